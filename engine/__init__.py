@@ -1,0 +1,10 @@
+"""Chalktree's engine. The names below are its public interface; everything else may change."""
+
+from engine.errors import DataError
+from engine.evaluation.evaluation import evaluate
+from engine.export.report import export_report
+from engine.methods.registry import train
+from engine.table.reading.reader import read_table
+from engine.table.table import Table
+
+__all__ = ["DataError", "Table", "evaluate", "export_report", "read_table", "train"]

@@ -1,0 +1,119 @@
+"""The commands and their flags."""
+
+from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from typing import NoReturn
+
+from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
+from engine.errors import DataError
+from engine.messages import Listing, Message, _, message
+from engine.table.column import Kind, Role
+from engine.version import VERSION
+
+COMMANDS = ("methods", "inspect", "train", "explain", "self-test")
+
+
+class _Parser(ArgumentParser):
+    def error(self, problem: str) -> NoReturn:  # type: ignore[override, unused-ignore]
+        raise DataError(
+            Message("{problem}.", {"problem": problem}), message("See “{command} --help”.", command=self.prog)
+        )
+
+
+def parser() -> ArgumentParser:
+    top = _Parser(
+        prog="chalktree",
+        usage="chalktree [FILE]\n       chalktree COMMAND ...",
+        description=_("Train classifiers on tables and see the working.\nWith no command, the window opens."),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    top.add_argument("--version", action="version", version=f"Chalktree {VERSION}")
+    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", prog="chalktree")
+
+    def command(name: str, purpose: str, *groups: Callable[[ArgumentParser], None]) -> ArgumentParser:
+        made = commands.add_parser(name, help=purpose, description=purpose)
+        for add in groups:
+            add(made)
+        return made
+
+    command("methods", _("List the methods and their settings."), _json)
+    command("inspect", _("Show how a file is read."), _table, _json)
+    train = command("train", _("Train a model and test it."), _table, _model, _json)
+    train.add_argument(
+        "--test",
+        default="cv:10",
+        metavar="SCHEME",
+        help=_("“training”, or “cv:10” for 10 folds (the default)."),
+    )
+    train.add_argument("--report", metavar="OUT.xlsx", help=_("Write the report to this workbook."))
+    explain = command(
+        "explain", _("Show the working of the training, or of one prediction."), _table, _model, _json
+    )
+    explain.add_argument("--row", metavar="'a=1,b=x'", help=_("The case to predict."))
+    explain.add_argument("--latex", action="store_true", help=_("Write LaTeX rather than plain text."))
+    test = command("self-test", _("Open the window, do the main job on an example and check the result."))
+    test.add_argument("--screenshot", metavar="PNG", help=_("Save a picture of the window."))
+    return top
+
+
+def _json(command: ArgumentParser) -> None:
+    command.add_argument("--json", action="store_true", help=_("Write JSON, for other programs."))
+
+
+def _table(command: ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help=_("A workbook or a CSV file."))
+    command.add_argument("--sheet", metavar="NAME", help=_("The sheet to read."))
+    command.add_argument(
+        "--header-row", type=int, metavar="N", help=_("The row with the column names, counted from 1.")
+    )
+    command.add_argument(
+        "--encoding", metavar="NAME", help=_("The encoding of a text file, such as utf-8 or gb18030.")
+    )
+    command.add_argument("--target", metavar="COL", help=_("The column to predict."))
+    command.add_argument(
+        "--ignore", action="append", default=[], metavar="COL", help=_("Leave a column out.")
+    )
+    for flag, metavar, words in (("--role", "COL=ROLE", list(Role)), ("--kind", "COL=KIND", list(Kind))):
+        purpose = _("One of {words}.", words=Listing(words))
+        command.add_argument(
+            flag, action="append", default=[], type=_column_and(words), metavar=metavar, help=purpose
+        )
+
+
+def _model(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--method", metavar="NAME", help=_("By default, the model that the window would start with.")
+    )
+    command.add_argument(
+        "--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help=_("Change a setting.")
+    )
+    command.add_argument(
+        "--seed", type=int, default=0, metavar="N", help=_("The seed for all that is random.")
+    )
+    command.add_argument(
+        "--decimals",
+        type=int,
+        choices=range(MOST_DECIMALS + 1),
+        default=DEFAULT_DECIMALS,
+        metavar="N",
+        help=_("The decimals shown in the working."),
+    )
+
+
+def _column_and(words: Sequence[str]) -> Callable[[str], tuple[str, str]]:
+    def parse(text: str) -> tuple[str, str]:
+        column, _sign, word = text.rpartition("=")
+        if not column or word not in words:
+            raise ArgumentTypeError(
+                _("“{text}” must be a column, then =, then one of {words}", text=text, words=Listing(words))
+            )
+        return column, word
+
+    return parse
+
+
+def _setting(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not sign:
+        raise ArgumentTypeError(_("“{text}” must be a setting, then =, then its value", text=text))
+    return name.strip(), value.strip()

@@ -1,0 +1,211 @@
+"""What each command does. Every one answers both in words and as JSON."""
+
+import math
+import re
+from argparse import Namespace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from textwrap import indent
+
+import numpy as np
+
+from engine.digits import percent
+from engine.errors import DataError
+from engine.evaluation.evaluation import evaluate
+from engine.evaluation.notes import notes_on
+from engine.export.report import export_report
+from engine.messages import Listing, Message, _, message, quoted, shown
+from engine.methods.model import Method, Model
+from engine.methods.registry import METHODS
+from engine.project.project import Project
+from engine.table.column import KIND_NAMES, ROLE_NAMES, Column, Kind, Role
+from engine.table.reading.reader import read_table
+from engine.table.remarks import remarks_on
+from engine.table.table import Table
+from engine.working.as_latex import step_latex
+from engine.working.as_text import aligned, step_text
+from engine.working.conditions import all_of
+from engine.working.diagram import Diagram
+
+DrawDiagram = Callable[[Diagram], bytes]
+_MOST_RULES_PRINTED = 50
+
+
+@dataclass(frozen=True)
+class Answer:
+    paragraphs: Iterable[str]
+    as_json: Callable[[], object]
+
+
+def methods() -> Answer:
+    def described(method: Method) -> str:
+        defaults = asdict(method.defaults)
+        settings = [
+            [f"{name}={_typed(defaults[name])}", f"{declared.help} {declared.allowed()}"]
+            for name, declared in method.defaults.declarations().items()
+        ]
+        return f"{method.name}: {method.description}\n{indent(aligned(settings), '  ')}"
+
+    return Answer(
+        map(described, METHODS.values()),
+        lambda: [
+            {"name": m.name, "title": str(m.title), "tasks": sorted(m.tasks), "settings": asdict(m.defaults)}
+            for m in METHODS.values()
+        ],
+    )
+
+
+def inspect(given: Namespace) -> Answer:
+    table = _table(given)
+    notes = remarks_on(table)
+    rows = [[_("Column"), _("Kind"), _("Role"), _("Missing"), _("Values")]]
+    rows += [
+        [c.name, str(KIND_NAMES[c.kind]), str(ROLE_NAMES[c.role]), shown(int(c.gaps.sum())), _range_of(c)]
+        for c in table.columns
+    ]
+    size = _("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
+    return Answer(
+        [size, aligned(rows, [False, False, False, True]), *_listed(notes)],
+        lambda: {
+            "rows": len(table),
+            "sheet": table.source.sheet,
+            "header_row": table.source.header_row,
+            "columns": [_column_json(column) for column in table.columns],
+            "notes": [str(note) for note in notes],
+        },
+    )
+
+
+def train(given: Namespace, draw: DrawDiagram) -> Answer:
+    model = _model(given)
+    evaluation = evaluate(model, given.test, seed=given.seed)
+    notes = [*remarks_on(model.data.table), *notes_on(model, evaluation)]
+    figures = [
+        [_("Method"), str(model.method.title)],
+        [_("Target"), model.data.schema.target],
+        [_("Tested on"), str(evaluation.title)],
+        [_("Accuracy"), percent(evaluation.accuracy)],
+        [_("Majority guess"), percent(evaluation.baseline)],
+        [_("Accuracy on the training rows"), percent(evaluation.training_accuracy)],
+        *([str(label), shown(value)] for label, value in [*model.facts(), *model.settings.in_force()]),
+    ]
+    paragraphs = [aligned(figures), *_rules(model), *_listed(notes)]
+    if given.report:
+        diagram = model.diagram()
+        picture = draw(diagram) if diagram else None
+        export_report(model, given.report, evaluation=evaluation, picture=picture, decimals=given.decimals)
+        paragraphs.append(_("The report is saved as “{file}”.", file=given.report))
+    return Answer(
+        paragraphs,
+        lambda: {
+            "method": model.method.name,
+            "settings": asdict(model.settings),
+            "target": model.data.schema.target,
+            "classes": model.classes,
+            "notes": [str(note) for note in notes],
+            "training_accuracy": evaluation.training_accuracy,
+            "evaluation": {
+                "scheme": evaluation.scheme,
+                "accuracy": evaluation.accuracy,
+                "baseline": evaluation.baseline,
+            },
+            **model.details(),
+        },
+    )
+
+
+def explain(given: Namespace) -> Answer:
+    model = _model(given)
+    working = model.explain(None if given.row is None else _case(given.row, model))
+    write = step_latex if given.latex else step_text
+    return Answer(
+        (write(step, given.decimals) for step in working),
+        lambda: {
+            "steps": [{"title": str(step.title), "text": write(step, given.decimals)} for step in working]
+        },
+    )
+
+
+def _table(given: Namespace) -> Table:
+    table = read_table(given.file, given.sheet, header_row=given.header_row, encoding=given.encoding)
+    roles = [*given.role, *((name, Role.IGNORED) for name in given.ignore)]
+    if given.target is not None:
+        roles.insert(0, (given.target, Role.TARGET))
+    for name, role in roles:
+        table = table.with_role(name, role)
+    if table.target is None:  # the guessed one was given another role
+        table = table.with_guessed_target()
+    for name, kind in given.kind:
+        table = table.with_kind(name, kind)
+    return table
+
+
+def _model(given: Namespace) -> Model:
+    table = _table(given)
+    project = Project(table).with_model(given.method) if given.method else Project.first(table)
+    (recipe,) = project.recipes
+    (recipe,) = project.with_settings(recipe.id, recipe.settings.changed(dict(given.set))).recipes
+    return recipe.fit(table)
+
+
+def _case(text: str, model: Model) -> dict[str, str]:
+    """A comma ends a value only where another name and = follow, so values may hold commas."""
+    names = sorted(model.data.schema.names, key=len, reverse=True)
+    name = "|".join([*map(re.escape, names), "[^,，=]+?"])
+    start, *pairs = re.split(rf"(?:^|[,，])\s*({name})\s*=", text)
+    if start.strip() or not pairs:
+        raise DataError(
+            message("“{text}” does not give values by name.", text=text),
+            message(
+                "Write name=value for each input, with commas between. The inputs are {names}.",
+                names=quoted(model.data.schema.names, 30),
+            ),
+        )
+    return {name: value.strip() for name, value in zip(pairs[::2], pairs[1::2], strict=True)}
+
+
+def _rules(model: Model) -> list[str]:
+    lines = []
+    for rule in model.rules():
+        if len(lines) == _MOST_RULES_PRINTED:
+            lines.append(_("These are the first {n} rules.", n=_MOST_RULES_PRINTED))
+            break
+        if rule.conditions:
+            lines.append(
+                _("If {conditions}, then {label}.", conditions=all_of(rule.conditions), label=rule.label)
+            )
+        else:
+            lines.append(_("Always {label}.", label=rule.label))
+    return ["\n".join(lines)] if lines else []
+
+
+def _listed(notes: list[Message]) -> list[str]:
+    return ["\n".join(f"• {note}" for note in notes)] if notes else []
+
+
+def _typed(value: object) -> str:
+    """A setting's value as it is given to --set."""
+    return "[]" if value == () else value if isinstance(value, str) else str(value).lower()
+
+
+def _range_of(column: Column) -> str:
+    if not column.kind.is_ordered:
+        return Listing(column.categories, most=5).text()
+    if column.gaps.all():
+        return ""
+    least, most = (column.text(int(find(column.values))) for find in (np.nanargmin, np.nanargmax))
+    return _("{least} to {most}", least=least, most=most)
+
+
+def _column_json(column: Column) -> dict[str, object]:
+    described = {
+        "name": column.name,
+        "kind": column.kind,
+        "role": column.role,
+        "missing": int(column.gaps.sum()),
+    }
+    if column.kind is Kind.CATEGORY:
+        return described | {"values": column.categories}
+    if column.kind is Kind.NUMBER:
+        return described | {"sum": math.fsum(column.values[~column.gaps].tolist())}
+    return described

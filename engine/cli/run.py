@@ -1,0 +1,34 @@
+import json
+import sys
+from collections.abc import Callable, Sequence
+
+from engine.cli import commands
+from engine.cli.arguments import parser
+from engine.cli.commands import Answer, DrawDiagram
+from engine.errors import DataError
+
+FAULT_IN_INPUT = 2
+
+
+def run(arguments: Sequence[str], draw: DrawDiagram, self_test: Callable[[str | None], int]) -> int:
+    """Do one command and return its exit code. The two parts that need Qt are handed in."""
+    try:
+        given = parser().parse_args(arguments)
+        if given.command == "self-test":
+            return self_test(given.screenshot)
+        answers: dict[str, Callable[[], Answer]] = {
+            "methods": commands.methods,
+            "inspect": lambda: commands.inspect(given),
+            "train": lambda: commands.train(given, draw),
+            "explain": lambda: commands.explain(given),
+        }
+        answer = answers[given.command]()
+        if given.json:
+            print(json.dumps(answer.as_json(), ensure_ascii=False, indent=2))
+        else:
+            for place, paragraph in enumerate(answer.paragraphs):
+                print("\n" * bool(place) + paragraph)
+    except DataError as error:
+        print(error, file=sys.stderr)
+        return FAULT_IN_INPUT
+    return 0

@@ -1,0 +1,30 @@
+"""How numbers and dates are written for people."""
+
+from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+DEFAULT_DECIMALS = 3
+MOST_DECIMALS = 10
+# Dates are days since Excel's day zero, so that a report can compare them with its cells.
+DAY_ZERO = datetime(1899, 12, 30)
+
+
+def plain(value: float) -> str:
+    """A value from the data, with as many digits as it takes to tell it from its neighbours."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def rounded(value: float, decimals: int) -> str:
+    """Round as school and Excel do: 0.0625 is 0.063, where Python's own formats give 0.062."""
+    exact = Decimal(f"{value:.14g}")  # drops binary noise, which would tip a half the wrong way
+    result = exact.quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP, Context(prec=400))
+    return f"{result if result else abs(result):f}"
+
+
+def percent(fraction: float) -> str:
+    return rounded(100 * fraction, 1) + "%"
+
+
+def date_text(days: float) -> str:
+    moment = DAY_ZERO + timedelta(seconds=round(days * 86400))
+    return moment.isoformat(" ").removesuffix(" 00:00:00")

@@ -1,0 +1,13 @@
+from engine.messages import Message
+
+
+class DataError(ValueError):
+    """A fault in what the user gave, with its cause and its cure. Anything else raised is a bug."""
+
+    def __init__(self, cause: Message, cure: Message) -> None:
+        super().__init__(cause, cure)
+        self.cause = cause
+        self.cure = cure
+
+    def __str__(self) -> str:
+        return f"{self.cause} {self.cure}"

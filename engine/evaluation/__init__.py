@@ -1,0 +1,1 @@
+"""Testing a method on rows that it was not trained on."""

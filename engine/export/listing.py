@@ -1,0 +1,74 @@
+"""Long sheets with one row for each of the table's: Data and Predictions."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.export.book import Book, Value
+from engine.progress import Progress
+from engine.table.column import Column, Kind
+from engine.working.as_text import text_width
+
+_ROWS_AT_A_TIME = 500
+_PORTRAIT_WIDTH = 95  # characters
+
+
+@dataclass(frozen=True)
+class Field:
+    title: str
+    values: Callable[[slice], Sequence[Value]]
+    look: str = ""
+
+    @classmethod
+    def of_column(cls, column: Column) -> "Field":
+        if not column.kind.is_ordered:
+            labels = np.array([*column.labels, None], object)
+            return cls(column.name, lambda rows: labels[column.values[rows]].tolist(), "text")
+        look = ""
+        if column.kind is Kind.DATE:
+            look = "moment" if (column.values[~column.gaps] % 1).any() else "date"
+        return cls(
+            column.name,
+            lambda rows: [None if math.isnan(x) else x for x in column.values[rows].tolist()],
+            look,
+        )
+
+    @classmethod
+    def of_row_numbers(cls, title: str, length: int) -> "Field":
+        return cls(title, range(1, length + 1).__getitem__, "muted")
+
+
+def write_listing(book: Book, sheet: Any, fields: Sequence[Field], length: int, progress: Progress) -> None:
+    widths = [_width(field) for field in fields]
+    for place, (field, width) in enumerate(zip(fields, widths, strict=True)):
+        sheet.set_column(place, place, width)
+        book.put(
+            sheet, 0, place, field.title, f"heading boxed text {'left' if field.look == 'text' else 'right'}"
+        )
+    looks = [f"boxed {field.look}" for field in fields]
+    for start in range(0, length, _ROWS_AT_A_TIME):
+        progress(start / length)
+        rows = slice(start, min(start + _ROWS_AT_A_TIME, length))
+        for row, values in enumerate(zip(*(field.values(rows) for field in fields), strict=True), start + 1):
+            for place, value in enumerate(values):
+                book.put(sheet, row, place, value, looks[place])
+    sheet.freeze_panes(1, 0)
+    sheet.repeat_rows(0)
+    if sum(widths) > _PORTRAIT_WIDTH:
+        sheet.set_landscape()
+    if sum(widths) > 2.5 * _PORTRAIT_WIDTH:  # on one page it would be too small to read
+        sheet.fit_to_pages(math.ceil(sum(widths) / (1.6 * _PORTRAIT_WIDTH)), 0)
+
+
+def _width(field: Field) -> int:
+    if field.look in ("date", "moment"):
+        longest = 10 if field.look == "date" else 19
+    else:
+        sample = field.values(slice(0, _ROWS_AT_A_TIME))
+        longest = max(
+            text_width(f"{value:.8g}" if isinstance(value, float) else str(value or "")) for value in sample
+        )
+    return min(max(longest, min(text_width(field.title), 24), 5) + 3, 50)

@@ -1,0 +1,45 @@
+"""A sheet that is laid out freely, and written in order at the end."""
+
+import math
+from typing import Any
+
+from engine.export.book import Book, Live, Value
+from engine.working.as_text import text_width
+
+_LINE_HEIGHT = 15  # points
+_TALLEST_ROW = 409
+
+
+class Page:
+    def __init__(self, book: Book, sheet: Any, widths: list[float]) -> None:
+        self.book = book
+        self.sheet = sheet
+        self.widths = widths
+        self._cells: dict[tuple[int, int], tuple[Value, str, int]] = {}
+        self._heights: dict[int, float] = {}
+
+    def put(self, row: int, column: int, value: Value, look: str = "", span: int = 1) -> None:
+        self._cells[row, column] = (value, look, span)
+        text = value.value if isinstance(value, Live) else value
+        height = 26.0 if "title" in look else 20.0 if "section" in look else 0.0
+        if isinstance(text, str) and ("wrap" in look or "heading" in look):
+            # Excel does not fit a row to merged cells, so the lines are estimated.
+            room = max(1.0, sum(self.widths[column : column + span]) - 1)
+            lines = sum(math.ceil(max(1, text_width(line)) / room) for line in text.split("\n"))
+            height = max(height, min(_LINE_HEIGHT * lines + 2, _TALLEST_ROW))
+        if height:
+            self._heights[row] = max(self._heights.get(row, 0), height)
+
+    def line(self, row: int, value: Value, look: str = "wrap") -> None:
+        """A cell as wide as the page."""
+        self.put(row, 0, value, look, len(self.widths))
+
+    def write(self) -> None:
+        for column, width in enumerate(self.widths):
+            self.sheet.set_column(column, column, width)
+        for (row, column), (value, look, span) in sorted(self._cells.items()):
+            if row in self._heights:
+                self.sheet.set_row(row, self._heights[row])
+            if span > 1:
+                self.sheet.merge_range(row, column, row, column + span - 1, "", self.book.format(look))
+            self.book.put(self.sheet, row, column, value, look)

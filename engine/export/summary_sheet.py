@@ -1,0 +1,69 @@
+from pathlib import Path
+from typing import Any
+
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.notes import notes_on
+from engine.export.book import Book, Value
+from engine.export.page import Page
+from engine.messages import Listing, Message, _
+from engine.methods.model import Model
+from engine.table.remarks import remarks_on
+from engine.version import VERSION
+
+Entry = tuple[str, Value, str]  # label, value and the value's look
+
+
+def write_summary(
+    book: Book, sheet: Any, model: Model, evaluation: Evaluation, limits: list[Message]
+) -> None:
+    page = Page(book, sheet, [32, 62])
+    page.line(
+        0,
+        _("{method} for “{target}”", method=model.method.title, target=model.data.schema.target),
+        "title wrap",
+    )
+    page.line(1, model.method.description.text(), "muted wrap")
+    row = 3
+    for title, entries in _sections(model, evaluation):
+        page.line(row, title, "section")
+        for label, value, look in entries:
+            row += 1
+            page.put(row, 0, label, "muted wrap")
+            page.put(row, 1, value, f"left wrap {look}")
+        row += 2
+    if notes := [*remarks_on(model.data.table), *notes_on(model, evaluation), *limits]:
+        page.line(row, _("Notes"), "section")
+        for note in notes:
+            row += 1
+            page.line(row, note.text())
+        row += 2
+    page.line(row, _("Made with Chalktree {version}.", version=VERSION), "muted")
+    page.write()
+
+
+def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entry]]]:
+    data, source = model.data, model.data.table.source
+    scores: list[Entry] = [
+        (_("Accuracy"), evaluation.accuracy, "percent bold"),
+        (_("Tested on"), evaluation.title.text(), ""),
+        (_("Majority guess"), evaluation.baseline, "percent"),
+        (_("Accuracy on the training rows"), evaluation.training_accuracy, "percent"),
+        *((label.text(), figure, "") for label, figure in model.facts()),
+    ]
+    table: list[Entry] = [
+        (_("File"), Path(source.path).name, ""),
+        (_("Sheet"), source.sheet, ""),
+        (_("Training rows"), len(data), ""),
+        (_("Target"), data.schema.target, ""),
+        (_("Classes"), Listing(model.classes, most=40).text(), ""),
+        (_("Inputs"), Listing(data.schema.names, most=70).text(), ""),
+    ]
+    settings: list[Entry] = [
+        (label.text(), value if isinstance(value, int) else value.text(), "")
+        for label, value in model.settings.in_force()
+    ]
+    return [
+        (_("Result"), scores),
+        (_("Data"), [entry for entry in table if entry[1]]),
+        (_("Settings"), [*settings, (_("Seed"), evaluation.seed, "")]),
+    ]

@@ -1,0 +1,58 @@
+import io
+import math
+import struct
+from itertools import islice
+from typing import Any
+
+from engine.export.book import Book, Live
+from engine.export.page import Page
+from engine.messages import Message, _, message
+from engine.methods.model import Model
+from engine.working.conditions import all_of
+
+_MOST_RULES = 2000
+_WIDTHS: list[float] = [7, 72, 20, 9, 9, 10]
+_ROOM = (900, 520)  # pixels for the picture, which then fits a landscape page
+_ROW_PIXELS = 20
+_PICTURE_DENSITY = 2  # pictures are drawn at twice their size, to print sharply
+
+
+def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> list[Message]:
+    """Returns the limits that it had to apply."""
+    page = Page(book, sheet, _WIDTHS)
+    sheet.set_landscape()
+    page.line(0, _("Tree"), "title")
+    row = 2
+    if picture is not None:
+        row += _insert(sheet, row, picture) + 1
+    rules = list(islice(model.rules(), _MOST_RULES + 1))
+    limits = [message("Only the first {n} rules are listed.", n=_MOST_RULES)] * (len(rules) > _MOST_RULES)
+    if picture is not None and row + len(rules) > 30:
+        sheet.set_h_pagebreaks([row])
+    page.line(row, _("Rules"), "section")
+    for limit in limits:
+        row += 1
+        page.line(row, limit.text())
+    row += 1
+    for column, title in enumerate([_("Rule"), _("If"), _("Then"), _("Rows"), _("Right"), _("Accuracy")]):
+        page.put(row, column, title, f"heading boxed {'right' if column > 2 else 'left'}")
+    for number, rule in enumerate(rules[:_MOST_RULES], 1):
+        row += 1
+        page.put(row, 0, number, "boxed left")
+        page.put(row, 1, all_of(rule.conditions).text() or _("Always"), "boxed wrap")
+        page.put(row, 2, rule.label, "boxed wrap bold")
+        page.put(row, 3, rule.covered, "boxed")
+        page.put(row, 4, rule.correct, "boxed")
+        accuracy = Live(f"E{row + 1}/D{row + 1}", rule.correct / rule.covered) if rule.covered else None
+        page.put(row, 5, accuracy, "boxed percent")
+    page.write()
+    return limits
+
+
+def _insert(sheet: Any, row: int, png: bytes) -> int:
+    """Returns the number of rows that the picture covers."""
+    width, height = struct.unpack(">II", png[16:24])
+    scale = min(1 / _PICTURE_DENSITY, _ROOM[0] / width, _ROOM[1] / height)
+    options = {"x_scale": scale, "y_scale": scale, "description": _("The tree"), "object_position": 2}
+    sheet.insert_image(row, 0, "tree.png", {"image_data": io.BytesIO(png), **options})
+    return math.ceil(height * scale / _ROW_PIXELS)

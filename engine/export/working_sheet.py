@@ -1,0 +1,247 @@
+"""The Working sheet: every step, as formulas that count the Data sheet."""
+
+from typing import Any
+
+from engine.export.book import Book, Live
+from engine.export.data_sheet import DataSheet
+from engine.export.live_cells import LiveCells
+from engine.export.page import Page
+from engine.messages import Message, _, message
+from engine.progress import Progress, part
+from engine.working.as_excel import check_formula, filled_in
+from engine.working.as_text import line_text, text_width
+from engine.working.conditions import Operand
+from engine.working.expr import Result
+from engine.working.step import Cell, Check, Formula, Grid, Step, Tally, cell_text
+from engine.working.working import Working
+from engine.working.writing import in_numbers, in_symbols, value_text
+
+_MOST_NODES = 60
+_MOST_LINES = 2500
+_MOST_CELLS_COUNTED = 10_000_000  # rows × live counts; Excel works through them all on opening
+_FEWEST_COLUMNS = 7
+_PORTRAIT_COLUMNS = 11
+
+
+def write_working(
+    book: Book, sheet: Any, working: Working, data: DataSheet, progress: Progress
+) -> list[Message]:
+    """Returns the limits that it had to apply."""
+    steps, nodes_shown = _steps_that_fit(working, part(progress, 0, 0.5))
+    grids = [block for step in steps for block in step.blocks if isinstance(block, Grid)]
+    columns = max([_FEWEST_COLUMNS, *map(_columns_of, grids)])
+    longest_class = max(text_width(name) for name in data.table.target.categories) if data.table.target else 0
+    page = Page(book, sheet, [28, *[min(max(longest_class + 2, 10.5), 16)] * (columns - 1)])
+    writer = _StepWriter(page, data)
+    for done, step in enumerate(steps):
+        progress(0.5 + 0.5 * done / len(steps))
+        writer.write(step)
+    limits = writer.limits()
+    if len(steps) < len(working):
+        limits.insert(
+            0,
+            message(
+                "The tree is large, so the Working sheet stops after node {n}. The app shows every node.",
+                n=nodes_shown,
+            ),
+        )
+    page.line(0, _("Working"), "title")
+    introduction = _(
+        "The figures are live formulas: the counts come from the Data sheet, and the rest from the counts. "
+        "They are rounded only for display. The sentences, the splits and the picture stay as exported; "
+        "each node ends with a check that says when edited data would change it."
+    )
+    page.line(1, "\n".join([introduction, *(limit.text() for limit in limits)]), "muted wrap")
+    page.write()
+    sheet.print_area(0, 0, writer.row, columns - 1)
+    if columns > _PORTRAIT_COLUMNS:
+        sheet.set_landscape()
+    return limits
+
+
+def _steps_that_fit(working: Working, progress: Progress) -> tuple[list[Step], int]:
+    """Whole nodes only."""
+    steps: list[Step] = []
+    nodes: set[int | None] = set()
+    lines = 0
+    for step in working:
+        if (
+            step.node is not None
+            and step.node not in nodes
+            and (len(nodes) >= _MOST_NODES or lines >= _MOST_LINES)
+        ):
+            break
+        progress(min(1, max(len(nodes) / _MOST_NODES, lines / _MOST_LINES)))
+        steps.append(step)
+        nodes.add(step.node)
+        lines += 3 + sum(len(_rows_of(block)) + 2 if isinstance(block, Grid) else 1 for block in step.blocks)
+    return steps, len(nodes)
+
+
+def _rows_of(grid: Grid) -> list[int]:
+    return list(grid.shortlist or range(grid.length))
+
+
+def _columns_of(grid: Grid) -> int:
+    return sum(len(heading.classes) or 1 for heading in grid.headings)
+
+
+class _StepWriter:
+    def __init__(self, page: Page, data: DataSheet) -> None:
+        self.row = 2
+        self._page = page
+        self._cells = LiveCells(page, data)
+        self._decimals = page.book.decimals
+        self._most_counts = _MOST_CELLS_COUNTED // len(data.table)
+        self._first_fixed: Message | None = None
+        self._has_shortlists = False
+        self._formulas: list[tuple[int, Result]] = []
+
+    def write(self, step: Step) -> None:
+        self.row += 1
+        self._line(step.title.text(), "section")
+        if step.place:
+            self._line(step.place.text(), "muted wrap")
+        for block in step.blocks:
+            match block:
+                case Message():
+                    self._line(block.text(self._decimals), "wrap")
+                case Formula():
+                    self._formula(block)
+                case Grid():
+                    self._grid(block)
+        if (
+            self._cells.counts_are_live
+            and self._cells.counts_made + self._cells.counts_waiting() > self._most_counts
+        ):
+            self._cells.counts_are_live, self._first_fixed = False, step.title
+        self._fill_in_formulas()
+        if step.check is not None:
+            self._check(step.check() if self._cells.counts_are_live else None)
+        self._cells.settle()
+
+    def limits(self) -> list[Message]:
+        limits = [
+            (
+                self._has_shortlists,
+                message("Where a column has many possible splits, the Working sheet lists only the best."),
+            ),
+            (
+                self._first_fixed is not None,
+                message(
+                    "The table is large, so from “{step}” on the Working sheet’s counts are fixed numbers, not formulas.",
+                    step=self._first_fixed,
+                ),
+            ),
+            (
+                self._cells.met_long_formula,
+                message("Some formulas would be too long for Excel, and are given as fixed values."),
+            ),
+            (
+                self._cells.met_long_number,
+                message(
+                    "A threshold has more digits than Excel compares, so Excel may count its rows differently."
+                ),
+            ),
+        ]
+        return [limit for applies, limit in limits if applies]
+
+    def _line(self, text: str, look: str) -> None:
+        self._page.line(self.row, text, look)
+        self.row += 1
+
+    def _formula(self, block: Formula) -> None:
+        page, result, last = self._page, block.result, len(self._page.widths) - 1
+        page.put(self.row, 0, line_text(result.symbol), "right wrap bold")
+        if block.with_symbols:
+            page.put(self.row, 1, "= " + line_text(in_symbols(result.expr)), "wrap", last - 1)
+            self.row += 1
+        self._cells.place_result(self.row, last, result, "bold boxed")
+        self._formulas.append((self.row, result))
+        self.row += 1
+
+    def _fill_in_formulas(self) -> None:
+        for row, result in self._formulas:
+            numbers = in_numbers(result.expr, lambda used: value_text(used, self._decimals), keep_zeros=True)
+            text = self._cells.live(
+                filled_in(result.expr, self._cells, self._decimals), "= " + line_text(numbers)
+            )
+            self._page.put(row, 1, text, "wrap", len(self._page.widths) - 2)
+        self._formulas.clear()
+
+    def _grid(self, grid: Grid) -> None:
+        rows = _rows_of(grid)
+        if any(heading.classes for heading in grid.headings):
+            self._upper_headings(grid)
+        titles = [title for heading in grid.headings for title in heading.classes or [heading.text]]
+        self._grid_row(titles, "heading")
+        for row in rows:
+            cells: list[Cell] = []
+            for heading, cell in zip(grid.headings, grid.row(row), strict=True):
+                cells += cell.counts if isinstance(cell, Tally) else [cell] * (len(heading.classes) or 1)
+            self._grid_row(cells, "best" if row == grid.best else "")
+        if len(rows) < grid.length:
+            self._has_shortlists = True
+            self._line(
+                _(
+                    "These are the best {shown} of the {tried} that were tried.",
+                    shown=len(rows),
+                    tried=grid.length,
+                ),
+                "muted wrap",
+            )
+
+    def _upper_headings(self, grid: Grid) -> None:
+        """A tally's title stands over its classes and over the minor columns that follow them."""
+        spans: list[tuple[str, int]] = []
+        for heading in grid.headings:
+            if heading.is_minor:
+                spans[-1] = (spans[-1][0], spans[-1][1] + 1)
+            else:
+                spans.append(
+                    (
+                        cell_text(heading.text, self._decimals) if heading.classes else "",
+                        len(heading.classes) or 1,
+                    )
+                )
+        column = 0
+        for title, span in spans:
+            if title:
+                self._page.put(self.row, column, title, "heading boxed centre", span)
+            column += span
+        self.row += 1
+
+    def _grid_row(self, cells: list[Cell], look: str) -> None:
+        for column, cell in enumerate(cells):
+            cell_look = f"boxed {look} {'right' if column else 'left'}"
+            if isinstance(cell, Result):
+                self._cells.place_result(self.row, column, cell, cell_look)
+            elif isinstance(cell, Operand):
+                self._cells.place_operand(self.row, column, cell, f"{cell_look} wrap")
+            else:
+                value = cell if isinstance(cell, int) else cell_text(cell, self._decimals)
+                self._page.put(self.row, column, value, f"{cell_look} wrap")
+        self.row += 1
+
+    def _check(self, check: Check | None) -> None:
+        page = self._page
+        page.put(self.row, 0, _("Check"), "right bold")
+        if check is None:
+            verdict = _("Not checked: this node’s counts are fixed numbers.")
+            page.put(self.row, 1, verdict, "muted wrap", len(page.widths) - 1)
+        else:
+            live = self._cells.live(check_formula(check, self._cells), check.otherwise.text())
+            page.put(
+                self.row,
+                1,
+                live
+                if isinstance(live, Live)
+                else _("Not checked: the formula would be too long for Excel."),
+                "best wrap",
+                len(page.widths) - 1,
+            )
+            has_changed = {"type": "cell", "criteria": "!=", "value": f'"{check.otherwise}"'}
+            page.sheet.conditional_format(
+                self.row, 1, self.row, 1, has_changed | {"format": page.book.warning_format()}
+            )
+        self.row += 1

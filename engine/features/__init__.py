@@ -1,0 +1,1 @@
+"""What a method learns from: the inputs of the training rows, as arrays."""

@@ -1,0 +1,95 @@
+"""The inputs and classes that a model knows, and how other rows are put in its terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.digits import date_text, plain
+from engine.errors import DataError
+from engine.messages import counted, message, quoted
+from engine.table.cells import Cells
+from engine.table.column import Column, Kind, Role
+from engine.table.spelling import Spelling
+from engine.table.table import Table
+
+UNSEEN = -1.0  # a category that no training row had
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: Kind
+    categories: tuple[str, ...] = ()  # in order of first appearance in the training rows
+    spelling: Spelling = Spelling()
+
+    @property
+    def is_number(self) -> bool:
+        return self.kind.is_ordered
+
+    def encode(self, column: Column, rows: Ints | slice = slice(None)) -> Floats:
+        """Numbers as they are, a category as its place in `categories`, a gap as NaN."""
+        if column.kind is not self.kind:
+            column = column.read_as(self.kind)
+        if self.is_number:
+            return np.asarray(column.values[rows], np.float64)
+        places = {name: place for place, name in enumerate(self.categories)}
+        codes = [places.get(self.spelling.aliases.get(label, label), UNSEEN) for label in column.labels]
+        encoded: Floats = np.array([*codes, np.nan])[column.values[rows]]
+        return encoded
+
+    def text(self, value: float) -> str:
+        """An encoded value as the user wrote it."""
+        if not self.is_number:
+            return self.categories[int(value)]
+        return date_text(value) if self.kind is Kind.DATE else plain(value)
+
+
+@dataclass(frozen=True)
+class Schema:
+    features: tuple[Feature, ...]
+    target: str
+    classes: tuple[str, ...]  # in order of first appearance in the training rows
+
+    @property
+    def names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    def encode(self, table: Table, rows: Ints | slice = slice(None)) -> Floats:
+        """One line of values per input, matched to the table's columns by name."""
+        present = set(table.names)
+        if absent := [name for name in self.names if name not in present]:
+            raise DataError(
+                counted(
+                    "The model needs the column {names}.",
+                    "The model needs the columns {names}.",
+                    len(absent),
+                    names=quoted(absent),
+                ),
+                message("Give the new rows the same column names as the training table."),
+            )
+        return np.array([feature.encode(table.column(feature.name), rows) for feature in self.features])
+
+    def case(self, values: Mapping[str, object]) -> Table:
+        """A one-row table from typed values. An input that is not given is a gap."""
+        if unknown := [name for name in values if name not in self.names]:
+            raise DataError(
+                message("The model has no input “{name}”.", name=unknown[0]),
+                message("Its inputs are {names}.", names=quoted(self.names, most=30)),
+            )
+        columns = []
+        for place, feature in enumerate(self.features):
+            cells = Cells.of([values.get(feature.name)])
+            column = Column.of(place, feature.name, cells, feature.kind, Role.INPUT, feature.spelling)
+            if feature.is_number and column.unread[0]:
+                raise DataError(
+                    message(
+                        "“{text}” is not a value that “{name}” can take.",
+                        text=cells.text(0),
+                        name=feature.name,
+                    ),
+                    message("Give a value such as those in the table, or leave it empty."),
+                )
+            columns.append(column)
+        return Table(tuple(columns), np.array([1]))

@@ -1,0 +1,70 @@
+"""Sentences for the user: kept as a template with its arguments, and translated when shown."""
+
+import gettext
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from engine.digits import DEFAULT_DECIMALS, rounded
+
+_catalogue = gettext.NullTranslations()
+
+
+@dataclass(frozen=True)
+class Message:
+    template: str
+    arguments: Mapping[str, object] = field(default_factory=dict, hash=False)
+    plural: str | None = None
+
+    def text(self, decimals: int = DEFAULT_DECIMALS) -> str:
+        if self.plural is None:
+            template = _catalogue.gettext(self.template)
+        else:
+            template = _catalogue.ngettext(self.template, self.plural, int(str(self.arguments["n"])))
+        return template.format_map({name: shown(value, decimals) for name, value in self.arguments.items()})
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Items in a sentence, cut short where there are too many to read."""
+
+    items: Sequence[object]
+    most: int = 8
+    separator: Message | None = None
+
+    def text(self, decimals: int = DEFAULT_DECIMALS) -> str:
+        separator = self.separator.text() if self.separator else _(", ")
+        start = separator.join(shown(item, decimals) for item in self.items[: self.most])
+        rest = len(self.items) - self.most
+        return start if rest <= 0 else _("{items} and {n} more", items=start, n=rest)
+
+    def __str__(self) -> str:
+        return self.text()
+
+
+def message(template: str, /, **arguments: object) -> Message:
+    return Message(template, arguments)
+
+
+def counted(singular: str, plural: str, n: int, /, **arguments: object) -> Message:
+    return Message(singular, {"n": int(n), **arguments}, plural)
+
+
+def _(template: str, /, **arguments: object) -> str:
+    """A message translated now, for text that goes straight to the screen."""
+    return Message(template, arguments).text()
+
+
+def quoted(names: Iterable[str], most: int = 8) -> Listing:
+    return Listing([message("“{name}”", name=name) for name in names], most)
+
+
+def shown(value: object, decimals: int = DEFAULT_DECIMALS) -> str:
+    """An argument as the user reads it. Floats are results of a calculation, so they are rounded."""
+    if isinstance(value, Message | Listing):
+        return value.text(decimals)
+    if isinstance(value, float):
+        return rounded(value, decimals)
+    return f"{value:,}" if isinstance(value, int) else str(value)

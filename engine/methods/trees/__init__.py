@@ -1,0 +1,1 @@
+"""Decision trees: one grower, and the working of what it grew."""

@@ -1,0 +1,1 @@
+"""The project: everything that the user has chosen, as one immutable value."""

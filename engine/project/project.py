@@ -1,0 +1,75 @@
+from dataclasses import dataclass, replace
+
+from engine.evaluation.scheme import Scheme
+from engine.features.dataset import dataset_of
+from engine.messages import _
+from engine.methods.model import Method, Model
+from engine.methods.registry import METHODS, method_named
+from engine.methods.settings import Settings
+from engine.progress import Progress, unwatched
+from engine.table.column import Role
+from engine.table.table import Table
+
+_MOST_ROWS_OF_AN_EXERCISE = 50
+_FIRST_DEPTH = 4
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One of the project's models, before it is trained."""
+
+    id: int
+    method_name: str
+    settings: Settings
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.method_name]
+
+    def fit(self, table: Table, progress: Progress = unwatched) -> Model:
+        return self.method.fit(self.method, dataset_of(table), self.settings, progress)
+
+
+@dataclass(frozen=True)
+class Project:
+    table: Table
+    recipes: tuple[Recipe, ...] = ()
+    scheme: Scheme = Scheme()
+    seed: int = 0
+
+    @classmethod
+    def first(cls, table: Table) -> "Project":
+        """An exercise gets the textbook's tree. A larger table gets one that is small enough to read."""
+        if len(table) > _MOST_ROWS_OF_AN_EXERCISE:
+            return cls(table).with_model("cart", max_depth=_FIRST_DEPTH)
+        has_numbers = any(column.kind.is_ordered for column in table.with_role_of(Role.INPUT))
+        return cls(table).with_model("cart" if has_numbers else "id3")
+
+    def recipe(self, id: int | None) -> Recipe | None:
+        return next((recipe for recipe in self.recipes if recipe.id == id), None)
+
+    def name_of(self, recipe: Recipe) -> str:
+        """The method's title, numbered if the project has it more than once."""
+        alike = [other.id for other in self.recipes if other.method_name == recipe.method_name]
+        title = recipe.method.title.text()
+        return (
+            title
+            if alike[0] == recipe.id
+            else _("{method} ({n})", method=title, n=alike.index(recipe.id) + 1)
+        )
+
+    def with_table(self, table: Table) -> "Project":
+        return replace(self, table=table)
+
+    def with_model(self, method: str, **settings: object) -> "Project":
+        id = max((recipe.id for recipe in self.recipes), default=0) + 1
+        added = Recipe(id, method, method_named(method).defaults.changed(settings))
+        return replace(self, recipes=(*self.recipes, added))
+
+    def without_model(self, id: int) -> "Project":
+        return replace(self, recipes=tuple(recipe for recipe in self.recipes if recipe.id != id))
+
+    def with_settings(self, id: int, settings: Settings) -> "Project":
+        return replace(
+            self, recipes=tuple(replace(r, settings=settings) if r.id == id else r for r in self.recipes)
+        )

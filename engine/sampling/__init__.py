@@ -1,0 +1,1 @@
+"""Choosing which rows train a model and which test it."""

@@ -1,0 +1,1 @@
+"""Tables: immutable columns that remember how each cell was written."""

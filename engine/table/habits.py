@@ -1,0 +1,138 @@
+"""Telling from a column's cells what kind it is and how it was spelled."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Flags, Ints
+from engine.table.cells import Cells
+from engine.table.column import Kind
+from engine.table.spelling import YEAR_LAST, Spelling, folded, trimmed
+
+# These are gaps in any column. "NA" and "None" are not: they name a market and a kind of collateral.
+_GAP_MARKS = {"?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)"}
+_DASHES = {"-", "--", "–", "—", "——", "/", "."}
+_EXCEL_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|GETTING_DATA)")
+_WORDS_FOR_NO_NUMBER = {
+    *(
+        "na",
+        "n.a.",
+        "none",
+        "nil",
+        "missing",
+        "unknown",
+        "tbd",
+        "inf",
+        "-inf",
+        "+inf",
+        "infinity",
+        "-infinity",
+    ),
+    *("无", "未知", "缺失", "不详", "暂无", "缺考"),
+}
+_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # leading zeros, or more digits than a number keeps
+_SHARE_OF_A_KIND = 0.8
+_FEWEST_ROWS_OF_TEXT = 6
+_MOST_TEXTS_SAMPLED = 2000
+
+
+def kind_and_spelling(cells: Cells, decimal_comma: bool = False) -> tuple[Kind, Spelling]:
+    """`decimal_comma` is the file's habit, which decides where the column itself does not."""
+    texts, counts, numbers = _sample(cells)
+    spelling = Spelling(
+        decimal_comma=_writes_decimal_commas(texts, decimal_comma),
+        day_first=_writes_day_first(texts),
+        gap_marks=_gap_marks(cells.texts),
+    )
+    says_something = ~_flags([is_gap_word(text) for text in texts])
+    is_code = _flags([bool(_CODE.fullmatch(text)) for text in texts])
+    is_number = ~np.isnan([spelling.number(text) for text in texts])
+    is_date = ~np.isnan([spelling.date(text) for text in texts])
+    total = numbers + counts[says_something].sum()
+    numbers += counts[is_number].sum()
+    if total and counts[is_date].sum() >= _SHARE_OF_A_KIND * total:
+        return Kind.DATE, spelling
+    if (
+        total
+        and not is_code.any()
+        and _mostly_numbers(cells, numbers / total, counts[says_something & ~is_number])
+    ):
+        return Kind.NUMBER, spelling
+    if _is_free_text(cells):
+        return Kind.TEXT, spelling
+    return Kind.CATEGORY, replace(spelling, aliases=_case_variants(cells, spelling))
+
+
+def is_gap_word(text: str) -> bool:
+    """Whether people write this where they have no number to give."""
+    word = folded(text).lower()
+    return word in _GAP_MARKS or word in _DASHES or word in _WORDS_FOR_NO_NUMBER or is_excel_error(text)
+
+
+def is_excel_error(text: str) -> bool:
+    return text.startswith("#") and bool(_EXCEL_ERROR.fullmatch(text))
+
+
+def _flags(values: list[bool]) -> Flags:
+    return np.array(values, np.bool_)
+
+
+def _sample(cells: Cells) -> tuple[list[str], Ints, int]:
+    """The texts, their counts and the count of numbers, in all rows or in an even spread of them."""
+    if len(cells.texts) > _MOST_TEXTS_SAMPLED:
+        cells = cells.take(np.linspace(0, len(cells) - 1, _MOST_TEXTS_SAMPLED).astype(np.intp))
+    return [folded(text) for text in cells.texts], cells.text_counts(), int((~np.isnan(cells.numbers)).sum())
+
+
+def _mostly_numbers(cells: Cells, share: float, word_counts: Ints) -> bool:
+    """A few stray words do not spoil a number column, but "2, 3, 4, 5more" are four categories."""
+    if not word_counts.size:
+        return True
+    few_values = _distinct(cells) <= 10 and word_counts.max() > 2
+    return share >= _SHARE_OF_A_KIND and not (few_values and share < 0.95)
+
+
+def _distinct(cells: Cells) -> int:
+    return len(cells.texts) + len(np.unique(cells.numbers[~np.isnan(cells.numbers)]))
+
+
+def _is_free_text(cells: Cells) -> bool:
+    filled, distinct = int(cells.filled.sum()), _distinct(cells)
+    return (distinct == filled >= _FEWEST_ROWS_OF_TEXT) or (distinct > 30 and 2 * distinct > filled)
+
+
+def _writes_decimal_commas(texts: list[str], otherwise: bool) -> bool:
+    marked = [text for text in texts if "," in text or "." in text]
+    with_point, with_comma = (
+        sum(not np.isnan(Spelling(decimal_comma=comma).number(text)) for text in marked)
+        for comma in (False, True)
+    )
+    return otherwise if with_point == with_comma else with_comma > with_point
+
+
+def _writes_day_first(texts: list[str]) -> bool:
+    dates = [parts for text in texts if (parts := YEAR_LAST.fullmatch(text))]
+    return any(int(parts["first"]) > 12 or parts[2] == "." for parts in dates)
+
+
+def _gap_marks(texts: tuple[str, ...]) -> frozenset[str]:
+    short = {trimmed(text) for text in texts if len(text) < 16}
+    marks = {text for text in short if folded(text).lower() in _GAP_MARKS or is_excel_error(text)}
+    if "+" not in short:  # beside a plus, a dash is a minus
+        marks |= short & _DASHES
+    return frozenset(marks)
+
+
+def _case_variants(cells: Cells, spelling: Spelling) -> dict[str, str]:
+    """Spellings that differ only in case, width or spacing, each with the commonest of its group."""
+    groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for text, count in zip(cells.texts, cells.text_counts().tolist(), strict=True):
+        if name := spelling.category(text):
+            groups[" ".join(folded(name).casefold().split())][name] += count
+    aliases = {}
+    for group in groups.values():
+        (commonest, _count), *others = group.most_common()
+        aliases.update({name: commonest for name, _count in others})
+    return aliases

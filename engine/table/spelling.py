@@ -1,0 +1,99 @@
+"""What a cell's text means: the ways people write numbers, dates and gaps."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from engine.digits import DAY_ZERO
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?[$€£¥₩₹]|USD|EUR|GBP|CNY|RMB|CHF|元)"
+_NUMBER = re.compile(
+    rf"(?P<sign>[-+]?) ?(?:{_CURRENCY} ?)?(?P<late_sign>[-+]?)"
+    r"(?P<digits>[0-9.,][0-9.,' ]*?)(?P<exponent>[eE][-+]?[0-9]+)?"
+    rf" ?(?:(?P<percent>%)|{_CURRENCY})?(?P<last_sign>-?)"
+)
+_DIGITS = {
+    False: re.compile(
+        r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?"
+    ),
+    True: re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+)(?:,[0-9]*)?"),
+}
+_WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+_CLOCK = (
+    r"(?:[ T]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
+    r" ?(?P<half>[AaPp][Mm])?Z?)?"
+)
+_YEAR_FIRST = re.compile(r"(?P<year>\d{4})[-/.年] ?(?P<month>\d{1,2})[-/.月] ?(?P<day>\d{1,2})日?" + _CLOCK)
+YEAR_LAST = re.compile(r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4})" + _CLOCK)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """The habits of whoever filled in a column."""
+
+    decimal_comma: bool = False
+    day_first: bool = False
+    gap_marks: frozenset[str] = frozenset()  # texts that stand for an empty cell
+    aliases: Mapping[str, str] = field(default_factory=dict, hash=False)  # other spellings of a category
+
+    def number(self, text: str) -> float:
+        """The number that `text` spells, or NaN."""
+        text = folded(text).replace("−", "-").replace("–", "-").replace("’", "'").removeprefix("'")
+        if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+            text = "-" + text[1:-1]
+        parts = _NUMBER.fullmatch(text)
+        if not parts or not _DIGITS[self.decimal_comma].fullmatch(parts["digits"]):
+            return math.nan
+        sign = parts["sign"] + parts["late_sign"] + parts["last_sign"]
+        digits = re.sub(r"[.' ]" if self.decimal_comma else r"[,' ]", "", parts["digits"]).replace(",", ".")
+        if len(sign) > 1 or digits == ".":
+            return math.nan
+        # Shifting the exponent is exact, where dividing by 100 would turn 1.1% into 0.011000000000000001.
+        exponent = int((parts["exponent"] or "e0")[1:8]) - 2 * bool(parts["percent"])
+        value = float(f"{sign}{digits}e{exponent}")
+        return value if math.isfinite(value) else math.nan
+
+    def date(self, text: str) -> float:
+        """The date that `text` spells, in days since `DAY_ZERO`, or NaN."""
+        text = folded(text)
+        if parts := _YEAR_FIRST.fullmatch(text):
+            month, day = parts["month"], parts["day"]
+        elif parts := YEAR_LAST.fullmatch(text):
+            month, day = (
+                (parts["next"], parts["first"]) if self.day_first else (parts["first"], parts["next"])
+            )
+        else:
+            return math.nan
+        hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
+        if parts["half"]:
+            hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+        try:
+            moment = datetime(int(parts["year"]), int(month), int(day), hour, minute, second)
+        except ValueError:
+            return math.nan
+        return (moment - DAY_ZERO) / timedelta(days=1)
+
+    def category(self, text: str) -> str:
+        """The category that `text` names; empty for a gap."""
+        text = trimmed(text)
+        if text in self.gap_marks:
+            return ""
+        if text.endswith("0") and (whole := _WHOLE_WITH_ZEROS.fullmatch(text)):
+            text = whole[1]
+        return self.aliases.get(text, text)
+
+
+def trimmed(text: str) -> str:
+    """Without the spaces and invisible marks that nobody means to type."""
+    if text.isascii():
+        return text.strip()
+    return unicodedata.normalize("NFC", text).translate(_INVISIBLE).replace("\u00a0", " ").strip()
+
+
+def folded(text: str) -> str:
+    """Trimmed, and with full-width letters and digits in their ordinary form."""
+    return text.strip() if text.isascii() else unicodedata.normalize("NFKC", trimmed(text))

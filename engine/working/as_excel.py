@@ -1,0 +1,156 @@
+"""Expressions as Excel formulas, in functions that Excel 2007, WPS and LibreOffice all have."""
+
+import re
+from collections.abc import Sequence
+from typing import Protocol
+
+from engine.working.as_text import line_text
+from engine.working.conditions import Condition, Operand, Relation
+from engine.working.expr import (
+    Count,
+    Difference,
+    Expr,
+    Largest,
+    Number,
+    Product,
+    Ratio,
+    Result,
+    Square,
+    Sum,
+    Symbol,
+    Total,
+    XLogX,
+    parts_of,
+)
+from engine.working.step import Check, Comparison
+from engine.working.writing import in_numbers
+
+_CELL = re.compile(r"([A-Z]+)(\d+)")
+_NOISE = "1E-12"  # as in the tie rule
+_MOST_ARGUMENTS = 255
+
+
+class Addresses(Protocol):
+    """Where things are in the workbook. Names and thresholds are always cells, never literals."""
+
+    def of_result(self, result: Result) -> str: ...
+    def of_operand(self, operand: Operand) -> str: ...
+    def of_column(self, name: str) -> str: ...
+    def has_lookalikes(self, name: str) -> bool:
+        """Whether the column has values that Excel's = takes for the same, such as Yes and yes."""
+
+
+def formula(expr: Expr, at: Addresses) -> str:
+    """Without the leading =. Like `evaluate`, it gives 0 rather than divide by zero."""
+    divisors = dict.fromkeys(_written(part.bottom, at) for part in parts_of(expr) if isinstance(part, Ratio))
+    written = _written(expr, at)
+    return f"IF({_any([f'{divisor}=0' for divisor in divisors])},0,{written})" if divisors else written
+
+
+def filled_in(expr: Expr, at: Addresses, decimals: int) -> str:
+    """A formula for the text of `expr` with today's numbers filled in, such as "= 9/14·…"."""
+
+    def placeholder(result: Result) -> str:
+        address = at.of_result(result)
+        return f'"&{address}&"' if result.is_count else f'"&FIXED({address},{decimals},TRUE)&"'
+
+    return f'"= {line_text(in_numbers(expr, placeholder, keep_zeros=True))}"'.removesuffix('&""')
+
+
+def check_formula(check: Check, at: Addresses) -> str:
+    written = _literal(check.otherwise.text())
+    for warning, comparisons in reversed(check.warnings):
+        if comparisons:
+            applies = _any([_comparison(comparison, at) for comparison in comparisons])
+            written = f"IF({applies},{_literal(warning.text())},{written})"
+    return written
+
+
+def _written(expr: Expr, at: Addresses) -> str:
+    def factor(part: Expr) -> str:
+        return f"({_written(part, at)})" if isinstance(part, Sum | Difference) else _written(part, at)
+
+    match expr:
+        case Result():
+            return at.of_result(expr)
+        case Number(value):
+            return repr(float(value)).removesuffix(".0").upper()
+        case Count(_, conditions):
+            return f"SUMPRODUCT({_mask(conditions, at)})"
+        case Total(_, column, conditions):
+            return f"SUMPRODUCT({_mask(conditions, at)},{at.of_column(column)})"
+        case Sum(terms):
+            return "+".join(_written(term, at) for term in terms)
+        case Difference(left, right):
+            return f"{'' if left is None else _written(left, at)}-{factor(right)}"
+        case Product(left, right):
+            return f"{factor(left)}*{factor(right)}"
+        case Ratio(top, bottom):
+            return f"{factor(top)}/{factor(bottom)}"
+        case Square(base):
+            return f"({_written(base, at)})^2"
+        case XLogX(x, natural):
+            share = factor(x)
+            return f"IF({share}=0,0,{share}*{f'LN({share})' if natural else f'LOG({share},2)'})"
+        case Largest(terms):
+            return _call("MAX", _as_ranges([_written(term, at) for term in terms]))
+        case Symbol():
+            raise TypeError("A placeholder has no value.")
+
+
+def _mask(conditions: Sequence[Condition], at: Addresses) -> str:
+    tests = [_test(condition, at) for condition in conditions]
+    return "*".join(tests) if len(tests) > 1 else f"1*{tests[0]}"
+
+
+def _test(condition: Condition, at: Addresses) -> str:
+    """COUNTIFS would read a class named <=50K or a* as a pattern, so cells are compared directly."""
+    cells = at.of_column(condition.column)
+    if condition.operand is None:
+        return f'({cells}="")' if condition.relation is Relation.GAP else f'({cells}<>"")'
+    operand = at.of_operand(condition.operand)
+    same = f"EXACT({cells},{operand})" if at.has_lookalikes(condition.column) else f"({cells}={operand})"
+    test = {
+        Relation.AT_MOST: f"ISNUMBER({cells})*({cells}<={operand})",
+        Relation.ABOVE: f"ISNUMBER({cells})*({cells}>{operand})",
+        Relation.IS: same,
+        Relation.IS_NOT: f'({cells}<>"")*(1-{same})',
+    }[condition.relation]
+    return f'({test}+({cells}=""))' if condition.with_gaps else test
+
+
+def _comparison(comparison: Comparison, at: Addresses) -> str:
+    left, right = formula(comparison.left, at), formula(comparison.right, at)
+    return {
+        ">": f"{left}>{right}+{_NOISE}",
+        ">=": f"{left}>={right}-{_NOISE}",
+        "<>": f"ABS({left}-({right}))>{_NOISE}*ABS({right})",
+    }[comparison.sign]
+
+
+def _any(tests: list[str]) -> str:
+    return tests[0] if len(tests) == 1 else _call("OR", tests)
+
+
+def _call(function: str, arguments: list[str]) -> str:
+    """For a function that may be applied in parts, as MAX and OR may."""
+    if len(arguments) > _MOST_ARGUMENTS:
+        starts = range(0, len(arguments), _MOST_ARGUMENTS)
+        arguments = [_call(function, arguments[start : start + _MOST_ARGUMENTS]) for start in starts]
+    return f"{function}({','.join(arguments)})"
+
+
+def _as_ranges(arguments: list[str]) -> list[str]:
+    """A1, A2, A3 becomes A1:A3."""
+    spans: list[tuple[str, str]] = []
+    for argument in arguments:
+        cell = _CELL.fullmatch(argument)
+        if cell and spans and spans[-1][1] == f"{cell[1]}{int(cell[2]) - 1}":
+            spans[-1] = (spans[-1][0], argument)
+        else:
+            spans.append((argument, argument))
+    return [first if first == last else f"{first}:{last}" for first, last in spans]
+
+
+def _literal(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

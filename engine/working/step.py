@@ -1,0 +1,130 @@
+"""One step of the working. Panel, command line and report only render these."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.messages import Listing, Message, shown
+from engine.working.conditions import Condition, Operand
+from engine.working.expr import Expr, Result
+from engine.working.writing import value_text
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A count for each class, shown in one cell where space is short."""
+
+    counts: tuple[Result, ...]
+
+
+Cell = str | int | Message | Listing | Operand | Result | Tally
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Cell
+    classes: tuple[Operand, ...] = ()  # for a column of tallies
+    is_minor: bool = False  # a stepping stone that only a spreadsheet needs
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """A table. It can be very long, so a row is built only when someone looks at it."""
+
+    headings: tuple[Heading, ...]
+    length: int
+    row: Callable[[int], Sequence[Cell]]
+    best: int | None = None
+    shortlist: Sequence[int] | None = None  # the rows for a page that has no room for all
+
+    @classmethod
+    def of(cls, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], best: int | None = None) -> "Grid":
+        return cls(tuple(map(Heading, headings)), len(rows), rows.__getitem__, best)
+
+    def heading_texts(self, decimals: int) -> list[str]:
+        return [cell_text(heading.text, decimals) for heading in self.headings if not heading.is_minor]
+
+    def row_texts(self, row: int, decimals: int) -> list[str]:
+        cells = zip(self.headings, self.row(row), strict=True)
+        return [cell_text(cell, decimals) for heading, cell in cells if not heading.is_minor]
+
+    def figure_columns(self) -> list[bool]:
+        """Which of the columns on show hold figures rather than words."""
+        cells = zip(self.headings, self.row(0), strict=True)
+        return [isinstance(cell, int | Result | Tally) for heading, cell in cells if not heading.is_minor]
+
+
+@dataclass(frozen=True)
+class Formula:
+    result: Result
+    with_symbols: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    x_title: str
+    y_title: Message
+    xs: Floats
+    ys: Floats
+    best: int
+    x_text: Callable[[float], str]
+
+
+Block = Message | Formula | Grid | Curve
+
+
+@dataclass(frozen=True)
+class Area:
+    """A mark for the plot: the part of the inputs that a step is about."""
+
+    conditions: tuple[Condition, ...]
+
+
+@dataclass(frozen=True)
+class Cut:
+    """A mark for the plot: the edge of one condition, inside an area."""
+
+    edge: Condition
+    within: tuple[Condition, ...]
+    is_final: bool
+
+
+Mark = Area | Cut
+
+
+@dataclass(frozen=True)
+class Comparison:
+    left: Expr
+    sign: Literal[">", ">=", "<>"]
+    right: Expr
+
+
+@dataclass(frozen=True)
+class Check:
+    """What a live copy of the working says once its data is edited: the first warning that applies."""
+
+    warnings: tuple[tuple[Message, tuple[Comparison, ...]], ...]  # each applies if any comparison holds
+    otherwise: Message
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    title: Message
+    blocks: tuple[Block, ...]
+    place: Message | Listing | None = None  # where in the model the step happens
+    node: int | None = None
+    rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # places in the table
+    stage: int | None = None  # how much of the model exists by now; None for all of it
+    marks: tuple[Mark, ...] = ()
+    check: Callable[[], Check] | None = None
+
+
+def cell_text(cell: Cell, decimals: int) -> str:
+    if isinstance(cell, Result):
+        return value_text(cell, decimals)
+    if isinstance(cell, Tally):
+        return " : ".join(value_text(count, decimals) for count in cell.counts)
+    return shown(cell, decimals)

@@ -1,0 +1,29 @@
+"""A run of steps, each worked out only when it is asked for."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from engine.digits import DEFAULT_DECIMALS
+from engine.working.as_latex import step_latex
+from engine.working.as_text import step_text
+from engine.working.step import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Working:
+    length: int
+    step: Callable[[int], Step]
+    first_step_of: Callable[[int], int] = lambda node: 0
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __iter__(self) -> Iterator[Step]:
+        return map(self.step, range(self.length))
+
+    def text(self, decimals: int = DEFAULT_DECIMALS) -> str:
+        return "\n\n".join(step_text(step, decimals) for step in self)
+
+    def latex(self, decimals: int = DEFAULT_DECIMALS) -> str:
+        """The body of a document; it needs the packages amsmath and longtable."""
+        return "\n\n".join(step_latex(step, decimals) for step in self)

@@ -1,0 +1,52 @@
+"""Chalktree's entry point: the window, or a command."""
+
+import io
+import os
+import sys
+from pathlib import Path
+
+from engine.cli.arguments import COMMANDS
+from engine.cli.run import run
+from engine.working.diagram import Diagram
+
+# Qt is imported only where it is needed, so that most commands start quickly and run without a screen.
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if _asks_for_window(arguments):
+        from gui.application import run_window
+
+        return run_window(Path(arguments[0]) if arguments else None)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        return run(arguments, _draw, _self_test)
+    except BrokenPipeError:  # as after "| head"; without this Python complains again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _asks_for_window(arguments: list[str]) -> bool:
+    """No argument, or one that looks like a file rather than a mistyped command."""
+    if len(arguments) != 1:
+        return not arguments
+    (only,) = arguments
+    return only not in COMMANDS and not only.startswith("-") and ("." in only or Path(only).exists())
+
+
+def _draw(diagram: Diagram) -> bytes:
+    from gui.application import draw_without_window
+
+    return draw_without_window(diagram)
+
+
+def _self_test(screenshot: str | None) -> int:
+    from gui.self_test import run_self_test
+
+    return run_self_test(screenshot)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

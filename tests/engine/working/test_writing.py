@@ -1,0 +1,42 @@
+import pytest
+
+import engine
+from engine.digits import plain, rounded
+from engine.working.as_text import aligned
+from tests.support.tables import example, table_of
+
+
+@pytest.mark.parametrize(
+    ("value", "decimals", "shown"),
+    [
+        (0.0625, 3, "0.063"),
+        (2.675, 2, "2.68"),
+        (-1e-17, 3, "0.000"),
+        (0.5, 0, "1"),
+        (0.94028595867, 6, "0.940286"),
+    ],
+)
+def test_rounding_is_the_schools(value, decimals, shown):
+    assert rounded(value, decimals) == shown
+
+
+def test_values_from_the_data_keep_their_digits():
+    assert [plain(value) for value in (3.0, -0.0, 100000001.5, 1e-9)] == ["3", "0", "100000001.5", "1e-09"]
+
+
+def test_latex_has_real_fractions():
+    latex = engine.train(example("weather"), "id3").explain().latex(decimals=2)
+    assert r"&= -\frac{5}{14}\cdot \operatorname{log}_{2} \frac{5}{14} - \frac{9}{14}" in latex
+    assert "&= 0.94\n" in latex
+
+
+def test_the_users_text_stays_text_in_latex():
+    table = table_of(**{"50%_{x}": [r"\input", "a&b"], "y": ["$", "#"]})
+    latex = engine.train(table, "id3").explain().latex()
+    assert r"\text{50\%\_\{x\}}" in latex
+    assert r"\textbackslash{}input & 1 & 0" in latex
+    assert r"\input" not in latex
+
+
+def test_chinese_text_lines_up():
+    assert aligned([["天气", "1"], ["sun", "22"]], [False, True]) == "天气   1\nsun   22"

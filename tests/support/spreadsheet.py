@@ -1,0 +1,59 @@
+"""Reading reports back, and having LibreOffice work their formulas out afresh."""
+
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+
+# Without this, LibreOffice keeps the stored values and the check could never fail.
+ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+<item oor:path="/org.openoffice.Office.Calc/Formula/Load">
+<prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
+
+
+def recalculated(paths, folder):
+    """Starting LibreOffice is slow, so it takes many workbooks at once."""
+    office = shutil.which("soffice") or pytest.skip("LibreOffice is not installed")
+    profile = folder / "profile"
+    (profile / "user").mkdir(parents=True)
+    (profile / "user" / "registrymodifications.xcu").write_text(ALWAYS_RECALCULATE)
+    command = [office, f"-env:UserInstallation={profile.as_uri()}", "--headless", "--convert-to", "xlsx"]
+    subprocess.run([*command, "--outdir", folder, *paths], check=True, capture_output=True, timeout=600)
+    return [folder / path.name for path in paths]
+
+
+def cells(path, formulas=False):
+    """Every filled cell, by sheet and address."""
+    book = openpyxl.load_workbook(path, data_only=not formulas)
+    return {
+        (s.title, c.coordinate): c for s in book for row in s.iter_rows() for c in row if c.value is not None
+    }
+
+
+def formulas(path):
+    return {place: cell.value for place, cell in cells(path, formulas=True).items() if cell.data_type == "f"}
+
+
+def differences(stored_path, recalculated_path):
+    stored, fresh = cells(stored_path), cells(recalculated_path)
+    pairs = {place: (stored[place].value, fresh[place].value) for place in formulas(stored_path)}
+    return {
+        place: (a, b)
+        for place, (a, b) in pairs.items()
+        if b != (a if isinstance(a, str) else pytest.approx(a, rel=1e-9, abs=1e-12))
+    }
+
+
+def rows(path, sheet):
+    """The values of each row, without its empty cells."""
+    values = openpyxl.load_workbook(path, data_only=True)[sheet].iter_rows(values_only=True)
+    return [[value for value in row if value is not None] for row in values]
+
+
+def edited(path, copy, changes):
+    book = openpyxl.load_workbook(path)
+    for address, value in changes.items():
+        book["Data"][address] = value
+    book.save(copy)
+    return copy

@@ -1,0 +1,50 @@
+"""Where the tests get their tables."""
+
+import csv
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import engine
+import resources
+
+ROOT = Path(__file__).parents[2]
+SHARED = ROOT.parent / "shared"
+HARD_CASES = ROOT / "tests" / "data" / "hard-cases"
+EXAMPLES = resources.FOLDER / "examples"
+
+
+def shared(name):
+    """A file of the reference material beside the checkout; the test is skipped without it."""
+    path = SHARED / name
+    if not path.exists():
+        pytest.skip(f"the reference file ../shared/{name} is absent")
+    return path
+
+
+def example(name):
+    return engine.read_table(EXAMPLES / f"{name}.csv")
+
+
+def hard_case(name):
+    return engine.read_table(HARD_CASES / f"{name}.csv")
+
+
+def table_of(**columns):
+    """Columns of text are categories, the others numbers, and the last is the target."""
+    table = engine.Table.from_frame(pd.DataFrame(columns))
+    for name, values in columns.items():
+        is_text = any(isinstance(value, str) for value in values)
+        table = table.with_role(name, "input").with_kind(name, "category" if is_text else "number")
+    return table.with_role(list(columns)[-1], "target")
+
+
+def write_csv(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+    return path
+
+
+def texts(table, name):
+    return [table.column(name).text(row) for row in range(len(table))]
