@@ -1,0 +1,1 @@
+"""The window. Panels read the session and never call each other."""

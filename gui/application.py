@@ -1,0 +1,78 @@
+"""Starting Qt, with or without a window."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.messages import _
+from engine.working.diagram import Diagram
+
+_SMALLEST_TEXT = 10  # points
+_SMALL_SCREEN = 1500  # pixels across
+
+
+def start_qt(platform: str | None = None) -> QApplication:
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    application = QApplication(["chalktree", *(["-platform", platform] if platform else [])])
+    application.setApplicationName("Chalktree")
+    prepare(application)
+    return application
+
+
+def prepare(application: QApplication) -> None:
+    application.setStyle("Fusion")
+    font = application.font()
+    font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_TEXT))
+    application.setFont(font)
+    sys.setswitchinterval(0.0005)  # so that a busy job soon lets the window repaint
+    # The cycle collector may run on any thread, and a widget destroyed on a worker's takes the app down.
+    gc.disable()
+    collector = QTimer(application, interval=1000)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+
+
+def has_screen() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def run_window(file: Path | None) -> int:
+    from gui.crash_log import CrashLog
+    from gui.window import MainWindow
+
+    if not has_screen():
+        print(_("There is no screen to open the window on. For the commands, see “chalktree --help”."), file=sys.stderr)
+        return 2
+    application = start_qt()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in a terminal ends the app, and is not a crash
+    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    window = MainWindow(folder)
+    CrashLog(folder, window.banner)
+    if window.screen().availableGeometry().width() < _SMALL_SCREEN:
+        window.resize(window.screen().availableSize())
+        window.showMaximized()
+    else:
+        window.show()
+    if file is not None:
+        window.opener.open_file(file)
+    return application.exec()
+
+
+def draw_without_window(diagram: Diagram) -> bytes:
+    from gui.tree.drawing import picture_of
+
+    start_qt("offscreen" if sys.platform == "linux" else None)  # elsewhere that platform finds no fonts
+    return picture_of(diagram)
+
+
+def _collect_garbage() -> None:
+    """As Python would: each generation once enough has piled up in it."""
+    due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+    if due[0]:
+        gc.collect(2 if all(due) else int(due[1]))

@@ -1,0 +1,40 @@
+"""The few questions that need an answer before anything else can happen."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from engine.messages import _
+
+
+def ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, Callable[[], object]]) -> None:
+    """Offers each answer, the first by default, and Cancel."""
+    box = QMessageBox(QMessageBox.Icon.Question, "Chalktree", "", parent=parent)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(f"{question}\n\n{detail}")
+    for title, do in answers.items():
+        choice = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
+        box.finished.connect(lambda _code, choice=choice, do=do: do() if box.clickedButton() is choice else None)
+        if box.defaultButton() is None:
+            box.setDefaultButton(choice)
+    box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole)
+    box.open()
+
+
+def choose_file(
+    parent: QWidget, title: str, start: Path, kinds: list[str], chosen: Callable[[Path], object], to_save: bool = False
+) -> None:
+    dialog = QFileDialog(parent, title, str(start.parent if to_save else start))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setNameFilters(kinds)
+    if to_save:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(start.suffix)
+        dialog.selectFile(start.name)
+    else:
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
+    dialog.open()

@@ -1,0 +1,121 @@
+"""The one runner of slow work. For each purpose the newest job wins."""
+
+import time
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from engine.errors import DataError
+from engine.messages import message
+from engine.progress import Progress
+
+T = TypeVar("T")
+_MOST_THREADS = 16  # enough that a quick job never waits behind slow ones
+
+
+class CancelledError(DataError):
+    def __init__(self) -> None:
+        super().__init__(message("The work was cancelled."), message("Start it again when you are ready."))
+
+
+@dataclass(eq=False)
+class Ticket:
+    """All that a worker shares with the window. It holds no widget, so none can die on the worker's thread."""
+
+    purpose: Hashable
+    title: str  # empty for work that the user need not hear of
+    started: float = field(default_factory=time.monotonic)
+    fraction: float = 0
+    is_cancelled: bool = False
+
+    def report(self, fraction: float) -> None:
+        if self.is_cancelled:
+            raise CancelledError
+        self.fraction = fraction
+
+
+@dataclass(frozen=True)
+class _Job:
+    ticket: Ticket
+    done: Callable[[Any], None]
+    failed: Callable[[DataError], None] | None
+
+
+class Jobs(QObject):
+    changed = Signal()
+    _ended = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._pool = ThreadPoolExecutor(_MOST_THREADS, "job")
+        self._jobs: dict[Hashable, _Job] = {}
+        self._is_closed = False
+        self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def tickets(self) -> list[Ticket]:
+        return [job.ticket for job in self._jobs.values()]
+
+    def start(
+        self,
+        purpose: Hashable,
+        work: Callable[[Progress], T],
+        done: Callable[[T], None],
+        failed: Callable[[DataError], None] | None = None,
+        title: str = "",
+    ) -> None:
+        """`work` runs on another thread; `done` or `failed` then runs on this one, unless it was superseded."""
+        if self._is_closed:
+            return
+        self.drop(purpose)
+        ticket = Ticket(purpose, title)
+        self._jobs[purpose] = _Job(ticket, done, failed)
+        self._pool.submit(work, ticket.report).add_done_callback(partial(self._ended.emit, ticket))
+        self.changed.emit()
+
+    def drop(self, purpose: Hashable) -> None:
+        """Stop a job whose result nobody wants any more."""
+        if job := self._jobs.pop(purpose, None):
+            job.ticket.is_cancelled = True
+            self.changed.emit()
+
+    def cancel(self, ticket: Ticket) -> None:
+        """Stop a job at the user's wish, and tell whoever waits for it."""
+        job = self._jobs.get(ticket.purpose)
+        if job and job.ticket is ticket:
+            self.drop(ticket.purpose)
+            if job.failed:
+                job.failed(CancelledError())
+
+    def close(self) -> None:
+        self._is_closed = True
+        for purpose in list(self._jobs):
+            self.drop(purpose)
+        self._pool.shutdown(cancel_futures=True)
+
+    @Slot(object, object)
+    def _deliver(self, ticket: Ticket, outcome: Future[Any]) -> None:
+        if ticket.is_cancelled:
+            return
+        job = self._jobs.pop(ticket.purpose)
+        try:
+            error = outcome.exception()
+            if error is None:
+                job.done(outcome.result())
+                return
+            if job.failed:
+                job.failed(error if isinstance(error, DataError) else _as_problem(error))
+            if not job.failed or not isinstance(error, DataError):
+                raise error  # a bug: the application's hook logs it and tells the user
+        finally:
+            self.changed.emit()
+
+
+def _as_problem(error: BaseException) -> DataError:
+    if isinstance(error, MemoryError):
+        return DataError(message("The computer ran out of memory."), message("Close other programs, or use fewer rows."))
+    return DataError(message("Something went wrong inside Chalktree."), message("Undo the last change, or try again."))

@@ -1,0 +1,33 @@
+"""The picture of a model's answers behind the points."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats
+from engine.features.plane import Plane
+from engine.methods.model import Model
+from gui.plot.axes import Axis
+from gui.theme import Theme, class_colour
+
+_FILL, _EDGE = 0.2, 0.55  # how strong the colour is inside a region and on its boundary
+
+
+def region_colours(model: Model, theme: Theme) -> NDArray[np.uint8]:
+    """RGBA for each class, inside its region and on the boundary."""
+    colours = [class_colour(place) for place in model.data.class_places]
+    return np.array([[theme.wash(c, strength).getRgb() for c in colours] for strength in (_FILL, _EDGE)], np.uint8)
+
+
+def region_image(
+    model: Model, axes: tuple[Axis, Axis], xs: Floats, ys: Floats, held: Floats, stage: int | None, colours: NDArray[np.uint8]
+) -> NDArray[np.uint8]:
+    across, up = axes
+    classes = model.regions(Plane(across.input, up.input, across.encoded(xs), up.encoded(ys), held), stage)
+    is_edge = np.zeros(classes.shape, np.uint8)
+    is_edge[1:] = classes[1:] != classes[:-1]
+    is_edge[:, 1:] |= classes[:, 1:] != classes[:, :-1]
+    pixels = colours.view(np.uint32)[is_edge, classes]
+    pixels[~up.covers(ys)] = 0
+    pixels[:, ~across.covers(xs)] = 0
+    image: NDArray[np.uint8] = pixels.view(np.uint8)
+    return image

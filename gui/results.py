@@ -1,0 +1,106 @@
+"""Keeps a trained and tested model for each of the project's recipes, retraining whenever one changes."""
+
+from collections import OrderedDict
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.errors import DataError
+from engine.evaluation.evaluation import Evaluation, evaluate
+from engine.messages import _
+from engine.methods.model import Model
+from engine.project.project import Recipe
+from gui.document import Document
+from gui.jobs import Jobs
+
+_MOST_CELLS_REMEMBERED = 20_000_000  # each model holds its training rows
+_MOST_MODELS_REMEMBERED = 32
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: Model | None = None
+    evaluation: Evaluation | None = None
+    problem: DataError | None = None
+    is_stale: bool = False  # the model is from before the last change; a new one is on its way
+
+    @property
+    def is_ready(self) -> bool:
+        return self.evaluation is not None and not self.is_stale
+
+
+class Results(QObject):
+    changed = Signal()
+
+    def __init__(self, document: Document, jobs: Jobs) -> None:
+        super().__init__(document)
+        self._document, self._jobs = document, jobs
+        self._outcomes: dict[int, Outcome] = {}
+        self._wanted: dict[int, Hashable] = {}
+        self._remembered: OrderedDict[Hashable, Model] = OrderedDict()  # so that undo need not retrain
+        document.opened.connect(self._forget)
+        document.changed.connect(self._catch_up)
+
+    def of(self, id: int | None) -> Outcome:
+        return self._outcomes.get(id or 0, Outcome())
+
+    def retry(self) -> None:
+        for id, outcome in self._outcomes.items():
+            if outcome.problem:
+                self._wanted.pop(id, None)
+        self._catch_up()
+
+    def _forget(self) -> None:
+        for id in list(self._outcomes):
+            self._drop(id)
+        self._remembered.clear()
+
+    def _drop(self, id: int) -> None:
+        self._jobs.drop(("model", id))
+        self._outcomes.pop(id)
+        self._wanted.pop(id, None)
+
+    def _catch_up(self) -> None:
+        project = self._document.project
+        for id in set(self._outcomes) - {recipe.id for recipe in project.recipes}:
+            self._drop(id)
+        for recipe in project.recipes:
+            inputs = (project.table, recipe.method_name, recipe.settings)
+            if self._wanted.get(recipe.id) != (wanted := (inputs, project.scheme, project.seed)):
+                self._wanted[recipe.id] = wanted
+                self._train(recipe, inputs)
+        self.changed.emit()
+
+    def _train(self, recipe: Recipe, inputs: Hashable) -> None:
+        if (model := self._remembered.get(inputs)) is not None:
+            self._trained(recipe, inputs, model)
+            return
+        self._outcomes[recipe.id] = replace(self.of(recipe.id), problem=None, is_stale=True)
+        self._jobs.start(
+            ("model", recipe.id),
+            partial(recipe.fit, self._document.table),
+            partial(self._trained, recipe, inputs),
+            lambda problem: self._set(recipe, Outcome(problem=problem)),
+            _("Training {model}…", model=recipe.method.title),
+        )
+
+    def _trained(self, recipe: Recipe, inputs: Hashable, model: Model) -> None:
+        self._remembered[inputs] = model
+        self._remembered.move_to_end(inputs)
+        while len(self._remembered) > min(_MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // model.data.x.size):
+            self._remembered.popitem(last=False)
+        test, seed = str(self._document.project.scheme), self._document.project.seed
+        self._jobs.start(
+            ("model", recipe.id),
+            lambda progress: evaluate(model, test, seed=seed, progress=progress),
+            lambda evaluation: self._set(recipe, Outcome(model, evaluation)),
+            lambda problem: self._set(recipe, Outcome(model, problem=problem)),
+            _("Testing {model}…", model=recipe.method.title),
+        )
+        self._set(recipe, Outcome(model))
+
+    def _set(self, recipe: Recipe, outcome: Outcome) -> None:
+        self._outcomes[recipe.id] = outcome
+        self.changed.emit()

@@ -1,0 +1,100 @@
+"""What the user is looking at, shared by all panels: a model, a step of its working, and some rows."""
+
+from enum import Enum, auto
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from engine.arrays import Ints
+from engine.methods.model import Model
+from engine.working.step import Step
+from engine.working.working import Working
+from gui.document import Document
+from gui.jobs import Jobs
+from gui.results import Outcome, Results
+
+
+class Follow(Enum):
+    """How closely the other panels follow the step on show."""
+
+    NOT_AT_ALL = auto()
+    NODE = auto()  # they mark its node and rows in the finished model
+    GROWTH = auto()  # they show the model as it stood at that step
+
+
+class Selection(QObject):
+    outcome_changed = Signal()
+    model_changed = Signal()
+    step_changed = Signal()
+    rows_changed = Signal()
+
+    def __init__(self, document: Document, results: Results, jobs: Jobs) -> None:
+        super().__init__(document)
+        self._document, self._results, self._jobs = document, results, jobs
+        self.recipe_id: int | None = None
+        self.model: Model | None = None
+        self.working: Working | None = None
+        self.position = 0
+        self.step: Step | None = None  # arrives a moment after the model or the position changes
+        self.follow = Follow.NOT_AT_ALL
+        self.rows: Ints = np.empty(0, np.intp)
+        document.opened.connect(self._start_afresh)
+        results.changed.connect(self._catch_up)
+
+    @property
+    def outcome(self) -> Outcome:
+        return self._results.of(self.recipe_id)
+
+    @property
+    def followed_step(self) -> Step | None:
+        is_about_a_node = self.step is not None and self.step.node is not None
+        return self.step if is_about_a_node and self.follow is not Follow.NOT_AT_ALL else None
+
+    @property
+    def stage(self) -> int | None:
+        return self.step.stage if self.step and self.follow is Follow.GROWTH else None
+
+    def choose_model(self, recipe_id: int | None) -> None:
+        if recipe_id != self.recipe_id:
+            self.recipe_id, self.position, self.follow = recipe_id, 0, Follow.NOT_AT_ALL
+            self._catch_up()
+
+    def go_to(self, position: int, follow: Follow = Follow.GROWTH) -> None:
+        if (working := self.working) is not None:
+            self.position = position = max(0, min(position, len(working) - 1))
+            self.follow = follow
+            self._jobs.start("step", lambda progress: working.step(position), self._arrive)
+
+    def go_to_node(self, node: int) -> None:
+        if self.working is not None:
+            self.go_to(self.working.first_step_of(node), Follow.NODE)
+
+    def stop_following(self) -> None:
+        self.follow = Follow.NOT_AT_ALL
+        self.step_changed.emit()
+
+    def choose_rows(self, rows: Ints) -> None:
+        if not np.array_equal(rows, self.rows):
+            self.rows = rows
+            self.rows_changed.emit()
+
+    def _start_afresh(self) -> None:
+        self.recipe_id, self.position, self.follow = None, 0, Follow.NOT_AT_ALL
+        self.rows = np.empty(0, np.intp)
+
+    def _catch_up(self) -> None:
+        project = self._document.project
+        if project.recipe(self.recipe_id) is None:
+            self.recipe_id = project.recipes[0].id if project.recipes else None
+            self.position, self.follow = 0, Follow.NOT_AT_ALL
+        if (model := self.outcome.model) is not self.model:
+            self._jobs.drop("step")
+            self.model, self.step = model, None
+            self.working = model.explain() if model else None
+            self.go_to(self.position, self.follow)  # the same step, to show what an edit did to it
+            self.model_changed.emit()
+        self.outcome_changed.emit()
+
+    def _arrive(self, step: Step) -> None:
+        self.step = step
+        self.step_changed.emit()

@@ -1,0 +1,57 @@
+"""The status bar: the table's size, and the progress of any job that takes long enough to notice."""
+
+import time
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar
+
+from engine.messages import _, counted
+from gui.jobs import Ticket
+from gui.session import Session
+from gui.widgets import action, label, row, tool_button
+
+_NOTICEABLE = 0.3  # seconds
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._size, self._title = label(look="muted"), label()
+        self._progress = QProgressBar(textVisible=False, maximum=1000)
+        self._progress.setFixedSize(160, 8)
+        cancel = tool_button(action(self, _("Cancel"), self._cancel))
+        cancel.setStyleSheet("padding: 0 6px")
+        self._busy = row(self._title, self._progress, cancel)
+        self.addWidget(row(self._size, margins=(6, 0)))
+        self.addPermanentWidget(self._busy)
+        self.setSizeGripEnabled(False)
+        self.setFixedHeight(self.fontMetrics().height() + 8)
+        self._busy.hide()
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show_progress)
+        session.jobs.changed.connect(self._show_progress)
+        session.document.changed.connect(self._show_size)
+
+    def _slow_jobs(self) -> list[Ticket]:
+        return [t for t in self._session.jobs.tickets if t.title and time.monotonic() - t.started > _NOTICEABLE]
+
+    def _cancel(self) -> None:
+        for ticket in self._slow_jobs()[-1:]:
+            self._session.jobs.cancel(ticket)
+
+    def _show_progress(self) -> None:
+        slow = self._slow_jobs()
+        self._busy.setVisible(bool(slow))
+        if slow:
+            self._title.setText(slow[-1].title)
+            self._progress.setValue(round(1000 * slow[-1].fraction))
+        if not self._session.jobs.tickets:
+            self._timer.stop()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def _show_size(self) -> None:
+        table = self._session.document.table
+        rows, columns = counted("{n} row", "{n} rows", len(table)), counted("{n} column", "{n} columns", len(table.columns))
+        self._size.setText(_("{rows}, {columns}", rows=rows, columns=columns))

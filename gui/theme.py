@@ -1,0 +1,150 @@
+"""Colours, light and dark, and the one colour and marker that each class has everywhere."""
+
+from dataclasses import asdict, dataclass
+
+from PySide6.QtGui import QColor, QPalette
+
+# Okabe and Ito's colours, then Paul Tol's: both sets are safe for colour-blind readers.
+_CLASS_COLOURS = (
+    *("#E69F00", "#2B8CCB", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"),
+    *("#B5A800", "#7A68C9", "#AA3355", "#44AA99", "#8C6D31", "#8A8F94"),
+)
+_CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star")  # pyqtgraph's names
+
+
+@dataclass(frozen=True)
+class Theme:
+    window: str
+    paper: str
+    control: str
+    ink: str
+    muted: str
+    line: str
+    accent: str
+    on_accent: str
+    tint: str  # behind whatever is marked or best
+    note: str
+    alarm: str
+    alarm_ink: str
+
+    def colour(self, name: str) -> QColor:
+        return QColor(getattr(self, name))
+
+    def wash(self, colour: QColor, strength: float) -> QColor:
+        """`colour` thinned with the paper, so that text can be read on it."""
+        paper = QColor(self.paper)
+        parts = zip(
+            (paper.red(), paper.green(), paper.blue()), (colour.red(), colour.green(), colour.blue()), strict=True
+        )
+        red, green, blue = (round(base + (top - base) * strength) for base, top in parts)
+        return QColor(red, green, blue)
+
+    def palette(self) -> QPalette:
+        role = QPalette.ColorRole
+        palette = QPalette(QColor(self.control), QColor(self.window))
+        inked = (role.WindowText, role.Text, role.ButtonText)
+        for colour, roles in (
+            (self.ink, (*inked, role.ToolTipText)),
+            (self.paper, (role.Base, role.ToolTipBase)),
+            (self.window, (role.AlternateBase,)),
+            (self.accent, (role.Highlight, role.Link, role.Accent)),
+            (self.on_accent, (role.HighlightedText,)),
+            (self.muted, (role.PlaceholderText,)),
+        ):
+            for each in roles:
+                palette.setColor(each, QColor(colour))
+        for each in inked:
+            palette.setColor(QPalette.ColorGroup.Disabled, each, self.wash(QColor(self.muted), 0.6))
+        return palette
+
+    def style_sheet(self) -> str:
+        return _STYLE_SHEET % asdict(self)
+
+
+LIGHT = Theme(
+    window="#F3F4F2",
+    paper="#FFFFFF",
+    control="#FBFBFA",
+    ink="#1F2933",
+    muted="#5F6B76",
+    line="#DADEDB",
+    accent="#1F6F5C",
+    on_accent="#FFFFFF",
+    tint="#E2F2EA",
+    note="#EAF1F7",
+    alarm="#FCE9E6",
+    alarm_ink="#A32A1F",
+)
+DARK = Theme(
+    window="#1B2021",
+    paper="#242B2C",
+    control="#323A3C",
+    ink="#E8ECEA",
+    muted="#A0ABAA",
+    line="#3C4547",
+    accent="#6CCBAE",
+    on_accent="#10201B",
+    tint="#2A453E",
+    note="#25333F",
+    alarm="#4A2B28",
+    alarm_ink="#FFB4A9",
+)
+
+
+def class_colour(place: int) -> QColor:
+    return QColor(_CLASS_COLOURS[place % len(_CLASS_COLOURS)])
+
+
+def class_marker(place: int) -> str:
+    return _CLASS_MARKERS[place % len(_CLASS_MARKERS)]
+
+
+_STYLE_SHEET = """
+QMainWindow::separator { background: %(window)s; width: 6px; height: 6px; }
+QMainWindow::separator:hover { background: %(line)s; }
+QMenuBar { background: %(window)s; }
+QToolBar { background: %(window)s; border: none; padding: 2px 6px 4px 6px; spacing: 2px; }
+QToolBar::separator { background: %(line)s; width: 1px; margin: 6px 8px; }
+QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; background: transparent; }
+QToolButton:hover, QToolButton:pressed { background: %(tint)s; }
+QToolButton:focus { border-color: %(accent)s; }
+QToolButton::menu-indicator { image: none; }
+QPushButton {
+    background: %(control)s; border: 1px solid %(line)s; border-radius: 6px; padding: 4px 12px;
+}
+QPushButton:hover, QPushButton:focus { border-color: %(accent)s; }
+QPushButton[look="primary"] { background: %(accent)s; color: %(on_accent)s; border-color: %(accent)s; }
+QPushButton[look="card"] { background: %(paper)s; border-radius: 10px; padding: 0; }
+QStatusBar { color: %(muted)s; }
+QStatusBar::item { border: none; }
+QToolTip { background: %(paper)s; color: %(ink)s; border: 1px solid %(line)s; padding: 4px; }
+QTabBar { qproperty-drawBase: 0; }
+QTabBar::tab {
+    background: transparent; color: %(muted)s; padding: 4px 16px; border-bottom: 2px solid transparent;
+}
+QTabBar::tab:selected { color: %(ink)s; border-bottom-color: %(accent)s; }
+QScrollBar:vertical { background: transparent; width: 11px; }
+QScrollBar:horizontal { background: transparent; height: 11px; }
+QScrollBar::handle { background: %(line)s; border-radius: 3px; margin: 2px; }
+QScrollBar::handle:vertical { min-height: 28px; }
+QScrollBar::handle:horizontal { min-width: 28px; }
+QScrollBar::handle:hover { background: %(muted)s; }
+QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QScrollBar::add-page, QScrollBar::sub-page { background: none; }
+QTableView, QTreeView, QScrollArea { border: none; background: %(paper)s; }
+QTableView { gridline-color: %(line)s; }
+QTableCornerButton::section, QHeaderView { background: %(paper)s; border: none; }
+QHeaderView::section {
+    background: %(paper)s; color: %(muted)s; border: none; border-bottom: 1px solid %(line)s; padding: 3px 6px;
+}
+QTreeView { outline: none; }
+QTreeView::item { padding: 4px 2px; }
+QTreeView::item:selected { background: %(tint)s; color: %(ink)s; }
+[look="paper"] { background: %(paper)s; }
+[look="panel"] { background: %(paper)s; border: 1px solid %(line)s; }
+[look="bar"] { border: none; border-bottom: 1px solid %(line)s; }
+[look="note"] { background: %(note)s; border-radius: 6px; }
+[look="success"] { background: %(tint)s; border-radius: 6px; }
+[look="alarm"] { background: %(alarm)s; border-radius: 6px; }
+QLabel[look="muted"] { color: %(muted)s; }
+"""

@@ -1,0 +1,153 @@
+"""The canvas on which a tree is zoomed, panned, opened and clicked."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+
+from engine.messages import _
+from gui.look import theme
+from gui.tree.cards import description_of
+from gui.tree.drawing import TreeDrawing
+from gui.widgets import tip
+
+_LARGEST_FIT = 1.35
+_SMALLEST_READABLE = 0.55
+_ZOOM_RANGE = (0.02, 5.0)
+
+
+class TreeView(QWidget):
+    node_clicked = Signal(int)
+    background_clicked = Signal()
+    rearranged = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(_("Tree"))
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setMinimumSize(120, 80)
+        self.drawing: TreeDrawing | None = None
+        self.stage: int | None = None
+        self.current: int | None = None
+        self.scale = 1.0
+        self._origin = QPointF()
+        self._stays_fitted = True  # until the user zooms or pans
+        self._hovered: int | None = None
+        self._grabbed: QPointF | None = None
+        self._is_dragging = False
+
+    @property
+    def transform(self) -> QTransform:
+        return QTransform(self.scale, 0, 0, self.scale, self._origin.x(), self._origin.y())
+
+    def show_tree(self, drawing: TreeDrawing | None) -> None:
+        self.drawing, self.stage, self.current, self._hovered = drawing, None, None, None
+        self.fit()
+        self.rearranged.emit()
+
+    def show_step(self, stage: int | None, current: int | None) -> None:
+        self.stage, self.current = stage, current
+        if self.drawing and current is not None:
+            if self.drawing.outline.reveal(current):
+                self.rearrange()
+                self.zoom(max(1, _SMALLEST_READABLE / self.scale))
+            box = self.transform.mapRect(self.drawing.boxes[current])
+            if not QRectF(self.rect()).contains(box):
+                self._pan(QRectF(self.rect()).center() - box.center())
+        self.update()
+
+    def rearrange(self, around: int = 0) -> None:
+        """After nodes were opened or closed. Unless the tree is refitted, the node `around` stays put."""
+        if self.drawing:
+            before = self.drawing.boxes[around].center()
+            self.drawing.arrange()
+            self._origin += (before - self.drawing.boxes[around].center()) * self.scale
+            self._hovered = None
+            self._refit()
+            self.rearranged.emit()
+
+    def fit(self) -> None:
+        self._stays_fitted = True
+        self._refit()
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        around = QRectF(self.rect()).center() if around is None else around
+        least, most = _ZOOM_RANGE
+        factor = min(max(self.scale * factor, min(least, self.scale)), most) / self.scale
+        if factor != 1:
+            self.scale *= factor
+            self._pan((around - self._origin) * (1 - factor))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), theme().colour("paper"))
+            if self.drawing:
+                painter.setTransform(self.transform)
+                area = self.transform.inverted()[0].mapRect(QRectF(self.rect()))
+                self.drawing.paint(painter, theme(), area, self.stage, self.current)
+                if self._hovered in self.drawing.outline.open and self._hovered is not None:
+                    self.drawing.paint_toggle(painter, theme(), self._hovered)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0015 ** event.angleDelta().y(), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grabbed, self._is_dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._grabbed is not None:
+            moved = event.position() - self._grabbed
+            if self._is_dragging or moved.manhattanLength() >= QApplication.startDragDistance():
+                self._grabbed, self._is_dragging = event.position(), True
+                self.setCursor(Qt.CursorShape.ClosedHandCursor)
+                self._pan(moved)
+            return
+        toggle, node = self._under(event.position())
+        if (hovered := node if toggle is None else toggle) != self._hovered:
+            self._hovered = hovered
+            self.setCursor(Qt.CursorShape.ArrowCursor if hovered is None else Qt.CursorShape.PointingHandCursor)
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._grabbed = None
+        if self._is_dragging:
+            self.unsetCursor()
+        elif self.drawing and event.button() is Qt.MouseButton.LeftButton:
+            toggle, node = self._under(event.position())
+            if toggle is not None:
+                self.drawing.outline.open ^= {toggle}
+                self.rearrange(toggle)
+            elif node is not None:
+                self.node_clicked.emit(node)
+            else:
+                self.background_clicked.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() is QEvent.Type.ToolTip and self.drawing:
+            _toggle, node = self._under(QPointF(event.pos()))
+            text = "" if node is None else tip(description_of(self.drawing.diagram, node))
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return super().event(event)
+
+    def _under(self, position: QPointF) -> tuple[int | None, int | None]:
+        """The node whose toggle is at `position`, and the node whose box is."""
+        if self.drawing is None:
+            return None, None
+        point = (position - self._origin) / self.scale
+        return self.drawing.toggle_at(point), self.drawing.node_at(point)
+
+    def _pan(self, by: QPointF) -> None:
+        self._origin += by
+        self._stays_fitted = False
+        self.update()
+
+    def _refit(self) -> None:
+        if self.drawing and self._stays_fitted:
+            bounds = self.drawing.bounds
+            self.scale = min(self.width() / bounds.width(), self.height() / bounds.height(), _LARGEST_FIT)
+            self._origin = QRectF(self.rect()).center() - bounds.center() * self.scale
+        self.update()

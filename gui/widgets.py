@@ -1,0 +1,176 @@
+"""Small makers for the widgets that every panel uses. Text in them is never taken for markup."""
+
+import html
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QFont, QKeySequence, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSpinBox,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from gui.look import set_icon
+
+Keys = str | QKeySequence.StandardKey
+STRETCH = None
+
+
+def label(text: str = "", look: str = "", *, wraps: bool = False, scale: float = 1, bold: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wraps)
+    made.setProperty("look", look)
+    if wraps:
+        made.setMinimumWidth(1)  # or one long word would hold its panel open
+    if bold or scale != 1:
+        made.setFont(scaled(made.font(), scale, bold))
+    return made
+
+
+def scaled(font: QFont, scale: float = 1, bold: bool = False) -> QFont:
+    made = QFont(font)
+    made.setPointSizeF(font.pointSizeF() * scale)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return made
+
+
+def tip(text: str) -> str:
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def menu_text(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def action(
+    parent: QWidget, text: str, do: Callable[[], object], icon: str = "", keys: Sequence[Keys] = ()
+) -> QAction:
+    made = QAction(text, parent)
+    made.triggered.connect(lambda: do())
+    if icon:
+        set_icon(made, icon)
+    for key in keys:
+        sequences = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
+        made.setShortcuts([*made.shortcuts(), *(s for s in sequences if s not in made.shortcuts())])
+    if made.shortcuts():
+        made.setToolTip(f"{made.toolTip()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+    return made
+
+
+def button(text: str, do: Callable[[], object], look: str = "") -> QPushButton:
+    made = QPushButton(menu_text(text))
+    made.setProperty("look", look)
+    made.clicked.connect(lambda: do())
+    return made
+
+
+def tool_button(source: QAction, with_text: bool = False) -> QToolButton:
+    made = QToolButton()
+    made.setDefaultAction(source)
+    if with_text:
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) -> QToolButton:
+    made = QToolButton()
+    made.setText(text)
+    made.setToolTip(text)
+    set_icon(made, icon)
+    made.setMenu(menu)
+    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    if with_text:
+        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def row(*parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6) -> QFrame:
+    """`STRETCH` among the parts takes up the spare room."""
+    return _boxed(QHBoxLayout(), parts, look, margins, spacing)
+
+
+def column(*parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6) -> QFrame:
+    return _boxed(QVBoxLayout(), parts, look, margins, spacing)
+
+
+def stack_in(owner: QWidget, *parts: QWidget, grows: QWidget | None = None) -> QVBoxLayout:
+    """Fill `owner` with these, from top to bottom."""
+    layout = QVBoxLayout(owner)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for part in parts:
+        layout.addWidget(part, int(part is grows))
+    return layout
+
+
+def _boxed(
+    layout: QBoxLayout, parts: Sequence[QWidget | None], look: str, margins: tuple[int, int], spacing: int
+) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("look", look)
+    frame.setLayout(layout)
+    layout.setContentsMargins(*margins, *margins)
+    layout.setSpacing(spacing)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        else:
+            layout.addWidget(part)
+    return frame
+
+
+class Chooser(QComboBox):
+    """A drop-down list that never widens its panel, and that a passing scroll wheel leaves alone."""
+
+    def __init__(self, name: str, chosen: Callable[[int], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(5)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.activated.connect(chosen)
+
+    def offer(self, texts: Sequence[str], current: int) -> None:
+        if list(texts) != [self.itemText(place) for place in range(self.count())]:
+            self.clear()
+            self.addItems(texts)
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 32, 480))
+        self.setCurrentIndex(current)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Spinner(QSpinBox):
+    """Reports a typed number once it is complete, rather than at each digit."""
+
+    def __init__(self, name: str, least: int, most: int, changed: Callable[[int], object]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setRange(least, most)
+        self.setKeyboardTracking(False)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.valueChanged.connect(changed)
+
+    def show_value(self, value: int) -> None:
+        if value != self.value():
+            self.blockSignals(True)
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()

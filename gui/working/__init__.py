@@ -1,0 +1,1 @@
+"""The working, a step at a time."""

@@ -1,0 +1,51 @@
+import math
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.messages import _
+from engine.working.as_text import equation_text
+from engine.working.writing import Equation
+from gui.look import theme
+from gui.widgets import tip
+from gui.working.typesetting import Box, Typesetter
+
+_INDENT, _MARGIN = 6, 3
+_LARGER_THAN_TEXT = 1.1
+
+
+class FormulaView(QWidget):
+    def __init__(self, equation: Equation) -> None:
+        super().__init__()
+        self._equation = equation
+        self._boxes: dict[int, Box] = {}
+        self.setAccessibleName(equation_text(equation))
+        if equation.sides[-1][0] == "≈":
+            self.setToolTip(tip(_("The result comes from the unrounded values, so the figures on show give a slightly different one.")))
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.heightForWidth(self.width()))
+
+    def heightForWidth(self, width: int) -> int:
+        box = self._box(width)
+        return math.ceil(box.ascent + box.descent) + 2 * _MARGIN
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self._box(self.width())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme().colour("ink"))
+            painter.translate(_INDENT, _MARGIN + round(box.ascent))
+            if (squeeze := (self.width() - _INDENT) / box.width) < 1:  # a term too wide even for a line of its own
+                painter.scale(squeeze, squeeze)
+            box.paint(painter)
+
+    def _box(self, width: int) -> Box:
+        if width not in self._boxes:
+            em = QFontInfo(self.font()).pixelSize() * _LARGER_THAN_TEXT
+            self._boxes[width] = Typesetter(self.font(), em).equation(self._equation, width - _INDENT)
+        return self._boxes[width]

@@ -1,0 +1,125 @@
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine.digits import MOST_DECIMALS
+from engine.messages import _
+from engine.working.as_latex import step_latex
+from engine.working.as_text import step_text
+from engine.working.step import Step
+from gui.look import set_icon
+from gui.selection import Follow
+from gui.session import Session
+from gui.widgets import STRETCH, Spinner, action, label, menu_button, row, stack_in, tool_button
+from gui.working.step_view import StepView
+
+PLAY_INTERVAL = 2000  # milliseconds a step
+
+
+class WorkingPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._selection = session, session.selection
+        self._timer = QTimer(self, interval=PLAY_INTERVAL)
+        self._shown_position = 0
+        self._first = action(self, _("First step"), lambda: self._go(0), "first", ["Alt+Home"])
+        self._back = action(self, _("Previous step"), lambda: self._go(self._selection.position - 1), "back", ["Alt+Left"])
+        self._next = action(self, _("Next step"), lambda: self._go(self._selection.position + 1), "next", ["Alt+Right"])
+        self._last = action(self, _("Last step"), lambda: self._go(self._length - 1), "last", ["Alt+End"])
+        self._play = action(self, _("Play"), self._play_or_pause, "play", ["F5"])
+        self.copy_actions = [
+            action(self, _("Copy the step as text"), lambda: self._copy(step_text), keys=["Ctrl+Shift+C"]),
+            action(self, _("Copy the step as LaTeX"), lambda: self._copy(step_latex), keys=["Ctrl+Shift+L"]),
+        ]
+        # The window passes on these plain keys when no other widget wants them.
+        self.keys: dict[int, QAction] = {
+            Qt.Key.Key_Home: self._first,
+            Qt.Key.Key_Left: self._back,
+            Qt.Key.Key_Right: self._next,
+            Qt.Key.Key_End: self._last,
+            Qt.Key.Key_Space: self._play,
+        }
+        self._counter = label()
+        self._counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("{step} of {steps}", step=88, steps=88)) + 6)
+        self._decimals = Spinner(_("Decimals"), 0, MOST_DECIMALS, session.preferences.set_decimals)
+        self._decimals.show_value(session.preferences.decimals)
+        self.view = StepView()
+        stack_in(self, self._bar(), self.view, grows=self.view)
+
+        self._timer.timeout.connect(self._play_on)
+        self._selection.step_changed.connect(self._show_step)
+        self._selection.model_changed.connect(self._pause)
+        session.preferences.decimals_changed.connect(self._show_step)
+        self._pause()
+
+    @property
+    def _length(self) -> int:
+        return len(self._selection.working or ())
+
+    def _bar(self) -> QWidget:
+        copy_menu = QMenu(self)
+        copy_menu.addActions(self.copy_actions)
+        return row(
+            *map(tool_button, (self._first, self._back)),
+            self._counter,
+            *map(tool_button, (self._next, self._last, self._play)),
+            STRETCH,
+            row(label(_("Decimals"), "muted"), self._decimals, margins=(4, 0)),
+            menu_button(_("Copy the step"), "copy", copy_menu, with_text=False),
+            look="bar",
+            margins=(4, 3),
+            spacing=0,
+        )
+
+    def _go(self, position: int) -> None:
+        self._selection.go_to(position)
+        self._pause()
+
+    def _play_or_pause(self) -> None:
+        if self._timer.isActive():
+            self._pause()
+            return
+        position = self._selection.position
+        self._selection.go_to(0 if position == self._length - 1 else position)
+        self._timer.start()
+        self._show_controls()
+
+    def _play_on(self) -> None:
+        if self._selection.follow is Follow.GROWTH:
+            self._selection.go_to(self._selection.position + 1)
+        if self._selection.follow is not Follow.GROWTH or self._selection.position == self._length - 1:
+            self._pause()
+
+    def _pause(self) -> None:
+        self._timer.stop()
+        self._show_controls()
+
+    def _copy(self, write: Callable[[Step, int], str]) -> None:
+        if step := self._selection.step:
+            QGuiApplication.clipboard().setText(write(step, self._session.preferences.decimals))
+
+    def _show_step(self) -> None:
+        if step := self._selection.step:
+            bar = self.view.verticalScrollBar()
+            scrolled = bar.value() if self._selection.position == self._shown_position else 0
+            self._shown_position = self._selection.position
+            self.view.show_step(step, self._session.preferences.decimals)
+            if scrolled:  # after an edit, keep the figures that the user is watching in view
+                QTimer.singleShot(0, bar, lambda: bar.setValue(scrolled))
+        self._show_controls()
+
+    def _show_controls(self) -> None:
+        position, length = self._selection.position, self._length
+        self._counter.setText(_("{step} of {steps}", step=position + 1, steps=length))
+        self._first.setEnabled(length > 0 and (position > 0 or self._selection.follow is not Follow.GROWTH))
+        self._back.setEnabled(length > 0 and position > 0)
+        for onward in (self._next, self._last):
+            onward.setEnabled(position < length - 1)
+        for other in (self._play, *self.copy_actions):
+            other.setEnabled(length > 0)
+        self._play.setText(_("Pause") if self._timer.isActive() else _("Play"))
+        self._play.setToolTip(_("{action} (Space)", action=self._play.text()))
+        set_icon(self._play, "pause" if self._timer.isActive() else "play")

@@ -1,0 +1,45 @@
+"""One step as a page."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from engine.working.step import Block, Curve, Formula, Grid, Step
+from engine.working.writing import equation
+from gui.widgets import STRETCH, column, label
+from gui.working.curve_view import CurveView
+from gui.working.formula_view import FormulaView
+from gui.working.grid_view import GridView
+
+
+class StepView(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # Always there, because the page's height depends on its width: a bar that came and went could never settle.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+
+    def show_step(self, step: Step, decimals: int) -> None:
+        heading = [label(step.title.text(decimals), wraps=True, scale=1.25, bold=True)]
+        if step.place:
+            heading.append(label(step.place.text(decimals), "muted", wraps=True))
+        blocks = [_view_of(block, decimals) for block in step.blocks]
+        self.setWidget(column(column(*heading, spacing=0), *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            event.ignore()  # the window steps with these
+        else:
+            super().keyPressEvent(event)
+
+
+def _view_of(block: Block, decimals: int) -> QWidget:
+    match block:
+        case Formula(result, with_symbols):
+            return FormulaView(equation(result, decimals, with_symbols))
+        case Grid():
+            return GridView(block, decimals)
+        case Curve():
+            return CurveView(block, decimals)
+    return label(block.text(decimals), wraps=True)

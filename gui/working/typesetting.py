@@ -1,0 +1,157 @@
+"""Setting notation in type: stacked fractions, subscripts, tall brackets, and lines that break well."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from engine.messages import shown
+from engine.working.notation import Brackets, Fraction, Line, Piece, Run, Script, Style, operator
+from engine.working.writing import Equation
+
+_MATHS_FAMILIES = ["Cambria", "STIX Two Text", "Noto Serif", "DejaVu Serif", "Times New Roman"]
+# In ems:
+_ASCENT, _DESCENT, _AXIS = 0.8, 0.22, 0.33
+_WIDEST_WORDS = 13
+_LINE_GAP = 0.45
+
+
+@dataclass
+class Box:
+    """Ink around a baseline that starts at (0, 0)."""
+
+    width: float = 0
+    ascent: float = 0
+    descent: float = 0
+    texts: list[tuple[QPointF, str, QFont]] = field(default_factory=list)
+    strokes: QPainterPath = field(default_factory=QPainterPath)
+
+    def add(self, other: "Box", x: float, y: float = 0) -> None:
+        self.texts += [(point + QPointF(x, y), text, font) for point, text, font in other.texts]
+        self.strokes.addPath(other.strokes.translated(x, y))
+        self.width = max(self.width, x + other.width)
+        self.ascent, self.descent = max(self.ascent, other.ascent - y), max(self.descent, other.descent + y)
+
+    def rule(self, line: QLineF) -> None:
+        self.strokes.moveTo(line.p1())
+        self.strokes.lineTo(line.p2())
+
+    def paint(self, painter: QPainter) -> None:
+        for point, text, font in self.texts:
+            painter.setFont(font)
+            painter.drawText(point, text)
+        painter.strokePath(self.strokes, QPen(painter.pen().color(), 1))
+
+
+@dataclass(frozen=True)
+class Typesetter:
+    words_font: QFont
+    em: float  # pixels
+    is_bold: bool = False
+
+    def equation(self, equation: Equation, width: float) -> Box:
+        """On one line if it fits; otherwise a side to a line, with the signs under each other."""
+        left = self.line(equation.left)
+        *steps, (sign, value) = equation.sides
+        sides = [self._chunks((operator(sign), *side)) for sign, side in steps]
+        answer = _joined([self.piece(operator(sign)), Typesetter(self.words_font, self.em, True).line(value)])
+        one_line = _joined([left, *(chunk for side in sides for chunk in side), answer])
+        if one_line.width <= width:
+            return one_line
+        widest = max((sum(chunk.width for chunk in side) for side in sides), default=0)
+        indent = left.width if left.width + widest <= width or left.width < 3 * self.em else self.em
+        lines = [left]
+        for place, side in enumerate([*sides, [answer]]):
+            for count, chunk in enumerate(side):
+                starts_a_side = count == 0 and 0 < place < len(sides)
+                if starts_a_side or lines[-1].width + chunk.width > width:
+                    lines.append(Box(indent + (count > 0) * self.em))
+                lines[-1].add(chunk, lines[-1].width)
+        whole = lines[0]
+        for line in lines[1:]:
+            whole.add(line, 0, whole.descent + _LINE_GAP * self.em + line.ascent)
+        return whole
+
+    def line(self, line: Line) -> Box:
+        return _joined([self.piece(piece) for piece in line])
+
+    def piece(self, piece: Piece) -> Box:
+        match piece:
+            case Run():
+                return self._run(piece)
+            case Fraction():
+                return self._fraction(piece)
+            case Script():
+                return self._script(piece)
+            case Brackets(inner, True):
+                return _joined([Box(0.12 * self.em), self.line(inner)])
+            case Brackets(inner):
+                return self._brackets(self.line(inner))
+
+    def _chunks(self, line: Line) -> list[Box]:
+        """The line cut before each operator, which is where it may break."""
+        chunks: list[Box] = []
+        for piece in line:
+            if isinstance(piece, Run) and piece.style is Style.OPERATOR:
+                chunks.append(Box())
+            chunks[-1].add(self.piece(piece), chunks[-1].width)
+        return chunks
+
+    def _smaller(self, scale: float) -> "Typesetter":
+        return Typesetter(self.words_font, self.em * scale, self.is_bold)
+
+    def _run(self, run: Run) -> Box:
+        font, text = QFont(self.words_font), " ".join(shown(run.text).split())
+        if run.style is not Style.WORDS:
+            font.setFamilies(_MATHS_FAMILIES)
+        scale = {Style.BIG: 1.45, Style.WORDS: 0.95}.get(run.style, 1)
+        font.setPixelSize(round(self.em * scale))
+        font.setItalic(run.style is Style.VARIABLE)
+        font.setBold(self.is_bold)
+        metrics = QFontMetricsF(font)
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDEST_WORDS * self.em)
+        space = self.em * (0.25 if run.style is Style.OPERATOR else 0.1 if text == "·" else 0)
+        slant = 0.06 * self.em * font.italic()
+        drop = 0.18 * self.em * (run.style is Style.BIG)
+        size = (metrics.horizontalAdvance(text) + 2 * space + slant, _ASCENT * self.em + drop, _DESCENT * self.em)
+        return Box(*size, [(QPointF(space, drop), text, font)])
+
+    def _fraction(self, fraction: Fraction) -> Box:
+        top, bottom = (self._smaller(0.93).line(part) for part in (fraction.top, fraction.bottom))
+        width, axis, gap = max(top.width, bottom.width) + 0.4 * self.em, _AXIS * self.em, 0.12 * self.em
+        box = Box(width)
+        box.add(top, (width - top.width) / 2, -axis - gap - top.descent)
+        box.add(bottom, (width - bottom.width) / 2, -axis + gap + bottom.ascent + 1)
+        bar = 0.5 - round(axis)  # on a whole pixel, to be crisp
+        box.rule(QLineF(0.1 * self.em, bar, width - 0.1 * self.em, bar))
+        return box
+
+    def _script(self, script: Script) -> Box:
+        box, small = self.piece(script.base), self._smaller(0.7)
+        if script.above:
+            x = box.width - (0.15 * self.em if isinstance(script.base, Script) else 0)
+            box.add(small.piece(Run(script.above)), x, min(-0.4 * self.em, 0.5 * self.em - box.ascent))
+        if script.below:
+            style = Style.VARIABLE if script.below.isalpha() else Style.UPRIGHT
+            is_sum = isinstance(script.base, Run) and script.base.style is Style.BIG
+            box.add(small.piece(Run(script.below, style)), box.width, (0.42 if is_sum else 0.22) * self.em)
+            box.width += 0.2 * self.em * is_sum
+        return box
+
+    def _brackets(self, inner: Box) -> Box:
+        if inner.ascent + inner.descent < 1.6 * self.em:
+            return _joined([self.piece(Run("(")), inner, self.piece(Run(")"))])
+        bulge, top, bottom = 0.42 * self.em, -inner.ascent, inner.descent
+        box = Box(inner.width + 2 * bulge)
+        box.add(inner, bulge)
+        for tips, belly in ((bulge, -0.4 * bulge), (box.width - bulge, box.width + 0.4 * bulge)):
+            box.strokes.moveTo(tips, top)
+            box.strokes.quadTo(belly, (top + bottom) / 2, tips, bottom)
+        return box
+
+
+def _joined(boxes: list[Box]) -> Box:
+    whole = Box()
+    for box in boxes:
+        whole.add(box, whole.width)
+    return whole

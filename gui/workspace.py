@@ -1,0 +1,96 @@
+"""The panels, each in a dock that can be moved or closed."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from engine.messages import _
+from gui.data.panel import DataPanel
+from gui.models.panel import ModelsPanel
+from gui.plot.panel import PlotPanel
+from gui.result_frame import ResultFrame
+from gui.session import Session
+from gui.tree.panel import TreePanel
+from gui.widgets import STRETCH, action, column, label, row, tool_button
+from gui.working.panel import WorkingPanel
+
+_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class _Dock(QDockWidget):
+    def __init__(self, name: str, title: str, panel: QWidget) -> None:
+        super().__init__(title)
+        self.setObjectName(name)
+        self.setWidget(column(panel, look="panel"))
+        close = tool_button(action(self, _("Close the panel"), self.close, "close"))
+        close.setStyleSheet("padding: 1px")
+        close.setIconSize(close.iconSize() * 0.75)
+        self._title_bar = row(label(title, "muted", bold=True), STRETCH, close, margins=(4, 2))
+        self._no_title_bar = QWidget(self)
+        self._no_title_bar.hide()
+        self.setTitleBarWidget(self._title_bar)
+
+    def show_title(self, is_shown: bool) -> None:
+        wanted = self._title_bar if is_shown else self._no_title_bar
+        if self.titleBarWidget() is not wanted:
+            self.setTitleBarWidget(wanted)
+            wanted.show()
+
+
+class Workspace(QMainWindow):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setWindowFlags(Qt.WindowType.Widget)
+        self.setContentsMargins(6, 0, 6, 0)
+        self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks | self.DockOption.GroupedDragging)
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
+        self.models, self.tree, self.plot = ModelsPanel(session), TreePanel(session), PlotPanel(session)
+        self.data, self.working = DataPanel(session), WorkingPanel(session)
+        self.docks = (
+            _Dock("models", _("Models"), self.models),
+            _Dock("tree", _("Tree"), ResultFrame(session, self.tree)),
+            _Dock("plot", _("Plot"), ResultFrame(session, self.plot)),
+            _Dock("data", _("Data"), self.data),
+            _Dock("working", _("Working"), ResultFrame(session, self.working)),
+        )
+        self._is_laid_out = False
+        for dock in self.docks:
+            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+            dock.visibilityChanged.connect(self._show_titles)
+            dock.topLevelChanged.connect(self._show_titles)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self._is_laid_out:  # only now is its size known
+            self.lay_out()
+
+    def lay_out(self, side_by_side: bool = False) -> None:
+        self._is_laid_out = True
+        models, tree, plot, data, working = self.docks
+        for dock in self.docks:
+            dock.setFloating(False)
+            self.removeDockWidget(dock)
+        self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, models)
+        self.splitDockWidget(models, tree, _ACROSS)
+        self.splitDockWidget(tree, working, _ACROSS)
+        self.splitDockWidget(tree, data, _DOWN)
+        if side_by_side:
+            self.splitDockWidget(tree, plot, _ACROSS)
+        else:
+            self.tabifyDockWidget(tree, plot)
+        for dock in self.docks:
+            dock.show()
+        tree.raise_()
+        width, height = self.width(), self.height()
+        left, right = max(self.models.minimumWidth(), min(width * 18 // 100, 300)), width * 31 // 100
+        middle = width - left - right - 24
+        self.resizeDocks([models, data, working], [left, middle, right], _ACROSS)
+        self.resizeDocks([tree, data], [height * 62 // 100, height * 38 // 100], _DOWN)
+        if side_by_side:
+            self.resizeDocks([tree, plot], [middle // 2, middle // 2], _ACROSS)
+        self._show_titles()
+
+    def _show_titles(self) -> None:
+        """A tab already names its panel."""
+        for dock in self.docks:
+            dock.show_title(dock.isFloating() or not any(other.isVisible() for other in self.tabifiedDockWidgets(dock)))
