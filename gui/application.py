@@ -7,12 +7,15 @@ import sys
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from engine.messages import _
 from engine.working.diagram import Diagram
 
 _SMALLEST_TEXT = 10  # points
+# Left to itself, a system set to another language may draw Chinese in Japanese forms.
+_CHINESE_FAMILIES = ("Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC")
 _SMALL_SCREEN = 1500  # pixels across
 
 
@@ -29,6 +32,7 @@ def prepare(application: QApplication) -> None:
     application.setStyle("Fusion")
     font = application.font()
     font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_TEXT))
+    font.setFamilies([QFontInfo(font).family(), *_CHINESE_FAMILIES])
     application.setFont(font)
     sys.setswitchinterval(0.0005)  # so that a busy job soon lets the window repaint
     # The cycle collector may run on any thread, and a widget destroyed on a worker's takes the app down.
@@ -39,7 +43,9 @@ def prepare(application: QApplication) -> None:
 
 
 def has_screen() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+    return sys.platform != "linux" or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    )
 
 
 def run_window(file: Path | None) -> int:
@@ -47,7 +53,10 @@ def run_window(file: Path | None) -> int:
     from gui.window import MainWindow
 
     if not has_screen():
-        print(_("There is no screen to open the window on. For the commands, see “chalktree --help”."), file=sys.stderr)
+        print(
+            _("There is no screen to open the window on. For the commands, see “chalktree --help”."),
+            file=sys.stderr,
+        )
         return 2
     application = start_qt()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in a terminal ends the app, and is not a crash

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from engine.errors import DataError
 from engine.evaluation.notes import notes_on
@@ -61,7 +61,9 @@ class NotesBar(QWidget):
         self._more_button = tool_button(self._more)
         close = tool_button(action(self, _("Hide the notes"), self.hide, "close"))
         self._text.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        stack_in(self, row(self._text, self._more_button, close, look="note", margins=(10, 1))).setContentsMargins(6, 0, 6, 4)
+        stack_in(
+            self, row(self._text, self._more_button, close, look="note", margins=(10, 1))
+        ).setContentsMargins(6, 0, 6, 4)
         self.hide()
         session.document.opened.connect(self._seen.clear)
         session.selection.outcome_changed.connect(self._refresh)
@@ -74,7 +76,10 @@ class NotesBar(QWidget):
         outcome = self._session.selection.outcome
         if outcome.model and not outcome.is_ready and self._seen:
             return  # wait for the rest, or the bar would jump at each edit
-        notes = [*remarks_on(self._session.document.table), *(notes_on(outcome.model, outcome.evaluation) if outcome.model else ())]
+        notes = [
+            *remarks_on(self._session.document.table),
+            *(notes_on(outcome.model, outcome.evaluation) if outcome.model else ()),
+        ]
         self._notes = sorted(map(str, notes), key=self._seen.__contains__)
         if not self._notes:
             self.hide()

@@ -37,5 +37,12 @@ class CrashLog(QObject):
 
     @Slot()
     def _tell(self) -> None:
-        text = _("Something went wrong inside Chalktree, but your work is still here. The details are in “{log}”.", log=str(self.path))
-        self._banner.say(text, "alarm", {_("Open the log"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self.path))})
+        text = _(
+            "Something went wrong inside Chalktree, but your work is still here. The details are in “{log}”.",
+            log=str(self.path),
+        )
+        self._banner.say(
+            text,
+            "alarm",
+            {_("Open the log"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self.path))},
+        )

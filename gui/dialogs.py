@@ -17,7 +17,9 @@ def ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, Calla
     box.setText(f"{question}\n\n{detail}")
     for title, do in answers.items():
         choice = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
-        box.finished.connect(lambda _code, choice=choice, do=do: do() if box.clickedButton() is choice else None)
+        box.finished.connect(
+            lambda _code, choice=choice, do=do: do() if box.clickedButton() is choice else None
+        )
         if box.defaultButton() is None:
             box.setDefaultButton(choice)
     box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole)
@@ -25,7 +27,12 @@ def ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, Calla
 
 
 def choose_file(
-    parent: QWidget, title: str, start: Path, kinds: list[str], chosen: Callable[[Path], object], to_save: bool = False
+    parent: QWidget,
+    title: str,
+    start: Path,
+    kinds: list[str],
+    chosen: Callable[[Path], object],
+    to_save: bool = False,
 ) -> None:
     dialog = QFileDialog(parent, title, str(start.parent if to_save else start))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

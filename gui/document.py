@@ -10,10 +10,12 @@ from engine.table.table import Table
 class Document(QObject):
     opened = Signal()  # another project took the place of this one; `changed` follows
     changed = Signal()
+    history_changed = Signal()  # unlike the stack's own signal, silent while the stack is destroyed
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history = QUndoStack(self)
+        self.history.indexChanged.connect(self.history_changed)
         self._project: Project | None = None
 
     @property

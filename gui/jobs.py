@@ -24,7 +24,7 @@ class CancelledError(DataError):
 
 @dataclass(eq=False)
 class Ticket:
-    """All that a worker shares with the window. It holds no widget, so none can die on the worker's thread."""
+    """All that a worker shares with the window. It holds no widget, so none can die on its thread."""
 
     purpose: Hashable
     title: str  # empty for work that the user need not hear of
@@ -68,7 +68,7 @@ class Jobs(QObject):
         failed: Callable[[DataError], None] | None = None,
         title: str = "",
     ) -> None:
-        """`work` runs on another thread; `done` or `failed` then runs on this one, unless it was superseded."""
+        """`work` runs on another thread; `done` or `failed` then runs on this one, unless superseded."""
         if self._is_closed:
             return
         self.drop(purpose)
@@ -117,5 +117,9 @@ class Jobs(QObject):
 
 def _as_problem(error: BaseException) -> DataError:
     if isinstance(error, MemoryError):
-        return DataError(message("The computer ran out of memory."), message("Close other programs, or use fewer rows."))
-    return DataError(message("Something went wrong inside Chalktree."), message("Undo the last change, or try again."))
+        return DataError(
+            message("The computer ran out of memory."), message("Close other programs, or use fewer rows.")
+        )
+    return DataError(
+        message("Something went wrong inside Chalktree."), message("Undo the last change, or try again.")
+    )

@@ -43,7 +43,9 @@ class Legend(QWidget):
             for text, place, box in self._entries(self.width()):
                 if place is not None:
                     paint_marker(painter, place, QPointF(box.left() + _MARKER / 2, box.center().y()), _MARKER)
-                painter.drawText(box.adjusted(_MARKER + _AFTER_MARKER, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+                painter.drawText(
+                    box.adjusted(_MARKER + _AFTER_MARKER, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text
+                )
 
     @property
     def _line_height(self) -> int:

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QIcon, QPainter, QPixmap
+from PySide6.QtCore import QBuffer, QByteArray, Qt
+from PySide6.QtGui import QAction, QGuiApplication, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
@@ -26,7 +26,10 @@ def apply_theme(name: str, window: QWidget) -> None:
     _current = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
     QApplication.setPalette(_current.palette())
     window.setStyleSheet(_current.style_sheet())
-    holders: list[QAction | QAbstractButton] = [*window.findChildren(QAction), *window.findChildren(QAbstractButton)]
+    holders: list[QAction | QAbstractButton] = [
+        *window.findChildren(QAction),
+        *window.findChildren(QAbstractButton),
+    ]
     for holder in holders:
         if icon_name := holder.property(_ICON_NAME):
             set_icon(holder, icon_name)
@@ -39,6 +42,12 @@ def set_icon(holder: QAction | QAbstractButton, name: str) -> None:
 
 def icon(name: str) -> QIcon:
     return _icon(name, _current.ink, _current.wash(_current.colour("muted"), 0.45).name())
+
+
+def png_of(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
 
 
 @cache

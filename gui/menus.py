@@ -26,7 +26,9 @@ def add_menus(window: "MainWindow") -> None:
     session.selection.outcome_changed.connect(lambda: export.setEnabled(session.selection.model is not None))
     examples = QMenu(_("Examples"), window, toolTipsVisible=True)
     for example in EXAMPLES:
-        examples.addAction(choice := action(window, example.title.text(), partial(window.opener.open_example, example)))
+        examples.addAction(
+            choice := action(window, example.title.text(), partial(window.opener.open_example, example))
+        )
         choice.setToolTip(tip(f"{example.about}\n{example.credit}"))
     history = _history_actions(window)
 
@@ -63,21 +65,26 @@ def _history_actions(window: "MainWindow") -> list[QAction]:
     def refresh() -> None:
         undo.setEnabled(history.canUndo())
         redo.setEnabled(history.canRedo())
-        undo.setText(menu_text(_("Undo: {change}", change=history.undoText())) if history.canUndo() else _("Undo"))
-        redo.setText(menu_text(_("Redo: {change}", change=history.redoText())) if history.canRedo() else _("Redo"))
+        undo.setText(
+            menu_text(_("Undo: {change}", change=history.undoText())) if history.canUndo() else _("Undo")
+        )
+        redo.setText(
+            menu_text(_("Redo: {change}", change=history.redoText())) if history.canRedo() else _("Redo")
+        )
         for each in (undo, redo):
             each.setToolTip(tip(each.text().replace("&&", "&")))
 
     undo.setIconText(_("Undo"))
     redo.setIconText(_("Redo"))
-    history.indexChanged.connect(refresh)
+    window.session.document.history_changed.connect(refresh)
     refresh()
     return [undo, redo]
 
 
 def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
     workspace, session = window.workspace, window.session
-    panels = QActionGroup(view, exclusive=False, enabled=False)
+    panels = QActionGroup(view, enabled=False)
+    panels.setExclusive(False)
     session.document.opened.connect(lambda: panels.setEnabled(True))
     layouts = [
         action(window, _("Tree and plot side by side"), partial(workspace.lay_out, side_by_side=True)),
@@ -96,5 +103,10 @@ def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
 
 def _show_about(window: "MainWindow") -> None:
     credits = [_("{label}: {value}", label=example.title, value=example.credit) for example in EXAMPLES]
-    about = [f"Chalktree {VERSION}", _("Train a classifier on your table, and see every step of the working."), "", _("The examples’ data:")]
+    about = [
+        f"Chalktree {VERSION}",
+        _("Train a classifier on your table, and see every step of the working."),
+        "",
+        _("The examples’ data:"),
+    ]
     QMessageBox.about(window, _("About Chalktree"), "\n".join([*about, *credits]))

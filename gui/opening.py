@@ -24,8 +24,13 @@ class Opener(QObject):
         self._window, self._session, self._banner = window, session, banner
 
     def choose_file(self) -> None:
-        kinds = [_("Tables ({patterns})", patterns="*.xlsx *.xlsm *.xls *.xlsb *.ods *.csv *.tsv *.txt"), _("All files (*)")]
-        choose_file(self._window, _("Open a table"), self._session.preferences.last_folder, kinds, self.open_file)
+        kinds = [
+            _("Tables ({patterns})", patterns="*.xlsx *.xlsm *.xls *.xlsb *.ods *.csv *.tsv *.txt"),
+            _("All files (*)"),
+        ]
+        choose_file(
+            self._window, _("Open a table"), self._session.preferences.last_folder, kinds, self.open_file
+        )
 
     def open_file(self, path: Path) -> None:
         self._session.preferences.set_last_folder(path.absolute().parent)

@@ -89,7 +89,9 @@ class Results(QObject):
     def _trained(self, recipe: Recipe, inputs: Hashable, model: Model) -> None:
         self._remembered[inputs] = model
         self._remembered.move_to_end(inputs)
-        while len(self._remembered) > min(_MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // model.data.x.size):
+        while len(self._remembered) > min(
+            _MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // model.data.x.size
+        ):
             self._remembered.popitem(last=False)
         test, seed = str(self._document.project.scheme), self._document.project.seed
         self._jobs.start(

@@ -34,7 +34,9 @@ class StatusBar(QStatusBar):
         session.document.changed.connect(self._show_size)
 
     def _slow_jobs(self) -> list[Ticket]:
-        return [t for t in self._session.jobs.tickets if t.title and time.monotonic() - t.started > _NOTICEABLE]
+        return [
+            t for t in self._session.jobs.tickets if t.title and time.monotonic() - t.started > _NOTICEABLE
+        ]
 
     def _cancel(self) -> None:
         for ticket in self._slow_jobs()[-1:]:
@@ -53,5 +55,8 @@ class StatusBar(QStatusBar):
 
     def _show_size(self) -> None:
         table = self._session.document.table
-        rows, columns = counted("{n} row", "{n} rows", len(table)), counted("{n} column", "{n} columns", len(table.columns))
+        rows, columns = (
+            counted("{n} row", "{n} rows", len(table)),
+            counted("{n} column", "{n} columns", len(table.columns)),
+        )
         self._size.setText(_("{rows}, {columns}", rows=rows, columns=columns))

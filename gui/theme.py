@@ -34,7 +34,9 @@ class Theme:
         """`colour` thinned with the paper, so that text can be read on it."""
         paper = QColor(self.paper)
         parts = zip(
-            (paper.red(), paper.green(), paper.blue()), (colour.red(), colour.green(), colour.blue()), strict=True
+            (paper.red(), paper.green(), paper.blue()),
+            (colour.red(), colour.green(), colour.blue()),
+            strict=True,
         )
         red, green, blue = (round(base + (top - base) * strength) for base, top in parts)
         return QColor(red, green, blue)
@@ -128,14 +130,17 @@ QScrollBar:horizontal { background: transparent; height: 11px; }
 QScrollBar::handle { background: %(line)s; border-radius: 3px; margin: 2px; }
 QScrollBar::handle:vertical { min-height: 28px; }
 QScrollBar::handle:horizontal { min-width: 28px; }
+QScrollBar[look="idle"]::handle { background: transparent; }
 QScrollBar::handle:hover { background: %(muted)s; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
+QAbstractScrollArea::corner { background: %(paper)s; border: none; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QTableView, QTreeView, QScrollArea { border: none; background: %(paper)s; }
 QTableView { gridline-color: %(line)s; }
 QTableCornerButton::section, QHeaderView { background: %(paper)s; border: none; }
 QHeaderView::section {
-    background: %(paper)s; color: %(muted)s; border: none; border-bottom: 1px solid %(line)s; padding: 3px 6px;
+    background: %(paper)s; color: %(muted)s; padding: 3px 4px;
+    border: none; border-bottom: 1px solid %(line)s;
 }
 QTreeView { outline: none; }
 QTreeView::item { padding: 4px 2px; }

@@ -21,7 +21,9 @@ class Welcome(QScrollArea):
         logo.setPixmap(icon("chalktree").pixmap(QSize(64, 64)))
         name = column(
             label("Chalktree", scale=2.2, bold=True),
-            label(_("Train a classifier on your table, and see every step of the working."), "muted", scale=1.1),
+            label(
+                _("Train a classifier on your table, and see every step of the working."), "muted", scale=1.1
+            ),
             spacing=0,
         )
         start = row(

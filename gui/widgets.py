@@ -25,7 +25,9 @@ Keys = str | QKeySequence.StandardKey
 STRETCH = None
 
 
-def label(text: str = "", look: str = "", *, wraps: bool = False, scale: float = 1, bold: bool = False) -> QLabel:
+def label(
+    text: str = "", look: str = "", *, wraps: bool = False, scale: float = 1, bold: bool = False
+) -> QLabel:
     made = QLabel()
     made.setTextFormat(Qt.TextFormat.PlainText)
     made.setText(text)
@@ -36,6 +38,12 @@ def label(text: str = "", look: str = "", *, wraps: bool = False, scale: float =
     if bold or scale != 1:
         made.setFont(scaled(made.font(), scale, bold))
     return made
+
+
+def set_look(widget: QWidget, look: str) -> None:
+    if widget.property("look") != look:
+        widget.setProperty("look", look)
+        widget.style().polish(widget)
 
 
 def scaled(font: QFont, scale: float = 1, bold: bool = False) -> QFont:
@@ -64,7 +72,9 @@ def action(
         sequences = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
         made.setShortcuts([*made.shortcuts(), *(s for s in sequences if s not in made.shortcuts())])
     if made.shortcuts():
-        made.setToolTip(f"{made.toolTip()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+        made.setToolTip(
+            f"{made.toolTip()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
+        )
     return made
 
 
@@ -95,12 +105,16 @@ def menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) -> QT
     return made
 
 
-def row(*parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6) -> QFrame:
+def row(
+    *parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
+) -> QFrame:
     """`STRETCH` among the parts takes up the spare room."""
     return _boxed(QHBoxLayout(), parts, look, margins, spacing)
 
 
-def column(*parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6) -> QFrame:
+def column(
+    *parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
+) -> QFrame:
     return _boxed(QVBoxLayout(), parts, look, margins, spacing)
 
 
@@ -112,6 +126,13 @@ def stack_in(owner: QWidget, *parts: QWidget, grows: QWidget | None = None) -> Q
     for part in parts:
         layout.addWidget(part, int(part is grows))
     return layout
+
+
+def float_in_corner(owner: QWidget, part: QWidget) -> None:
+    """Put `part` over the top left corner of whatever `owner` paints."""
+    layout = QVBoxLayout(owner)
+    layout.setContentsMargins(8, 4, 8, 4)
+    layout.addWidget(part, alignment=Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
 
 
 def _boxed(

@@ -42,7 +42,11 @@ class Workspace(QMainWindow):
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setContentsMargins(6, 0, 6, 0)
-        self.setDockOptions(self.DockOption.AllowNestedDocks | self.DockOption.AllowTabbedDocks | self.DockOption.GroupedDragging)
+        self.setDockOptions(
+            self.DockOption.AllowNestedDocks
+            | self.DockOption.AllowTabbedDocks
+            | self.DockOption.GroupedDragging
+        )
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.models, self.tree, self.plot = ModelsPanel(session), TreePanel(session), PlotPanel(session)
@@ -54,18 +58,19 @@ class Workspace(QMainWindow):
             _Dock("data", _("Data"), self.data),
             _Dock("working", _("Working"), ResultFrame(session, self.working)),
         )
-        self._is_laid_out = False
+        self._is_sized = False
         for dock in self.docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.visibilityChanged.connect(self._show_titles)
             dock.topLevelChanged.connect(self._show_titles)
+        self.lay_out()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._is_laid_out:  # only now is its size known
+        if not self._is_sized:  # only now is its size known
+            self._is_sized = True
             self.lay_out()
 
     def lay_out(self, side_by_side: bool = False) -> None:
-        self._is_laid_out = True
         models, tree, plot, data, working = self.docks
         for dock in self.docks:
             dock.setFloating(False)
@@ -93,4 +98,6 @@ class Workspace(QMainWindow):
     def _show_titles(self) -> None:
         """A tab already names its panel."""
         for dock in self.docks:
-            dock.show_title(dock.isFloating() or not any(other.isVisible() for other in self.tabifiedDockWidgets(dock)))
+            dock.show_title(
+                dock.isFloating() or not any(other.isVisible() for other in self.tabifiedDockWidgets(dock))
+            )

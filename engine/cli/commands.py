@@ -165,7 +165,7 @@ def _case(text: str, model: Model) -> dict[str, str]:
 
 
 def _rules(model: Model) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for rule in model.rules():
         if len(lines) == _MOST_RULES_PRINTED:
             lines.append(_("These are the first {n} rules.", n=_MOST_RULES_PRINTED))

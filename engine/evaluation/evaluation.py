@@ -39,6 +39,7 @@ def evaluate(
     data, asked = model.data, Scheme.parse(test)
     scheme = asked.for_rows(len(data))
     on_training = model.decide(data.x)
+    guessed: Ints
     if scheme.folds is None:
         predicted, guessed = on_training, np.full(len(data), np.bincount(data.y).argmax())
     else:

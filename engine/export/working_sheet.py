@@ -129,7 +129,8 @@ class _StepWriter:
             (
                 self._first_fixed is not None,
                 message(
-                    "The table is large, so from “{step}” on the Working sheet’s counts are fixed numbers, not formulas.",
+                    "The table is large, so from “{step}” on, the Working sheet’s counts "
+                    "are fixed numbers, not formulas.",
                     step=self._first_fixed,
                 ),
             ),
@@ -140,7 +141,7 @@ class _StepWriter:
             (
                 self._cells.met_long_number,
                 message(
-                    "A threshold has more digits than Excel compares, so Excel may count its rows differently."
+                    "A threshold has more digits than Excel compares, so Excel may count it differently."
                 ),
             ),
         ]

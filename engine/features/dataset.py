@@ -119,5 +119,7 @@ def _varies(values: Floats) -> bool:
 
 
 def _feature(column: Column, rows: Ints) -> Feature:
-    codes = [] if column.kind.is_ordered else in_order_of_appearance(column.values[rows], len(column.labels))
+    if column.kind.is_ordered:
+        return Feature(column.name, column.kind, (), column.spelling)
+    codes = in_order_of_appearance(column.values[rows], len(column.labels))
     return Feature(column.name, column.kind, tuple(column.labels[code] for code in codes), column.spelling)

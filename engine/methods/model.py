@@ -56,7 +56,7 @@ class Model(ABC):
         return self.probabilities(self.data.schema.encode(table))
 
     def explain(self, row: int | Mapping[str, object] | None = None) -> Working:
-        """The working of the training, or of one prediction: a row of the training table, or values by name."""
+        """The working of the training, or of one prediction: for a row of the table, or values by name."""
         if row is None:
             return self.training_working()
         if isinstance(row, Mapping):

@@ -1,4 +1,4 @@
-"""A setting is declared once. The form, the command line, validation and the report all read it from there."""
+"""A setting is declared once. The form, the command line, validation and the report all read that."""
 
 import json
 from abc import ABC, abstractmethod

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView
 
 from engine.arrays import Ints
 from engine.messages import _
-from engine.table.column import KIND_NAMES, ROLE_NAMES, Kind, Role
+from engine.table.column import KIND_NAMES, ROLE_NAMES
 from gui.data.header import ColumnHeader
 from gui.data.table_model import TableModel
 from gui.session import Session
@@ -29,7 +29,9 @@ class DataPanel(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self._header.menu_wanted.connect(self._offer_column_menu)
         self._document.opened.connect(self._fit_columns)
-        self.selectionModel().selectionChanged.connect(lambda: self._selection.choose_rows(self._chosen_rows()))
+        self.selectionModel().selectionChanged.connect(
+            lambda: self._selection.choose_rows(self._chosen_rows())
+        )
         self._selection.rows_changed.connect(self._show_chosen_rows)
         self._selection.step_changed.connect(self._scroll_to_marked)
 
@@ -41,24 +43,32 @@ class DataPanel(QTableView):
         column = self._model.table.columns[place]
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for names, current, change in ((ROLE_NAMES, column.role, self._set_role), (KIND_NAMES, column.kind, self._set_kind)):
+        for names, current, change in (
+            (ROLE_NAMES, column.role, self._set_role),
+            (KIND_NAMES, column.kind, self._set_kind),
+        ):
             group = QActionGroup(menu)
             for value, name in names.items():
-                choice = action(menu, name.text(), partial(change, column.name, value))
+                choice = action(menu, name.text(), partial(change, column.name, str(value)))
                 choice.setCheckable(True)
                 choice.setChecked(value is current)
                 menu.addAction(group.addAction(choice))
             menu.addSeparator()
         menu.popup(where)
 
-    def _set_role(self, name: str, role: Role) -> None:
-        self._document.edit_table(_("Change the role of “{name}”", name=name), self._document.table.with_role(name, role))
+    def _set_role(self, name: str, role: str) -> None:
+        self._document.edit_table(
+            _("Change the role of “{name}”", name=name), self._document.table.with_role(name, role)
+        )
 
-    def _set_kind(self, name: str, kind: Kind) -> None:
-        self._document.edit_table(_("Change the kind of “{name}”", name=name), self._document.table.with_kind(name, kind))
+    def _set_kind(self, name: str, kind: str) -> None:
+        self._document.edit_table(
+            _("Change the kind of “{name}”", name=name), self._document.table.with_kind(name, kind)
+        )
 
     def _chosen_rows(self) -> Ints:
-        blocks = [np.arange(block.top(), block.bottom() + 1) for block in self.selectionModel().selection()]
+        ranges = self.selectionModel().selection().toList()
+        blocks = [np.arange(block.top(), block.bottom() + 1) for block in ranges]
         return np.unique(np.concatenate([np.empty(0, np.intp), *blocks]))
 
     def _show_chosen_rows(self) -> None:
@@ -67,7 +77,9 @@ class DataPanel(QTableView):
             return
         if len(rows):
             flags = QItemSelectionModel.SelectionFlag
-            self.selectionModel().setCurrentIndex(self._model.index(int(rows[0]), 0), flags.ClearAndSelect | flags.Rows)
+            self.selectionModel().setCurrentIndex(
+                self._model.index(int(rows[0]), 0), flags.ClearAndSelect | flags.Rows
+            )
         else:
             self.clearSelection()
 

@@ -1,5 +1,7 @@
 """The document's table, as Qt's views want it."""
 
+from typing import ClassVar
+
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
@@ -44,7 +46,11 @@ class TableModel(QAbstractTableModel):
 
     def data(self, index: Index, role: int = _DISPLAY) -> object:
         answer = self._ANSWERS.get(role)
-        return answer(self, self.table.columns[index.column()], index.row()) if answer and index.isValid() else None
+        return (
+            answer(self, self.table.columns[index.column()], index.row())
+            if answer and index.isValid()
+            else None
+        )
 
     def setData(self, index: Index, value: object, role: int = _EDIT) -> bool:
         column, row = self.table.columns[index.column()], index.row()
@@ -90,7 +96,14 @@ class TableModel(QAbstractTableModel):
             return tip(_("“{text}” is treated as missing.", text=written))
         return tip(_("Written as “{text}”.", text=written)) if written != column.text(row) else None
 
-    _ANSWERS = {_DISPLAY: _text, _EDIT: _text, _ALIGNMENT: _alignment, _INK: _ink, _BACKGROUND: _background, _TIP: _tip}  # noqa: RUF012
+    _ANSWERS: ClassVar = {
+        _DISPLAY: _text,
+        _EDIT: _text,
+        _ALIGNMENT: _alignment,
+        _INK: _ink,
+        _BACKGROUND: _background,
+        _TIP: _tip,
+    }
 
     def _start_afresh(self) -> None:
         self.beginResetModel()
@@ -112,4 +125,6 @@ class TableModel(QAbstractTableModel):
 
     def _repaint(self) -> None:
         if self.rowCount() and self.columnCount():
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1), [_INK])
+            self.dataChanged.emit(
+                self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1), [_INK]
+            )

@@ -28,7 +28,9 @@ class ModelList(QTreeWidget):
         self._baseline = QTreeWidgetItem(self, [_("Majority guess")])
         self._baseline.setFlags(Qt.ItemFlag.NoItemFlags)
         self._baseline.setTextAlignment(1, _RIGHT)
-        self._baseline.setToolTip(0, tip(_("Always guessing the commonest class. A useful model beats this.")))
+        self._baseline.setToolTip(
+            0, tip(_("Always guessing the commonest class. A useful model beats this."))
+        )
         self.currentItemChanged.connect(self._choose)
         session.selection.outcome_changed.connect(self._refresh)
         session.recoloured.connect(self._refresh)
@@ -71,7 +73,10 @@ class ModelList(QTreeWidget):
             text, explanation = "–", str(outcome.problem)
         elif outcome.evaluation and not outcome.is_stale:
             text = percent(outcome.evaluation.accuracy)
-            explanation = _("On its own training rows: {accuracy}.", accuracy=percent(outcome.evaluation.training_accuracy))
+            explanation = _(
+                "On its own training rows: {accuracy}.",
+                accuracy=percent(outcome.evaluation.training_accuracy),
+            )
         item.setText(1, text)
         item.setToolTip(1, tip(explanation))
         item.setTextAlignment(1, _RIGHT)

@@ -14,7 +14,19 @@ from gui.jobs import CancelledError
 from gui.models.model_list import ModelList
 from gui.models.settings_form import SettingsForm, new_form
 from gui.session import Session
-from gui.widgets import STRETCH, Chooser, action, button, column, label, menu_button, row, stack_in, tip, tool_button
+from gui.widgets import (
+    STRETCH,
+    Chooser,
+    action,
+    button,
+    column,
+    label,
+    menu_button,
+    row,
+    stack_in,
+    tip,
+    tool_button,
+)
 
 _SCHEMES = (Scheme(10), Scheme(5), Scheme(3), Scheme(None))
 
@@ -28,7 +40,9 @@ class ModelsPanel(QScrollArea):
         self._target.setToolTip(tip(_("The target: the column whose classes the models learn to predict.")))
         self._scheme = Chooser(_("Test on"), self._choose_scheme)
         self._scheme.setToolTip(
-            tip(_("With folds, each row is tested by a model that was trained without it (cross-validation)."))
+            tip(
+                _("With folds, each row is tested by a model that was trained without it (cross-validation).")
+            )
         )
         task, form = new_form()
         for chooser in (self._target, self._scheme):
@@ -45,8 +59,16 @@ class ModelsPanel(QScrollArea):
         self._form_holder = QWidget()
         self._form_place = stack_in(self._form_holder)
         self._details = column(self._title, self._facts, self._retry, self._form_holder, spacing=4)
-        buttons = row(menu_button(_("Add model"), "add", methods), STRETCH, tool_button(self._remove), look="bar", margins=(0, 3))
-        self.setWidget(column(task, ModelList(session), buttons, self._details, STRETCH, look="paper", margins=(10, 8)))
+        buttons = row(
+            menu_button(_("Add model"), "add", methods),
+            STRETCH,
+            tool_button(self._remove),
+            look="bar",
+            margins=(0, 3),
+        )
+        self.setWidget(
+            column(task, ModelList(session), buttons, self._details, STRETCH, look="paper", margins=(10, 8))
+        )
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(17 * self.fontMetrics().horizontalAdvance("M"))
@@ -58,25 +80,33 @@ class ModelsPanel(QScrollArea):
         self._document.edit_table(_("Predict “{name}”", name=name), table.with_role(name, Role.TARGET))
 
     def _choose_scheme(self, place: int) -> None:
-        self._document.edit(_("Change the test"), replace(self._document.project, scheme=self._schemes()[place]))
+        self._document.edit(
+            _("Change the test"), replace(self._document.project, scheme=self._schemes()[place])
+        )
 
     def _schemes(self) -> list[Scheme]:
         return list(dict.fromkeys([*_SCHEMES, self._document.project.scheme]))
 
     def _add(self, method: Method) -> None:
-        self._document.edit(_("Add {model}", model=method.title), self._document.project.with_model(method.name))
+        self._document.edit(
+            _("Add {model}", model=method.title), self._document.project.with_model(method.name)
+        )
         self._session.selection.choose_model(self._document.project.recipes[-1].id)
 
     def _remove_chosen(self) -> None:
         project = self._document.project
         if recipe := project.recipe(self._session.selection.recipe_id):
-            self._document.edit(_("Remove {model}", model=project.name_of(recipe)), project.without_model(recipe.id))
+            self._document.edit(
+                _("Remove {model}", model=project.name_of(recipe)), project.without_model(recipe.id)
+            )
 
     def _change_setting(self, name: str, value: object) -> None:
         project = self._document.project
         if recipe := project.recipe(self._session.selection.recipe_id):
             description = _("Change “{setting}”", setting=recipe.settings.declarations()[name].label)
-            self._document.edit(description, project.with_settings(recipe.id, recipe.settings.changed({name: value})))
+            self._document.edit(
+                description, project.with_settings(recipe.id, recipe.settings.changed({name: value}))
+            )
 
     def _refresh(self) -> None:
         project, outcome = self._document.project, self._session.selection.outcome
@@ -90,9 +120,15 @@ class ModelsPanel(QScrollArea):
         if recipe is None:
             return
         self._title.setText(project.name_of(recipe))
-        facts = [_("{label}: {value}", label=name, value=value) for name, value in outcome.model.facts()] if outcome.model else []
+        facts = (
+            [_("{label}: {value}", label=name, value=value) for name, value in outcome.model.facts()]
+            if outcome.model
+            else []
+        )
         accuracy = percent(outcome.evaluation.training_accuracy) if outcome.evaluation else "…"
-        self._facts.setText("    ".join(facts) + "\n" + _("On the training rows: {accuracy}", accuracy=accuracy))
+        self._facts.setText(
+            "    ".join(facts) + "\n" + _("On the training rows: {accuracy}", accuracy=accuracy)
+        )
         self._facts.setVisible(outcome.model is not None)
         self._facts.setEnabled(not outcome.is_stale)
         self._retry.setVisible(isinstance(outcome.problem, CancelledError))

@@ -33,7 +33,9 @@ class SettingsForm(QWidget):
         self.kind = kind
         (usual, usual_form), (self._conventions, conventions_form) = new_form(), new_form()
         conventions_form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
-        self._fold = QToolButton(checkable=True, text=_("Conventions"))
+        self._fold = QToolButton()
+        self._fold.setText(_("Conventions"))
+        self._fold.setCheckable(True)
         self._fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._fold.setToolTip(tip(_("Details on which textbooks differ.")))
         self._fold.toggled.connect(self._unfold)
@@ -66,7 +68,7 @@ class SettingsForm(QWidget):
 class _LimitSpinner(Spinner):
     """One below the least stands for no limit, and so does an emptied box."""
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         return (QValidator.State.Acceptable, text, position) if not text else super().validate(text, position)
 
     def valueFromText(self, text: str) -> int:
@@ -84,7 +86,9 @@ def _editor(declared: Setting, edited: Callable[[object], object]) -> Editor | N
             spinner = Spinner(name, least, most, edited)
             return spinner, spinner.show_value
         case Whole(least=least, most=most, unlimited=unlimited):
-            limit = _LimitSpinner(name, least - 1, most, lambda value: edited(None if value < least else value))
+            limit = _LimitSpinner(
+                name, least - 1, most, lambda value: edited(None if value < least else value)
+            )
             limit.setSpecialValueText(str(unlimited))
             return limit, lambda value: limit.show_value(least - 1 if value is None else value)
         case Flag():

@@ -69,9 +69,14 @@ class Axis:
         bounds = [(c.relation, c.operand.value) for c in mine if c.operand is not None]
         if self.is_number:
             low = max([view[0], *(float(value) for relation, value in bounds if relation is Relation.ABOVE)])
-            high = min([view[1], *(float(value) for relation, value in bounds if relation is Relation.AT_MOST)])
+            high = min(
+                [view[1], *(float(value) for relation, value in bounds if relation is Relation.AT_MOST)]
+            )
             return [(low, high)] if low < high else []
-        inside = [all((name == value) == (relation is Relation.IS) for relation, value in bounds) for name in self.column.categories]
+        inside = [
+            all((name == value) == (relation is Relation.IS) for relation, value in bounds)
+            for name in self.column.categories
+        ]
         changes = (np.flatnonzero(np.diff([False, *inside, False])) - 0.5).tolist()
         return list(zip(changes[::2], changes[1::2], strict=True))
 
@@ -90,13 +95,17 @@ def jittered(across: Axis, up: Axis) -> tuple[Floats, Floats]:
     x, y = across.positions, up.positions
     if across.is_number and up.is_number:
         return x, y
-    cell_x, cell_y = (np.zeros(len(x)) if axis.is_number else np.nan_to_num(axis.positions, nan=-1) for axis in (across, up))
+    cell_x, cell_y = (
+        np.zeros(len(x)) if axis.is_number else np.nan_to_num(axis.positions, nan=-1) for axis in (across, up)
+    )
     _, cell, sizes = np.unique(cell_x * (cell_y.max() + 2) + cell_y, return_inverse=True, return_counts=True)
     rank = np.empty(len(x))
     rank[np.argsort(cell, kind="stable")] = np.arange(len(x)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     if across.is_number or up.is_number:
         shift = 2 * _SPREAD * ((rank * _GOLDEN + 0.5) % 1 - 0.5) * np.minimum(1, 0.3 + sizes[cell] / 40)
         return (x, y + shift) if across.is_number else (x + shift, y)
-    radius = _SPREAD * np.sqrt((rank + 0.5) / np.maximum(sizes[cell], 6)) * (sizes[cell] > 1)  # as seeds in a sunflower
+    radius = (
+        _SPREAD * np.sqrt((rank + 0.5) / np.maximum(sizes[cell], 6)) * (sizes[cell] > 1)
+    )  # as seeds in a sunflower
     angle = 2 * np.pi * _GOLDEN * rank
     return x + radius * np.cos(angle), y + radius * np.sin(angle)

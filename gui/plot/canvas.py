@@ -37,7 +37,12 @@ class _Scale(pg.AxisItem):  # type: ignore[misc]
             levels = super().tickValues(low, high, pixels / 2 if self._shows_dates else pixels)
             return levels[:1] if self._shows_dates else levels[:2]
         first, last = max(0, int(np.ceil(low))), min(len(self.axis.column.categories) - 1, int(high // 1))
-        room = 18 if self.orientation == "left" else 8 * max(map(len, self.tickStrings(range(first, min(last, first + 50) + 1), 1, 1)), default=1) + 8
+        room = (
+            18
+            if self.orientation == "left"
+            else 8 * max(map(len, self.tickStrings(range(first, min(last, first + 50) + 1), 1, 1)), default=1)
+            + 8
+        )
         return [(1, list(range(first, last + 1, max(1, int(np.ceil(room * (high - low) / max(pixels, 1)))))))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
@@ -67,7 +72,9 @@ class Canvas(QWidget):
         self._y: Floats = np.empty(0)
         self._marks: Sequence[Mark] = ()
         self._scales = (_Scale("bottom"), _Scale("left"))
-        self.plot = pg.PlotWidget(axisItems={scale.orientation: scale for scale in self._scales}, enableMenu=False)
+        self.plot = pg.PlotWidget(
+            axisItems={scale.orientation: scale for scale in self._scales}, enableMenu=False
+        )
         self.plot.setAccessibleName(_("Plot"))
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.hideButtons()
@@ -83,7 +90,9 @@ class Canvas(QWidget):
         self.view.sigRangeChanged.connect(self._moved)
         self.view.sigResized.connect(self._moved)
         self.plot.scene().sigMouseMoved.connect(lambda position: self.hovered.emit(self._row_at(position)))
-        self.plot.scene().sigMouseClicked.connect(lambda click: self.clicked.emit(self._row_at(click.scenePos())))
+        self.plot.scene().sigMouseClicked.connect(
+            lambda click: self.clicked.emit(self._row_at(click.scenePos()))
+        )
 
     def show_axes(self, across: Axis, up: Axis) -> None:
         self.axes = (across, up)
@@ -107,17 +116,26 @@ class Canvas(QWidget):
         rows = self.rows[np.argsort(is_marked[self.rows], kind="stable")]  # marked ones on top
         styles, style = np.unique(2 * class_places[rows] + is_marked[rows], return_inverse=True)
         places, marked = np.divmod(styles, 2)
-        brushes = np.array([pg.mkBrush(_colour(place, on)) for place, on in zip(places, marked, strict=True)], object)
+        brushes = np.array(
+            [pg.mkBrush(_colour(place, on)) for place, on in zip(places, marked, strict=True)], object
+        )
         symbols = np.array([class_marker(place) if place >= 0 else "x" for place in places], object)
         outline = pg.mkPen(theme().paper if len(rows) < 2000 else None, width=0.7)
         self._points.setData(
-            self._x[rows], self._y[rows], brush=brushes[style], symbol=symbols[style], size=self._point_size, pen=outline
+            self._x[rows],
+            self._y[rows],
+            brush=brushes[style],
+            symbol=symbols[style],
+            size=self._point_size,
+            pen=outline,
         )
 
     def show_chosen(self, rows: Ints) -> None:
         rows = np.intersect1d(rows, self.rows)
         pen = pg.mkPen(theme().ink, width=1.6)
-        self._rings.setData(self._x[rows], self._y[rows], size=self._point_size + 8, pen=pen, brush=None, symbol="o")
+        self._rings.setData(
+            self._x[rows], self._y[rows], size=self._point_size + 8, pen=pen, brush=None, symbol="o"
+        )
 
     def show_regions(self, image: NDArray[np.uint8] | None, where: QRectF | None = None) -> None:
         if image is None:
@@ -131,8 +149,16 @@ class Canvas(QWidget):
         areas = [mark for mark in marks if isinstance(mark, Area) and mark.conditions]
         style = Qt.PenStyle.SolidLine if all(cut.is_final for cut in cuts) else Qt.PenStyle.DashLine
         for item, ends, pen in (
-            (self._cuts, [end for cut in cuts for end in self._cut_ends(cut)], pg.mkPen(theme().ink, width=2, style=style)),
-            (self._area, [end for area in areas for end in self._area_ends(area)], pg.mkPen(theme().accent, width=2)),
+            (
+                self._cuts,
+                [end for cut in cuts for end in self._cut_ends(cut)],
+                pg.mkPen(theme().ink, width=2, style=style),
+            ),
+            (
+                self._area,
+                [end for area in areas for end in self._area_ends(area)],
+                pg.mkPen(theme().accent, width=2),
+            ),
         ):
             xs, ys = np.array(ends).reshape(-1, 2).T
             item.setData(xs, ys, pen=pen, connect="pairs")
@@ -153,7 +179,9 @@ class Canvas(QWidget):
 
     @property
     def _point_size(self) -> int:
-        return 12 if len(self.rows) <= 50 else 9 if len(self.rows) <= 600 else 6 if len(self.rows) <= 5000 else 4
+        return (
+            12 if len(self.rows) <= 50 else 9 if len(self.rows) <= 600 else 6 if len(self.rows) <= 5000 else 4
+        )
 
     def _moved(self) -> None:
         self.show_marks(self._marks)
@@ -163,13 +191,19 @@ class Canvas(QWidget):
         if self.axes is None:
             return []
         (across, up), (wide, tall) = self.axes, self.spans()
-        upright = [(x, y) for x in across.edges(cut.edge) for span in up.spans(cut.within, tall) for y in span]
-        return upright + [(x, y) for y in up.edges(cut.edge) for span in across.spans(cut.within, wide) for x in span]
+        upright = [
+            (x, y) for x in across.edges(cut.edge) for span in up.spans(cut.within, tall) for y in span
+        ]
+        return upright + [
+            (x, y) for y in up.edges(cut.edge) for span in across.spans(cut.within, wide) for x in span
+        ]
 
     def _area_ends(self, area: Area) -> list[tuple[float, float]]:
         if self.axes is None:
             return []
-        wide, tall = (axis.spans(area.conditions, span) for axis, span in zip(self.axes, self.spans(), strict=True))
+        wide, tall = (
+            axis.spans(area.conditions, span) for axis, span in zip(self.axes, self.spans(), strict=True)
+        )
         return [
             end
             for xs in wide
@@ -181,7 +215,9 @@ class Canvas(QWidget):
         if not len(self.rows) or not self.view.sceneBoundingRect().contains(position):
             return None
         point, (width, height) = self.view.mapSceneToView(position), self.view.viewPixelSize()
-        distances = np.hypot((self._x[self.rows] - point.x()) / width, (self._y[self.rows] - point.y()) / height)
+        distances = np.hypot(
+            (self._x[self.rows] - point.x()) / width, (self._y[self.rows] - point.y()) / height
+        )
         return int(self.rows[distances.argmin()]) if distances.min() <= _REACH else None
 
 

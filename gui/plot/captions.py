@@ -15,20 +15,35 @@ _MOST_VALUES_DESCRIBED = 8
 def caption(model: Model, axes: tuple[Axis, Axis], held: Floats, points_drawn: int, most: int) -> str:
     on_axes = [axis.column.name for axis in axes]
     others = [
-        message("{name} = {value}", name=feature.name, value=_("(blank)") if math.isnan(value) else feature.text(value))
+        message(
+            "{name}\u00a0=\u00a0{value}",
+            name=feature.name,
+            value=_("(blank)") if math.isnan(value) else feature.text(value),
+        )
         for feature, value in zip(model.data.schema.features, held.tolist(), strict=True)
         if feature.name not in on_axes
     ]
     sentences = [
-        _("The colours behind the points are a slice of the model, with the other inputs held at {values}.", values=Listing(others, most))
+        _(
+            "The colours behind the points are a slice of the model, with the other inputs held at {values}.",
+            values=Listing(others, most),
+        )
         if others
         else _("The colours behind the points are the model’s answers.")
     ]
     gaps = int(np.count_nonzero(axes[0].column.gaps | axes[1].column.gaps))
     if gaps:
-        sentences.append(counted("One row is blank on an axis and is not drawn.", "{n} rows are blank on an axis and are not drawn.", gaps).text())
+        sentences.append(
+            counted(
+                "One row is blank on an axis and is not drawn.",
+                "{n} rows are blank on an axis and are not drawn.",
+                gaps,
+            ).text()
+        )
     if points_drawn < (rows := len(model.data.table) - gaps):
-        sentences.append(_("An even sample of {drawn} of the {rows} rows is drawn.", drawn=points_drawn, rows=rows))
+        sentences.append(
+            _("An even sample of {drawn} of the {rows} rows is drawn.", drawn=points_drawn, rows=rows)
+        )
     return " ".join(sentences)
 
 
@@ -39,7 +54,10 @@ def row_description(model: Model, row: int, on_axes: list[str]) -> str:
     return "\n".join(
         [
             _("Row {label}", label=table.row_labels([row])[0]),
-            *(_("{label}: {value}", label=name, value=table.column(name).text(row) or _("(blank)")) for name in names),
+            *(
+                _("{label}: {value}", label=name, value=table.column(name).text(row) or _("(blank)"))
+                for name in names
+            ),
             _("The model says: {answer}", answer=schema.classes[answer]),
         ]
     )

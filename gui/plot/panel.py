@@ -34,11 +34,17 @@ class PlotPanel(QWidget):
         self._held: Floats = np.empty(0)
         self.canvas = Canvas()
         self._legend = Legend()
-        self._choosers = [Chooser(name, partial(self._choose, side)) for side, name in enumerate((_("Across"), _("Up")))]
+        self._choosers = [
+            Chooser(name, partial(self._choose, side)) for side, name in enumerate((_("Across"), _("Up")))
+        ]
         self._show_cut = action(self, "", self._bring_cut_into_view)
         self._show_cut_button = tool_button(self._show_cut)
         self._caption = label(look="muted", wraps=True, scale=0.92)
-        named = [widget for chooser in self._choosers for widget in (label(chooser.accessibleName(), "muted"), chooser)]
+        named = [
+            widget
+            for chooser in self._choosers
+            for widget in (label(chooser.accessibleName(), "muted"), chooser)
+        ]
         for chooser in self._choosers:
             chooser.setMinimumContentsLength(11)
             chooser.setMinimumWidth(70)
@@ -55,7 +61,9 @@ class PlotPanel(QWidget):
         self._settle.timeout.connect(self._draw_regions)
         self.canvas.view_changed.connect(self._settle.start)
         self.canvas.hovered.connect(self._describe)
-        self.canvas.clicked.connect(lambda row: self._selection.choose_rows(np.array([] if row is None else [row], np.intp)))
+        self.canvas.clicked.connect(
+            lambda row: self._selection.choose_rows(np.array([] if row is None else [row], np.intp))
+        )
         session.document.opened.connect(self._start_afresh)
         session.recoloured.connect(self._draw)
         self._selection.model_changed.connect(self._draw)
@@ -125,7 +133,9 @@ class PlotPanel(QWidget):
         self.canvas.show_points(table.column(model.data.schema.target).values, is_marked)
         self.canvas.show_marks(step.marks if step else ())
         self._caption.setText(caption(model, self.canvas.axes, self._held, len(self.canvas.rows), most=4))
-        self._caption.setToolTip(tip(caption(model, self.canvas.axes, self._held, len(self.canvas.rows), most=100)))
+        self._caption.setToolTip(
+            tip(caption(model, self.canvas.axes, self._held, len(self.canvas.rows), most=100))
+        )
         hidden = self._hidden_cut()
         self._show_cut.setText(menu_text(_("Show the cut on “{name}”", name=hidden)))
         self._show_cut_button.setVisible(hidden is not None)
@@ -140,7 +150,15 @@ class PlotPanel(QWidget):
             return
         (left, right), (bottom, top) = self.canvas.spans()
         colours = region_colours(model, theme())
-        paint = partial(region_image, model, axes, *self.canvas.pixel_centres(), self._held, self._selection.stage, colours)
+        paint = partial(
+            region_image,
+            model,
+            axes,
+            *self.canvas.pixel_centres(),
+            self._held,
+            self._selection.stage,
+            colours,
+        )
         show = partial(self.canvas.show_regions, where=QRectF(left, bottom, right - left, top - bottom))
         self._session.jobs.start("regions", lambda progress: paint(), show)
 

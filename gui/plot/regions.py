@@ -15,11 +15,19 @@ _FILL, _EDGE = 0.2, 0.55  # how strong the colour is inside a region and on its 
 def region_colours(model: Model, theme: Theme) -> NDArray[np.uint8]:
     """RGBA for each class, inside its region and on the boundary."""
     colours = [class_colour(place) for place in model.data.class_places]
-    return np.array([[theme.wash(c, strength).getRgb() for c in colours] for strength in (_FILL, _EDGE)], np.uint8)
+    return np.array(
+        [[theme.wash(c, strength).getRgb() for c in colours] for strength in (_FILL, _EDGE)], np.uint8
+    )
 
 
 def region_image(
-    model: Model, axes: tuple[Axis, Axis], xs: Floats, ys: Floats, held: Floats, stage: int | None, colours: NDArray[np.uint8]
+    model: Model,
+    axes: tuple[Axis, Axis],
+    xs: Floats,
+    ys: Floats,
+    held: Floats,
+    stage: int | None,
+    colours: NDArray[np.uint8],
 ) -> NDArray[np.uint8]:
     across, up = axes
     classes = model.regions(Plane(across.input, up.input, across.encoded(xs), up.encoded(ys), held), stage)

@@ -26,7 +26,9 @@ class Text:
     @classmethod
     def wrapped(cls, text: str, font: QFont) -> "Text":
         metrics = QFontMetricsF(font)
-        text = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, _WIDEST_TEXT * _MOST_LINES)
+        text = metrics.elidedText(
+            " ".join(text.split()), Qt.TextElideMode.ElideMiddle, _WIDEST_TEXT * _MOST_LINES
+        )
         if metrics.horizontalAdvance(text) > _WIDEST_TEXT:
             text = text.replace("_", "_\u200b")  # lets long_column_names wrap
         size = metrics.boundingRect(QRectF(0, 0, _WIDEST_TEXT, 0), TEXT_FLAGS, text).size()

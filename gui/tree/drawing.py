@@ -3,11 +3,12 @@
 from collections import defaultdict
 from itertools import accumulate
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPainterPath, QPen
 
 from engine.messages import shown
 from engine.working.diagram import Diagram
+from gui.look import png_of
 from gui.theme import LIGHT, Theme, class_colour
 from gui.tree.cards import BAR_HEIGHT, PADDING, TEXT_FLAGS, Card, Text, card_of, font
 from gui.tree.layout import Outline
@@ -41,7 +42,12 @@ class TreeDrawing:
             card = self.card(node)
             heights[depth] = max(heights[depth], card.size.height())
             label_heights[depth] = max(label_heights[depth], card.branch.size.height() if card.branch else 0)
-        tops = [0, *accumulate(heights[depth] + _LEVEL_GAP + label_heights[depth + 1] for depth in range(len(heights)))]
+        tops = [
+            0,
+            *accumulate(
+                heights[depth] + _LEVEL_GAP + label_heights[depth + 1] for depth in range(len(heights))
+            ),
+        ]
         widths = {node: self.card(node).width_with_branch for node in depths}
         self.boxes, self.bounds = {}, QRectF()
         for node, x in self.outline.centres(widths).items():
@@ -55,7 +61,9 @@ class TreeDrawing:
 
     def toggle_at(self, point: QPointF) -> int | None:
         near = (node for node, box in self.boxes.items() if abs(point.y() - box.bottom()) < 12)
-        return next((node for node in near if self.outline.children(node) and self.toggle(node).contains(point)), None)
+        return next(
+            (node for node in near if self.outline.children(node) and self.toggle(node).contains(point)), None
+        )
 
     def toggle(self, node: int) -> QRectF:
         """The button under an inner node that opens or closes it."""
@@ -63,9 +71,14 @@ class TreeDrawing:
         return QRectF(self.boxes[node].center().x() - width / 2, self.boxes[node].bottom() - 4, width, 15)
 
     def paint(
-        self, painter: QPainter, theme: Theme, area: QRectF, stage: int | None = None, current: int | None = None
+        self,
+        painter: QPainter,
+        theme: Theme,
+        area: QRectF,
+        stage: int | None = None,
+        current: int | None = None,
     ) -> None:
-        """At a `stage`, the node after the decided ones is still a question mark, and the rest a faint outline."""
+        """At a `stage`, undecided nodes are question marks, and those not yet reached are faint outlines."""
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         stage = len(self.diagram.parent) if stage is None else stage
         parent = self.diagram.parent
@@ -109,7 +122,9 @@ class TreeDrawing:
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         painter.strokePath(path, pen)
 
-    def _paint_node(self, painter: QPainter, theme: Theme, node: int, is_decided: bool, is_current: bool) -> None:
+    def _paint_node(
+        self, painter: QPainter, theme: Theme, node: int, is_decided: bool, is_current: bool
+    ) -> None:
         box, card, counts = self.boxes[node], self.card(node), self.diagram.counts[node]
         is_leaf = is_decided and not self.outline.children(node)
         colour = self._colour(self.diagram.label[node])
@@ -126,7 +141,13 @@ class TreeDrawing:
 
         top = box.top() + PADDING.height() - 1
         title, *details = card.lines
-        _write(painter, title if is_decided else Text("?", title.font, title.size), box.center().x(), top, theme.ink)
+        _write(
+            painter,
+            title if is_decided else Text("?", title.font, title.size),
+            box.center().x(),
+            top,
+            theme.ink,
+        )
         top += title.size.height() + 1
         self._paint_bar(painter, node, QRectF(box.left() + 10, top, box.width() - 20, BAR_HEIGHT))
         top += BAR_HEIGHT + 2
@@ -134,7 +155,9 @@ class TreeDrawing:
             _write(painter, line, box.center().x(), top, theme.ink)
             top += line.size.height()
         if card.branch:
-            _write(painter, card.branch, box.center().x(), box.top() - card.branch.size.height() - 4, theme.ink)
+            _write(
+                painter, card.branch, box.center().x(), box.top() - card.branch.size.height() - 4, theme.ink
+            )
         self._paint_number(painter, theme, node)
         if is_decided and not is_leaf and node not in self.outline.open:
             self.paint_toggle(painter, theme, node)
@@ -172,7 +195,9 @@ def picture_of(diagram: Diagram) -> bytes:
     drawing = TreeDrawing(diagram, _MOST_TIPS_IN_A_PICTURE)
     bounds = drawing.bounds
     scale = min(2, _LARGEST_PICTURE / max(bounds.width(), bounds.height()))
-    image = QImage((bounds.size() * scale).toSize().expandedTo(QSizeF(1, 1).toSize()), QImage.Format.Format_RGB32)
+    image = QImage(
+        (bounds.size() * scale).toSize().expandedTo(QSizeF(1, 1).toSize()), QImage.Format.Format_RGB32
+    )
     image.fill(LIGHT.colour("paper"))
     image.setDotsPerMeterX(3780)  # 96 dots an inch, whatever the screen
     image.setDotsPerMeterY(3780)
@@ -180,6 +205,4 @@ def picture_of(diagram: Diagram) -> bytes:
         painter.scale(scale, scale)
         painter.translate(-bounds.topLeft())
         drawing.paint(painter, LIGHT, bounds)
-    buffer = QBuffer()
-    image.save(buffer, "PNG")  # type: ignore[call-overload]
-    return bytes(buffer.data().data())
+    return png_of(image)

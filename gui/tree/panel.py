@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.messages import _
@@ -8,7 +9,7 @@ from gui.session import Session
 from gui.tree.drawing import TreeDrawing
 from gui.tree.layout import Outline
 from gui.tree.view import TreeView
-from gui.widgets import action, row, stack_in, tool_button
+from gui.widgets import action, button, float_in_corner, row, stack_in, tool_button
 
 _MOST_TIPS_AT_FIRST = 12
 _MOST_NODES_ON_SHOW = 3000
@@ -21,9 +22,15 @@ class TreePanel(QWidget):
         self._selection = selection = session.selection
         self.view = view = TreeView()
         self._legend = Legend()
-        self._whole = tool_button(action(self, _("Show the whole tree"), selection.stop_following))
-        self._fewer = action(self, _("Fewer levels"), lambda: self._reshape(Outline.close_last_level), "fewer-levels")
-        self._more = action(self, _("More levels"), lambda: self._reshape(Outline.open_next_level), "more-levels")
+        self._whole = button(_("Show the whole tree"), selection.stop_following)
+        self._whole.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        float_in_corner(view, self._whole)
+        self._fewer = action(
+            self, _("Fewer levels"), lambda: self._reshape(Outline.close_last_level), "fewer-levels"
+        )
+        self._more = action(
+            self, _("More levels"), lambda: self._reshape(Outline.open_next_level), "more-levels"
+        )
         tools = (
             self._fewer,
             self._more,
@@ -31,7 +38,7 @@ class TreePanel(QWidget):
             action(self, _("Zoom in"), lambda: view.zoom(_ZOOM_STEP), "zoom-in"),
             action(self, _("Fit to the window"), view.fit, "fit"),
         )
-        bar = row(self._legend, self._whole, *map(tool_button, tools), margins=(8, 2), spacing=0)
+        bar = row(self._legend, *map(tool_button, tools), margins=(8, 2), spacing=0)
         stack_in(self, bar, view, grows=view)
 
         view.node_clicked.connect(selection.go_to_node)
@@ -61,4 +68,6 @@ class TreePanel(QWidget):
         if self.view.drawing:
             outline = self.view.drawing.outline
             self._fewer.setEnabled(0 in outline.open)
-            self._more.setEnabled(not outline.is_all_open and len(self.view.drawing.boxes) < _MOST_NODES_ON_SHOW)
+            self._more.setEnabled(
+                not outline.is_all_open and len(self.view.drawing.boxes) < _MOST_NODES_ON_SHOW
+            )

@@ -1,7 +1,15 @@
 """The canvas on which a tree is zoomed, panned, opened and clicked."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtGui import (
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTransform,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from engine.messages import _
@@ -108,7 +116,9 @@ class TreeView(QWidget):
         toggle, node = self._under(event.position())
         if (hovered := node if toggle is None else toggle) != self._hovered:
             self._hovered = hovered
-            self.setCursor(Qt.CursorShape.ArrowCursor if hovered is None else Qt.CursorShape.PointingHandCursor)
+            self.setCursor(
+                Qt.CursorShape.ArrowCursor if hovered is None else Qt.CursorShape.PointingHandCursor
+            )
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

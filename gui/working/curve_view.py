@@ -20,7 +20,9 @@ class CurveView(QWidget):
     def __init__(self, curve: Curve, decimals: int) -> None:
         super().__init__()
         self._curve, self._decimals = curve, decimals
-        self.setAccessibleName(_("{score} at each threshold of “{column}”", score=curve.y_title, column=curve.x_title))
+        self.setAccessibleName(
+            _("{score} at each threshold of “{column}”", score=curve.y_title, column=curve.x_title)
+        )
         self.setFixedHeight(7 * self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -63,7 +65,9 @@ class CurveView(QWidget):
 
     def _points(self, frame: QRectF) -> dict[int, QPointF]:
         xs, ys = self._curve.xs, self._curve.ys
-        chosen = np.union1d(np.linspace(0, len(xs) - 1, min(len(xs), _MOST_POINTS)).round().astype(int), self._curve.best)
+        chosen = np.union1d(
+            np.linspace(0, len(xs) - 1, min(len(xs), _MOST_POINTS)).round().astype(int), self._curve.best
+        )
         across = np.interp(xs[chosen], (xs[0], xs[-1]), (frame.left() + 6, frame.right()))
         up = np.interp(ys[chosen], (0, max(ys.max(), 1e-9)), (frame.bottom(), frame.top()))
         return dict(zip(chosen.tolist(), map(QPointF, across.tolist(), up.tolist()), strict=True))

@@ -22,7 +22,9 @@ class FormulaView(QWidget):
         self._boxes: dict[int, Box] = {}
         self.setAccessibleName(equation_text(equation))
         if equation.sides[-1][0] == "≈":
-            self.setToolTip(tip(_("The result comes from the unrounded values, so the figures on show give a slightly different one.")))
+            self.setToolTip(
+                tip(_("This comes from the unrounded values, so it differs a little from those on show."))
+            )
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
@@ -40,7 +42,9 @@ class FormulaView(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(theme().colour("ink"))
             painter.translate(_INDENT, _MARGIN + round(box.ascent))
-            if (squeeze := (self.width() - _INDENT) / box.width) < 1:  # a term too wide even for a line of its own
+            if (
+                squeeze := (self.width() - _INDENT) / box.width
+            ) < 1:  # a term too wide even for a line of its own
                 painter.scale(squeeze, squeeze)
             box.paint(painter)
 

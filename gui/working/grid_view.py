@@ -16,8 +16,8 @@ _ROLE = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_ROWS_UNSCROLLED, _ROWS_WHEN_SCROLLED, _MOST_ROWS_WRAPPED = 14, 9, 40
-_PADDING = 16
-_NARROWEST_FIRST_COLUMN, _WIDEST_COLUMN = 90, 170
+_PADDING = 10
+_NARROWEST_FIRST_COLUMN, _WIDEST_COLUMN = 70, 170
 
 
 class _GridModel(QAbstractTableModel):
@@ -77,7 +77,9 @@ class GridView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self._scrolls = grid.length > (_MOST_ROWS_WRAPPED if grid.best is None else _MOST_ROWS_UNSCROLLED)
         policy = Qt.ScrollBarPolicy
-        self.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if self._scrolls else policy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if self._scrolls else policy.ScrollBarAlwaysOff
+        )
         self.setWordWrap(not self._scrolls)
         self._widths = self._natural_widths()
 
@@ -88,7 +90,9 @@ class GridView(QTableView):
     def showEvent(self, event: QShowEvent) -> None:
         self._fit()
         if self._scrolls and self._grid.best is not None:
-            self.scrollTo(self._model.index(self._grid.best, 0), QAbstractItemView.ScrollHint.PositionAtCenter)
+            self.scrollTo(
+                self._model.index(self._grid.best, 0), QAbstractItemView.ScrollHint.PositionAtCenter
+            )
 
     def _natural_widths(self) -> list[int]:
         length, metrics = self._grid.length, QFontMetrics(scaled(self.font(), bold=True))
@@ -115,6 +119,11 @@ class GridView(QTableView):
         rows = _ROWS_WHEN_SCROLLED if self._scrolls else self._grid.length
         if not self._scrolls:
             for row in range(rows):
-                self.setRowHeight(row, max(self.sizeHintForRow(row) * (spare < 0), self.verticalHeader().defaultSectionSize()))
+                self.setRowHeight(
+                    row,
+                    max(self.sizeHintForRow(row) * (spare < 0), self.verticalHeader().defaultSectionSize()),
+                )
         bar = self.horizontalScrollBar().sizeHint().height() if sum(widths) > self.viewport().width() else 0
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + sum(map(self.rowHeight, range(rows))) + bar)
+        self.setFixedHeight(
+            self.horizontalHeader().sizeHint().height() + sum(map(self.rowHeight, range(rows))) + bar
+        )

@@ -25,8 +25,12 @@ class WorkingPanel(QWidget):
         self._timer = QTimer(self, interval=PLAY_INTERVAL)
         self._shown_position = 0
         self._first = action(self, _("First step"), lambda: self._go(0), "first", ["Alt+Home"])
-        self._back = action(self, _("Previous step"), lambda: self._go(self._selection.position - 1), "back", ["Alt+Left"])
-        self._next = action(self, _("Next step"), lambda: self._go(self._selection.position + 1), "next", ["Alt+Right"])
+        self._back = action(
+            self, _("Previous step"), lambda: self._go(self._selection.position - 1), "back", ["Alt+Left"]
+        )
+        self._next = action(
+            self, _("Next step"), lambda: self._go(self._selection.position + 1), "next", ["Alt+Right"]
+        )
         self._last = action(self, _("Last step"), lambda: self._go(self._length - 1), "last", ["Alt+End"])
         self._play = action(self, _("Play"), self._play_or_pause, "play", ["F5"])
         self.copy_actions = [
@@ -43,7 +47,9 @@ class WorkingPanel(QWidget):
         }
         self._counter = label()
         self._counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(_("{step} of {steps}", step=88, steps=88)) + 6)
+        self._counter.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance(_("{step} of {steps}", step=88, steps=88)) + 6
+        )
         self._decimals = Spinner(_("Decimals"), 0, MOST_DECIMALS, session.preferences.set_decimals)
         self._decimals.show_value(session.preferences.decimals)
         self.view = StepView()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine.working.step import Block, Curve, Formula, Grid, Step
 from engine.working.writing import equation
-from gui.widgets import STRETCH, column, label
+from gui.widgets import STRETCH, column, label, set_look
 from gui.working.curve_view import CurveView
 from gui.working.formula_view import FormulaView
 from gui.working.grid_view import GridView
@@ -17,15 +17,19 @@ class StepView(QScrollArea):
         super().__init__()
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        # Always there, because the page's height depends on its width: a bar that came and went could never settle.
+        # The page's height depends on its width, so a bar that came and went might never settle.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _least, most: set_look(bar, "" if most else "idle"))
 
     def show_step(self, step: Step, decimals: int) -> None:
         heading = [label(step.title.text(decimals), wraps=True, scale=1.25, bold=True)]
         if step.place:
             heading.append(label(step.place.text(decimals), "muted", wraps=True))
         blocks = [_view_of(block, decimals) for block in step.blocks]
-        self.setWidget(column(column(*heading, spacing=0), *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9))
+        self.setWidget(
+            column(column(*heading, spacing=0), *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):

@@ -113,7 +113,11 @@ class Typesetter:
         space = self.em * (0.25 if run.style is Style.OPERATOR else 0.1 if text == "·" else 0)
         slant = 0.06 * self.em * font.italic()
         drop = 0.18 * self.em * (run.style is Style.BIG)
-        size = (metrics.horizontalAdvance(text) + 2 * space + slant, _ASCENT * self.em + drop, _DESCENT * self.em)
+        size = (
+            metrics.horizontalAdvance(text) + 2 * space + slant,
+            _ASCENT * self.em + drop,
+            _DESCENT * self.em,
+        )
         return Box(*size, [(QPointF(space, drop), text, font)])
 
     def _fraction(self, fraction: Fraction) -> Box:

@@ -5,6 +5,7 @@ It shares no code with the engine. Columns are lists, with None for a gap.
 
 import math
 from collections import deque
+from itertools import pairwise
 
 TIE = 1e-12
 GAP = "(blank)"
@@ -96,7 +97,7 @@ class ReferenceTree:
             yield {"feature": name, "gaps": GAP}, {"known": known, GAP: gaps}
         if self.is_number(name):
             present.sort()
-            for threshold in ((low + high) / 2 for low, high in zip(present, present[1:], strict=False)):
+            for threshold in ((low + high) / 2 for low, high in pairwise(present)):
                 below = [row for row in known if column[row] <= threshold]
                 branches = {"le": below, "gt": [row for row in known if row not in below]}
                 yield from self.with_gaps({"feature": name, "threshold": threshold}, branches, gaps)

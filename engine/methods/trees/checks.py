@@ -29,7 +29,7 @@ def split_check(sums: NodeSums) -> Check:
             (message("Changed: with the edited data another split would win. Export again."), _rivals(sums)),
             (
                 message(
-                    "Changed: the edited data has splits that are not listed here, and one may win. Export again."
+                    "Changed: the edited data has splits not listed here, and one may win. Export again."
                 ),
                 _unlisted(sums),
             ),
@@ -97,7 +97,7 @@ def _rivals(sums: NodeSums) -> tuple[Comparison, ...]:
 
 
 def _unlisted(sums: NodeSums) -> tuple[Comparison, ...]:
-    """New numbers bring new thresholds, and new categories new branches, that have no cells to be scored in."""
+    """New numbers bring new thresholds, and new categories new branches, with no cells to be scored in."""
     data, group, rows = sums.grown.data, sums.group, sums.contest.rows
     here = (*group.conditions, Condition(data.schema.target, Relation.KNOWN))
     comparisons = []

@@ -35,7 +35,8 @@ class _Grower:
         self._overrides = [(0, override) for override in settings.overrides]  # each with its node so far
 
     def grow(self, progress: Progress) -> Tree:
-        rows, node = np.arange(len(self._data)), np.zeros(len(self._data), np.intp)
+        rows: Ints = np.arange(len(self._data))
+        node: Ints = np.zeros(len(self._data), np.intp)
         levels = [self._leaves(np.array([-1]), np.array([0]), 0, rows, node)]
         first_node = 0
         while True:

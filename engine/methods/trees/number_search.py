@@ -129,7 +129,7 @@ def _key_type(bits: int) -> type[np.signedinteger[Any]]:
 
 
 def _tags(data: Dataset) -> tuple[Ints, Floats]:
-    """A tag for each pair of class and weight: each row's tag, and what a row of each tag adds to each class."""
+    """A tag for each pair of class and weight: each row's tag, and what each tag adds to each class."""
     unit_counts = np.eye(len(data.schema.classes))
     if data.weights is None:
         return data.y, unit_counts

@@ -74,9 +74,7 @@ class TreeSettings(Settings):
         "omit",
         Choice(
             message("Empty branches"),
-            message(
-                "Whether a value that no row at a node has still gets a leaf, with the node’s commonest class."
-            ),
+            message("Whether a value that no row at a node has still gets a leaf, with the commonest class."),
             {"omit": message("Leave out"), "parent_majority": message("Keep as leaves")},
             is_convention=True,
             applies=lambda settings: settings.is_multiway,
@@ -107,7 +105,7 @@ class TreeSettings(Settings):
         Choice(
             message("Thresholds by"),
             message(
-                "The measure that picks a column’s best threshold, before the columns are ranked by gain ratio."
+                "The measure that picks a column’s best threshold, before columns are ranked by gain ratio."
             ),
             {"gain": message("Information gain"), "criterion": message("Gain ratio")},
             is_convention=True,

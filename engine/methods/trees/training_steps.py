@@ -132,7 +132,7 @@ def _leaf_blocks(sums: NodeSums) -> tuple[Block, ...]:
         )
     if (counts == counts.max()).sum() > 1:
         answer = message(
-            "The commonest classes are level, so the leaf takes the one that comes first in the table, “{label}”.",
+            "The commonest classes are level, so the leaf takes the first of them in the table, “{label}”.",
             label=label,
         )
     else:

@@ -30,7 +30,8 @@ def gathered(
         while len(builders) < len(columns):
             builders.append(CellsBuilder())
             builders[-1].extend([""] * done)
-        for builder, values in zip_longest(builders, columns, fillvalue=("",) * len(batch)):
+        columns += [("",) * len(batch)] * (len(builders) - len(columns))
+        for builder, values in zip(builders, columns, strict=True):
             builder.extend(prepare(values))
         done += len(batch)
         after_rows(done)

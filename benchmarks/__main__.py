@@ -1,0 +1,35 @@
+"""Prints each case beside its peer and its target."""
+
+import json
+from argparse import ArgumentParser
+from dataclasses import asdict
+from importlib import import_module
+
+from benchmarks.measuring import Result
+from engine.working.as_text import aligned
+
+GROUPS = ("trees",)
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="scripts/bench", description=__doc__)
+    parser.add_argument("group", nargs="?", choices=GROUPS, help="by default, all of them")
+    parser.add_argument("--json", action="store_true", help="write a list of {case, ours, peer, target, met}")
+    given = parser.parse_args()
+    groups = [given.group] if given.group else GROUPS
+    results = [result for group in groups for result in import_module(f"benchmarks.{group}").run()]
+    if given.json:
+        print(json.dumps([asdict(result) for result in results], indent=2))
+    else:
+        heading = ["Case", "Ours", "Peer", "Peer ÷ ours", "Target", "Met"]
+        print(aligned([heading, *map(_row, results)], [False, True, True, True]))
+
+
+def _row(result: Result) -> list[str]:
+    ours, peer = (f"{figure:.4g} {result.unit}" for figure in (result.ours, result.peer))
+    ratio = f"{result.peer / result.ours:.2f}"
+    return [result.case, ours, peer, ratio, result.target, "yes" if result.met else "NO"]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,31 @@
+"""What a benchmark reports, and how times are taken."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Result:
+    case: str
+    ours: float
+    peer: float
+    target: str
+    met: bool
+    unit: str = "s"
+
+
+def times_as_fast(case: str, ours: float, peer: float, factor: float) -> Result:
+    return Result(case, ours, peer, f"at least {factor:g} times as fast", peer >= factor * ours)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def best_in_turns(*works: Callable[[], object], rounds: int) -> list[float]:
+    """The least time of each. They take turns, so that a busy spell of the machine hits all alike."""
+    times = [[seconds(work) for work in works] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]

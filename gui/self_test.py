@@ -1,0 +1,107 @@
+"""`chalktree self-test`: the main job, done in the real window and checked against the textbook."""
+
+import sys
+import time
+import zipfile
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TypeVar
+
+from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
+from python_calamine import CalamineWorkbook
+
+from engine.errors import DataError
+from engine.files import replacing
+from engine.messages import _
+from gui.application import has_screen, start_qt
+from gui.examples import EXAMPLES
+from gui.look import png_of
+from gui.window import MainWindow
+from gui.working.formula_view import FormulaView
+
+W = TypeVar("W", bound=QWidget)
+Finding = tuple[str, bool]  # what was checked, and whether it held
+_PATIENCE = 120  # seconds for any one action
+_GAIN_OF_OUTLOOK = 0.247  # Quinlan (1986)
+
+
+def run_self_test(screenshot: str | None) -> int:
+    start_qt(None if has_screen() else "offscreen")
+    errors: list[BaseException] = []
+    usual_hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: errors.append(error)
+    with TemporaryDirectory() as folder:
+        window = MainWindow(Path(folder))
+        window.show()
+        try:
+            findings = list(_main_job(window, Path(folder), screenshot))
+        except DataError:
+            raise
+        except Exception as error:
+            findings = []
+            errors.append(error)
+        finally:
+            window.close_now()
+            sys.excepthook = usual_hook
+    findings += [(_("Unexpected error: {error}", error=repr(error)), False) for error in errors]
+    for what, held in findings:
+        print(_("Passed: {check}", check=what) if held else _("FAILED: {check}", check=what))
+    has_passed = all(held for _what, held in findings)
+    print(_("The self-test passed.") if has_passed else _("The self-test failed."))
+    return 0 if has_passed else 1
+
+
+def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Iterator[Finding]:
+    workspace, selection = window.workspace, window.session.selection
+
+    def do(action: Callable[[], object]) -> None:
+        action()
+        deadline = time.monotonic() + _PATIENCE
+        QApplication.processEvents()
+        while window.session.jobs.tickets and time.monotonic() < deadline:
+            time.sleep(0.005)
+            QApplication.processEvents()
+        QApplication.processEvents()
+
+    do(_named(window, QAbstractButton, EXAMPLES[0].title.text()).click)
+    tree = workspace.tree.view.drawing
+    yield (
+        _("One click on an example shows its tree."),
+        tree is not None and tree.diagram.question(0) == "outlook" and len(tree.boxes) == 8,
+    )
+    yield _("The model is tested."), selection.outcome.is_ready
+
+    do(_named(workspace.working, QAbstractButton, _("Next step")).click)
+    formulas = [view.accessibleName() for view in workspace.working.findChildren(FormulaView)]
+    yield (
+        _("The working gives the textbook’s gain."),
+        any(text.startswith("Gain(outlook)") and text.endswith(str(_GAIN_OF_OUTLOOK)) for text in formulas),
+    )
+    do(lambda: selection.go_to_node(0))
+    do(lambda: selection.go_to(1, selection.follow))
+    if screenshot:
+        with replacing(Path(screenshot)) as stream:
+            stream.write(png_of(window.grab().toImage()))
+
+    do(workspace.docks[2].raise_)
+    yield _("The plot shows every row."), len(workspace.plot.canvas.rows) == 14
+
+    report = folder / "report.xlsx"
+    do(lambda: window.exporter.export(report))
+    yield _("The report holds the same gain, and a picture of the tree."), _is_right(report)
+
+    do(lambda: window.opener.open_file(report))
+    yield _("A workbook opens."), window.session.document.table.source.path == str(report)
+
+
+def _named(parent: QWidget, kind: type[W], name: str) -> W:
+    return next(w for w in parent.findChildren(kind) if name in (w.accessibleName(), w.property("text")))
+
+
+def _is_right(report: Path) -> bool:
+    if not report.exists():
+        return False
+    with zipfile.ZipFile(report) as parts, CalamineWorkbook.from_path(report) as book:
+        cells = [cell for row in book.get_sheet_by_name(_("Working")).to_python() for cell in row]
+        has_gain = any(isinstance(cell, float) and round(cell, 3) == _GAIN_OF_OUTLOOK for cell in cells)
+        return has_gain and any(name.endswith(".png") for name in parts.namelist())

@@ -1,0 +1,96 @@
+import json
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+import main
+from tests.support.tables import EXAMPLES, ROOT
+
+WEATHER = EXAMPLES / "weather.csv"
+
+
+@pytest.fixture
+def chalktree(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["chalktree", *map(str, arguments)])
+        code = main.main()
+        return code, *capsys.readouterr()
+
+    return run
+
+
+def answer_of(chalktree, *arguments):
+    code, out, error = chalktree(*arguments, "--json")
+    assert (code, error) == (0, "")
+    return json.loads(out)
+
+
+def test_methods_lists_each_with_its_settings(chalktree):
+    methods = {method["name"]: method["settings"] for method in answer_of(chalktree, "methods")}
+    assert (methods["id3"]["criterion"], methods["cart"]["criterion"]) == ("gain", "gini")
+    assert "max_depth=none" in chalktree("methods")[1]
+
+
+def test_inspect_tells_how_the_file_was_read(chalktree):
+    answer = answer_of(chalktree, "inspect", EXAMPLES / "iris.csv", "--ignore", "sepal_width")
+    first, second, *_, last = answer["columns"]
+    assert answer["rows"] == 150
+    assert first == {"name": "sepal_length", "kind": "number", "role": "input", "missing": 0, "sum": 876.5}
+    assert second["role"] == "ignored"
+    assert (last["role"], last["values"]) == ("target", ["setosa", "versicolor", "virginica"])
+
+
+def test_train_gives_the_tree_and_its_scores(chalktree):
+    answer = answer_of(chalktree, "train", WEATHER, "--set", "max_depth=1", "--test", "training")
+    assert (answer["method"], answer["classes"], answer["leaves"]) == ("id3", ["no", "yes"], 3)
+    assert answer["evaluation"] == {"scheme": "training", "accuracy": 10 / 14, "baseline": 9 / 14}
+    assert [(node["parent"], node["branch"], node["counts"]) for node in answer["nodes"]] == [
+        (None, None, [5, 9]),
+        (0, "sunny", [3, 2]),
+        (0, "overcast", [0, 4]),
+        (0, "rainy", [2, 3]),
+    ]
+
+
+def test_explain_works_out_the_training_or_one_row(chalktree):
+    assert "0.9403 − 0.6935 ≈ 0.2467" in chalktree("explain", WEATHER, "--decimals", 4)[1]
+    assert r"\frac{5}{14}" in chalktree("explain", WEATHER, "--latex")[1]
+    steps = answer_of(chalktree, "explain", WEATHER, "--row", "outlook=sunny,humidity=high")["steps"]
+    assert "“no”" in steps[-1]["text"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["train", "nowhere.csv"], "There is no file “nowhere.csv”."),
+        (["train", WEATHER, "--target", "mood"], "no column “mood”"),
+        (["train", WEATHER, "--method", "oak"], "no method “oak”"),
+        (["train", WEATHER, "--set", "max_depth=deep"], "“max_depth” cannot be “deep”"),
+        (["train", WEATHER, "--test", "cv:1"], "“cv:1” is not a way to test"),
+        (["train", WEATHER, "--role", "day=boss"], "“day=boss” must be a column"),
+        (["explain", WEATHER, "--row", "sunny"], "does not give values by name"),
+        (["trian"], "invalid choice"),
+    ],
+)
+def test_a_fault_in_the_input_is_one_line_and_exit_code_two(chalktree, arguments, cause):
+    code, out, error = chalktree(*arguments)
+    assert (code, out, error.count("\n")) == (2, "", 1)
+    assert cause in error
+
+
+def without_a_screen(*arguments):
+    command = [sys.executable, ROOT / "main.py", *arguments]
+    return subprocess.run(command, env={"LANG": "C.UTF-8"}, capture_output=True, encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a screen")
+def test_a_report_with_its_picture_and_the_self_test_need_no_screen(tmp_path):
+    assert without_a_screen("train", WEATHER, "--report", tmp_path / "out.xlsx").returncode == 0
+    with zipfile.ZipFile(tmp_path / "out.xlsx") as parts:
+        assert "xl/media/image1.png" in parts.namelist()
+    done = without_a_screen("self-test", "--screenshot", tmp_path / "window.png")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "The self-test passed.")
+    assert (tmp_path / "window.png").read_bytes().startswith(b"\x89PNG")
+    assert "There is no screen" in without_a_screen().stderr

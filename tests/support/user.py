@@ -1,0 +1,200 @@
+"""Someone at the window, who finds things by the words on them and uses the mouse and keyboard."""
+
+import time
+
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QSpinBox,
+    QTabBar,
+    QTreeWidget,
+    QWidget,
+)
+
+from gui.working.formula_view import FormulaView
+from gui.working.grid_view import GridView
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
+
+
+class User:
+    def __init__(self, window):
+        self.window = window
+        self.data = window.workspace.data
+        self.tree = window.workspace.tree.view
+        self.plot = window.workspace.plot
+
+    def wait(self, until=lambda: True):
+        """Until the window has nothing left to do."""
+        deadline = time.monotonic() + 60
+        while True:
+            QApplication.processEvents()
+            if not self.window.session.jobs.tickets and until():
+                QApplication.processEvents()
+                return
+            assert time.monotonic() < deadline, "the window never settled"
+            time.sleep(0.002)  # unlike Qt's own waiting, this lets the jobs' threads run
+
+    def find(self, kind, name):
+        widgets = [w for w in QApplication.allWidgets() if isinstance(w, kind) and w.isVisible()]
+        named = [w for w in widgets if name in (w.accessibleName(), str(w.property("text")).replace("&", ""))]
+        assert len(named) == 1, f"{len(named)} visible {kind.__name__} are called {name!r}"
+        return named[0]
+
+    def click(self, name):
+        QTest.mouseClick(self.find(QAbstractButton, name), LEFT)
+        self.wait()
+
+    def click_at(self, widget, point, modifiers=PLAIN):
+        QTest.mouseClick(widget, LEFT, modifiers, QPointF(point).toPoint())
+        self.wait()
+
+    def drag(self, widget, start, end):
+        QTest.mousePress(widget, LEFT, PLAIN, start)
+        for point in (start + (end - start) / 2, end):
+            time.sleep(0.02)  # pyqtgraph passes over moves that come faster than a hand's
+            QTest.mouseMove(widget, point)
+        QTest.mouseRelease(widget, LEFT, PLAIN, end)
+        self.wait()
+
+    def press(self, key, modifiers=PLAIN):
+        QTest.keyClick(QApplication.focusWidget() or self.window, Qt.Key[f"Key_{key}"], modifiers)
+        self.wait()
+
+    def type(self, text):
+        """A tab or a new line presses that key."""
+        for character in text:
+            key = {"\t": Qt.Key.Key_Tab, "\n": Qt.Key.Key_Return}.get(character, character)
+            QTest.keyClick(QApplication.focusWidget(), key)
+            QApplication.processEvents()
+        self.wait()
+
+    def pick(self, name, text):
+        box = self.find(QComboBox, name)
+        QTest.mouseClick(box, LEFT)
+        place = box.model().index(box.findText(text), 0)
+        assert place.isValid(), f"{name!r} does not offer {text!r}"
+        box.view().setCurrentIndex(place)
+        QTest.keyClick(box.view(), Qt.Key.Key_Return)
+        self.refocus()
+
+    def enter(self, name, text, kind=QSpinBox):
+        box = self.find(kind, name)
+        box.setFocus()
+        box.selectAll()
+        QTest.keyClick(box, Qt.Key.Key_Delete)
+        QTest.keyClicks(box, str(text))
+        if kind is QSpinBox:
+            QTest.keyClick(box, Qt.Key.Key_Return)
+        self.wait()
+
+    def choose(self, text, under=None):
+        """From the open menu, from the menu under a button, or else from the menu bar."""
+        popup = QApplication.activePopupWidget()
+        menus = [self.find(QAbstractButton, under).menu()] if under else [popup] if popup else None
+        actions = [a for menu in menus or self.window.findChildren(QMenu) for a in _actions_in(menu)]
+        chosen = next(a for a in actions if a.text().replace("&", "") == text)
+        assert chosen.isEnabled(), f"{text!r} is greyed"
+        if popup:
+            popup.hide()
+        chosen.activate(QAction.ActionEvent.Trigger)
+        self.refocus()
+
+    def refocus(self):
+        """What a window manager does when a dialog or a menu closes."""
+        self.wait()
+        (QApplication.activeModalWidget() or self.window).activateWindow()
+        self.wait()
+
+    def name_file(self, path):
+        (dialog,) = [d for d in self.window.findChildren(QFileDialog) if d.isVisible()]
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))
+        QTest.keyClick(name, Qt.Key.Key_Return)
+        self.refocus()
+
+    def open(self, path):
+        self.choose("Open…")
+        self.name_file(path)
+
+    def drop(self, *paths):
+        files = QMimeData()
+        files.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        for event in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(
+                self.window, event(QPointF(9, 99), Qt.DropAction.CopyAction, files, LEFT, PLAIN)
+            )
+        self.wait()
+
+    def show_tab(self, title):
+        for bar in filter(QWidget.isVisible, self.window.findChildren(QTabBar)):
+            for place in range(bar.count()):
+                if bar.tabText(place) == title:
+                    self.click_at(bar, bar.tabRect(place).center())
+
+    def click_cell(self, row, name, modifiers=PLAIN):
+        """Rows count from 1, as on the screen."""
+        place = self.data.model().index(row - 1, self.headings().index(name))
+        self.data.scrollTo(place)
+        self.data.setFocus()
+        self.click_at(self.data.viewport(), self.data.visualRect(place).center(), modifiers)
+
+    def edit(self, row, name, text):
+        self.click_cell(row, name)
+        self.type(text + "\n")
+
+    def column_menu(self, name, text):
+        header, place = self.data.horizontalHeader(), self.headings().index(name)
+        self.data.scrollTo(self.data.model().index(0, place))
+        right = header.sectionViewportPosition(place) + header.sectionSize(place)
+        self.click_at(header.viewport(), QPoint(right - 12, 11))
+        self.choose(text)
+
+    def click_node(self, number):
+        self.click_at(self.tree, self.tree.transform.map(self.tree.drawing.boxes[number - 1].center()))
+
+    def headings(self):
+        model = self.data.model()
+        return [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+
+    def cells(self, name):
+        model, place = self.data.model(), self.headings().index(name)
+        return [model.index(row, place).data() for row in range(model.rowCount())]
+
+    def nodes(self):
+        """The title on each node that is on show."""
+        drawing = self.tree.drawing
+        return [drawing.card(node).lines[0].text for node in sorted(drawing.boxes)]
+
+    def scores(self):
+        models = self.find(QTreeWidget, "Models")
+        items = map(models.topLevelItem, range(models.topLevelItemCount()))
+        return {item.text(0): item.text(1) for item in items}
+
+    def reads(self, part=None):
+        """All the sentences, formulas and small tables that can be seen."""
+        lines = []
+        for widget in filter(QWidget.isVisible, (part or self.window).findChildren(QWidget)):
+            if isinstance(widget, QLabel):
+                lines.append(widget.text().replace("\u00a0", " "))
+            elif isinstance(widget, FormulaView):
+                lines.append(widget.accessibleName())
+            elif isinstance(widget, GridView):
+                model = widget.model()
+                rows, columns = range(min(model.rowCount(), 60)), range(model.columnCount())
+                lines += [" | ".join(model.index(r, c).data() for c in columns) for r in rows]
+        return "\n".join(lines)
+
+
+def _actions_in(menu):
+    for action in menu.actions():
+        yield from _actions_in(action.menu()) if action.menu() else [action]
