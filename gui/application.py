@@ -15,7 +15,8 @@ from engine.working.diagram import Diagram
 
 _SMALLEST_TEXT = 10  # points
 # Left to itself, a system set to another language may draw Chinese in Japanese forms.
-_CHINESE_FAMILIES = ("Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC")
+# DejaVu comes first for signs such as ≤, which the Chinese fonts draw at double width.
+_SPARE_FAMILIES = ("DejaVu Sans", "Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC")
 _SMALL_SCREEN = 1500  # pixels across
 
 
@@ -32,7 +33,7 @@ def prepare(application: QApplication) -> None:
     application.setStyle("Fusion")
     font = application.font()
     font.setPointSizeF(max(font.pointSizeF(), _SMALLEST_TEXT))
-    font.setFamilies([QFontInfo(font).family(), *_CHINESE_FAMILIES])
+    font.setFamilies([QFontInfo(font).family(), *_SPARE_FAMILIES])
     application.setFont(font)
     sys.setswitchinterval(0.0005)  # so that a busy job soon lets the window repaint
     # The cycle collector may run on any thread, and a widget destroyed on a worker's takes the app down.

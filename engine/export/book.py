@@ -30,6 +30,7 @@ _LOOKS: dict[str, dict[str, object]] = {
     "best": {"bold": True, "bg_color": "#E2F2EA"},
     "wrap": {"text_wrap": True},
     "left": {"align": "left"},
+    "inset": {"align": "left", "indent": 1},
     "right": {"align": "right"},
     "centre": {"align": "center"},
     "text": {"num_format": "@"},  # so that a 10 typed over a category stays the text 10

@@ -45,10 +45,8 @@ def write_listing(book: Book, sheet: Any, fields: Sequence[Field], length: int, 
     widths = [_width(field) for field in fields]
     for place, (field, width) in enumerate(zip(fields, widths, strict=True)):
         sheet.set_column(place, place, width)
-        book.put(
-            sheet, 0, place, field.title, f"heading boxed text {'left' if field.look == 'text' else 'right'}"
-        )
-    looks = [f"boxed {field.look}" for field in fields]
+        book.put(sheet, 0, place, field.title, f"heading boxed text {_side(field)}")
+    looks = [f"boxed {field.look} {_side(field)}" for field in fields]
     for start in range(0, length, _ROWS_AT_A_TIME):
         progress(start / length)
         rows = slice(start, min(start + _ROWS_AT_A_TIME, length))
@@ -63,6 +61,10 @@ def write_listing(book: Book, sheet: Any, fields: Sequence[Field], length: int, 
         sheet.fit_to_pages(math.ceil(sum(widths) / (1.6 * _PORTRAIT_WIDTH)), 0)
 
 
+def _side(field: Field) -> str:
+    return "inset" if field.look == "text" else "right"
+
+
 def _width(field: Field) -> int:
     if field.look in ("date", "moment"):
         longest = 10 if field.look == "date" else 19
@@ -71,4 +73,4 @@ def _width(field: Field) -> int:
         longest = max(
             text_width(f"{value:.8g}" if isinstance(value, float) else str(value or "")) for value in sample
         )
-    return min(max(longest, min(text_width(field.title), 24), 5) + 3, 50)
+    return min(max(longest, min(text_width(field.title), 24), 5) + 4, 50)

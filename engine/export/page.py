@@ -1,12 +1,15 @@
 """A sheet that is laid out freely, and written in order at the end."""
 
 import math
+from itertools import pairwise
 from typing import Any
 
 from engine.export.book import Book, Live, Value
 from engine.working.as_text import text_width
 
-_LINE_HEIGHT = 15  # points
+# In points. The room on an A4 page is understated, because programs measure type differently.
+_PORTRAIT, _LANDSCAPE = (509, 720), (756, 478)
+_LINE_HEIGHT, _CHARACTER, _COLUMN_PADDING = 15, 5.25, 3.75
 _TALLEST_ROW = 409
 
 
@@ -33,6 +36,21 @@ class Page:
     def line(self, row: int, value: Value, look: str = "wrap") -> None:
         """A cell as wide as the page."""
         self.put(row, 0, value, look, len(self.widths))
+
+    def break_pages(self, first_rows: list[int], end: int, is_landscape: bool) -> None:
+        """Start a new page before each section that would otherwise be cut in two."""
+        across, down = _LANDSCAPE if is_landscape else _PORTRAIT
+        room = down * max(1, sum(_CHARACTER * width + _COLUMN_PADDING for width in self.widths) / across)
+        breaks, used = [], 0.0
+        for start, stop in pairwise([0, *first_rows[1:], end]):
+            height = sum(self._heights.get(row, _LINE_HEIGHT) for row in range(start, stop))
+            if used and used + height > room:
+                breaks.append(start)
+                used = 0
+            used = (used + height) % room
+        self.sheet.set_h_pagebreaks(breaks)
+        if is_landscape:
+            self.sheet.set_landscape()
 
     def write(self) -> None:
         for column, width in enumerate(self.widths):

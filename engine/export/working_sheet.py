@@ -54,8 +54,7 @@ def write_working(
     page.line(1, "\n".join([introduction, *(limit.text() for limit in limits)]), "muted wrap")
     page.write()
     sheet.print_area(0, 0, writer.row, columns - 1)
-    if columns > _PORTRAIT_COLUMNS:
-        sheet.set_landscape()
+    page.break_pages(writer.first_rows, writer.row, is_landscape=columns > _PORTRAIT_COLUMNS)
     return limits
 
 
@@ -89,6 +88,7 @@ def _columns_of(grid: Grid) -> int:
 class _StepWriter:
     def __init__(self, page: Page, data: DataSheet) -> None:
         self.row = 2
+        self.first_rows: list[int] = []
         self._page = page
         self._cells = LiveCells(page, data)
         self._decimals = page.book.decimals
@@ -99,6 +99,7 @@ class _StepWriter:
 
     def write(self, step: Step) -> None:
         self.row += 1
+        self.first_rows.append(self.row)
         self._line(step.title.text(), "section")
         if step.place:
             self._line(step.place.text(), "muted wrap")
@@ -155,7 +156,7 @@ class _StepWriter:
         page, result, last = self._page, block.result, len(self._page.widths) - 1
         page.put(self.row, 0, line_text(result.symbol), "right wrap bold")
         if block.with_symbols:
-            page.put(self.row, 1, "= " + line_text(in_symbols(result.expr)), "wrap", last - 1)
+            page.put(self.row, 1, "= " + line_text(in_symbols(result.expr)), "inset wrap", last - 1)
             self.row += 1
         self._cells.place_result(self.row, last, result, "bold boxed")
         self._formulas.append((self.row, result))
@@ -167,7 +168,7 @@ class _StepWriter:
             text = self._cells.live(
                 filled_in(result.expr, self._cells, self._decimals), "= " + line_text(numbers)
             )
-            self._page.put(row, 1, text, "wrap", len(self._page.widths) - 2)
+            self._page.put(row, 1, text, "inset wrap", len(self._page.widths) - 2)
         self._formulas.clear()
 
     def _grid(self, grid: Grid) -> None:
@@ -229,7 +230,7 @@ class _StepWriter:
         page.put(self.row, 0, _("Check"), "right bold")
         if check is None:
             verdict = _("Not checked: this node’s counts are fixed numbers.")
-            page.put(self.row, 1, verdict, "muted wrap", len(page.widths) - 1)
+            page.put(self.row, 1, verdict, "inset muted wrap", len(page.widths) - 1)
         else:
             live = self._cells.live(check_formula(check, self._cells), check.otherwise.text())
             page.put(
@@ -238,7 +239,7 @@ class _StepWriter:
                 live
                 if isinstance(live, Live)
                 else _("Not checked: the formula would be too long for Excel."),
-                "best wrap",
+                "inset best wrap",
                 len(page.widths) - 1,
             )
             has_changed = {"type": "cell", "criteria": "!=", "value": f'"{check.otherwise}"'}

@@ -47,7 +47,7 @@ class Condition:
 
     def _worded(self, words: Message) -> Message:
         words = replace(words, arguments={"column": self.column, "value": self.operand})
-        return message("{test} or blank", test=words) if self.with_gaps else words
+        return message("{test}, or blank", test=words) if self.with_gaps else words
 
 
 _WORDS = {

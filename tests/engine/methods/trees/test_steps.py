@@ -77,7 +77,7 @@ def test_id3_gives_gaps_a_branch_and_cart_learns_a_side():
     assert engine.train(table, "id3").details()["nodes"][0]["split"]["gaps"] == "(blank)"
     cart = engine.train(table, "cart")
     assert cart.details()["nodes"][0]["split"] == {"feature": "x", "threshold": 5, "gaps": "le"}
-    assert "Take the branch “≤ 5 or blank”" in cart.explain({"x": ""}).text()
+    assert "Take the branch “≤ 5, or blank”" in cart.explain({"x": ""}).text()
 
 
 def test_a_gap_that_training_never_saw_takes_carts_larger_branch():
