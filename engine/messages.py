@@ -33,11 +33,12 @@ class Listing:
     items: Sequence[object]
     most: int = 8
     separator: Message | None = None
+    total: int | None = None  # where `items` are only the first of more
 
     def text(self, decimals: int = DEFAULT_DECIMALS) -> str:
         separator = self.separator.text() if self.separator else _(", ")
         start = separator.join(shown(item, decimals) for item in self.items[: self.most])
-        rest = len(self.items) - self.most
+        rest = (self.total or len(self.items)) - self.most
         return start if rest <= 0 else _("{items} and {n} more", items=start, n=rest)
 
     def __str__(self) -> str:
@@ -50,6 +51,11 @@ def message(template: str, /, **arguments: object) -> Message:
 
 def counted(singular: str, plural: str, n: int, /, **arguments: object) -> Message:
     return Message(singular, {"n": int(n), **arguments}, plural)
+
+
+def verbatim(text: str) -> Message:
+    """Text that is already as the user reads it."""
+    return Message("{text}", {"text": text})
 
 
 def _(template: str, /, **arguments: object) -> str:

@@ -51,7 +51,7 @@ class Exporter(QObject):
             model = (
                 outcome.model
                 if outcome.model and not outcome.is_stale
-                else recipe.fit(project.table, part(progress, 0, 0))
+                else project.fit(recipe, part(progress, 0, 0))
             )
             evaluation = outcome.evaluation if outcome.is_ready else None
             evaluation = evaluation or evaluate(

@@ -11,7 +11,7 @@ from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation, evaluate
 from engine.messages import _
 from engine.methods.model import Model
-from engine.project.project import Recipe
+from engine.project.project import Project, Recipe
 from gui.document import Document
 from gui.jobs import Jobs
 
@@ -67,7 +67,7 @@ class Results(QObject):
         for id in set(self._outcomes) - {recipe.id for recipe in project.recipes}:
             self._drop(id)
         for recipe in project.recipes:
-            inputs = (project.table, recipe.method_name, recipe.settings)
+            inputs = _inputs(project, recipe)
             if self._wanted.get(recipe.id) != (wanted := (inputs, project.scheme, project.seed)):
                 self._wanted[recipe.id] = wanted
                 self._train(recipe, inputs)
@@ -80,7 +80,7 @@ class Results(QObject):
         self._outcomes[recipe.id] = replace(self.of(recipe.id), problem=None, is_stale=True)
         self._jobs.start(
             ("model", recipe.id),
-            partial(recipe.fit, self._document.table),
+            partial(self._document.project.fit, recipe),
             partial(self._trained, recipe, inputs),
             lambda problem: self._set(recipe, Outcome(problem=problem)),
             _("Training {model}…", model=recipe.method.title),
@@ -106,3 +106,8 @@ class Results(QObject):
     def _set(self, recipe: Recipe, outcome: Outcome) -> None:
         self._outcomes[recipe.id] = outcome
         self.changed.emit()
+
+
+def _inputs(project: Project, recipe: Recipe) -> Hashable:
+    """All that a fitted model depends on."""
+    return project.table, project.scheme.marks, recipe.method_name, recipe.settings

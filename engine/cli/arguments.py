@@ -8,6 +8,7 @@ from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
 from engine.errors import DataError
 from engine.messages import Listing, Message, _, message
 from engine.table.column import Kind, Role
+from engine.table.source import Cleanup
 from engine.version import VERSION
 
 COMMANDS = ("methods", "inspect", "train", "explain", "self-test")
@@ -40,10 +41,7 @@ def parser() -> ArgumentParser:
     command("inspect", _("Show how a file is read."), _table, _json)
     train = command("train", _("Train a model and test it."), _table, _model, _json)
     train.add_argument(
-        "--test",
-        default="cv:10",
-        metavar="SCHEME",
-        help=_("“training”, or “cv:10” for 10 folds (the default)."),
+        "--save", metavar="OUT.chalktree", help=_("Save the table and the model as a project.")
     )
     train.add_argument("--report", metavar="OUT.xlsx", help=_("Write the report to this workbook."))
     explain = command(
@@ -61,10 +59,24 @@ def _json(command: ArgumentParser) -> None:
 
 
 def _table(command: ArgumentParser) -> None:
-    command.add_argument("file", metavar="FILE", help=_("A workbook or a CSV file."))
+    command.add_argument("file", metavar="FILE", help=_("A workbook, a text table or a project."))
     command.add_argument("--sheet", metavar="NAME", help=_("The sheet to read."))
+    command.add_argument("--range", metavar="A5:F15", help=_("The cells to read."))
     command.add_argument(
-        "--header-row", type=int, metavar="N", help=_("The row with the column names, counted from 1.")
+        "--header-row",
+        type=int,
+        metavar="N",
+        help=_("The row with the column names, counted from 1; 0 for none."),
+    )
+    command.add_argument(
+        "--separator", metavar="CHAR", help=_("What parts the cells: a character, tab or space.")
+    )
+    command.add_argument(
+        "--skip-cleanup",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=_("Do not clean up one of {words}.", words=Listing(list(Cleanup))),
     )
     command.add_argument(
         "--encoding", metavar="NAME", help=_("The encoding of a text file, such as utf-8 or gb18030.")
@@ -88,8 +100,11 @@ def _model(command: ArgumentParser) -> None:
         "--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help=_("Change a setting.")
     )
     command.add_argument(
-        "--seed", type=int, default=0, metavar="N", help=_("The seed for all that is random.")
+        "--test",
+        metavar="SCHEME",
+        help=_("“training”, “cv:10” for 10 folds, or “column:NAME” for marked rows."),
     )
+    command.add_argument("--seed", type=int, metavar="N", help=_("The seed for all that is random."))
     command.add_argument(
         "--decimals",
         type=int,

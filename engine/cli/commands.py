@@ -3,25 +3,24 @@
 import math
 import re
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from textwrap import indent
 
 import numpy as np
 
+from engine.cli.opening import model_given, table_given
 from engine.digits import percent
 from engine.errors import DataError
 from engine.evaluation.evaluation import evaluate
 from engine.evaluation.notes import notes_on
 from engine.export.report import export_report
-from engine.messages import Listing, Message, _, message, quoted, shown
+from engine.messages import Listing, _, message, quoted, shown
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS
-from engine.project.project import Project
-from engine.table.column import KIND_NAMES, ROLE_NAMES, Column, Kind, Role
-from engine.table.reading.reader import read_table
+from engine.project.file import save_project
+from engine.table.column import KIND_NAMES, ROLE_NAMES, Column, Kind
 from engine.table.remarks import remarks_on
-from engine.table.table import Table
 from engine.working.as_latex import step_latex
 from engine.working.as_text import aligned, step_text
 from engine.working.conditions import all_of
@@ -56,7 +55,7 @@ def methods() -> Answer:
 
 
 def inspect(given: Namespace) -> Answer:
-    table = _table(given)
+    table = table_given(given)
     notes = remarks_on(table)
     rows = [[_("Column"), _("Kind"), _("Role"), _("Missing"), _("Values")]]
     rows += [
@@ -77,8 +76,9 @@ def inspect(given: Namespace) -> Answer:
 
 
 def train(given: Namespace, draw: DrawDiagram) -> Answer:
-    model = _model(given)
-    evaluation = evaluate(model, given.test, seed=given.seed)
+    project = model_given(given)
+    (model,) = project.models
+    evaluation = evaluate(model, project.test, seed=project.seed)
     notes = [*remarks_on(model.data.table), *notes_on(model, evaluation)]
     figures = [
         [_("Method"), str(model.method.title)],
@@ -95,6 +95,9 @@ def train(given: Namespace, draw: DrawDiagram) -> Answer:
         picture = draw(diagram) if diagram else None
         export_report(model, given.report, evaluation=evaluation, picture=picture, decimals=given.decimals)
         paragraphs.append(_("The report is saved as “{file}”.", file=given.report))
+    if given.save:
+        save_project(project, given.save)
+        paragraphs.append(_("The project is saved as “{file}”.", file=given.save))
     return Answer(
         paragraphs,
         lambda: {
@@ -115,7 +118,7 @@ def train(given: Namespace, draw: DrawDiagram) -> Answer:
 
 
 def explain(given: Namespace) -> Answer:
-    model = _model(given)
+    (model,) = model_given(given).models
     working = model.explain(None if given.row is None else _case(given.row, model))
     write = step_latex if given.latex else step_text
     return Answer(
@@ -124,28 +127,6 @@ def explain(given: Namespace) -> Answer:
             "steps": [{"title": str(step.title), "text": write(step, given.decimals)} for step in working]
         },
     )
-
-
-def _table(given: Namespace) -> Table:
-    table = read_table(given.file, given.sheet, header_row=given.header_row, encoding=given.encoding)
-    roles = [*given.role, *((name, Role.IGNORED) for name in given.ignore)]
-    if given.target is not None:
-        roles.insert(0, (given.target, Role.TARGET))
-    for name, role in roles:
-        table = table.with_role(name, role)
-    if table.target is None:  # the guessed one was given another role
-        table = table.with_guessed_target()
-    for name, kind in given.kind:
-        table = table.with_kind(name, kind)
-    return table
-
-
-def _model(given: Namespace) -> Model:
-    table = _table(given)
-    project = Project(table).with_model(given.method) if given.method else Project.first(table)
-    (recipe,) = project.recipes
-    (recipe,) = project.with_settings(recipe.id, recipe.settings.changed(dict(given.set))).recipes
-    return recipe.fit(table)
 
 
 def _case(text: str, model: Model) -> dict[str, str]:
@@ -179,7 +160,7 @@ def _rules(model: Model) -> list[str]:
     return ["\n".join(lines)] if lines else []
 
 
-def _listed(notes: list[Message]) -> list[str]:
+def _listed(notes: Sequence[object]) -> list[str]:
     return ["\n".join(f"• {note}" for note in notes)] if notes else []
 
 

@@ -7,10 +7,13 @@ import numpy as np
 from engine.arrays import Ints
 from engine.errors import DataError
 from engine.evaluation.scheme import Scheme
-from engine.features.dataset import Dataset, dataset_of
+from engine.features.dataset import Dataset, dataset_of, usable_target
 from engine.messages import Message, counted, message, quoted
 from engine.methods.model import Model
 from engine.progress import Progress, part, unwatched
+from engine.sampling.folds import stratified_folds
+from engine.table.marks import is_test
+from engine.table.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +25,8 @@ class Evaluation:
     baseline: float  # the accuracy of always guessing the training rows' commonest class
     training_accuracy: float
     seed: int
-    predicted: Ints  # for each training row, the class it was given when it was tested
+    rows: Ints  # those that were tested, as places in the table
+    predicted: Ints  # their answers, as places among the target column's labels
     notes: tuple[Message, ...]
 
     @property
@@ -36,36 +40,54 @@ def evaluate(
     """Test the model's method and settings on the model's own table."""
     if seed < 0:
         raise DataError(message("The seed cannot be negative."), message("Give a whole number from 0 up."))
-    data, asked = model.data, Scheme.parse(test)
-    scheme = asked.for_rows(len(data))
-    on_training = model.decide(data.x)
-    guessed: Ints
-    if scheme.folds is None:
-        predicted, guessed = on_training, np.full(len(data), np.bincount(data.y).argmax())
-    else:
-        predicted, guessed = _cross_validated(model, scheme.folds_of(data.y, seed), progress)
-    accuracy, baseline, training = (
-        float(np.mean(answers == data.y)) for answers in (predicted, guessed, on_training)
-    )
-    return Evaluation(
-        str(scheme), accuracy, baseline, training, seed, predicted, tuple(_notes(data, asked, scheme))
-    )
+    asked = Scheme.parse(test)
+    if asked.marks not in (None, model.data.marks):
+        model = _fitted(model, dataset_of(model.data.table, marks=asked.marks), progress)
+    data = model.data
+    scheme, actual = asked.for_rows(len(data)), data.table.column(data.schema.target).values
+    rows, predicted = data.rows, _answers(model, data.rows)
+    training_accuracy = float(np.mean(predicted == actual[rows]))
+    if scheme.marks:
+        rows = _test_rows(data.table, scheme.marks)
+        predicted = _answers(model, rows)
+    elif scheme.folds:
+        predicted = _cross_validated(model, stratified_folds(data.y, scheme.folds, seed), progress)
+    commonest = data.class_places[np.bincount(data.y).argmax()]
+    accuracy, baseline = (float(np.mean(answers == actual[rows])) for answers in (predicted, commonest))
+    notes = tuple(_notes(data, asked, scheme))
+    return Evaluation(str(scheme), accuracy, baseline, training_accuracy, seed, rows, predicted, notes)
 
 
-def _cross_validated(model: Model, fold: Ints, progress: Progress) -> tuple[Ints, Ints]:
-    """The model's and the majority guess's answer for each row, from the rows of the other folds."""
+def _fitted(like: Model, data: Dataset, progress: Progress) -> Model:
+    return like.method.fit(like.method, data, like.settings, progress)
+
+
+def _answers(model: Model, rows: Ints) -> Ints:
+    data = model.data
+    x = data.x if rows is data.rows else data.schema.encode(data.table, rows)
+    return np.array(data.class_places)[model.decide(x)]
+
+
+def _test_rows(table: Table, marks: str) -> Ints:
+    rows = np.flatnonzero(is_test(table.column(marks)) & ~usable_target(table).gaps)
+    if not len(rows):
+        raise DataError(
+            message("No row with a class is marked as test in “{name}”.", name=marks),
+            message("Mark some rows as test, or choose another way to test."),
+        )
+    return rows
+
+
+def _cross_validated(model: Model, fold: Ints, progress: Progress) -> Ints:
+    """The answer for each row, from a model trained on the other folds."""
     data, folds = model.data, int(fold.max()) + 1
-    predicted, guessed = np.empty_like(data.y), np.empty_like(data.y)
+    predicted = np.empty_like(data.y)
     for turn in range(folds):
         tested = fold == turn
-        training = dataset_of(data.table, data.rows[~tested])
-        fitted = model.method.fit(
-            model.method, training, model.settings, part(progress, turn / folds, (turn + 1) / folds)
-        )
-        places = np.array([data.schema.classes.index(name) for name in training.schema.classes])
-        predicted[tested] = places[fitted.decide(training.schema.encode(data.table, data.rows[tested]))]
-        guessed[tested] = places[np.bincount(training.y).argmax()]
-    return predicted, guessed
+        training = dataset_of(data.table, data.rows[~tested], data.marks)
+        fitted = _fitted(model, training, part(progress, turn / folds, (turn + 1) / folds))
+        predicted[tested] = _answers(fitted, data.rows[tested])
+    return predicted
 
 
 def _notes(data: Dataset, asked: Scheme, scheme: Scheme) -> list[Message]:

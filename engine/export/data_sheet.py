@@ -7,16 +7,23 @@ from xlsxwriter.utility import xl_range_abs
 
 from engine.export.book import Book
 from engine.export.listing import Field, write_listing
+from engine.features.dataset import Dataset
 from engine.messages import _
 from engine.progress import Progress
 from engine.table.column import Role
+from engine.table.marks import test_labels
 from engine.table.spelling import folded
-from engine.table.table import Table
+from engine.working.conditions import Condition, Operand, Relation
 
 
 class DataSheet:
-    def __init__(self, sheet: Any, table: Table) -> None:
-        self.table = table
+    def __init__(self, sheet: Any, data: Dataset) -> None:
+        self.table = table = data.table
+        self.training_rows = [
+            Condition(marks, Relation.IS_NOT, Operand(marks, label), with_gaps=True)
+            for marks in filter(None, [data.marks])
+            for label in test_labels(table.column(marks))
+        ]
         self._sheet = sheet
         # The working calls rows by number if they have no labels, so the numbers must be on the page.
         self._first_column = 0 if table.with_role_of(Role.LABEL) else 1

@@ -70,7 +70,6 @@ def _width(field: Field) -> int:
         longest = 10 if field.look == "date" else 19
     else:
         sample = field.values(slice(0, _ROWS_AT_A_TIME))
-        longest = max(
-            text_width(f"{value:.8g}" if isinstance(value, float) else str(value or "")) for value in sample
-        )
+        texts = (f"{value:.8g}" if isinstance(value, float) else str(value or "") for value in sample)
+        longest = max(map(text_width, texts), default=0)
     return min(max(longest, min(text_width(field.title), 24), 5) + 4, 50)

@@ -8,7 +8,7 @@ from engine.export.page import Page
 from engine.messages import _
 from engine.working.as_excel import formula
 from engine.working.as_text import line_text
-from engine.working.conditions import Operand
+from engine.working.conditions import Condition, Operand
 from engine.working.expr import Count, Result, Total
 
 _DIGITS_THAT_EXCEL_COMPARES = 15
@@ -77,6 +77,9 @@ class LiveCells:
 
     def of_column(self, name: str) -> str:
         return self._data.cells_of(name)
+
+    def training_rows(self) -> list[Condition]:
+        return self._data.training_rows
 
     def has_lookalikes(self, name: str) -> bool:
         return self._data.has_lookalikes(name)

@@ -20,13 +20,14 @@ def write_predictions(
     data, table = model.data, model.data.table
     x = data.schema.encode(table)
     probabilities = model.probabilities(x)
-    actual, tested = np.full((2, len(table)), -1)
-    actual[data.rows], tested[data.rows] = data.y, evaluation.predicted
-    names = np.array([*model.classes, None], object)
+    target = table.column(data.schema.target)
+    actual, tested = target.values, np.full(len(table), -1)
+    tested[evaluation.rows] = evaluation.predicted
+    names = np.array([*target.labels, None], object)
     verdicts = np.array([_("Wrong"), _("Right"), None], object)
 
     def answers(title: str, predicted: Ints, verdict_title: str) -> list[Field]:
-        verdict = np.where(actual < 0, -1, predicted == actual)
+        verdict = np.where((actual < 0) | (predicted < 0), -1, predicted == actual)
         return [
             Field(title, lambda rows: names[predicted[rows]].tolist(), "text"),
             Field(verdict_title, lambda rows: verdicts[verdict[rows]].tolist(), "text"),
@@ -40,12 +41,12 @@ def write_predictions(
     labels = table.with_role_of(Role.LABEL)
     fields = [
         Field.of_column(labels[0]) if labels else Field.of_row_numbers(_("Row"), len(table)),
-        Field.of_column(table.column(data.schema.target)),
-        *answers(_("Predicted"), model.decide(x), _("Result")),
+        Field.of_column(target),
+        *answers(_("Predicted"), np.array(data.class_places)[model.decide(x)], _("Result")),
         *map(probability, range(len(model.classes))),
     ]
     verdict_columns = [3]
-    if Scheme.parse(evaluation.scheme).folds is not None:
+    if Scheme.parse(evaluation.scheme) != Scheme(None):
         fields += answers(_("Predicted when held out"), tested, _("Result when held out"))
         verdict_columns.append(len(fields) - 1)
     write_listing(book, sheet, fields, len(table), progress)

@@ -4,12 +4,12 @@ from os import PathLike
 from pathlib import Path
 
 from engine.digits import DEFAULT_DECIMALS
-from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation, evaluate
-from engine.export.book import MOST_COLUMNS, MOST_ROWS, writing_book
+from engine.export.book import writing_book
 from engine.export.data_sheet import DataSheet
 from engine.export.predictions_sheet import write_predictions
 from engine.export.summary_sheet import write_summary
+from engine.export.table_file import require_writable
 from engine.export.tree_sheet import write_tree
 from engine.export.working_sheet import write_working
 from engine.files import WriteError
@@ -35,7 +35,7 @@ def export_report(
     with writing_book(path, decimals) as book:
         names = (_("Summary"), _("Data"), _("Working"), _("Tree"), _("Predictions"))
         summary, data_sheet, working, tree, predictions = map(book.add_sheet, names)
-        data = DataSheet(data_sheet, table)
+        data = DataSheet(data_sheet, model.data)
         limits = write_working(book, working, model.explain(), data, part(progress, 0.1, 0.3))
         limits += write_tree(book, tree, model, picture)
         data.write(book, part(progress, 0.3, 0.75))
@@ -49,20 +49,4 @@ def _require_fit(table: Table, path: Path) -> None:
             message("The report is a workbook, but “{file}” is not named as one.", file=path.name),
             message("Give a name that ends in .xlsx."),
         )
-    if table.source.path and path.resolve() == Path(table.source.path).resolve():
-        raise WriteError(
-            message(
-                "“{file}” is the file that the table came from, and the report would replace it.",
-                file=path.name,
-            ),
-            message("Choose another name."),
-        )
-    if len(table) >= MOST_ROWS or len(table.columns) >= MOST_COLUMNS:
-        raise DataError(
-            message("The table is larger than a sheet in Excel can be."),
-            message(
-                "A report holds up to {rows} rows and {columns} columns.",
-                rows=MOST_ROWS - 1,
-                columns=MOST_COLUMNS - 1,
-            ),
-        )
+    require_writable(table, path)

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Any
 
 from engine.evaluation.evaluation import Evaluation
@@ -35,7 +34,7 @@ def write_summary(
         page.line(row, _("Notes"), "section")
         for note in notes:
             row += 1
-            page.line(row, note.text())
+            page.line(row, str(note))
         row += 2
     page.line(row, _("Made with Chalktree {version}.", version=VERSION), "muted")
     page.write()
@@ -51,7 +50,7 @@ def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entr
         *((label.text(), figure, "") for label, figure in model.facts()),
     ]
     table: list[Entry] = [
-        (_("File"), Path(source.path).name, ""),
+        (_("File"), source.name, ""),
         (_("Sheet"), source.sheet, ""),
         (_("Training rows"), len(data), ""),
         (_("Target"), data.schema.target, ""),

@@ -9,6 +9,7 @@ from engine.errors import DataError
 from engine.features.schema import Feature, Schema
 from engine.messages import Message, counted, message
 from engine.table.column import Column, Role
+from engine.table.marks import is_test, marks_rows
 from engine.table.table import Table
 
 MOST_CLASSES = 200
@@ -21,6 +22,7 @@ class Dataset:
     y: Ints  # each row's place in `schema.classes`
     table: Table
     rows: Ints  # each row's place in `table`
+    marks: str | None = None  # the column whose test rows were kept out
     weights: Floats | None = None  # how many times each row counts; once if None
 
     def __len__(self) -> int:
@@ -39,25 +41,40 @@ class Dataset:
         return counts.reshape(classes, group_count).astype(np.float64)
 
 
-def dataset_of(table: Table, rows: Ints | None = None) -> Dataset:
-    """Categories and classes come from `rows` alone (by default, every row that has a class)."""
+def dataset_of(table: Table, rows: Ints | None = None, marks: str | None = None) -> Dataset:
+    """Categories and classes come from `rows` alone: by default, all that have a class and no test mark."""
+    if marks is not None:
+        table = table.with_role(marks, Role.IGNORED) if table.column(marks).role is Role.INPUT else table
     target = usable_target(table)
-    rows = labelled_rows(table) if rows is None else rows
-    inputs = table.with_role_of(Role.INPUT)
-    *features, outcome = (_feature(column, rows) for column in (*inputs, target))
+    rows = _training_rows(table, target, marks) if rows is None else rows
+    *features, outcome = (_feature(column, rows) for column in (*table.with_role_of(Role.INPUT), target))
     schema = Schema(tuple(features), target.name, outcome.categories)
-    return Dataset(
-        schema, schema.encode(table, rows), outcome.encode(target, rows).astype(np.intp), table, rows
-    )
+    y = outcome.encode(target, rows).astype(np.intp)
+    return Dataset(schema, schema.encode(table, rows), y, table, rows, marks)
 
 
-def labelled_rows(table: Table) -> Ints:
-    return np.flatnonzero(~usable_target(table).gaps)
+def _training_rows(table: Table, target: Column, marks: str | None) -> Ints:
+    if marks is None:
+        return np.flatnonzero(~target.gaps)
+    if not marks_rows(table.column(marks)):
+        raise DataError(
+            message("“{name}” does not mark rows as train or test.", name=marks),
+            message("Choose a column that holds only the words train and test."),
+        )
+    rows = np.flatnonzero(~target.gaps & ~is_test(table.column(marks)))
+    if len(np.unique(target.values[rows])) < 2:
+        raise DataError(
+            message("The rows that “{name}” leaves for training have fewer than two classes.", name=marks),
+            message("Mark more rows as train, or choose another way to test."),
+        )
+    return rows
 
 
 def usable_target(table: Table) -> Column:
     """The target column, if a classifier can be trained for it."""
     target = table.target
+    if not len(table):
+        raise DataError(message("The table is empty."), message("Type or paste some rows into it."))
     if target is None:
         raise DataError(message("No column is the target."), message("Choose the column to predict."))
     if target.kind.is_ordered:
@@ -105,6 +122,15 @@ def dataset_notes(data: Dataset) -> list[Message]:
                 "{n} rows have no “{name}”, so they are left out of training.",
                 unlabelled,
                 name=data.schema.target,
+            )
+        )
+    if data.marks and (held := int(is_test(data.table.column(data.marks)).sum())):
+        notes.append(
+            counted(
+                "One row is marked as test in “{name}”, so it is kept out of training.",
+                "{n} rows are marked as test in “{name}”, so they are kept out of training.",
+                held,
+                name=data.marks,
             )
         )
     if not any(_varies(values) for values in data.x):

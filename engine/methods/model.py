@@ -20,6 +20,8 @@ from engine.table.table import Table
 from engine.working.diagram import Diagram, Rule
 from engine.working.working import Working
 
+Arrays = Mapping[str, NDArray[Any]]
+
 
 class Task(StrEnum):
     CLASSES = "classes"
@@ -33,6 +35,7 @@ class Method:
     defaults: Settings
     tasks: frozenset[Task]
     fit: Callable[["Method", Dataset, Any, Progress], "Model"]
+    restore: Callable[["Method", Dataset, Any, Arrays], "Model"]  # raises ValueError if they make no model
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +85,10 @@ class Model(ABC):
     @abstractmethod
     def regions(self, plane: Plane, stage: int | None = None) -> Ints:
         """The class at each point of the plane, as ys × xs, for the model as it stood at a step's stage."""
+
+    @abstractmethod
+    def arrays(self) -> Arrays:
+        """All that training found, for the method's `restore`. The names are part of the project format."""
 
     @abstractmethod
     def training_working(self) -> Working: ...

@@ -1,13 +1,14 @@
 from dataclasses import dataclass, replace
 
 from engine.evaluation.scheme import Scheme
-from engine.features.dataset import dataset_of
+from engine.features.dataset import Dataset, dataset_of
 from engine.messages import _
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS, method_named
 from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
 from engine.table.column import Role
+from engine.table.marks import is_test, marks_column
 from engine.table.table import Table
 
 _MOST_ROWS_OF_AN_EXERCISE = 50
@@ -26,9 +27,6 @@ class Recipe:
     def method(self) -> Method:
         return METHODS[self.method_name]
 
-    def fit(self, table: Table, progress: Progress = unwatched) -> Model:
-        return self.method.fit(self.method, dataset_of(table), self.settings, progress)
-
 
 @dataclass(frozen=True)
 class Project:
@@ -40,10 +38,19 @@ class Project:
     @classmethod
     def first(cls, table: Table) -> "Project":
         """An exercise gets the textbook's tree. A larger table gets one that is small enough to read."""
+        marks = marks_column(table)
+        has_a_test = marks is not None and not marks.role_is_chosen and 0 < is_test(marks).sum() < len(table)
+        project = cls(table, scheme=Scheme(None, marks.name) if marks and has_a_test else Scheme())
         if len(table) > _MOST_ROWS_OF_AN_EXERCISE:
-            return cls(table).with_model("cart", max_depth=_FIRST_DEPTH)
+            return project.with_model("cart", max_depth=_FIRST_DEPTH)
         has_numbers = any(column.kind.is_ordered for column in table.with_role_of(Role.INPUT))
-        return cls(table).with_model("cart" if has_numbers else "id3")
+        return project.with_model("cart" if has_numbers else "id3")
+
+    def dataset(self) -> Dataset:
+        return dataset_of(self.table, marks=self.scheme.marks)
+
+    def fit(self, recipe: Recipe, progress: Progress = unwatched) -> Model:
+        return recipe.method.fit(recipe.method, self.dataset(), recipe.settings, progress)
 
     def recipe(self, id: int | None) -> Recipe | None:
         return next((recipe for recipe in self.recipes if recipe.id == id), None)
@@ -59,7 +66,11 @@ class Project:
         )
 
     def with_table(self, table: Table) -> "Project":
-        return replace(self, table=table)
+        """A test on marked rows follows its column through a renaming, and ends with it."""
+        if self.scheme.marks is None:
+            return replace(self, table=table)
+        marks = marks_column(table)
+        return replace(self, table=table, scheme=Scheme(None, marks.name) if marks else Scheme())
 
     def with_model(self, method: str, **settings: object) -> "Project":
         id = max((recipe.id for recipe in self.recipes), default=0) + 1

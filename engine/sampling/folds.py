@@ -5,8 +5,18 @@ from engine.arrays import Ints
 
 def stratified_folds(classes: Ints, folds: int, seed: int) -> Ints:
     """Each row's fold. Rows are shuffled, grouped by class and dealt out like cards."""
-    # Raw bits, because numpy promises that only these stay the same from version to version.
-    shuffle = np.random.PCG64(seed).random_raw(len(classes))
     fold = np.empty(len(classes), np.intp)
-    fold[np.lexsort((shuffle, classes))] = np.arange(len(classes)) % folds
+    fold[_shuffled_by_class(classes, seed)] = np.arange(len(classes)) % folds
     return fold
+
+
+def stratified_sample(classes: Ints, share: float, seed: int) -> Ints:
+    """That share of the rows, with each class in proportion."""
+    count = round(share * len(classes))
+    places = ((np.arange(count) + 0.5) * len(classes) / max(count, 1)).astype(np.intp)
+    return np.sort(_shuffled_by_class(classes, seed)[places])
+
+
+def _shuffled_by_class(classes: Ints, seed: int) -> Ints:
+    # Raw bits, because numpy promises that only these stay the same from version to version.
+    return np.lexsort((np.random.PCG64(seed).random_raw(len(classes)), classes))

@@ -1,10 +1,12 @@
 """A column's cells as the file or the user wrote them, before anything is made of them."""
 
 import math
+from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
-from typing import Self
+from typing import Any
 
 import numpy as np
 
@@ -23,20 +25,61 @@ class Cells:
     texts: tuple[str, ...] = ()
 
     @classmethod
-    def of_numbers(cls, numbers: Floats) -> Self:
+    def lean(cls, numbers: Floats, codes: Ints, texts: tuple[str, ...]) -> "Cells":
+        """Most columns have only numbers or only texts, and then the other array takes no memory."""
+        if np.isnan(numbers).all():
+            numbers = _no_numbers(len(numbers))
+        return cls(numbers, codes if texts else _no_codes(len(codes)), texts)
+
+    @classmethod
+    def of_numbers(cls, numbers: Floats) -> "Cells":
         if np.isinf(numbers).any():
-            return cls.of(numbers.tolist())
-        return cls(numbers, np.broadcast_to(np.int32(-1), len(numbers)))
+            return cls._of_any(numbers.tolist())
+        return cls(numbers, _no_codes(len(numbers)))
 
     @classmethod
-    def blank(cls, length: int) -> Self:
-        return cls.of_numbers(np.full(length, np.nan))
+    def blank(cls, length: int) -> "Cells":
+        return cls(_no_numbers(length), _no_codes(length))
 
     @classmethod
-    def of(cls, values: Sequence[object]) -> Self:
-        builder = CellsBuilder()
-        builder.extend(values)
-        return cls(*builder.parts())
+    def of(cls, values: Sequence[Any]) -> "Cells":
+        with suppress(TypeError, OverflowError):
+            numbers = np.frombuffer(array("d", values))
+            # A true, a false or a very long whole number passes for a float too.
+            is_doubtful = (numbers == 0) | (numbers == 1) | (np.abs(numbers) >= _LARGEST_EXACT_WHOLE)
+            if not is_doubtful.any() or set(map(type, values)) == {float}:
+                return cls.of_numbers(numbers)
+        return cls._of_any(values)
+
+    @classmethod
+    def typed(cls, texts: Sequence[str]) -> "Cells":
+        """Texts that are exactly how a number is shown are stored as that number."""
+        return cls._of_any([_number_if_plain(text) for text in texts])
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        length = sum(map(len, parts))
+        places: dict[str, int] = {}
+        moves = [[*(places.setdefault(text, len(places)) for text in part.texts), -1] for part in parts]
+        codes, numbers = _no_codes(length), _no_numbers(length)
+        if places:
+            codes = np.concatenate(
+                [np.array(to, np.int32)[p.codes] for p, to in zip(parts, moves, strict=True)]
+            )
+        if not all(np.isnan(part.numbers).all() for part in parts):
+            numbers = np.concatenate([part.numbers for part in parts])
+        return cls(numbers, codes, tuple(places))
+
+    @classmethod
+    def _of_any(cls, values: Sequence[Any]) -> "Cells":
+        distinct, numbers = dict.fromkeys(values), _no_numbers(len(values))
+        if set(map(type, distinct)) != {str}:
+            values = [value if type(value) is str else _number_or_text(value) for value in values]
+            distinct = dict.fromkeys(values)
+            numbers = np.array([value if type(value) is float else np.nan for value in values], np.float64)
+        texts = tuple(value for value in distinct if isinstance(value, str) and value.strip())
+        code_of = dict.fromkeys(distinct, -1) | {text: code for code, text in enumerate(texts)}
+        return cls.lean(numbers, np.fromiter(map(code_of.__getitem__, values), np.int32, len(values)), texts)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -54,53 +97,23 @@ class Cells:
         """How many cells hold each of `texts`."""
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
+    def where(self, chosen: Sequence[bool]) -> Flags:
+        """The cells that hold one of the chosen `texts`."""
+        return np.array([*chosen, False])[self.codes]
+
     def take(self, rows: Ints) -> "Cells":
         """These rows, without the texts that only other rows hold."""
         kept = Cells(self.numbers[rows], self.codes[rows], self.texts)
         used = kept.text_counts() > 0
-        if not used.any():
-            return Cells.of_numbers(kept.numbers)
         places = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
-        return Cells(kept.numbers, places[kept.codes], tuple(self.texts[i] for i in np.flatnonzero(used)))
+        texts = tuple(self.texts[code] for code in np.flatnonzero(used).tolist())
+        return Cells.lean(kept.numbers, places[kept.codes], texts)
 
     def put(self, rows: Ints, new: "Cells") -> "Cells":
         texts, places = united(self.texts, new.texts)
         numbers, codes = self.numbers.copy(), self.codes.copy()
         numbers[rows], codes[rows] = new.numbers, places[new.codes]
-        return Cells(numbers, codes, texts)
-
-
-class CellsBuilder:
-    """Gathers a long column in pieces, so that its cells never all exist as Python objects."""
-
-    def __init__(self) -> None:
-        self._numbers = [np.empty(0)]
-        self._codes = [np.empty(0, np.int32)]
-        self._places: dict[str, int] = {}
-
-    def extend(self, values: Sequence[object]) -> None:
-        types = set(map(type, values))
-        if types == {float} and np.isfinite(numbers := np.array(values, np.float64)).all():
-            codes = np.full(len(values), -1, np.int32)
-        else:
-            if types != {str}:
-                values = [_number_or_text(value) for value in values]
-            distinct = dict.fromkeys(values)
-            code_of = {value: self._code(value) for value in distinct}
-            codes = np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))
-            numbers = np.full(len(values), np.nan)
-            if types != {str}:
-                numbers[:] = [value if type(value) is float else np.nan for value in values]
-        self._numbers.append(numbers)
-        self._codes.append(codes)
-
-    def parts(self) -> tuple[Floats, Ints, tuple[str, ...]]:
-        return np.concatenate(self._numbers), np.concatenate(self._codes), tuple(self._places)
-
-    def _code(self, value: object) -> int:
-        if not isinstance(value, str) or not value.strip():
-            return -1
-        return self._places.setdefault(value, len(self._places))
+        return Cells.lean(numbers, codes, texts)
 
 
 def united(known: tuple[str, ...], more: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
@@ -110,6 +123,21 @@ def united(known: tuple[str, ...], more: Sequence[str]) -> tuple[tuple[str, ...]
     added = tuple(text for text in dict.fromkeys(more) if text not in places)
     places.update(zip(added, range(len(known), len(known) + len(added)), strict=True))
     return known + added, np.array([*(places[text] for text in more), -1], np.int32)
+
+
+def _no_numbers(length: int) -> Floats:
+    return np.broadcast_to(np.nan, length)
+
+
+def _no_codes(length: int) -> Ints:
+    return np.broadcast_to(np.int32(-1), length)
+
+
+def _number_if_plain(text: str) -> float | str:
+    with suppress(ValueError):
+        if plain(number := float(text)) == text and abs(number) < 1e15:
+            return number
+    return text
 
 
 def _number_or_text(value: object) -> float | str:

@@ -1,7 +1,6 @@
 """One column: its cells as written, and the values that its kind makes of them."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -14,7 +13,7 @@ from engine.arrays import Flags, Ints, in_order_of_appearance
 from engine.digits import date_text, plain
 from engine.messages import Message, message
 from engine.table.cells import Cells, united
-from engine.table.spelling import Spelling
+from engine.table.spelling import Spelling, trimmed
 
 _DAYS_OF_THE_CALENDAR = (-693_593, 2_958_465)  # years 1 to 9999
 
@@ -55,7 +54,7 @@ ROLE_NAMES = {
 class Column:
     """`cells` are never cleaned in place, so a change of kind loses nothing."""
 
-    id: int
+    id: int  # stable under edits: its place in the source sheet, or negative if it was added
     name: str
     kind: Kind
     role: Role
@@ -65,6 +64,9 @@ class Column:
     labels: tuple[str, ...]  # edits only add to these, so that a class keeps its colour
     holds_class_codes: bool = False  # numbers that are read as categories because they are the target
     why_role: Message | None = None  # for a role that was guessed and is not plain
+    kind_is_chosen: bool = False  # by the user, so that no later guess overrules it
+    role_is_chosen: bool = False
+    is_typed_in: bool = False  # it began empty, so the guesses follow what is typed
 
     @classmethod
     def of(cls, id: int, name: str, cells: Cells, kind: Kind, role: Role, spelling: Spelling) -> "Column":
@@ -78,10 +80,22 @@ class Column:
         gaps: Flags = np.isnan(self.values) if self.kind.is_ordered else self.values < 0
         return gaps
 
+    @property
+    def known(self) -> NDArray[Any]:
+        return self.values[~self.gaps]
+
     @cached_property
     def unread(self) -> Flags:
         """The cells that hold something, yet count as gaps."""
         return self.gaps & self.cells.filled
+
+    @cached_property
+    def respelled(self) -> Flags:
+        """The cells that are merged into another spelling."""
+        aliases = {} if self.kind.is_ordered else self.spelling.aliases
+        if not aliases:
+            return np.broadcast_to(False, len(self))
+        return self.cells.where([trimmed(text) in aliases for text in self.cells.texts])
 
     @cached_property
     def categories(self) -> tuple[str, ...]:
@@ -97,6 +111,21 @@ class Column:
             return self.labels[value] if value >= 0 else ""
         return "" if math.isnan(value) else date_text(value) if self.kind is Kind.DATE else plain(value)
 
+    def shown(self, row: int) -> str:
+        """The value, or what was written if nothing could be made of it."""
+        return self.text(row) or self.cells.text(row)
+
+    def shown_texts(self) -> tuple[list[str], Ints]:
+        """The different texts on show, and each row's place among them."""
+        texts: list[str] = []
+        places = np.empty(len(self), np.intp)
+        for chosen, keys in ((~self.gaps, self.values), (self.gaps, self._written_keys())):
+            rows = np.flatnonzero(chosen)
+            _, firsts, inverse = np.unique(keys[rows], return_index=True, return_inverse=True)
+            places[rows] = len(texts) + inverse
+            texts += map(self.shown, rows[firsts].tolist())
+        return texts, places
+
     def read_as(self, kind: Kind, spelling: Spelling | None = None) -> "Column":
         spelling = spelling or self.spelling
         values, labels = _interpreted(self.cells, kind, spelling)
@@ -105,30 +134,49 @@ class Column:
         )
 
     def take(self, rows: Ints) -> "Column":
-        return replace(self, cells=self.cells.take(rows), values=self.values[rows])
+        return self._holding(self.cells.take(rows), self.values[rows])
 
-    def with_texts(self, rows: Ints, texts: Sequence[str]) -> "Column":
-        """The column after `texts` are typed into `rows`."""
-        typed = Cells.of(texts)
-        new_values, new_labels = _interpreted(typed, self.kind, self.spelling)
+    def with_cells(self, rows: Ints, new: Cells) -> "Column":
+        new_values, new_labels = _interpreted(new, self.kind, self.spelling)
         labels, places = united(self.labels, new_labels)
         values = self.values.copy()
         values[rows] = new_values if self.kind.is_ordered else places[new_values]
-        return replace(self, cells=self.cells.put(rows, typed), values=values, labels=labels)
+        return replace(self._holding(self.cells.put(rows, new), values), labels=labels)
+
+    def with_blanks(self, before: int, count: int) -> "Column":
+        def widened(array: NDArray[Any], blank: float) -> NDArray[Any]:
+            return np.concatenate([array[:before], np.full(count, blank, array.dtype), array[before:]])
+
+        cells = Cells.lean(
+            widened(self.cells.numbers, np.nan), widened(self.cells.codes, -1), self.cells.texts
+        )
+        return self._holding(cells, widened(self.values, np.nan if self.kind.is_ordered else -1))
+
+    def _written_keys(self) -> NDArray[np.complex128]:
+        """Equal for cells that are written alike."""
+        return np.nan_to_num(self.cells.numbers) + 1j * np.where(self.cells.filled, self.cells.codes, -2)
+
+    def _holding(self, cells: Cells, values: NDArray[Any]) -> "Column":
+        is_same = self.kind is Kind.NUMBER and not cells.texts  # then one array serves for both
+        return replace(self, cells=cells, values=cells.numbers if is_same else values)
 
 
 def _interpreted(cells: Cells, kind: Kind, spelling: Spelling) -> tuple[NDArray[Any], tuple[str, ...]]:
     if not kind.is_ordered:
         return _categories(cells, spelling)
     numbers = cells.numbers
+    if cells.texts:
+        meanings = np.array([_meaning(text, kind, spelling) for text in cells.texts])
+        numbers = np.where(cells.codes >= 0, meanings[cells.codes], numbers)
     if kind is Kind.DATE:
         first, last = _DAYS_OF_THE_CALENDAR
         numbers = np.where((numbers >= first) & (numbers <= last), numbers, np.nan)
-    if not cells.texts:
-        return numbers, ()
-    read = spelling.date if kind is Kind.DATE else spelling.number
-    meanings = np.array([read(text) for text in cells.texts])
-    return np.where(cells.codes >= 0, meanings[cells.codes], numbers), ()
+    return numbers, ()
+
+
+def _meaning(text: str, kind: Kind, spelling: Spelling) -> float:
+    is_serial = len(whole := text.partition(".")[0]) == 5 and whole.isdecimal()
+    return spelling.date(text) if kind is Kind.DATE and not is_serial else spelling.number(text)
 
 
 def _categories(cells: Cells, spelling: Spelling) -> tuple[Ints, tuple[str, ...]]:

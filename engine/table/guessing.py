@@ -1,65 +1,70 @@
 """First guesses at each column's name, kind and role. The user can change all of them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
 from engine.messages import Message, _, counted, message, quoted
+from engine.progress import Progress, unwatched
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
-from engine.table.habits import kind_and_spelling
+from engine.table.habits import kind_and_spelling, writes_decimal_commas
+from engine.table.marks import marks_rows
+from engine.table.note import Note
 from engine.table.spelling import trimmed
 
 MOST_CLASS_CODES = 20
 _IDENTIFIER_NAME = re.compile(
     r"(?i:^(id|no\.?|nr\.?|#|index|row|key|(full |first |last )?name)$|[ _-](id|no\.?)$|^id[ _-])"
-    r"|[a-z]I[Dd]$|(序号|编号|学号|工号|卡号|账号|单号|证号|姓名|ID)$"
+    r"|[a-z]I[Dd]$|(序号|编号|学号|工号|卡号|账号|单号|证号|手机号|电话|姓名|ID)$"
 )
-_TRAIN_OR_TEST = {
-    "train",
-    "training",
-    "test",
-    "testing",
-    "validation",
-    "训练",
-    "测试",
-    "训练集",
-    "测试集",
-    "验证集",
-}
+_COUNTER_NAME = re.compile(r"(?i)day|example|instance|case|sample|record|[rt]id|unnamed: 0|样本|实例")
+_DATE_NAME = re.compile(r"(?i)(\b|_)date(\b|_)|日期")
+_REMARKS_NAME = re.compile(r"(?i)notes?|remarks?|comments?|备注|说明")
+_TARGET_NAME = re.compile(r"(?i)class|label|target|outcome|y|类别|分类|标签|结果")
+_RECENT_DAYS = (18_264, 54_789)  # 1950 to 2050, as Excel counts them
+_FEWEST_ROWS_OF_A_COUNTER = 21
 
 
 def guessed_columns(
-    headings: Sequence[str], cells: Sequence[Cells], decimal_comma: bool = False
-) -> tuple[tuple[Column, ...], tuple[Message, ...]]:
-    names, notes = unique_names(headings)
+    headings: Mapping[int, str],
+    cells: Mapping[int, Cells],
+    separator: str | None = None,
+    kinds: Mapping[int, Kind] | None = None,
+    progress: Progress = unwatched,
+) -> tuple[tuple[Column, ...], tuple[Note, ...]]:
+    """All are by column id. `kinds` are those that the file declares."""
+    names, notes = unique_names(list(headings.values()))
+    habits = {writes_decimal_commas(written) for written in cells.values()} - {None}
+    habit = habits.pop() if len(habits) == 1 else None
     columns = []
-    for place, (name, written) in enumerate(zip(names, cells, strict=True)):
-        kind, spelling = kind_and_spelling(written, decimal_comma)
-        column = Column.of(place, name, written, kind, Role.INPUT, spelling)
-        role, reason = _role(column, is_first=place == 0)
-        columns.append(replace(column, role=role, why_role=reason))
-    return tuple(columns), tuple(notes)
+    for place, (id, name) in enumerate(zip(headings, names, strict=True)):
+        progress(place / len(names))
+        kind, spelling = kind_and_spelling(cells[id], habit)
+        if separator == "," and not any("," in text for text in cells[id].texts):
+            spelling = replace(spelling, is_a_guess=spelling.is_a_guess and kind is Kind.DATE)
+        elif separator == ";" and spelling.is_a_guess and kind is Kind.NUMBER:
+            spelling = replace(spelling, decimal_comma=any("," in text for text in cells[id].texts))
+        columns.append(Column.of(id, name, cells[id], (kinds or {}).get(id, kind), Role.INPUT, spelling))
+    settled = _with_shared_gap_marks(list(map(_with_serial_dates, columns)))
+    is_named = [bool(trimmed(heading)) for heading in headings.values()]
+    return tuple(
+        with_guessed_role(c, place == 0, len(names), is_named[place]) for place, c in enumerate(settled)
+    ), notes
 
 
-def unique_names(headings: Sequence[str]) -> tuple[list[str], list[Message]]:
-    wanted = [" ".join(trimmed(heading).split()) for heading in headings]
-    names: list[str] = []
+def unique_names(headings: Sequence[str]) -> tuple[list[str], tuple[Note, ...]]:
+    wanted = [tidy_name(heading) for heading in headings]
+    names: dict[str, None] = {}
     taken = set(wanted)
-    seen: set[str] = set()
     for place, heading in enumerate(wanted):
-        name = heading
-        if not heading or heading in seen:
-            name = stem = heading or _("Column {n}", n=str(place + 1))
-            copy = 1
-            while name in taken:
-                copy += 1
-                name = f"{stem} ({copy})"
-        names.append(name)
+        is_usable = heading and heading not in names
+        name = heading if is_usable else free_name(heading or numbered_name(place), taken)
+        names[name] = None
         taken.add(name)
-        seen.add(name)
     made = [name for name, heading in zip(names, wanted, strict=True) if name != heading]
     note = counted(
         "A column with no name of its own is called {names}.",
@@ -67,59 +72,123 @@ def unique_names(headings: Sequence[str]) -> tuple[list[str], list[Message]]:
         len(made),
         names=quoted(made),
     )
-    return names, [note] if made and any(wanted) else []
+    return list(names), (Note(note),) if made and any(wanted) else ()
+
+
+def tidy_name(heading: str) -> str:
+    return " ".join(trimmed(heading).split())
+
+
+def numbered_name(place: int) -> str:
+    return _("Column {n}", n=str(place + 1))
+
+
+def free_name(stem: str, taken: Collection[str]) -> str:
+    names = (f"{stem} ({copy})" if copy > 1 else stem for copy in count(1))
+    return next(name for name in names if name not in taken)
 
 
 def could_be_classes(column: Column) -> bool:
     """Whether a number column holds a few whole numbers, as class codes such as 0 and 1 do."""
-    known = column.values[~column.gaps]
-    return bool((known == np.round(known)).all()) and len(np.unique(known)) <= MOST_CLASS_CODES
+    return _is_whole(column) and len(np.unique(column.known)) <= MOST_CLASS_CODES
 
 
-def _role(column: Column, is_first: bool) -> tuple[Role, Message | None]:
-    name = column.name
+def with_guessed_role(column: Column, is_first: bool, column_count: int, is_named: bool = True) -> Column:
+    name, role, reason = column.name, Role.IGNORED, None
     if column.gaps.all():
-        return Role.IGNORED, message("“{name}” is empty, so it is not used as an input.", name=name)
-    if _is_identifier(column, is_first):
-        return Role.LABEL, message("“{name}” names the rows, so it is not used as an input.", name=name)
-    if column.kind is Kind.DATE:
-        return Role.IGNORED, message("“{name}” holds dates, so it is not used as an input.", name=name)
-    if column.kind is Kind.TEXT:
-        return Role.IGNORED, message("“{name}” holds free text, so it is not used as an input.", name=name)
-    if column.labels and all(label.lower() in _TRAIN_OR_TEST for label in column.labels):
+        reason = message("“{name}” is empty, so it is not used as an input.", name=name)
+    elif _is_identifier(column, is_first) or (is_first and _counts_the_rows(column, column_count, is_named)):
+        role, reason = (
+            Role.LABEL,
+            message("“{name}” names the rows, so it is not used as an input.", name=name),
+        )
+    elif column.kind is Kind.DATE:
+        reason = message("“{name}” holds dates, so it is not used as an input.", name=name)
+    elif column.kind is Kind.TEXT or (_REMARKS_NAME.fullmatch(name) and column.kind is Kind.CATEGORY):
+        reason = message("“{name}” holds free text, so it is not used as an input.", name=name)
+    elif marks_rows(column):
         reason = message("“{name}” marks rows as train or test, so it is not used as an input.", name=name)
-        return Role.IGNORED, reason
-    return Role.INPUT, None
+    else:
+        role = Role.INPUT
+    return replace(column, role=role, why_role=reason)
+
+
+def guessed_target(columns: Sequence[Column]) -> tuple[str | None, Message | None]:
+    """The last input that can hold classes, and why if that is not plain."""
+    inputs = [column for column in columns if column.role is Role.INPUT]
+    if inputs and _could_be_the_target(inputs[-1]):
+        return inputs[-1].name, None
+    chosen = next(filter(_could_be_the_target, _by_promise(inputs)), None)
+    if chosen is None:
+        return None, None
+    reason = message(
+        "“{last}” holds quantities rather than classes, so “{name}” was taken as the target.",
+        last=inputs[-1].name,
+        name=chosen.name,
+    )
+    return chosen.name, reason
+
+
+def _by_promise(inputs: list[Column]) -> Iterator[Column]:
+    yield from (column for column in inputs if _TARGET_NAME.fullmatch(column.name))
+    yield from (column for column in reversed(inputs) if column.kind is Kind.CATEGORY)
+    yield from inputs[:1]  # where many classic data sets keep their class codes
+
+
+def _could_be_the_target(column: Column) -> bool:
+    if column.kind is not Kind.NUMBER:
+        return True
+    return could_be_classes(column) and len(np.unique(column.values)) < len(column)
+
+
+def _is_whole(column: Column) -> bool:
+    return bool((column.known == np.round(column.known)).all())
 
 
 def _is_identifier(column: Column, is_first: bool) -> bool:
-    known = column.values[~column.gaps]
-    named_so = bool(_IDENTIFIER_NAME.search(column.name))
+    known, named_so = column.known, bool(_IDENTIFIER_NAME.search(column.name))
     if column.kind is Kind.NUMBER:
-        # Counting up is not enough: "hours" may well run 1, 2, 3.
-        return named_so and bool((known == np.round(known)).all()) and 2 * len(np.unique(known)) > len(known)
+        is_long = (
+            len(known) > 5
+            and known.min() >= 1e10
+            and len(str(int(known.min()))) == len(str(int(known.max())))
+        )
+        return (named_so or is_long) and _is_whole(column) and 2 * len(np.unique(known)) > len(known)
     all_differ = len(column.labels) == len(known)
     return (named_so and 2 * len(column.labels) > len(known)) or (
         all_differ and column.kind is Kind.TEXT and (is_first or not any(" " in t for t in column.labels))
     )
 
 
-def guessed_target(columns: Sequence[Column]) -> tuple[str | None, Message | None]:
-    """The last input that can hold classes, and why if that is not plain."""
-    inputs = [column for column in columns if column.role is Role.INPUT]
-    if not inputs:
-        return None, None
-    last = inputs[-1]
-    if last.kind is not Kind.NUMBER:
-        return last.name, None
-    if could_be_classes(last) and len(np.unique(last.values)) < len(last):
-        return last.name, None
-    for column in reversed(inputs):
-        if column.kind is Kind.CATEGORY:
-            reason = message(
-                "“{last}” holds quantities rather than classes, so “{name}” was taken as the target.",
-                last=last.name,
-                name=column.name,
-            )
-            return column.name, reason
-    return None, None
+def _counts_the_rows(column: Column, column_count: int, is_named: bool) -> bool:
+    """Counting up is not enough: "hours" may well run 1, 2, 3."""
+    if (
+        column.kind is not Kind.NUMBER
+        or column_count < 3
+        or len(column) < 4
+        or (np.diff(column.values) != 1).any()
+    ):
+        return False
+    return (
+        not is_named or len(column) >= _FEWEST_ROWS_OF_A_COUNTER or bool(_COUNTER_NAME.fullmatch(column.name))
+    )
+
+
+def _with_serial_dates(column: Column) -> Column:
+    """A date that has lost its format is a number such as 45292."""
+    if column.kind is not Kind.NUMBER or not _DATE_NAME.search(column.name):
+        return column
+    first, last = _RECENT_DAYS
+    return column.read_as(Kind.DATE) if ((column.known >= first) & (column.known <= last)).all() else column
+
+
+def _with_shared_gap_marks(columns: list[Column]) -> list[Column]:
+    """NA may name a market. But in a file that writes it for missing numbers, it means missing throughout."""
+    if not any(column.kind is Kind.NUMBER and "NA" in column.cells.texts for column in columns):
+        return columns
+    return [
+        c.read_as(c.kind, replace(c.spelling, gap_marks=c.spelling.gap_marks | {"NA"}))
+        if "NA" in c.labels
+        else c
+        for c in columns
+    ]

@@ -2,49 +2,43 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from math import isnan
 
 import numpy as np
 
 from engine.arrays import Flags, Ints
 from engine.table.cells import Cells
 from engine.table.column import Kind
-from engine.table.spelling import YEAR_LAST, Spelling, folded, trimmed
+from engine.table.spelling import YEAR_LAST, Spelling, folded, trimmed, variant_key
 
 # These are gaps in any column. "NA" and "None" are not: they name a market and a kind of collateral.
 _GAP_MARKS = {"?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)"}
 _DASHES = {"-", "--", "–", "—", "——", "/", "."}
 _EXCEL_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|GETTING_DATA)")
 _WORDS_FOR_NO_NUMBER = {
-    *(
-        "na",
-        "n.a.",
-        "none",
-        "nil",
-        "missing",
-        "unknown",
-        "tbd",
-        "inf",
-        "-inf",
-        "+inf",
-        "infinity",
-        "-infinity",
-    ),
+    *("na", "n.a.", "none", "nil", "missing", "unknown", "tbd"),
+    *("inf", "-inf", "+inf", "infinity", "-infinity"),
     *("无", "未知", "缺失", "不详", "暂无", "缺考"),
 }
+_WITH_A_UNIT = re.compile(r"-?[0-9][0-9.,]* ?([^\W\d_]{1,6}|°[CF]?)")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # leading zeros, or more digits than a number keeps
 _SHARE_OF_A_KIND = 0.8
 _FEWEST_ROWS_OF_TEXT = 6
+_MOST_VALUES_OF_A_SCALE = 10
 _MOST_TEXTS_SAMPLED = 2000
 
 
-def kind_and_spelling(cells: Cells, decimal_comma: bool = False) -> tuple[Kind, Spelling]:
-    """`decimal_comma` is the file's habit, which decides where the column itself does not."""
+def kind_and_spelling(cells: Cells, decimal_comma: bool | None = None) -> tuple[Kind, Spelling]:
+    """`decimal_comma` is the file's habit, if it has one. It decides where the column itself does not."""
     texts, counts, numbers = _sample(cells)
+    own_habit = writes_decimal_commas(cells)
     spelling = Spelling(
-        decimal_comma=_writes_decimal_commas(texts, decimal_comma),
+        decimal_comma=bool(decimal_comma if own_habit is None else own_habit),
         day_first=_writes_day_first(texts),
-        gap_marks=_gap_marks(cells.texts),
+        unit=_unit(texts),
+        gap_marks=gap_marks_in(cells.texts),
     )
     says_something = ~_flags([is_gap_word(text) for text in texts])
     is_code = _flags([bool(_CODE.fullmatch(text)) for text in texts])
@@ -53,16 +47,36 @@ def kind_and_spelling(cells: Cells, decimal_comma: bool = False) -> tuple[Kind, 
     total = numbers + counts[says_something].sum()
     numbers += counts[is_number].sum()
     if total and counts[is_date].sum() >= _SHARE_OF_A_KIND * total:
-        return Kind.DATE, spelling
+        return Kind.DATE, replace(spelling, is_a_guess=_dates_fit_both_ways(texts, spelling))
     if (
         total
         and not is_code.any()
         and _mostly_numbers(cells, numbers / total, counts[says_something & ~is_number])
     ):
-        return Kind.NUMBER, spelling
-    if _is_free_text(cells):
+        is_a_guess = own_habit is None and decimal_comma is None and _numbers_fit_both_ways(texts)
+        return Kind.NUMBER, replace(spelling, is_a_guess=is_a_guess)
+    is_mixed = bool(numbers and is_date.any() and (says_something & ~is_number & ~is_date).any())
+    if _is_free_text(cells, is_mixed or all(text.count(" ") > 1 for text in texts or [""])):
         return Kind.TEXT, spelling
     return Kind.CATEGORY, replace(spelling, aliases=_case_variants(cells, spelling))
+
+
+def writes_decimal_commas(cells: Cells) -> bool | None:
+    """None where the cells do not tell."""
+    marked = [text for text in _sample(cells)[0] if "," in text or "." in text]
+    with_point, with_comma = (
+        sum(not isnan(Spelling(decimal_comma=comma).number(text)) for text in marked)
+        for comma in (False, True)
+    )
+    return None if with_point == with_comma else with_comma > with_point
+
+
+def gap_marks_in(texts: Iterable[str]) -> frozenset[str]:
+    short = {trimmed(text) for text in texts if len(text) < 16}
+    marks = {text for text in short if folded(text).lower() in _GAP_MARKS or is_excel_error(text)}
+    if "+" not in short:  # beside a plus, a dash is a minus
+        marks |= short & _DASHES
+    return frozenset(marks)
 
 
 def is_gap_word(text: str) -> bool:
@@ -90,26 +104,32 @@ def _mostly_numbers(cells: Cells, share: float, word_counts: Ints) -> bool:
     """A few stray words do not spoil a number column, but "2, 3, 4, 5more" are four categories."""
     if not word_counts.size:
         return True
-    few_values = _distinct(cells) <= 10 and word_counts.max() > 2
-    return share >= _SHARE_OF_A_KIND and not (few_values and share < 0.95)
+    if _distinct(cells) <= _MOST_VALUES_OF_A_SCALE:
+        return share >= (0.95 if word_counts.max() > 2 else 0.7)
+    return share >= (0.5 if len(word_counts) <= 3 else _SHARE_OF_A_KIND)
 
 
 def _distinct(cells: Cells) -> int:
     return len(cells.texts) + len(np.unique(cells.numbers[~np.isnan(cells.numbers)]))
 
 
-def _is_free_text(cells: Cells) -> bool:
+def _is_free_text(cells: Cells, reads_like_it: bool) -> bool:
     filled, distinct = int(cells.filled.sum()), _distinct(cells)
-    return (distinct == filled >= _FEWEST_ROWS_OF_TEXT) or (distinct > 30 and 2 * distinct > filled)
+    if distinct == filled:
+        return filled >= _FEWEST_ROWS_OF_TEXT or reads_like_it
+    return distinct > 30 and 2 * distinct > filled
 
 
-def _writes_decimal_commas(texts: list[str], otherwise: bool) -> bool:
-    marked = [text for text in texts if "," in text or "." in text]
-    with_point, with_comma = (
-        sum(not np.isnan(Spelling(decimal_comma=comma).number(text)) for text in marked)
-        for comma in (False, True)
-    )
-    return otherwise if with_point == with_comma else with_comma > with_point
+def _unit(texts: list[str]) -> str:
+    """The one word, such as kg or 岁, that follows the numbers of a column with too many for categories."""
+    units = Counter(found[1] for text in texts if (found := _WITH_A_UNIT.fullmatch(text)))
+    is_usual = units.total() > max(_MOST_VALUES_OF_A_SCALE, 0.9 * len(texts))
+    return next(iter(units)) if len(units) == 1 and is_usual else ""
+
+
+def _numbers_fit_both_ways(texts: list[str]) -> bool:
+    point, comma = Spelling(), Spelling(decimal_comma=True)
+    return any(abs(point.number(text) - comma.number(text)) > 0 for text in texts)
 
 
 def _writes_day_first(texts: list[str]) -> bool:
@@ -117,12 +137,11 @@ def _writes_day_first(texts: list[str]) -> bool:
     return any(int(parts["first"]) > 12 or parts[2] == "." for parts in dates)
 
 
-def _gap_marks(texts: tuple[str, ...]) -> frozenset[str]:
-    short = {trimmed(text) for text in texts if len(text) < 16}
-    marks = {text for text in short if folded(text).lower() in _GAP_MARKS or is_excel_error(text)}
-    if "+" not in short:  # beside a plus, a dash is a minus
-        marks |= short & _DASHES
-    return frozenset(marks)
+def _dates_fit_both_ways(texts: list[str], spelling: Spelling) -> bool:
+    days = [
+        (int(parts["first"]), int(parts["next"])) for text in texts if (parts := YEAR_LAST.fullmatch(text))
+    ]
+    return not spelling.day_first and all(max(pair) <= 12 for pair in days) and any(a != b for a, b in days)
 
 
 def _case_variants(cells: Cells, spelling: Spelling) -> dict[str, str]:
@@ -130,7 +149,7 @@ def _case_variants(cells: Cells, spelling: Spelling) -> dict[str, str]:
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for text, count in zip(cells.texts, cells.text_counts().tolist(), strict=True):
         if name := spelling.category(text):
-            groups[" ".join(folded(name).casefold().split())][name] += count
+            groups[variant_key(name)][name] += count
     aliases = {}
     for group in groups.values():
         (commonest, _count), *others = group.most_common()

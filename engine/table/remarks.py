@@ -1,56 +1,122 @@
-"""Everything that the user should know about how a table was understood."""
+"""Everything that the user should know about how a table was understood, each with its undoing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from engine.arrays import Flags
 from engine.messages import Listing, Message, counted, message, quoted
-from engine.table.column import Column
+from engine.table.addresses import first_few
+from engine.table.column import Column, Kind, Role
+from engine.table.edits import first_row_looks_like_names, with_first_row_as_names
+from engine.table.note import Mend, Note
 from engine.table.table import Table
 
-_MOST_CELLS_NAMED = 5
+_DAYS_OF_THIS_CENTURY = (36_526, 49_309)  # 2000 to 2034, as Excel counts them
 
 
-def remarks_on(table: Table) -> list[Message]:
+def remarks_on(table: Table) -> list[Note]:
     """What reading decided, then what holds for the cells as they are now."""
     remarks = list(table.notes)
+    if first_row_looks_like_names(table):
+        text = message("If the first row holds the columns’ names, it should not count as data.")
+        remarks.append(Note(text, Mend(message("Use it as names"), with_first_row_as_names)))
     for column in table.columns:
-        if column.why_role:
-            remarks.append(column.why_role)
-        if column.holds_class_codes:
-            remarks.append(
-                message("The numbers in “{name}” are taken as the names of classes.", name=column.name)
-            )
-        if column.unread.any():
-            remarks.append(_unread_cells(column))
-        if column.spelling.aliases and not column.kind.is_ordered:
-            remarks.append(_merged_spellings(column))
+        for find in (_unread_cells, _merged_spellings, _doubtful_spelling, _possible_dates, _guessed_role):
+            remarks += find(table, column)
     return remarks
 
 
-def _unread_cells(column: Column) -> Message:
-    return counted(
-        "In “{name}”, one cell is treated as missing: {cells}.",
-        "In “{name}”, {n} cells are treated as missing: {cells}.",
-        int(column.unread.sum()),
-        name=column.name,
-        cells=_cells(column, column.unread),
+def _reading(title: Message, column: Column, kind: Kind, **habits: Any) -> Mend:
+    spelling = replace(column.spelling, **habits)
+    return Mend(title, lambda table: table.with_kind(column.name, kind, spelling))
+
+
+def _cells(table: Table, column: Column, rows: list[int]) -> Listing:
+    def named(row: int) -> Message:
+        text, cell = column.cells.text(row)[:40], table.address(row, column)
+        if cell:
+            return message("“{text}” in {cell}", text=text, cell=cell)
+        return message("“{text}” in row {row}", text=text, row=str(row + 1))
+
+    return first_few(rows, named)
+
+
+def _unread_cells(table: Table, column: Column) -> Iterator[Note]:
+    if len(rows := np.flatnonzero(column.unread)):
+        text = counted(
+            "In “{name}”, one cell is treated as missing: {cells}.",
+            "In “{name}”, {n} cells are treated as missing: {cells}.",
+            len(rows),
+            name=column.name,
+            cells=_cells(table, column, rows.tolist()),
+        )
+        kind = Kind.CATEGORY if column.kind.is_ordered else column.kind
+        title = message("Read as categories") if column.kind.is_ordered else message("Keep as values")
+        yield Note(text, _reading(title, column, kind, gap_marks=frozenset()), (column.name, rows))
+
+
+def _merged_spellings(table: Table, column: Column) -> Iterator[Note]:
+    if len(rows := np.flatnonzero(column.respelled)):
+        names = dict.fromkeys(column.labels[code] for code in np.unique(column.values[rows]))
+        text = message(
+            "In “{name}”, other spellings are merged into {names}: {cells}.",
+            name=column.name,
+            names=quoted(names),
+            cells=_cells(table, column, rows.tolist()),
+        )
+        yield Note(
+            text, _reading(message("Keep them apart"), column, column.kind, aliases={}), (column.name, rows)
+        )
+
+
+def _doubtful_spelling(table: Table, column: Column) -> Iterator[Note]:
+    spelling, name = column.spelling, column.name
+    if spelling.unit and column.kind is Kind.NUMBER:
+        text = message(
+            "“{name}” is read as numbers, without the “{unit}” after them.", name=name, unit=spelling.unit
+        )
+        yield Note(text, _reading(message("Read as categories"), column, Kind.CATEGORY))
+    if not (spelling.is_a_guess and column.kind.is_ordered):
+        return
+    other = replace(spelling, decimal_comma=not spelling.decimal_comma, day_first=not spelling.day_first)
+    habit = "day_first" if column.kind is Kind.DATE else "decimal_comma"
+    read, read_otherwise = (s.date if column.kind is Kind.DATE else s.number for s in (spelling, other))
+    codes = (
+        code for code, text in enumerate(column.cells.texts) if abs(read(text) - read_otherwise(text)) > 0
     )
+    if len(rows := np.flatnonzero(column.cells.codes == next(codes, -2))[:1]):
+        text = message(
+            "In “{name}”, {cell} is read as {value}, but it could also be {other}.",
+            name=name,
+            cell=_cells(table, column, rows.tolist()),
+            value=column.text(int(rows[0])),
+            other=column.take(rows).read_as(column.kind, other).text(0),
+        )
+        mend = _reading(message("Read the other way"), column, column.kind, **{habit: getattr(other, habit)})
+        yield Note(text, mend, (name, rows))
 
 
-def _merged_spellings(column: Column) -> Message:
-    aliases = column.spelling.aliases
-    return message(
-        "In “{name}”, the spellings {variants} are merged into {names}.",
-        name=column.name,
-        variants=quoted(aliases),
-        names=quoted(dict.fromkeys(aliases.values())),
-    )
+def _possible_dates(table: Table, column: Column) -> Iterator[Note]:
+    """A date that has lost its format is a number such as 45292."""
+    first, last = _DAYS_OF_THIS_CENTURY
+    if column.kind is not Kind.NUMBER or column.kind_is_chosen or column.role is not Role.INPUT:
+        return
+    if len(column) > 4 and first <= column.values[0] <= last:
+        known = column.known
+        is_like_dates = first <= known.min() and known.max() <= last and not (known % 1).any()
+        if is_like_dates and (known % 10).any():
+            text = message(
+                "The numbers in “{name}” could be dates that have lost their format.", name=column.name
+            )
+            yield Note(text, _reading(message("Read as dates"), column, Kind.DATE))
 
 
-def _cells(column: Column, chosen: Flags) -> Listing:
-    rows = np.flatnonzero(chosen)
-    named = [
-        message("“{text}” in row {row}", text=column.cells.text(row), row=str(row + 1))
-        for row in rows[:_MOST_CELLS_NAMED].tolist()
-    ]
-    return Listing(named + [""] * (len(rows) - len(named)), _MOST_CELLS_NAMED)
+def _guessed_role(table: Table, column: Column) -> Iterator[Note]:
+    name = column.name
+    if column.why_role and not (column.is_typed_in and column.gaps.all()):
+        use = Mend(message("Use as an input"), lambda table: table.with_role(name, Role.INPUT))
+        yield Note(column.why_role, None if column.role is Role.TARGET or column.gaps.all() else use)
+    if column.holds_class_codes:
+        yield Note(message("The numbers in “{name}” are taken as the names of classes.", name=name))

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from engine.digits import DAY_ZERO
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_PADDING = "".join(map(chr, range(33)))  # spaces and control characters
 _CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?[$€£¥₩₹]|USD|EUR|GBP|CNY|RMB|CHF|元)"
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?:{_CURRENCY} ?)?(?P<late_sign>[-+]?)"
@@ -25,10 +26,23 @@ _DIGITS = {
 _WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
 _CLOCK = (
     r"(?:[ T]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
-    r" ?(?P<half>[AaPp][Mm])?Z?)?"
+    r" ?(?P<half>[AaPp][Mm])?(?:Z|[-+]\d\d:?\d\d)?)?"
 )
-_YEAR_FIRST = re.compile(r"(?P<year>\d{4})[-/.年] ?(?P<month>\d{1,2})[-/.月] ?(?P<day>\d{1,2})日?" + _CLOCK)
-YEAR_LAST = re.compile(r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4})" + _CLOCK)
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_DAY, _MONTH_NAME, _YEAR = r"(?P<day>\d{1,2})", r"(?P<month>[A-Za-z]{3,9})\.?", r"(?P<year>\d{4}|\d\d)"
+_PLAIN_DATES = [
+    re.compile(pattern + _CLOCK)
+    for pattern in (
+        rf"(?P<year>\d{{4}})[-/.年] ?(?P<month>\d{{1,2}})[-/.月] ?{_DAY}[日号]?",
+        rf"{_DAY}[- ]{_MONTH_NAME},?[- ]{_YEAR}",
+        rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
+    )
+]
+YEAR_LAST = re.compile(r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4}|(?<=/)\d\d)" + _CLOCK)
+_CENTURY_PIVOT = 30  # as in Excel: 29 is 2029, and 30 is 1930
 
 
 @dataclass(frozen=True)
@@ -37,12 +51,15 @@ class Spelling:
 
     decimal_comma: bool = False
     day_first: bool = False
+    is_a_guess: bool = False  # the cells would fit the other way of writing as well
+    unit: str = ""  # written after each number
     gap_marks: frozenset[str] = frozenset()  # texts that stand for an empty cell
     aliases: Mapping[str, str] = field(default_factory=dict, hash=False)  # other spellings of a category
 
     def number(self, text: str) -> float:
         """The number that `text` spells, or NaN."""
         text = folded(text).replace("−", "-").replace("–", "-").replace("’", "'").removeprefix("'")
+        text = text.removesuffix(self.unit).rstrip()
         if text.startswith("(") and text.endswith(")"):  # an accountant's minus
             text = "-" + text[1:-1]
         parts = _NUMBER.fullmatch(text)
@@ -60,7 +77,7 @@ class Spelling:
     def date(self, text: str) -> float:
         """The date that `text` spells, in days since `DAY_ZERO`, or NaN."""
         text = folded(text)
-        if parts := _YEAR_FIRST.fullmatch(text):
+        if parts := next(filter(None, (pattern.fullmatch(text) for pattern in _PLAIN_DATES)), None):
             month, day = parts["month"], parts["day"]
         elif parts := YEAR_LAST.fullmatch(text):
             month, day = (
@@ -71,8 +88,11 @@ class Spelling:
         hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
         if parts["half"]:
             hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+        year = int(parts["year"])
+        if len(parts["year"]) == 2:
+            year += 2000 if year < _CENTURY_PIVOT else 1900
         try:
-            moment = datetime(int(parts["year"]), int(month), int(day), hour, minute, second)
+            moment = datetime(year, _month_number(month), int(day), hour, minute, second)
         except ValueError:
             return math.nan
         return (moment - DAY_ZERO) / timedelta(days=1)
@@ -87,13 +107,30 @@ class Spelling:
         return self.aliases.get(text, text)
 
 
+def _month_number(month: str) -> int:
+    named = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(month.lower()))
+    return int(month) if month.isdecimal() else next(named, 0)
+
+
 def trimmed(text: str) -> str:
     """Without the spaces and invisible marks that nobody means to type."""
     if text.isascii():
-        return text.strip()
-    return unicodedata.normalize("NFC", text).translate(_INVISIBLE).replace("\u00a0", " ").strip()
+        return text.strip(_PADDING)
+    return (
+        unicodedata.normalize("NFC", text)
+        .translate(_INVISIBLE)
+        .replace("\u00a0", " ")
+        .strip(_PADDING)
+        .strip()
+    )
 
 
 def folded(text: str) -> str:
     """Trimmed, and with full-width letters and digits in their ordinary form."""
-    return text.strip() if text.isascii() else unicodedata.normalize("NFKC", trimmed(text))
+    return text.strip(_PADDING) if text.isascii() else unicodedata.normalize("NFKC", trimmed(text))
+
+
+def variant_key(name: str) -> str:
+    """The same for spellings that differ only in case, width, spacing or a final full stop."""
+    key = " ".join(folded(name).casefold().split())
+    return key[:-1] if key[-1:] in (".", "。") and key[-2:-1].isalpha() else key

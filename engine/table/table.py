@@ -8,33 +8,28 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.errors import DataError
-from engine.messages import Message, message, quoted
+from engine.messages import message, quoted
+from engine.table.addresses import address
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
 from engine.table.guessing import could_be_classes, guessed_columns, guessed_target
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where a table was read from."""
-
-    path: str = ""
-    sheet: str | None = None
-    header_row: int | None = None
+from engine.table.note import Note
+from engine.table.source import Source
+from engine.table.spelling import Spelling
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: tuple[Column, ...]
-    row_ids: Ints  # stable under edits: the row's number in the source file
+    row_ids: Ints  # stable under edits: the row's number in the source file, or negative if it was added
     source: Source = Source()
-    notes: tuple[Message, ...] = ()  # what reading left out or decided
+    notes: tuple[Note, ...] = ()  # what reading left out or decided
 
     @classmethod
     def from_frame(cls, frame: Any) -> "Table":
         """A table from a pandas data frame; kinds and roles are guessed as for a file."""
-        cells = [_cells_of(series) for _, series in frame.items()]
-        columns, notes = guessed_columns([str(name) for name in frame.columns], cells)
+        cells = dict(enumerate(_cells_of(series) for _, series in frame.items()))
+        columns, notes = guessed_columns(dict(enumerate(map(str, frame.columns))), cells, separator=",")
         return cls(columns, np.arange(1, len(frame) + 1), notes=notes).with_guessed_target()
 
     def __len__(self) -> int:
@@ -73,31 +68,47 @@ class Table:
     def with_column(self, changed: Column) -> "Table":
         return replace(self, columns=tuple(changed if c.id == changed.id else c for c in self.columns))
 
-    def with_cell(self, row: int, name: str, text: str) -> "Table":
-        return self.with_column(self.column(name).with_texts(np.array([row]), [text]))
-
-    def with_kind(self, name: str, kind: Kind | str) -> "Table":
-        return self.with_column(self.column(name).read_as(Kind(kind)))
+    def with_kind(self, name: str, kind: Kind | str, spelling: Spelling | None = None) -> "Table":
+        return self.with_column(replace(self.column(name).read_as(Kind(kind), spelling), kind_is_chosen=True))
 
     def with_role(self, name: str, role: Role | str) -> "Table":
-        """There is one target at most. Class codes are categories only for as long as they are the target."""
+        """There is one target at most."""
         table, column, role = self, self.column(name), Role(role)
-        if role is column.role:
+        if role is Role.TARGET and (before := self.target) is not None and before is not column:
+            table = self.with_column(in_role(before, Role.INPUT))
+        if role is column.role and column.role_is_chosen:
             return self
-        if role is Role.TARGET and (before := self.target) is not None:
-            table = self.with_role(before.name, Role.INPUT)
-        if role is Role.TARGET and column.kind is Kind.NUMBER and could_be_classes(column):
-            column = replace(column.read_as(Kind.CATEGORY), holds_class_codes=True)
-        elif column.holds_class_codes:
-            column = column.read_as(Kind.NUMBER)
-        return table.with_column(replace(column, role=role, why_role=None))
+        return table.with_column(replace(in_role(column, role), role_is_chosen=True))
 
     def with_guessed_target(self) -> "Table":
         name, reason = guessed_target(self.columns)
         if name is None:
             return self
-        table = self.with_role(name, Role.TARGET)
-        return table.with_column(replace(table.column(name), why_role=reason))
+        return self.with_column(replace(in_role(self.column(name), Role.TARGET), why_role=reason))
+
+    def with_choices_of(self, earlier: "Table") -> "Table":
+        """The target, and all roles and kinds that the user chose, for the columns with the same names."""
+        table, names = self, set(self.names)
+        for column in (column for column in earlier.columns if column.name in names):
+            if column.kind_is_chosen:
+                table = table.with_kind(column.name, column.kind, column.spelling)
+            if column.role_is_chosen or column.role is Role.TARGET:
+                table = table.with_role(column.name, column.role)
+        return table if table.target else table.with_guessed_target()
+
+    def address(self, row: int, column: Column) -> str | None:
+        """Where the cell is in the source file, if it is there."""
+        is_there = self.source.has_addresses and self.row_ids[row] > 0 and column.id >= 0
+        return address(int(self.row_ids[row]) - 1, column.id) if is_there else None
+
+
+def in_role(column: Column, role: Role) -> Column:
+    """Class codes are categories only for as long as they are the target."""
+    if role is Role.TARGET and column.kind is Kind.NUMBER and could_be_classes(column):
+        column = replace(column.read_as(Kind.CATEGORY), holds_class_codes=True)
+    elif role is not Role.TARGET and column.holds_class_codes:
+        column = column.read_as(Kind.NUMBER)
+    return replace(column, role=role, why_role=None)
 
 
 def _cells_of(series: Any) -> Cells:

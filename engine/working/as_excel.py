@@ -36,6 +36,9 @@ class Addresses(Protocol):
     def of_result(self, result: Result) -> str: ...
     def of_operand(self, operand: Operand) -> str: ...
     def of_column(self, name: str) -> str: ...
+    def training_rows(self) -> Sequence[Condition]:
+        """What sets the training rows apart, where not all rows are."""
+
     def has_lookalikes(self, name: str) -> bool:
         """Whether the column has values that Excel's = takes for the same, such as Yes and yes."""
 
@@ -99,7 +102,7 @@ def _written(expr: Expr, at: Addresses) -> str:
 
 
 def _mask(conditions: Sequence[Condition], at: Addresses) -> str:
-    tests = [_test(condition, at) for condition in conditions]
+    tests = [_test(condition, at) for condition in (*conditions, *at.training_rows())]
     return "*".join(tests) if len(tests) > 1 else f"1*{tests[0]}"
 
 

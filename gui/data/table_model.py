@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor
 from engine.arrays import Flags
 from engine.messages import _
 from engine.table.column import Column, Role
+from engine.table.edits import with_texts
 from engine.table.table import Table
 from gui.look import theme
 from gui.session import Session
@@ -57,7 +58,9 @@ class TableModel(QAbstractTableModel):
         if role != _EDIT or value == self._text(column, row):
             return False
         description = _("Edit “{name}” in row {row}", name=column.name, row=str(row + 1))
-        self._session.document.edit_table(description, self.table.with_cell(row, column.name, str(value)))
+        self._session.document.edit_table(
+            description, with_texts(self.table, {index.column(): (np.array([row]), [str(value)])})
+        )
         return True
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:

@@ -1,7 +1,7 @@
 """A grown tree behind the model contract."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.features.plane import Plane
 from engine.messages import Message, counted, message
-from engine.methods.model import Model
+from engine.methods.model import Arrays, Model
 from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.prediction_steps import prediction_working
 from engine.methods.trees.regions import paint_regions
@@ -38,6 +38,9 @@ class TreeModel(Model):
 
     def regions(self, plane: Plane, stage: int | None = None) -> Ints:
         return paint_regions(self.tree, plane, len(self.tree) if stage is None else stage)
+
+    def arrays(self) -> Arrays:
+        return {item.name: getattr(self.tree, item.name) for item in fields(self.tree)}
 
     def training_working(self) -> Working:
         return training_working(self.grown)

@@ -47,6 +47,21 @@ class Tree:
     def __len__(self) -> int:
         return len(self.parent)
 
+    def is_sound(self, features: int, classes: int) -> bool:
+        """Whether arrays from a file make a tree that can be walked."""
+        shapes = {getattr(self, item.name).shape for item in fields(self) if item.name != "counts"}
+        if shapes != {(len(self),)} or self.counts.shape != (len(self), classes) or not len(self):
+            return False
+        asked = self.feature[~self.is_leaf]
+        return bool(
+            self.parent[0] == -1
+            and (np.diff(self.parent) >= 0).all()
+            and (self.parent < np.arange(len(self))).all()
+            and np.array_equal(np.unique(self.parent[1:]), np.flatnonzero(~self.is_leaf))
+            and ((asked >= 0) & (asked < features)).all()
+            and ((self.label >= 0) & (self.label < classes)).all()
+        )
+
     @cached_property
     def is_leaf(self) -> Flags:
         is_leaf: Flags = self.test == Test.NONE

@@ -1,66 +1,131 @@
 """Text with separators: CSV and its relatives."""
 
 import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Sequence
-from itertools import islice
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from typing import TextIO
 
-import chardet
+import numpy as np
 
 from engine.errors import DataError
 from engine.messages import message
-from engine.progress import Progress
+from engine.table.addresses import address
+from engine.table.cells import Cells
+from engine.table.note import Note
 from engine.table.reading.sheet import Sheet, gathered
 
-_SEPARATORS = ("\t", ";", ",", "|")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE][-+]?[0-9]{1,2})?").fullmatch
-_MOST_DISTINCT_KEPT_AS_TEXT = 500
+SPACES = " "  # as a separator: any run of spaces and tabs
+SEPARATORS = ("\t", ";", ",", "|", "，")
+_NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line that Excel obeys
+_LONGEST_LINE = 4_000_000
+_LAST_LINE = "\x04end\x04"  # comes out as a row of its own unless a quotation mark is still open
+_MOST_DISTINCT_KEPT_AS_TEXT = 100
+_NOT_PLAIN_NUMBERS = re.compile(r"[^-+0-9.eE\n]|\n[-+]?(?:0[0-9]|[0-9]{16})|[eE][0-9]")
+_SURELY_DECIMAL = re.compile(r"\.(?:[0-9]{1,2}\n|[0-9]{4})")
 
 
-def read_delimited(path: Path, encoding: str | None, progress: Progress) -> Sheet:
-    text = _decoded(path, encoding)
-    separator = max(_SEPARATORS, key=lambda separator: _regularity(text[:100_000], separator))
-    stream = io.StringIO(text, newline="")
-    try:
-        columns = gathered(
-            csv.reader(stream, delimiter=separator), lambda _: progress(stream.tell() / len(text)), _compacted
+def read_delimited(
+    stream: TextIO, separator: str | None, may_use_spaces: bool, after_rows: Callable[[int], None]
+) -> Sheet:
+    lines = _lines(stream)
+    start = _first_lines(lines)
+    if start and (named := _NAMED_SEPARATOR.fullmatch(start[0])):
+        separator, start = separator or named[1], start[1:]
+    separator = separator or _likeliest_separator(start, may_use_spaces)
+    rows = _closed(rows_of(chain(start, lines, [_LAST_LINE]), separator))
+    columns = gathered(rows, after_rows, partial(_cells_of, separator=separator))
+    return Sheet(columns, separator=separator, notes=tuple(_swallowed_rows(columns, separator)))
+
+
+def rows_of(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    if separator == SPACES:
+        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _lines(stream: TextIO) -> Iterator[str]:
+    while line := stream.readline(_LONGEST_LINE):
+        if len(line) == _LONGEST_LINE:
+            raise DataError(
+                message("A line is over {n} characters long, so this is not a table.", n=_LONGEST_LINE),
+                message("Choose a file with one row on each line."),
+            )
+        yield line
+
+
+def _first_lines(lines: Iterator[str]) -> list[str]:
+    start, size = [], 0
+    for line in lines:
+        start.append(line)
+        if (size := size + len(line)) > 1_000_000 or len(start) == 200:
+            break
+    return start
+
+
+def _likeliest_separator(lines: list[str], may_use_spaces: bool) -> str:
+    """The one that cuts the most lines into the same number of cells."""
+
+    def regularity(separator: str) -> tuple[int, int]:
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            widths.update(len(row) for row in rows_of(lines, separator) if len(row) > 1)
+        return max(((count, width) for width, count in widths.items()), default=(0, 1))
+
+    found = {separator: regularity(separator) for separator in (*SEPARATORS, SPACES)}
+    filled = sum(bool(line.strip()) for line in lines)
+    best = max(SEPARATORS, key=lambda separator: found[separator][0])
+    if may_use_spaces and found[SPACES][0] >= max(0.9 * filled, found[best][0]):
+        is_padded = best == "\t" and found[SPACES][1] > 2 * found[best][1]
+        if is_padded or 2 * found[best][0] < filled:
+            return SPACES
+    return best if found[best][0] else ","
+
+
+def _closed(rows: Iterator[list[str]]) -> Iterator[list[str]]:
+    """All but the last row, which must be `_LAST_LINE`."""
+    done, last = 0, None
+    with suppress(csv.Error):
+        for row in rows:
+            if last is not None:
+                yield last
+            done, last = done + 1, row
+        done -= 1
+    if last != [_LAST_LINE]:
+        raise DataError(
+            message(
+                "In row {row}, a quotation mark is never closed, or a cell is too long.", row=str(done + 1)
+            ),
+            message("Mend that row in a text editor, and open the file again."),
         )
-    except csv.Error as error:
-        raise DataError(
-            message("“{file}” has a quotation mark that is never closed.", file=path.name),
-            message("Open it in Excel, mend that cell and save it again."),
-        ) from error
-    return Sheet(None, columns, decimal_comma=separator == ";")
 
 
-def _decoded(path: Path, encoding: str | None) -> str:
-    data = path.read_bytes()
-    encoding = encoding or chardet.detect(data, prefer_superset=True)["encoding"]
-    if encoding is None:
-        raise DataError(
-            message("“{file}” is neither a workbook nor text.", file=path.name),
-            message("Save the table from Excel as .xlsx or .csv, and open that."),
-        )
-    try:
-        return data.decode(encoding)
-    except (UnicodeError, LookupError) as error:
-        raise DataError(
-            message("“{file}” cannot be read as {encoding} text.", file=path.name, encoding=encoding),
-            message("Name its encoding, or save it from Excel as “CSV UTF-8”."),
-        ) from error
-
-
-def _regularity(sample: str, separator: str) -> int:
-    """How many of the first lines this separator cuts into the same number of cells."""
-    rows = islice(csv.reader(io.StringIO(sample, newline=""), delimiter=separator), 200)
-    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
-
-
-def _compacted(values: Sequence[object]) -> Sequence[object]:
+def _cells_of(texts: Sequence[str], separator: str) -> Cells:
     """Measurements become numbers at once; keeping each as a text would take ten times the memory."""
-    if len(set(values)) <= _MOST_DISTINCT_KEPT_AS_TEXT:
-        return values
-    return [float(text) if _PLAIN_NUMBER(text) else text for text in map(str, values)]
+    if len(set(texts[:500])) <= _MOST_DISTINCT_KEPT_AS_TEXT:
+        return Cells.of(texts)
+    whole = "\n" + "\n".join(texts) + "\n"
+    if separator != "," and ("," in whole or ("." in whole and not _SURELY_DECIMAL.search(whole))):
+        return Cells.of(texts)  # 1.234 may be a thousand and more, which only the whole column can tell
+    if not _NOT_PLAIN_NUMBERS.search(whole):
+        with suppress(ValueError):
+            return Cells.of_numbers(np.array([text or "nan" for text in texts], np.float64))
+    return Cells.typed(texts)
+
+
+def _swallowed_rows(columns: dict[int, Cells], separator: str) -> Iterator[Note]:
+    """Two stray quotation marks turn all the rows between them into one cell."""
+    for place, cells in columns.items():
+        is_rows = [
+            "\n" in text and text.count(separator) >= max(2, len(columns) - 1) * text.count("\n")
+            for text in cells.texts
+        ]
+        if any(is_rows):
+            text = message(
+                "The cell {cell} seems to hold several rows. Look for a stray quotation mark there.",
+                cell=address(int(cells.where(is_rows).argmax()), place),
+            )
+            yield Note(text)

@@ -1,38 +1,167 @@
 """Workbooks from Excel and its relatives."""
 
+import io
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
+from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
+import numpy as np
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from engine.errors import DataError
 from engine.messages import message, quoted
-from engine.progress import Progress
-from engine.table.reading.sheet import Sheet, gathered
+from engine.progress import Progress, part
+from engine.table.addresses import Area, address
+from engine.table.cells import Cells
+from engine.table.limits import MOST_CELLS, fits
+from engine.table.reading.ods_scan import scan_ods
+from engine.table.reading.sheet import Marks, Sheet, gathered
+from engine.table.reading.xlsx_scan import XlsxSheet
+
+ZIP_SIGNATURE, OLD_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_MOST_UNPACKED = 3_000_000_000  # bytes
+_HARMLESS_PART, _TIGHTEST_PACKING = 50_000_000, 150  # real sheets pack 5 to 40 times
+_BYTES_A_SECOND = 35e6  # only to move the progress bar while the fast reader is silent
+_DAMAGE = (
+    *(CalamineError, BadZipFile, zlib.error, ParseError, ExpatError),
+    *(OSError, EOFError, LookupError, ValueError, RuntimeError, OverflowError, StopIteration),
+)
 
 
-def read_workbook(path: Path, wanted: str | None, progress: Progress) -> Sheet:
-    """The sheet named `wanted`, or else the first that holds anything."""
-    try:
-        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-            if wanted is not None and wanted not in names:
-                raise DataError(
-                    message("“{file}” has no sheet “{name}”.", file=path.name, name=wanted),
-                    message("Its sheets are {names}.", names=quoted(names, most=30)),
+class Workbook:
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self._file, data = path.name, path.read_bytes()
+        self._xlsx: ZipFile | None = None
+        self._ods_marks: dict[str, Marks] = {}
+        with self._explaining_faults():
+            if data.startswith(ZIP_SIGNATURE):
+                self._look_inside(ZipFile(io.BytesIO(data)), progress)
+            try:
+                self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))  # whatever its name says
+            except CalamineError:
+                CalamineWorkbook.from_path(path).close()  # only this way does it tell of a password
+                raise
+            sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        self.names = [sheet.name for sheet in sheets]
+        self.visible_names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
+
+    def sheet(self, name: str, progress: Progress) -> Sheet:
+        if name not in self.names:
+            raise DataError(
+                message("“{file}” has no sheet “{name}”.", file=self._file, name=name),
+                message("Its sheets are {names}.", names=quoted(self.names, most=30)),
+            )
+        with self._explaining_faults():
+            loaded, marks = self._loaded(name, part(progress, 0, 0.75))
+            columns: dict[int, Cells] = {}
+            if loaded.start and loaded.end:
+                (bottom, right), left = loaded.end, loaded.start[1]
+                self._check_reach(bottom, right, left)
+                reading = part(progress, 0.75, 1)
+                columns = gathered(
+                    loaded.iter_rows(), lambda rows: reading(rows / (bottom + 1)), first_column=left
                 )
-            sheets = (book.get_sheet_by_name(name) for name in ([wanted] if wanted else names))
-            sheet = next((sheet for sheet in sheets if sheet.height), None)
-            if sheet is None:
-                return Sheet(wanted, [])
-            height = sheet.total_height + 1
-            return Sheet(sheet.name, gathered(sheet.iter_rows(), lambda rows: progress(rows / height)))
-    except PasswordError as error:
-        raise DataError(
-            message("“{file}” is protected by a password.", file=path.name),
-            message("Save a copy without the password, and open that."),
-        ) from error
-    except CalamineError as error:
-        raise DataError(
-            message("“{file}” is damaged, or is not a workbook.", file=path.name),
-            message("Open it in Excel, save it again as .xlsx, and open that."),
-        ) from error
+                _restore_texts(columns, marks, bottom + 1)
+            marks.merged += [Area(*start, *end) for start, end in loaded.merged_cell_ranges or ()]
+        return Sheet(dict(sorted(columns.items())), name, tuple(self.names), marks)
+
+    def _look_inside(self, package: ZipFile, progress: Progress) -> None:
+        parts = package.infolist()
+        if sum(entry.file_size for entry in parts) > _MOST_UNPACKED or any(
+            entry.file_size > max(_HARMLESS_PART, _TIGHTEST_PACKING * entry.compress_size) for entry in parts
+        ):
+            raise DataError(
+                message("“{file}” unpacks to far more than a real workbook of its size.", file=self._file),
+                message("If you trust it, copy the table into a new workbook, and open that."),
+            )
+        names = package.namelist()
+        if "content.xml" in names:
+            if b"encryption-data" not in package.read("META-INF/manifest.xml"):
+                self._ods_marks = scan_ods(package, self._check_reach, progress)
+        elif not any(name.endswith("workbook.bin") for name in names):
+            self._xlsx = package
+
+    def _loaded(self, name: str, progress: Progress) -> tuple[CalamineSheet, Marks]:
+        if self._xlsx is None:
+            return self._book.get_sheet_by_name(name), self._ods_marks.get(name, Marks())
+        xml, book, started = XlsxSheet(self._xlsx, name), self._book, time.monotonic()
+
+        def tick(_fraction: float = 0) -> None:
+            progress(min(1, (time.monotonic() - started) * _BYTES_A_SECOND / max(xml.size, 1)))
+
+        # The scan comes first, to keep the fast reader from far-off cells, unless there plainly are none.
+        loading = _in_the_background(book, name) if xml.is_plainly_dense else None
+        marks = xml.scan(tick)
+        if marks.strays:
+            book, loading = CalamineWorkbook.from_filelike(xml.package_without(marks.strays)), None
+        loading = loading or _in_the_background(book, name)
+        while not wait([loading], 0.05).done:
+            tick()
+        return loading.result(), marks
+
+    def _check_reach(self, bottom: int, right: int, left: int = 0) -> None:
+        if not fits(bottom + 1, right - left + 1):
+            raise DataError(
+                message(
+                    "“{file}” reaches as far as {cell}, which is more than {n} cells.",
+                    file=self._file,
+                    cell=address(bottom, right),
+                    n=MOST_CELLS,
+                ),
+                message("Delete any stray cell out there, or copy part of the table into a new workbook."),
+            )
+
+    @contextmanager
+    def _explaining_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except PasswordError as error:
+            raise DataError(
+                message("“{file}” is protected by a password.", file=self._file),
+                message("Save a copy without the password, and open that."),
+            ) from error
+        except BaseException as error:
+            # A panic in the fast reader's Rust arrives as a class that cannot be imported.
+            is_damage = isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException"
+            if isinstance(error, DataError) or not is_damage:
+                raise
+            raise DataError(
+                message("“{file}” is damaged, or is not a workbook.", file=self._file),
+                message("Open it in Excel, save it again as .xlsx, and open that."),
+            ) from error
+
+
+def _in_the_background(book: CalamineWorkbook, name: str) -> Future[CalamineSheet]:
+    pool = ThreadPoolExecutor(1)
+    loading = pool.submit(book.get_sheet_by_name, name)
+    pool.shutdown(wait=False)  # so that cancelling need not wait for it
+    return loading
+
+
+def _restore_texts(columns: dict[int, Cells], marks: Marks, height: int) -> None:
+    """Put back the errors and the leading zeros that the user sees in Excel."""
+    texts: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for (row, column), digits in marks.padded.items():
+        with suppress(LookupError):
+            if (number := float(columns[column].numbers[row])).is_integer() and number >= 0:
+                texts[column][row] = f"{int(number):0{digits}}"
+    for (row, column), error in marks.errors.items():
+        if row < height:
+            texts[column][row] = error
+    for column, by_row in texts.items():
+        cells = columns.get(column) or Cells.blank(height)
+        columns[column] = cells.put(np.array(list(by_row)), Cells.of(list(by_row.values())))

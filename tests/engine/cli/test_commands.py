@@ -64,7 +64,7 @@ def test_explain_works_out_the_training_or_one_row(chalktree):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["train", "nowhere.csv"], "There is no file “nowhere.csv”."),
+        (["train", "nowhere.csv"], "There is no file “nowhere.csv”"),
         (["train", WEATHER, "--target", "mood"], "no column “mood”"),
         (["train", WEATHER, "--method", "oak"], "no method “oak”"),
         (["train", WEATHER, "--set", "max_depth=deep"], "“max_depth” cannot be “deep”"),

@@ -4,9 +4,11 @@ import re
 import zipfile
 from math import log2
 
+import numpy as np
 import pytest
 
 import engine
+from engine.table.edits import with_texts
 from tests.support import spreadsheet
 from tests.support.tables import example, hard_case, table_of
 
@@ -15,7 +17,7 @@ AWKWARD = table_of(
     size=[1, 2, None, 4, 5, 6, None, 8, 0, 3, 7, 2],
     kind=["<=50K", "a*", "=1+1", ">50K", "ab", "<=50K", "a*", "=1+1", ">50K", "a*", "ab", "<=50K"],
 )
-AWKWARD = AWKWARD.with_cell(5, "code", "YES")
+AWKWARD = with_texts(AWKWARD, {0: (np.array([5]), ["YES"])})
 MODELS = {
     "weather": lambda: engine.train(example("weather"), "id3"),
     "pressure": lambda: engine.train(example("blood-pressure"), "cart"),

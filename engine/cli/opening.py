@@ -1,0 +1,68 @@
+"""From the flags to the project, and the model, that a command is about."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from engine.errors import DataError
+from engine.evaluation.scheme import Scheme
+from engine.messages import message
+from engine.project.file import FittedProject, is_project, load_project
+from engine.project.project import Project
+from engine.table.column import Role
+from engine.table.reading.reader import read_table
+from engine.table.table import Table
+
+
+def table_given(given: Namespace) -> Table:
+    return _opened(given).table
+
+
+def model_given(given: Namespace) -> FittedProject:
+    """With the one model that is asked for, trained unless the file holds it."""
+    opened = _opened(given)
+    project = opened.project
+    recipe = next((r for r in project.recipes if given.method in (None, r.method_name)), None)
+    if recipe is None or (given.method and not is_project(Path(given.file))):
+        recipe = project.with_model(
+            given.method or Project.first(project.table).recipes[0].method_name
+        ).recipes[-1]
+    recipe = replace(recipe, settings=recipe.settings.changed(dict(given.set)))
+    scheme = project.scheme if given.test is None else Scheme.parse(given.test)
+    project = Project(project.table, (recipe,), scheme, project.seed if given.seed is None else given.seed)
+    model = opened.fitted.get(recipe.id)
+    if model is None or model.settings != recipe.settings or model.data.marks != scheme.marks:
+        model = project.fit(recipe)
+    return FittedProject(project, {recipe.id: model})
+
+
+def _opened(given: Namespace) -> FittedProject:
+    reading = {
+        "sheet": given.sheet,
+        "cells": given.range,
+        "header_row": given.header_row,
+        "separator": given.separator,
+        "encoding": given.encoding,
+        "skip_cleanups": given.skip_cleanup,
+    }
+    if not is_project(Path(given.file)):
+        return FittedProject(Project.first(_with_choices(read_table(given.file, **reading), given)))
+    if any(value not in (None, []) for value in reading.values()):
+        raise DataError(
+            message("A project holds a table that has been read already."),
+            message("Leave out the flags for reading, or give the original file."),
+        )
+    saved = load_project(given.file)
+    table = _with_choices(saved.table, given)
+    return saved if table is saved.table else FittedProject(saved.project.with_table(table))
+
+
+def _with_choices(table: Table, given: Namespace) -> Table:
+    roles = [*given.role, *((name, Role.IGNORED) for name in given.ignore)]
+    if given.target is not None:
+        roles.insert(0, (given.target, Role.TARGET))
+    for name, role in roles:
+        table = table.with_role(name, role)
+    for name, kind in given.kind:
+        table = table.with_kind(name, kind)
+    return table if table.target else table.with_guessed_target()

@@ -1,0 +1,81 @@
+"""Places in a sheet, written as Excel writes them. In the code, rows and columns count from 0."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.errors import DataError
+from engine.messages import Listing, message
+
+T = TypeVar("T")
+_RANGE = re.compile(r"([A-Z]{1,3})([1-9][0-9]{0,6})?:([A-Z]{1,3})([1-9][0-9]{0,6})?")
+_BELOW_EVERY_ROW = 9_999_998
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Area:
+    """A rectangle of cells, with both ends included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Area":
+        """A5:F15, or A5:F or A:F to go on to the last row."""
+        parts = _RANGE.fullmatch(re.sub(r"[\s$]", "", text).replace("：", ":").upper())
+        if not parts:
+            raise DataError(
+                message("“{text}” is not a range of cells.", text=text),
+                message("Give its first and last cell, as in A5:F15."),
+            )
+        top, bottom = sorted((int(parts[2] or 1) - 1, int(parts[4]) - 1 if parts[4] else _BELOW_EVERY_ROW))
+        left, right = sorted((column_number(parts[1]), column_number(parts[3])))
+        return cls(top, left, bottom, right)
+
+    def __str__(self) -> str:
+        last_row = "" if self.bottom == _BELOW_EVERY_ROW else self.bottom + 1
+        return f"{address(self.top, self.left)}:{column_letters(self.right)}{last_row}"
+
+    @property
+    def name(self) -> str:
+        return address(self.top, self.left) if self.size == 1 else str(self)
+
+    @property
+    def size(self) -> int:
+        return (self.bottom - self.top + 1) * (self.right - self.left + 1)
+
+    def to_the_end(self) -> "Area":
+        return Area(self.top, self.left, _BELOW_EVERY_ROW, self.right)
+
+
+def column_letters(column: int) -> str:
+    more, last = divmod(column, 26)
+    return (column_letters(more - 1) if more else "") + chr(ord("A") + last)
+
+
+def column_number(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1])) - 1
+
+
+def address(row: int, column: int) -> str:
+    return f"{column_letters(column)}{row + 1}"
+
+
+def first_few(items: Sequence[T], worded: Callable[[T], object]) -> Listing:
+    """A listing that words only the items it has room for."""
+    return Listing([worded(item) for item in items[:_MOST_NAMED]], _MOST_NAMED, total=len(items))
+
+
+def row_list(rows: Sequence[int] | Ints) -> Listing:
+    """Ascending rows, as in “1–4, 9”."""
+    numbers = np.asarray(rows) + 1
+    ends = np.flatnonzero(np.diff(numbers) > 1)
+    runs = list(zip(numbers[np.r_[0, ends + 1]].tolist(), numbers[np.r_[ends, -1]].tolist(), strict=True))
+    return first_few(runs, lambda run: "–".join(map(str, dict.fromkeys(run))))

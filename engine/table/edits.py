@@ -1,0 +1,150 @@
+"""The edits of a spreadsheet. Each returns a new table; rows and columns are given by their places."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.errors import DataError
+from engine.messages import message
+from engine.table.cells import Cells
+from engine.table.column import Column, Kind, Role
+from engine.table.guessing import free_name, numbered_name, tidy_name, unique_names, with_guessed_role
+from engine.table.habits import gap_marks_in, kind_and_spelling
+from engine.table.limits import require_fit
+from engine.table.spelling import Spelling, variant_key
+from engine.table.table import Table, in_role
+
+_MOST_ROWS_GUESSED_AGAIN = 5000  # in a longer column, only the first thing typed decides
+
+
+def empty_table(columns: int) -> Table:
+    return with_new_columns(Table((), np.empty(0, np.intp)), 0, columns)
+
+
+def with_texts(table: Table, texts: Mapping[int, tuple[Ints, Sequence[str]]]) -> Table:
+    """`texts` has, for each column, the rows and what is typed in them."""
+    return with_cells(table, {place: (rows, Cells.typed(typed)) for place, (rows, typed) in texts.items()})
+
+
+def with_cells(table: Table, changes: Mapping[int, tuple[Ints, Cells]]) -> Table:
+    columns = list(table.columns)
+    for place, (rows, cells) in changes.items():
+        columns[place] = _written(columns[place], rows, cells)
+    changed = replace(table, columns=tuple(columns))
+    return _guessed_again(changed, [place for place in changes if _is_open(table.columns[place])])
+
+
+def with_new_rows(table: Table, before: int, count: int) -> Table:
+    require_fit(len(table) + count, len(table.columns))
+    ids = int(table.row_ids.min(initial=0)) - np.arange(1, count + 1)
+    columns = tuple(column.with_blanks(before, count) for column in table.columns)
+    return replace(table, columns=columns, row_ids=np.insert(table.row_ids, before, ids))
+
+
+def without_rows(table: Table, rows: Ints) -> Table:
+    shorter = table.take(np.delete(np.arange(len(table)), rows))
+    return _guessed_again(
+        shorter, [place for place, column in enumerate(shorter.columns) if _is_open(column)]
+    )
+
+
+def with_new_columns(table: Table, before: int, count: int) -> Table:
+    for place in range(before, before + count):
+        blank = Column.of(
+            0, numbered_name(place), Cells.blank(len(table)), Kind.CATEGORY, Role.IGNORED, Spelling()
+        )
+        table = with_column_added(table, place, replace(blank, is_typed_in=True))
+    return table
+
+
+def with_column_added(table: Table, before: int, column: Column) -> Table:
+    """It gets an id of its own, and another name if its name is taken."""
+    require_fit(len(table), len(table.columns) + 1)
+    id = min([0, *(other.id for other in table.columns)]) - 1
+    added = replace(column, id=id, name=free_name(column.name, table.names))
+    return replace(table, columns=(*table.columns[:before], added, *table.columns[before:]))
+
+
+def without_columns(table: Table, places: Sequence[int]) -> Table:
+    narrower = replace(
+        table, columns=tuple(c for place, c in enumerate(table.columns) if place not in places)
+    )
+    return narrower if narrower.target else narrower.with_guessed_target()
+
+
+def with_name(table: Table, place: int, name: str) -> Table:
+    column, name = table.columns[place], tidy_name(name)
+    if name == column.name:
+        return table
+    if not name:
+        raise DataError(
+            message("A column needs a name."), message("Type one, or press Esc to keep the old one.")
+        )
+    if name in table.names:
+        raise DataError(
+            message("Another column is called “{name}”.", name=name), message("Choose another name.")
+        )
+    renamed = table.with_column(replace(column, name=name, why_role=None))
+    return _guessed_again(renamed, [place] * _is_open(column))
+
+
+def first_row_looks_like_names(table: Table) -> bool:
+    """In a table that is being typed in, and whose columns nobody has named."""
+    is_unnamed = all(
+        c.is_typed_in and c.name == numbered_name(place) for place, c in enumerate(table.columns)
+    )
+    if not is_unnamed or not 0 < len(table) <= _MOST_ROWS_GUESSED_AGAIN:
+        return False
+    used = [column.cells for column in table.columns if column.cells.filled.any()]
+    return len(used) > 1 and all(c.codes[0] >= 0 and c.text_counts()[c.codes[0]] == 1 for c in used)
+
+
+def with_first_row_as_names(table: Table) -> Table:
+    names, _notes = unique_names([column.cells.text(0) for column in table.columns])
+    columns = tuple(replace(column, name=name) for column, name in zip(table.columns, names, strict=True))
+    named = replace(table, columns=columns).take(np.arange(1, len(table)))
+    return _guessed_again(named, range(len(columns)))
+
+
+def _is_open(column: Column) -> bool:
+    """Whether what is typed may still change the guesses at its kind and role."""
+    return not column.cells.filled.any() or (column.is_typed_in and len(column) <= _MOST_ROWS_GUESSED_AGAIN)
+
+
+def _written(column: Column, rows: Ints, cells: Cells) -> Column:
+    """A typed “Yes” joins “yes”, and a typed “?” is a gap, just as in a file."""
+    if column.kind is Kind.CATEGORY and not column.kind_is_chosen and cells.texts:
+        spelling = column.spelling
+        counts = np.bincount(np.delete(column.values, rows) + 1, minlength=len(column.labels) + 1)[1:]
+        usual = {
+            variant_key(label): label for label, count in zip(column.labels, counts, strict=True) if count
+        }
+        names = map(spelling.category, cells.texts)
+        aliases = {name: like for name in names if (like := usual.get(variant_key(name), name)) != name}
+        marks = spelling.gap_marks | (gap_marks_in((*cells.texts, *usual)) - set(usual.values()))
+        column = replace(
+            column, spelling=replace(spelling, aliases={**spelling.aliases, **aliases}, gap_marks=marks)
+        )
+    return column.with_cells(rows, cells)
+
+
+def _guessed_again(table: Table, places: Sequence[int]) -> Table:
+    if not places:
+        return table
+    columns = list(table.columns)
+    for place in places:
+        column = replace(
+            columns[place], cells=columns[place].cells.take(np.arange(len(table))), is_typed_in=True
+        )
+        if not column.kind_is_chosen:
+            column = column.read_as(*kind_and_spelling(column.cells))
+        if column.role_is_chosen:
+            columns[place] = column if column.kind_is_chosen else in_role(column, column.role)
+        else:
+            columns[place] = with_guessed_role(column, place == 0, len(columns))
+    table = replace(table, columns=tuple(columns))
+    if (target := table.target) is not None and target.is_typed_in and not target.role_is_chosen:
+        table = table.with_column(in_role(target, Role.INPUT))  # a column further right may now take over
+    return table if table.target else table.with_guessed_target()

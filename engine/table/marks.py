@@ -1,0 +1,42 @@
+"""A column that marks each row as train or test."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.arrays import Flags
+from engine.table.column import Column, Role
+
+if TYPE_CHECKING:
+    from engine.table.table import Table
+
+_TRAIN = {"train", "training", "训练", "训练集"}
+_TEST = {"test", "testing", "validation", "测试", "测试集", "验证", "验证集"}
+
+
+def marks_rows(column: Column) -> bool:
+    names = column.categories if len(column.labels) < 50 else ()
+    words = {name.lower() for name in names}
+    # A column that says nothing but "test" in every row is more likely about something else.
+    return (
+        bool(words)
+        and words <= _TRAIN | _TEST
+        and bool(words & _TRAIN or column.gaps.any() or column.role_is_chosen)
+    )
+
+
+def marks_column(table: "Table") -> Column | None:
+    return next((c for c in table.columns if c.role is not Role.TARGET and marks_rows(c)), None)
+
+
+def train_labels(column: Column) -> list[str]:
+    return [name for name in column.categories if name.lower() in _TRAIN]
+
+
+def test_labels(column: Column) -> list[str]:
+    return [name for name in column.categories if name.lower() in _TEST]
+
+
+def is_test(column: Column) -> Flags:
+    """An unmarked row is for training."""
+    return np.isin(column.values, [column.labels.index(name) for name in test_labels(column)])

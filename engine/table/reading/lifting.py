@@ -1,0 +1,126 @@
+"""Lifting the table out of its sheet."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from engine.errors import DataError
+from engine.messages import counted, message, quoted
+from engine.progress import Progress
+from engine.table.addresses import Area, address, first_few
+from engine.table.cells import Cells
+from engine.table.guessing import guessed_columns
+from engine.table.note import Note, Reread
+from engine.table.reading.finding import Layout
+from engine.table.reading.sheet import Sheet
+from engine.table.source import Cleanup, ReadOptions, Source
+from engine.table.table import Table
+
+
+def table_in(sheet: Sheet, layout: Layout, source: Source, progress: Progress) -> Table:
+    if not layout.size:
+        raise _no_rows(sheet, layout, source)
+    merged = [] if Cleanup.MERGED_CELLS in source.options.skipped else _merged_in(sheet, layout)
+    cells = {place: written.take(layout.rows) for place, written in _unmerged(sheet, layout, merged).items()}
+    columns, naming = guessed_columns(layout.names, cells, sheet.separator, sheet.kinds, progress)
+    if all(column.gaps.all() for column in columns):
+        raise DataError(
+            message(
+                "“{file}” has no usable data: every cell is an error or is marked as missing.",
+                file=source.name,
+            ),
+            message("Mend the cells in Excel, or choose another sheet."),
+        )
+    notes = (
+        *_notes_on_sheet(sheet, layout, source),
+        *layout.notes,
+        *_notes_on_merges(merged, sheet, source),
+        *naming,
+    )
+    header_row = layout.header_rows[-1] + 1 if layout.header_rows else None
+    found = replace(source, sheet=sheet.name, header_row=header_row, has_addresses=not sheet.is_declared)
+    return Table(columns, layout.rows + 1, found, notes).with_guessed_target()
+
+
+def _no_rows(sheet: Sheet, layout: Layout, source: Source) -> DataError:
+    cure = message("Choose a file or sheet with a row of column names and rows of data under it.")
+    if sheet.marks.uncalculated:
+        cause = message("“{file}” has formulas, but not their results.", file=source.name)
+        return DataError(cause, message("Open it in Excel and save it once."))
+    if names := [name for name in layout.names.values() if name]:
+        cause = message(
+            "“{file}” has no data rows, only the names {names}.", file=source.name, names=quoted(names)
+        )
+        return DataError(cause, cure)
+    return DataError(message("“{file}” has no data rows.", file=source.name), cure)
+
+
+def _merged_in(sheet: Sheet, layout: Layout) -> list[Area]:
+    """The merged areas that start at a record's cell and cover another."""
+    rows = set(layout.rows.tolist()) if sheet.marks.merged else set()
+    return [
+        area
+        for area in sheet.marks.merged
+        if area.top in rows
+        and area.left in layout.names
+        and sheet.text(area.top, area.left)
+        and (area.bottom > area.top or layout.names.keys() & range(area.left + 1, area.right + 1))
+    ]
+
+
+def _unmerged(sheet: Sheet, layout: Layout, merged: list[Area]) -> dict[int, Cells]:
+    """Each merged cell's value in all the cells that it covers."""
+    covered: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for area in merged:
+        rows = range(area.top, min(area.bottom + 1, sheet.height))
+        for column in layout.names.keys() & range(area.left, area.right + 1):
+            covered[column].update(dict.fromkeys(rows, sheet.text(area.top, area.left)))
+    cells = {place: sheet.columns[place] for place in layout.names}
+    for column, texts in covered.items():
+        cells[column] = cells[column].put(np.array(list(texts)), Cells.typed(list(texts.values())))
+    return cells
+
+
+def _notes_on_merges(merged: list[Area], sheet: Sheet, source: Source) -> Iterator[Note]:
+    if merged:
+        text = message(
+            "Merged cells give their value to every cell that they cover: {cells}.",
+            cells=first_few(merged, str),
+        )
+        options = replace(source.options, sheet=sheet.name).skipping(Cleanup.MERGED_CELLS)
+        yield Note(text, Reread(message("Leave those blank"), options))
+
+
+def _notes_on_sheet(sheet: Sheet, layout: Layout, source: Source) -> Iterator[Note]:
+    yield from sheet.notes
+    if source.options.sheet is None and (
+        others := [name for name in sheet.sheet_names if name != sheet.name]
+    ):
+        text = counted(
+            "The sheet “{name}” was read. The other sheet is {others}.",
+            "The sheet “{name}” was read. The other sheets are {others}.",
+            len(others),
+            name=sheet.name,
+            others=quoted(others),
+        )
+        yield Note(text, Reread(message("Read “{name}”", name=others[0]), ReadOptions(others[0])))
+    if cells := [
+        cell for cell in sheet.marks.uncalculated if not _is_in_a_row_left_out(cell[0], sheet, layout)
+    ]:
+        text = message(
+            "Some formulas have no stored result, and count as blank: {cells}. "
+            "Save the file once in Excel to fill them in.",
+            cells=first_few(cells, lambda cell: address(*cell)),
+        )
+        yield Note(text)
+    if cells := sheet.marks.strays:
+        listed = first_few(cells, lambda cell: address(*cell))
+        yield Note(message("Stray cells far from the table were left out: {cells}.", cells=listed))
+
+
+def _is_in_a_row_left_out(row: int, sheet: Sheet, layout: Layout) -> bool:
+    place = np.searchsorted(layout.rows, row)
+    is_a_record = place < len(layout.rows) and layout.rows[place] == row
+    return not is_a_record and any(sheet.text(row, column) for column in layout.names)

@@ -1,0 +1,73 @@
+"""A file that is not a workbook."""
+
+import io
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+
+from engine.errors import DataError
+from engine.messages import message
+from engine.progress import Progress
+from engine.table.note import Note
+from engine.table.reading import weka
+from engine.table.reading.delimited import read_delimited
+from engine.table.reading.sheet import Sheet
+from engine.table.source import ReadOptions
+
+_MARKUP = re.compile(
+    r"\s*<(?:!doctype|\?xml|html|head|meta|table)\b|\s*[\[{]\s*[{\"][^\n]*\":|%PDF-", re.IGNORECASE
+)
+
+
+def read_text(path: Path, options: ReadOptions, progress: Progress) -> Sheet:
+    data = path.read_bytes()
+    encoding = (
+        options.encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
+    )
+    if encoding is None:
+        raise _not_a_table(path)
+    raw = io.BytesIO(data)
+    try:
+        stream = io.TextIOWrapper(raw, encoding, newline="")
+        sheet = _sheet_in(stream, path, options, lambda _rows: progress(raw.tell() / len(data)))
+    except (UnicodeError, LookupError) as error:
+        raise DataError(
+            message("“{file}” cannot be read as {encoding} text.", file=path.name, encoding=encoding),
+            message("Name its encoding, or save it from Excel as “CSV UTF-8”."),
+        ) from error
+    if not (options.encoding or data.isascii() or encoding.lower().startswith("utf")):
+        guess = message(
+            "The text was read as {encoding}. If it looks garbled, choose another encoding.",
+            encoding=encoding,
+        )
+        sheet = replace(sheet, notes=(*sheet.notes, Note(guess)))
+    return replace(sheet, encoding=encoding)
+
+
+def read_pasted(text: str, options: ReadOptions, progress: Progress) -> Sheet:
+    stream = io.StringIO(text, newline="")
+    separator = options.separator or ("\t" if "\t" in text else None)
+    return read_delimited(stream, separator, True, lambda _rows: progress(stream.tell() / len(text)))
+
+
+def _sheet_in(stream: TextIO, path: Path, options: ReadOptions, after_rows: Callable[[int], None]) -> Sheet:
+    beginning = stream.read(100_000)
+    stream.seek(0)
+    if weka.BEGINNING.match(beginning):
+        return weka.read_arff(stream, after_rows)
+    if _MARKUP.match(beginning):
+        raise _not_a_table(path)
+    return read_delimited(stream, options.separator, path.suffix.lower() not in (".csv", ".tsv"), after_rows)
+
+
+def _not_a_table(path: Path) -> DataError:
+    return DataError(
+        message(
+            "“{file}” is neither a workbook nor a table in plain text, whatever its name.", file=path.name
+        ),
+        message("If Excel opens it, save it from there as .xlsx or .csv, and open that."),
+    )

@@ -1,0 +1,55 @@
+"""Where a table came from, and how it was to be read."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import Path
+
+from engine.messages import _
+from engine.table.addresses import Area
+
+NO_HEADER = 0
+
+
+class Cleanup(StrEnum):
+    """What reading does unless it is told not to."""
+
+    TOTALS = "totals"
+    REPEATED_HEADERS = "repeated-headers"
+    NOTES = "notes"
+    UNITS = "units"
+    MERGED_CELLS = "merged-cells"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Whatever is None is found from the file."""
+
+    sheet: str | None = None
+    area: Area | None = None
+    header_row: int | None = None  # as Excel numbers it, or NO_HEADER
+    separator: str | None = None
+    encoding: str | None = None
+    skipped: frozenset[Cleanup] = frozenset()
+    without_hidden: bool = False
+
+    def skipping(self, cleanup: Cleanup) -> "ReadOptions":
+        return replace(self, skipped=self.skipped | {cleanup})
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str = ""  # empty for a table that was typed, pasted or generated
+    title: str = ""  # what such a table is called
+    pasted: str = ""  # kept so that a paste can be read again in another way
+    options: ReadOptions = ReadOptions()
+    sheet: str | None = None  # the sheet that was read
+    header_row: int | None = None  # as Excel numbers it
+    has_addresses: bool = False  # whether the ids of rows and columns are places in a sheet
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name or self.title or _("Untitled")
+
+    @property
+    def can_be_read(self) -> bool:
+        return bool(self.path or self.pasted)
