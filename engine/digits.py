@@ -22,7 +22,8 @@ def rounded(value: float, decimals: int) -> str:
 
 
 def percent(fraction: float) -> str:
-    return rounded(100 * fraction, 1) + "%"
+    """100.0% means every row, and 0.0% none."""
+    return rounded(100 * fraction if fraction in (0, 1) else min(max(100 * fraction, 0.1), 99.9), 1) + "%"
 
 
 def date_text(days: float) -> str:

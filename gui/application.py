@@ -17,7 +17,6 @@ _SMALLEST_TEXT = 10  # points
 # Left to itself, a system set to another language may draw Chinese in Japanese forms.
 # DejaVu comes first for signs such as ≤, which the Chinese fonts draw at double width.
 _SPARE_FAMILIES = ("DejaVu Sans", "Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC")
-_SMALL_SCREEN = 1500  # pixels across
 
 
 def start_qt(platform: str | None = None) -> QApplication:
@@ -64,11 +63,7 @@ def run_window(file: Path | None) -> int:
     folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
     window = MainWindow(folder)
     CrashLog(folder, window.banner)
-    if window.screen().availableGeometry().width() < _SMALL_SCREEN:
-        window.resize(window.screen().availableSize())
-        window.showMaximized()
-    else:
-        window.show()
+    window.show_as_before()
     if file is not None:
         window.opener.open_file(file)
     return application.exec()

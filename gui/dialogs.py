@@ -41,6 +41,9 @@ def choose_file(
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
         dialog.selectFile(start.name)
+        dialog.filterSelected.connect(
+            lambda kind: dialog.setDefaultSuffix(kind.rpartition("*.")[2].rstrip(")"))
+        )
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))

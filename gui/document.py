@@ -1,26 +1,43 @@
 """The open project, and the history of changes to it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from engine.methods.model import Model
+from engine.project.file import FittedProject
 from engine.project.project import Project
 from engine.table.table import Table
+from gui.row_view import RowView
 
 
 class Document(QObject):
     opened = Signal()  # another project took the place of this one; `changed` follows
     changed = Signal()
+    saved = Signal()
     history_changed = Signal()  # unlike the stack's own signal, silent while the stack is destroyed
+    typing_must_end = Signal()  # an editor that holds unfinished typing should hand it in now
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.history = QUndoStack(self)
         self.history.indexChanged.connect(self.history_changed)
+        self.path: Path | None = None  # of the project's own file, once it has one
+        self.row_view = RowView()
+        self.saved_models: Mapping[int, Model] = {}  # those that came with the project
         self._project: Project | None = None
+        self._safe: Project | None = None  # the one that could be opened again
 
     @property
     def is_open(self) -> bool:
         return self._project is not None
+
+    @property
+    def is_modified(self) -> bool:
+        return self._project != self._safe
 
     @property
     def project(self) -> Project:
@@ -32,30 +49,51 @@ class Document(QObject):
     def table(self) -> Table:
         return self.project.table
 
-    def open(self, project: Project) -> None:
-        self._project = project
+    @property
+    def name(self) -> str:
+        return self.path.name if self.path else self.table.source.name
+
+    def open(self, opened: FittedProject, path: Path | None = None, is_modified: bool = False) -> None:
+        self._project, self.saved_models, self.path = opened.project, opened.fitted, path
+        self._safe, self.row_view = None if is_modified else opened.project, RowView()
         self.history.clear()
         self.opened.emit()
         self.changed.emit()
 
-    def edit(self, description: str, after: Project) -> None:
-        if after != self.project:
-            self.history.push(_Edit(description, self, after))
+    def mark_saved(self, project: Project, path: Path) -> None:
+        self._safe, self.path = project, path
+        self.saved.emit()
+
+    def edit(self, description: str, after: Project, row_view: RowView | None = None) -> None:
+        if after != self.project or row_view is not None:
+            self.history.push(_Edit(description, self, (after, row_view or self.row_view)))
 
     def edit_table(self, description: str, after: Table) -> None:
-        self.edit(description, self.project.with_table(after))
+        self.edit(description, self.with_table(after))
 
-    def _become(self, project: Project) -> None:
-        self._project = project
+    def with_table(self, after: Table) -> Project:
+        if not after.has_the_cells_of(self.table):
+            after = replace(after, source=replace(after.source, is_edited=True))
+        return self.project.with_table(after)
+
+    def arrange(self, description: str, row_view: RowView) -> None:
+        self.edit(description, self.project, row_view)
+
+    def _become(self, state: tuple[Project, RowView]) -> None:
+        self._project, self.row_view = state
         self.changed.emit()
 
 
 class _Edit(QUndoCommand):
     """Projects are immutable and share their arrays, so this one command serves every edit."""
 
-    def __init__(self, description: str, document: Document, after: Project) -> None:
+    def __init__(self, description: str, document: Document, after: tuple[Project, RowView]) -> None:
         super().__init__(description)
-        self._become, self._before, self._after = document._become, document.project, after
+        self._become, self._before, self._after = (
+            document._become,
+            (document.project, document.row_view),
+            after,
+        )
 
     def redo(self) -> None:
         self._become(self._after)

@@ -45,6 +45,10 @@ class _Job:
     failed: Callable[[DataError], None] | None
 
 
+class _Writing:
+    """A purpose that equals no other."""
+
+
 class Jobs(QObject):
     changed = Signal()
     _ended = Signal(object, object)
@@ -76,6 +80,20 @@ class Jobs(QObject):
         self._jobs[purpose] = _Job(ticket, done, failed)
         self._pool.submit(work, ticket.report).add_done_callback(partial(self._ended.emit, ticket))
         self.changed.emit()
+
+    def write(
+        self,
+        work: Callable[[Progress], None],
+        done: Callable[[], None],
+        failed: Callable[[DataError], None],
+        title: str,
+    ) -> None:
+        """Start writing a file. No later job supersedes it."""
+        self.start(_Writing(), work, lambda _none: done(), failed, title)
+
+    @property
+    def is_writing(self) -> bool:
+        return any(isinstance(purpose, _Writing) for purpose in self._jobs)
 
     def drop(self, purpose: Hashable) -> None:
         """Stop a job whose result nobody wants any more."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox, QToolBar
 from engine.messages import _
 from engine.version import VERSION
 from gui.examples import EXAMPLES
-from gui.widgets import action, menu_button, menu_text, tip
+from gui.widgets import action, add_groups, menu_button, menu_text, tip
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -19,42 +19,84 @@ _KEY = QKeySequence.StandardKey
 
 
 def add_menus(window: "MainWindow") -> None:
-    session, bar = window.session, window.menuBar()
-    open_file = action(window, _("Open…"), window.opener.choose_file, "open", [_KEY.Open])
-    export = action(window, _("Export report…"), window.exporter.choose_file, "export", ["Ctrl+E"])
-    export.setEnabled(False)
-    session.selection.outcome_changed.connect(lambda: export.setEnabled(session.selection.model is not None))
-    examples = QMenu(_("Examples"), window, toolTipsVisible=True)
-    for example in EXAMPLES:
-        examples.addAction(
-            choice := action(window, example.title.text(), partial(window.opener.open_example, example))
-        )
-        choice.setToolTip(tip(f"{example.about}\n{example.credit}"))
-    history = _history_actions(window)
+    session, opener, bar = window.session, window.opener, window.menuBar()
+    document, table, working = session.document, window.workspace.data.menus, window.workspace.working
+    new = [
+        action(window, _("New table"), opener.start_empty, "new", [_KEY.New]),
+        action(window, _("New table from the clipboard"), opener.open_clipboard, keys=["Ctrl+Shift+V"]),
+        action(window, _("Generate data…"), opener.generate),
+    ]
+    open_file = action(window, _("Open…"), opener.choose_file, "open", [_KEY.Open])
+    rereading = [
+        action(window, _("Import options…"), opener.choose_options),
+        action(window, _("Reload from the source file"), opener.reload, keys=["Ctrl+R"]),
+    ]
+    saving = [
+        action(window, _("Save"), window.saver.save, "save", [_KEY.Save]),
+        action(window, _("Save as…"), window.saver.save_as, keys=["Ctrl+Shift+S"]),
+        action(window, _("Save the table as…"), window.exporter.choose_table_file),
+    ]
+    export = action(window, _("Export report…"), window.exporter.choose_report_file, "export", ["Ctrl+E"])
+    find = action(window, _("Find and replace…"), window.workspace.begin_search, keys=[_KEY.Find, "Ctrl+H"])
+    examples, history = _examples_menu(window), _history_actions(window)
 
-    file = bar.addMenu(_("&File"))
-    file.addAction(open_file)
-    file.addMenu(examples)
-    file.addSeparator()
-    file.addAction(export)
-    file.addSeparator()
-    file.addAction(action(window, _("Quit"), window.close, keys=[_KEY.Quit]))
-    bar.addMenu(_("&Edit")).addActions(history)
+    def enable() -> None:
+        for each in (*saving, find):
+            each.setEnabled(document.is_open)
+        rereading[0].setEnabled(document.is_open and document.table.source.can_be_read)
+        rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
+        export.setEnabled(session.selection.model is not None)
+
+    session.selection.outcome_changed.connect(enable)
+    enable()
+
+    opening = [open_file, _recent_menu(window).menuAction(), examples.menuAction()]
+    leave = action(window, _("Quit"), window.close, keys=[_KEY.Quit])
+    add_groups(bar.addMenu(_("&File")), new, opening, rereading, [*saving, export], [leave])
+    add_groups(bar.addMenu(_("&Edit")), history, table.clipboard, [find])
+    add_groups(bar.addMenu(_("&Table")), table.rows, table.columns, table.arranging, table.tools, table.marks)
     _fill_view_menu(bar.addMenu(_("&View")), window)
-    working = bar.addMenu(_("&Working"))
-    working.addActions(list(window.workspace.working.keys.values()))
-    working.addSeparator()
-    working.addActions(window.workspace.working.copy_actions)
+    add_groups(bar.addMenu(_("&Working")), list(working.keys.values()), working.copy_actions)
     bar.addMenu(_("&Help")).addAction(action(window, _("About Chalktree"), partial(_show_about, window)))
 
     tools = QToolBar(_("Tools"), window, movable=False, iconSize=QSize(16, 16))
     tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    tools.addAction(open_file)
+    tools.addActions([new[0], open_file])
     tools.addWidget(menu_button(_("Examples"), "examples", examples))
+    tools.addAction(saving[0])
     for group in (history, [export]):
         tools.addSeparator()
         tools.addActions(group)
     window.addToolBar(tools)
+
+
+def _examples_menu(window: "MainWindow") -> QMenu:
+    menu = QMenu(_("Examples"), window, toolTipsVisible=True)
+    for example in EXAMPLES:
+        menu.addAction(
+            choice := action(menu, example.title.text(), partial(window.opener.open_example, example))
+        )
+        choice.setToolTip(tip(f"{example.about}\n{example.credit}"))
+    return menu
+
+
+def _recent_menu(window: "MainWindow") -> QMenu:
+    menu, preferences = QMenu(_("Open recent"), window, toolTipsVisible=True), window.session.preferences
+
+    def refill() -> None:
+        for old in menu.actions():
+            menu.removeAction(old)
+            old.deleteLater()  # it may be the one that was just chosen
+        for path in preferences.recent_files:
+            menu.addAction(
+                choice := action(menu, menu_text(path.name), partial(window.opener.open_file, path))
+            )
+            choice.setToolTip(tip(str(path)))
+        menu.setEnabled(bool(menu.actions()))
+
+    preferences.recent_changed.connect(refill)
+    refill()
+    return menu
 
 
 def _history_actions(window: "MainWindow") -> list[QAction]:

@@ -2,14 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QSettings, QStandardPaths, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths, Signal
 
 from engine.digits import DEFAULT_DECIMALS
+
+_MOST_RECENT = 10
 
 
 class Preferences(QObject):
     decimals_changed = Signal()
     theme_changed = Signal()
+    recent_changed = Signal()
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -39,3 +42,22 @@ class Preferences(QObject):
 
     def set_last_folder(self, folder: Path) -> None:
         self._store.setValue("folder", str(folder))
+
+    @property
+    def recent_files(self) -> list[Path]:
+        return [Path(name) for name in str(self._store.value("recent", "")).splitlines()]
+
+    def note_file(self, path: Path, is_there: bool = True) -> None:
+        """Put it first among the recent files, or take it off the list."""
+        path = path.absolute()
+        files = [path] * is_there + [other for other in self.recent_files if other != path]
+        self._store.setValue("recent", "\n".join(map(str, files[:_MOST_RECENT])))
+        self.recent_changed.emit()
+
+    def layout(self, part: str) -> QByteArray | None:
+        stored = self._store.value(f"layout/{part}")
+        return stored if isinstance(stored, QByteArray) else None
+
+    def set_layout(self, part: str, state: QByteArray) -> None:
+        self._store.setValue(f"layout/{part}", state)
+        self._store.sync()

@@ -11,6 +11,7 @@ from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation, evaluate
 from engine.messages import _
 from engine.methods.model import Model
+from engine.project.file import FittedProject
 from engine.project.project import Project, Recipe
 from gui.document import Document
 from gui.jobs import Jobs
@@ -46,6 +47,11 @@ class Results(QObject):
     def of(self, id: int | None) -> Outcome:
         return self._outcomes.get(id or 0, Outcome())
 
+    def fitted(self) -> FittedProject:
+        """The project with those of its models that are up to date."""
+        fresh = {id: o.model for id, o in self._outcomes.items() if o.model and not o.is_stale}
+        return FittedProject(self._document.project, fresh)
+
     def retry(self) -> None:
         for id, outcome in self._outcomes.items():
             if outcome.problem:
@@ -55,7 +61,10 @@ class Results(QObject):
     def _forget(self) -> None:
         for id in list(self._outcomes):
             self._drop(id)
-        self._remembered.clear()
+        project, saved = self._document.project, self._document.saved_models
+        self._remembered = OrderedDict(
+            (_inputs(project, r), saved[r.id]) for r in project.recipes if r.id in saved
+        )
 
     def _drop(self, id: int) -> None:
         self._jobs.drop(("model", id))

@@ -13,6 +13,9 @@ class Session(QObject):
     """The state that a window's panels share. It works without any widget."""
 
     recoloured = Signal()
+    refused = Signal(object)  # a DataError, for the window to show
+    cells_wanted = Signal(str, object)  # a column and rows, for the table editor to show
+    pasted = Signal()  # into an empty table, which the clipboard should then replace
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:
         """`folder` is where the app keeps its own files."""

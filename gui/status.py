@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 
 from engine.messages import _, counted
 from gui.jobs import Ticket
@@ -14,7 +14,7 @@ _NOTICEABLE = 0.3  # seconds
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, notes_button: QWidget) -> None:
         super().__init__()
         self._session = session
         self._size, self._title = label(look="muted"), label()
@@ -23,7 +23,7 @@ class StatusBar(QStatusBar):
         cancel = tool_button(action(self, _("Cancel"), self._cancel))
         cancel.setStyleSheet("padding: 0 6px")
         self._busy = row(self._title, self._progress, cancel)
-        self.addWidget(row(self._size, margins=(6, 0)))
+        self.addWidget(row(self._size, notes_button, margins=(6, 0)))
         self.addPermanentWidget(self._busy)
         self.setSizeGripEnabled(False)
         self.setFixedHeight(self.fontMetrics().height() + 8)
@@ -55,8 +55,12 @@ class StatusBar(QStatusBar):
 
     def _show_size(self) -> None:
         table = self._session.document.table
-        rows, columns = (
-            counted("{n} row", "{n} rows", len(table)),
-            counted("{n} column", "{n} columns", len(table.columns)),
-        )
-        self._size.setText(_("{rows}, {columns}", rows=rows, columns=columns))
+        self._size.setText(size_text(len(table), len(table.columns)))
+
+
+def size_text(rows: int, columns: int) -> str:
+    return _(
+        "{rows}, {columns}",
+        rows=counted("{n} row", "{n} rows", rows),
+        columns=counted("{n} column", "{n} columns", columns),
+    )

@@ -117,6 +117,12 @@ QPushButton {
 QPushButton:hover, QPushButton:focus { border-color: %(accent)s; }
 QPushButton[look="primary"] { background: %(accent)s; color: %(on_accent)s; border-color: %(accent)s; }
 QPushButton[look="card"] { background: %(paper)s; border-radius: 10px; padding: 0; }
+QCheckBox::indicator:unchecked, QListView::indicator:unchecked {
+    width: 12px; height: 12px; border: 1px solid %(muted)s; border-radius: 2px; background: %(paper)s;
+}
+QLabel[look="fault"] { color: %(alarm_ink)s; }
+QPushButton:default { border-color: %(accent)s; }
+QToolButton[look="link"] { color: %(accent)s; padding: 2px 6px; }
 QStatusBar { color: %(muted)s; }
 QStatusBar::item { border: none; }
 QToolTip { background: %(paper)s; color: %(ink)s; border: 1px solid %(line)s; padding: 4px; }
@@ -148,7 +154,7 @@ QTreeView::item:selected { background: %(tint)s; color: %(ink)s; }
 [look="paper"] { background: %(paper)s; }
 [look="panel"] { background: %(paper)s; border: 1px solid %(line)s; }
 [look="bar"] { border: none; border-bottom: 1px solid %(line)s; }
-[look="note"] { background: %(note)s; border-radius: 6px; }
+[look="note"], QScrollArea[look="note"] { background: %(note)s; border-radius: 6px; }
 [look="success"] { background: %(tint)s; border-radius: 6px; }
 [look="alarm"] { background: %(alarm)s; border-radius: 6px; }
 QLabel[look="muted"] { color: %(muted)s; }

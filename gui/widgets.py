@@ -3,14 +3,16 @@
 import html
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QFont, QKeySequence, QWheelEvent
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QFont, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
+    QLineEdit,
     QMenu,
     QPushButton,
     QSpinBox,
@@ -78,6 +80,13 @@ def action(
     return made
 
 
+def add_groups(menu: QMenu, *groups: Sequence[QAction]) -> QMenu:
+    for group in groups:
+        menu.addActions(group)
+        menu.addSeparator()
+    return menu
+
+
 def button(text: str, do: Callable[[], object], look: str = "") -> QPushButton:
     made = QPushButton(menu_text(text))
     made.setProperty("look", look)
@@ -93,10 +102,28 @@ def tool_button(source: QAction, with_text: bool = False) -> QToolButton:
     return made
 
 
+def link(text: str, do: Callable[[], object]) -> QToolButton:
+    """A quiet button, for inside a bar or a list."""
+    made = QToolButton()
+    made.setText(menu_text(text))
+    made.setProperty("look", "link")
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.clicked.connect(lambda: do())
+    return made
+
+
+def entry(name: str, text: str = "", hint: str = "") -> QLineEdit:
+    made = QLineEdit(text, placeholderText=hint)
+    made.setAccessibleName(name)
+    return made
+
+
 def menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) -> QToolButton:
     made = QToolButton()
     made.setText(text)
     made.setToolTip(text)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    menu.aboutToHide.connect(made.clearFocus)
     set_icon(made, icon)
     made.setMenu(menu)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -126,6 +153,15 @@ def stack_in(owner: QWidget, *parts: QWidget, grows: QWidget | None = None) -> Q
     for part in parts:
         layout.addWidget(part, int(part is grows))
     return layout
+
+
+def new_form() -> tuple[QWidget, QFormLayout]:
+    holder = QWidget()
+    form = QFormLayout(holder)
+    form.setContentsMargins(0, 3, 0, 3)
+    form.setSpacing(6)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return holder, form
 
 
 def float_in_corner(owner: QWidget, part: QWidget) -> None:
@@ -159,7 +195,7 @@ class Chooser(QComboBox):
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(5)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the arrow keys still step the working
         self.activated.connect(chosen)
 
     def offer(self, texts: Sequence[str], current: int) -> None:
@@ -189,6 +225,21 @@ class Spinner(QSpinBox):
             self.blockSignals(True)
             self.setValue(value)
             self.blockSignals(False)
+
+    def event(self, event: QEvent) -> bool:
+        """It keeps the keyboard only while a number is being typed; the window needs it to step and undo."""
+        is_a_command = isinstance(event, QKeyEvent) and event.key() in (
+            Qt.Key.Key_Z,
+            Qt.Key.Key_Y,
+            Qt.Key.Key_E,
+        )
+        if is_a_command and event.type() is QEvent.Type.ShortcutOverride:
+            return False
+        is_handled = super().event(event)
+        is_entered = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if (is_entered or event.type() is QEvent.Type.MouseButtonRelease) and not self.window().isModal():
+            self.clearFocus()
+        return is_handled
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.hasFocus():

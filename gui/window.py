@@ -1,21 +1,27 @@
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from engine.messages import _
-from gui.banners import Banner, NotesBar
+from gui.banners import Banner, Cures
 from gui.dialogs import ask
-from gui.exporting import Exporter
+from gui.files.exporting import Exporter
+from gui.files.opening import Opener
+from gui.files.recovery import Recovery
+from gui.files.saving import Saver
 from gui.look import apply_theme, icon
 from gui.menus import add_menus
-from gui.opening import Opener
+from gui.notes_bar import NotesBar
 from gui.session import Session
 from gui.status import StatusBar
 from gui.welcome import Welcome
 from gui.widgets import stack_in
 from gui.workspace import Workspace
+
+_SMALL_SCREEN = 1500  # pixels across
 
 
 class MainWindow(QMainWindow):
@@ -23,16 +29,19 @@ class MainWindow(QMainWindow):
         """`folder` is where the app keeps its own files."""
         super().__init__()
         self.session = session = Session(folder, self)
-        self.banner, self.notes = Banner(), NotesBar(session)
-        self.opener, self.exporter = Opener(self, session, self.banner), Exporter(self, session, self.banner)
+        self.banner, recovery_banner = Banner(), Banner()
+        self.saver, self.exporter = Saver(self, session, self.banner), Exporter(self, session, self.banner)
+        self.opener = Opener(self, session, self.banner, self.saver)
+        self.notes = NotesBar(session, self.opener.read_again, self.opener.choose_options)
         self.workspace = Workspace(session)
+        self._recovery = Recovery(session, self.saver, recovery_banner)
         self._may_close = False
         self._pages = QStackedWidget()
-        self._pages.addWidget(Welcome(self.opener.choose_file, self.opener.open_example))
+        self._pages.addWidget(Welcome(self.opener, session.preferences))
         self._pages.addWidget(self.workspace)
         self.setCentralWidget(centre := QWidget())
-        stack_in(centre, self.banner, self.notes, self._pages, grows=self._pages)
-        self.setStatusBar(StatusBar(session))
+        stack_in(centre, recovery_banner, self.banner, self.notes, self._pages, grows=self._pages)
+        self.setStatusBar(StatusBar(session, self.notes.reopener))
         add_menus(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(True)
@@ -41,6 +50,9 @@ class MainWindow(QMainWindow):
         self.resize(1366, 768)
 
         session.document.opened.connect(self._show_project)
+        session.document.changed.connect(self._show_title)
+        session.document.saved.connect(self._show_title)
+        session.refused.connect(self.banner.report)
         session.preferences.theme_changed.connect(self._recolour)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._recolour)
         self._recolour()
@@ -65,25 +77,54 @@ class MainWindow(QMainWindow):
             super().keyPressEvent(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._may_close or (self.session.document.history.isClean() and not self.exporter.running):
-            self.session.jobs.close()
+        session = self.session
+        session.document.typing_must_end.emit()
+        if self._may_close or not (session.document.is_modified or session.jobs.is_writing):
+            session.jobs.close()
+            self._recovery.close()
+            self.workspace.remember_layout()
+            session.preferences.set_layout("window", self.saveGeometry())
             return
         event.ignore()
-        if self.exporter.running:
-            detail = _("If you close now, it will not be written.")
-            leave = {_("Close anyway"): lambda: self.opener.after_leaving(self.close_now)}
-            ask(self, _("A report is still being exported."), detail, leave)
+        leave = partial(self.saver.after_leaving, self.close_now)
+        if session.jobs.is_writing:
+            answers: Cures = {_("Close when it is done"): self._close_when_written, _("Close now"): leave}
+            ask(self, _("A file is still being written."), _("If you close now, it will not be."), answers)
         else:
-            self.opener.after_leaving(self.close_now)
+            leave()
 
     def close_now(self) -> None:
         self._may_close = True
         self.close()
 
+    def show_as_before(self) -> None:
+        """As it was last closed; the first time, filling a small screen."""
+        geometry = self.session.preferences.layout("window")
+        if (
+            not (geometry and self.restoreGeometry(geometry))
+            and self.screen().availableSize().width() < _SMALL_SCREEN
+        ):
+            self.resize(self.screen().availableSize())
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.show()
+
+    def _close_when_written(self) -> None:
+        """A file that could not be written keeps the window open, to say so."""
+        if self.session.jobs.is_writing:
+            QTimer.singleShot(100, self, self._close_when_written)
+        elif not self.banner.shows_a_fault:
+            self.close()
+
     def _show_project(self) -> None:
         self._pages.setCurrentWidget(self.workspace)
-        self.workspace.tree.view.setFocus()
-        self.setWindowTitle(_("{file} – Chalktree", file=Path(self.session.document.table.source.path).name))
+        if self.session.document.table.columns:
+            self.workspace.setFocus()
+        else:
+            QTimer.singleShot(0, self, self.workspace.begin_typing)  # once the panels have caught up
+
+    def _show_title(self) -> None:
+        document = self.session.document
+        self.setWindowTitle(_("{file} – Chalktree", file=document.name + "*" * document.is_modified))
 
     def _recolour(self) -> None:
         apply_theme(self.session.preferences.theme, self)

@@ -58,7 +58,8 @@ class Workspace(QMainWindow):
             _Dock("data", _("Data"), self.data),
             _Dock("working", _("Working"), ResultFrame(session, self.working)),
         )
-        self._is_sized = False
+        self._preferences, self._is_sized = session.preferences, False
+        session.cells_wanted.connect(self._bring_up_data)
         for dock in self.docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.visibilityChanged.connect(self._show_titles)
@@ -69,6 +70,23 @@ class Workspace(QMainWindow):
         if not self._is_sized:  # only now is its size known
             self._is_sized = True
             self.lay_out()
+            if state := self._preferences.layout("panels"):
+                self.restoreState(state)
+                self._show_titles()
+
+    def remember_layout(self) -> None:
+        if self._is_sized:
+            self._preferences.set_layout("panels", self.saveState())
+
+    def begin_typing(self) -> None:
+        """An empty table needs more of the room than the tree that it does not yet have."""
+        data = self._bring_up_data()
+        self.resizeDocks([data], [max(data.height(), self.height() * 55 // 100)], _DOWN)
+        self.data.grid.rename(0)
+
+    def begin_search(self) -> None:
+        self._bring_up_data()
+        self.data.find_bar.begin()
 
     def lay_out(self, side_by_side: bool = False) -> None:
         models, tree, plot, data, working = self.docks
@@ -94,6 +112,13 @@ class Workspace(QMainWindow):
         if side_by_side:
             self.resizeDocks([tree, plot], [middle // 2, middle // 2], _ACROSS)
         self._show_titles()
+        self.setFocus()  # not some setting, which the keys for stepping would change
+
+    def _bring_up_data(self) -> QDockWidget:
+        dock = self.docks[3]
+        dock.show()
+        dock.raise_()
+        return dock
 
     def _show_titles(self) -> None:
         """A tab already names its panel."""

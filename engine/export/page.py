@@ -1,7 +1,9 @@
 """A sheet that is laid out freely, and written in order at the end."""
 
 import math
-from itertools import pairwise
+from bisect import bisect
+from collections.abc import Collection
+from itertools import accumulate
 from typing import Any
 
 from engine.export.book import Book, Live, Value
@@ -10,6 +12,7 @@ from engine.working.as_text import text_width
 # In points. The room on an A4 page is understated, because programs measure type differently.
 _PORTRAIT, _LANDSCAPE = (509, 720), (756, 478)
 _LINE_HEIGHT, _CHARACTER, _COLUMN_PADDING = 15, 5.25, 3.75
+_SMALLEST_PORTRAIT_SCALE = 0.8
 _TALLEST_ROW = 409
 
 
@@ -37,20 +40,21 @@ class Page:
         """A cell as wide as the page."""
         self.put(row, 0, value, look, len(self.widths))
 
-    def break_pages(self, first_rows: list[int], end: int, is_landscape: bool) -> None:
-        """Start a new page before each section that would otherwise be cut in two."""
-        across, down = _LANDSCAPE if is_landscape else _PORTRAIT
-        room = down * max(1, sum(_CHARACTER * width + _COLUMN_PADDING for width in self.widths) / across)
-        breaks, used = [], 0.0
-        for start, stop in pairwise([0, *first_rows[1:], end]):
-            height = sum(self._heights.get(row, _LINE_HEIGHT) for row in range(start, stop))
-            if used and used + height > room:
-                breaks.append(start)
-                used = 0
-            used = (used + height) % room
-        self.sheet.set_h_pagebreaks(breaks)
-        if is_landscape:
+    def break_pages(self, sections: Collection[int], paragraphs: Collection[int], end: int) -> None:
+        """Each page ends before a section, or else a paragraph, if one starts near its foot."""
+        width = sum(_CHARACTER * width + _COLUMN_PADDING for width in self.widths)
+        across, down = _PORTRAIT
+        if _SMALLEST_PORTRAIT_SCALE * width > across:
+            across, down = _LANDSCAPE
             self.sheet.set_landscape()
+        room = down * max(1, width / across)
+        tops = [0, *accumulate(self._heights.get(row, _LINE_HEIGHT) for row in range(end))]
+        breaks = [0]
+        while tops[-1] - tops[breaks[-1]] > room:
+            last = max(bisect(tops, tops[breaks[-1]] + room) - 1, breaks[-1] + 1)
+            foot = range(last, bisect(tops, tops[breaks[-1]] + 0.75 * room), -1)
+            breaks.append(next((row for rows in (sections, paragraphs) for row in foot if row in rows), last))
+        self.sheet.set_h_pagebreaks(breaks[1:])
 
     def write(self) -> None:
         for column, width in enumerate(self.widths):

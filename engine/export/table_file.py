@@ -70,14 +70,14 @@ def _write_csv(table: Table, path: Path, progress: Progress) -> None:
     with replacing(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", newline="")  # without the mark, Excel garbles Chinese
         writer = csv.writer(text)
-        writer.writerow(map(_inert, table.names))
+        writer.writerow(map(inert, table.names))
         for row in range(len(table)):
             if row % _ROWS_AT_A_TIME == 0:
                 progress(row / len(table))
-            writer.writerow([_inert(column.shown(row)) for column in table.columns])
+            writer.writerow([inert(column.shown(row)) for column in table.columns])
         text.detach()
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """A leading space keeps a spreadsheet from taking text for a formula. Reading trims it again."""
     return " " + text if text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text) else text

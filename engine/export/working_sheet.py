@@ -11,7 +11,7 @@ from engine.progress import Progress, part
 from engine.working.as_excel import check_formula, filled_in
 from engine.working.as_text import line_text, text_width
 from engine.working.conditions import Operand
-from engine.working.expr import Result
+from engine.working.expr import Result, XLogX, parts_of
 from engine.working.step import Cell, Check, Formula, Grid, Step, Tally, cell_text
 from engine.working.working import Working
 from engine.working.writing import in_numbers, in_symbols, value_text
@@ -19,8 +19,7 @@ from engine.working.writing import in_numbers, in_symbols, value_text
 _MOST_NODES = 60
 _MOST_LINES = 2500
 _MOST_CELLS_COUNTED = 10_000_000  # rows × live counts; Excel works through them all on opening
-_FEWEST_COLUMNS = 7
-_PORTRAIT_COLUMNS = 11
+_FEWEST_COLUMNS = 8  # also the width of a formula with its result
 
 
 def write_working(
@@ -31,7 +30,7 @@ def write_working(
     grids = [block for step in steps for block in step.blocks if isinstance(block, Grid)]
     columns = max([_FEWEST_COLUMNS, *map(_columns_of, grids)])
     longest_class = max(text_width(name) for name in data.table.target.categories) if data.table.target else 0
-    page = Page(book, sheet, [28, *[min(max(longest_class + 2, 10.5), 16)] * (columns - 1)])
+    page = Page(book, sheet, [24, *[max(min(longest_class + 1, 11), book.decimals + 4, 8.5)] * (columns - 1)])
     writer = _StepWriter(page, data)
     for done, step in enumerate(steps):
         progress(0.5 + 0.5 * done / len(steps))
@@ -51,10 +50,11 @@ def write_working(
         "They are rounded only for display. The sentences, the splits and the picture stay as exported; "
         "each node ends with a check that says when edited data would change it."
     )
-    page.line(1, "\n".join([introduction, *(limit.text() for limit in limits)]), "muted wrap")
+    zeros = [_("A term of the form 0·log 0 counts as 0.")] * writer.has_logarithms
+    page.line(1, "\n".join([introduction, *zeros, *(limit.text() for limit in limits)]), "muted wrap")
     page.write()
     sheet.print_area(0, 0, writer.row, columns - 1)
-    page.break_pages(writer.first_rows, writer.row, is_landscape=columns > _PORTRAIT_COLUMNS)
+    page.break_pages(writer.step_rows, writer.block_rows, writer.row)
     return limits
 
 
@@ -88,7 +88,9 @@ def _columns_of(grid: Grid) -> int:
 class _StepWriter:
     def __init__(self, page: Page, data: DataSheet) -> None:
         self.row = 2
-        self.first_rows: list[int] = []
+        self.step_rows: set[int] = set()
+        self.block_rows: set[int] = set()
+        self.has_logarithms = False
         self._page = page
         self._cells = LiveCells(page, data)
         self._decimals = page.book.decimals
@@ -99,13 +101,14 @@ class _StepWriter:
 
     def write(self, step: Step) -> None:
         self.row += 1
-        self.first_rows.append(self.row)
+        self.step_rows.add(self.row)
         self._line(step.title.text(), "section")
         if step.place:
             self._line(step.place.text(), "muted wrap")
-        for block in step.blocks:
+        for place, block in enumerate(step.blocks):
             match block:
                 case Message():
+                    self.block_rows |= {self.row} if place else set()
                     self._line(block.text(self._decimals), "wrap")
                 case Formula():
                     self._formula(block)
@@ -153,13 +156,14 @@ class _StepWriter:
         self.row += 1
 
     def _formula(self, block: Formula) -> None:
-        page, result, last = self._page, block.result, len(self._page.widths) - 1
+        page, result, last = self._page, block.result, _FEWEST_COLUMNS - 1
         page.put(self.row, 0, line_text(result.symbol), "right wrap bold")
         if block.with_symbols:
             page.put(self.row, 1, "= " + line_text(in_symbols(result.expr)), "inset wrap", last - 1)
             self.row += 1
         self._cells.place_result(self.row, last, result, "bold boxed")
         self._formulas.append((self.row, result))
+        self.has_logarithms |= any(isinstance(part, XLogX) for part in parts_of(result.expr))
         self.row += 1
 
     def _fill_in_formulas(self) -> None:
@@ -168,7 +172,7 @@ class _StepWriter:
             text = self._cells.live(
                 filled_in(result.expr, self._cells, self._decimals), "= " + line_text(numbers)
             )
-            self._page.put(row, 1, text, "inset wrap", len(self._page.widths) - 2)
+            self._page.put(row, 1, text, "inset wrap", _FEWEST_COLUMNS - 2)
         self._formulas.clear()
 
     def _grid(self, grid: Grid) -> None:

@@ -75,6 +75,9 @@ class Column:
     def __len__(self) -> int:
         return len(self.cells)
 
+    def __bool__(self) -> bool:
+        return True  # even with no rows
+
     @cached_property
     def gaps(self) -> Flags:
         gaps: Flags = np.isnan(self.values) if self.kind.is_ordered else self.values < 0

@@ -44,6 +44,7 @@ class Source:
     options: ReadOptions = ReadOptions()
     sheet: str | None = None  # the sheet that was read
     header_row: int | None = None  # as Excel numbers it
+    is_edited: bool = False  # so that reading it again would lose something
     has_addresses: bool = False  # whether the ids of rows and columns are places in a sheet
 
     @property

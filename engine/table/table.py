@@ -96,6 +96,11 @@ class Table:
                 table = table.with_role(column.name, column.role)
         return table if table.target else table.with_guessed_target()
 
+    def has_the_cells_of(self, other: "Table") -> bool:
+        """Whether the two differ at most in kinds and roles."""
+        ours, theirs = ([(column.name, column.cells) for column in table.columns] for table in (self, other))
+        return self.row_ids is other.row_ids and ours == theirs
+
     def address(self, row: int, column: Column) -> str | None:
         """Where the cell is in the source file, if it is there."""
         is_there = self.source.has_addresses and self.row_ids[row] > 0 and column.id >= 0

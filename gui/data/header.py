@@ -1,48 +1,121 @@
-"""Column headers that show the kind and role, and open the menu that changes them."""
+"""Column headers that show the kind, role and distribution, open the column's menu, and can be renamed."""
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QApplication, QHeaderView
 
 from engine.messages import _
 from engine.table.column import KIND_NAMES, ROLE_NAMES, Column, Role
+from gui.data.distribution import paint_distribution
 from gui.data.table_model import TableModel
 from gui.look import icon, theme
-from gui.widgets import scaled
+from gui.widgets import entry, scaled
 
-_PADDING, _ARROW = 6, 12
+_PADDING, _ARROW, _BARS = 6, 12, 13
 _WIDEST = 220
+_LEAVING = [Qt.Key[f"Key_{name}"] for name in ("Tab", "Backtab", "Return", "Enter", "Escape")]
 
 
 class ColumnHeader(QHeaderView):
     menu_wanted = Signal(int, QPoint)
+    renamed = Signal(int, str)
+    left_by_key = Signal(int, int)  # the column whose name was being typed, and the key
 
     def __init__(self, model: TableModel) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self._model = model
         self._name_font, self._detail_font = scaled(self.font(), bold=True), scaled(self.font(), 0.85)
+        self._renaming: int | None = None
+        self._editor = entry(_("Column name"), hint=_("Column name"))
+        self._editor.setParent(self.viewport())
+        self._editor.hide()
+        self._editor.installEventFilter(self)
         self.setSectionsClickable(True)
+        self.sectionDoubleClicked.connect(self.begin_renaming)
 
     def sizeHint(self) -> QSize:
-        return QSize(0, self._name_height + QFontMetrics(self._detail_font).height() + 8)
+        return QSize(0, self._name_height + QFontMetrics(self._detail_font).height() + _BARS + 9)
 
     def natural_width(self, column: Column) -> int:
         name = QFontMetrics(self._name_font).horizontalAdvance(column.name) + _ARROW + 2
         detail = QFontMetrics(self._detail_font).horizontalAdvance(_detail(column))
         cells = (
-            self.fontMetrics().horizontalAdvance(column.text(row)) for row in range(min(len(column), 30))
+            self.fontMetrics().horizontalAdvance(column.shown(row)) for row in range(min(len(column), 30))
         )
         return min(max(name, detail, *cells) + 2 * _PADDING + 2, _WIDEST)
 
+    def begin_renaming(self, section: int) -> None:
+        column, self._renaming = self._model.column_at(section), section
+        self._editor.setText(column.name if column else "")
+        left, height = self.sectionViewportPosition(section), self._name_height + 6
+        self._editor.setGeometry(left, 0, self.sectionSize(section), height)
+        self._editor.show()
+        self._editor.selectAll()
+        self._editor.setFocus()
+
+    def end_renaming(self, keeps_it: bool = True) -> None:
+        section, self._renaming = self._renaming, None
+        if section is not None:
+            if self._editor.hasFocus() and (grid := self.parentWidget()):
+                grid.setFocus()
+            self._editor.hide()
+            if keeps_it and self._editor.text().strip():
+                self.renamed.emit(section, self._editor.text())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if watched is not self._editor or (section := self._renaming) is None:
+            return False
+        if event.type() is QEvent.Type.FocusOut and not QApplication.activePopupWidget():
+            self.end_renaming()
+        elif (
+            isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and event.key() in _LEAVING
+        ):
+            self.end_renaming(keeps_it=event.key() != Qt.Key.Key_Escape)
+            self.left_by_key.emit(section, event.key())
+            return True
+        return False
+
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
-        column, colours = self._model.table.columns[section], theme()
+        column, colours = self._model.column_at(section), theme()
+        is_target = column is not None and column.role is Role.TARGET
         painter.save()
-        painter.fillRect(rect, colours.colour("tint" if column.role is Role.TARGET else "window"))
+        painter.fillRect(
+            rect, colours.colour("tint" if is_target else "window" if column is not None else "paper")
+        )
         painter.setPen(colours.colour("line"))
         painter.drawLine(rect.topRight(), rect.bottomRight())
         painter.drawLine(rect.bottomLeft(), rect.bottomRight())
-        name_box = rect.adjusted(_PADDING, 3, -_PADDING - _ARROW, 0)
-        detail_box = name_box.adjusted(0, self._name_height, _ARROW, -3)
+        if column is not None:
+            self._paint_column(painter, rect, column)
+        elif section == len(self._model.table.columns):
+            icon("add").paint(painter, QRect(rect.left() + _PADDING, 3, _ARROW, self._name_height))
+        painter.restore()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        section = self.logicalIndexAt(point)
+        arrow = self.sectionViewportPosition(section) + self.sectionSize(section) - 2 * _PADDING - _ARROW
+        is_resizing = self.cursor().shape() is Qt.CursorShape.SplitHCursor
+        if event.button() is not Qt.MouseButton.LeftButton or is_resizing or section < 0:
+            super().mousePressEvent(event)
+        elif self._model.column_at(section) is None:
+            self.begin_renaming(section)
+        elif point.x() > arrow and point.y() < self.height() - _BARS:
+            self._ask_for_menu(section)
+        else:
+            super().mousePressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self._model.column_at(section := self.logicalIndexAt(event.pos())) is not None:
+            self._ask_for_menu(section)
+
+    @property
+    def _name_height(self) -> int:
+        return QFontMetrics(self._name_font).height()
+
+    def _paint_column(self, painter: QPainter, rect: QRect, column: Column) -> None:
+        name_box = rect.adjusted(_PADDING, 2, -_PADDING - _ARROW, 0)
+        detail_box = name_box.adjusted(0, self._name_height - 1, _ARROW, 0)
         is_used = column.role in (Role.INPUT, Role.TARGET)
         for text, font, box, ink in (
             (column.name, self._name_font, name_box, "ink" if is_used else "muted"),
@@ -54,35 +127,23 @@ class ColumnHeader(QHeaderView):
             ),
         ):
             painter.setFont(font)
-            painter.setPen(colours.colour(ink))
+            painter.setPen(theme().colour(ink))
             painter.drawText(
                 box, 0, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
             )
-        icon("down").paint(painter, QRect(name_box.right() + 2, name_box.top(), _ARROW, self._name_height))
-        painter.restore()
+        icon(self._icon_of(column)).paint(painter, QRect(name_box.right() + 2, 2, _ARROW, self._name_height))
+        bars = QRectF(detail_box.left(), rect.bottom() - _BARS - 3, detail_box.width(), _BARS)
+        paint_distribution(painter, bars, column, self._model.table.target)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        point = event.position().toPoint()
-        is_resizing = self.cursor().shape() is Qt.CursorShape.SplitHCursor
-        section = self.logicalIndexAt(point)
-        arrow = self.sectionViewportPosition(section) + self.sectionSize(section) - 2 * _PADDING - _ARROW
-        is_on_menu = point.x() > arrow or point.y() > self._name_height + 3
-        if event.button() is Qt.MouseButton.LeftButton and is_on_menu and not is_resizing:
-            self._ask_for_menu(point)
-        else:
-            super().mousePressEvent(event)
+    def _icon_of(self, column: Column) -> str:
+        view = self._model.row_view
+        if column.id in view.filters:
+            return "filter"
+        return ("sort-down" if view.is_descending else "sort-up") if column.id == view.sorted_by else "down"
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._ask_for_menu(event.pos())
-
-    @property
-    def _name_height(self) -> int:
-        return QFontMetrics(self._name_font).height()
-
-    def _ask_for_menu(self, point: QPoint) -> None:
-        if (section := self.logicalIndexAt(point)) >= 0:
-            corner = QPoint(max(0, self.sectionViewportPosition(section)), self.height())
-            self.menu_wanted.emit(section, self.mapToGlobal(corner))
+    def _ask_for_menu(self, section: int) -> None:
+        corner = QPoint(max(0, self.sectionViewportPosition(section)), self.height())
+        self.menu_wanted.emit(section, self.mapToGlobal(corner))
 
 
 def _detail(column: Column) -> str:

@@ -1,89 +1,103 @@
-from functools import partial
-
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
-from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QAbstractItemView, QMenu, QTableView
+from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.arrays import Ints
 from engine.messages import _
-from engine.table.column import KIND_NAMES, ROLE_NAMES
-from gui.data.header import ColumnHeader
+from gui.data.commands import Commands
+from gui.data.find_bar import FindBar
+from gui.data.grid import Grid
+from gui.data.menus import TableMenus
 from gui.data.table_model import TableModel
 from gui.session import Session
-from gui.widgets import action
+from gui.widgets import STRETCH, label, link, row, stack_in
+
+_SPARE_WIDTH = 100
 
 
-class DataPanel(QTableView):
+class DataPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._document, self._selection = session.document, session.selection
-        self._model = TableModel(session)
-        self._header = ColumnHeader(self._model)
-        self.setAccessibleName(_("Data"))
-        self.setHorizontalHeader(self._header)
-        self.setModel(self._model)
-        self.setWordWrap(False)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self._header.menu_wanted.connect(self._offer_column_menu)
-        self._document.opened.connect(self._fit_columns)
-        self.selectionModel().selectionChanged.connect(
-            lambda: self._selection.choose_rows(self._chosen_rows())
+        self._cells = TableModel(session)
+        self.grid = grid = Grid(self._cells)
+        commands = Commands(session, grid)
+        self.menus, self.find_bar = TableMenus(session, grid, commands), FindBar(grid, commands)
+        self._arrangement = label(look="muted")
+        self._arrangement_bar = row(
+            self._arrangement,
+            STRETCH,
+            link(_("Clear sort and filter"), self.menus.show_plainly),
+            look="bar",
+            margins=(8, 0),
         )
+        self._arrangement_bar.hide()
+        stack_in(self, self.find_bar, self._arrangement_bar, grid, grows=grid)
+        self._widths: dict[tuple[int, str], int] = {}  # by each column's id and name
+        self._placed: list[tuple[int, str]] = []
+
+        grid.delegate.typed.connect(commands.type_in)
+        grid.header.renamed.connect(commands.rename)
+        grid.selectionModel().selectionChanged.connect(self._share_chosen_rows)
+        self._document.opened.connect(self._start_afresh)
+        self._document.changed.connect(self._catch_up)
+        self._document.typing_must_end.connect(grid.end_typing)
         self._selection.rows_changed.connect(self._show_chosen_rows)
         self._selection.step_changed.connect(self._scroll_to_marked)
+        session.cells_wanted.connect(self._show_cells)
 
-    def _fit_columns(self) -> None:
-        for place, column in enumerate(self._model.table.columns):
-            self.setColumnWidth(place, self._header.natural_width(column))
+    def _start_afresh(self) -> None:
+        self._widths, self._placed = {}, []
+        self.grid.reset()
+        self.grid.scrollToTop()
+        self.grid.horizontalScrollBar().setValue(0)
 
-    def _offer_column_menu(self, place: int, where: QPoint) -> None:
-        column = self._model.table.columns[place]
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for names, current, change in (
-            (ROLE_NAMES, column.role, self._set_role),
-            (KIND_NAMES, column.kind, self._set_kind),
-        ):
-            group = QActionGroup(menu)
-            for value, name in names.items():
-                choice = action(menu, name.text(), partial(change, column.name, str(value)))
-                choice.setCheckable(True)
-                choice.setChecked(value is current)
-                menu.addAction(group.addAction(choice))
-            menu.addSeparator()
-        menu.popup(where)
-
-    def _set_role(self, name: str, role: str) -> None:
-        self._document.edit_table(
-            _("Change the role of “{name}”", name=name), self._document.table.with_role(name, role)
+    def _catch_up(self) -> None:
+        table, view = self._cells.table, self._cells.row_view
+        if (keys := [(column.id, column.name) for column in table.columns]) != self._placed or not keys:
+            self._widths |= {
+                key: self.grid.columnWidth(place)
+                for place, key in enumerate(self._placed)
+                if place < self._cells.columnCount()
+            }
+            self._placed = keys
+            for place, (key, column) in enumerate(zip(keys, table.columns, strict=True)):
+                least = _SPARE_WIDTH * column.is_typed_in
+                self.grid.setColumnWidth(
+                    place, self._widths.get(key) or max(self.grid.header.natural_width(column), least)
+                )
+            for place in range(len(keys), self._cells.columnCount()):
+                self.grid.setColumnWidth(place, _SPARE_WIDTH)
+        shown = _(
+            "Rows on show: {shown} of {rows}. Models use the table as it is.",
+            shown=len(self._cells.rows),
+            rows=len(table),
         )
-
-    def _set_kind(self, name: str, kind: str) -> None:
-        self._document.edit_table(
-            _("Change the kind of “{name}”", name=name), self._document.table.with_kind(name, kind)
-        )
+        self._arrangement.setText(shown)
+        self._arrangement_bar.setVisible(not view.is_plain)
+        self._share_chosen_rows()
 
     def _chosen_rows(self) -> Ints:
-        ranges = self.selectionModel().selection().toList()
-        blocks = [np.arange(block.top(), block.bottom() + 1) for block in ranges]
-        return np.unique(np.concatenate([np.empty(0, np.intp), *blocks]))
+        return np.sort(self._cells.rows[self.grid.chosen_lines()])
+
+    def _share_chosen_rows(self) -> None:
+        self._selection.choose_rows(self._chosen_rows())
 
     def _show_chosen_rows(self) -> None:
-        rows = self._selection.rows
-        if np.array_equal(rows, self._chosen_rows()):
-            return
-        if len(rows):
-            flags = QItemSelectionModel.SelectionFlag
-            self.selectionModel().setCurrentIndex(
-                self._model.index(int(rows[0]), 0), flags.ClearAndSelect | flags.Rows
-            )
-        else:
-            self.clearSelection()
+        if not np.array_equal(self._selection.rows, self._chosen_rows()):
+            if len(lines := self._cells.lines_of(self._selection.rows)):
+                self.grid.select(lines, range(len(self._cells.table.columns)))
+            else:
+                self.grid.clearSelection()
+
+    def _show_cells(self, name: str, rows: Ints) -> None:
+        if len(self._cells.lines_of(rows)) < len(rows):
+            self.menus.show_plainly()
+        place = self._cells.table.names.index(name)
+        self.grid.select(self._cells.lines_of(rows), range(place, place + 1))
+        self.grid.setFocus()
 
     def _scroll_to_marked(self) -> None:
         step = self._selection.followed_step
-        if step is not None and len(step.rows) and not self.hasFocus():
-            self.verticalScrollBar().setValue(int(step.rows[0]))
+        is_in_use = (focus := QApplication.focusWidget()) is not None and self.isAncestorOf(focus)
+        if step is not None and not is_in_use and len(lines := self._cells.lines_of(step.rows)):
+            self.grid.verticalScrollBar().setValue(int(lines[0]))

@@ -1,4 +1,4 @@
-"""The document's table, as Qt's views want it."""
+"""The document's table, as Qt's views want it, with spare rows and columns to type on into."""
 
 from typing import ClassVar
 
@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from engine.arrays import Flags
+from engine.arrays import Flags, Ints
 from engine.messages import _
 from engine.table.column import Column, Role
-from engine.table.edits import with_texts
-from engine.table.table import Table
+from engine.table.edits import empty_table
+from engine.table.guessing import numbered_name
 from gui.look import theme
 from gui.session import Session
 from gui.theme import class_colour
@@ -23,62 +23,72 @@ _INK, _BACKGROUND = int(Qt.ItemDataRole.ForegroundRole), int(Qt.ItemDataRole.Bac
 _ALIGNMENT = int(Qt.ItemDataRole.TextAlignmentRole)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
+_FEWEST_LINES, _FEWEST_COLUMNS = 14, 6
+_TOP = QModelIndex()
 
 
 class TableModel(QAbstractTableModel):
+    """A line is a row as it is shown: sorting and filtering make the two differ."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.table = Table((), np.empty(0, np.intp))
-        self.marked: Flags | None = None  # the rows that the step on show is about
-        session.document.opened.connect(self._start_afresh)
+        self.table, self.row_view = empty_table(0), session.document.row_view
+        self.rows: Ints = np.empty(0, np.intp)  # the table's row on each line
+        self._lines = self._columns = 0
+        self._marked: Flags | None = None  # the rows that the step on show is about
         session.document.changed.connect(self._catch_up)
         session.selection.step_changed.connect(self._mark)
         session.selection.model_changed.connect(self._mark)
 
-    def rowCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.table)
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else self._lines
 
-    def columnCount(self, parent: Index = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.table.columns)
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return 0 if parent.isValid() else self._columns
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _EDITABLE if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def data(self, index: Index, role: int = _DISPLAY) -> object:
-        answer = self._ANSWERS.get(role)
-        return (
-            answer(self, self.table.columns[index.column()], index.row())
-            if answer and index.isValid()
-            else None
-        )
-
-    def setData(self, index: Index, value: object, role: int = _EDIT) -> bool:
-        column, row = self.table.columns[index.column()], index.row()
-        if role != _EDIT or value == self._text(column, row):
-            return False
-        description = _("Edit “{name}” in row {row}", name=column.name, row=str(row + 1))
-        self._session.document.edit_table(
-            description, with_texts(self.table, {index.column(): (np.array([row]), [str(value)])})
-        )
-        return True
+        if (answer := self._ANSWERS.get(role)) is None:
+            return None
+        line, place = index.row(), index.column()
+        if 0 <= line < len(self.rows) and place < len(self.table.columns):
+            return answer(self, self.table.columns[place], self.rows.item(line))
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
         if orientation is Qt.Orientation.Vertical:
-            return str(section + 1) if role == _DISPLAY else _RIGHT if role == _ALIGNMENT else None
-        if section >= len(self.table.columns):
-            return None
-        name = self.table.columns[section].name
-        return name if role == _DISPLAY else tip(name) if role == _TIP else None
+            if role == _DISPLAY:
+                return (
+                    str(self.rows[section] + 1)
+                    if section < len(self.rows)
+                    else "+" * (section == len(self.rows))
+                )
+            return _RIGHT if role == _ALIGNMENT else None
+        column = self.column_at(section)
+        if role == _DISPLAY:
+            return column.name if column else numbered_name(section)
+        if role == _TIP:
+            return tip(column.name if column else _("Type here to add a column."))
+        return None
+
+    def column_at(self, place: int) -> Column | None:
+        """None for a spare column."""
+        return self.table.columns[place] if 0 <= place < len(self.table.columns) else None
+
+    def lines_of(self, rows: Ints) -> Ints:
+        return np.flatnonzero(np.isin(self.rows, rows))
 
     def _text(self, column: Column, row: int) -> str:
-        return column.text(row) or column.cells.text(row)
+        return column.shown(row)
 
     def _alignment(self, column: Column, row: int) -> object:
         return _RIGHT if column.kind.is_ordered else None
 
     def _ink(self, column: Column, row: int) -> QColor | None:
-        if self.marked is not None and not self.marked[row]:
+        if self._marked is not None and not self._marked[row]:
             return theme().wash(theme().colour("muted"), 0.6)
         if column.unread[row]:
             return theme().colour("alarm_ink")
@@ -87,17 +97,23 @@ class TableModel(QAbstractTableModel):
     def _background(self, column: Column, row: int) -> QColor | None:
         if column.unread[row]:
             return theme().colour("alarm")
-        if self.marked is not None and not self.marked[row]:
+        if self._marked is not None and not self._marked[row]:
             return None
         if column.role is Role.TARGET and not column.kind.is_ordered and column.values[row] >= 0:
             return theme().wash(class_colour(column.values[row]), 0.28)
-        return None if self.marked is None else theme().colour("tint")
+        return None if self._marked is None else theme().colour("tint")
 
     def _tip(self, column: Column, row: int) -> str | None:
-        written = column.cells.text(row)
+        written, cell = column.cells.text(row), self.table.address(row, column)
         if column.unread[row]:
-            return tip(_("“{text}” is treated as missing.", text=written))
-        return tip(_("Written as “{text}”.", text=written)) if written != column.text(row) else None
+            doubt = _("“{text}” is treated as missing.", text=written)
+        elif column.gaps[row]:
+            doubt = _("This value is missing.")
+        elif written != column.text(row):
+            doubt = _("Written as “{text}”.", text=written)
+        else:
+            return None
+        return tip(doubt + "\n" + _("In the file it is cell {cell}.", cell=cell) if cell else doubt)
 
     _ANSWERS: ClassVar = {
         _DISPLAY: _text,
@@ -108,26 +124,50 @@ class TableModel(QAbstractTableModel):
         _TIP: _tip,
     }
 
-    def _start_afresh(self) -> None:
-        self.beginResetModel()
-        self.table, self.marked = self._session.document.table, None
-        self.endResetModel()
-
     def _catch_up(self) -> None:
-        if self._session.document.table is not self.table:
-            self.table = self._session.document.table
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
-            self._repaint()
-
-    def _mark(self) -> None:
-        step, self.marked = self._session.selection.followed_step, None
-        if step is not None:
-            self.marked = np.zeros(len(self.table), np.bool_)
-            self.marked[step.rows] = True
+        document = self._session.document
+        table, row_view = document.table, document.row_view
+        if table is self.table and row_view is self.row_view:
+            return
+        if table.row_ids is not self.table.row_ids or row_view is not self.row_view:
+            self.rows = row_view.rows_in(table)
+        self.table, self.row_view = table, row_view
+        self._find_marked()
+        self._resize(max(len(self.rows) + 1, _FEWEST_LINES), max(len(table.columns) + 1, _FEWEST_COLUMNS))
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self._columns - 1)
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, 0)
         self._repaint()
 
+    def _resize(self, lines: int, columns: int) -> None:
+        """Only ever at the far end, so that the view keeps its place and its open editor."""
+        if lines > self._lines:
+            self.beginInsertRows(_TOP, self._lines, lines - 1)
+            self._lines = lines
+            self.endInsertRows()
+        elif lines < self._lines:
+            self.beginRemoveRows(_TOP, lines, self._lines - 1)
+            self._lines = lines
+            self.endRemoveRows()
+        if columns > self._columns:
+            self.beginInsertColumns(_TOP, self._columns, columns - 1)
+            self._columns = columns
+            self.endInsertColumns()
+        elif columns < self._columns:
+            self.beginRemoveColumns(_TOP, columns, self._columns - 1)
+            self._columns = columns
+            self.endRemoveColumns()
+
+    def _mark(self) -> None:
+        self._find_marked()
+        self._repaint()
+
+    def _find_marked(self) -> None:
+        step, model = self._session.selection.followed_step, self._session.selection.model
+        # By id, because the model may be from before rows were added or deleted.
+        self._marked = (
+            np.isin(self.table.row_ids, model.data.table.row_ids[step.rows]) if step and model else None
+        )
+
     def _repaint(self) -> None:
-        if self.rowCount() and self.columnCount():
-            self.dataChanged.emit(
-                self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1), [_INK]
-            )
+        if self._lines and self._columns:
+            self.dataChanged.emit(self.index(0, 0), self.index(self._lines - 1, self._columns - 1), [_INK])

@@ -22,6 +22,7 @@ class ModelList(QTreeWidget):
         self.setHeaderLabels([_("Model"), _("Accuracy")])
         self.headerItem().setTextAlignment(1, _RIGHT)
         self.setRootIsDecorated(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)

@@ -10,9 +10,10 @@ from engine.messages import _
 from engine.methods.model import Method
 from engine.methods.registry import METHODS
 from engine.table.column import Role
+from engine.table.marks import marks_column
 from gui.jobs import CancelledError
 from gui.models.model_list import ModelList
-from gui.models.settings_form import SettingsForm, new_form
+from gui.models.settings_form import SettingsForm
 from gui.session import Session
 from gui.widgets import (
     STRETCH,
@@ -22,6 +23,7 @@ from gui.widgets import (
     column,
     label,
     menu_button,
+    new_form,
     row,
     stack_in,
     tip,
@@ -85,7 +87,9 @@ class ModelsPanel(QScrollArea):
         )
 
     def _schemes(self) -> list[Scheme]:
-        return list(dict.fromkeys([*_SCHEMES, self._document.project.scheme]))
+        marks = marks_column(self._document.table)
+        marked = [Scheme(None, marks.name)] if marks else []
+        return list(dict.fromkeys([*_SCHEMES, *marked, self._document.project.scheme]))
 
     def _add(self, method: Method) -> None:
         self._document.edit(
@@ -112,7 +116,10 @@ class ModelsPanel(QScrollArea):
         project, outcome = self._document.project, self._session.selection.outcome
         table, schemes = project.table, self._schemes()
         self._target.offer(table.names, table.names.index(table.target.name) if table.target else -1)
-        titles = [_("Training rows") if s.folds is None else _("{n} folds", n=s.folds) for s in schemes]
+        titles = [
+            _("{n} folds", n=s.folds) if s.folds else _("Marked rows") if s.marks else _("Training rows")
+            for s in schemes
+        ]
         self._scheme.offer(titles, schemes.index(project.scheme))
         recipe = project.recipe(self._session.selection.recipe_id)
         self._remove.setEnabled(recipe is not None)

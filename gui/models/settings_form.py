@@ -11,18 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 from engine.messages import _
 from engine.methods.settings import Choice, Flag, Setting, Settings, Whole
 from gui.look import set_icon
-from gui.widgets import Chooser, Spinner, label, stack_in, tip
+from gui.widgets import Chooser, Spinner, label, new_form, stack_in, tip
 
 Editor = tuple[QWidget, Callable[[Any], None]]  # the widget, and how to show a value in it
-
-
-def new_form() -> tuple[QWidget, QFormLayout]:
-    holder = QWidget()
-    form = QFormLayout(holder)
-    form.setContentsMargins(0, 3, 0, 3)
-    form.setSpacing(6)
-    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    return holder, form
 
 
 class SettingsForm(QWidget):
@@ -71,6 +62,10 @@ class _LimitSpinner(Spinner):
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         return (QValidator.State.Acceptable, text, position) if not text else super().validate(text, position)
 
+    def stepBy(self, steps: int) -> None:
+        """From no limit, a step up skips the limit of 0, which would leave nothing to see."""
+        super().stepBy(steps + (steps > 0 and self.value() == self.minimum() == -1))
+
     def valueFromText(self, text: str) -> int:
         return super().valueFromText(text) if text else self.minimum()
 
@@ -93,6 +88,7 @@ def _editor(declared: Setting, edited: Callable[[object], object]) -> Editor | N
             return limit, lambda value: limit.show_value(least - 1 if value is None else value)
         case Flag():
             box = QCheckBox(name)
+            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             box.clicked.connect(lambda: edited(box.isChecked()))
             return box, box.setChecked
     return None

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Flags, Floats, Ints
@@ -78,6 +78,7 @@ class Canvas(QWidget):
         self.plot.setAccessibleName(_("Plot"))
         self.plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.plot.hideButtons()
+        self.plot.viewport().installEventFilter(self)
         self.plot.getPlotItem().setContentsMargins(2, 2, 12, 2)
         self.view = self.plot.getViewBox()
         self.view.disableAutoRange()
@@ -94,6 +95,13 @@ class Canvas(QWidget):
             lambda click: self.clicked.emit(self._row_at(click.scenePos()))
         )
 
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """The scene has no tips of its own, and asking it for one would hide the hovered row's."""
+        return event.type() is QEvent.Type.ToolTip
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_axes()
+
     def show_axes(self, across: Axis, up: Axis) -> None:
         self.axes = (across, up)
         self.plot.setBackground(theme().paper)
@@ -102,7 +110,7 @@ class Canvas(QWidget):
             scale.enableAutoSIPrefix(False)
             scale.setPen(theme().line)
             scale.setTextPen(theme().muted)
-            scale.setLabel(html.escape(axis.column.name), color=theme().ink)
+        self._name_axes()
         self._x, self._y = jittered(across, up)
         rows = np.flatnonzero(~np.isnan(self._x) & ~np.isnan(self._y))
         self.rows = rows[:: max(1, -(-len(rows) // MOST_POINTS))]
@@ -182,6 +190,13 @@ class Canvas(QWidget):
         return (
             12 if len(self.rows) <= 50 else 9 if len(self.rows) <= 600 else 6 if len(self.rows) <= 5000 else 4
         )
+
+    def _name_axes(self) -> None:
+        for scale, axis, room in zip(
+            self._scales, self.axes or (), (self.width(), self.height()), strict=False
+        ):
+            name = self.fontMetrics().elidedText(axis.column.name, Qt.TextElideMode.ElideMiddle, room - 70)
+            scale.setLabel(html.escape(name), color=theme().ink)
 
     def _moved(self) -> None:
         self.show_marks(self._marks)

@@ -14,13 +14,14 @@ _MOST_VALUES_DESCRIBED = 8
 
 def caption(model: Model, axes: tuple[Axis, Axis], held: Floats, points_drawn: int, most: int) -> str:
     on_axes = [axis.column.name for axis in axes]
+    held_at = {f.name: (f, value) for f, value in zip(model.data.schema.features, held.tolist(), strict=True)}
     others = [
         message(
             "{name}\u00a0=\u00a0{value}",
             name=feature.name,
             value=_("(blank)") if math.isnan(value) else feature.text(value),
         )
-        for feature, value in zip(model.data.schema.features, held.tolist(), strict=True)
+        for feature, value in map(held_at.__getitem__, model.leading_inputs())
         if feature.name not in on_axes
     ]
     sentences = [

@@ -15,8 +15,9 @@ class Outline:
         self._starts = np.searchsorted(parent, np.arange(len(parent) + 1))
         self.open: set[int] = set()
         self.open_next_level()
-        while (closed := self._closed()) and self._tips_after_opening(closed) <= most_tips:
-            self.open.update(closed)
+        for _level in range(1, most_tips // 2):  # a long, thin tree would be too small to read as well
+            if (closed := self._closed()) and self._tips_after_opening(closed) <= most_tips:
+                self.open.update(closed)
 
     def children(self, node: int) -> range:
         return range(self._starts[node], self._starts[node + 1])

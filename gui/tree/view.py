@@ -65,13 +65,15 @@ class TreeView(QWidget):
         self.update()
 
     def rearrange(self, around: int = 0) -> None:
-        """After nodes were opened or closed. Unless the tree is refitted, the node `around` stays put."""
+        """After nodes were opened or closed. Unless the tree is refitted and readable, `around` stays put."""
         if self.drawing:
-            before = self.drawing.boxes[around].center()
+            before, scale, origin = self.drawing.boxes[around].center(), self.scale, QPointF(self._origin)
             self.drawing.arrange()
-            self._origin += (before - self.drawing.boxes[around].center()) * self.scale
-            self._hovered = None
             self._refit()
+            if not self._stays_fitted or self.scale < min(scale, _SMALLEST_READABLE):
+                self.scale, self._origin = scale, origin
+                self._pan((before - self.drawing.boxes[around].center()) * scale)
+            self._hovered = None
             self.rearranged.emit()
 
     def fit(self) -> None:

@@ -17,7 +17,7 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MOST_ROWS_UNSCROLLED, _ROWS_WHEN_SCROLLED, _MOST_ROWS_WRAPPED = 14, 9, 40
 _PADDING = 10
-_NARROWEST_CAP, _WIDEST_HEADING = 70, 170
+_NARROWEST_CAP, _WIDEST_WHOLE_HEADING, _WIDEST_HEADING = 70, 85, 170
 _SMALL_TYPE = 0.88
 
 
@@ -25,7 +25,7 @@ class _GridModel(QAbstractTableModel):
     def __init__(self, grid: Grid, decimals: int, parent: QWidget) -> None:
         super().__init__(parent)
         self._grid = grid
-        self.best_font = parent.font()
+        self.best_font, self.is_tight = parent.font(), False
         self.headings = grid.heading_texts(decimals)
         self._texts = lru_cache(maxsize=256)(partial(grid.row_texts, decimals=decimals))
         self._alignments = [_RIGHT if is_figure else _LEFT for is_figure in grid.figure_columns()]
@@ -38,6 +38,8 @@ class _GridModel(QAbstractTableModel):
 
     def text(self, row: int, column: int) -> str:
         text = self._texts(row)[column]
+        if self.is_tight and self._alignments[column] == _RIGHT:
+            text = text.replace(" : ", ":\u200b")
         return f"{BEST_MARK} {text}" if row == self._grid.best and column == 0 else text
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> object:
@@ -81,7 +83,6 @@ class GridView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self._scrolls = grid.length > (_MOST_ROWS_WRAPPED if grid.best is None else _MOST_ROWS_UNSCROLLED)
         self.setVerticalScrollBarPolicy(_bar(self._scrolls))
-        self.setWordWrap(not self._scrolls)
         self._fitted_to = 0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -95,48 +96,63 @@ class GridView(QTableView):
                 self._model.index(self._grid.best, 0), QAbstractItemView.ScrollHint.PositionAtCenter
             )
 
-    def _natural_widths(self, scale: float) -> list[int]:
-        length, font = self._grid.length, QApplication.font()
-        plain, bold = (QFontMetrics(scaled(font, scale, is_bold)) for is_bold in (False, True))
-        sample = {*range(min(length, _MOST_ROWS_UNSCROLLED)), length - 1, self._grid.best or 0}
+    @property
+    def _sample(self) -> set[int]:
+        length = self._grid.length
+        return {*range(min(length, _MOST_ROWS_UNSCROLLED)), length - 1, self._grid.best or 0}
+
+    def _set_type(self, is_tight: bool) -> list[int]:
+        """Returns the width that each column then wants."""
+        self.setFont(scaled(QApplication.font(), _SMALL_TYPE if is_tight else 1))
+        self.horizontalHeader().setFont(self.font())
+        self._model.best_font, self._model.is_tight = scaled(self.font(), bold=True), is_tight
 
         def width(row: int, column: int) -> int:
-            return (bold if row == self._grid.best else plain).horizontalAdvance(
-                self._model.text(row, column)
-            )
+            font = self._model.best_font if row == self._grid.best else self.font()
+            return QFontMetrics(font).horizontalAdvance(self._model.text(row, column)) + _PADDING
 
+        headings = enumerate(self._heading_widths(_WIDEST_HEADING))
+        return [max(heading, *(width(row, column) for row in self._sample)) for column, heading in headings]
+
+    def _heading_widths(self, most: int) -> list[int]:
         return [
-            _PADDING
-            + max(min(plain.horizontalAdvance(heading), _WIDEST_HEADING), *(width(r, c) for r in sample))
-            for c, heading in enumerate(self._model.headings)
+            min(self.fontMetrics().horizontalAdvance(h) + _PADDING + 2, most) for h in self._model.headings
         ]
 
     def _fit(self) -> None:
-        """Spare room is shared out. Where room is short the type shrinks, then the widest columns do."""
+        """Spare room is shared out. Where room is short the type shrinks, then the widest columns wrap."""
         room = self.viewport().width()
         if room == self._fitted_to:
             return
         self._fitted_to = room
-        scale = 1 if sum(self._natural_widths(1)) <= room else _SMALL_TYPE
-        self.setFont(scaled(QApplication.font(), scale))
-        self.horizontalHeader().setFont(self.font())
-        self._model.best_font = scaled(self.font(), bold=True)
-        natural = self._natural_widths(scale)
-        caps = range(max(natural), _NARROWEST_CAP, -2)
-        cap = next((cap for cap in caps if sum(min(width, cap) for width in natural) <= room), _NARROWEST_CAP)
-        widths = [min(width, cap) for width in natural]
-        spare = room - sum(widths)
+        natural = self._set_type(is_tight=False)
+        if sum(natural) > room:
+            natural = self._set_type(is_tight=True)
+        least = self._heading_widths(_WIDEST_WHOLE_HEADING)
+        for cap in [*range(max(natural), _NARROWEST_CAP, -2), _NARROWEST_CAP]:
+            widths = [max(min(width, cap), floor) for width, floor in zip(natural, least, strict=True)]
+            if (spare := room - sum(widths)) >= 0:
+                break
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + max(spare, 0) // len(widths))
-        rows = _ROWS_WHEN_SCROLLED if self._scrolls else self._grid.length
-        for row in () if self._scrolls else range(rows):
-            wrapped = self.sizeHintForRow(row) if widths != natural else 0
-            self.setRowHeight(row, max(wrapped, self.verticalHeader().defaultSectionSize()))
         self.setHorizontalScrollBarPolicy(_bar(spare < 0))
         bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
         self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + sum(map(self.rowHeight, range(rows))) + bar
+            self.horizontalHeader().sizeHint().height() + self._fit_rows(widths != natural) + bar
         )
+
+    def _fit_rows(self, wraps: bool) -> int:
+        """Returns the height of those on show."""
+        line = self.fontMetrics().height() + 5
+        rows = self._sample if self._scrolls else range(self._grid.length)
+        heights = [max(line, self.sizeHintForRow(row) + 4) if wraps else line for row in rows]
+        self.setAlternatingRowColors(max(heights) > 1.5 * line)
+        if self._scrolls:
+            self.verticalHeader().setDefaultSectionSize(max(heights))
+            return max(heights) * max(3, _ROWS_WHEN_SCROLLED * line // max(heights))
+        for row, height in enumerate(heights):
+            self.setRowHeight(row, height)
+        return sum(heights)
 
 
 def _bar(is_shown: bool) -> Qt.ScrollBarPolicy:

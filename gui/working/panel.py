@@ -47,9 +47,6 @@ class WorkingPanel(QWidget):
         }
         self._counter = label()
         self._counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._counter.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance(_("{step} of {steps}", step=88, steps=88)) + 6
-        )
         self._decimals = Spinner(_("Decimals"), 0, MOST_DECIMALS, session.preferences.set_decimals)
         self._decimals.show_value(session.preferences.decimals)
         self.view = StepView()
@@ -119,6 +116,10 @@ class WorkingPanel(QWidget):
 
     def _show_controls(self) -> None:
         position, length = self._selection.position, self._length
+        widest = _("{step} of {steps}", step=max(length, 88), steps=max(length, 88))
+        self._counter.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance(widest) + 6
+        )  # the buttons stay put
         self._counter.setText(_("{step} of {steps}", step=position + 1, steps=length))
         self._first.setEnabled(length > 0 and (position > 0 or self._selection.follow is not Follow.GROWTH))
         self._back.setEnabled(length > 0 and position > 0)

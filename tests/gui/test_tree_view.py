@@ -54,6 +54,9 @@ def test_a_tree_of_thousands_of_nodes_opens_on_its_top_levels(user, tmp_path):
     assert is_fitted(user)
     user.click("More levels")
     assert len(user.nodes()) > shown
+    for _ in range(8):
+        user.click("More levels")
+    assert user.tree.scale > 0.3  # rather than all of it, too small to read
 
 
 def test_no_two_nodes_overlap(user):

@@ -71,3 +71,13 @@ def test_text_that_looks_like_markup_stays_text(user, tmp_path):
     user.click("Next step")
     assert user.nodes() == ["<b>age", "<=50K", "a&b"]
     assert "Node 1: try “<b>age”" in user.reads()
+
+
+def test_the_keys_still_step_after_settings_and_the_layout_were_changed(weather):
+    weather.enter("Decimals", 2)
+    weather.press("Right")
+    weather.pick("Test on", "5 folds")
+    weather.press("Right")
+    weather.choose("Tree and plot side by side")
+    weather.press("Right")
+    assert "4 of 22" in weather.reads()

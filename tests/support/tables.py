@@ -12,6 +12,7 @@ import resources
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
 HARD_CASES = ROOT / "tests" / "data" / "hard-cases"
+TYPED = ROOT / "tests" / "data" / "typed"
 EXAMPLES = resources.FOLDER / "examples"
 
 

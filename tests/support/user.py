@@ -29,7 +29,7 @@ CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModi
 class User:
     def __init__(self, window):
         self.window = window
-        self.data = window.workspace.data
+        self.data = window.workspace.data.grid
         self.tree = window.workspace.tree.view
         self.plot = window.workspace.plot
 
@@ -93,7 +93,7 @@ class User:
         box.selectAll()
         QTest.keyClick(box, Qt.Key.Key_Delete)
         QTest.keyClicks(box, str(text))
-        if kind is QSpinBox:
+        if box.window() is self.window and kind is QSpinBox:
             QTest.keyClick(box, Qt.Key.Key_Return)
         self.wait()
 
@@ -159,21 +159,40 @@ class User:
         self.click_at(header.viewport(), QPoint(right - 12, 11))
         self.choose(text)
 
+    def select(self, first, last):
+        """Each is a row and a column's name."""
+        self.click_cell(*first)
+        self.click_cell(*last, SHIFT)
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.press("V", CTRL)
+
+    def answer(self, text):
+        """Press a button of the dialog that is open."""
+        buttons = QApplication.activeModalWidget().findChildren(QAbstractButton)
+        QTest.mouseClick(next(button for button in buttons if button.text() == text), LEFT)
+        self.refocus()
+
+    def fill_in(self, name, text):
+        self.enter(name, text, QLineEdit)
+
     def click_node(self, number):
         self.click_at(self.tree, self.tree.transform.map(self.tree.drawing.boxes[number - 1].center()))
 
     def headings(self):
         model = self.data.model()
-        return [model.headerData(place, Qt.Orientation.Horizontal) for place in range(model.columnCount())]
+        places = range(len(model.table.columns))  # the rest are spare
+        return [model.headerData(place, Qt.Orientation.Horizontal) for place in places]
 
     def cells(self, name):
         model, place = self.data.model(), self.headings().index(name)
-        return [model.index(row, place).data() for row in range(model.rowCount())]
+        return [model.index(line, place).data() for line in range(len(model.rows))]
 
     def nodes(self):
         """The title on each node that is on show."""
         drawing = self.tree.drawing
-        return [drawing.card(node).lines[0].text for node in sorted(drawing.boxes)]
+        return [drawing.card(node).lines[0].text.replace("\u200b", "") for node in sorted(drawing.boxes)]
 
     def scores(self):
         models = self.find(QTreeWidget, "Models")

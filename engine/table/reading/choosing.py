@@ -19,8 +19,11 @@ _CONVINCING = 1000  # cells; after a table of this size no later sheet is read
 
 def likeliest_sheet(book: Workbook, progress: Progress) -> Sheet:
     """The first visible sheet whose table is not dwarfed by another's."""
+    names = book.visible_names or book.names
+    if len(names) == 1:
+        return book.sheet(names[0], progress)
     scored: list[tuple[float, Sheet]] = []
-    for name in book.visible_names or book.names:
+    for name in names:
         sheet = book.sheet(name, progress)
         layout = layout_of(sheet, ReadOptions())
         score = layout.size * (0.1 if len(layout.names) < 2 else 1) + 0.01 * bool(sheet.columns)

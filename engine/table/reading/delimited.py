@@ -1,6 +1,7 @@
 """Text with separators: CSV and its relatives."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,6 +16,7 @@ from engine.errors import DataError
 from engine.messages import message
 from engine.table.addresses import address
 from engine.table.cells import Cells
+from engine.table.limits import require_fit
 from engine.table.note import Note
 from engine.table.reading.sheet import Sheet, gathered
 
@@ -24,7 +26,9 @@ _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line 
 _LONGEST_LINE = 4_000_000
 _LAST_LINE = "\x04end\x04"  # comes out as a row of its own unless a quotation mark is still open
 _MOST_DISTINCT_KEPT_AS_TEXT = 100
-_NOT_PLAIN_NUMBERS = re.compile(r"[^-+0-9.eE\n]|\n[-+]?(?:0[0-9]|[0-9]{16})|[eE][0-9]")
+_WITHOUT_FIGURES = dict.fromkeys(map(ord, "-0123456789.\n"))
+_CODE = re.compile(r"\n(?:0[0-9]|[0-9]{16})")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _SURELY_DECIMAL = re.compile(r"\.(?:[0-9]{1,2}\n|[0-9]{4})")
 
 
@@ -39,6 +43,17 @@ def read_delimited(
     rows = _closed(rows_of(chain(start, lines, [_LAST_LINE]), separator))
     columns = gathered(rows, after_rows, partial(_cells_of, separator=separator))
     return Sheet(columns, separator=separator, notes=tuple(_swallowed_rows(columns, separator)))
+
+
+def pasted_block(text: str) -> list[list[str]]:
+    """Cells as a spreadsheet puts them on the clipboard, as a full rectangle."""
+    try:
+        rows = list(csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True))
+    except csv.Error:  # Excel leaves a quotation mark unescaped in a cell of one line
+        rows = [line.split("\t") for line in text.splitlines()]
+    width = max(1, *map(len, rows), 0)
+    require_fit(len(rows), width)
+    return [row + [""] * (width - len(row)) for row in rows]
 
 
 def rows_of(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -110,10 +125,10 @@ def _cells_of(texts: Sequence[str], separator: str) -> Cells:
     whole = "\n" + "\n".join(texts) + "\n"
     if separator != "," and ("," in whole or ("." in whole and not _SURELY_DECIMAL.search(whole))):
         return Cells.of(texts)  # 1.234 may be a thousand and more, which only the whole column can tell
-    if not _NOT_PLAIN_NUMBERS.search(whole):
+    if not whole.replace("e-", "").replace("e+", "").translate(_WITHOUT_FIGURES) and not _CODE.search(whole):
         with suppress(ValueError):
             return Cells.of_numbers(np.array([text or "nan" for text in texts], np.float64))
-    return Cells.typed(texts)
+    return Cells.of([float(text) if _PLAIN_NUMBER.fullmatch(text) else text for text in texts])
 
 
 def _swallowed_rows(columns: dict[int, Cells], separator: str) -> Iterator[Note]:

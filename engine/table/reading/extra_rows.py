@@ -44,7 +44,9 @@ def notes_among(block: Block, rows: Ints) -> Ints:
             break
         notes.append(row)
     if block.usual_width > 2:
-        lone = np.intersect1d(rows, block.rows[block.widths == 1])[:_MOST_LONE_CELLS_EXAMINED]
+        lone = np.intersect1d(rows, block.rows[block.widths == 1], assume_unique=True)[
+            :_MOST_LONE_CELLS_EXAMINED
+        ]
         notes += [row for row in lone.tolist() if _is_caption(block, row)]
     return np.unique(np.array(notes, np.intp))
 

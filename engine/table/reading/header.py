@@ -60,9 +60,18 @@ def _fullest(block: Block, candidates: list[int], is_sure: bool) -> int:
         is_parted = not block.width_of(row - 1) and (is_sure or width < block.width_of(row))
         is_fuller = width < (block.width_of(row) if is_sure else 0.75 * block.width_of(row))
         looks_like_names = block.evidence.verdict(row).strangers >= block.evidence.verdict(best).strangers
-        if looks_like_names and (is_fuller or (is_parted and _is_no_less_a_header(block, row, best))):
+        is_better = looks_like_names and (is_fuller or (is_parted and _is_no_less_a_header(block, row, best)))
+        if is_better or _follows_details(block, row, best):
             best = row
     return best
+
+
+def _follows_details(block: Block, row: int, best: int) -> bool:
+    """Words alone after an empty row, where the row thought best holds a date or a “label:”."""
+    earlier, later = (block.evidence.texts(each) for each in (best, row))
+    has_details = any(sort_of(text) is Sort.DATE or text.endswith(":") for text in earlier)
+    is_all_words = all(sort_of(text) is Sort.WORD for text in later)
+    return has_details and is_all_words and not block.width_of(row - 1) and row != block.rows[-1]
 
 
 def _is_no_less_a_header(block: Block, row: int, best: int) -> bool:

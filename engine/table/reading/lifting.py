@@ -40,7 +40,9 @@ def table_in(sheet: Sheet, layout: Layout, source: Source, progress: Progress) -
         *naming,
     )
     header_row = layout.header_rows[-1] + 1 if layout.header_rows else None
-    found = replace(source, sheet=sheet.name, header_row=header_row, has_addresses=not sheet.is_declared)
+    found = replace(
+        source, sheet=sheet.name, header_row=header_row, is_edited=False, has_addresses=not sheet.is_declared
+    )
     return Table(columns, layout.rows + 1, found, notes).with_guessed_target()
 
 

@@ -105,9 +105,9 @@ class Workbook:
 
         # The scan comes first, to keep the fast reader from far-off cells, unless there plainly are none.
         loading = _in_the_background(book, name) if xml.is_plainly_dense else None
-        marks = xml.scan(tick)
+        marks = xml.scan(tick, seeks_strays=loading is None)
         if marks.strays:
-            book, loading = CalamineWorkbook.from_filelike(xml.package_without(marks.strays)), None
+            book = CalamineWorkbook.from_filelike(xml.package_without(marks.strays))
         loading = loading or _in_the_background(book, name)
         while not wait([loading], 0.05).done:
             tick()

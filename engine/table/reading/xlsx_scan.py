@@ -56,11 +56,13 @@ class XlsxSheet:
                 return fits(area.bottom, area.right + 1) and area.size < self.size / 10 < 20 * area.size
         return False
 
-    def scan(self, progress: Progress) -> Marks:
+    def scan(self, progress: Progress, seeks_strays: bool) -> Marks:
         marks, done, filled, rows, columns = Marks(), 0, 0, 0, 26
         for chunk in self._chunks():
             progress((done := done + len(chunk)) / self.size)
             self._note_marks(chunk, marks)
+            if not seeks_strays:
+                continue
             filled += chunk.count(b"c>")
             if filled > 1.1 * MOST_CELLS:
                 raise too_large()
@@ -98,7 +100,7 @@ class XlsxSheet:
             yield rest
 
     def _note_marks(self, chunk: bytes, marks: Marks) -> None:
-        if b'hidden="1"' in chunk or b'hidden="true"' in chunk:
+        if b"hidden=" in chunk:
             for tag, written in _HIDDEN.findall(chunk):
                 given = {key: int(value) for key, value in _ATTRIBUTE.findall(written)}
                 if tag == b"col":

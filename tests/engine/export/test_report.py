@@ -78,5 +78,5 @@ def test_the_report_never_replaces_the_users_own_workbook(tmp_path):
     for row in (["x", "y"], [1, "a"], [2, "b"]):
         book.active.append(row)
     book.save(path)
-    with pytest.raises(engine.DataError, match="would replace it"):
+    with pytest.raises(engine.DataError, match="never changes that"):
         engine.export_report(engine.train(engine.read_table(path), "cart"), path)

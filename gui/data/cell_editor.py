@@ -1,0 +1,101 @@
+"""Typing in a cell."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from engine.table.column import Kind
+from gui.data.table_model import Index, TableModel
+
+_KEY = Qt.Key
+_ALWAYS_LEAVING = (
+    _KEY.Key_Tab,
+    _KEY.Key_Backtab,
+    _KEY.Key_Return,
+    _KEY.Key_Enter,
+    _KEY.Key_Up,
+    _KEY.Key_Down,
+)
+_MOST_COMPLETIONS = 2000
+
+
+class CellEditor(QLineEdit):
+    """As in Excel, typing the start of just one known category fills in the rest, selected."""
+
+    def __init__(self, parent: QWidget, categories: Sequence[str], is_typing_over: bool) -> None:
+        super().__init__(parent, frame=False)
+        self.is_typing_over, self.has_its_text = is_typing_over, False
+        self._categories = categories
+        self._typed = ""
+        self.textEdited.connect(self._complete)
+
+    def begin_with(self, text: str) -> None:
+        self._typed = text
+        self.setText(text)
+
+    def _complete(self, text: str) -> None:
+        has_grown, self._typed = len(text) > len(self._typed), text
+        if not has_grown or self.cursorPosition() < len(text) or text[-1].isdigit():
+            return
+        matches = [name for name in self._categories if name.casefold().startswith(text.casefold())]
+        if len(matches) == 1 and len(matches[0]) > len(text):
+            self.setText(text + matches[0][len(text) :])
+            self.setSelection(len(self.text()), len(text) - len(self.text()))
+
+    def value(self) -> str:
+        """A completed category is spelled as it is in the column."""
+        is_completed = self.text() != self._typed
+        same = (
+            name for name in self._categories if is_completed and name.casefold() == self.text().casefold()
+        )
+        return next(same, self.text())
+
+
+class CellDelegate(QStyledItemDelegate):
+    typed = Signal(int, int, str)  # line, column and text
+    left_by_key = Signal(object)
+
+    def __init__(self, model: TableModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._model = model
+        self.is_typing_over = False  # rather than editing what was there, as after F2
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        column = self._model.column_at(index.column())
+        completes = (
+            column is not None and column.kind is Kind.CATEGORY and len(column.labels) <= _MOST_COMPLETIONS
+        )
+        return CellEditor(
+            parent, column.categories if column is not None and completes else (), self.is_typing_over
+        )
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Only once: Qt asks again at each repaint of the table, which would wipe what is being typed."""
+        if isinstance(editor, CellEditor) and not editor.has_its_text:
+            editor.has_its_text = True
+            editor.begin_with("" if editor.is_typing_over else index.data(Qt.ItemDataRole.EditRole) or "")
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, CellEditor) and editor.value() != (index.data(Qt.ItemDataRole.EditRole) or ""):
+            self.typed.emit(index.row(), index.column(), editor.value())
+
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        if (
+            isinstance(editor, CellEditor)
+            and isinstance(event, QKeyEvent)
+            and event.type() is QEvent.Type.KeyPress
+        ):
+            is_sideways = (
+                event.key() in (_KEY.Key_Left, _KEY.Key_Right)
+                and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            )
+            if event.key() == _KEY.Key_F2:
+                editor.is_typing_over = False
+            elif event.key() in _ALWAYS_LEAVING or (is_sideways and editor.is_typing_over):
+                self.commitData.emit(editor)
+                self.closeEditor.emit(editor)
+                self.left_by_key.emit(event)
+                return True
+        return super().eventFilter(editor, event)

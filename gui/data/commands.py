@@ -1,0 +1,169 @@
+"""The commands of a spreadsheet, done to the grid's selection."""
+
+import csv
+import io
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+
+from engine.arrays import Ints
+from engine.errors import DataError
+from engine.evaluation.scheme import Scheme
+from engine.export.table_file import inert
+from engine.messages import _, counted
+from engine.table import edits
+from engine.table.cells import Cells
+from engine.table.marks import is_test, marks_column
+from engine.table.reading.delimited import pasted_block
+from engine.table.table import Table
+from engine.table.tools import with_rows_marked
+from gui.data.grid import Grid
+from gui.session import Session
+
+
+class Commands:
+    def __init__(self, session: Session, grid: Grid) -> None:
+        self._session, self._document = session, session.document
+        self._grid, self._cells = grid, grid.cells
+
+    def change(self, description: str, edit: Callable[[Table], Table]) -> None:
+        """An edit that cannot be made is explained instead."""
+        try:
+            self._document.edit_table(description, edit(self._document.table))
+        except DataError as problem:
+            self._session.refused.emit(problem)
+
+    def type_in(self, line: int, place: int, text: str) -> None:
+        self.change(
+            _("Type “{text}”", text=text[:30]), lambda table: self._written(table, line, place, [[text]])
+        )
+
+    def rename(self, place: int, name: str) -> None:
+        self.change(
+            _("Name a column “{name}”", name=name),
+            lambda t: edits.with_name(_reaching(t, 0, place + 1), place, name),
+        )
+
+    def copy(self, with_names: bool = False) -> None:
+        columns = [self._cells.table.columns[place] for place in self._grid.chosen_columns()]
+        rows = self._chosen_rows().tolist()
+        lines = [[column.name for column in columns]] * with_names + [
+            [c.shown(row) for c in columns] for row in rows
+        ]
+        text = io.StringIO()
+        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(inert, line) for line in lines)
+        QGuiApplication.clipboard().setText(text.getvalue())
+
+    def cut(self) -> None:
+        self.copy()
+        self.clear()
+
+    def paste(self) -> None:
+        if not self._document.table.columns:
+            self._session.pasted.emit()
+        elif QGuiApplication.clipboard().text():
+            self.change(_("Paste"), self._pasted)
+
+    def clear(self) -> None:
+        def cleared(table: Table) -> Table:
+            for rows, places in self._blocks():
+                filled = [place for place in places if table.columns[place].cells.filled[rows].any()]
+                table = (
+                    edits.with_cells(table, dict.fromkeys(filled, (rows, Cells.blank(len(rows)))))
+                    if filled
+                    else table
+                )
+            return table
+
+        self.change(_("Clear cells"), cleared)
+
+    def fill_down(self) -> None:
+        """From the top of the selection or, if it is one row high, from the row above."""
+
+        def filled(table: Table) -> Table:
+            for lines, places in self._grid.blocks():
+                source = lines[0] - (len(lines) == 1)
+                if 0 <= source < len(self._cells.rows) and (
+                    columns := table.columns[places.start : places.stop]
+                ):
+                    texts = [column.shown(int(self._cells.rows[source])) for column in columns]
+                    last = lines[-1] if len(lines) < self._cells.rowCount() else len(self._cells.rows) - 1
+                    table = self._written(table, source + 1, places[0], [texts] * (last - source))
+            return table
+
+        self.change(_("Fill down"), filled)
+
+    def insert_rows(self) -> None:
+        rows = self._chosen_rows()
+        before, count = int(rows[0]) if len(rows) else len(self._document.table), max(len(rows), 1)
+        description = counted("Insert a row", "Insert {n} rows", count).text()
+        self.change(description, lambda table: edits.with_new_rows(table, before, count))
+
+    def delete_rows(self) -> None:
+        if len(rows := self._chosen_rows()):
+            top = int(self._grid.chosen_lines()[0])
+            description = counted("Delete a row", "Delete {n} rows", len(rows)).text()
+            self._grid.go_to(top, self._grid.currentIndex().column())
+            self.change(description, lambda table: edits.without_rows(table, rows))
+
+    def insert_columns(self) -> None:
+        places = self._grid.chosen_columns() or [len(self._document.table.columns)]
+        description = counted("Insert a column", "Insert {n} columns", len(places)).text()
+        self.change(description, lambda table: edits.with_new_columns(table, places[0], len(places)))
+
+    def delete_columns(self) -> None:
+        if places := self._grid.chosen_columns():
+            description = counted("Delete a column", "Delete {n} columns", len(places)).text()
+            self._grid.go_to(self._grid.currentIndex().row(), places[0])
+            self.change(description, lambda table: edits.without_columns(table, places))
+
+    def mark_chosen(self, as_test: bool) -> None:
+        if len(rows := self._chosen_rows()):
+            self.adopt_marks(with_rows_marked(self._document.table, rows, as_test))
+
+    def adopt_marks(self, table: Table) -> None:
+        """Whoever marks rows as test wants the models tested on them."""
+        project, marks = self._document.with_table(table), marks_column(table)
+        scheme = Scheme(None, marks.name) if marks is not None and is_test(marks).any() else Scheme()
+        self._document.edit(_("Mark rows"), replace(project, scheme=scheme))
+
+    def _chosen_rows(self) -> Ints:
+        return self._cells.rows[self._grid.chosen_lines()]
+
+    def _blocks(self) -> list[tuple[Ints, range]]:
+        """The selection as rows and columns of the table."""
+        places = range(len(self._cells.table.columns))
+        return [
+            (self._cells.rows[a.start : a.stop], places[b.start : b.stop]) for a, b in self._grid.blocks()
+        ]
+
+    def _pasted(self, table: Table) -> Table:
+        """A block is repeated over a selection that is a whole number of times its size."""
+        block, here = pasted_block(QGuiApplication.clipboard().text()), self._grid.currentIndex()
+        if not self._grid.blocks():
+            self._grid.go_to(here.row(), here.column())
+        lines, places = self._grid.blocks()[0]
+        if len(lines) == self._cells.rowCount():
+            lines = lines[: len(self._cells.rows) or 1]
+        if len(places) == self._cells.columnCount():
+            places = places[: len(table.columns)]
+        if len(lines) % len(block) == 0 == len(places) % len(block[0]):
+            block = [line * (len(places) // len(line)) for line in block] * (len(lines) // len(block))
+        return self._written(table, lines[0], places[0], block)
+
+    def _written(self, table: Table, line: int, place: int, block: Sequence[Sequence[str]]) -> Table:
+        """Past the last row or column, the table grows."""
+        shown = self._cells.rows
+        added = np.arange(len(table), len(table) + max(0, line + len(block) - len(shown)))
+        rows = np.concatenate([shown, added])[line : line + len(block)]
+        table = _reaching(table, len(table) + len(added), place + max(map(len, block), default=0))
+        return edits.with_texts(
+            table, {p: (rows, texts) for p, texts in enumerate(zip(*block, strict=True), place)}
+        )
+
+
+def _reaching(table: Table, rows: int, columns: int) -> Table:
+    table = edits.with_new_columns(table, len(table.columns), columns - len(table.columns))
+    return edits.with_new_rows(table, len(table), rows - len(table)) if rows > len(table) else table

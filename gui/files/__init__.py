@@ -1,0 +1,1 @@
+"""Getting tables and projects into and out of the window."""

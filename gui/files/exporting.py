@@ -1,0 +1,106 @@
+"""Exporting the chosen model's report, or the table by itself."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
+
+from engine.errors import DataError
+from engine.evaluation.evaluation import evaluate
+from engine.export.report import export_report
+from engine.export.table_file import save_table
+from engine.files import WriteError
+from engine.messages import _
+from engine.progress import Progress, part
+from gui.banners import Banner
+from gui.dialogs import choose_file
+from gui.jobs import CancelledError
+from gui.session import Session
+from gui.tree.drawing import picture_of
+
+
+class Exporter(QObject):
+    def __init__(self, window: QWidget, session: Session, banner: Banner) -> None:
+        super().__init__(window)
+        self._window, self._session, self._banner = window, session, banner
+
+    def choose_report_file(self) -> None:
+        start = self._suggested(_("{table} report", table=self._stem))
+        choose_file(
+            self._window,
+            _("Export the report"),
+            start,
+            [_("Excel workbook (*.xlsx)")],
+            self.export,
+            to_save=True,
+        )
+
+    def choose_table_file(self) -> None:
+        start, kinds = (
+            self._suggested(_("{table} table", table=self._stem)),
+            [_("Excel workbook (*.xlsx)"), _("CSV (*.csv)")],
+        )
+        choose_file(self._window, _("Save the table"), start, kinds, self._save_table, to_save=True)
+
+    def export(self, path: Path) -> None:
+        project, outcome = self._session.document.project, self._session.selection.outcome
+        recipe, decimals = (
+            project.recipe(self._session.selection.recipe_id),
+            self._session.preferences.decimals,
+        )
+        if recipe is None:
+            return
+
+        def write(progress: Progress) -> None:
+            """If the window is still catching up with an edit, the report does so by itself."""
+            catching_up = part(progress, 0, 0)
+            model = (
+                outcome.model if outcome.model and not outcome.is_stale else project.fit(recipe, catching_up)
+            )
+            evaluation = outcome.evaluation if outcome.is_ready else None
+            evaluation = evaluation or evaluate(
+                model, str(project.scheme), seed=project.seed, progress=catching_up
+            )
+            diagram = model.diagram()
+            picture = picture_of(diagram) if diagram else None
+            export_report(
+                model, path, evaluation=evaluation, picture=picture, decimals=decimals, progress=progress
+            )
+
+        self._write(
+            path, write, _("The report is saved as “{file}”.", file=str(path)), self.choose_report_file
+        )
+
+    @property
+    def _stem(self) -> str:
+        return Path(self._session.document.name).stem
+
+    def _suggested(self, name: str) -> Path:
+        self._session.document.typing_must_end.emit()
+        return self._session.preferences.last_folder / f"{name}.xlsx"
+
+    def _save_table(self, path: Path) -> None:
+        write = partial(save_table, self._session.document.table, path)
+        self._write(path, write, _("The table is saved as “{file}”.", file=str(path)), self.choose_table_file)
+
+    def _write(
+        self, path: Path, write: Callable[[Progress], None], success: str, choose_again: Callable[[], None]
+    ) -> None:
+        def done() -> None:
+            self._session.preferences.set_last_folder(path.parent)
+            self._banner.say(
+                success, "success", {_("Open it"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))}
+            )
+
+        def failed(problem: DataError) -> None:
+            if not isinstance(problem, CancelledError):
+                self._banner.report(
+                    problem,
+                    {_("Choose another name…"): choose_again} if isinstance(problem, WriteError) else None,
+                )
+
+        self._banner.dismiss()
+        self._session.jobs.write(write, done, failed, _("Exporting “{file}”…", file=path.name))

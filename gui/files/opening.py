@@ -1,0 +1,163 @@
+"""Opening a file, or starting a table. Whatever goes wrong, what was open stays open."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+import resources
+from engine.errors import DataError
+from engine.messages import _, message
+from engine.progress import Progress
+from engine.project.file import FittedProject, is_project, load_project
+from engine.project.project import Project
+from engine.table.edits import empty_table
+from engine.table.reading.reader import read_source
+from engine.table.source import ReadOptions, Source
+from engine.table.table import Table
+from gui.banners import Banner, Cures
+from gui.dialogs import ask, choose_file
+from gui.examples import Example
+from gui.files.generate_dialog import GenerateDialog
+from gui.files.import_dialog import ImportDialog
+from gui.files.saving import Saver
+from gui.jobs import CancelledError
+from gui.row_view import RowView
+from gui.session import Session
+
+_TABLES = "*.xlsx *.xlsm *.xls *.xlsb *.ods *.csv *.tsv *.txt *.data *.arff"
+
+
+class Opener(QObject):
+    def __init__(self, window: QWidget, session: Session, banner: Banner, saver: Saver) -> None:
+        super().__init__(window)
+        self._window, self._session, self._banner, self._saver = window, session, banner, saver
+        self._document, self._preferences = session.document, session.preferences
+        session.pasted.connect(self.open_clipboard)
+
+    def choose_file(self) -> None:
+        kinds = [_("Tables and projects ({patterns})", patterns=f"{_TABLES} *.chalktree"), _("All files (*)")]
+        choose_file(
+            self._window, _("Open a table or a project"), self._preferences.last_folder, kinds, self.open_file
+        )
+
+    def open_file(self, path: Path) -> None:
+        path = path.absolute()
+        self._preferences.set_last_folder(path.parent)
+        if not path.exists():
+            self._preferences.note_file(path, is_there=False)
+        if is_project(path):
+            self._load(path.name, lambda _progress: load_project(path), partial(self._show, path=path))
+        else:
+            self._open_source(Source(str(path)))
+
+    def open_example(self, example: Example) -> None:
+        self._open_source(Source(str(example.path)))
+
+    def open_clipboard(self) -> None:
+        if (text := QGuiApplication.clipboard().text()).strip():
+            self._open_source(Source(title=_("Pasted table"), pasted=text))
+        else:
+            self._banner.report(
+                DataError(
+                    message("The clipboard holds no table."), message("Copy some cells in Excel first.")
+                )
+            )
+
+    def start_empty(self) -> None:
+        self._saver.after_leaving(lambda: self._show_table(empty_table(0)))
+
+    def generate(self) -> None:
+        GenerateDialog(
+            self._window, lambda table: self._saver.after_leaving(partial(self._show_table, table))
+        )
+
+    def choose_options(self) -> None:
+        ImportDialog(self._window, self._session.jobs, self._document.table.source, self.read_again)
+
+    def reload(self) -> None:
+        self.read_again(self._document.table.source.options)
+
+    def read_again(self, options: ReadOptions) -> None:
+        """Keeps the roles and the models, and can be undone."""
+        self._document.typing_must_end.emit()
+        source = replace(self._document.table.source, options=options)
+
+        def adopt(table: Table) -> None:
+            project = self._document.project
+            self._banner.dismiss()
+            self._document.edit(
+                _("Read “{file}” again", file=source.name),
+                project.with_table(table.with_choices_of(project.table)),
+                RowView(),
+            )
+
+        def read() -> None:
+            self._session.jobs.start(
+                "open",
+                partial(read_source, source),
+                adopt,
+                self._failed,
+                _("Opening “{file}”…", file=source.name),
+            )
+
+        if source.is_edited:
+            detail = _(
+                "Your edits to cells are not in the file, so they will be replaced. Undo brings them back."
+            )
+            ask(self._window, _("Read “{file}” again?", file=source.name), detail, {_("Read again"): read})
+        else:
+            read()
+
+    def _open_source(self, source: Source) -> None:
+        def choose_options() -> None:
+            ImportDialog(
+                self._window,
+                self._session.jobs,
+                source,
+                lambda o: self._open_source(replace(source, options=o)),
+            )
+
+        cures = (
+            {_("Import options…"): choose_options} if not source.path or Path(source.path).is_file() else {}
+        )
+        self._load(
+            source.name,
+            lambda progress: FittedProject(Project.first(read_source(source, progress))),
+            self._show,
+            cures,
+        )
+
+    def _load(
+        self,
+        name: str,
+        work: Callable[[Progress], FittedProject],
+        show: Callable[[FittedProject], None],
+        cures: Cures | None = None,
+    ) -> None:
+        self._session.jobs.start(
+            "open",
+            work,
+            lambda opened: self._saver.after_leaving(partial(show, opened)),
+            partial(self._failed, cures=cures),
+            _("Opening “{file}”…", file=name),
+        )
+
+    def _show_table(self, table: Table) -> None:
+        self._show(FittedProject(Project.first(table)))
+
+    def _show(self, opened: FittedProject, path: Path | None = None) -> None:
+        self._session.jobs.drop("open")
+        self._banner.dismiss()
+        self._document.open(opened, path)
+        file = path or Path(opened.table.source.path)
+        if file.name and not file.is_relative_to(resources.FOLDER):
+            self._preferences.note_file(file)
+
+    def _failed(self, problem: DataError, cures: Cures | None = None) -> None:
+        if not isinstance(problem, CancelledError):
+            self._banner.report(problem, {**(cures or {}), _("Open another file…"): self.choose_file})

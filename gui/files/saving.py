@@ -1,0 +1,96 @@
+"""Saving the project, and making sure that nobody leaves without the chance to."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from engine.errors import DataError
+from engine.messages import _
+from engine.project.file import SUFFIX, save_project
+from gui.banners import Banner
+from gui.dialogs import ask, choose_file
+from gui.jobs import CancelledError
+from gui.session import Session
+
+Then = Callable[[], object]
+
+
+def _nothing() -> None:
+    pass
+
+
+class Saver(QObject):
+    def __init__(self, window: QWidget, session: Session, banner: Banner) -> None:
+        super().__init__(window)
+        self._window, self._session, self._banner = window, session, banner
+        self._document = session.document
+        self._is_saving = False
+        self._waiting: list[Then] = []  # so that an earlier save can never land after a later one
+
+    def save(self, then: Then = _nothing) -> None:
+        if self._document.path is None:
+            self.save_as(then)
+        else:
+            self._write(self._document.path, then)
+
+    def save_as(self, then: Then = _nothing) -> None:
+        start = (
+            self._document.path
+            or self._session.preferences.last_folder / f"{Path(self._document.name).stem}{SUFFIX}"
+        )
+        kinds = [_("Chalktree project (*.chalktree)")]
+        choose_file(
+            self._window, _("Save the project"), start, kinds, partial(self._write, then=then), to_save=True
+        )
+
+    def after_leaving(self, go_on: Then) -> None:
+        """Go on at once, or once the user has saved their changes or given them up."""
+        self._document.typing_must_end.emit()
+        if self._is_saving:
+            self._waiting.append(partial(self.after_leaving, go_on))
+        elif self._document.is_modified:
+            answers: dict[str, Then] = {
+                _("Save"): partial(self.save, partial(self.after_leaving, go_on)),
+                _("Don’t save"): go_on,
+            }
+            question = _("Save your changes to “{name}”?", name=self._document.name)
+            ask(
+                self._window,
+                question,
+                _("The table, its roles and the models are saved together as a project."),
+                answers,
+            )
+        else:
+            go_on()
+
+    def _write(self, path: Path, then: Then) -> None:
+        if self._is_saving:
+            self._waiting.append(partial(self._write, path, then))
+            return
+        self._document.typing_must_end.emit()
+        saved, self._is_saving = self._session.results.fitted(), True
+
+        def done() -> None:
+            self._document.mark_saved(saved.project, path)
+            self._session.preferences.set_last_folder(path.parent)
+            self._session.preferences.note_file(path)
+            self._banner.dismiss()
+            self._go_on(then)
+
+        def failed(problem: DataError) -> None:
+            if not isinstance(problem, CancelledError):
+                self._banner.report(problem, {_("Choose another name…"): partial(self.save_as, then)})
+            self._go_on(_nothing)
+
+        title = _("Saving “{file}”…", file=path.name)
+        self._session.jobs.write(
+            lambda progress: save_project(saved, path, progress=progress), done, failed, title
+        )
+
+    def _go_on(self, then: Then) -> None:
+        waiting, self._waiting, self._is_saving = self._waiting, [], False
+        for each in (*waiting, then):
+            each()

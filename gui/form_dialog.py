@@ -1,0 +1,109 @@
+"""A dialog that works out its result as the form changes, and offers it only while there is one."""
+
+import math
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
+
+from engine.errors import DataError
+from engine.messages import _, message
+from engine.table.spelling import Spelling, folded
+from gui.widgets import STRETCH, Chooser, Spinner, button, column, entry, label, new_form, row, stack_in
+
+T = TypeVar("T")
+MOST_SEED = 2**31 - 1
+
+
+class FormDialog(QDialog, Generic[T]):
+    def __init__(self, parent: QWidget, title: str, verb: str, done: Callable[[T], object]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(28 * self.fontMetrics().height())
+        self._done = done
+        self._fields, self.form = new_form()
+        self._problem = label(look="fault", wraps=True)
+        self._confirm = button(verb, self._finish)
+        self._confirm.setDefault(True)
+
+    def outcome(self) -> T:
+        """Raises DataError while the form makes none."""
+        raise NotImplementedError
+
+    def preview(self) -> None:
+        """Show what the form would do. It may raise DataError too."""
+        self.outcome()
+
+    def present(self, beside: QWidget | None = None) -> None:
+        """Call this once the form is filled."""
+        cancel = button(_("Cancel"), self.reject)
+        cancel.setAutoDefault(False)
+        body: QWidget = self._fields
+        if beside is not None:
+            self._fields.setFixedWidth(17 * self.fontMetrics().height())
+            body = row(column(self._fields, STRETCH), beside, spacing=16)
+        page = column(body, self._problem, row(STRETCH, cancel, self._confirm), margins=(16, 12), spacing=8)
+        stack_in(self, page)
+        self.refresh()
+        self.open()
+
+    def refresh(self) -> None:
+        try:
+            self.preview()
+        except DataError as problem:
+            self.show_problem(problem)
+        else:
+            self.show_problem(None)
+
+    def show_problem(self, problem: DataError | None) -> None:
+        self._problem.setText(str(problem or ""))
+        self._confirm.setEnabled(problem is None)
+
+    def add_entry(self, name: str, text: str = "", hint: str = "") -> QLineEdit:
+        made = entry(name, text, hint)
+        made.textEdited.connect(lambda: self.refresh())
+        self.form.addRow(label(name, "muted"), made)
+        return made
+
+    def add_chooser(self, name: str, texts: list[str], current: int = 0) -> Chooser:
+        made = Chooser(name, lambda _place: self.refresh())
+        made.offer(texts, current)
+        self.form.addRow(label(name, "muted"), made)
+        return made
+
+    def add_spinner(self, name: str, least: int, most: int, value: int) -> Spinner:
+        made = Spinner(name, least, most, lambda _value: self.refresh())
+        made.setKeyboardTracking(True)
+        made.show_value(value)
+        self.form.addRow(label(name, "muted"), made)
+        return made
+
+    def add_tick(self, text: str, is_ticked: bool) -> QCheckBox:
+        made = QCheckBox(text)
+        made.setChecked(is_ticked)
+        made.clicked.connect(lambda: self.refresh())
+        self.form.addRow(made)
+        return made
+
+    def _finish(self) -> None:
+        try:
+            outcome = self.outcome()
+        except DataError as problem:
+            self.show_problem(problem)
+        else:
+            self.accept()
+            self._done(outcome)
+
+
+def numbers_in(text: str) -> list[float]:
+    """Numbers with commas or spaces between them."""
+    words = folded(text).replace("、", " ").translate(str.maketrans(",;[]()", "      ")).split()
+    numbers = [Spelling().number(word) for word in words]
+    for word, number in zip(words, numbers, strict=True):
+        if math.isnan(number):
+            raise DataError(
+                message("“{text}” is not a number.", text=word), message("Write numbers as in 2.5, 10.")
+            )
+    return numbers
