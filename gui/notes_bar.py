@@ -77,7 +77,7 @@ class NotesBar(QWidget):
         self.setVisible(
             bool(news) or (self.isVisible() and any(n.remedy or not is_typed for n in notes.values()))
         )
-        if list(self._notes) != before or not notes:
+        if list(self._notes) != before or self.reopener.isHidden() == bool(notes):
             self._show_notes()
 
     def _show_notes(self) -> None:
@@ -100,7 +100,7 @@ class NotesBar(QWidget):
             height = lines.heightForWidth(self._list.width() - 12)
             self._list.setFixedHeight(
                 min(
-                    max(height, self._more.sizeHint().height() + 4),
+                    max(height, self._more.sizeHint().height() + 2),
                     _MOST_LINES * (self.fontMetrics().height() + 8),
                 )
             )
@@ -110,7 +110,7 @@ class NotesBar(QWidget):
         words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         links = [link(_("Show the cells"), partial(self._show_cells, text))] if note.cells else []
         links += [link(note.remedy.title.text(), partial(self._undo, text))] if note.remedy else []
-        return row(words, *links, margins=(0, 1), spacing=2)
+        return row(words, *links, margins=(0, 2 * self._is_unfolded), spacing=2)
 
     def _show_cells(self, text: str) -> None:
         if cells := self._notes[text].cells:

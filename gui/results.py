@@ -1,5 +1,6 @@
 """Keeps a trained and tested model for each of the project's recipes, retraining whenever one changes."""
 
+import time
 from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation, evaluate
 from engine.messages import _
 from engine.methods.model import Model
+from engine.progress import Progress
 from engine.project.file import FittedProject
 from engine.project.project import Project, Recipe
 from gui.document import Document
@@ -18,6 +20,8 @@ from gui.jobs import Jobs
 
 _MOST_CELLS_REMEMBERED = 20_000_000  # each model holds its training rows
 _MOST_MODELS_REMEMBERED = 32
+# With a large table, training waits a moment: the edit is painted first, and the next may be on its way.
+_MOST_ROWS_TRAINED_AT_ONCE, _PAUSE = 10_000, 0.1
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ class Results(QObject):
         self._outcomes[recipe.id] = replace(self.of(recipe.id), problem=None, is_stale=True)
         self._jobs.start(
             ("model", recipe.id),
-            partial(self._document.project.fit, recipe),
+            partial(_fitted, self._document.project, recipe),
             partial(self._trained, recipe, inputs),
             lambda problem: self._set(recipe, Outcome(problem=problem)),
             _("Training {model}…", model=recipe.method.title),
@@ -120,3 +124,10 @@ class Results(QObject):
 def _inputs(project: Project, recipe: Recipe) -> Hashable:
     """All that a fitted model depends on."""
     return project.table, project.scheme.marks, recipe.method_name, recipe.settings
+
+
+def _fitted(project: Project, recipe: Recipe, progress: Progress) -> Model:
+    if len(project.table) > _MOST_ROWS_TRAINED_AT_ONCE:
+        time.sleep(_PAUSE)
+        progress(0)
+    return project.fit(recipe, progress)

@@ -90,6 +90,11 @@ def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Itera
     do(lambda: window.exporter.export(report))
     yield _("The report holds the same gain, and a picture of the tree."), _is_right(report)
 
+    project = folder / "work.chalktree"
+    do(lambda: window.saver.save_to(project))
+    do(lambda: window.opener.open_file(project))
+    yield _("A saved project opens with its model."), len(window.session.document.saved_models) == 1
+
     do(lambda: window.opener.open_file(report))
     yield _("A workbook opens."), window.session.document.table.source.path == str(report)
 

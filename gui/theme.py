@@ -23,6 +23,7 @@ class Theme:
     accent: str
     on_accent: str
     tint: str  # behind whatever is marked or best
+    chosen: str  # behind selected cells
     note: str
     alarm: str
     alarm_ink: str
@@ -73,6 +74,7 @@ LIGHT = Theme(
     accent="#1F6F5C",
     on_accent="#FFFFFF",
     tint="#E2F2EA",
+    chosen="#B9DCCF",
     note="#EAF1F7",
     alarm="#FCE9E6",
     alarm_ink="#A32A1F",
@@ -87,6 +89,7 @@ DARK = Theme(
     accent="#6CCBAE",
     on_accent="#10201B",
     tint="#2A453E",
+    chosen="#3A6B5E",
     note="#25333F",
     alarm="#4A2B28",
     alarm_ink="#FFB4A9",
@@ -142,7 +145,7 @@ QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QAbstractScrollArea::corner { background: %(paper)s; border: none; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QTableView, QTreeView, QScrollArea { border: none; background: %(paper)s; }
-QTableView { gridline-color: %(line)s; }
+QTableView { gridline-color: %(line)s; selection-background-color: %(chosen)s; selection-color: %(ink)s; }
 QTableCornerButton::section, QHeaderView { background: %(paper)s; border: none; }
 QHeaderView::section {
     background: %(paper)s; color: %(muted)s; padding: 3px 4px;

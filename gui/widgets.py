@@ -195,7 +195,7 @@ class Chooser(QComboBox):
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(5)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the arrow keys still step the working
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.activated.connect(chosen)
 
     def offer(self, texts: Sequence[str], current: int) -> None:
@@ -204,6 +204,12 @@ class Chooser(QComboBox):
             self.addItems(texts)
             self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 32, 480))
         self.setCurrentIndex(current)
+
+    def hidePopup(self) -> None:
+        """After a click, the arrow keys should step the working and not change the choice."""
+        super().hidePopup()
+        if not self.window().isModal():
+            self.clearFocus()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()

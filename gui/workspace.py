@@ -79,16 +79,14 @@ class Workspace(QMainWindow):
             self._preferences.set_layout("panels", self.saveState())
 
     def begin_typing(self) -> None:
-        """An empty table needs more of the room than the tree that it does not yet have."""
-        data = self._bring_up_data()
-        self.resizeDocks([data], [max(data.height(), self.height() * 55 // 100)], _DOWN)
+        self._bring_up_data()
         self.data.grid.rename(0)
 
     def begin_search(self) -> None:
         self._bring_up_data()
         self.data.find_bar.begin()
 
-    def lay_out(self, side_by_side: bool = False) -> None:
+    def lay_out(self, side_by_side: bool = False, data_as_tab: bool = False) -> None:
         models, tree, plot, data, working = self.docks
         for dock in self.docks:
             dock.setFloating(False)
@@ -96,29 +94,34 @@ class Workspace(QMainWindow):
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, models)
         self.splitDockWidget(models, tree, _ACROSS)
         self.splitDockWidget(tree, working, _ACROSS)
-        self.splitDockWidget(tree, data, _DOWN)
+        if not data_as_tab:
+            self.splitDockWidget(tree, data, _DOWN)
         if side_by_side:
             self.splitDockWidget(tree, plot, _ACROSS)
         else:
             self.tabifyDockWidget(tree, plot)
+        if data_as_tab:
+            self.tabifyDockWidget(plot, data)
         for dock in self.docks:
             dock.show()
-        tree.raise_()
+        (data if data_as_tab else tree).raise_()
         width, height = self.width(), self.height()
         left, right = max(self.models.minimumWidth(), min(width * 18 // 100, 300)), width * 31 // 100
         middle = width - left - right - 24
         self.resizeDocks([models, data, working], [left, middle, right], _ACROSS)
-        self.resizeDocks([tree, data], [height * 62 // 100, height * 38 // 100], _DOWN)
+        if not data_as_tab:
+            self.resizeDocks([tree, data], [height * 60 // 100, height * 40 // 100], _DOWN)
         if side_by_side:
             self.resizeDocks([tree, plot], [middle // 2, middle // 2], _ACROSS)
         self._show_titles()
         self.setFocus()  # not some setting, which the keys for stepping would change
 
-    def _bring_up_data(self) -> QDockWidget:
+    def _bring_up_data(self) -> None:
+        """With more of the room, since the table is what the user is about to work on."""
         dock = self.docks[3]
         dock.show()
         dock.raise_()
-        return dock
+        self.resizeDocks([dock], [max(dock.height(), self.height() * 52 // 100)], _DOWN)
 
     def _show_titles(self) -> None:
         """A tab already names its panel."""

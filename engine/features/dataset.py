@@ -74,7 +74,10 @@ def usable_target(table: Table) -> Column:
     """The target column, if a classifier can be trained for it."""
     target = table.target
     if not len(table):
-        raise DataError(message("The table is empty."), message("Type or paste some rows into it."))
+        raise DataError(
+            message("The table is empty."),
+            message("Type the columns’ names with Tab between them, then Enter, then the rows. Or paste."),
+        )
     if target is None:
         raise DataError(message("No column is the target."), message("Choose the column to predict."))
     if target.kind.is_ordered:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,6 @@ from engine.arrays import Ints
 from engine.errors import DataError
 from engine.messages import Listing, message
 
-T = TypeVar("T")
 _RANGE = re.compile(r"([A-Z]{1,3})([1-9][0-9]{0,6})?:([A-Z]{1,3})([1-9][0-9]{0,6})?")
 _BELOW_EVERY_ROW = 9_999_998
 _MOST_NAMED = 6
@@ -68,7 +67,7 @@ def address(row: int, column: int) -> str:
     return f"{column_letters(column)}{row + 1}"
 
 
-def first_few(items: Sequence[T], worded: Callable[[T], object]) -> Listing:
+def first_few(items: Sequence[Any] | Ints, worded: Callable[[Any], object]) -> Listing:
     """A listing that words only the items it has room for."""
     return Listing([worded(item) for item in items[:_MOST_NAMED]], _MOST_NAMED, total=len(items))
 

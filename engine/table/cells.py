@@ -9,6 +9,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Flags, Floats, Ints
 from engine.digits import plain
@@ -95,14 +96,18 @@ class Cells:
 
     def text_counts(self) -> Ints:
         """How many cells hold each of `texts`."""
+        if not self.texts:
+            return np.empty(0, np.intp)
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
     def where(self, chosen: Sequence[bool]) -> Flags:
         """The cells that hold one of the chosen `texts`."""
         return np.array([*chosen, False])[self.codes]
 
-    def take(self, rows: Ints) -> "Cells":
+    def take(self, rows: Ints | slice) -> "Cells":
         """These rows, without the texts that only other rows hold."""
+        if not self.texts:
+            return Cells(numbers := self.numbers[rows], _no_codes(len(numbers)))
         kept = Cells(self.numbers[rows], self.codes[rows], self.texts)
         used = kept.text_counts() > 0
         places = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
@@ -111,9 +116,9 @@ class Cells:
 
     def put(self, rows: Ints, new: "Cells") -> "Cells":
         texts, places = united(self.texts, new.texts)
-        numbers, codes = self.numbers.copy(), self.codes.copy()
-        numbers[rows], codes[rows] = new.numbers, places[new.codes]
-        return Cells.lean(numbers, codes, texts)
+        return Cells(
+            _with(self.numbers, rows, new.numbers), _with(self.codes, rows, places[new.codes]), texts
+        )
 
 
 def united(known: tuple[str, ...], more: Sequence[str]) -> tuple[tuple[str, ...], Ints]:
@@ -123,6 +128,15 @@ def united(known: tuple[str, ...], more: Sequence[str]) -> tuple[tuple[str, ...]
     added = tuple(text for text in dict.fromkeys(more) if text not in places)
     places.update(zip(added, range(len(known), len(known) + len(added)), strict=True))
     return known + added, np.array([*(places[text] for text in more), -1], np.int32)
+
+
+def _with(array: NDArray[Any], rows: Ints, new: NDArray[Any]) -> NDArray[Any]:
+    """The array is shared unless the change shows in it."""
+    if np.array_equal(array[rows], new, equal_nan=True):
+        return array
+    array = array.copy()
+    array[rows] = new
+    return array
 
 
 def _no_numbers(length: int) -> Floats:

@@ -90,14 +90,14 @@ class Column:
     @cached_property
     def unread(self) -> Flags:
         """The cells that hold something, yet count as gaps."""
-        return self.gaps & self.cells.filled
+        return self.gaps & self.cells.filled if self.gaps.any() else self.gaps
 
     @cached_property
     def respelled(self) -> Flags:
         """The cells that are merged into another spelling."""
         aliases = {} if self.kind.is_ordered else self.spelling.aliases
         if not aliases:
-            return np.broadcast_to(False, len(self))
+            return np.zeros(len(self), np.bool_)
         return self.cells.where([trimmed(text) in aliases for text in self.cells.texts])
 
     @cached_property
@@ -142,9 +142,12 @@ class Column:
     def with_cells(self, rows: Ints, new: Cells) -> "Column":
         new_values, new_labels = _interpreted(new, self.kind, self.spelling)
         labels, places = united(self.labels, new_labels)
+        cells = self.cells.put(rows, new)
+        if self.kind is Kind.NUMBER and not cells.texts:
+            return self._holding(cells, cells.numbers)
         values = self.values.copy()
         values[rows] = new_values if self.kind.is_ordered else places[new_values]
-        return replace(self._holding(self.cells.put(rows, new), values), labels=labels)
+        return replace(self, cells=cells, values=values, labels=labels)
 
     def with_blanks(self, before: int, count: int) -> "Column":
         def widened(array: NDArray[Any], blank: float) -> NDArray[Any]:

@@ -110,16 +110,25 @@ def with_first_row_as_names(table: Table) -> Table:
 
 def _is_open(column: Column) -> bool:
     """Whether what is typed may still change the guesses at its kind and role."""
-    return not column.cells.filled.any() or (column.is_typed_in and len(column) <= _MOST_ROWS_GUESSED_AGAIN)
+    if column.is_typed_in and len(column) <= _MOST_ROWS_GUESSED_AGAIN:
+        return True
+    return bool(column.gaps.all()) and not column.unread.any()
 
 
 def _written(column: Column, rows: Ints, cells: Cells) -> Column:
     """A typed “Yes” joins “yes”, and a typed “?” is a gap, just as in a file."""
-    if column.kind is Kind.CATEGORY and not column.kind_is_chosen and cells.texts:
+    if (
+        column.kind is Kind.CATEGORY
+        and not column.kind_is_chosen
+        and not set(cells.texts) <= set(column.labels)
+    ):
         spelling = column.spelling
-        counts = np.bincount(np.delete(column.values, rows) + 1, minlength=len(column.labels) + 1)[1:]
+        size = len(column.labels) + 1
+        elsewhere = np.bincount(column.values + 1, minlength=size) - np.bincount(
+            column.values[rows] + 1, minlength=size
+        )
         usual = {
-            variant_key(label): label for label, count in zip(column.labels, counts, strict=True) if count
+            variant_key(name): name for name, count in zip(column.labels, elsewhere[1:], strict=True) if count
         }
         names = map(spelling.category, cells.texts)
         aliases = {name: like for name in names if (like := usual.get(variant_key(name), name)) != name}

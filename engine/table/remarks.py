@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Ints
 from engine.messages import Listing, Message, counted, message, quoted
 from engine.table.addresses import first_few
 from engine.table.column import Column, Kind, Role
@@ -33,7 +34,7 @@ def _reading(title: Message, column: Column, kind: Kind, **habits: Any) -> Mend:
     return Mend(title, lambda table: table.with_kind(column.name, kind, spelling))
 
 
-def _cells(table: Table, column: Column, rows: list[int]) -> Listing:
+def _cells(table: Table, column: Column, rows: Ints) -> Listing:
     def named(row: int) -> Message:
         text, cell = column.cells.text(row)[:40], table.address(row, column)
         if cell:
@@ -44,13 +45,14 @@ def _cells(table: Table, column: Column, rows: list[int]) -> Listing:
 
 
 def _unread_cells(table: Table, column: Column) -> Iterator[Note]:
-    if len(rows := np.flatnonzero(column.unread)):
+    if column.unread.any():
+        rows = np.flatnonzero(column.unread)
         text = counted(
             "In “{name}”, one cell is treated as missing: {cells}.",
             "In “{name}”, {n} cells are treated as missing: {cells}.",
             len(rows),
             name=column.name,
-            cells=_cells(table, column, rows.tolist()),
+            cells=_cells(table, column, rows),
         )
         kind = Kind.CATEGORY if column.kind.is_ordered else column.kind
         title = message("Read as categories") if column.kind.is_ordered else message("Keep as values")
@@ -58,13 +60,13 @@ def _unread_cells(table: Table, column: Column) -> Iterator[Note]:
 
 
 def _merged_spellings(table: Table, column: Column) -> Iterator[Note]:
-    if len(rows := np.flatnonzero(column.respelled)):
+    if column.spelling.aliases and len(rows := np.flatnonzero(column.respelled)):
         names = dict.fromkeys(column.labels[code] for code in np.unique(column.values[rows]))
         text = message(
             "In “{name}”, other spellings are merged into {names}: {cells}.",
             name=column.name,
             names=quoted(names),
-            cells=_cells(table, column, rows.tolist()),
+            cells=_cells(table, column, rows),
         )
         yield Note(
             text, _reading(message("Keep them apart"), column, column.kind, aliases={}), (column.name, rows)
@@ -78,7 +80,7 @@ def _doubtful_spelling(table: Table, column: Column) -> Iterator[Note]:
             "“{name}” is read as numbers, without the “{unit}” after them.", name=name, unit=spelling.unit
         )
         yield Note(text, _reading(message("Read as categories"), column, Kind.CATEGORY))
-    if not (spelling.is_a_guess and column.kind.is_ordered):
+    if column.kind_is_chosen or not (spelling.is_a_guess and column.kind.is_ordered):
         return
     other = replace(spelling, decimal_comma=not spelling.decimal_comma, day_first=not spelling.day_first)
     habit = "day_first" if column.kind is Kind.DATE else "decimal_comma"
@@ -90,7 +92,7 @@ def _doubtful_spelling(table: Table, column: Column) -> Iterator[Note]:
         text = message(
             "In “{name}”, {cell} is read as {value}, but it could also be {other}.",
             name=name,
-            cell=_cells(table, column, rows.tolist()),
+            cell=_cells(table, column, rows),
             value=column.text(int(rows[0])),
             other=column.take(rows).read_as(column.kind, other).text(0),
         )

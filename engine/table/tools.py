@@ -132,6 +132,12 @@ def _known(column: Column) -> Floats:
 
 
 def _inner_edges(edges: Floats, column: Column) -> list[float]:
-    """Without binary noise, and without edges that part nothing."""
-    tidy = sorted({float(f"{edge:.12g}") for edge in edges.tolist()})
-    return [edge for edge in tidy if column.known.min() < edge < column.known.max()]
+    """Each as short as it can be written without moving a row, and none that parts nothing."""
+    values = np.sort(column.known)
+
+    def shortened(edge: float) -> float:
+        forms = [float(f"{edge:.{digits}g}") for digits in range(4, 14)]
+        sides = [(np.searchsorted(values, form), np.searchsorted(values, form, "right")) for form in forms]
+        return forms[sides.index(sides[-1])]
+
+    return [edge for edge in sorted(set(map(shortened, edges.tolist()))) if values[0] < edge < values[-1]]

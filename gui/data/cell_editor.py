@@ -72,7 +72,7 @@ class CellDelegate(QStyledItemDelegate):
         )
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """Only once: Qt asks again at each repaint of the table, which would wipe what is being typed."""
+        """Only once: Qt may ask again, which would wipe what is being typed."""
         if isinstance(editor, CellEditor) and not editor.has_its_text:
             editor.has_its_text = True
             editor.begin_with("" if editor.is_typing_over else index.data(Qt.ItemDataRole.EditRole) or "")

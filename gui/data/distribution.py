@@ -11,7 +11,7 @@ from engine.table.column import Column, Kind
 from gui.look import theme
 from gui.theme import class_colour
 
-_MOST_BARS, _MOST_CLASSES, _MOST_ROWS = 14, 24, 20_000
+_MOST_BARS, _MOST_CLASSES, _MOST_ROWS = 14, 24, 5000
 _WIDEST_BAR = 16
 _known: WeakKeyDictionary[Column, tuple[object, Ints]] = WeakKeyDictionary()
 

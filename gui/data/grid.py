@@ -42,7 +42,8 @@ class Grid(QTableView):
         self.verticalHeader().setSectionResizeMode(self.verticalHeader().ResizeMode.Fixed)
         self.delegate.left_by_key.connect(self.keyPressEvent)
         self.header.left_by_key.connect(self._leave_header)
-        model.dataChanged.connect(lambda: self.verticalHeader().viewport().update())
+        model.columns_changed.connect(self._repaint)
+        model.lines_changed.connect(self.verticalHeader().viewport().update)
 
     def go_to(self, line: int, column: int, extends: bool = False) -> None:
         line, column = (
@@ -138,6 +139,15 @@ class Grid(QTableView):
                 painter.setPen(QPen(theme().colour("accent"), 2))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(1, 1, 0, 0))
+
+    def _repaint(self, places: list[int] | None) -> None:
+        for viewport in (self.viewport(), self.header.viewport()):
+            if places is None:
+                viewport.update()
+            for place in places or ():
+                viewport.update(
+                    self.columnViewportPosition(place), 0, self.columnWidth(place), viewport.height()
+                )
 
     def _paint_marks(self, painter: QPainter) -> None:
         """A gap is hatched; a cell that was not taken as written has a flag in its corner."""

@@ -1,7 +1,7 @@
 """Column headers that show the kind, role and distribution, open the column's menu, and can be renamed."""
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QHeaderView
 
 from engine.messages import _
@@ -19,6 +19,7 @@ _LEAVING = [Qt.Key[f"Key_{name}"] for name in ("Tab", "Backtab", "Return", "Ente
 class ColumnHeader(QHeaderView):
     menu_wanted = Signal(int, QPoint)
     renamed = Signal(int, str)
+    block_pasted = Signal()
     left_by_key = Signal(int, int)  # the column whose name was being typed, and the key
 
     def __init__(self, model: TableModel) -> None:
@@ -67,6 +68,10 @@ class ColumnHeader(QHeaderView):
             return False
         if event.type() is QEvent.Type.FocusOut and not QApplication.activePopupWidget():
             self.end_renaming()
+        elif _pastes_a_block(event):
+            self.end_renaming(keeps_it=False)
+            self.block_pasted.emit()
+            return True
         elif (
             isinstance(event, QKeyEvent) and event.type() is QEvent.Type.KeyPress and event.key() in _LEAVING
         ):
@@ -144,6 +149,14 @@ class ColumnHeader(QHeaderView):
     def _ask_for_menu(self, section: int) -> None:
         corner = QPoint(max(0, self.sectionViewportPosition(section)), self.height())
         self.menu_wanted.emit(section, self.mapToGlobal(corner))
+
+
+def _pastes_a_block(event: QEvent) -> bool:
+    is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+    text = (
+        QApplication.clipboard().text().strip() if is_paste and event.type() is QEvent.Type.KeyPress else ""
+    )
+    return "\t" in text or "\n" in text
 
 
 def _detail(column: Column) -> str:

@@ -35,7 +35,9 @@ class DataPanel(QWidget):
         self._widths: dict[tuple[int, str], int] = {}  # by each column's id and name
         self._placed: list[tuple[int, str]] = []
 
+        self._cells.lines_changed.connect(self._share_chosen_rows)
         grid.delegate.typed.connect(commands.type_in)
+        grid.header.block_pasted.connect(commands.paste)
         grid.header.renamed.connect(commands.rename)
         grid.selectionModel().selectionChanged.connect(self._share_chosen_rows)
         self._document.opened.connect(self._start_afresh)
@@ -74,7 +76,6 @@ class DataPanel(QWidget):
         )
         self._arrangement.setText(shown)
         self._arrangement_bar.setVisible(not view.is_plain)
-        self._share_chosen_rows()
 
     def _chosen_rows(self) -> Ints:
         return np.sort(self._cells.rows[self.grid.chosen_lines()])

@@ -3,7 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
 from engine.arrays import Flags, Ints
@@ -29,6 +29,10 @@ _TOP = QModelIndex()
 
 class TableModel(QAbstractTableModel):
     """A line is a row as it is shown: sorting and filtering make the two differ."""
+
+    lines_changed = Signal()
+    # Their places, or None for all. Qt's own signal would repaint the whole view for any long column.
+    columns_changed = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
@@ -129,14 +133,23 @@ class TableModel(QAbstractTableModel):
         table, row_view = document.table, document.row_view
         if table is self.table and row_view is self.row_view:
             return
-        if table.row_ids is not self.table.row_ids or row_view is not self.row_view:
-            self.rows = row_view.rows_in(table)
+        before, has_new_lines = (
+            self.table,
+            table.row_ids is not self.table.row_ids or row_view is not self.row_view,
+        )
         self.table, self.row_view = table, row_view
-        self._find_marked()
+        if has_new_lines:
+            self.rows = row_view.rows_in(table)
+            self._find_marked()
+            self.lines_changed.emit()
         self._resize(max(len(self.rows) + 1, _FEWEST_LINES), max(len(table.columns) + 1, _FEWEST_COLUMNS))
-        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self._columns - 1)
-        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, 0)
-        self._repaint()
+        is_alike = (
+            not has_new_lines and len(before.columns) == len(table.columns) and before.target is table.target
+        )
+        pairs = enumerate(zip(before.columns, table.columns, strict=False))
+        self.columns_changed.emit(
+            [place for place, (old, new) in pairs if old is not new] if is_alike else None
+        )
 
     def _resize(self, lines: int, columns: int) -> None:
         """Only ever at the far end, so that the view keeps its place and its open editor."""
@@ -158,8 +171,10 @@ class TableModel(QAbstractTableModel):
             self.endRemoveColumns()
 
     def _mark(self) -> None:
+        before = self._marked
         self._find_marked()
-        self._repaint()
+        if before is not None or self._marked is not None:
+            self.columns_changed.emit(None)
 
     def _find_marked(self) -> None:
         step, model = self._session.selection.followed_step, self._session.selection.model
@@ -167,7 +182,3 @@ class TableModel(QAbstractTableModel):
         self._marked = (
             np.isin(self.table.row_ids, model.data.table.row_ids[step.rows]) if step and model else None
         )
-
-    def _repaint(self) -> None:
-        if self._lines and self._columns:
-            self.dataChanged.emit(self.index(0, 0), self.index(self._lines - 1, self._columns - 1), [_INK])

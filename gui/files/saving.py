@@ -34,7 +34,7 @@ class Saver(QObject):
         if self._document.path is None:
             self.save_as(then)
         else:
-            self._write(self._document.path, then)
+            self.save_to(self._document.path, then)
 
     def save_as(self, then: Then = _nothing) -> None:
         start = (
@@ -43,7 +43,7 @@ class Saver(QObject):
         )
         kinds = [_("Chalktree project (*.chalktree)")]
         choose_file(
-            self._window, _("Save the project"), start, kinds, partial(self._write, then=then), to_save=True
+            self._window, _("Save the project"), start, kinds, partial(self.save_to, then=then), to_save=True
         )
 
     def after_leaving(self, go_on: Then) -> None:
@@ -66,9 +66,9 @@ class Saver(QObject):
         else:
             go_on()
 
-    def _write(self, path: Path, then: Then) -> None:
+    def save_to(self, path: Path, then: Then = _nothing) -> None:
         if self._is_saving:
-            self._waiting.append(partial(self._write, path, then))
+            self._waiting.append(partial(self.save_to, path, then))
             return
         self._document.typing_must_end.emit()
         saved, self._is_saving = self._session.results.fitted(), True

@@ -72,6 +72,7 @@ class ModelsPanel(QScrollArea):
             column(task, ModelList(session), buttons, self._details, STRETCH, look="paper", margins=(10, 8))
         )
         self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(17 * self.fontMetrics().horizontalAdvance("M"))
         session.selection.outcome_changed.connect(self._refresh)

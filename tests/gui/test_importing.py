@@ -73,7 +73,10 @@ def test_a_file_that_fails_offers_the_options(user, tmp_path):
     assert user.cells("Column 2") == ["big"]
 
 
-def test_a_paste_from_excel_becomes_a_table(user):
+@pytest.mark.parametrize("into_a_new_table", [False, True])
+def test_a_paste_from_excel_becomes_a_table(user, into_a_new_table):
+    if into_a_new_table:
+        user.click("Type in a table")
     user.paste((EXAMPLES / "weather.csv").read_text().replace(",", "\t").replace("\n", "\r\n"))
     assert user.nodes()[:2] == ["outlook", "humidity"]
 

@@ -3,11 +3,13 @@
 import csv
 from pathlib import Path
 
+import openpyxl
 import pandas as pd
 import pytest
 
 import engine
 import resources
+from engine.table.remarks import remarks_on
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
@@ -45,6 +47,27 @@ def write_csv(path, rows):
     with path.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows(rows)
     return path
+
+
+def write_xlsx(path, rows, merged=(), **sheets):
+    """Further sheets, by name, come first."""
+    book = openpyxl.Workbook()
+    for name, lines in {**sheets, "Sheet": rows}.items():
+        sheet = book["Sheet"] if name == "Sheet" else book.create_sheet(name, len(book.worksheets) - 1)
+        for line in lines:
+            sheet.append(line)
+    for area in merged:
+        book["Sheet"].merge_cells(area)
+    book.save(path)
+    return path
+
+
+def said(table):
+    return " ".join(map(str, remarks_on(table)))
+
+
+def contents(table):
+    return {name: texts(table, name) for name in table.names}
 
 
 def texts(table, name):

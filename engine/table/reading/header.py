@@ -117,7 +117,7 @@ def _is_two_row_header(block: Block, upper: int) -> bool:
     """The upper row groups columns, and the lower one could not name them all by itself."""
     if not (block.width_of(upper) and block.width_of(upper + 1)) or upper + 1 >= block.rows[-1]:
         return False
-    if block.evidence.verdict(upper).at_home or block.evidence.verdict(upper + 1).is_data:
+    if block.evidence.verdict(upper).is_data or block.evidence.verdict(upper + 1).is_data:
         return False
     above, below = ([block.sheet.text(row, c).strip() for c in block.columns] for row in (upper, upper + 1))
     groups = list(_spread(block, upper, True).values())

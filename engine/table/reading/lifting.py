@@ -23,7 +23,11 @@ def table_in(sheet: Sheet, layout: Layout, source: Source, progress: Progress) -
     if not layout.size:
         raise _no_rows(sheet, layout, source)
     merged = [] if Cleanup.MERGED_CELLS in source.options.skipped else _merged_in(sheet, layout)
-    cells = {place: written.take(layout.rows) for place, written in _unmerged(sheet, layout, merged).items()}
+    first, last = int(layout.rows[0]), int(layout.rows[-1])
+    rows = (
+        slice(first, last + 1) if last - first < len(layout.rows) else layout.rows
+    )  # a slice copies nothing
+    cells = {place: written.take(rows) for place, written in _unmerged(sheet, layout, merged).items()}
     columns, naming = guessed_columns(layout.names, cells, sheet.separator, sheet.kinds, progress)
     if all(column.gaps.all() for column in columns):
         raise DataError(
@@ -34,10 +38,10 @@ def table_in(sheet: Sheet, layout: Layout, source: Source, progress: Progress) -
             message("Mend the cells in Excel, or choose another sheet."),
         )
     notes = (
-        *_notes_on_sheet(sheet, layout, source),
         *layout.notes,
         *_notes_on_merges(merged, sheet, source),
         *naming,
+        *_notes_on_sheet(sheet, layout, source),
     )
     header_row = layout.header_rows[-1] + 1 if layout.header_rows else None
     found = replace(

@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 import main
-from tests.support.tables import EXAMPLES, ROOT
+from tests.support.tables import EXAMPLES, ROOT, TYPED
 
 WEATHER = EXAMPLES / "weather.csv"
 
@@ -94,3 +94,16 @@ def test_a_report_with_its_picture_and_the_self_test_need_no_screen(tmp_path):
     assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "The self-test passed.")
     assert (tmp_path / "window.png").read_bytes().startswith(b"\x89PNG")
     assert "There is no screen" in without_a_screen().stderr
+
+
+def test_a_saved_project_can_be_trained_and_explained_again(chalktree, tmp_path):
+    saved = tmp_path / "w.chalktree"
+    first = answer_of(chalktree, "train", WEATHER, "--method", "cart", "--test", "cv:7", "--save", saved)
+    assert answer_of(chalktree, "train", saved) == first
+    assert answer_of(chalktree, "train", saved, "--method", "id3")["leaves"] == 5
+
+
+def test_the_flags_for_reading(chalktree):
+    flags = ["--range", "A2:C", "--header-row", 0, "--skip-cleanup", "totals"]
+    answer = answer_of(chalktree, "inspect", TYPED / "15-total-row.xlsx", *flags)
+    assert (answer["rows"], answer["columns"][2]["sum"]) == (13, 2 * 1_784_450)

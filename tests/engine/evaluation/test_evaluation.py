@@ -49,3 +49,12 @@ def test_more_folds_than_rows_become_one_for_each_row_and_say_so():
     evaluation = engine.evaluate(engine.train(example("weather"), "id3"), "cv:20")
     assert evaluation.scheme == "cv:14"
     assert "only 14 rows" in str(evaluation.notes[0])
+
+
+def test_marked_rows_are_tested_by_a_model_that_never_saw_them():
+    marks = ["train"] * 4 + ["test"] * 3
+    table = table_of(x=[1, 2, 8, 9, 3, 7, 7.5], set=marks, y=list("aabbaac")).with_role("set", "ignored")
+    model = engine.train(table, "cart")
+    assert engine.evaluate(model, "training").accuracy == 1
+    scores = engine.evaluate(model, "column:set")
+    assert (scores.accuracy, scores.baseline, scores.training_accuracy) == (1 / 3, 2 / 3, 1)

@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 import engine
+from engine.evaluation.scheme import Scheme
+from engine.project.project import Project
 from engine.table.edits import with_texts
+from engine.table.tools import with_rows_marked
 from tests.support import spreadsheet
 from tests.support.tables import example, hard_case, table_of
 
@@ -18,6 +21,7 @@ AWKWARD = table_of(
     kind=["<=50K", "a*", "=1+1", ">50K", "ab", "<=50K", "a*", "=1+1", ">50K", "a*", "ab", "<=50K"],
 )
 AWKWARD = with_texts(AWKWARD, {0: (np.array([5]), ["YES"])})
+MARKED = with_rows_marked(example("weather"), np.array([2, 5, 8]), as_test=True)
 MODELS = {
     "weather": lambda: engine.train(example("weather"), "id3"),
     "pressure": lambda: engine.train(example("blood-pressure"), "cart"),
@@ -27,6 +31,7 @@ MODELS = {
     "votes": lambda: engine.train(example("votes"), "cart", settings={"max_depth": 2}),
     "awkward-id3": lambda: engine.train(AWKWARD, "id3", settings={"empty_branches": "parent_majority"}),
     "awkward-cart": lambda: engine.train(AWKWARD, "cart"),
+    "marked": lambda: Project(MARKED, scheme=Scheme(None, "set")).fit(Project.first(MARKED).recipes[0]),
     "unlabelled": lambda: engine.train(hard_case("missing-target"), "cart"),
     "control": lambda: engine.train(hard_case("control-characters").with_role("comment", "input"), "id3"),
 }

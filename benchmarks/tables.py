@@ -1,0 +1,115 @@
+"""Reading a large file, and working on it in the window."""
+
+import multiprocessing
+import resource
+import time
+import tracemalloc
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import xlsxwriter
+
+import engine
+from benchmarks.measuring import Result, best_in_turns, times_as_fast
+from engine.table.edits import with_texts
+
+_ROWS = 100_000
+_MB = 1e6
+
+
+def run() -> Iterator[Result]:
+    with TemporaryDirectory() as folder:
+        workbook, short, long = _files(Path(folder))
+        yield from _reading_a_workbook(workbook)
+        yield _ten_times_the_rows(short, long)
+        yield _memory_of_edits(engine.read_table(short))
+        yield from _in_the_window(short, Path(folder))
+
+
+def _files(folder: Path) -> tuple[Path, Path, Path]:
+    """Fifteen number columns and five of text."""
+    random = np.random.default_rng(0)
+    numbers = random.normal(50, 20, (15, _ROWS)).round(3).tolist()
+    words = random.choice(["north", "south", "east", "west"], (5, _ROWS)).tolist()
+    rows = [[f"c{place}" for place in range(20)], *zip(*numbers, *words, strict=True)]
+    with xlsxwriter.Workbook(folder / "table.xlsx") as book:
+        sheet = book.add_worksheet()
+        for place, row in enumerate(rows):
+            sheet.write_row(place, 0, row)
+    head, *lines = (",".join(map(str, row)) + "\n" for row in rows)
+    for name, copies in (("short.csv", 1), ("long.csv", 10)):
+        (folder / name).write_text(head + "".join(lines) * copies)
+    return folder / "table.xlsx", folder / "short.csv", folder / "long.csv"
+
+
+def _reading_a_workbook(path: Path) -> Iterator[Result]:
+    """Each reading has a new process, so that its peak is its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1) as pool:
+        runs = [pool.submit(_read, path, is_ours).result() for is_ours in (True, False, True, False, True)]
+    (our_time, our_peak), (peer_time, peer_peak) = min(runs[::2]), min(runs[1::2])
+    yield times_as_fast("Workbook of 100,000 × 20, against pandas with openpyxl", our_time, peer_time, 6)
+    yield Result("The same, peak memory", our_peak, peer_peak, "under 600 MB", our_peak < 600, "MB")
+
+
+def _read(path: Path, is_ours: bool) -> tuple[float, float]:
+    if is_ours:
+        read = engine.read_table
+    else:
+        from pandas import read_excel
+
+        read = partial(read_excel, engine="openpyxl")
+    start = time.perf_counter()
+    if len(read(path)) != _ROWS:
+        raise RuntimeError("Not all rows were read.")
+    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / _MB
+
+
+def _ten_times_the_rows(short: Path, long: Path) -> Result:
+    """The short file is read ten times in a row, so that a lucky moment cannot favour it."""
+    ours, peer = best_in_turns(
+        lambda: engine.read_table(long), lambda: [len(engine.read_table(short)) for _ in range(10)], rounds=3
+    )
+    case = "CSV of 1,000,000 × 20, against 100,000 × 20"
+    return Result(case, ours, peer / 10, "at most 12 times the time", ours <= 1.2 * peer)
+
+
+def _memory_of_edits(table: engine.Table) -> Result:
+    history = [table]
+    tracemalloc.start()
+    for row in range(100):
+        history.append(
+            with_texts(history[-1], {row % 20: (np.array([row]), ["1" if row % 20 < 15 else "west"])})
+        )
+    held = tracemalloc.get_traced_memory()[0] / _MB
+    tracemalloc.stop()
+    copies = 100 * sum(column.values.nbytes for column in table.columns) / _MB
+    return Result(
+        "Memory held by 100 edits, against 100 copies",
+        held,
+        copies,
+        "at most a tenth",
+        held <= copies / 10,
+        "MB",
+    )
+
+
+def _in_the_window(path: Path, folder: Path) -> Iterator[Result]:
+    from benchmarks.window import Bench  # not at the top, or the readers' processes would load Qt
+
+    with Bench(folder) as bench:
+        bench.open(path)
+        bench.window.workspace.lay_out(data_as_tab=True)  # as many cells on show as there can be
+        grid = bench.window.workspace.data.grid
+        lines = iter(np.random.default_rng(0).integers(0, _ROWS, 1000).tolist())
+
+        def edit() -> None:
+            grid.delegate.typed.emit(max(grid.rowAt(0), 0), 1, str(next(lines)))
+
+        yield bench.within(
+            "Scrolling 100,000 rows", lambda: grid.verticalScrollBar().setValue(next(lines)), 50
+        )
+        yield bench.within("Editing a cell of 100,000 rows", edit, 50)

@@ -1,0 +1,148 @@
+import errno
+import io
+import json
+import os
+import pickle
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+
+import engine
+from engine.export.table_file import save_table
+from engine.methods.registry import METHODS
+from engine.project.file import FORMAT_VERSION
+from tests.support import spreadsheet
+from tests.support.tables import ROOT, TYPED, contents, example, said, texts
+
+FIXTURES = ROOT / "tests" / "data" / "projects"
+
+
+def rewritten(path, part, change):
+    with zipfile.ZipFile(path) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    with zipfile.ZipFile(path, "w") as package:
+        for name, data in (parts | {part: change(parts[part])}).items():
+            package.writestr(name, data)
+    return path
+
+
+def npy(array):
+    np.save(stream := io.BytesIO(), array)
+    return stream.getvalue()
+
+
+@pytest.fixture
+def saved(tmp_path):
+    engine.save_project(engine.train(example("weather"), "id3"), tmp_path / "old.chalktree")
+    return tmp_path / "old.chalktree"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_project_of_every_version_opens_whole(version):
+    """The file holds 09-missing-markers.csv, with 会员 ignored and 华北 typed into row 7."""
+    project = engine.load_project(FIXTURES / f"version-{version}.chalktree")
+    table = project.table
+    assert (project.test, project.seed) == ("cv:3", 7)
+    assert [column.role for column in table.columns] == [
+        "input",
+        "ignored",
+        "input",
+        "input",
+        "input",
+        "target",
+    ]
+    assert texts(table, "地区")[6] == "华北"
+    assert texts(table, "年收入")[:3] == ["", "31500", "78250"]
+    assert "“N/A” in C5" in said(table)
+    id3, cart = project.models
+    assert (id3.method.name, cart.method.name, cart.settings.max_depth) == ("id3", "cart", 1)
+    assert len(project.fitted) == 2
+    assert list(id3.predict(table)) == texts(table, "批准")
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "file", ["churn.xlsx", "hard-cases/deep-tree.csv", "hard-cases/control-characters.csv"]
+)
+def test_what_is_saved_comes_back(tmp_path, method, file):
+    table = engine.read_table(TYPED.parent / file)
+    model = engine.train(table, method)
+    engine.save_project(model, tmp_path / "p.chalktree")
+    back = engine.load_project(tmp_path / "p.chalktree")
+    assert (contents(back.table), said(back.table), back.table.source) == (
+        contents(table),
+        said(table),
+        table.source,
+    )
+    assert np.array_equal(back.models[0].predict_proba(table), model.predict_proba(table))
+    assert back.models[0].settings == model.settings
+
+
+def test_a_project_finds_its_source_after_both_have_moved(tmp_path):
+    (tmp_path / "here").mkdir()
+    table = engine.read_table(shutil.copy(TYPED / "00-plain.csv", tmp_path / "here"))
+    engine.save_project(engine.train(table, "cart"), tmp_path / "here" / "p.chalktree")
+    there = (tmp_path / "here").rename(tmp_path / "there")
+    assert engine.load_project(there / "p.chalktree").table.source.path == str(there / "00-plain.csv")
+
+
+def test_a_newer_version_is_refused_by_name(saved):
+    newer = {"format": FORMAT_VERSION + 1, "saved_by": "9.1"}
+    with pytest.raises(engine.DataError, match=r"newer Chalktree \(9\.1\).*Update Chalktree"):
+        engine.load_project(rewritten(saved, "project.json", lambda _: json.dumps(newer)))
+
+
+@pytest.mark.parametrize(
+    ("part", "data"),
+    [
+        ("project.json", b"{"),
+        ("project.json", b"[]"),
+        ("row_ids.npy", pickle.dumps(list(range(14)))),
+        ("row_ids.npy", npy(np.array([print] * 14))),
+        ("columns/1/values.npy", npy(np.full(14, 99))),
+        ("models/1/parent.npy", npy(np.array([-1, 2, 1, 0, 1, 1, 3, 3]))),
+    ],
+    ids=range(6),
+)
+def test_damage_and_pickles_are_refused(saved, part, data):
+    with pytest.raises(engine.DataError, match="is damaged"):
+        engine.load_project(rewritten(saved, part, lambda _: data))
+
+
+WRITERS = {
+    "old.chalktree": engine.save_project,
+    "report.xlsx": engine.export_report,
+    "table.xlsx": lambda model, path: save_table(model.data.table, path),
+    "table.csv": lambda model, path: save_table(model.data.table, path),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize(
+    ("call", "code", "cause"),
+    [("fsync", errno.ENOSPC, "the disk is full"), ("replace", errno.EACCES, "If it is open in Excel")],
+)
+def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch, name, call, code, cause):
+    def fail(*_arguments):
+        raise OSError(code, os.strerror(code))
+
+    (tmp_path / name).write_bytes(b"earlier work")
+    monkeypatch.setattr(os, call, fail)
+    with pytest.raises(engine.DataError, match=cause):
+        WRITERS[name](engine.train(example("weather"), "id3"), tmp_path / name)
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [(name, b"earlier work")]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])
+@pytest.mark.parametrize("file", ["20-text-starting-with-equals.xlsx", "09-missing-markers.csv"])
+def test_a_saved_table_reads_back_the_same_and_holds_no_formula(tmp_path, name, file):
+    table = engine.read_table(TYPED / file)
+    save_table(table, tmp_path / name)
+    back = engine.read_table(tmp_path / name)
+    assert (contents(back), said(back)) == (contents(table), said(table))
+    if name == "t.csv":
+        assert ",=" not in (tmp_path / name).read_text("utf-8")
+    else:
+        assert not spreadsheet.formulas(tmp_path / name)
