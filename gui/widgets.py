@@ -123,7 +123,7 @@ def menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) -> QT
     made.setText(text)
     made.setToolTip(text)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    menu.aboutToHide.connect(made.clearFocus)
+    menu.aboutToHide.connect(lambda: made.window().setFocus())
     set_icon(made, icon)
     made.setMenu(menu)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -209,7 +209,7 @@ class Chooser(QComboBox):
         """After a click, the arrow keys should step the working and not change the choice."""
         super().hidePopup()
         if not self.window().isModal():
-            self.clearFocus()
+            self.window().setFocus()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
@@ -244,7 +244,7 @@ class Spinner(QSpinBox):
         is_handled = super().event(event)
         is_entered = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if (is_entered or event.type() is QEvent.Type.MouseButtonRelease) and not self.window().isModal():
-            self.clearFocus()
+            self.window().setFocus()
         return is_handled
 
     def wheelEvent(self, event: QWheelEvent) -> None:
