@@ -71,5 +71,5 @@ def _explained(error: OSError, path: Path) -> WriteError:
         )
     return WriteError(
         message("“{file}” could not be written ({reason}).", file=path.name, reason=error.strerror),
-        message("If it is open in Excel, close it there. Otherwise choose another name or folder."),
+        message("If it is open in another program, close it there. Otherwise choose another name or folder."),
     )

@@ -1,5 +1,6 @@
 """The few questions that need an answer before anything else can happen."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -46,5 +47,22 @@ def choose_file(
         )
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
+
+    def accept() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        # Qt takes the end of “homework 1.2” for a suffix.
+        if not to_save or any(f"*{path.suffix.lower()}" in re.findall(r"\*\.\w+", kind) for kind in kinds):
+            chosen(path)
+        elif (path := Path(f"{path}.{dialog.defaultSuffix()}")).exists():
+            question = _("Replace “{file}”?", file=path.name)
+            ask(
+                parent,
+                question,
+                _("A file of that name is already there."),
+                {_("Replace"): lambda: chosen(path)},
+            )
+        else:
+            chosen(path)
+
+    dialog.accepted.connect(accept)
     dialog.open()

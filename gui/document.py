@@ -66,7 +66,9 @@ class Document(QObject):
 
     def edit(self, description: str, after: Project, row_view: RowView | None = None) -> None:
         if after != self.project or row_view is not None:
-            self.history.push(_Edit(description, self, (after, row_view or self.row_view)))
+            self.history.push(
+                _Edit(description, self, (after, row_view or self.row_view.for_columns_of(after.table)))
+            )
 
     def edit_table(self, description: str, after: Table) -> None:
         self.edit(description, self.with_table(after))

@@ -53,6 +53,15 @@ class RowView:
         filters = {id: each for id, each in {**self.filters, column.id: wanted}.items() if each != Filter()}
         return replace(self, filters=filters)._arranged(table)
 
+    def for_columns_of(self, table: Table) -> "RowView":
+        """A sort or filter ends with its column."""
+        ids = {column.id for column in table.columns}
+        if self.filters.keys() <= ids and self.sorted_by in {*ids, None}:
+            return self
+        filters = {id: each for id, each in self.filters.items() if id in ids}
+        sorted_by = self.sorted_by if self.sorted_by in ids else None
+        return replace(self, sorted_by=sorted_by, filters=filters)._arranged(table)
+
     def rows_in(self, table: Table) -> Ints:
         """The places of the rows on show, in order. A row added since stands before its next neighbour."""
         if self.is_plain or not len(self._ids):

@@ -80,4 +80,7 @@ def _write_csv(table: Table, path: Path, progress: Progress) -> None:
 
 def inert(text: str) -> str:
     """A leading space keeps a spreadsheet from taking text for a formula. Reading trims it again."""
-    return " " + text if text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text) else text
+    is_like_a_formula = (
+        len(text) > 1 and text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+    )
+    return " " + text if is_like_a_formula else text

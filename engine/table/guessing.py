@@ -83,6 +83,10 @@ def numbered_name(place: int) -> str:
     return _("Column {n}", n=str(place + 1))
 
 
+def bands_name(name: str) -> str:
+    return _("{name} (bands)", name=name)
+
+
 def free_name(stem: str, taken: Collection[str]) -> str:
     names = (f"{stem} ({copy})" if copy > 1 else stem for copy in count(1))
     return next(name for name in names if name not in taken)

@@ -22,7 +22,7 @@ _WORDS_FOR_NO_NUMBER = {
     *("inf", "-inf", "+inf", "infinity", "-infinity"),
     *("无", "未知", "缺失", "不详", "暂无", "缺考"),
 }
-_WITH_A_UNIT = re.compile(r"-?[0-9][0-9.,]* ?([^\W\d_]{1,6}|°[CF]?)")
+_WITH_A_UNIT = re.compile(r"-?[0-9][0-9.,]* ?[万亿]?+([^\W\d_]{1,6}|°[CF]?)")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # leading zeros, or more digits than a number keeps
 _SHARE_OF_A_KIND = 0.8
 _FEWEST_ROWS_OF_TEXT = 6

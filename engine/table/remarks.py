@@ -1,5 +1,6 @@
 """Everything that the user should know about how a table was understood, each with its undoing."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,8 +13,12 @@ from engine.table.addresses import first_few
 from engine.table.column import Column, Kind, Role
 from engine.table.edits import first_row_looks_like_names, with_first_row_as_names
 from engine.table.note import Mend, Note
+from engine.table.spelling import CURRENCY, folded
 from engine.table.table import Table
+from engine.table.tools import with_gaps_filled_from_above
 
+_MOST_TEXTS_EXAMINED = 2000
+_SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "CNY": "¥", "RMB": "¥", "元": "¥"}
 _DAYS_OF_THIS_CENTURY = (36_526, 49_309)  # 2000 to 2034, as Excel counts them
 
 
@@ -24,7 +29,7 @@ def remarks_on(table: Table) -> list[Note]:
         text = message("If the first row holds the columns’ names, it should not count as data.")
         remarks.append(Note(text, Mend(message("Use it as names"), with_first_row_as_names)))
     for column in table.columns:
-        for find in (_unread_cells, _merged_spellings, _doubtful_spelling, _possible_dates, _guessed_role):
+        for find in _FINDERS:
             remarks += find(table, column)
     return remarks
 
@@ -115,6 +120,41 @@ def _possible_dates(table: Table, column: Column) -> Iterator[Note]:
             yield Note(text, _reading(message("Read as dates"), column, Kind.DATE))
 
 
+def _unlike_numbers(table: Table, column: Column) -> Iterator[Note]:
+    """What tells cells apart as written, and no longer does as numbers."""
+    if column.kind is not Kind.NUMBER or column.kind_is_chosen:
+        return
+    texts, name = column.cells.texts[:_MOST_TEXTS_EXAMINED], column.name
+    as_categories = _reading(message("Read as categories"), column, Kind.CATEGORY)
+    signs = dict.fromkeys(re.findall(CURRENCY, folded("\n".join(texts))))
+    if len({_SAME_CURRENCY.get(sign, sign) for sign in signs}) > 1:
+        text = message(
+            "“{name}” mixes the currencies {signs}, and they are not converted.",
+            name=name,
+            signs=quoted(signs),
+        )
+        yield Note(text, as_categories)
+    if tenth := next((text for text in texts if text.endswith(".10") and text[:-1] in texts), None):
+        text = message(
+            "In “{name}”, {one} and {other} are read as the same number.",
+            name=name,
+            one=tenth[:-1],
+            other=tenth,
+        )
+        yield Note(text, as_categories)
+
+
+def _written_once(table: Table, column: Column) -> Iterator[Note]:
+    """A pivot table names each group only in its first row."""
+    if column.kind.is_ordered or column.is_typed_in or column is not table.columns[0] or len(column) < 6:
+        return
+    named = len(column.known)
+    if 1 < named == len(column.labels) <= len(column) / 2 and not (column.gaps[0] or column.unread.any()):
+        name = column.name
+        text = message("“{name}” seems to name each group only in its first row.", name=name)
+        yield Note(text, Mend(message("Fill down"), lambda table: with_gaps_filled_from_above(table, name)))
+
+
 def _guessed_role(table: Table, column: Column) -> Iterator[Note]:
     name = column.name
     if column.why_role and not (column.is_typed_in and column.gaps.all()):
@@ -122,3 +162,14 @@ def _guessed_role(table: Table, column: Column) -> Iterator[Note]:
         yield Note(column.why_role, None if column.role is Role.TARGET or column.gaps.all() else use)
     if column.holds_class_codes:
         yield Note(message("The numbers in “{name}” are taken as the names of classes.", name=name))
+
+
+_FINDERS = (
+    _unread_cells,
+    _merged_spellings,
+    _doubtful_spelling,
+    _unlike_numbers,
+    _possible_dates,
+    _written_once,
+    _guessed_role,
+)

@@ -31,6 +31,7 @@ class ReadOptions:
     encoding: str | None = None
     skipped: frozenset[Cleanup] = frozenset()
     without_hidden: bool = False
+    has_two_header_rows: bool = False  # `header_row` and the next
 
     def skipping(self, cleanup: Cleanup) -> "ReadOptions":
         return replace(self, skipped=self.skipped | {cleanup})

@@ -11,12 +11,13 @@ from engine.digits import DAY_ZERO
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 _PADDING = "".join(map(chr, range(33)))  # spaces and control characters
-_CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?[$€£¥₩₹]|USD|EUR|GBP|CNY|RMB|CHF|元)"
+CURRENCY = r"(?:(?:US|HK|NT|R|A|C)?[$€£¥₩₹]|USD|EUR|GBP|CNY|RMB|CHF|元)"
 _NUMBER = re.compile(
-    rf"(?P<sign>[-+]?) ?(?:{_CURRENCY} ?)?(?P<late_sign>[-+]?)"
+    rf"(?P<sign>[-+]?) ?(?:{CURRENCY} ?)?(?P<late_sign>[-+]?)"
     r"(?P<digits>[0-9.,][0-9.,' ]*?)(?P<exponent>[eE][-+]?[0-9]+)?"
-    rf" ?(?:(?P<percent>%)|{_CURRENCY})?(?P<last_sign>-?)"
+    rf" ?(?P<scale>[%万亿]?) ?{CURRENCY}?(?P<last_sign>-?)"
 )
+_POWERS_OF_TEN = {"": 0, "%": -2, "万": 4, "亿": 8}
 _DIGITS = {
     False: re.compile(
         r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?"
@@ -70,7 +71,7 @@ class Spelling:
         if len(sign) > 1 or digits == ".":
             return math.nan
         # Shifting the exponent is exact, where dividing by 100 would turn 1.1% into 0.011000000000000001.
-        exponent = int((parts["exponent"] or "e0")[1:8]) - 2 * bool(parts["percent"])
+        exponent = int((parts["exponent"] or "e0")[1:8]) + _POWERS_OF_TEN[parts["scale"]]
         value = float(f"{sign}{digits}e{exponent}")
         return value if math.isfinite(value) else math.nan
 

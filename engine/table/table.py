@@ -12,7 +12,7 @@ from engine.messages import message, quoted
 from engine.table.addresses import address
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
-from engine.table.guessing import could_be_classes, guessed_columns, guessed_target
+from engine.table.guessing import bands_name, could_be_classes, guessed_columns, guessed_target
 from engine.table.note import Note
 from engine.table.source import Source
 from engine.table.spelling import Spelling
@@ -92,7 +92,8 @@ class Table:
         for column in (column for column in earlier.columns if column.name in names):
             if column.kind_is_chosen:
                 table = table.with_kind(column.name, column.kind, column.spelling)
-            if column.role_is_chosen or column.role is Role.TARGET:
+            has_lost_its_bands = bands_name(column.name) in set(earlier.names) - names
+            if (column.role_is_chosen or column.role is Role.TARGET) and not has_lost_its_bands:
                 table = table.with_role(column.name, column.role)
         return table if table.target else table.with_guessed_target()
 

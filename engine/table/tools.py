@@ -14,6 +14,7 @@ from engine.messages import _, message
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
 from engine.table.edits import with_cells, with_column_added, with_texts, without_rows
+from engine.table.guessing import bands_name
 from engine.table.marks import marks_column, test_labels, train_labels
 from engine.table.spelling import Spelling, trimmed
 from engine.table.table import Table
@@ -69,7 +70,7 @@ def with_bands(
     cells = Cells.of(names).take(bands.clip(0))
     cells = Cells.lean(cells.numbers, np.where(bands < 0, -1, cells.codes).astype(np.int32), cells.texts)
     role = Role.TARGET if column.role is Role.TARGET else Role.INPUT
-    banded = Column.of(0, _("{name} (bands)", name=name), cells, Kind.CATEGORY, role, Spelling())
+    banded = Column.of(0, bands_name(name), cells, Kind.CATEGORY, role, Spelling())
     banded = replace(banded, kind_is_chosen=True, role_is_chosen=True)
     return with_column_added(table.with_role(name, Role.IGNORED), table.names.index(name) + 1, banded)
 

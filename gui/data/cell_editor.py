@@ -10,14 +10,8 @@ from engine.table.column import Kind
 from gui.data.table_model import Index, TableModel
 
 _KEY = Qt.Key
-_ALWAYS_LEAVING = (
-    _KEY.Key_Tab,
-    _KEY.Key_Backtab,
-    _KEY.Key_Return,
-    _KEY.Key_Enter,
-    _KEY.Key_Up,
-    _KEY.Key_Down,
-)
+_ENTER = (_KEY.Key_Return, _KEY.Key_Enter)
+_ALWAYS_LEAVING = (*_ENTER, _KEY.Key_Tab, _KEY.Key_Backtab, _KEY.Key_Up, _KEY.Key_Down)
 _MOST_COMPLETIONS = 2000
 
 
@@ -25,7 +19,8 @@ class CellEditor(QLineEdit):
     """As in Excel, typing the start of just one known category fills in the rest, selected."""
 
     def __init__(self, parent: QWidget, categories: Sequence[str], is_typing_over: bool) -> None:
-        super().__init__(parent, frame=False)
+        super().__init__(parent)
+        self.setProperty("look", "cell")
         self.is_typing_over, self.has_its_text = is_typing_over, False
         self._categories = categories
         self._typed = ""
@@ -55,6 +50,7 @@ class CellEditor(QLineEdit):
 
 class CellDelegate(QStyledItemDelegate):
     typed = Signal(int, int, str)  # line, column and text
+    typed_for_all = Signal(str)  # the selected cells
     left_by_key = Signal(object)
 
     def __init__(self, model: TableModel, parent: QWidget) -> None:
@@ -93,6 +89,10 @@ class CellDelegate(QStyledItemDelegate):
             )
             if event.key() == _KEY.Key_F2:
                 editor.is_typing_over = False
+            elif event.key() in _ENTER and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+                self.closeEditor.emit(editor)
+                self.typed_for_all.emit(editor.value())
+                return True
             elif event.key() in _ALWAYS_LEAVING or (is_sideways and editor.is_typing_over):
                 self.commitData.emit(editor)
                 self.closeEditor.emit(editor)

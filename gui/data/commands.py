@@ -40,6 +40,15 @@ class Commands:
             _("Type “{text}”", text=text[:30]), lambda table: self._written(table, line, place, [[text]])
         )
 
+    def type_in_all(self, text: str) -> None:
+        def filled(table: Table) -> Table:
+            for lines, places in self._grid.blocks():
+                lines, places = self._within_the_table(lines, places)
+                table = self._written(table, lines[0], places[0], [[text] * len(places)] * len(lines))
+            return table
+
+        self.change(_("Type “{text}”", text=text[:30]), filled)
+
     def rename(self, place: int, name: str) -> None:
         self.change(
             _("Name a column “{name}”", name=name),
@@ -95,6 +104,12 @@ class Commands:
 
         self.change(_("Fill down"), filled)
 
+    def insert(self) -> None:
+        (self.insert_columns if self._grid.has_whole_columns() else self.insert_rows)()
+
+    def delete(self) -> None:
+        (self.delete_columns if self._grid.has_whole_columns() else self.delete_rows)()
+
     def insert_rows(self) -> None:
         rows = self._chosen_rows()
         before, count = int(rows[0]) if len(rows) else len(self._document.table), max(len(rows), 1)
@@ -144,14 +159,18 @@ class Commands:
         block, here = pasted_block(QGuiApplication.clipboard().text()), self._grid.currentIndex()
         if not self._grid.blocks():
             self._grid.go_to(here.row(), here.column())
-        lines, places = self._grid.blocks()[0]
-        if len(lines) == self._cells.rowCount():
-            lines = lines[: len(self._cells.rows) or 1]
-        if len(places) == self._cells.columnCount():
-            places = places[: len(table.columns)]
+        lines, places = self._within_the_table(*self._grid.blocks()[0])
         if len(lines) % len(block) == 0 == len(places) % len(block[0]):
             block = [line * (len(places) // len(line)) for line in block] * (len(lines) // len(block))
         return self._written(table, lines[0], places[0], block)
+
+    def _within_the_table(self, lines: range, places: range) -> tuple[range, range]:
+        """A whole row or column ends where the table does."""
+        if len(lines) == self._cells.rowCount():
+            lines = lines[: len(self._cells.rows) or 1]
+        if len(places) == self._cells.columnCount():
+            places = places[: len(self._cells.table.columns) or 1]
+        return lines, places
 
     def _written(self, table: Table, line: int, place: int, block: Sequence[Sequence[str]]) -> Table:
         """Past the last row or column, the table grows."""

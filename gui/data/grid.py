@@ -83,6 +83,13 @@ class Grid(QTableView):
             {c for _lines, columns in self.blocks() for c in columns if c < len(self.cells.table.columns)}
         )
 
+    def has_whole_columns(self) -> bool:
+        blocks = self.blocks()
+        return bool(blocks) and all(
+            len(lines) == self.cells.rowCount() and len(places) < self.cells.columnCount()
+            for lines, places in blocks
+        )
+
     def end_typing(self) -> None:
         self.header.end_renaming()
         if isinstance(editor := self.indexWidget(self.currentIndex()), CellEditor):
@@ -90,6 +97,12 @@ class Grid(QTableView):
             self.closeEditor(editor, self.delegate.EndEditHint.NoHint)
 
     def edit(self, index: Index, trigger: _TRIGGER, event: QEvent) -> bool:  # type: ignore[override]
+        is_typed = trigger is _TRIGGER.AnyKeyPressed and (
+            not isinstance(event, QKeyEvent) or bool(event.text())
+        )
+        if is_typed and len(blocks := self.blocks()) == 1:  # as in Excel, into the selection's first cell
+            index = self.cells.index(blocks[0][0][0], blocks[0][1][0])
+            self.selectionModel().setCurrentIndex(index, _FLAG.NoUpdate)
         self.delegate.is_typing_over = trigger is _TRIGGER.AnyKeyPressed
         is_open = super().edit(index, trigger, event)
         if isinstance(editor := self.indexWidget(index), CellEditor) and not editor.is_typing_over:
@@ -130,6 +143,11 @@ class Grid(QTableView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._tabbed_from = None
         super().mousePressEvent(event)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        for index in (current, previous):  # the outline reaches past the cell
+            self.viewport().update(self.visualRect(index).adjusted(-2, -2, 2, 2))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -43,9 +43,11 @@ class TableMenus(QObject):
             on_cells(_("Fill down"), commands.fill_down, ["Ctrl+D"]),
         ]
         self.rows = [
-            self._action(_("Insert rows"), commands.insert_rows, ["Ctrl++"]),
-            on_rows(_("Delete rows"), commands.delete_rows, ["Ctrl+-"]),
+            self._action(_("Insert rows"), commands.insert_rows),
+            on_rows(_("Delete rows"), commands.delete_rows),
         ]
+        self._action(_("Insert"), commands.insert, ["Ctrl++"])
+        self._action(_("Delete"), commands.delete, ["Ctrl+-"])
         self.marks = [
             on_rows(_("Mark rows as train"), partial(commands.mark_chosen, as_test=False)),
             on_rows(_("Mark rows as test"), partial(commands.mark_chosen, as_test=True)),

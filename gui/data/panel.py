@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.arrays import Ints
 from engine.messages import _
+from engine.table.column import Kind, Role
 from gui.data.commands import Commands
 from gui.data.find_bar import FindBar
 from gui.data.grid import Grid
@@ -34,9 +35,11 @@ class DataPanel(QWidget):
         stack_in(self, self.find_bar, self._arrangement_bar, grid, grows=grid)
         self._widths: dict[tuple[int, str], int] = {}  # by each column's id and name
         self._placed: list[tuple[int, str]] = []
+        self._roles: dict[int, tuple[Role, Kind]] = {}  # a longer word for either needs a wider header
 
         self._cells.lines_changed.connect(self._share_chosen_rows)
         grid.delegate.typed.connect(commands.type_in)
+        grid.delegate.typed_for_all.connect(commands.type_in_all)
         grid.header.block_pasted.connect(commands.paste)
         grid.header.renamed.connect(commands.rename)
         grid.selectionModel().selectionChanged.connect(self._share_chosen_rows)
@@ -69,8 +72,14 @@ class DataPanel(QWidget):
                 )
             for place in range(len(keys), self._cells.columnCount()):
                 self.grid.setColumnWidth(place, _SPARE_WIDTH)
+        for place, column in enumerate(table.columns):
+            if self._roles.get(column.id, (column.role, column.kind)) != (column.role, column.kind):
+                self.grid.setColumnWidth(
+                    place, max(self.grid.columnWidth(place), self.grid.header.natural_width(column))
+                )
+        self._roles = {column.id: (column.role, column.kind) for column in table.columns}
         shown = _(
-            "Rows on show: {shown} of {rows}. Models use the table as it is.",
+            "Rows on show: {shown} of {rows}. Models still use all rows.",
             shown=len(self._cells.rows),
             rows=len(table),
         )

@@ -1,5 +1,6 @@
 """Import options: how a file is to be read, beside a preview of the result."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -28,6 +29,7 @@ _SEPARATORS = {
     "\t": message("Tab"),
     "|": message("Vertical bar"),
     " ": message("Spaces"),
+    "  ": message("Two spaces or more"),
     "，": message("Chinese comma"),
 }
 _ENCODINGS = {
@@ -62,7 +64,7 @@ class ImportDialog(FormDialog[ReadOptions]):
         self._sheet = self.add_chooser(_("Sheet"), list(filter(None, [source.sheet or options.sheet])))
         self._range = self.add_entry(_("Range"), str(options.area or ""))
         self._has_header = self.add_tick(_("The table has a header"), options.header_row != NO_HEADER)
-        self._header = self.add_entry(_("Header row"), str(options.header_row or ""))
+        self._header = self.add_entry(_("Header row"), _header_text(options))
         self._separator = self._add_choice(_("Separator"), _SEPARATORS, options.separator)
         self._encoding = self._add_choice(_("Encoding"), _ENCODINGS, options.encoding)
         self._cleanups = {
@@ -85,20 +87,22 @@ class ImportDialog(FormDialog[ReadOptions]):
         self.present(beside=self._preview)
 
     def outcome(self) -> ReadOptions:
-        row = folded(self._header.text())
-        if row and not (row.isdecimal() and len(row) < 9):
+        typed = folded(self._header.text())
+        rows = re.fullmatch(r"(?:([0-9]{1,8})(?: ?[-–,] ?([0-9]{1,8}))?)?", typed)
+        if not rows or (rows[2] and int(rows[2]) != int(rows[1]) + 1):
             raise DataError(
-                message("There is no row {row}.", row=row),
-                message("Give the header’s row as Excel numbers it."),
+                message("The header cannot be in “{rows}”.", rows=typed),
+                message("Give its row as Excel numbers it, or two rows in a run, such as 3-4."),
             )
         return ReadOptions(
             self._sheet.currentText() or None,
             Area.parse(self._range.text()) if self._range.text().strip() else None,
-            (int(row) if row else None) if self._has_header.isChecked() else NO_HEADER,
+            (int(rows[1]) if typed else None) if self._has_header.isChecked() else NO_HEADER,
             self._separator.currentData(),
             self._encoding.currentData(),
             frozenset(name for name, box in self._cleanups.items() if not box.isChecked()),
             self._without_hidden.isChecked(),
+            has_two_header_rows=bool(rows[2]),
         )
 
     def preview(self) -> None:
@@ -168,3 +172,8 @@ class ImportDialog(FormDialog[ReadOptions]):
         self._preview.show_sheet(Sheet({}), Layout((), np.empty(0, np.intp), {}))
         self._summary.clear()
         self.show_problem(problem)
+
+
+def _header_text(options: ReadOptions) -> str:
+    row = options.header_row
+    return "" if not row else f"{row}-{row + 1}" if options.has_two_header_rows else str(row)

@@ -107,7 +107,7 @@ class Opener(QObject):
 
         if source.is_edited:
             detail = _(
-                "Your edits to cells are not in the file, so they will be replaced. Undo brings them back."
+                "Your edits and added columns are not in the file, so they will go. Undo brings them back."
             )
             ask(self._window, _("Read “{file}” again?", file=source.name), detail, {_("Read again"): read})
         else:
@@ -153,7 +153,7 @@ class Opener(QObject):
     def _show(self, opened: FittedProject, path: Path | None = None) -> None:
         self._session.jobs.drop("open")
         self._banner.dismiss()
-        self._document.open(opened, path)
+        self._document.open(opened, path, is_modified=path is None and bool(opened.table.source.pasted))
         file = path or Path(opened.table.source.path)
         if file.name and not file.is_relative_to(resources.FOLDER):
             self._preferences.note_file(file)

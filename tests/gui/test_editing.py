@@ -4,7 +4,7 @@ from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QListWidget
 
-from tests.support.user import CTRL, LEFT, PLAIN
+from tests.support.user import CTRL, LEFT, PLAIN, SHIFT
 
 
 def test_an_edit_retrains_and_undo_and_redo_follow(weather):
@@ -199,3 +199,23 @@ def test_rows_can_be_deleted_while_a_step_marks_them(weather):
     weather.select((5, "day"), (14, "day"))
     weather.choose("Delete rows")
     assert weather.nodes() == ["outlook", "no", "yes", "yes"]
+
+
+def test_typing_goes_to_the_first_selected_cell_and_with_control_to_all(weather):
+    weather.click_cell(1, "outlook")
+    weather.press("Down", SHIFT)
+    weather.type("Fog\n")
+    assert weather.cells("outlook")[:2] == ["Fog", "sunny"]
+    weather.select((3, "outlook"), (4, "outlook"))
+    weather.type("Hail")
+    weather.press("Return", CTRL)
+    assert weather.cells("outlook")[:5] == ["Fog", "sunny", "Hail", "Hail", "rainy"]
+
+
+def test_the_delete_key_of_rows_deletes_a_selected_column_and_ends_its_sort(weather):
+    days = weather.cells("day")
+    weather.column_menu("outlook", "Sort ascending")
+    weather.data.selectColumn(weather.headings().index("outlook"))
+    weather.press("Minus", CTRL)
+    assert "outlook" not in weather.headings()
+    assert weather.cells("day") == days

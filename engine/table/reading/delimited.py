@@ -21,8 +21,10 @@ from engine.table.note import Note
 from engine.table.reading.sheet import Sheet, gathered
 
 SPACES = " "  # as a separator: any run of spaces and tabs
+_ALIGNED = "  "  # as a separator: two spaces or more, so that a cell may hold single ones
 SEPARATORS = ("\t", ";", ",", "|", "，")
 _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line that Excel obeys
+_NAMES_A_COUNTER = re.compile(r"(?i)(?:\b|_)(?:id|no|row|index)$|号")
 _LONGEST_LINE = 4_000_000
 _LAST_LINE = "\x04end\x04"  # comes out as a row of its own unless a quotation mark is still open
 _MOST_DISTINCT_KEPT_AS_TEXT = 100
@@ -41,8 +43,14 @@ def read_delimited(
         separator, start = separator or named[1], start[1:]
     separator = separator or _likeliest_separator(start, may_use_spaces)
     rows = _closed(rows_of(chain(start, lines, [_LAST_LINE]), separator))
+    notes = []
+    if _has_row_names(start, separator):
+        rows = chain([["", *next(rows)]], rows)
+        notes.append(
+            Note(message("The header is one name short, so the first column is taken as row names."))
+        )
     columns = gathered(rows, after_rows, partial(_cells_of, separator=separator))
-    return Sheet(columns, separator=separator, notes=tuple(_swallowed_rows(columns, separator)))
+    return Sheet(columns, separator=separator, notes=(*notes, *_swallowed_rows(columns, separator)))
 
 
 def pasted_block(text: str) -> list[list[str]]:
@@ -59,6 +67,8 @@ def pasted_block(text: str) -> list[list[str]]:
 def rows_of(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == SPACES:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+    elif separator == _ALIGNED:
+        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines), "\t"
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
@@ -90,14 +100,30 @@ def _likeliest_separator(lines: list[str], may_use_spaces: bool) -> str:
             widths.update(len(row) for row in rows_of(lines, separator) if len(row) > 1)
         return max(((count, width) for width, count in widths.items()), default=(0, 1))
 
-    found = {separator: regularity(separator) for separator in (*SEPARATORS, SPACES)}
+    found = {separator: regularity(separator) for separator in (*SEPARATORS, SPACES, _ALIGNED)}
     filled = sum(bool(line.strip()) for line in lines)
     best = max(SEPARATORS, key=lambda separator: found[separator][0])
-    if may_use_spaces and found[SPACES][0] >= max(0.9 * filled, found[best][0]):
+    if may_use_spaces and found[SPACES][0] >= max(min(0.9 * filled, max(filled - 1, 3)), found[best][0]):
         is_padded = best == "\t" and found[SPACES][1] > 2 * found[best][1]
         if is_padded or 2 * found[best][0] < filled:
             return SPACES
+    if may_use_spaces and found[_ALIGNED][0] >= 0.9 * filled > 2 * found[best][0]:
+        return _ALIGNED
     return best if found[best][0] else ","
+
+
+def _has_row_names(lines: list[str], separator: str) -> bool:
+    """R writes them under no heading at all, and in quotation marks or counting from 1."""
+    with suppress(csv.Error, ValueError):
+        header, *rows = filter(None, rows_of(lines, separator))
+        names = [row[0] for row in rows]
+        is_short = len(header) > 1 and all(len(row) == len(header) + 1 and row[-1] for row in rows)
+        is_like_r = lines[1][:1] == '"' if rows else False
+        is_counted = names == [str(n) for n in range(1, len(rows) + 1)] and not _NAMES_A_COUNTER.search(
+            header[0]
+        )
+        return is_short and len(set(names)) == len(names) > 1 and (is_like_r or is_counted)
+    return False
 
 
 def _closed(rows: Iterator[list[str]]) -> Iterator[list[str]]:

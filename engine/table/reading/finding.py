@@ -11,9 +11,10 @@ from engine.messages import Listing, Message, counted, message
 from engine.table.addresses import Area, address, column_letters, first_few, row_list
 from engine.table.note import Note, Reread
 from engine.table.reading.blocks import Block, separated
-from engine.table.reading.extra_rows import notes_among, repeated_headers, totals_among
-from engine.table.reading.header import Header, found_header, is_row_of_units, names_in
+from engine.table.reading.extra_rows import notes_among, repeated_headers
+from engine.table.reading.header import Header, found_header, names_in, rows_of_units
 from engine.table.reading.sheet import Sheet
+from engine.table.reading.totals import totals_among
 from engine.table.source import NO_HEADER, Cleanup, ReadOptions
 
 _MOST_BLOCKS_OFFERED = 3
@@ -75,7 +76,8 @@ class _Finder:
     def _header(self, block: Block) -> Header:
         given = self._options.header_row
         if given is not None:
-            return Header((), 0) if given == NO_HEADER else Header((given - 1,), given)
+            rows = tuple(range(given - 1, given + self._options.has_two_header_rows))
+            return Header((), 0) if given == NO_HEADER else Header(rows, rows[-1] + 1)
         header = found_header(block, is_at_the_top=self._options.area is not None)
         if not header.rows:
             first = str(header.first_data_row + 1)
@@ -92,7 +94,9 @@ class _Finder:
         offered = [block for block in others[:_MOST_BLOCKS_OFFERED] if len(block.rows) > 2 < block.size - 2]
         for block in offered:
             text = message("Another block of cells, {cells}, was left out.", cells=block.area.name)
-            self._say(text, message("Read that block"), area=block.area, header_row=None)
+            self._say(
+                text, message("Read that block"), area=block.area, header_row=None, has_two_header_rows=False
+            )
         if rest := [block.area for block in others if block not in offered]:
             text = message(
                 "Cells apart from the table were left out: {cells}.", cells=first_few(rest, lambda a: a.name)
@@ -122,9 +126,7 @@ class _Finder:
     def _records(self, block: Block, header: Header) -> Ints:
         rows = block.rows[block.rows >= header.first_data_row]
         finders: dict[Cleanup, Callable[[Ints], Ints]] = {
-            Cleanup.UNITS: lambda rows: rows[
-                : bool(header.rows and len(rows) and is_row_of_units(block, rows[0]))
-            ],
+            Cleanup.UNITS: lambda rows: rows_of_units(block, rows) if header.rows else rows[:0],
             Cleanup.REPEATED_HEADERS: lambda rows: repeated_headers(block, header.rows, rows),
             Cleanup.TOTALS: lambda rows: totals_among(block, rows),
             Cleanup.NOTES: lambda rows: notes_among(block, rows),
@@ -195,8 +197,11 @@ class _Finder:
 def _left_out(cleanup: Cleanup, rows: Ints) -> Message:
     n, listed = len(rows), row_list(rows)
     return {
-        Cleanup.UNITS: message(
-            "Row {rows} explains the columns or gives their units, and was left out.", rows=listed
+        Cleanup.UNITS: counted(
+            "Row {rows} explains the columns or gives their units, and was left out.",
+            "Rows {rows} explain the columns, and were left out.",
+            n,
+            rows=listed,
         ),
         Cleanup.REPEATED_HEADERS: counted(
             "Row {rows} repeats the header, and was left out.",

@@ -3,12 +3,16 @@
 import re
 from dataclasses import dataclass
 
+from engine.arrays import Ints
 from engine.table.reading.blocks import Block
 from engine.table.reading.evidence import Sort, sort_of
 
 _MOST_ROWS_EXAMINED = 60
 _LONGEST_PREAMBLE = 15
 _UNIT_OR_RULE = re.compile(r"[(\[（].*[)\]）]|:?[-=–—]+:?|%")
+_LABEL_AND_VALUE = re.compile(r"[^\W\d]{2,5}:(?=[^\W_])(?<![a-z]:)|[a-z ]{2,20}: \d")
+_FULL_MARKS = re.compile(r"满分|分值|out of|points possible|(?:full|max\.?|maximum) (?:marks?|points|score)")
+_FROM_A_SURVEY = re.compile(r'(?:open-ended )?response|\{"importid":.*')
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Header:
 
 def found_header(block: Block, is_at_the_top: bool) -> Header:
     wide = block.rows[block.is_wide][:_MOST_ROWS_EXAMINED].tolist()
+    wide = [row for row in wide if not _holds_details(block, row)] or wide
     data = next((row for row in wide if block.evidence.verdict(row).is_data), None)
     if is_at_the_top:
         top = int(block.rows[0])
@@ -40,13 +45,26 @@ def names_in(block: Block, header: Header) -> dict[int, str]:
     return {c: " ".join(dict.fromkeys(filter(None, (line[c] for line in lines)))) for c in block.columns}
 
 
-def is_row_of_units(block: Block, row: int) -> bool:
-    """Whether the row under the header explains the columns, and is not a record."""
+def rows_of_units(block: Block, rows: Ints) -> Ints:
+    """The rows under the header that explain the columns, and are not records. Survey tools write two."""
+    for count in (2, 1):
+        if len(rows) > count and _explains_the_columns(block, int(rows[count - 1]), may_be_units=count == 1):
+            return rows[:count]
+    return rows[:0]
+
+
+def _explains_the_columns(block: Block, row: int, may_be_units: bool) -> bool:
     evidence = block.evidence
     texts, verdict = evidence.texts(row), evidence.verdict(row)
-    if verdict.at_home or row == block.rows[-1]:
+    if may_be_units and _FULL_MARKS.fullmatch(next(filter(None, texts), "")):
+        return True
+    if verdict.at_home or not any(texts):
         return False
-    if any(texts) and all(_UNIT_OR_RULE.fullmatch(text) for text in texts if text):
+    if 2 * sum(bool(_FROM_A_SURVEY.fullmatch(text)) for text in texts) >= sum(map(bool, texts)):
+        return True
+    if not may_be_units:
+        return False
+    if all(_UNIT_OR_RULE.fullmatch(text) for text in texts if text):
         return True
     beside = [text for text, figures in zip(texts, evidence.figures, strict=True) if not figures]
     return verdict.words_for_figures >= (2 if any(beside) else 1)
@@ -64,6 +82,14 @@ def _fullest(block: Block, candidates: list[int], is_sure: bool) -> int:
         if is_better or _follows_details(block, row, best):
             best = row
     return best
+
+
+def _holds_details(block: Block, row: int) -> bool:
+    """Whether the row is pairs such as “Account:” and its value."""
+    texts = list(filter(None, block.evidence.texts(row)))
+    if len(texts) < 2 or texts[1].endswith(":"):
+        return False
+    return all(text.endswith(":") for text in texts[::2]) or all(map(_LABEL_AND_VALUE.match, texts))
 
 
 def _follows_details(block: Block, row: int, best: int) -> bool:
@@ -107,7 +133,7 @@ def _first_record(block: Block, first_wide: int) -> int:
 
 
 def _with_second_row(block: Block, row: int, may_look_up: bool) -> Header:
-    for upper in [row - 1] * may_look_up + [row]:
+    for upper in [row] + [row - 1] * may_look_up:
         if _is_two_row_header(block, upper):
             return Header((upper, upper + 1), upper + 2)
     return Header((row,), row + 1)

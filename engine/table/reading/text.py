@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -18,6 +19,12 @@ from engine.table.reading.delimited import read_delimited
 from engine.table.reading.sheet import Sheet
 from engine.table.source import ReadOptions
 
+# Those that spreadsheets write. Among all there are, a few accents in a short file pass for Thai or Hebrew.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1250", "cp1251", "cp1252", "mac-roman"),
+)
+_detect = partial(chardet.detect, prefer_superset=True, include_encodings=_ENCODINGS)
 _MARKUP = re.compile(
     r"\s*<(?:!doctype|\?xml|html|head|meta|table)\b|\s*[\[{]\s*[{\"][^\n]*\":|%PDF-", re.IGNORECASE
 )
@@ -25,9 +32,7 @@ _MARKUP = re.compile(
 
 def read_text(path: Path, options: ReadOptions, progress: Progress) -> Sheet:
     data = path.read_bytes()
-    encoding = (
-        options.encoding or chardet.detect(data, max_bytes=len(data) + 1, prefer_superset=True)["encoding"]
-    )
+    encoding = options.encoding or _detect(data, max_bytes=len(data) + 1)["encoding"]
     if encoding is None:
         raise _not_a_table(path)
     raw = io.BytesIO(data)

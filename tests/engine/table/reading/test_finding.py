@@ -100,3 +100,99 @@ def test_a_range_and_a_header_row_are_obeyed(tmp_path):
     }
     assert len(engine.read_table(path, header_row=0)) == 7
     assert engine.read_table(path, header_row=3).names[:2] == ["north", "large"]
+
+
+MARKS = [["name", "maths", "art"], ["Ann", 70, 64], ["Bruno", 85, 91], ["Chen", 62, 77], ["Dana", 91, 58]]
+PUPILS = ["Ann", "Bruno", "Chen", "Dana"]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        [["Max", 66, 80]],
+        [["Min", 66, 80], ["Omar", 71, 71]],
+        [["Eve"], ["Finn", "缺考", "缺考"]],
+    ],
+)
+def test_the_last_pupils_stay(tmp_path, more):
+    table = engine.read_table(write_csv(tmp_path / "t.csv", MARKS + more))
+    assert contents(table)["name"] == PUPILS + [row[0] for row in more]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*MARKS, ["Max", 91, 91], ["Min", 62, 58]],
+        [*MARKS, ["班级平均", 77, 72.5], ["标准差", 13.3, 14.7], ["CV%", 17.3, 20.3], ["n", 4, 4]],
+        [MARKS[0], ["满分", 100, 100], *MARKS[1:]],
+        [MARKS[0], ["Class A"], *MARKS[1:3], ["Class B"], *MARKS[3:]],
+        [*MARKS[:3], [None, 155, 155], *MARKS[3:], [None, 153, 135]],
+        [MARKS[0], ["Your name?", "Maths?", "Art?"], ['{"ImportId":"a"}'] * 3, *MARKS[1:]],
+        [["Account:", "Main", "Currency:", "EUR"], [], *MARKS],
+    ],
+)
+def test_only_the_pupils_stay(tmp_path, rows):
+    assert contents(engine.read_table(write_csv(tmp_path / "t.csv", rows)))["name"] == PUPILS
+
+
+def test_a_firm_called_total_stays(tmp_path):
+    rows = [
+        ["firm", "sector", "staff"],
+        ["Acme", "oil", 7],
+        ["Total", None, 12],
+        ["Bolt", "cars", 4],
+        ["Cog", "cars", 5],
+    ]
+    assert len(engine.read_table(write_csv(tmp_path / "t.csv", rows))) == 4
+
+
+def test_a_record_that_equals_the_sums_by_chance_stays(tmp_path):
+    rows = [HEAD, *BODY, ["north", "large", 136, 28, "yes"]]
+    assert len(engine.read_table(write_csv(tmp_path / "t.csv", rows))) == 7
+
+
+def test_a_header_of_two_rows_under_a_line_of_details(tmp_path):
+    rows = [
+        ["期末成绩"],
+        ["班主任：王", None, "日期：1月"],
+        ["name", "score"],
+        [None, "maths", "art"],
+        *MARKS[1:],
+    ]
+    table = engine.read_table(write_xlsx(tmp_path / "t.xlsx", rows, ("A1:C1", "A2:B2", "A3:A4", "B3:C3")))
+    assert table.names == ["name", "score maths", "score art"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"city" "size"\n"a" "New York" 8\n"b" "Oslo" 1\n"c" "San Jose" 2\n',
+        "city       size\nNew York   8\nOslo       1\nSan Jose   2\n",
+    ],
+)
+def test_text_as_r_writes_it_or_lined_up_with_spaces(tmp_path, text):
+    (tmp_path / "t.txt").write_text(text)
+    found = contents(engine.read_table(tmp_path / "t.txt"))
+    assert (found["city"], found["size"]) == (["New York", "Oslo", "San Jose"], ["8", "1", "2"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "note"),
+    [
+        (["$5", "€6", "$7", "$8", "$9", "$3"], "mixes the currencies"),
+        (["1.1", "1.2", "1.10", "1.9", "2.0", "2.1"], "1.1 and 1.10 are read as the same"),
+        (["north", None, None, "south", None, None], "only in its first row"),
+    ],
+)
+def test_what_a_reading_would_blur_is_said(tmp_path, cells, note):
+    rows = [["x", *HEAD[1:]], *([cell, *row[1:]] for cell, row in zip(cells, BODY, strict=True))]
+    assert note in said(engine.read_table(write_csv(tmp_path / "t.csv", rows)))
+
+
+def test_chinese_powers_of_ten(tmp_path):
+    rows = [["pay", "ok"], ["8万", "y"], ["1.5亿元", "n"], ["9500", "y"]]
+    assert contents(engine.read_table(write_csv(tmp_path / "t.csv", rows)))["pay"] == [
+        "80000",
+        "150000000",
+        "9500",
+    ]
