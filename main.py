@@ -36,10 +36,10 @@ def _asks_for_window(arguments: list[str]) -> bool:
     return only not in COMMANDS and not only.startswith("-") and ("." in only or Path(only).exists())
 
 
-def _draw(diagram: Diagram) -> bytes:
+def _draw(diagram: Diagram, suffix: str, most_tips: int) -> bytes:
     from gui.application import draw_without_window
 
-    return draw_without_window(diagram)
+    return draw_without_window(diagram, suffix, most_tips)
 
 
 def _self_test(screenshot: str | None) -> int:

@@ -24,3 +24,9 @@ def renumbered(keys: Ints, size: int) -> tuple[Ints, Ints]:
         return np.unique(keys, return_inverse=True)
     present = np.bincount(keys, minlength=size) > 0
     return np.flatnonzero(present), (np.cumsum(present) - 1)[keys]
+
+
+def stretches(starts: Ints, lengths: Ints) -> Ints:
+    """The runs of whole numbers that begin at `starts`, one after another."""
+    numbers: Ints = np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+    return numbers

@@ -29,3 +29,14 @@ def percent(fraction: float) -> str:
 def date_text(days: float) -> str:
     moment = DAY_ZERO + timedelta(seconds=round(days * 86400))
     return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def brief(value: float) -> str:
+    """A result that stands alone, to four digits or the nearest whole number: 0.01235, 12.35, 12,346."""
+    decimals = max(0, 3 - Decimal(value).adjusted())
+    return f"{Decimal(rounded(value, decimals)).normalize(Context(prec=400)):,f}"
+
+
+def amount(rows: float) -> str:
+    """A number of rows, which has a fraction where rows are shared among branches."""
+    return f"{Decimal(rounded(rows, 2)).normalize():,f}"

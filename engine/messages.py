@@ -53,6 +53,11 @@ def counted(singular: str, plural: str, n: int, /, **arguments: object) -> Messa
     return Message(singular, {"n": int(n), **arguments}, plural)
 
 
+def sentences(*parts: Message) -> Message:
+    """As one paragraph."""
+    return Message("{parts}", {"parts": Listing(parts, len(parts), message(" "))})
+
+
 def verbatim(text: str) -> Message:
     """Text that is already as the user reads it."""
     return Message("{text}", {"text": text})

@@ -69,11 +69,11 @@ def run_window(file: Path | None) -> int:
     return application.exec()
 
 
-def draw_without_window(diagram: Diagram) -> bytes:
-    from gui.tree.drawing import picture_of
+def draw_without_window(diagram: Diagram, suffix: str, most_tips: int) -> bytes:
+    from gui.tree.picture import picture_of
 
     start_qt("offscreen" if sys.platform == "linux" else None)  # elsewhere that platform finds no fonts
-    return picture_of(diagram)
+    return picture_of(diagram, suffix, most_tips)
 
 
 def _collect_garbage() -> None:

@@ -37,6 +37,7 @@ def add_menus(window: "MainWindow") -> None:
         action(window, _("Save the table as…"), window.exporter.choose_table_file),
     ]
     export = action(window, _("Export report…"), window.exporter.choose_report_file, "export", ["Ctrl+E"])
+    export_tree = action(window, _("Export tree…"), window.exporter.choose_tree_file, "export")
     find = action(window, _("Find and replace…"), window.workspace.begin_search, keys=[_KEY.Find, "Ctrl+H"])
     examples, history = _examples_menu(window), _history_actions(window)
 
@@ -45,18 +46,20 @@ def add_menus(window: "MainWindow") -> None:
             each.setEnabled(document.is_open)
         rereading[0].setEnabled(document.is_open and document.table.source.can_be_read)
         rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
-        export.setEnabled(session.selection.model is not None)
+        for each in (export, export_tree):
+            each.setEnabled(session.selection.model is not None)
 
     session.selection.outcome_changed.connect(enable)
     enable()
 
     opening = [open_file, _recent_menu(window).menuAction(), examples.menuAction()]
     leave = action(window, _("Quit"), window.close, keys=[_KEY.Quit])
-    add_groups(bar.addMenu(_("&File")), new, opening, rereading, [*saving, export], [leave])
+    add_groups(bar.addMenu(_("&File")), new, opening, rereading, saving, [export, export_tree], [leave])
     add_groups(bar.addMenu(_("&Edit")), history, table.clipboard, [find])
     add_groups(bar.addMenu(_("&Table")), table.rows, table.columns, table.arranging, table.tools, table.marks)
     _fill_view_menu(bar.addMenu(_("&View")), window)
-    add_groups(bar.addMenu(_("&Working")), list(working.keys.values()), working.copy_actions)
+    explain = [window.workspace.tree.explain]
+    add_groups(bar.addMenu(_("&Working")), list(working.keys.values()), explain, working.copy_actions)
     bar.addMenu(_("&Help")).addAction(action(window, _("About Chalktree"), partial(_show_about, window)))
 
     tools = QToolBar(_("Tools"), window, movable=False, iconSize=QSize(16, 16))
@@ -64,7 +67,7 @@ def add_menus(window: "MainWindow") -> None:
     tools.addActions([new[0], open_file])
     tools.addWidget(menu_button(_("Examples"), "examples", examples))
     tools.addAction(saving[0])
-    for group in (history, [export]):
+    for group in (history, [export, export_tree]):
         tools.addSeparator()
         tools.addActions(group)
     window.addToolBar(tools)

@@ -81,7 +81,7 @@ class Results(QObject):
             self._drop(id)
         for recipe in project.recipes:
             inputs = _inputs(project, recipe)
-            if self._wanted.get(recipe.id) != (wanted := (inputs, project.scheme, project.seed)):
+            if self._wanted.get(recipe.id) != (wanted := (inputs, project.scheme)):
                 self._wanted[recipe.id] = wanted
                 self._train(recipe, inputs)
         self.changed.emit()
@@ -123,7 +123,7 @@ class Results(QObject):
 
 def _inputs(project: Project, recipe: Recipe) -> Hashable:
     """All that a fitted model depends on."""
-    return project.table, project.scheme.marks, recipe.method_name, recipe.settings
+    return project.table, project.scheme.marks, project.seed, recipe.method_name, recipe.settings
 
 
 def _fitted(project: Project, recipe: Recipe, progress: Progress) -> Model:

@@ -34,10 +34,12 @@ class Selection(QObject):
         self.recipe_id: int | None = None
         self.model: Model | None = None
         self.working: Working | None = None
+        self.explained_row: int | None = None  # the working is of this row's prediction, not of training
         self.position = 0
         self.step: Step | None = None  # arrives a moment after the model or the position changes
         self.follow = Follow.NOT_AT_ALL
         self.rows: Ints = np.empty(0, np.intp)
+        self._awaited_node: int | None = None
         document.opened.connect(self._start_afresh)
         results.changed.connect(self._catch_up)
 
@@ -54,10 +56,22 @@ class Selection(QObject):
     def stage(self) -> int | None:
         return self.step.stage if self.step and self.follow is Follow.GROWTH else None
 
+    @property
+    def only_row(self) -> int | None:
+        """The selected row, if there is just one and the model knows it."""
+        is_known = len(self.rows) == 1 and self.model and self.rows[0] < len(self.model.data.table)
+        return int(self.rows[0]) if is_known else None
+
     def choose_model(self, recipe_id: int | None) -> None:
         if recipe_id != self.recipe_id:
-            self.recipe_id, self.position, self.follow = recipe_id, 0, Follow.NOT_AT_ALL
+            self._begin_with(recipe_id)
             self._catch_up()
+
+    def explain(self, row: int | None) -> None:
+        """Show the working of a row's prediction or, for None, of the training."""
+        self.explained_row, self.position = row, 0
+        self.follow = Follow.NOT_AT_ALL if row is None else Follow.NODE
+        self._open_working()
 
     def go_to(self, position: int, follow: Follow = Follow.GROWTH) -> None:
         if (working := self.working) is not None:
@@ -69,6 +83,10 @@ class Selection(QObject):
         if self.working is not None:
             self.go_to(self.working.first_step_of(node), Follow.NODE)
 
+    def await_node(self, node: int) -> None:
+        """Go to this node of the next model, whose steps may be numbered differently."""
+        self._awaited_node = node
+
     def stop_following(self) -> None:
         self.follow = Follow.NOT_AT_ALL
         self.step_changed.emit()
@@ -76,24 +94,35 @@ class Selection(QObject):
     def choose_rows(self, rows: Ints) -> None:
         if not np.array_equal(rows, self.rows):
             self.rows = rows
+            if self.explained_row is not None and self.only_row is not None:
+                self.explain(self.only_row)
             self.rows_changed.emit()
 
     def _start_afresh(self) -> None:
-        self.recipe_id, self.position, self.follow = None, 0, Follow.NOT_AT_ALL
-        self.rows = np.empty(0, np.intp)
+        self._begin_with(None)
+        self.rows, self.explained_row = np.empty(0, np.intp), None
+
+    def _begin_with(self, recipe_id: int | None) -> None:
+        self.recipe_id, self.position, self.follow = recipe_id, 0, Follow.NOT_AT_ALL
+        self._awaited_node = None
 
     def _catch_up(self) -> None:
         project = self._document.project
         if project.recipe(self.recipe_id) is None:
-            self.recipe_id = project.recipes[0].id if project.recipes else None
-            self.position, self.follow = 0, Follow.NOT_AT_ALL
+            self._begin_with(project.recipes[0].id if project.recipes else None)
         if (model := self.outcome.model) is not self.model:
-            self._jobs.drop("step")
-            self.model, self.step = model, None
-            self.working = model.explain() if model else None
-            self.go_to(self.position, self.follow)  # the same step, to show what an edit did to it
+            node, self._awaited_node, self.model = self._awaited_node, None, model
+            self.explained_row = None if self.explained_row is None or node is not None else self.only_row
+            self._open_working()
+            if node is not None and model and (tree := model.diagram(with_cuts=True)) and node in tree.number:
+                self.go_to_node(node)
             self.model_changed.emit()
         self.outcome_changed.emit()
+
+    def _open_working(self) -> None:
+        self._jobs.drop("step")
+        self.step, self.working = None, self.model.explain(self.explained_row) if self.model else None
+        self.go_to(self.position, self.follow)  # after an edit, the same step shows what that did to it
 
     def _arrive(self, step: Step) -> None:
         self.step = step

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.methods.settings import Settings
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.preferences import Preferences
@@ -26,3 +27,9 @@ class Session(QObject):
         self.document = Document(self)
         self.results = Results(self.document, self.jobs)
         self.selection = Selection(self.document, self.results, self.jobs)
+
+    def change_settings(self, description: str, settings: Settings) -> None:
+        """Those of the chosen model, as a step that can be undone."""
+        project = self.document.project
+        if (recipe := project.recipe(self.selection.recipe_id)) and recipe.settings != settings:
+            self.document.edit(description, project.with_settings(recipe.id, settings))

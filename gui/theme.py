@@ -1,14 +1,21 @@
 """Colours, light and dark, and the one colour and marker that each class has everywhere."""
 
 from dataclasses import asdict, dataclass
+from typing import TypeVar
 
 from PySide6.QtGui import QColor, QPalette
+
+from engine.arrays import Floats
+
+Values = TypeVar("Values", float, Floats)
 
 # Okabe and Ito's colours, then Paul Tol's: both sets are safe for colour-blind readers.
 _CLASS_COLOURS = (
     *("#E69F00", "#2B8CCB", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"),
     *("#B5A800", "#7A68C9", "#AA3355", "#44AA99", "#8C6D31", "#8A8F94"),
 )
+# From least to greatest. It lightens steadily, and both ends stand out on light and on dark paper.
+NUMBER_COLOURS = ("#6253C5", "#2B83C6", "#1FA187", "#97BF3C", "#F5B800")
 _CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star")  # pyqtgraph's names
 
 
@@ -33,14 +40,7 @@ class Theme:
 
     def wash(self, colour: QColor, strength: float) -> QColor:
         """`colour` thinned with the paper, so that text can be read on it."""
-        paper = QColor(self.paper)
-        parts = zip(
-            (paper.red(), paper.green(), paper.blue()),
-            (colour.red(), colour.green(), colour.blue()),
-            strict=True,
-        )
-        red, green, blue = (round(base + (top - base) * strength) for base, top in parts)
-        return QColor(red, green, blue)
+        return _mixed(QColor(self.paper), colour, strength)
 
     def palette(self) -> QPalette:
         role = QPalette.ColorRole
@@ -100,6 +100,25 @@ def class_colour(place: int) -> QColor:
     return QColor(_CLASS_COLOURS[place % len(_CLASS_COLOURS)])
 
 
+def number_colour(share: float) -> QColor:
+    """For a number that lies this far along its range."""
+    stops = [QColor(colour) for colour in NUMBER_COLOURS]
+    along = min(max(share, 0), 1) * (len(stops) - 1)
+    below = min(int(along), len(stops) - 2)
+    return _mixed(stops[below], stops[below + 1], along - below)
+
+
+def share_of(values: Values, extent: tuple[float, float]) -> Values:
+    least, greatest = extent
+    return (values - least) / (greatest - least or 1)
+
+
+def _mixed(base: QColor, top: QColor, strength: float) -> QColor:
+    parts = zip((base.red(), base.green(), base.blue()), (top.red(), top.green(), top.blue()), strict=True)
+    red, green, blue = (round(under + (over - under) * strength) for under, over in parts)
+    return QColor(red, green, blue)
+
+
 def class_marker(place: int) -> str:
     return _CLASS_MARKERS[place % len(_CLASS_MARKERS)]
 
@@ -118,6 +137,7 @@ QPushButton {
     background: %(control)s; border: 1px solid %(line)s; border-radius: 6px; padding: 4px 12px;
 }
 QPushButton:hover, QPushButton:focus { border-color: %(accent)s; }
+QPushButton::menu-indicator { image: none; width: 0; }
 QPushButton[look="primary"] { background: %(accent)s; color: %(on_accent)s; border-color: %(accent)s; }
 QPushButton[look="card"] { background: %(paper)s; border-radius: 10px; padding: 0; }
 QCheckBox::indicator:unchecked, QListView::indicator:unchecked {
@@ -133,6 +153,7 @@ QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab {
     background: transparent; color: %(muted)s; padding: 4px 16px; border-bottom: 2px solid transparent;
 }
+QTabBar[look="chapters"]::tab { padding: 3px 7px; }
 QTabBar::tab:selected { color: %(ink)s; border-bottom-color: %(accent)s; }
 QScrollBar:vertical { background: transparent; width: 11px; }
 QScrollBar:horizontal { background: transparent; height: 11px; }

@@ -80,6 +80,12 @@ def action(
     return made
 
 
+def switch(parent: QWidget, text: str, changed: Callable[[], object]) -> QAction:
+    made = action(parent, text, changed)
+    made.setCheckable(True)
+    return made
+
+
 def add_groups(menu: QMenu, *groups: Sequence[QAction]) -> QMenu:
     for group in groups:
         menu.addActions(group)
@@ -164,11 +170,13 @@ def new_form() -> tuple[QWidget, QFormLayout]:
     return holder, form
 
 
-def float_in_corner(owner: QWidget, part: QWidget) -> None:
-    """Put `part` over the top left corner of whatever `owner` paints."""
-    layout = QVBoxLayout(owner)
+def float_in_corners(owner: QWidget, left: QWidget, right: QWidget) -> None:
+    """Put these over the top corners of whatever `owner` paints."""
+    layout = QHBoxLayout(owner)
     layout.setContentsMargins(8, 4, 8, 4)
-    layout.addWidget(part, alignment=Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
+    layout.setSizeConstraint(QHBoxLayout.SizeConstraint.SetNoConstraint)
+    for part, side in ((left, Qt.AlignmentFlag.AlignLeft), (right, Qt.AlignmentFlag.AlignRight)):
+        layout.addWidget(part, alignment=Qt.AlignmentFlag.AlignTop | side)
 
 
 def _boxed(

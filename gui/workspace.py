@@ -9,6 +9,8 @@ from gui.data.panel import DataPanel
 from gui.models.panel import ModelsPanel
 from gui.plot.panel import PlotPanel
 from gui.result_frame import ResultFrame
+from gui.rules.importance import ImportancePanel
+from gui.rules.panel import RulesPanel
 from gui.session import Session
 from gui.tree.panel import TreePanel
 from gui.widgets import STRETCH, action, column, label, row, tool_button
@@ -29,6 +31,7 @@ class _Dock(QDockWidget):
         self._no_title_bar = QWidget(self)
         self._no_title_bar.hide()
         self.setTitleBarWidget(self._title_bar)
+        self.visibilityChanged.connect(panel.setVisible)  # behind a tab Qt only moves it out of sight
 
     def show_title(self, is_shown: bool) -> None:
         wanted = self._title_bar if is_shown else self._no_title_bar
@@ -51,12 +54,15 @@ class Workspace(QMainWindow):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.models, self.tree, self.plot = ModelsPanel(session), TreePanel(session), PlotPanel(session)
         self.data, self.working = DataPanel(session), WorkingPanel(session)
+        self.rules, self.importance = RulesPanel(session), ImportancePanel(session)
         self.docks = (
             _Dock("models", _("Models"), self.models),
             _Dock("tree", _("Tree"), ResultFrame(session, self.tree)),
             _Dock("plot", _("Plot"), ResultFrame(session, self.plot)),
             _Dock("data", _("Data"), self.data),
             _Dock("working", _("Working"), ResultFrame(session, self.working)),
+            _Dock("rules", _("Rules"), ResultFrame(session, self.rules)),
+            _Dock("importance", _("Importance"), ResultFrame(session, self.importance)),
         )
         self._preferences, self._is_sized = session.preferences, False
         session.cells_wanted.connect(self._bring_up_data)
@@ -87,7 +93,7 @@ class Workspace(QMainWindow):
         self.data.find_bar.begin()
 
     def lay_out(self, side_by_side: bool = False, data_as_tab: bool = False) -> None:
-        models, tree, plot, data, working = self.docks
+        models, tree, plot, data, working, rules, importance = self.docks
         for dock in self.docks:
             dock.setFloating(False)
             self.removeDockWidget(dock)
@@ -100,10 +106,11 @@ class Workspace(QMainWindow):
             self.splitDockWidget(tree, plot, _ACROSS)
         else:
             self.tabifyDockWidget(tree, plot)
-        if data_as_tab:
-            self.tabifyDockWidget(plot, data)
+        for dock in (rules, importance, *[data] * data_as_tab):
+            self.tabifyDockWidget(plot, dock)
         for dock in self.docks:
             dock.show()
+        plot.raise_()
         (data if data_as_tab else tree).raise_()
         width, height = self.width(), self.height()
         left, right = max(self.models.minimumWidth(), min(width * 18 // 100, 300)), width * 31 // 100

@@ -44,6 +44,13 @@ def parser() -> ArgumentParser:
         "--save", metavar="OUT.chalktree", help=_("Save the table and the model as a project.")
     )
     train.add_argument("--report", metavar="OUT.xlsx", help=_("Write the report to this workbook."))
+    train.add_argument(
+        "--export",
+        action="append",
+        default=[],
+        metavar="OUT",
+        help=_("Write the tree as .png, .svg, .pdf, .dot or .sql."),
+    )
     explain = command(
         "explain", _("Show the working of the training, or of one prediction."), _table, _model, _json
     )
@@ -95,6 +102,9 @@ def _table(command: ArgumentParser) -> None:
 def _model(command: ArgumentParser) -> None:
     command.add_argument(
         "--method", metavar="NAME", help=_("By default, the model that the window would start with.")
+    )
+    command.add_argument(
+        "--preset", metavar="NAME", help=_("Start from the settings of a book or program, such as j48.")
     )
     command.add_argument(
         "--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help=_("Change a setting.")

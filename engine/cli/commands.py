@@ -5,6 +5,7 @@ import re
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from textwrap import indent
 
 import numpy as np
@@ -15,6 +16,7 @@ from engine.errors import DataError
 from engine.evaluation.evaluation import evaluate
 from engine.evaluation.notes import notes_on
 from engine.export.report import export_report
+from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram, export_tree
 from engine.messages import Listing, _, message, quoted, shown
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS
@@ -24,9 +26,7 @@ from engine.table.remarks import remarks_on
 from engine.working.as_latex import step_latex
 from engine.working.as_text import aligned, step_text
 from engine.working.conditions import all_of
-from engine.working.diagram import Diagram
 
-DrawDiagram = Callable[[Diagram], bytes]
 _MOST_RULES_PRINTED = 50
 
 
@@ -43,13 +43,20 @@ def methods() -> Answer:
             [f"{name}={_typed(defaults[name])}", f"{declared.help} {declared.allowed()}"]
             for name, declared in method.defaults.declarations().items()
         ]
-        return f"{method.name}: {method.description}\n{indent(aligned(settings), '  ')}"
+        presets = _("Presets: {names}.", names=Listing(list(method.presets)))
+        return f"{method.name}: {method.description} {presets}\n{indent(aligned(settings), '  ')}"
 
     return Answer(
         map(described, METHODS.values()),
         lambda: [
-            {"name": m.name, "title": str(m.title), "tasks": sorted(m.tasks), "settings": asdict(m.defaults)}
-            for m in METHODS.values()
+            {
+                "name": method.name,
+                "title": str(method.title),
+                "tasks": sorted(method.tasks),
+                "settings": asdict(method.defaults),
+                "presets": {name: asdict(preset.settings) for name, preset in method.presets.items()},
+            }
+            for method in METHODS.values()
         ],
     )
 
@@ -80,21 +87,25 @@ def train(given: Namespace, draw: DrawDiagram) -> Answer:
     (model,) = project.models
     evaluation = evaluate(model, project.test, seed=project.seed)
     notes = [*remarks_on(model.data.table), *notes_on(model, evaluation)]
+    metric, in_force = evaluation.metric, model.settings.in_force(model.data.schema.task)
     figures = [
         [_("Method"), str(model.method.title)],
         [_("Target"), model.data.schema.target],
         [_("Tested on"), str(evaluation.title)],
-        [_("Accuracy"), percent(evaluation.accuracy)],
-        [_("Majority guess"), percent(evaluation.baseline)],
-        [_("Accuracy on the training rows"), percent(evaluation.training_accuracy)],
-        *([str(label), shown(value)] for label, value in [*model.facts(), *model.settings.in_force()]),
+        [str(metric.title), metric.text(evaluation.score)],
+        [str(metric.baseline_title), metric.text(evaluation.baseline)],
+        [str(metric.training_title), metric.text(evaluation.training_score)],
+        *([str(label), shown(value)] for label, value in [*model.facts(), *in_force]),
     ]
-    paragraphs = [aligned(figures), *_rules(model), *_listed(notes)]
+    paragraphs = [aligned(figures), *_rules(model), *_importance(model), *_listed(notes)]
     if given.report:
         diagram = model.diagram()
-        picture = draw(diagram) if diagram else None
+        picture = draw(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
         export_report(model, given.report, evaluation=evaluation, picture=picture, decimals=given.decimals)
         paragraphs.append(_("The report is saved as “{file}”.", file=given.report))
+    for file in given.export:
+        export_tree(model, Path(file), draw)
+        paragraphs.append(_("The tree is saved as “{file}”.", file=file))
     if given.save:
         save_project(project, given.save)
         paragraphs.append(_("The project is saved as “{file}”.", file=given.save))
@@ -106,11 +117,12 @@ def train(given: Namespace, draw: DrawDiagram) -> Answer:
             "target": model.data.schema.target,
             "classes": model.classes,
             "notes": [str(note) for note in notes],
-            "training_accuracy": evaluation.training_accuracy,
+            f"training_{metric.key}": evaluation.training_score,
             "evaluation": {
                 "scheme": evaluation.scheme,
-                "accuracy": evaluation.accuracy,
+                metric.key: evaluation.score,
                 "baseline": evaluation.baseline,
+                "chose_the_pruning": evaluation.chose_the_pruning,
             },
             **model.details(),
         },
@@ -158,6 +170,11 @@ def _rules(model: Model) -> list[str]:
         else:
             lines.append(_("Always {label}.", label=rule.label))
     return ["\n".join(lines)] if lines else []
+
+
+def _importance(model: Model) -> list[str]:
+    rows = [[name, percent(share)] for name, share in model.important_inputs()]
+    return [aligned([[_("Column"), _("Importance")], *rows], [False, True])] if rows else []
 
 
 def _listed(notes: Sequence[object]) -> list[str]:

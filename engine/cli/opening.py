@@ -7,8 +7,9 @@ from pathlib import Path
 from engine.errors import DataError
 from engine.evaluation.scheme import Scheme
 from engine.messages import message
+from engine.methods.registry import method_named, method_with_preset
 from engine.project.file import FittedProject, is_project, load_project
-from engine.project.project import Project
+from engine.project.project import Project, Recipe
 from engine.table.column import Role
 from engine.table.reading.reader import read_table
 from engine.table.table import Table
@@ -22,18 +23,27 @@ def model_given(given: Namespace) -> FittedProject:
     """With the one model that is asked for, trained unless the file holds it."""
     opened = _opened(given)
     project = opened.project
-    recipe = next((r for r in project.recipes if given.method in (None, r.method_name)), None)
-    if recipe is None or (given.method and not is_project(Path(given.file))):
-        recipe = project.with_model(
-            given.method or Project.first(project.table).recipes[0].method_name
-        ).recipes[-1]
+    recipe = _recipe(project, given)
     recipe = replace(recipe, settings=recipe.settings.changed(dict(given.set)))
     scheme = project.scheme if given.test is None else Scheme.parse(given.test)
     project = Project(project.table, (recipe,), scheme, project.seed if given.seed is None else given.seed)
     model = opened.fitted.get(recipe.id)
-    if model is None or model.settings != recipe.settings or model.data.marks != scheme.marks:
+    wanted = (recipe.settings, scheme.marks, project.seed)
+    if model is None or (model.settings, model.data.marks, model.data.seed) != wanted:
         model = project.fit(recipe)
     return FittedProject(project, {recipe.id: model})
+
+
+def _recipe(project: Project, given: Namespace) -> Recipe:
+    """A saved model keeps its settings. A method that is named for a table starts from its defaults."""
+    recipes = project.recipes or Project.first(project.table).recipes
+    name = given.method or recipes[0].method_name
+    if given.preset and not given.method and given.preset not in method_named(name).presets:
+        name = method_with_preset(given.preset).name
+    recipe = next((recipe for recipe in recipes if recipe.method_name == name), None)
+    if recipe is None or (given.method and not is_project(Path(given.file))):
+        recipe = project.with_model(name).recipes[-1]
+    return replace(recipe, settings=recipe.method.preset(given.preset)) if given.preset else recipe
 
 
 def _opened(given: Namespace) -> FittedProject:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from engine.cli import commands
 from engine.cli.arguments import parser
-from engine.cli.commands import Answer, DrawDiagram
+from engine.cli.commands import Answer
 from engine.errors import DataError
+from engine.export.tree_file import DrawDiagram
 
 FAULT_IN_INPUT = 2
 

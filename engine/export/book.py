@@ -55,7 +55,10 @@ class Book:
     def __init__(self, workbook: Any, decimals: int) -> None:
         self.decimals = decimals
         self._workbook = workbook
-        self._looks = _LOOKS | {"decimals": {"num_format": f"0.{'0' * decimals}".rstrip(".")}}
+        self._looks = _LOOKS | {
+            f"decimals{more or ''}": {"num_format": f"0.{'0' * (decimals + more)}".rstrip(".")}
+            for more in range(10)
+        }
         self._formats: dict[str, Any] = {}
 
     def add_sheet(self, name: str) -> Any:

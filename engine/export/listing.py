@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.export.book import Book, Value
 from engine.progress import Progress
 from engine.table.column import Column, Kind
@@ -30,11 +31,11 @@ class Field:
         look = ""
         if column.kind is Kind.DATE:
             look = "moment" if (column.values[~column.gaps] % 1).any() else "date"
-        return cls(
-            column.name,
-            lambda rows: [None if math.isnan(x) else x for x in column.values[rows].tolist()],
-            look,
-        )
+        return cls.of_numbers(column.name, column.values, look)
+
+    @classmethod
+    def of_numbers(cls, title: str, values: Floats, look: str) -> "Field":
+        return cls(title, lambda rows: [None if math.isnan(x) else x for x in values[rows].tolist()], look)
 
     @classmethod
     def of_row_numbers(cls, title: str, length: int) -> "Field":

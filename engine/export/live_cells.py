@@ -9,7 +9,7 @@ from engine.messages import _
 from engine.working.as_excel import formula
 from engine.working.as_text import line_text
 from engine.working.conditions import Condition, Operand
-from engine.working.expr import Count, Result, Total
+from engine.working.expr import Counted, Result
 
 _DIGITS_THAT_EXCEL_COMPARES = 15
 
@@ -36,7 +36,9 @@ class LiveCells:
     def place_result(self, row: int, column: int, result: Result, look: str) -> None:
         """The cell is filled by `settle`, once the results that it needs have their places too."""
         self._results.setdefault(result.key, (row, column))
-        self._waiting.append((row, column, result, look if result.is_count else f"{look} decimals"))
+        self._waiting.append(
+            (row, column, result, look if result.is_count else f"{look} decimals{result.more_decimals or ''}")
+        )
 
     def place_operand(self, row: int, column: int, operand: Operand, look: str) -> None:
         self._operands[operand] = (row, column)
@@ -50,7 +52,7 @@ class LiveCells:
 
     def counts_waiting(self) -> int:
         return sum(
-            isinstance(result.expr, Count | Total) and self._results[result.key] == (row, column)
+            isinstance(result.expr, Counted) and self._results[result.key] == (row, column)
             for row, column, result, _look in self._waiting
         )
 
@@ -87,7 +89,7 @@ class LiveCells:
     def _content(self, result: Result, cell: tuple[int, int]) -> Value:
         if self._results[result.key] != cell:
             return Live(self.of_result(result), result.value)
-        if isinstance(result.expr, Count | Total):
+        if isinstance(result.expr, Counted):
             if not self.counts_are_live:
                 return result.value
             self.counts_made += 1

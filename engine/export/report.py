@@ -35,7 +35,7 @@ def export_report(
     with writing_book(path, decimals) as book:
         names = (_("Summary"), _("Data"), _("Working"), _("Tree"), _("Predictions"))
         summary, data_sheet, working, tree, predictions = map(book.add_sheet, names)
-        data = DataSheet(data_sheet, model.data)
+        data = DataSheet(data_sheet, model)
         limits = write_working(book, working, model.explain(), data, part(progress, 0.1, 0.3))
         limits += write_tree(book, tree, model, picture)
         data.write(book, part(progress, 0.3, 0.75))

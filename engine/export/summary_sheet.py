@@ -10,6 +10,7 @@ from engine.table.remarks import remarks_on
 from engine.version import VERSION
 
 Entry = tuple[str, Value, str]  # label, value and the value's look
+_MOST_INPUTS_RANKED = 20
 
 
 def write_summary(
@@ -42,27 +43,32 @@ def write_summary(
 
 def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entry]]]:
     data, source = model.data, model.data.table.source
+    metric, look = evaluation.metric, "percent" if model.classes else "decimals"
     scores: list[Entry] = [
-        (_("Accuracy"), evaluation.accuracy, "percent bold"),
+        (metric.title.text(), evaluation.score, f"{look} bold"),
         (_("Tested on"), evaluation.title.text(), ""),
-        (_("Majority guess"), evaluation.baseline, "percent"),
-        (_("Accuracy on the training rows"), evaluation.training_accuracy, "percent"),
+        (metric.baseline_title.text(), evaluation.baseline, look),
+        (metric.training_title.text(), evaluation.training_score, look),
         *((label.text(), figure, "") for label, figure in model.facts()),
     ]
     table: list[Entry] = [
         (_("File"), source.name, ""),
         (_("Sheet"), source.sheet, ""),
         (_("Training rows"), len(data), ""),
+        (_("Validation rows"), len(model.validation_rows), ""),
         (_("Target"), data.schema.target, ""),
         (_("Classes"), Listing(model.classes, most=40).text(), ""),
         (_("Inputs"), Listing(data.schema.names, most=70).text(), ""),
     ]
     settings: list[Entry] = [
         (label.text(), value if isinstance(value, int) else value.text(), "")
-        for label, value in model.settings.in_force()
+        for label, value in model.settings.in_force(data.schema.task)
     ]
-    return [
+    importance: list[Entry] = [(name, share, "percent") for name, share in model.important_inputs()]
+    sections = [
         (_("Result"), scores),
+        (_("Column importance"), importance[:_MOST_INPUTS_RANKED]),
         (_("Data"), [entry for entry in table if entry[1]]),
         (_("Settings"), [*settings, (_("Seed"), evaluation.seed, "")]),
     ]
+    return [(title, entries) for title, entries in sections if entries]

@@ -9,9 +9,10 @@ from engine.export.page import Page
 from engine.messages import Message, _, message
 from engine.methods.model import Model
 from engine.working.conditions import all_of
+from engine.working.diagram import Rule
 
 _MOST_RULES = 2000
-_WIDTHS: list[float] = [7, 72, 20, 9, 9, 10]
+_WIDTHS: list[float] = [6, 66, 18, 10, 10, 11, 10]
 _ROOM = (900, 520)  # pixels for the picture, which then fits a landscape page
 _ROW_PIXELS = 20
 _PICTURE_DENSITY = 2  # pictures are drawn at twice their size, to print sharply
@@ -34,19 +35,31 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
         row += 1
         page.line(row, limit.text())
     row += 1
-    for column, title in enumerate([_("Rule"), _("If"), _("Then"), _("Rows"), _("Right"), _("Accuracy")]):
+    quality = [_("Right"), _("Accuracy")] if model.classes else [_("Standard deviation")]
+    for column, title in enumerate([_("Rule"), _("If"), _("Then"), _("Rows"), _("Coverage"), *quality]):
         page.put(row, column, title, f"heading boxed {'right' if column > 2 else 'left'}")
     for number, rule in enumerate(rules[:_MOST_RULES], 1):
         row += 1
         page.put(row, 0, number, "boxed left")
-        page.put(row, 1, all_of(rule.conditions).text() or _("Always"), "boxed wrap")
-        page.put(row, 2, rule.label, "boxed wrap bold")
-        page.put(row, 3, rule.covered, "boxed")
-        page.put(row, 4, rule.correct, "boxed")
-        accuracy = Live(f"E{row + 1}/D{row + 1}", rule.correct / rule.covered) if rule.covered else None
-        page.put(row, 5, accuracy, "boxed percent")
+        _write_rule(page, row, rule, len(model.data))
     page.write()
     return limits
+
+
+def _write_rule(page: Page, row: int, rule: Rule, training_rows: int) -> None:
+    def put_rows(column: int, rows: float) -> None:
+        page.put(row, column, rows, "boxed" if rows.is_integer() else "boxed decimals")
+
+    page.put(row, 1, all_of(rule.conditions).text() or _("Always"), "boxed wrap")
+    page.put(row, 2, rule.answer, "boxed left bold " + ("decimals" if rule.correct is None else "wrap"))
+    put_rows(3, rule.covered)
+    page.put(row, 4, Live(f"D{row + 1}/{training_rows}", rule.covered / training_rows), "boxed percent")
+    if rule.correct is None:
+        page.put(row, 5, rule.deviation, "boxed decimals")
+    else:
+        put_rows(5, rule.correct)
+        accuracy = None if rule.accuracy is None else Live(f"F{row + 1}/D{row + 1}", rule.accuracy)
+        page.put(row, 6, accuracy, "boxed percent")
 
 
 def _insert(sheet: Any, row: int, png: bytes) -> int:

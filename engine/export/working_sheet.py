@@ -1,5 +1,7 @@
 """The Working sheet: every step, as formulas that count the Data sheet."""
 
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 from engine.export.book import Book, Live
@@ -14,7 +16,7 @@ from engine.working.conditions import Operand
 from engine.working.expr import Result, XLogX, parts_of
 from engine.working.step import Cell, Check, Formula, Grid, Step, Tally, cell_text
 from engine.working.working import Working
-from engine.working.writing import in_numbers, in_symbols, value_text
+from engine.working.writing import in_live_numbers, in_symbols, value_text
 
 _MOST_NODES = 60
 _MOST_LINES = 2500
@@ -26,24 +28,16 @@ def write_working(
     book: Book, sheet: Any, working: Working, data: DataSheet, progress: Progress
 ) -> list[Message]:
     """Returns the limits that it had to apply."""
-    steps, nodes_shown = _steps_that_fit(working, part(progress, 0, 0.5))
+    steps, limits = _steps_that_fit(working, part(progress, 0, 0.5))
     grids = [block for step in steps for block in step.blocks if isinstance(block, Grid)]
     columns = max([_FEWEST_COLUMNS, *map(_columns_of, grids)])
-    longest_class = max(text_width(name) for name in data.table.target.categories) if data.table.target else 0
+    longest_class = max(map(text_width, data.table.target.labels if data.table.target else ()), default=0)
     page = Page(book, sheet, [24, *[max(min(longest_class + 1, 11), book.decimals + 4, 8.5)] * (columns - 1)])
     writer = _StepWriter(page, data)
     for done, step in enumerate(steps):
         progress(0.5 + 0.5 * done / len(steps))
         writer.write(step)
-    limits = writer.limits()
-    if len(steps) < len(working):
-        limits.insert(
-            0,
-            message(
-                "The tree is large, so the Working sheet stops after node {n}. The app shows every node.",
-                n=nodes_shown,
-            ),
-        )
+    limits += writer.limits()
     page.line(0, _("Working"), "title")
     introduction = _(
         "The figures are live formulas: the counts come from the Data sheet, and the rest from the counts. "
@@ -51,30 +45,51 @@ def write_working(
         "each node ends with a check that says when edited data would change it."
     )
     zeros = [_("A term of the form 0·log 0 counts as 0.")] * writer.has_logarithms
-    page.line(1, "\n".join([introduction, *zeros, *(limit.text() for limit in limits)]), "muted wrap")
+    pruning = [_("The pruning starts from counts and costs that are fixed numbers.")] * (
+        len(working.chapters) > 2
+    )
+    page.line(
+        1, "\n".join([introduction, *zeros, *pruning, *(limit.text() for limit in limits)]), "muted wrap"
+    )
     page.write()
     sheet.print_area(0, 0, writer.row, columns - 1)
     page.break_pages(writer.step_rows, writer.block_rows, writer.row)
     return limits
 
 
-def _steps_that_fit(working: Working, progress: Progress) -> tuple[list[Step], int]:
+def _steps_that_fit(working: Working, progress: Progress) -> tuple[list[Step], list[Message]]:
+    """The start of each chapter and the last step, which gives the outcome; with a note on the rest."""
+    starts = [chapter.start for chapter in working.chapters] or [0]
+    steps, limits = [], []
+    for place, (start, end) in enumerate(pairwise([*starts, len(working)])):
+        chapter = map(working.step, range(start, end))
+        shown = _first_steps(chapter, part(progress, place / len(starts), (place + 1) / len(starts)))
+        steps += shown
+        if start + len(shown) < end:
+            steps += [working.step(end - 1)] if place else []
+            limits.append(
+                message(
+                    "The tree is large, so the Working sheet leaves out steps after “{step}”. "
+                    "The app shows every step.",
+                    step=shown[-1].title,
+                )
+            )
+    return steps, limits
+
+
+def _first_steps(chapter: Iterable[Step], progress: Progress) -> list[Step]:
     """Whole nodes only."""
     steps: list[Step] = []
-    nodes: set[int | None] = set()
-    lines = 0
-    for step in working:
-        if (
-            step.node is not None
-            and step.node not in nodes
-            and (len(nodes) >= _MOST_NODES or lines >= _MOST_LINES)
-        ):
-            break
-        progress(min(1, max(len(nodes) / _MOST_NODES, lines / _MOST_LINES)))
+    nodes = lines = 0
+    for step in chapter:
+        if not steps or step.node is None or step.node != steps[-1].node:
+            if nodes >= _MOST_NODES or lines >= _MOST_LINES:
+                break
+            nodes += 1
+        progress(min(1, max(nodes / _MOST_NODES, lines / _MOST_LINES)))
         steps.append(step)
-        nodes.add(step.node)
         lines += 3 + sum(len(_rows_of(block)) + 2 if isinstance(block, Grid) else 1 for block in step.blocks)
-    return steps, len(nodes)
+    return steps
 
 
 def _rows_of(grid: Grid) -> list[int]:
@@ -168,7 +183,7 @@ class _StepWriter:
 
     def _fill_in_formulas(self) -> None:
         for row, result in self._formulas:
-            numbers = in_numbers(result.expr, lambda used: value_text(used, self._decimals), keep_zeros=True)
+            numbers = in_live_numbers(result.expr, lambda used: value_text(used, self._decimals))
             text = self._cells.live(
                 filled_in(result.expr, self._cells, self._decimals), "= " + line_text(numbers)
             )

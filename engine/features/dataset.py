@@ -1,14 +1,17 @@
 """The training rows of a table, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints, in_order_of_appearance
 from engine.errors import DataError
 from engine.features.schema import Feature, Schema
 from engine.messages import Message, counted, message
-from engine.table.column import Column, Role
+from engine.table.column import Column, Kind, Role
 from engine.table.marks import is_test, marks_rows
 from engine.table.table import Table
 
@@ -19,11 +22,12 @@ MOST_CLASSES = 200
 class Dataset:
     schema: Schema
     x: Floats  # inputs × rows, encoded by the schema
-    y: Ints  # each row's place in `schema.classes`
+    y: NDArray[Any]  # each row's place in `schema.classes`, or its number
     table: Table
     rows: Ints  # each row's place in `table`
     marks: str | None = None  # the column whose test rows were kept out
     weights: Floats | None = None  # how many times each row counts; once if None
+    seed: int = 0  # for whatever training leaves to chance
 
     def __len__(self) -> int:
         return len(self.y)
@@ -33,15 +37,32 @@ class Dataset:
         """Each class's place among the target column's labels, which fixes its colour."""
         return tuple(map(self.table.column(self.schema.target).labels.index, self.schema.classes))
 
-    def class_counts(self, rows: Ints, groups: Ints, group_count: int) -> Floats:
-        """The weight of `rows` in each class and group, as classes × groups."""
-        classes = len(self.schema.classes)
-        weights = None if self.weights is None else self.weights[rows]
-        counts = np.bincount(self.y[rows] * group_count + groups, weights, classes * group_count)
-        return counts.reshape(classes, group_count).astype(np.float64)
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """The least and greatest of the target, which fix the colours of numbers."""
+        values = self.table.column(self.schema.target).values
+        return float(np.nanmin(values)), float(np.nanmax(values))
+
+    @property
+    def strata(self) -> Ints:
+        """What a fair sample keeps in proportion."""
+        return self.y if self.schema.classes else np.zeros(len(self), np.intp)
+
+    def take(self, places: Ints) -> "Dataset":
+        """Some of the rows, under the same schema."""
+        weights = None if self.weights is None else self.weights[places]
+        x = self.x.take(places, axis=1)
+        return replace(self, x=x, y=self.y[places], rows=self.rows[places], weights=weights)
+
+    def on_rows(self, rows: Ints) -> "Dataset":
+        """Other rows of the table, under the same schema. A class that it lacks becomes -1."""
+        target = self.table.column(self.schema.target)
+        y = Feature(target.name, target.kind, self.schema.classes).encode(target, rows)
+        y = y.astype(self.y.dtype)
+        return replace(self, x=self.schema.encode(self.table, rows), y=y, rows=rows, weights=None)
 
 
-def dataset_of(table: Table, rows: Ints | None = None, marks: str | None = None) -> Dataset:
+def dataset_of(table: Table, rows: Ints | None = None, marks: str | None = None, seed: int = 0) -> Dataset:
     """Categories and classes come from `rows` alone: by default, all that have a class and no test mark."""
     if marks is not None:
         table = table.with_role(marks, Role.IGNORED) if table.column(marks).role is Role.INPUT else table
@@ -49,8 +70,8 @@ def dataset_of(table: Table, rows: Ints | None = None, marks: str | None = None)
     rows = _training_rows(table, target, marks) if rows is None else rows
     *features, outcome = (_feature(column, rows) for column in (*table.with_role_of(Role.INPUT), target))
     schema = Schema(tuple(features), target.name, outcome.categories)
-    y = outcome.encode(target, rows).astype(np.intp)
-    return Dataset(schema, schema.encode(table, rows), y, table, rows, marks)
+    y = outcome.encode(target, rows).astype(np.float64 if outcome.is_number else np.intp)
+    return Dataset(schema, schema.encode(table, rows), y, table, rows, marks, seed=seed)
 
 
 def _training_rows(table: Table, target: Column, marks: str | None) -> Ints:
@@ -64,14 +85,17 @@ def _training_rows(table: Table, target: Column, marks: str | None) -> Ints:
     rows = np.flatnonzero(~target.gaps & ~is_test(table.column(marks)))
     if len(np.unique(target.values[rows])) < 2:
         raise DataError(
-            message("The rows that “{name}” leaves for training have fewer than two classes.", name=marks),
+            message(
+                "The rows that “{name}” leaves for training have fewer than two different answers.",
+                name=marks,
+            ),
             message("Mark more rows as train, or choose another way to test."),
         )
     return rows
 
 
 def usable_target(table: Table) -> Column:
-    """The target column, if a classifier can be trained for it."""
+    """The target column, if a model can be trained for it."""
     target = table.target
     if not len(table):
         raise DataError(
@@ -80,12 +104,12 @@ def usable_target(table: Table) -> Column:
         )
     if target is None:
         raise DataError(message("No column is the target."), message("Choose the column to predict."))
-    if target.kind.is_ordered:
+    if target.kind is Kind.DATE:
         raise DataError(
-            message("“{name}” holds quantities or dates, and a classifier needs classes.", name=target.name),
+            message("“{name}” holds dates, and a model predicts classes or numbers.", name=target.name),
             message("Choose another target, or change this column’s kind to Category."),
         )
-    classes = target.categories
+    classes = _extremes(target) if target.kind.is_ordered else target.categories
     if len(classes) < 2:
         cause = (
             message(
@@ -116,6 +140,13 @@ def usable_target(table: Table) -> Column:
     return target
 
 
+def _extremes(numbers: Column) -> list[str]:
+    if numbers.gaps.all():
+        return []
+    rows = {int(np.nanargmin(numbers.values)), int(np.nanargmax(numbers.values))}
+    return [numbers.text(row) for row in rows]
+
+
 def dataset_notes(data: Dataset) -> list[Message]:
     notes = []
     if unlabelled := int(data.table.column(data.schema.target).gaps.sum()):
@@ -138,7 +169,7 @@ def dataset_notes(data: Dataset) -> list[Message]:
         )
     if not any(_varies(values) for values in data.x):
         notes.append(
-            message("No input varies from row to row, so the model can only guess the commonest class.")
+            message("No input varies from row to row, so the model gives every row the same answer.")
         )
     return notes
 

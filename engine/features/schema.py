@@ -2,19 +2,31 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.digits import date_text, plain
 from engine.errors import DataError
-from engine.messages import counted, message, quoted
+from engine.messages import Message, counted, message, quoted
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
 from engine.table.spelling import Spelling
 from engine.table.table import Table
 
 UNSEEN = -1.0  # a category that no training row had
+
+
+class Task(StrEnum):
+    """What is predicted."""
+
+    CLASSES = "classes"
+    NUMBER = "number"
+
+
+def task_of(table: Table) -> Task:
+    return Task.NUMBER if table.target and table.target.kind.is_ordered else Task.CLASSES
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,11 @@ class Feature:
 class Schema:
     features: tuple[Feature, ...]
     target: str
-    classes: tuple[str, ...]  # in order of first appearance in the training rows
+    classes: tuple[str, ...]  # in order of first appearance in the training rows; none for a number
+
+    @property
+    def task(self) -> Task:
+        return Task.CLASSES if self.classes else Task.NUMBER
 
     @property
     def names(self) -> list[str]:
@@ -70,6 +86,25 @@ class Schema:
                 message("Give the new rows the same column names as the training table."),
             )
         return np.array([feature.encode(table.column(feature.name), rows) for feature in self.features])
+
+    def notes_on_new_values(self, table: Table, rows: Ints | slice = slice(None)) -> list[Message]:
+        """The categories in these rows that no training row had."""
+        notes = []
+        for feature in (feature for feature in self.features if not feature.is_number):
+            column = table.column(feature.name)
+            column = column if column.kind is feature.kind else column.read_as(feature.kind)
+            codes = np.unique(column.values[rows][feature.encode(column, rows) == UNSEEN])
+            if new := [column.labels[code] for code in codes]:
+                notes.append(
+                    counted(
+                        "In “{name}”, the value {values} is new: no training row had it.",
+                        "In “{name}”, the values {values} are new: no training row had them.",
+                        len(new),
+                        name=feature.name,
+                        values=quoted(new),
+                    )
+                )
+        return notes
 
     def case(self, values: Mapping[str, object]) -> Table:
         """A one-row table from typed values. An input that is not given is a gap."""

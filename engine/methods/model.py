@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,18 +12,24 @@ from engine.arrays import Floats, Ints
 from engine.errors import DataError
 from engine.features.dataset import Dataset
 from engine.features.plane import Plane
-from engine.messages import Message, message
+from engine.features.schema import Task
+from engine.messages import Listing, Message, message
+from engine.methods.choices import NodeChoices
 from engine.methods.settings import Settings
-from engine.progress import Progress
+from engine.progress import Progress, unwatched
 from engine.table.table import Table
-from engine.working.diagram import Diagram, Rule
+from engine.working.diagram import Diagram, Ending, Rule
 from engine.working.working import Working
 
 Arrays = Mapping[str, NDArray[Any]]
 
 
-class Task(StrEnum):
-    CLASSES = "classes"
+@dataclass(frozen=True)
+class Preset:
+    """The settings of a book or of another program."""
+
+    title: Message
+    settings: Settings
 
 
 @dataclass(frozen=True)
@@ -34,8 +39,29 @@ class Method:
     description: Message
     defaults: Settings
     tasks: frozenset[Task]
-    fit: Callable[["Method", Dataset, Any, Progress], "Model"]
+    fitter: Callable[["Method", Dataset, Any, Progress], "Model"]
     restore: Callable[["Method", Dataset, Any, Arrays], "Model"]  # raises ValueError if they make no model
+    presets: Mapping[str, Preset] = field(hash=False)
+
+    def fit(self, data: Dataset, settings: Settings, progress: Progress = unwatched) -> "Model":
+        if data.schema.task not in self.tasks:
+            raise DataError(
+                message(
+                    "{method} predicts classes, and “{name}” holds numbers.",
+                    method=self.title,
+                    name=data.schema.target,
+                ),
+                message("Use CART to predict a number, or change the column’s kind to Category."),
+            )
+        return self.fitter(self, data, settings, progress)
+
+    def preset(self, name: str | None) -> Settings:
+        if name is not None and name not in self.presets:
+            raise DataError(
+                message("{method} has no preset “{name}”.", method=self.title, name=name),
+                message("Its presets are {names}.", names=Listing(list(self.presets))),
+            )
+        return self.defaults if name is None else self.presets[name].settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,12 +76,34 @@ class Model(ABC):
     def classes(self) -> list[str]:
         return list(self.data.schema.classes)
 
-    def predict(self, table: Table) -> NDArray[np.object_]:
-        """The class name for each row."""
-        return np.array(self.classes, object)[self.decide(self.data.schema.encode(table))]
+    @property
+    def validation_rows(self) -> Ints:
+        """The rows of the table that steered training but are not in `data`."""
+        return np.empty(0, np.intp)
+
+    @property
+    def given_rows(self) -> Ints:
+        """The training rows, before any were held out for validation."""
+        return self.data.rows
+
+    @property
+    def is_pruned(self) -> bool:
+        return False
+
+    def predict(self, table: Table) -> NDArray[Any]:
+        """The class name or number for each row."""
+        x = self.data.schema.encode(table)
+        return np.array(self.classes, object)[self.decide(x)] if self.classes else self.estimate(x)
 
     def predict_proba(self, table: Table) -> Floats:
         """One row for each of the table's, and one column for each of `classes`."""
+        if not self.classes:
+            raise DataError(
+                message(
+                    "“{name}” is a number, so it has no class probabilities.", name=self.data.schema.target
+                ),
+                message("Use predict."),
+            )
         return self.probabilities(self.data.schema.encode(table))
 
     def explain(self, row: int | Mapping[str, object] | None = None) -> Working:
@@ -82,9 +130,13 @@ class Model(ABC):
         """Each case's place in `classes`; a tie goes to the earliest."""
         return np.argmax(self.probabilities(x), axis=1)
 
+    def estimate(self, x: Floats) -> Floats:
+        """Each case's number, from a method whose tasks include that."""
+        raise NotImplementedError
+
     @abstractmethod
-    def regions(self, plane: Plane, stage: int | None = None) -> Ints:
-        """The class at each point of the plane, as ys × xs, for the model as it stood at a step's stage."""
+    def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
+        """The class or number at each point of the plane, as ys × xs, for the model at a stage."""
 
     @abstractmethod
     def arrays(self) -> Arrays:
@@ -100,11 +152,26 @@ class Model(ABC):
         """All inputs, those most worth plotting first."""
         return self.data.schema.names
 
-    def diagram(self) -> Diagram | None:
+    def importance(self) -> dict[str, float]:
+        """Each input's share in the model's answers."""
+        return {}
+
+    def important_inputs(self) -> list[tuple[str, float]]:
+        """Those with any importance, the greatest first."""
+        return sorted((item for item in self.importance().items() if item[1] > 0), key=lambda item: -item[1])
+
+    def diagram(self, stage: int | None = None, with_cuts: bool = False) -> Diagram | None:
+        """At a stage, whatever pruning has cut is always on show."""
         return None
 
     def rules(self) -> Iterator[Rule]:
         return iter(())
+
+    def endings(self) -> Iterator[Ending]:
+        return iter(())
+
+    def choices_at(self, node: int) -> NodeChoices | None:
+        return None
 
     def facts(self) -> list[tuple[Message, int]]:
         """A few figures on the model's size."""

@@ -6,12 +6,12 @@ from engine.errors import DataError
 from engine.features.dataset import dataset_of
 from engine.messages import Listing, message
 from engine.methods.model import Method, Model
-from engine.methods.trees.methods import CART, ID3
+from engine.methods.trees.methods import C45, CART, ID3
 from engine.progress import Progress, unwatched
 from engine.table.column import Role
 from engine.table.table import Table
 
-METHODS = {method.name: method for method in (ID3, CART)}
+METHODS = {method.name: method for method in (ID3, C45, CART)}
 
 
 def method_named(name: str) -> Method:
@@ -23,16 +23,30 @@ def method_named(name: str) -> Method:
     return METHODS[name]
 
 
+def method_with_preset(preset: str) -> Method:
+    """The first that has it."""
+    for method in METHODS.values():
+        if preset in method.presets:
+            return method
+    names = dict.fromkeys(name for method in METHODS.values() for name in method.presets)
+    raise DataError(
+        message("There is no preset “{name}”.", name=preset),
+        message("The presets are {names}.", names=Listing(list(names), len(names))),
+    )
+
+
 def train(
     table: Table,
     method: str,
     *,
     target: str | None = None,
+    preset: str | None = None,
     settings: Mapping[str, object] | None = None,
+    seed: int = 0,
     progress: Progress = unwatched,
 ) -> Model:
-    """Train on every row that has a class. The target is the table's own unless one is named."""
+    """Train on every row that has an answer. `settings` change the preset's, or the defaults."""
     chosen = method_named(method)
     if target is not None:
         table = table.with_role(target, Role.TARGET)
-    return chosen.fit(chosen, dataset_of(table), chosen.defaults.changed(settings or {}), progress)
+    return chosen.fit(dataset_of(table, seed=seed), chosen.preset(preset).changed(settings or {}), progress)

@@ -1,24 +1,41 @@
 """A setting is declared once. The form, the command line, validation and the report all read that."""
 
 import json
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
+from enum import Enum, auto
 from typing import Any, Self, TypeVar
 
+from engine.digits import plain
 from engine.errors import DataError
-from engine.messages import Listing, Message, message, quoted
+from engine.features.schema import Task
+from engine.messages import Listing, Message, message, quoted, verbatim
+from engine.table.spelling import folded
 
 T = TypeVar("T")
+
+
+class Section(Enum):
+    """Where a setting stands in the form. All but the first are folded away."""
+
+    MAIN = auto()
+    LIMITS = auto()
+    CONVENTIONS = auto()  # books differ on these
 
 
 @dataclass(frozen=True)
 class Setting(ABC):
     label: Message
     help: Message
-    is_convention: bool = field(default=False, kw_only=True)  # books differ on it; folded away in the form
+    section: Section = field(default=Section.MAIN, kw_only=True)
+    task: Task | None = field(default=None, kw_only=True)  # the only one that it has a bearing on
     applies: Callable[[Any], bool] = field(default=lambda settings: True, kw_only=True)
+
+    def bears_on(self, settings: "Settings", task: Task) -> bool:
+        return self.task in (None, task) and self.applies(settings.for_task(task))
 
     @abstractmethod
     def accepted(self, value: object) -> object:
@@ -58,6 +75,27 @@ class Whole(Setting):
 
 
 @dataclass(frozen=True)
+class Real(Setting):
+    least: float = 0.0
+    most: float = sys.float_info.max
+
+    def accepted(self, value: object) -> float:
+        if not self.least <= (number := _real(value)) <= self.most:
+            raise ValueError(value)
+        return number
+
+    def allowed(self) -> Message:
+        if self.most == sys.float_info.max:
+            return message("Give a number from {least} up, such as 0.05 or 1/14.", least=plain(self.least))
+        return message(
+            "Give a number from {least} to {most}.", least=plain(self.least), most=plain(self.most)
+        )
+
+    def worded(self, value: float) -> Message:
+        return verbatim(plain(value))
+
+
+@dataclass(frozen=True)
 class Choice(Setting):
     options: Mapping[Any, Message]
 
@@ -88,6 +126,39 @@ class Flag(Setting):
         return message("Yes") if value else message("No")
 
 
+ClassWeights = str | tuple[tuple[str, float], ...]
+
+
+@dataclass(frozen=True)
+class Weights(Setting):
+    """A rule by name, or a weight for each of some classes."""
+
+    options: Mapping[str, Message]
+
+    def accepted(self, value: Any) -> ClassWeights:
+        if isinstance(value, str) and value in self.options:
+            return value
+        with suppress(TypeError):
+            given = dict(json.loads(value) if isinstance(value, str) else value)
+            pairs = tuple((str(name), _real(weight)) for name, weight in given.items())
+            if all(1e-6 <= weight <= 1e6 for _name, weight in pairs):
+                return pairs
+        raise ValueError(value)
+
+    def allowed(self) -> Message:
+        return message(
+            "Give one of {options}, or weights from 0.000001 to 1000000 by class, such as {example}.",
+            options=Listing(list(self.options)),
+            example='{"yes": 3}',
+        )
+
+    def worded(self, value: ClassWeights) -> Message:
+        if isinstance(value, str):
+            return self.options[value]
+        pairs = [f"{name} × {plain(weight)}" for name, weight in value]
+        return Message("{weights}", {"weights": Listing(pairs)})
+
+
 @dataclass(frozen=True)
 class Records(Setting):
     """A list of records, given as JSON. It has no place in the form."""
@@ -106,6 +177,14 @@ class Records(Setting):
 
     def worded(self, value: tuple[object, ...]) -> int:
         return len(value)
+
+
+def _real(value: object) -> float:
+    """Books print many values as fractions or percentages."""
+    top, slash, bottom = folded(str(value)).replace("%", "/100").partition("/")
+    with suppress(ZeroDivisionError):
+        return float(top) / (float(bottom) if slash else 1)
+    raise ValueError(value)
 
 
 def setting(default: T, declaration: Setting) -> T:
@@ -127,7 +206,7 @@ class Settings:
             if name not in declarations:
                 raise DataError(
                     message("This method has no setting “{name}”.", name=name),
-                    message("Its settings are {names}.", names=quoted(declarations, most=30)),
+                    message("Its settings are {names}.", names=quoted(declarations, most=60)),
                 )
             try:
                 accepted[name] = declarations[name].accepted(value)
@@ -138,10 +217,25 @@ class Settings:
                 ) from error
         return replace(self, **accepted)
 
-    def in_force(self) -> list[tuple[Message, Message | int]]:
+    def like(self, preset: Self) -> Self:
+        """The preset's values, but for the records, which are the user's own work."""
+        return replace(preset, **self._records())
+
+    def without_records(self) -> Self:
+        return self.changed(dict.fromkeys(self._records(), ()))
+
+    def _records(self) -> dict[str, Any]:
+        names = [name for name, declared in self.declarations().items() if isinstance(declared, Records)]
+        return {name: getattr(self, name) for name in names}
+
+    def for_task(self, task: Task) -> Self:
+        """These settings as training reads them, with those that belong to the other task made harmless."""
+        return self
+
+    def in_force(self, task: Task, section: Section | None = None) -> list[tuple[Message, Message | int]]:
         """The label and value of each setting that has a bearing on the result."""
         return [
             (declared.label, declared.worded(getattr(self, name)))
             for name, declared in self.declarations().items()
-            if declared.applies(self)
+            if declared.bears_on(self, task) and section in (None, declared.section)
         ]

@@ -110,16 +110,17 @@ def load_project(path: str | PathLike[str]) -> FittedProject:
 
 def _gathered(models: Model | Sequence[Model]) -> FittedProject:
     fitted = dict(enumerate([models] if isinstance(models, Model) else models, 1))
-    learnt_from = {(m.data.schema, m.data.x.tobytes(), m.data.y.tobytes()) for m in fitted.values()}
+    given = [model.data.on_rows(model.given_rows) for model in fitted.values()]
+    learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes(), data.seed) for data in given}
     if len(learnt_from) != 1:
         raise DataError(
-            message("A project needs one or more models of the same table and target."),
+            message("A project needs one or more models of the same table, target and seed."),
             message("Save other models in a project of their own."),
         )
     data = fitted[1].data
     recipes = tuple(Recipe(id, model.method.name, model.settings) for id, model in fitted.items())
     return FittedProject(
-        Project(data.table, recipes, Scheme(None, data.marks) if data.marks else Scheme()), fitted
+        Project(data.table, recipes, Scheme(None, data.marks) if data.marks else Scheme(), data.seed), fitted
     )
 
 

@@ -1,3 +1,4 @@
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 from engine.evaluation.scheme import Scheme
@@ -12,7 +13,7 @@ from engine.table.marks import is_test, marks_column
 from engine.table.table import Table
 
 _MOST_ROWS_OF_AN_EXERCISE = 50
-_FIRST_DEPTH = 4
+_ROWS_FOR_FEWER_FOLDS = (2_000, 20_000)  # a large table needs fewer, and each takes longer
 
 
 @dataclass(frozen=True)
@@ -37,20 +38,21 @@ class Project:
 
     @classmethod
     def first(cls, table: Table) -> "Project":
-        """An exercise gets the textbook's tree. A larger table gets one that is small enough to read."""
+        """An exercise gets the textbook's tree. A larger table gets one that is pruned to what holds up."""
         marks = marks_column(table)
         has_a_test = marks is not None and not marks.role_is_chosen and 0 < is_test(marks).sum() < len(table)
         project = cls(table, scheme=Scheme(None, marks.name) if marks and has_a_test else Scheme())
         if len(table) > _MOST_ROWS_OF_AN_EXERCISE:
-            return project.with_model("cart", max_depth=_FIRST_DEPTH)
-        has_numbers = any(column.kind.is_ordered for column in table.with_role_of(Role.INPUT))
+            folds = (10, 5, 3)[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
+            return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
+        has_numbers = any(c.kind.is_ordered for c in table.columns if c.role in (Role.INPUT, Role.TARGET))
         return project.with_model("cart" if has_numbers else "id3")
 
     def dataset(self) -> Dataset:
-        return dataset_of(self.table, marks=self.scheme.marks)
+        return dataset_of(self.table, marks=self.scheme.marks, seed=self.seed)
 
     def fit(self, recipe: Recipe, progress: Progress = unwatched) -> Model:
-        return recipe.method.fit(recipe.method, self.dataset(), recipe.settings, progress)
+        return recipe.method.fit(self.dataset(), recipe.settings, progress)
 
     def recipe(self, id: int | None) -> Recipe | None:
         return next((recipe for recipe in self.recipes if recipe.id == id), None)

@@ -1,6 +1,13 @@
 import numpy as np
 
 from engine.arrays import Ints
+from engine.errors import DataError
+from engine.messages import message
+
+
+def require_usable(seed: int) -> None:
+    if seed < 0:
+        raise DataError(message("The seed cannot be negative."), message("Give a whole number from 0 up."))
 
 
 def stratified_folds(classes: Ints, folds: int, seed: int) -> Ints:
@@ -18,5 +25,6 @@ def stratified_sample(classes: Ints, share: float, seed: int) -> Ints:
 
 
 def _shuffled_by_class(classes: Ints, seed: int) -> Ints:
+    require_usable(seed)
     # Raw bits, because numpy promises that only these stay the same from version to version.
     return np.lexsort((np.random.PCG64(seed).random_raw(len(classes)), classes))

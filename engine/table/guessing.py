@@ -118,19 +118,26 @@ def with_guessed_role(column: Column, is_first: bool, column_count: int, is_name
 
 
 def guessed_target(columns: Sequence[Column]) -> tuple[str | None, Message | None]:
-    """The last input that can hold classes, and why if that is not plain."""
+    """The last input that can hold classes or else the last number; and why if that is not plain."""
     inputs = [column for column in columns if column.role is Role.INPUT]
     if inputs and _could_be_the_target(inputs[-1]):
         return inputs[-1].name, None
     chosen = next(filter(_could_be_the_target, _by_promise(inputs)), None)
     if chosen is None:
-        return None, None
+        return _last_as_a_number(inputs)
     reason = message(
         "“{last}” holds quantities rather than classes, so “{name}” was taken as the target.",
         last=inputs[-1].name,
         name=chosen.name,
     )
     return chosen.name, reason
+
+
+def _last_as_a_number(inputs: list[Column]) -> tuple[str | None, Message | None]:
+    if len(inputs) < 2:
+        return None, None
+    name = inputs[-1].name
+    return name, message("No column holds classes, so the number “{name}” is predicted.", name=name)
 
 
 def _by_promise(inputs: list[Column]) -> Iterator[Column]:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from engine.table.table import Table
 
 _TRAIN = {"train", "training", "训练", "训练集"}
-_TEST = {"test", "testing", "validation", "测试", "测试集", "验证", "验证集"}
+_TEST = {"test", "testing", "测试", "测试集"}
+_VALIDATION = {"validation", "valid", "验证", "验证集"}
 
 
 def marks_rows(column: Column) -> bool:
@@ -20,7 +21,7 @@ def marks_rows(column: Column) -> bool:
     # A column that says nothing but "test" in every row is more likely about something else.
     return (
         bool(words)
-        and words <= _TRAIN | _TEST
+        and words <= _TRAIN | _TEST | _VALIDATION
         and bool(words & _TRAIN or column.gaps.any() or column.role_is_chosen)
     )
 
@@ -30,13 +31,26 @@ def marks_column(table: "Table") -> Column | None:
 
 
 def train_labels(column: Column) -> list[str]:
-    return [name for name in column.categories if name.lower() in _TRAIN]
+    return _labels(column, _TRAIN)
 
 
 def test_labels(column: Column) -> list[str]:
-    return [name for name in column.categories if name.lower() in _TEST]
+    """Books that hold out only one set of rows call it by either name."""
+    return _labels(column, _TEST) or _labels(column, _VALIDATION)
 
 
 def is_test(column: Column) -> Flags:
     """An unmarked row is for training."""
-    return np.isin(column.values, [column.labels.index(name) for name in test_labels(column)])
+    return _has_label(column, test_labels(column))
+
+
+def is_validation(column: Column) -> Flags:
+    return _has_label(column, _labels(column, _VALIDATION) or _labels(column, _TEST))
+
+
+def _labels(column: Column, words: set[str]) -> list[str]:
+    return [name for name in column.categories if name.lower() in words]
+
+
+def _has_label(column: Column, names: list[str]) -> Flags:
+    return np.isin(column.values, [column.labels.index(name) for name in names])

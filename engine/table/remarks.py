@@ -161,7 +161,10 @@ def _guessed_role(table: Table, column: Column) -> Iterator[Note]:
         use = Mend(message("Use as an input"), lambda table: table.with_role(name, Role.INPUT))
         yield Note(column.why_role, None if column.role is Role.TARGET or column.gaps.all() else use)
     if column.holds_class_codes:
-        yield Note(message("The numbers in “{name}” are taken as the names of classes.", name=name))
+        yield Note(
+            message("The numbers in “{name}” are taken as the names of classes.", name=name),
+            _reading(message("Predict it as a number"), column, Kind.NUMBER),
+        )
 
 
 _FINDERS = (

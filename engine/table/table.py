@@ -110,7 +110,8 @@ class Table:
 
 def in_role(column: Column, role: Role) -> Column:
     """Class codes are categories only for as long as they are the target."""
-    if role is Role.TARGET and column.kind is Kind.NUMBER and could_be_classes(column):
+    is_guessed_number = column.kind is Kind.NUMBER and not column.kind_is_chosen
+    if role is Role.TARGET and is_guessed_number and could_be_classes(column):
         column = replace(column.read_as(Kind.CATEGORY), holds_class_codes=True)
     elif role is not Role.TARGET and column.holds_class_codes:
         column = column.read_as(Kind.NUMBER)

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from engine.working.as_text import line_text
-from engine.working.conditions import Condition, Operand, Relation
+from engine.working.conditions import SIGNS, Condition, Operand, Relation
 from engine.working.expr import (
     Count,
     Difference,
     Expr,
     Largest,
+    Log,
     Number,
     Product,
     Ratio,
     Result,
     Square,
+    SquaredDistances,
     Sum,
     Symbol,
     Total,
@@ -23,7 +25,7 @@ from engine.working.expr import (
     parts_of,
 )
 from engine.working.step import Check, Comparison
-from engine.working.writing import in_numbers
+from engine.working.writing import in_live_numbers
 
 _CELL = re.compile(r"([A-Z]+)(\d+)")
 _NOISE = "1E-12"  # as in the tie rule
@@ -55,9 +57,11 @@ def filled_in(expr: Expr, at: Addresses, decimals: int) -> str:
 
     def placeholder(result: Result) -> str:
         address = at.of_result(result)
-        return f'"&{address}&"' if result.is_count else f'"&FIXED({address},{decimals},TRUE)&"'
+        if result.is_count:
+            return f'"&{address}&"' if result.value.is_integer() else f'"&ROUND({address},{decimals})&"'
+        return f'"&FIXED({address},{decimals},TRUE)&"'
 
-    return f'"= {line_text(in_numbers(expr, placeholder, keep_zeros=True))}"'.removesuffix('&""')
+    return f'"= {line_text(in_live_numbers(expr, placeholder))}"'.removesuffix('&""')
 
 
 def check_formula(check: Check, at: Addresses) -> str:
@@ -82,6 +86,10 @@ def _written(expr: Expr, at: Addresses) -> str:
             return f"SUMPRODUCT({_mask(conditions, at)})"
         case Total(_, column, conditions):
             return f"SUMPRODUCT({_mask(conditions, at)},{at.of_column(column)})"
+        case SquaredDistances(_, column, conditions, centre):
+            return f"SUMPRODUCT({_mask(conditions, at)},({at.of_column(column)}-{at.of_result(centre)})^2)"
+        case Log(x, natural):
+            return f"LN({_written(x, at)})" if natural else f"LOG({_written(x, at)},2)"
         case Sum(terms):
             return "+".join(_written(term, at) for term in terms)
         case Difference(left, right):
@@ -111,14 +119,16 @@ def _test(condition: Condition, at: Addresses) -> str:
     cells = at.of_column(condition.column)
     if condition.operand is None:
         return f'({cells}="")' if condition.relation is Relation.GAP else f'({cells}<>"")'
-    operand = at.of_operand(condition.operand)
-    same = f"EXACT({cells},{operand})" if at.has_lookalikes(condition.column) else f"({cells}={operand})"
-    test = {
-        Relation.AT_MOST: f"ISNUMBER({cells})*({cells}<={operand})",
-        Relation.ABOVE: f"ISNUMBER({cells})*({cells}>{operand})",
-        Relation.IS: same,
-        Relation.IS_NOT: f'({cells}<>"")*(1-{same})',
-    }[condition.relation]
+    operands = list(map(at.of_operand, condition.operands))
+    is_exact = at.has_lookalikes(condition.column)
+    matches = [f"EXACT({cells},{operand})" if is_exact else f"({cells}={operand})" for operand in operands]
+    same = f"({'+'.join(matches)})" if condition.others else matches[0]
+    if condition.relation in SIGNS:
+        test = f"ISNUMBER({cells})*({cells}{SIGNS[condition.relation]}{operands[0]})"
+    else:
+        test = same if condition.relation is Relation.IS else f'({cells}<>"")*(1-{same})'
+    if condition.gap_share:
+        return f'({test}+{_written(Number(condition.gap_share), at)}*({cells}=""))'
     return f'({test}+({cells}=""))' if condition.with_gaps else test
 
 

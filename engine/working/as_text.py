@@ -9,7 +9,7 @@ from engine.working.step import Formula, Grid, Step
 from engine.working.writing import Equation, equation
 
 BEST_MARK = "★"
-_BELOW = str.maketrans("0123456789iv", "₀₁₂₃₄₅₆₇₈₉ᵢᵥ")
+_BELOW = str.maketrans("0123456789itv", "₀₁₂₃₄₅₆₇₈₉ᵢₜᵥ")
 _ABOVE = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 

@@ -1,6 +1,6 @@
 """Tests on a column's value. Branches, rules, counts and the plot's marks are all made of these."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -25,10 +25,18 @@ class Operand:
 class Relation(Enum):
     AT_MOST = auto()
     ABOVE = auto()
+    BELOW = auto()
+    AT_LEAST = auto()
     IS = auto()
     IS_NOT = auto()
     KNOWN = auto()
     GAP = auto()
+
+
+UPPER_BOUNDS = (Relation.AT_MOST, Relation.BELOW)
+LOWER_BOUNDS = (Relation.ABOVE, Relation.AT_LEAST)
+SIGNS = {Relation.AT_MOST: "<=", Relation.ABOVE: ">", Relation.BELOW: "<", Relation.AT_LEAST: ">="}
+_MOST_VALUES_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -37,57 +45,108 @@ class Condition:
     relation: Relation
     operand: Operand | None = None
     with_gaps: bool = False  # rows with a gap in the column pass as well
+    others: tuple[Operand, ...] = ()  # further categories that the column is, or is not
+    gap_share: float = 0.0  # this part of each row with a gap passes
+
+    @property
+    def operands(self) -> tuple[Operand, ...]:
+        return (self.operand, *self.others) if self.operand else ()
 
     def label(self) -> Message:
         """As written on a branch, where the column goes without saying."""
-        return self._worded(_WORDS[self.relation][0])
+        return self._worded(self._words[0], _MOST_VALUES_NAMED)
 
     def phrase(self) -> Message:
-        return self._worded(_WORDS[self.relation][1])
+        return self._worded(self._words[1], len(self.operands))
 
-    def _worded(self, words: Message) -> Message:
-        words = replace(words, arguments={"column": self.column, "value": self.operand})
-        return message("{test}, or blank", test=words) if self.with_gaps else words
+    @property
+    def _words(self) -> tuple[Message, Message]:
+        return (_WORDS_FOR_SETS if self.others else _WORDS)[self.relation]
+
+    def _worded(self, words: Message, most: int) -> Message:
+        value = Listing(self.operands, most) if self.others else self.operand
+        words = replace(words, arguments={"column": self.column, "value": value})
+        return _or_blank(words) if self.with_gaps else words
 
 
 _WORDS = {
     Relation.AT_MOST: (Message("≤ {value}"), Message("{column} ≤ {value}")),
     Relation.ABOVE: (Message("> {value}"), Message("{column} > {value}")),
+    Relation.BELOW: (Message("< {value}"), Message("{column} < {value}")),
+    Relation.AT_LEAST: (Message("≥ {value}"), Message("{column} ≥ {value}")),
     Relation.IS: (Message("{value}"), Message("{column} = {value}")),
     Relation.IS_NOT: (message("not {value}"), Message("{column} ≠ {value}")),
     Relation.KNOWN: (message("has a value"), message("{column} has a value")),
     Relation.GAP: (message("(blank)"), message("{column} is blank")),
 }
+_WORDS_FOR_SETS = {
+    Relation.IS: (Message("{value}"), Message("{column} ∈ {{{value}}}")),
+    Relation.IS_NOT: (message("not {value}"), Message("{column} ∉ {{{value}}}")),
+}
+_RANGES = {
+    (Relation.ABOVE, Relation.AT_MOST): "{low} < {column} ≤ {high}",
+    (Relation.AT_LEAST, Relation.BELOW): "{low} ≤ {column} < {high}",
+}
 
 
 def narrowed(path: tuple[Condition, ...], last: Condition) -> tuple[Condition, ...]:
-    """The conditions one branch further down a tree, without those that `last` makes needless."""
+    """The conditions one branch further down a tree, with those on one column merged where they can be."""
     same_column = [condition for condition in path if condition.column == last.column]
     with_gaps = all(_lets_gaps_pass(condition) for condition in (*same_column, last))
-    if last.relation is Relation.KNOWN and same_column:
-        kept = list(path)
-    else:
-        kept = [*(c for c in path if c not in same_column or not _implies(last, c)), last]
+    kept = list(path)
+    if last.relation is not Relation.KNOWN or not same_column:
+        for earlier in same_column:
+            if both := _merged(earlier, last):
+                kept.remove(earlier)
+                last = replace(both, gap_share=earlier.gap_share * last.gap_share)
+        kept.append(last)
     return tuple(
         replace(c, with_gaps=with_gaps) if c.column == last.column and c.operand is not None else c
         for c in kept
     )
 
 
-def all_of(conditions: Iterable[Condition]) -> Listing:
-    phrases = [
-        message("({test})", test=condition.phrase()) if condition.with_gaps else condition.phrase()
-        for condition in conditions
-    ]
+def all_of(conditions: Sequence[Condition]) -> Listing:
+    """The two bounds of a range are written as one."""
+    lows = {c.column: c for c in conditions if c.relation in LOWER_BOUNDS}
+    highs = {c.column: c for c in conditions if c.relation in UPPER_BOUNDS}
+    phrases, ranged = [], set()
+    for condition in conditions:
+        if (column := condition.column) in ranged:
+            continue
+        phrase = condition.phrase()
+        if column in lows and column in highs:
+            low, high = lows[column], highs[column]
+            ends = {"low": low.operand, "column": column, "high": high.operand}
+            phrase = Message(_RANGES[low.relation, high.relation], ends)
+            phrase = _or_blank(phrase) if condition.with_gaps else phrase
+            ranged.add(column)
+        phrases.append(message("({test})", test=phrase) if condition.with_gaps else phrase)
     return Listing(phrases, len(phrases), message(" and "))
+
+
+def _or_blank(test: Message) -> Message:
+    return message("{test}, or blank", test=test)
 
 
 def _lets_gaps_pass(condition: Condition) -> bool:
     return condition.with_gaps or condition.relation is Relation.GAP
 
 
-def _implies(later: Condition, earlier: Condition) -> bool:
-    if later.relation in (Relation.IS, Relation.GAP) or earlier.relation is Relation.KNOWN:
-        return True
-    # A later bound on the same side is the tighter one, or its branch would have been empty.
-    return later.relation is earlier.relation is not Relation.IS_NOT
+def _merged(earlier: Condition, later: Condition) -> Condition | None:
+    """One condition that says what both do, gaps aside, if there is one."""
+    if later.relation is Relation.GAP:
+        return later if _lets_gaps_pass(earlier) else None
+    if earlier.relation is Relation.KNOWN:
+        return later
+    if earlier.relation not in (Relation.IS, Relation.IS_NOT):
+        # A later bound on the same side is the tighter one, or its branch would have been empty.
+        return later if later.relation is earlier.relation else None
+    if later.relation is Relation.IS:
+        is_wanted = earlier.relation is Relation.IS
+        return later if all((value in earlier.operands) is is_wanted for value in later.operands) else None
+    if earlier.relation is Relation.IS:
+        values = [value for value in earlier.operands if value not in later.operands]
+    else:
+        values = [*earlier.operands, *later.operands]
+    return replace(earlier, operand=values[0], others=tuple(values[1:])) if values else None

@@ -17,6 +17,7 @@ class Result:
     symbol: Line
     expr: "Expr"
     is_count: bool = False
+    more_decimals: int = 0  # for a figure so small that the usual number would show nothing of it
 
     @cached_property
     def value(self) -> float:
@@ -50,6 +51,18 @@ class Total:
     value: float
     column: str
     conditions: tuple[Condition, ...]
+    listed: tuple[float, ...] = ()  # the numbers themselves, where they are few
+
+
+@dataclass(frozen=True)
+class SquaredDistances:
+    """Σ (y − centre)² over the training rows that meet all the conditions."""
+
+    value: float
+    column: str
+    conditions: tuple[Condition, ...]
+    centre: Result
+    listed: tuple[float, ...] = ()  # the numbers themselves, where they are few
 
 
 @dataclass(frozen=True)
@@ -91,13 +104,25 @@ class XLogX:
 
 
 @dataclass(frozen=True)
+class Log:
+    x: "Expr"
+    natural: bool = False
+
+
+@dataclass(frozen=True)
 class Largest:
     terms: tuple["Expr", ...]
 
 
+Counted = Count | Total | SquaredDistances  # what is found by going through the rows
 Expr = (
-    Result | Number | Symbol | Count | Total | Sum | Difference | Product | Ratio | Square | XLogX | Largest
+    Result | Number | Symbol | Counted | Sum | Difference | Product | Ratio | Square | XLogX | Log | Largest
 )
+
+
+def given(key: str, symbol: Line, value: float, is_count: bool = False) -> Result:
+    """A quantity that the working takes as it is."""
+    return Result(key, symbol, Number(float(value)), is_count)
 
 
 def evaluate(expr: Expr, value_of: Callable[[Result], float] = lambda result: result.value) -> float:
@@ -107,7 +132,7 @@ def evaluate(expr: Expr, value_of: Callable[[Result], float] = lambda result: re
         match part:
             case Result():
                 return value_of(part)
-            case Number() | Count() | Total():
+            case Number() | Count() | Total() | SquaredDistances():
                 return part.value
             case Symbol():
                 return math.nan
@@ -124,6 +149,8 @@ def evaluate(expr: Expr, value_of: Callable[[Result], float] = lambda result: re
             case XLogX(x, natural):
                 share = value(x)
                 return share * (math.log(share) if natural else math.log2(share)) if share else 0.0
+            case Log(x, natural):
+                return math.log(value(x)) if natural else math.log2(value(x))
             case Largest(terms):
                 return max(map(value, terms))
 
@@ -142,7 +169,7 @@ def parts_of(expr: Expr) -> Iterator[Expr]:
             inner = terms
         case Difference(first, second) | Product(first, second) | Ratio(first, second):
             inner = (first, second)
-        case Square(only) | XLogX(only):
+        case Square(only) | XLogX(only) | Log(only) | SquaredDistances(centre=only):
             inner = (only,)
     for part in inner:
         if part is not None:

@@ -1,6 +1,6 @@
 """One step of the working. Panel, command line and report only render these."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -30,6 +30,10 @@ class Heading:
     is_minor: bool = False  # a stepping stone that only a spreadsheet needs
 
 
+def headings_of(*titles: Cell) -> tuple[Heading, ...]:
+    return tuple(map(Heading, titles))
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """A table. It can be very long, so a row is built only when someone looks at it."""
@@ -42,7 +46,7 @@ class Grid:
 
     @classmethod
     def of(cls, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], best: int | None = None) -> "Grid":
-        return cls(tuple(map(Heading, headings)), len(rows), rows.__getitem__, best)
+        return cls(headings_of(*headings), len(rows), rows.__getitem__, best)
 
     def heading_texts(self, decimals: int) -> list[str]:
         return [cell_text(heading.text, decimals) for heading in self.headings if not heading.is_minor]
@@ -65,12 +69,13 @@ class Formula:
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    x_title: str
-    y_title: Message
-    xs: Floats
+    title: Message
+    xs: Floats  # ascending
     ys: Floats
     best: int
     x_text: Callable[[float], str]
+    margins: Floats | None = None  # how far each of `ys` may be out
+    beside: Floats | None = None  # a second line, dashed
 
 
 Block = Message | Formula | Grid | Curve
@@ -110,6 +115,22 @@ class Check:
     otherwise: Message
 
 
+@dataclass(frozen=True)
+class Link:
+    """A button in the window that leads to another step."""
+
+    label: Message
+    position: int
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    """A button in the window that changes the model's settings."""
+
+    label: Message
+    changes: Mapping[str, object]
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     title: Message
@@ -117,9 +138,10 @@ class Step:
     place: Message | Listing | None = None  # where in the model the step happens
     node: int | None = None
     rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # places in the table
-    stage: int | None = None  # how much of the model exists by now; None for all of it
+    stage: int | None = None  # how far training has come, in the model's own terms; None for all the way
     marks: tuple[Mark, ...] = ()
     check: Callable[[], Check] | None = None
+    buttons: tuple[Link | Offer, ...] = ()
 
 
 def cell_text(cell: Cell, decimals: int) -> str:

@@ -4,9 +4,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from engine.digits import DEFAULT_DECIMALS
+from engine.messages import Message
 from engine.working.as_latex import step_latex
 from engine.working.as_text import step_text
 from engine.working.step import Step
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: Message
+    start: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,6 +21,8 @@ class Working:
     length: int
     step: Callable[[int], Step]
     first_step_of: Callable[[int], int] = lambda node: 0
+    chapters: tuple[Chapter, ...] = ()
+    sequence: range = range(0)  # steps that each show one of a run of ever smaller models
 
     def __len__(self) -> int:
         return self.length

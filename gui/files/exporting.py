@@ -1,4 +1,4 @@
-"""Exporting the chosen model's report, or the table by itself."""
+"""Exporting the chosen model's report or tree, or the table by itself."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,14 +12,16 @@ from engine.errors import DataError
 from engine.evaluation.evaluation import evaluate
 from engine.export.report import export_report
 from engine.export.table_file import save_table
+from engine.export.tree_file import TIPS_IN_A_REPORT, export_tree
 from engine.files import WriteError
 from engine.messages import _
+from engine.methods.model import Model
 from engine.progress import Progress, part
 from gui.banners import Banner
 from gui.dialogs import choose_file
 from gui.jobs import CancelledError
 from gui.session import Session
-from gui.tree.drawing import picture_of
+from gui.tree.picture import picture_of
 
 
 class Exporter(QObject):
@@ -45,42 +47,66 @@ class Exporter(QObject):
         )
         choose_file(self._window, _("Save the table"), start, kinds, self._save_table, to_save=True)
 
+    def choose_tree_file(self) -> None:
+        kinds = [
+            _("PNG picture (*.png)"),
+            _("SVG drawing (*.svg)"),
+            _("PDF document (*.pdf)"),
+            _("Graphviz DOT (*.dot)"),
+            _("SQL expression (*.sql)"),
+        ]
+        start = self._suggested(_("{table} tree", table=self._stem), ".png")
+        choose_file(self._window, _("Export the tree"), start, kinds, self._export_tree, to_save=True)
+
     def export(self, path: Path) -> None:
         project, outcome = self._session.document.project, self._session.selection.outcome
-        recipe, decimals = (
-            project.recipe(self._session.selection.recipe_id),
-            self._session.preferences.decimals,
-        )
-        if recipe is None:
-            return
+        decimals = self._session.preferences.decimals
 
-        def write(progress: Progress) -> None:
-            """If the window is still catching up with an edit, the report does so by itself."""
-            catching_up = part(progress, 0, 0)
-            model = (
-                outcome.model if outcome.model and not outcome.is_stale else project.fit(recipe, catching_up)
-            )
+        def write(model: Model, progress: Progress) -> None:
             evaluation = outcome.evaluation if outcome.is_ready else None
             evaluation = evaluation or evaluate(
-                model, str(project.scheme), seed=project.seed, progress=catching_up
+                model, str(project.scheme), seed=project.seed, progress=part(progress, 0, 0)
             )
             diagram = model.diagram()
-            picture = picture_of(diagram) if diagram else None
+            picture = picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
             export_report(
                 model, path, evaluation=evaluation, picture=picture, decimals=decimals, progress=progress
             )
 
-        self._write(
-            path, write, _("The report is saved as “{file}”.", file=str(path)), self.choose_report_file
+        success = _("The report is saved as “{file}”.", file=str(path))
+        self._write_model(path, write, success, self.choose_report_file)
+
+    def _export_tree(self, path: Path) -> None:
+        success = _("The tree is saved as “{file}”.", file=str(path))
+        self._write_model(
+            path, lambda model, progress: export_tree(model, path, picture_of), success, self.choose_tree_file
         )
+
+    def _write_model(
+        self,
+        path: Path,
+        write: Callable[[Model, Progress], None],
+        success: str,
+        choose_again: Callable[[], None],
+    ) -> None:
+        """If the window is still catching up with an edit, the export does so by itself."""
+        project, outcome = self._session.document.project, self._session.selection.outcome
+        model = None if outcome.is_stale else outcome.model
+        if recipe := project.recipe(self._session.selection.recipe_id):
+            self._write(
+                path,
+                lambda progress: write(model or project.fit(recipe, part(progress, 0, 0)), progress),
+                success,
+                choose_again,
+            )
 
     @property
     def _stem(self) -> str:
         return Path(self._session.document.name).stem
 
-    def _suggested(self, name: str) -> Path:
+    def _suggested(self, name: str, suffix: str = ".xlsx") -> Path:
         self._session.document.typing_must_end.emit()
-        return self._session.preferences.last_folder / f"{name}.xlsx"
+        return self._session.preferences.last_folder / (name + suffix)
 
     def _save_table(self, path: Path) -> None:
         write = partial(save_table, self._session.document.table, path)

@@ -2,39 +2,31 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 
+from engine.features.schema import Task
 from engine.messages import _
-from engine.methods.settings import Choice, Flag, Setting, Settings, Whole
+from engine.methods.settings import Section, Setting, Settings
 from gui.look import set_icon
-from gui.widgets import Chooser, Spinner, label, new_form, stack_in, tip
-
-Editor = tuple[QWidget, Callable[[Any], None]]  # the widget, and how to show a value in it
+from gui.models.editors import Editor, editor_for
+from gui.widgets import column, label, new_form, stack_in, tip
 
 
 class SettingsForm(QWidget):
     edited = Signal(str, object)
 
-    def __init__(self, kind: type[Settings]) -> None:
+    def __init__(self, kind: type[Settings], classes: Callable[[], list[str]]) -> None:
         super().__init__()
         self.kind = kind
-        (usual, usual_form), (self._conventions, conventions_form) = new_form(), new_form()
-        conventions_form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
-        self._fold = QToolButton()
-        self._fold.setText(_("Conventions"))
-        self._fold.setCheckable(True)
-        self._fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self._fold.setToolTip(tip(_("Details on which textbooks differ.")))
-        self._fold.toggled.connect(self._unfold)
+        parts = {section: new_form() for section in Section}
+        parts[Section.CONVENTIONS][1].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self._rows: list[tuple[str, Setting, QFormLayout, Editor]] = []
         for name, declared in kind.declarations().items():
-            if (editor := _editor(declared, partial(self.edited.emit, name))) is None:
+            if (editor := editor_for(declared, partial(self.edited.emit, name), classes)) is None:
                 continue
-            form, widget = conventions_form if declared.is_convention else usual_form, editor[0]
+            form, widget = parts[declared.section][1], editor[0]
             widget.setToolTip(tip(declared.help.text()))
             if isinstance(widget, QCheckBox):
                 form.addRow(widget)
@@ -43,52 +35,35 @@ class SettingsForm(QWidget):
                 title.setToolTip(widget.toolTip())
                 form.addRow(title, widget)
             self._rows.append((name, declared, form, editor))
-        stack_in(self, usual, self._fold, self._conventions)
-        self._unfold(False)
+        stack_in(
+            self,
+            parts[Section.MAIN][0],
+            _folded(
+                _("Limits and weights"),
+                _("When to stop, and how much each class counts."),
+                parts[Section.LIMITS][0],
+            ),
+            _folded(_("Conventions"), _("Details on which textbooks differ."), parts[Section.CONVENTIONS][0]),
+        )
 
-    def show_settings(self, settings: Settings) -> None:
+    def show_settings(self, settings: Settings, task: Task) -> None:
         for name, declared, form, (widget, show_value) in self._rows:
             show_value(getattr(settings, name))
-            form.setRowVisible(widget, declared.applies(settings))
-
-    def _unfold(self, is_open: bool) -> None:
-        self._conventions.setVisible(is_open)
-        set_icon(self._fold, "down" if is_open else "next")
+            form.setRowVisible(widget, declared.bears_on(settings, task))
 
 
-class _LimitSpinner(Spinner):
-    """One below the least stands for no limit, and so does an emptied box."""
+def _folded(title: str, meaning: str, content: QWidget) -> QWidget:
+    fold = QToolButton()
+    fold.setText(title)
+    fold.setToolTip(tip(meaning))
+    fold.setCheckable(True)
+    fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
-    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        return (QValidator.State.Acceptable, text, position) if not text else super().validate(text, position)
+    def unfold(is_open: bool) -> None:
+        content.setVisible(is_open)
+        set_icon(fold, "down" if is_open else "next")
 
-    def stepBy(self, steps: int) -> None:
-        """From no limit, a step up skips the limit of 0, which would leave nothing to see."""
-        super().stepBy(steps + (steps > 0 and self.value() == self.minimum() == -1))
-
-    def valueFromText(self, text: str) -> int:
-        return super().valueFromText(text) if text else self.minimum()
-
-
-def _editor(declared: Setting, edited: Callable[[object], object]) -> Editor | None:
-    name = declared.label.text()
-    match declared:
-        case Choice(options=options):
-            values = list(options)
-            chooser = Chooser(name, lambda place: edited(values[place]))
-            return chooser, lambda value: chooser.offer(list(map(str, options.values())), values.index(value))
-        case Whole(least=least, most=most, unlimited=None):
-            spinner = Spinner(name, least, most, edited)
-            return spinner, spinner.show_value
-        case Whole(least=least, most=most, unlimited=unlimited):
-            limit = _LimitSpinner(
-                name, least - 1, most, lambda value: edited(None if value < least else value)
-            )
-            limit.setSpecialValueText(str(unlimited))
-            return limit, lambda value: limit.show_value(least - 1 if value is None else value)
-        case Flag():
-            box = QCheckBox(name)
-            box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            box.clicked.connect(lambda: edited(box.isChecked()))
-            return box, box.setChecked
-    return None
+    fold.toggled.connect(unfold)
+    unfold(False)
+    return column(fold, content, spacing=0)

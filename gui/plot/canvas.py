@@ -8,7 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtGui import QBrush, QColor, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Flags, Floats, Ints
@@ -18,13 +18,14 @@ from engine.table.column import Kind
 from engine.working.step import Area, Cut, Mark
 from gui.look import theme
 from gui.plot.axes import Axis, Span, jittered
+from gui.plot.colouring import shades
 from gui.theme import class_colour, class_marker
 from gui.widgets import stack_in
 
 MOST_POINTS = 20_000
 _REACH = 9  # pixels within which the pointer is on a point
 _LONGEST_TICK = 18  # characters
-_FADED = 0.3
+_FADED = 77  # of 255
 
 
 class _Scale(pg.AxisItem):  # type: ignore[misc]
@@ -119,15 +120,17 @@ class Canvas(QWidget):
         if self.axes:
             self.view.setRange(xRange=self.axes[0].full_span(), yRange=self.axes[1].full_span(), padding=0)
 
-    def show_points(self, class_places: Ints, is_marked: Flags) -> None:
-        """Both are for every row of the table; a place of -1 is a row with no class."""
+    def show_points(self, colour_places: Ints, is_marked: Flags, are_classes: bool) -> None:
+        """The arrays are for every row of the table; a place of -1 is a row with no answer."""
         rows = self.rows[np.argsort(is_marked[self.rows], kind="stable")]  # marked ones on top
-        styles, style = np.unique(2 * class_places[rows] + is_marked[rows], return_inverse=True)
+        styles, style = np.unique(2 * colour_places[rows] + is_marked[rows], return_inverse=True)
         places, marked = np.divmod(styles, 2)
-        brushes = np.array(
-            [pg.mkBrush(_colour(place, on)) for place, on in zip(places, marked, strict=True)], object
+        colour_of = class_colour if are_classes else shades().__getitem__
+        colours = [colour_of(place) if place >= 0 else theme().colour("muted") for place in places]
+        brushes = np.array(list(map(_brush, colours, marked)), object)
+        symbols = np.array(
+            [class_marker(place * are_classes) if place >= 0 else "x" for place in places], object
         )
-        symbols = np.array([class_marker(place) if place >= 0 else "x" for place in places], object)
         outline = pg.mkPen(theme().paper if len(rows) < 2000 else None, width=0.7)
         self._points.setData(
             self._x[rows],
@@ -236,7 +239,5 @@ class Canvas(QWidget):
         return int(self.rows[distances.argmin()]) if distances.min() <= _REACH else None
 
 
-def _colour(place: int, is_marked: bool) -> QColor:
-    colour = class_colour(place) if place >= 0 else theme().colour("muted")
-    colour.setAlphaF(1 if is_marked else _FADED)
-    return colour
+def _brush(colour: QColor, is_marked: bool) -> QBrush:
+    return QBrush(QColor(colour.red(), colour.green(), colour.blue(), 255 if is_marked else _FADED))

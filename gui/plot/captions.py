@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from engine.arrays import Floats
+from engine.digits import brief
 from engine.messages import Listing, _, counted, message
 from engine.methods.model import Model
 from gui.plot.axes import Axis
@@ -51,7 +52,8 @@ def caption(model: Model, axes: tuple[Axis, Axis], held: Floats, points_drawn: i
 def row_description(model: Model, row: int, on_axes: list[str]) -> str:
     table, schema = model.data.table, model.data.schema
     names = list(dict.fromkeys([schema.target, *on_axes, *schema.names]))[:_MOST_VALUES_DESCRIBED]
-    (answer,) = model.decide(schema.encode(table, np.array([row])))
+    x = schema.encode(table, np.array([row]))
+    answer = schema.classes[model.decide(x)[0]] if schema.classes else brief(model.estimate(x)[0])
     return "\n".join(
         [
             _("Row {label}", label=table.row_labels([row])[0]),
@@ -59,6 +61,6 @@ def row_description(model: Model, row: int, on_axes: list[str]) -> str:
                 _("{label}: {value}", label=name, value=table.column(name).text(row) or _("(blank)"))
                 for name in names
             ),
-            _("The model says: {answer}", answer=schema.classes[answer]),
+            _("The model says: {answer}", answer=answer),
         ]
     )

@@ -15,6 +15,7 @@ from gui.look import theme
 from gui.plot.axes import Axis
 from gui.plot.canvas import Canvas
 from gui.plot.captions import caption, row_description
+from gui.plot.colouring import colour_places
 from gui.plot.regions import region_colours, region_image
 from gui.session import Session
 from gui.widgets import STRETCH, Chooser, action, label, menu_text, row, stack_in, tip, tool_button
@@ -130,7 +131,8 @@ class PlotPanel(QWidget):
         # Held among the step's own rows, the slice passes through the node that the step is about.
         at_node = step is not None and bool(step.node) and len(step.rows) > 0
         self._held = typical_case(model.data, step.rows if step and at_node else None)
-        self.canvas.show_points(table.column(model.data.schema.target).values, is_marked)
+        places = colour_places(model, table.column(model.data.schema.target).values)
+        self.canvas.show_points(places, is_marked, are_classes=bool(model.classes))
         self.canvas.show_marks(step.marks if step else ())
         self._caption.setText(caption(model, self.canvas.axes, self._held, len(self.canvas.rows), most=4))
         self._caption.setToolTip(

@@ -92,5 +92,5 @@ class Outline:
         return [node for node in self.shown() if node not in self.open and self.children(node)]
 
     def _tips_after_opening(self, closed: list[int]) -> int:
-        tips = len(self.shown()) - len(self.open)
+        tips = sum(node not in self.open for node in self.shown())
         return tips + sum(len(self.children(node)) - 1 for node in closed)

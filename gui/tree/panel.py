@@ -1,15 +1,28 @@
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.messages import _
 from gui.legend import Legend
+from gui.look import set_icon
 from gui.session import Session
 from gui.tree.drawing import TreeDrawing
 from gui.tree.layout import Outline
+from gui.tree.node_menu import NodeMenu
 from gui.tree.view import TreeView
-from gui.widgets import action, button, float_in_corner, row, stack_in, tool_button
+from gui.widgets import (
+    action,
+    button,
+    float_in_corners,
+    menu_button,
+    menu_text,
+    row,
+    stack_in,
+    switch,
+    tool_button,
+)
 
 _MOST_TIPS_AT_FIRST = 12
 _MOST_NODES_ON_SHOW = 3000
@@ -20,17 +33,44 @@ class TreePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._selection = selection = session.selection
+        self._drawn_stage: int | None = None
         self.view = view = TreeView()
         self._legend = Legend()
-        self._whole = button(_("Show the whole tree"), selection.stop_following)
-        self._whole.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        float_in_corner(view, self._whole)
+        self._node_menu = NodeMenu(session, self)
+        self._cuts = switch(self, _("Show the branches that pruning cut"), self._show_anew)
+        self._tested = switch(self, _("Show the test rows at each node"), self._show_anew)
         self._fewer = action(
-            self, _("Fewer levels"), lambda: self._reshape(Outline.close_last_level), "fewer-levels"
+            self, _("Fewer levels"), partial(self._reshape, Outline.close_last_level), "fewer-levels"
         )
         self._more = action(
-            self, _("More levels"), lambda: self._reshape(Outline.open_next_level), "more-levels"
+            self, _("More levels"), partial(self._reshape, Outline.open_next_level), "more-levels"
         )
+        self.explain = action(
+            self,
+            _("Explain the selected row"),
+            lambda: selection.explain(selection.only_row),
+            keys=["Ctrl+I"],
+        )
+        self._whole = button(_("Show the finished tree"), selection.stop_following)
+        self._explain_button, self._change = button("", self.explain.trigger), button("", self._offer_changes)
+        set_icon(self._change, "pencil")
+        for each in (self._whole, self._explain_button, self._change):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        float_in_corners(view, row(self._whole, self._explain_button), self._change)
+        stack_in(self, self._bar(), view, grows=view)
+
+        view.node_clicked.connect(self._go_to)
+        view.menu_wanted.connect(self._show_menu)
+        view.background_clicked.connect(selection.stop_following)
+        view.rearranged.connect(self._enable_tools)
+        selection.model_changed.connect(self._show_model)
+        selection.step_changed.connect(self._show_step)
+        selection.rows_changed.connect(self._show_row)
+        self._show_row()
+
+    def _bar(self) -> QWidget:
+        view, options = self.view, QMenu(self, toolTipsVisible=True)
+        options.addActions([self._cuts, self._tested])
         tools = (
             self._fewer,
             self._more,
@@ -38,26 +78,70 @@ class TreePanel(QWidget):
             action(self, _("Zoom in"), lambda: view.zoom(_ZOOM_STEP), "zoom-in"),
             action(self, _("Fit to the window"), view.fit, "fit"),
         )
-        bar = row(self._legend, *map(tool_button, tools), margins=(8, 2), spacing=0)
-        stack_in(self, bar, view, grows=view)
-
-        view.node_clicked.connect(selection.go_to_node)
-        view.background_clicked.connect(selection.stop_following)
-        view.rearranged.connect(self._enable_tools)
-        selection.model_changed.connect(self._show_model)
-        selection.step_changed.connect(self._show_step)
+        show = menu_button(_("Show"), "show", options)
+        return row(self._legend, show, *map(tool_button, tools), margins=(8, 2), spacing=0)
 
     def _show_model(self) -> None:
         model = self._selection.model
-        diagram = model.diagram() if model else None
-        self.view.show_tree(TreeDrawing(diagram, _MOST_TIPS_AT_FIRST) if diagram else None)
         self._legend.show_classes(model.data if model else None)
+        self._cuts.setEnabled(bool(model and model.is_pruned))
+        self._show_anew()
+
+    def _show_anew(self) -> None:
+        self._draw(like=None)
         self._show_step()
 
+    def _draw(self, like: TreeDrawing | None) -> None:
+        model, self._drawn_stage = self._selection.model, self._selection.stage
+        diagram = model.diagram(self._drawn_stage, self._cuts.isChecked()) if model else None
+        if diagram is None:
+            self.view.show_tree(None)
+            return
+        self._tested.setEnabled(diagram.tested is not None)
+        self._tested.setToolTip(
+            "" if diagram.tested else _("Mark some rows as test rows first, in the Table menu.")
+        )
+        tested = diagram.tested() if diagram.tested and self._tested.isChecked() else None
+        self.view.show_tree(
+            TreeDrawing(diagram, _MOST_TIPS_AT_FIRST, tested, like), keeps_view=like is not None
+        )
+
     def _show_step(self) -> None:
-        step = self._selection.followed_step
-        self.view.show_step(self._selection.stage, step.node if step else None)
-        self._whole.setVisible(self._selection.stage is not None)
+        step, stage = self._selection.followed_step, self._selection.stage
+        if stage != self._drawn_stage:
+            self._draw(like=self.view.drawing if None not in (stage, self._drawn_stage) else None)
+        self._show_row()
+        drawing = self.view.drawing
+        self.view.show_current(drawing.diagram.place(step.node) if drawing and step else None)
+        self._whole.setVisible(stage is not None)
+        self._change.setVisible(self.view.current is not None)
+        if step and step.node is not None:
+            self._change.setText(_("Change node {node}", node=str(step.node + 1)))
+
+    def _show_row(self) -> None:
+        selection, drawing = self._selection, self.view.drawing
+        row = selection.only_row if selection.explained_row is None else selection.explained_row
+        is_lit = row is not None and selection.stage is None
+        self.view.show_path(drawing.diagram.reach(row) if drawing and row is not None and is_lit else None)
+        self.explain.setEnabled(selection.only_row is not None)
+        self._explain_button.setVisible(is_lit and selection.explained_row is None)
+        if row is not None and selection.model:
+            (name,) = selection.model.data.table.row_labels([row])
+            self._explain_button.setText(menu_text(_("Explain row {row}", row=name)))
+
+    def _go_to(self, node: int) -> None:
+        if drawing := self.view.drawing:
+            is_on_path = self.view.path is not None and self.view.path[node]
+            if self._selection.explained_row is not None and not is_on_path:
+                self._selection.explain(None)
+            self._selection.go_to_node(int(drawing.diagram.number[node]))
+
+    def _offer_changes(self) -> None:
+        self._show_menu(self.view.current, self._change.mapToGlobal(self._change.rect().bottomLeft()))
+
+    def _show_menu(self, node: int | None, position: QPoint) -> None:
+        if node is not None and self.view.drawing:
+            self._node_menu.show_for(int(self.view.drawing.diagram.number[node]), position)
 
     def _reshape(self, change: Callable[[Outline], None]) -> None:
         if self.view.drawing:
@@ -65,9 +149,8 @@ class TreePanel(QWidget):
             self.view.rearrange()
 
     def _enable_tools(self) -> None:
-        if self.view.drawing:
-            outline = self.view.drawing.outline
-            self._fewer.setEnabled(0 in outline.open)
+        if drawing := self.view.drawing:
+            self._fewer.setEnabled(0 in drawing.outline.open)
             self._more.setEnabled(
-                not outline.is_all_open and len(self.view.drawing.boxes) < _MOST_NODES_ON_SHOW
+                not drawing.outline.is_all_open and len(drawing.boxes) < _MOST_NODES_ON_SHOW
             )

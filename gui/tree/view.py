@@ -1,7 +1,8 @@
 """The canvas on which a tree is zoomed, panned, opened and clicked."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
+    QContextMenuEvent,
     QHelpEvent,
     QMouseEvent,
     QPainter,
@@ -12,19 +13,23 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
+from engine.arrays import Floats
 from engine.messages import _
 from gui.look import theme
 from gui.tree.cards import description_of
 from gui.tree.drawing import TreeDrawing
+from gui.tree.painting import TreePainter
 from gui.widgets import tip
 
 _LARGEST_FIT = 1.35
 _SMALLEST_READABLE = 0.55
+_MOST_NODES_OPENED_FOR_A_ROW = 60
 _ZOOM_RANGE = (0.02, 5.0)
 
 
 class TreeView(QWidget):
-    node_clicked = Signal(int)
+    node_clicked = Signal(int)  # its place in the diagram
+    menu_wanted = Signal(object, QPoint)  # at a node, or None
     background_clicked = Signal()
     rearranged = Signal()
 
@@ -35,8 +40,8 @@ class TreeView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setMinimumSize(120, 80)
         self.drawing: TreeDrawing | None = None
-        self.stage: int | None = None
         self.current: int | None = None
+        self.path: Floats | None = None
         self.scale = 1.0
         self._origin = QPointF()
         self._stays_fitted = True  # until the user zooms or pans
@@ -48,13 +53,23 @@ class TreeView(QWidget):
     def transform(self) -> QTransform:
         return QTransform(self.scale, 0, 0, self.scale, self._origin.x(), self._origin.y())
 
-    def show_tree(self, drawing: TreeDrawing | None) -> None:
-        self.drawing, self.stage, self.current, self._hovered = drawing, None, None, None
-        self.fit()
+    def show_tree(self, drawing: TreeDrawing | None, keeps_view: bool = False) -> None:
+        old, self.drawing = self.drawing, drawing
+        self.current, self.path, self._hovered = None, None, None
+        self._stays_fitted |= not (keeps_view and old and drawing)
+        self._refit()
         self.rearranged.emit()
 
-    def show_step(self, stage: int | None, current: int | None) -> None:
-        self.stage, self.current = stage, current
+    def show_path(self, path: Floats | None) -> None:
+        self.path = path
+        if self.drawing and path is not None:
+            lit = path.nonzero()[0][:_MOST_NODES_OPENED_FOR_A_ROW].tolist()
+            if sum(map(self.drawing.outline.reveal, lit)):
+                self.rearrange()
+        self.update()
+
+    def show_current(self, current: int | None) -> None:
+        self.current = current
         if self.drawing and current is not None:
             if self.drawing.outline.reveal(current):
                 self.rearrange()
@@ -94,9 +109,17 @@ class TreeView(QWidget):
             if self.drawing:
                 painter.setTransform(self.transform)
                 area = self.transform.inverted()[0].mapRect(QRectF(self.rect()))
-                self.drawing.paint(painter, theme(), area, self.stage, self.current)
+                tree = TreePainter(painter, theme(), self.drawing, self.current, self.path)
+                tree.paint(area)
                 if self._hovered in self.drawing.outline.open and self._hovered is not None:
-                    self.drawing.paint_toggle(painter, theme(), self._hovered)
+                    tree.toggle(self._hovered)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self._grabbed = None
+        by_mouse = event.reason() is QContextMenuEvent.Reason.Mouse
+        self.menu_wanted.emit(
+            self._under(QPointF(event.pos()))[1] if by_mouse else self.current, event.globalPos()
+        )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refit()

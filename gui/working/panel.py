@@ -8,11 +8,12 @@ from engine.digits import MOST_DECIMALS
 from engine.messages import _
 from engine.working.as_latex import step_latex
 from engine.working.as_text import step_text
-from engine.working.step import Step
+from engine.working.step import Link, Offer, Step
 from gui.look import set_icon
 from gui.selection import Follow
 from gui.session import Session
 from gui.widgets import STRETCH, Spinner, action, label, menu_button, row, stack_in, tool_button
+from gui.working.guide import Guide
 from gui.working.step_view import StepView
 
 PLAY_INTERVAL = 2000  # milliseconds a step
@@ -49,8 +50,8 @@ class WorkingPanel(QWidget):
         self._counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._decimals = Spinner(_("Decimals"), 0, MOST_DECIMALS, session.preferences.set_decimals)
         self._decimals.show_value(session.preferences.decimals)
-        self.view = StepView()
-        stack_in(self, self._bar(), self.view, grows=self.view)
+        self.view, self._guide = StepView(self._follow_button), Guide(session.selection)
+        stack_in(self, self._bar(), self._guide, self.view, grows=self.view)
 
         self._timer.timeout.connect(self._play_on)
         self._selection.step_changed.connect(self._show_step)
@@ -80,6 +81,13 @@ class WorkingPanel(QWidget):
     def _go(self, position: int) -> None:
         self._selection.go_to(position)
         self._pause()
+
+    def _follow_button(self, pressed: Link | Offer) -> None:
+        selection = self._selection
+        if isinstance(pressed, Link):
+            self._go(pressed.position)
+        elif recipe := self._session.document.project.recipe(selection.recipe_id):
+            self._session.change_settings(pressed.label.text(), recipe.settings.changed(pressed.changes))
 
     def _play_or_pause(self) -> None:
         if self._timer.isActive():
@@ -116,6 +124,7 @@ class WorkingPanel(QWidget):
 
     def _show_controls(self) -> None:
         position, length = self._selection.position, self._length
+        self._guide.refresh()
         widest = _("{step} of {steps}", step=max(length, 88), steps=max(length, 88))
         self._counter.setMinimumWidth(
             self.fontMetrics().horizontalAdvance(widest) + 6

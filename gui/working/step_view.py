@@ -1,20 +1,24 @@
 """One step as a page."""
 
+from collections.abc import Callable
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from engine.working.step import Block, Curve, Formula, Grid, Step
+from engine.working.step import Block, Curve, Formula, Grid, Link, Offer, Step
 from engine.working.writing import equation
-from gui.widgets import STRETCH, column, label, set_look
+from gui.grid_view import GridView
+from gui.widgets import STRETCH, button, column, label, row, set_look
 from gui.working.curve_view import CurveView
 from gui.working.formula_view import FormulaView
-from gui.working.grid_view import GridView
 
 
 class StepView(QScrollArea):
-    def __init__(self) -> None:
+    def __init__(self, pressed: Callable[[Link | Offer], None]) -> None:
         super().__init__()
+        self._pressed = pressed
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # The page's height depends on its width, so a bar that came and went might never settle.
@@ -27,6 +31,12 @@ class StepView(QScrollArea):
         if step.place:
             heading.append(label(step.place.text(decimals), "muted", wraps=True))
         blocks = [_view_of(block, decimals) for block in step.blocks]
+        for each in step.buttons:
+            made = button(each.label.text(), partial(self._pressed, each))
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            blocks.insert(0, row(made, STRETCH))
+        if old := self.takeWidget():
+            old.deleteLater()  # one of its buttons may have led here
         self.setWidget(
             column(column(*heading, spacing=0), *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
         )

@@ -8,7 +8,6 @@ import pytest
 from PySide6.QtWidgets import QAbstractButton
 
 import engine
-from engine.methods.trees import methods
 from tests.support.tables import ROOT, TYPED
 from tests.support.user import CTRL
 
@@ -27,7 +26,10 @@ def test_a_saved_project_opens_whole_from_the_recent_files(start, tmp_path, monk
     scores, nodes = first.scores(), (first.nodes(), first.cells("play"))
     assert first.window.close()
 
-    monkeypatch.setattr(methods, "grow", lambda *_: pytest.fail("the saved models were trained again"))
+    monkeypatch.setattr(
+        "engine.methods.trees.model.grown_and_pruned",
+        lambda *_: pytest.fail("the saved models were trained again"),
+    )
     second = start()
     second.click("lesson.chalktree")
     second.click("Remove the model")

@@ -34,7 +34,7 @@ def test_stepping_grows_the_tree_and_marks_the_rows(weather):
     for _ in range(6):
         weather.click("Next step")
     assert "Node 2: count the rows" in weather.reads()
-    assert (weather.tree.stage, weather.tree.current) == (1, 1)
+    assert (weather.tree.drawing.diagram.decided, weather.tree.current) == (1, 1)
     model = weather.data.model()
     tinted = [row + 1 for row in range(14) if model.index(row, 1).data(Qt.ItemDataRole.BackgroundRole)]
     assert tinted == [1, 2, 8, 9, 11]  # the sunny days

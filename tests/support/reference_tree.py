@@ -64,8 +64,13 @@ class ReferenceTree:
         if settings["feature_tie"] == "categorical_first":
             names.sort(key=self.is_number)
         merit = self.score if settings["threshold_by"] == "criterion" else self.gain
-        offers = [first_best(options, merit) for name in names if (options := list(self.options(name, rows)))]
+        allowed = (list(filter(self.is_allowed, self.options(name, rows))) for name in names)
+        offers = [first_best(options, merit) for options in allowed if options]
         return first_best(offers, self.score) if offers else (None, {})
+
+    def is_allowed(self, option):
+        least = self.settings["min_samples_leaf"]
+        return least == 1 or sum(sum(self.counts(rows)) >= least for rows in option[1].values()) > 1
 
     def gain(self, option):
         parts = [self.counts(rows) for rows in option[1].values() if rows]

@@ -3,12 +3,14 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
 import engine
 import resources
+from engine.table import edits
 from engine.table.remarks import remarks_on
 
 ROOT = Path(__file__).parents[2]
@@ -72,3 +74,9 @@ def contents(table):
 
 def texts(table, name):
     return [table.column(name).text(row) for row in range(len(table))]
+
+
+def with_marks(table, marks):
+    place = len(table.columns)
+    table = edits.with_name(edits.with_new_columns(table, place, 1), place, "set")
+    return edits.with_texts(table, {place: (np.arange(len(table)), marks)}).with_role("set", "ignored")

@@ -4,74 +4,91 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints, renumbered
+from engine.arrays import Flags, Floats, Ints, renumbered, stretches
 from engine.features.dataset import Dataset
-from engine.methods.trees.category_search import CategorySearch
-from engine.methods.trees.level import Level, Offers
-from engine.methods.trees.number_search import NumberSearch
-from engine.methods.trees.scoring import TIE, first_best, tie_order
-from engine.methods.trees.settings import Override, TreeSettings
-from engine.methods.trees.split import NO_SLOT, Split, Test, slots_for
-from engine.methods.trees.tree import Reason, Tree
+from engine.methods.trees.candidates import chosen_by_hand
+from engine.methods.trees.flow import Flow
+from engine.methods.trees.node_summary import summary
+from engine.methods.trees.scoring import (
+    ROW_SLACK,
+    TIE,
+    Measure,
+    competing,
+    counts_in_average,
+    first_best,
+    tie_order,
+)
+from engine.methods.trees.search.categories import CategorySearch
+from engine.methods.trees.search.level import Level, Offers
+from engine.methods.trees.search.numbers import NumberSearch
+from engine.methods.trees.settings import TreeSettings
+from engine.methods.trees.settings.overrides import Override
+from engine.methods.trees.split import NO_SLOT, SHARED, Split, Test, member_keys, slots_for, threshold_test
+from engine.methods.trees.tidying import tidied
+from engine.methods.trees.tree import Nodes, Reason, Tree
 from engine.progress import Progress, unwatched
+
+_NO_GAIN = 1e-9
 
 
 def grow(data: Dataset, settings: TreeSettings, progress: Progress = unwatched) -> Tree:
-    tree = _Grower(data, settings).grow(progress)
-    return _with_agreeing_leaves_merged(tree) if settings.collapse_same_label else tree
+    return tidied(_Grower(data, settings).grow(progress), settings)
 
 
 class _Grower:
-    """Each level starts as a `Tree` of leaves, and the splits are written into its arrays."""
+    """Each level starts as leaves, and the splits are written into its arrays."""
 
     def __init__(self, data: Dataset, settings: TreeSettings) -> None:
         self._data = data
         self._settings = settings
-        self._numbers = NumberSearch(data, settings)
-        self._categories = CategorySearch(data, settings)
+        self._measure = Measure.of(data, settings)
+        self._numbers = NumberSearch(data, self._measure)
+        self._categories = CategorySearch(data)
         self._tie_order = np.array(tie_order(data.schema, settings))
         self._is_number = np.array([feature.is_number for feature in data.schema.features])
         self._category_count = np.array([len(feature.categories) for feature in data.schema.features])
         self._overrides = [(0, override) for override in settings.overrides]  # each with its node so far
+        self._members: Ints = np.empty(0, np.int64)
+        self._first_node = 0
+        self._spent: Flags = np.zeros((len(self._is_number), 1), np.bool_)  # columns × nodes
 
     def grow(self, progress: Progress) -> Tree:
-        rows: Ints = np.arange(len(self._data))
-        node: Ints = np.zeros(len(self._data), np.intp)
-        levels = [self._leaves(np.array([-1]), np.array([0]), 0, rows, node)]
-        first_node = 0
+        flow = Flow.at_root(len(self._data), self._data.weights)
+        levels = [self._leaves(np.array([-1]), np.array([0]), 0, flow)]
         while True:
-            progress(1 - len(rows) / len(self._data))
             nodes = levels[-1]
-            rows, node = _rows_of(nodes.reason == Reason.BEST_SPLIT, rows, node)
-            if len(rows):
-                self._choose_splits(nodes, rows, node)
-                rows, node = _rows_of(nodes.test != Test.NONE, rows, node)
-            if not len(rows):
-                return Tree.of_levels(levels)
-            parent, slot, node = self._branches(nodes, rows, node)
-            children = self._leaves(parent, slot, len(levels), rows, node)
+            progress(1 - nodes.counts.sum() / levels[0].counts.sum())
+            by_hand = self._choices_by_hand(nodes, flow)
+            self._choose_splits(nodes, flow)
+            for at, (split, gain) in by_hand.items():
+                self._write_by_hand(nodes, at, split, gain)
+            flow = flow.where((nodes.test != Test.NONE)[flow.node])
+            if not len(flow):
+                return Tree.of_levels(levels, self._members, self._measure.class_weights)
+            parent, slot, flow = self._branches(nodes, flow)
+            children = self._leaves(parent, slot, len(levels), flow)
             self._settle(nodes, children)
-            levels.append(replace(children, parent=parent + first_node))
-            first_node += len(nodes)
+            levels.append(replace(children, parent=parent + self._first_node))
+            self._first_node += len(nodes)
 
-    def _leaves(self, parent: Ints, slot: Ints, depth: int, rows: Ints, node: Ints) -> Tree:
-        width = len(parent)
-        counts = self._data.class_counts(rows, node, width)
-        sizes = counts.sum(axis=0)
-        reason = np.full(
-            width, Reason.DEPTH_LIMIT if depth == self._settings.max_depth else Reason.BEST_SPLIT
-        )
-        reason[(sizes < self._settings.min_samples_split) & (reason == Reason.BEST_SPLIT)] = (
-            Reason.TOO_FEW_ROWS
-        )
-        reason[(counts > 0).sum(axis=0) == 1] = Reason.PURE
-        reason[sizes == 0] = Reason.NO_ROWS
-        return Tree(
-            parent=parent,
-            slot=slot,
-            depth=np.full(width, depth),
-            counts=counts.T,
-            label=np.argmax(counts >= counts.max(axis=0) - TIE * sizes, axis=0),
+    def _leaves(self, parent: Ints, slot: Ints, depth: int, flow: Flow) -> Nodes:
+        settings, width = self._settings, len(parent)
+        found = summary(self._data, self._measure, flow, width)
+        rows = found.counts.sum(axis=1)
+        reason = np.full(width, Reason.BEST_SPLIT)
+        if settings.max_leaves is not None and depth >= settings.max_leaves - 1:
+            reason[:] = Reason.LEAF_LIMIT
+        reason[found.impurity < settings.min_impurity * (1 - TIE)] = Reason.LOW_IMPURITY
+        reason[rows < settings.min_samples_split - ROW_SLACK] = Reason.TOO_FEW_ROWS
+        if settings.max_depth is not None and depth >= settings.max_depth:
+            reason[:] = Reason.DEPTH_LIMIT
+        reason[found.impurity == 0] = Reason.PURE
+        reason[rows == 0] = Reason.NO_ROWS
+        return Nodes(
+            parent,
+            slot,
+            np.full(width, depth),
+            *found,
             reason=reason,
             candidates=np.zeros(width, np.intp),
             test=np.zeros(width, np.int8),
@@ -79,95 +96,142 @@ class _Grower:
             operand=np.full(width, np.nan),
             gap_slot=np.full(width, NO_SLOT),
             spare_slot=np.full(width, NO_SLOT),
+            gain=np.zeros(width),
         )
 
-    def _choose_splits(self, nodes: Tree, rows: Ints, node: Ints) -> None:
+    def _choices_by_hand(self, nodes: Nodes, flow: Flow) -> dict[int, tuple[Split, float]]:
+        """A leaf is made at once. A node to be split is opened, so that its rivals are counted too."""
+        splits = {}
+        for at, override in {at: o for at, o in self._overrides if not o.path}.items():
+            if nodes.reason[at] == Reason.NO_ROWS:
+                continue
+            if override.feature is None:
+                nodes.reason[at] = Reason.CHOSEN_BY_HAND
+            elif nodes.reason[at] != Reason.PURE:
+                node = Level.of(self._data, self._measure, flow.where(flow.node == at).at(0), 1)
+                if candidate := chosen_by_hand(self._data, node, override):
+                    splits[at] = candidate.split(candidate.best), float(candidate.gains[candidate.best])
+                    nodes.reason[at] = Reason.BEST_SPLIT
+        return splits
+
+    def _choose_splits(self, nodes: Nodes, flow: Flow) -> None:
         is_open = nodes.reason == Reason.BEST_SPLIT
-        open_nodes, place = np.flatnonzero(is_open), np.cumsum(is_open) - 1
-        level = Level(rows, place[node], np.ascontiguousarray(nodes.counts[open_nodes].T))
+        at, flow = np.flatnonzero(is_open), flow.where(is_open[flow.node])
+        if not len(at):
+            return
+        level = Level.of(self._data, self._measure, flow.at((np.cumsum(is_open) - 1)[flow.node]), len(at))
         offers = Offers.empty(len(self._tie_order), level.width)
         self._numbers.search(level, offers)
         self._categories.search(level, offers)
+        if not self._settings.reuse_numbers:
+            spent = self._spent[:, at]
+            offers.gain[spent], offers.score[spent], offers.varies[spent] = -np.inf, -np.inf, False
+        score = offers.score
+        if self._settings.needs_average_gain:
+            score = competing(offers.gain, score, counts_in_average(self._data))
+        feature = self._tie_order[first_best(score[self._tie_order])]
+        best = score[feature, np.arange(len(at))]
 
-        is_candidate = offers.score > -np.inf
-        feature = self._tie_order[first_best(offers.score[self._tie_order])]
-        for at, override in self._overrides:
-            if not override.path and is_open[at] and override.feature in self._data.schema.names:
-                wanted = self._data.schema.names.index(override.feature)
-                if is_candidate[wanted, place[at]]:
-                    feature[place[at]], nodes.reason[at] = wanted, Reason.CHOSEN_BY_HAND
-        nodes.candidates[open_nodes] = candidates = is_candidate.sum(axis=0)
-        nodes.reason[open_nodes[candidates == 0]] = Reason.NO_CANDIDATE
-        splits = np.flatnonzero(candidates)
-        self._write_splits(nodes, open_nodes[splits], offers, (feature[splits], splits))
+        reason = np.where(
+            self._is_too_little(best, self._units(nodes, at)), Reason.LOW_GAIN, Reason.BEST_SPLIT
+        )
+        reason[best == -np.inf] = Reason.NO_SPLIT_ALLOWED
+        nodes.candidates[at] = candidates = offers.varies.sum(axis=0)
+        reason[candidates == 0] = Reason.NO_CANDIDATE
+        nodes.reason[at] = reason
+        splits = np.flatnonzero(reason == Reason.BEST_SPLIT)
+        self._write_splits(nodes, at[splits], offers, (feature[splits], splits))
+        for columns, places, codes in offers.subsets:
+            won = (feature[places] == columns) & (reason[places] == Reason.BEST_SPLIT)
+            self._write_members(nodes, at[places[won]], codes[won] - 1)
 
-    def _write_splits(self, nodes: Tree, at: Ints, offers: Offers, won: tuple[Ints, Ints]) -> None:
-        feature, code = won[0], offers.code[won]
-        is_number, is_multiway = self._is_number[feature], self._settings.is_multiway
-        test = np.where(code == 0, Test.HAS_VALUE, np.where(is_number, Test.THRESHOLD, Test.ONE_VALUE))
-        gap_slot = np.full(len(at), 2) if is_multiway else 1 - offers.gaps_go_left[won]
+    def _units(self, nodes: Nodes, at: Ints | int) -> Floats | float:
+        """What turns the search's gains into the figures on show."""
+        return nodes.impurity[at] if self._settings.is_regression else self._measure.unit
+
+    def _is_too_little(self, score: Floats, units: Floats | float) -> Flags:
+        too_little: Flags = score + _NO_GAIN < self._settings.min_gain / (
+            1 if self._settings.by_ratio else units
+        )
+        return too_little if self._settings.split_without_gain else too_little | (score < _NO_GAIN)
+
+    def _write_splits(self, nodes: Nodes, at: Ints, offers: Offers, won: tuple[Ints, Ints]) -> None:
+        settings, feature, code = self._settings, won[0], offers.code[won]
+        is_number, cut = self._is_number[feature], threshold_test(settings)
+        test = np.where(code == 0, Test.HAS_VALUE, np.where(is_number, cut, Test.ONE_VALUE))
+        gap_slot = np.full(len(at), 2) if settings.is_multiway else 1 - offers.gaps_go_left[won]
         gap_slot[code == 0] = 1
-        if is_multiway:
+        if settings.is_multiway:
             test[~is_number] = Test.EACH_VALUE
             gap_slot[~is_number] = self._category_count[feature[~is_number]]
         operand = np.where(test == Test.ONE_VALUE, code - 1, np.nan)
-        cuts = test == Test.THRESHOLD
+        cuts = test == cut
         around = (values[cuts].tolist() for values in (feature, code, offers.next_code[won]))
         operand[cuts] = list(map(self._numbers.threshold, *around))
-        nodes.test[at], nodes.feature[at], nodes.operand[at], nodes.gap_slot[at] = (
-            test,
-            feature,
-            operand,
-            gap_slot,
+        nodes.test[at], nodes.feature[at], nodes.operand[at] = test, feature, operand
+        nodes.gap_slot[at] = SHARED if settings.share_gaps else gap_slot
+        nodes.gain[at] = offers.gain[won] * self._units(nodes, at)
+
+    def _write_by_hand(self, nodes: Nodes, at: int, split: Split, gain: float) -> None:
+        nodes.reason[at], nodes.feature[at] = (
+            Reason.CHOSEN_BY_HAND,
+            self._data.schema.features.index(split.feature),
         )
+        nodes.test[at], nodes.operand[at], nodes.gap_slot[at] = split.test, split.operand, split.gap_slot
+        nodes.gain[at] = gain * self._units(nodes, at)
+        self._members = self._members[self._members >> 32 != self._first_node + at]
+        self._write_members(nodes, np.full(len(split.members), at), np.array(split.members))
 
-    def _branches(self, nodes: Tree, rows: Ints, node: Ints) -> tuple[Ints, Ints, Ints]:
-        """Each child's parent and slot, and each row's child."""
-        values: Floats = self._data.x.take(nodes.feature[node] * len(self._data) + rows)
-        slots = slots_for(values, nodes.test[node], nodes.operand[node], nodes.gap_slot[node])
-        nodes.gap_slot[np.bincount(node[np.isnan(values)], minlength=len(nodes)) == 0] = NO_SLOT
+    def _write_members(self, nodes: Nodes, at: Ints, codes: Ints) -> None:
+        nodes.test[at], nodes.operand[at] = Test.SOME_VALUES, self._first_node + at
+        self._members = np.sort(np.append(self._members, member_keys(self._first_node + at, codes)))
+
+    def _branches(self, nodes: Nodes, flow: Flow) -> tuple[Ints, Ints, Flow]:
+        """Each child's parent and slot, and the rows at the children."""
+        node = flow.node
+        values: Floats = self._data.x.take(nodes.feature[node] * len(self._data) + flow.rows)
+        slots = slots_for(values, nodes.test[node], nodes.operand[node], nodes.gap_slot[node], self._members)
+        is_gap = np.isnan(values)
+        nodes.gap_slot[np.bincount(node[is_gap], minlength=len(nodes)) == 0] = NO_SLOT
+        shared = flow.where(is_gap) if self._settings.share_gaps and is_gap.any() else None
+        if shared:
+            flow, slots = flow.where(~is_gap), slots[~is_gap]
         stride = max(3, int(self._category_count.max()) + 1) if self._settings.is_multiway else 2
-        keys = node * stride + slots
+        keys = flow.node * stride + slots
         if self._settings.empty_branches == "parent_majority":
-            every_value = [
-                at * stride + np.arange(self._category_count[nodes.feature[at]])
-                for at in np.flatnonzero(nodes.test == Test.EACH_VALUE)
-            ]
-            keys = np.concatenate([keys, *every_value])
+            each = np.flatnonzero(nodes.test == Test.EACH_VALUE)
+            keys = np.append(keys, stretches(each * stride, self._category_count[nodes.feature[each]]))
         children, child = renumbered(keys, len(nodes) * stride)
-        return children // stride, children % stride, child[: len(rows)]
+        parent, flow = children // stride, flow.at(child[: len(flow)])
+        if shared:
+            sizes = np.bincount(flow.node, flow.amounts, len(parent)).astype(np.float64)
+            flow = Flow.joined(
+                [flow, shared.shared_out(np.searchsorted(parent, np.arange(len(nodes) + 1)), sizes)]
+            )
+        return parent, children % stride, flow
 
-    def _settle(self, nodes: Tree, children: Tree) -> None:
+    def _settle(self, nodes: Nodes, children: Nodes) -> None:
         """What can only be filled in once a level's children are known."""
-        is_empty = children.reason == Reason.NO_ROWS
-        children.label[is_empty] = nodes.label[children.parent[is_empty]]
-        if not self._settings.is_multiway:
+        parent = children.parent
+        empty = np.flatnonzero(children.reason == Reason.NO_ROWS)
+        children.label[empty], children.value[empty] = nodes.label[parent[empty]], nodes.value[parent[empty]]
+        if self._settings.share_gaps:
+            nodes.spare_slot[parent] = SHARED
+        elif not self._settings.is_multiway:  # a new gap joins the larger side
             sizes = children.counts.sum(axis=1)
-            nodes.spare_slot[children.parent[::2]] = (
-                sizes[1::2] >= sizes[::2]
-            )  # a new gap joins the larger side
+            nodes.spare_slot[parent[::2]] = sizes[1::2] >= sizes[::2]
+        if not self._settings.reuse_numbers:
+            asked = nodes.feature[parent]
+            self._spent = self._spent[:, parent]
+            self._spent[asked, np.arange(len(parent))] = self._is_number[asked]
         self._overrides = [
-            (child, Override(override.path[1:], override.feature))
+            (child, further)
             for at, override in self._overrides
-            for child in np.flatnonzero(children.parent == at).tolist()
-            if override.path[:1] == (self._branch_name(nodes, at, children.slot[child]),)
+            for child in np.flatnonzero(parent == at).tolist()
+            if (further := self._past(override, nodes, at, int(children.slot[child])))
         ]
 
-    def _branch_name(self, nodes: Tree, at: int, slot: int) -> str:
+    def _past(self, override: Override, nodes: Nodes, at: int, slot: int) -> Override | None:
         feature = self._data.schema.features[nodes.feature[at]]
-        return Split(feature, Test(nodes.test[at]), nodes.operand[at], (), nodes.gap_slot[at]).branch_name(
-            slot
-        )
-
-
-def _rows_of(chosen_nodes: Flags, rows: Ints, node: Ints) -> tuple[Ints, Ints]:
-    kept = np.flatnonzero(chosen_nodes[node])
-    return (rows, node) if len(kept) == len(rows) else (rows[kept], node[kept])
-
-
-def _with_agreeing_leaves_merged(tree: Tree) -> Tree:
-    disagrees = np.zeros(len(tree), np.bool_)  # whether some leaf below gives another class
-    for level in reversed(tree.levels()[1:]):
-        parent = tree.parent[level]
-        disagrees[parent[disagrees[level] | (tree.label[level] != tree.label[parent])]] = True
-    return tree.cut_back(~tree.is_leaf & ~disagrees, Reason.LEAVES_AGREE)
+        split = Split(feature, Test(nodes.test[at]), nodes.operand[at], (), nodes.gap_slot[at])
+        return override.past(feature.name, split.branch_name(slot))

@@ -6,11 +6,15 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.features.dataset import Dataset
+from engine.methods.trees.flow import Flow
+from engine.methods.trees.routing import ends_of
+from engine.methods.trees.scoring import Measure, first_best
 from engine.methods.trees.settings import TreeSettings
+from engine.methods.trees.settings.overrides import Override
 from engine.methods.trees.split import Split
-from engine.methods.trees.tree import Tree
+from engine.methods.trees.tree import Reason, Tree
 from engine.working.conditions import Condition, narrowed
 from engine.working.diagram import Rule
 
@@ -19,7 +23,15 @@ from engine.working.diagram import Rule
 class GrownTree:
     tree: Tree
     data: Dataset
-    settings: TreeSettings
+    settings: TreeSettings  # as training read them
+
+    @cached_property
+    def measure(self) -> Measure:
+        return Measure.of(self.data, self.settings)
+
+    def name(self, node: int) -> str:
+        """A node's number as the user reads it."""
+        return str(self.tree.number[node] + 1)
 
     def split(self, node: int) -> Split:
         return self.tree.split(node, self.data.schema)
@@ -31,35 +43,93 @@ class GrownTree:
     def conditions(self, node: int) -> tuple[Condition, ...]:
         return reduce(narrowed, map(self.condition, self.tree.path_to(node)[1:]), ())
 
-    def class_name(self, node: int) -> str:
-        return self.data.schema.classes[self.tree.label[node]]
+    def answer(self, node: int) -> str | float:
+        classes = self.data.schema.classes
+        return classes[self.tree.label[node]] if classes else float(self.tree.value[node])
 
-    def rows(self, node: int) -> Ints:
-        """The training rows that reach `node`, as places in the dataset."""
+    def probabilities(self, x: Floats) -> Floats:
+        """A case that is shared among leaves adds up their class shares by its weight at each."""
+        ends = ends_of(self.tree, x)
+        shares = self.tree.shares(ends.node) * ends.amounts[:, None]
+        return np.column_stack([np.bincount(ends.rows, share, x.shape[1]) for share in shares.T])
+
+    def decide(self, x: Floats) -> Ints:
+        if self.tree.shares_gaps and np.isnan(x).any():
+            return first_best(self.probabilities(x).T)
+        return self.tree.label[self._end_nodes(x)]
+
+    def estimate(self, x: Floats) -> Floats:
+        return self.tree.value[self._end_nodes(x)]
+
+    def _end_nodes(self, x: Floats) -> Ints:
+        ends, nodes = ends_of(self.tree, x), np.empty(x.shape[1], np.intp)
+        nodes[ends.rows] = ends.node
+        return nodes
+
+    def flow(self, node: int) -> Flow:
+        """The training rows that reach `node`, in order."""
         by_leaf, starts = self._rows_by_leaf
         parts = []
         first, last = node, node + 1
         while first < last:  # at each depth, a node's descendants are numbered in one stretch
-            parts.append(by_leaf[starts[first] : starts[last]])
-            first, last = self.tree.children(first).start, self.tree.children(last - 1).stop
-        return np.sort(np.concatenate(parts))
+            parts.append(np.arange(starts[first], starts[last]))
+            first, last = self.tree.child_starts[first], self.tree.child_starts[last]
+        found = by_leaf.take(np.concatenate(parts)).at(int(node))
+        if found.weights is None:
+            return Flow(np.sort(found.rows), found.node)
+        rows, row = np.unique(found.rows, return_inverse=True)
+        weights = np.bincount(row, found.weights).astype(np.float64)  # the parts of a row come together again
+        weights[np.abs(weights - 1) < 1e-12] = 1
+        return Flow(rows, found.node[: len(rows)], None if (weights == 1).all() else weights)
+
+    def table_rows(self, node: int) -> Ints:
+        return self.data.rows[self.flow(node).rows]
 
     def rules(self) -> Iterator[Rule]:
         """One for each leaf, from left to right."""
+        tree = self.tree
         waiting: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
         while waiting:
             node, path = waiting.pop()
-            if self.tree.is_leaf[node]:
-                counts = self.tree.counts[node]
+            if tree.is_leaf[node]:
+                correct = float(tree.counts[node, tree.label[node]]) if self.data.schema.classes else None
                 yield Rule(
-                    path, self.class_name(node), float(counts.sum()), float(counts[self.tree.label[node]])
+                    int(tree.number[node]),
+                    path,
+                    self.answer(node),
+                    float(tree.rows[node]),
+                    correct,
+                    self._miss(node),
                 )
             else:
-                branches = zip(self.tree.children(node), self.split(node).conditions(), strict=True)
+                branches = zip(tree.children(node), self.split(node).conditions(), strict=True)
                 waiting += reversed([(child, narrowed(path, condition)) for child, condition in branches])
 
+    def leaf_at(self, node: int) -> Override:
+        """The choice that makes `node` a leaf; other choices at the node differ only in their split."""
+        path = self.tree.path_to(node)
+        splits = list(map(self.split, path[:-1]))
+        branches = tuple(
+            split.branch_name(self.tree.slot[child]) for split, child in zip(splits, path[1:], strict=True)
+        )
+        return Override(branches, asked=tuple(split.feature.name for split in splits))
+
     @cached_property
-    def _rows_by_leaf(self) -> tuple[Ints, Ints]:
-        leaves = self.tree.end_nodes(self.data.x)
-        order = np.argsort(leaves)
-        return order, np.searchsorted(leaves[order], np.arange(len(self.tree) + 1))
+    def overrides(self) -> dict[int, Override]:
+        """The choices made by hand that took effect, by node."""
+        found = {}
+        for node in np.flatnonzero(self.tree.reason == Reason.CHOSEN_BY_HAND).tolist():
+            here = self.leaf_at(node)
+            for override in self.settings.overrides:
+                if override.path == here.path and override.asked == here.asked[: len(override.asked)]:
+                    found[node] = override
+        return found
+
+    def _miss(self, node: int) -> float | None:
+        return None if self.data.schema.classes else float(np.sqrt(self.tree.impurity[node]))
+
+    @cached_property
+    def _rows_by_leaf(self) -> tuple[Flow, Ints]:
+        ends = ends_of(self.tree, self.data.x, self.data.weights)
+        ends = ends.take(np.argsort(ends.node))
+        return ends, np.searchsorted(ends.node, np.arange(len(self.tree) + 1))

@@ -1,41 +1,64 @@
-"""ID3 and CART are the same grower with different defaults."""
+"""ID3, C4.5 and CART are the same grower with different defaults."""
 
-from engine.features.dataset import Dataset
-from engine.messages import message
-from engine.methods.model import Arrays, Method, Task
-from engine.methods.trees.grower import grow
+from dataclasses import replace
+
+from engine.features.schema import Task
+from engine.messages import Message, message
+from engine.methods.model import Method, Preset
 from engine.methods.trees.model import TreeModel
 from engine.methods.trees.settings import TreeSettings
-from engine.methods.trees.tree import Tree
-from engine.progress import Progress
+
+_ID3 = TreeSettings()
+_C45 = TreeSettings(criterion="gain_ratio", share_gaps=True)
+_CART = TreeSettings(criterion="gini", categorical_split="one_vs_rest")
+_J48 = replace(
+    _C45,
+    min_samples_split=4,
+    min_samples_leaf=2,
+    pruning="pessimistic",
+    pruning_slack=0.1,
+    feature_tie="leftmost",
+    empty_branches="parent_majority",
+    threshold_at="value",
+    split_without_gain=False,
+    collapse_unhelpful=True,
+    average_gain=True,
+    threshold_penalty=True,
+    least_side=True,
+)
+_SCIKIT_LEARN = replace(_CART, feature_tie="leftmost", choose_by="alpha", cost="impurity")
 
 
-def _fit(method: Method, data: Dataset, settings: TreeSettings, progress: Progress) -> TreeModel:
-    return TreeModel(method, settings, data, grow(data, settings, progress))
+def _tree(
+    name: str, title: Message, description: Message, textbook: TreeSettings, *tasks: Task, **presets: Preset
+) -> Method:
+    presets = {"textbook": Preset(message("Textbook"), textbook), **presets}
+    return Method(
+        name, title, description, textbook, frozenset(tasks), TreeModel.fit, TreeModel.restore, presets
+    )
 
 
-def _restore(method: Method, data: Dataset, settings: TreeSettings, arrays: Arrays) -> TreeModel:
-    tree = Tree(**arrays)
-    if not tree.is_sound(len(data.schema.features), len(data.schema.classes)):
-        raise ValueError("These arrays are not a tree for this table.")
-    return TreeModel(method, settings, data, tree)
-
-
-ID3 = Method(
+ID3 = _tree(
     "id3",
     message("ID3"),
     message("A tree with a branch for each category, grown by information gain."),
-    TreeSettings(),
-    frozenset({Task.CLASSES}),
-    _fit,
-    _restore,
+    _ID3,
+    Task.CLASSES,
 )
-CART = Method(
+C45 = _tree(
+    "c45",
+    message("C4.5"),
+    message("A tree grown by gain ratio, which shares rows with blanks among its branches."),
+    _C45,
+    Task.CLASSES,
+    j48=Preset(message("Weka’s J48"), _J48),
+)
+CART = _tree(
     "cart",
     message("CART"),
-    message("A tree that always splits in two, grown by the Gini index."),
-    TreeSettings(criterion="gini", categorical_split="one_vs_rest"),
-    frozenset({Task.CLASSES}),
-    _fit,
-    _restore,
+    message("A tree that always splits in two, grown by the Gini index or, for a number, by squared error."),
+    _CART,
+    Task.CLASSES,
+    Task.NUMBER,
+    **{"scikit-learn": Preset(message("scikit-learn"), _SCIKIT_LEARN)},
 )

@@ -2,79 +2,135 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
-from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.features.dataset import Dataset
 from engine.features.plane import Plane
-from engine.messages import Message, counted, message
-from engine.methods.model import Arrays, Model
+from engine.messages import Message, counted, message, quoted
+from engine.methods.choices import NodeChoices
+from engine.methods.model import Arrays, Method, Model
+from engine.methods.trees.by_hand import TreeChoices, set_aside_notes
+from engine.methods.trees.endings import endings
 from engine.methods.trees.grown import GrownTree
-from engine.methods.trees.prediction_steps import prediction_working
-from engine.methods.trees.regions import paint_regions
+from engine.methods.trees.picture import diagram_of
+from engine.methods.trees.pruning.log import Log
+from engine.methods.trees.pruning.pruned import Pruned, Stage, grown_and_pruned, parted
+from engine.methods.trees.regions import paint_classes, paint_numbers
 from engine.methods.trees.settings import TreeSettings
-from engine.methods.trees.training_steps import training_working
-from engine.methods.trees.tree import Reason, Tree
+from engine.methods.trees.steps.prediction import prediction_working
+from engine.methods.trees.steps.training import training_working
+from engine.methods.trees.tree import Tree
+from engine.progress import Progress
 from engine.table.table import Table
-from engine.working.diagram import Diagram, Rule
+from engine.working.diagram import Diagram, Ending, Rule
 from engine.working.working import Working
+
+_LOG, _HELD_OUT = "pruning_", "validation_rows"  # in the names of saved arrays
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeModel(Model):
     settings: TreeSettings
-    tree: Tree
+    pruned: Pruned
 
-    @cached_property
-    def grown(self) -> GrownTree:
-        return GrownTree(self.tree, self.data, self.settings)
+    @classmethod
+    def fit(cls, method: Method, data: Dataset, settings: TreeSettings, progress: Progress) -> "TreeModel":
+        pruned = grown_and_pruned(data, settings.for_task(data.schema.task), progress)
+        return cls(method, settings, pruned.full.data, pruned)
 
-    def probabilities(self, x: Floats) -> Floats:
-        return self.tree.shares(self.tree.end_nodes(x))
-
-    def decide(self, x: Floats) -> Ints:
-        return self.tree.label[self.tree.end_nodes(x)]
-
-    def regions(self, plane: Plane, stage: int | None = None) -> Ints:
-        return paint_regions(self.tree, plane, len(self.tree) if stage is None else stage)
+    @classmethod
+    def restore(cls, method: Method, given: Dataset, settings: TreeSettings, arrays: Arrays) -> "TreeModel":
+        tree = Tree(**{item.name: arrays[item.name] for item in fields(Tree)})
+        log = Log(**{item.name: arrays[_LOG + item.name] for item in fields(Log)})
+        if not tree.is_sound(len(given.schema.features), len(given.schema.classes)) or not log.is_sound(
+            len(tree)
+        ):
+            raise ValueError("These arrays are not a tree for this table.")
+        data, held_out = parted(given, arrays[_HELD_OUT])
+        full = GrownTree(tree, data, settings.for_task(data.schema.task))
+        return cls(method, settings, data, Pruned(full, log, held_out, given.rows))
 
     def arrays(self) -> Arrays:
-        return {item.name: getattr(self.tree, item.name) for item in fields(self.tree)}
+        tree, log = self.pruned.full.tree, self.pruned.log
+        return {
+            **{item.name: getattr(tree, item.name) for item in fields(tree)},
+            **{_LOG + item.name: getattr(log, item.name) for item in fields(log)},
+            _HELD_OUT: self.validation_rows,
+        }
+
+    @property
+    def grown(self) -> GrownTree:
+        return self.pruned.final
+
+    @property
+    def tree(self) -> Tree:
+        return self.grown.tree
+
+    @property
+    def validation_rows(self) -> Ints:
+        return self.pruned.held_out.rows if self.pruned.held_out else np.empty(0, np.intp)
+
+    @property
+    def given_rows(self) -> Ints:
+        return self.pruned.given_rows
+
+    @property
+    def is_pruned(self) -> bool:
+        return len(self.tree) < len(self.pruned.full.tree)
+
+    def probabilities(self, x: Floats) -> Floats:
+        return self.grown.probabilities(x)
+
+    def decide(self, x: Floats) -> Ints:
+        return self.grown.decide(x)
+
+    def estimate(self, x: Floats) -> Floats:
+        return self.grown.estimate(x)
+
+    def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
+        shown, decided = self._at(stage, with_cuts=False)
+        return (paint_classes if self.classes else paint_numbers)(shown.grown.tree, plane, decided)
+
+    def diagram(self, stage: int | None = None, with_cuts: bool = False) -> Diagram:
+        return diagram_of(self.pruned, *self._at(stage, with_cuts or stage is not None))
 
     def training_working(self) -> Working:
-        return training_working(self.grown)
+        return training_working(self.pruned)
 
     def prediction_working(self, case: Table) -> Working:
         return prediction_working(self.grown, case)
 
+    def choices_at(self, node: int) -> NodeChoices:
+        return TreeChoices(self.pruned.full, node, self.settings)
+
     def leading_inputs(self) -> list[str]:
         """By the number of rows that each input sorts."""
         inner, names = ~self.tree.is_leaf, self.data.schema.names
-        rows_sorted = np.bincount(self.tree.feature[inner], self.tree.counts[inner].sum(axis=1), len(names))
+        rows_sorted = np.bincount(self.tree.feature[inner], self.tree.rows[inner], len(names))
         return [names[place] for place in np.argsort(-rows_sorted, kind="stable")]
 
-    def diagram(self) -> Diagram:
-        tree, grown = self.tree, self.grown
-        return Diagram(
-            tree.parent,
-            tree.counts,
-            tree.label,
-            self.data.schema.classes,
-            self.data.class_places,
-            question=lambda node: self.data.schema.features[tree.feature[node]].name,
-            branch=lambda node: grown.condition(node).label(),
-            row_labels=lambda node: self.data.table.row_labels(self.data.rows[grown.rows(node)].tolist()),
+    def importance(self) -> dict[str, float]:
+        """Each input's share of all the impurity that the tree's splits remove."""
+        tree, names = self.tree, self.data.schema.names
+        costs, inner = tree.sizes * tree.impurity, ~tree.is_leaf
+        removed = np.bincount(
+            tree.feature[inner], np.maximum(costs - tree.of_children(costs), 0)[inner], len(names)
         )
+        return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
 
     def rules(self) -> Iterator[Rule]:
         return self.grown.rules()
 
+    def endings(self) -> Iterator[Ending]:
+        return endings(self.grown)
+
     def facts(self) -> list[tuple[Message, int]]:
-        return [
-            (message("Leaves"), int(self.tree.is_leaf.sum())),
-            (message("Depth"), int(self.tree.depth[-1])),
-        ]
+        facts = [(message("Leaves"), self.tree.leaves), (message("Depth"), int(self.tree.depth[-1]))]
+        if self.settings.pruning not in ("none", "pre"):
+            facts.append((message("Leaves before pruning"), self.pruned.full.tree.leaves))
+        return facts
 
     def details(self) -> dict[str, object]:
         tree = self.tree
@@ -86,18 +142,47 @@ class TreeModel(Model):
                 "counts": [
                     int(count) if count.is_integer() else count for count in tree.counts[node].tolist()
                 ],
-                "label": self.data.schema.classes[tree.label[node]],
+                "label" if self.classes else "value": self.grown.answer(node),
                 "split": splits[node].as_json() if node in splits else None,
             }
             for node, parent in enumerate(tree.parent.tolist())
         ]
-        return {"leaves": int(tree.is_leaf.sum()), "depth": int(tree.depth[-1]), "nodes": nodes}
+        return {
+            "leaves": tree.leaves,
+            "depth": int(tree.depth[-1]),
+            "importance": self.importance(),
+            "nodes": nodes,
+        }
 
     def notes(self) -> list[Message]:
-        unused = len(self.settings.overrides) - int((self.tree.reason == Reason.CHOSEN_BY_HAND).sum())
-        note = counted(
-            "One split chosen by hand does not fit this tree, and is set aside.",
-            "{n} splits chosen by hand do not fit this tree, and are set aside.",
-            unused,
-        )
-        return [note] if unused else []
+        notes = set_aside_notes(self.pruned.full)
+        if held := len(self.given_rows) - len(self.data):
+            notes.append(
+                counted(
+                    "One training row is held out to judge the pruning.",
+                    "{n} training rows are held out to judge the pruning.",
+                    held,
+                )
+            )
+        weights = self.pruned.full.settings.class_weights
+        if not isinstance(weights, str) and (
+            absent := [name for name, _weight in weights if name not in self.classes]
+        ):
+            notes.append(
+                message(
+                    "No training row has the class {names}, so its weight has no effect.",
+                    names=quoted(absent),
+                )
+            )
+        return notes
+
+    def _at(self, stage: int | None, with_cuts: bool) -> tuple[Stage, int]:
+        """The tree to show, and how many of its nodes are decided."""
+        pruned = self.pruned
+        if stage is not None and stage < pruned.stage_after(0):
+            return pruned.after(0), stage
+        shown = pruned.after(pruned.log.taken if stage is None else stage - pruned.stage_after(0))
+        if not with_cuts:
+            grown = pruned.final if stage is None else shown.without_cuts()
+            shown = Stage(grown, np.zeros(len(grown.tree), np.bool_))
+        return shown, len(shown.grown.tree)

@@ -1,34 +1,70 @@
 """The question at a node. Each answer has a slot: a number that fixes the order of the branches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.features.schema import Feature
+from engine.methods.trees.settings import TreeSettings
 from engine.table.column import Kind
 from engine.working.conditions import Condition, Operand, Relation
 
 GAP_BRANCH = "(blank)"
 NO_SLOT = -1
+SHARED = -2  # in place of a slot: a part goes down every branch
 
 
 class Test(IntEnum):
+    """The two-way tests have a third slot where gaps get a branch of their own."""
+
     NONE = 0
-    THRESHOLD = 1  # slots: at most, above, and perhaps a third for gaps
+    THRESHOLD = 1  # slots: at most, above
     ONE_VALUE = 2  # slots: the value, the rest
     EACH_VALUE = 3  # slots: the categories, then one for gaps
     HAS_VALUE = 4  # slots: a value, a gap
+    SOME_VALUES = 5  # slots: the members, the rest
+    BELOW = 6  # slots: below, at least
 
 
-def slots_for(values: Floats, test: Ints, operand: Floats, gap_slot: Ints) -> Ints:
+_BRANCH_NAMES = {
+    Test.THRESHOLD: ("le", "gt"),
+    Test.BELOW: ("lt", "ge"),
+    Test.ONE_VALUE: ("in", "out"),
+    Test.SOME_VALUES: ("in", "out"),
+    Test.HAS_VALUE: ("known",),
+}
+_RELATIONS = {
+    Test.THRESHOLD: (Relation.AT_MOST, Relation.ABOVE),
+    Test.BELOW: (Relation.BELOW, Relation.AT_LEAST),
+    Test.ONE_VALUE: (Relation.IS, Relation.IS_NOT),
+    Test.SOME_VALUES: (Relation.IS, Relation.IS_NOT),
+}
+
+
+def threshold_test(settings: TreeSettings) -> Test:
+    return Test.THRESHOLD if settings.on_threshold == "left" else Test.BELOW
+
+
+def member_keys(subset: Floats | Ints, code: Floats | Ints) -> Ints:
+    """The subsets of all a tree's nodes are one sorted list of these."""
+    return (subset.astype(np.int64) << 32) + code.astype(np.int64)
+
+
+def slots_for(values: Floats, test: Ints, operand: Floats, gap_slot: Ints, members: Ints) -> Ints:
     """The slot that each value falls in, each under its own test."""
     slot = (values > operand).astype(np.intp)  # HAS_VALUE has no operand, so this gives it slot 0
+    gaps = np.isnan(values)
     if (test != Test.THRESHOLD).any():
         slot = np.where(test == Test.ONE_VALUE, values != operand, slot)
-        slot = np.where(test == Test.EACH_VALUE, np.nan_to_num(values).astype(np.intp), slot)
-    gaps = np.isnan(values)
+        slot = np.where(test == Test.BELOW, values >= operand, slot)
+        each = np.flatnonzero((test == Test.EACH_VALUE) & ~gaps)
+        slot[each] = values[each]
+        if len(members):
+            some = np.flatnonzero((test == Test.SOME_VALUES) & ~gaps)
+            keys = member_keys(operand[some], values[some])
+            slot[some] = members.take(np.searchsorted(members, keys), mode="clip") != keys
     return np.where(gaps, gap_slot, slot) if gaps.any() else slot
 
 
@@ -36,9 +72,19 @@ def midpoint(below: float, above: float) -> float:
     """Halfway, as a person would write it: 1.65 rather than 1.6500000000000001."""
     halfway = below / 2 + above / 2
     for threshold in (float(f"{halfway:.15g}"), halfway):
-        if below <= threshold < above:
+        if below < threshold < above:
             return threshold
     return below
+
+
+def threshold_between(below: float, above: float, column: Floats, settings: TreeSettings) -> float:
+    """`column` holds the distinct values of all training rows, in order."""
+    halfway = midpoint(below, above)
+    if settings.on_threshold == "left":
+        at_value = settings.threshold_at == "value"
+        return float(column[np.searchsorted(column, halfway, "right") - 1]) if at_value else halfway
+    halfway = above if halfway == below else halfway
+    return float(column[np.searchsorted(column, halfway)]) if settings.threshold_at == "value" else halfway
 
 
 @dataclass(frozen=True)
@@ -48,11 +94,58 @@ class Split:
     operand: float  # the threshold, or the code of the one value
     slots: tuple[int, ...]
     gap_slot: int = NO_SLOT  # where the training rows with a gap went, if there were any
+    members: tuple[int, ...] = ()  # the codes of some values
+    shares: tuple[float, ...] = ()  # each branch's part of a shared row
+
+    @property
+    def is_threshold(self) -> bool:
+        return self.test in (Test.THRESHOLD, Test.BELOW)
+
+    @property
+    def first_values(self) -> tuple[str, ...]:
+        """The categories on the first of two branches."""
+        return tuple(map(self.feature.text, (self.operand,) if self.test is Test.ONE_VALUE else self.members))
+
+    def slots_for(self, values: Floats) -> Ints:
+        operand = 0 if self.members else self.operand
+        test, operands, gap_slot = (
+            np.full(len(values), part) for part in (self.test, operand, self.gap_slot)
+        )
+        return slots_for(values, test, operands, gap_slot, np.array(self.members, np.int64))
 
     def conditions(self) -> list[Condition]:
-        return [self.condition(slot) for slot in self.slots]
+        conditions = [self._condition(slot) for slot in self.slots]
+        if not self.shares:
+            return conditions
+        return [replace(c, gap_share=share) for c, share in zip(conditions, self.shares, strict=True)]
 
     def condition(self, slot: int) -> Condition:
+        share = self.shares[self.slots.index(slot)] if self.shares else 0.0
+        return replace(self._condition(slot), gap_share=share)
+
+    def branch_name(self, slot: int) -> str:
+        """The branch's name in JSON and in paths; unlike its label, this is never translated."""
+        if self._is_only_gaps(slot):
+            return GAP_BRANCH
+        return (
+            self.feature.categories[slot] if self.test is Test.EACH_VALUE else _BRANCH_NAMES[self.test][slot]
+        )
+
+    def as_json(self) -> dict[str, object]:
+        split: dict[str, object] = {"feature": self.feature.name}
+        if self.is_threshold:
+            split["threshold"] = self.operand
+        elif self.first_values:
+            split["left"] = list(self.first_values)
+        elif self.test is Test.EACH_VALUE:
+            split["values"] = [self.branch_name(slot) for slot in self.slots if slot != self.gap_slot]
+        if self.gap_slot == SHARED:
+            split["gap_shares"] = list(self.shares)
+        elif self.gap_slot != NO_SLOT:
+            split["gaps"] = self.branch_name(self.gap_slot)
+        return split
+
+    def _condition(self, slot: int) -> Condition:
         name = self.feature.name
         if self._is_only_gaps(slot):
             return Condition(name, Relation.GAP)
@@ -60,33 +153,10 @@ class Split:
             return Condition(name, Relation.KNOWN)
         if self.test is Test.EACH_VALUE:
             return Condition(name, Relation.IS, Operand(name, self.feature.categories[slot]))
-        if self.test is Test.THRESHOLD:
-            operand = Operand(name, self.operand, self.feature.kind is Kind.DATE)
-            return Condition(name, (Relation.AT_MOST, Relation.ABOVE)[slot], operand, slot == self.gap_slot)
-        operand = Operand(name, self.feature.text(self.operand))
-        return Condition(name, (Relation.IS, Relation.IS_NOT)[slot], operand, slot == self.gap_slot)
-
-    def branch_name(self, slot: int) -> str:
-        """The branch's name in JSON and in paths; unlike its label, this is never translated."""
-        if self._is_only_gaps(slot):
-            return GAP_BRANCH
-        if self.test is Test.EACH_VALUE:
-            return self.feature.categories[slot]
-        return {Test.THRESHOLD: ("le", "gt"), Test.ONE_VALUE: ("in", "out"), Test.HAS_VALUE: ("known",)}[
-            self.test
-        ][slot]
-
-    def as_json(self) -> dict[str, object]:
-        split: dict[str, object] = {"feature": self.feature.name}
-        if self.test is Test.THRESHOLD:
-            split["threshold"] = self.operand
-        elif self.test is Test.ONE_VALUE:
-            split["left"] = [self.feature.text(self.operand)]
-        elif self.test is Test.EACH_VALUE:
-            split["values"] = [self.branch_name(slot) for slot in self.slots if slot != self.gap_slot]
-        if self.gap_slot != NO_SLOT:
-            split["gaps"] = self.branch_name(self.gap_slot)
-        return split
+        first, *others = [Operand(name, value) for value in self.first_values] or [
+            Operand(name, self.operand, self.feature.kind is Kind.DATE)
+        ]
+        return Condition(name, _RELATIONS[self.test][slot], first, slot == self.gap_slot, tuple(others))
 
     def _is_only_gaps(self, slot: int) -> bool:
         return slot == self.gap_slot and (slot > 1 or self.test in (Test.EACH_VALUE, Test.HAS_VALUE))

@@ -45,7 +45,12 @@ def test_inspect_tells_how_the_file_was_read(chalktree):
 def test_train_gives_the_tree_and_its_scores(chalktree):
     answer = answer_of(chalktree, "train", WEATHER, "--set", "max_depth=1", "--test", "training")
     assert (answer["method"], answer["classes"], answer["leaves"]) == ("id3", ["no", "yes"], 3)
-    assert answer["evaluation"] == {"scheme": "training", "accuracy": 10 / 14, "baseline": 9 / 14}
+    assert answer["evaluation"] == {
+        "scheme": "training",
+        "accuracy": 10 / 14,
+        "baseline": 9 / 14,
+        "chose_the_pruning": False,
+    }
     assert [(node["parent"], node["branch"], node["counts"]) for node in answer["nodes"]] == [
         (None, None, [5, 9]),
         (0, "sunny", [3, 2]),

@@ -18,7 +18,15 @@ def test_the_report_has_its_five_sheets(weather, tmp_path):
     assert openpyxl.load_workbook(path).sheetnames == ["Summary", "Data", "Working", "Tree", "Predictions"]
     assert ["Majority guess", pytest.approx(9 / 14)] in spreadsheet.rows(path, "Summary")
     assert spreadsheet.rows(path, "Data")[1] == ["D1", "sunny", "hot", "high", "weak", "no"]
-    assert [1, "outlook = sunny and humidity = high", "no", 3, 3, 1] in spreadsheet.rows(path, "Tree")
+    assert [
+        1,
+        "outlook = sunny and humidity = high",
+        "no",
+        3,
+        pytest.approx(3 / 14),
+        3,
+        1,
+    ] in spreadsheet.rows(path, "Tree")
     assert spreadsheet.rows(path, "Predictions")[3] == ["D3", "yes", "yes", "Right", 0, 1]
 
 
@@ -35,7 +43,7 @@ def test_numbers_are_numbers_and_text_is_text(tmp_path):
 def test_a_big_tree_is_cut_short_and_says_so(tmp_path):
     model = engine.train(hard_case("deep-tree"), "cart")
     engine.export_report(model, tmp_path / "r.xlsx", evaluation=engine.evaluate(model, "training"))
-    assert "stops after node 60" in str(spreadsheet.rows(tmp_path / "r.xlsx", "Summary"))
+    assert "leaves out steps after “Node 60" in str(spreadsheet.rows(tmp_path / "r.xlsx", "Summary"))
 
 
 def test_a_big_table_limits_its_live_counts_and_says_so(tmp_path, monkeypatch):

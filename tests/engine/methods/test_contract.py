@@ -35,6 +35,7 @@ def test_regions_are_the_models_own_predictions(method, name, across, up):
     model = engine.train(example(name), method)
     xs, ys = (np.unique(model.data.x[axis]) for axis in (across, up))
     held = typical_case(model.data)
+    held[::2] = np.nan if name == "votes" else held[::2]
     cases = np.tile(held[:, None], len(xs) * len(ys))
     cases[across], cases[up] = (values.ravel() for values in np.meshgrid(xs, ys))
     regions = model.regions(Plane(across, up, xs, ys, held))

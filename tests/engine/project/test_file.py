@@ -122,7 +122,10 @@ WRITERS = {
 @pytest.mark.parametrize("name", WRITERS)
 @pytest.mark.parametrize(
     ("call", "code", "cause"),
-    [("fsync", errno.ENOSPC, "the disk is full"), ("replace", errno.EACCES, "If it is open in another program")],
+    [
+        ("fsync", errno.ENOSPC, "the disk is full"),
+        ("replace", errno.EACCES, "If it is open in another program"),
+    ],
 )
 def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch, name, call, code, cause):
     def fail(*_arguments):

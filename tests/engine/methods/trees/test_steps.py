@@ -3,6 +3,7 @@
 import pytest
 
 import engine
+from engine.working.conditions import all_of
 from engine.working.step import Curve
 from tests.support.tables import example, hard_case, table_of
 
@@ -92,8 +93,8 @@ def test_a_value_without_a_branch_gets_the_nodes_class():
 
 
 def test_rules_keep_only_the_tightest_bounds():
-    text = working_of(table_of(x=[1, 2, 3, 4, 5, 6, 7], y=list("aaabbcd")), "cart")
-    assert [line.strip().split("  ")[0] for line in text.splitlines()[-4:]] == [
+    model = engine.train(table_of(x=[1, 2, 3, 4, 5, 6, 7], y=list("aaabbcd")), "cart")
+    assert [all_of(rule.conditions).text() for rule in model.rules()] == [
         "x ≤ 3.5",
         "x > 3.5 and x ≤ 5.5",
         "x > 5.5 and x ≤ 6.5",

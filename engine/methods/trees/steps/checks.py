@@ -5,8 +5,10 @@ import math
 import numpy as np
 
 from engine.messages import message
-from engine.methods.trees.node_sums import NodeSums
+from engine.methods.trees.candidates import Candidate
+from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.split import Test
+from engine.methods.trees.steps.node_sums import NodeSums
 from engine.methods.trees.tree import Reason
 from engine.working.conditions import Condition, Operand, Relation
 from engine.working.expr import Count, Expr, Largest, Number, Result, Sum, Total
@@ -15,6 +17,8 @@ from engine.working.step import Check, Comparison
 
 
 def split_check(sums: NodeSums) -> Check:
+    if not _has_plain_rules(sums.grown) or sums.contest.by_hand:
+        return _unedited(sums, [sums.chosen, *sums.contest.offered])
     group = sums.group
     should_be_leaf = (
         Comparison(Number(0), ">=", group.impurity),
@@ -39,6 +43,8 @@ def split_check(sums: NodeSums) -> Check:
 
 
 def leaf_check(sums: NodeSums) -> Check:
+    if not _has_plain_rules(sums.grown):
+        return _unedited(sums, [])
     tree, group = sums.grown.tree, sums.group
     reason, label = tree.reason[sums.node], int(tree.label[sums.node])
     if reason == Reason.NO_ROWS:
@@ -50,7 +56,7 @@ def leaf_check(sums: NodeSums) -> Check:
         could_split = (Comparison(group.impurity, ">", Number(0)),)
     elif reason == Reason.TOO_FEW_ROWS:
         could_split = (Comparison(group.size, ">=", Number(sums.grown.settings.min_samples_split)),)
-    elif reason != Reason.DEPTH_LIMIT:
+    elif reason not in (Reason.DEPTH_LIMIT, Reason.CHOSEN_BY_HAND):
         could_split = (Comparison(group.size, "<>", Number(group.size.value)),)
     return Check(
         (
@@ -68,6 +74,26 @@ def leaf_check(sums: NodeSums) -> Check:
     )
 
 
+def _has_plain_rules(grown: GrownTree) -> bool:
+    """Whether the scores on the page are all that decides a node."""
+    settings = grown.settings
+    limits = (settings.limits_branches, settings.min_gain, settings.min_impurity, settings.max_leaves)
+    rules = (settings.needs_average_gain, settings.charges_for_cuts, not settings.split_without_gain)
+    return not any((*limits, *rules, settings.is_regression, grown.measure.class_weights is not None))
+
+
+def _unedited(sums: NodeSums, candidates: list[Candidate]) -> Check:
+    """Where the sheet cannot decide the node afresh, any change in its counts is reported."""
+    groups = [sums.group, *(branch for candidate in candidates for branch in sums.trial(candidate).branches)]
+    figures = [figure for group in groups for figure in (group.counts or group.figures)]
+    changed = [Comparison(figure, "<>", Number(figure.value)) for figure in figures]
+    warning = message("Changed: the rows at this node were edited, so the tree may differ. Export again.")
+    return Check(
+        ((warning, (*changed, *(_unlisted(sums) if candidates else ()))),),
+        message("OK: the counts at this node are as exported."),
+    )
+
+
 def _overtaken(scores: list[Result], winner: int) -> tuple[Comparison, ...]:
     """`scores` are in tie order: an earlier one wins by drawing level, a later one only by passing."""
     earlier, later = tuple(scores[:winner]), tuple(scores[winner + 1 :])
@@ -79,12 +105,11 @@ def _overtaken(scores: list[Result], winner: int) -> tuple[Comparison, ...]:
 
 def _rivals(sums: NodeSums) -> tuple[Comparison, ...]:
     formulas, chosen = sums.formulas, sums.chosen
-    by_hand = sums.grown.tree.reason[sums.node] == Reason.CHOSEN_BY_HAND
-    in_two_rounds = sums.grown.settings.criterion == "gain_ratio" and not sums.grown.settings.cuts_by_ratio
+    in_two_rounds = sums.grown.settings.by_ratio and not sums.grown.settings.cuts_by_ratio
     comparisons: list[Comparison] = []
     scores: list[Result] = []
     winner = 0
-    for candidate in [chosen] if by_hand else sums.contest.in_tie_order:
+    for candidate in sums.contest.in_tie_order:
         options = sums.shortlist(candidate)
         if in_two_rounds:  # each column enters only its best by gain
             gains = [sums.trial(candidate, option).gain for option in options]
@@ -98,31 +123,31 @@ def _rivals(sums: NodeSums) -> tuple[Comparison, ...]:
 
 def _unlisted(sums: NodeSums) -> tuple[Comparison, ...]:
     """New numbers bring new thresholds, and new categories new branches, with no cells to be scored in."""
-    data, group, rows = sums.grown.data, sums.group, sums.contest.rows
+    data, group, flow = sums.grown.data, sums.group, sums.contest.flow
     here = (*group.conditions, Condition(data.schema.target, Relation.KNOWN))
     comparisons = []
     for place, feature in enumerate(data.schema.features):
-        key, values = f"{sums.key}/input{place}", data.x[place, rows]
+        key, values = f"{sums.key}/input{place}", data.x[place, flow.rows] * flow.amounts
         if feature.is_number:
             total = Total(math.fsum(values[~np.isnan(values)].tolist()), feature.name, here)
             fingerprint = Result(f"{key}/total", call("Sum", words(feature.name)), total)
             comparisons.append(Comparison(fingerprint, "<>", Number(total.value)))
-        elif (listed := _rows_listed(sums, place, here)) is not None:
+        elif _has_plain_rules(sums.grown) and (listed := _rows_listed(sums, place, here)) is not None:
             comparisons.append(Comparison(listed, "<>", group.size))
     return tuple(comparisons)
 
 
 def _rows_listed(sums: NodeSums, place: int, here: tuple[Condition, ...]) -> Expr | None:
     """How many of the node's rows have a value of this category column that the working mentions."""
-    data, rows = sums.grown.data, sums.contest.rows
-    feature, values = data.schema.features[place], data.x[place, rows]
-    if place in sums.contest.places:
-        candidate = sums.contest.candidate(place)
-        if candidate.test is Test.EACH_VALUE:
+    data, flow = sums.grown.data, sums.contest.flow
+    feature, values = data.schema.features[place], data.x[place, flow.rows]
+    if place in sums.contest.places and len(candidate := sums.contest.candidate(place)):
+        if candidate.test is Test.EACH_VALUE and not (candidate.has_gaps and candidate.settings.share_gaps):
             return Sum(tuple(branch.size for branch in sums.trial(candidate).branches))
         if len(sums.shortlist(candidate)) < len(candidate):
             return None
-    codes, sizes = np.unique(values, return_counts=True)
+    codes, code_of = np.unique(values, return_inverse=True)
+    sizes = np.bincount(code_of, flow.amounts)
     counts = []
     for number, (code, size) in enumerate(zip(codes.tolist(), sizes.tolist(), strict=True)):
         test = Condition(feature.name, Relation.GAP)

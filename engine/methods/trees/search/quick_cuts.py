@@ -1,7 +1,8 @@
-"""A shortcut for the commonest case: Gini thresholds on rows with no weights and no gaps.
+"""A shortcut for the commonest cases: Gini or squared error, on rows with no weights and no gaps.
 
 If a cut has l of a node's n rows on its left, and class c has dᶜ more rows there than its share of l,
-then the cut's gain is Σ dᶜ² / (l·(n − l)). That is cheap enough to work out after every row.
+then the cut's gain is Σ dᶜ² / (l·(n − l)). For numbers, d is the sum of the z-scores on the left.
+That is cheap enough to work out after every row.
 """
 
 from functools import cached_property
@@ -9,33 +10,56 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.methods.trees.level import Level
-from engine.methods.trees.scoring import TIE
+from engine.methods.trees.scoring import ROW_SLACK, TIE
+from engine.methods.trees.search.level import Level
 
 
-class GiniCuts:
+class QuickCuts:
     """Sorted by node, every column has the same nodes at the same places, so this much is shared."""
 
+    @staticmethod
+    def suit(level: Level) -> bool:
+        measure = level.measure
+        return (
+            not measure.settings.by_entropy and measure.class_weights is None and level.flow.weights is None
+        )
+
     def __init__(self, level: Level) -> None:
+        self._level = level
         self._totals = level.totals.astype(np.int32)
-        self._sizes = self._totals.sum(axis=0)
+        self._sizes = level.measure.rows(level.totals).astype(np.intp)
         self._starts = np.cumsum(self._sizes) - self._sizes
-        left = np.arange(1.0, len(level.rows) + 1) - np.repeat(self._starts, self._sizes)
+        left = np.arange(1.0, len(level.flow) + 1) - np.repeat(self._starts, self._sizes)
         size = np.repeat(self._sizes, self._sizes)
         self._fraction_left = left / size
         self._scale = 1 / np.maximum(left * (size - left), 1)
+        self._barred = self._starts + self._sizes - 1
+        if level.measure.settings.limits_branches:
+            least = np.repeat(np.maximum(level.measure.least_side(level.totals), 1), self._sizes)
+            self._barred = np.flatnonzero(np.minimum(left, size - left) < least - ROW_SLACK)
 
-    def best(self, keys: Ints, class_bits: int) -> tuple[Floats, Ints]:
+    def best(self, keys: Ints, tag_bits: int) -> tuple[Floats, Ints]:
         """For sorted keys, columns × rows: each segment's best gain, and the last key before that cut."""
-        class_mask = (1 << class_bits) - 1
-        gain = self._squared_surplus(keys & class_mask)
+        tag_mask = (1 << tag_bits) - 1
+        tags = keys & tag_mask
+        gain = self._squared_surplus(tags) if self._level.measure.classes else self._squared_sum(tags)
         gain *= self._scale
-        np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= class_mask)  # equal values
-        gain[:, self._starts + self._sizes - 1] = -np.inf
+        np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= tag_mask)  # equal values
+        gain[:, self._barred] = -np.inf
         best = np.maximum.reduceat(gain, self._starts, axis=1)
         good = np.flatnonzero(gain >= np.repeat(best - TIE, self._sizes, axis=1))
         segment_starts = self._starts + keys.shape[1] * np.arange(len(keys))[:, None]
         return best.ravel(), good[np.searchsorted(good, segment_starts.ravel())]
+
+    def _squared_sum(self, entries: Ints) -> Floats:
+        sums = self._level.y.take(entries)
+        np.cumsum(sums, axis=1, out=sums)
+        left_over = sums[
+            :, self._starts - 1
+        ]  # by rounding; from a large node it would break a small one's ties
+        left_over[:, 0] = 0
+        sums -= np.repeat(left_over, self._sizes, axis=1)
+        return np.square(sums, out=sums)
 
     def _squared_surplus(self, classes: Ints) -> Floats:
         if len(self._totals) == 2:  # one class's surplus is the other's shortfall

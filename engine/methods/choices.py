@@ -1,0 +1,54 @@
+"""What the user may decide at one node of a model."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+from engine.messages import Listing, Message
+from engine.methods.settings import Settings
+from engine.working.step import Grid
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A split on a column. With no threshold and no values, it is the column's best."""
+
+    column: str
+    threshold: float | None = None
+    values: tuple[str, ...] = ()  # the categories on the first branch
+
+
+@dataclass(frozen=True)
+class Alternative:
+    best: Wish  # spelt out
+    name: str | Message
+    score: float
+    values: tuple[str, ...]  # the categories at the node, where the user may part them in two
+    is_number: bool
+    is_date: bool
+
+
+class NodeChoices(ABC):
+    """The last three give the model's settings with the choice made."""
+
+    place: Message | Listing
+    score_title: Message
+    current: Wish | None  # None for a leaf
+    is_by_hand: bool
+    can_split: bool
+
+    @abstractmethod
+    def alternatives(self) -> list[Alternative]:
+        """The best first. This can be slow."""
+
+    @abstractmethod
+    def preview(self, wish: Wish) -> tuple[Grid, float]:
+        """The branches and the score. Raises DataError if the split would not part the rows."""
+
+    @abstractmethod
+    def with_split(self, wish: Wish) -> Settings: ...
+
+    @abstractmethod
+    def with_leaf(self) -> Settings: ...
+
+    @abstractmethod
+    def without_choice(self) -> Settings: ...

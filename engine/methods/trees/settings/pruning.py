@@ -1,0 +1,177 @@
+from dataclasses import dataclass
+
+from engine.features.schema import Task
+from engine.messages import message
+from engine.methods.settings import Choice, Flag, Real, Section, Settings, Whole, setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class PruningSettings(Settings):
+    """How a grown tree is cut back."""
+
+    pruning: str = setting(
+        "none",
+        Choice(
+            message("Pruning"),
+            message("How to cut away branches that only fit the noise in the training rows."),
+            {
+                "none": message("None"),
+                "pre": message("Pre-pruning"),
+                "reduced_error": message("Reduced error"),
+                "cost_complexity": message("Cost-complexity"),
+                "pessimistic": message("Pessimistic (C4.5)"),
+                "mdl": message("Description length"),
+            },
+        ),
+    )
+    choose_by: str = setting(
+        "one_se",
+        Choice(
+            message("Choose by"),
+            message(
+                "How one tree is picked from the sequence. “One standard error” takes the smallest tree "
+                "that cross-validation cannot tell from the best."
+            ),
+            {
+                "one_se": message("The 1-SE rule"),
+                "cv": message("Least CV error"),
+                "validation": message("Validation rows"),
+                "alpha": message("A given α"),
+                "leaves": message("A given size"),
+            },
+            applies=lambda settings: settings.pruning == "cost_complexity",
+        ),
+    )
+    alpha: float = setting(
+        0.0,
+        Real(
+            message("α"),
+            message("The price of a leaf. Every branch that saves no more than this for each leaf is cut."),
+            applies=lambda settings: settings.chooses_by("alpha"),
+        ),
+    )
+    pruned_leaves: int = setting(
+        5,
+        Whole(
+            message("Leaves at most"),
+            message("The largest tree of the sequence with no more leaves than this is taken."),
+            1,
+            1_000_000,
+            applies=lambda settings: settings.chooses_by("leaves"),
+        ),
+    )
+    pruning_folds: int = setting(
+        10,
+        Whole(
+            message("Pruning folds"),
+            message("The training rows are dealt into this many folds to choose the tree’s size."),
+            2,
+            100,
+            section=Section.LIMITS,
+            applies=lambda settings: settings.chooses_by("one_se", "cv"),
+        ),
+    )
+    validation: str = setting(
+        "share",
+        Choice(
+            message("Validation rows"),
+            message(
+                "The rows that judge each cut, which the tree is not grown on. Marked rows are those that a "
+                "column marks as validation or, as in some textbooks, as test."
+            ),
+            {"share": message("A random share"), "marked": message("The marked rows")},
+            applies=lambda settings: settings.needs_validation_rows,
+        ),
+    )
+    validation_share: float = setting(
+        0.3,
+        Real(
+            message("Share held out"),
+            message("The share of the training rows that is set aside as validation rows."),
+            0.05,
+            0.9,
+            applies=lambda settings: settings.needs_validation_rows and settings.validation == "share",
+        ),
+    )
+    confidence: float = setting(
+        0.25,
+        Real(
+            message("Confidence"),
+            message("The smaller this is, the gloomier each estimate of errors, and the more is cut."),
+            0.0001,
+            0.5,
+            applies=lambda settings: settings.pruning == "pessimistic" and settings.error_estimate != "half",
+        ),
+    )
+    subtree_raising: bool = setting(
+        True,
+        Flag(
+            message("Raise subtrees"),
+            message("Also try putting a node’s largest branch in the node’s place."),
+            applies=lambda settings: settings.pruning == "pessimistic",
+        ),
+    )
+    error_estimate: str = setting(
+        "c45",
+        Choice(
+            message("Estimate errors by"),
+            message("How a leaf’s training errors become an estimate of its errors on new rows."),
+            {
+                "c45": message("C4.5’s upper limit"),
+                "normal": message("The normal upper limit"),
+                "half": message("Adding ½ to each leaf"),
+            },
+            section=Section.CONVENTIONS,
+            applies=lambda settings: settings.pruning == "pessimistic",
+        ),
+    )
+    pruning_slack: float = setting(
+        0.0,
+        Real(
+            message("Slack"),
+            message("The simpler tree wins even if it is expected to make this many more errors."),
+            section=Section.CONVENTIONS,
+            applies=lambda settings: settings.pruning == "pessimistic",
+        ),
+    )
+    prune_on_draw: bool = setting(
+        False,
+        Flag(
+            message("Cut on a draw"),
+            message("Cut a branch even if the validation rows do exactly as well with it as without."),
+            section=Section.CONVENTIONS,
+            applies=lambda settings: settings.pruning == "reduced_error",
+        ),
+    )
+    cost: str = setting(
+        "error",
+        Choice(
+            message("Cost R"),
+            message("What a leaf costs. Impurity is the measure that the tree was grown by."),
+            {
+                "error": message("Its errors"),
+                "impurity": message("Its impurity"),
+                "gini": message("Its Gini index"),
+            },
+            section=Section.CONVENTIONS,
+            task=Task.CLASSES,
+            applies=lambda settings: settings.pruning == "cost_complexity",
+        ),
+    )
+    weakest_tie: str = setting(
+        "first",
+        Choice(
+            message("Equally weak nodes"),
+            message("Whether a round cuts only the first of the nodes with the least α, or all of them."),
+            {"first": message("Cut the first"), "all": message("Cut them all")},
+            section=Section.CONVENTIONS,
+            applies=lambda settings: settings.pruning == "cost_complexity",
+        ),
+    )
+
+    def chooses_by(self, *ways: str) -> bool:
+        return self.pruning == "cost_complexity" and self.choose_by in ways
+
+    @property
+    def needs_validation_rows(self) -> bool:
+        return self.pruning in ("pre", "reduced_error") or self.chooses_by("validation")

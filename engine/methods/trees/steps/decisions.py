@@ -1,0 +1,281 @@
+"""The steps of the prunings that decide one node at a time."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.digits import plain
+from engine.messages import Message, counted, message, sentences
+from engine.methods.trees.pruning.by_loss import Coding
+from engine.methods.trees.pruning.log import Action
+from engine.methods.trees.pruning.pessimistic import Pessimist
+from engine.methods.trees.pruning.pruned import Pruned, Stage
+from engine.methods.trees.pruning.validation import Losses
+from engine.methods.trees.steps.growth import leaf_answer, step_about
+from engine.methods.trees.steps.node_sums import most_on_a_page
+from engine.working.expr import Log, Number, Product, Ratio, Result, Sum, given
+from engine.working.notation import Run, call, words
+from engine.working.step import Block, Cell, Formula, Grid, Step, headings_of
+
+_AS_LEAF, _AS_SPLIT = message("As a leaf"), message("As a split")
+
+
+def held_out_sentence(pruned: Pruned) -> Message:
+    return counted(
+        "One validation row, which the tree was not grown on, is the judge.",
+        "{n} validation rows, which the tree was not grown on, are the judges.",
+        len(pruned.held_out or ()),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class DecisionSteps:
+    pruned: Pruned
+
+    def step(self, place: int) -> Step:
+        pruned, turn = self.pruned, place - 1
+        if not place:
+            return Step(*self._opening(), stage=pruned.stage_after(0))
+        before = pruned.after(turn)
+        node = before.place(pruned.log.node[turn])
+        explain = {"pessimistic": self._expected_errors, "mdl": self._bits}.get(
+            pruned.full.settings.pruning, self._validated
+        )
+        name, action = before.grown.name(node), Action(pruned.log.action[turn])
+        title = {
+            Action.KEEP: message("Node {node}: keep the split", node=name),
+            Action.CUT: message("Node {node}: cut it back to a leaf", node=name),
+            Action.RAISE: message("Node {node}: raise its largest branch", node=name),
+        }[action]
+        blocks = [*explain(turn, before, node), self._verdict(turn)]
+        blocks += [leaf_answer(before.grown, node)] * (action is Action.CUT)
+        return step_about(before.grown, node)(title, tuple(blocks), stage=pruned.stage_after(place))
+
+    def _opening(self) -> tuple[Message, tuple[Block, ...]]:
+        settings = self.pruned.full.settings
+        if settings.pruning == "pessimistic":
+            return message("Pessimistic pruning"), self._pessimism()
+        if settings.pruning == "mdl":
+            return message("Pruning by description length"), self._coding_rules()
+        if settings.pruning == "pre":
+            rule = message(
+                "From the root down, a split is made only if it does better at once than a leaf in its place."
+            )
+            return message("Pre-pruning"), (held_out_sentence(self.pruned), rule)
+        rule = (
+            message("From the deepest level up, a node becomes a leaf unless that does worse.")
+            if settings.prune_on_draw
+            else message("From the deepest level up, a node becomes a leaf if that does better.")
+        )
+        return message("Reduced-error pruning"), (held_out_sentence(self.pruned), rule)
+
+    def _verdict(self, turn: int) -> Message:
+        log, full = self.pruned.log, self.pruned.full
+        as_leaf, as_split, action = log.as_leaf[turn], log.as_split[turn], log.action[turn]
+        if full.tree.is_protected[log.node[turn]]:
+            return message("A choice made by hand needs this split, so it stays whatever the figures say.")
+        if action == Action.RAISE:
+            return message(
+                "Node {heir} does no worse with all these rows, so its "
+                "question moves up and is pruned again.",
+                heir=full.name(log.heir[turn]),
+            )
+        if np.isclose(as_leaf, as_split, rtol=1e-9, atol=0) and np.isnan(log.as_raised[turn]):
+            is_cut = action == Action.CUT
+            return (
+                message("It is a draw, and the leaf is simpler.")
+                if is_cut
+                else message("It is a draw, so nothing changes.")
+            )
+        if action == Action.KEEP:
+            return message("The split does better, so it stays.")
+        return (
+            message("The leaf does better.")
+            if as_leaf < as_split
+            else message("The leaf is worse by no more than the slack.")
+        )
+
+    @cached_property
+    def _losses(self) -> Losses:
+        assert self.pruned.held_out is not None
+        return Losses.of(self.pruned.full.tree, self.pruned.held_out)
+
+    @cached_property
+    def _loss_of_the_rest(self) -> Floats:
+        """At each turn, the loss on the validation rows that do not reach its node."""
+        log, losses = self.pruned.log, self._losses
+        is_pre = self.pruned.full.settings.pruning == "pre"
+        was, start = (log.as_leaf, losses.as_leaf[0]) if is_pre else (log.as_split, losses.at_rest.sum())
+        change = np.where(log.action == Action.CUT, log.as_leaf, log.as_split) - was
+        rest: Floats = start + np.cumsum(change) - change - was
+        return rest
+
+    def _validated(self, turn: int, before: Stage, node: int) -> list[Block]:
+        log, losses, figure = self.pruned.log, self._losses, partial(_figure, turn)
+        here, everywhere = losses.reaching[node], figure("all", losses.reaching[0], True)
+        is_regression = before.grown.settings.is_regression
+        rows: list[list[Cell]] = []
+        for way, (title, loss) in enumerate([(_AS_SPLIT, log.as_split[turn]), (_AS_LEAF, log.as_leaf[turn])]):
+            in_all = self._loss_of_the_rest[turn] + loss
+            local = figure(f"here{way}", loss if is_regression else here - loss, not is_regression)
+            total = figure(
+                f"total{way}", in_all if is_regression else everywhere.value - in_all, not is_regression
+            )
+            rows.append([title, local, total, Result(f"turn{turn}/score{way}", (), Ratio(total, everywhere))])
+        headings = (
+            [message("Squared error here"), message("In all"), message("For each row")]
+            if is_regression
+            else [message("Right here"), message("Right in all"), message("Accuracy")]
+        )
+        was, now = int(before.grown.settings.pruning == "pre"), int(log.action[turn] == Action.CUT)
+        change = {"before": _value(rows[was][-1]), "after": _value(rows[now][-1])}
+        reach = {"here": _shown(here), "rows": _shown(everywhere.value)}
+        return [
+            message("Validation rows that reach this node: {here} of {rows}.", **reach)
+            if before.grown.measure.class_weights is None
+            else message(
+                "The weight of the validation rows that reach this node is {here} of {rows}.", **reach
+            ),
+            Grid.of([message("The node"), *headings], rows, best=now),
+            message("The mean squared error is {before} before this decision and {after} after it.", **change)
+            if is_regression
+            else message("The accuracy is {before} before this decision and {after} after it.", **change),
+        ]
+
+    def _pessimism(self) -> tuple[Block, ...]:
+        settings = self.pruned.full.settings
+        limit = {"confidence": plain(settings.confidence), "z": Pessimist(settings).z}
+        normal = message(
+            "A leaf with N rows, of which it gets E wrong, is expected to make N·U errors. At confidence "
+            "{confidence}, z is {z}, and U = (f + z²/2N + z·√(f/N − f²/N + z²/4N²)) / (1 + z²/N).",
+            **limit,
+        )
+        estimate = {
+            "half": message("A leaf that gets E of its rows wrong is expected to make E + ½ errors."),
+            "normal": sentences(normal, message("The error rate f is E/N.")),
+            "c45": sentences(
+                normal,
+                message("As in C4.5, f is (E + ½)/N. With no errors, U is 1 − {confidence}^(1/N).", **limit),
+            ),
+        }[settings.error_estimate]
+        rule = [
+            message("From the bottom up, a node becomes a leaf if that is expected to make no more errors.")
+        ]
+        rule += [message("Failing that, its largest branch may take its place.")] * settings.subtree_raising
+        if settings.pruning_slack:
+            rule.append(
+                message(
+                    "The simpler tree may be worse by {slack} errors.", slack=plain(settings.pruning_slack)
+                )
+            )
+        return (
+            message("A leaf makes more errors on new rows than on those it was grown on."),
+            estimate,
+            sentences(*rule),
+        )
+
+    def _expected_errors(self, turn: int, before: Stage, node: int) -> list[Block]:
+        log, grown, figure = self.pruned.log, before.grown, partial(_figure, turn)
+        tree = grown.tree
+        nodes = [node, *np.flatnonzero(before.is_leaf & tree.below(np.arange(len(tree)) == node)).tolist()]
+        expected = Pessimist(grown.settings).expected_errors(tree.sizes[nodes], tree.errors[nodes])
+
+        def row(place: int) -> list[Cell]:
+            at = nodes[place]
+            size, errors = figure(f"rows{at}", tree.sizes[at], True), figure(f"expected{at}", expected[place])
+            name = (
+                message("Leaf {node}", node=grown.name(at))
+                if place
+                else message("Node {node} as a leaf", node=grown.name(at))
+            )
+            return [
+                name,
+                size,
+                figure(f"errors{at}", tree.errors[at], True),
+                Result(f"turn{turn}/rate{at}", (), Ratio(errors, size)),
+                errors,
+            ]
+
+        headings = headings_of("", "N", "E", "U", message("Expected"))
+        ways: list[list[Cell]] = [
+            [message("As a split: the sum over its leaves"), figure("split", log.as_split[turn])],
+            [_AS_LEAF, figure("leaf", log.as_leaf[turn])],
+        ]
+        if not np.isnan(log.as_raised[turn]):
+            raised = message("With node {node} in its place", node=self.pruned.full.name(log.heir[turn]))
+            ways.append([raised, figure("raised", log.as_raised[turn])])
+        return [
+            Grid(headings, len(nodes), row, shortlist=range(min(len(nodes), most_on_a_page(grown) + 1))),
+            Grid.of([message("The node"), message("Expected errors")], ways, best=int(log.action[turn])),
+        ]
+
+    @cached_property
+    def _coding(self) -> Coding:
+        return Coding.of(self.pruned.full.data)
+
+    def _coding_rules(self) -> tuple[Block, ...]:
+        coding = self._coding
+        prices: list[list[Cell]] = [
+            [message("Whether a node is a leaf"), 1],
+            [
+                message("A leaf’s class, one of {n}", n=coding.classes),
+                _figure(-1, "class", np.log2(coding.classes)),
+            ],
+            [
+                message("A split’s column, one of {n}", n=len(coding.choices)),
+                _figure(-1, "column", np.log2(len(coding.choices))),
+            ],
+            [message("An error: which row, and which other class"), _figure(-1, "error", coding.error_bits)],
+        ]
+        return (
+            message(
+                "The best tree is the one that takes the fewest bits to write "
+                "down, with the rows that it gets wrong."
+            ),
+            Grid.of([message("What is written"), message("Bits")], prices),
+            message(
+                "A split also names its threshold or value, in log₂ of the number that its column has. "
+                "A subset takes a bit for each value."
+            ),
+            message("From the deepest level up, a node becomes a leaf if that takes no more bits."),
+        )
+
+    def _bits(self, turn: int, before: Stage, node: int) -> list[Block]:
+        coding, tree, figure = self._coding, before.grown.tree, partial(_figure, turn)
+        errors = Product(figure("errors", tree.errors[node], True), figure("error", coding.error_bits))
+        leaf = Sum((Number(1), Log(Number(coding.classes)), errors))
+        value, below = (
+            coding.value_bits(tree)[node],
+            self.pruned.log.as_split[turn] - coding.test_bits(tree)[node],
+        )
+        split = Sum(
+            (Number(1), Log(Number(len(coding.choices))), figure("value", value), figure("below", below))
+        )
+        return [
+            message("As a leaf it takes bits for its shape, its class, and each row that it gets wrong."),
+            Formula(
+                Result(f"turn{turn}/leaf", call("Bits", words(message("leaf"))), leaf), with_symbols=False
+            ),
+            message(
+                "As a split it takes bits for its shape, its column, its threshold "
+                "or value, and all that is below it."
+            ),
+            Formula(
+                Result(f"turn{turn}/split", call("Bits", words(message("split"))), split), with_symbols=False
+            ),
+        ]
+
+
+def _figure(turn: int, name: str, value: float, is_count: bool = False) -> Result:
+    return given(f"turn{turn}/{name}", (Run(name),), value, is_count)
+
+
+def _value(cell: Cell) -> float:
+    assert isinstance(cell, Result)
+    return cell.value
+
+
+def _shown(rows: float) -> int | float:
+    return round(rows) if round(rows, 9).is_integer() else float(rows)

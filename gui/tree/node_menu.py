@@ -1,0 +1,61 @@
+"""What the user can change at a node."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine.messages import _
+from engine.methods.choices import Alternative, NodeChoices
+from engine.methods.settings import Settings
+from gui.session import Session
+from gui.tree.split_dialog import SplitDialog
+from gui.widgets import action
+
+
+class NodeMenu(QMenu):
+    def __init__(self, session: Session, panel: QWidget) -> None:
+        super().__init__(panel)
+        self._session, self._panel = session, panel
+        session.selection.model_changed.connect(self._withdraw)
+
+    def show_for(self, node: int, position: QPoint) -> None:
+        selection = self._session.selection
+        if selection.model and not selection.outcome.is_stale:
+            choices_at, show = selection.model.choices_at, partial(self._show, node, position)
+            self._session.jobs.start("choices", lambda progress: choices_at(node), show)
+
+    def _withdraw(self) -> None:
+        self._session.jobs.drop("choices")
+        self.hide()
+
+    def _show(self, node: int, position: QPoint, choices: NodeChoices | None) -> None:
+        if choices is None:
+            return
+        name = str(node + 1)
+        to_leaf = partial(self._apply, node, _("Make node {node} a leaf", node=name), choices.with_leaf())
+        forget = partial(
+            self._apply, node, _("Forget the choice at node {node}", node=name), choices.without_choice()
+        )
+        self.clear()
+        for text, do, is_enabled in (
+            (_("Choose the split…"), partial(self._find_splits, node, choices), choices.can_split),
+            (_("Make it a leaf"), to_leaf, choices.current is not None),
+            (_("Forget the choice made by hand"), forget, choices.is_by_hand),
+        ):
+            self.addAction(entry := action(self, text, do))
+            entry.setEnabled(is_enabled)
+        self.popup(position)
+
+    def _find_splits(self, node: int, choices: NodeChoices) -> None:
+        def ask(alternatives: list[Alternative]) -> None:
+            done = partial(self._apply, node, _("Choose the split at node {node}", node=str(node + 1)))
+            SplitDialog(self._panel, node, choices, alternatives, self._session.preferences.decimals, done)
+
+        self._session.jobs.start(
+            "choices", lambda progress: choices.alternatives(), ask, title=_("Trying every column…")
+        )
+
+    def _apply(self, node: int, description: str, settings: Settings) -> None:
+        self._session.selection.await_node(node)
+        self._session.change_settings(description, settings)

@@ -1,0 +1,124 @@
+"""Choosing a node's split by hand, with its branches and score on show."""
+
+import math
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QListWidget, QListWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
+
+from engine.digits import date_text, plain, rounded
+from engine.errors import DataError
+from engine.messages import _, message, shown
+from engine.methods.choices import Alternative, NodeChoices, Wish
+from engine.methods.settings import Settings
+from engine.table.spelling import Spelling
+from gui.form_dialog import FormDialog
+from gui.grid_view import GridView
+from gui.widgets import label, stack_in
+
+_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_MOST_LINES = 6
+
+
+class SplitDialog(FormDialog[Settings]):
+    def __init__(
+        self,
+        parent: QWidget,
+        node: int,
+        choices: NodeChoices,
+        alternatives: list[Alternative],
+        decimals: int,
+        done: Callable[[Settings], object],
+    ) -> None:
+        super().__init__(parent, _("Choose the split at node {node}", node=str(node + 1)), _("Split"), done)
+        self._choices, self._alternatives, self._decimals = choices, alternatives, decimals
+        self.form.addRow(label(choices.place.text(), "muted", wraps=True))
+        self._columns = self._list_columns()
+        self._threshold = self.add_entry(_("Threshold"))
+        self._values = QListWidget()
+        self._values.setAccessibleName(_("First branch"))
+        self._values.setFixedHeight(4 * (self.fontMetrics().height() + 4))
+        self._values.itemChanged.connect(lambda: self.refresh())
+        self.form.addRow(label(_("First branch"), "muted"), self._values)
+        self._score, holder = label(bold=True), QWidget()
+        self._grid_place, self._grid = stack_in(holder), QWidget()
+        holder.setMinimumHeight(4 * self.fontMetrics().height())
+        self.form.addRow(holder)
+        self.form.addRow(self._score)
+
+        names = [alternative.best.column for alternative in alternatives]
+        now = choices.current if choices.current and choices.current.column in names else alternatives[0].best
+        self._columns.setCurrentIndex(self._columns.model().index(names.index(now.column), 0))
+        self._show_wish(now)
+        self._columns.currentItemChanged.connect(lambda: self._choose_column())
+        self.present()
+
+    def outcome(self) -> Settings:
+        return self._choices.with_split(self._wish())
+
+    def preview(self) -> None:
+        self._grid.hide()
+        self._score.clear()
+        grid, score = self._choices.preview(self._wish())
+        self._grid.deleteLater()
+        self._grid = GridView(grid, self._decimals)
+        self._grid_place.addWidget(self._grid)
+        self._score.setText(
+            _("{label}: {value}", label=self._choices.score_title, value=rounded(score, self._decimals))
+        )
+
+    @property
+    def _alternative(self) -> Alternative:
+        return self._alternatives[self._columns.currentIndex().row()]
+
+    def _list_columns(self) -> QTreeWidget:
+        columns = QTreeWidget()
+        columns.setAccessibleName(_("Columns"))
+        columns.setHeaderLabels([_("Each column’s best split"), self._choices.score_title.text()])
+        columns.headerItem().setTextAlignment(1, _RIGHT)
+        columns.setRootIsDecorated(False)
+        columns.header().setStretchLastSection(False)
+        columns.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        columns.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        for each in self._alternatives:
+            item = QTreeWidgetItem(columns, [shown(each.name), rounded(each.score, self._decimals)])
+            item.setTextAlignment(1, _RIGHT)
+        lines = min(len(self._alternatives), _MOST_LINES + 0.5) + 1
+        columns.setFixedHeight(round(lines * (self.fontMetrics().height() + 9)))
+        self.form.addRow(columns)
+        return columns
+
+    def _choose_column(self) -> None:
+        self._show_wish(self._alternative.best)
+        self.refresh()
+
+    def _show_wish(self, wish: Wish) -> None:
+        alternative = self._alternative
+        write = date_text if alternative.is_date else plain
+        self._threshold.setText("" if wish.threshold is None else write(wish.threshold))
+        self._values.blockSignals(True)
+        self._values.clear()
+        for value in alternative.values:
+            QListWidgetItem(value, self._values).setCheckState(_TICKED if value in wish.values else _UNTICKED)
+        self._values.blockSignals(False)
+        self.form.setRowVisible(self._threshold, alternative.is_number)
+        self.form.setRowVisible(self._values, len(alternative.values) > 1)
+
+    def _wish(self) -> Wish:
+        alternative, text = self._alternative, self._threshold.text().strip()
+        items = map(self._values.item, range(self._values.count()))
+        values = tuple(item.text() for item in items if item.checkState() is _TICKED)
+        if alternative.best.values and not values:
+            raise DataError(message("The first branch has no value."), message("Tick at least one."))
+        if not text:
+            return Wish(alternative.best.column, None, values)
+        threshold = Spelling().date(text) if alternative.is_date else Spelling().number(text)
+        if not math.isfinite(threshold):
+            raise DataError(
+                message(
+                    "“{text}” is not a value that “{name}” can take.", text=text, name=alternative.best.column
+                ),
+                message("Give a value such as those in the column."),
+            )
+        return Wish(alternative.best.column, threshold)

@@ -1,0 +1,66 @@
+"""Ways through a long working: its chapters, and a slider through a sequence of trees."""
+
+from bisect import bisect_right
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QTabBar, QWidget
+
+from engine.messages import _
+from gui.selection import Selection
+from gui.widgets import STRETCH, label, link, row, stack_in
+
+
+class Guide(QWidget):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__()
+        self._selection = selection
+        self._chapters = QTabBar(
+            expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight
+        )
+        self._chapters.setProperty("look", "chapters")
+        self._chapters.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._chapters.tabBarClicked.connect(self._open_chapter)
+        self._slider = QSlider(Qt.Orientation.Horizontal)
+        self._slider.setPageStep(1)
+        self._slider.setAccessibleName(_("Tree of the sequence"))
+        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._slider.valueChanged.connect(lambda position: selection.go_to(position))
+        self._row_name = label(bold=True)
+        self._row_name.setMinimumWidth(1)
+        self._of_training = row(self._chapters, STRETCH, look="bar", margins=(6, 0))
+        self._sequence = row(
+            label(_("Full tree"), "muted"),
+            self._slider,
+            label(_("Smallest"), "muted"),
+            look="bar",
+            margins=(13, 4),
+        )
+        back = link(_("Back to the training"), lambda: selection.explain(None))
+        self._of_row = row(self._row_name, STRETCH, back, look="bar", margins=(13, 1))
+        stack_in(self, self._of_training, self._sequence, self._of_row)
+
+    def refresh(self) -> None:
+        selection, tabs = self._selection, self._chapters
+        working, position, explained = selection.working, selection.position, selection.explained_row
+        chapters, sequence = (working.chapters, working.sequence) if working else ((), range(0))
+        titles = [chapter.title.text() for chapter in chapters]
+        if titles != list(map(tabs.tabText, range(tabs.count()))):
+            while tabs.count():
+                tabs.removeTab(0)
+            for title in titles:
+                tabs.addTab(title)
+        tabs.setCurrentIndex(bisect_right([chapter.start for chapter in chapters], position) - 1)
+        self._of_training.setVisible(bool(chapters))
+        self._sequence.setVisible(position in sequence)
+        self._slider.blockSignals(True)
+        self._slider.setRange(sequence.start, sequence.stop - 1)
+        self._slider.setValue(position)
+        self._slider.blockSignals(False)
+        self._of_row.setVisible(explained is not None)
+        if explained is not None and selection.model:
+            (name,) = selection.model.data.table.row_labels([explained])
+            self._row_name.setText(_("Row {label}", label=name))
+
+    def _open_chapter(self, place: int) -> None:
+        if place >= 0 and self._selection.working:
+            self._selection.go_to(self._selection.working.chapters[place].start)

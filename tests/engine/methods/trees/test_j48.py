@@ -1,0 +1,83 @@
+"""The preset j48 against Weka 3.6.14: its figures, its printed trees, and the program itself."""
+
+import numpy as np
+import pytest
+
+import engine
+from tests.support import weka
+from tests.support.tables import shared, table_of
+
+
+def j48(name, **settings):
+    table = engine.read_table(shared(f"datasets/{name}.csv"))
+    target = {"penguins": "species"}.get(name, table.names[-1])
+    for column in table.names:
+        table = table.with_role(column, "target" if column == target else "input")
+    return engine.train(table.with_kind(target, "category"), "c45", preset="j48", settings=settings)
+
+
+@pytest.mark.parametrize(
+    ("name", "pruning", "leaves", "size", "root", "threshold", "right"),
+    [
+        ("iris", "pessimistic", 5, 9, "petal_width", 0.6, 147),
+        ("wine", "pessimistic", 5, 9, "flavanoids", 1.57, 176),
+        ("breast-cancer", "pessimistic", 13, 25, "worst_area", 880.8, 564),
+        ("digits", "pessimistic", 96, 191, "pixel_4_4", 0, 1749),
+        ("car", "pessimistic", 131, 182, "safety", None, 1664),
+        ("votes", "pessimistic", 6, 11, "physician-fee-freeze", None, 423),
+        ("mushroom", "pessimistic", 24, 29, "odor", None, 8124),
+        ("penguins", "pessimistic", 9, 15, "flipper_length_mm", 206, 339),
+        ("adult", "pessimistic", 564, 710, "capital-gain", 6849, 28607),
+        ("iris", "none", 5, 9, "petal_width", 0.6, 147),
+        ("car", "none", 134, 186, "safety", None, 1666),
+        ("votes", "none", 19, 37, "physician-fee-freeze", None, 426),
+        ("penguins", "none", 9, 15, "flipper_length_mm", 206, 339),
+    ],
+)
+def test_wekas_figures(name, pruning, leaves, size, root, threshold, right):
+    model = j48(name, pruning=pruning)
+    details = model.details()
+    split = details["nodes"][0]["split"]
+    assert (details["leaves"], len(details["nodes"])) == (leaves, size)
+    assert (split["feature"], split.get("threshold")) == (root, threshold)
+    assert round(engine.evaluate(model, "training").accuracy * len(model.data)) == right
+
+
+@pytest.mark.parametrize(("kind", "pruning"), [("pruned", "pessimistic"), ("unpruned", "none")])
+@pytest.mark.parametrize("name", ["iris", "car", "votes", "penguins"])
+def test_wekas_printed_trees(name, kind, pruning):
+    printed = weka.printed_branches(shared(f"datasets/j48/{name}-{kind}.txt").read_text())
+    assert weka.branches_of(j48(name, pruning=pruning)) == printed
+
+
+def noisy_columns(seed):
+    """Numbers and categories, with gaps. At times a column has too many values to count in the average gain."""
+    random, rows = np.random.default_rng(seed), 300
+    x = random.normal(size=(5, rows))
+    score = x[0] + x[1] * (x[2] > 0) + x[3] + 0.6 * x[4]
+    columns = {f"n{i}": (x[i] * 20).round().tolist() for i in (0, 1)}
+    columns |= {f"c{i}": [f"v{v}" for v in np.digitize(x[i], [-0.7, 0, 0.9])] for i in (2, 3)}
+    if seed in (1, 2):
+        columns["many"] = [f"m{v}" for v in random.permutation(rows) % 290]
+    for name in ("n1", "c3"):
+        columns[name] = [None if random.random() < 0.15 else value for value in columns[name]]
+    return columns | {"y": [f"k{v}" for v in np.digitize(score, [-1, 1])]}
+
+
+@pytest.mark.parametrize(
+    ("seed", "options", "settings"),
+    [
+        (0, (), {}),
+        (1, (), {}),
+        (2, ("-U",), {"pruning": "none"}),
+        (3, ("-S",), {"subtree_raising": False}),
+        (4, ("-C", "0.05"), {"confidence": 0.05}),
+        (5, ("-M", "5"), {"min_samples_leaf": 5, "min_samples_split": 10}),
+    ],
+)
+def test_weka_itself_on_noisy_tables(tmp_path, seed, options, settings):
+    columns = noisy_columns(seed)
+    printed = weka.printed_branches(weka.j48_text(columns, tmp_path, *options))
+    model = engine.train(table_of(**columns), "c45", preset="j48", settings=settings)
+    assert len(printed) > 3
+    assert weka.branches_of(model) == printed

@@ -1,0 +1,66 @@
+"""Small awkward tables, and settings, for property-based tests."""
+
+from hypothesis import strategies as st
+
+from engine.methods.settings import Flag
+from engine.methods.trees.settings import TreeSettings
+
+VALUES = [
+    st.sampled_from("pqr"),
+    st.sampled_from([*"pqrstu", None]),
+    st.sampled_from(["p", None]),
+    st.sampled_from([1.0, 2.0, 3.5]),
+    st.sampled_from([0.0, 1.0, 2.0, 8.0, None]),
+    st.integers(-40, 40).map(lambda n: n / 4),
+]
+SETTINGS = st.fixed_dictionaries(
+    {
+        "criterion": st.sampled_from(["gain", "gini", "gain_ratio"]),
+        "categorical_split": st.sampled_from(["multiway", "one_vs_rest"]),
+        "feature_tie": st.sampled_from(["categorical_first", "leftmost"]),
+        "empty_branches": st.sampled_from(["omit", "parent_majority"]),
+        "threshold_by": st.sampled_from(["gain", "criterion"]),
+        "ratio_denominator": st.sampled_from(["split_info", "parent_entropy"]),
+        "max_depth": st.sampled_from([None, None, 2]),
+        "min_samples_split": st.sampled_from([2, 2, 5]),
+        "min_samples_leaf": st.sampled_from([1, 1, 2]),
+    }
+)
+
+
+_OPTIONS = {
+    "max_depth": [0, 1, 3],
+    "min_samples_split": [4],
+    "min_samples_leaf": [2, 3],
+    "max_leaves": [1, 2, 4],
+    "min_gain": [0.05],
+    "min_impurity": [0.3],
+    "class_weights": ["balanced", {"a": 2.5}],
+    "alpha": [0.03],
+    "pruned_leaves": [1, 3],
+    "pruning_folds": [2],
+    "pruning_slack": [0.1],
+    "validation": ["share"],
+}
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.integers(4, 30))
+    kinds = draw(st.lists(st.sampled_from(VALUES), min_size=1, max_size=4))
+    columns = {f"x{i}": draw(st.lists(kind, min_size=rows, max_size=rows)) for i, kind in enumerate(kinds)}
+    classes = st.sampled_from("abcd"[: draw(st.integers(2, 4))])
+    return columns, draw(st.lists(classes, min_size=rows - 2, max_size=rows - 2)) + list("ba")
+
+
+@st.composite
+def any_settings(draw):
+    """Of every declared setting, about a quarter are changed."""
+    chosen = {}
+    for name, declared in TreeSettings.declarations().items():
+        options = _OPTIONS.get(name) or list(
+            getattr(declared, "options", [False, True] * isinstance(declared, Flag))
+        )
+        if options and (name == "pruning" or draw(st.integers(0, 3)) == 0):
+            chosen[name] = draw(st.sampled_from(options))
+    return chosen

@@ -1,0 +1,79 @@
+"""The reference answers beside the checkout, and a model trained as each of them says."""
+
+import csv
+import json
+
+import pytest
+
+import engine
+from tests.support.tables import SHARED, shared
+
+ANSWERS = SHARED / "worked-examples" / "expected.json"
+CASES = json.loads(ANSWERS.read_text("utf-8"))["cases"] if ANSWERS.exists() else []
+
+
+def cases_of(*methods):
+    """Each with the suffix of each language that its table comes in."""
+    return [
+        pytest.param(case, suffix, id=case["id"] + suffix)
+        for case in CASES
+        if case["method"] in methods
+        for suffix in ("", ".zh")
+        if (ANSWERS.parent / case["data"].replace(".csv", f"{suffix}.csv")).exists()
+    ] or [pytest.param(None, "", marks=pytest.mark.skip("../shared/worked-examples is absent"))]
+
+
+def close(value):
+    return pytest.approx(value, rel=1e-9, abs=1e-12)
+
+
+class Wording:
+    """The case's English names and values, as the file in hand has them."""
+
+    def __init__(self, case, suffix):
+        self.path = shared("worked-examples/" + case["data"].replace(".csv", f"{suffix}.csv"))
+        english, local = (
+            list(csv.reader(path.read_text("utf-8").splitlines()))
+            for path in (ANSWERS.parent / case["data"], self.path)
+        )
+        self.names = dict(zip(english[0], local[0], strict=True))
+        self._values = {
+            (name, a): b
+            for row, local_row in zip(english, local, strict=True)
+            for name, a, b in zip(english[0], row, local_row, strict=True)
+        }
+
+    def value(self, column, value):
+        return self._values.get((column, value), value)
+
+    def split(self, split):
+        feature = split["feature"]
+        local = {"feature": self.names[feature]}
+        local |= {
+            key: [self.value(feature, v) for v in split[key]] for key in ("values", "left") if key in split
+        }
+        return local | ({"threshold": close(split["threshold"])} if "threshold" in split else {})
+
+
+def table_for(case, wording):
+    table = engine.read_table(wording.path)
+    for english, name in wording.names.items():
+        is_input = english in case["features"]
+        table = table.with_role(
+            name, "input" if is_input else "target" if english == case["target"] else "ignored"
+        )
+        table = table.with_kind(name, "number" if english in case["numeric"] else "category")
+    return table
+
+
+def trained(case, wording, **settings):
+    table = table_for(case, wording)
+    overrides = [{**o, "feature": wording.names[o["feature"]]} for o in case["settings"]["overrides"]]
+    settings = case["settings"] | {"overrides": overrides} | settings
+    rows = range(1, len(table) + 1) if case["train"] == "all" else case["train"]
+    training = table.take([row - 1 for row in rows])
+    if settings.get("validation") == "marked":  # the table's own column marks the case's test rows
+        training = table
+    return table, engine.train(
+        training, "cart" if settings["criterion"] == "gini" else "id3", settings=settings
+    )
