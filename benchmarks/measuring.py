@@ -1,8 +1,14 @@
 """What a benchmark reports, and how times are taken."""
 
+import multiprocessing
+import resource
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -29,3 +35,13 @@ def best_in_turns(*works: Callable[[], object], rounds: int) -> list[float]:
     """The least time of each. They take turns, so that a busy spell of the machine hits all alike."""
     times = [[seconds(work) for work in works] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
+
+
+def in_a_new_process(work: Callable[..., T], *arguments: object) -> T:
+    """So that its peak memory is its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6

@@ -1,11 +1,8 @@
 """Reading a large file, and working on it in the window."""
 
-import multiprocessing
-import resource
 import time
 import tracemalloc
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +11,7 @@ import numpy as np
 import xlsxwriter
 
 import engine
-from benchmarks.measuring import Result, best_in_turns, times_as_fast
+from benchmarks.measuring import Result, best_in_turns, in_a_new_process, peak_megabytes, times_as_fast
 from engine.table.edits import with_texts
 
 _ROWS = 100_000
@@ -47,9 +44,7 @@ def _files(folder: Path) -> tuple[Path, Path, Path]:
 
 
 def _reading_a_workbook(path: Path) -> Iterator[Result]:
-    """Each reading has a new process, so that its peak is its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver"), max_tasks_per_child=1) as pool:
-        runs = [pool.submit(_read, path, is_ours).result() for is_ours in (True, False, True, False, True)]
+    runs = [in_a_new_process(_read, path, is_ours) for is_ours in (True, False, True, False, True)]
     (our_time, our_peak), (peer_time, peer_peak) = min(runs[::2]), min(runs[1::2])
     yield times_as_fast("Workbook of 100,000 × 20, against pandas with openpyxl", our_time, peer_time, 6)
     yield Result("The same, peak memory", our_peak, peer_peak, "under 600 MB", our_peak < 600, "MB")
@@ -65,7 +60,7 @@ def _read(path: Path, is_ours: bool) -> tuple[float, float]:
     start = time.perf_counter()
     if len(read(path)) != _ROWS:
         raise RuntimeError("Not all rows were read.")
-    return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / _MB
+    return time.perf_counter() - start, peak_megabytes()
 
 
 def _ten_times_the_rows(short: Path, long: Path) -> Result:

@@ -1,7 +1,7 @@
 """Timing the real window. A target in milliseconds is scaled by how fast the machine draws an empty plot."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -39,15 +39,32 @@ class Bench:
 
     def settle(self) -> None:
         while self.window.session.jobs.tickets:
-            time.sleep(0.005)
+            time.sleep(0.001)
             self._application.processEvents()
         self._application.processEvents()
 
     def within(self, case: str, action: Callable[[], object], target: float) -> Result:
         """The median time from the action to the end of its repaint, on the GUI thread."""
-        frames = [self._milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS)]
-        ours, frame = median(self._milliseconds(action) for _ in range(_ROUNDS)), median(frames)
+        frame = self._frame()
+        ours = median(self._milliseconds(action) for _ in range(_ROUNDS))
         self.settle()
+        return self._judged(case, ours, frame, target)
+
+    def slowest(self, case: str, actions: Sequence[Callable[[], object]], target: float) -> Result:
+        """The longest time from an action until its jobs have ended and their results are painted."""
+
+        def waited_for(action: Callable[[], object]) -> None:
+            action()
+            self.settle()
+
+        ours = max(self._milliseconds(partial(waited_for, action)) for action in actions)
+        return self._judged(case, ours, self._frame(), target)
+
+    def _frame(self) -> float:
+        return median(self._milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
+
+    @staticmethod
+    def _judged(case: str, ours: float, frame: float, target: float) -> Result:
         wanted = f"under {target:g} ms where the plot takes {_REFERENCE_FRAME}"
         return Result(
             f"{case}, against an empty plot",

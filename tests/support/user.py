@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -178,7 +178,37 @@ class User:
         self.enter(name, text, QLineEdit)
 
     def click_node(self, number):
-        self.click_at(self.tree, self.tree.transform.map(self.tree.drawing.boxes[number - 1].center()))
+        self.click_at(self.tree, self._centre_of(number))
+
+    def node_menu(self, number, text):
+        point = self._centre_of(number).toPoint()
+        QApplication.sendEvent(
+            self.tree, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, self.tree.mapToGlobal(point))
+        )
+        self.wait()
+        self.choose(text)
+
+    def _centre_of(self, number):
+        drawing = self.tree.drawing
+        return self.tree.transform.map(drawing.boxes[drawing.diagram.place(number - 1)].center())
+
+    def card(self, number):
+        """The lines on a node."""
+        drawing = self.tree.drawing
+        return [
+            line.text.replace("\u200b", "") for line in drawing.card(drawing.diagram.place(number - 1)).lines
+        ]
+
+    def items(self, name):
+        """The lines of a list with columns."""
+        listed = self.find(QTreeWidget, name)
+        items = map(listed.topLevelItem, range(listed.topLevelItemCount()))
+        return [list(map(item.text, range(listed.columnCount()))) for item in items]
+
+    def click_item(self, name, text):
+        listed = self.find(QTreeWidget, name)
+        (item,) = listed.findItems(text, Qt.MatchFlag.MatchStartsWith)
+        self.click_at(listed.viewport(), listed.visualItemRect(item).center())
 
     def headings(self):
         model = self.data.model()
@@ -195,9 +225,7 @@ class User:
         return [drawing.card(node).lines[0].text.replace("\u200b", "") for node in sorted(drawing.boxes)]
 
     def scores(self):
-        models = self.find(QTreeWidget, "Models")
-        items = map(models.topLevelItem, range(models.topLevelItemCount()))
-        return {item.text(0): item.text(1) for item in items}
+        return dict(self.items("Models"))
 
     def reads(self, part=None):
         """All the sentences, formulas and small tables that can be seen."""

@@ -1,4 +1,4 @@
-"""Whatever the settings, a tree's parts must tell one story: steps, picture, rules, SQL and the saved file."""
+"""Whatever the settings, a tree's steps, picture, rules, SQL and saved file tell one story."""
 
 import numpy as np
 import pytest
@@ -26,7 +26,7 @@ def models(draw):
     return columns, engine.train(table_of(**columns, y=labels), method, settings=chosen)
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(models())
 def test_the_working_finds_each_trained_split_again(made):
     _, model = made

@@ -47,7 +47,8 @@ def test_the_working_ends_at_the_trained_split(table, chosen):
         assert winner.counts[: len(with_rows), :, winner.best].tolist() == tree.counts[with_rows].tolist()
 
         *tried, choice = [step for step in steps if step.node == node][1:]
-        scores = [[b for b in step.blocks if isinstance(b, Formula)][-1].result.value for step in tried]
+        formulas = ([block for block in step.blocks if isinstance(block, Formula)] for step in tried)
+        scores = [each[-1].result.value for each in formulas if each]
         ranking = next(block for block in choice.blocks if isinstance(block, Grid))
         assert ranking.best == 0
         assert ranking.row(0)[-1].value == pytest.approx(max(scores), abs=1e-12)

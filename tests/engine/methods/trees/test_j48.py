@@ -51,7 +51,7 @@ def test_wekas_printed_trees(name, kind, pruning):
 
 
 def noisy_columns(seed):
-    """Numbers and categories, with gaps. At times a column has too many values to count in the average gain."""
+    """Numbers and categories, with gaps. At times one has too many values for the average gain."""
     random, rows = np.random.default_rng(seed), 300
     x = random.normal(size=(5, rows))
     score = x[0] + x[1] * (x[2] > 0) + x[3] + 0.6 * x[4]

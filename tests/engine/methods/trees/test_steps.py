@@ -96,8 +96,8 @@ def test_rules_keep_only_the_tightest_bounds():
     model = engine.train(table_of(x=[1, 2, 3, 4, 5, 6, 7], y=list("aaabbcd")), "cart")
     assert [all_of(rule.conditions).text() for rule in model.rules()] == [
         "x ≤ 3.5",
-        "x > 3.5 and x ≤ 5.5",
-        "x > 5.5 and x ≤ 6.5",
+        "3.5 < x ≤ 5.5",
+        "5.5 < x ≤ 6.5",
         "x > 6.5",
     ]
 
