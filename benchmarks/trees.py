@@ -25,7 +25,8 @@ def run() -> Iterator[Result]:
     for rows, factor in ((1_000, 1.5), (10_000, 4), (100_000, 6)):
         yield _race(f"{rows:,} × 20", *_classes(rows), factor)
     yield _race("10,000 × 20, 10 classes", *_classes(10_000, classes=10), 1)
-    yield _race("10,000 × 20, regression", *make_friedman1(10_000, 20, noise=1, random_state=0), 1)
+    x, y = make_friedman1(10_000, 20, noise=1, random_state=0)
+    yield _race("10,000 × 20, regression", x, y, 1)
     if _ADULT.exists():
         adult = pd.read_csv(_ADULT)
         yield _race("adult.csv with its gaps", adult.iloc[:, :-1], adult.iloc[:, -1].to_numpy(), 1)
@@ -60,7 +61,7 @@ def _race(case: str, x: Any, y: Any, factor: float) -> Result:
     peer = (DecisionTreeRegressor if y.dtype.kind == "f" else DecisionTreeClassifier)(random_state=0)
     grow = partial(engine.train, table, "cart", preset="scikit-learn")
     ours, theirs = best_in_turns(
-        grow, partial(peer.fit, encoded, y), rounds=max(3, min(25, 70_000 // len(y)))
+        grow, partial(peer.fit, encoded, y), rounds=max(7, min(40, 200_000 // len(y)))
     )
     if abs(len(list(grow().rules())) / peer.get_n_leaves() - 1) > 0.05:
         raise RuntimeError(f"The two trees of “{case}” differ in size, so their times would mean nothing.")
@@ -91,7 +92,8 @@ def _in_the_window() -> Iterator[Result]:
         engine.save_project(FittedProject(project, {}), path := Path(folder) / "large.chalktree")
         bench.open(path)
         selection = bench.window.session.selection
-        if selection.working is None or (diagram := selection.model and selection.model.diagram()) is None:
+        diagram = selection.model.diagram() if selection.model else None
+        if selection.working is None or diagram is None:
             raise RuntimeError("No tree was grown.")
         nodes = [*range(7, -1, -1), *np.linspace(8, len(diagram.parent) - 1, 20).astype(int).tolist()]
         clicks = [partial(selection.go_to_node, node) for node in nodes]

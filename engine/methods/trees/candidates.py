@@ -11,6 +11,7 @@ from engine.features.dataset import Dataset
 from engine.features.schema import Feature
 from engine.methods.trees.scoring import TIE, Measure, first_best
 from engine.methods.trees.search.level import Level
+from engine.methods.trees.search.ranking import ranked
 from engine.methods.trees.search.subsets import Subsets
 from engine.methods.trees.settings import TreeSettings
 from engine.methods.trees.settings.overrides import Override
@@ -125,10 +126,11 @@ class Candidate:
 def candidate_of(data: Dataset, node: Level, place: int, wanted: Override | None = None) -> Candidate:
     """All options, whatever the limits on a branch's rows; or only those that `wanted` asks for."""
     feature, measure, settings = data.schema.features[place], node.measure, node.measure.settings
-    values, group = np.unique(data.x[place, node.flow.rows], return_inverse=True)
-    tallies, gaps = node.tallied(group, len(values)), None
-    if np.isnan(values[-1]):
-        values, tallies, gaps = values[:-1], tallies[:, :-1], tallies[:, -1:]
+    order, codes, values = ranked(data.x[place].take(node.flow.rows))
+    group = np.empty_like(codes)
+    group[order] = codes
+    tallies = node.tallied(group, len(values) + 1)
+    tallies, gaps = tallies[:, 1:], None if codes[0] else tallies[:, :1]
     wanted = wanted or Override(())
     if feature.is_number:
         test, ways = threshold_test(settings), _thresholds(data.x[place], values, tallies, settings, wanted)

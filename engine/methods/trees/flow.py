@@ -40,7 +40,7 @@ class Flow:
         return Flow(self.rows, np.full(len(self), node) if isinstance(node, int) else node, self.weights)
 
     def where(self, wanted: Flags) -> "Flow":
-        entries = np.flatnonzero(wanted)
+        (entries,) = wanted.nonzero()
         return self if len(entries) == len(self) else self.take(entries)
 
     def take(self, entries: Ints) -> "Flow":

@@ -1,7 +1,5 @@
 """Growing a tree a whole level at a time."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints, renumbered, stretches
@@ -29,6 +27,7 @@ from engine.methods.trees.tree import Nodes, Reason, Tree
 from engine.progress import Progress, unwatched
 
 _NO_GAIN = 1e-9
+_OPEN = Reason.BEST_SPLIT.value  # here and below: numpy takes plain numbers much faster than enums
 
 
 def grow(data: Dataset, settings: TreeSettings, progress: Progress = unwatched) -> Tree:
@@ -62,28 +61,30 @@ class _Grower:
             self._choose_splits(nodes, flow)
             for at, (split, gain) in by_hand.items():
                 self._write_by_hand(nodes, at, split, gain)
-            flow = flow.where((nodes.test != Test.NONE)[flow.node])
+            flow = flow.where(nodes.test.astype(np.bool_)[flow.node])
             if not len(flow):
                 return Tree.of_levels(levels, self._members, self._measure.class_weights)
             parent, slot, flow = self._branches(nodes, flow)
             children = self._leaves(parent, slot, len(levels), flow)
             self._settle(nodes, children)
-            levels.append(replace(children, parent=parent + self._first_node))
+            children.parent[:] += self._first_node
+            levels.append(children)
             self._first_node += len(nodes)
 
     def _leaves(self, parent: Ints, slot: Ints, depth: int, flow: Flow) -> Nodes:
         settings, width = self._settings, len(parent)
         found = summary(self._data, self._measure, flow, width)
         rows = found.counts.sum(axis=1)
-        reason = np.full(width, Reason.BEST_SPLIT)
+        reason = np.full(width, _OPEN)  # a later reason outranks an earlier one
         if settings.max_leaves is not None and depth >= settings.max_leaves - 1:
             reason[:] = Reason.LEAF_LIMIT
-        reason[found.impurity < settings.min_impurity * (1 - TIE)] = Reason.LOW_IMPURITY
-        reason[rows < settings.min_samples_split - ROW_SLACK] = Reason.TOO_FEW_ROWS
+        if settings.min_impurity:
+            reason[found.impurity < settings.min_impurity * (1 - TIE)] = Reason.LOW_IMPURITY
+        reason[rows < settings.min_samples_split - ROW_SLACK] = Reason.TOO_FEW_ROWS.value
         if settings.max_depth is not None and depth >= settings.max_depth:
             reason[:] = Reason.DEPTH_LIMIT
-        reason[found.impurity == 0] = Reason.PURE
-        reason[rows == 0] = Reason.NO_ROWS
+        reason[found.impurity == 0] = Reason.PURE.value
+        reason[rows == 0] = Reason.NO_ROWS.value
         return Nodes(
             parent,
             slot,
@@ -115,11 +116,11 @@ class _Grower:
         return splits
 
     def _choose_splits(self, nodes: Nodes, flow: Flow) -> None:
-        is_open = nodes.reason == Reason.BEST_SPLIT
+        is_open = nodes.reason == _OPEN
         at, flow = np.flatnonzero(is_open), flow.where(is_open[flow.node])
         if not len(at):
             return
-        level = Level.of(self._data, self._measure, flow.at((np.cumsum(is_open) - 1)[flow.node]), len(at))
+        level = Level.of(self._data, self._measure, flow.at((is_open.cumsum() - 1)[flow.node]), len(at))
         offers = Offers.empty(len(self._tie_order), level.width)
         self._numbers.search(level, offers)
         self._categories.search(level, offers)
@@ -132,17 +133,15 @@ class _Grower:
         feature = self._tie_order[first_best(score[self._tie_order])]
         best = score[feature, np.arange(len(at))]
 
-        reason = np.where(
-            self._is_too_little(best, self._units(nodes, at)), Reason.LOW_GAIN, Reason.BEST_SPLIT
-        )
-        reason[best == -np.inf] = Reason.NO_SPLIT_ALLOWED
+        reason = np.where(self._is_too_little(best, self._units(nodes, at)), Reason.LOW_GAIN.value, _OPEN)
+        reason[best == -np.inf] = Reason.NO_SPLIT_ALLOWED.value
         nodes.candidates[at] = candidates = offers.varies.sum(axis=0)
-        reason[candidates == 0] = Reason.NO_CANDIDATE
+        reason[candidates == 0] = Reason.NO_CANDIDATE.value
         nodes.reason[at] = reason
-        splits = np.flatnonzero(reason == Reason.BEST_SPLIT)
+        splits = np.flatnonzero(reason == _OPEN)
         self._write_splits(nodes, at[splits], offers, (feature[splits], splits))
         for columns, places, codes in offers.subsets:
-            won = (feature[places] == columns) & (reason[places] == Reason.BEST_SPLIT)
+            won = (feature[places] == columns) & (reason[places] == _OPEN)
             self._write_members(nodes, at[places[won]], codes[won] - 1)
 
     def _units(self, nodes: Nodes, at: Ints | int) -> Floats | float:
@@ -157,14 +156,14 @@ class _Grower:
 
     def _write_splits(self, nodes: Nodes, at: Ints, offers: Offers, won: tuple[Ints, Ints]) -> None:
         settings, feature, code = self._settings, won[0], offers.code[won]
-        is_number, cut = self._is_number[feature], threshold_test(settings)
-        test = np.where(code == 0, Test.HAS_VALUE, np.where(is_number, cut, Test.ONE_VALUE))
+        is_number, cut = self._is_number[feature], threshold_test(settings).value
+        test = np.where(code == 0, Test.HAS_VALUE.value, np.where(is_number, cut, Test.ONE_VALUE.value))
         gap_slot = np.full(len(at), 2) if settings.is_multiway else 1 - offers.gaps_go_left[won]
         gap_slot[code == 0] = 1
         if settings.is_multiway:
             test[~is_number] = Test.EACH_VALUE
             gap_slot[~is_number] = self._category_count[feature[~is_number]]
-        operand = np.where(test == Test.ONE_VALUE, code - 1, np.nan)
+        operand = np.where(test == Test.ONE_VALUE.value, code - 1, np.nan)
         cuts = test == cut
         around = (values[cuts].tolist() for values in (feature, code, offers.next_code[won]))
         operand[cuts] = list(map(self._numbers.threshold, *around))
@@ -213,8 +212,12 @@ class _Grower:
     def _settle(self, nodes: Nodes, children: Nodes) -> None:
         """What can only be filled in once a level's children are known."""
         parent = children.parent
-        empty = np.flatnonzero(children.reason == Reason.NO_ROWS)
-        children.label[empty], children.value[empty] = nodes.label[parent[empty]], nodes.value[parent[empty]]
+        if self._settings.empty_branches == "parent_majority":
+            empty = np.flatnonzero(children.reason == Reason.NO_ROWS)
+            children.label[empty], children.value[empty] = (
+                nodes.label[parent[empty]],
+                nodes.value[parent[empty]],
+            )
         if self._settings.share_gaps:
             nodes.spare_slot[parent] = SHARED
         elif not self._settings.is_multiway:  # a new gap joins the larger side

@@ -22,7 +22,7 @@ def summary(data: Dataset, measure: Measure, flow: Flow, width: int) -> Summary:
     if measure.classes:
         counts = measure.tallied(y, flow.weights, flow.node, width)
         weighted, size = measure.weighted(counts), measure.size(counts)
-        label = np.argmax(weighted >= weighted.max(axis=0) - TIE * size, axis=0)
+        label = (weighted >= weighted.max(axis=0) - TIE * size).argmax(axis=0)
         impurity = np.maximum(measure.cost(counts), 0) * measure.unit / np.where(size > 0, size, 1)
         return Summary(counts.T, label, np.zeros(width), np.where((counts > 0).sum(axis=0) > 1, impurity, 0))
     sizes, mean, variance, _deviations = moments(y, flow, width)

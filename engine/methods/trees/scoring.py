@@ -166,4 +166,5 @@ def tie_order(schema: Schema, settings: TreeSettings) -> list[int]:
 
 def first_best(scores: Floats) -> Ints:
     """Along the first axis, the earliest score that ties with the largest."""
-    return np.argmax(scores >= scores.max(axis=0) - TIE, axis=0)
+    best: Ints = (scores >= scores.max(axis=0) - TIE).argmax(axis=0)
+    return best

@@ -56,7 +56,7 @@ def slots_for(values: Floats, test: Ints, operand: Floats, gap_slot: Ints, membe
     """The slot that each value falls in, each under its own test."""
     slot = (values > operand).astype(np.intp)  # HAS_VALUE has no operand, so this gives it slot 0
     gaps = np.isnan(values)
-    if (test != Test.THRESHOLD).any():
+    if (test != Test.THRESHOLD.value).any():
         slot = np.where(test == Test.ONE_VALUE, values != operand, slot)
         slot = np.where(test == Test.BELOW, values >= operand, slot)
         each = np.flatnonzero((test == Test.EACH_VALUE) & ~gaps)

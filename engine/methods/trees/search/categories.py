@@ -1,7 +1,8 @@
 """The best split of every category column at every node of a level, by counting rather than sorting."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from engine.methods.trees.scoring import ROW_SLACK, Measure
 from engine.methods.trees.search.level import Best, Layout, Level, Offers, Segments
 from engine.methods.trees.search.subsets import Subsets
 
+_TALLIES_AT_A_TIME = 1 << 14
 _SEGMENTS_AT_A_TIME = 512  # each has up to 511 subsets
 
 
@@ -20,15 +22,14 @@ class CategorySearch:
         features = np.flatnonzero([not feature.is_number for feature in data.schema.features])
         self._features = features[np.argsort(sizes[features], kind="stable")]  # like sizes share a block
         self._sizes = sizes[self._features]
-        self._codes = np.empty((len(features), len(data)), np.int32)
+        self._codes = np.empty((len(features), len(data)), np.min_scalar_type(sizes.max()))
         for line, feature in enumerate(self._features):
             self._codes[line] = np.fmax(data.x[feature] + 1, 0)
 
     def search(self, level: Level, offers: Offers) -> None:
-        for block in level.blocks(len(self._features)):
-            features = self._features[block]
+        for batch, values in self._batches(level) if len(self._features) else ():
+            features = self._features[batch]
             shape = (len(features), level.width)
-            values = self._values(level, block)
             match level.measure.settings.categorical_split:
                 case "multiway":
                     best = values.each_apart()
@@ -46,23 +47,47 @@ class CategorySearch:
             offers.code[features] = values.code[best.option].reshape(shape)
             offers.gaps_go_left[features] = best.is_second_layout.reshape(shape)
 
-    def _values(self, level: Level, block: slice) -> "_Values":
-        codes = self._codes[block].take(level.flow.rows, axis=1)
-        size = int(self._sizes[block].max())
-        cell_count = len(codes) * level.width * size
-        cells = codes + level.flow.node * size
-        cells += np.arange(0, cell_count, level.width * size)[:, None]
-        if cell_count > 4 * cells.size:  # mostly empty: number only the cells that occur
+    def _batches(self, level: Level) -> Iterator[tuple[slice, "_Values"]]:
+        """Counting goes by blocks of rows that fit the cache, but scoring by batches of values that do."""
+        first, frames = 0, cache(partial(_frame, level))
+        counted: list[tuple[Floats, Ints, Ints]] = []
+        for block in level.blocks(len(self._features)):
+            size = int(self._sizes[block].max())
+            tallies, used = _counted(level, self._codes[block], size, frames(size))
+            segment, code = np.divmod(used, size)
+            counted.append((tallies, segment + (block.start - first) * level.width, code))
+            if (
+                block.stop == len(self._features)
+                or sum(part[0].size for part in counted) > _TALLIES_AT_A_TIME
+            ):
+                totals = np.tile(level.totals, block.stop - first)
+                joined = (np.concatenate(parts, axis=-1) for parts in zip(*counted, strict=True))
+                yield slice(first, block.stop), _Values(level.measure, totals, *joined)
+                first, counted = block.stop, []
+
+
+def _frame(level: Level, size: int) -> Ints:
+    """What each row adds to its code to find its cell. The cells of a class and node stand together."""
+    classes = level.measure.classes
+    return (level.flow.node * classes + level.y.astype(np.intp) if classes else level.flow.node) * size
+
+
+def _counted(level: Level, codes: Ints, size: int, frame: Ints) -> tuple[Floats, Ints]:
+    """A tally for each value that occurs, and its place in columns × nodes × `size`."""
+    classes, in_a_column = level.measure.classes, level.width * size
+    codes, count = codes.take(level.flow.rows, axis=1), len(codes) * in_a_column
+    is_sparse = count > 4 * codes.size
+    if is_sparse or not classes:
+        cells = codes + level.flow.node * size + np.arange(0, count, in_a_column)[:, None]
+        if is_sparse:
             used, places = np.unique(cells, return_inverse=True)
-            tallies = level.tallied(places.reshape(cells.shape), len(used))
-        else:
-            tallies = level.tallied(cells, cell_count)
-            used = np.flatnonzero(tallies.any(axis=0))
-            tallies = tallies.take(used, axis=1)
-        segment = used // size
-        return _Values(
-            level.measure, np.tile(level.totals, len(codes)), tallies, segment, used - segment * size
-        )
+            return level.tallied(places.reshape(cells.shape), len(used)), used
+        tallies = level.tallied(cells, count)
+    else:
+        lines = [np.bincount(line + frame, level.flow.weights, in_a_column * classes) for line in codes]
+        tallies = np.array(lines, np.float64).reshape(-1, classes, size).swapaxes(0, 1).reshape(classes, -1)
+    used = np.flatnonzero(tallies.any(axis=0))
+    return tallies.take(used, axis=1), used
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,35 +1,24 @@
-"""The best threshold of every number column at every node of a level, in a few array passes.
-
-Node, rank and tag are packed in one integer, so that a single sort lines up the rows of all nodes.
-The tag is the row's class where that says all there is to say of it, and else its place in the level.
-"""
-
-from typing import Any
+"""The best threshold of every number column at every node of a level, in a few array passes."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.arrays import Flags, Floats, Ints
 from engine.features.dataset import Dataset
 from engine.methods.trees.scoring import Measure
 from engine.methods.trees.search.level import Best, Layout, Level, Offers, Segments
+from engine.methods.trees.search.lineup import Lineup
 from engine.methods.trees.search.quick_cuts import QuickCuts
 from engine.methods.trees.split import threshold_between
 
-Keys = NDArray[np.signedinteger[Any]]
-
 
 class NumberSearch:
+    """It must see every level of one tree, in order."""
+
     def __init__(self, data: Dataset, measure: Measure) -> None:
         self._settings = measure.settings
         self._features = np.flatnonzero([feature.is_number for feature in data.schema.features])
-        self._codes = np.zeros((len(self._features), len(data)), np.int32)
-        self._values = {
-            feature: _rank(data.x[feature], codes)
-            for feature, codes in zip(self._features.tolist(), self._codes, strict=True)
-        }
-        self._code_bits = max(map(len, self._values.values()), default=0).bit_length()
-        self._has_gaps = self._codes.min(axis=1) == 0
+        self._lineup = Lineup(data, self._features)
+        self._values = dict(zip(self._features.tolist(), self._lineup.values, strict=True))
 
     def threshold(self, feature: int, code: int, next_code: int) -> float:
         values = self._values[feature]
@@ -38,58 +27,43 @@ class NumberSearch:
     def search(self, level: Level, offers: Offers) -> None:
         if not len(self._features):
             return
-        sorter = _Sorter(level, self._code_bits)
+        level, nodes, tag_bits, blocks = self._lineup.arranged(level)
+        cuts = _Cuts(level, tag_bits)
         quick = QuickCuts(level) if QuickCuts.suit(level) else None
-        for block in level.blocks(len(self._features)):
-            keys = sorter.sorted(self._codes[block])
-            features, has_gaps = self._features[block], bool(self._has_gaps[block].any())
-            shape = (len(features), level.width)
+        for block, keys in blocks:
+            has_gaps = bool(self._lineup.has_gaps[block].any())
+            places = self._features[block, None] * level.width + nodes
             if quick and not has_gaps:
-                gain, cut = quick.best(keys, sorter.tag_bits)
+                gain, cut = quick.best(keys, tag_bits, bool(self._lineup.has_ties[block].any()))
                 score = gain
             else:
-                gain, score, cut, gaps_go_left = sorter.best_cuts(keys, has_gaps)
-                offers.gaps_go_left[features] = gaps_go_left.reshape(shape)
-            offers.gain[features], offers.score[features] = gain.reshape(shape), score.reshape(shape)
-            offers.varies[features] = sorter.varies(keys)
-            offers.code[features] = sorter.code(keys.take(cut)).reshape(shape)
-            offers.next_code[features] = sorter.code(keys.take(cut + 1, mode="clip")).reshape(shape)
+                gain, score, cut, gaps_go_left = cuts.best_cuts(keys, has_gaps)
+                offers.gaps_go_left.put(places, gaps_go_left)
+            offers.gain.put(places, gain)
+            offers.score.put(places, score)
+            offers.varies.put(places, cuts.varies(keys))
+            offers.code.put(places, cuts.code(keys.take(cut)))
+            offers.next_code.put(places, cuts.code(keys.take(cut + 1, mode="clip")))
 
 
-class _Sorter:
-    """The keys of one level."""
+class _Cuts:
+    """Any cut by any criterion, from the keys of one level."""
 
-    def __init__(self, level: Level, code_bits: int) -> None:
-        flow, classes = level.flow, level.measure.classes
+    def __init__(self, level: Level, tag_bits: int) -> None:
         self._level = level
-        self._tags_are_classes = bool(classes) and flow.weights is None
-        self.tag_bits = ((classes if self._tags_are_classes else len(flow)) - 1).bit_length()
-        self._tag_mask = (1 << self.tag_bits) - 1
-        self._key_bits = self.tag_bits + code_bits
-        bits = self._key_bits + (level.width - 1).bit_length()
-        if bits > 63:
-            raise MemoryError
-        tags: Any = level.y if self._tags_are_classes else np.arange(len(flow))
-        # The short keys sort twice as fast.
-        self._frame = (flow.node << self._key_bits | tags).astype(np.int32 if bits < 32 else np.int64)
-        self._sizes = np.bincount(flow.node)
-        self._ends = np.cumsum(self._sizes) - 1
+        self._tags_are_classes = bool(level.measure.classes) and level.flow.weights is None
+        self._tag_bits, self._tag_mask = tag_bits, (1 << tag_bits) - 1
+        self._sizes = np.bincount(level.flow.node)
+        self._ends = self._sizes.cumsum() - 1
         self._starts = self._ends + 1 - self._sizes
 
-    def sorted(self, codes: Ints) -> Keys:
-        keys: Keys = codes.take(self._level.flow.rows, axis=1).astype(self._frame.dtype, copy=False)
-        keys <<= self.tag_bits
-        keys |= self._frame
-        keys.sort(axis=1)
-        return keys
+    def code(self, keys: Ints) -> Ints:
+        return keys >> self._tag_bits
 
-    def code(self, keys: Keys) -> Keys:
-        return (keys & ((1 << self._key_bits) - 1)) >> self.tag_bits
-
-    def varies(self, keys: Keys) -> Flags:
+    def varies(self, keys: Ints) -> Flags:
         return keys.take(self._starts, axis=1) ^ keys.take(self._ends, axis=1) > self._tag_mask
 
-    def best_cuts(self, keys: Keys, has_gaps: bool) -> Best:
+    def best_cuts(self, keys: Ints, has_gaps: bool) -> Best:
         """A run is a stretch of a segment with no cut worth scoring."""
         measure, settings = self._level.measure, self._level.measure.settings
         totals = np.tile(self._level.totals, len(keys))
@@ -125,7 +99,7 @@ class _Sorter:
             return [(below, right)]
         return [(below, right, gaps)] if settings.is_multiway else [(below, right + gaps), (left, right)]
 
-    def _runs(self, keys: Keys, segment_ends: Ints, has_gaps: bool) -> tuple[Ints, Flags]:
+    def _runs(self, keys: Ints, segment_ends: Ints, has_gaps: bool) -> tuple[Ints, Flags]:
         """Where the runs end, and at which of those ends a cut can be made."""
         settings = self._level.measure.settings
         change = np.empty_like(keys)
@@ -150,7 +124,7 @@ class _Sorter:
         run_ends = np.flatnonzero(ends)
         return run_ends, new_value[run_ends]
 
-    def _tallies(self, keys: Keys, run_ends: Ints) -> Floats:
+    def _tallies(self, keys: Ints, run_ends: Ints) -> Floats:
         level, lengths = self._level, np.diff(run_ends, prepend=-1)
         if self._tags_are_classes:
             runs: Floats = np.eye(level.measure.classes).take(keys[run_ends] & self._tag_mask, axis=1)
@@ -169,14 +143,3 @@ class _Sorter:
         if not self._tags_are_classes:  # rounding left over from a large node would break a small one's ties
             runs -= segments.spread(runs[:, segments.starts] - first)
         return runs
-
-
-def _rank(values: Floats, codes: Ints) -> Floats:
-    """Fills in each row's code, and gives the distinct values in order."""
-    known = np.flatnonzero(~np.isnan(values))
-    order = known[np.argsort(values[known])] if len(known) < len(values) else np.argsort(values)
-    ordered = values[order]
-    is_new = np.ones(len(order), np.bool_)
-    is_new[1:] = ordered[1:] != ordered[:-1]
-    codes[order] = np.cumsum(is_new)
-    return ordered[is_new]

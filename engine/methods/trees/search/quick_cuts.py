@@ -28,44 +28,43 @@ class QuickCuts:
         self._level = level
         self._totals = level.totals.astype(np.int32)
         self._sizes = level.measure.rows(level.totals).astype(np.intp)
-        self._starts = np.cumsum(self._sizes) - self._sizes
-        left = np.arange(1.0, len(level.flow) + 1) - np.repeat(self._starts, self._sizes)
-        size = np.repeat(self._sizes, self._sizes)
+        self._starts = self._sizes.cumsum() - self._sizes
+        left = np.arange(1.0, len(level.flow) + 1) - self._starts.repeat(self._sizes)
+        size = self._sizes.repeat(self._sizes)
         self._fraction_left = left / size
-        self._scale = 1 / np.maximum(left * (size - left), 1)
+        # Of two classes, one's surplus is the other's shortfall, so one is worked out and counted twice.
+        self._scale = (2 if level.measure.classes == 2 else 1) / np.maximum(left * (size - left), 1)
         self._barred = self._starts + self._sizes - 1
         if level.measure.settings.limits_branches:
             least = np.repeat(np.maximum(level.measure.least_side(level.totals), 1), self._sizes)
             self._barred = np.flatnonzero(np.minimum(left, size - left) < least - ROW_SLACK)
 
-    def best(self, keys: Ints, tag_bits: int) -> tuple[Floats, Ints]:
+    def best(self, keys: Ints, tag_bits: int, has_ties: bool) -> tuple[Floats, Ints]:
         """For sorted keys, columns × rows: each segment's best gain, and the last key before that cut."""
         tag_mask = (1 << tag_bits) - 1
         tags = keys & tag_mask
         gain = self._squared_surplus(tags) if self._level.measure.classes else self._squared_sum(tags)
         gain *= self._scale
-        np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= tag_mask)  # equal values
+        if has_ties:
+            np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= tag_mask)
         gain[:, self._barred] = -np.inf
         best = np.maximum.reduceat(gain, self._starts, axis=1)
-        good = np.flatnonzero(gain >= np.repeat(best - TIE, self._sizes, axis=1))
+        good = np.flatnonzero(gain >= (best - TIE).repeat(self._sizes, axis=1))
         segment_starts = self._starts + keys.shape[1] * np.arange(len(keys))[:, None]
-        return best.ravel(), good[np.searchsorted(good, segment_starts.ravel())]
+        return best.ravel(), good[good.searchsorted(segment_starts.ravel())]
 
     def _squared_sum(self, entries: Ints) -> Floats:
         sums = self._level.y.take(entries)
         np.cumsum(sums, axis=1, out=sums)
-        left_over = sums[
-            :, self._starts - 1
-        ]  # by rounding; from a large node it would break a small one's ties
+        # What rounding leaves over from a large node would break a small one's ties.
+        left_over = sums[:, self._starts - 1]
         left_over[:, 0] = 0
         sums -= np.repeat(left_over, self._sizes, axis=1)
         return np.square(sums, out=sums)
 
     def _squared_surplus(self, classes: Ints) -> Floats:
-        if len(self._totals) == 2:  # one class's surplus is the other's shortfall
-            total = self._squared_for(1, classes, self._share_of_second)
-            total *= 2
-            return total
+        if len(self._totals) == 2:
+            return self._squared_for(1, classes, self._share_of_second)
         total = np.zeros(classes.shape)
         for label in np.flatnonzero(self._totals.any(axis=1)).tolist():
             total += self._squared_for(label, (classes == label).astype(np.int32), self._share_of(label))
@@ -73,12 +72,11 @@ class QuickCuts:
 
     def _squared_for(self, label: int, is_class: Ints, share: Floats) -> Floats:
         is_class[:, self._starts[1:]] -= self._totals[label, :-1]  # so that each node counts from 0
-        surplus = np.cumsum(is_class, axis=1, out=is_class).astype(np.float64)
-        surplus -= share
+        surplus: Floats = is_class.cumsum(axis=1, out=is_class) - share
         return np.square(surplus, out=surplus)
 
     def _share_of(self, label: int) -> Floats:
-        share: Floats = self._fraction_left * np.repeat(self._totals[label], self._sizes)
+        share: Floats = self._fraction_left * self._totals[label].repeat(self._sizes)
         return share
 
     @cached_property

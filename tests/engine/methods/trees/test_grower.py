@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import engine
 from engine.methods.trees.contest import Contest
 from engine.methods.trees.search import level
+from engine.methods.trees.search.ranking import ranked
 from engine.working.step import Formula, Grid
 from tests.support.reference_tree import ReferenceTree
 from tests.support.strategies import SETTINGS, tables
@@ -66,4 +67,24 @@ def test_the_tree_does_not_depend_on_how_columns_are_batched(monkeypatch, criter
     model = engine.train(
         table_of(**columns, y=labels), "cart", settings={"criterion": criterion, "max_depth": 6}
     )
+    assert model.details()["nodes"] == ReferenceTree(columns, labels, asdict(model.settings)).nodes()
+
+
+def test_ranking_a_long_column_is_exact_beyond_single_precision():
+    random = np.random.default_rng(0)
+    awkward = [np.nan, 0.0, -0.0, 1e300, -1e300, 1e-300, -1e-300, 1 + 1e-15, 1.0, -1 - 1e-15, -1.0]
+    column = np.append(random.choice(awkward, 2000), random.normal(size=2000))
+    order, codes, values = ranked(column)
+    assert values.tolist() == sorted(set(column[~np.isnan(column)].tolist()))
+    assert np.array_equal(np.append(np.nan, values)[codes], column[order], equal_nan=True)
+
+
+def test_numbers_stay_in_order_below_a_node_with_many_branches():
+    random = np.random.default_rng(0)
+    shop, x = random.integers(0, 40, 600), random.integers(0, 30, 600)
+    columns, labels = (
+        {"shop": [f"s{v}" for v in shop], "x": x.tolist()},
+        np.where((shop % 3 == 0) ^ (x > 25), "a", "b").tolist(),
+    )
+    model = engine.train(table_of(**columns, y=labels), "id3")
     assert model.details()["nodes"] == ReferenceTree(columns, labels, asdict(model.settings)).nodes()
