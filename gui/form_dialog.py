@@ -36,13 +36,13 @@ class FormDialog(QDialog, Generic[T]):
         """Show what the form would do. It may raise DataError too."""
         self.outcome()
 
-    def present(self, beside: QWidget | None = None) -> None:
-        """Call this once the form is filled."""
+    def present(self, beside: QWidget | None = None, form_width: int = 17) -> None:
+        """Call this once the form is filled. Its width is in heights of a line."""
         cancel = button(_("Cancel"), self.reject)
         cancel.setAutoDefault(False)
         body: QWidget = self._fields
         if beside is not None:
-            self._fields.setFixedWidth(17 * self.fontMetrics().height())
+            self._fields.setFixedWidth(form_width * self.fontMetrics().height())
             body = row(column(self._fields, STRETCH), beside, spacing=16)
         page = column(body, self._problem, row(STRETCH, cancel, self._confirm), margins=(16, 12), spacing=8)
         stack_in(self, page)

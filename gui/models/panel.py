@@ -72,7 +72,7 @@ class ModelsPanel(QScrollArea):
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setMinimumWidth(17 * self.fontMetrics().horizontalAdvance("M"))
+        self.setMinimumWidth(18 * self.fontMetrics().horizontalAdvance("M"))
         session.selection.outcome_changed.connect(self._refresh)
 
     def _choose_target(self, place: int) -> None:

@@ -69,7 +69,7 @@ def card_of(diagram: Diagram, node: int, tested: Tested | None) -> Card:
         Text.wrapped(diagram.size(node).text(), font(12)),
     ]
     if not (is_leaf or diagram.classes):
-        lines.append(Text.wrapped(diagram.answer(node), font(12)))
+        lines.append(Text.wrapped(f"≈ {diagram.answer(node)}", font(12)))
     if (
         is_leaf
         and 0 < rows <= _MOST_ROWS_LISTED

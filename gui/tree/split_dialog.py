@@ -4,7 +4,16 @@ import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QListWidget, QListWidgetItem, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QHeaderView,
+    QListWidget,
+    QListWidgetItem,
+    QScrollArea,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from engine.digits import date_text, plain, rounded
 from engine.errors import DataError
@@ -14,11 +23,11 @@ from engine.methods.settings import Settings
 from engine.table.spelling import Spelling
 from gui.form_dialog import FormDialog
 from gui.grid_view import GridView
-from gui.widgets import label, stack_in
+from gui.widgets import STRETCH, column, entry, label, new_form, tip
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_MOST_LINES = 6
+_LINES = 12
 
 
 class SplitDialog(FormDialog[Settings]):
@@ -35,35 +44,37 @@ class SplitDialog(FormDialog[Settings]):
         self._choices, self._alternatives, self._decimals = choices, alternatives, decimals
         self.form.addRow(label(choices.place.text(), "muted", wraps=True))
         self._columns = self._list_columns()
-        self._threshold = self.add_entry(_("Threshold"))
+        self._threshold = entry(_("Threshold"))
+        self._threshold.textEdited.connect(lambda: self.refresh())
         self._values = QListWidget()
         self._values.setAccessibleName(_("First branch"))
-        self._values.setFixedHeight(4 * (self.fontMetrics().height() + 4))
+        self._values.setFixedHeight(6 * (self.fontMetrics().height() + 2))
         self._values.itemChanged.connect(lambda: self.refresh())
-        self.form.addRow(label(_("First branch"), "muted"), self._values)
-        self._score, holder = label(bold=True), QWidget()
-        self._grid_place, self._grid = stack_in(holder), QWidget()
-        holder.setMinimumHeight(4 * self.fontMetrics().height())
-        self.form.addRow(holder)
-        self.form.addRow(self._score)
+        details, self._details = new_form()
+        self._details.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        for field in (self._threshold, self._values):
+            self._details.addRow(label(field.accessibleName(), "muted"), field)
+        self._score, self._branches = label(bold=True), QScrollArea(widgetResizable=True)
+        self._branches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._branches.setMinimumWidth(22 * self.fontMetrics().height())
 
         names = [alternative.best.column for alternative in alternatives]
         now = choices.current if choices.current and choices.current.column in names else alternatives[0].best
         self._columns.setCurrentIndex(self._columns.model().index(names.index(now.column), 0))
         self._show_wish(now)
         self._columns.currentItemChanged.connect(lambda: self._choose_column())
-        self.present()
+        self.present(beside=column(details, self._branches, self._score), form_width=23)
 
     def outcome(self) -> Settings:
         return self._choices.with_split(self._wish())
 
     def preview(self) -> None:
-        self._grid.hide()
-        self._score.clear()
+        self._branches.setWidget(QWidget())
+        self._score.setText(" ")
         grid, score = self._choices.preview(self._wish())
-        self._grid.deleteLater()
-        self._grid = GridView(grid, self._decimals)
-        self._grid_place.addWidget(self._grid)
+        self._branches.setWidget(
+            column(GridView(grid, self._decimals), STRETCH, look="paper", margins=(4, 2))
+        )
         self._score.setText(
             _("{label}: {value}", label=self._choices.score_title, value=rounded(score, self._decimals))
         )
@@ -75,7 +86,7 @@ class SplitDialog(FormDialog[Settings]):
     def _list_columns(self) -> QTreeWidget:
         columns = QTreeWidget()
         columns.setAccessibleName(_("Columns"))
-        columns.setHeaderLabels([_("Each column’s best split"), self._choices.score_title.text()])
+        columns.setHeaderLabels([_("Column, at its best"), self._choices.score_title.text()])
         columns.headerItem().setTextAlignment(1, _RIGHT)
         columns.setRootIsDecorated(False)
         columns.header().setStretchLastSection(False)
@@ -83,9 +94,9 @@ class SplitDialog(FormDialog[Settings]):
         columns.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         for each in self._alternatives:
             item = QTreeWidgetItem(columns, [shown(each.name), rounded(each.score, self._decimals)])
+            item.setToolTip(0, tip(item.text(0)))
             item.setTextAlignment(1, _RIGHT)
-        lines = min(len(self._alternatives), _MOST_LINES + 0.5) + 1
-        columns.setFixedHeight(round(lines * (self.fontMetrics().height() + 9)))
+        columns.setFixedHeight(_LINES * (self.fontMetrics().height() + 9))
         self.form.addRow(columns)
         return columns
 
@@ -99,11 +110,11 @@ class SplitDialog(FormDialog[Settings]):
         self._threshold.setText("" if wish.threshold is None else write(wish.threshold))
         self._values.blockSignals(True)
         self._values.clear()
-        for value in alternative.values:
+        for value in sorted(alternative.values, key=lambda value: value not in wish.values):
             QListWidgetItem(value, self._values).setCheckState(_TICKED if value in wish.values else _UNTICKED)
         self._values.blockSignals(False)
-        self.form.setRowVisible(self._threshold, alternative.is_number)
-        self.form.setRowVisible(self._values, len(alternative.values) > 1)
+        self._details.setRowVisible(self._threshold, alternative.is_number)
+        self._details.setRowVisible(self._values, len(alternative.values) > 1)
 
     def _wish(self) -> Wish:
         alternative, text = self._alternative, self._threshold.text().strip()

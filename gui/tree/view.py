@@ -24,6 +24,7 @@ from gui.widgets import tip
 _LARGEST_FIT = 1.35
 _SMALLEST_READABLE = 0.55
 _MOST_NODES_OPENED_FOR_A_ROW = 60
+_LEVELS_ALWAYS_OPEN = 4
 _ZOOM_RANGE = (0.02, 5.0)
 
 
@@ -58,7 +59,16 @@ class TreeView(QWidget):
         self.current, self.path, self._hovered = None, None, None
         self._stays_fitted |= not (keeps_view and old and drawing)
         self._refit()
+        while drawing and not keeps_view and self._is_too_deep_to_read(drawing):
+            drawing.outline.close_last_level()
+            drawing.arrange()
+            self._refit()
         self.rearranged.emit()
+
+    def _is_too_deep_to_read(self, drawing: TreeDrawing) -> bool:
+        return (
+            self.scale < _SMALLEST_READABLE and max(drawing.outline.depths().values()) > _LEVELS_ALWAYS_OPEN
+        )
 
     def show_path(self, path: Floats | None) -> None:
         self.path = path

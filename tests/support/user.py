@@ -208,6 +208,7 @@ class User:
     def click_item(self, name, text):
         listed = self.find(QTreeWidget, name)
         (item,) = listed.findItems(text, Qt.MatchFlag.MatchStartsWith)
+        listed.scrollToItem(item)
         self.click_at(listed.viewport(), listed.visualItemRect(item).center())
 
     def headings(self):

@@ -34,6 +34,25 @@ MODELS = {
     "marked": lambda: Project(MARKED, scheme=Scheme(None, "set")).fit(Project.first(MARKED).recipes[0]),
     "unlabelled": lambda: engine.train(hard_case("missing-target"), "cart"),
     "control": lambda: engine.train(hard_case("control-characters").with_role("comment", "input"), "id3"),
+    "shared-gaps": lambda: engine.train(AWKWARD, "c45"),
+    "j48": lambda: engine.train(example("iris").take(range(0, 150, 4)), "c45", preset="j48"),
+    "regression": lambda: engine.train(
+        AWKWARD, "cart", target="size", settings={"pruning": "cost_complexity"}
+    ),
+    "medians": lambda: engine.train(
+        AWKWARD, "cart", target="size", settings={"leaf_value": "median", "max_depth": 1}
+    ),
+    "weighted-subsets": lambda: engine.train(
+        AWKWARD,
+        "cart",
+        settings={"categorical_split": "subsets", "class_weights": "balanced", "pruning": "mdl"},
+    ),
+    "held-out": lambda: engine.train(example("weather"), "id3", settings={"pruning": "reduced_error"}),
+    "by-hand": lambda: engine.train(
+        example("blood-pressure"),
+        "cart",
+        settings={"overrides": [{"path": [], "feature": "age", "threshold": 41}]},
+    ),
 }
 EDITS = {
     "one-class": ("weather", {"F2": "yes"}),
@@ -97,7 +116,7 @@ def test_the_root_gain_follows_an_edited_class(fresh):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_each_node_has_a_check(reports, name):
-    assert [check[:3] for check in checks(reports[name])] == ["OK:"] * len(MODELS[name]().tree)
+    assert [check[:3] for check in checks(reports[name])] == ["OK:"] * len(MODELS[name]().pruned.full.tree)
 
 
 @pytest.mark.parametrize(
