@@ -48,8 +48,8 @@ def equation(result: Result, decimals: int, with_symbols: bool = True) -> Equati
 
 
 def value_text(result: Result, decimals: int) -> str:
-    if result.is_count and (whole := round(result.value, 9)).is_integer():
-        return plain(whole)
+    if result.is_count:
+        return plain(float(rounded(result.value, decimals)))
     return rounded(result.value, decimals + result.more_decimals).replace("-", "−")
 
 

@@ -74,8 +74,9 @@ def test_a_preset_sets_everything_and_is_one_step_to_undo(iris):
     iris.enter("Confidence", "7", QLineEdit)
     iris.press("Return")
     assert "“Confidence” cannot be “7”." in iris.reads()
+    assert iris.find(QComboBox, "Preset").currentText() == "Weka’s J48"
     iris.press("Z", CTRL)
-    assert iris.find(QComboBox, "Preset").currentText() == "Textbook"
+    assert iris.nodes()[0] == "petal_length"
 
 
 def test_class_weights_change_a_leafs_answer(weather):

@@ -60,7 +60,19 @@ EDITS = {
     "new-value": ("weather", {"C2": "freezing"}),
     "new-number": ("pressure", {"B2": 35}),
 }
-EXCEL_2007_FUNCTIONS = {"ABS", "EXACT", "FIXED", "IF", "ISNUMBER", "LN", "LOG", "MAX", "OR", "SUMPRODUCT"}
+EXCEL_2007_FUNCTIONS = {
+    "ABS",
+    "EXACT",
+    "FIXED",
+    "IF",
+    "ISNUMBER",
+    "LN",
+    "LOG",
+    "MAX",
+    "OR",
+    "ROUND",
+    "SUMPRODUCT",
+}
 
 
 @pytest.fixture(scope="module")

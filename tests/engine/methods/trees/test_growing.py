@@ -122,7 +122,7 @@ def test_the_working_names_the_conventions_in_force():
 def test_gain_ratio_is_not_taken_in_by_many_values():
     table = hard_case("many-valued-column").with_role("ticket", "input")
     assert (root_of(table, "id3")["feature"], root_of(table, "c45")["feature"]) == ("ticket", "member")
-    model = engine.train(table, "c45", preset="j48")
+    model = engine.train(table, "c45")
     assert (model.details()["leaves"], engine.evaluate(model, "training").accuracy) == (2, 14 / 16)
 
 
