@@ -1,5 +1,6 @@
 """Reading reports back, and having LibreOffice work their formulas out afresh."""
 
+from functools import lru_cache
 import shutil
 import subprocess
 
@@ -31,6 +32,7 @@ def cells(path, formulas=False):
     }
 
 
+@lru_cache(maxsize=32)
 def formulas(path):
     return {place: cell.value for place, cell in cells(path, formulas=True).items() if cell.data_type == "f"}
 

@@ -28,7 +28,7 @@ MODELS = {
     "ratio": lambda: engine.train(
         example("watermelon.zh"), "id3", settings={"criterion": "gain_ratio", "log_base": "e"}
     ),
-    "votes": lambda: engine.train(example("votes"), "cart", settings={"max_depth": 2}),
+    "votes": lambda: engine.train(example("votes"), "cart", settings={"max_depth": 1}),
     "awkward-id3": lambda: engine.train(AWKWARD, "id3", settings={"empty_branches": "parent_majority"}),
     "awkward-cart": lambda: engine.train(AWKWARD, "cart"),
     "marked": lambda: Project(MARKED, scheme=Scheme(None, "set")).fit(Project.first(MARKED).recipes[0]),
@@ -45,7 +45,7 @@ MODELS = {
     "weighted-subsets": lambda: engine.train(
         AWKWARD,
         "cart",
-        settings={"categorical_split": "subsets", "class_weights": "balanced", "pruning": "mdl"},
+        settings={"categorical_split": "subsets", "class_weights": "balanced", "pruning": "mdl", "max_depth": 2},
     ),
     "held-out": lambda: engine.train(example("weather"), "id3", settings={"pruning": "reduced_error"}),
     "by-hand": lambda: engine.train(

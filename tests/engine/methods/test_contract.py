@@ -111,7 +111,7 @@ def test_new_rows_are_matched_by_column_name(method):
 
 def test_a_tree_of_1499_levels(method):
     table = hard_case("deep-tree")
-    model = engine.train(table, method)
+    model = engine.train(table, method, preset="textbook")
     assert list(model.predict(table)) == texts(table, "side")
     assert (model.details()["depth"], len(list(model.rules()))) == (1499, 1500)
 
