@@ -12,7 +12,7 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 UNUSED_MODULES = [
     *("hypothesis", "matplotlib", "mypy", "openpyxl", "pandas", "PIL", "pygments", "pytest", "rich"),
     *("scipy", "setuptools", "sklearn", "tkinter", "yaml"),
-    *("pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork"),
+    *("pyqtgraph", "PySide6.QtNetwork"),
 ]
 # Parts of Qt that Chalktree never loads. The virtual keyboard is also GPL only.
 UNUSED_QT_PLUGINS = {"egldeviceintegrations", "generic", "networkinformation", "tls", "translations"}

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView, QWidget
 
 from engine.working.as_text import BEST_MARK
+from engine.working.expr import Result
 from engine.working.step import Grid
 from gui.look import theme
 from gui.widgets import scaled, tip
@@ -128,7 +129,9 @@ class GridView(QTableView):
         natural = self._set_type(is_tight=False)
         if sum(natural) > room:
             natural = self._set_type(is_tight=True)
-        least = self._heading_widths(_WIDEST_WHOLE_HEADING)
+        is_single_figure = (isinstance(cell, Result) for cell in self._grid.shown_cells(0))
+        floors = zip(self._heading_widths(_WIDEST_WHOLE_HEADING), natural, is_single_figure, strict=True)
+        least = [whole if never_cut else heading for heading, whole, never_cut in floors]
         for cap in [*range(max(natural), _NARROWEST_CAP, -2), _NARROWEST_CAP]:
             widths = [max(min(width, cap), floor) for width, floor in zip(natural, least, strict=True)]
             if (spare := room - sum(widths)) >= 0:

@@ -3,7 +3,7 @@
 from functools import cache
 
 from PySide6.QtCore import QBuffer, QByteArray, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QIcon, QImage, QPainter, QPixmap
+from PySide6.QtGui import QAction, QFont, QGuiApplication, QIcon, QImage, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
@@ -62,4 +62,13 @@ def _icon(name: str, colour: str, disabled_colour: str) -> QIcon:
             with QPainter(pixmap) as painter:
                 renderer.render(painter)
             made.addPixmap(pixmap, mode)
+    return made
+
+
+def exact_font(pixels: int, bold: bool = False) -> QFont:
+    """In pixels and unhinted, so that text scales exactly with its box."""
+    made = QGuiApplication.font()
+    made.setPixelSize(pixels)
+    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
     return made

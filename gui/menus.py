@@ -133,6 +133,7 @@ def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
     session.document.opened.connect(lambda: panels.setEnabled(True))
     layouts = [
         action(window, _("Tree and plot side by side"), partial(workspace.lay_out, side_by_side=True)),
+        action(window, _("Large plot"), workspace.enlarge_plot),
         action(window, _("Large table"), partial(workspace.lay_out, data_as_tab=True)),
         action(window, _("Reset layout"), workspace.lay_out),
     ]

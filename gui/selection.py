@@ -6,12 +6,17 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Ints
+from engine.features.dataset import Dataset
+from engine.features.schema import Value
 from engine.methods.model import Model
+from engine.table.column import Kind
 from engine.working.step import Step
 from engine.working.working import Working
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.results import Outcome, Results
+
+Query = dict[str, Value]  # a case that is in no row
 
 
 class Follow(Enum):
@@ -34,12 +39,13 @@ class Selection(QObject):
         self.recipe_id: int | None = None
         self.model: Model | None = None
         self.working: Working | None = None
-        self.explained_row: int | None = None  # the working is of this row's prediction, not of training
+        self.explained: int | Query | None = None  # the working is of this prediction, not of training
         self.position = 0
         self.step: Step | None = None  # arrives a moment after the model or the position changes
         self.follow = Follow.NOT_AT_ALL
         self.rows: Ints = np.empty(0, np.intp)
         self._awaited_node: int | None = None
+        self._data: Dataset | None = None  # of the last model
         document.opened.connect(self._start_afresh)
         results.changed.connect(self._catch_up)
 
@@ -65,12 +71,17 @@ class Selection(QObject):
     def choose_model(self, recipe_id: int | None) -> None:
         if recipe_id != self.recipe_id:
             self._begin_with(recipe_id)
+            self.follow = Follow.NOT_AT_ALL if self.explained is None else Follow.NODE
             self._catch_up()
 
-    def explain(self, row: int | None) -> None:
-        """Show the working of a row's prediction or, for None, of the training."""
-        self.explained_row, self.position = row, 0
-        self.follow = Follow.NOT_AT_ALL if row is None else Follow.NODE
+    @property
+    def query(self) -> Query | None:
+        return self.explained if isinstance(self.explained, dict) else None
+
+    def explain(self, case: int | Query | None) -> None:
+        """Show the working of a row's or a query's prediction or, for None, of the training."""
+        self.explained, self.position = case, 0
+        self.follow = Follow.NOT_AT_ALL if case is None else Follow.NODE
         self._open_working()
 
     def go_to(self, position: int, follow: Follow = Follow.GROWTH) -> None:
@@ -94,13 +105,11 @@ class Selection(QObject):
     def choose_rows(self, rows: Ints) -> None:
         if not np.array_equal(rows, self.rows):
             self.rows = rows
-            if self.explained_row is not None and self.only_row is not None:
-                self.explain(self.only_row)
             self.rows_changed.emit()
 
     def _start_afresh(self) -> None:
         self._begin_with(None)
-        self.rows, self.explained_row = np.empty(0, np.intp), None
+        self.rows, self.explained, self._data = np.empty(0, np.intp), None, None
 
     def _begin_with(self, recipe_id: int | None) -> None:
         self.recipe_id, self.position, self.follow = recipe_id, 0, Follow.NOT_AT_ALL
@@ -112,18 +121,35 @@ class Selection(QObject):
             self._begin_with(project.recipes[0].id if project.recipes else None)
         if (model := self.outcome.model) is not self.model:
             node, self._awaited_node, self.model = self._awaited_node, None, model
-            self.explained_row = None if self.explained_row is None or node is not None else self.only_row
+            if model is not None:
+                self.explained = self._carried_to(model) if node is None else None
+                self._data = model.data
             self._open_working()
             if node is not None and model and (tree := model.diagram(with_cuts=True)) and node in tree.number:
                 self.go_to_node(node)
             self.model_changed.emit()
         self.outcome_changed.emit()
 
+    def _carried_to(self, model: Model) -> int | Query | None:
+        """What is explained stays so through edits, for as long as it exists."""
+        if self.explained is None or self._data is None:
+            return None
+        if isinstance(self.explained, dict):
+            return self.explained if _inputs_of(self._data) == _inputs_of(model.data) else None
+        places = np.flatnonzero(model.data.table.row_ids == self._data.table.row_ids[self.explained])
+        return int(places[0]) if len(places) else None
+
     def _open_working(self) -> None:
         self._jobs.drop("step")
-        self.step, self.working = None, self.model.explain(self.explained_row) if self.model else None
+        self.step, self.working = None, self.model.explain(self.explained) if self.model else None
+        if self.query is not None and self.working:
+            self.position = len(self.working) - 1  # its answer
         self.go_to(self.position, self.follow)  # after an edit, the same step shows what that did to it
 
     def _arrive(self, step: Step) -> None:
         self.step = step
         self.step_changed.emit()
+
+
+def _inputs_of(data: Dataset) -> list[tuple[str, Kind]]:
+    return [(feature.name, feature.kind) for feature in data.schema.features]

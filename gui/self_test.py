@@ -84,7 +84,10 @@ def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Itera
             stream.write(png_of(window.grab().toImage()))
 
     do(workspace.docks[2].raise_)
-    yield _("The plot shows every row."), len(workspace.plot.canvas.rows) == 14
+    yield (
+        _("The plot shows every row."),
+        (scene := workspace.plot.plotter.scene) is not None and len(scene.cloud) == 14,
+    )
 
     report = folder / "report.xlsx"
     do(lambda: window.exporter.export(report))

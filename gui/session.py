@@ -16,6 +16,7 @@ class Session(QObject):
     recoloured = Signal()
     refused = Signal(object)  # a DataError, for the window to show
     cells_wanted = Signal(str, object)  # a column and rows, for the table editor to show
+    picture_offered = Signal(object)  # gives its bytes for a suffix; for the window to save
     pasted = Signal()  # into an empty table, which the clipboard should then replace
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:

@@ -1,4 +1,4 @@
-"""Colours, light and dark, and the one colour and marker that each class has everywhere."""
+"""Colours, light and dark, and the one colour that each class has everywhere."""
 
 from dataclasses import asdict, dataclass
 from typing import TypeVar
@@ -10,13 +10,15 @@ from engine.arrays import Floats
 Values = TypeVar("Values", float, Floats)
 
 # Okabe and Ito's colours, then Paul Tol's: both sets are safe for colour-blind readers.
+# Past twelve no set is, and the markers must help.
 _CLASS_COLOURS = (
     *("#E69F00", "#2B8CCB", "#009E73", "#CC79A7", "#D55E00", "#56B4E9"),
     *("#B5A800", "#7A68C9", "#AA3355", "#44AA99", "#8C6D31", "#8A8F94"),
+    *("#F59BBB", "#1F55B5", "#7FC53A", "#B03FC4", "#CFA985", "#00CFD6"),
+    *("#E8283C", "#4A7A22", "#B9ABF5", "#F5D929", "#2F6A73", "#FF8A66"),
 )
 # From least to greatest. It lightens steadily, and both ends stand out on light and on dark paper.
 NUMBER_COLOURS = ("#6253C5", "#2B83C6", "#1FA187", "#97BF3C", "#F5B800")
-_CLASS_MARKERS = ("o", "s", "t1", "d", "t", "p", "star")  # pyqtgraph's names
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,9 @@ DARK = Theme(
 )
 
 
+COLOUR_COUNT = len(_CLASS_COLOURS)
+
+
 def class_colour(place: int) -> QColor:
     return QColor(_CLASS_COLOURS[place % len(_CLASS_COLOURS)])
 
@@ -119,10 +124,6 @@ def _mixed(base: QColor, top: QColor, strength: float) -> QColor:
     return QColor(red, green, blue)
 
 
-def class_marker(place: int) -> str:
-    return _CLASS_MARKERS[place % len(_CLASS_MARKERS)]
-
-
 _STYLE_SHEET = """
 QMainWindow::separator { background: %(window)s; width: 6px; height: 6px; }
 QMainWindow::separator:hover { background: %(line)s; }
@@ -131,6 +132,7 @@ QToolBar { background: %(window)s; border: none; padding: 2px 6px 4px 6px; spaci
 QToolBar::separator { background: %(line)s; width: 1px; margin: 6px 8px; }
 QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; background: transparent; }
 QToolButton:hover, QToolButton:pressed { background: %(tint)s; }
+QToolButton[look="switch"]:checked { background: %(chosen)s; }
 QToolButton:focus { border-color: %(accent)s; }
 QToolButton::menu-indicator { image: none; }
 QPushButton {

@@ -86,6 +86,6 @@ def _card(example: Example, chosen: Callable[[], None]) -> QPushButton:
         spacing=3,
     )
     content.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    content.setMinimumSize(15 * line, 7 * line)
+    content.setMinimumSize(17 * line, 8 * line)
     stack_in(card, content).setSizeConstraint(QGridLayout.SizeConstraint.SetMinimumSize)
     return card

@@ -108,6 +108,14 @@ def tool_button(source: QAction, with_text: bool = False) -> QToolButton:
     return made
 
 
+def switch_button(source: QAction) -> QToolButton:
+    """One that stays lit while it is on."""
+    made = tool_button(source)
+    made.setProperty("look", "switch")
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
+
+
 def link(text: str, do: Callable[[], object]) -> QToolButton:
     """A quiet button, for inside a bar or a list."""
     made = QToolButton()

@@ -58,7 +58,7 @@ class Workspace(QMainWindow):
         self.docks = (
             _Dock("models", _("Models"), self.models),
             _Dock("tree", _("Tree"), ResultFrame(session, self.tree)),
-            _Dock("plot", _("Plot"), ResultFrame(session, self.plot)),
+            _Dock("plot", _("Plot"), self.plot),
             _Dock("data", _("Data"), self.data),
             _Dock("working", _("Working"), ResultFrame(session, self.working)),
             _Dock("rules", _("Rules"), ResultFrame(session, self.rules)),
@@ -83,6 +83,10 @@ class Workspace(QMainWindow):
     def remember_layout(self) -> None:
         if self._is_sized:
             self._preferences.set_layout("panels", self.saveState())
+
+    def enlarge_plot(self) -> None:
+        self.lay_out(data_as_tab=True)
+        self.docks[2].raise_()
 
     def begin_typing(self) -> None:
         self._bring_up_data()

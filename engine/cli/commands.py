@@ -17,7 +17,7 @@ from engine.evaluation.evaluation import evaluate
 from engine.evaluation.notes import notes_on
 from engine.export.report import export_report
 from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram, export_tree
-from engine.messages import Listing, _, message, quoted, shown
+from engine.messages import Listing, Message, _, message, quoted, shown
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS
 from engine.project.file import save_project
@@ -82,11 +82,22 @@ def inspect(given: Namespace) -> Answer:
     )
 
 
+def _without_effect(given: Namespace, model: Model) -> list[Message]:
+    settings, task = model.settings, model.data.schema.task
+    return [
+        message("With the other settings as they are, “{name}” has no effect.", name=name)
+        for name, declared in settings.declarations().items()
+        if name in dict(given.set)
+        and not declared.bears_on(settings, task)
+        and getattr(settings, name) != getattr(model.method.defaults, name)
+    ]
+
+
 def train(given: Namespace, draw: DrawDiagram) -> Answer:
     project = model_given(given)
     (model,) = project.models
     evaluation = evaluate(model, project.test, seed=project.seed)
-    notes = [*remarks_on(model.data.table), *notes_on(model, evaluation)]
+    notes = [*remarks_on(model.data.table), *notes_on(model, evaluation), *_without_effect(given, model)]
     metric, in_force = evaluation.metric, model.settings.in_force(model.data.schema.task)
     figures = [
         [_("Method"), str(model.method.title)],

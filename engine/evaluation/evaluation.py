@@ -83,6 +83,10 @@ def evaluate(
         notes += _notes_on_folds(given, asked, scheme.folds)
     if chose_the_pruning := bool(scheme.marks and np.isin(rows, model.validation_rows).any()):
         notes.append(message("The test rows also chose the pruning, so the score is likely to be too high."))
+    if scheme.folds and model.settings != model.settings.without_records():
+        notes.append(
+            message("Choices by hand were made with the tested rows in view, so the score may be too high.")
+        )
     guess = data.class_places[np.bincount(data.y).argmax()] if model.classes else data.y.mean()
     score, baseline = (metric.of(answers, actual[rows]) for answers in (predicted, np.array([guess])))
     return Evaluation(

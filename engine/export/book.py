@@ -10,6 +10,7 @@ from typing import Any
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 
+from engine.digits import MOST_DECIMALS
 from engine.files import replacing
 from engine.messages import _
 
@@ -55,9 +56,9 @@ class Book:
     def __init__(self, workbook: Any, decimals: int) -> None:
         self.decimals = decimals
         self._workbook = workbook
+        places = {"decimals": decimals, **{f"decimals{n}": n for n in range(2 * MOST_DECIMALS + 1)}}
         self._looks = _LOOKS | {
-            f"decimals{more or ''}": {"num_format": f"0.{'0' * (decimals + more)}".rstrip(".")}
-            for more in range(10)
+            name: {"num_format": f"0.{'0' * n}".rstrip(".")} for name, n in places.items()
         }
         self._formats: dict[str, Any] = {}
 

@@ -36,9 +36,9 @@ class LiveCells:
     def place_result(self, row: int, column: int, result: Result, look: str) -> None:
         """The cell is filled by `settle`, once the results that it needs have their places too."""
         self._results.setdefault(result.key, (row, column))
-        self._waiting.append(
-            (row, column, result, look if result.is_count else f"{look} decimals{result.more_decimals or ''}")
-        )
+        if not (result.is_count and round(result.value, 9).is_integer()):
+            look += f" decimals{result.decimals(self._page.book.decimals)}"
+        self._waiting.append((row, column, result, look))
 
     def place_operand(self, row: int, column: int, operand: Operand, look: str) -> None:
         self._operands[operand] = (row, column)

@@ -36,11 +36,11 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
         page.line(row, limit.text())
     row += 1
     quality = [_("Right"), _("Accuracy")] if model.classes else [_("Standard deviation")]
-    for column, title in enumerate([_("Rule"), _("If"), _("Then"), _("Rows"), _("Coverage"), *quality]):
+    for column, title in enumerate([_("Node"), _("If"), _("Then"), _("Rows"), _("Coverage"), *quality]):
         page.put(row, column, title, f"heading boxed {'right' if column > 2 else 'left'}")
-    for number, rule in enumerate(rules[:_MOST_RULES], 1):
+    for rule in rules[:_MOST_RULES]:
         row += 1
-        page.put(row, 0, number, "boxed left")
+        page.put(row, 0, rule.node + 1, "boxed left")
         _write_rule(page, row, rule, len(model.data))
     page.write()
     return limits

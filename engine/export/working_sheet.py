@@ -128,6 +128,7 @@ class _StepWriter:
                 case Formula():
                     self._formula(block)
                 case Grid():
+                    self.row += bool(place) and isinstance(step.blocks[place - 1], Grid)
                     self._grid(block)
         if (
             self._cells.counts_are_live

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +17,9 @@ from engine.table.spelling import Spelling
 from engine.table.table import Table
 
 UNSEEN = -1.0  # a category that no training row had
+
+
+Value = float | str | None  # a number or a date's days, a category, or a gap
 
 
 class Task(StrEnum):
@@ -46,10 +50,18 @@ class Feature:
             column = column.read_as(self.kind)
         if self.is_number:
             return np.asarray(column.values[rows], np.float64)
-        places = {name: place for place, name in enumerate(self.categories)}
-        codes = [places.get(self.spelling.aliases.get(label, label), UNSEEN) for label in column.labels]
+        codes = [self._places.get(self.spelling.aliases.get(label, label), UNSEEN) for label in column.labels]
         encoded: Floats = np.array([*codes, np.nan])[column.values[rows]]
         return encoded
+
+    def code(self, value: Value) -> float:
+        if value is None or isinstance(value, str) == self.is_number:
+            return np.nan
+        return self._places.get(value, UNSEEN) if isinstance(value, str) else value
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.categories)}
 
     def text(self, value: float) -> str:
         """An encoded value as the user wrote it."""

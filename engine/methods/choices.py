@@ -45,6 +45,10 @@ class NodeChoices(ABC):
         """The branches and the score. Raises DataError if the split would not part the rows."""
 
     @abstractmethod
+    def nearest_threshold(self, column: str, threshold: float) -> float:
+        """Itself if it parts the node's rows, and else the nearest that does."""
+
+    @abstractmethod
     def with_split(self, wish: Wish) -> Settings: ...
 
     @abstractmethod

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from engine.arrays import Floats, Ints
 from engine.errors import DataError
 from engine.features.dataset import Dataset
-from engine.features.plane import Plane
+from engine.features.plane import Handles, Plane
 from engine.features.schema import Task
 from engine.messages import Listing, Message, message
 from engine.methods.choices import NodeChoices
@@ -134,9 +134,25 @@ class Model(ABC):
         """Each case's number, from a method whose tasks include that."""
         raise NotImplementedError
 
-    @abstractmethod
     def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
-        """The class or number at each point of the plane, as ys × xs, for the model at a stage."""
+        """The class or number at each point of the plane, as ys × xs, for the model at a stage.
+
+        A method with stages, or with a quicker way, overrides this and `certainty`.
+        """
+        return (self.decide if self.classes else self.estimate)(plane.cases()).reshape(plane.shape)
+
+    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
+        """The probability of the class that `regions` gives."""
+        best: Floats = self.probabilities(plane.cases()).max(axis=1)
+        return best.reshape(plane.shape)
+
+    def handles(self, plane: Plane) -> Handles | None:
+        """Each can be moved through `choices_at`."""
+        return None
+
+    def tuned(self) -> Mapping[str, object]:
+        """Settings that fix what training found by trial, so that a like table trains quickly."""
+        return {}
 
     @abstractmethod
     def arrays(self) -> Arrays:

@@ -32,6 +32,9 @@ class Setting(ABC):
     help: Message
     section: Section = field(default=Section.MAIN, kw_only=True)
     task: Task | None = field(default=None, kw_only=True)  # the only one that it has a bearing on
+    stops: tuple[Any, ...] = field(
+        default=(), kw_only=True
+    )  # of a slider beside the plot, if it deserves one
     applies: Callable[[Any], bool] = field(default=lambda settings: True, kw_only=True)
 
     def bears_on(self, settings: "Settings", task: Task) -> bool:
@@ -98,6 +101,7 @@ class Real(Setting):
 @dataclass(frozen=True)
 class Choice(Setting):
     options: Mapping[Any, Message]
+    need_classes: tuple[Any, ...] = ()  # the options that are of no use where a number is predicted
 
     def accepted(self, value: object) -> object:
         for option in self.options:
@@ -227,6 +231,10 @@ class Settings:
     def _records(self) -> dict[str, Any]:
         names = [name for name, declared in self.declarations().items() if isinstance(declared, Records)]
         return {name: getattr(self, name) for name in names}
+
+    def with_names(self, renamed: Mapping[str, str]) -> Self:
+        """After columns were renamed."""
+        return self
 
     def for_task(self, task: Task) -> Self:
         """These settings as training reads them, with those that belong to the other task made harmless."""

@@ -68,11 +68,19 @@ class Project:
         )
 
     def with_table(self, table: Table) -> "Project":
-        """A test on marked rows follows its column through a renaming, and ends with it."""
-        if self.scheme.marks is None:
-            return replace(self, table=table)
-        marks = marks_column(table)
-        return replace(self, table=table, scheme=Scheme(None, marks.name) if marks else Scheme())
+        """Settings and a test on marked rows follow a column through a renaming. The test ends with it."""
+        names, present = (
+            {(column.id, column.cells): column.name for column in table.columns},
+            set(table.names),
+        )
+        kept = (column for column in self.table.columns if column.name not in present)
+        renamed = {c.name: names[c.id, c.cells] for c in kept if (c.id, c.cells) in names}
+        recipes = tuple(
+            replace(recipe, settings=recipe.settings.with_names(renamed)) for recipe in self.recipes
+        )
+        marks = marks_column(table) if self.scheme.marks else None
+        scheme = Scheme(None, marks.name) if marks else Scheme() if self.scheme.marks else self.scheme
+        return replace(self, table=table, recipes=recipes, scheme=scheme)
 
     def with_model(self, method: str, **settings: object) -> "Project":
         id = max((recipe.id for recipe in self.recipes), default=0) + 1

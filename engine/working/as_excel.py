@@ -59,7 +59,7 @@ def filled_in(expr: Expr, at: Addresses, decimals: int) -> str:
         address = at.of_result(result)
         if result.is_count:
             return f'"&{address}&"' if result.value.is_integer() else f'"&ROUND({address},{decimals})&"'
-        return f'"&FIXED({address},{decimals + result.more_decimals},TRUE)&"'
+        return f'"&FIXED({address},{result.decimals(decimals)},TRUE)&"'
 
     return f'"= {line_text(in_live_numbers(expr, placeholder))}"'.removesuffix('&""')
 

@@ -40,7 +40,7 @@ class Diagram:
     question: Callable[[int], str]  # what an inner node asks
     branch: Callable[[int], Message]  # the answer that leads to a node
     row_labels: Callable[[int], list[str]]  # meant for small nodes
-    reach: Callable[[int], Floats]  # for a row of the table, how much of it comes to each node
+    reach: Callable[[Floats], Floats]  # how much of some encoded cases comes to each node
     tested: Callable[[], Tested] | None
 
     @cached_property

@@ -17,7 +17,10 @@ class Result:
     symbol: Line
     expr: "Expr"
     is_count: bool = False
-    more_decimals: int = 0  # for a figure so small that the usual number would show nothing of it
+    more_decimals: int = 0  # for a figure so small, or so large, that the usual number would not suit it
+
+    def decimals(self, usual: int) -> int:
+        return max(usual + self.more_decimals, 0)
 
     @cached_property
     def value(self) -> float:

@@ -51,14 +51,17 @@ class Grid:
     def heading_texts(self, decimals: int) -> list[str]:
         return [cell_text(heading.text, decimals) for heading in self.headings if not heading.is_minor]
 
+    def shown_cells(self, row: int) -> list[Cell]:
+        return [
+            cell for heading, cell in zip(self.headings, self.row(row), strict=True) if not heading.is_minor
+        ]
+
     def row_texts(self, row: int, decimals: int) -> list[str]:
-        cells = zip(self.headings, self.row(row), strict=True)
-        return [cell_text(cell, decimals) for heading, cell in cells if not heading.is_minor]
+        return [cell_text(cell, decimals) for cell in self.shown_cells(row)]
 
     def figure_columns(self) -> list[bool]:
         """Which of the columns on show hold figures rather than words."""
-        cells = zip(self.headings, self.row(0), strict=True)
-        return [isinstance(cell, int | Result | Tally) for heading, cell in cells if not heading.is_minor]
+        return [isinstance(cell, int | Result | Tally) for cell in self.shown_cells(0)]
 
 
 @dataclass(frozen=True)

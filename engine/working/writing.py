@@ -42,7 +42,7 @@ def equation(result: Result, decimals: int, with_symbols: bool = True) -> Equati
     sides = [("=", form) for form in forms if form != (Run(value),)]
     # 0.940 − 0.694 is not 0.247: the sign tells a reader who checks that the digits on show are rounded.
     from_shown = evaluate(result.expr, lambda part: float(value_text(part, decimals).replace("−", "-")))
-    places = decimals + result.more_decimals
+    places = result.decimals(decimals)
     agrees = rounded(from_shown, places) == rounded(result.value, places)
     return Equation(result.symbol, (*sides, ("=" if agrees else "≈", (Run(value),))))
 
@@ -50,7 +50,7 @@ def equation(result: Result, decimals: int, with_symbols: bool = True) -> Equati
 def value_text(result: Result, decimals: int) -> str:
     if result.is_count:
         return plain(float(rounded(result.value, decimals)))
-    return rounded(result.value, decimals + result.more_decimals).replace("-", "−")
+    return rounded(result.value, result.decimals(decimals)).replace("-", "−")
 
 
 def in_symbols(expr: Expr) -> Line:

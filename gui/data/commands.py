@@ -12,7 +12,7 @@ from engine.arrays import Ints
 from engine.errors import DataError
 from engine.evaluation.scheme import Scheme
 from engine.export.table_file import inert
-from engine.messages import _, counted
+from engine.messages import _, counted, message
 from engine.table import edits
 from engine.table.cells import Cells
 from engine.table.marks import is_test, marks_column
@@ -21,6 +21,8 @@ from engine.table.table import Table
 from engine.table.tools import with_rows_marked
 from gui.data.grid import Grid
 from gui.session import Session
+
+_MOST_BLOCKS_FILLED = 500
 
 
 class Commands:
@@ -42,7 +44,7 @@ class Commands:
 
     def type_in_all(self, text: str) -> None:
         def filled(table: Table) -> Table:
-            for lines, places in self._grid.blocks():
+            for lines, places in self._few_blocks():
                 lines, places = self._within_the_table(lines, places)
                 table = self._written(table, lines[0], places[0], [[text] * len(places)] * len(lines))
             return table
@@ -92,7 +94,7 @@ class Commands:
         """From the top of the selection or, if it is one row high, from the row above."""
 
         def filled(table: Table) -> Table:
-            for lines, places in self._grid.blocks():
+            for lines, places in self._few_blocks():
                 source = lines[0] - (len(lines) == 1)
                 if 0 <= source < len(self._cells.rows) and (
                     columns := table.columns[places.start : places.stop]
@@ -150,9 +152,20 @@ class Commands:
     def _blocks(self) -> list[tuple[Ints, range]]:
         """The selection as rows and columns of the table."""
         places = range(len(self._cells.table.columns))
-        return [
-            (self._cells.rows[a.start : a.stop], places[b.start : b.stop]) for a, b in self._grid.blocks()
-        ]
+        alike: dict[range, list[Ints]] = {}
+        for lines, columns in self._grid.blocks():
+            alike.setdefault(places[columns.start : columns.stop], []).append(
+                self._cells.rows[lines.start : lines.stop]
+            )
+        return [(np.concatenate(rows), columns) for columns, rows in alike.items()]
+
+    def _few_blocks(self) -> list[tuple[range, range]]:
+        if len(blocks := self._grid.blocks()) > _MOST_BLOCKS_FILLED:
+            raise DataError(
+                message("The selection is in {n} separate pieces, which is too many to fill.", n=len(blocks)),
+                message("Sort or filter the table so that these rows stand together."),
+            )
+        return blocks
 
     def _pasted(self, table: Table) -> Table:
         """A block is repeated over a selection that is a whole number of times its size."""

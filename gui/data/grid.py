@@ -21,7 +21,7 @@ _ARROWS: dict[int, tuple[int, int]] = {
     _KEY.Key_Left: (0, -1),
     _KEY.Key_Right: (0, 1),
 }
-_MOST_CELLS_SELECTED_APART = 500
+MOST_BLOCKS = 100
 
 
 class Grid(QTableView):
@@ -29,6 +29,8 @@ class Grid(QTableView):
         super().__init__()
         self.cells, self.header, self.delegate = model, ColumnHeader(model), CellDelegate(model, self)
         self._tabbed_from: int | None = None  # the column to which Enter returns
+        self._scattered: tuple[Ints, range] | None = None  # a selection of more blocks than Qt is told of
+        self._is_selecting = False
         self.setAccessibleName(_("Data"))
         self.setHorizontalHeader(self.header)
         self.setModel(model)
@@ -42,6 +44,9 @@ class Grid(QTableView):
         self.verticalHeader().setSectionResizeMode(self.verticalHeader().ResizeMode.Fixed)
         self.delegate.left_by_key.connect(self.keyPressEvent)
         self.header.left_by_key.connect(self._leave_header)
+        self.selectionModel().selectionChanged.connect(self._forget_scattered)
+        self.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
+        model.lines_changed.connect(self._drop_scattered)
         model.columns_changed.connect(self._repaint)
         model.lines_changed.connect(self.verticalHeader().viewport().update)
 
@@ -58,33 +63,56 @@ class Grid(QTableView):
 
     def select(self, lines: Ints, columns: range) -> None:
         """The first of the lines becomes the current one."""
+        self.selectionModel().setCurrentIndex(self.cells.index(int(lines[0]), columns[0]), _FLAG.NoUpdate)
+        self._scattered = (lines, columns) if np.count_nonzero(np.diff(lines) != 1) > MOST_BLOCKS else None
+        self._select_in_qt(lines, columns)
+
+    def _select_in_qt(self, lines: Ints, columns: range) -> None:
+        """Qt is too slow with very many blocks, so of those it only learns the ones in view."""
+        if self._scattered:
+            lines = lines[lines >= self.rowAt(0)][:MOST_BLOCKS]
         chosen, index = QItemSelection(), self.cells.index
-        for run in np.split(lines, np.flatnonzero(np.diff(lines) != 1)[:_MOST_CELLS_SELECTED_APART] + 1)[
-            :_MOST_CELLS_SELECTED_APART
-        ]:
-            chosen.select(index(int(run[0]), columns[0]), index(int(run[-1]), columns[-1]))
-        self.selectionModel().setCurrentIndex(index(int(lines[0]), columns[0]), _FLAG.NoUpdate)
+        for run in _runs_of(lines):
+            chosen.select(index(run[0], columns[0]), index(run[-1], columns[-1]))
+        self._is_selecting = True
         self.selectionModel().select(chosen, _FLAG.ClearAndSelect)
+        self._is_selecting = False
+
+    def _follow_scrolling(self) -> None:
+        if self._scattered:
+            self._select_in_qt(*self._scattered)
+
+    def _forget_scattered(self) -> None:
+        if not self._is_selecting:
+            self._scattered = None
+
+    def _drop_scattered(self) -> None:
+        if self._scattered:
+            self._scattered = None
+            self.clearSelection()
 
     def blocks(self) -> list[tuple[range, range]]:
         """The selected rectangles, as lines and columns."""
+        if self._scattered:
+            return [(run, self._scattered[1]) for run in _runs_of(self._scattered[0])]
         ranges = self.selectionModel().selection().toList()
         return [(range(r.top(), r.bottom() + 1), range(r.left(), r.right() + 1)) for r in ranges]
 
     def chosen_lines(self) -> Ints:
         """Without the spare ones."""
+        if self._scattered:
+            return self._scattered[0]
         is_chosen = np.zeros(len(self.cells.rows), np.bool_)
         for lines, _columns in self.blocks():
             is_chosen[lines.start : lines.stop] = True
         return np.flatnonzero(is_chosen)
 
     def chosen_columns(self) -> list[int]:
-        return sorted(
-            {c for _lines, columns in self.blocks() for c in columns if c < len(self.cells.table.columns)}
-        )
+        ranges = {self._scattered[1]} if self._scattered else {columns for _lines, columns in self.blocks()}
+        return sorted({c for columns in ranges for c in columns if c < len(self.cells.table.columns)})
 
     def has_whole_columns(self) -> bool:
-        blocks = self.blocks()
+        blocks = [] if self._scattered else self.blocks()
         return bool(blocks) and all(
             len(lines) == self.cells.rowCount() and len(places) < self.cells.columnCount()
             for lines, places in blocks
@@ -199,3 +227,8 @@ class Grid(QTableView):
     def rename(self, section: int) -> None:
         self.go_to(max(self.rowAt(0), 0), section)
         self.header.begin_renaming(self.currentIndex().column())
+
+
+def _runs_of(lines: Ints) -> list[range]:
+    is_first = np.diff(lines, prepend=-2) != 1
+    return list(map(range, lines[is_first].tolist(), (lines[np.roll(is_first, -1)] + 1).tolist()))

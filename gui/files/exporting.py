@@ -1,4 +1,4 @@
-"""Exporting the chosen model's report or tree, or the table by itself."""
+"""Exporting the chosen model's report or tree, the plot, or the table by itself."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,7 +13,7 @@ from engine.evaluation.evaluation import evaluate
 from engine.export.report import export_report
 from engine.export.table_file import save_table
 from engine.export.tree_file import TIPS_IN_A_REPORT, export_tree
-from engine.files import WriteError
+from engine.files import WriteError, replacing
 from engine.messages import _
 from engine.methods.model import Model
 from engine.progress import Progress, part
@@ -28,6 +28,7 @@ class Exporter(QObject):
     def __init__(self, window: QWidget, session: Session, banner: Banner) -> None:
         super().__init__(window)
         self._window, self._session, self._banner = window, session, banner
+        session.picture_offered.connect(self.choose_plot_file)
 
     def choose_report_file(self) -> None:
         start = self._suggested(_("{table} report", table=self._stem))
@@ -49,14 +50,26 @@ class Exporter(QObject):
 
     def choose_tree_file(self) -> None:
         kinds = [
-            _("PNG picture (*.png)"),
-            _("SVG drawing (*.svg)"),
-            _("PDF document (*.pdf)"),
+            *_picture_kinds(),
             _("Graphviz DOT (*.dot)"),
             _("SQL expression (*.sql)"),
         ]
         start = self._suggested(_("{table} tree", table=self._stem), ".png")
         choose_file(self._window, _("Export the tree"), start, kinds, self._export_tree, to_save=True)
+
+    def choose_plot_file(self, picture: Callable[[str], bytes]) -> None:
+        def save(path: Path) -> None:
+            def write(progress: Progress) -> None:
+                content = picture(path.suffix.lower())
+                progress(1)
+                with replacing(path) as stream:
+                    stream.write(content)
+
+            success = _("The plot is saved as “{file}”.", file=str(path))
+            self._write(path, write, success, partial(self.choose_plot_file, picture))
+
+        start = self._suggested(_("{table} plot", table=self._stem), ".png")
+        choose_file(self._window, _("Save the plot"), start, _picture_kinds(), save, to_save=True)
 
     def export(self, path: Path) -> None:
         project, outcome = self._session.document.project, self._session.selection.outcome
@@ -130,3 +143,7 @@ class Exporter(QObject):
 
         self._banner.dismiss()
         self._session.jobs.write(write, done, failed, _("Exporting “{file}”…", file=path.name))
+
+
+def _picture_kinds() -> list[str]:
+    return [_("PNG picture (*.png)"), _("SVG drawing (*.svg)"), _("PDF document (*.pdf)")]

@@ -14,8 +14,9 @@ from engine.table.generating import GAUSSIAN_TITLE, SHAPES, gaussian_table, shap
 from engine.table.spelling import folded
 from engine.table.table import Table
 from gui.form_dialog import MOST_SEED, FormDialog, numbers_in
-from gui.legend import paint_marker
 from gui.look import theme
+from gui.markers import paint_marker
+from gui.theme import class_colour
 
 _FIRST_MEANS = ("0, 0", "3, 2", "0, 4", "4, -2", "-3, 2")
 _MOST_ROWS_PER_CLASS, _MOST_ROWS_PREVIEWED = 500_000, 300
@@ -40,7 +41,8 @@ class _Sketch(QWidget):
             points -= (points.min(axis=1, keepdims=True) + points.max(axis=1, keepdims=True)) / 2
             points *= (min(self.width(), self.height()) / 2 - 12) / (np.abs(points).max() or 1)
             for x, y, place in zip(*points.tolist(), classes.tolist(), strict=True):
-                paint_marker(painter, place, QRectF(self.rect()).center() + QPointF(x, -y), 7)
+                centre = QRectF(self.rect()).center() + QPointF(x, -y)
+                paint_marker(painter, theme(), centre, 7, place, class_colour(place))
 
 
 class GenerateDialog(FormDialog[Table]):

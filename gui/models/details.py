@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
+from engine.features.dataset import MOST_CLASSES
 from engine.features.schema import Task, task_of
 from engine.messages import _, message
 from engine.project.project import Recipe
@@ -37,7 +38,7 @@ class ModelDetails(QWidget):
 
     def _classes(self) -> list[str]:
         target = self._session.document.table.target
-        return list(target.labels) if target else []
+        return list(target.categories[:MOST_CLASSES]) if target else []
 
     def _choose_preset(self, place: int) -> None:
         if recipe := self._recipe:

@@ -87,10 +87,8 @@ def editor_for(
 ) -> Editor | None:
     name = declared.label.text()
     match declared:
-        case Choice(options=options):
-            values = list(options)
-            chooser = Chooser(name, lambda place: edited(values[place]))
-            return chooser, lambda value: chooser.offer(list(map(str, options.values())), values.index(value))
+        case Choice():
+            return _choice_editor(declared, edited, classes)
         case Whole(least=least, most=most, unlimited=None):
             spinner = Spinner(name, least, most, edited)
             return spinner, spinner.show_value
@@ -112,3 +110,17 @@ def editor_for(
             box.clicked.connect(lambda: edited(box.isChecked()))
             return box, box.setChecked
     return None
+
+
+def _choice_editor(
+    declared: Choice, edited: Callable[[object], object], classes: Callable[[], list[str]]
+) -> Editor:
+    offered: list[object] = []
+    chooser = Chooser(declared.label.text(), lambda place: edited(offered[place]))
+
+    def show_value(value: object) -> None:
+        useless = declared.need_classes if declared.need_classes and not classes() else ()
+        offered[:] = [option for option in declared.options if option == value or option not in useless]
+        chooser.offer([str(declared.options[option]) for option in offered], offered.index(value))
+
+    return chooser, show_value

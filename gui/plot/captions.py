@@ -1,66 +1,91 @@
 """What the plot says about itself and about a point."""
 
-import math
+from collections.abc import Mapping
 
 import numpy as np
 
-from engine.arrays import Floats
-from engine.digits import brief
+from engine.digits import brief, date_text, percent, plain
+from engine.features.schema import Value
 from engine.messages import Listing, _, counted, message
 from engine.methods.model import Model
-from gui.plot.axes import Axis
+from engine.table.column import Column, Kind, Role
+from gui.plot.scene import Pane, Scene
 
 _MOST_VALUES_DESCRIBED = 8
 
 
-def caption(model: Model, axes: tuple[Axis, Axis], held: Floats, points_drawn: int, most: int) -> str:
-    on_axes = [axis.column.name for axis in axes]
-    held_at = {f.name: (f, value) for f, value in zip(model.data.schema.features, held.tolist(), strict=True)}
-    others = [
+def caption(scene: Scene, most_values: int) -> str:
+    pane, axes = scene.chosen_pane, scene.axes
+    sentences = [str(pane.problem) if pane.problem else _meaning(scene, most_values) if pane.model else ""]
+    if pane.model and pane.model.classes and scene.request.options.is_shaded:
+        sentences.append(_("The deeper the colour, the more probable its class."))
+    if gaps := int(np.count_nonzero(axes[0].column.gaps | axes[1].column.gaps)):
+        blank = counted(
+            "One row is blank on an axis and is not drawn.",
+            "{n} rows are blank on an axis and are not drawn.",
+            gaps,
+        )
+        sentences.append(blank.text())
+    return " ".join(filter(None, sentences))
+
+
+def _meaning(scene: Scene, most_values: int) -> str:
+    if scene.is_refitted:
+        return _("This is not your model: its method is refitted on the two axes alone.")
+    held = [
         message(
-            "{name}\u00a0=\u00a0{value}",
-            name=feature.name,
-            value=_("(blank)") if math.isnan(value) else feature.text(value),
+            "{name}\u00a0=\u00a0{value}", name=column.name, value=value_text(column, scene.held[column.name])
         )
-        for feature, value in map(held_at.__getitem__, model.leading_inputs())
-        if feature.name not in on_axes
+        for column in held_columns(scene)
     ]
-    sentences = [
-        _(
-            "The colours behind the points are a slice of the model, with the other inputs held at {values}.",
-            values=Listing(others, most),
-        )
-        if others
-        else _("The colours behind the points are the model’s answers.")
-    ]
-    gaps = int(np.count_nonzero(axes[0].column.gaps | axes[1].column.gaps))
-    if gaps:
-        sentences.append(
-            counted(
-                "One row is blank on an axis and is not drawn.",
-                "{n} rows are blank on an axis and are not drawn.",
-                gaps,
-            ).text()
-        )
-    if points_drawn < (rows := len(model.data.table) - gaps):
-        sentences.append(
-            _("An even sample of {drawn} of the {rows} rows is drawn.", drawn=points_drawn, rows=rows)
-        )
-    return " ".join(sentences)
-
-
-def row_description(model: Model, row: int, on_axes: list[str]) -> str:
-    table, schema = model.data.table, model.data.schema
-    names = list(dict.fromkeys([schema.target, *on_axes, *schema.names]))[:_MOST_VALUES_DESCRIBED]
-    x = schema.encode(table, np.array([row]))
-    answer = schema.classes[model.decide(x)[0]] if schema.classes else brief(model.estimate(x)[0])
-    return "\n".join(
-        [
-            _("Row {label}", label=table.row_labels([row])[0]),
-            *(
-                _("{label}: {value}", label=name, value=table.column(name).text(row) or _("(blank)"))
-                for name in names
-            ),
-            _("The model says: {answer}", answer=answer),
-        ]
+    if not held:
+        return _("The colours behind the points are the model’s answers.")
+    if not most_values:
+        return _("This is a slice of your model, with the other inputs held.")
+    return _(
+        "This is a slice of your model, with the other inputs held at {values}.",
+        values=Listing(held, most_values),
     )
+
+
+def held_columns(scene: Scene) -> list[Column]:
+    """Those that the model leans on most come first."""
+    model, on_axes = scene.chosen_pane.model, [axis.name for axis in scene.axes]
+    order = {name: place for place, name in enumerate(model.leading_inputs() if model else ())}
+    columns = [
+        c for c in scene.table.with_role_of(Role.INPUT) if c.name not in on_axes and c.name in scene.held
+    ]
+    return sorted(columns, key=lambda column: order.get(column.name, len(order)))
+
+
+def value_text(column: Column, value: Value) -> str:
+    if value is None or isinstance(value, str):
+        return value or _("(blank)")
+    return date_text(value) if column.kind is Kind.DATE else plain(value)
+
+
+def answer_to(model: Model, query: Mapping[str, Value]) -> str:
+    x = np.array([[feature.code(query.get(feature.name))] for feature in model.data.schema.features])
+    if not model.classes:
+        return brief(model.estimate(x)[0])
+    answer = model.decide(x)[0]
+    return _(
+        "{answer} ({chance})", answer=model.classes[answer], chance=percent(model.probabilities(x)[0, answer])
+    )
+
+
+def row_description(scene: Scene, pane: Pane, row: int) -> str:
+    table, target = scene.table, scene.table.target
+    columns = [
+        *[target] * bool(target),
+        *(axis.column for axis in scene.axes),
+        *table.with_role_of(Role.INPUT),
+    ]
+    lines = [
+        _("{label}: {value}", label=column.name, value=column.text(row) or _("(blank)"))
+        for column in list(dict.fromkeys(filter(None, columns)))[:_MOST_VALUES_DESCRIBED]
+    ]
+    if pane.model and pane.answers is not None and (trained := pane.model.data.table.target):
+        answer = trained.labels[pane.answers[row]] if pane.model.classes else brief(pane.answers[row])
+        lines.append(_("The model says: {answer}", answer=answer))
+    return "\n".join([_("Row {label}", label=table.row_labels([row])[0]), *lines])

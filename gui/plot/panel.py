@@ -1,171 +1,237 @@
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QRectF, QTimer
-from PySide6.QtGui import QCursor, QShowEvent
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from engine.arrays import Floats
-from engine.features.plane import typical_case
+from engine.features.views import ranked_pairs
 from engine.messages import _
-from engine.methods.model import Model
+from engine.table.column import Role
 from engine.working.step import Cut
-from gui.legend import Legend
-from gui.look import theme
-from gui.plot.axes import Axis
-from gui.plot.canvas import Canvas
-from gui.plot.captions import caption, row_description
-from gui.plot.colouring import colour_places
-from gui.plot.regions import region_colours, region_image
+from gui.legend import Key, Legend
+from gui.look import set_icon
+from gui.plot import sketching
+from gui.plot.canvas import Canvas, Tool
+from gui.plot.captions import caption
+from gui.plot.overview import Matrix, Overview
+from gui.plot.picture import USUAL_SIZE, Picture, SizeDialog
+from gui.plot.plotter import Plotter
+from gui.plot.sliders import Sliders
+from gui.plot.tools import Brush, tool_strip
 from gui.session import Session
-from gui.widgets import STRETCH, Chooser, action, label, menu_text, row, stack_in, tip, tool_button
-
-_SETTLE = 30  # milliseconds without movement before the regions are redrawn
+from gui.widgets import (
+    STRETCH,
+    Chooser,
+    action,
+    button,
+    column,
+    label,
+    link,
+    menu_button,
+    menu_text,
+    row,
+    stack_in,
+    switch,
+    switch_button,
+    tip,
+    tool_button,
+)
 
 
 class PlotPanel(QWidget):
-    """While it is hidden behind another tab it draws nothing, and catches up when shown."""
-
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._selection = session, session.selection
-        self._names: list[str] = []  # the columns on the two axes
-        self._is_chosen_by_user = False
-        self._fitted_to: object = None
-        self._held: Floats = np.empty(0)
-        self.canvas = Canvas()
-        self._legend = Legend()
+        self._session, self._document, self._selection = session, session.document, session.selection
+        self.plotter = plotter = Plotter(session, self)
+        self._picture_size = USUAL_SIZE
+        self._matrix_of: object = None
+        self._brush, self.legend, self._sliders = Brush(), Legend(is_clickable=True), Sliders(plotter)
+        self.canvas, self.overview = Canvas(plotter, self._brush.answer), Overview()
+        strip, self._tools = tool_strip(self._choose_tool)
         self._choosers = [
             Chooser(name, partial(self._choose, side)) for side, name in enumerate((_("Across"), _("Up")))
         ]
-        self._show_cut = action(self, "", self._bring_cut_into_view)
-        self._show_cut_button = tool_button(self._show_cut)
+        self._show_cut = link("", self._bring_cut_into_view)
         self._caption = label(look="muted", wraps=True, scale=0.92)
-        named = [
-            widget
-            for chooser in self._choosers
-            for widget in (label(chooser.accessibleName(), "muted"), chooser)
-        ]
-        for chooser in self._choosers:
-            chooser.setMinimumContentsLength(11)
-            chooser.setMinimumWidth(70)
-        fit = tool_button(action(self, _("Show all points"), self.canvas.fit, "fit"))
-        stack_in(
-            self,
-            row(*named, STRETCH, fit, margins=(8, 2)),
-            row(self._legend, self._show_cut_button, margins=(8, 1)),
-            self.canvas,
-            row(self._caption, margins=(8, 3)),
-            grows=self.canvas,
-        )
-        self._settle = QTimer(self, singleShot=True, interval=_SETTLE)
-        self._settle.timeout.connect(self._draw_regions)
-        self.canvas.view_changed.connect(self._settle.start)
-        self.canvas.hovered.connect(self._describe)
-        self.canvas.clicked.connect(
-            lambda row: self._selection.choose_rows(np.array([] if row is None else [row], np.intp))
-        )
-        session.document.opened.connect(self._start_afresh)
-        session.recoloured.connect(self._draw)
-        self._selection.model_changed.connect(self._draw)
-        self._selection.step_changed.connect(self._draw_step)
-        self._selection.rows_changed.connect(self._draw_chosen)
+        self._start = button(_("Paint points on an empty plot"), self._start_painting)
+        nothing = label(_("A plot needs two columns."), "muted", wraps=True)
+        nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._empty = column(STRETCH, nothing, row(STRETCH, self._start, STRETCH), STRETCH)
+        self._plot, self._pages = row(strip, self.canvas, self._sliders, spacing=0), QStackedWidget()
+        for page in (self._plot, self.overview, self._empty):
+            self._pages.addWidget(page)
+        self._bar = self._top_bar()
+        keys = row(self.legend, self._show_cut, self._brush, margins=(8, 1))
+        stack_in(self, self._bar, keys, self._pages, row(self._caption, margins=(8, 3)), grows=self._pages)
+        self._brush.hide()
+
+        self.legend.toggled.connect(lambda name: plotter.choose(hidden=plotter.options.hidden ^ {name}))
+        self.overview.pair_chosen.connect(self._open_pair)
+        plotter.changed.connect(self._show)
+        self._document.opened.connect(self._start_afresh)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.plotter.watch(None)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._draw()
+        self.canvas.watch()
 
-    @property
-    def _model(self) -> Model | None:
-        return self._selection.model if self.isVisible() else None
+    def _top_bar(self) -> QWidget:
+        self._pairs = switch(self, _("All pairs"), self._show)
+        sliders = switch(self, _("Sliders"), lambda: self._sliders.setVisible(sliders.isChecked()))
+        sliders.setChecked(True)
+        set_icon(self._pairs, "pairs")
+        set_icon(sliders, "sliders")
+        self._best = action(self, _("Best view"), self._find_best_view, "best")
+        self._best.setToolTip(tip(_("Show the two inputs that tell the answers apart best.")))
+        options, saving = QMenu(self), QMenu(self)
+        titles = {
+            "is_shaded": _("Shade by probability"),
+            "marks_wrong_rows": _("Mark wrong rows"),
+            "shows_all_models": _("All models side by side"),
+        }
+        self._switches = {
+            name: switch(self, title, partial(self._flip, name)) for name, title in titles.items()
+        }
+        options.addActions(list(self._switches.values()))
+        saving.addActions(
+            [
+                action(self, _("Copy the plot"), self._copy),
+                action(self, _("Save the plot…"), self._choose_size),
+            ]
+        )
+        for chooser in self._choosers:
+            chooser.setMinimumContentsLength(10)
+            chooser.setMinimumWidth(50)
+        named = [
+            row(label(chooser.accessibleName(), "muted"), chooser, margins=(3, 0))
+            for chooser in self._choosers
+        ]
+        return row(
+            *named,
+            tool_button(self._best, with_text=True),
+            switch_button(self._pairs),
+            STRETCH,
+            menu_button(_("Show"), "show", options, with_text=False),
+            menu_button(_("Copy or save the plot"), "export", saving, with_text=False),
+            tool_button(action(self, _("Show all points"), partial(self.plotter.look_at, None), "fit")),
+            switch_button(sliders),
+            margins=(5, 2),
+            spacing=0,
+        )
 
     def _start_afresh(self) -> None:
-        self._names, self._is_chosen_by_user, self._fitted_to = [], False, None
+        self._pairs.setChecked(False)
+        self._tools[Tool.MOVE].trigger()
+        for purpose in ("best view", "pairs"):
+            self._session.jobs.drop(purpose)
+
+    def _choose_tool(self, tool: Tool) -> None:
+        self.canvas.tool = tool
+        self._brush.setVisible(tool is Tool.PAINT)
+
+    def _flip(self, option: str) -> None:
+        self.plotter.choose(**{option: self._switches[option].isChecked()})
 
     def _choose(self, side: int, place: int) -> None:
         self._put_on_axis(side, self._choosers[side].itemText(place))
 
     def _put_on_axis(self, side: int, name: str) -> None:
-        if self._names[1 - side] == name:
-            self._names.reverse()
-        self._names[side], self._is_chosen_by_user = name, True
-        self._draw()
+        names = list(self.plotter.options.names)
+        if names[1 - side] == name:
+            names.reverse()
+        names[side] = name
+        self._open_pair(*names)
+
+    def _open_pair(self, across: str, up: str) -> None:
+        self._pairs.setChecked(False)
+        self.plotter.show_columns(across, up)
+
+    def _find_best_view(self) -> None:
+        def open_best(pairs: list[tuple[str, str]]) -> None:
+            if pairs:
+                self._open_pair(*pairs[0])
+
+        table = self._document.table
+        self._session.jobs.start("best view", lambda progress: ranked_pairs(table), open_best)
+
+    def _start_painting(self) -> None:
+        self._document.edit(_("Start an empty plot"), sketching.as_empty_plane(self._document.project))
+        self._tools[Tool.PAINT].trigger()
 
     def _hidden_cut(self) -> str | None:
         """The column that the step cuts, if it is on neither axis."""
-        step = self._selection.followed_step
-        columns = [mark.edge.column for mark in step.marks if isinstance(mark, Cut)] if step else []
-        return columns[0] if columns and columns[0] not in self._names else None
+        marks = self.plotter.scene.chosen_pane.marks if self.plotter.scene else ()
+        columns = [mark.edge.column for mark in marks if isinstance(mark, Cut)]
+        return columns[0] if columns and columns[0] not in self.plotter.options.names else None
 
     def _bring_cut_into_view(self) -> None:
         if name := self._hidden_cut():
             self._put_on_axis(1, name)
 
-    def _draw(self) -> None:
-        self._session.jobs.drop("regions")
-        if (model := self._model) is None:
-            return
-        table, schema = model.data.table, model.data.schema
-        usable = table.names if self._is_chosen_by_user else schema.names
-        if not self._names or not set(self._names) <= set(usable):
-            self._names, self._is_chosen_by_user = [*model.leading_inputs(), schema.target][:2], False
-        for chooser, name in zip(self._choosers, self._names, strict=True):
-            chooser.offer(table.names, table.names.index(name))
-        across, up = (Axis(table.column(name), schema) for name in self._names)
-        self.canvas.show_marks(())
-        self.canvas.show_axes(across, up)
-        self._legend.show_classes(model.data)
-        if (extent := [(axis.column.name, axis.full_span()) for axis in (across, up)]) != self._fitted_to:
-            self._fitted_to = extent
-            self.canvas.show_regions(None)
-            self.canvas.fit()
-        self._draw_step()
-        self._draw_chosen()
-
-    def _draw_step(self) -> None:
-        if (model := self._model) is None or self.canvas.axes is None:
-            return
-        table, step = model.data.table, self._selection.followed_step
-        is_marked = np.full(len(table), step is None)
-        if step:
-            is_marked[step.rows] = True
-        # Held among the step's own rows, the slice passes through the node that the step is about.
-        at_node = step is not None and bool(step.node) and len(step.rows) > 0
-        self._held = typical_case(model.data, step.rows if step and at_node else None)
-        places = colour_places(model, table.column(model.data.schema.target).values)
-        self.canvas.show_points(places, is_marked, are_classes=bool(model.classes))
-        self.canvas.show_marks(step.marks if step else ())
-        self._caption.setText(caption(model, self.canvas.axes, self._held, len(self.canvas.rows), most=4))
-        self._caption.setToolTip(
-            tip(caption(model, self.canvas.axes, self._held, len(self.canvas.rows), most=100))
+    def _show(self) -> None:
+        scene, options = self.plotter.scene, self.plotter.options
+        table = scene.table if scene else self._document.table if self._document.is_open else None
+        is_blank = (
+            table is not None and not len(table) and all(not each.kind.is_ordered for each in table.columns)
         )
+        is_empty = is_blank or table is None or len(table.columns) < 2
+        self._pages.setCurrentWidget(
+            self._empty if is_empty else self.overview if self._pairs.isChecked() else self._plot
+        )
+        self._start.setVisible(is_blank)
+        self._bar.setEnabled(not is_empty)
+        if scene is None or scene.request.draft is None or self.legend.fits(scene.key):
+            self.legend.show_key(scene.key if scene else Key())
         hidden = self._hidden_cut()
         self._show_cut.setText(menu_text(_("Show the cut on “{name}”", name=hidden)))
-        self._show_cut_button.setVisible(hidden is not None)
-        self._draw_regions()
-
-    def _draw_chosen(self) -> None:
-        if self._model is not None:
-            self.canvas.show_chosen(self._selection.rows)
-
-    def _draw_regions(self) -> None:
-        if (model := self._model) is None or (axes := self.canvas.axes) is None:
+        self._show_cut.setVisible(hidden is not None)
+        if scene is None or is_empty:
+            self._caption.clear()
             return
-        (left, right), (bottom, top) = self.canvas.spans()
-        colours = region_colours(model, theme())
-        paint = partial(
-            region_image,
-            model,
-            axes,
-            *self.canvas.pixel_centres(),
-            self._held,
-            self._selection.stage,
-            colours,
+        for chooser, axis in zip(self._choosers, scene.axes, strict=True):
+            chooser.offer(scene.table.names, scene.table.names.index(axis.name))
+        for name, each in self._switches.items():
+            each.setChecked(getattr(options, name))
+        target = scene.table.target
+        self._switches["is_shaded"].setEnabled(target is not None and not target.kind.is_ordered)
+        self._switches["marks_wrong_rows"].setEnabled(self._switches["is_shaded"].isEnabled())
+        self._switches["shows_all_models"].setEnabled(
+            len(scene.request.project.recipes) > 1 or options.shows_all_models
         )
-        show = partial(self.canvas.show_regions, where=QRectF(left, bottom, right - left, top - bottom))
-        self._session.jobs.start("regions", lambda progress: paint(), show)
+        self._best.setEnabled(target is not None and len(scene.table.with_role_of(Role.INPUT)) > 1)
+        if self._pairs.isChecked():
+            self._show_pairs()
+        elif scene.request.draft is None:  # under the pointer, the plot must keep its size
+            self._brush.offer(target)
+            self._caption.setText(caption(scene, 0 if self._sliders.isVisibleTo(self) else 3))
 
-    def _describe(self, row: int | None) -> None:
-        if row is None or (model := self._model) is None:
-            QToolTip.hideText()
-        else:
-            QToolTip.showText(QCursor.pos(), tip(row_description(model, row, self._names)), self.canvas)
+    def _show_pairs(self) -> None:
+        def show(matrix: Matrix) -> None:
+            self.overview.show_matrix(matrix)
+            self._show()
+
+        table, hidden = wanted = self._document.table, self.plotter.options.hidden
+        if wanted != self._matrix_of:
+            self._matrix_of = wanted
+            self.overview.show_matrix(None)
+            self._session.jobs.start("pairs", lambda progress: Matrix.of(table, hidden), show)
+        self._caption.setText(self.overview.matrix.caption if self.overview.matrix else "")
+
+    def _picture(self) -> Picture | None:
+        scene = self.plotter.scene
+        return Picture(scene, self.plotter.spans_for(scene), self._picture_size) if scene else None
+
+    def _copy(self) -> None:
+        if picture := self._picture():
+            self._session.jobs.start(
+                "copy", lambda progress: picture.image(), QGuiApplication.clipboard().setImage
+            )
+
+    def _choose_size(self) -> None:
+        def save(size: QSize) -> None:
+            self._picture_size = size
+            if picture := self._picture():
+                self._session.picture_offered.emit(picture.as_file)
+
+        SizeDialog(self, self._picture_size, save)

@@ -1,44 +1,127 @@
 """The picture of a model's answers behind the points."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QImage
 
 from engine.arrays import Floats
-from engine.features.plane import Plane
+from engine.features.plane import Handles, Plane
+from engine.features.schema import Value
 from engine.methods.model import Model
-from gui.plot.axes import Axis
-from gui.plot.colouring import colour_places, shades
-from gui.theme import Theme, class_colour
+from gui.plot.axes import Axis, Spans
+from gui.plot.frame import Frame
+from gui.plot.palette import SLOTS, palette, shades_of
+from gui.theme import Theme
 
-_FILL, _EDGE = 0.2, 0.55  # how strong the colour is inside a region and on its boundary
-_FILL_OF_NUMBERS = 0.36  # neighbouring shades are harder to tell apart than classes
+# How strong the colour is: in a crisp region, in a heat map, from least to most certain, and on a boundary.
+_FILL, _HEAT, _DOUBTFUL, _CERTAIN, _EDGE = 0.22, 0.4, 0.02, 0.38, 0.7
+_CERTAINTIES = 24
+_REACH = 4  # pixels within which the pointer is on a boundary
 
 
-def region_colours(model: Model, theme: Theme) -> NDArray[np.uint8]:
-    """RGBA for each class or shade, inside its region and on the boundary."""
-    colours = [class_colour(place) for place in model.data.class_places] or shades()
-    fill = _FILL if model.classes else _FILL_OF_NUMBERS
+@dataclass(frozen=True)
+class Grip:
+    """One boundary that can be moved."""
+
+    node: int
+    is_upright: bool
+    line: QLineF
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    image: QImage
+    spans: Spans  # that it covers
+    handles: Handles | None
+
+    @classmethod
+    def of(
+        cls,
+        model: Model,
+        axes: tuple[Axis, Axis],
+        held: Mapping[str, Value],
+        frame: Frame,
+        density: float,
+        theme: Theme,
+        is_shaded: bool = False,
+        stage: int | None = None,
+    ) -> "Regions":
+        schema, (across, up), (xs, ys) = model.data.schema, axes, frame.grid(density)
+        others = np.array([feature.code(held.get(feature.name)) for feature in schema.features])
+        plane = Plane(
+            across.input_of(schema),
+            up.input_of(schema),
+            across.encoded(xs, schema),
+            up.encoded(ys, schema),
+            others,
+        )
+        pixels = _colours(theme, bool(model.classes)).take(_places(model, plane, is_shaded, stage))
+        pixels[~up.covers(ys)] = pixels[:, ~across.covers(xs)] = theme.colour("paper").rgb()
+        image = QImage(np.ascontiguousarray(pixels[::-1]).data, len(xs), len(ys), QImage.Format.Format_RGB32)
+        return cls(image.copy(), frame.spans, model.handles(plane) if stage is None else None)
+
+    def grip_at(self, frame: Frame, position: QPointF) -> Grip | None:
+        if (handles := self.handles) is None or not len(handles.node):
+            return None
+        box, upright = frame.box(self.spans), handles.is_upright
+        x, y = frame.pixels(handles.threshold, handles.threshold)
+
+        def along(lines: NDArray[np.integer]) -> Floats:
+            return np.where(
+                upright,
+                box.bottom() - lines * box.height() / self.image.height(),
+                box.left() + lines * box.width() / self.image.width(),
+            )
+
+        start, stop, here = (
+            along(handles.start),
+            along(handles.stop),
+            np.where(upright, position.y(), position.x()),
+        )
+        distance = np.abs(np.where(upright, x - position.x(), y - position.y()))
+        distance[(here - start) * (here - stop) > 0] = np.inf
+        if distance[best := int(distance.argmin())] > _REACH:
+            return None
+        ends = (
+            (x[best], start[best], x[best], stop[best])
+            if upright[best]
+            else (start[best], y[best], stop[best], y[best])
+        )
+        return Grip(int(handles.node[best]), bool(upright[best]), QLineF(*ends))
+
+
+def _places(model: Model, plane: Plane, is_shaded: bool, stage: int | None) -> NDArray[np.uint16]:
+    """Each point's place in `_colours`."""
+    answers = model.regions(plane, stage)
+    if model.classes:
+        places = (np.array(model.data.class_places, np.uint16) % SLOTS).take(
+            answers.astype(np.int32, copy=False)
+        )
+    else:
+        places = shades_of(answers.astype(np.float64, copy=False), model.data.value_range).astype(np.uint16)
+    if is_shaded and model.classes:
+        even = 1 / max(len(model.classes), 2)
+        certainty = np.clip((model.certainty(plane, stage) - even) / (1 - even), 0, 1)
+        return places + SLOTS * (2 + (certainty * (_CERTAINTIES - 1)).round().astype(np.uint16))
+    is_edge = np.zeros(answers.shape, np.bool_)
+    compared = answers if model.classes else places
+    is_edge[1:] = compared[1:] != compared[:-1]
+    is_edge[:, 1:] |= compared[:, 1:] != compared[:, :-1]
+    places[is_edge] += SLOTS
+    return places
+
+
+@cache
+def _colours(theme: Theme, has_classes: bool) -> NDArray[np.uint32]:
+    """Every slot's colour inside a region, then on a boundary, then at each certainty."""
+    inside, edge = (_FILL, _EDGE) if has_classes else (_HEAT, _HEAT + 0.1)
+    strengths = [inside, edge, *np.linspace(_DOUBTFUL, _CERTAIN, _CERTAINTIES).tolist()]
+    colours = palette(theme, has_classes)[:SLOTS]
     return np.array(
-        [[theme.wash(c, strength).getRgb() for c in colours] for strength in (fill, _EDGE)], np.uint8
+        [theme.wash(colour, strength).rgb() for strength in strengths for colour in colours], np.uint32
     )
-
-
-def region_image(
-    model: Model,
-    axes: tuple[Axis, Axis],
-    xs: Floats,
-    ys: Floats,
-    held: Floats,
-    stage: int | None,
-    colours: NDArray[np.uint8],
-) -> NDArray[np.uint8]:
-    across, up = axes
-    answers = model.regions(Plane(across.input, up.input, across.encoded(xs), up.encoded(ys), held), stage)
-    is_edge = np.zeros(answers.shape, np.uint8)
-    is_edge[1:] = answers[1:] != answers[:-1]
-    is_edge[:, 1:] |= answers[:, 1:] != answers[:, :-1]
-    pixels = colours.view(np.uint32)[is_edge, colour_places(model, answers)]
-    pixels[~up.covers(ys)] = 0
-    pixels[:, ~across.covers(xs)] = 0
-    image: NDArray[np.uint8] = pixels.view(np.uint8)
-    return image

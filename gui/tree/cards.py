@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QGuiApplication
+from PySide6.QtGui import QFont, QFontMetricsF
 
 from engine.digits import amount
 from engine.messages import Listing, _
 from engine.working.diagram import Diagram, Tested
+from gui.look import exact_font
 
 TEXT_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
 PADDING = QSizeF(9, 6)
@@ -53,36 +54,27 @@ class Card:
         return max(self.size.width(), self.branch.size.width() + 8 if self.branch else 0)
 
 
-def font(pixels: int, bold: bool = False) -> QFont:
-    """In pixels and unhinted, so that text scales exactly with its box."""
-    made = QGuiApplication.font()
-    made.setPixelSize(pixels)
-    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    return made
-
-
 def card_of(diagram: Diagram, node: int, tested: Tested | None) -> Card:
     is_leaf, rows = diagram.is_leaf[node], diagram.counts[node].sum()
     lines = [
-        Text.wrapped(diagram.answer(node) if is_leaf else diagram.question(node), font(14, bold=True)),
-        Text.wrapped(diagram.size(node).text(), font(12)),
+        Text.wrapped(diagram.answer(node) if is_leaf else diagram.question(node), exact_font(14, bold=True)),
+        Text.wrapped(diagram.size(node).text(), exact_font(12)),
     ]
     if not (is_leaf or diagram.classes):
-        lines.append(Text.wrapped(f"≈ {diagram.answer(node)}", font(12)))
+        lines.append(Text.wrapped(f"≈ {diagram.answer(node)}", exact_font(12)))
     if (
         is_leaf
         and 0 < rows <= _MOST_ROWS_LISTED
         and len(labels := diagram.row_labels(node)) <= _MOST_ROWS_LISTED
     ):
-        lines.append(Text.wrapped(Listing(labels).text(), font(11)))
+        lines.append(Text.wrapped(Listing(labels).text(), exact_font(11)))
     if tested:
-        lines.append(Text.wrapped(_tested_at(tested, node, is_leaf), font(12), "muted"))
+        lines.append(Text.wrapped(_tested_at(tested, node, is_leaf), exact_font(12), "muted"))
     if diagram.is_cut[node]:
-        lines.append(Text.wrapped(_("cut: {column}", column=diagram.question(node)), font(11), "muted"))
+        lines.append(Text.wrapped(_("cut: {column}", column=diagram.question(node)), exact_font(11), "muted"))
     if diagram.is_by_hand[node]:
-        lines.append(Text.wrapped(_("chosen by hand"), font(11, bold=True), "accent"))
-    return Card(tuple(lines), Text.wrapped(diagram.branch(node).text(), font(13)) if node else None)
+        lines.append(Text.wrapped(_("chosen by hand"), exact_font(11, bold=True), "accent"))
+    return Card(tuple(lines), Text.wrapped(diagram.branch(node).text(), exact_font(13)) if node else None)
 
 
 def _tested_at(tested: Tested, node: int, is_leaf: bool) -> str:

@@ -8,7 +8,8 @@ from PySide6.QtGui import QFontMetricsF
 
 from engine.messages import shown
 from engine.working.diagram import Diagram, Tested
-from gui.tree.cards import Card, card_of, font
+from gui.look import exact_font
+from gui.tree.cards import Card, card_of
 from gui.tree.layout import Outline
 
 _LEVEL_GAP = 34  # besides the branch labels
@@ -70,7 +71,7 @@ class TreeDrawing:
 
     def toggle(self, node: int) -> QRectF:
         """The button under an inner node that opens or closes it."""
-        width = max(15, QFontMetricsF(font(11)).horizontalAdvance(self.toggle_text(node)) + 10)
+        width = max(15, QFontMetricsF(exact_font(11)).horizontalAdvance(self.toggle_text(node)) + 10)
         return QRectF(self.boxes[node].center().x() - width / 2, self.boxes[node].bottom() - 4, width, 15)
 
     def toggle_text(self, node: int) -> str:

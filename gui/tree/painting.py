@@ -6,8 +6,10 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from engine.arrays import Floats
+from engine.digits import amount
+from gui.look import exact_font
 from gui.theme import Theme, class_colour, number_colour, share_of
-from gui.tree.cards import BAR_HEIGHT, PADDING, TEXT_FLAGS, Text, font
+from gui.tree.cards import BAR_HEIGHT, PADDING, TEXT_FLAGS, Text
 from gui.tree.drawing import TreeDrawing
 
 _WIDEST_EDGE = 11
@@ -22,7 +24,7 @@ class TreePainter:
     theme: Theme
     drawing: TreeDrawing
     current: int | None = None
-    path: Floats | None = None  # how much of one row comes to each node
+    path: Floats | None = None  # how many of the selected rows come to each node
 
     def paint(self, area: QRectF) -> None:
         painter, diagram, boxes = self.painter, self.drawing.diagram, self.drawing.boxes
@@ -81,8 +83,18 @@ class TreePainter:
         number = str(diagram.number[node] + 1)
         corner = QRectF(box.topLeft() - QPointF(4, 4), QSizeF(max(14, 6 + 5.5 * len(number)), 14))
         self._tag(corner, number, 9, "line", "muted")
+        if self.path is not None and self.path[0] > 1 and self.path[node]:
+            self._count(box, amount(self.path[node]))
         if is_decided and drawing.outline.children(node) and node not in drawing.outline.open:
             self.toggle(node)
+
+    def _count(self, box: QRectF, text: str) -> None:
+        width = max(16, 8 + 6.5 * len(text))
+        badge = QRectF(box.right() - width + 8, box.top() - 7, width, 16)
+        self._frame(badge, 8, QPen(Qt.PenStyle.NoPen), self.theme.colour("accent"))
+        self.painter.setFont(exact_font(11, bold=True))
+        self.painter.setPen(self.theme.colour("on_accent"))
+        self.painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
 
     def _words(self, node: int, is_decided: bool) -> None:
         box, card = self.drawing.boxes[node], self.drawing.card(node)
@@ -135,7 +147,7 @@ class TreePainter:
 
     def _tag(self, box: QRectF, text: str, pixels: int, edge: str, ink: str) -> None:
         self._frame(box, box.height() / 2, QPen(self.theme.colour(edge), 1))
-        self.painter.setFont(font(pixels))
+        self.painter.setFont(exact_font(pixels))
         self.painter.setPen(self.theme.colour(ink))
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 

@@ -1,11 +1,12 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.messages import _
-from gui.legend import Legend
+from gui.legend import Key, Legend
 from gui.look import set_icon
 from gui.session import Session
 from gui.tree.drawing import TreeDrawing
@@ -33,6 +34,7 @@ class TreePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._selection = selection = session.selection
+        self._jobs = session.jobs
         self._drawn_stage: int | None = None
         self.view = view = TreeView()
         self._legend = Legend()
@@ -65,8 +67,8 @@ class TreePanel(QWidget):
         view.rearranged.connect(self._enable_tools)
         selection.model_changed.connect(self._show_model)
         selection.step_changed.connect(self._show_step)
-        selection.rows_changed.connect(self._show_row)
-        self._show_row()
+        selection.rows_changed.connect(self._show_cases)
+        self._show_cases()
 
     def _bar(self) -> QWidget:
         view, options = self.view, QMenu(self, toolTipsVisible=True)
@@ -83,7 +85,7 @@ class TreePanel(QWidget):
 
     def _show_model(self) -> None:
         model = self._selection.model
-        self._legend.show_classes(model.data if model else None)
+        self._legend.show_key(Key.of(model.data.table.target if model else None))
         self._cuts.setEnabled(bool(model and model.is_pruned))
         self._show_anew()
 
@@ -108,9 +110,11 @@ class TreePanel(QWidget):
 
     def _show_step(self) -> None:
         step, stage = self._selection.followed_step, self._selection.stage
-        if stage != self._drawn_stage:
-            self._draw(like=self.view.drawing if None not in (stage, self._drawn_stage) else None)
-        self._show_row()
+        if stage != self._drawn_stage or (
+            stage is not None and step is None and self.view.current is not None
+        ):
+            self._draw(like=self.view.drawing if step and None not in (stage, self._drawn_stage) else None)
+        self._show_cases()
         drawing = self.view.drawing
         self.view.show_current(drawing.diagram.place(step.node) if drawing and step else None)
         self._whole.setVisible(stage is not None)
@@ -118,21 +122,35 @@ class TreePanel(QWidget):
         if step and step.node is not None:
             self._change.setText(_("Change node {node}", node=str(step.node + 1)))
 
-    def _show_row(self) -> None:
-        selection, drawing = self._selection, self.view.drawing
-        row = selection.only_row if selection.explained_row is None else selection.explained_row
-        is_lit = row is not None and selection.stage is None
-        self.view.show_path(drawing.diagram.reach(row) if drawing and row is not None and is_lit else None)
-        self.explain.setEnabled(selection.only_row is not None)
-        self._explain_button.setVisible(is_lit and selection.explained_row is None)
-        if row is not None and selection.model:
-            (name,) = selection.model.data.table.row_labels([row])
-            self._explain_button.setText(menu_text(_("Explain row {row}", row=name)))
+    def _show_cases(self) -> None:
+        """The path of a query or of the selected rows."""
+        selection, model, drawing = self._selection, self._selection.model, self.view.drawing
+        row = selection.only_row
+        self.explain.setEnabled(row is not None)
+        self._explain_button.setVisible(row not in (None, selection.explained) and selection.stage is None)
+        if model and row is not None:
+            self._explain_button.setText(
+                menu_text(_("Explain row {row}", row=model.data.table.row_labels([row])[0]))
+            )
+        row = selection.explained if isinstance(selection.explained, int) else row
+        self._jobs.drop("paths")
+        if model is None or drawing is None or selection.stage is not None:
+            self.view.show_path(None)
+            return
+        table, schema, reach = model.data.table, model.data.schema, drawing.diagram.reach
+        if selection.query is not None:
+            self.view.show_path(reach(schema.encode(schema.case(selection.query))))
+        elif row is not None:
+            self.view.show_path(reach(schema.encode(table, np.array([row]))))
+        elif len(rows := selection.rows[selection.rows < len(table)]):
+            self._jobs.start("paths", lambda progress: reach(schema.encode(table, rows)), self.view.show_path)
+        else:
+            self.view.show_path(None)
 
     def _go_to(self, node: int) -> None:
         if drawing := self.view.drawing:
             is_on_path = self.view.path is not None and self.view.path[node]
-            if self._selection.explained_row is not None and not is_on_path:
+            if self._selection.explained is not None and not is_on_path:
                 self._selection.explain(None)
             self._selection.go_to_node(int(drawing.diagram.number[node]))
 

@@ -22,7 +22,7 @@ from gui.tree.painting import TreePainter
 from gui.widgets import tip
 
 _LARGEST_FIT = 1.35
-_SMALLEST_READABLE = 0.55
+_SMALLEST_READABLE, _EASILY_READ = 0.55, 0.8
 _MOST_NODES_OPENED_FOR_A_ROW = 60
 _LEVELS_ALWAYS_OPEN = 4
 _ZOOM_RANGE = (0.02, 5.0)
@@ -72,7 +72,7 @@ class TreeView(QWidget):
 
     def show_path(self, path: Floats | None) -> None:
         self.path = path
-        if self.drawing and path is not None:
+        if self.drawing and path is not None and path[0] == 1:
             lit = path.nonzero()[0][:_MOST_NODES_OPENED_FOR_A_ROW].tolist()
             if sum(map(self.drawing.outline.reveal, lit)):
                 self.rearrange()
@@ -83,10 +83,10 @@ class TreeView(QWidget):
         if self.drawing and current is not None:
             if self.drawing.outline.reveal(current):
                 self.rearrange()
-                self.zoom(max(1, _SMALLEST_READABLE / self.scale))
+                self.zoom(_EASILY_READ / self.scale if self.scale < _SMALLEST_READABLE else 1)
             box = self.transform.mapRect(self.drawing.boxes[current])
             if not QRectF(self.rect()).contains(box):
-                self._pan(QRectF(self.rect()).center() - box.center())
+                self._pan(QPointF(self.width() / 2, self.height() * 0.6) - box.center())
         self.update()
 
     def rearrange(self, around: int = 0) -> None:

@@ -41,7 +41,7 @@ class Guide(QWidget):
 
     def refresh(self) -> None:
         selection, tabs = self._selection, self._chapters
-        working, position, explained = selection.working, selection.position, selection.explained_row
+        working, position, explained = selection.working, selection.position, selection.explained
         chapters, sequence = (working.chapters, working.sequence) if working else ((), range(0))
         titles = [chapter.title.text() for chapter in chapters]
         if titles != list(map(tabs.tabText, range(tabs.count()))):
@@ -57,7 +57,9 @@ class Guide(QWidget):
         self._slider.setValue(position)
         self._slider.blockSignals(False)
         self._of_row.setVisible(explained is not None)
-        if explained is not None and selection.model:
+        if isinstance(explained, dict):
+            self._row_name.setText(_("The query marker"))
+        elif explained is not None and selection.model:
             (name,) = selection.model.data.table.row_labels([explained])
             self._row_name.setText(_("Row {label}", label=name))
 

@@ -50,3 +50,10 @@ def weather(user):
 def iris(user):
     user.click("Iris flowers")
     return user
+
+
+@pytest.fixture
+def flowers(iris):
+    """Iris on its plot, with the petals' length across and their width up."""
+    iris.show_tab("Plot")
+    return iris

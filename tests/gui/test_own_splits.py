@@ -79,3 +79,12 @@ def test_pruning_spares_a_choice_made_by_hand(weather):
     weather.answer("Split")
     weather.pick("Pruning", "Description length")
     assert weather.nodes()[:2] == ["outlook", "wind"]
+
+
+def test_a_choice_follows_its_column_through_a_renaming_and_its_score_has_a_warning(weather):
+    choose_split(weather, 1, "wind")
+    weather.answer("Split")
+    assert "the score may be too high" in weather.reads()
+    weather.column_menu("wind", "Rename the column")
+    weather.type("breeze\n")
+    assert weather.nodes()[0] == "breeze"

@@ -1,61 +1,196 @@
+"""What the plot shows."""
+
+import shutil
+import subprocess
+import xml.etree.ElementTree as ET
+from itertools import combinations
+
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QToolTip
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QComboBox, QSlider
 
+import engine
+from engine.methods.registry import METHODS
 from gui.theme import class_colour
+from tests.support.tables import write_csv
+
+CORNERS = [(1.5, 2), (3, 0.5), (6.8, 2.55)]
 
 
-def pixel_of(user, x, y):
-    canvas = user.plot.canvas
-    return canvas.plot.mapFromScene(canvas.view.mapViewToScene(QPointF(x, y)))
+def behind(user, places=CORNERS, pane=0):
+    return [user.plot.class_behind(*place, pane) for place in places]
 
 
-def class_behind(user, x, y):
-    """The class whose hue the plot shows at this point."""
-    hue = user.plot.canvas.plot.grab().toImage().pixelColor(pixel_of(user, x, y)).hue()
-    return min(range(3), key=lambda place: abs(class_colour(place).hue() - hue))
+def opened(user, path, names, rows):
+    user.open(write_csv(path, [names, *rows]))
+    user.pick("Test on", "Training rows")
+    user.show_tab("Plot")
+    return user
 
 
-def test_the_regions_are_the_models_and_the_plot_says_where_the_rest_is_held(iris):
-    iris.show_tab("Plot")
-    assert [class_behind(iris, *point) for point in [(1.5, 2), (3, 0.5), (6.8, 2.55)]] == [0, 1, 2]
-    assert "held at sepal_length = 5.8, sepal_width = 3." in iris.reads()
+@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
+@pytest.mark.parametrize(("across", "up"), [("a", "b"), ("kind", "a"), ("size", "kind")])
+def test_every_pixel_has_the_colour_of_the_models_own_prediction(user, tmp_path, method, across, up):
+    random = np.random.default_rng(0)
+    a, b = random.random((2, 50)).round(3)
+    kind, size = random.choice(list("pqrs"), 50), random.choice(["small", "large"], 50)
+    y = np.where(kind == "s", "x", np.where((a > b) ^ (size == "small") & (kind == "q"), "y", "z"))
+    opened(user, tmp_path / "t.csv", ["a", "b", "kind", "size", "y"], zip(a, b, kind, size, y, strict=True))
+    user.choose(method.title.text(), under="Add model")
+    user.pick("Across", across)
+    user.pick("Up", up)
+    for name in "xyz":
+        user.plot.toggle(name)
+    for notches in (0, 2):
+        user.turn_wheel(user.plot.canvas, user.plot.frame().rect.center(), notches)
+        frame, scene = user.plot.frame(), user.plot.scene
+        spots = random.integers(0, [frame.rect.width(), frame.rect.height()], (150, 2)) + 0.5
+        points = [frame.rect.topLeft() + QPointF(*spot) for spot in spots]
+        cases = pd.DataFrame([scene.held] * len(points))
+        for axis, values in zip(scene.axes, np.array(list(map(frame.values, points))).T, strict=True):
+            cases[axis.name] = values if axis.is_number else [axis.names[round(value)] for value in values]
+        predicted = user.window.session.selection.model.predict(engine.Table.from_frame(cases))
+        assert user.plot.classes_at(points) == list(predicted)
+        assert len(set(predicted)) > 1
 
 
-def test_stepping_cuts_the_plot(iris):
-    iris.show_tab("Plot")
-    iris.click("Next step")
-    assert class_behind(iris, 3, 0.5) == 0  # nothing is split yet
+def test_stepping_cuts_the_plot(flowers):
+    flowers.click("Next step")
+    assert flowers.plot.class_behind(3, 0.5) == "setosa"  # nothing is split yet
     for _ in range(4):
-        iris.click("Next step")
-    assert [class_behind(iris, *point) for point in [(1.5, 2), (3, 0.5), (6.8, 2.55)]] == [0, 1, 1]
+        flowers.click("Next step")
+    assert behind(flowers) == ["setosa", "versicolor", "versicolor"]
+
+
+def test_a_slice_follows_its_sliders_or_the_selected_row_and_a_refit_says_what_it_is(flowers):
+    flowers.pick("Up", "sepal_width")
+    assert "This is a slice of your model" in flowers.reads()
+    assert flowers.plot.class_behind(6.5, 4.3) == "versicolor"  # the median petal is 1.3 wide
+    slider = flowers.find(QSlider, "petal_width")
+    flowers.drag(slider, slider.rect().center(), slider.rect().bottomRight())
+    assert flowers.plot.class_behind(6.5, 4.3) == "virginica"
+    flowers.click("Use selected row")
+    flowers.click_cell(51, "species")
+    assert (flowers.plot.scene.held["petal_width"], flowers.plot.class_behind(6.5, 4.3)) == (
+        1.4,
+        "versicolor",
+    )
+    flowers.pick("Other inputs", "Left out: a refit")
+    assert "refitted on the two axes" in flowers.reads()
+    assert flowers.plot.class_behind(6.5, 4.3) == "virginica"
+
+
+def test_shading_is_deeper_where_the_model_is_surer(flowers):
+    flowers.enter("Depth limit", 1)
+    flowers.choose("Shade by probability", under="Show")
+    sure, even = flowers.plot.colours_at([flowers.plot.at(1.5, 2), flowers.plot.at(3, 0.5)])
+    assert sure.saturation() > 3 * even.saturation() > 0
 
 
 def test_categories_are_spread_out_inside_their_cells(weather):
     weather.show_tab("Plot")
     weather.pick("Across", "outlook")
     weather.pick("Up", "wind")
-    points = np.array([weather.plot.canvas.position_of(row).toTuple() for row in range(14)])
-    assert len(np.unique(points, axis=0)) == 14
-    outlooks = [["sunny", "overcast", "rainy"][round(x)] for x in points[:, 0]]
-    assert outlooks == weather.cells("outlook")
+    places = [weather.plot.frame().values(weather.plot.point_of(row)) for row in range(1, 15)]
+    assert len(set(places)) == 14
+    assert [["sunny", "overcast", "rainy"][round(x)] for x, _y in places] == weather.cells("outlook")
 
 
-def test_hovering_describes_a_row_and_clicking_selects_it_in_the_table(iris):
-    iris.show_tab("Plot")
-    viewport, point = iris.plot.canvas.plot.viewport(), pixel_of(iris, 6.9, 2.3)  # only row 119 is there
-    QTest.mouseMove(viewport, point)
-    iris.wait(until=lambda: "Row 119" in QToolTip.text())
-    assert "species: virginica" in QToolTip.text()
-    iris.click_at(viewport, point)
-    assert {place.row() + 1 for place in iris.data.selectedIndexes()} == {119}
+def test_the_best_view_finds_a_pair_that_only_tells_together(user, tmp_path):
+    x = np.random.default_rng(0).random((400, 6)).round(3)
+    rows = ([*row, "ab"[int((row[2] > 0.5) != (row[4] > 0.5))]] for row in x.tolist())
+    opened(user, tmp_path / "xor.csv", [*"pqrstu", "class"], rows)
+    user.pick("Across", "p")
+    user.pick("Up", "q")
+    user.click("Best view")
+    assert {user.find(QComboBox, name).currentText() for name in ("Across", "Up")} == {"r", "t"}
+    user.click("All pairs")
+    assert "the most telling 5 of 6 inputs" in user.reads()
+    overview = user.plot.panel.overview
+    user.click_at(overview, overview.cell(3, 0).center())
+    assert user.plot.canvas.isVisible()
+    assert user.find(QComboBox, "Across").currentText() == overview.matrix.axes[3].name
 
 
-def test_dragging_pans_and_the_button_brings_all_back(iris):
-    iris.show_tab("Plot")
-    before = iris.plot.canvas.spans()
-    iris.drag(iris.plot.canvas.plot.viewport(), QPoint(300, 60), QPoint(150, 60))
-    assert iris.plot.canvas.spans()[0][0] > before[0][0] + 1
-    iris.click("Show all points")
-    assert iris.plot.canvas.spans() == before
+def test_models_side_by_side_share_their_view(flowers):
+    flowers.choose("ID3", under="Add model")
+    flowers.enter("Depth limit", 1)
+    flowers.choose("All models side by side", under="Show")
+    flowers.turn_wheel(flowers.plot.canvas, flowers.plot.at(6, 2.4, pane=1), 1)
+    assert flowers.plot.frame(0).spans == flowers.plot.frame(1).spans
+    assert [flowers.plot.class_behind(3.5, 2.4, pane) for pane in (0, 1)] == ["virginica", "versicolor"]
+    flowers.click_at(flowers.plot.canvas, flowers.plot.at(3.5, 2.4))
+    assert "Leaves before pruning" in flowers.reads()
+
+
+def test_wrong_rows_and_test_rows_have_marks_of_their_own(flowers):
+    flowers.click_cell(119, "species")
+    flowers.choose("Mark rows as test")
+    flowers.plot.click(3, 2.4)
+    assert flowers.plot.panel.legend.accessibleName().endswith("wrong, test row")
+    hollow, crossed, plain = flowers.plot.colours_at(map(flowers.plot.point_of, (119, 135, 110)))
+    assert hollow.lightness() > 220
+    assert crossed.green() < 110 < plain.green()
+
+
+def colours_on_show(user):
+    image = user.plot.canvas.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    return set(np.frombuffer(image.constBits(), np.uint32).tolist())
+
+
+def test_twenty_three_classes_differ_and_all_are_in_the_legend(user, tmp_path):
+    rows = [[n % 6 + i / 9, n // 6, f"c{n}"] for n in range(23) for i in range(2)]
+    opened(user, tmp_path / "many.csv", ["x", "y", "class"], rows)
+    colours = [class_colour(place) for place in range(23)]
+    assert {colour.rgb() for colour in colours} <= colours_on_show(user)
+    assert min(np.abs(np.subtract(a.getRgb(), b.getRgb())).sum() for a, b in combinations(colours, 2)) > 50
+    assert [entry.name for entry, _box in user.plot.panel.legend.boxes()] == [f"c{n}" for n in range(23)]
+    legend = user.plot.panel.legend
+    assert legend.mapToGlobal(legend.rect().bottomLeft()).y() < user.plot.canvas.mapToGlobal(QPointF()).y()
+    user.plot.toggle("c7")
+    assert colours[7].rgb() not in colours_on_show(user)
+
+
+@pytest.mark.parametrize("rows", [20, 30_000])
+def test_a_rare_class_is_not_hidden_under_a_common_one(user, tmp_path, rows):
+    crowd = np.random.default_rng(0).integers(0, 3, (rows, 2)).tolist()
+    opened(
+        user,
+        tmp_path / "rare.csv",
+        ["x", "y", "class"],
+        [[*crowd[0], "rare"], *([*at, "common"] for at in crowd)],
+    )
+    user.choose("Mark wrong rows", under="Show")
+    assert {class_colour(0).rgb(), class_colour(1).rgb()} <= colours_on_show(user)
+
+
+def saved(user, path):
+    user.choose("Save the plot…", under="Copy or save the plot")
+    user.enter("Width in pixels", 900)
+    user.enter("Height in pixels", 500)
+    user.answer("Choose a file…")
+    user.name_file(path)
+    assert "The plot is saved" in user.reads()
+    return path
+
+
+def test_the_plot_is_copied_and_saved(flowers, tmp_path):
+    image = QImage(saved(flowers, tmp_path / "p.png"))
+    assert image.size().toTuple() == (900, 500)
+    assert class_colour(2).rgb() in np.frombuffer(image.constBits(), np.uint32)
+    svg = ET.parse(saved(flowers, tmp_path / "p.svg")).getroot()
+    assert {"petal_length", "setosa"} <= set(map(str.strip, svg.itertext()))
+    assert len(svg.findall(".//{*}path")) >= 150
+    assert not QImage(tmp_path / "p.svg").isNull()
+    flowers.choose("Copy the plot", under="Copy or save the plot")
+    assert QApplication.clipboard().image().size().toTuple() == (900, 500)
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
+def test_the_pdf_opens_and_says_where_the_slice_is_held(flowers, tmp_path):
+    command = ["pdftotext", saved(flowers, tmp_path / "p.pdf"), "-"]
+    text = " ".join(subprocess.run(command, capture_output=True, text=True, check=True).stdout.split())
+    assert "held at sepal_length = 5.8, sepal_width = 3." in text

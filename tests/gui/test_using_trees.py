@@ -32,7 +32,7 @@ def exercise(user, tmp_path):
 
 def test_reduced_error_pruning_step_by_step(exercise):
     exercise.pick("Pruning", "Reduced error")
-    exercise.pick("Validation rows", "The marked rows")
+    exercise.pick("Validate on", "Marked rows")
     assert exercise.scores()["ID3"] == "100.0%*"
     assert "* The test rows also chose the pruning." in exercise.reads()
     exercise.show_tab("Pruning")
@@ -57,7 +57,7 @@ def test_the_slider_goes_through_the_sequence_and_a_tree_can_be_taken(iris):
     iris.drag(
         slider, slider.rect().center() - QPoint(slider.width() // 2 - 6, 0), slider.rect().bottomRight()
     )
-    assert "is a single leaf, and costs 0.667." in iris.reads()
+    assert "is a single leaf, and costs 0.6667." in iris.reads()
     iris.click("Previous step")
     iris.click("Use this tree")
     assert "Leaves: 2 " in iris.reads()
@@ -101,7 +101,9 @@ def test_a_number_is_predicted_by_means_or_medians(user, tmp_path):
     user.pick("A leaf gives", "The median")
     assert user.nodes() == ["area", "11.5", "51.5"]
     user.show_tab("Plot")
-    assert len(user.plot.canvas.rows) == 6
+    assert user.plot.panel.legend.accessibleName() == "10.5, 60"
+    cheap, dear = user.plot.colours_at([user.plot.at(1, 35), user.plot.at(5, 35)])
+    assert (cheap.blue() > cheap.red(), dear.blue() > dear.red()) == (True, False)
 
 
 def test_a_rows_path_lights_up_and_is_explained(weather):
@@ -110,7 +112,10 @@ def test_a_rows_path_lights_up_and_is_explained(weather):
     weather.click("Explain row D6")
     weather.click_node(4)
     assert "Take the branch “strong” to node 8." in weather.reads()
+    weather.edit(6, "wind", "weak")
+    assert "Row D6" in weather.reads()
     weather.click_cell(3, "wind")
+    weather.click("Explain row D3")
     assert "Take the branch “overcast” to node 3." in weather.reads()
     weather.click("Back to the training")
     assert "Node 1: count the rows" in weather.reads()

@@ -1,8 +1,8 @@
 """Reading reports back, and having LibreOffice work their formulas out afresh."""
 
-from functools import lru_cache
 import shutil
 import subprocess
+from functools import lru_cache
 
 import openpyxl
 import pytest

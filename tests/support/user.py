@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QContextMenuEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QContextMenuEvent, QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 
 from gui.grid_view import GridView
 from gui.working.formula_view import FormulaView
+from tests.support.plot_user import PlotUser
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -31,7 +32,7 @@ class User:
         self.window = window
         self.data = window.workspace.data.grid
         self.tree = window.workspace.tree.view
-        self.plot = window.workspace.plot
+        self.plot = PlotUser(self, window.workspace.plot)
 
     def wait(self, until=lambda: True):
         """Until the window has nothing left to do."""
@@ -58,12 +59,25 @@ class User:
         QTest.mouseClick(widget, LEFT, modifiers, QPointF(point).toPoint())
         self.wait()
 
-    def drag(self, widget, start, end):
-        QTest.mousePress(widget, LEFT, PLAIN, start)
-        for point in (start + (end - start) / 2, end):
-            time.sleep(0.02)  # pyqtgraph passes over moves that come faster than a hand's
+    def drag(self, widget, *points, release=True, modifiers=PLAIN):
+        start, *way = (QPointF(point).toPoint() for point in points)
+        QTest.mousePress(widget, LEFT, modifiers, start)
+        for point in (start + (way[0] - start) / 2, *way):
             QTest.mouseMove(widget, point)
-        QTest.mouseRelease(widget, LEFT, PLAIN, end)
+        if release:
+            QTest.mouseRelease(widget, LEFT, modifiers, way[-1])
+        self.wait()
+
+    def let_go(self, widget, point):
+        QTest.mouseRelease(widget, LEFT, PLAIN, QPointF(point).toPoint())
+        self.wait()
+
+    def turn_wheel(self, widget, point, notches):
+        point, none, phase = QPointF(point), Qt.MouseButton.NoButton, Qt.ScrollPhase.NoScrollPhase
+        event = QWheelEvent(
+            point, widget.mapToGlobal(point), QPoint(), QPoint(0, 120 * notches), none, PLAIN, phase, False
+        )
+        QApplication.sendEvent(widget, event)
         self.wait()
 
     def press(self, key, modifiers=PLAIN):

@@ -9,7 +9,7 @@ from engine.methods.trees.candidates import Candidate, chosen_by_hand
 from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.settings import TreeSettings
 from engine.methods.trees.settings.overrides import Override
-from engine.methods.trees.split import Split
+from engine.methods.trees.split import Split, midpoint
 from engine.methods.trees.steps.choice_blocks import split_name
 from engine.methods.trees.steps.column_blocks import branches_grid
 from engine.methods.trees.steps.node_sums import NodeSums
@@ -61,6 +61,14 @@ class TreeChoices(NodeChoices):
         trial = self._sums.trial(candidate)
         return branches_grid(self._sums, trial), self._sums.formulas.score(trial).value
 
+    def nearest_threshold(self, column: str, threshold: float) -> float:
+        data = self._sums.grown.data
+        values = self._sums.contest.candidate(data.schema.names.index(column)).values
+        if len(values) < 2 or values[0] < threshold < values[-1]:
+            return threshold
+        below, above = values[:2] if threshold <= values[0] else values[-2:]
+        return midpoint(float(below), float(above))
+
     def with_split(self, wish: Wish) -> TreeSettings:
         return self._with(self._override(wish))
 
@@ -91,7 +99,8 @@ def set_aside_notes(grown: GrownTree) -> list[Message]:
     used = grown.overrides.values()
     return [
         message(
-            "The choice made by hand at {place} does not fit this tree, and is set aside.",
+            "The choice made by hand at {place} is set aside: the way to that node has changed, "
+            "or its split no longer parts the rows there.",
             place=_place_of(override),
         )
         for override in grown.settings.overrides

@@ -1,13 +1,13 @@
 """A grown tree behind the model contract."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.features.dataset import Dataset
-from engine.features.plane import Plane
+from engine.features.plane import Handles, Plane
 from engine.messages import Message, counted, message, quoted
 from engine.methods.choices import NodeChoices
 from engine.methods.model import Arrays, Method, Model
@@ -17,7 +17,7 @@ from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.picture import diagram_of
 from engine.methods.trees.pruning.log import Log
 from engine.methods.trees.pruning.pruned import Pruned, Stage, grown_and_pruned, parted
-from engine.methods.trees.regions import paint_classes, paint_numbers
+from engine.methods.trees.regions import Patches
 from engine.methods.trees.settings import TreeSettings
 from engine.methods.trees.steps.prediction import prediction_working
 from engine.methods.trees.steps.training import training_working
@@ -90,8 +90,21 @@ class TreeModel(Model):
         return self.grown.estimate(x)
 
     def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
-        shown, decided = self._at(stage, with_cuts=False)
-        return (paint_classes if self.classes else paint_numbers)(shown.grown.tree, plane, decided)
+        patches = self._patches(plane, stage)
+        return patches.classes() if self.classes else patches.numbers()
+
+    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
+        return self._patches(plane, stage).certainty()
+
+    def handles(self, plane: Plane) -> Handles:
+        return self._patches(plane, None).handles
+
+    def tuned(self) -> Mapping[str, object]:
+        log = self.pruned.log
+        if not self.settings.chooses_by("one_se", "cv") or not log.turns:
+            return {}
+        low, high = np.append(log.alpha, 4 * log.alpha[-1])[log.taken : log.taken + 2]
+        return {"choose_by": "alpha", "alpha": float(np.sqrt(low) * np.sqrt(high))}
 
     def diagram(self, stage: int | None = None, with_cuts: bool = False) -> Diagram:
         return diagram_of(self.pruned, *self._at(stage, with_cuts or stage is not None))
@@ -176,13 +189,19 @@ class TreeModel(Model):
             )
         return notes
 
+    def _patches(self, plane: Plane, stage: int | None) -> Patches:
+        shown, decided = self._at(stage, with_cuts=False)
+        return Patches.of(shown.grown.tree, self.data.schema, plane, decided)
+
     def _at(self, stage: int | None, with_cuts: bool) -> tuple[Stage, int]:
         """The tree to show, and how many of its nodes are decided."""
         pruned = self.pruned
         if stage is not None and stage < pruned.stage_after(0):
             return pruned.after(0), stage
-        shown = pruned.after(pruned.log.taken if stage is None else stage - pruned.stage_after(0))
-        if not with_cuts:
-            grown = pruned.final if stage is None else shown.without_cuts()
+        turns = pruned.log.taken if stage is None else stage - pruned.stage_after(0)
+        if with_cuts:
+            shown = pruned.after(turns)
+        else:
+            grown = pruned.final if turns == pruned.log.taken else pruned.after(turns).without_cuts()
             shown = Stage(grown, np.zeros(len(grown.tree), np.bool_))
         return shown, len(shown.grown.tree)

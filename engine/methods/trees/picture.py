@@ -5,7 +5,6 @@ from functools import cache
 
 import numpy as np
 
-from engine.arrays import Floats
 from engine.features.dataset import Dataset
 from engine.methods.trees.pruning.pruned import Pruned, Stage
 from engine.methods.trees.pruning.validation import Losses
@@ -18,12 +17,6 @@ from engine.working.diagram import Diagram, Tested
 def diagram_of(pruned: Pruned, shown: Stage, decided: int) -> Diagram:
     grown = shown.grown
     tree, data = grown.tree, grown.data
-
-    def reach_of(row: int) -> Floats:
-        ending_at_cuts: Floats = (
-            reach(grown, data.schema.encode(data.table, np.array([row]))) * ~shown.is_gone
-        )
-        return ending_at_cuts
 
     @cache
     def tested() -> Tested:
@@ -48,7 +41,7 @@ def diagram_of(pruned: Pruned, shown: Stage, decided: int) -> Diagram:
         question=lambda node: data.schema.features[tree.feature[node]].name,
         branch=lambda node: grown.condition(node).label(),
         row_labels=lambda node: data.table.row_labels(grown.table_rows(node).tolist()),
-        reach=reach_of,
+        reach=lambda x: np.where(shown.is_gone, 0, reach(grown, x)),
         tested=tested if pruned.held_out or _test_rows(data) else None,
     )
 

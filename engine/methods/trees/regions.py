@@ -1,57 +1,125 @@
-"""A tree's answers on a plane, painted a leaf at a time rather than looked up a point at a time."""
+"""A tree's answers on a plane. Whole rectangles go down the tree in place of their points."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
-from engine.features.plane import Plane
+from engine.arrays import Flags, Floats, Ints
+from engine.features.plane import Handles, Plane
+from engine.features.schema import Schema
+from engine.methods.trees.flow import Flow
+from engine.methods.trees.routing import Router
 from engine.methods.trees.scoring import first_best
-from engine.methods.trees.split import NO_SLOT, SHARED
-from engine.methods.trees.tree import Tree
+from engine.methods.trees.split import Test
+from engine.methods.trees.tree import LEAF, Tree
+
+Number = TypeVar("Number", np.int32, np.float64)
+_START, _STOP = 0, 1
+_NOISE = 9  # decimals past which running sums over a picture cannot be trusted
 
 
-def paint_classes(tree: Tree, plane: Plane, decided: int) -> Ints:
-    """Nodes from `decided` on count as leaves."""
-    shape = (len(plane.ys), len(plane.xs))
-    patches = list(_patches(tree, plane, decided))
-    if any(weight < 1 for _node, _ys, _xs, weight in patches):
-        shares = np.zeros((*shape, tree.counts.shape[1]))
-        for node, ys, xs, weight in patches:
-            shares[ys[:, None], xs] += weight * tree.shares(np.array([node]))
-        return first_best(np.moveaxis(shares, 2, 0)).astype(np.uint8)
-    image = np.empty(shape, np.uint8)
-    for node, ys, xs, _weight in patches:
-        image[ys[:, None], xs] = tree.label[node]
-    return image
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """The rectangles of a plane that come to rest at each node."""
+
+    tree: Tree
+    plane: Plane
+    boxes: Ints  # across or up × start or stop × patches, in lines of the grid
+    resting: Flow
+    handles: Handles
+
+    @classmethod
+    def of(cls, tree: Tree, schema: Schema, plane: Plane, decided: int) -> "Patches":
+        """Nodes from `decided` on count as leaves."""
+        asks = np.where(np.arange(len(tree)) < decided, tree.own_questions(), LEAF)
+        boxes = _cells(schema, plane)
+        flow = Flow.at_root(boxes.shape[2])
+        ended, rests, cuts = [], [], []
+        while len(flow):
+            for axis in (0, 1):
+                boxes, flow, made = _cut(tree, plane, axis, boxes, flow, asks[flow.node] != LEAF)
+                cuts.append(made)
+            onward, resting = Router(tree, _corners(plane, boxes), asks).step(flow)
+            ended.append(boxes[:, :, resting.rows])
+            rests.append(resting)
+            boxes, flow = boxes[:, :, onward.rows], Flow(np.arange(len(onward)), onward.node, onward.weights)
+        node, axes, start, stop = np.concatenate(cuts, axis=1)
+        handles = Handles(tree.number[node], axes == 0, tree.operand[node], start, stop)
+        return cls(tree, plane, np.concatenate(ended, axis=2), Flow.joined(rests), handles)
+
+    def classes(self) -> Ints:
+        if self.resting.weights is not None:
+            return first_best(self._shares())
+        return self._painted(self.tree.label[self.resting.node].astype(np.int32))
+
+    def numbers(self) -> Floats:
+        return self.tree.value.take(self._painted(self.resting.node.astype(np.int32)))
+
+    def certainty(self) -> Floats:
+        if self.resting.weights is not None:
+            best: Floats = self._shares().max(axis=0)
+            return best
+        best = self.tree.shares(self.resting.node).max(axis=1)
+        return best.take(self._painted(np.arange(len(best), dtype=np.int32)))
+
+    def _shares(self) -> Floats:
+        shares = self.tree.shares(self.resting.node) * self.resting.amounts[:, None]
+        return np.array([self._painted(share) for share in shares.T]).round(_NOISE)
+
+    def _painted(self, values: NDArray[Number]) -> NDArray[Number]:
+        """The sum at each point over the patches that cover it, from their four corners."""
+        height, width = self.plane.shape
+        image = np.zeros((height + 1, width + 1), values.dtype)
+        for x, y in ((_START, _START), (_START, _STOP), (_STOP, _START), (_STOP, _STOP)):
+            np.add.at(image, (self.boxes[1, y], self.boxes[0, x]), values if x == y else -values)
+        # Only lines on which a patch starts or stops differ from the one before.
+        is_new = np.zeros(height + 1, np.bool_)
+        is_new[self.boxes[1].ravel()] = True
+        lines = image[is_new].cumsum(axis=0, dtype=values.dtype).cumsum(axis=1, dtype=values.dtype)
+        return lines[:, :width].take(is_new.cumsum()[:height] - 1, axis=0)
 
 
-def paint_numbers(tree: Tree, plane: Plane, decided: int) -> Floats:
-    image = np.empty((len(plane.ys), len(plane.xs)))
-    for node, ys, xs, _weight in _patches(tree, plane, decided):
-        image[ys[:, None], xs] = tree.value[node]
-    return image
+def _cells(schema: Schema, plane: Plane) -> Ints:
+    """The first rectangles: along an axis of categories there is one for each."""
+    runs = []
+    for place, values in ((plane.across, plane.xs), (plane.up, plane.ys)):
+        by_category = place is not None and not schema.features[place].is_number
+        changes = np.flatnonzero(values[1:] != values[:-1]) + 1 if by_category else np.empty(0, np.intp)
+        runs.append(np.array([np.append(0, changes), np.append(changes, len(values))]))
+    across, up = runs
+    return np.array([np.tile(across, up.shape[1]), np.repeat(up, across.shape[1], axis=1)])
 
 
-def _patches(tree: Tree, plane: Plane, decided: int) -> Iterator[tuple[int, Ints, Ints, float]]:
-    """Each node at which some points rest, their lines of the grid, and the part of each that rests there."""
-    waiting = [(0, np.arange(len(plane.ys)), np.arange(len(plane.xs)), 1.0)]
-    while waiting:
-        node, ys, xs, weight = waiting.pop()
-        if tree.is_leaf[node] or node >= decided:
-            yield node, ys, xs, weight
-            continue
-        feature = tree.feature[node]
-        is_across, is_up = feature == plane.across, feature == plane.up != plane.across
-        values = plane.xs[xs] if is_across else plane.ys[ys] if is_up else plane.held[[feature]]
-        reached = tree.next_nodes(np.full(len(values), node), values)
-        for child in set(reached.tolist()):
-            goes = reached == child
-            lines = (ys[goes] if is_up else ys, xs[goes] if is_across else xs)
-            if child == NO_SLOT:
-                yield node, *lines, weight
-            elif child == SHARED:
-                shares = zip(tree.children(node), tree.branch_shares(node), strict=True)
-                waiting += [(each, *lines, weight * share) for each, share in shares if share]
-            else:
-                waiting.append((child, *lines, weight))
+def _cut(
+    tree: Tree, plane: Plane, axis: int, boxes: Ints, flow: Flow, is_asked: Flags
+) -> tuple[Ints, Flow, Ints]:
+    """Parts each rectangle that its node's threshold runs through. Gives each cut's node, axis and ends."""
+    place, values = (plane.up, plane.ys) if axis else (plane.across, plane.xs)
+    test = tree.test[flow.node]
+    is_below = test == Test.BELOW.value
+    on_axis = np.flatnonzero(
+        is_asked & (tree.feature[flow.node] == place) & (is_below | (test == Test.THRESHOLD.value))
+    )
+    threshold = tree.operand[flow.node[on_axis]]
+    line = np.where(
+        is_below[on_axis], values.searchsorted(threshold), values.searchsorted(threshold, "right")
+    )
+    runs_through = (boxes[axis, _START, on_axis] < line) & (line < boxes[axis, _STOP, on_axis])
+    parted, line = on_axis[runs_through], line[runs_through]
+    made = np.array([flow.node[parted], np.full(len(parted), axis), *boxes[1 - axis][:, parted]])
+    every = np.append(flow.rows, parted)
+    boxes = boxes[:, :, every]
+    boxes[axis, _STOP, parted] = boxes[axis, _START, len(flow) :] = line
+    flow = flow.take(every)
+    return boxes, Flow(np.arange(len(flow)), flow.node, flow.weights), made
+
+
+def _corners(plane: Plane, boxes: Ints) -> Floats:
+    """A case from each rectangle, which answers its node's question for all of it."""
+    cases = np.repeat(plane.held[:, None], boxes.shape[2], axis=1)
+    for axis, (place, values) in enumerate(((plane.across, plane.xs), (plane.up, plane.ys))):
+        if place is not None:
+            cases[place] = values[boxes[axis, _START]]
+    return cases

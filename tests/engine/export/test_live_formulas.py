@@ -45,7 +45,12 @@ MODELS = {
     "weighted-subsets": lambda: engine.train(
         AWKWARD,
         "cart",
-        settings={"categorical_split": "subsets", "class_weights": "balanced", "pruning": "mdl", "max_depth": 2},
+        settings={
+            "categorical_split": "subsets",
+            "class_weights": "balanced",
+            "pruning": "mdl",
+            "max_depth": 2,
+        },
     ),
     "held-out": lambda: engine.train(example("weather"), "id3", settings={"pruning": "reduced_error"}),
     "by-hand": lambda: engine.train(

@@ -19,7 +19,7 @@ def test_the_report_has_its_five_sheets(weather, tmp_path):
     assert ["Majority guess", pytest.approx(9 / 14)] in spreadsheet.rows(path, "Summary")
     assert spreadsheet.rows(path, "Data")[1] == ["D1", "sunny", "hot", "high", "weak", "no"]
     assert [
-        1,
+        5,
         "outlook = sunny and humidity = high",
         "no",
         3,

@@ -7,7 +7,7 @@ import pytest
 
 import engine
 from engine.evaluation.notes import notes_on
-from engine.features.plane import Plane, typical_case
+from engine.features.plane import Plane, typical_values
 from engine.methods.registry import METHODS
 from tests.support.tables import example, hard_case, shared, texts
 
@@ -34,12 +34,15 @@ def test_the_working_of_a_row_ends_at_its_prediction(method, name):
 def test_regions_are_the_models_own_predictions(method, name, across, up):
     model = engine.train(example(name), method)
     xs, ys = (np.unique(model.data.x[axis]) for axis in (across, up))
-    held = typical_case(model.data)
+    typical = typical_values(model.data.table.columns)
+    held = np.array([feature.code(typical[feature.name]) for feature in model.data.schema.features])
     held[::2] = np.nan if name == "votes" else held[::2]
     cases = np.tile(held[:, None], len(xs) * len(ys))
     cases[across], cases[up] = (values.ravel() for values in np.meshgrid(xs, ys))
-    regions = model.regions(Plane(across, up, xs, ys, held))
+    plane = Plane(across, up, xs, ys, held)
+    regions = model.regions(plane)
     assert regions.ravel().tolist() == model.decide(cases).tolist()
+    assert model.certainty(plane).ravel() == pytest.approx(model.probabilities(cases).max(axis=1))
     assert len(np.unique(regions)) > 1
 
 

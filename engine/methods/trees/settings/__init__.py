@@ -1,5 +1,6 @@
 """Everything that can be set for a tree, in the order of the form."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -24,6 +25,9 @@ class TreeSettings(Conventions, PruningSettings, GrowthSettings):
             collapse_unhelpful=False,
             least_side=False,
         )
+
+    def with_names(self, renamed: Mapping[str, str]) -> Self:
+        return replace(self, overrides=tuple(override.with_names(renamed) for override in self.overrides))
 
     @property
     def is_multiway(self) -> bool:

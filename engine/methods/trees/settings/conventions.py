@@ -28,7 +28,7 @@ class Conventions(Settings):
     share_gaps: bool = setting(
         False,
         _flag(
-            message("Share blanks among branches"),
+            message("Share out blanks"),
             message(
                 "Send a part of each row with a blank down every branch, as C4.5 does. Otherwise blanks get "
                 "a branch of their own or, in a tree that splits in two, the side that suits them best."
@@ -125,7 +125,7 @@ class Conventions(Settings):
     collapse_unhelpful: bool = setting(
         False,
         _flag(
-            message("Undo splits that mend no error"),
+            message("Undo useless splits"),
             message("Before pruning, undo a split whose leaves make as many training errors as the node."),
             task=Task.CLASSES,
         ),
@@ -152,7 +152,7 @@ class Conventions(Settings):
     least_side: bool = setting(
         False,
         _flag(
-            message("Keep thresholds from the edges"),
+            message("Avoid edge thresholds"),
             message("Each side of a threshold needs 0.1 × rows / classes rows, but never more than 25."),
             task=Task.CLASSES,
         ),

@@ -52,6 +52,7 @@ class GrowthSettings(Settings):
             0,
             10_000,
             unlimited=message("No limit"),
+            stops=(*range(11), 12, 15, 20, None),
         ),
     )
     min_samples_split: int = setting(

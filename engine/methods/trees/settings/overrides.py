@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 
@@ -18,6 +19,10 @@ class Override:
             object.__setattr__(self, name, tuple(map(str, getattr(self, name))))
         if self.threshold is not None:
             object.__setattr__(self, "threshold", float(self.threshold))
+
+    def with_names(self, renamed: Mapping[str, str]) -> "Override":
+        asked = tuple(renamed.get(name, name) for name in self.asked)
+        return replace(self, feature=self.feature and renamed.get(self.feature, self.feature), asked=asked)
 
     def follows(self, path: tuple[str, ...]) -> bool:
         """Whether this choice is at the end of `path` or below it."""

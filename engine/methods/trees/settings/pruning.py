@@ -22,6 +22,7 @@ class PruningSettings(Settings):
                 "pessimistic": message("Pessimistic (C4.5)"),
                 "mdl": message("Description length"),
             },
+            need_classes=("pessimistic", "mdl"),
         ),
     )
     choose_by: str = setting(
@@ -29,7 +30,7 @@ class PruningSettings(Settings):
         Choice(
             message("Choose by"),
             message(
-                "How one tree is picked from the sequence. “One standard error” takes the smallest tree "
+                "How one tree is picked from the sequence. The 1-SE rule takes the smallest tree "
                 "that cross-validation cannot tell from the best."
             ),
             {
@@ -53,7 +54,7 @@ class PruningSettings(Settings):
     pruned_leaves: int = setting(
         5,
         Whole(
-            message("Leaves at most"),
+            message("Most leaves"),
             message("The largest tree of the sequence with no more leaves than this is taken."),
             1,
             1_000_000,
@@ -74,19 +75,19 @@ class PruningSettings(Settings):
     validation: str = setting(
         "share",
         Choice(
-            message("Validation rows"),
+            message("Validate on"),
             message(
                 "The rows that judge each cut, which the tree is not grown on. Marked rows are those that a "
                 "column marks as validation or, as in some textbooks, as test."
             ),
-            {"share": message("A random share"), "marked": message("The marked rows")},
+            {"share": message("Random rows"), "marked": message("Marked rows")},
             applies=lambda settings: settings.needs_validation_rows,
         ),
     )
     validation_share: float = setting(
         0.3,
         Real(
-            message("Share held out"),
+            message("Held out"),
             message("The share of the training rows that is set aside as validation rows."),
             0.05,
             0.9,

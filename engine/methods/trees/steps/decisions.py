@@ -1,24 +1,28 @@
 """The steps of the prunings that decide one node at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import islice
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.digits import plain
-from engine.messages import Message, counted, message, sentences
+from engine.messages import Listing, Message, counted, message, sentences
+from engine.methods.trees.flow import Flow
 from engine.methods.trees.pruning.by_loss import Coding
 from engine.methods.trees.pruning.log import Action
 from engine.methods.trees.pruning.pessimistic import Pessimist
 from engine.methods.trees.pruning.pruned import Pruned, Stage
 from engine.methods.trees.pruning.validation import Losses
+from engine.methods.trees.routing import Router
 from engine.methods.trees.steps.growth import leaf_answer, step_about
-from engine.methods.trees.steps.node_sums import most_on_a_page
+from engine.methods.trees.steps.node_sums import more_decimals, most_on_a_page
 from engine.working.expr import Log, Number, Product, Ratio, Result, Sum, given
 from engine.working.notation import Run, call, words
 from engine.working.step import Block, Cell, Formula, Grid, Step, headings_of
 
+_MOST_ROWS_NAMED = 20
 _AS_LEAF, _AS_SPLIT = message("As a leaf"), message("As a split")
 
 
@@ -51,7 +55,16 @@ class DecisionSteps:
         }[action]
         blocks = [*explain(turn, before, node), self._verdict(turn)]
         blocks += [leaf_answer(before.grown, node)] * (action is Action.CUT)
-        return step_about(before.grown, node)(title, tuple(blocks), stage=pruned.stage_after(place))
+        step = step_about(before.grown, node)(title, tuple(blocks), stage=pruned.stage_after(place))
+        return replace(step, rows=self._judges(node)) if pruned.held_out else step
+
+    def _judges(self, node: int) -> Ints:
+        """The validation rows that reach a node."""
+        held_out, tree = self.pruned.held_out, self.pruned.full.tree
+        assert held_out is not None
+        levels = Router.of(tree, held_out.x).levels(Flow.at_root(len(held_out)))
+        reaching = next(islice(levels, tree.depth[node], None), (Flow.at_root(0),))[0]
+        return held_out.rows[np.unique(reaching.rows[reaching.node == node])]
 
     def _opening(self) -> tuple[Message, tuple[Block, ...]]:
         settings = self.pruned.full.settings
@@ -114,6 +127,7 @@ class DecisionSteps:
 
     def _validated(self, turn: int, before: Stage, node: int) -> list[Block]:
         log, losses, figure = self.pruned.log, self._losses, partial(_figure, turn)
+        fewer = min(more_decimals(self.pruned.full.tree, losses.as_leaf[0]), 0)
         here, everywhere = losses.reaching[node], figure("all", losses.reaching[0], True)
         is_regression = before.grown.settings.is_regression
         rows: list[list[Cell]] = []
@@ -123,14 +137,18 @@ class DecisionSteps:
             total = figure(
                 f"total{way}", in_all if is_regression else everywhere.value - in_all, not is_regression
             )
-            rows.append([title, local, total, Result(f"turn{turn}/score{way}", (), Ratio(total, everywhere))])
+            cells = (local, total, Result(f"turn{turn}/score{way}", (), Ratio(total, everywhere)))
+            rows.append([title, *(replace(cell, more_decimals=fewer) for cell in cells)])
         headings = (
-            [message("Squared error here"), message("In all"), message("For each row")]
+            [message("SSE here"), message("SSE overall"), message("MSE")]
             if is_regression
-            else [message("Right here"), message("Right in all"), message("Accuracy")]
+            else [message("Correct here"), message("Overall"), message("Accuracy")]
         )
         was, now = int(before.grown.settings.pruning == "pre"), int(log.action[turn] == Action.CUT)
         change = {"before": _value(rows[was][-1]), "after": _value(rows[now][-1])}
+        labels = before.grown.data.table.row_labels(
+            judges if len(judges := self._judges(node)) <= _MOST_ROWS_NAMED else ()
+        )
         reach = {"here": _shown(here), "rows": _shown(everywhere.value)}
         return [
             message("Validation rows that reach this node: {here} of {rows}.", **reach)
@@ -138,8 +156,15 @@ class DecisionSteps:
             else message(
                 "The weight of the validation rows that reach this node is {here} of {rows}.", **reach
             ),
+            *[message("They are the rows {labels}.", labels=Listing(labels, _MOST_ROWS_NAMED))]
+            * (len(labels) > 1),
+            *[message("It is row {label}.", label=label) for label in labels if len(labels) == 1],
             Grid.of([message("The node"), *headings], rows, best=now),
-            message("The mean squared error is {before} before this decision and {after} after it.", **change)
+            message(
+                "SSE sums the squared errors. Their mean, MSE, is {before} before "
+                "this decision and {after} after it.",
+                **change,
+            )
             if is_regression
             else message("The accuracy is {before} before this decision and {after} after it.", **change),
         ]
@@ -158,6 +183,7 @@ class DecisionSteps:
             "c45": sentences(
                 normal,
                 message("As in C4.5, f is (E + ½)/N. With no errors, U is 1 − {confidence}^(1/N).", **limit),
+                message("For a part of one error, U lies that far between its values for E = 0 and E = 1."),
             ),
         }[settings.error_estimate]
         rule = [
@@ -207,9 +233,29 @@ class DecisionSteps:
             raised = message("With node {node} in its place", node=self.pruned.full.name(log.heir[turn]))
             ways.append([raised, figure("raised", log.as_raised[turn])])
         return [
+            self._upper_limit(float(tree.sizes[node]), float(tree.errors[node])),
             Grid(headings, len(nodes), row, shortlist=range(min(len(nodes), most_on_a_page(grown) + 1))),
             Grid.of([message("The node"), message("Expected errors")], ways, best=int(log.action[turn])),
         ]
+
+    def _upper_limit(self, rows: float, errors: float) -> Message:
+        """How U comes about for the node as a leaf."""
+        settings = self.pruned.full.settings
+        rates = Pessimist(settings).expected_errors(np.full(3, rows), np.array([errors, 0, 1])) / rows
+        figures = {"rows": _shown(rows), "errors": _shown(errors), "u": float(rates[0])}
+        if settings.error_estimate == "half":
+            return message("As a leaf, U is ({errors} + ½)/{rows} = {u}.", **figures)
+        if settings.error_estimate == "c45" and errors < 1:
+            ends = {"none": float(rates[1]), "one": float(rates[2])}
+            return message("As a leaf, U is {none} + {errors}·({one} − {none}) = {u}.", **figures, **ends)
+        counted_errors = min(errors + 0.5 * (settings.error_estimate == "c45"), rows)
+        return message(
+            "As a leaf, f is {counted}/{rows} = {f}. With z = {z}, U is {u}.",
+            **figures,
+            counted=_shown(counted_errors),
+            f=counted_errors / rows,
+            z=Pessimist(settings).z,
+        )
 
     @cached_property
     def _coding(self) -> Coding:
@@ -246,13 +292,12 @@ class DecisionSteps:
         coding, tree, figure = self._coding, before.grown.tree, partial(_figure, turn)
         errors = Product(figure("errors", tree.errors[node], True), figure("error", coding.error_bits))
         leaf = Sum((Number(1), Log(Number(coding.classes)), errors))
-        value, below = (
-            coding.value_bits(tree)[node],
-            self.pruned.log.as_split[turn] - coding.test_bits(tree)[node],
+        bits = tree.summed_up(
+            np.where(before.is_leaf, coding.leaf_bits(tree), coding.test_bits(tree)) * ~before.is_gone
         )
-        split = Sum(
-            (Number(1), Log(Number(len(coding.choices))), figure("value", value), figure("below", below))
-        )
+        below = [figure(f"bits{child}", bits[child]) for child in tree.children(node)]
+        value = figure("value", coding.value_bits(tree)[node])
+        split = Sum((Number(1), Log(Number(len(coding.choices))), value, *below))
         return [
             message("As a leaf it takes bits for its shape, its class, and each row that it gets wrong."),
             Formula(
@@ -260,7 +305,7 @@ class DecisionSteps:
             ),
             message(
                 "As a split it takes bits for its shape, its column, its threshold "
-                "or value, and all that is below it."
+                "or value, and each of its branches as pruned so far."
             ),
             Formula(
                 Result(f"turn{turn}/split", call("Bits", words(message("split"))), split), with_symbols=False

@@ -4,10 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.digits import MOST_DECIMALS
 from engine.methods.trees.candidates import Candidate
 from engine.methods.trees.contest import Contest
 from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.steps.formulas import Formulas, Trial
+from engine.methods.trees.tree import Tree
 
 _SMALL_TABLE = 200  # rows
 _OPTIONS_ON_A_PAGE = {True: 50, False: 5}  # by whether the table is small
@@ -15,6 +17,12 @@ _OPTIONS_ON_A_PAGE = {True: 50, False: 5}  # by whether the table is small
 
 def most_on_a_page(grown: GrownTree) -> int:
     return _OPTIONS_ON_A_PAGE[len(grown.data) <= _SMALL_TABLE]
+
+
+def more_decimals(tree: Tree, total_loss: float) -> int:
+    """For figures of about one row's share of a loss, which can be tiny or, for squares, huge."""
+    one_row = total_loss / tree.sizes[0] / tree.rows[0]
+    return int(np.clip(-np.log10(one_row or 1) - 1, -MOST_DECIMALS, MOST_DECIMALS))
 
 
 class NodeSums:

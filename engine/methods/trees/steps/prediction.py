@@ -13,18 +13,20 @@ from engine.methods.trees.flow import Flow
 from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.routing import Router, ends_of
 from engine.methods.trees.split import NO_SLOT
-from engine.methods.trees.steps.growth import leaf_answer
+from engine.methods.trees.steps.growth import leaf_answer, step_about
 from engine.methods.trees.steps.node_sums import NodeSums
 from engine.table.table import Table
 from engine.working.expr import Product, Ratio, Result, Sum, given
 from engine.working.notation import call, words
-from engine.working.step import Area, Block, Cell, Formula, Grid, Step
+from engine.working.step import Block, Cell, Formula, Grid, Step
 from engine.working.working import Working
 
 
 def reach(grown: GrownTree, x: Floats) -> Floats:
-    """How much of one case comes to each node."""
-    flow = Flow.joined([reaching for reaching, _resting in Router.of(grown.tree, x).levels(Flow.at_root(1))])
+    """How much of these cases comes to each node."""
+    flow = Flow.joined(
+        [reaching for reaching, _resting in Router.of(grown.tree, x).levels(Flow.at_root(x.shape[1]))]
+    )
     return np.bincount(flow.node, flow.amounts, len(grown.tree)).astype(np.float64)
 
 
@@ -69,10 +71,7 @@ class _Steps:
             title = message(
                 "Node {node}: ask “{column}”", node=grown.name(node), column=grown.split(node).feature.name
             )
-        marks = (Area(grown.conditions(node)),)
-        return Step(
-            title, tuple(blocks), node=int(grown.tree.number[node]), rows=grown.table_rows(node), marks=marks
-        )
+        return step_about(grown, node)(title, tuple(blocks))
 
     def _question(self, node: int) -> list[Block]:
         grown, split = self.grown, self.grown.split(node)

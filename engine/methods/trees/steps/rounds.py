@@ -1,22 +1,23 @@
 """The steps of cost-complexity pruning: the rule, each round, and the choice of a tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.digits import plain
+from engine.digits import brief, plain
 from engine.messages import Listing, Message, counted, message, sentences, shown
 from engine.methods.trees.pruning.cost_complexity import TreeSequence, last_within, leaf_costs
 from engine.methods.trees.pruning.pruned import Pruned
 from engine.methods.trees.steps.decisions import held_out_sentence
 from engine.methods.trees.steps.growth import step_about
-from engine.methods.trees.steps.node_sums import most_on_a_page
-from engine.working.expr import Difference, Number, Ratio, Result, given
+from engine.methods.trees.steps.node_sums import more_decimals, most_on_a_page
+from engine.working.expr import Difference, Number, Product, Ratio, Result, Sum, given
 from engine.working.notation import call, size_of, variable
 from engine.working.step import Block, Cell, Curve, Formula, Grid, Offer, Step, headings_of
 
+_MOST_TERMS = 6
 _T_T = variable("T", "t")
 
 
@@ -94,9 +95,7 @@ class RoundSteps:
 
     @cached_property
     def _more_decimals(self) -> int:
-        """α is about one row's share of the root's cost, so it shrinks as the table grows."""
-        one_row = self._node_costs[0] / self.sequence.tree.sizes[0] / len(self.pruned.full.data)
-        return int(np.clip(-np.log10(one_row or 1) - 1, 0, 9))
+        return more_decimals(self.sequence.tree, self._node_costs[0])
 
     @cached_property
     def _node_costs(self) -> Floats:
@@ -132,7 +131,7 @@ class RoundSteps:
             "Tree {tree} has {n} leaves, and costs {cost}.",
             int(self.sequence.leaves[tree]),
             tree=str(tree),
-            cost=float(self.costs[tree]),
+            cost=brief(self.costs[tree]),
         )
 
     def _round(self, round: int, cut: list[int]) -> tuple[Block, ...]:
@@ -158,7 +157,11 @@ class RoundSteps:
                 if full.settings.weakest_tie == "all"
                 else message("Others are as weak, but a round cuts only the first.")
             )
-        sums = [Formula(part, with_symbols=False) for part in (weakest.as_leaf, weakest.of_subtree)]
+        parts = (
+            self._spelt_out(weakest.as_leaf, [cut[0]]),
+            self._spelt_out(weakest.of_subtree, self._leaves_below(round, cut[0])),
+        )
+        sums = [Formula(part, with_symbols=False) for part in parts]
         return (
             Grid(headings, len(nodes), row, best, shortlist),
             sentences(*verdict),
@@ -166,6 +169,25 @@ class RoundSteps:
             Formula(weakest.alpha),
             self._size(round),
         )
+
+    def _leaves_below(self, round: int, node: int) -> list[int]:
+        tree, is_inner = self.sequence.tree, self.sequence.inner_until >= round
+        is_below = tree.below(np.arange(len(tree)) == node)
+        leaves: list[int] = np.flatnonzero(is_below & ~is_inner & is_inner[tree.parent]).tolist()
+        return leaves
+
+    def _spelt_out(self, cost: Result, leaves: list[int]) -> Result:
+        """A cost by impurity, as each leaf's share of the rows times its impurity."""
+        tree = self.sequence.tree
+        if self.pruned.full.settings.cost == "error" or len(leaves) > _MOST_TERMS:
+            return cost
+
+        def term(leaf: int) -> Product:
+            rows, every = (given(f"rounds/rows{at}", (), tree.sizes[at], True) for at in (leaf, 0))
+            impurity = given(f"rounds/impurity{leaf}", (), self._node_costs[leaf] / (tree.sizes[leaf] or 1))
+            return Product(Ratio(rows, every), impurity)
+
+        return replace(cost, key=f"{cost.key}/terms", expr=Sum(tuple(map(term, leaves))))
 
     def _choice(self) -> tuple[Block, ...]:
         log, leaves, full = self.pruned.log, self.sequence.leaves, self.pruned.full
@@ -184,7 +206,7 @@ class RoundSteps:
                     f"tree{tree}/figure{place}",
                     (),
                     Number(line[tree]),
-                    more_decimals=0 if place else self._more_decimals,
+                    more_decimals=min(self._more_decimals, 0) if place else self._more_decimals,
                 )
                 for place, (_title, line) in enumerate(figures)
             )

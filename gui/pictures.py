@@ -1,0 +1,62 @@
+"""A painting as a PNG, SVG or PDF, on white for printing. Safe to call off the GUI thread."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from gui.look import png_of
+from gui.theme import LIGHT
+
+Painting = Callable[[QPainter], None]
+DOTS_AN_INCH = 96  # whatever the screen
+
+
+def picture_bytes(suffix: str, title: str, size: QSizeF, scale: float, painting: Painting) -> bytes:
+    """The painting fills `size`, and the picture is `scale` times as large."""
+    if suffix == ".png":
+        return png_of(image_of(size, scale, painting))
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    device = (_svg if suffix == ".svg" else _pdf)(buffer, size * scale)
+    device.setTitle(title)
+    _paint(device, size, scale, painting)
+    return bytes(buffer.data().data())
+
+
+def image_of(size: QSizeF, scale: float, painting: Painting) -> QImage:
+    image = QImage((size * scale).expandedTo(QSizeF(1, 1)).toSize(), QImage.Format.Format_RGB32)
+    image.fill(LIGHT.colour("paper"))
+    image.setDotsPerMeterX(round(DOTS_AN_INCH / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    _paint(image, size, scale, painting)
+    return image
+
+
+def _svg(buffer: QBuffer, size: QSizeF) -> QSvgGenerator:
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default, SVG Tiny, cannot clip
+    svg.setOutputDevice(buffer)
+    svg.setResolution(DOTS_AN_INCH)
+    svg.setSize(size.toSize())
+    svg.setViewBox(QRectF(0, 0, size.width(), size.height()))
+    svg.setDescription("Chalktree")
+    return svg
+
+
+def _pdf(buffer: QBuffer, size: QSizeF) -> QPdfWriter:
+    pdf = QPdfWriter(buffer)
+    pdf.setCreator("Chalktree")
+    pdf.setResolution(DOTS_AN_INCH)
+    pdf.setPageSize(
+        QPageSize(size / DOTS_AN_INCH, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    pdf.setPageMargins(QMarginsF())
+    return pdf
+
+
+def _paint(device: QPaintDevice, size: QSizeF, scale: float, painting: Painting) -> None:
+    with QPainter(device) as painter:
+        painter.scale(scale, scale)
+        painter.fillRect(QRectF(0, 0, size.width(), size.height()), LIGHT.colour("paper"))
+        painting(painter)

@@ -1,0 +1,167 @@
+"""How a scene looks, on the screen and in a file alike."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
+
+from engine.working.step import Area, Cut
+from gui.plot.captions import answer_to
+from gui.plot.frame import Frame, Sheet
+from gui.plot.scene import Pane, Scene
+from gui.theme import Theme
+
+_ALIGN = Qt.AlignmentFlag
+_STALE_OPACITY = 0.3
+_MOST_MAGNIFIED = 40  # past this, the old regions are no guide to the new
+MARKER_REACH = 11
+
+
+@dataclass(frozen=True, eq=False)
+class ScenePainter:
+    painter: QPainter
+    theme: Theme
+    scene: Scene
+    sheet: Sheet
+    fades_stale: bool = False
+    is_for_file: bool = False
+
+    def paint(self) -> None:
+        painter = self.painter
+        for pane, frame in zip(self.scene.panes, self.sheet.frames, strict=True):
+            self._axes(pane, frame)
+            painter.save()
+            painter.setClipRect(frame.rect)
+            self._regions(pane, frame)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._marks(pane, frame)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_for_file)
+            pane.points.paint(painter, self.theme, frame, self.is_for_file)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self._query(pane, frame)
+            painter.restore()
+
+    def _regions(self, pane: Pane, frame: Frame) -> None:
+        if (
+            pane.regions
+            and (box := frame.box(pane.regions.spans)).width() < _MOST_MAGNIFIED * frame.rect.width()
+        ):
+            self.painter.setOpacity(_STALE_OPACITY if pane.is_stale and self.fades_stale else 1)
+            self.painter.drawImage(
+                frame.rect if pane.regions.spans == frame.spans else box, pane.regions.image
+            )
+            self.painter.setOpacity(1)
+
+    def _axes(self, pane: Pane, frame: Frame) -> None:
+        painter, rect, theme = self.painter, frame.rect, self.theme
+        metrics = QFontMetricsF(painter.font())
+        line, margin = metrics.height(), self.sheet.left_margin
+        painter.setPen(theme.colour("line"))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(rect + QMarginsF(1, 1, 0, 0))
+        painter.setPen(theme.colour("muted"))
+        for position, text in self.sheet.across:
+            x, half = frame.pixels(position, 0.0)[0], metrics.horizontalAdvance(text) / 2 + 1
+            painter.drawLine(QLineF(x, rect.bottom(), x, rect.bottom() + 3))
+            box = QRectF(min(x, rect.right() + 10 - half) - half, rect.bottom() + 3, 2 * half, line)
+            painter.drawText(box, _ALIGN.AlignCenter, text)
+        for position, text in self.sheet.up:
+            y, room = frame.pixels(0.0, position)[1], margin - line - 7
+            painter.drawLine(QLineF(rect.left() - 4, y, rect.left() - 1, y))
+            box = QRectF(rect.left() - 6 - room, max(y - line / 2, rect.top() - 4), room, line)
+            painter.drawText(box, _ALIGN.AlignRight, _fitted(text, metrics, room))
+        across, up = self.scene.axes
+        painter.setPen(theme.colour("ink"))
+        under = QRectF(rect.left(), rect.bottom() + line + 4, rect.width(), line)
+        painter.drawText(under, _ALIGN.AlignCenter, _fitted(across.name, metrics, rect.width()))
+        painter.save()
+        painter.translate(rect.left() - margin + 1, rect.bottom())
+        painter.rotate(-90)
+        painter.drawText(
+            QRectF(0, 0, rect.height(), line), _ALIGN.AlignCenter, _fitted(up.name, metrics, rect.height())
+        )
+        painter.restore()
+        if len(self.scene.panes) > 1:
+            self._title(pane, QRectF(rect.left(), rect.top() - line - 3, rect.width(), line))
+
+    def _title(self, pane: Pane, box: QRectF) -> None:
+        painter, bold = self.painter, QFont(self.painter.font())
+        bold.setWeight(QFont.Weight.DemiBold)
+        is_chosen = pane is self.scene.chosen_pane and not self.is_for_file
+        painter.save()
+        painter.setFont(bold)
+        painter.setPen(self.theme.colour("accent" if is_chosen else "ink"))
+        painter.drawText(box, _ALIGN.AlignLeft, pane.title)
+        painter.restore()
+
+    def _marks(self, pane: Pane, frame: Frame) -> None:
+        for mark in pane.marks:
+            if isinstance(mark, Area) and mark.conditions:
+                self.painter.setPen(QPen(self.theme.colour("accent"), 2))
+                self.painter.setBrush(Qt.BrushStyle.NoBrush)
+                wide, tall = (
+                    axis.spans(mark.conditions, span)
+                    for axis, span in zip(self.scene.axes, frame.spans, strict=True)
+                )
+                for spans in ((xs, ys) for xs in wide for ys in tall):
+                    self.painter.drawRect(frame.box(spans))
+            elif isinstance(mark, Cut):
+                style = Qt.PenStyle.SolidLine if mark.is_final else Qt.PenStyle.DashLine
+                self.painter.setPen(QPen(self.theme.colour("ink"), 2, style))
+                for line in self._lines_of(mark, frame):
+                    self.painter.drawLine(line)
+
+    def _lines_of(self, cut: Cut, frame: Frame) -> Iterator[QLineF]:
+        (across, up), (wide, tall) = self.scene.axes, frame.spans
+        for x in (x for x in across.edges(cut.edge) if wide[0] <= x <= wide[1]):
+            yield from (QLineF(frame.point(x, a), frame.point(x, b)) for a, b in up.spans(cut.within, tall))
+        for y in (y for y in up.edges(cut.edge) if tall[0] <= y <= tall[1]):
+            yield from (
+                QLineF(frame.point(a, y), frame.point(b, y)) for a, b in across.spans(cut.within, wide)
+            )
+
+    def _query(self, pane: Pane, frame: Frame) -> None:
+        if (centre := query_position(self.scene, frame)) is None or self.scene.request.query is None:
+            return
+        painter, theme = self.painter, self.theme
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for colour, width in (("paper", 4.5), ("ink", 1.8)):
+            painter.setPen(QPen(theme.colour(colour), width))
+            painter.drawEllipse(centre, 6.5, 6.5)
+            for way in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
+                painter.drawLine(centre + way * 3, centre + way * MARKER_REACH)
+        if pane.model:
+            paint_tag(painter, theme, frame, centre, answer_to(pane.model, self.scene.request.query))
+
+
+def query_position(scene: Scene, frame: Frame) -> QPointF | None:
+    """On an axis that is no input, the marker lies in the middle."""
+    if (query := scene.request.query) is None:
+        return None
+    x, y = (
+        axis.position_of(query[axis.name]) if axis.name in query else sum(span) / 2
+        for axis, span in zip(scene.axes, frame.spans, strict=True)
+    )
+    return centre if not np.isnan(x + y) and frame.rect.contains(centre := frame.point(x, y)) else None
+
+
+def paint_tag(painter: QPainter, theme: Theme, frame: Frame, beside: QPointF, text: str) -> None:
+    metrics = QFontMetricsF(painter.font())
+    text = _fitted(text, metrics, frame.rect.width() - 14)
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 4)
+    box.moveBottomLeft(beside + QPointF(10, -8))
+    if box.right() > frame.rect.right():
+        box.moveLeft(max(beside.x() - 10 - box.width(), frame.rect.left() + 1))
+    if box.top() < frame.rect.top():
+        box.moveTop(beside.y() + 8)
+    painter.setPen(theme.colour("muted"))
+    painter.setBrush(theme.colour("paper"))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(theme.colour("ink"))
+    painter.drawText(box, _ALIGN.AlignCenter, text)
+
+
+def _fitted(text: str, metrics: QFontMetricsF, room: float) -> str:
+    return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, room + 1)

@@ -1,0 +1,220 @@
+"""Working a scene out from a request. This runs off the GUI thread."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Flags, Ints
+from engine.errors import DataError
+from engine.features.plane import typical_values, values_in_row
+from engine.features.schema import Value
+from engine.methods.model import Model
+from engine.progress import Progress
+from engine.project.project import Recipe
+from engine.table.column import Role
+from engine.table.marks import is_test
+from engine.working.step import Step
+from gui.legend import Key
+from gui.markers import Look
+from gui.plot.axes import Axis
+from gui.plot.cloud import Cloud
+from gui.plot.frame import Frame
+from gui.plot.points import Points
+from gui.plot.regions import Regions
+from gui.plot.scene import Pane, Request, Scene
+from gui.theme import Theme
+
+T = TypeVar("T")
+
+
+class Memory:
+    """What one scene worked out, for the next to use again. What a scene does not ask for is let go."""
+
+    def __init__(self, before: "Memory | None" = None) -> None:
+        self._old: dict[Hashable, Any] = before._kept if before else {}
+        self._kept: dict[Hashable, Any] = {}
+
+    def of(self, key: Hashable, work: Callable[[], T]) -> T:
+        if key not in self._kept:
+            self._kept[key] = self._old[key] if key in self._old else work()
+        found: T = self._kept[key]
+        return found
+
+    def let_go(self) -> None:
+        self._old = {}
+
+
+def scene_for(request: Request, before: Scene | None, memory: Memory, progress: Progress) -> Scene:
+    """Without regions, which depend on the view."""
+    return _Builder(request, before, memory, progress).scene()
+
+
+def with_regions(scene: Scene, frame: Frame, density: float, theme: Theme, memory: Memory) -> Scene:
+    is_shaded, size = scene.request.options.is_shaded, frame.rect.size().toTuple()
+    view = (scene.axes, tuple(scene.held.items()), frame.spans, size, density, theme, is_shaded)
+
+    def painted(pane: Pane) -> Pane:
+        if pane.model is None:
+            return pane
+        paint = partial(
+            Regions.of, pane.model, scene.axes, scene.held, frame, density, theme, is_shaded, pane.stage
+        )
+        return replace(pane, regions=memory.of((pane.model, pane.stage, view), paint))
+
+    return replace(scene, panes=tuple(map(painted, scene.panes)))
+
+
+class _Builder:
+    def __init__(self, request: Request, before: Scene | None, memory: Memory, progress: Progress) -> None:
+        self._request, self._before, self._memory, self._progress = request, before, memory, progress
+        self._options, draft = request.options, request.draft
+        self._project = (
+            memory.of((request.project, draft), partial(draft, request.project)) if draft else request.project
+        )
+        self._table, self._target = self._project.table, self._project.table.target
+
+    def scene(self) -> Scene:
+        request, target, remembered, hidden = (
+            self._request,
+            self._target,
+            self._memory.of,
+            self._options.hidden,
+        )
+        across, up = map(self._axis, (0, 1))
+        cloud = remembered((across, up, target, hidden), partial(Cloud.of, across, up, target, hidden))
+        recipes = [recipe for recipe in self._project.recipes if recipe.id in request.outcomes]
+        panes = [self._pane(recipe, cloud) for recipe in recipes] or [Pane(None, "", self._points(cloud))]
+        looks = Look(int(np.bitwise_or.reduce([np.bitwise_or.reduce(pane.points.looks) for pane in panes])))
+        key = remembered((target, hidden, looks), partial(Key.of, target, hidden, looks))
+        return Scene(request, self._table, (across, up), cloud, key, self._held(), tuple(panes))
+
+    def _axis(self, side: int) -> Axis:
+        """While the user drags, no category comes or goes."""
+        column = self._table.column(self._options.names[side])
+        if self._request.draft and self._before and self._before.axes[side].name == column.name:
+            return self._memory.of(column, partial(Axis, column, self._before.axes[side].names))
+        return self._memory.of((Axis, column), partial(Axis.of, column))
+
+    def _held(self) -> Mapping[str, Value]:
+        request, table, remembered = self._request, self._request.project.table, self._memory.of
+        if request.draft and self._before:
+            return self._before.held
+        inputs, step = tuple(table.with_role_of(Role.INPUT)), self._step
+        held = dict(remembered(inputs, partial(typical_values, inputs)))
+        if step and step.node and len(step.rows):  # the slice then passes through the step's node
+            held |= remembered((inputs, step), partial(typical_values, inputs, step.rows))
+        if self._options.follows_row and len(rows := request.chosen_rows) == 1 and rows[0] < len(table):
+            held |= values_in_row(inputs, int(rows[0]))
+        wished = {**self._options.held, **(request.query or {})}
+        return {name: wished.get(name, value) for name, value in held.items()}
+
+    @property
+    def _step(self) -> Step | None:
+        """The one whose rows stand out, if they are rows of this table."""
+        request = self._request
+        outcome = request.outcomes.get(request.chosen_recipe or 0)
+        is_current = outcome and not outcome.is_stale and request.query is None and request.draft is None
+        return request.step if is_current else None
+
+    def _pane(self, recipe: Recipe, cloud: Cloud) -> Pane:
+        request, options, outcome = self._request, self._options, self._request.outcomes[recipe.id]
+        model, problem, is_stale = outcome.model, outcome.problem, outcome.is_stale
+        is_refitted = request.is_refitted
+        if is_refitted or (request.draft and not self._is_as_saved(recipe)):
+            (model, problem), is_stale = self._fitted(recipe, is_refitted), False
+        elif is_stale:
+            model = self._last_seen(recipe) or model
+        if model is None or self._target is None or model.data.schema.target != self._target.name:
+            model = None
+        is_own = (
+            recipe.id == request.chosen_recipe
+            and model is outcome.model
+            and not is_stale
+            and not request.draft
+        )
+        stage, marks = (request.stage, request.step.marks if request.step else ()) if is_own else (None, ())
+        is_of_these_rows = model is not None and model.data.table.row_ids is self._table.row_ids
+        answers = self._memory.of(model, partial(_answers, model)) if model and is_of_these_rows else None
+        judged = model if answers is not None and stage is None and options.marks_wrong_rows else None
+        points = self._points(cloud, judged, answers)
+        problem = None if model else problem
+        return Pane(
+            recipe.id, self._project.name_of(recipe), points, model, answers, problem, is_stale, stage, marks
+        )
+
+    def _is_as_saved(self, recipe: Recipe) -> bool:
+        return self._table is self._request.project.table and recipe in self._request.project.recipes
+
+    def _last_seen(self, recipe: Recipe) -> Model | None:
+        """After a drag, this is nearer to the model that is on its way than the one from before it."""
+        if self._before is None or self._before.is_refitted:
+            return None
+        return next((pane.model for pane in self._before.panes if pane.recipe_id == recipe.id), None)
+
+    def _fitted(self, recipe: Recipe, on_the_axes: bool) -> tuple[Model | None, DataError | None]:
+        settings, names = (
+            recipe.settings.without_records() if on_the_axes else recipe.settings,
+            self._options.names,
+        )
+
+        def fit() -> tuple[Model | None, DataError | None]:
+            table = self._table
+            for column in table.columns if on_the_axes else ():
+                if column.role is not Role.TARGET and (column.name in names) != (column.role is Role.INPUT):
+                    table = table.with_role(column.name, Role.INPUT if column.name in names else Role.IGNORED)
+            try:
+                return replace(self._project, table=table).fit(
+                    replace(recipe, settings=settings), self._progress
+                ), None
+            except DataError as problem:
+                self._progress(1)  # a cancelled job ends here
+                return None, problem
+
+        project = self._project
+        key = (
+            project.table,
+            project.scheme.marks,
+            project.seed,
+            recipe.method_name,
+            settings,
+            on_the_axes and names,
+        )
+        return self._memory.of(key, fit)
+
+    def _points(
+        self, cloud: Cloud, judged: Model | None = None, answers: NDArray[Any] | None = None
+    ) -> Points:
+        table, target, step, marks = self._table, self._target, self._step, self._project.scheme.marks
+        chosen = (
+            self._request.chosen_rows
+            if table.row_ids is self._request.project.table.row_ids
+            else np.empty(0, np.intp)
+        )
+        has_classes = target is None or not target.kind.is_ordered
+
+        def styled() -> Points:
+            looks = np.zeros(len(table), np.uint8)
+
+            def give(look: Look, rows: Flags | Ints) -> None:
+                looks[rows] |= np.uint8(look)
+
+            if marks is not None:
+                give(Look.TEST, is_test(table.column(marks)))
+            if judged and judged.classes and target and has_classes:
+                give(Look.WRONG, (answers != target.values) & ~target.gaps)
+            if step:
+                give(Look.FADED, np.delete(np.arange(len(table)), step.rows))
+            give(Look.CHOSEN, chosen[chosen < len(table)])
+            return Points.of(cloud, has_classes, looks)
+
+        return self._memory.of((cloud, judged, step, marks and table.column(marks), chosen.tobytes()), styled)
+
+
+def _answers(model: Model) -> NDArray[Any]:
+    data = model.data
+    x = data.x if len(data) == len(data.table) else data.schema.encode(data.table)
+    return np.array(data.class_places)[model.decide(x)] if model.classes else model.estimate(x)

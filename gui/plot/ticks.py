@@ -1,0 +1,56 @@
+"""Round numbers, dates or the names of categories along an axis. No Qt here."""
+
+import math
+from decimal import Decimal
+
+import numpy as np
+
+from engine.digits import DAY_ZERO
+from engine.table.column import Kind
+from gui.plot.axes import CALENDAR, Axis, Span
+
+Tick = tuple[float, str]
+_LONGEST_NAME = 18  # characters
+_DAYS_IN = {"Y": 365.25, "M": 30.4, "D": 1}
+
+
+def ticks_of(axis: Axis, span: Span, most: float) -> list[Tick]:
+    low, high = span
+    least_step = (high - low) / max(most, 1.5)
+    if axis.column.kind is Kind.DATE:
+        return _dates(max(low, CALENDAR[0]), min(high, CALENDAR[1]), least_step)
+    if axis.is_number:
+        step = _round_step(least_step)
+        values = (step * n for n in range(math.ceil(low / float(step)), math.floor(high / float(step)) + 1))
+        return [(float(value), _number_text(value)) for value in values]
+    every = math.ceil(least_step)
+    places = range(max(0, math.ceil(low / every) * every), min(len(axis.names), math.floor(high) + 1), every)
+    return [(place, _short(axis.names[place])) for place in places]
+
+
+def _round_step(least: float) -> Decimal:
+    power = Decimal(10) ** math.floor(math.log10(least))
+    return next(power * factor for factor in (1, 2, 5, 10) if float(power * factor) >= least * 0.999)
+
+
+def _number_text(value: Decimal) -> str:
+    value = value.normalize()
+    return (f"{value:f}" if -7 < value.adjusted() < 13 else f"{value:e}").replace("-", "−")
+
+
+def _dates(low: float, high: float, least_step: float) -> list[Tick]:
+    if low > high:
+        return []
+    unit = "Y" if least_step > 183 else "M" if least_step > 15 else "D"
+    needed = max(least_step / _DAYS_IN[unit], 1)
+    step = next(n for n in (1, 2, 3, 6, 12) if n >= needed) if unit == "M" else int(_round_step(needed))
+    zero = np.datetime64(DAY_ZERO, "D")
+    first, last = ((zero + int(days)).astype(f"datetime64[{unit}]").astype(int) for days in (low, high))
+    dates = np.arange(first - first % step, last + 1, step).astype(f"datetime64[{unit}]")
+    days = (dates.astype("datetime64[D]") - zero).astype(float).tolist()
+    return [(day, str(date)) for day, date in zip(days, dates, strict=True) if low <= day <= high]
+
+
+def _short(name: str) -> str:
+    name = " ".join(name.split())
+    return name if len(name) <= _LONGEST_NAME else f"{name[:8]}…{name[-9:]}"

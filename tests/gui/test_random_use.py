@@ -1,0 +1,75 @@
+"""Thousands of random actions. pytest-qt fails the test on any exception in a slot, and on any Qt warning."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication
+
+from engine.methods.model import Model
+from engine.table.table import Table
+from tests.support.monkey import Monkey
+
+ACTIONS, ROUNDS = 2000, 20
+
+
+def check_nothing_is_stale(user):
+    session = user.window.session
+    session.results.retry()
+    user.wait()
+    project, model, scene = session.document.project, session.selection.model, user.plot.scene
+    assert not session.selection.outcome.is_stale
+    assert user.data.model().table is project.table
+    assert list(user.scores())[:-1] == list(map(project.name_of, project.recipes))
+    if model:
+        afresh = project.fit(project.recipe(session.selection.recipe_id))
+        assert model.details() == afresh.details()
+        assert user.tree.drawing.diagram.counts[0].tolist() == afresh.diagram(0).counts[0].tolist()
+    if scene and user.plot.canvas.isVisible():
+        assert (scene.table, scene.request.draft) == (project.table, None)
+        assert scene.is_refitted or scene.chosen_pane.model is model
+        assert all(pane.regions.spans == user.plot.frame().spans for pane in scene.panes if pane.model)
+
+
+def holdings(user):
+    """What the window keeps once it is back on the same small table."""
+    document = user.window.session.document
+    document.mark_saved(document.project, None)
+    user.choose("Play tennis?")
+    user.choose("Reset layout")
+    user.show_tab("Plot")
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    heavy = sum(isinstance(each, Table | Model) for each in gc.get_objects())
+    return len(user.window.findChildren(QObject)), heavy, sys.getallocatedblocks()
+
+
+def test_random_use_breaks_nothing_and_leaks_nothing(flowers):
+    monkey, held = Monkey(flowers, seed=0), []
+    monkey.open_file()
+    for round in range(1, ROUNDS + 1):
+        for _ in range(ACTIONS // ROUNDS):
+            monkey.act()
+        check_nothing_is_stale(flowers)
+        if round % (ROUNDS // 2) == 0:
+            held.append(holdings(flowers))
+    (widgets, heavy, blocks), (more_widgets, more_heavy, more_blocks) = held
+    assert more_widgets <= widgets + 30
+    assert more_heavy <= heavy + 6
+    assert more_blocks < 1.02 * blocks
+
+
+def test_the_window_can_be_closed_at_any_moment_of_a_job(start):
+    for seed in range(5):
+        user = start()
+        user.click("Iris flowers")
+        user.show_tab("Plot")
+        monkey = Monkey(user, seed)
+        for _ in range(10):
+            monkey.act()
+        monkey.edit()
+        monkey.add_model()
+        assert user.window.session.jobs.tickets
+        user.window.close_now()
+        QApplication.processEvents()
+        assert (user.window.isVisible(), user.window.session.jobs.tickets) == (False, [])
