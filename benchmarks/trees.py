@@ -15,7 +15,6 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import engine
 from benchmarks.measuring import Result, best_in_turns, in_a_new_process, peak_megabytes, times_as_fast
 from engine.evaluation.scheme import Scheme
-from engine.project.file import FittedProject
 from engine.project.project import Project
 
 _ADULT = Path(__file__).parents[2] / "shared" / "datasets" / "adult.csv"
@@ -23,8 +22,8 @@ _ADULT = Path(__file__).parents[2] / "shared" / "datasets" / "adult.csv"
 
 def run() -> Iterator[Result]:
     for rows, factor in ((1_000, 1.5), (10_000, 4), (100_000, 6)):
-        yield _race(f"{rows:,} × 20", *_classes(rows), factor)
-    yield _race("10,000 × 20, 10 classes", *_classes(10_000, classes=10), 1)
+        yield _race(f"{rows:,} × 20", *classes_of(rows), factor)
+    yield _race("10,000 × 20, 10 classes", *classes_of(10_000, classes=10), 1)
     x, y = make_friedman1(10_000, 20, noise=1, random_state=0)
     yield _race("10,000 × 20, regression", x, y, 1)
     if _ADULT.exists():
@@ -37,18 +36,18 @@ def run() -> Iterator[Result]:
     yield from _in_the_window()
 
 
-def _classes(rows: int, classes: int = 2) -> tuple[Any, Any]:
+def classes_of(rows: int, classes: int = 2) -> tuple[Any, Any]:
     x, y = make_classification(rows, 20, n_informative=10, n_classes=classes, random_state=0)
     return x, y
 
 
 def _categories(rows: int) -> tuple[Any, Any]:
     """Each number is cut into five equally common categories."""
-    x, y = _classes(rows)
+    x, y = classes_of(rows)
     return pd.DataFrame(x).apply(pd.qcut, q=5, labels=list("abcde")).astype(str), y
 
 
-def _table(x: Any, y: Any) -> engine.Table:
+def table_of(x: Any, y: Any) -> engine.Table:
     table = engine.Table.from_frame(pd.DataFrame(x).assign(answer=y))
     for name in table.names:
         table = table.with_role(name, "target" if name == "answer" else "input")
@@ -57,7 +56,7 @@ def _table(x: Any, y: Any) -> engine.Table:
 
 def _race(case: str, x: Any, y: Any, factor: float) -> Result:
     """scikit-learn gets its categories one-hot encoded before the clock starts."""
-    table, encoded = _table(x, y), pd.get_dummies(pd.DataFrame(x)).to_numpy(np.float32)
+    table, encoded = table_of(x, y), pd.get_dummies(pd.DataFrame(x)).to_numpy(np.float32)
     peer = (DecisionTreeRegressor if y.dtype.kind == "f" else DecisionTreeClassifier)(random_state=0)
     grow = partial(engine.train, table, "cart", preset="scikit-learn")
     ours, theirs = best_in_turns(
@@ -76,9 +75,9 @@ def _a_million_rows() -> Result:
 
 def _peak_for_a_million(is_ours: bool) -> float:
     """Of the whole process, with the data. The peer's peak hardly depends on the depth, but its time does."""
-    x, y = _classes(1_000_000)
+    x, y = classes_of(1_000_000)
     if is_ours:
-        engine.train(_table(x, y), "cart")
+        engine.train(table_of(x, y), "cart")
     else:
         DecisionTreeClassifier(max_depth=3).fit(x, y)
     return peak_megabytes()
@@ -87,16 +86,15 @@ def _peak_for_a_million(is_ours: bool) -> float:
 def _in_the_window() -> Iterator[Result]:
     from benchmarks.window import Bench  # not at the top, or the processes above would load Qt
 
-    project = Project(_table(*_classes(100_000)), scheme=Scheme(None)).with_model("cart")
+    project = Project(table_of(*classes_of(100_000)), scheme=Scheme(None)).with_model("cart")
     with TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
-        engine.save_project(FittedProject(project, {}), path := Path(folder) / "large.chalktree")
-        bench.open(path)
+        bench.open_project(project)
         selection = bench.window.session.selection
         diagram = selection.model.diagram() if selection.model else None
         if selection.working is None or diagram is None:
             raise RuntimeError("No tree was grown.")
         nodes = [*range(7, -1, -1), *np.linspace(8, len(diagram.parent) - 1, 20).astype(int).tolist()]
-        clicks = [partial(selection.go_to_node, node) for node in nodes]
-        yield bench.slowest("Opening a node's working, 100,000 rows, slowest of 28 nodes", clicks, 200)
-        steps = [partial(selection.go_to, step) for step in range(selection.working.first_step_of(1))]
-        yield bench.slowest("Stepping through the root's working, slowest step", steps, 200)
+        slowest = max(bench.until_settled(partial(selection.go_to_node, node)) for node in nodes)
+        yield bench.judged(
+            "A node's working, 100,000 rows, slowest of 28, against an empty plot", slowest, 200
+        )

@@ -1,7 +1,7 @@
 """Timing the real window. A target in milliseconds is scaled by how fast the machine draws an empty plot."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -10,6 +10,8 @@ from typing import Self
 import pyqtgraph as pg
 
 from benchmarks.measuring import Result, seconds
+from engine.project.file import FittedProject
+from engine.project.project import Project
 from gui.application import start_qt
 from gui.window import MainWindow
 
@@ -37,45 +39,40 @@ class Bench:
         self.window.opener.open_file(path)
         self.settle()
 
-    def settle(self) -> None:
-        while self.window.session.jobs.tickets:
-            time.sleep(0.001)
-            self._application.processEvents()
+    def breathe(self) -> None:
+        time.sleep(0.001)  # unlike Qt's own waiting, this lets the jobs' threads run
         self._application.processEvents()
+
+    def settle(self) -> None:
+        self._application.processEvents()
+        while self.window.session.jobs.tickets:
+            self.breathe()
+        self._application.processEvents()
+
+    def open_project(self, project: Project) -> None:
+        self.window.session.document.open(FittedProject(project, {}))
+        self.settle()
 
     def within(self, case: str, action: Callable[[], object], target: float) -> Result:
         """The median time from the action to the end of its repaint, on the GUI thread."""
-        frame = self._frame()
-        ours = median(self._milliseconds(action) for _ in range(_ROUNDS))
+        return self.judged(f"{case}, against an empty plot", self.usual(action), target)
+
+    def usual(self, action: Callable[[], object], rounds: int = _ROUNDS) -> float:
+        times = median(self.milliseconds(action) for _ in range(rounds))
         self.settle()
-        return self._judged(case, ours, frame, target)
+        return times
 
-    def slowest(self, case: str, actions: Sequence[Callable[[], object]], target: float) -> Result:
-        """The longest time from an action until its jobs have ended and their results are painted."""
+    def until_settled(self, action: Callable[[], object]) -> float:
+        """Until the action's jobs have ended and their results are painted."""
+        return 1000 * (seconds(action) + seconds(self.settle))
 
-        def waited_for(action: Callable[[], object]) -> None:
-            action()
-            self.settle()
+    def judged(self, case: str, ours: float, target: float, peer: float | None = None) -> Result:
+        frame = median(self.milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
+        allowed = target * frame / _REFERENCE_FRAME
+        wanted = f"under {target:g} ms, here {allowed:.3g}"
+        return Result(case, ours, frame if peer is None else peer, wanted, ours < allowed, "ms")
 
-        ours = max(self._milliseconds(partial(waited_for, action)) for action in actions)
-        return self._judged(case, ours, self._frame(), target)
-
-    def _frame(self) -> float:
-        return median(self._milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
-
-    @staticmethod
-    def _judged(case: str, ours: float, frame: float, target: float) -> Result:
-        wanted = f"under {target:g} ms where the plot takes {_REFERENCE_FRAME}"
-        return Result(
-            f"{case}, against an empty plot",
-            ours,
-            frame,
-            wanted,
-            ours / frame < target / _REFERENCE_FRAME,
-            "ms",
-        )
-
-    def _milliseconds(self, action: Callable[[], object]) -> float:
+    def milliseconds(self, action: Callable[[], object]) -> float:
         return 1000 * seconds(
             lambda: (action(), self._application.processEvents(), self._application.processEvents())
         )

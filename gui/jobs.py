@@ -58,6 +58,7 @@ class Jobs(QObject):
         self._pool = ThreadPoolExecutor(_MOST_THREADS, "job")
         self._jobs: dict[Hashable, _Job] = {}
         self._is_closed = False
+        self.at_work: set[Ticket] = set()  # with those that were stopped and have yet to notice
         self._ended.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -78,6 +79,7 @@ class Jobs(QObject):
         self.drop(purpose)
         ticket = Ticket(purpose, title)
         self._jobs[purpose] = _Job(ticket, done, failed)
+        self.at_work.add(ticket)
         self._pool.submit(work, ticket.report).add_done_callback(partial(self._ended.emit, ticket))
         self.changed.emit()
 
@@ -117,6 +119,7 @@ class Jobs(QObject):
 
     @Slot(object, object)
     def _deliver(self, ticket: Ticket, outcome: Future[Any]) -> None:
+        self.at_work.discard(ticket)
         if ticket.is_cancelled:
             return
         job = self._jobs.pop(ticket.purpose)

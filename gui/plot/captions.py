@@ -65,7 +65,7 @@ def value_text(column: Column, value: Value) -> str:
 
 
 def answer_to(model: Model, query: Mapping[str, Value]) -> str:
-    x = np.array([[feature.code(query.get(feature.name))] for feature in model.data.schema.features])
+    x = np.array([[feature.code(query.get(feature.name))] for feature in model.data.schema.features], float)
     if not model.classes:
         return brief(model.estimate(x)[0])
     answer = model.decide(x)[0]

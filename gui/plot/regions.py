@@ -52,7 +52,7 @@ class Regions:
         stage: int | None = None,
     ) -> "Regions":
         schema, (across, up), (xs, ys) = model.data.schema, axes, frame.grid(density)
-        others = np.array([feature.code(held.get(feature.name)) for feature in schema.features])
+        others = np.array([feature.code(held.get(feature.name)) for feature in schema.features], np.float64)
         plane = Plane(
             across.input_of(schema),
             up.input_of(schema),
