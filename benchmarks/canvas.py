@@ -37,7 +37,7 @@ def run() -> Iterator[Result]:
         yield _region_map(bench)
         yield from _under_load(bench, Path(folder))
         yield _dragging(bench)
-        bench.window.resize(1500, 980)  # the plot is then about as large as the peer's
+        bench.window.resize(1500, 1000)  # the plot is then about as large as the peer's
         for dock in (bench.window.workspace.docks[place] for place in (0, 3, 4)):
             dock.hide()
         for rows, target in ((100_000, 33), (1_000_000, 50)):
@@ -91,6 +91,8 @@ def _looking_around(bench: Bench, rows: int, target: float) -> Iterator[Result]:
     x, y = _moons(rows)
     frame = _show(bench, Project(table_of(x, y), scheme=Scheme(None)).with_model("cart", max_depth=8))
     canvas, turns = bench.window.workspace.plot.canvas, count()
+    if canvas.width() * canvas.height() < 0.9 * 1200 * 800:
+        raise RuntimeError("The plot is too small for its time to mean anything.")
 
     def next_view() -> tuple[tuple[float, float], tuple[float, float]]:
         shift, reach = 0.3 * math.sin(turn := next(turns)), 2.5 + math.cos(turn / 3) / 2

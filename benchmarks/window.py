@@ -67,6 +67,7 @@ class Bench:
         return 1000 * (seconds(action) + seconds(self.settle))
 
     def judged(self, case: str, ours: float, target: float, peer: float | None = None) -> Result:
+        self.settle()
         frame = median(self.milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
         allowed = target * frame / _REFERENCE_FRAME
         wanted = f"under {target:g} ms, here {allowed:.3g}"

@@ -37,6 +37,7 @@ def prepare(application: QApplication) -> None:
     sys.setswitchinterval(0.0005)  # so that a busy job soon lets the window repaint
     # The cycle collector may run on any thread, and a widget destroyed on a worker's takes the app down.
     gc.disable()
+    gc.freeze()  # or each full collection would walk all the modules, and stall the window
     collector = QTimer(application, interval=1000)
     collector.timeout.connect(_collect_garbage)
     collector.start()

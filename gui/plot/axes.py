@@ -55,8 +55,10 @@ class Axis:
     def full_span(self) -> Span:
         if not self.is_number:
             return -0.5, max(len(self.names), 1) - 0.5
-        known = np.clip(self.column.known, -_FARTHEST, _FARTHEST)
-        low, high = (float(known.min()), float(known.max())) if len(known) else _EMPTY_SPAN
+        ends = [float(end.reduce(self.column.values, initial=np.nan)) for end in (np.fmin, np.fmax)]
+        low, high = (
+            _EMPTY_SPAN if math.isnan(ends[0]) else (min(max(end, -_FARTHEST), _FARTHEST) for end in ends)
+        )
         margin = max(0.06 * (high - low), _FINEST * abs(low)) if high > low else 0.5 * max(abs(low), 1)
         return low - margin, high + margin
 

@@ -33,6 +33,7 @@ from gui.widgets import scaled, tip
 
 _MOST_POINTS_GRABBED = 600  # among more, a drag could never find a free spot from which to pan
 _PATIENCE = 150  # milliseconds before a stale picture fades; a quicker retraining would only flicker
+_REST = 40  # milliseconds on a point before its tip is made, which costs more than finding it
 _CURSOR = Qt.CursorShape
 
 
@@ -54,6 +55,7 @@ class Canvas(QWidget):
         self._pointer: QPointF | None = None
         self._grip: Grip | None = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE)
+        self._rest = QTimer(self, singleShot=True, interval=_REST)
         self._is_waiting = False
         self.setAccessibleName(_("Plot"))
         self.setMouseTracking(True)
@@ -63,6 +65,8 @@ class Canvas(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFont(scaled(self.font(), 0.92))
         self._patience.timeout.connect(self.update)
+        self._rest.timeout.connect(self._describe)
+        plotter.moved.connect(self.update)
         plotter.changed.connect(self._show_scene)
         plotter.session.document.changed.connect(self._give_up)
 
@@ -123,7 +127,7 @@ class Canvas(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position, gesture = event.position(), self._gesture
         if gesture is None:
-            self._hover(position, event)
+            self._hover(position)
         elif (
             gesture.has_moved
             or (position - gesture.start).manhattanLength() >= QApplication.startDragDistance() / 2
@@ -196,13 +200,22 @@ class Canvas(QWidget):
             else None
         )
 
-    def _hover(self, position: QPointF, event: QMouseEvent) -> None:
+    def _describe(self) -> None:
+        if self._pointer is None or self._gesture or (found := self._under(self._pointer)) is None:
+            return
+        scene, pane, frame = found
+        if (row := scene.cloud.row_at(frame, self._pointer)) is not None:
+            QToolTip.showText(
+                self.mapToGlobal(self._pointer).toPoint(), tip(row_description(scene, pane, row)), self
+            )
+
+    def _hover(self, position: QPointF) -> None:
         found, before = self._under(position), self._grip
         row = found[0].cloud.row_at(found[2], position) if found else None
         self._pointer = position if found else None
         self._grip = self._grip_at(*found, position) if found and row is None else None
         if found and row is not None and self.tool not in (Tool.PAINT, Tool.ERASE):
-            QToolTip.showText(event.globalPosition().toPoint(), tip(row_description(*found[:2], row)), self)
+            self._rest.start()
         else:
             QToolTip.hideText()
         if self._grip:

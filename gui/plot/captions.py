@@ -15,11 +15,11 @@ _MOST_VALUES_DESCRIBED = 8
 
 
 def caption(scene: Scene, most_values: int) -> str:
-    pane, axes = scene.chosen_pane, scene.axes
+    pane = scene.chosen_pane
     sentences = [str(pane.problem) if pane.problem else _meaning(scene, most_values) if pane.model else ""]
     if pane.model and pane.model.classes and scene.request.options.is_shaded:
         sentences.append(_("The deeper the colour, the more probable its class."))
-    if gaps := int(np.count_nonzero(axes[0].column.gaps | axes[1].column.gaps)):
+    if gaps := scene.cloud.blank:
         blank = counted(
             "One row is blank on an axis and is not drawn.",
             "{n} rows are blank on an axis and are not drawn.",

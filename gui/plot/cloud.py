@@ -26,12 +26,15 @@ class Cloud:
     nudge: Floats | None  # across and down × points, in pixels
     by_x: Ints
     sorted_x: Floats
+    y_by_x: Floats
+    blank: int  # rows that have no place, for a gap on an axis
 
     @classmethod
     def of(cls, across: Axis, up: Axis, target: Column | None, hidden: frozenset[str]) -> "Cloud":
         x, y = jittered(across, up)
         colour = colour_places(target) if target else np.full(len(x), -1)
         is_drawn = ~np.isnan(x) & ~np.isnan(y)
+        blank = len(x) - int(np.count_nonzero(is_drawn))
         has_classes = target is not None and not target.kind.is_ordered
         if target and has_classes and hidden:
             is_drawn &= ~np.isin(
@@ -43,7 +46,7 @@ class Cloud:
         by_x = x.argsort()
         sorted_x = x[by_x]
         nudge = _nudges(by_x, sorted_x, y, colour) if has_classes else None
-        return cls(rows, x, y, colour, nudge, by_x, sorted_x)
+        return cls(rows, x, y, colour, nudge, by_x, sorted_x, y[by_x], blank)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -51,25 +54,28 @@ class Cloud:
     def inside(self, spans: Spans) -> Ints:
         """In no particular order."""
         (left, right), (bottom, top) = spans
-        strip = self.by_x[self.sorted_x.searchsorted(left) : self.sorted_x.searchsorted(right, "right")]
-        y = self.y.take(strip)
-        return strip[(y >= bottom) & (y <= top)]
+        strip = slice(self.sorted_x.searchsorted(left), self.sorted_x.searchsorted(right, "right"))
+        y = self.y_by_x[strip]
+        return self.by_x[strip].compress((y >= bottom) & (y <= top))
 
     def pixels(self, frame: Frame, points: Ints) -> tuple[Floats, Floats]:
         x, y = frame.pixels(self.x[points], self.y[points])
         return (x, y) if self.nudge is None else (x + self.nudge[0, points], y + self.nudge[1, points])
 
-    def around(self, frame: Frame, position: QPointF, reach: float = _REACH) -> tuple[Ints, Floats]:
+    def around(self, frame: Frame, position: QPointF, reach: float) -> tuple[Ints, Floats]:
         """The points within reach, and their distances."""
-        corner = QPointF(reach + NUDGE, reach + NUDGE)
+        corner = QPointF(1, 1) * (reach if self.nudge is None else reach + NUDGE)
         points = self.inside(frame.spans_of(QRectF(position - corner, position + corner)))
         x, y = self.pixels(frame, points)
         distances = np.hypot(x - position.x(), y - position.y())
         return points[distances <= reach], distances[distances <= reach]
 
     def row_at(self, frame: Frame, position: QPointF) -> int | None:
-        points, distances = self.around(frame, position)
-        return int(self.rows[points[distances == distances.min()].max()]) if len(points) else None
+        for reach in (1, _REACH):  # in a crowd the first is enough, and far quicker
+            points, distances = self.around(frame, position, reach)
+            if len(points):
+                return int(self.rows[points[distances == distances.min()].max()])
+        return None
 
 
 def _interleaved(rows: Ints, classes: Ints) -> Ints:

@@ -30,7 +30,8 @@ _COARSE = 1 / 6
 class Plotter(QObject):
     """While the plot is hidden it works nothing out, and catches up when shown."""
 
-    changed = Signal()
+    changed = Signal()  # the scene
+    moved = Signal()  # the view
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
@@ -71,7 +72,7 @@ class Plotter(QObject):
         if spans is None or all(axis.allows(span) for axis, span in zip(axes, spans, strict=False)):
             self._view = spans
             self.refresh()
-            self.changed.emit()
+            self.moved.emit()
 
     def choose(self, **options: Any) -> None:
         was_refitted, self.options = self.options.is_refitted, replace(self.options, **options)

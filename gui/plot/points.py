@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from gui.markers import Look, paint_marker
 from gui.plot.cloud import Cloud
 from gui.plot.frame import Frame
@@ -63,8 +63,7 @@ class Points:
     def in_view(self, frame: Frame, most: int) -> Ints | None:
         """None if there are more than `most`."""
         spans = (left, right), (bottom, top) = frame.spans_of(frame.rect + QMarginsF(8, 8, 8, 8))
-        every = max(1, len(self.cloud) // (10 * most))
-        x, y = self.cloud.x[::every], self.cloud.y[::every]
+        x, y = self.cloud.x[: 10 * most], self.cloud.y[: 10 * most]
         if np.count_nonzero((x >= left) & (x <= right) & (y >= bottom) & (y <= top)) > most:
             return None  # a sample settles it, and far sooner
         return points if len(points := self.cloud.inside(spans)) <= most else None
@@ -80,19 +79,33 @@ class Points:
             slice(start, start + _POINTS_AT_A_TIME) for start in range(0, len(cloud), _POINTS_AT_A_TIME)
         ]
         for points in [*blocks, self.lifted]:
-            x, y = cloud.x[points] - (left - side * across), (top + side * down) - cloud.y[points]
-            x *= 1 / (side * across)
-            y *= 1 / (side * down)
-            if cloud.nudge is not None:
-                x += cloud.nudge[0, points] / side
-                y += cloud.nudge[1, points] / side
-            cells = y.clip(0, height - 1, out=y).astype(np.int32) * width
-            cells += x.clip(0, width - 1, out=x).astype(np.int32)
-            picture.put(cells, self.dots[points])
+            nudge = None if cloud.nudge is None else cloud.nudge[:, points] / side
+            x = _lines(
+                cloud.x[points],
+                left - side * across,
+                side * across,
+                width,
+                None if nudge is None else nudge[0],
+            )
+            y = _lines(
+                cloud.y[points], top + side * down, -side * down, height, None if nudge is None else nudge[1]
+            )
+            y *= width
+            y += x
+            picture[y.astype(np.intp)] = self.dots[points]
         image = QImage(picture.data, width, height, width, QImage.Format.Format_Indexed8)
         image.setColorTable(_dot_colours(theme, self.has_classes))
         where = QRectF(rect.left() - side, rect.top() - side, width * side, height * side)
         painter.drawImage(where, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
+
+
+def _lines(values: Floats, origin: float, step: float, count: int, nudge: Floats | None) -> NDArray[np.int32]:
+    """The line of a picture on which each value lies; one that lies outside it goes on the rim."""
+    lines = values - origin
+    lines *= 1 / step
+    if nudge is not None:
+        lines += nudge
+    return lines.clip(0, count - 1, out=lines).astype(np.int32)
 
 
 @cache

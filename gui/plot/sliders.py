@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QScrollArea, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSlider, QWidget
 
 from engine.features.schema import Value, task_of
 from engine.messages import _, counted, shown
@@ -17,9 +17,9 @@ from gui.plot.axes import Axis
 from gui.plot.captions import held_columns, value_text
 from gui.plot.plotter import Plotter
 from gui.plot.scene import Scene
-from gui.widgets import STRETCH, Chooser, column, label, row, scaled, tip
+from gui.widgets import STRETCH, Chooser, column, label, tip
 
-_MOST_INPUTS = 24
+_MOST_INPUTS = 12
 _STEPS = 200
 Update = Callable[[Scene], None]
 
@@ -61,15 +61,15 @@ class Sliders(QScrollArea):
     def _show(self) -> None:
         if (scene := self._plotter.scene) is None:
             return
-        inputs = {(each.name, each.kind) for each in held_columns(scene)}
-        purpose = (inputs, scene.is_refitted, scene.chosen_pane.model is None, self._setting_names())
+        has_use = scene.chosen_pane.model is not None or scene.is_refitted
+        inputs = {(each.name, each.kind) for each in held_columns(scene) if has_use}
+        purpose = (inputs, scene.is_refitted, self._setting_names())
         if purpose != self._built_for and scene.request.draft is None:
             self._built_for, self._updates = purpose, []
             parts = [*map(self._setting, self._setting_names()), *(self._slice(scene) if inputs else ())]
             if old := self.takeWidget():
                 old.deleteLater()
-            self.setWidget(page := column(*parts, STRETCH, look="paper", margins=(6, 2), spacing=5))
-            page.setFont(scaled(self.font(), 0.92))
+            self.setWidget(column(*parts, STRETCH, look="paper", margins=(6, 2), spacing=5))
         for update in self._updates:
             update(scene)
 
@@ -166,4 +166,11 @@ def _named(name: str, reading: QWidget, control: QWidget) -> QWidget:
     title = label(" ".join(name.split()), "muted")
     title.setMinimumWidth(1)
     title.setToolTip(tip(name))
-    return column(row(title, STRETCH, reading), control, spacing=1)
+    grid = QGridLayout(holder := QWidget())
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(1)
+    grid.setColumnStretch(0, 1)
+    grid.addWidget(title, 0, 0)
+    grid.addWidget(reading, 0, 1)
+    grid.addWidget(control, 1, 0, 1, 2)
+    return holder
