@@ -48,8 +48,9 @@ class Regions:
         frame: Frame,
         density: float,
         theme: Theme,
-        is_shaded: bool = False,
-        stage: int | None = None,
+        is_shaded: bool,
+        stage: int | None,
+        is_movable: bool,
     ) -> "Regions":
         schema, (across, up), (xs, ys) = model.data.schema, axes, frame.grid(density)
         others = np.array([feature.code(held.get(feature.name)) for feature in schema.features], np.float64)
@@ -63,7 +64,7 @@ class Regions:
         pixels = _colours(theme, bool(model.classes)).take(_places(model, plane, is_shaded, stage))
         pixels[~up.covers(ys)] = pixels[:, ~across.covers(xs)] = theme.colour("paper").rgb()
         image = QImage(np.ascontiguousarray(pixels[::-1]).data, len(xs), len(ys), QImage.Format.Format_RGB32)
-        return cls(image.copy(), frame.spans, model.handles(plane) if stage is None else None)
+        return cls(image.copy(), frame.spans, model.handles(plane) if is_movable else None)
 
     def grip_at(self, frame: Frame, position: QPointF) -> Grip | None:
         if (handles := self.handles) is None or not len(handles.node):

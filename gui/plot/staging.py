@@ -60,10 +60,20 @@ def with_regions(scene: Scene, frame: Frame, density: float, theme: Theme, memor
     def painted(pane: Pane) -> Pane:
         if pane.model is None:
             return pane
+        is_movable = pane.stage is None and scene.request.draft is None and not scene.is_refitted
         paint = partial(
-            Regions.of, pane.model, scene.axes, scene.held, frame, density, theme, is_shaded, pane.stage
+            Regions.of,
+            pane.model,
+            scene.axes,
+            scene.held,
+            frame,
+            density,
+            theme,
+            is_shaded,
+            pane.stage,
+            is_movable,
         )
-        return replace(pane, regions=memory.of((pane.model, pane.stage, view), paint))
+        return replace(pane, regions=memory.of((pane.model, pane.stage, is_movable, view), paint))
 
     return replace(scene, panes=tuple(map(painted, scene.panes)))
 
