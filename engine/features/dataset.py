@@ -16,6 +16,7 @@ from engine.table.marks import is_test, marks_rows
 from engine.table.table import Table
 
 MOST_CLASSES = 200
+_LARGEST_ANSWER = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +123,11 @@ def usable_target(table: Table) -> Column:
         )
         raise DataError(
             cause, message("The target needs at least two values. Choose another, or add a second class.")
+        )
+    if target.kind.is_ordered and np.nanmax(np.abs(target.values)) > _LARGEST_ANSWER:
+        raise DataError(
+            message("“{name}” holds a number that is too large to be squared.", name=target.name),
+            message("Correct it, or scale the column so that all its numbers lie within ±1e100."),
         )
     if len(classes) > MOST_CLASSES:
         raise DataError(

@@ -35,7 +35,7 @@ def test_regions_are_the_models_own_predictions(method, name, across, up):
     model = engine.train(example(name), method)
     xs, ys = (np.unique(model.data.x[axis]) for axis in (across, up))
     typical = typical_values(model.data.table.columns)
-    held = np.array([feature.code(typical[feature.name]) for feature in model.data.schema.features])
+    held = np.array([feature.code(typical[feature.name]) for feature in model.data.schema.features], float)
     held[::2] = np.nan if name == "votes" else held[::2]
     cases = np.tile(held[:, None], len(xs) * len(ys))
     cases[across], cases[up] = (values.ravel() for values in np.meshgrid(xs, ys))

@@ -152,3 +152,8 @@ def test_the_price_of_a_car_is_a_regression():
     model = engine.train(engine.read_table(shared("datasets/automobile.csv")), "cart", target="price")
     assert (len(model.data), model.details()["nodes"][0]["split"]["feature"]) == (201, "engine-size")
     assert engine.evaluate(model, "cv:5").r2 > 0.7
+
+
+def test_a_number_too_large_to_square_is_refused():
+    with pytest.raises(engine.DataError, match="too large to be squared"):
+        engine.train(table_of(x=[1, 2, 3], y=[1.5, 2, 1e300]), "cart")
