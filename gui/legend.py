@@ -44,7 +44,7 @@ class Key:
         if target is None or target.gaps.all():
             return cls(marks)
         if target.kind.is_ordered:
-            return cls(marks, (brief(target.known.min()), brief(target.known.max())))
+            return cls(marks, (f"{target.name[:24]}  {brief(target.known.min())}", brief(target.known.max())))
         places = sorted(map(target.labels.index, target.categories[:MOST_CLASSES]))
         return cls((*(Entry(target.labels[place], place) for place in places), *marks), hidden=hidden)
 

@@ -47,9 +47,9 @@ def paint_marker(
             painter.drawLine(QLineF(centre - arm, centre + arm))
     painter.restore()
     if look & Look.CHOSEN:
-        painter.setPen(QPen(theme.colour("ink"), 1.5))
+        painter.setPen(QPen(theme.colour("ink"), max(size / 8, 0.8)))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawEllipse(centre, size * 0.65 + 2, size * 0.65 + 2)
+        painter.drawEllipse(centre, size * 0.82, size * 0.82)
 
 
 @cache

@@ -122,6 +122,8 @@ class Selection(QObject):
         if (model := self.outcome.model) is not self.model:
             node, self._awaited_node, self.model = self._awaited_node, None, model
             if model is not None:
+                if self._data and self._data.schema.target != model.data.schema.target:
+                    self.position, self.follow = 0, Follow.NOT_AT_ALL
                 self.explained = self._carried_to(model) if node is None else None
                 self._data = model.data
             self._open_working()

@@ -138,6 +138,8 @@ def menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) -> QT
     made.setToolTip(text)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     menu.aboutToHide.connect(lambda: made.window().setFocus())
+    # The menu takes the pointer away without the button hearing of it.
+    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     set_icon(made, icon)
     made.setMenu(menu)
     made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -117,7 +117,10 @@ class Workspace(QMainWindow):
         plot.raise_()
         (data if data_as_tab else tree).raise_()
         width, height = self.width(), self.height()
-        left, right = max(self.models.minimumWidth(), min(width * 18 // 100, 300)), width * 31 // 100
+        left, right = (
+            max(self.models.minimumWidth(), min(width * 18 // 100, 300)),
+            width * (25 if side_by_side else 31) // 100,
+        )
         middle = width - left - right - 24
         self.resizeDocks([models, data, working], [left, middle, right], _ACROSS)
         if not data_as_tab:

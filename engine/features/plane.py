@@ -40,6 +40,7 @@ class Handles:
     node: Ints
     is_upright: Flags
     threshold: Floats
+    is_by_hand: Flags
     start: Ints  # the lines of the grid that it crosses, along the other axis
     stop: Ints
 

@@ -52,13 +52,19 @@ class Axis:
         return positions[self.column.values]
 
     @cached_property
-    def full_span(self) -> Span:
-        if not self.is_number:
-            return -0.5, max(len(self.names), 1) - 0.5
-        ends = [float(end.reduce(self.column.values, initial=np.nan)) for end in (np.fmin, np.fmax)]
+    def extent(self) -> Span:
+        """From the least position to the greatest."""
+        ends = [float(end.reduce(self.positions, initial=np.nan)) for end in (np.fmin, np.fmax)]
         low, high = (
             _EMPTY_SPAN if math.isnan(ends[0]) else (min(max(end, -_FARTHEST), _FARTHEST) for end in ends)
         )
+        return low, high
+
+    @cached_property
+    def full_span(self) -> Span:
+        if not self.is_number:
+            return -0.5, max(len(self.names), 1) - 0.5
+        low, high = self.extent
         margin = max(0.06 * (high - low), _FINEST * abs(low)) if high > low else 0.5 * max(abs(low), 1)
         return low - margin, high + margin
 

@@ -101,8 +101,12 @@ class Canvas(QWidget):
                 gestures.paint_brush(painter, self._pointer)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._gesture is None and (found := self._under(event.position())):
-            frame, centre, factor = found[2], event.position(), 0.9985 ** event.angleDelta().y()
+        if self._gesture is None and (sheet := self.sheet):
+            pointer, factor = event.position(), 0.9985 ** event.angleDelta().y()
+            frame = min(
+                sheet.frames, key=lambda each: (each.nearest_inside(pointer) - pointer).manhattanLength()
+            )
+            centre = frame.nearest_inside(pointer)
             corners = (
                 centre + (corner - centre) * factor
                 for corner in (frame.rect.topLeft(), frame.rect.bottomRight())
@@ -118,7 +122,7 @@ class Canvas(QWidget):
         if pane.recipe_id is not None:
             self.plotter.session.selection.choose_model(pane.recipe_id)
         is_left = event.button() is Qt.MouseButton.LeftButton
-        starter = self._starter(scene, pane, frame, event.position()) if is_left else gestures.Pan
+        starter = self._starter(scene, pane, frame, event.position()) if is_left else gestures.PanOnly
         self._gesture = starter(self.plotter, scene, pane, frame, event.position())
         adding = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
         self._gesture.adds_to_selection = bool(event.modifiers() & adding)
@@ -144,6 +148,8 @@ class Canvas(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self._gesture:
             self._give_up()
+        elif event.key() == Qt.Key.Key_Delete and len(rows := self.plotter.session.selection.rows):
+            gestures.erase(self.plotter, rows)
         else:
             super().keyPressEvent(event)
 

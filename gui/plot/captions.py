@@ -30,6 +30,8 @@ def caption(scene: Scene, most_values: int) -> str:
 
 
 def _meaning(scene: Scene, most_values: int) -> str:
+    if scene.chosen_pane.stage is not None:
+        return _("This is the model as it stands at the step on show.")
     if scene.is_refitted:
         return _("This is not your model: its method is refitted on the two axes alone.")
     held = [
@@ -41,7 +43,7 @@ def _meaning(scene: Scene, most_values: int) -> str:
     if not held:
         return _("The colours behind the points are the model’s answers.")
     if not most_values:
-        return _("This is a slice of your model, with the other inputs held.")
+        return _("This is a slice of your model. Points off it can lie on another colour and still be right.")
     return _(
         "This is a slice of your model, with the other inputs held at {values}.",
         values=Listing(held, most_values),

@@ -64,6 +64,11 @@ class Pan(Gesture):
         self.plotter.look_at(self.frame.spans_of(self.frame.rect.translated(self.start - position)))
 
 
+class PanOnly(Pan):
+    def release(self) -> None:
+        pass
+
+
 class Ask(Gesture):
     """The query is put to the user's model, so the plot must show that one."""
 
@@ -219,6 +224,7 @@ class Paint(Stroke):
         super().__init__(plotter, scene, pane, frame, start)
         self._rest = {**scene.held, **({scene.table.target.name: answer} if scene.table.target else {})}
         self._cases: list[sketching.Case] = []
+        plotter.choose(hidden=plotter.options.hidden - {answer})
         self._scatter = np.random.default_rng(len(scene.table))
 
     def dab(self, spots: list[QPointF]) -> None:
@@ -239,19 +245,23 @@ class Erase(Stroke):
         )
         if len(rows) > len(self._rows):
             self._rows = rows
-            description = counted("Erase a point", "Erase {n} points", len(rows)).text()
-            self.rehearse(description, partial(sketching.without_rows, rows))
+            self.plotter.rehearse(partial(sketching.without_rows, rows))
 
     def release(self) -> None:
-        if self.draft is not None:
-            self.selection.choose_rows(np.empty(0, np.intp))  # their places are about to change
-            super().release()
+        if len(self._rows):
+            erase(self.plotter, self._rows)
 
     def paint(self, painter: QPainter) -> None:
         _ring(painter, self.here, BRUSH)
 
 
 Starter = Callable[[Plotter, Scene, Pane, Frame, QPointF], Gesture]
+
+
+def erase(plotter: Plotter, rows: Ints) -> None:
+    plotter.session.selection.choose_rows(np.empty(0, np.intp))  # their places are about to change
+    description = counted("Erase a point", "Erase {n} points", len(rows)).text()
+    plotter.perform(description, partial(sketching.without_rows, rows))
 
 
 def paint_grip(painter: QPainter, line: QLineF) -> None:

@@ -55,36 +55,48 @@ class ScenePainter:
             self.painter.setOpacity(1)
 
     def _axes(self, pane: Pane, frame: Frame) -> None:
-        painter, rect, theme = self.painter, frame.rect, self.theme
-        metrics = QFontMetricsF(painter.font())
-        line, margin = metrics.height(), self.sheet.left_margin
-        painter.setPen(theme.colour("line"))
+        painter, rect, sheet = self.painter, frame.rect, self.sheet
+        place, line = self.scene.panes.index(pane), QFontMetricsF(painter.font()).height()
+        painter.setPen(self.theme.colour("line"))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(rect + QMarginsF(1, 1, 0, 0))
-        painter.setPen(theme.colour("muted"))
-        for position, text in self.sheet.across:
+        if place + sheet.columns >= len(sheet.frames):
+            self._scale_across(frame)
+        if place % sheet.columns == 0:
+            self._scale_up(frame)
+        if len(self.scene.panes) > 1:
+            self._title(pane, QRectF(rect.left(), rect.top() - line - 2, rect.width(), line))
+
+    def _scale_across(self, frame: Frame) -> None:
+        painter, rect, metrics = self.painter, frame.rect, QFontMetricsF(self.painter.font())
+        line, axis, ticks = metrics.height(), self.scene.axes[0], self.sheet.across
+        painter.setPen(self.theme.colour("muted"))
+        for position, text in ticks:
+            text = text if axis.is_number else _fitted(text, metrics, rect.width() / len(ticks) - 4)
             x, half = frame.pixels(position, 0.0)[0], metrics.horizontalAdvance(text) / 2 + 1
             painter.drawLine(QLineF(x, rect.bottom(), x, rect.bottom() + 3))
             box = QRectF(min(x, rect.right() + 10 - half) - half, rect.bottom() + 3, 2 * half, line)
             painter.drawText(box, _ALIGN.AlignCenter, text)
+        painter.setPen(self.theme.colour("ink"))
+        under = QRectF(rect.left(), rect.bottom() + line + 4, rect.width(), line)
+        painter.drawText(under, _ALIGN.AlignCenter, _fitted(axis.name, metrics, rect.width()))
+
+    def _scale_up(self, frame: Frame) -> None:
+        painter, rect, metrics = self.painter, frame.rect, QFontMetricsF(self.painter.font())
+        line, margin = metrics.height(), self.sheet.left_margin
+        painter.setPen(self.theme.colour("muted"))
         for position, text in self.sheet.up:
             y, room = frame.pixels(0.0, position)[1], margin - line - 7
             painter.drawLine(QLineF(rect.left() - 4, y, rect.left() - 1, y))
             box = QRectF(rect.left() - 6 - room, max(y - line / 2, rect.top() - 4), room, line)
             painter.drawText(box, _ALIGN.AlignRight, _fitted(text, metrics, room))
-        across, up = self.scene.axes
-        painter.setPen(theme.colour("ink"))
-        under = QRectF(rect.left(), rect.bottom() + line + 4, rect.width(), line)
-        painter.drawText(under, _ALIGN.AlignCenter, _fitted(across.name, metrics, rect.width()))
         painter.save()
+        painter.setPen(self.theme.colour("ink"))
         painter.translate(rect.left() - margin + 1, rect.bottom())
         painter.rotate(-90)
-        painter.drawText(
-            QRectF(0, 0, rect.height(), line), _ALIGN.AlignCenter, _fitted(up.name, metrics, rect.height())
-        )
+        name = _fitted(self.scene.axes[1].name, metrics, rect.height())
+        painter.drawText(QRectF(0, 0, rect.height(), line), _ALIGN.AlignCenter, name)
         painter.restore()
-        if len(self.scene.panes) > 1:
-            self._title(pane, QRectF(rect.left(), rect.top() - line - 3, rect.width(), line))
 
     def _title(self, pane: Pane, box: QRectF) -> None:
         painter, bold = self.painter, QFont(self.painter.font())
@@ -97,6 +109,9 @@ class ScenePainter:
         painter.restore()
 
     def _marks(self, pane: Pane, frame: Frame) -> None:
+        self.painter.setPen(QPen(self.theme.colour("accent"), 1.5, Qt.PenStyle.DashLine))
+        for grip in pane.regions.chosen_by_hand(frame) if pane.regions else ():
+            self.painter.drawLine(grip.line)
         for mark in pane.marks:
             if isinstance(mark, Area) and mark.conditions:
                 self.painter.setPen(QPen(self.theme.colour("accent"), 2))

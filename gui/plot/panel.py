@@ -1,7 +1,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
+from PySide6.QtGui import QGuiApplication, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from engine.features.views import ranked_pairs
@@ -16,6 +16,8 @@ from gui.plot.captions import caption
 from gui.plot.overview import Matrix, Overview
 from gui.plot.picture import USUAL_SIZE, Picture, SizeDialog
 from gui.plot.plotter import Plotter
+from gui.plot.points import MOST_MARKERS
+from gui.plot.scene import Scene
 from gui.plot.sliders import Sliders
 from gui.plot.tools import Brush, tool_strip
 from gui.session import Session
@@ -37,6 +39,8 @@ from gui.widgets import (
     tool_button,
 )
 
+_ROOMY = 36  # heights of a line
+
 
 class PlotPanel(QWidget):
     def __init__(self, session: Session) -> None:
@@ -45,6 +49,8 @@ class PlotPanel(QWidget):
         self.plotter = plotter = Plotter(session, self)
         self._picture_size = USUAL_SIZE
         self._matrix_of: object = None
+        self._is_roomy = True
+        self.setMinimumWidth(18 * self.fontMetrics().height())
         self._brush, self.legend, self._sliders = Brush(), Legend(is_clickable=True), Sliders(plotter)
         self.canvas, self.overview = Canvas(plotter, self._brush.answer), Overview()
         strip, self._tools = tool_strip(self._choose_tool)
@@ -52,6 +58,7 @@ class PlotPanel(QWidget):
             Chooser(name, partial(self._choose, side)) for side, name in enumerate((_("Across"), _("Up")))
         ]
         self._show_cut = link("", self._bring_cut_into_view)
+        self._finished = link(_("Show the finished model"), self._selection.stop_following)
         self._caption = label(look="muted", wraps=True, scale=0.92)
         self._start = button(_("Paint points on an empty plot"), self._start_painting)
         nothing = label(_("A plot needs two columns."), "muted", wraps=True)
@@ -61,7 +68,7 @@ class PlotPanel(QWidget):
         for page in (self._plot, self.overview, self._empty):
             self._pages.addWidget(page)
         self._bar = self._top_bar()
-        keys = row(self.legend, self._show_cut, self._brush, margins=(8, 1))
+        keys = row(self.legend, self._show_cut, self._finished, self._brush, margins=(8, 1))
         stack_in(self, self._bar, keys, self._pages, row(self._caption, margins=(8, 3)), grows=self._pages)
         self._brush.hide()
 
@@ -76,9 +83,21 @@ class PlotPanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.canvas.watch()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A narrow panel gives its room to the points."""
+        if (is_roomy := self.width() > _ROOMY * self.fontMetrics().height()) != self._is_roomy:
+            self._is_roomy, style = is_roomy, Qt.ToolButtonStyle
+            self._has_sliders.setChecked(is_roomy)
+            self._best_button.setToolButtonStyle(
+                style.ToolButtonTextBesideIcon if is_roomy else style.ToolButtonIconOnly
+            )
+            for title in self._titles:
+                title.setVisible(is_roomy)
+
     def _top_bar(self) -> QWidget:
         self._pairs = switch(self, _("All pairs"), self._show)
-        sliders = switch(self, _("Sliders"), lambda: self._sliders.setVisible(sliders.isChecked()))
+        self._has_sliders = sliders = switch(self, _("Sliders"), self._show)
+        sliders.toggled.connect(self._sliders.setVisible)
         sliders.setChecked(True)
         set_icon(self._pairs, "pairs")
         set_icon(sliders, "sliders")
@@ -103,17 +122,17 @@ class PlotPanel(QWidget):
         for chooser in self._choosers:
             chooser.setMinimumContentsLength(10)
             chooser.setMinimumWidth(50)
-        named = [
-            row(label(chooser.accessibleName(), "muted"), chooser, margins=(3, 0))
-            for chooser in self._choosers
-        ]
+        self._titles = [label(chooser.accessibleName(), "muted") for chooser in self._choosers]
+        named = [row(*pair, margins=(3, 0)) for pair in zip(self._titles, self._choosers, strict=True)]
+        self._best_button = tool_button(self._best, with_text=True)
+        self._saving = menu_button(_("Copy or save the plot"), "export", saving, with_text=False)
         return row(
             *named,
-            tool_button(self._best, with_text=True),
+            self._best_button,
             switch_button(self._pairs),
             STRETCH,
             menu_button(_("Show"), "show", options, with_text=False),
-            menu_button(_("Copy or save the plot"), "export", saving, with_text=False),
+            self._saving,
             tool_button(action(self, _("Show all points"), partial(self.plotter.look_at, None), "fit")),
             switch_button(sliders),
             margins=(5, 2),
@@ -121,6 +140,7 @@ class PlotPanel(QWidget):
         )
 
     def _start_afresh(self) -> None:
+        self._brush.offer(None)
         self._pairs.setChecked(False)
         self._tools[Tool.MOVE].trigger()
         for purpose in ("best view", "pairs"):
@@ -129,6 +149,7 @@ class PlotPanel(QWidget):
     def _choose_tool(self, tool: Tool) -> None:
         self.canvas.tool = tool
         self._brush.setVisible(tool is Tool.PAINT)
+        self._show()
 
     def _flip(self, option: str) -> None:
         self.plotter.choose(**{option: self._switches[option].isChecked()})
@@ -186,8 +207,14 @@ class PlotPanel(QWidget):
         hidden = self._hidden_cut()
         self._show_cut.setText(menu_text(_("Show the cut on “{name}”", name=hidden)))
         self._show_cut.setVisible(hidden is not None)
+        self._finished.setVisible(
+            scene is not None and scene.chosen_pane.stage is not None and hidden is None
+        )
+        self._saving.setEnabled(not self._pairs.isChecked())
         if scene is None or is_empty:
             self._caption.clear()
+            for chooser in self._choosers:
+                chooser.clear()
             return
         for chooser, axis in zip(self._choosers, scene.axes, strict=True):
             chooser.offer(scene.table.names, scene.table.names.index(axis.name))
@@ -204,7 +231,23 @@ class PlotPanel(QWidget):
             self._show_pairs()
         elif scene.request.draft is None:  # under the pointer, the plot must keep its size
             self._brush.offer(target)
-            self._caption.setText(caption(scene, 0 if self._sliders.isVisibleTo(self) else 3))
+            self._caption.setText(self._words_on(scene))
+
+    def _words_on(self, scene: Scene) -> str:
+        target = scene.table.target
+        if (
+            self.canvas.tool is Tool.PAINT
+            and target
+            and not target.kind.is_ordered
+            and len(target.categories) < 2
+        ):
+            return _("Paint some points. Then choose a new class under “Paint”, and paint more.")
+        words = [caption(scene, 0 if self._sliders.isVisibleTo(self) else 3)]
+        if len(scene.cloud) > MOST_MARKERS and any(entry.look for entry in scene.key.entries):
+            words.append(_("Among dots, wrong rows are darker and test rows paler."))
+        if (chosen := len(scene.request.chosen_rows)) > 1:
+            words.append(_("{n} rows are selected.", n=chosen))
+        return " ".join(words)
 
     def _show_pairs(self) -> None:
         def show(matrix: Matrix) -> None:
@@ -218,12 +261,12 @@ class PlotPanel(QWidget):
             self._session.jobs.start("pairs", lambda progress: Matrix.of(table, hidden), show)
         self._caption.setText(self.overview.matrix.caption if self.overview.matrix else "")
 
-    def _picture(self) -> Picture | None:
+    def _picture(self, size: QSize) -> Picture | None:
         scene = self.plotter.scene
-        return Picture(scene, self.plotter.spans_for(scene), self._picture_size) if scene else None
+        return Picture(scene, self.plotter.spans_for(scene), size) if scene else None
 
     def _copy(self) -> None:
-        if picture := self._picture():
+        if picture := self._picture(USUAL_SIZE):
             self._session.jobs.start(
                 "copy", lambda progress: picture.image(), QGuiApplication.clipboard().setImage
             )
@@ -231,7 +274,7 @@ class PlotPanel(QWidget):
     def _choose_size(self) -> None:
         def save(size: QSize) -> None:
             self._picture_size = size
-            if picture := self._picture():
+            if picture := self._picture(size):
                 self._session.picture_offered.emit(picture.as_file)
 
         SizeDialog(self, self._picture_size, save)

@@ -22,7 +22,7 @@ from gui.widgets import label
 
 USUAL_SIZE = QSize(1800, 1200)
 _NATURAL_SIDE = 600  # pixels; a larger picture is this one magnified
-_SIDES = (200, 6000)
+_SIDES = (400, 6000)
 _MOST_LEGEND_LINES, _MOST_HELD_VALUES = 12, 12
 _VECTOR_DENSITY = 3  # of the regions, which are a picture in any kind of file
 

@@ -76,6 +76,8 @@ class Plotter(QObject):
 
     def choose(self, **options: Any) -> None:
         was_refitted, self.options = self.options.is_refitted, replace(self.options, **options)
+        if self.options.is_refitted and self._selection.query is not None:
+            self._selection.explain(None)  # its working is that of another model
         self._wants_coarse = self._is_slow
         (self._relay.restart if was_refitted else self._relay.ask)()
 
@@ -99,6 +101,8 @@ class Plotter(QObject):
     def perform(self, description: str, draft: Draft) -> None:
         """Make the edit, as one step that can be undone."""
         self._draft, document = None, self.session.document
+        if self._selection.stage is not None:
+            self._selection.stop_following()  # or the edit might seem to change nothing
         try:
             edited = draft(document.project)
             document.edit(description, replace(document.with_table(edited.table), recipes=edited.recipes))
@@ -126,11 +130,16 @@ class Plotter(QObject):
     def _settle_axes(self) -> None:
         """Until the user has a say, they are the columns that the model leans on most."""
         table, model, names = self.session.document.table, self._selection.model, self.options.names
+        if self.scene and not set(names) <= set(table.names):  # perhaps one was only renamed
+            now = {(column.id, column.cells): column.name for column in table.columns}
+            was = {axis.name: (axis.column.id, axis.column.cells) for axis in self.scene.axes}
+            names = tuple(now.get(was[name], name) if name in was else name for name in names)
+            self.options = replace(self.options, names=names)
         inputs = [column.name for column in table.with_role_of(Role.INPUT)]
-        if self._are_axes_chosen and set(names) <= set(table.names):
+        if self._are_axes_chosen and len(set(names)) == 2 and set(names) <= set(table.names):
             return
         is_new = self.scene is None or self.scene.chosen_pane.model is None or not set(names) <= set(inputs)
-        if is_new or len(names) < 2:
+        if is_new or len(set(names)) < 2:
             leading = [name for name in model.leading_inputs() if name in inputs] if model else []
             target = [table.target.name] if table.target else []
             names = tuple(dict.fromkeys([*leading, *inputs, *target, *table.names]))[:2]

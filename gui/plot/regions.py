@@ -69,31 +69,37 @@ class Regions:
     def grip_at(self, frame: Frame, position: QPointF) -> Grip | None:
         if (handles := self.handles) is None or not len(handles.node):
             return None
-        box, upright = frame.box(self.spans), handles.is_upright
-        x, y = frame.pixels(handles.threshold, handles.threshold)
-
-        def along(lines: NDArray[np.integer]) -> Floats:
-            return np.where(
-                upright,
-                box.bottom() - lines * box.height() / self.image.height(),
-                box.left() + lines * box.width() / self.image.width(),
-            )
-
-        start, stop, here = (
-            along(handles.start),
-            along(handles.stop),
+        upright, (at, start, stop) = handles.is_upright, self._pixels(handles, frame)
+        along, across = (
             np.where(upright, position.y(), position.x()),
+            np.where(upright, position.x(), position.y()),
         )
-        distance = np.abs(np.where(upright, x - position.x(), y - position.y()))
-        distance[(here - start) * (here - stop) > 0] = np.inf
-        if distance[best := int(distance.argmin())] > _REACH:
-            return None
-        ends = (
-            (x[best], start[best], x[best], stop[best])
-            if upright[best]
-            else (start[best], y[best], stop[best], y[best])
+        distance = np.where((along - start) * (along - stop) > 0, np.inf, np.abs(at - across))
+        return (
+            self._grip(handles, frame, best) if distance[best := int(distance.argmin())] <= _REACH else None
         )
-        return Grip(int(handles.node[best]), bool(upright[best]), QLineF(*ends))
+
+    def chosen_by_hand(self, frame: Frame) -> list[Grip]:
+        handles = self.handles
+        return (
+            [self._grip(handles, frame, place) for place in handles.is_by_hand.nonzero()[0].tolist()]
+            if handles
+            else []
+        )
+
+    def _grip(self, handles: Handles, frame: Frame, place: int) -> Grip:
+        at, start, stop = (pixels[place] for pixels in self._pixels(handles, frame))
+        is_upright = bool(handles.is_upright[place])
+        line = QLineF(at, start, at, stop) if is_upright else QLineF(start, at, stop, at)
+        return Grip(int(handles.node[place]), is_upright, line)
+
+    def _pixels(self, handles: Handles, frame: Frame) -> tuple[Floats, Floats, Floats]:
+        """Where each lies, and where it starts and stops along its length."""
+        box, upright = frame.box(self.spans), handles.is_upright
+        origin = np.where(upright, box.bottom(), box.left())
+        step = np.where(upright, -box.height() / self.image.height(), box.width() / self.image.width())
+        at = np.where(upright, *frame.pixels(handles.threshold, handles.threshold))
+        return at, origin + handles.start * step, origin + handles.stop * step
 
 
 def _places(model: Model, plane: Plane, is_shaded: bool, stage: int | None) -> NDArray[np.uint16]:

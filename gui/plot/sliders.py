@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSlider, QWidget
 
 from engine.features.schema import Value, task_of
@@ -25,6 +25,8 @@ Update = Callable[[Scene], None]
 
 
 class _Slider(QSlider):
+    given_up = Signal()
+
     def __init__(self, name: str, steps: int, moved: Callable[[int], object]) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setAccessibleName(name)
@@ -32,6 +34,24 @@ class _Slider(QSlider):
         self.setPageStep(max(steps // 20, 1))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.valueChanged.connect(moved)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()  # to hear of Esc
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.window().setFocus()
+        super().mouseReleaseEvent(event)
+        if self.signalsBlocked():
+            self.blockSignals(False)
+            self.given_up.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.isSliderDown():
+            self.given_up.emit()
+            self.blockSignals(True)  # until the button is let go
+        else:
+            super().keyPressEvent(event)
 
     def show_place(self, place: int) -> None:
         if not self.isSliderDown():
@@ -106,6 +126,8 @@ class Sliders(QScrollArea):
 
         slider = _Slider(declared.label.text(), len(stops) - 1, lambda _place: change())
         slider.sliderReleased.connect(change)
+        slider.given_up.connect(self._plotter.abandon)
+        slider.given_up.connect(self._plotter.refresh)
         self._updates.append(update)
         return _named(declared.label.text(), reading, slider)
 
@@ -137,9 +159,9 @@ class Sliders(QScrollArea):
         name, is_number, reading, axis = held.name, held.kind.is_ordered, label(), Axis.of(held)
 
         def hold(place: int) -> None:
-            low, high = axis.full_span
+            low, high = axis.extent
             position = low + (high - low) * place / _STEPS if is_number else place
-            self._plotter.hold(name, axis.value_at(position, (high - low) / _STEPS))
+            self._plotter.hold(name, axis.value_at(position, (high - low or 1) / _STEPS))
 
         def update(scene: Scene) -> None:
             nonlocal axis
@@ -148,13 +170,13 @@ class Sliders(QScrollArea):
             if axis.column is not scene.table.column(name):
                 axis = Axis.of(scene.table.column(name))
             value: Value = scene.held[name]
-            position, (low, high) = axis.position_of(value), axis.full_span
+            position, (low, high) = axis.position_of(value), axis.extent
             if isinstance(control, Chooser):
                 control.offer(axis.names, -1 if math.isnan(position) else int(position))
             else:
                 reading.setText(value_text(axis.column, value))
                 control.show_place(
-                    0 if math.isnan(position) else round((position - low) / (high - low) * _STEPS)
+                    0 if math.isnan(position) else round((position - low) / (high - low or 1) * _STEPS)
                 )
 
         control = _Slider(name, _STEPS, hold) if is_number else Chooser(name, hold)

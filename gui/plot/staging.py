@@ -26,9 +26,11 @@ from gui.plot.frame import Frame
 from gui.plot.points import Points
 from gui.plot.regions import Regions
 from gui.plot.scene import Pane, Request, Scene
+from gui.results import Outcome
 from gui.theme import Theme
 
 T = TypeVar("T")
+_SLICES_TRIED, _ROWS_JUDGING_A_SLICE, _CLEARLY_MORE = 20, 200, 0.08
 
 
 class Memory:
@@ -43,6 +45,9 @@ class Memory:
             self._kept[key] = self._old[key] if key in self._old else work()
         found: T = self._kept[key]
         return found
+
+    def has(self, key: Hashable) -> bool:
+        return key in self._old
 
     def let_go(self) -> None:
         self._old = {}
@@ -111,10 +116,23 @@ class _Builder:
 
     def _held(self) -> Mapping[str, Value]:
         request, table, remembered = self._request, self._request.project.table, self._memory.of
+        inputs, step, outcome = tuple(table.with_role_of(Role.INPUT)), self._step, self._chosen_outcome
+        held, model = (
+            dict(remembered(inputs, partial(typical_values, inputs))),
+            None if outcome.is_stale else outcome.model,
+        )
+        purpose = (
+            self._options.names,
+            tuple(held),
+            request.chosen_recipe,
+            self._target and self._target.name,
+        )
+        if model is not None or self._memory.has(purpose):  # once found, they stay through edits
+            held |= remembered(
+                purpose, lambda: _telling_values(model, self._options.names, held) if model else {}
+            )
         if request.draft and self._before:
             return self._before.held
-        inputs, step = tuple(table.with_role_of(Role.INPUT)), self._step
-        held = dict(remembered(inputs, partial(typical_values, inputs)))
         if step and step.node and len(step.rows):  # the slice then passes through the step's node
             held |= remembered((inputs, step), partial(typical_values, inputs, step.rows))
         if self._options.follows_row and len(rows := request.chosen_rows) == 1 and rows[0] < len(table):
@@ -123,11 +141,14 @@ class _Builder:
         return {name: wished.get(name, value) for name, value in held.items()}
 
     @property
+    def _chosen_outcome(self) -> Outcome:
+        return self._request.outcomes.get(self._request.chosen_recipe or 0, Outcome())
+
+    @property
     def _step(self) -> Step | None:
         """The one whose rows stand out, if they are rows of this table."""
-        request = self._request
-        outcome = request.outcomes.get(request.chosen_recipe or 0)
-        is_current = outcome and not outcome.is_stale and request.query is None and request.draft is None
+        request, outcome = self._request, self._chosen_outcome
+        is_current = not outcome.is_stale and request.query is None and request.draft is None
         return request.step if is_current else None
 
     def _pane(self, recipe: Recipe, cloud: Cloud) -> Pane:
@@ -228,3 +249,22 @@ def _answers(model: Model) -> NDArray[Any]:
     data = model.data
     x = data.x if len(data) == len(data.table) else data.schema.encode(data.table)
     return np.array(data.class_places)[model.decide(x)] if model.classes else model.estimate(x)
+
+
+def _telling_values(model: Model, on_axes: tuple[str, ...], typical: Mapping[str, Value]) -> dict[str, Value]:
+    """Those of a training row, if the slice through it shows clearly more of the model's answers."""
+    data, features = model.data, model.data.schema.features
+    if not model.classes:
+        return {}
+    x = data.x[:, :: max(1, len(data) // _ROWS_JUDGING_A_SLICE)]
+    tried = np.linspace(0, len(data) - 1, _SLICES_TRIED).astype(np.intp)
+    slices = np.column_stack(
+        [[feature.code(typical.get(feature.name)) for feature in features], data.x[:, tried]]
+    )
+    is_on_an_axis = np.array([feature.name in on_axes for feature in features])[:, None, None]
+    cases = np.where(is_on_an_axis, x[:, None, :], slices[:, :, None]).reshape(len(features), -1)
+    agreement = (model.decide(cases).reshape(slices.shape[1], -1) == model.decide(x)).mean(axis=1)
+    if agreement.max() < agreement[0] + _CLEARLY_MORE:
+        return {}
+    row = int(data.rows[tried[agreement.argmax() - 1]])
+    return values_in_row(data.table.with_role_of(Role.INPUT), row)

@@ -23,8 +23,10 @@ def ticks_of(axis: Axis, span: Span, most: float) -> list[Tick]:
         step = _round_step(least_step)
         values = (step * n for n in range(math.ceil(low / float(step)), math.floor(high / float(step)) + 1))
         return [(float(value), _number_text(value)) for value in values]
-    every = math.ceil(least_step)
+    every, middle = math.ceil(least_step), (low + high) / 2
     places = range(max(0, math.ceil(low / every) * every), min(len(axis.names), math.floor(high) + 1), every)
+    if not places and 0 <= round(middle) < len(axis.names):  # zoomed in on a part of one cell
+        return [(middle, _short(axis.names[round(middle)]))]
     return [(place, _short(axis.names[place])) for place in places]
 
 

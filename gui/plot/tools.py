@@ -7,7 +7,7 @@ from itertools import chain, count
 from string import ascii_uppercase
 
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.digits import brief
 from engine.features.dataset import MOST_CLASSES
@@ -59,11 +59,14 @@ class Brush(QWidget):
         self._class.setMinimumContentsLength(9)
         self._number.setFixedWidth(5 * self.fontMetrics().height())
         stack_in(self, row(label(_("Paint"), "muted"), self._class, self._number))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
 
     def offer(self, target: Column | None) -> None:
         is_number = target is not None and target.kind.is_ordered
         if target is self._target:
             return
+        if target is None or self._target is None or self._target.name != target.name:
+            self._names = []
         if (
             target
             and is_number

@@ -76,7 +76,7 @@ def test_painting_can_start_from_nothing(user):
     user.show_tab("Plot")
     user.click("Paint points on an empty plot")
     user.plot.click(2, 2)
-    assert "only the value “A”" in user.reads(user.plot.panel)
+    assert "choose a new class" in user.reads(user.plot.panel)
     user.pick("Paint", "New: B")
     user.plot.click(8, 8)
     assert [user.plot.class_behind(1, 3), user.plot.class_behind(9, 7)] == ["A", "B"]
@@ -108,7 +108,10 @@ def test_the_boundary_follows_the_depth_slider(flowers):
     handle, middle = slider.width() - 6, slider.height() // 2
     flowers.drag(slider, QPoint(handle, middle), depth_one := QPoint(8 + handle // 15, middle), release=False)
     assert (flowers.plot.class_behind(6.8, 2.55), undo_steps(flowers)) == ("versicolor", 0)
+    flowers.press("Escape")
     flowers.let_go(slider, depth_one)
+    assert (flowers.plot.class_behind(6.8, 2.55), undo_steps(flowers)) == ("virginica", 0)
+    flowers.drag(slider, QPoint(handle, middle), depth_one)
     assert ("Depth: 1" in flowers.reads(), undo_steps(flowers)) == (True, 1)
 
 
@@ -154,3 +157,19 @@ def test_dragging_pans_and_the_button_brings_all_back(flowers):
     assert flowers.plot.frame().spans[0][0] == pytest.approx(before[0][0] + 2, abs=0.05)
     flowers.click("Show all points")
     assert flowers.plot.frame().spans == before
+
+
+def test_the_brush_forgets_its_class_with_the_file(board):
+    board.click("Paint points")
+    board.pick("Paint", "New: C")
+    board.choose("Iris flowers")
+    board.click("Paint points")
+    board.plot.click(3, 2)
+    assert board.cells("species")[150:] == ["setosa"]
+
+
+def test_a_renamed_column_stays_on_its_axis(board):
+    board.pick("Across", "y")
+    board.column_menu("y", "Rename the column")
+    board.type("height\n")
+    assert [axis.name for axis in board.plot.scene.axes] == ["height", "x"]

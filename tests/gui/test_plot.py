@@ -186,7 +186,7 @@ def test_the_plot_is_copied_and_saved(flowers, tmp_path):
     assert len(svg.findall(".//{*}path")) >= 150
     assert not QImage(tmp_path / "p.svg").isNull()
     flowers.choose("Copy the plot", under="Copy or save the plot")
-    assert QApplication.clipboard().image().size().toTuple() == (900, 500)
+    assert QApplication.clipboard().image().size().toTuple() == (1800, 1200)
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")

@@ -101,7 +101,7 @@ def test_a_number_is_predicted_by_means_or_medians(user, tmp_path):
     user.pick("A leaf gives", "The median")
     assert user.nodes() == ["area", "11.5", "51.5"]
     user.show_tab("Plot")
-    assert user.plot.panel.legend.accessibleName() == "10.5, 60"
+    assert user.plot.panel.legend.accessibleName() == "price  10.5, 60"
     cheap, dear = user.plot.colours_at([user.plot.at(1, 35), user.plot.at(5, 35)])
     assert (cheap.blue() > cheap.red(), dear.blue() > dear.red()) == (True, False)
 

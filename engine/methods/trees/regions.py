@@ -13,7 +13,7 @@ from engine.methods.trees.flow import Flow
 from engine.methods.trees.routing import Router
 from engine.methods.trees.scoring import first_best
 from engine.methods.trees.split import Test
-from engine.methods.trees.tree import LEAF, Tree
+from engine.methods.trees.tree import LEAF, Reason, Tree
 
 Number = TypeVar("Number", np.int32, np.float64)
 _START, _STOP = 0, 1
@@ -46,7 +46,8 @@ class Patches:
             rests.append(resting)
             boxes, flow = boxes[:, :, onward.rows], Flow(np.arange(len(onward)), onward.node, onward.weights)
         node, axes, start, stop = np.concatenate(cuts, axis=1)
-        handles = Handles(tree.number[node], axes == 0, tree.operand[node], start, stop)
+        is_by_hand = tree.reason[node] == Reason.CHOSEN_BY_HAND
+        handles = Handles(tree.number[node], axes == 0, tree.operand[node], is_by_hand, start, stop)
         return cls(tree, plane, np.concatenate(ended, axis=2), Flow.joined(rests), handles)
 
     def classes(self) -> Ints:
