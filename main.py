@@ -6,7 +6,10 @@ import sys
 from pathlib import Path
 
 from engine.cli.arguments import COMMANDS
+from engine.cli.commands import Artist
 from engine.cli.run import run
+from engine.methods.model import Model
+from engine.project.project import Project
 from engine.working.diagram import Diagram
 
 # Qt is imported only where it is needed, so that most commands start quickly and run without a screen.
@@ -22,7 +25,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return run(arguments, _draw, _self_test)
+        return run(arguments, Artist(_draw, _plot), _self_test)
     except BrokenPipeError:  # as after "| head"; without this Python complains again on its way out
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -40,6 +43,12 @@ def _draw(diagram: Diagram, suffix: str, most_tips: int) -> bytes:
     from gui.application import draw_without_window
 
     return draw_without_window(diagram, suffix, most_tips)
+
+
+def _plot(project: Project, model: Model) -> bytes:
+    from gui.application import plot_without_window
+
+    return plot_without_window(project, model)
 
 
 def _self_test(screenshot: str | None) -> int:

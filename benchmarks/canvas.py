@@ -21,11 +21,11 @@ import engine
 from benchmarks.measuring import Result, best_in_turns
 from benchmarks.trees import classes_of, table_of
 from benchmarks.window import Bench
-from engine.evaluation.scheme import Scheme
+from engine.evaluation.scheme import ON_TRAINING_ROWS
 from engine.export.table_file import save_table
 from engine.features.plane import Plane
 from engine.project.project import Project
-from gui.plot.frame import Frame
+from gui.frame import Frame
 
 _LEFT = Qt.MouseButton.LeftButton
 _GRID = np.linspace(-2, 3, 400)
@@ -89,7 +89,7 @@ def _dragging(bench: Bench) -> Result:
 
 def _looking_around(bench: Bench, rows: int, target: float) -> Iterator[Result]:
     x, y = _moons(rows)
-    frame = _show(bench, Project(table_of(x, y), scheme=Scheme(None)).with_model("cart", max_depth=8))
+    frame = _show(bench, Project(table_of(x, y), scheme=ON_TRAINING_ROWS).with_model("cart", max_depth=8))
     canvas, turns = bench.window.workspace.plot.canvas, count()
     if canvas.width() * canvas.height() < 0.9 * 1200 * 800:
         raise RuntimeError("The plot is too small for its time to mean anything.")
@@ -149,14 +149,14 @@ def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:
     }
     for name, work in works.items():
         yield bench.judged(
-            f"Longest stall while {name}, against an empty plot", _longest_stall(bench, work), 100
+            f"Longest stall while {name}, against an empty plot", longest_stall(bench, work), 100
         )
     for name, work in works.items():
-        slowest = max(_time_to_cancel(bench, work, after) for after in (0.3, 0.7, 1.2, 2))
+        slowest = max(time_to_cancel(bench, work, after) for after in (0.3, 0.7, 1.2, 2))
         yield bench.judged(f"Cancel while {name}, against an empty plot", slowest, 500)
 
 
-def _longest_stall(bench: Bench, work: Callable[[], None]) -> float:
+def longest_stall(bench: Bench, work: Callable[[], None]) -> float:
     """The longest that the GUI thread takes to come round again, in milliseconds."""
     moments = [time.perf_counter()]
     work()
@@ -166,7 +166,7 @@ def _longest_stall(bench: Bench, work: Callable[[], None]) -> float:
     return 1000 * float(np.diff([*moments, time.perf_counter()]).max())
 
 
-def _time_to_cancel(bench: Bench, work: Callable[[], None], after: float) -> float:
+def time_to_cancel(bench: Bench, work: Callable[[], None], after: float) -> float:
     """From the moment of the wish until the work has really stopped."""
     jobs, wished_at = bench.window.session.jobs, time.perf_counter() + after
     work()

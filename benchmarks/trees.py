@@ -14,7 +14,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import engine
 from benchmarks.measuring import Result, best_in_turns, in_a_new_process, peak_megabytes, times_as_fast
-from engine.evaluation.scheme import Scheme
+from engine.evaluation.scheme import ON_TRAINING_ROWS
 from engine.project.project import Project
 
 _ADULT = Path(__file__).parents[2] / "shared" / "datasets" / "adult.csv"
@@ -86,7 +86,7 @@ def _peak_for_a_million(is_ours: bool) -> float:
 def _in_the_window() -> Iterator[Result]:
     from benchmarks.window import Bench  # not at the top, or the processes above would load Qt
 
-    project = Project(table_of(*classes_of(100_000)), scheme=Scheme(None)).with_model("cart")
+    project = Project(table_of(*classes_of(100_000)), scheme=ON_TRAINING_ROWS).with_model("cart")
     with TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
         bench.open_project(project)
         selection = bench.window.session.selection

@@ -11,6 +11,8 @@ from PySide6.QtGui import QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from engine.messages import _
+from engine.methods.model import Model
+from engine.project.project import Project
 from engine.working.diagram import Diagram
 
 _SMALLEST_TEXT = 10  # points
@@ -73,8 +75,20 @@ def run_window(file: Path | None) -> int:
 def draw_without_window(diagram: Diagram, suffix: str, most_tips: int) -> bytes:
     from gui.tree.picture import picture_of
 
-    start_qt("offscreen" if sys.platform == "linux" else None)  # elsewhere that platform finds no fonts
+    _start_without_window()
     return picture_of(diagram, suffix, most_tips)
+
+
+def plot_without_window(project: Project, model: Model) -> bytes:
+    from gui.plot.picture import plot_for_report
+    from gui.plot.scene import Options
+
+    _start_without_window()
+    return plot_for_report(project, project.recipes[0].id, model, Options())
+
+
+def _start_without_window() -> None:
+    start_qt("offscreen" if sys.platform == "linux" else None)  # elsewhere that platform finds no fonts
 
 
 def _collect_garbage() -> None:

@@ -36,13 +36,14 @@ def add_menus(window: "MainWindow") -> None:
         action(window, _("Save as…"), window.saver.save_as, keys=["Ctrl+Shift+S"]),
         action(window, _("Save the table as…"), window.exporter.choose_table_file),
     ]
-    export = action(window, _("Export report…"), window.exporter.choose_report_file, "export", ["Ctrl+E"])
+    export = action(window, _("Export report…"), window.exporter.choose_sheets, "export", ["Ctrl+E"])
     export_tree = action(window, _("Export tree…"), window.exporter.choose_tree_file, "export")
     find = action(window, _("Find and replace…"), window.workspace.begin_search, keys=[_KEY.Find, "Ctrl+H"])
+    folds = window.workspace.data.folds
     examples, history = _examples_menu(window), _history_actions(window)
 
     def enable() -> None:
-        for each in (*saving, find):
+        for each in (*saving, find, folds):
             each.setEnabled(document.is_open)
         rereading[0].setEnabled(document.is_open and document.table.source.can_be_read)
         rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
@@ -56,7 +57,14 @@ def add_menus(window: "MainWindow") -> None:
     leave = action(window, _("Quit"), window.close, keys=[_KEY.Quit])
     add_groups(bar.addMenu(_("&File")), new, opening, rereading, saving, [export, export_tree], [leave])
     add_groups(bar.addMenu(_("&Edit")), history, table.clipboard, [find])
-    add_groups(bar.addMenu(_("&Table")), table.rows, table.columns, table.arranging, table.tools, table.marks)
+    add_groups(
+        bar.addMenu(_("&Table")),
+        table.rows,
+        table.columns,
+        table.arranging,
+        table.tools,
+        [*table.marks, folds],
+    )
     _fill_view_menu(bar.addMenu(_("&View")), window)
     explain = [window.workspace.tree.explain]
     add_groups(bar.addMenu(_("&Working")), list(working.keys.values()), explain, working.copy_actions)

@@ -5,16 +5,19 @@ from collections import OrderedDict
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.errors import DataError
-from engine.evaluation.evaluation import Evaluation, evaluate
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.studies import Tuning
 from engine.messages import _
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.project.file import FittedProject
 from engine.project.project import Project, Recipe
+from engine.working.chart import Chart
 from gui.document import Document
 from gui.jobs import Jobs
 
@@ -45,6 +48,8 @@ class Results(QObject):
         self._outcomes: dict[int, Outcome] = {}
         self._wanted: dict[int, Hashable] = {}
         self._remembered: OrderedDict[Hashable, Model] = OrderedDict()  # so that undo need not retrain
+        # The learning curves and sweeps that the user has asked for, for the report too.
+        self.studies: WeakKeyDictionary[Model, dict[str, Chart | Tuning]] = WeakKeyDictionary()
         document.opened.connect(self._forget)
         document.changed.connect(self._catch_up)
 
@@ -55,6 +60,12 @@ class Results(QObject):
         """The project with those of its models that are up to date."""
         fresh = {id: o.model for id, o in self._outcomes.items() if o.model and not o.is_stale}
         return FittedProject(self._document.project, fresh)
+
+    def evaluations(self) -> dict[str, Evaluation]:
+        """Of the models that are up to date, by name."""
+        project = self._document.project
+        outcomes = ((project.name_of(recipe), self.of(recipe.id)) for recipe in project.recipes)
+        return {name: each.evaluation for name, each in outcomes if each.evaluation and not each.is_stale}
 
     def retry(self) -> None:
         for id, outcome in self._outcomes.items():
@@ -81,7 +92,7 @@ class Results(QObject):
             self._drop(id)
         for recipe in project.recipes:
             inputs = _inputs(project, recipe)
-            if self._wanted.get(recipe.id) != (wanted := (inputs, project.scheme)):
+            if self._wanted.get(recipe.id) != (wanted := (inputs, project.scheme, project.test_table)):
                 self._wanted[recipe.id] = wanted
                 self._train(recipe, inputs)
         self.changed.emit()
@@ -106,10 +117,9 @@ class Results(QObject):
             _MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // model.data.x.size
         ):
             self._remembered.popitem(last=False)
-        test, seed = str(self._document.project.scheme), self._document.project.seed
         self._jobs.start(
             ("model", recipe.id),
-            lambda progress: evaluate(model, test, seed=seed, progress=progress),
+            partial(self._document.project.test, model),
             lambda evaluation: self._set(recipe, Outcome(model, evaluation)),
             lambda problem: self._set(recipe, Outcome(model, problem=problem)),
             _("Testing {model}…", model=recipe.method.title),
@@ -123,7 +133,7 @@ class Results(QObject):
 
 def _inputs(project: Project, recipe: Recipe) -> Hashable:
     """All that a fitted model depends on."""
-    return project.table, project.scheme.marks, project.seed, recipe.method_name, recipe.settings
+    return project.training_key, recipe.method_name, recipe.settings
 
 
 def _fitted(project: Project, recipe: Recipe, progress: Progress) -> Model:

@@ -1,13 +1,18 @@
 """What the user is looking at, shared by all panels: a model, a step of its working, and some rows."""
 
+from dataclasses import dataclass
 from enum import Enum, auto
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.arrays import Ints
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.scores.catalogue import scores_for
+from engine.evaluation.tables import label_of
 from engine.features.dataset import Dataset
 from engine.features.schema import Value
+from engine.messages import message
 from engine.methods.model import Model
 from engine.table.column import Kind
 from engine.working.step import Step
@@ -17,6 +22,31 @@ from gui.jobs import Jobs
 from gui.results import Outcome, Results
 
 Query = dict[str, Value]  # a case that is in no row
+
+
+@dataclass(frozen=True)
+class ScoreQuestion:
+    key: str
+    positive: str | None = None  # the class that it is for
+    is_of_the_guess: bool = False
+
+    def step(self, evaluation: Evaluation | None) -> Step:
+        score = (
+            next((each for each in scores_for(evaluation) if each.key == self.key), None)
+            if evaluation
+            else None
+        )
+        if evaluation is None or score is None:
+            return Step(message("There is no score yet."), ())
+        who = evaluation.metric.baseline_title if self.is_of_the_guess else None
+        sums = score.work(
+            evaluation.of_the_guess() if who else evaluation, label_of(evaluation, self.positive)
+        )
+        title = message("{label}: {value}", label=who, value=score.title) if who else score.title
+        return Step(title, sums.blocks, place=evaluation.title)
+
+
+Explained = int | Query | ScoreQuestion | None
 
 
 class Follow(Enum):
@@ -39,12 +69,13 @@ class Selection(QObject):
         self.recipe_id: int | None = None
         self.model: Model | None = None
         self.working: Working | None = None
-        self.explained: int | Query | None = None  # the working is of this prediction, not of training
+        self.explained: Explained = None  # the working is of this, not of training
         self.position = 0
         self.step: Step | None = None  # arrives a moment after the model or the position changes
         self.follow = Follow.NOT_AT_ALL
         self.rows: Ints = np.empty(0, np.intp)
         self._awaited_node: int | None = None
+        self._scored: Evaluation | None = None  # what the working of a score was opened on
         self._data: Dataset | None = None  # of the last model
         document.opened.connect(self._start_afresh)
         results.changed.connect(self._catch_up)
@@ -78,8 +109,8 @@ class Selection(QObject):
     def query(self) -> Query | None:
         return self.explained if isinstance(self.explained, dict) else None
 
-    def explain(self, case: int | Query | None) -> None:
-        """Show the working of a row's or a query's prediction or, for None, of the training."""
+    def explain(self, case: Explained) -> None:
+        """Show the working of a prediction, of a score or, for None, of the training."""
         self.explained, self.position = case, 0
         self.follow = Follow.NOT_AT_ALL if case is None else Follow.NODE
         self._open_working()
@@ -130,12 +161,14 @@ class Selection(QObject):
             if node is not None and model and (tree := model.diagram(with_cuts=True)) and node in tree.number:
                 self.go_to_node(node)
             self.model_changed.emit()
+        elif isinstance(self.explained, ScoreQuestion) and self.outcome.evaluation is not self._scored:
+            self._open_working()
         self.outcome_changed.emit()
 
-    def _carried_to(self, model: Model) -> int | Query | None:
+    def _carried_to(self, model: Model) -> Explained:
         """What is explained stays so through edits, for as long as it exists."""
-        if self.explained is None or self._data is None:
-            return None
+        if self.explained is None or isinstance(self.explained, ScoreQuestion) or self._data is None:
+            return self.explained
         if isinstance(self.explained, dict):
             return self.explained if _inputs_of(self._data) == _inputs_of(model.data) else None
         places = np.flatnonzero(model.data.table.row_ids == self._data.table.row_ids[self.explained])
@@ -143,7 +176,12 @@ class Selection(QObject):
 
     def _open_working(self) -> None:
         self._jobs.drop("step")
-        self.step, self.working = None, self.model.explain(self.explained) if self.model else None
+        self.step, self._scored = None, self.outcome.evaluation
+        if isinstance(question := self.explained, ScoreQuestion):
+            evaluation = self._scored
+            self.working = Working(1, lambda _place: question.step(evaluation)) if self.model else None
+        else:
+            self.working = self.model.explain(question) if self.model else None
         if self.query is not None and self.working:
             self.position = len(self.working) - 1  # its answer
         self.go_to(self.position, self.follow)  # after an edit, the same step shows what that did to it

@@ -17,12 +17,17 @@ class Session(QObject):
     refused = Signal(object)  # a DataError, for the window to show
     cells_wanted = Signal(str, object)  # a column and rows, for the table editor to show
     picture_offered = Signal(object)  # gives its bytes for a suffix; for the window to save
+    folds_wanted = Signal()  # the table editor should show which rows went where
+    predictions_offered = Signal(
+        object, bool
+    )  # for the window to save; whether into a copy of their workbook
     pasted = Signal()  # into an empty table, which the clipboard should then replace
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:
         """`folder` is where the app keeps its own files."""
         super().__init__(parent)
         self.folder = folder
+        self.positive: str | None = None  # the class that scores are for, if not for all
         self.preferences = Preferences(folder, self)
         self.jobs = Jobs(self)
         self.document = Document(self)

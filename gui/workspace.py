@@ -8,9 +8,11 @@ from engine.messages import _
 from gui.data.panel import DataPanel
 from gui.models.panel import ModelsPanel
 from gui.plot.panel import PlotPanel
+from gui.predict.panel import PredictPanel
 from gui.result_frame import ResultFrame
 from gui.rules.importance import ImportancePanel
 from gui.rules.panel import RulesPanel
+from gui.scores.panel import ScoresPanel
 from gui.session import Session
 from gui.tree.panel import TreePanel
 from gui.widgets import STRETCH, action, column, label, row, tool_button
@@ -55,6 +57,7 @@ class Workspace(QMainWindow):
         self.models, self.tree, self.plot = ModelsPanel(session), TreePanel(session), PlotPanel(session)
         self.data, self.working = DataPanel(session), WorkingPanel(session)
         self.rules, self.importance = RulesPanel(session), ImportancePanel(session)
+        self.scores, self.predict = ScoresPanel(session), PredictPanel(session)
         self.docks = (
             _Dock("models", _("Models"), self.models),
             _Dock("tree", _("Tree"), ResultFrame(session, self.tree)),
@@ -63,9 +66,12 @@ class Workspace(QMainWindow):
             _Dock("working", _("Working"), ResultFrame(session, self.working)),
             _Dock("rules", _("Rules"), ResultFrame(session, self.rules)),
             _Dock("importance", _("Importance"), ResultFrame(session, self.importance)),
+            _Dock("scores", _("Scores"), ResultFrame(session, self.scores)),
+            _Dock("predict", _("Predict"), ResultFrame(session, self.predict)),
         )
         self._preferences, self._is_sized = session.preferences, False
         session.cells_wanted.connect(self._bring_up_data)
+        session.folds_wanted.connect(self._bring_up_data)
         for dock in self.docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.visibilityChanged.connect(self._show_titles)
@@ -97,7 +103,7 @@ class Workspace(QMainWindow):
         self.data.find_bar.begin()
 
     def lay_out(self, side_by_side: bool = False, data_as_tab: bool = False) -> None:
-        models, tree, plot, data, working, rules, importance = self.docks
+        models, tree, plot, data, working, *beside_the_plot = self.docks
         for dock in self.docks:
             dock.setFloating(False)
             self.removeDockWidget(dock)
@@ -110,7 +116,7 @@ class Workspace(QMainWindow):
             self.splitDockWidget(tree, plot, _ACROSS)
         else:
             self.tabifyDockWidget(tree, plot)
-        for dock in (rules, importance, *[data] * data_as_tab):
+        for dock in (*beside_the_plot, *[data] * data_as_tab):
             self.tabifyDockWidget(plot, dock)
         for dock in self.docks:
             dock.show()

@@ -6,12 +6,14 @@ from typing import NoReturn
 
 from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
 from engine.errors import DataError
+from engine.evaluation.scheme import EXAMPLES
+from engine.export.report import Sheet
 from engine.messages import Listing, Message, _, message
 from engine.table.column import Kind, Role
 from engine.table.source import Cleanup
 from engine.version import VERSION
 
-COMMANDS = ("methods", "inspect", "train", "explain", "self-test")
+COMMANDS = ("methods", "inspect", "train", "explain", "predict", "self-test")
 
 
 class _Parser(ArgumentParser):
@@ -45,6 +47,13 @@ def parser() -> ArgumentParser:
     )
     train.add_argument("--report", metavar="OUT.xlsx", help=_("Write the report to this workbook."))
     train.add_argument(
+        "--sheets",
+        type=lambda text: [word.strip() for word in text.split(",")],
+        default=list(Sheet),
+        metavar="A,B",
+        help=_("The report’s sheets, of {words}.", words=Listing(list(Sheet), len(Sheet))),
+    )
+    train.add_argument(
         "--export",
         action="append",
         default=[],
@@ -56,6 +65,15 @@ def parser() -> ArgumentParser:
     )
     explain.add_argument("--row", metavar="'a=1,b=x'", help=_("The case to predict."))
     explain.add_argument("--latex", action="store_true", help=_("Write LaTeX rather than plain text."))
+    predict = command("predict", _("Predict new rows with a saved project."), _json)
+    predict.add_argument("project", metavar="PROJECT", help=_("A .chalktree file."))
+    predict.add_argument("new", metavar="NEW", help=_("A workbook or a text table with the rows to predict."))
+    predict.add_argument(
+        "--out", metavar="FILE", help=_("Write the rows with their predictions to this file.")
+    )
+    predict.add_argument("--fresh", action="store_true", help=_("Write a new workbook, not a copy of NEW."))
+    predict.add_argument("--method", metavar="NAME", help=_("By default, the project’s first model."))
+    _reading(predict)
     test = command("self-test", _("Open the window, do the main job on an example and check the result."))
     test.add_argument("--screenshot", metavar="PNG", help=_("Save a picture of the window."))
     return top
@@ -65,8 +83,7 @@ def _json(command: ArgumentParser) -> None:
     command.add_argument("--json", action="store_true", help=_("Write JSON, for other programs."))
 
 
-def _table(command: ArgumentParser) -> None:
-    command.add_argument("file", metavar="FILE", help=_("A workbook, a text table or a project."))
+def _reading(command: ArgumentParser) -> None:
     command.add_argument("--sheet", metavar="NAME", help=_("The sheet to read."))
     command.add_argument("--range", metavar="A5:F15", help=_("The cells to read."))
     command.add_argument(
@@ -88,6 +105,11 @@ def _table(command: ArgumentParser) -> None:
     command.add_argument(
         "--encoding", metavar="NAME", help=_("The encoding of a text file, such as utf-8 or gb18030.")
     )
+
+
+def _table(command: ArgumentParser) -> None:
+    command.add_argument("file", metavar="FILE", help=_("A workbook, a text table or a project."))
+    _reading(command)
     command.add_argument("--target", metavar="COL", help=_("The column to predict."))
     command.add_argument(
         "--ignore", action="append", default=[], metavar="COL", help=_("Leave a column out.")
@@ -112,7 +134,7 @@ def _model(command: ArgumentParser) -> None:
     command.add_argument(
         "--test",
         metavar="SCHEME",
-        help=_("“training”, “cv:10” for 10 folds, or “column:NAME” for marked rows."),
+        help=_("One of {words}.", words=EXAMPLES),
     )
     command.add_argument("--seed", type=int, metavar="N", help=_("The seed for all that is random."))
     command.add_argument(

@@ -13,14 +13,17 @@ import numpy as np
 from engine.cli.opening import model_given, table_given
 from engine.digits import percent
 from engine.errors import DataError
-from engine.evaluation.evaluation import evaluate
+from engine.evaluation import tables
+from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import notes_on
-from engine.export.report import export_report
+from engine.evaluation.scores.catalogue import scores_for
+from engine.export.report import Report, Sheet, Subject
 from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram, export_tree
 from engine.messages import Listing, Message, _, message, quoted, shown
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS
 from engine.project.file import save_project
+from engine.project.project import Project
 from engine.table.column import KIND_NAMES, ROLE_NAMES, Column, Kind
 from engine.table.remarks import remarks_on
 from engine.working.as_latex import step_latex
@@ -28,6 +31,14 @@ from engine.working.as_text import aligned, step_text
 from engine.working.conditions import all_of
 
 _MOST_RULES_PRINTED = 50
+
+
+@dataclass(frozen=True)
+class Artist:
+    """The engine cannot draw by itself."""
+
+    tree: DrawDiagram
+    plot: Callable[[Project, Model], bytes]
 
 
 @dataclass(frozen=True)
@@ -82,6 +93,13 @@ def inspect(given: Namespace) -> Answer:
     )
 
 
+def _scores(model: Model, evaluation: Evaluation) -> list[str]:
+    found = [tables.comparison({model.method.title.text(): evaluation})]
+    found += [tables.confusion(evaluation)] if model.classes else []
+    texts = [aligned(each.texts(), [False, *[True] * len(each.headings)]) for each in found]
+    return [*texts, *filter(None, [tables.pruning_errors(evaluation)])]
+
+
 def _without_effect(given: Namespace, model: Model) -> list[Message]:
     settings, task = model.settings, model.data.schema.task
     return [
@@ -93,10 +111,10 @@ def _without_effect(given: Namespace, model: Model) -> list[Message]:
     ]
 
 
-def train(given: Namespace, draw: DrawDiagram) -> Answer:
+def train(given: Namespace, artist: Artist) -> Answer:
     project = model_given(given)
     (model,) = project.models
-    evaluation = evaluate(model, project.test, seed=project.seed)
+    evaluation = project.project.test(model)
     notes = [*remarks_on(model.data.table), *notes_on(model, evaluation), *_without_effect(given, model)]
     metric, in_force = evaluation.metric, model.settings.in_force(model.data.schema.task)
     figures = [
@@ -108,14 +126,25 @@ def train(given: Namespace, draw: DrawDiagram) -> Answer:
         [str(metric.training_title), metric.text(evaluation.training_score)],
         *([str(label), shown(value)] for label, value in [*model.facts(), *in_force]),
     ]
-    paragraphs = [aligned(figures), *_rules(model), *_importance(model), *_listed(notes)]
+    paragraphs = [
+        aligned(figures),
+        *_scores(model, evaluation),
+        *_rules(model),
+        *_importance(model),
+        *_listed(notes),
+    ]
     if given.report:
-        diagram = model.diagram()
-        picture = draw(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
-        export_report(model, given.report, evaluation=evaluation, picture=picture, decimals=given.decimals)
+        diagram = model.diagram() if Sheet.TREE in given.sheets else None
+        subject = Subject(
+            model, evaluation, artist.tree(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
+        )
+        plot = artist.plot(project.project, model) if Sheet.PLOT in given.sheets else None
+        Report({model.method.title.text(): subject}, given.sheets, plot, decimals=given.decimals).write(
+            Path(given.report)
+        )
         paragraphs.append(_("The report is saved as “{file}”.", file=given.report))
     for file in given.export:
-        export_tree(model, Path(file), draw)
+        export_tree(model, Path(file), artist.tree)
         paragraphs.append(_("The tree is saved as “{file}”.", file=file))
     if given.save:
         save_project(project, given.save)
@@ -134,6 +163,13 @@ def train(given: Namespace, draw: DrawDiagram) -> Answer:
                 metric.key: evaluation.score,
                 "baseline": evaluation.baseline,
                 "chose_the_pruning": evaluation.chose_the_pruning,
+                "rows": len(evaluation.trial),
+                "scores": {
+                    score.key: score.of(evaluation)
+                    for score in scores_for(evaluation)
+                    if score.look != "seconds"
+                },
+                "warnings": list(map(str, evaluation.cautions)),
             },
             **model.details(),
         },

@@ -3,8 +3,10 @@
 from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from engine.errors import DataError
+from engine.evaluation.evaluation import table_to_test_on
 from engine.evaluation.scheme import Scheme
 from engine.messages import message
 from engine.methods.registry import method_named, method_with_preset
@@ -26,10 +28,14 @@ def model_given(given: Namespace) -> FittedProject:
     recipe = _recipe(project, given)
     recipe = replace(recipe, settings=recipe.settings.changed(dict(given.set)))
     scheme = project.scheme if given.test is None else Scheme.parse(given.test)
-    project = Project(project.table, (recipe,), scheme, project.seed if given.seed is None else given.seed)
+    saved, seed = project, project.seed if given.seed is None else given.seed
+    project = Project(
+        saved.table, (recipe,), scheme, seed, saved.test_table if scheme == saved.scheme else None
+    )
+    if scheme.has_its_own_table and project.test_table is None:
+        project = project.with_scheme(scheme, table_to_test_on(project.table, scheme))
     model = opened.fitted.get(recipe.id)
-    wanted = (recipe.settings, scheme.marks, project.seed)
-    if model is None or (model.settings, model.data.marks, model.data.seed) != wanted:
+    if model is None or (model.settings, saved.training_key) != (recipe.settings, project.training_key):
         model = project.fit(recipe)
     return FittedProject(project, {recipe.id: model})
 
@@ -46,8 +52,8 @@ def _recipe(project: Project, given: Namespace) -> Recipe:
     return replace(recipe, settings=recipe.method.preset(given.preset)) if given.preset else recipe
 
 
-def _opened(given: Namespace) -> FittedProject:
-    reading = {
+def reading_given(given: Namespace) -> dict[str, Any]:
+    return {
         "sheet": given.sheet,
         "cells": given.range,
         "header_row": given.header_row,
@@ -55,6 +61,10 @@ def _opened(given: Namespace) -> FittedProject:
         "encoding": given.encoding,
         "skip_cleanups": given.skip_cleanup,
     }
+
+
+def _opened(given: Namespace) -> FittedProject:
+    reading = reading_given(given)
     if not is_project(Path(given.file)):
         return FittedProject(Project.first(_with_choices(read_table(given.file, **reading), given)))
     if any(value not in (None, []) for value in reading.values()):

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 from engine.cli import commands
 from engine.cli.arguments import parser
-from engine.cli.commands import Answer
+from engine.cli.commands import Answer, Artist
+from engine.cli.predicting import predict
 from engine.errors import DataError
-from engine.export.tree_file import DrawDiagram
 
 FAULT_IN_INPUT = 2
 
 
-def run(arguments: Sequence[str], draw: DrawDiagram, self_test: Callable[[str | None], int]) -> int:
+def run(arguments: Sequence[str], artist: Artist, self_test: Callable[[str | None], int]) -> int:
     """Do one command and return its exit code. The two parts that need Qt are handed in."""
     try:
         given = parser().parse_args(arguments)
@@ -20,7 +20,8 @@ def run(arguments: Sequence[str], draw: DrawDiagram, self_test: Callable[[str | 
         answers: dict[str, Callable[[], Answer]] = {
             "methods": commands.methods,
             "inspect": lambda: commands.inspect(given),
-            "train": lambda: commands.train(given, draw),
+            "train": lambda: commands.train(given, artist),
+            "predict": lambda: predict(given),
             "explain": lambda: commands.explain(given),
         }
         answer = answers[given.command]()

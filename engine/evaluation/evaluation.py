@@ -1,6 +1,6 @@
 """How well a method does, beside the guess that ignores the inputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -8,14 +8,18 @@ from numpy.typing import NDArray
 
 from engine.arrays import Ints
 from engine.errors import DataError
+from engine.evaluation.cautions import cautions_on, notes_on_folds
 from engine.evaluation.metrics import ACCURACY, R_SQUARED, Metric
-from engine.evaluation.scheme import Scheme
-from engine.features.dataset import Dataset, dataset_of, usable_target
-from engine.messages import Message, counted, message, quoted
+from engine.evaluation.scheme import Scheme, Way
+from engine.evaluation.trial import Trial
+from engine.evaluation.turns import count_of_turns, given_to, turns_of
+from engine.features.dataset import dataset_of
+from engine.features.matching import matched
+from engine.messages import Message, counted, message
 from engine.methods.model import Model
 from engine.progress import Progress, part, unwatched
-from engine.sampling.folds import require_usable, stratified_folds
-from engine.table.marks import is_test
+from engine.sampling.folds import require_usable
+from engine.table.reading.reader import read_table
 from engine.table.table import Table
 
 
@@ -24,15 +28,33 @@ class Evaluation:
     """Its public face is `scheme`, `baseline`, and `accuracy` or `r2`, each with a `training_` twin."""
 
     scheme: str
-    metric: Metric
-    score: float
-    baseline: float  # the score of always guessing the training rows' commonest class, or their mean
-    training_score: float
     seed: int
-    rows: Ints  # those that were tested, as places in the table
-    predicted: NDArray[Any]  # their answers: numbers, or places among the target column's labels
+    table: Table  # whose rows were tested
+    trial: Trial
+    on_training: Trial
+    guess: Trial  # always the training rows' commonest class, or their mean
+    guess_on_training: Trial
+    unpruned: Trial | None
+    seconds: float | None  # that training took
     chose_the_pruning: bool  # whether the tested rows had a say in the model
-    notes: tuple[Message, ...]
+    notes: tuple[Message, ...] = ()
+    cautions: tuple[Message, ...] = ()
+
+    @property
+    def metric(self) -> Metric:
+        return ACCURACY if self.trial.labels else R_SQUARED
+
+    @property
+    def score(self) -> float:
+        return self.metric.on(self.trial)
+
+    @property
+    def baseline(self) -> float:
+        return self.metric.on(self.guess)
+
+    @property
+    def training_score(self) -> float:
+        return self.metric.on(self.on_training)
 
     @property
     def accuracy(self) -> float | None:
@@ -51,99 +73,164 @@ class Evaluation:
         return self.training_score if self.metric is R_SQUARED else None
 
     @property
+    def rows(self) -> Ints:
+        return self.trial.rows
+
+    @property
+    def way(self) -> Way:
+        return Scheme.parse(self.scheme).way
+
+    @property
+    def is_on_own_rows(self) -> bool:
+        return not Scheme.parse(self.scheme).has_its_own_table
+
+    @property
     def title(self) -> Message:
         title = Scheme.parse(self.scheme).title
         if self.chose_the_pruning:
             return message("{rows}, which also chose the pruning", rows=title)
         return title
 
+    def of_the_guess(self) -> "Evaluation":
+        guess, on_training = self.guess, self.guess_on_training
+        return replace(self, trial=guess, on_training=on_training, unpruned=None, seconds=None, cautions=())
+
 
 def evaluate(
-    model: Model, test: str = "cv:10", *, seed: int = 0, progress: Progress = unwatched
+    model: Model,
+    test: str = "cv:10",
+    *,
+    seed: int = 0,
+    against: Table | None = None,
+    progress: Progress = unwatched,
 ) -> Evaluation:
-    """Test the model's method and settings on the model's own table."""
+    """Test the model's method and settings. `against` stands for the sheet or file that `test` names."""
     require_usable(seed)
     asked = Scheme.parse(test)
-    if asked.marks not in (None, model.data.marks):
-        training = dataset_of(model.data.table, marks=asked.marks, seed=model.data.seed)
-        model = model.method.fit(training, model.settings, progress)
+    model = _kept_from_the_test_rows(model, asked, seed, progress)
     data, scheme = model.data, asked.for_rows(len(model.given_rows))
-    metric, actual = ACCURACY if model.classes else R_SQUARED, data.table.column(data.schema.target).values
-    rows, predicted = data.rows, _answers(model, data.rows)
-    training_score = metric.of(predicted, actual[rows])
-    notes: list[Message] = []
-    if scheme.marks:
-        rows = _test_rows(data.table, scheme.marks)
-        predicted = _answers(model, rows)
-        notes += data.schema.notes_on_new_values(data.table, rows)
-    elif scheme.folds:
-        given = data.on_rows(model.given_rows) if len(model.given_rows) > len(data) else data
-        fold = stratified_folds(given.strata, scheme.folds, seed)
-        rows, predicted = given.rows, _cross_validated(model, given, fold, progress)
-        notes += _notes_on_folds(given, asked, scheme.folds)
-    if chose_the_pruning := bool(scheme.marks and np.isin(rows, model.validation_rows).any()):
+    table, labels, notes = data.table, data.table.column(data.schema.target).labels, list[Message]()
+    if scheme.has_its_own_table:
+        table, notes = _other_table(
+            model, table_to_test_on(data.table, scheme) if against is None else against
+        )
+        labels = tuple(dict.fromkeys((*labels, *table.column(data.schema.target).categories)))
+    on_training = Trial.of(model, data.table, data.rows, labels)
+    if scheme.retrains:
+        trial, unpruned = _in_turns(model, scheme, seed, labels, progress)
+        notes += notes_on_folds(given_to(model), asked, scheme)
+    else:
+        rows = _rows_to_test(model, scheme, table)
+        trial = on_training if scheme.way is Way.TRAINING else Trial.of(model, table, rows, labels)
+        unpruned = Trial.of(full, table, rows, labels) if (full := model.before_pruning()) else None
+        notes += data.schema.notes_on_new_values(table, rows)
+    if chose_the_pruning := bool(scheme.marks and np.isin(trial.rows, model.validation_rows).any()):
         notes.append(message("The test rows also chose the pruning, so the score is likely to be too high."))
-    if scheme.folds and model.settings != model.settings.without_records():
+    if scheme.retrains and model.settings != model.settings.without_records():
         notes.append(
             message("Choices by hand were made with the tested rows in view, so the score may be too high.")
         )
-    guess = data.class_places[np.bincount(data.y).argmax()] if model.classes else data.y.mean()
-    score, baseline = (metric.of(answers, actual[rows]) for answers in (predicted, np.array([guess])))
-    return Evaluation(
+    guesses = (_guessed(each, on_training.actual) for each in (trial, on_training))
+    found = Evaluation(
         str(scheme),
-        metric,
-        score,
-        baseline,
-        training_score,
         seed,
-        rows,
-        predicted,
+        table,
+        trial,
+        on_training,
+        next(guesses),
+        next(guesses),
+        unpruned,
+        model.seconds,
         chose_the_pruning,
         tuple(notes),
     )
+    scores = (found.score, found.training_score, found.baseline)
+    return replace(found, cautions=tuple(cautions_on(given_to(model), scheme, found.metric, *scores)))
 
 
-def _answers(model: Model, rows: Ints) -> NDArray[Any]:
-    data = model.data
-    x = data.x if rows is data.rows else data.schema.encode(data.table, rows)
-    return np.array(data.class_places)[model.decide(x)] if model.classes else model.estimate(x)
-
-
-def _test_rows(table: Table, marks: str) -> Ints:
-    rows = np.flatnonzero(is_test(table.column(marks)) & ~usable_target(table).gaps)
-    if not len(rows):
+def table_to_test_on(own: Table, scheme: Scheme) -> Table:
+    if scheme.way is Way.FILE:
+        return read_table(scheme.name)
+    if not own.source.path:
         raise DataError(
-            message("No row with an answer is marked as test in “{name}”.", name=marks),
+            message("The table did not come from a workbook, so it has no sheet “{name}”.", name=scheme.name),
+            message("Test on a file, or in another way."),
+        )
+    return read_table(own.source.path, scheme.name)
+
+
+def _kept_from_the_test_rows(model: Model, scheme: Scheme, seed: int, progress: Progress) -> Model:
+    data = model.data
+    if scheme.marks not in (None, data.marks):
+        training = dataset_of(data.table, marks=scheme.marks, seed=data.seed)
+    elif scheme.holdout and (scheme.holdout, seed) != (data.holdout, data.seed):
+        training = dataset_of(data.table, seed=seed, holdout=scheme.holdout)
+    else:
+        return model
+    return model.method.fit(training, model.settings, progress)
+
+
+def _other_table(model: Model, table: Table) -> tuple[Table, list[Message]]:
+    schema = model.data.schema
+    table, notes = matched(table, schema, model.data.table.column(schema.target))
+    if schema.target not in table.names:
+        raise DataError(
+            message("The rows to test on have no column “{name}”.", name=schema.target),
+            message("A test needs the right answers. To get the model’s answers alone, use Predict."),
+        )
+    if blank := int(table.column(schema.target).gaps.sum()):
+        notes.append(
+            counted(
+                "One row to test on has no answer, and is left out.",
+                "{n} rows to test on have no answer, and are left out.",
+                blank,
+            )
+        )
+    return table, notes
+
+
+def _rows_to_test(model: Model, scheme: Scheme, table: Table) -> Ints:
+    if scheme.way is Way.TRAINING:
+        return model.data.rows
+    target = table.column(model.data.schema.target)
+    rows = np.flatnonzero(~target.gaps) if scheme.has_its_own_table else model.data.test_rows
+    if len(rows):
+        return rows
+    if scheme.marks:
+        raise DataError(
+            message("No row with an answer is marked as test in “{name}”.", name=scheme.marks),
             message("Mark some rows as test, or choose another way to test."),
         )
-    return rows
+    raise _nothing_to_test()
 
 
-def _cross_validated(model: Model, data: Dataset, fold: Ints, progress: Progress) -> NDArray[Any]:
-    """The answer for each row, from a model trained, and pruned, on the other folds alone."""
-    folds, predicted = int(fold.max()) + 1, np.empty_like(data.y)
-    for turn in range(folds):
-        tested = fold == turn
-        training = dataset_of(data.table, data.rows[~tested], data.marks, data.seed)
-        fitted = model.method.fit(training, model.settings, part(progress, turn / folds, (turn + 1) / folds))
-        predicted[tested] = _answers(fitted, data.rows[tested])
-    return predicted
+def _nothing_to_test() -> DataError:
+    return DataError(
+        message("No row with an answer is left to test."), message("Choose another way to test.")
+    )
 
 
-def _notes_on_folds(data: Dataset, asked: Scheme, folds: int) -> list[Message]:
-    if folds != asked.folds:
-        return [
-            message("There are only {rows} rows, so each is tested in a fold of its own.", rows=len(data))
-        ]
-    # With a table this small every class is rare, and saying so would tell nobody anything.
-    rare = [name for place, name in enumerate(data.schema.classes) if (data.y == place).sum() < folds]
-    if not rare or len(rare) == len(data.schema.classes):
-        return []
-    return [
-        counted(
-            "The class {names} has fewer rows than there are folds, so its score is uncertain.",
-            "The classes {names} have fewer rows than there are folds, so their scores are uncertain.",
-            len(rare),
-            names=quoted(rare),
-        )
-    ]
+def _in_turns(
+    model: Model, scheme: Scheme, seed: int, labels: tuple[str, ...], progress: Progress
+) -> tuple[Trial, Trial | None]:
+    """Each row is answered by a model that was trained and pruned without it, and by that one unpruned."""
+    given, trials, unpruned = given_to(model), [], []
+    count = count_of_turns(scheme, len(given))
+    for place, turn in enumerate(turns_of(scheme, given, seed)):
+        if len(turn.tested):
+            fitted = turn.fit(model, part(progress, place / count, (place + 1) / count))
+            trials.append(Trial.of(fitted, given.table, turn.tested, labels, place))
+            if full := fitted.before_pruning():
+                unpruned.append(Trial.of(full, given.table, turn.tested, labels, place))
+    if not trials:
+        raise _nothing_to_test()
+    return Trial.joined(trials), Trial.joined(unpruned) if unpruned else None
+
+
+def _guessed(trial: Trial, known: NDArray[Any]) -> Trial:
+    if not trial.labels:
+        return replace(trial, predicted=np.full(len(trial), known.mean()))
+    shares = np.bincount(known, minlength=len(trial.labels)) / len(known)
+    commonest = known[np.argmax(shares[known])]  # of equals, the first in the table
+    probabilities = np.broadcast_to(shares, trial.probabilities.shape)
+    return replace(trial, predicted=np.full(len(trial), commonest), probabilities=probabilities)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.digits import percent, rounded
+from engine.evaluation.trial import Trial
 from engine.messages import Message, message
 
 
@@ -19,6 +20,9 @@ class Metric:
     baseline_title: Message
     of: Callable[[NDArray[Any], NDArray[Any]], float]  # predicted, actual
     text: Callable[[float], str]
+
+    def on(self, trial: Trial) -> float:
+        return self.of(trial.predicted, trial.actual)
 
 
 def _r_squared(predicted: NDArray[Any], actual: NDArray[Any]) -> float:

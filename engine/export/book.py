@@ -1,11 +1,14 @@
 """A workbook being written: its looks, and cells whose text always stays text."""
 
-from collections.abc import Iterator
+import re
+import traceback
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain, count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, BinaryIO
 
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
@@ -13,12 +16,14 @@ from xlsxwriter.exceptions import FileCreateError
 from engine.digits import MOST_DECIMALS
 from engine.files import replacing
 from engine.messages import _
+from engine.progress import Progress, unwatched
 
 MOST_ROWS = 1_048_576
 MOST_COLUMNS = 16_384
 LONGEST_TEXT = 32_767
 LONGEST_FORMULA = 8_192
 
+_LONGEST_SHEET_NAME = 31
 _A4 = 9
 _INK, _MUTED, _ACCENT, _LINE = "#1F2933", "#5F6B76", "#1F6F5C", "#D3D9DE"
 _LOOKS: dict[str, dict[str, object]] = {
@@ -29,6 +34,11 @@ _LOOKS: dict[str, dict[str, object]] = {
     "muted": {"font_color": _MUTED},
     "bold": {"bold": True},
     "best": {"bold": True, "bg_color": "#E2F2EA"},
+    "entry": {"bg_color": "#FFF9E5", "border": 1, "border_color": _MUTED},
+    "faint": {"font_color": "#B4BCC4"},
+    "count": {"num_format": "#,##0"},
+    "brief": {"num_format": "#,##0.0##"},
+    "seconds": {"num_format": "0.000"},
     "wrap": {"text_wrap": True},
     "left": {"align": "left"},
     "inset": {"align": "left", "indent": 1},
@@ -63,6 +73,11 @@ class Book:
         self._formats: dict[str, Any] = {}
 
     def add_sheet(self, name: str) -> Any:
+        """The name is made legal and unique."""
+        stem = re.sub(r"[][:*?/\\]", " ", name).strip("' ")[:_LONGEST_SHEET_NAME]
+        taken = {sheet.name.lower() for sheet in self._workbook.worksheets()}
+        numbered = (f"{stem[: _LONGEST_SHEET_NAME - 4]} {n}" for n in count(2))
+        name = next(each for each in chain([stem], numbered) if each.lower() not in taken)
         sheet = self._workbook.add_worksheet(name)
         sheet.set_paper(_A4)
         sheet.fit_to_pages(1, 0)
@@ -80,6 +95,9 @@ class Book:
                 {"valign": "vcenter", "font_color": _INK, **dict(parts)}
             )
         return self._formats[look]
+
+    def add_chart(self, kind: str, subtype: str) -> Any:
+        return self._workbook.add_chart({"type": kind, "subtype": subtype})
 
     def warning_format(self) -> Any:
         """For conditional formats, which take colours alone."""
@@ -101,16 +119,40 @@ class Book:
             )
 
 
+class _Watched:
+    """A stream that reports as it is written to, so that the zipping can be cancelled too."""
+
+    def __init__(self, stream: BinaryIO, report: Callable[[], None]) -> None:
+        self._stream, self._report, self._has_failed = stream, report, False
+
+    def write(self, content: bytes) -> int:
+        if not self._has_failed:  # after that the zip is only being tidied away
+            self._has_failed = True
+            self._report()
+            self._has_failed = False
+        return self._stream.write(content)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
 @contextmanager
-def writing_book(path: Path, decimals: int) -> Iterator[Book]:
+def writing_book(path: Path, decimals: int, progress: Progress = unwatched) -> Iterator[Book]:
     """Each sheet must be written from top to bottom: finished rows go to disk, to bound the memory."""
-    with replacing(path) as stream, TemporaryDirectory() as scratch:
-        workbook = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": scratch})
+    with replacing(path) as stream, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        workbook = xlsxwriter.Workbook(
+            _Watched(stream, lambda: progress(0.95)), {"constant_memory": True, "tmpdir": scratch}
+        )
         try:
             yield Book(workbook, decimals)
             workbook.close()
-        except FileCreateError as error:
-            raise error.args[0] from error
+        except BaseException as error:
+            traceback.clear_frames(
+                error.__traceback__
+            )  # lets an unfinished zip close while its stream is open
+            if isinstance(error, FileCreateError):
+                raise error.args[0] from error
+            raise
         finally:
             for sheet in workbook.worksheets():
                 sheet.row_data_fh.close()

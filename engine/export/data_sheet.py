@@ -1,5 +1,7 @@
 """The Data sheet, and where the formulas find its columns."""
 
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -21,23 +23,33 @@ from engine.working.conditions import Condition, Operand, Relation
 
 
 class DataSheet:
-    def __init__(self, sheet: Any, model: Model) -> None:
-        data = model.data
+    """For models of one table. The rows that one of them held out are marked in a column of its own."""
+
+    def __init__(self, sheet: Any, models: Mapping[str, Model]) -> None:
+        data = next(iter(models.values())).data
         self.table = table = data.table
-        self.training_rows = [
+        unmarked = [
             Condition(marks, Relation.IS_NOT, Operand(marks, label), with_gaps=True)
             for marks in filter(None, [data.marks])
             for label in test_labels(table.column(marks))
         ]
-        if len(model.given_rows) > len(data):
-            held = _held_out_column(model)
-            self.table = replace(table, columns=(*table.columns, held))
-            is_held = Operand(held.name, held.labels[0])
-            self.training_rows.append(Condition(held.name, Relation.IS_NOT, is_held, with_gaps=True))
+        self._training_rows = dict.fromkeys(models.values(), unmarked)
+        for name, model in models.items():
+            if len(model.given_rows) > len(model.data) or data.holdout:
+                title = _("Held out for") if len(models) == 1 else _("{model}: held out for", model=name)
+                held = _held_out_column(model, free_name(title, self.table.names))
+                self.table = replace(self.table, columns=(*self.table.columns, held))
+                self._training_rows[model] = [*unmarked, Condition(held.name, Relation.GAP)]
+        self.training_rows = unmarked
         self._sheet = sheet
         # The working calls rows by number if they have no labels, so the numbers must be on the page.
         self._first_column = 0 if table.with_role_of(Role.LABEL) else 1
         self.has_lookalikes = cache(self._has_lookalikes)
+
+    def seen_by(self, model: Model) -> "DataSheet":
+        seen = copy(self)
+        seen.training_rows = self._training_rows[model]
+        return seen
 
     def write(self, book: Book, progress: Progress) -> None:
         numbers = [Field.of_row_numbers(_("Row"), len(self.table))] * self._first_column
@@ -55,10 +67,9 @@ class DataSheet:
         return not printable or len({folded(label).casefold() for label in labels}) < len(labels)
 
 
-def _held_out_column(model: Model) -> Column:
-    """Marks the rows that judged the pruning, which the working must not count."""
-    table = model.data.table
-    marks = np.full(len(table), None, object)
+def _held_out_column(model: Model, name: str) -> Column:
+    """Marks the rows that the working must not count."""
+    marks = np.full(len(model.data.table), None, object)
+    marks[model.data.test_rows] = _("test")
     marks[model.validation_rows] = _("validation")
-    name = free_name(_("Held out for"), table.names)
     return Column.of(-1, name, Cells.of(marks.tolist()), Kind.CATEGORY, Role.IGNORED, Spelling())

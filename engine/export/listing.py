@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from xlsxwriter.utility import xl_col_to_name
 
 from engine.arrays import Floats
 from engine.export.book import Book, Value
+from engine.export.cell_xml import cells_xml
 from engine.progress import Progress
 from engine.table.column import Column, Kind
 from engine.working.as_text import text_width
@@ -43,17 +45,11 @@ class Field:
 
 
 def write_listing(book: Book, sheet: Any, fields: Sequence[Field], length: int, progress: Progress) -> None:
-    widths = [_width(field) for field in fields]
+    widths = [width_of(field) for field in fields]
     for place, (field, width) in enumerate(zip(fields, widths, strict=True)):
         sheet.set_column(place, place, width)
         book.put(sheet, 0, place, field.title, f"heading boxed text {_side(field)}")
-    looks = [f"boxed {field.look} {_side(field)}" for field in fields]
-    for start in range(0, length, _ROWS_AT_A_TIME):
-        progress(start / length)
-        rows = slice(start, min(start + _ROWS_AT_A_TIME, length))
-        for row, values in enumerate(zip(*(field.values(rows) for field in fields), strict=True), start + 1):
-            for place, value in enumerate(values):
-                book.put(sheet, row, place, value, looks[place])
+    _write_rows(book, sheet, fields, length, progress)
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
     if sum(widths) > _PORTRAIT_WIDTH:
@@ -62,11 +58,28 @@ def write_listing(book: Book, sheet: Any, fields: Sequence[Field], length: int, 
         sheet.fit_to_pages(math.ceil(sum(widths) / (1.6 * _PORTRAIT_WIDTH)), 0)
 
 
+def _write_rows(book: Book, sheet: Any, fields: Sequence[Field], length: int, progress: Progress) -> None:
+    """Straight into XlsxWriter's file of finished rows, which is far quicker than cell by cell."""
+    styles = [str(book.format(f"boxed {field.look} {_side(field)}")._get_xf_index()) for field in fields]
+    sheet._write_single_row(length + 1)  # the headings
+    sheet.dim_rowmax = length
+    for start in range(0, length, _ROWS_AT_A_TIME):
+        progress(start / length)
+        end = min(start + _ROWS_AT_A_TIME, length)
+        rows = range(start + 2, end + 2)
+        columns = (
+            cells_xml(xl_col_to_name(place), rows, field.values(slice(start, end)), style)
+            for place, (field, style) in enumerate(zip(fields, styles, strict=True))
+        )
+        lines = (f'<row r="{row}">{"".join(cells)}</row>' for row, *cells in zip(rows, *columns, strict=True))
+        sheet.row_data_fh.write("".join(lines))
+
+
 def _side(field: Field) -> str:
     return "inset" if field.look == "text" else "right"
 
 
-def _width(field: Field) -> int:
+def width_of(field: Field) -> int:
     if field.look in ("date", "moment"):
         longest = 10 if field.look == "date" else 19
     else:

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.scheme import Scheme
+from engine.evaluation.scheme import Way
 from engine.export.book import Book
 from engine.export.listing import Field, write_listing
 from engine.messages import _
@@ -19,7 +19,7 @@ def write_predictions(
     """Every row of the table, those with no answer of their own included."""
     table = model.data.table
     target, labels = table.column(model.data.schema.target), table.with_role_of(Role.LABEL)
-    held_out = None if Scheme.parse(evaluation.scheme) == Scheme(None) else evaluation
+    held_out = evaluation if evaluation.is_on_own_rows and evaluation.way is not Way.TRAINING else None
     fields = [
         Field.of_column(labels[0]) if labels else Field.of_row_numbers(_("Row"), len(table)),
         Field.of_column(target),
@@ -54,7 +54,7 @@ def _class_fields(model: Model, target: Column, held_out: Evaluation | None) -> 
         fields.append(Field.of_numbers(f"P({name})", shares, "decimals"))
     if held_out:
         tested = np.full(len(target), -1)
-        tested[held_out.rows] = held_out.predicted
+        tested[held_out.rows] = held_out.trial.predicted
         fields += answers(_("Predicted when held out"), tested, _("Result when held out"))
     return fields
 
@@ -69,6 +69,6 @@ def _number_fields(model: Model, target: Column, held_out: Evaluation | None) ->
     fields = answers(_("Predicted"), model.predict(model.data.table), _("Error"))
     if held_out:
         tested = np.full(len(target), np.nan)
-        tested[held_out.rows] = held_out.predicted
+        tested[held_out.rows] = held_out.trial.predicted
         fields += answers(_("Predicted when held out"), tested, _("Error when held out"))
     return fields

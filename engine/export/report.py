@@ -1,22 +1,154 @@
 """The report: a workbook to print and hand in."""
 
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from engine.digits import DEFAULT_DECIMALS
+from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation, evaluate
-from engine.export.book import writing_book
+from engine.export.book import Book, writing_book
+from engine.export.calculator_sheet import write_calculator
+from engine.export.curves_sheet import write_curves
 from engine.export.data_sheet import DataSheet
 from engine.export.predictions_sheet import write_predictions
+from engine.export.scores_sheets import write_comparison, write_confusion
 from engine.export.summary_sheet import write_summary
 from engine.export.table_file import require_writable
-from engine.export.tree_sheet import write_tree
+from engine.export.tree_sheet import write_plot, write_tree
 from engine.export.working_sheet import write_working
 from engine.files import WriteError
-from engine.messages import _, message
+from engine.messages import Listing, Message, _, message
 from engine.methods.model import Model
 from engine.progress import Progress, part, unwatched
-from engine.table.table import Table
+from engine.working.chart import Chart
+
+
+class Sheet(StrEnum):
+    """In the workbook's order. The words are those of the command line."""
+
+    SUMMARY = "summary"
+    COMPARISON = "comparison"
+    CONFUSION = "confusion"
+    CURVES = "curves"
+    PLOT = "plot"
+    TREE = "tree"
+    CALCULATOR = "calculator"
+    PREDICTIONS = "predictions"
+    WORKING = "working"
+    DATA = "data"
+
+
+SHEET_NAMES = {
+    Sheet.SUMMARY: message("Summary"),
+    Sheet.COMPARISON: message("Comparison"),
+    Sheet.CONFUSION: message("Confusion"),
+    Sheet.CURVES: message("Curves"),
+    Sheet.PLOT: message("Plot"),
+    Sheet.TREE: message("Tree"),
+    Sheet.CALCULATOR: message("Calculator"),
+    Sheet.PREDICTIONS: message("Predictions"),
+    Sheet.WORKING: message("Working"),
+    Sheet.DATA: message("Data"),
+}
+_ONE_FOR_EACH_MODEL = (Sheet.TREE, Sheet.CALCULATOR, Sheet.WORKING)
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    model: Model
+    evaluation: Evaluation
+    picture: bytes | None = None  # of the tree, as a PNG
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    subjects: Mapping[
+        str, Subject
+    ]  # by name; the first is the one that the summary and the predictions are of
+    sheets: Collection[str] = tuple(Sheet)
+    plot: bytes | None = None
+    studies: Sequence[Chart] = ()
+    positive: str | None = None  # the class that the curves are for
+    decimals: int = DEFAULT_DECIMALS
+
+    def write(self, path: Path, progress: Progress = unwatched) -> None:
+        if path.suffix.lower() != ".xlsx":
+            raise WriteError(
+                message("The report is a workbook, but “{file}” is not named as one.", file=path.name),
+                message("Give a name that ends in .xlsx."),
+            )
+        first = next(iter(self.subjects.values()))
+        require_writable(first.model.data.table, path)
+        with writing_book(path, self.decimals, progress) as book:
+            sheets = {(kind, name): book.add_sheet(title) for kind, name, title in self._contents()}
+            limits = self._write_all_but_the_summary(book, sheets, progress)
+            if summary := sheets.get((Sheet.SUMMARY, "")):
+                write_summary(
+                    book, summary, first.model, first.evaluation, list(dict.fromkeys(map(str, limits)))
+                )
+
+    def _contents(self) -> list[tuple[Sheet, str, str]]:
+        """Each sheet's kind, its model if it has one of its own, and its title."""
+        if unknown := set(self.sheets) - set(Sheet):
+            raise DataError(
+                message("A report has no sheet “{name}”.", name=min(unknown)),
+                message("Its sheets are {names}.", names=Listing(list(Sheet), len(Sheet))),
+            )
+        wanted = {
+            *self.sheets,
+            *[Sheet.DATA] * (Sheet.WORKING in self.sheets),
+        }  # whose formulas count its rows
+        wanted -= {Sheet.PLOT} if self.plot is None else set()
+        wanted -= set() if next(iter(self.subjects.values())).model.classes else {Sheet.CONFUSION}
+        is_one = len(self.subjects) == 1
+        return [
+            (
+                kind,
+                name,
+                _("{sheet} {model}", sheet=title, model=name) if name and not is_one else title.text(),
+            )
+            for kind, title in SHEET_NAMES.items()
+            if kind in (wanted or {Sheet.SUMMARY})
+            for name in (self.subjects if kind in _ONE_FOR_EACH_MODEL else [""])
+        ]
+
+    def _write_all_but_the_summary(
+        self, book: Book, sheets: dict[tuple[Sheet, str], Any], progress: Progress
+    ) -> list[Message]:
+        """Returns the limits that had to be applied."""
+        evaluations = {name: subject.evaluation for name, subject in self.subjects.items()}
+        models = {name: subject.model for name, subject in self.subjects.items()}
+        data, limits = DataSheet(sheets.get((Sheet.DATA, "")), models), list[Message]()
+        for place, ((kind, name), sheet) in enumerate(sheets.items()):
+            own = part(progress, 0.95 * place / len(sheets), 0.95 * (place + 1) / len(sheets))
+            own(0)
+            subject = self.subjects.get(name) or next(iter(self.subjects.values()))
+            match kind:
+                case Sheet.COMPARISON:
+                    write_comparison(book, sheet, evaluations, models, self.positive)
+                case Sheet.CONFUSION:
+                    write_confusion(book, sheet, evaluations)
+                case Sheet.CURVES:
+                    write_curves(book, sheet, evaluations, self.positive, self.studies)
+                case Sheet.PLOT if self.plot:
+                    write_plot(book, sheet, self.plot)
+                case Sheet.TREE:
+                    limits += write_tree(book, sheet, subject.model, subject.picture)
+                case Sheet.CALCULATOR:
+                    limits += write_calculator(book, sheet, subject.model)
+                case Sheet.PREDICTIONS:
+                    write_predictions(book, sheet, subject.model, subject.evaluation, own)
+                case Sheet.WORKING:
+                    limits += write_working(
+                        book, sheet, subject.model.explain(), data.seen_by(subject.model), own
+                    )
+                case Sheet.DATA:
+                    data.write(book, own)
+        return limits
 
 
 def export_report(
@@ -25,28 +157,11 @@ def export_report(
     *,
     evaluation: Evaluation | None = None,
     picture: bytes | None = None,
+    sheets: Collection[str] = tuple(Sheet),
     decimals: int = DEFAULT_DECIMALS,
     progress: Progress = unwatched,
 ) -> None:
     """Write an .xlsx. `picture` is the tree as a PNG, which the engine cannot draw by itself."""
-    path, table = Path(path), model.data.table
-    _require_fit(table, path)
-    evaluation = evaluation or evaluate(model, progress=part(progress, 0, 0.1))
-    with writing_book(path, decimals) as book:
-        names = (_("Summary"), _("Data"), _("Working"), _("Tree"), _("Predictions"))
-        summary, data_sheet, working, tree, predictions = map(book.add_sheet, names)
-        data = DataSheet(data_sheet, model)
-        limits = write_working(book, working, model.explain(), data, part(progress, 0.1, 0.3))
-        limits += write_tree(book, tree, model, picture)
-        data.write(book, part(progress, 0.3, 0.75))
-        write_predictions(book, predictions, model, evaluation, part(progress, 0.75, 0.95))
-        write_summary(book, summary, model, evaluation, limits)
-
-
-def _require_fit(table: Table, path: Path) -> None:
-    if path.suffix.lower() != ".xlsx":
-        raise WriteError(
-            message("The report is a workbook, but “{file}” is not named as one.", file=path.name),
-            message("Give a name that ends in .xlsx."),
-        )
-    require_writable(table, path)
+    subject = Subject(model, evaluation or evaluate(model, progress=part(progress, 0, 0.1)), picture)
+    report = Report({model.method.title.text(): subject}, sheets, decimals=decimals)
+    report.write(Path(path), part(progress, 0.1, 1))

@@ -4,7 +4,7 @@ from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import notes_on
 from engine.export.book import Book, Value
 from engine.export.page import Page
-from engine.messages import Listing, Message, _
+from engine.messages import Listing, _
 from engine.methods.model import Model
 from engine.table.remarks import remarks_on
 from engine.version import VERSION
@@ -13,9 +13,7 @@ Entry = tuple[str, Value, str]  # label, value and the value's look
 _MOST_INPUTS_RANKED = 20
 
 
-def write_summary(
-    book: Book, sheet: Any, model: Model, evaluation: Evaluation, limits: list[Message]
-) -> None:
+def write_summary(book: Book, sheet: Any, model: Model, evaluation: Evaluation, limits: list[str]) -> None:
     page = Page(book, sheet, [32, 62])
     page.line(
         0,
@@ -31,11 +29,12 @@ def write_summary(
             page.put(row, 0, label, "muted wrap")
             page.put(row, 1, value, f"left wrap {look}")
         row += 2
-    if notes := [*remarks_on(model.data.table), *notes_on(model, evaluation), *limits]:
+    said = [*evaluation.cautions, *remarks_on(model.data.table), *notes_on(model, evaluation), *limits]
+    if notes := list(dict.fromkeys(map(str, said))):
         page.line(row, _("Notes"), "section")
         for note in notes:
             row += 1
-            page.line(row, str(note))
+            page.line(row, note)
         row += 2
     page.line(row, _("Made with Chalktree {version}.", version=VERSION), "muted")
     page.write()
@@ -51,11 +50,15 @@ def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entr
         (metric.training_title.text(), evaluation.training_score, look),
         *((label.text(), figure, "") for label, figure in model.facts()),
     ]
+    if evaluation.unpruned is not None and model.classes:
+        scores.append((_("Errors before pruning"), evaluation.unpruned.errors, ""))
+        scores.append((_("Errors after pruning"), evaluation.trial.errors, ""))
     table: list[Entry] = [
         (_("File"), source.name, ""),
         (_("Sheet"), source.sheet, ""),
         (_("Training rows"), len(data), ""),
         (_("Validation rows"), len(model.validation_rows), ""),
+        (_("Rows tested"), len(evaluation.trial), ""),
         (_("Target"), data.schema.target, ""),
         (_("Classes"), Listing(model.classes, most=40).text(), ""),
         (_("Inputs"), Listing(data.schema.names, most=70).text(), ""),

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,14 +30,14 @@ def save_table(table: Table, path: Path, progress: Progress = unwatched) -> None
         )
     require_writable(table, path)
     if path.suffix.lower() == ".csv":
-        _write_csv(table, path, progress)
+        write_csv(table, path, progress, {})
         return
-    with writing_book(path, DEFAULT_DECIMALS) as book:
-        fields = [_field_of(column) for column in table.columns]
+    with writing_book(path, DEFAULT_DECIMALS, progress) as book:
+        fields = [field_of(column) for column in table.columns]
         write_listing(book, book.add_sheet(_("Data")), fields, len(table), progress)
 
 
-def require_writable(table: Table, path: Path) -> None:
+def require_other_name(table: Table, path: Path) -> None:
     if table.source.path and path.resolve() == Path(table.source.path).resolve():
         raise WriteError(
             message(
@@ -45,6 +46,10 @@ def require_writable(table: Table, path: Path) -> None:
             ),
             message("Choose another name."),
         )
+
+
+def require_writable(table: Table, path: Path) -> None:
+    require_other_name(table, path)
     if path.suffix.lower() == ".xlsx" and (len(table) >= MOST_ROWS or len(table.columns) >= MOST_COLUMNS):
         raise DataError(
             message("The table is larger than a sheet in Excel can be."),
@@ -56,7 +61,7 @@ def require_writable(table: Table, path: Path) -> None:
         )
 
 
-def _field_of(column: Column) -> Field:
+def field_of(column: Column) -> Field:
     cleaned = Field.of_column(column)
 
     def values(rows: slice) -> list[Value]:
@@ -66,15 +71,19 @@ def _field_of(column: Column) -> Field:
     return replace(cleaned, values=values) if column.unread.any() else cleaned
 
 
-def _write_csv(table: Table, path: Path, progress: Progress) -> None:
+def write_csv(table: Table, path: Path, progress: Progress, added: Mapping[str, Sequence[str]]) -> None:
     with replacing(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8-sig", newline="")  # without the mark, Excel garbles Chinese
         writer = csv.writer(text)
-        writer.writerow(map(inert, table.names))
+        writer.writerow(map(inert, [*table.names, *added]))
         for row in range(len(table)):
             if row % _ROWS_AT_A_TIME == 0:
                 progress(row / len(table))
-            writer.writerow([inert(column.shown(row)) for column in table.columns])
+            texts = [
+                *(column.shown(row) for column in table.columns),
+                *(each[row] for each in added.values()),
+            ]
+            writer.writerow(map(inert, texts))
         text.detach()
 
 

@@ -25,7 +25,7 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     page.line(0, _("Tree"), "title")
     row = 2
     if picture is not None:
-        row += _insert(sheet, row, picture) + 1
+        row += _insert(sheet, row, picture, _("The tree")) + 1
     rules = list(islice(model.rules(), _MOST_RULES + 1))
     limits = [message("Only the first {n} rules are listed.", n=_MOST_RULES)] * (len(rules) > _MOST_RULES)
     if picture is not None and row + len(rules) > 30:
@@ -46,6 +46,14 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     return limits
 
 
+def write_plot(book: Book, sheet: Any, picture: bytes) -> None:
+    page = Page(book, sheet, _WIDTHS)
+    sheet.set_landscape()
+    page.line(0, _("Plot"), "title")
+    _insert(sheet, 2, picture, _("Plot"))
+    page.write()
+
+
 def _write_rule(page: Page, row: int, rule: Rule, training_rows: int) -> None:
     def put_rows(column: int, rows: float) -> None:
         page.put(row, column, rows, "boxed" if rows.is_integer() else "boxed decimals")
@@ -62,10 +70,10 @@ def _write_rule(page: Page, row: int, rule: Rule, training_rows: int) -> None:
         page.put(row, 6, accuracy, "boxed percent")
 
 
-def _insert(sheet: Any, row: int, png: bytes) -> int:
+def _insert(sheet: Any, row: int, png: bytes, description: str) -> int:
     """Returns the number of rows that the picture covers."""
     width, height = struct.unpack(">II", png[16:24])
     scale = min(1 / _PICTURE_DENSITY, _ROOM[0] / width, _ROOM[1] / height)
-    options = {"x_scale": scale, "y_scale": scale, "description": _("The tree"), "object_position": 2}
-    sheet.insert_image(row, 0, "tree.png", {"image_data": io.BytesIO(png), **options})
+    options = {"x_scale": scale, "y_scale": scale, "description": description, "object_position": 2}
+    sheet.insert_image(row, 0, "picture.png", {"image_data": io.BytesIO(png), **options})
     return math.ceil(height * scale / _ROW_PIXELS)

@@ -11,6 +11,7 @@ from engine.arrays import Floats, Ints, in_order_of_appearance
 from engine.errors import DataError
 from engine.features.schema import Feature, Schema
 from engine.messages import Message, counted, message
+from engine.sampling.folds import held_out_count, stratified_sample
 from engine.table.column import Column, Kind, Role
 from engine.table.marks import is_test, marks_rows
 from engine.table.table import Table
@@ -29,6 +30,7 @@ class Dataset:
     marks: str | None = None  # the column whose test rows were kept out
     weights: Floats | None = None  # how many times each row counts; once if None
     seed: int = 0  # for whatever training leaves to chance
+    holdout: float = 0  # the rows that were kept out at random: their number or, below 1, their share
 
     def __len__(self) -> int:
         return len(self.y)
@@ -49,6 +51,11 @@ class Dataset:
         """What a fair sample keeps in proportion."""
         return self.y if self.schema.classes else np.zeros(len(self), np.intp)
 
+    @cached_property
+    def test_rows(self) -> Ints:
+        """Those that were kept out of training to test it."""
+        return kept_for_testing(self.table, self.marks, self.holdout, self.seed)
+
     def take(self, places: Ints) -> "Dataset":
         """Some of the rows, under the same schema."""
         weights = None if self.weights is None else self.weights[places]
@@ -63,16 +70,45 @@ class Dataset:
         return replace(self, x=self.schema.encode(self.table, rows), y=y, rows=rows, weights=None)
 
 
-def dataset_of(table: Table, rows: Ints | None = None, marks: str | None = None, seed: int = 0) -> Dataset:
-    """Categories and classes come from `rows` alone: by default, all that have a class and no test mark."""
+def dataset_of(
+    table: Table, rows: Ints | None = None, marks: str | None = None, seed: int = 0, holdout: float = 0
+) -> Dataset:
+    """Categories and classes come from `rows` alone: by default, all with an answer but the test rows."""
     if marks is not None:
         table = table.with_role(marks, Role.IGNORED) if table.column(marks).role is Role.INPUT else table
     target = usable_target(table)
-    rows = _training_rows(table, target, marks) if rows is None else rows
+    if rows is None:
+        rows = (
+            _without_holdout(table, target, holdout, seed)
+            if holdout
+            else _training_rows(table, target, marks)
+        )
     *features, outcome = (_feature(column, rows) for column in (*table.with_role_of(Role.INPUT), target))
     schema = Schema(tuple(features), target.name, outcome.categories)
     y = outcome.encode(target, rows).astype(np.float64 if outcome.is_number else np.intp)
-    return Dataset(schema, schema.encode(table, rows), y, table, rows, marks, seed=seed)
+    return Dataset(schema, schema.encode(table, rows), y, table, rows, marks, seed=seed, holdout=holdout)
+
+
+def kept_for_testing(table: Table, marks: str | None, holdout: float, seed: int) -> Ints:
+    """Of the rows that have an answer."""
+    if (target := table.target) is None or not (marks or holdout):
+        return np.empty(0, np.intp)
+    if marks is not None:
+        return np.flatnonzero(is_test(table.column(marks)) & ~target.gaps)
+    rows = np.flatnonzero(~target.gaps)
+    strata = np.zeros(len(rows), np.intp) if target.kind.is_ordered else target.values[rows]
+    share = min(held_out_count(len(rows), holdout) / max(len(rows), 1), 1)
+    return rows[stratified_sample(strata, share, seed)]
+
+
+def _without_holdout(table: Table, target: Column, holdout: float, seed: int) -> Ints:
+    rows = np.setdiff1d(np.flatnonzero(~target.gaps), kept_for_testing(table, None, holdout, seed))
+    if len(np.unique(target.values[rows])) < 2:
+        raise DataError(
+            message("Once rows are held out, those that are left have fewer than two different answers."),
+            message("Hold out fewer rows, or choose another way to test."),
+        )
+    return rows
 
 
 def _training_rows(table: Table, target: Column, marks: str | None) -> Ints:
@@ -171,6 +207,14 @@ def dataset_notes(data: Dataset) -> list[Message]:
                 "{n} rows are marked as test in “{name}”, so they are kept out of training.",
                 held,
                 name=data.marks,
+            )
+        )
+    if data.holdout:
+        notes.append(
+            counted(
+                "One row is held out at random to test the model.",
+                "{n} rows are held out at random to test the model.",
+                len(data.test_rows),
             )
         )
     if not any(_varies(values) for values in data.x):

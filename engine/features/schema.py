@@ -99,6 +99,9 @@ class Schema:
             )
         return np.array([feature.encode(table.column(feature.name), rows) for feature in self.features])
 
+    def encode_case(self, values: Mapping[str, Value]) -> Floats:
+        return np.array([[feature.code(values.get(feature.name))] for feature in self.features], np.float64)
+
     def notes_on_new_values(self, table: Table, rows: Ints | slice = slice(None)) -> list[Message]:
         """The categories in these rows that no training row had."""
         notes = []

@@ -1,8 +1,9 @@
 """The contract between a method and everything that shows or exports its results."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from engine.methods.choices import NodeChoices
 from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
 from engine.table.table import Table
-from engine.working.diagram import Diagram, Ending, Rule
+from engine.working.diagram import Diagram, Ending, Flowchart, Rule
 from engine.working.working import Working
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -53,7 +54,9 @@ class Method:
                 ),
                 message("Use CART to predict a number, or change the column’s kind to Category."),
             )
-        return self.fitter(self, data, settings, progress)
+        started = time.perf_counter()
+        model = self.fitter(self, data, settings, progress)
+        return replace(model, seconds=time.perf_counter() - started)
 
     def preset(self, name: str | None) -> Settings:
         if name is not None and name not in self.presets:
@@ -71,6 +74,7 @@ class Model(ABC):
     method: Method
     settings: Settings
     data: Dataset
+    seconds: float | None = field(default=None, kw_only=True)  # that training took; a saved model has none
 
     @property
     def classes(self) -> list[str]:
@@ -185,6 +189,13 @@ class Model(ABC):
 
     def endings(self) -> Iterator[Ending]:
         return iter(())
+
+    def flowchart(self) -> Flowchart | None:
+        """What a spreadsheet needs to predict a case."""
+        return None
+
+    def before_pruning(self) -> "Model | None":
+        return None
 
     def choices_at(self, node: int) -> NodeChoices | None:
         return None

@@ -9,7 +9,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 from engine.errors import DataError
-from engine.evaluation.scheme import Scheme
+from engine.evaluation.scheme import Scheme, Way
 from engine.files import WriteError, reading, replacing
 from engine.messages import message
 from engine.methods.model import Model
@@ -90,6 +90,9 @@ def save_project(
                 "seed": project.seed,
                 "models": [_model_entry(r, whole.fitted.get(r.id), archive) for r in project.recipes],
                 "table": table_entry(project.table, archive, path.absolute().parent, progress),
+                "test_table": None
+                if project.test_table is None
+                else table_entry(project.test_table, archive, path.absolute().parent, unwatched, "test/"),
             }
         )
 
@@ -119,9 +122,14 @@ def _gathered(models: Model | Sequence[Model]) -> FittedProject:
         )
     data = fitted[1].data
     recipes = tuple(Recipe(id, model.method.name, model.settings) for id, model in fitted.items())
-    return FittedProject(
-        Project(data.table, recipes, Scheme(None, data.marks) if data.marks else Scheme(), data.seed), fitted
+    scheme = (
+        Scheme(Way.HOLDOUT, data.holdout)
+        if data.holdout
+        else Scheme.marked(data.marks)
+        if data.marks
+        else Scheme()
     )
+    return FittedProject(Project(data.table, recipes, scheme, data.seed), fitted)
 
 
 def _model_entry(recipe: Recipe, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
@@ -145,7 +153,10 @@ def _loaded(archive: ArchiveReader, path: Path) -> FittedProject:
         for entry in document["models"]
     )
     table = table_from(document["table"], archive, path.absolute().parent)
-    project = Project(table, recipes, Scheme.parse(document["test"]), int(document["seed"]))
+    test_table = (
+        table_from(entry, archive, path.absolute().parent) if (entry := document.get("test_table")) else None
+    )
+    project = Project(table, recipes, Scheme.parse(document["test"]), int(document["seed"]), test_table)
     saved = [
         (r, entry["arrays"]) for r, entry in zip(recipes, document["models"], strict=True) if entry["arrays"]
     ]

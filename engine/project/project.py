@@ -1,8 +1,12 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 
+from engine.arrays import Ints
+from engine.evaluation.evaluation import Evaluation, evaluate
+from engine.evaluation.notes import MOST_ROWS_OF_AN_EXERCISE
 from engine.evaluation.scheme import Scheme
-from engine.features.dataset import Dataset, dataset_of
+from engine.features.dataset import Dataset, dataset_of, kept_for_testing
+from engine.features.schema import task_of
 from engine.messages import _
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS, method_named
@@ -12,7 +16,6 @@ from engine.table.column import Role
 from engine.table.marks import is_test, marks_column
 from engine.table.table import Table
 
-_MOST_ROWS_OF_AN_EXERCISE = 50
 _ROWS_FOR_FEWER_FOLDS = (2_000, 20_000)  # a large table needs fewer, and each takes longer
 
 
@@ -35,21 +38,36 @@ class Project:
     recipes: tuple[Recipe, ...] = ()
     scheme: Scheme = Scheme()
     seed: int = 0
+    test_table: Table | None = None  # the sheet or file that the scheme names, as it was when chosen
 
     @classmethod
     def first(cls, table: Table) -> "Project":
         """An exercise gets the textbook's tree. A larger table gets one that is pruned to what holds up."""
         marks = marks_column(table)
         has_a_test = marks is not None and not marks.role_is_chosen and 0 < is_test(marks).sum() < len(table)
-        project = cls(table, scheme=Scheme(None, marks.name) if marks and has_a_test else Scheme())
-        if len(table) > _MOST_ROWS_OF_AN_EXERCISE:
+        project = cls(table, scheme=Scheme.marked(marks.name) if marks and has_a_test else Scheme())
+        if len(table) > MOST_ROWS_OF_AN_EXERCISE:
             folds = (10, 5, 3)[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
             return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
         has_numbers = any(c.kind.is_ordered for c in table.columns if c.role in (Role.INPUT, Role.TARGET))
         return project.with_model("cart" if has_numbers else "id3")
 
     def dataset(self) -> Dataset:
-        return dataset_of(self.table, marks=self.scheme.marks, seed=self.seed)
+        return dataset_of(self.table, marks=self.scheme.marks, seed=self.seed, holdout=self.scheme.holdout)
+
+    @property
+    def training_key(self) -> tuple[object, ...]:
+        """All that a fitted model depends on, but for its recipe."""
+        return self.table, self.scheme.marks, self.scheme.holdout, self.seed
+
+    def test_rows(self) -> Ints:
+        return kept_for_testing(self.table, self.scheme.marks, self.scheme.holdout, self.seed)
+
+    def test(self, model: Model, progress: Progress = unwatched) -> Evaluation:
+        return evaluate(model, str(self.scheme), seed=self.seed, against=self.test_table, progress=progress)
+
+    def with_scheme(self, scheme: Scheme, test_table: Table | None = None) -> "Project":
+        return replace(self, scheme=scheme, test_table=test_table)
 
     def fit(self, recipe: Recipe, progress: Progress = unwatched) -> Model:
         return recipe.method.fit(self.dataset(), recipe.settings, progress)
@@ -79,13 +97,21 @@ class Project:
             replace(recipe, settings=recipe.settings.with_names(renamed)) for recipe in self.recipes
         )
         marks = marks_column(table) if self.scheme.marks else None
-        scheme = Scheme(None, marks.name) if marks else Scheme() if self.scheme.marks else self.scheme
+        scheme = Scheme.marked(marks.name) if marks else Scheme() if self.scheme.marks else self.scheme
         return replace(self, table=table, recipes=recipes, scheme=scheme)
 
     def with_model(self, method: str, **settings: object) -> "Project":
         id = max((recipe.id for recipe in self.recipes), default=0) + 1
         added = Recipe(id, method, method_named(method).defaults.changed(settings))
         return replace(self, recipes=(*self.recipes, added))
+
+    def with_all_methods(self) -> "Project":
+        """A model for every method that suits the target and has none yet."""
+        project, present = self, {recipe.method_name for recipe in self.recipes}
+        for name, method in METHODS.items():
+            if name not in present and task_of(self.table) in method.tasks:
+                project = project.with_model(name)
+        return project
 
     def without_model(self, id: int) -> "Project":
         return replace(self, recipes=tuple(recipe for recipe in self.recipes if recipe.id != id))

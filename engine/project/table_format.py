@@ -23,13 +23,15 @@ from engine.table.table import Table
 _FLAGS = ("holds_class_codes", "kind_is_chosen", "role_is_chosen", "is_typed_in")
 
 
-def table_entry(table: Table, archive: ArchiveWriter, folder: Path, progress: Progress) -> dict[str, object]:
+def table_entry(
+    table: Table, archive: ArchiveWriter, folder: Path, progress: Progress, prefix: str = ""
+) -> dict[str, object]:
     columns = []
     for place, column in enumerate(table.columns):
         progress(place / len(table.columns))
-        columns.append(_column_entry(column, archive, f"columns/{place}"))
+        columns.append(_column_entry(column, archive, f"{prefix}columns/{place}"))
     return {
-        "row_ids": archive.put_array("row_ids", table.row_ids),
+        "row_ids": archive.put_array(f"{prefix}row_ids", table.row_ids),
         "columns": columns,
         "source": _source_entry(table.source, folder),
         "notes": [_note_entry(note) for note in table.notes],

@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 
 from engine.arrays import Ints
@@ -15,6 +17,26 @@ def stratified_folds(classes: Ints, folds: int, seed: int) -> Ints:
     fold = np.empty(len(classes), np.intp)
     fold[_shuffled_by_class(classes, seed)] = np.arange(len(classes)) % folds
     return fold
+
+
+def blocks_in_order(rows: int, folds: int) -> Ints:
+    """Each row's fold. Where the rows do not divide evenly, the first folds have one more."""
+    return np.repeat(np.arange(folds), rows // folds + (np.arange(folds) < rows % folds))
+
+
+def held_out_count(rows: int, size: float) -> int:
+    """`size` is a number of rows or, below 1, a share that is rounded up."""
+    return int(size) if size >= 1 else math.ceil(round(size * rows, 9))
+
+
+def bootstrap_sample(rows: int, seed: int, turn: int) -> Ints:
+    """As many rows again, drawn with replacement, in order."""
+    require_usable(seed)
+    return np.sort(np.random.PCG64([seed, turn]).random_raw(rows) % np.uint64(rows)).astype(np.intp)
+
+
+def chance_of_being_left_out(rows: int) -> float:
+    return (1 - 1 / rows) ** rows
 
 
 def stratified_sample(classes: Ints, share: float, seed: int) -> Ints:

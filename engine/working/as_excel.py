@@ -16,6 +16,7 @@ from engine.working.expr import (
     Product,
     Ratio,
     Result,
+    Root,
     Square,
     SquaredDistances,
     Sum,
@@ -100,6 +101,8 @@ def _written(expr: Expr, at: Addresses) -> str:
             return f"{factor(top)}/{factor(bottom)}"
         case Square(base):
             return f"({_written(base, at)})^2"
+        case Root(x):
+            return f"SQRT({_written(x, at)})"
         case XLogX(x, natural):
             share = factor(x)
             return f"IF({share}=0,0,{share}*{f'LN({share})' if natural else f'LOG({share},2)'})"

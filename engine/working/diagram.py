@@ -86,3 +86,13 @@ class Ending:
     conditions: tuple[Condition, ...]
     answer: str | float
     shares: tuple[float, ...]  # of the classes
+
+
+@dataclass(frozen=True, eq=False)
+class Flowchart:
+    """A case's weight flows from the root, and what comes to rest at a node counts for that node's answer."""
+
+    parent: Ints
+    number: Ints
+    conditions: list[Condition | None]  # on the branch into each node; its `gap_share` says all about gaps
+    answers: Floats  # nodes × the classes' shares, or nodes × one number

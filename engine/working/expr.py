@@ -99,6 +99,11 @@ class Square:
 
 
 @dataclass(frozen=True)
+class Root:
+    x: "Expr"
+
+
+@dataclass(frozen=True)
 class XLogX:
     """x·log x, which is 0 at x = 0."""
 
@@ -119,7 +124,19 @@ class Largest:
 
 Counted = Count | Total | SquaredDistances  # what is found by going through the rows
 Expr = (
-    Result | Number | Symbol | Counted | Sum | Difference | Product | Ratio | Square | XLogX | Log | Largest
+    Result
+    | Number
+    | Symbol
+    | Counted
+    | Sum
+    | Difference
+    | Product
+    | Ratio
+    | Square
+    | Root
+    | XLogX
+    | Log
+    | Largest
 )
 
 
@@ -149,6 +166,8 @@ def evaluate(expr: Expr, value_of: Callable[[Result], float] = lambda result: re
                 return value(top) / value(bottom)
             case Square(base):
                 return value(base) ** 2
+            case Root(x):
+                return math.sqrt(max(value(x), 0))
             case XLogX(x, natural):
                 share = value(x)
                 return share * (math.log(share) if natural else math.log2(share)) if share else 0.0
@@ -172,7 +191,7 @@ def parts_of(expr: Expr) -> Iterator[Expr]:
             inner = terms
         case Difference(first, second) | Product(first, second) | Ratio(first, second):
             inner = (first, second)
-        case Square(only) | XLogX(only) | Log(only) | SquaredDistances(centre=only):
+        case Square(only) | Root(only) | XLogX(only) | Log(only) | SquaredDistances(centre=only):
             inner = (only,)
     for part in inner:
         if part is not None:

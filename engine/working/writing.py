@@ -14,6 +14,7 @@ from engine.working.expr import (
     Product,
     Ratio,
     Result,
+    Root,
     Square,
     SquaredDistances,
     Sum,
@@ -96,6 +97,8 @@ class _Writer:
                 line = self.write(base)
                 is_simple = len(line) == 1 and not isinstance(line[0], Fraction)
                 return (Script(line[0] if is_simple else Brackets(line), above="2"),)
+            case Root(x):
+                return (Run("√"), Brackets(self.write(x)))
             case XLogX(x, natural):
                 share = self._factor(x)
                 return (*share, Run("·"), _log(natural), Brackets(share, flat_only=True))

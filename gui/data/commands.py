@@ -1,9 +1,6 @@
 """The commands of a spreadsheet, done to the grid's selection."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
@@ -11,7 +8,6 @@ from PySide6.QtGui import QGuiApplication
 from engine.arrays import Ints
 from engine.errors import DataError
 from engine.evaluation.scheme import Scheme
-from engine.export.table_file import inert
 from engine.messages import _, counted, message
 from engine.table import edits
 from engine.table.cells import Cells
@@ -19,6 +15,7 @@ from engine.table.marks import is_test, marks_column
 from engine.table.reading.delimited import pasted_block
 from engine.table.table import Table
 from engine.table.tools import with_rows_marked
+from gui.clipboard import copy_table
 from gui.data.grid import Grid
 from gui.session import Session
 
@@ -63,9 +60,7 @@ class Commands:
         lines = [[column.name for column in columns]] * with_names + [
             [c.shown(row) for c in columns] for row in rows
         ]
-        text = io.StringIO()
-        csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(inert, line) for line in lines)
-        QGuiApplication.clipboard().setText(text.getvalue())
+        copy_table(lines)
 
     def cut(self) -> None:
         self.copy()
@@ -143,8 +138,8 @@ class Commands:
     def adopt_marks(self, table: Table) -> None:
         """Whoever marks rows as test wants the models tested on them."""
         project, marks = self._document.with_table(table), marks_column(table)
-        scheme = Scheme(None, marks.name) if marks is not None and is_test(marks).any() else Scheme()
-        self._document.edit(_("Mark rows"), replace(project, scheme=scheme))
+        scheme = Scheme.marked(marks.name) if marks is not None and is_test(marks).any() else Scheme()
+        self._document.edit(_("Mark rows"), project.with_scheme(scheme))
 
     def _chosen_rows(self) -> Ints:
         return self._cells.rows[self._grid.chosen_lines()]

@@ -1,4 +1,5 @@
 import numpy as np
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.arrays import Ints
@@ -49,6 +50,9 @@ class DataPanel(QWidget):
         self._selection.rows_changed.connect(self._show_chosen_rows)
         self._selection.step_changed.connect(self._scroll_to_marked)
         session.cells_wanted.connect(self._show_cells)
+        self.folds = QAction(_("Show each row’s fold"), self, checkable=True)
+        self.folds.toggled.connect(self._cells.parts.show_folds)
+        session.folds_wanted.connect(lambda: self.folds.setChecked(True))
 
     def _start_afresh(self) -> None:
         self._widths, self._placed = {}, []

@@ -11,7 +11,7 @@ from engine.messages import _
 from engine.table.column import Column, Role
 from engine.table.edits import empty_table
 from engine.table.guessing import numbered_name
-from engine.table.marks import is_test, marks_column
+from gui.data.row_parts import RowParts
 from gui.look import theme
 from gui.session import Session
 from gui.theme import class_colour
@@ -42,8 +42,11 @@ class TableModel(QAbstractTableModel):
         self.rows: Ints = np.empty(0, np.intp)  # the table's row on each line
         self._lines = self._columns = 0
         self._marked: Flags | None = None  # the rows that the step on show is about
-        self._tested: Flags | None = None  # the rows that a column marks as test
         session.document.changed.connect(self._catch_up)
+        self.parts = RowParts(session, self)
+        self.parts.changed.connect(
+            lambda: self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self._lines - 1)
+        )
         session.selection.step_changed.connect(self._mark)
         session.selection.model_changed.connect(self._mark)
 
@@ -68,7 +71,7 @@ class TableModel(QAbstractTableModel):
         if orientation is Qt.Orientation.Vertical:
             if role == _DISPLAY:
                 return (
-                    self._row_name(self.rows[section])
+                    self.parts.name(self.rows[section])
                     if section < len(self.rows)
                     else "+" * (section == len(self.rows))
                 )
@@ -86,13 +89,6 @@ class TableModel(QAbstractTableModel):
 
     def lines_of(self, rows: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.rows, rows))
-
-    def _row_name(self, row: int) -> str:
-        return (
-            _("test {row}", row=str(row + 1))
-            if self._tested is not None and self._tested[row]
-            else str(row + 1)
-        )
 
     def _text(self, column: Column, row: int) -> str:
         return column.shown(row)
@@ -147,15 +143,11 @@ class TableModel(QAbstractTableModel):
             table.row_ids is not self.table.row_ids or row_view is not self.row_view,
         )
         self.table, self.row_view = table, row_view
-        marks, had_marks = marks_column(table), self._tested is not None
-        self._tested = None if marks is None else is_test(marks)
         if has_new_lines:
             self.rows = row_view.rows_in(table)
             self._find_marked()
             self.lines_changed.emit()
         self._resize(max(len(self.rows) + 1, _FEWEST_LINES), max(len(table.columns) + 1, _FEWEST_COLUMNS))
-        if had_marks or marks is not None:
-            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self._lines - 1)
         is_alike = (
             not has_new_lines and len(before.columns) == len(table.columns) and before.target is table.target
         )

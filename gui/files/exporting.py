@@ -1,4 +1,4 @@
-"""Exporting the chosen model's report or tree, the plot, or the table by itself."""
+"""Writing files for other programs: the report, the tree, the plot, predictions, or the table."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,26 +9,60 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
-from engine.evaluation.evaluation import evaluate
-from engine.export.report import export_report
+from engine.evaluation.predictions import Predictions
+from engine.export.predictions_file import write_copy, write_fresh
+from engine.export.report import Report, Sheet, Subject
 from engine.export.table_file import save_table
 from engine.export.tree_file import TIPS_IN_A_REPORT, export_tree
+from engine.features.schema import Task, task_of
 from engine.files import WriteError, replacing
 from engine.messages import _
 from engine.methods.model import Model
 from engine.progress import Progress, part
+from engine.working.chart import Chart
 from gui.banners import Banner
 from gui.dialogs import choose_file
+from gui.files.report_dialog import Contents, ReportDialog
 from gui.jobs import CancelledError
+from gui.plot.picture import plot_for_report
+from gui.plot.scene import Options
 from gui.session import Session
 from gui.tree.picture import picture_of
 
 
 class Exporter(QObject):
-    def __init__(self, window: QWidget, session: Session, banner: Banner) -> None:
+    def __init__(
+        self, window: QWidget, session: Session, banner: Banner, plot_options: Callable[[], Options]
+    ) -> None:
         super().__init__(window)
         self._window, self._session, self._banner = window, session, banner
+        self._plot_options = plot_options
+        self._contents: Contents = (frozenset(Sheet), True)
         session.picture_offered.connect(self.choose_plot_file)
+        session.predictions_offered.connect(self.choose_predictions_file)
+
+    def choose_sheets(self) -> None:
+        def chosen(contents: Contents) -> None:
+            self._contents = contents
+            self.choose_report_file()
+
+        self._session.document.typing_must_end.emit()
+        project = self._session.document.project
+        ReportDialog(
+            self._window, self._contents, task_of(project.table) is Task.CLASSES, len(project.recipes), chosen
+        )
+
+    def choose_predictions_file(self, found: Predictions, as_copy: bool) -> None:
+        def save(path: Path) -> None:
+            success = _("The predictions are saved as “{file}”.", file=str(path))
+            again = partial(self.choose_predictions_file, found, as_copy)
+            self._write(path, partial(write_copy if as_copy else write_fresh, found, path), success, again)
+
+        source = Path(found.table.source.name)
+        suffix = source.suffix.lower() if as_copy else ".xlsx"
+        kinds = [_("Excel workbook (*{ending})", ending=suffix), *[_("CSV (*.csv)")] * (not as_copy)]
+        start = self._suggested(_("{table} predicted", table=source.stem), suffix)
+        choose_file(self._window, _("Save the predictions"), start, kinds, save, to_save=True)
 
     def choose_report_file(self) -> None:
         start = self._suggested(_("{table} report", table=self._stem))
@@ -72,19 +106,36 @@ class Exporter(QObject):
         choose_file(self._window, _("Save the plot"), start, _picture_kinds(), save, to_save=True)
 
     def export(self, path: Path) -> None:
-        project, outcome = self._session.document.project, self._session.selection.outcome
-        decimals = self._session.preferences.decimals
+        session, (sheets, has_all_models) = self._session, self._contents
+        project, chosen = session.document.project, session.selection.recipe_id or 0
+        others = [
+            r
+            for r in project.recipes
+            if has_all_models and r.id != chosen and not session.results.of(r.id).problem
+        ]
+        recipes = {
+            project.name_of(r): (r, session.results.of(r.id)) for r in [project.recipe(chosen), *others] if r
+        }
+        options, positive, decimals = self._plot_options(), session.positive, session.preferences.decimals
+        found = session.results.studies.get(session.selection.model, {}) if session.selection.model else {}
+        studies = [
+            each if isinstance(each, Chart) else each.chart
+            for each in found.values()
+            if not session.selection.outcome.is_stale
+        ]
 
         def write(model: Model, progress: Progress) -> None:
-            evaluation = outcome.evaluation if outcome.is_ready else None
-            evaluation = evaluation or evaluate(
-                model, str(project.scheme), seed=project.seed, progress=part(progress, 0, 0)
-            )
-            diagram = model.diagram()
-            picture = picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
-            export_report(
-                model, path, evaluation=evaluation, picture=picture, decimals=decimals, progress=progress
-            )
+            subjects, catching_up = {}, part(progress, 0, 0)
+            for name, (recipe, outcome) in recipes.items():
+                fresh = None if outcome.is_stale else outcome.model
+                own = model if recipe.id == chosen else fresh or project.fit(recipe, catching_up)
+                evaluation = (outcome.evaluation if fresh else None) or project.test(own, catching_up)
+                diagram = own.diagram() if Sheet.TREE in sheets else None
+                subjects[name] = Subject(
+                    own, evaluation, picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
+                )
+            plot = plot_for_report(project, chosen, model, options) if Sheet.PLOT in sheets else None
+            Report(subjects, sheets, plot, studies, positive, decimals).write(path, progress)
 
         success = _("The report is saved as “{file}”.", file=str(path))
         self._write_model(path, write, success, self.choose_report_file)

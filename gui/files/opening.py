@@ -20,7 +20,7 @@ from engine.table.reading.reader import read_source
 from engine.table.source import ReadOptions, Source
 from engine.table.table import Table
 from gui.banners import Banner, Cures
-from gui.dialogs import ask, choose_file
+from gui.dialogs import TABLE_PATTERNS, ask, choose_file
 from gui.examples import Example
 from gui.files.generate_dialog import GenerateDialog
 from gui.files.import_dialog import ImportDialog
@@ -28,8 +28,6 @@ from gui.files.saving import Saver
 from gui.jobs import CancelledError
 from gui.row_view import RowView
 from gui.session import Session
-
-_TABLES = "*.xlsx *.xlsm *.xls *.xlsb *.ods *.csv *.tsv *.txt *.data *.arff"
 
 
 class Opener(QObject):
@@ -40,7 +38,10 @@ class Opener(QObject):
         session.pasted.connect(self.open_clipboard)
 
     def choose_file(self) -> None:
-        kinds = [_("Tables and projects ({patterns})", patterns=f"{_TABLES} *.chalktree"), _("All files (*)")]
+        kinds = [
+            _("Tables and projects ({patterns})", patterns=f"{TABLE_PATTERNS} *.chalktree"),
+            _("All files (*)"),
+        ]
         choose_file(
             self._window, _("Open a table or a project"), self._preferences.last_folder, kinds, self.open_file
         )

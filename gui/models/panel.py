@@ -1,17 +1,15 @@
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QScrollArea
 
-from engine.evaluation.scheme import Scheme
 from engine.messages import _
 from engine.methods.model import Method
 from engine.methods.registry import METHODS
 from engine.table.column import Role
-from engine.table.marks import marks_column
 from gui.models.details import ModelDetails
 from gui.models.model_list import ModelList
+from gui.models.scheme_chooser import SchemeChooser
 from gui.session import Session
 from gui.widgets import (
     STRETCH,
@@ -26,8 +24,6 @@ from gui.widgets import (
     tool_button,
 )
 
-_SCHEMES = (Scheme(10), Scheme(5), Scheme(3), Scheme(None))
-
 
 class ModelsPanel(QScrollArea):
     def __init__(self, session: Session) -> None:
@@ -36,14 +32,8 @@ class ModelsPanel(QScrollArea):
         self._target = Chooser(_("Predict"), self._choose_target)
         self._target.setPlaceholderText(_("Choose a column"))
         self._target.setToolTip(tip(_("The target: the column that the models learn to predict.")))
-        self._scheme = Chooser(_("Test on"), self._choose_scheme)
-        self._scheme.setToolTip(
-            tip(
-                _("With folds, each row is tested by a model that was trained without it (cross-validation).")
-            )
-        )
         task, form = new_form()
-        for chooser in (self._target, self._scheme):
+        for chooser in (self._target, SchemeChooser(session)):
             form.addRow(label(chooser.accessibleName(), "muted"), chooser)
 
         methods = QMenu(self, toolTipsVisible=True)
@@ -80,16 +70,6 @@ class ModelsPanel(QScrollArea):
         name = table.names[place]
         self._document.edit_table(_("Predict “{name}”", name=name), table.with_role(name, Role.TARGET))
 
-    def _choose_scheme(self, place: int) -> None:
-        self._document.edit(
-            _("Change the test"), replace(self._document.project, scheme=self._schemes()[place])
-        )
-
-    def _schemes(self) -> list[Scheme]:
-        marks = marks_column(self._document.table)
-        marked = [Scheme(None, marks.name)] if marks else []
-        return list(dict.fromkeys([*_SCHEMES, *marked, self._document.project.scheme]))
-
     def _add(self, method: Method) -> None:
         self._document.edit(
             _("Add {model}", model=method.title), self._document.project.with_model(method.name)
@@ -105,11 +85,6 @@ class ModelsPanel(QScrollArea):
 
     def _refresh(self) -> None:
         project = self._document.project
-        table, schemes = project.table, self._schemes()
+        table = project.table
         self._target.offer(table.names, table.names.index(table.target.name) if table.target else -1)
-        titles = [
-            _("{n} folds", n=s.folds) if s.folds else _("Marked rows") if s.marks else _("Training rows")
-            for s in schemes
-        ]
-        self._scheme.offer(titles, schemes.index(project.scheme))
         self._remove.setEnabled(project.recipe(self._session.selection.recipe_id) is not None)

@@ -1,4 +1,4 @@
-"""How a column's values become positions along an axis, and back. No Qt here."""
+"""How a column's values become positions along an axis, and back."""
 
 import math
 from collections.abc import Iterable
@@ -11,9 +11,8 @@ from engine.arrays import Flags, Floats
 from engine.features.schema import Schema, Value
 from engine.table.column import Column, Kind
 from engine.working.conditions import LOWER_BOUNDS, UPPER_BOUNDS, Condition, Relation
+from gui.frame import Span
 
-Span = tuple[float, float]
-Spans = tuple[Span, Span]
 CALENDAR = (1, 2_900_000)  # the days that can be written as dates
 _EMPTY_SPAN = (0.0, 10.0)
 _FINEST, _FARTHEST = 1e-12, 1e300

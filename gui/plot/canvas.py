@@ -20,15 +20,15 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
 from engine.features.schema import Value
 from engine.messages import _
+from gui.frame import Frame, Spans
 from gui.look import theme
 from gui.plot import gestures
-from gui.plot.axes import Spans
 from gui.plot.captions import row_description
-from gui.plot.frame import Frame, Sheet
 from gui.plot.painting import MARKER_REACH, ScenePainter, query_position
 from gui.plot.plotter import Plotter
 from gui.plot.regions import Grip
 from gui.plot.scene import Pane, Scene
+from gui.plot.sheet import Sheet
 from gui.widgets import scaled, tip
 
 _MOST_POINTS_GRABBED = 600  # among more, a drag could never find a free spot from which to pan

@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from engine.digits import brief, date_text, percent, plain
 from engine.features.schema import Value
 from engine.messages import Listing, _, counted, message
@@ -67,7 +65,7 @@ def value_text(column: Column, value: Value) -> str:
 
 
 def answer_to(model: Model, query: Mapping[str, Value]) -> str:
-    x = np.array([[feature.code(query.get(feature.name))] for feature in model.data.schema.features], float)
+    x = model.data.schema.encode_case(query)
     if not model.classes:
         return brief(model.estimate(x)[0])
     answer = model.decide(x)[0]

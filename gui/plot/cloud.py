@@ -7,8 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 
 from engine.arrays import Flags, Floats, Ints
 from engine.table.column import Column
-from gui.plot.axes import Axis, Spans, jittered
-from gui.plot.frame import Frame
+from gui.frame import Frame, Spans
+from gui.plot.axes import Axis, jittered
 from gui.plot.palette import colour_places
 
 NUDGE = 3.5  # pixels by which points of different classes on one spot are moved apart

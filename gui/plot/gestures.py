@@ -12,10 +12,10 @@ from engine.arrays import Ints
 from engine.features.schema import Value
 from engine.messages import _, counted
 from engine.methods.choices import Wish
+from gui.frame import Frame
 from gui.look import theme
 from gui.plot import sketching
 from gui.plot.captions import value_text
-from gui.plot.frame import Frame
 from gui.plot.painting import paint_tag
 from gui.plot.plotter import Plotter
 from gui.plot.regions import Grip

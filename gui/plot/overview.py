@@ -12,10 +12,10 @@ from engine.features.views import ranked_pairs
 from engine.messages import _
 from engine.table.column import Role
 from engine.table.table import Table
+from gui.frame import Frame
 from gui.look import theme
 from gui.plot.axes import Axis
 from gui.plot.cloud import Cloud
-from gui.plot.frame import Frame
 from gui.plot.points import Points
 from gui.widgets import scaled
 

@@ -8,9 +8,10 @@ from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
 from engine.working.step import Area, Cut
+from gui.frame import Frame
 from gui.plot.captions import answer_to
-from gui.plot.frame import Frame, Sheet
 from gui.plot.scene import Pane, Scene
+from gui.plot.sheet import Sheet
 from gui.theme import Theme
 
 _ALIGN = Qt.AlignmentFlag

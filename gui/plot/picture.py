@@ -1,26 +1,32 @@
 """The plot as a picture, with its legend and caption. Its regions are worked out afresh for the size."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 from PySide6.QtCore import QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from engine.messages import _
+from engine.methods.model import Model
+from engine.progress import unwatched
+from engine.project.project import Project
 from gui.form_dialog import FormDialog
+from gui.frame import Spans
 from gui.look import exact_font
 from gui.pictures import image_of, picture_bytes
-from gui.plot.axes import Spans
 from gui.plot.captions import caption
-from gui.plot.frame import Sheet
 from gui.plot.painting import ScenePainter
-from gui.plot.scene import Scene
-from gui.plot.staging import Memory, with_regions
+from gui.plot.scene import Options, Request, Scene
+from gui.plot.sheet import Sheet
+from gui.plot.staging import Memory, scene_for, with_regions
+from gui.results import Outcome
 from gui.theme import LIGHT
 from gui.widgets import label
 
 USUAL_SIZE = QSize(1800, 1200)
+_SIZE_IN_A_REPORT = QSize(1600, 1000)
 _NATURAL_SIDE = 600  # pixels; a larger picture is this one magnified
 _SIDES = (400, 6000)
 _MOST_LEGEND_LINES, _MOST_HELD_VALUES = 12, 12
@@ -74,6 +80,21 @@ class Picture:
         sheet = Sheet.of(area, len(scene.panes), scene.axes, self.spans, metrics)
         scene = with_regions(scene, sheet.frames[0], density, LIGHT, Memory())
         ScenePainter(painter, LIGHT, scene, sheet, is_for_file=True).paint()
+
+
+def plot_for_report(project: Project, recipe_id: int, model: Model, options: Options) -> bytes:
+    """All points, on the user's axes if there are any. It does not need the plot to be on show."""
+    names = options.names
+    if len(names) < 2 or not set(names) <= set(project.table.names):
+        names = (*model.leading_inputs(), model.data.schema.target)[:2]
+    options = replace(options, names=names, hidden=frozenset())
+    request = Request(
+        project, options, {recipe_id: Outcome(model)}, recipe_id, np.empty(0, np.intp), None, None, None, None
+    )
+    scene = scene_for(request, None, Memory(), unwatched)
+    return Picture(scene, (scene.axes[0].full_span, scene.axes[1].full_span), _SIZE_IN_A_REPORT).as_file(
+        ".png"
+    )
 
 
 class SizeDialog(FormDialog[QSize]):

@@ -14,9 +14,8 @@ from engine.messages import _
 from engine.progress import Progress
 from engine.project.project import Project
 from engine.table.column import Role
+from gui.frame import Frame, Spans
 from gui.look import theme
-from gui.plot.axes import Spans
-from gui.plot.frame import Frame
 from gui.plot.scene import Draft, Options, Request, Scene
 from gui.plot.staging import Memory, scene_for, with_regions
 from gui.relay import Relay

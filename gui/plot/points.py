@@ -9,9 +9,9 @@ from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from engine.arrays import Floats, Ints
+from gui.frame import Frame
 from gui.markers import Look, paint_marker
 from gui.plot.cloud import Cloud
-from gui.plot.frame import Frame
 from gui.plot.palette import SLOTS, palette, slots_of
 from gui.theme import Theme
 

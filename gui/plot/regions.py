@@ -13,8 +13,8 @@ from engine.arrays import Floats
 from engine.features.plane import Handles, Plane
 from engine.features.schema import Value
 from engine.methods.model import Model
-from gui.plot.axes import Axis, Spans
-from gui.plot.frame import Frame
+from gui.frame import Frame, Spans
+from gui.plot.axes import Axis
 from gui.plot.palette import SLOTS, palette, shades_of
 from gui.theme import Theme
 
@@ -53,7 +53,7 @@ class Regions:
         is_movable: bool,
     ) -> "Regions":
         schema, (across, up), (xs, ys) = model.data.schema, axes, frame.grid(density)
-        others = np.array([feature.code(held.get(feature.name)) for feature in schema.features], np.float64)
+        others = schema.encode_case(held)[:, 0]
         plane = Plane(
             across.input_of(schema),
             up.input_of(schema),

@@ -16,13 +16,12 @@ from engine.methods.model import Model
 from engine.progress import Progress
 from engine.project.project import Recipe
 from engine.table.column import Role
-from engine.table.marks import is_test
 from engine.working.step import Step
+from gui.frame import Frame
 from gui.legend import Key
 from gui.markers import Look
 from gui.plot.axes import Axis
 from gui.plot.cloud import Cloud
-from gui.plot.frame import Frame
 from gui.plot.points import Points
 from gui.plot.regions import Regions
 from gui.plot.scene import Pane, Request, Scene
@@ -207,9 +206,7 @@ class _Builder:
 
         project = self._project
         key = (
-            project.table,
-            project.scheme.marks,
-            project.seed,
+            project.training_key,
             recipe.method_name,
             settings,
             on_the_axes and names,
@@ -219,7 +216,7 @@ class _Builder:
     def _points(
         self, cloud: Cloud, judged: Model | None = None, answers: NDArray[Any] | None = None
     ) -> Points:
-        table, target, step, marks = self._table, self._target, self._step, self._project.scheme.marks
+        table, target, step = self._table, self._target, self._step
         chosen = (
             self._request.chosen_rows
             if table.row_ids is self._request.project.table.row_ids
@@ -233,8 +230,7 @@ class _Builder:
             def give(look: Look, rows: Flags | Ints) -> None:
                 looks[rows] |= np.uint8(look)
 
-            if marks is not None:
-                give(Look.TEST, is_test(table.column(marks)))
+            give(Look.TEST, self._project.test_rows())
             if judged and judged.classes and target and has_classes:
                 give(Look.WRONG, (answers != target.values) & ~target.gaps)
             if step:
@@ -242,7 +238,7 @@ class _Builder:
             give(Look.CHOSEN, chosen[chosen < len(table)])
             return Points.of(cloud, has_classes, looks)
 
-        return self._memory.of((cloud, judged, step, marks and table.column(marks), chosen.tobytes()), styled)
+        return self._memory.of((cloud, judged, step, self._project.training_key, chosen.tobytes()), styled)
 
 
 def _answers(model: Model) -> NDArray[Any]:

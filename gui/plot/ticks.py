@@ -1,15 +1,15 @@
-"""Round numbers, dates or the names of categories along an axis. No Qt here."""
+"""Round numbers, dates or the names of categories along an axis."""
 
 import math
-from decimal import Decimal
 
 import numpy as np
 
 from engine.digits import DAY_ZERO
 from engine.table.column import Kind
-from gui.plot.axes import CALENDAR, Axis, Span
+from gui.frame import Span
+from gui.plot.axes import CALENDAR, Axis
+from gui.round_numbers import Tick, round_step, round_ticks
 
-Tick = tuple[float, str]
 _LONGEST_NAME = 18  # characters
 _DAYS_IN = {"Y": 365.25, "M": 30.4, "D": 1}
 
@@ -20,9 +20,7 @@ def ticks_of(axis: Axis, span: Span, most: float) -> list[Tick]:
     if axis.column.kind is Kind.DATE:
         return _dates(max(low, CALENDAR[0]), min(high, CALENDAR[1]), least_step)
     if axis.is_number:
-        step = _round_step(least_step)
-        values = (step * n for n in range(math.ceil(low / float(step)), math.floor(high / float(step)) + 1))
-        return [(float(value), _number_text(value)) for value in values]
+        return round_ticks(span, most)
     every, middle = math.ceil(least_step), (low + high) / 2
     places = range(max(0, math.ceil(low / every) * every), min(len(axis.names), math.floor(high) + 1), every)
     if not places and 0 <= round(middle) < len(axis.names):  # zoomed in on a part of one cell
@@ -30,22 +28,12 @@ def ticks_of(axis: Axis, span: Span, most: float) -> list[Tick]:
     return [(place, _short(axis.names[place])) for place in places]
 
 
-def _round_step(least: float) -> Decimal:
-    power = Decimal(10) ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if float(power * factor) >= least * 0.999)
-
-
-def _number_text(value: Decimal) -> str:
-    value = value.normalize()
-    return (f"{value:f}" if -7 < value.adjusted() < 13 else f"{value:e}").replace("-", "−")
-
-
 def _dates(low: float, high: float, least_step: float) -> list[Tick]:
     if low > high:
         return []
     unit = "Y" if least_step > 183 else "M" if least_step > 15 else "D"
     needed = max(least_step / _DAYS_IN[unit], 1)
-    step = next(n for n in (1, 2, 3, 6, 12) if n >= needed) if unit == "M" else int(_round_step(needed))
+    step = next(n for n in (1, 2, 3, 6, 12) if n >= needed) if unit == "M" else int(round_step(needed))
     zero = np.datetime64(DAY_ZERO, "D")
     first, last = ((zero + int(days)).astype(f"datetime64[{unit}]").astype(int) for days in (low, high))
     dates = np.arange(first - first % step, last + 1, step).astype(f"datetime64[{unit}]")

@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
+    QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
@@ -14,9 +15,10 @@ from PySide6.QtWidgets import (
 
 from engine.digits import percent
 from engine.messages import Listing, _
+from gui.clipboard import copy_table
 from gui.look import theme
 from gui.session import Session
-from gui.widgets import label, row, stack_in, tip
+from gui.widgets import action, label, row, stack_in, tip, tool_button
 
 _LENGTH = Qt.ItemDataRole.UserRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -48,9 +50,17 @@ class ImportancePanel(QWidget):
         meaning = label(
             _("Each column’s share of all the impurity that the tree’s splits remove."), "muted", wraps=True
         )
+        meaning.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        copy = tool_button(action(self, _("Copy the table"), self._copy, "copy"))
         body = row(bars, margins=(6, 0))
-        stack_in(self, row(meaning, margins=(8, 6)), body, row(self._unused, margins=(8, 6)), grows=body)
+        stack_in(
+            self, row(meaning, copy, margins=(8, 2)), body, row(self._unused, margins=(8, 6)), grows=body
+        )
         session.selection.model_changed.connect(self._show)
+
+    def _copy(self) -> None:
+        shares = self._selection.model.important_inputs() if self._selection.model else []
+        copy_table([(_("Column"), _("Importance")), *((name, percent(share)) for name, share in shares)])
 
     def _show(self) -> None:
         self._bars.clear()

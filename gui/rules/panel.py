@@ -1,14 +1,11 @@
 """A model's rules as a table that can be sorted, clicked and copied."""
 
-import csv
-import io
-
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QGuiApplication, QResizeEvent, QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView, QWidget
 
-from engine.export.table_file import inert
 from engine.messages import _, counted
+from gui.clipboard import copy_table
 from gui.rules.rules_model import IF, THEN, RulesModel
 from gui.session import Session
 from gui.widgets import action, label, row, stack_in, tool_button
@@ -100,8 +97,4 @@ class RulesPanel(QWidget):
             lines = [
                 [rules.text(rule, column) for column in range(len(rules.columns))] for rule in rules.rules
             ]
-            text = io.StringIO()
-            csv.writer(text, "excel-tab").writerows(
-                [[column.title for column in rules.columns], *(map(inert, line) for line in lines)]
-            )
-            QGuiApplication.clipboard().setText(text.getvalue())
+            copy_table([[column.title for column in rules.columns], *lines])

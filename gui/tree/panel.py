@@ -101,7 +101,7 @@ class TreePanel(QWidget):
             return
         self._tested.setEnabled(diagram.tested is not None)
         self._tested.setToolTip(
-            "" if diagram.tested else _("Mark some rows as test rows first, in the Table menu.")
+            "" if diagram.tested else _("Hold some rows out, or mark them as test, first.")
         )
         tested = diagram.tested() if diagram.tested and self._tested.isChecked() else None
         self.view.show_tree(

@@ -3,10 +3,11 @@
 from bisect import bisect_right
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider, QTabBar, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from engine.messages import _
-from gui.selection import Selection
+from gui.selection import ScoreQuestion, Selection
+from gui.tabs import SmallTabs
 from gui.widgets import STRETCH, label, link, row, stack_in
 
 
@@ -14,11 +15,7 @@ class Guide(QWidget):
     def __init__(self, selection: Selection) -> None:
         super().__init__()
         self._selection = selection
-        self._chapters = QTabBar(
-            expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight
-        )
-        self._chapters.setProperty("look", "chapters")
-        self._chapters.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._chapters = SmallTabs()
         self._chapters.tabBarClicked.connect(self._open_chapter)
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setPageStep(1)
@@ -43,12 +40,7 @@ class Guide(QWidget):
         selection, tabs = self._selection, self._chapters
         working, position, explained = selection.working, selection.position, selection.explained
         chapters, sequence = (working.chapters, working.sequence) if working else ((), range(0))
-        titles = [chapter.title.text() for chapter in chapters]
-        if titles != list(map(tabs.tabText, range(tabs.count()))):
-            while tabs.count():
-                tabs.removeTab(0)
-            for title in titles:
-                tabs.addTab(title)
+        tabs.offer([chapter.title.text() for chapter in chapters])
         tabs.setCurrentIndex(bisect_right([chapter.start for chapter in chapters], position) - 1)
         self._of_training.setVisible(bool(chapters))
         self._sequence.setVisible(position in sequence)
@@ -57,8 +49,10 @@ class Guide(QWidget):
         self._slider.setValue(position)
         self._slider.blockSignals(False)
         self._of_row.setVisible(explained is not None)
-        if isinstance(explained, dict):
-            self._row_name.setText(_("The query marker"))
+        if isinstance(explained, ScoreQuestion):
+            self._row_name.setText(_("A score"))
+        elif isinstance(explained, dict):
+            self._row_name.setText(_("A new case"))
         elif explained is not None and selection.model:
             (name,) = selection.model.data.table.row_labels([explained])
             self._row_name.setText(_("Row {label}", label=name))

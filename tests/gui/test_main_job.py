@@ -31,6 +31,7 @@ def test_from_a_workbook_to_a_report_by_clicks(user, tmp_path):
     assert user.scores() == {"ID3": "100.0%", "CART": "100.0%", "Majority guess": "64.3%"}
 
     user.click("Export report")
+    user.answer("Choose a file…")
     user.name_file(report)
     assert "The report is saved" in user.reads()
     assert ["CART for “play”"] in spreadsheet.rows(report, "Summary")

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSlider
 
 import engine
-from engine.evaluation.scheme import Scheme
+from engine.evaluation.scheme import ON_TRAINING_ROWS
 from engine.project.file import FittedProject
 from engine.project.project import Project
 from tests.support.tables import hard_case, write_csv
@@ -156,7 +156,7 @@ def test_the_tree_is_exported_with_its_words_as_text(user, tmp_path):
 
 
 def test_a_tree_of_1499_levels_is_drawn_and_exported(user, tmp_path):
-    project = Project(hard_case("deep-tree"), scheme=Scheme(None)).with_model("cart")
+    project = Project(hard_case("deep-tree"), scheme=ON_TRAINING_ROWS).with_model("cart")
     engine.save_project(FittedProject(project, {}), tmp_path / "deep.chalktree")
     user.open(tmp_path / "deep.chalktree")
     assert "Depth: 1,499" in user.reads()

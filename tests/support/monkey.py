@@ -83,7 +83,7 @@ class Monkey:
     def switch_tab(self):
         if (bar := self._any(QTabBar)) and bar.count():
             QTest.mouseClick(
-                bar, LEFT, PLAIN, bar.tabRect(self.random.choice([1, 1, *range(bar.count())])).center()
+                bar, LEFT, PLAIN, bar.tabRect(self.random.choice([1, 1, 1, *range(bar.count())])).center()
             )
 
     def flip_option(self):

@@ -1,8 +1,10 @@
 """Reading reports back, and having LibreOffice work their formulas out afresh."""
 
+import re
 import shutil
 import subprocess
 from functools import lru_cache
+from itertools import accumulate
 
 import openpyxl
 import pytest
@@ -11,6 +13,20 @@ import pytest
 ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Calc/Formula/Load">
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
+
+EXCEL_2007_FUNCTIONS = set(
+    "ABS AND EXACT FIXED IF INDEX ISNUMBER LN LOG MATCH MAX NOT OR ROUND SUM SUMPRODUCT TRIM".split()  # noqa: SIM905
+)
+
+
+def check_formulas_suit_excel(path):
+    """LibreOffice accepts much that Excel refuses."""
+    for formula in formulas(path).values():
+        bare = re.sub(r'"[^"]*"', "", formula)
+        assert len(formula) <= 8192
+        assert max(accumulate((sign == "(") - (sign == ")") for sign in bare)) <= 64
+        assert all(len(literal) <= 255 for literal in re.findall(r'"([^"]*)"', formula))
+        assert set(re.findall(r"([A-Z.]+)\(", bare)) <= EXCEL_2007_FUNCTIONS
 
 
 def recalculated(paths, folder):
@@ -39,7 +55,10 @@ def formulas(path):
 
 def differences(stored_path, recalculated_path):
     stored, fresh = cells(stored_path), cells(recalculated_path)
-    pairs = {place: (stored[place].value, fresh[place].value) for place in formulas(stored_path)}
+    pairs = {
+        place: [found[place].value if place in found else "" for found in (stored, fresh)]
+        for place in formulas(stored_path)
+    }
     return {
         place: (a, b)
         for place, (a, b) in pairs.items()

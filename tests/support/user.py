@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.grid_view import GridView
+from gui.text_table import TextTable
 from gui.working.formula_view import FormulaView
 from tests.support.plot_user import PlotUser
 
@@ -224,6 +225,19 @@ class User:
         (item,) = listed.findItems(text, Qt.MatchFlag.MatchStartsWith)
         listed.scrollToItem(item)
         self.click_at(listed.viewport(), listed.visualItemRect(item).center())
+
+    def table(self, name):
+        """A table of figures, as a dictionary of its lines."""
+        headings, *lines = self.find(TextTable, name).lines
+        return {line[0]: dict(zip(headings[1:], line[1:], strict=True)) for line in lines}
+
+    def click_figure(self, name, line, heading):
+        table = self.find(TextTable, name)
+        place = table.model().index(
+            [each[0] for each in table.lines].index(line) - 1, table.lines[0].index(heading)
+        )
+        table.scrollTo(place)
+        self.click_at(table.viewport(), table.visualRect(place).center())
 
     def headings(self):
         model = self.data.model()

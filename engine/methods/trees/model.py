@@ -1,7 +1,7 @@
 """A grown tree behind the model contract."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -19,12 +19,14 @@ from engine.methods.trees.pruning.log import Log
 from engine.methods.trees.pruning.pruned import Pruned, Stage, grown_and_pruned, parted
 from engine.methods.trees.regions import Patches
 from engine.methods.trees.settings import TreeSettings
+from engine.methods.trees.split import SHARED
 from engine.methods.trees.steps.prediction import prediction_working
 from engine.methods.trees.steps.training import training_working
 from engine.methods.trees.tree import Tree
 from engine.progress import Progress
 from engine.table.table import Table
-from engine.working.diagram import Diagram, Ending, Rule
+from engine.working.conditions import Condition
+from engine.working.diagram import Diagram, Ending, Flowchart, Rule
 from engine.working.working import Working
 
 _LOG, _HELD_OUT = "pruning_", "validation_rows"  # in the names of saved arrays
@@ -138,6 +140,26 @@ class TreeModel(Model):
 
     def endings(self) -> Iterator[Ending]:
         return endings(self.grown)
+
+    def flowchart(self) -> Flowchart:
+        tree, nodes = self.tree, np.arange(len(self.tree))
+        conditions: list[Condition | None] = [None]
+        for node in np.flatnonzero(~tree.is_leaf).tolist():
+            split, slot = self.grown.split(node), tree.slot_of_gaps[node]
+            shares = (
+                tree.branch_shares(node) if slot == SHARED else [float(each == slot) for each in split.slots]
+            )
+            branches = zip(split.conditions(), shares, strict=True)
+            conditions += [replace(condition, gap_share=share) for condition, share in branches]
+        return Flowchart(
+            tree.parent, tree.number, conditions, tree.shares(nodes) if self.classes else tree.value[:, None]
+        )
+
+    def before_pruning(self) -> "TreeModel | None":
+        """Pre-pruning never grows the full tree."""
+        if self.settings.pruning in ("none", "pre"):
+            return None
+        return replace(self, pruned=replace(self.pruned, log=Log.empty()))
 
     def facts(self) -> list[tuple[Message, int]]:
         facts = [(message("Leaves"), self.tree.leaves), (message("Depth"), int(self.tree.depth[-1]))]

@@ -10,7 +10,6 @@ from engine.methods.trees.pruning.pruned import Pruned, Stage
 from engine.methods.trees.pruning.validation import Losses
 from engine.methods.trees.steps.prediction import reach
 from engine.methods.trees.tree import Reason
-from engine.table.marks import is_test
 from engine.working.diagram import Diagram, Tested
 
 
@@ -47,9 +46,4 @@ def diagram_of(pruned: Pruned, shown: Stage, decided: int) -> Diagram:
 
 
 def _test_rows(data: Dataset) -> Dataset | None:
-    if data.marks is None:
-        return None
-    table = data.table
-    return data.on_rows(
-        np.flatnonzero(is_test(table.column(data.marks)) & ~table.column(data.schema.target).gaps)
-    )
+    return data.on_rows(data.test_rows) if len(data.test_rows) else None

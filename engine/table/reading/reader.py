@@ -79,6 +79,13 @@ def sheet_of(source: Source, progress: Progress) -> Sheet:
     return likeliest_sheet(book, progress) if wanted is None else book.sheet(wanted, progress)
 
 
+def sheets_in(path: Path, progress: Progress) -> list[str]:
+    """Those that can be seen. A text file has none, and one that is too large is refused when it is read."""
+    with reading(path) as stream:
+        is_workbook = stream.read(4) in (ZIP_SIGNATURE, OLD_SIGNATURE) and path.stat().st_size <= MOST_BYTES
+        return Workbook(path, progress).visible_names if is_workbook else []
+
+
 def _cleanup_named(name: str) -> Cleanup:
     if name not in list(Cleanup):
         raise DataError(

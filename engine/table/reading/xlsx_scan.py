@@ -41,10 +41,8 @@ _FAR_ROWS, _FAR_COLUMNS, _MOST_STRAYS = 1000, 50, 1000
 class XlsxSheet:
     def __init__(self, package: ZipFile, name: str) -> None:
         self._package = package
-        book = _links(package, "")["officeDocument"]
-        self._links = _links(package, book)
-        entry = next(s for s in _parsed(package, book).iterfind(".//{*}sheet") if s.get("name") == name)
-        self._part = self._links[next(value for key, value in entry.items() if key.endswith("}id"))]
+        self._links = _links(package, _links(package, "")["officeDocument"])
+        self._part = part_of_sheet(package, name)
         self.size = package.getinfo(self._part).file_size
 
     @property
@@ -137,6 +135,12 @@ class XlsxSheet:
         near = places[~is_stray]
         require_fit(int(near[:, 0].max(initial=0)), int(np.ptp(near[:, 1])) + 1 if len(near) else 0)
         return [(row, column) for row, column in places[is_stray].tolist()]
+
+
+def part_of_sheet(package: ZipFile, name: str) -> str:
+    book = _links(package, "")["officeDocument"]
+    entry = next(s for s in _parsed(package, book).iterfind(".//{*}sheet") if s.get("name") == name)
+    return _links(package, book)[next(value for key, value in entry.items() if key.endswith("}id"))]
 
 
 def _beyond_a_gap(places: Ints, gap: int) -> Flags:

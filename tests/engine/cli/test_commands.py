@@ -5,8 +5,9 @@ import zipfile
 
 import pytest
 
+import engine
 import main
-from tests.support.tables import EXAMPLES, ROOT, TYPED
+from tests.support.tables import EXAMPLES, HARD_CASES, ROOT, TYPED, texts
 
 WEATHER = EXAMPLES / "weather.csv"
 
@@ -45,12 +46,15 @@ def test_inspect_tells_how_the_file_was_read(chalktree):
 def test_train_gives_the_tree_and_its_scores(chalktree):
     answer = answer_of(chalktree, "train", WEATHER, "--set", "max_depth=1", "--test", "training")
     assert (answer["method"], answer["classes"], answer["leaves"]) == ("id3", ["no", "yes"], 3)
-    assert answer["evaluation"] == {
-        "scheme": "training",
-        "accuracy": 10 / 14,
-        "baseline": 9 / 14,
-        "chose_the_pruning": False,
-    }
+    assert (
+        answer["evaluation"].items()
+        >= {
+            "scheme": "training",
+            "accuracy": 10 / 14,
+            "baseline": 9 / 14,
+            "chose_the_pruning": False,
+        }.items()
+    )
     assert [(node["parent"], node["branch"], node["counts"]) for node in answer["nodes"]] == [
         (None, None, [5, 9]),
         (0, "sunny", [3, 2]),
@@ -112,3 +116,11 @@ def test_the_flags_for_reading(chalktree):
     flags = ["--range", "A2:C", "--header-row", 0, "--skip-cleanup", "totals"]
     answer = answer_of(chalktree, "inspect", TYPED / "15-total-row.xlsx", *flags)
     assert (answer["rows"], answer["columns"][2]["sum"]) == (13, 2 * 1_784_450)
+
+
+def test_predict_scores_new_rows_from_a_saved_project(chalktree, tmp_path):
+    project, new = tmp_path / "p.chalktree", HARD_CASES / "reordered-columns-predict.csv"
+    answer_of(chalktree, "train", HARD_CASES / "unseen-category-train.csv", "--save", project)
+    answer = answer_of(chalktree, "predict", project, new, "--out", tmp_path / "out.xlsx")
+    written = engine.read_table(tmp_path / "out.xlsx")
+    assert answer["predictions"] == texts(written, written.names[-3]) == ["drop", "drop", "keep"]

@@ -31,7 +31,7 @@ MODELS = {
     "votes": lambda: engine.train(example("votes"), "cart", settings={"max_depth": 1}),
     "awkward-id3": lambda: engine.train(AWKWARD, "id3", settings={"empty_branches": "parent_majority"}),
     "awkward-cart": lambda: engine.train(AWKWARD, "cart"),
-    "marked": lambda: Project(MARKED, scheme=Scheme(None, "set")).fit(Project.first(MARKED).recipes[0]),
+    "marked": lambda: Project(MARKED, scheme=Scheme.marked("set")).fit(Project.first(MARKED).recipes[0]),
     "unlabelled": lambda: engine.train(hard_case("missing-target"), "cart"),
     "control": lambda: engine.train(hard_case("control-characters").with_role("comment", "input"), "id3"),
     "shared-gaps": lambda: engine.train(AWKWARD, "c45"),
@@ -53,6 +53,9 @@ MODELS = {
         },
     ),
     "held-out": lambda: engine.train(example("weather"), "id3", settings={"pruning": "reduced_error"}),
+    "holdout": lambda: Project(example("weather"), scheme=Scheme.parse("holdout:0.3")).fit(
+        Project.first(MARKED).recipes[0]
+    ),
     "by-hand": lambda: engine.train(
         example("blood-pressure"),
         "cart",
@@ -65,19 +68,6 @@ EDITS = {
     "new-value": ("weather", {"C2": "freezing"}),
     "new-number": ("pressure", {"B2": 35}),
 }
-EXCEL_2007_FUNCTIONS = {
-    "ABS",
-    "EXACT",
-    "FIXED",
-    "IF",
-    "ISNUMBER",
-    "LN",
-    "LOG",
-    "MAX",
-    "OR",
-    "ROUND",
-    "SUMPRODUCT",
-}
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +75,7 @@ def reports(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
     paths = {name: folder / f"{name}.xlsx" for name in [*MODELS, *EDITS, "wrong"]}
     for name, model in MODELS.items():
-        engine.export_report(model(), paths[name])
+        engine.export_report(model(), paths[name], sheets=["working", "tree", "calculator"])
     for name, (original, changes) in EDITS.items():
         spreadsheet.edited(paths[original], paths[name], changes)
     with zipfile.ZipFile(paths["weather"]) as source, zipfile.ZipFile(paths["wrong"], "w") as copy:
@@ -162,7 +152,4 @@ def test_awkward_class_names_are_counted_and_shown_as_text(fresh):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_formulas_keep_within_what_excel_accepts(reports, name):
-    for formula in spreadsheet.formulas(reports[name]).values():
-        assert len(formula) <= 8192
-        assert all(len(literal) <= 255 for literal in re.findall(r'"([^"]*)"', formula))
-        assert set(re.findall(r"([A-Z.]+)\(", re.sub(r'"[^"]*"', "", formula))) <= EXCEL_2007_FUNCTIONS
+    spreadsheet.check_formulas_suit_excel(reports[name])

@@ -12,10 +12,20 @@ def weather():
     return engine.train(example("weather"), "id3")
 
 
-def test_the_report_has_its_five_sheets(weather, tmp_path):
+def test_the_report_has_its_sheets(weather, tmp_path):
     path = tmp_path / "report.xlsx"
     engine.export_report(weather, path, evaluation=engine.evaluate(weather, "training"))
-    assert openpyxl.load_workbook(path).sheetnames == ["Summary", "Data", "Working", "Tree", "Predictions"]
+    assert openpyxl.load_workbook(path).sheetnames == [
+        "Summary",
+        "Comparison",
+        "Confusion",
+        "Curves",
+        "Tree",
+        "Calculator",
+        "Predictions",
+        "Working",
+        "Data",
+    ]
     assert ["Majority guess", pytest.approx(9 / 14)] in spreadsheet.rows(path, "Summary")
     assert spreadsheet.rows(path, "Data")[1] == ["D1", "sunny", "hot", "high", "weak", "no"]
     assert [

@@ -1,0 +1,78 @@
+"""The charts that a test gives at no further cost."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.evaluation.curves import Sweep
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.trial import Trial
+from engine.messages import message
+from engine.working.chart import Chart, Series
+
+_MOST_POINTS, _MOST_DOTS = 300, 2000
+
+
+def usual_positive(trial: Trial) -> int:
+    """The rarest class among the tested rows, which is as a rule the one that is looked for."""
+    counts = trial.confusion.sum(axis=1)
+    return int(np.flatnonzero(counts == counts[counts > 0].min())[-1])
+
+
+def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
+    lines = [
+        Series(name, sweep.false_rate[at], sweep.recall[at], colour=place)
+        for place, name, sweep, at in _sweeps(evaluations, positive)
+    ]
+    chance = Series(message("Chance"), np.array([0.0, 1]), np.array([0.0, 1]), "dashed")
+    title = message("ROC curve for “{name}”", name=positive)
+    return Chart(title, message("False positive rate"), message("True positive rate"), (*lines, chance), True)
+
+
+def precision_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
+    sweeps = _sweeps(evaluations, positive)
+    lines = [
+        Series(name, sweep.recall[at], sweep.precision[at], colour=place) for place, name, sweep, at in sweeps
+    ]
+    chance = [
+        Series(message("Chance"), np.array([0.0, 1]), np.full(2, sweep.precision[-1]), "dashed")
+        for _, _, sweep, _ in sweeps[:1]
+    ]
+    title = message("Precision and recall for “{name}”", name=positive)
+    return Chart(title, message("Recall"), message("Precision"), (*lines, *chance), True)
+
+
+def actual_chart(name: str, evaluation: Evaluation) -> Chart:
+    trial = evaluation.trial
+    at, ends = _thinned(len(trial), _MOST_DOTS), np.array([trial.actual.min(), trial.actual.max()])
+    title = (
+        message("Actual against predicted")
+        if len(at) == len(trial)
+        else message(
+            "Actual against predicted, for {drawn} of the {rows} rows", drawn=len(at), rows=len(trial)
+        )
+    )
+    dots = Series(name, trial.predicted[at], trial.actual[at], "dots", 0)
+    return Chart(
+        title,
+        message("Predicted"),
+        message("Actual"),
+        (dots, Series(message("No error"), ends, ends, "dashed")),
+    )
+
+
+def _sweeps(evaluations: Mapping[str, Evaluation], positive: str) -> list[tuple[int, str, Sweep, Ints]]:
+    trials = ((place, name, each.trial) for place, (name, each) in enumerate(evaluations.items()))
+    sweeps = (
+        (place, name, Sweep.of(t, t.labels.index(positive)))
+        for place, name, t in trials
+        if positive in t.labels
+    )
+    return [
+        (place, name, s, _thinned(len(s.true), _MOST_POINTS)) for place, name, s in sweeps if s.is_defined
+    ]
+
+
+def _thinned(length: int, most: int) -> Ints:
+    return np.linspace(0, length - 1, min(length, most)).round().astype(np.intp)

@@ -1,0 +1,56 @@
+"""A model's answers for new rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats
+from engine.features.matching import matched
+from engine.messages import Message, counted, message, quoted
+from engine.methods.model import Model
+from engine.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    model: Model
+    table: Table  # as it was read
+    answers: NDArray[Any]  # class names, or numbers
+    probabilities: Floats  # rows × the model's classes
+    notes: tuple[Message, ...]
+
+
+def predictions_for(model: Model, table: Table) -> Predictions:
+    """Every row gets an answer, whether or not it has one of its own."""
+    schema, target = model.data.schema, model.data.table.column(model.data.schema.target)
+    aligned, notes = matched(table, schema, target)
+    x = schema.encode(aligned)
+    notes += schema.notes_on_new_values(aligned)
+    if blank := int(np.isnan(x).any(axis=0).sum()):
+        notes.append(
+            counted(
+                "One row has a blank input, and is answered without it.",
+                "{n} rows have a blank input, and are answered without it.",
+                blank,
+            )
+        )
+    if unused := [name for name in aligned.names if name not in (*schema.names, schema.target)]:
+        notes.append(message("The model does not use {names}.", names=quoted(unused)))
+    answers = model.predict(aligned)
+    if (
+        model.classes
+        and schema.target in aligned.names
+        and (known := ~(own := aligned.column(schema.target)).gaps).any()
+    ):
+        right = np.count_nonzero(np.array(own.labels, object)[own.values[known]] == answers[known])
+        notes.append(
+            message(
+                "Rows that have an answer of their own: {rows}. The model agrees with {right}.",
+                rows=int(known.sum()),
+                right=int(right),
+            )
+        )
+    probabilities = model.probabilities(x) if model.classes else np.empty((len(table), 0))
+    return Predictions(model, table, answers, probabilities, tuple(notes))

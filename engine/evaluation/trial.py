@@ -1,0 +1,65 @@
+"""What a test found: for each row tested, its answer and the model's."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats, Ints
+from engine.methods.model import Model
+from engine.table.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """A class is a place in `labels`. A bootstrap tests a row in several turns, and has an entry for each."""
+
+    labels: tuple[str, ...]  # none for a number
+    rows: Ints  # places in the table that was tested
+    turn: Ints  # the fold or sample
+    actual: NDArray[Any]
+    predicted: NDArray[Any]
+    probabilities: Floats  # entries × labels
+
+    @classmethod
+    def of(cls, model: Model, table: Table, rows: Ints, labels: tuple[str, ...], turn: int = 0) -> "Trial":
+        data, target = model.data, table.column(model.data.schema.target)
+        x = data.x if table is data.table and rows is data.rows else data.schema.encode(table, rows)
+        turns, probabilities = np.full(len(rows), turn), np.zeros((len(rows), len(labels)))
+        if not model.classes:
+            return cls(labels, rows, turns, target.values[rows], model.estimate(x), probabilities)
+        places = {name: place for place, name in enumerate(labels)}
+        own = np.array([places[name] for name in model.classes])
+        actual = np.array([places.get(name, -1) for name in target.labels])[target.values[rows]]
+        probabilities[:, own] = model.probabilities(x)
+        return cls(labels, rows, turns, actual, own[model.decide(x)], probabilities)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Trial"]) -> "Trial":
+        arrays = (np.concatenate([getattr(part, item.name) for part in parts]) for item in fields(cls)[1:])
+        return cls(parts[0].labels, *arrays)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def classes(self) -> list[int]:
+        """Those that a tested row has or was given."""
+        places: list[int] = np.union1d(self.actual, self.predicted).tolist() if self.labels else []
+        return places
+
+    @cached_property
+    def confusion(self) -> Ints:
+        """Actual × predicted, for all labels."""
+        size = len(self.labels)
+        return np.bincount(self.actual * size + self.predicted, minlength=size * size).reshape(size, size)
+
+    @property
+    def errors(self) -> int:
+        return int(np.count_nonzero(self.actual != self.predicted))
+
+    def rows_where(self, actual: Sequence[int], predicted: Sequence[int]) -> Ints:
+        return np.unique(self.rows[np.isin(self.actual, actual) & np.isin(self.predicted, predicted)])

@@ -1,0 +1,87 @@
+"""The Curves sheet: Excel's own charts, drawn from figures that stand beside the print area."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from engine.evaluation.charts import actual_chart, precision_chart, roc_chart, usual_positive
+from engine.evaluation.evaluation import Evaluation
+from engine.export.book import Book
+from engine.export.page import Page
+from engine.messages import _, shown
+from engine.working.chart import SERIES_COLOURS, Chart
+
+_WIDTHS: list[float] = [90]
+_SIZE = {"width": 620, "height": 400}
+_ROWS_OF_A_CHART, _FIRST_ROW = 21, 3
+_GREY = "#8A8F94"
+
+
+def write_curves(
+    book: Book,
+    sheet: Any,
+    evaluations: Mapping[str, Evaluation],
+    positive: str | None,
+    studies: Sequence[Chart],
+) -> None:
+    first = next(iter(evaluations.values()))
+    if labels := first.trial.labels:
+        positive = positive or labels[usual_positive(first.trial)]
+        charts = [roc_chart(evaluations, positive), precision_chart(evaluations, positive), *studies]
+    else:
+        charts = [*(actual_chart(name, evaluation) for name, evaluation in evaluations.items()), *studies]
+    charts = [chart for chart in charts if len(chart.series) > 1]
+    page = Page(book, sheet, _WIDTHS)
+    page.line(0, _("Curves"), "title")
+    about = _("Tested on: {test}. The charts’ figures stand to the right.", test=first.title)
+    page.line(
+        1, about if charts else _("The tested rows have only one class, so there is no curve."), "muted wrap"
+    )
+    column = len(_WIDTHS) + 1
+    for place, chart in enumerate(charts):
+        sheet.insert_chart(_FIRST_ROW + place * _ROWS_OF_A_CHART, 0, _native(page, chart, column))
+        column += 2 * len(chart.series) + 1
+    page.write()
+    sheet.set_column(len(_WIDTHS) + 1, column, 14)
+    sheet.print_area(0, 0, _FIRST_ROW + len(charts) * _ROWS_OF_A_CHART, 0)
+    sheet.set_h_pagebreaks([_FIRST_ROW + place * _ROWS_OF_A_CHART for place in range(2, len(charts), 2)])
+
+
+def _native(page: Page, chart: Chart, first_column: int) -> Any:
+    """Words come from cells: XlsxWriter would take a title that starts with = for a formula."""
+    made = page.book.add_chart("line", "") if chart.names else page.book.add_chart("scatter", "straight")
+    name, top = page.sheet.name, _FIRST_ROW + 2
+    page.put(_FIRST_ROW, first_column, chart.title.text(), "bold")
+    for place, series in enumerate(chart.series):
+        column, last = first_column + 2 * place, top + len(series.xs)
+        page.put(top - 1, column, shown(series.name), "bold text")
+        for side, (title, values) in enumerate(
+            ((chart.across, chart.names or series.xs.tolist()), (chart.up, series.ys.tolist()))
+        ):
+            page.put(top, column + side, title.text(), "muted right")
+            for row, value in enumerate(values, top + 1):
+                page.put(row, column + side, value, "right decimals")
+        colour = _GREY if series.colour is None else SERIES_COLOURS[series.colour % len(SERIES_COLOURS)]
+        line = {"color": colour, "width": 1.75, "dash_type": "dash" if series.style == "dashed" else "solid"}
+        marker = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"color": colour}}
+        made.add_series(
+            {
+                "name": [name, top - 1, column],
+                "name_data": [shown(series.name)],
+                "categories": [name, top + 1, column, last, column],
+                "categories_data": list(chart.names) or series.xs.tolist(),
+                "values": [name, top + 1, column + 1, last, column + 1],
+                "values_data": series.ys.tolist(),
+                "line": {"none": True} if series.style == "dots" else line,
+                "marker": marker if series.style in ("dots", "marked") else {"type": "none"},
+            }
+        )
+    made.set_title(
+        {"name": [name, _FIRST_ROW, first_column], "data": [chart.title.text()], "name_font": {"size": 12}}
+    )
+    limits = {"min": 0, "max": 1} if chart.is_of_shares else {}
+    grid = {"major_gridlines": {"visible": True, "line": {"color": "#E4E8EB"}}, "num_format": "General"}
+    made.set_x_axis({"name": chart.across.text(), **limits, **grid})
+    made.set_y_axis({"name": chart.up.text(), **limits, **grid})
+    made.set_legend({"position": "bottom"})
+    made.set_size(_SIZE)
+    return made

@@ -1,0 +1,54 @@
+"""Ticking the report's sheets."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from engine.errors import DataError
+from engine.export.report import Sheet
+from engine.messages import _, message
+from gui.form_dialog import FormDialog
+
+Contents = tuple[frozenset[Sheet], bool]  # and whether all models are in it
+
+
+class ReportDialog(FormDialog[Contents]):
+    def __init__(
+        self,
+        parent: QWidget,
+        last: Contents,
+        has_classes: bool,
+        models: int,
+        done: Callable[[Contents], object],
+    ) -> None:
+        super().__init__(parent, _("Export the report"), _("Choose a file…"), done)
+        meanings = {
+            Sheet.SUMMARY: _("Summary: source, notes, settings and result"),
+            Sheet.COMPARISON: _("Comparison: all scores"),
+            Sheet.CONFUSION: _("Confusion: matrices and scores by class"),
+            Sheet.CURVES: _("Curves, as Excel charts"),
+            Sheet.PLOT: _("Plot, as a picture"),
+            Sheet.TREE: _("Tree: picture and rules"),
+            Sheet.CALCULATOR: _("Calculator: predicts a case that you type in"),
+            Sheet.PREDICTIONS: _("Predictions: every row, with the errors marked"),
+            Sheet.WORKING: _("Working: every step, as live formulas"),
+            Sheet.DATA: _("Data, which the Working needs"),
+        }
+        self._ticks = {sheet: self.add_tick(meanings[sheet], sheet in last[0]) for sheet in Sheet}
+        self._all = self.add_tick(_("Include all {n} models, not only the chosen one", n=models), last[1])
+        self.form.setRowVisible(self._ticks[Sheet.CONFUSION], has_classes)
+        self.form.setRowVisible(self._all, models > 1)
+        self.present()
+
+    def preview(self) -> None:
+        data, is_needed = self._ticks[Sheet.DATA], self._ticks[Sheet.WORKING].isChecked()
+        data.setChecked(data.isChecked() or is_needed)
+        data.setEnabled(not is_needed)
+        self.outcome()
+
+    def outcome(self) -> Contents:
+        if not any(tick.isChecked() and not tick.isHidden() for tick in self._ticks.values()):
+            raise DataError(message("No sheet is ticked."), message("Tick at least one."))
+        return frozenset(
+            sheet for sheet, tick in self._ticks.items() if tick.isChecked()
+        ), self._all.isChecked()

@@ -1,0 +1,1 @@
+"""The models' answers for new cases."""

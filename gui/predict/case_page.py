@@ -1,0 +1,198 @@
+"""One case, typed into a form, with each model's answer."""
+
+import math
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QWidget
+
+from engine.digits import brief, percent
+from engine.errors import DataError
+from engine.features.plane import typical_values, values_in_row
+from engine.features.schema import UNSEEN, Feature, Value
+from engine.messages import _, message
+from engine.methods.model import Model
+from engine.table.column import Kind, Role
+from engine.table.spelling import Spelling, trimmed, variant_key
+from gui.look import theme
+from gui.selection import Query
+from gui.session import Session
+from gui.text_table import TextTable
+from gui.widgets import STRETCH, column, entry, label, link, new_form, row, stack_in, tip
+
+_MOST_FIELDS = 120
+_WIDEST_NAME = 130
+
+
+class CasePage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._selection = session, session.selection
+        self._features: tuple[Feature, ...] = ()
+        self._fields: dict[str, QLineEdit] = {}
+        self._case: Query = {}
+        self._recipe_ids: list[int] = []
+        self._form = QScrollArea(widgetResizable=True)
+        self._form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._form.setFixedWidth(17 * self.fontMetrics().height())
+        self.answers, self._remark = TextTable(_("Answers")), label(look="muted", wraps=True)
+        self._from_row = link(_("Use the selected row"), self._take_row)
+        links = row(
+            self._from_row, link(_("Clear"), lambda: self._ask(dict.fromkeys(self._case))), STRETCH, spacing=0
+        )
+        stack_in(
+            self,
+            row(
+                column(self._form, links, spacing=0),
+                column(self.answers, self._remark),
+                margins=(6, 4),
+                spacing=12,
+            ),
+        )
+        self.answers.chosen.connect(lambda line, _column: self._explain(self._recipe_ids[line]))
+        for signal in (
+            self._selection.outcome_changed,
+            self._selection.rows_changed,
+            self._selection.step_changed,
+        ):
+            signal.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def copy(self) -> None:
+        self.answers.copy()
+
+    def _refresh(self) -> None:
+        if not self.isVisible() or (model := self._selection.model) is None:
+            return
+        self._from_row.setEnabled(self._selection.only_row is not None)
+        if model.data.schema.features != self._features:
+            self._build(model)
+        if (query := self._selection.query) is not None and query != self._case:
+            self._fill(query)
+        self._answer()
+
+    def _build(self, model: Model) -> None:
+        kept = {(f.name, f.kind) for f in self._features} & {
+            (f.name, f.kind) for f in model.data.schema.features
+        }
+        self._features, self._fields = model.data.schema.features, {}
+        holder, form = new_form()
+        leading = set(model.leading_inputs()[:_MOST_FIELDS])
+        for feature in (feature for feature in self._features if feature.name in leading):
+            name = label(
+                self.fontMetrics().elidedText(feature.name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME),
+                "muted",
+            )
+            name.setToolTip(tip(feature.name))
+            form.addRow(name, self._field_for(feature))
+        if rest := len(self._features) - len(leading):
+            form.addRow(label(_("Inputs that count least are not listed: {n}.", n=rest), "muted", wraps=True))
+        if old := self._form.takeWidget():
+            old.deleteLater()
+        self._form.setWidget(column(holder, STRETCH, look="paper", margins=(2, 0)))
+        typical = typical_values(model.data.table.with_role_of(Role.INPUT))
+        self._fill(typical | {name: self._case.get(name) for name, _kind in kept})
+
+    def _field_for(self, feature: Feature) -> QWidget:
+        field = entry(feature.name, hint=_("not known"))
+        self._fields[feature.name] = field
+        field.textEdited.connect(lambda: self._read_form())
+        if feature.is_number:
+            return field
+        box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        box.setLineEdit(field)
+        box.setCompleter(None)  # type: ignore[arg-type]
+        box.addItems(feature.categories[:500])
+        box.activated.connect(lambda: self._read_form())
+        return box
+
+    def _fill(self, case: Query) -> None:
+        self._case = {feature.name: case.get(feature.name) for feature in self._features}
+        for feature in (feature for feature in self._features if feature.name in self._fields):
+            value = self._case[feature.name]
+            self._fields[feature.name].setText(
+                feature.text(value) if isinstance(value, float) else value or ""
+            )
+
+    def _read_form(self) -> None:
+        try:
+            typed = {
+                f.name: _value_of(f, self._fields[f.name].text())
+                for f in self._features
+                if f.name in self._fields
+            }
+        except DataError as problem:
+            self.answers.show_lines([[]])
+            self._remark.setText(str(problem))
+            return
+        self._case = self._case | typed
+        self._selection.explain(self._case)
+        self._answer()
+
+    def _take_row(self) -> None:
+        if (model := self._selection.model) and (chosen := self._selection.only_row) is not None:
+            self._ask(values_in_row(model.data.table.with_role_of(Role.INPUT), chosen))
+
+    def _ask(self, case: Query) -> None:
+        self._fill(case)
+        self._read_form()
+
+    def _explain(self, recipe_id: int) -> None:
+        self._selection.choose_model(recipe_id)
+        self._selection.explain(self._case)
+
+    def _answer(self) -> None:
+        project, results, chosen = (
+            self._session.document.project,
+            self._session.results,
+            self._selection.model,
+        )
+        if chosen is None:
+            return
+        outcomes = ((recipe, results.of(recipe.id)) for recipe in project.recipes)
+        ready = [
+            (recipe, outcome.model) for recipe, outcome in outcomes if outcome.model and not outcome.is_stale
+        ]
+        self._recipe_ids = [recipe.id for recipe, _model in ready]
+        lines = [
+            [project.name_of(recipe), *self._answer_of(model, chosen.classes)] for recipe, model in ready
+        ]
+        self.answers.show_lines(
+            [[_("Model"), _("Answer"), *(f"P({name})" for name in chosen.classes)], *lines],
+            lambda _line, place: theme().colour("tint") if place == 1 else None,
+            words=2,
+        )
+        new = [
+            _("No training row had “{value}” for “{name}”.", value=self._case[f.name], name=f.name)
+            for f in self._features
+            if not f.is_number and f.code(self._case.get(f.name)) == UNSEEN
+        ]
+        self._remark.setText(" ".join([*new, _("Click a model for the working of its answer.")]))
+
+    def _answer_of(self, model: Model, classes: list[str]) -> list[str]:
+        x = model.data.schema.encode_case(self._case)
+        if not model.classes:
+            return [brief(model.estimate(x)[0]), *[""] * len(classes)]
+        shares = dict(zip(model.classes, model.probabilities(x)[0].tolist(), strict=True))
+        return [model.classes[model.decide(x)[0]], *(percent(shares.get(name, 0)) for name in classes)]
+
+
+def _value_of(feature: Feature, text: str) -> Value:
+    if not (text := trimmed(text)):
+        return None
+    if not feature.is_number:
+        alike = (name for name in feature.categories if variant_key(name) == variant_key(text))
+        return text if text in feature.categories else next(alike, feature.spelling.aliases.get(text, text))
+    readings = (
+        spelling.date(text) if feature.kind is Kind.DATE else spelling.number(text)
+        for spelling in (Spelling(), feature.spelling)
+    )
+    if (value := next(filter(math.isfinite, readings), None)) is None:
+        raise DataError(
+            message("“{text}” is not a value that “{name}” can take.", text=text, name=feature.name),
+            message("Give a value such as those in the table, or leave it empty."),
+        )
+    return value

@@ -1,0 +1,152 @@
+"""Many rows at once: from another file or sheet, or the table's own."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.digits import brief, percent
+from engine.evaluation.predictions import Predictions, predictions_for
+from engine.export.predictions_file import losses_of_a_copy, why_no_copy
+from engine.messages import Message, _, counted
+from engine.methods.model import Model
+from engine.table.table import Table
+from gui.clipboard import copy_table
+from gui.look import theme
+from gui.picking import pick_table
+from gui.session import Session
+from gui.text_table import TextTable
+from gui.widgets import STRETCH, button, label, row, stack_in, tip
+
+_ROWS_PREVIEWED, _MOST_NOTES = 200, 4
+
+
+class FilePage(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._table: Table | None = None  # None for the project's own
+        self._is_asked = False
+        self._made_for: object = None
+        self._found: Predictions | None = None
+        self.preview, self._notes = TextTable(_("Predictions")), label(wraps=True)
+        self._about_the_copy = label(look="muted", wraps=True)
+        self._copy = button(
+            _("Save in a copy of the workbook…"), partial(self._save, as_copy=True), "primary"
+        )
+        self._fresh = button(_("Save as a new file…"), partial(self._save, as_copy=False))
+        choose = partial(pick_table, self, session, _("Choose the rows to predict"), self._predict)
+        sources = row(
+            button(_("Choose a file…"), choose),
+            button(_("Use this table"), partial(self._predict, None)),
+            STRETCH,
+            margins=(8, 4),
+        )
+        body = row(self.preview, margins=(6, 0))
+        saving = row(self._copy, self._fresh, STRETCH, margins=(8, 4))
+        stack_in(
+            self,
+            sources,
+            row(self._notes, margins=(8, 2)),
+            body,
+            row(self._about_the_copy, margins=(8, 2)),
+            saving,
+            grows=body,
+        )
+        session.selection.outcome_changed.connect(self._refresh)
+        session.document.opened.connect(self._start_afresh)
+        self._start_afresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def copy(self) -> None:
+        if found := self._found:
+            self._session.jobs.start(
+                "copy", lambda progress: _lines(found, range(len(found.table))), copy_table
+            )
+
+    def _start_afresh(self) -> None:
+        self._table, self._is_asked, self._made_for = None, False, None
+        self._session.jobs.drop("predictions")
+        self._say(_("Columns are matched by name. Every row gets an answer, also where the target is blank."))
+
+    def _predict(self, table: Table | None) -> None:
+        self._table, self._is_asked, self._made_for = table, True, None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        model, is_stale = self._session.selection.model, self._session.selection.outcome.is_stale
+        if is_stale or model is None:
+            self._made_for = None
+            self._session.jobs.drop("predictions")
+            self._offer(None)
+        elif self._is_asked and self.isVisible() and self._made_for is not model:
+            self._made_for, table = model, model.data.table if self._table is None else self._table
+            self._say(_("Predicting…"))
+            self._session.jobs.start(
+                "predictions",
+                lambda progress: _predicted(model, table),
+                self._show,
+                lambda problem: self._say(str(problem)),
+            )
+
+    def _say(self, text: str) -> None:
+        self._notes.setText(text)
+        self._notes.setToolTip("")
+        self._about_the_copy.clear()
+        self.preview.show_lines([[]])
+        self._offer(None)
+
+    def _offer(self, found: Predictions | None, can_be_copied: bool = False) -> None:
+        self._found = found
+        self._copy.setVisible(can_be_copied)
+        self._fresh.setVisible(found is not None)
+
+    def _show(self, result: tuple[Predictions, Message | None, list[Message]]) -> None:
+        found, no_copy, losses = result
+        table, target = found.table, found.model.data.schema.target
+        done = counted(
+            "One row of “{file}” is predicted.",
+            "{n} rows of “{file}” are predicted.",
+            len(table),
+            file=table.source.name,
+        )
+        notes = list(map(str, [done, *found.notes, *(table.notes if self._table is not None else ())]))
+        rest = [_("Point here for {n} more.", n=len(notes) - _MOST_NOTES)] * (len(notes) > _MOST_NOTES)
+        self._notes.setText(" ".join([*notes[:_MOST_NOTES], *rest]))
+        self._notes.setToolTip(tip("\n".join(notes)))
+        unanswered = table.column(target).gaps if target in table.names else np.zeros(len(table), np.bool_)
+        rows = np.argsort(~unanswered, kind="stable")[:_ROWS_PREVIEWED].tolist()  # those are the news
+        self.preview.show_lines(
+            _lines(found, rows), lambda _line, place: theme().colour("tint") if place == 1 else None, words=2
+        )
+        kept = _(
+            "A copy keeps all sheets, formats, formulas and pictures, and has the answers beside their rows."
+        )
+        self._about_the_copy.setText(str(no_copy) if no_copy else " ".join([kept, *map(str, losses)]))
+        self._offer(found, no_copy is None)
+
+    def _save(self, as_copy: bool) -> None:
+        self._session.predictions_offered.emit(self._found, as_copy)
+
+
+def _predicted(model: Model, table: Table) -> tuple[Predictions, Message | None, list[Message]]:
+    no_copy = why_no_copy(table)
+    return predictions_for(model, table), no_copy, [] if no_copy else losses_of_a_copy(table)
+
+
+def _lines(found: Predictions, rows: Sequence[int]) -> list[list[str]]:
+    table, classes = found.table, found.model.classes
+    lines = (
+        [
+            name,
+            found.answers[at] if classes else brief(found.answers[at]),
+            *map(percent, found.probabilities[at].tolist()),
+            *(each.shown(at) for each in table.columns),
+        ]
+        for at, name in zip(rows, table.row_labels(rows), strict=True)
+    )
+    return [[_("Row"), _("Predicted"), *(f"P({name})" for name in classes), *table.names], *lines]

@@ -1,0 +1,22 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabBar
+
+
+class SmallTabs(QTabBar):
+    """For the parts of one panel."""
+
+    def __init__(self) -> None:
+        super().__init__(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
+        self.setProperty("look", "chapters")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def offer(self, titles: list[str]) -> None:
+        """The current one stays so, if it is still there."""
+        if titles != list(map(self.tabText, range(self.count()))):
+            current, was_blocked = self.tabText(self.currentIndex()), self.blockSignals(True)
+            while self.count():
+                self.removeTab(0)
+            for title in titles:
+                self.addTab(title)
+            self.setCurrentIndex(titles.index(current) if current in titles else 0)
+            self.blockSignals(was_blocked)

@@ -1,0 +1,106 @@
+"""A small table that is only read, clicked and copied."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QTableView
+
+from gui.clipboard import copy_table
+from gui.widgets import scaled, tip
+
+Index = QModelIndex | QPersistentModelIndex
+Marking = Callable[[int, int], QColor | None]  # a marked cell's colour; it is bold too
+_ROLE, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
+
+
+class _Texts(QAbstractTableModel):
+    def __init__(self, view: "TextTable") -> None:
+        super().__init__(view)
+        self.lines: Sequence[Sequence[str]] = [[]]
+        self.tips: Sequence[str] = ()
+        self.marking: Marking = lambda row, column: None
+        self.words = 1  # the columns of words, which come first
+        self._bold = scaled(view.font(), bold=True)
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:
+        return 0 if parent.isValid() else len(self.lines) - 1
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:
+        return 0 if parent.isValid() else len(self.lines[0])
+
+    def data(self, index: Index, role: int = _ROLE.DisplayRole) -> object:
+        row, column = index.row(), index.column()
+        if role == _ROLE.DisplayRole:
+            return self.lines[row + 1][column]
+        if role in (_ROLE.BackgroundRole, _ROLE.FontRole) and (colour := self.marking(row, column)):
+            return colour if role == _ROLE.BackgroundRole else self._bold
+        return self._alignment(column) if role == _ROLE.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> object:
+        if orientation is not Qt.Orientation.Horizontal or section >= len(self.lines[0]):
+            return None
+        if role == _ROLE.ToolTipRole:
+            return tip((self.tips or self.lines[0])[section])
+        if role == _ROLE.TextAlignmentRole:
+            return self._alignment(section)
+        return self.lines[0][section] if role == _ROLE.DisplayRole else None
+
+    def _alignment(self, column: int) -> Qt.AlignmentFlag:
+        return (_ALIGN.AlignLeft if column < self.words else _ALIGN.AlignRight) | _ALIGN.AlignVCenter
+
+
+class TextTable(QTableView):
+    chosen = Signal(int, int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFont(scaled(self.font(), 0.94))
+        self._texts = _Texts(self)
+        self.setModel(self._texts)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        header = self.horizontalHeader()
+        header.setFont(self.font())
+        header.setHighlightSections(False)
+        header.setResizeContentsPrecision(30)
+        header.setMaximumSectionSize(14 * self.fontMetrics().height())
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.clicked.connect(lambda index: self.chosen.emit(index.row(), index.column()))
+        self.activated.connect(lambda index: self.chosen.emit(index.row(), index.column()))
+
+    @property
+    def lines(self) -> Sequence[Sequence[str]]:
+        return self._texts.lines
+
+    def show_lines(
+        self,
+        lines: Sequence[Sequence[str]],
+        marking: Marking | None = None,
+        tips: Sequence[str] = (),
+        words: int = 1,
+    ) -> None:
+        """The first line holds the headings."""
+        texts, here = self._texts, self.currentIndex()
+        was_selected, place = self.selectionModel().hasSelection(), (here.row(), here.column())
+        texts.beginResetModel()
+        texts.lines, texts.tips, texts.words = lines, tips, words
+        texts.marking = marking or (lambda row, column: None)
+        texts.endResetModel()
+        self.resizeColumnsToContents()
+        if was_selected:
+            self.setCurrentIndex(texts.index(*place))
+
+    def copy(self) -> None:
+        copy_table([text.replace("−", "-") for text in line] for line in self.lines)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,156 @@
+"""The Scores and Predict panels, and the whole job from a file to a report."""
+
+import openpyxl
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QLineEdit, QSlider
+
+from tests.support import spreadsheet
+from tests.support.tables import HARD_CASES, shared, write_xlsx
+
+
+@pytest.fixture
+def stump(weather):
+    """Split on outlook alone, and tested on its training rows: 3 and 2 of the noes, 2 and 7 of the yeses."""
+    weather.enter("Depth limit", 1)
+    weather.pick("Test on", "Training rows")
+    weather.show_tab("Scores")
+    return weather
+
+
+def row_heading(user, row):
+    return user.data.model().headerData(row - 1, Qt.Orientation.Vertical)
+
+
+def test_all_models_are_compared_and_each_score_has_its_working(stump):
+    stump.click("Train all")
+    scores = stump.table("Compare")
+    assert list(scores) == ["ID3", "C4.5", "CART", "Majority guess"]
+    assert [scores[name]["Accuracy"] for name in scores] == ["71.4%", "100.0%", "100.0%", "64.3%"]
+    assert scores["Majority guess"]["Precision"] == "undefined"
+    stump.pick("Scores for", "yes")
+    stump.click_figure("Compare", "ID3", "Precision")
+    assert "7/(7 + 2) = 0.778" in stump.reads()
+    stump.click_figure("Compare", "Majority guess", "Kappa")
+    assert "Majority guess: Cohen’s kappa" in stump.reads()
+    stump.click("Copy the table")
+    assert QApplication.clipboard().text().startswith("Model\tAccuracy\t")
+
+
+def test_a_cell_of_the_confusion_matrix_selects_its_rows(stump):
+    stump.show_tab("Confusion")
+    assert stump.table("Confusion")["no"] == {"no": "3", "yes": "2", "Total": "5"}
+    stump.click_figure("Confusion", "no", "yes")
+    assert {place.row() + 1 for place in stump.data.selectedIndexes()} == {6, 14}
+
+
+def test_the_threshold_moves_along_the_curve(stump):
+    stump.show_tab("ROC")
+    assert "3 of the class’s 5 rows are found, and 2 of the 9 others" in stump.reads()
+    view = stump.window.workspace.scores.page.view
+    stump.click_at(view, view.frame().point(0.55, 0.98))
+    assert "5 of the class’s 5 rows are found, and 5 of the 9 others" in stump.reads()
+    assert stump.find(QSlider, "Threshold").value() == 40
+
+
+def test_tuning_adopts_the_best_and_the_learning_curve_falls(iris):
+    iris.pick("Pruning", "None")
+    iris.show_tab("Scores")
+    iris.show_tab("Learning")
+    errors = iris.window.workspace.scores.page.view.chart.series[0].ys
+    assert errors[0] > errors[-1]
+    iris.show_tab("Tune")
+    chart = iris.window.workspace.scores.page.view.chart
+    assert chart.series[0].ys[:2] == pytest.approx([2 / 3, 1 / 3])
+    best = chart.names[chart.series[0].ys.argmin()]
+    iris.click(f"Use the best: {best}")
+    assert f"Depth: {best}" in iris.reads()
+
+
+def test_a_number_has_scores_of_its_own(iris):
+    iris.pick("Predict", "petal_width")
+    iris.show_tab("Scores")
+    assert float(iris.table("Compare")["Guessing the mean"]["RMSE"]) == pytest.approx(0.7597, abs=1e-4)
+    iris.show_tab("Actual and predicted")
+    assert len(iris.window.workspace.scores.page.view.chart.series[0].xs) == 150
+
+
+def test_the_table_shows_which_rows_went_where(weather):
+    weather.pick("Test on", "30% held out")
+    assert sum(row_heading(weather, row).startswith("test") for row in range(1, 15)) == 5
+    assert weather.card(1)[1] == "9 rows"
+    weather.pick("Test on", "Leave one out")
+    weather.show_tab("Scores")
+    weather.click("Show which rows went where")
+    assert row_heading(weather, 9) == "fold 9 · 9"
+
+
+def test_one_case_is_typed_or_picked(weather):
+    weather.choose("CART", under="Add model")
+    weather.show_tab("Predict")
+    weather.fill_in("outlook", "Overcast")
+    assert weather.table("Answers")["ID3"] == {"Answer": "yes", "P(no)": "0.0%", "P(yes)": "100.0%"}
+    assert "The answer is “yes”" in weather.reads()
+    weather.click_cell(6, "wind")
+    weather.click("Use the selected row")
+    assert (weather.find(QLineEdit, "wind").text(), weather.table("Answers")["CART"]["Answer"]) == (
+        "strong",
+        "no",
+    )
+    weather.fill_in("outlook", "foggy")
+    assert "No training row had “foggy” for “outlook”." in weather.reads()
+
+
+def test_a_sheet_is_predicted_into_a_copy_and_another_is_tested_on(user, tmp_path):
+    user.open(HARD_CASES / "unseen-category-train.csv")
+    target = user.headings()[-1]
+    known = [["colour", "size", target], ["red", "small", "keep"], ["blue", "small", "keep"]]
+    book = write_xlsx(
+        tmp_path / "new.xlsx", [["size", "colour"], ["large", "green"], ["small", "purple"]], known=known
+    )
+    user.show_tab("Predict")
+    user.show_tab("Many rows")
+    user.click("Choose a file…")
+    user.name_file(HARD_CASES / "missing-column-predict.csv")
+    assert "needs the column “colour”" in user.reads()
+    user.click("Choose a file…")
+    user.name_file(book)
+    user.pick("Sheet", "Sheet")
+    user.answer("Open")
+    assert "the value “purple” is new" in user.reads()
+    user.click("Save in a copy of the workbook…")
+    user.name_file(tmp_path / "out.xlsx")
+    assert spreadsheet.rows(tmp_path / "out.xlsx", "Sheet")[1][:3] == ["large", "green", "drop"]
+
+    user.pick("Test on", "Another sheet or file…")
+    user.name_file(book)
+    user.answer("Open")
+    assert user.scores()["ID3"] == "50.0%"
+
+
+@pytest.mark.parametrize(("name", "trained", "tested"), [("car", 1500, 228), ("breast-cancer", 500, 69)])
+def test_from_a_file_to_a_report_with_errors_before_and_after_pruning(user, tmp_path, name, trained, tested):
+    user.open(shared(f"datasets/{name}.csv"))
+    user.pick("Test on", "Other sizes, or the seed…")
+    user.pick("Way", "Rows held out at random")
+    user.fill_in("Rows held out", tested)
+    user.answer("Apply")
+    user.show_tab("Scores")
+    on_screen = user.reads()
+    user.click("Export report")
+    user.click("Working: every step, as live formulas")
+    user.answer("Choose a file…")
+    user.name_file(path := tmp_path / "report.xlsx")
+    summary = {line[0]: line[1] for line in spreadsheet.rows(path, "Summary") if len(line) == 2}
+    before, after = summary["Errors before pruning"], summary["Errors after pruning"]
+    assert (summary["Training rows"], summary["Rows tested"]) == (trained, tested)
+    assert f"Errors on the {tested} rows tested: {before} before pruning, {after} after." in on_screen
+    assert after == [
+        line[-1] for line in spreadsheet.rows(path, "Predictions") if line[-1] in ("Right", "Wrong")
+    ].count("Wrong")
+    assert {"Plot", "Calculator", "Working"} & set(openpyxl.load_workbook(path).sheetnames) == {
+        "Plot",
+        "Calculator",
+    }
+    user.pick("Pruning", "None")
+    assert user.table("Compare")["CART"]["Accuracy"] == f"{1 - before / tested:.1%}"
