@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from gui.clipboard import copy_table
@@ -11,6 +11,7 @@ from gui.widgets import scaled, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Marking = Callable[[int, int], QColor | None]  # a marked cell's colour; it is bold too
+_LINES_MEASURED, _PADDING = 30, 8
 _ROLE, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
 
 
@@ -56,7 +57,7 @@ class TextTable(QTableView):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setFont(scaled(self.font(), 0.94))
+        self.setFont(scaled(self.font(), 0.92))
         self._texts = _Texts(self)
         self.setModel(self._texts)
         self.setShowGrid(False)
@@ -68,8 +69,7 @@ class TextTable(QTableView):
         header = self.horizontalHeader()
         header.setFont(self.font())
         header.setHighlightSections(False)
-        header.setResizeContentsPrecision(30)
-        header.setMaximumSectionSize(14 * self.fontMetrics().height())
+        header.setMinimumSectionSize(1)
         header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.clicked.connect(lambda index: self.chosen.emit(index.row(), index.column()))
         self.activated.connect(lambda index: self.chosen.emit(index.row(), index.column()))
@@ -92,9 +92,30 @@ class TextTable(QTableView):
         texts.lines, texts.tips, texts.words = lines, tips, words
         texts.marking = marking or (lambda row, column: None)
         texts.endResetModel()
-        self.resizeColumnsToContents()
+        self._fit_columns()
         if was_selected:
             self.setCurrentIndex(texts.index(*place))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """Each gets what its first lines need, and a share of any room that is left."""
+        plain, bold = self.fontMetrics(), QFontMetrics(scaled(self.font(), bold=True))
+
+        def needed(column: int) -> int:
+            heading, *texts = (line[column] for line in self.lines[:_LINES_MEASURED])
+            widths = (
+                (bold if self._texts.marking(row, column) else plain).horizontalAdvance(text)
+                for row, text in enumerate(texts)
+            )
+            return min(max([plain.horizontalAdvance(heading) + 2, *widths]) + _PADDING, 14 * plain.height())
+
+        widths = list(map(needed, range(len(self.lines[0]))))
+        spare = min(max(self.viewport().width() - sum(widths), 0) // max(len(widths), 1), 2 * plain.height())
+        for column, width in enumerate(widths):
+            self.setColumnWidth(column, width + spare)
 
     def copy(self) -> None:
         copy_table([text.replace("−", "-") for text in line] for line in self.lines)

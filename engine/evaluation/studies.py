@@ -111,7 +111,7 @@ def _chart(
     model: Model, title: Message, across: Message, xs: Floats, tested: Floats, trained: Floats
 ) -> Chart:
     series = (
-        Series(message("Rows left out"), xs, tested, "marked", 0),
-        Series(message("Rows trained on"), xs, trained, "dashed"),
+        Series(message("Tested"), xs, tested, "marked", 0),
+        Series(message("Training"), xs, trained, "dashed"),
     )
     return Chart(title, across, message("Error rate") if model.classes else message("RMSE"), series)

@@ -46,7 +46,7 @@ class ChartView(QWidget):
             metrics.height(),
             (metrics.horizontalAdvance(shown(series.name)) for series in chart.series),
         )
-        left = 1.8 * line + max(
+        left = 2.1 * line + max(
             (metrics.horizontalAdvance(text) for _at, text in round_ticks(spans[1], 8)), default=0
         )
         rect = QRectF(self.rect()).adjusted(

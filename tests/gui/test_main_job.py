@@ -35,7 +35,9 @@ def test_from_a_workbook_to_a_report_by_clicks(user, tmp_path):
     user.name_file(report)
     assert "The report is saved" in user.reads()
     assert ["CART for “play”"] in spreadsheet.rows(report, "Summary")
-    assert pytest.approx(90 / 196) in [cell for row in spreadsheet.rows(report, "Working") for cell in row]
+    assert pytest.approx(90 / 196) in [
+        cell for row in spreadsheet.rows(report, "Working CART") for cell in row
+    ]
     with zipfile.ZipFile(report) as parts:
         assert "xl/media/image1.png" in parts.namelist()
 
