@@ -47,7 +47,7 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
 
 
 def write_plot(book: Book, sheet: Any, picture: bytes) -> None:
-    page = Page(book, sheet, _WIDTHS)
+    page = Page(book, sheet, [sum(_WIDTHS)])  # within one column no program can stretch the picture
     sheet.set_landscape()
     page.line(0, _("Plot"), "title")
     _insert(sheet, 2, picture, _("Plot"))
