@@ -4,6 +4,8 @@ import gc
 import os
 import signal
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, QTimer
@@ -41,7 +43,7 @@ def prepare(application: QApplication) -> None:
     gc.disable()
     gc.freeze()  # or each full collection would walk all the modules, and stall the window
     collector = QTimer(application, interval=1000)
-    collector.timeout.connect(_collect_garbage)
+    collector.timeout.connect(partial(_Collector.collect_what_is_due, _Collector()))
     collector.start()
 
 
@@ -91,8 +93,14 @@ def _start_without_window() -> None:
     start_qt("offscreen" if sys.platform == "linux" else None)  # elsewhere that platform finds no fonts
 
 
-def _collect_garbage() -> None:
-    """As Python would: each generation once enough has piled up in it."""
-    due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
-    if due[0]:
-        gc.collect(2 if all(due) else int(due[1]))
+class _Collector:
+    def __init__(self) -> None:
+        self._processor_time = time.process_time()
+
+    def collect_what_is_due(self) -> None:
+        """As Python would, but the oldest generation is slow, and waits for an idle second."""
+        before, self._processor_time = self._processor_time, time.process_time()
+        is_idle = self._processor_time - before < 0.5
+        due = [count > most for count, most in zip(gc.get_count(), gc.get_threshold(), strict=True)]
+        if due[0]:
+            gc.collect(2 if all(due) and is_idle else int(due[1]))

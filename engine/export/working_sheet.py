@@ -19,7 +19,7 @@ from engine.working.working import Working
 from engine.working.writing import in_live_numbers, in_symbols, value_text
 
 _MOST_NODES = 60
-_MOST_LINES = 2500
+_MOST_LINES, _MOST_LINES_OF_A_LARGE_TABLE, _LARGE_TABLE = 2500, 700, 2000  # nobody checks those by hand
 _MOST_CELLS_COUNTED = 10_000_000  # rows × live counts; Excel works through them all on opening
 _FEWEST_COLUMNS = 8  # also the width of a formula with its result
 
@@ -28,7 +28,8 @@ def write_working(
     book: Book, sheet: Any, working: Working, data: DataSheet, progress: Progress
 ) -> list[Message]:
     """Returns the limits that it had to apply."""
-    steps, limits = _steps_that_fit(working, part(progress, 0, 0.5))
+    most_lines = _MOST_LINES if len(data.table) <= _LARGE_TABLE else _MOST_LINES_OF_A_LARGE_TABLE
+    steps, limits = _steps_that_fit(working, most_lines, part(progress, 0, 0.5))
     grids = [block for step in steps for block in step.blocks if isinstance(block, Grid)]
     columns = max([_FEWEST_COLUMNS, *map(_columns_of, grids)])
     longest_class = max(map(text_width, data.table.target.labels if data.table.target else ()), default=0)
@@ -57,13 +58,17 @@ def write_working(
     return limits
 
 
-def _steps_that_fit(working: Working, progress: Progress) -> tuple[list[Step], list[Message]]:
+def _steps_that_fit(
+    working: Working, most_lines: int, progress: Progress
+) -> tuple[list[Step], list[Message]]:
     """The start of each chapter and the last step, which gives the outcome; with a note on the rest."""
     starts = [chapter.start for chapter in working.chapters] or [0]
     steps, limits = [], []
     for place, (start, end) in enumerate(pairwise([*starts, len(working)])):
         chapter = map(working.step, range(start, end))
-        shown = _first_steps(chapter, part(progress, place / len(starts), (place + 1) / len(starts)))
+        shown = _first_steps(
+            chapter, most_lines, part(progress, place / len(starts), (place + 1) / len(starts))
+        )
         steps += shown
         if start + len(shown) < end:
             steps += [working.step(end - 1)] if place else []
@@ -77,16 +82,16 @@ def _steps_that_fit(working: Working, progress: Progress) -> tuple[list[Step], l
     return steps, limits
 
 
-def _first_steps(chapter: Iterable[Step], progress: Progress) -> list[Step]:
+def _first_steps(chapter: Iterable[Step], most_lines: int, progress: Progress) -> list[Step]:
     """Whole nodes only."""
     steps: list[Step] = []
     nodes = lines = 0
     for step in chapter:
         if not steps or step.node is None or step.node != steps[-1].node:
-            if nodes >= _MOST_NODES or lines >= _MOST_LINES:
+            if nodes >= _MOST_NODES or lines >= most_lines:
                 break
             nodes += 1
-        progress(min(1, max(nodes / _MOST_NODES, lines / _MOST_LINES)))
+        progress(min(1, max(nodes / _MOST_NODES, lines / most_lines)))
         steps.append(step)
         lines += 3 + sum(len(_rows_of(block)) + 2 if isinstance(block, Grid) else 1 for block in step.blocks)
     return steps
