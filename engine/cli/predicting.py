@@ -23,6 +23,7 @@ def predict(given: Namespace) -> Answer:
         notes += map(str, _write(found, Path(given.out), given.fresh))
     return Answer(
         [
+            _("{label}: {value}", label=_("Method"), value=found.model.method.title),
             _("The predictions are saved as “{file}”.", file=given.out) if given.out else _listed(found),
             *notes,
         ],

@@ -29,8 +29,7 @@ def cautions_on(
         )
     if on_training - score > _OVERFITTED:
         yield message(
-            "The model is overfitted: it scores {training} on its training rows, but {score} on others. "
-            "A simpler or pruned one may do better.",
+            "The model is overfitted: it scores {training} on its training rows, but {score} on others.",
             **figures,
         )
     if telling := _telling_inputs(data):

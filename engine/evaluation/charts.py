@@ -12,12 +12,15 @@ from engine.messages import message
 from engine.working.chart import Chart, Series
 
 _MOST_POINTS, _MOST_DOTS = 300, 2000
+_FEWEST_ROWS = 10
 
 
 def usual_positive(trial: Trial) -> int:
-    """The rarest class among the tested rows, which is as a rule the one that is looked for."""
+    """The rarest class that has enough rows for a curve. As a rule it is the one that is looked for."""
     counts = trial.confusion.sum(axis=1)
-    return int(np.flatnonzero(counts == counts[counts > 0].min())[-1])
+    enough = counts[counts >= _FEWEST_ROWS]
+    enough = enough if len(enough) > 1 else counts[counts > 0]
+    return int(np.flatnonzero(counts == enough.min())[-1])
 
 
 def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:

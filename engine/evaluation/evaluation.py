@@ -22,6 +22,8 @@ from engine.sampling.folds import require_usable
 from engine.table.reading.reader import read_table
 from engine.table.table import Table
 
+_ROWS_NO_COINCIDENCE = 10
+
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
@@ -177,6 +179,13 @@ def _other_table(model: Model, table: Table) -> tuple[Table, list[Message]]:
         raise DataError(
             message("The rows to test on have no column “{name}”.", name=schema.target),
             message("A test needs the right answers. To get the model’s answers alone, use Predict."),
+        )
+    learnt = {case.tobytes() for case in model.data.x.T}
+    if len(table) >= _ROWS_NO_COINCIDENCE and all(
+        case.tobytes() in learnt for case in schema.encode(table).T
+    ):
+        notes.append(
+            message("Every row to test on is also a training row, so the score is likely to be too high.")
         )
     if blank := int(table.column(schema.target).gaps.sum()):
         notes.append(

@@ -45,12 +45,15 @@ def predictions_for(model: Model, table: Table) -> Predictions:
         and (known := ~(own := aligned.column(schema.target)).gaps).any()
     ):
         right = np.count_nonzero(np.array(own.labels, object)[own.values[known]] == answers[known])
+        figures = {"rows": int(known.sum()), "right": int(right)}
         notes.append(
             message(
-                "Rows that have an answer of their own: {rows}. The model agrees with {right}.",
-                rows=int(known.sum()),
-                right=int(right),
+                "The model agrees with {right} of the {rows} answers that are "
+                "there, but it has learnt from them.",
+                **figures,
             )
+            if table is model.data.table
+            else message("The model agrees with {right} of the {rows} answers that are there.", **figures)
         )
     probabilities = model.probabilities(x) if model.classes else np.empty((len(table), 0))
     return Predictions(model, table, answers, probabilities, tuple(notes))

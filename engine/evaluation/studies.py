@@ -49,7 +49,12 @@ def tuning_of(model: Model, name: str, progress: Progress) -> Tuning:
         np.arange(len(tested), dtype=np.float64),
         tuple(shown(declared.worded(v)) for v in declared.stops),
     )
-    title = message("Error against “{setting}”, in {folds} folds", setting=declared.label, folds=len(turns))
+    title = message(
+        "{model}: error against “{setting}”, in {folds} folds",
+        model=model.method.title,
+        setting=declared.label,
+        folds=len(turns),
+    )
     return Tuning(
         name,
         declared.stops,
@@ -60,17 +65,19 @@ def tuning_of(model: Model, name: str, progress: Progress) -> Tuning:
 
 def learning_curve(model: Model, progress: Progress) -> Chart:
     turns, data, settings = _turns(model), given_to(model), model.settings.changed(model.tuned())
-    fewest = min(len(turn.training) for turn in turns)
-    sizes = sorted({min(max(round(share * fewest), 4), fewest) for share in _SHARES})
+    most = max(len(turn.training) for turn in turns)
+    sizes = sorted({min(max(round(share * most), 4), most) for share in _SHARES})
 
     def shortened(turn: Turn, size: int) -> Turn:
         strata = data.strata[np.searchsorted(data.rows, turn.training)]
-        return Turn(turn.training[stratified_sample(strata, size / len(strata), data.seed)], turn.tested)
+        return Turn(
+            turn.training[stratified_sample(strata, min(size / len(strata), 1), data.seed)], turn.tested
+        )
 
     tested, trained = _errors(
         model, [(settings, [shortened(t, size) for t in turns]) for size in sizes], progress
     )
-    title = message("Learning curve, in {folds} folds", folds=len(turns))
+    title = message("{model}: learning curve, in {folds} folds", model=model.method.title, folds=len(turns))
     return _chart(model, title, message("Rows trained on"), np.array(sizes, np.float64), tested, trained)
 
 

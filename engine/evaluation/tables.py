@@ -60,7 +60,7 @@ def label_of(evaluation: Evaluation, name: str | None) -> int | None:
 def _column(score: Score, everyone: list[Evaluation], positive: str | None) -> list[Figure]:
     values = [score.of(each, label_of(each, positive)) for each in everyone]
     known = [round(value, 12) for value in values if value is not None]
-    best = score.best(known) if score.best and len(set(known)) > 1 else None
+    best = score.best(known) if score.best and known and (len(set(known)) > 1 or None in values) else None
     return [Figure(value, score.look, value is not None and round(value, 12) == best) for value in values]
 
 

@@ -135,7 +135,7 @@ class Report:
                 case Sheet.CURVES:
                     write_curves(book, sheet, evaluations, self.positive, self.studies)
                 case Sheet.PLOT if self.plot:
-                    write_plot(book, sheet, self.plot)
+                    write_plot(book, sheet, subject.model, self.plot)
                 case Sheet.TREE:
                     limits += write_tree(book, sheet, subject.model, subject.picture)
                 case Sheet.CALCULATOR:

@@ -65,6 +65,7 @@ def write_confusion(book: Book, sheet: Any, evaluations: Mapping[str, Evaluation
         page.line(row, name, "section")
         end = _write_figures(page, top := row + 1, matrix)
         _write_totals(page, top, matrix)
+        starts.append(end + 1)
         row = _write_figures(page, end + 1, tables.by_class(evaluations[name])) + 1
     page.write()
     page.break_pages(starts, (), row)

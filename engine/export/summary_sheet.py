@@ -2,6 +2,7 @@ from typing import Any
 
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import notes_on
+from engine.evaluation.scores.catalogue import scores_for
 from engine.export.book import Book, Value
 from engine.export.page import Page
 from engine.messages import Listing, _
@@ -22,19 +23,18 @@ def write_summary(book: Book, sheet: Any, model: Model, evaluation: Evaluation, 
     )
     page.line(1, model.method.description.text(), "muted wrap")
     row = 3
-    for title, entries in _sections(model, evaluation):
+    said = [*evaluation.cautions, *remarks_on(model.data.table), *notes_on(model, evaluation), *limits]
+    notes: list[Entry] = [("", note, "") for note in dict.fromkeys(map(str, said))]
+    result, *rest = _sections(model, evaluation)
+    for title, entries in (result, *[(_("Notes"), notes)] * bool(notes), *rest):
         page.line(row, title, "section")
         for label, value, look in entries:
             row += 1
-            page.put(row, 0, label, "muted wrap")
-            page.put(row, 1, value, f"left wrap {look}")
-        row += 2
-    said = [*evaluation.cautions, *remarks_on(model.data.table), *notes_on(model, evaluation), *limits]
-    if notes := list(dict.fromkeys(map(str, said))):
-        page.line(row, _("Notes"), "section")
-        for note in notes:
-            row += 1
-            page.line(row, note)
+            if entries is notes:
+                page.line(row, value)
+            else:
+                page.put(row, 0, label, "muted wrap")
+                page.put(row, 1, value, f"left wrap {look}")
         row += 2
     page.line(row, _("Made with Chalktree {version}.", version=VERSION), "muted")
     page.write()
@@ -50,6 +50,8 @@ def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entr
         (metric.training_title.text(), evaluation.training_score, look),
         *((label.text(), figure, "") for label, figure in model.facts()),
     ]
+    in_units = (score for score in scores_for(evaluation) if score.look == "brief")
+    scores[1:1] = [(score.title.text(), score.of(evaluation), "brief") for score in in_units]
     if evaluation.unpruned is not None and model.classes:
         scores.append((_("Errors before pruning"), evaluation.unpruned.errors, ""))
         scores.append((_("Errors after pruning"), evaluation.trial.errors, ""))

@@ -14,7 +14,7 @@ from engine.working.diagram import Rule
 _MOST_RULES = 2000
 _WIDTHS: list[float] = [6, 66, 18, 10, 10, 11, 10]
 _ROOM = (900, 520)  # pixels for the picture, which then fits a landscape page
-_ROW_PIXELS = 20
+_ROW_PIXELS = 24
 _PICTURE_DENSITY = 2  # pictures are drawn at twice their size, to print sharply
 
 
@@ -28,7 +28,7 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
         row += _insert(sheet, row, picture, _("The tree")) + 1
     rules = list(islice(model.rules(), _MOST_RULES + 1))
     limits = [message("Only the first {n} rules are listed.", n=_MOST_RULES)] * (len(rules) > _MOST_RULES)
-    if picture is not None and row + len(rules) > 30:
+    if picture is not None and row + len(rules) > 25:
         sheet.set_h_pagebreaks([row])
     page.line(row, _("Rules"), "section")
     for limit in limits:
@@ -46,10 +46,10 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     return limits
 
 
-def write_plot(book: Book, sheet: Any, picture: bytes) -> None:
-    page = Page(book, sheet, [sum(_WIDTHS)])  # within one column no program can stretch the picture
+def write_plot(book: Book, sheet: Any, model: Model, picture: bytes) -> None:
+    page = Page(book, sheet, [sum(_WIDTHS)])
     sheet.set_landscape()
-    page.line(0, _("Plot"), "title")
+    page.line(0, _("Plot of {model}", model=model.method.title), "title")
     _insert(sheet, 2, picture, _("Plot"))
     page.write()
 
@@ -72,6 +72,7 @@ def _write_rule(page: Page, row: int, rule: Rule, training_rows: int) -> None:
 
 def _insert(sheet: Any, row: int, png: bytes, description: str) -> int:
     """Returns the number of rows that the picture covers."""
+    sheet.set_default_row(_ROW_PIXELS * 0.75)  # or LibreOffice fits the empty rows, and squashes the picture
     width, height = struct.unpack(">II", png[16:24])
     scale = min(1 / _PICTURE_DENSITY, _ROOM[0] / width, _ROOM[1] / height)
     options = {"x_scale": scale, "y_scale": scale, "description": description, "object_position": 2}

@@ -105,7 +105,11 @@ def _without_holdout(table: Table, target: Column, holdout: float, seed: int) ->
     rows = np.setdiff1d(np.flatnonzero(~target.gaps), kept_for_testing(table, None, holdout, seed))
     if len(np.unique(target.values[rows])) < 2:
         raise DataError(
-            message("Once rows are held out, those that are left have fewer than two different answers."),
+            message(
+                "Of the {rows} rows with an answer, {left} would be left to train on, which is too few.",
+                rows=int((~target.gaps).sum()),
+                left=len(rows),
+            ),
             message("Hold out fewer rows, or choose another way to test."),
         )
     return rows

@@ -40,10 +40,13 @@ def chance_of_being_left_out(rows: int) -> float:
 
 
 def stratified_sample(classes: Ints, share: float, seed: int) -> Ints:
-    """That share of the rows, with each class in proportion."""
-    count = round(share * len(classes))
-    places = ((np.arange(count) + 0.5) * len(classes) / max(count, 1)).astype(np.intp)
-    return np.sort(_shuffled_by_class(classes, seed)[places])
+    """That share of the rows, with each class in proportion. An edit of one row moves few others."""
+    count, order = round(share * len(classes)), _shuffled_by_class(classes, seed)
+    in_order = classes[order]
+    evenly = ((np.arange(count) + 0.5) * len(classes) / max(count, 1)).astype(np.intp)
+    quota = np.bincount(in_order[evenly], minlength=in_order.max(initial=0) + 1)
+    rank = np.arange(len(classes)) - np.searchsorted(in_order, in_order)
+    return np.sort(order[rank < quota[in_order]])
 
 
 def _shuffled_by_class(classes: Ints, seed: int) -> Ints:

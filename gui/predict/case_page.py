@@ -31,6 +31,7 @@ class CasePage(QWidget):
         self._features: tuple[Feature, ...] = ()
         self._fields: dict[str, QLineEdit] = {}
         self._case: Query = {}
+        self._is_misread = False  # the form holds something that is not in the case
         self._recipe_ids: list[int] = []
         self._form = QScrollArea(widgetResizable=True)
         self._form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -110,6 +111,7 @@ class CasePage(QWidget):
         return box
 
     def _fill(self, case: Query) -> None:
+        self._is_misread = False
         self._case = {feature.name: case.get(feature.name) for feature in self._features}
         for feature in (feature for feature in self._features if feature.name in self._fields):
             value = self._case[feature.name]
@@ -125,10 +127,11 @@ class CasePage(QWidget):
                 if f.name in self._fields
             }
         except DataError as problem:
+            self._is_misread = True
             self.answers.show_lines([[]])
             self._remark.setText(str(problem))
             return
-        self._case = self._case | typed
+        self._case, self._is_misread = self._case | typed, False
         self._selection.explain(self._case)
         self._answer()
 
@@ -150,7 +153,7 @@ class CasePage(QWidget):
             self._session.results,
             self._selection.model,
         )
-        if chosen is None:
+        if chosen is None or self._is_misread:
             return
         outcomes = ((recipe, results.of(recipe.id)) for recipe in project.recipes)
         ready = [

@@ -109,13 +109,16 @@ class FilePage(QWidget):
         found, no_copy, losses = result
         table, target = found.table, found.model.data.schema.target
         done = counted(
-            "One row of “{file}” is predicted.",
-            "{n} rows of “{file}” are predicted.",
+            "{model} has predicted one row of “{file}”.",
+            "{model} has predicted {n} rows of “{file}”.",
             len(table),
             file=table.source.name,
+            model=found.model.method.title,
         )
         notes = list(map(str, [done, *found.notes, *(table.notes if self._table is not None else ())]))
-        rest = [_("Point here for {n} more.", n=len(notes) - _MOST_NOTES)] * (len(notes) > _MOST_NOTES)
+        rest = [_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MOST_NOTES)] * (
+            len(notes) > _MOST_NOTES
+        )
         self._notes.setText(" ".join([*notes[:_MOST_NOTES], *rest]))
         self._notes.setToolTip(tip("\n".join(notes)))
         unanswered = table.column(target).gaps if target in table.names else np.zeros(len(table), np.bool_)
@@ -126,7 +129,8 @@ class FilePage(QWidget):
         kept = _(
             "A copy keeps all sheets, formats, formulas and pictures, and has the answers beside their rows."
         )
-        self._about_the_copy.setText(str(no_copy) if no_copy else " ".join([kept, *map(str, losses)]))
+        order = [_("Rows with a blank target are shown first.")] * (0 < unanswered.sum() < len(table))
+        self._about_the_copy.setText(" ".join([*order, *map(str, [no_copy] if no_copy else [kept, *losses])]))
         self._offer(found, no_copy is None)
 
     def _save(self, as_copy: bool) -> None:

@@ -14,6 +14,7 @@ from engine.errors import DataError
 from engine.evaluation import charts, studies
 from engine.evaluation.curves import Sweep
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.scheme import Way
 from engine.evaluation.studies import Tuning
 from engine.messages import _, shown
 from engine.methods.model import Model
@@ -214,15 +215,18 @@ class Tune(_StudyPage):
         self.view.show_chart(None)
         if self._tuning:
             self._mark(self._tuning.best)
-            self.remark.setText(
+            tuning, scheme = self._tuning, self.session.document.project.scheme
+            words = [
                 _(
-                    "The least error is {error}, at {value}. Only training rows had a say. "
-                    "For a score that the "
-                    "tuning cannot flatter, test on rows that are held out.",
-                    error=brief(self._tuning.errors.min()),
-                    value=self._tuning.chart.names[self._tuning.best],
-                )
-            )
+                    "The least error is {error}, at {value}.",
+                    error=brief(tuning.errors.min()),
+                    value=tuning.chart.names[tuning.best],
+                ),
+                _("For a score that the tuning cannot flatter, test on rows that are held out.")
+                if scheme.retrains or scheme.way is Way.TRAINING
+                else _("The test rows had no say in this."),
+            ]
+            self.remark.setText(" ".join(words))
 
     def _mark(self, place: int) -> None:
         if tuning := self._tuning:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.scheme import Way
 from engine.evaluation.scores.catalogue import PER_CLASS, scores_for
 from engine.evaluation.tables import Figures
 from engine.messages import Listing, _, counted
@@ -16,9 +17,10 @@ from gui.look import theme
 from gui.selection import ScoreQuestion
 from gui.session import Session
 from gui.text_table import TextTable
-from gui.widgets import STRETCH, button, label, link, row, stack_in
+from gui.widgets import STRETCH, button, label, link, row, stack_in, tip
 
 T = TypeVar("T")
+_MOST_WARNINGS = 3
 
 
 class Page(QWidget):
@@ -61,10 +63,10 @@ class Comparison(_TablePage):
 
     def __init__(self, session: Session) -> None:
         self._cautions, self._all = (
-            label(look="fault", wraps=True),
+            label(look="fault", wraps=True, scale=0.92),
             button(_("Train all"), lambda: self._train_all()),
         )
-        folds = link(_("Show which rows went where"), session.folds_wanted.emit)
+        self._folds = folds = link(_("Show which rows went where"), session.folds_wanted.emit)
         super().__init__(
             session,
             _("Compare"),
@@ -86,12 +88,24 @@ class Comparison(_TablePage):
             self.table.show_lines(figures.texts(), marking, ["", *(score.title.text() for score in scores)])
 
         self.work_out(partial(tables.comparison, evaluations, self.session.positive), show)
-        warnings = [*own.cautions, *own.notes]
-        self._cautions.setText("\n".join(_("{label}: {value}", label=name, value=each) for each in warnings))
+        warnings = [
+            *(
+                _("{label}: {value}", label=model, value=each)
+                for model, found in ({name: own} | dict(evaluations)).items()
+                for each in found.cautions
+            ),
+            *map(str, own.notes),
+        ]
+        self._cautions.setText(
+            "\n".join(warnings[:_MOST_WARNINGS]) + "\n…" * (len(warnings) > _MOST_WARNINGS)
+        )
+        self._cautions.setToolTip(tip("\n".join(warnings)))
+        self._folds.setVisible(own.is_on_own_rows and own.way is not Way.TRAINING)
         self._cautions.setVisible(bool(warnings))
         self._all.setEnabled(project.with_all_methods() != project)
         about = [
             _("Tested on: {test}.", test=own.title),
+            _("A row counts once for each sample that left it out.") if own.way is Way.BOOTSTRAP else None,
             tables.pruning_errors(own),
             _("Click a score for its working."),
         ]

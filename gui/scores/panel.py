@@ -74,7 +74,7 @@ class ScoresPanel(QWidget):
         self._tabs.offer([page.title for page in pages])
         page = pages[self._tabs.currentIndex()]
         self._class.offer(
-            [_("The mean of all classes") if page is pages[0] else _("The rarest class"), *self._classes],
+            [_("The mean of all classes") if page is pages[0] else _("A rare class"), *self._classes],
             self._classes.index(session.positive) + 1 if session.positive else 0,
         )
         self._class_row.setVisible(page.has_class_chooser and bool(self._classes))

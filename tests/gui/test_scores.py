@@ -154,3 +154,10 @@ def test_from_a_file_to_a_report_with_errors_before_and_after_pruning(user, tmp_
     }
     user.pick("Pruning", "None")
     assert user.table("Compare")["CART"]["Accuracy"] == f"{1 - before / tested:.1%}"
+
+
+def test_no_answer_is_given_while_the_form_cannot_be_read(iris):
+    iris.show_tab("Predict")
+    iris.fill_in("petal_length", "5x")
+    iris.click_cell(3, "species")
+    assert (iris.table("Answers"), "“5x” is not a value" in iris.reads()) == ({}, True)

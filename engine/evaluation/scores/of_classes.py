@@ -30,6 +30,7 @@ class _PerClass:
     undefined: Callable[[str], Message]
     ratio: Callable[[Trial, int], Ratio]
     needs_rows: bool = False  # only classes that tested rows have count in the mean
+    parts: tuple[str, str] = ("TP", "TP + FN")  # the headings over the ratio's top and bottom
 
     def __call__(self, evaluation: Evaluation, label: int | None) -> Sums:
         trial = evaluation.trial
@@ -54,7 +55,7 @@ class _PerClass:
             ]
             for each, r in ratios.items()
         ]
-        grid = Grid.of([message("Class"), message("Count"), message("Out of"), self.name], rows)
+        grid = Grid.of([message("Class"), *self.parts, self.name], rows)
         if missing := [each for each in classes if each not in values]:
             return Sums(
                 (
@@ -133,12 +134,14 @@ PRECISION = _PerClass(
     ),
     lambda name: message("The model never answers “{name}”, so this is 0/0, which is undefined.", name=name),
     _precision,
+    parts=("TP", "TP + FP"),
 )
 F1 = _PerClass(
     message("F1"),
     message("F1 is the harmonic mean of precision and recall: 2·TP out of 2·TP + FP + FN."),
     _untested,
     _f1,
+    parts=("2·TP", "2·TP + FP + FN"),
 )
 AUC = _PerClass(
     message("AUC"),
@@ -151,6 +154,7 @@ AUC = _PerClass(
         "The tested rows are all “{name}” or none are, so there is no pair and this is undefined.", name=name
     ),
     _auc,
+    parts=("U", "P·N"),
     needs_rows=True,
 )
 

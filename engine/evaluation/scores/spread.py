@@ -39,7 +39,7 @@ def spread(evaluation: Evaluation, label: int | None) -> Sums:
         message("SD"),
         Root(Ratio(Result("sum", (), squares, more_decimals=2), Difference(Number(len(turns)), Number(1)))),
         message("The spread is the standard deviation of the score from one fold or sample to the next."),
-        Grid.of([message("Turn"), message("Rows"), evaluation.metric.title], rows),
+        Grid.of([message("Fold or sample"), message("Rows"), evaluation.metric.title], rows),
         message("Their mean is {mean}. The squared distances from it are added up:", mean=mean.value),
         with_symbols=False,
     )

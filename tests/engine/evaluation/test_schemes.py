@@ -14,7 +14,8 @@ from engine.progress import unwatched
 from engine.project.file import FittedProject
 from engine.project.project import Project
 from engine.sampling.folds import chance_of_being_left_out
-from tests.support.tables import HARD_CASES, example, table_of, with_marks, write_xlsx
+from engine.table.edits import with_texts
+from tests.support.tables import EXAMPLES, HARD_CASES, example, table_of, with_marks, write_xlsx
 from tests.support.worked_examples import CASES
 
 
@@ -142,3 +143,17 @@ def test_a_file_without_answers_cannot_be_tested_on():
     model = engine.train(engine.read_table(HARD_CASES / "unseen-category-train.csv"), "id3")
     with pytest.raises(engine.DataError, match="use Predict"):
         engine.evaluate(model, f"file:{HARD_CASES / 'reordered-columns-predict.csv'}")
+
+
+def test_editing_one_answer_leaves_nearly_the_same_rows_held_out():
+    table = example("iris")
+    edited = with_texts(table, {4: (np.array([0]), ["virginica"])})
+    before, after = (
+        set(Project(each, scheme=Scheme.parse("holdout:0.3")).test_rows()) for each in (table, edited)
+    )
+    assert len(before & after) >= 43
+
+
+def test_testing_on_the_training_file_is_pointed_out():
+    evaluation = engine.evaluate(engine.train(example("iris"), "cart"), f"file:{EXAMPLES / 'iris.csv'}")
+    assert "also a training row" in str(evaluation.notes[0])
