@@ -22,6 +22,7 @@ def ranked_pairs(table: Table) -> list[tuple[str, str]]:
         return []
     rows = np.random.default_rng(0).permutation(rows)[:_MOST_ROWS]
     y, bins = target.values[rows], int(np.clip(round(len(rows) ** (1 / 3)), 3, 10))
+    y = y / (np.abs(y).max() or 1) if target.kind.is_ordered else y  # so that no square overflows
     score = _explained_variance if target.kind.is_ordered else _chance_of_own_class
     cells = {column.name: _binned(column, rows, bins) for column in table.with_role_of(Role.INPUT)}
     names = sorted(cells, key=lambda name: -score(cells[name], y))[:_MOST_COLUMNS_PAIRED]

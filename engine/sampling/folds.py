@@ -32,7 +32,7 @@ def held_out_count(rows: int, size: float) -> int:
 def bootstrap_sample(rows: int, seed: int, turn: int) -> Ints:
     """As many rows again, drawn with replacement, in order."""
     require_usable(seed)
-    return np.sort(np.random.PCG64([seed, turn]).random_raw(rows) % np.uint64(rows)).astype(np.intp)
+    return np.sort(np.random.PCG64(seed).jumped(2 + turn).random_raw(rows) % np.uint64(rows)).astype(np.intp)
 
 
 def chance_of_being_left_out(rows: int) -> float:
@@ -41,7 +41,7 @@ def chance_of_being_left_out(rows: int) -> float:
 
 def stratified_sample(classes: Ints, share: float, seed: int) -> Ints:
     """That share of the rows, with each class in proportion. An edit of one row moves few others."""
-    count, order = round(share * len(classes)), _shuffled_by_class(classes, seed)
+    count, order = round(share * len(classes)), _shuffled_by_class(classes, seed, jumps=1)
     in_order = classes[order]
     evenly = ((np.arange(count) + 0.5) * len(classes) / max(count, 1)).astype(np.intp)
     quota = np.bincount(in_order[evenly], minlength=in_order.max(initial=0) + 1)
@@ -49,7 +49,8 @@ def stratified_sample(classes: Ints, share: float, seed: int) -> Ints:
     return np.sort(order[rank < quota[in_order]])
 
 
-def _shuffled_by_class(classes: Ints, seed: int) -> Ints:
+def _shuffled_by_class(classes: Ints, seed: int, jumps: int = 0) -> Ints:
+    """Without a jump, data that was generated from the same seed would come out sorted."""
     require_usable(seed)
     # Raw bits, because numpy promises that only these stay the same from version to version.
-    return np.lexsort((np.random.PCG64(seed).random_raw(len(classes)), classes))
+    return np.lexsort((np.random.PCG64(seed).jumped(jumps).random_raw(len(classes)), classes))

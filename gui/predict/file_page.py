@@ -129,7 +129,7 @@ class FilePage(QWidget):
         kept = _(
             "A copy keeps all sheets, formats, formulas and pictures, and has the answers beside their rows."
         )
-        order = [_("Rows with a blank target are shown first.")] * (0 < unanswered.sum() < len(table))
+        order = [_("Rows with a blank target are shown first.")] * (0 < int(unanswered.sum()) < len(table))
         self._about_the_copy.setText(" ".join([*order, *map(str, [no_copy] if no_copy else [kept, *losses])]))
         self._offer(found, no_copy is None)
 
