@@ -34,8 +34,13 @@ def run() -> Iterator[Result]:
         ours = bench.until_settled(export) / 1000
         if path.stat().st_size < 1e7:
             raise RuntimeError("The report is too small to hold the data.")
+        yield bench.judged(
+            "Longest stall while writing 100,000 rows, against an empty plot",
+            longest_stall(bench, export),
+            100,
+        )
+        slowest = max(time_to_cancel(bench, export, share * ours) for share in (0.1, 0.4, 0.7, 0.9))
+        yield bench.judged("Cancelling that, against an empty plot", slowest, 500)
+        # Last, since collecting the garbage that pandas leaves would count as a stall.
         peer = seconds(partial(frame.to_excel, Path(folder) / "peer.xlsx", index=False))
         yield times_as_fast("The report for 100,000 × 21, against DataFrame.to_excel", ours, peer, 1)
-        yield bench.judged("Its longest stall, against an empty plot", longest_stall(bench, export), 100)
-        slowest = max(time_to_cancel(bench, export, share * ours) for share in (0.1, 0.4, 0.7, 0.9))
-        yield bench.judged("Cancelling it, against an empty plot", slowest, 500)

@@ -59,9 +59,7 @@ def _race(case: str, x: Any, y: Any, factor: float) -> Result:
     table, encoded = table_of(x, y), pd.get_dummies(pd.DataFrame(x)).to_numpy(np.float32)
     peer = (DecisionTreeRegressor if y.dtype.kind == "f" else DecisionTreeClassifier)(random_state=0)
     grow = partial(engine.train, table, "cart", preset="scikit-learn")
-    ours, theirs = best_in_turns(
-        grow, partial(peer.fit, encoded, y), rounds=max(7, min(40, 200_000 // len(y)))
-    )
+    ours, theirs = best_in_turns(grow, partial(peer.fit, encoded, y), rounds=max(7, 200_000 // len(y)))
     if abs(len(list(grow().rules())) / peer.get_n_leaves() - 1) > 0.05:
         raise RuntimeError(f"The two trees of “{case}” differ in size, so their times would mean nothing.")
     return times_as_fast(f"Full CART, {case}, against scikit-learn", ours, theirs, factor)
