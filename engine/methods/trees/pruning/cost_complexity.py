@@ -1,4 +1,4 @@
-"""Weakest-link pruning (Breiman and others 1984, chapter 3): ever smaller trees, and the choice of one."""
+"""Weakest-link pruning: ever smaller trees, and the choice of one."""
 
 import heapq
 from dataclasses import dataclass, replace

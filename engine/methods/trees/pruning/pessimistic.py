@@ -1,4 +1,4 @@
-"""C4.5's pruning (Quinlan 1993, chapter 4), with no held-out rows: it expects the worst of each leaf."""
+"""C4.5's pruning, with no held-out rows: it expects the worst of each leaf."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -16,7 +16,7 @@ MOST_VALUES_IN_FULL = 10  # 511 subsets
 class Subsets:
     """Every subset of a few values. Many are put in order, and cut at each place.
 
-    That finds the best subset for two classes or a number (Breiman and others 1984, section 9.4).
+    That finds the best subset for two classes or a number.
     """
 
     measure: Measure

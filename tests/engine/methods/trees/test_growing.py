@@ -22,7 +22,7 @@ def leaves_of(table, method, **settings):
 
 @pytest.fixture
 def quinlans_weather():
-    """C4.5: Programs for Machine Learning, chapter 3: the weather, with the outlook of one day unknown."""
+    """The weather with humidity as a number, and with the outlook of one day unknown."""
     return table_of(
         outlook=[*["sunny"] * 5, None, *["overcast"] * 3, *["rain"] * 5],
         humidity=[70, 90, 85, 95, 70, 90, 78, 65, 75, 80, 70, 80, 80, 96],
@@ -46,7 +46,7 @@ def test_a_row_with_a_gap_is_shared_in_training_and_in_prediction(quinlans_weath
     )
     text = model.explain({"outlook": "sunny", "windy": "f"}).text(2)
     assert "The answer is “n”" in text
-    assert "= 0.44" in text  # the book's 44% for Play
+    assert "= 0.44" in text  # (2 + 5/13) of the sunny branch's 5 + 5/13 rows play
 
 
 @given(st.lists(st.tuples(st.sampled_from("pqrstu"), st.sampled_from("abc")), min_size=12, max_size=40))

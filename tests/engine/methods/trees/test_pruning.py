@@ -19,12 +19,12 @@ def first_decision(model):
 @pytest.mark.parametrize(
     ("estimate", "as_split", "as_leaf"),
     [
-        ("c45", 6 * 0.206 + 9 * 0.143 + 0.750, 2.475),  # the book's binomial limit for the leaf is 2.512
+        ("c45", 6 * 0.206 + 9 * 0.143 + 0.750, 2.475),
         ("half", 1.5, 1.5),
     ],
 )
 def test_quinlans_three_leaves_become_one(estimate, as_split, as_leaf):
-    """C4.5: Programs for Machine Learning, section 4.2."""
+    """With no errors, U is 1 − 0.25^(1/N): 0.206, 0.143 and 0.750 for 6, 9 and 1 rows."""
     table = table_of(spending=[*"n" * 6, *"y" * 9, "u"], party=[*"d" * 15, "r"])
     model = engine.train(table, "id3", settings={"pruning": "pessimistic", "error_estimate": estimate})
     ways = [block for block in first_decision(model).blocks if isinstance(block, Grid)][-1]
