@@ -120,7 +120,7 @@ class ColumnHeader(QHeaderView):
 
     def _paint_column(self, painter: QPainter, rect: QRect, column: Column) -> None:
         name_box = rect.adjusted(_PADDING, 2, -_PADDING - _ARROW, 0)
-        detail_box = name_box.adjusted(0, self._name_height - 1, _ARROW, 0)
+        detail_box = name_box.adjusted(0, self._name_height, _ARROW, 0)
         is_used = column.role in (Role.INPUT, Role.TARGET)
         for text, font, box, ink in (
             (column.name, self._name_font, name_box, "ink" if is_used else "muted"),
@@ -133,9 +133,10 @@ class ColumnHeader(QHeaderView):
         ):
             painter.setFont(font)
             painter.setPen(theme().colour(ink))
-            painter.drawText(
-                box, 0, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, box.width())
-            )
+            metrics = painter.fontMetrics()
+            # On a fixed baseline: a Chinese fallback font is taller, and would push the name down.
+            baseline = QPoint(box.left(), box.top() + metrics.ascent())
+            painter.drawText(baseline, metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, box.width()))
         icon(self._icon_of(column)).paint(painter, QRect(name_box.right() + 2, 2, _ARROW, self._name_height))
         bars = QRectF(detail_box.left(), rect.bottom() - _BARS - 3, detail_box.width(), _BARS)
         paint_distribution(painter, bars, column, self._model.table.target)
