@@ -76,9 +76,10 @@ def _telling_inputs(data: Dataset) -> list[str]:
 
 def _gives_away(values: Floats, is_number: bool, y: Floats, has_classes: bool) -> bool:
     """Whether rows that are neighbours by this input nearly always have the same answer."""
+    values = np.nan_to_num(values, nan=np.inf)
     # Equal values are shuffled, so that a table that is sorted by its answer does not seem to be given away.
-    order = np.lexsort((np.random.PCG64(0).random_raw(len(y)), np.nan_to_num(values, nan=np.inf)))
-    values, y = np.nan_to_num(values[order], nan=np.inf), y[order]
+    order = np.lexsort((np.random.PCG64(0).random_raw(len(y)), values))
+    values, y = values[order], y[order]
     are_alike = np.full(len(y) - 1, True) if is_number else values[1:] == values[:-1]
     if are_alike.mean() < 0.5:
         return False

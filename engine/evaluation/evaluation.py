@@ -132,15 +132,14 @@ def evaluate(
         notes.append(
             message("Choices by hand were made with the tested rows in view, so the score may be too high.")
         )
-    guesses = (_guessed(each, on_training.actual) for each in (trial, on_training))
     found = Evaluation(
         str(scheme),
         seed,
         table,
         trial,
         on_training,
-        next(guesses),
-        next(guesses),
+        _guessed(trial, on_training.actual),
+        _guessed(on_training, on_training.actual),
         unpruned,
         model.seconds,
         chose_the_pruning,
