@@ -4,11 +4,11 @@ import gc
 import sys
 
 from PySide6.QtCore import QEvent, QObject
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from engine.methods.model import Model
 from engine.table.table import Table
-from tests.support.monkey import Monkey
+from tests.support.monkey import FILES, Monkey
 
 ACTIONS, ROUNDS = 2000, 20
 
@@ -31,15 +31,31 @@ def check_nothing_is_stale(user):
         assert all(pane.regions.spans == user.plot.frame().spans for pane in scene.panes if pane.model)
 
 
+def visit_every_page(user):
+    """A hidden panel keeps the widgets that it last built, until it is shown again."""
+    for dock in user.window.workspace.docks:
+        user.show_tab(dock.windowTitle())
+        for bar in filter(QWidget.isVisible, dock.findChildren(QTabBar)):
+            for place in reversed(range(bar.count())):
+                user.click_at(bar, bar.tabRect(place).center())
+
+
 def holdings(user):
-    """What the window keeps once it is back on the same small table."""
-    document = user.window.session.document
+    """What the window keeps once it is back in the same state, on the same small table."""
+    document, jobs = user.window.session.document, user.window.session.jobs
     document.mark_saved(document.project, None)
-    user.choose("Play tennis?")
     user.choose("Reset layout")
+    for path in FILES:  # each has its action among the recent files
+        user.drop(path)
+    user.choose("Play tennis?")
+    visit_every_page(user)
     user.show_tab("Plot")
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
+    # Listing all objects would get hold of a tuple that a job is still building, which Python cannot bear.
+    while jobs.at_work:
+        user.wait(until=lambda: not jobs.at_work)
+    for _ in range(2):  # a view lets go of a selection model only after its item model is collected
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()
     heavy = sum(isinstance(each, Table | Model) for each in gc.get_objects())
     return len(user.window.findChildren(QObject)), heavy, sys.getallocatedblocks()
 
