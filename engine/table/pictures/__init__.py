@@ -1,0 +1,1 @@
+"""A folder of pictures as a table of ink densities. Whoever calls decodes the files."""
