@@ -29,6 +29,15 @@ def ask(parent: QWidget, question: str, detail: str, answers: Mapping[str, Calla
     box.open()
 
 
+def choose_folder(parent: QWidget, title: str, start: Path, chosen: Callable[[Path], object]) -> None:
+    dialog = QFileDialog(parent, title, str(start))
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
+    dialog.open()
+
+
 def choose_file(
     parent: QWidget,
     title: str,

@@ -53,7 +53,8 @@ def add_menus(window: "MainWindow") -> None:
     session.selection.outcome_changed.connect(enable)
     enable()
 
-    opening = [open_file, _recent_menu(window).menuAction(), examples.menuAction()]
+    pictures = action(window, _("Import pictures…"), opener.choose_pictures)
+    opening = [open_file, _recent_menu(window).menuAction(), examples.menuAction(), pictures]
     leave = action(window, _("Quit"), window.close, keys=[_KEY.Quit])
     add_groups(bar.addMenu(_("&File")), new, opening, rereading, saving, [export, export_tree], [leave])
     add_groups(bar.addMenu(_("&Edit")), history, table.clipboard, [find])

@@ -36,13 +36,15 @@ class Welcome(QScrollArea):
             button(_("Type in a table"), opener.start_empty),
             button(_("Paste from Excel"), opener.open_clipboard),
             button(_("Generate data…"), opener.generate),
+            button(_("Import pictures…"), opener.choose_pictures),
             STRETCH,
             spacing=10,
         )
         start = column(
             ways,
             label(
-                _("You can also drop a workbook, a CSV file or a project anywhere in this window."), "muted"
+                _("You can also drop a workbook, a CSV file, a project or a folder of pictures here."),
+                "muted",
             ),
         )
         if recent := preferences.recent_files[:_MOST_RECENT]:

@@ -10,6 +10,7 @@ from engine.messages import _
 from engine.table.column import Role
 from gui.data.cell_editor import CellDelegate, CellEditor
 from gui.data.header import ColumnHeader
+from gui.data.row_header import RowHeader
 from gui.data.table_model import Index, TableModel
 from gui.look import theme
 
@@ -33,22 +34,18 @@ class Grid(QTableView):
         self._is_selecting = False
         self.setAccessibleName(_("Data"))
         self.setHorizontalHeader(self.header)
+        self.setVerticalHeader(RowHeader(model))
         self.setModel(model)
         self.setItemDelegate(self.delegate)
         self.setEditTriggers(_TRIGGER.DoubleClicked | _TRIGGER.EditKeyPressed | _TRIGGER.AnyKeyPressed)
         self.setWordWrap(False)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setHighlightSections(False)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.verticalHeader().setSectionResizeMode(self.verticalHeader().ResizeMode.Fixed)
         self.delegate.left_by_key.connect(self.keyPressEvent)
         self.header.left_by_key.connect(self._leave_header)
         self.selectionModel().selectionChanged.connect(self._forget_scattered)
         self.verticalScrollBar().valueChanged.connect(self._follow_scrolling)
         model.lines_changed.connect(self._drop_scattered)
         model.columns_changed.connect(self._repaint)
-        model.lines_changed.connect(self.verticalHeader().viewport().update)
 
     def go_to(self, line: int, column: int, extends: bool = False) -> None:
         line, column = (

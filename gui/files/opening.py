@@ -16,14 +16,19 @@ from engine.progress import Progress
 from engine.project.file import FittedProject, is_project, load_project
 from engine.project.project import Project
 from engine.table.edits import empty_table
+from engine.table.pictures.folder import Folder, listed
+from engine.table.pictures.grid import USUAL_SIDE, InkGrid
+from engine.table.pictures.importing import Sample, came_from_pictures, read_pictures, samples_of
 from engine.table.reading.reader import read_source
 from engine.table.source import ReadOptions, Source
 from engine.table.table import Table
 from gui.banners import Banner, Cures
-from gui.dialogs import TABLE_PATTERNS, ask, choose_file
+from gui.dialogs import TABLE_PATTERNS, ask, choose_file, choose_folder
 from gui.examples import Example
+from gui.files.decoding import decoded
 from gui.files.generate_dialog import GenerateDialog
 from gui.files.import_dialog import ImportDialog
+from gui.files.pictures_dialog import MOST_SAMPLES, PicturesDialog
 from gui.files.saving import Saver
 from gui.jobs import CancelledError
 from gui.row_view import RowView
@@ -46,12 +51,19 @@ class Opener(QObject):
             self._window, _("Open a table or a project"), self._preferences.last_folder, kinds, self.open_file
         )
 
+    def choose_pictures(self) -> None:
+        title = _("Choose a folder with a sub-folder of pictures for each class")
+        choose_folder(self._window, title, self._preferences.last_folder, self.open_file)
+
     def open_file(self, path: Path) -> None:
+        """A folder is taken to hold pictures."""
         path = path.absolute()
         self._preferences.set_last_folder(path.parent)
         if not path.exists():
             self._preferences.note_file(path, is_there=False)
-        if is_project(path):
+        if path.is_dir():
+            self._choose_grid(path, USUAL_SIDE, partial(self._open_pictures, path))
+        elif is_project(path):
             self._load(path.name, lambda _progress: load_project(path), partial(self._show, path=path))
         else:
             self._open_source(Source(str(path)))
@@ -78,15 +90,30 @@ class Opener(QObject):
         )
 
     def choose_options(self) -> None:
-        ImportDialog(self._window, self._session.jobs, self._document.table.source, self.read_again)
+        table = self._document.table
+        if came_from_pictures(table):
+            self._choose_grid(Path(table.source.path), _side_of(table), self._read_pictures_again)
+        else:
+            ImportDialog(self._window, self._session.jobs, table.source, self.read_again)
 
     def reload(self) -> None:
-        self.read_again(self._document.table.source.options)
+        table = self._document.table
+        if came_from_pictures(table):
+            self._read_pictures_again(_side_of(table))
+        else:
+            self.read_again(table.source.options)
 
     def read_again(self, options: ReadOptions) -> None:
-        """Keeps the roles and the models, and can be undone."""
         self._document.typing_must_end.emit()
-        source = replace(self._document.table.source, options=options)
+        self._replace_table(partial(read_source, replace(self._document.table.source, options=options)))
+
+    def _read_pictures_again(self, side: int) -> None:
+        self._document.typing_must_end.emit()
+        self._replace_table(partial(read_pictures, Path(self._document.table.source.path), side, decoded))
+
+    def _replace_table(self, work: Callable[[Progress], Table]) -> None:
+        """Keeps the roles and the models, and can be undone."""
+        source = self._document.table.source
 
         def adopt(table: Table) -> None:
             project = self._document.project
@@ -98,13 +125,8 @@ class Opener(QObject):
             )
 
         def read() -> None:
-            self._session.jobs.start(
-                "open",
-                partial(read_source, source),
-                adopt,
-                self._failed,
-                _("Opening “{file}”…", file=source.name),
-            )
+            title = _("Opening “{file}”…", file=source.name)
+            self._session.jobs.start("open", work, adopt, self._failed, title)
 
         if source.is_edited:
             detail = _(
@@ -131,6 +153,25 @@ class Opener(QObject):
             lambda progress: FittedProject(Project.first(read_source(source, progress))),
             self._show,
             cures,
+        )
+
+    def _choose_grid(self, path: Path, side: int, chosen: Callable[[int], object]) -> None:
+        def look_inside(progress: Progress) -> tuple[Folder, list[Sample]]:
+            folder = listed(path, progress)
+            return folder, samples_of(folder, MOST_SAMPLES, decoded, progress)
+
+        def offer(found: tuple[Folder, list[Sample]]) -> None:
+            self._banner.dismiss()
+            PicturesDialog(self._window, *found, side, chosen)
+
+        failed = partial(self._failed, cures={_("Choose another folder…"): self.choose_pictures})
+        self._session.jobs.start("open", look_inside, offer, failed, _("Opening “{file}”…", file=path.name))
+
+    def _open_pictures(self, path: Path, side: int) -> None:
+        self._load(
+            path.name,
+            lambda progress: FittedProject(Project.first(read_pictures(path, side, decoded, progress))),
+            self._show,
         )
 
     def _load(
@@ -162,3 +203,7 @@ class Opener(QObject):
     def _failed(self, problem: DataError, cures: Cures | None = None) -> None:
         if not isinstance(problem, CancelledError):
             self._banner.report(problem, {**(cures or {}), _("Open another file…"): self.choose_file})
+
+
+def _side_of(table: Table) -> int:
+    return grid.side if (grid := InkGrid.of(table)) else USUAL_SIDE

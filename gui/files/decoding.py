@@ -1,0 +1,37 @@
+"""A picture file as grey levels. Safe on any thread."""
+
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage, QImageReader
+
+from engine.table.pictures.importing import Flaw
+from engine.table.pictures.ink import Greys, flattened
+
+_LONGEST_SIDE = 1600  # pixels; far finer than any grid, and a photograph is read several times as fast
+_FORMAT = QImage.Format
+
+
+def decoded(path: Path) -> Greys | Flaw:
+    reader = QImageReader(str(path))
+    reader.setAutoTransform(True)  # upright, as the camera noted it
+    if not reader.canRead():
+        kinds = {bytes(kind.data()).decode() for kind in QImageReader.supportedImageFormats()}
+        return Flaw.UNREADABLE if path.suffix[1:].lower() in kinds else Flaw.NO_PICTURE
+    if max((size := reader.size()).width(), size.height()) > _LONGEST_SIDE:
+        smaller = size.scaled(_LONGEST_SIDE, _LONGEST_SIDE, Qt.AspectRatioMode.KeepAspectRatio)
+        reader.setScaledSize(smaller.expandedTo(QSize(1, 1)))
+    if (image := reader.read()).isNull():
+        return Flaw.UNREADABLE
+    if not image.hasAlphaChannel():
+        return _levels(image, _FORMAT.Format_Grayscale8)
+    colours = image.convertToFormat(_FORMAT.Format_ARGB32)
+    opaque = colours.convertToFormat(_FORMAT.Format_RGB32)
+    return flattened(_levels(opaque, _FORMAT.Format_Grayscale8), _levels(colours, _FORMAT.Format_Alpha8))
+
+
+def _levels(image: QImage, one_byte: QImage.Format) -> Greys:
+    image = image.convertToFormat(one_byte)
+    padded = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.bytesPerLine())
+    return padded[:, : image.width()].copy()
