@@ -5,6 +5,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 
 DEFAULT_DECIMALS = 3
 MOST_DECIMALS = 10
+RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Dates are days since Excel's day zero, so that a report can compare them with its cells.
 DAY_ZERO = datetime(1899, 12, 30)
 
@@ -40,3 +41,8 @@ def brief(value: float) -> str:
 def amount(rows: float) -> str:
     """A number of rows, which has a fraction where rows are shared among branches."""
     return f"{Decimal(rounded(rows, 2)).normalize():,f}"
+
+
+def scientific(value: float, decimals: int) -> str:
+    digits, power = f"{value:.{decimals}e}".split("e")
+    return f"{digits}×10{str(int(power)).translate(RAISED)}"

@@ -20,6 +20,7 @@ class Example:
 
 
 _TEXTBOOK = message("A textbook exercise")
+_INVENTED = message("Invented messages, model-labelled")
 EXAMPLES = (
     Example(
         "weather.csv",
@@ -56,5 +57,17 @@ EXAMPLES = (
         message("Votes in Congress"),
         message("435 members and 16 votes, with gaps in the data."),
         message("Congressional Quarterly Almanac, J. Schlimmer (1987), UCI Repository, CC BY 4.0"),
+    ),
+    Example(
+        "messages.csv",
+        message("Spam or not?"),
+        message("40 messages. Naive Bayes counts their words."),
+        _INVENTED,
+    ),
+    Example(
+        "messages.zh.csv",
+        message("Text messages (短信)"),
+        message("A spam filter in Chinese, from pairs of characters."),
+        _INVENTED,
     ),
 )

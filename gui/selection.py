@@ -192,4 +192,4 @@ class Selection(QObject):
 
 
 def _inputs_of(data: Dataset) -> list[tuple[str, Kind]]:
-    return [(feature.name, feature.kind) for feature in data.schema.features]
+    return [(feature.name, feature.kind) for feature in data.schema.inputs]

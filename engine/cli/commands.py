@@ -54,7 +54,7 @@ def methods() -> Answer:
             [f"{name}={_typed(defaults[name])}", f"{declared.help} {declared.allowed()}"]
             for name, declared in method.defaults.declarations().items()
         ]
-        presets = _("Presets: {names}.", names=Listing(list(method.presets)))
+        presets = _("Presets: {names}.", names=Listing(list(method.presets))) * bool(method.presets)
         return f"{method.name}: {method.description} {presets}\n{indent(aligned(settings), '  ')}"
 
     return Answer(
@@ -190,7 +190,7 @@ def explain(given: Namespace) -> Answer:
 
 def _case(text: str, model: Model) -> dict[str, str]:
     """A comma ends a value only where another name and = follow, so values may hold commas."""
-    names = sorted(model.data.schema.names, key=len, reverse=True)
+    names = sorted(model.data.schema.input_names, key=len, reverse=True)
     name = "|".join([*map(re.escape, names), "[^,，=]+?"])
     start, *pairs = re.split(rf"(?:^|[,，])\s*({name})\s*=", text)
     if start.strip() or not pairs:
@@ -198,7 +198,7 @@ def _case(text: str, model: Model) -> dict[str, str]:
             message("“{text}” does not give values by name.", text=text),
             message(
                 "Write name=value for each input, with commas between. The inputs are {names}.",
-                names=quoted(model.data.schema.names, 30),
+                names=quoted(model.data.schema.input_names, 30),
             ),
         )
     return {name: value.strip() for name, value in zip(pairs[::2], pairs[1::2], strict=True)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.cli.commands import Answer
 from engine.cli.opening import reading_given
-from engine.digits import brief, percent
+from engine.digits import brief
 from engine.errors import DataError
 from engine.evaluation.predictions import Predictions, predictions_for
 from engine.export.predictions_file import losses_of_a_copy, why_no_copy, write_copy, write_fresh
@@ -33,6 +33,7 @@ def predict(given: Namespace) -> Answer:
             "rows": len(found.table),
             "predictions": found.answers.tolist(),
             "probabilities": found.probabilities.tolist(),
+            **({} if found.model.has_probabilities else {"scores": found.figures.tolist()}),
             "notes": notes,
         },
     )
@@ -68,8 +69,9 @@ def _write(found: Predictions, path: Path, is_fresh: bool) -> list[Message]:
 
 def _listed(found: Predictions) -> str:
     labels, classes = found.table.row_labels(range(len(found.table))), found.model.classes
-    rows = zip(labels, found.answers.tolist(), found.probabilities.tolist(), strict=True)
+    rows = zip(labels, found.answers.tolist(), found.figures.tolist(), strict=True)
     lines = [
-        [label, answer if classes else brief(answer), *map(percent, shares)] for label, answer, shares in rows
+        [label, answer if classes else brief(answer), *map(found.model.figure_text, shares)]
+        for label, answer, shares in rows
     ]
-    return aligned([[_("Row"), _("Predicted"), *(f"P({name})" for name in classes)], *lines])
+    return aligned([[_("Row"), _("Predicted"), *map(found.model.figure_title, classes)], *lines])

@@ -117,13 +117,18 @@ def evaluate(
             model, table_to_test_on(data.table, scheme) if against is None else against
         )
         labels = tuple(dict.fromkeys((*labels, *table.column(data.schema.target).categories)))
-    on_training = Trial.of(model, data.table, data.rows, labels)
+    on_training = Trial.of(model, data.table, data.rows, labels, progress=part(progress, 0, 0.2))
+    progress = part(progress, 0.2, 1)
     if scheme.retrains:
         trial, unpruned = _in_turns(model, scheme, seed, labels, progress)
         notes += notes_on_folds(given_to(model), asked, scheme)
     else:
         rows = _rows_to_test(model, scheme, table)
-        trial = on_training if scheme.way is Way.TRAINING else Trial.of(model, table, rows, labels)
+        trial = (
+            on_training
+            if scheme.way is Way.TRAINING
+            else Trial.of(model, table, rows, labels, progress=progress)
+        )
         unpruned = Trial.of(full, table, rows, labels) if (full := model.before_pruning()) else None
         notes += data.schema.notes_on_new_values(table, rows)
     if chose_the_pruning := bool(scheme.marks and np.isin(trial.rows, model.validation_rows).any()):
@@ -226,8 +231,9 @@ def _in_turns(
     count = count_of_turns(scheme, len(given))
     for place, turn in enumerate(turns_of(scheme, given, seed)):
         if len(turn.tested):
-            fitted = turn.fit(model, part(progress, place / count, (place + 1) / count))
-            trials.append(Trial.of(fitted, given.table, turn.tested, labels, place))
+            own = part(progress, place / count, (place + 1) / count)
+            fitted = turn.fit(model, part(own, 0, 0.9))
+            trials.append(Trial.of(fitted, given.table, turn.tested, labels, place, part(own, 0.9, 1)))
             if full := fitted.before_pruning():
                 unpruned.append(Trial.of(full, given.table, turn.tested, labels, place))
     if not trials:

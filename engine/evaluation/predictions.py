@@ -10,6 +10,7 @@ from engine.arrays import Floats
 from engine.features.matching import matched
 from engine.messages import Message, counted, message, quoted
 from engine.methods.model import Model
+from engine.progress import Progress, unwatched
 from engine.table.table import Table
 
 
@@ -19,10 +20,11 @@ class Predictions:
     table: Table  # as it was read
     answers: NDArray[Any]  # class names, or numbers
     probabilities: Floats  # rows × the model's classes
+    figures: Floats  # the same, or the scores of a method that has no true probabilities
     notes: tuple[Message, ...]
 
 
-def predictions_for(model: Model, table: Table) -> Predictions:
+def predictions_for(model: Model, table: Table, progress: Progress = unwatched) -> Predictions:
     """Every row gets an answer, whether or not it has one of its own."""
     schema, target = model.data.schema, model.data.table.column(model.data.schema.target)
     aligned, notes = matched(table, schema, target)
@@ -36,24 +38,25 @@ def predictions_for(model: Model, table: Table) -> Predictions:
                 blank,
             )
         )
-    if unused := [name for name in aligned.names if name not in (*schema.names, schema.target)]:
+    if unused := [name for name in aligned.names if name not in (*schema.input_names, schema.target)]:
         notes.append(message("The model does not use {names}.", names=quoted(unused)))
-    answers = model.predict(aligned)
+    answers, probabilities = model.judge(x, progress)
+    answers = np.array(model.classes, object)[answers] if model.classes else answers
     if (
         model.classes
         and schema.target in aligned.names
         and (known := ~(own := aligned.column(schema.target)).gaps).any()
     ):
         right = np.count_nonzero(np.array(own.labels, object)[own.values[known]] == answers[known])
-        figures = {"rows": int(known.sum()), "right": int(right)}
+        counts = {"rows": int(known.sum()), "right": int(right)}
         notes.append(
             message(
                 "The model agrees with {right} of the {rows} answers that are "
                 "there, but it has learnt from them.",
-                **figures,
+                **counts,
             )
             if table is model.data.table
-            else message("The model agrees with {right} of the {rows} answers that are there.", **figures)
+            else message("The model agrees with {right} of the {rows} answers that are there.", **counts)
         )
-    probabilities = model.probabilities(x) if model.classes else np.empty((len(table), 0))
-    return Predictions(model, table, answers, probabilities, tuple(notes))
+    figures = probabilities if model.has_probabilities else model.figures(x)
+    return Predictions(model, table, answers, probabilities, figures, tuple(notes))

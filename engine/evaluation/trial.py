@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
 from engine.methods.model import Model
+from engine.progress import Progress, unwatched
 from engine.table.table import Table
 
 
@@ -25,17 +26,26 @@ class Trial:
     probabilities: Floats  # entries × labels
 
     @classmethod
-    def of(cls, model: Model, table: Table, rows: Ints, labels: tuple[str, ...], turn: int = 0) -> "Trial":
+    def of(
+        cls,
+        model: Model,
+        table: Table,
+        rows: Ints,
+        labels: tuple[str, ...],
+        turn: int = 0,
+        progress: Progress = unwatched,
+    ) -> "Trial":
         data, target = model.data, table.column(model.data.schema.target)
         x = data.x if table is data.table and rows is data.rows else data.schema.encode(table, rows)
         turns, probabilities = np.full(len(rows), turn), np.zeros((len(rows), len(labels)))
+        answers, shares = model.judge(x, progress)
         if not model.classes:
-            return cls(labels, rows, turns, target.values[rows], model.estimate(x), probabilities)
+            return cls(labels, rows, turns, target.values[rows], answers, probabilities)
         places = {name: place for place, name in enumerate(labels)}
         own = np.array([places[name] for name in model.classes])
         actual = np.array([places.get(name, -1) for name in target.labels])[target.values[rows]]
-        probabilities[:, own] = model.probabilities(x)
-        return cls(labels, rows, turns, actual, own[model.decide(x)], probabilities)
+        probabilities[:, own] = shares
+        return cls(labels, rows, turns, actual, own[answers], probabilities)
 
     @classmethod
     def joined(cls, parts: Sequence["Trial"]) -> "Trial":

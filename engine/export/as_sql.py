@@ -6,7 +6,9 @@ The rules are listed flat, since databases limit how deeply an expression may ne
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine.errors import DataError
 from engine.features.schema import Schema
+from engine.messages import message
 from engine.methods.model import Model
 from engine.working.conditions import SIGNS, Condition, Operand, Relation
 from engine.working.diagram import Ending
@@ -16,6 +18,12 @@ _TERMS_IN_A_BRACKET = 100  # a longer sum nests too deeply for SQLite
 
 def sql_expression(model: Model) -> str:
     endings, writer = list(model.endings()), _Writer(model.data.schema)
+    words = {feature.name for feature in model.data.schema.features if feature.is_word}
+    if any(condition.column in words for ending in endings for condition in ending.conditions):
+        raise DataError(
+            message("This tree counts words in a text, which SQL cannot do in the same way."),
+            message("Use Predict to answer new rows, or give the text the role Ignored."),
+        )
     if len(endings) == 1:
         return _literal(endings[0].answer)
     cases = [

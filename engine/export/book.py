@@ -70,6 +70,9 @@ class Book:
         self._looks = _LOOKS | {
             name: {"num_format": f"0.{'0' * n}".rstrip(".")} for name, n in places.items()
         }
+        usual = str(self._looks["decimals"]["num_format"])
+        self._looks["power"] = {"num_format": f"{usual}E+00"}
+        self._looks["or-ruled-out"] = {"num_format": f'[<-999999999999999]"−∞";[<0]-{usual};{usual}'}
         self._formats: dict[str, Any] = {}
 
     def add_sheet(self, name: str) -> Any:

@@ -1,257 +1,127 @@
-"""The Calculator sheet: a new case is typed in, and plain formulas predict it.
+"""The Calculator sheet: a new case is typed in, and plain formulas predict it."""
 
-Each node has a row, whose formula looks only at its parent's. So no formula grows with the tree.
-"""
-
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
+from xlsxwriter.utility import xl_rowcol_to_cell
 
-from engine.arrays import Floats
-from engine.export.book import MOST_COLUMNS, Book, Live, Value
+from engine.export.book import MOST_COLUMNS, Book, Live
+from engine.export.entries import Entries, matches
+from engine.export.live_cells import LiveCells
 from engine.export.page import Page
+from engine.export.step_writer import StepWriter, page_for
+from engine.export.tree_calculator import write_tree_calculator
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
 from engine.methods.model import Model
-from engine.table.column import Kind
-from engine.table.spelling import variant_key
 from engine.table.table import Table
-from engine.working.conditions import SIGNS, Condition, Relation
-from engine.working.diagram import Flowchart
+from engine.working.expr import Result
+from engine.working.step import Verdict
 
-_MOST_NODES = 20_000
-_FIRST_INPUT = 4  # its row
-_TIE = 10  # decimals to which probabilities are compared
-_NODE, _PARENT, _BRANCH, _FIRST_CASE = range(4)  # the columns of the table of nodes
+_ANSWER_ROW, _SPAN = 4, 2
+_MOST_CATEGORIES = 100_000  # of all inputs
 
 
 def write_calculator(book: Book, sheet: Any, model: Model, cases: Table | None = None) -> list[Message]:
-    """`cases` are those that it starts with, side by side. Returns the limits that it had to apply."""
-    cases = model.data.table.take(model.data.rows[:1]) if cases is None else cases
-    page = Page(book, sheet, [30, *[24] * len(cases), 40])
+    """`cases` are those that it starts with; only a tree takes several. Returns the limits that applied."""
+    cases = _first_case(model) if cases is None else cases
+    write = write_tree_calculator if model.method.grows_a_tree else _write_worked_calculator
+    if (refusal := write(book, sheet, model, cases)) is None:
+        return []
+    page = Page(book, sheet, [94])
     page.line(0, _("Calculator"), "title")
-    diagram, limits = model.diagram(), []
-    if diagram is not None and len(diagram.parent) > _MOST_NODES:
-        limits = [
-            message(
-                "The tree has more than {n} nodes, which is too many for the Calculator. Prune it.",
-                n=_MOST_NODES,
-            )
-        ]
-    elif (chart := model.flowchart()) is None:
-        limits = [message("{method} has no Calculator.", method=model.method.title)]
-    else:
-        _Calculator(page, model, chart, cases).write()
-    for limit in limits:
-        page.line(1, limit.text())
+    page.line(1, refusal.text())
     page.write()
-    return limits
+    return [refusal]
 
 
-class _Calculator:
-    def __init__(self, page: Page, model: Model, chart: Flowchart, cases: Table) -> None:
-        self._page, self._model, self._chart, self._cases = page, model, chart, cases
-        schema = model.data.schema
-        asked = {condition.column for condition in chart.conditions if condition}
-        self._features = {feature.name: feature for feature in schema.features if feature.name in asked}
-        self._input_rows = {name: _FIRST_INPUT + place for place, name in enumerate(self._features)}
-        self._x = schema.encode(cases)
-        self._answer_row = _FIRST_INPUT + len(self._features) + 2
-        self._lists_row = self._answer_row + len(model.classes) + 4
-        self._root_row = self._lists_row + len(self._features) + 4
-        # After each case's weight at a node come its weights at rest, then the node's own figures.
-        self._gap_column = _FIRST_CASE + 2 * len(cases)
-        self._operand_column = self._gap_column + 1 + chart.answers.shape[1]
-        self._has_lookalikes = {
-            name: len(set(map(variant_key, f.categories))) < len(f.categories)
-            for name, f in self._features.items()
-        }
+def _first_case(model: Model) -> Table:
+    """An exercise often has its question as a row with no answer."""
+    table = model.data.table
+    unanswered = np.flatnonzero(table.column(model.data.schema.target).gaps)
+    return table.take(np.concatenate([unanswered, model.data.rows])[:1])
 
-    def write(self) -> None:
-        page = self._page
-        page.line(
-            1,
-            _(
-                "Type a case into the yellow cells. Leave a cell empty for a value that is not known. "
-                "Only the inputs that the model asks about are listed."
-            ),
-            "muted wrap",
+
+def _write_worked_calculator(book: Book, sheet: Any, model: Model, case: Table) -> Message | None:
+    """The working of a prediction, hung on the cells of the case. Returns why there is none."""
+    refusal = message(
+        "This {method} model has too many numbers for a sheet of formulas, so it has no Calculator. "
+        "The app works out any prediction.",
+        method=model.method.title,
+    )
+    sizes = [len(feature.categories) for feature in model.data.schema.features]
+    if sum(sizes) > _MOST_CATEGORIES or max(sizes) > MOST_COLUMNS // 2:
+        return refusal
+    steps = list(model.calculation(case) or ())
+    page = page_for(book, sheet, steps, model)
+    cells = LiveCells(page, None)
+    page.line(0, _("Calculator"), "title")
+    page.line(1, _introduction(model), "muted wrap")
+    writer = StepWriter(
+        page, cells, _write_case(page, cells, model, case, _ANSWER_ROW + len(model.classes) + 2)
+    )
+    for step in steps:
+        writer.write(step)
+        if cells.lacks_a_formula:
+            return refusal
+    assert steps[-1].verdict is not None
+    _write_answer(page, cells, model, steps[-1].verdict)
+    cells.settle()
+    if cells.lacks_a_formula:
+        return refusal
+    writer.finish()
+    return None
+
+
+def _introduction(model: Model) -> str:
+    said = _(
+        "Type a case into the yellow cells, and every step below follows. Leave a cell empty for a value "
+        "that is not known. What the model has learnt stays as exported."
+    )
+    texts = [_("For a text, give how often each word occurs in it.")] * bool(model.data.schema.texts)
+    return "\n".join([said, *texts])
+
+
+def _write_answer(page: Page, cells: LiveCells, model: Model, verdict: Verdict) -> None:
+    page.line(_ANSWER_ROW - 1, _("The model’s answer"), "section")
+    page.put(_ANSWER_ROW, 0, model.data.schema.target, "bold wrap text")
+    answer = verdict.answer
+    shown = Live(cells.of_result(answer), answer.value) if isinstance(answer, Result) else cells.named(answer)
+    page.put(_ANSWER_ROW, 1, shown, "best boxed right" + " decimals" * isinstance(answer, Result), _SPAN)
+    for row, (name, figure) in enumerate(zip(model.classes, verdict.figures, strict=True), _ANSWER_ROW + 1):
+        title = (
+            _("Probability of “{name}”", name=name)
+            if model.has_probabilities
+            else _("Score of “{name}”", name=name)
         )
-        page.line(_FIRST_INPUT - 1, _("The case"), "section")
-        page.line(self._answer_row - 1, _("The model’s answer"), "section")
-        page.line(
-            self._lists_row - 2, _("All below is the working of this sheet. Leave it as it is."), "muted"
+        page.put(row, 0, title, "muted wrap")
+        look = "right percent" if model.has_probabilities else "right decimals"
+        page.put(row, 1, Live(cells.of_result(figure), figure.value), look, _SPAN)
+
+
+def _write_case(page: Page, cells: LiveCells, model: Model, case: Table, row: int) -> int:
+    """Returns the row after it. Words that the case lacks come last."""
+    page.line(row, _("The case"), "section")
+    features, x = model.data.schema.features, model.data.schema.encode(case)
+    for place in sorted(range(len(x)), key=lambda place: features[place].is_word and not x[place, 0]):
+        feature, row = features[place], row + 1
+        listed = (
+            ""
+            if feature.is_number
+            else cells.of_texts(f"values of {feature.name}", feature.categories or [""])
         )
-        for place, feature in enumerate(self._features.values()):
-            self._write_input(place, feature)
-        self._write_nodes()
-        for case in range(len(self._cases)):
-            self._write_answer(case, self._write_weights(case))
-        page.sheet.print_area(0, 0, self._lists_row - 3, len(page.widths) - 1)
-
-    def _write_input(self, place: int, feature: Feature) -> None:
-        page, row, column = self._page, _FIRST_INPUT + place, self._cases.column(feature.name)
-        page.put(row, 0, feature.name, "wrap text")
-        look = "date" if feature.kind is Kind.DATE else "" if feature.is_number else "text"
-        for case in range(len(self._cases)):
-            value = (
-                None
-                if column.gaps[case]
-                else float(column.values[case])
-                if feature.is_number
-                else column.text(case)
-            )
-            page.put(row, 1 + case, value, f"entry right {look}")
-        cell, cells = xl_rowcol_to_cell(row, 1), (row, 1, row, len(self._cases))
-        if feature.is_number:
-            is_odd, remark = f"NOT(ISNUMBER({cell}))", _("This is no number, so it counts as not known.")
-        else:
-            names = feature.categories[: MOST_COLUMNS - 1]
-            page.put(self._lists_row + place, 0, feature.name, "faint text")
-            for at, name in enumerate(names, 1):
-                page.put(self._lists_row + place, at, name, "faint text")
-            listed = xl_range_abs(self._lists_row + place, 1, self._lists_row + place, max(len(names), 1))
-            page.sheet.data_validation(
-                *cells, {"validate": "list", "source": f"={listed}", "show_error": False}
-            )
-            is_odd, remark = (
-                f"{self._matches(feature.name, cell, listed)}=0",
-                _("No training row had this value."),
-            )
-        is_new = not feature.is_number and self._x[self._model.data.schema.names.index(feature.name), 0] < 0
-        formula = f'IF(AND(TRIM({cell}&"")<>"",{is_odd}),"{remark}","")'
-        page.put(row, len(self._cases) + 1, Live(formula, remark if is_new else ""), "muted inset")
-
-    def _matches(self, name: str, cell: str, listed: str) -> str:
-        """How many of the listed categories the cell is. Case counts only where it tells two apart."""
-        typed = f'TRIM({cell}&"")'
-        return (
-            f"SUMPRODUCT(--EXACT(TRIM({listed}),{typed}))"
-            if self._has_lookalikes[name]
-            else f"SUMPRODUCT(--(TRIM({listed})={typed}))"
+        (entries := Entries(page, row, feature, listed)).write(case, x[place], _SPAN)
+        cells.entries[feature.name] = (
+            entries.cell if feature.is_number else _place_of(cells, feature, entries, x[place, 0])
         )
+    return row + 1
 
-    def _write_nodes(self) -> None:
-        page, chart, cases = self._page, self._chart, len(self._cases)
-        answers = self._model.classes or [self._model.data.schema.target]
-        headings = [
-            _("Node"),
-            _("Parent"),
-            _("Branch"),
-            *[_("Weight")] * cases,
-            *[_("At rest")] * cases,
-            _("Part of a blank"),
-            *answers,
-            _("Values"),
-        ]
-        for column, heading in enumerate(headings):
-            page.put(self._root_row - 1, column, heading, "heading boxed text")
-        for node, condition in enumerate(chart.conditions):
-            row = self._root_row + node
-            page.put(row, _NODE, int(chart.number[node]) + 1, "muted left")
-            for place, answer in enumerate(chart.answers[node].tolist()):
-                page.put(row, self._gap_column + 1 + place, answer, "muted decimals")
-            if condition:
-                page.put(row, _PARENT, int(chart.number[chart.parent[node]]) + 1, "muted left")
-                page.put(
-                    row,
-                    _BRANCH,
-                    replace(condition, with_gaps=False, others=condition.others[:3]).phrase().text()
-                    + "…" * (len(condition.others) > 3),
-                    "muted text",
-                )
-                page.put(row, self._gap_column, condition.gap_share, "muted decimals")
-                for place, operand in enumerate(condition.operands):
-                    page.put(
-                        row,
-                        self._operand_column + place,
-                        operand.value,
-                        "muted text" if isinstance(operand.value, str) else "muted",
-                    )
 
-    def _write_weights(self, case: int) -> Floats:
-        """Returns the weights at rest."""
-        page, chart, column = self._page, self._chart, _FIRST_CASE + case
-        diagram = self._model.diagram()
-        assert diagram is not None
-        weights = diagram.reach(self._x[:, case : case + 1])
-        at_rest = weights - np.bincount(chart.parent[1:], weights[1:], len(weights))
-        starts = np.searchsorted(chart.parent, np.arange(len(weights) + 1)) + self._root_row
-        for node, condition in enumerate(chart.conditions):
-            row = self._root_row + node
-            weight: Value = 1
-            if condition:
-                above = xl_rowcol_to_cell(self._root_row + int(chart.parent[node]), column)
-                weight = Live(
-                    f"IF({above}=0,0,{above}*{self._passes(condition, row, case)})", float(weights[node])
-                )
-            page.put(row, column, weight, "decimals")
-            children = (
-                f"-SUM({xl_range_abs(int(starts[node]), column, int(starts[node + 1]) - 1, column)})"
-                * bool(starts[node + 1] > starts[node])
-            )
-            page.put(
-                row,
-                column + len(self._cases),
-                Live(xl_rowcol_to_cell(row, column) + children, float(at_rest[node])),
-                "decimals",
-            )
-        return at_rest
-
-    def _passes(self, condition: Condition, row: int, case: int) -> str:
-        """The part of the case that goes down this branch."""
-        cell = xl_rowcol_to_cell(self._input_rows[condition.column], 1 + case, True, True)
-        is_known = (
-            f"ISNUMBER({cell})" if self._features[condition.column].is_number else f'TRIM({cell}&"")<>""'
-        )
-        if condition.operand is None:
-            test = str(int(condition.relation is Relation.KNOWN))
-        elif condition.relation in SIGNS:
-            test = f"IF({cell}{SIGNS[condition.relation]}{xl_rowcol_to_cell(row, self._operand_column)},1,0)"
-        else:
-            listed = xl_range_abs(
-                row, self._operand_column, row, self._operand_column + len(condition.operands) - 1
-            )
-            sign = ">" if condition.relation is Relation.IS else "="
-            test = f"IF({self._matches(condition.column, cell, listed)}{sign}0,1,0)"
-        return f"IF({is_known},{test},{xl_rowcol_to_cell(row, self._gap_column)})"
-
-    def _write_answer(self, case: int, at_rest: Floats) -> None:
-        page, row, classes, last = (
-            self._page,
-            self._answer_row,
-            self._model.classes,
-            self._root_row + len(at_rest) - 1,
-        )
-
-        def total(place: int) -> str:
-            resting, answers = _FIRST_CASE + len(self._cases) + case, self._gap_column + 1 + place
-            ranges = (xl_range_abs(self._root_row, column, last, column) for column in (resting, answers))
-            return f"SUMPRODUCT({','.join(ranges)})"
-
-        values = (at_rest @ self._chart.answers).tolist()
-        page.put(row, 0, self._model.data.schema.target, "bold wrap text")
-        if not classes:
-            page.put(row, 1 + case, Live(total(0), values[0]), "best boxed right decimals")
-            return
-        for place, name in enumerate(classes):
-            page.put(row + 1 + place, 0, _("Probability of “{name}”", name=name), "muted wrap")
-            page.put(
-                row + 1 + place,
-                1 + case,
-                Live(f"ROUND({total(place)},{_TIE})", round(values[place], _TIE)),
-                "right percent",
-            )
-        names = xl_range_abs(
-            self._root_row - 1, self._gap_column + 1, self._root_row - 1, self._gap_column + len(classes)
-        )
-        shares = xl_range_abs(row + 1, 1 + case, row + len(classes), 1 + case)
-        answer = classes[int(np.argmax(np.round(values, _TIE)))]
-        page.put(
-            row,
-            1 + case,
-            Live(f"INDEX({names},1,MATCH(MAX({shares}),{shares},0))", answer),
-            "best boxed right",
-        )
+def _place_of(cells: LiveCells, feature: Feature, entries: Entries, code: float) -> str:
+    """A cell with the category's place from 1, or with no number if it is blank or new."""
+    found, listed = matches(feature, entries.cell, entries.listed), entries.listed
+    place = f"SUMPRODUCT(MAX({found}*COLUMN({listed})))-SUMPRODUCT(MIN(COLUMN({listed})))+1"
+    formula = f'IF(AND(TRIM({entries.cell}&"")<>"",SUMPRODUCT({found})>0),{place},"")'
+    row, column = cells.margin_cell(feature.name)
+    entries.page.put(row, column, Live(formula, float(code + 1) if code >= 0 else ""), "muted")
+    return xl_rowcol_to_cell(row, column, row_abs=True, col_abs=True)

@@ -45,6 +45,8 @@ class DataSheet:
         # The working calls rows by number if they have no labels, so the numbers must be on the page.
         self._first_column = 0 if table.with_role_of(Role.LABEL) else 1
         self.has_lookalikes = cache(self._has_lookalikes)
+        self._schema = data.schema
+        self._words: list[str] = []  # those that a formula counts; each gets a column after the table's own
 
     def seen_by(self, model: Model) -> "DataSheet":
         seen = copy(self)
@@ -54,15 +56,20 @@ class DataSheet:
     def write(self, book: Book, progress: Progress) -> None:
         numbers = [Field.of_row_numbers(_("Row"), len(self.table))] * self._first_column
         fields = [*numbers, *map(Field.of_column, self.table.columns)]
+        if self._words:
+            counts = dict(zip(self._schema.names, self._schema.encode(self.table), strict=True))
+            fields += [Field.of_numbers(word, counts[word], "muted") for word in self._words]
         write_listing(book, self._sheet, fields, len(self.table), progress)
 
     def cells_of(self, name: str) -> str:
-        column = self._first_column + self.table.names.index(name)
+        if name not in (names := [*self.table.names, *self._words]):
+            self._words.append(name)
+        column = self._first_column + [*names, name].index(name)
         sheet = self._sheet.name if self._sheet.name.isalpha() else f"'{self._sheet.name}'"
         return f"{sheet}!{xl_range_abs(1, column, len(self.table), column)}"
 
     def _has_lookalikes(self, name: str) -> bool:
-        labels = self.table.column(name).labels
+        labels = self.table.column(name).labels if name in self.table.names else ()
         printable = all(label.isprintable() for label in labels)
         return not printable or len({folded(label).casefold() for label in labels}) < len(labels)
 

@@ -1,17 +1,29 @@
-"""Which cell of the Working sheet holds each result, and what goes into it."""
+"""Which cell of a sheet of working holds each result, and what goes into it."""
 
-from xlsxwriter.utility import xl_rowcol_to_cell
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
 
-from engine.export.book import LONGEST_FORMULA, Live, Value
+from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
+
+from engine.export.book import LONGEST_FORMULA, MOST_COLUMNS, Live, Value
 from engine.export.data_sheet import DataSheet
 from engine.export.page import Page
 from engine.messages import _
 from engine.working.as_excel import formula
 from engine.working.as_text import line_text
 from engine.working.conditions import Condition, Operand
-from engine.working.expr import Counted, Result
+from engine.working.expr import RULED_OUT, Counted, Either, Number, Result, Vector
+from engine.working.step import Named
+from engine.working.writing import needs_a_power
 
 _DIGITS_THAT_EXCEL_COMPARES = 15
+_MOST_CELLS_COUNTED = 10_000_000  # rows × live counts; Excel works through them all on opening
+_MOST_CELLS_IN_LISTS = 250_000
+
+
+class _TooLargeError(Exception):
+    """A list does not fit on the sheet."""
 
 
 class LiveCells:
@@ -20,13 +32,18 @@ class LiveCells:
     Whatever a formula needs that stands nowhere on the page gets a cell in the margin, which is not printed.
     """
 
-    def __init__(self, page: Page, data: DataSheet) -> None:
-        self.counts_made = 0
-        self.counts_are_live = True
+    def __init__(self, page: Page, data: DataSheet | None) -> None:
+        """Without data, every count of rows is a fixed number."""
+        self.entries: dict[str, str] = {}  # the cell that holds each input of a case
+        self.lacks_a_formula = False
+        self.counts_are_live = data is not None
         self.met_long_formula = False
         self.met_long_number = False
         self._page = page
-        self._data = data
+        self._source = data
+        self._counts_left = _MOST_CELLS_COUNTED // len(data.table) if data else 0
+        self._cells_left = _MOST_CELLS_IN_LISTS
+        self._lists: dict[tuple[str, str], str] = {}
         self._results: dict[str, tuple[int, int]] = {}
         self._operands: dict[Operand, tuple[int, int]] = {}
         self._waiting: list[tuple[int, int, Result, str]] = []
@@ -36,9 +53,17 @@ class LiveCells:
     def place_result(self, row: int, column: int, result: Result, look: str) -> None:
         """The cell is filled by `settle`, once the results that it needs have their places too."""
         self._results.setdefault(result.key, (row, column))
-        if not (result.is_count and round(result.value, 9).is_integer()):
-            look += f" decimals{result.decimals(self._page.book.decimals)}"
-        self._waiting.append((row, column, result, look))
+        self._waiting.append((row, column, result, f"{look} {self._number_look(result)}"))
+
+    def _number_look(self, result: Result) -> str:
+        decimals = result.decimals(self._page.book.decimals)
+        if isinstance(result.expr, Either) and result.expr.then == Number(RULED_OUT):
+            return "or-ruled-out"
+        if needs_a_power(result, result.value) and not (
+            result.is_count and round(result.value, decimals) == result.value
+        ):
+            return "power"
+        return "" if result.is_count and round(result.value, 9).is_integer() else f"decimals{decimals}"
 
     def place_operand(self, row: int, column: int, operand: Operand, look: str) -> None:
         self._operands[operand] = (row, column)
@@ -50,31 +75,81 @@ class LiveCells:
             self.met_long_number |= float(f"{operand.value:.{_DIGITS_THAT_EXCEL_COMPARES}g}") != operand.value
         self._page.put(row, column, operand.value, look)
 
-    def counts_waiting(self) -> int:
-        return sum(
+    def ration_counts(self) -> None:
+        """Before a step is settled: its counts are live only if all of them can be."""
+        waiting = sum(
             isinstance(result.expr, Counted) and self._results[result.key] == (row, column)
             for row, column, result, _look in self._waiting
         )
+        self.counts_are_live &= waiting <= self._counts_left
 
     def settle(self) -> None:
         while self._waiting:
             row, column, result, look = self._waiting.pop()
             self._page.put(row, column, self._content(result, (row, column)), look)
 
-    def live(self, text: str, value: float | str) -> Value:
-        if len(text) < LONGEST_FORMULA:
-            return Live(text, value)
+    def live(self, written: Callable[[], str], value: float | str, is_needed: bool = True) -> Value:
+        """The bare value, where Excel could not take the formula."""
+        with suppress(_TooLargeError):
+            if len(text := written()) < LONGEST_FORMULA:
+                return Live(text, value)
         self.met_long_formula = True
+        self.lacks_a_formula |= is_needed
         return value
+
+    def named(self, named: Named) -> Value:
+        return self.live(
+            lambda: f"INDEX({self.of_texts(named.key, named.texts)},1,{self.of_result(named.place)})",
+            str(named),
+        )
+
+    def of_texts(self, key: str, texts: Sequence[str]) -> str:
+        return self._list(
+            ("texts", key),
+            "",
+            len(texts),
+            lambda row, column, at: self._page.put(row, column, texts[at], "muted text"),
+        )
+
+    def of_vector(self, vector: Vector) -> str:
+        def place(row: int, column: int, at: int) -> None:
+            if vector.part:
+                self.place_result(row, column, vector.part(at), "muted")
+            else:
+                self._page.put(row, column, float(vector.values[at]), "muted")
+
+        return self._list(("numbers", vector.key), line_text(vector.symbol), len(vector.values), place)
+
+    def _list(
+        self, key: tuple[str, str], label: str, length: int, place: Callable[[int, int, int], None]
+    ) -> str:
+        """Along a row of the margin."""
+        if key not in self._lists:
+            if length > min(self._cells_left, MOST_COLUMNS - self._margin_column - 1):
+                raise _TooLargeError
+            self._cells_left -= length
+            row, first = self.margin_cell(label)
+            self._lists[key] = xl_range_abs(row, first, row, first + length - 1)
+            for at in range(length):
+                place(row, first + at, at)
+        return self._lists[key]
+
+    def of_entry(self, column: str) -> str:
+        return self.entries[column]
+
+    @property
+    def _data(self) -> DataSheet:
+        assert self._source is not None
+        return self._source
 
     def of_result(self, result: Result) -> str:
         if result.key not in self._results:
-            self.place_result(*self._margin_cell(line_text(result.symbol)), result, "muted")
+            self.place_result(*self.margin_cell(line_text(result.symbol)), result, "muted")
         return xl_rowcol_to_cell(*self._results[result.key])
 
     def of_operand(self, operand: Operand) -> str:
         if operand not in self._operands:
-            self.place_operand(*self._margin_cell(operand.column), operand, "muted right")
+            self.place_operand(*self.margin_cell(operand.column), operand, "muted right")
         return xl_rowcol_to_cell(*self._operands[operand], row_abs=True, col_abs=True)
 
     def of_column(self, name: str) -> str:
@@ -90,12 +165,15 @@ class LiveCells:
         if self._results[result.key] != cell:
             return Live(self.of_result(result), result.value)
         if isinstance(result.expr, Counted):
+            self.counts_are_live &= self._counts_left > 0
             if not self.counts_are_live:
                 return result.value
-            self.counts_made += 1
-        return self.live(formula(result.expr, self), result.value)
+            self._counts_left -= 1
+        if isinstance(result.expr, Number):
+            return result.value
+        return self.live(partial(formula, result.expr, self), result.value)
 
-    def _margin_cell(self, label: str) -> tuple[int, int]:
+    def margin_cell(self, label: str) -> tuple[int, int]:
         if not self._margin_row:
             self._page.put(0, self._margin_column, _("Cells for the formulas (not printed)"), "muted")
             self._page.sheet.set_column(self._margin_column, self._margin_column + 1, 24)

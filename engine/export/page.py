@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import accumulate
 from typing import Any
 
@@ -23,6 +23,7 @@ class Page:
         self.widths = widths
         self._cells: dict[tuple[int, int], tuple[Value, str, int]] = {}
         self._heights: dict[int, float] = {}
+        self._choices: list[tuple[int, int, int, int, Mapping[str, object]]] = []
 
     def put(self, row: int, column: int, value: Value, look: str = "", span: int = 1) -> None:
         self._cells[row, column] = (value, look, span)
@@ -39,6 +40,9 @@ class Page:
     def line(self, row: int, value: Value, look: str = "wrap") -> None:
         """A cell as wide as the page."""
         self.put(row, 0, value, look, len(self.widths))
+
+    def validate(self, row: int, first: int, last: int, rule: Mapping[str, object]) -> None:
+        self._choices.append((row, first, row, last, rule))
 
     def break_pages(self, sections: Collection[int], paragraphs: Collection[int], end: int) -> None:
         """Each page ends before a section, or else a paragraph, if one starts near its foot."""
@@ -57,6 +61,8 @@ class Page:
         self.sheet.set_h_pagebreaks(breaks[1:])
 
     def write(self) -> None:
+        for choice in self._choices:
+            self.sheet.data_validation(*choice)
         for column, width in enumerate(self.widths):
             self.sheet.set_column(column, column, width)
         for (row, column), (value, look, span) in sorted(self._cells.items()):

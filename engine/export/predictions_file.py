@@ -92,10 +92,13 @@ def _fields(predictions: Predictions, decimals: int) -> list[Field]:
     title = free_name(_("Predicted {target}", target=model.data.schema.target), taken)
     if not model.classes:
         return [Field.of_numbers(title, answers, "decimals")]
-    shares = zip(model.classes, predictions.probabilities.T.round(decimals), strict=True)
+    shares = zip(model.classes, predictions.figures.T.round(decimals), strict=True)
     return [
         Field(title, lambda rows: answers[rows].tolist(), "text"),
-        *(Field.of_numbers(free_name(f"P({name})", taken), values, "decimals") for name, values in shares),
+        *(
+            Field.of_numbers(free_name(model.figure_title(name), taken), values, "decimals")
+            for name, values in shares
+        ),
     ]
 
 

@@ -50,8 +50,8 @@ def _class_fields(model: Model, target: Column, held_out: Evaluation | None) -> 
         ]
 
     fields = answers(_("Predicted"), np.array(model.data.class_places)[model.decide(x)], _("Result"))
-    for name, shares in zip(model.classes, model.probabilities(x).T, strict=True):
-        fields.append(Field.of_numbers(f"P({name})", shares, "decimals"))
+    for name, shares in zip(model.classes, model.figures(x).T, strict=True):
+        fields.append(Field.of_numbers(model.figure_title(name), shares, "decimals"))
     if held_out:
         tested = np.full(len(target), -1)
         tested[held_out.rows] = held_out.trial.predicted

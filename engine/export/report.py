@@ -24,6 +24,7 @@ from engine.files import WriteError
 from engine.messages import Listing, Message, _, message
 from engine.methods.model import Model
 from engine.progress import Progress, part, unwatched
+from engine.table.table import Table
 from engine.working.chart import Chart
 
 
@@ -62,6 +63,7 @@ class Subject:
     model: Model
     evaluation: Evaluation
     picture: bytes | None = None  # of the tree, as a PNG
+    case: Table | None = None  # that the Calculator starts with
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +106,8 @@ class Report:
         }  # whose formulas count its rows
         wanted -= {Sheet.PLOT} if self.plot is None else set()
         wanted -= set() if next(iter(self.subjects.values())).model.classes else {Sheet.CONFUSION}
+        trees = [name for name, subject in self.subjects.items() if subject.model.method.grows_a_tree]
+        wanted -= set() if trees else {Sheet.TREE}
         is_one = len(self.subjects) == 1
         return [
             (
@@ -113,7 +117,9 @@ class Report:
             )
             for kind, title in SHEET_NAMES.items()
             if kind in (wanted or {Sheet.SUMMARY})
-            for name in (self.subjects if kind in _ONE_FOR_EACH_MODEL else [""])
+            for name in (
+                trees if kind is Sheet.TREE else self.subjects if kind in _ONE_FOR_EACH_MODEL else [""]
+            )
         ]
 
     def _write_all_but_the_summary(
@@ -139,13 +145,11 @@ class Report:
                 case Sheet.TREE:
                     limits += write_tree(book, sheet, subject.model, subject.picture)
                 case Sheet.CALCULATOR:
-                    limits += write_calculator(book, sheet, subject.model)
+                    limits += write_calculator(book, sheet, subject.model, subject.case)
                 case Sheet.PREDICTIONS:
                     write_predictions(book, sheet, subject.model, subject.evaluation, own)
                 case Sheet.WORKING:
-                    limits += write_working(
-                        book, sheet, subject.model.explain(), data.seen_by(subject.model), own
-                    )
+                    limits += write_working(book, sheet, subject.model, data.seen_by(subject.model), own)
                 case Sheet.DATA:
                     data.write(book, own)
         return limits

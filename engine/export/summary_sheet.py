@@ -63,7 +63,7 @@ def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entr
         (_("Rows tested"), len(evaluation.trial), ""),
         (_("Target"), data.schema.target, ""),
         (_("Classes"), Listing(model.classes, most=40).text(), ""),
-        (_("Inputs"), Listing(data.schema.names, most=70).text(), ""),
+        (_("Inputs"), Listing(data.schema.input_names, most=70).text(), ""),
     ]
     settings: list[Entry] = [
         (label.text(), value if isinstance(value, int) else value.text(), "")

@@ -19,7 +19,12 @@ SUFFIXES = (*PICTURES, ".dot", ".sql")
 
 def export_tree(model: Model, path: Path, draw: DrawDiagram) -> None:
     suffix, diagram = path.suffix.lower(), model.diagram()
-    if suffix not in SUFFIXES or diagram is None:
+    if diagram is None:
+        raise WriteError(
+            message("{method} grows no tree, so there is none to save.", method=model.method.title),
+            message("Export a report instead, or choose ID3, C4.5 or CART."),
+        )
+    if suffix not in SUFFIXES:
         raise WriteError(
             message("“{file}” is not named as a kind of file that a tree can be saved in.", file=path.name),
             message("Give a name that ends in one of {endings}.", endings=Listing(SUFFIXES)),

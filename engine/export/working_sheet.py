@@ -4,46 +4,46 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
-from engine.export.book import Book, Live
+from engine.export.book import Book
 from engine.export.data_sheet import DataSheet
 from engine.export.live_cells import LiveCells
-from engine.export.page import Page
+from engine.export.step_writer import StepWriter, lines_of, page_for
 from engine.messages import Message, _, message
+from engine.methods.model import Model
 from engine.progress import Progress, part
-from engine.working.as_excel import check_formula, filled_in
-from engine.working.as_text import line_text, text_width
-from engine.working.conditions import Operand
-from engine.working.expr import Result, XLogX, parts_of
-from engine.working.step import Cell, Check, Formula, Grid, Step, Tally, cell_text
+from engine.working.step import Step
 from engine.working.working import Working
-from engine.working.writing import in_live_numbers, in_symbols, value_text
 
 _MOST_NODES = 60
 _MOST_LINES, _MOST_LINES_OF_A_LARGE_TABLE, _LARGE_TABLE = 2500, 700, 2000  # nobody checks those by hand
-_MOST_CELLS_COUNTED = 10_000_000  # rows × live counts; Excel works through them all on opening
-_FEWEST_COLUMNS = 8  # also the width of a formula with its result
 
 
-def write_working(
-    book: Book, sheet: Any, working: Working, data: DataSheet, progress: Progress
-) -> list[Message]:
+def write_working(book: Book, sheet: Any, model: Model, data: DataSheet, progress: Progress) -> list[Message]:
     """Returns the limits that it had to apply."""
+    working = model.explain()
     most_lines = _MOST_LINES if len(data.table) <= _LARGE_TABLE else _MOST_LINES_OF_A_LARGE_TABLE
     steps, limits = _steps_that_fit(working, most_lines, part(progress, 0, 0.5))
-    grids = [block for step in steps for block in step.blocks if isinstance(block, Grid)]
-    columns = max([_FEWEST_COLUMNS, *map(_columns_of, grids)])
-    longest_class = max(map(text_width, data.table.target.labels if data.table.target else ()), default=0)
-    page = Page(book, sheet, [24, *[max(min(longest_class + 1, 11), book.decimals + 4, 8.5)] * (columns - 1)])
-    writer = _StepWriter(page, data)
+    page = page_for(book, sheet, steps, model)
+    writer = StepWriter(page, LiveCells(page, data), row=2)
     for done, step in enumerate(steps):
         progress(0.5 + 0.5 * done / len(steps))
         writer.write(step)
     limits += writer.limits()
     page.line(0, _("Working"), "title")
-    introduction = _(
-        "The figures are live formulas: the counts come from the Data sheet, and the rest from the counts. "
-        "They are rounded only for display. The sentences, the splits and the picture stay as exported; "
-        "each node ends with a check that says when edited data would change it."
+    introduction = (
+        _(
+            "The figures are live formulas: the counts come from the Data "
+            "sheet, and the rest from the counts. "
+            "They are rounded only for display. The sentences, the splits and the picture stay as exported; "
+            "each node ends with a check that says when edited data would change it."
+        )
+        if model.method.grows_a_tree
+        else _(
+            "The figures are live formulas: counts and sums come from the "
+            "Data sheet, and the rest from them. "
+            "They are rounded only for display. The sentences stay as exported, and so does whatever was "
+            "found by a search or by inverting a matrix. The Calculator works out a prediction."
+        )
     )
     zeros = [_("A term of the form 0·log 0 counts as 0.")] * writer.has_logarithms
     pruning = [_("The pruning starts from counts and costs that are fixed numbers.")] * (
@@ -52,9 +52,7 @@ def write_working(
     page.line(
         1, "\n".join([introduction, *zeros, *pruning, *(limit.text() for limit in limits)]), "muted wrap"
     )
-    page.write()
-    sheet.print_area(0, 0, writer.row, columns - 1)
-    page.break_pages(writer.step_rows, writer.block_rows, writer.row)
+    writer.finish()
     return limits
 
 
@@ -74,7 +72,7 @@ def _steps_that_fit(
             steps += [working.step(end - 1)] if place else []
             limits.append(
                 message(
-                    "The tree is large, so the Working sheet leaves out steps after “{step}”. "
+                    "The working is long, so the Working sheet leaves out steps after “{step}”. "
                     "The app shows every step.",
                     step=shown[-1].title,
                 )
@@ -93,182 +91,5 @@ def _first_steps(chapter: Iterable[Step], most_lines: int, progress: Progress) -
             nodes += 1
         progress(min(1, max(nodes / _MOST_NODES, lines / most_lines)))
         steps.append(step)
-        lines += 3 + sum(len(_rows_of(block)) + 2 if isinstance(block, Grid) else 1 for block in step.blocks)
+        lines += lines_of(step)
     return steps
-
-
-def _rows_of(grid: Grid) -> list[int]:
-    return list(grid.shortlist or range(grid.length))
-
-
-def _columns_of(grid: Grid) -> int:
-    return sum(len(heading.classes) or 1 for heading in grid.headings)
-
-
-class _StepWriter:
-    def __init__(self, page: Page, data: DataSheet) -> None:
-        self.row = 2
-        self.step_rows: set[int] = set()
-        self.block_rows: set[int] = set()
-        self.has_logarithms = False
-        self._page = page
-        self._cells = LiveCells(page, data)
-        self._decimals = page.book.decimals
-        self._most_counts = _MOST_CELLS_COUNTED // len(data.table)
-        self._first_fixed: Message | None = None
-        self._has_shortlists = False
-        self._formulas: list[tuple[int, Result]] = []
-
-    def write(self, step: Step) -> None:
-        self.row += 1
-        self.step_rows.add(self.row)
-        self._line(step.title.text(), "section")
-        if step.place:
-            self._line(step.place.text(), "muted wrap")
-        for place, block in enumerate(step.blocks):
-            match block:
-                case Message():
-                    self.block_rows |= {self.row} if place else set()
-                    self._line(block.text(self._decimals), "wrap")
-                case Formula():
-                    self._formula(block)
-                case Grid():
-                    self.row += bool(place) and isinstance(step.blocks[place - 1], Grid)
-                    self._grid(block)
-        if (
-            self._cells.counts_are_live
-            and self._cells.counts_made + self._cells.counts_waiting() > self._most_counts
-        ):
-            self._cells.counts_are_live, self._first_fixed = False, step.title
-        self._fill_in_formulas()
-        if step.check is not None:
-            self._check(step.check() if self._cells.counts_are_live else None)
-        self._cells.settle()
-
-    def limits(self) -> list[Message]:
-        limits = [
-            (
-                self._has_shortlists,
-                message("Where a column has many possible splits, the Working sheet lists only the best."),
-            ),
-            (
-                self._first_fixed is not None,
-                message(
-                    "The table is large, so from “{step}” on, the Working sheet’s counts "
-                    "are fixed numbers, not formulas.",
-                    step=self._first_fixed,
-                ),
-            ),
-            (
-                self._cells.met_long_formula,
-                message("Some formulas would be too long for Excel, and are given as fixed values."),
-            ),
-            (
-                self._cells.met_long_number,
-                message(
-                    "A threshold has more digits than Excel compares, so Excel may count it differently."
-                ),
-            ),
-        ]
-        return [limit for applies, limit in limits if applies]
-
-    def _line(self, text: str, look: str) -> None:
-        self._page.line(self.row, text, look)
-        self.row += 1
-
-    def _formula(self, block: Formula) -> None:
-        page, result, last = self._page, block.result, _FEWEST_COLUMNS - 1
-        page.put(self.row, 0, line_text(result.symbol), "right wrap bold")
-        if block.with_symbols:
-            page.put(self.row, 1, "= " + line_text(in_symbols(result.expr)), "inset wrap", last - 1)
-            self.row += 1
-        self._cells.place_result(self.row, last, result, "bold boxed")
-        self._formulas.append((self.row, result))
-        self.has_logarithms |= any(isinstance(part, XLogX) for part in parts_of(result.expr))
-        self.row += 1
-
-    def _fill_in_formulas(self) -> None:
-        for row, result in self._formulas:
-            numbers = in_live_numbers(result.expr, lambda used: value_text(used, self._decimals))
-            text = self._cells.live(
-                filled_in(result.expr, self._cells, self._decimals), "= " + line_text(numbers)
-            )
-            self._page.put(row, 1, text, "inset wrap", _FEWEST_COLUMNS - 2)
-        self._formulas.clear()
-
-    def _grid(self, grid: Grid) -> None:
-        rows = _rows_of(grid)
-        if any(heading.classes for heading in grid.headings):
-            self._upper_headings(grid)
-        titles = [title for heading in grid.headings for title in heading.classes or [heading.text]]
-        self._grid_row(titles, "heading")
-        for row in rows:
-            cells: list[Cell] = []
-            for heading, cell in zip(grid.headings, grid.row(row), strict=True):
-                cells += cell.counts if isinstance(cell, Tally) else [cell] * (len(heading.classes) or 1)
-            self._grid_row(cells, "best" if row == grid.best else "")
-        if len(rows) < grid.length:
-            self._has_shortlists = True
-            self._line(
-                _(
-                    "These are the best {shown} of the {tried} that were tried.",
-                    shown=len(rows),
-                    tried=grid.length,
-                ),
-                "muted wrap",
-            )
-
-    def _upper_headings(self, grid: Grid) -> None:
-        """A tally's title stands over its classes and over the minor columns that follow them."""
-        spans: list[tuple[str, int]] = []
-        for heading in grid.headings:
-            if heading.is_minor:
-                spans[-1] = (spans[-1][0], spans[-1][1] + 1)
-            else:
-                spans.append(
-                    (
-                        cell_text(heading.text, self._decimals) if heading.classes else "",
-                        len(heading.classes) or 1,
-                    )
-                )
-        column = 0
-        for title, span in spans:
-            if title:
-                self._page.put(self.row, column, title, "heading boxed centre", span)
-            column += span
-        self.row += 1
-
-    def _grid_row(self, cells: list[Cell], look: str) -> None:
-        for column, cell in enumerate(cells):
-            cell_look = f"boxed {look} {'right' if column else 'left'}"
-            if isinstance(cell, Result):
-                self._cells.place_result(self.row, column, cell, cell_look)
-            elif isinstance(cell, Operand):
-                self._cells.place_operand(self.row, column, cell, f"{cell_look} wrap")
-            else:
-                value = cell if isinstance(cell, int) else cell_text(cell, self._decimals)
-                self._page.put(self.row, column, value, f"{cell_look} wrap")
-        self.row += 1
-
-    def _check(self, check: Check | None) -> None:
-        page = self._page
-        page.put(self.row, 0, _("Check"), "right bold")
-        if check is None:
-            verdict = _("Not checked: this node’s counts are fixed numbers.")
-            page.put(self.row, 1, verdict, "inset muted wrap", len(page.widths) - 1)
-        else:
-            live = self._cells.live(check_formula(check, self._cells), check.otherwise.text())
-            page.put(
-                self.row,
-                1,
-                live
-                if isinstance(live, Live)
-                else _("Not checked: the formula would be too long for Excel."),
-                "inset best wrap",
-                len(page.widths) - 1,
-            )
-            has_changed = {"type": "cell", "criteria": "!=", "value": f'"{check.otherwise}"'}
-            page.sheet.conditional_format(
-                self.row, 1, self.row, 1, has_changed | {"format": page.book.warning_format()}
-            )
-        self.row += 1

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engine.arrays import Floats, Ints, in_order_of_appearance
 from engine.errors import DataError
 from engine.features.schema import Feature, Schema
+from engine.features.words import MOST_WORDS, vocabulary
 from engine.messages import Message, counted, message
 from engine.sampling.folds import held_out_count, stratified_sample
 from engine.table.column import Column, Kind, Role
@@ -45,6 +46,10 @@ class Dataset:
         """The least and greatest of the target, which fix the colours of numbers."""
         values = self.table.column(self.schema.target).values
         return float(np.nanmin(values)), float(np.nanmax(values))
+
+    @property
+    def varies(self) -> bool:
+        return any(np.fmin.reduce(values) < np.fmax.reduce(values) for values in self.x)
 
     @property
     def strata(self) -> Ints:
@@ -83,8 +88,14 @@ def dataset_of(
             if holdout
             else _training_rows(table, target, marks)
         )
-    *features, outcome = (_feature(column, rows) for column in (*table.with_role_of(Role.INPUT), target))
-    schema = Schema(tuple(features), target.name, outcome.categories)
+    inputs = tuple(_input(column, rows) for column in table.with_role_of(Role.INPUT))
+    outcome = _feature(target, rows)
+    schema = Schema(inputs, target.name, outcome.categories)
+    if not schema.features:
+        raise DataError(
+            message("“{name}” has no words to count in the training rows.", name=inputs[0].name),
+            message("Give another column the role Input."),
+        )
     y = outcome.encode(target, rows).astype(np.float64 if outcome.is_number else np.intp)
     return Dataset(schema, schema.encode(table, rows), y, table, rows, marks, seed=seed, holdout=holdout)
 
@@ -221,15 +232,28 @@ def dataset_notes(data: Dataset) -> list[Message]:
                 len(data.test_rows),
             )
         )
-    if not any(_varies(values) for values in data.x):
+    notes += map(note_on_words, data.schema.texts)
+    if not data.varies:
         notes.append(
             message("No input varies from row to row, so the model gives every row the same answer.")
         )
     return notes
 
 
-def _varies(values: Floats) -> bool:
-    return not np.isnan(values).all() and bool((values != values[0]).any())
+def note_on_words(text: Feature) -> Message:
+    return message(
+        "“{name}” is read as counts of words, Chinese by pairs of characters. "
+        "The {n} that are in most training rows are counted; the limit is {most}.",
+        name=text.name,
+        n=len(text.words),
+        most=MOST_WORDS,
+    )
+
+
+def _input(column: Column, rows: Ints) -> Feature:
+    if column.kind is Kind.TEXT:
+        return Feature(column.name, column.kind, (), column.spelling, vocabulary(column, rows))
+    return _feature(column, rows)
 
 
 def _feature(column: Column, rows: Ints) -> Feature:

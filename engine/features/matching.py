@@ -13,10 +13,10 @@ def matched(table: Table, schema: Schema, target: Column) -> tuple[Table, list[M
     """Names and categories that differ only in case, width or spacing count as the same. The notes say so."""
     notes: list[Message] = []
     answer = Feature(target.name, target.kind, target.categories, target.spelling)
-    for feature in (*schema.features, answer):
+    for feature in (*schema.inputs, answer):
         alike = [column for column in table.columns if variant_key(column.name) == variant_key(feature.name)]
         exact = [column for column in alike if column.name == feature.name]
-        if not exact and (len(alike) != 1 or alike[0].name in (*schema.names, target.name)):
+        if not exact and (len(alike) != 1 or alike[0].name in (*schema.input_names, target.name)):
             continue
         column = (exact or alike)[0]
         if not exact:
@@ -40,6 +40,8 @@ def _as_feature(column: Column, feature: Feature) -> tuple[Column, list[Message]
             texts=quoted(dict.fromkeys(map(column.cells.text, unread[:20].tolist()))),
         )
         return column, [note] * bool(len(unread))
+    if feature.words:
+        return column, []
     known, usual = set(feature.categories), {variant_key(name): name for name in feature.categories}
     meant = {
         label: feature.spelling.aliases.get(label) or usual.get(variant_key(label)) for label in column.labels

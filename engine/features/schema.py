@@ -1,5 +1,6 @@
 """The inputs and classes that a model knows, and how other rows are put in its terms."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,6 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.digits import date_text, plain
 from engine.errors import DataError
+from engine.features.words import word_counts, words_in
 from engine.messages import Message, counted, message, quoted
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
@@ -39,6 +41,28 @@ class Feature:
     kind: Kind
     categories: tuple[str, ...] = ()  # in order of first appearance in the training rows
     spelling: Spelling = Spelling()
+    words: tuple[str, ...] = ()  # of a text: those that are counted
+    is_word: bool = False  # a count of one of them
+
+    @property
+    def parts(self) -> tuple["Feature", ...]:
+        """What a method sees of this column."""
+        if self.kind is not Kind.TEXT:
+            return (self,)
+        return tuple(Feature(f"{self.name}: {word}", Kind.NUMBER, is_word=True) for word in self.words)
+
+    def lines(self, column: Column, rows: Ints | slice) -> Floats:
+        """Parts × rows."""
+        if self.kind is not Kind.TEXT:
+            return self.encode(column, rows)[None]
+        return word_counts(column.read_as(self.kind) if column.kind.is_ordered else column, rows, self.words)
+
+    def codes(self, value: Value) -> list[float]:
+        """One for each part."""
+        if self.kind is not Kind.TEXT:
+            return [self.code(value)]
+        counts = Counter(words_in(value if isinstance(value, str) else ""))
+        return [counts[word] for word in self.words]
 
     @property
     def is_number(self) -> bool:
@@ -72,7 +96,7 @@ class Feature:
 
 @dataclass(frozen=True)
 class Schema:
-    features: tuple[Feature, ...]
+    inputs: tuple[Feature, ...]  # the columns of the table
     target: str
     classes: tuple[str, ...]  # in order of first appearance in the training rows; none for a number
 
@@ -80,14 +104,27 @@ class Schema:
     def task(self) -> Task:
         return Task.CLASSES if self.classes else Task.NUMBER
 
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """The inputs as a method sees them: a text has one for each word."""
+        return tuple(part for feature in self.inputs for part in feature.parts)
+
     @property
     def names(self) -> list[str]:
         return [feature.name for feature in self.features]
 
+    @property
+    def input_names(self) -> list[str]:
+        return [feature.name for feature in self.inputs]
+
+    @property
+    def texts(self) -> list[Feature]:
+        return [feature for feature in self.inputs if feature.kind is Kind.TEXT]
+
     def encode(self, table: Table, rows: Ints | slice = slice(None)) -> Floats:
-        """One line of values per input, matched to the table's columns by name."""
+        """One line of values per feature, matched to the table's columns by name."""
         present = set(table.names)
-        if absent := [name for name in self.names if name not in present]:
+        if absent := [name for name in self.input_names if name not in present]:
             raise DataError(
                 counted(
                     "The model needs the column {names}.",
@@ -97,10 +134,10 @@ class Schema:
                 ),
                 message("Give the new rows the same column names as the training table."),
             )
-        return np.array([feature.encode(table.column(feature.name), rows) for feature in self.features])
+        return np.concatenate([feature.lines(table.column(feature.name), rows) for feature in self.inputs])
 
     def encode_case(self, values: Mapping[str, Value]) -> Floats:
-        return np.array([[feature.code(values.get(feature.name))] for feature in self.features], np.float64)
+        return np.array([[code] for f in self.inputs for code in f.codes(values.get(f.name))], np.float64)
 
     def notes_on_new_values(self, table: Table, rows: Ints | slice = slice(None)) -> list[Message]:
         """The categories in these rows that no training row had."""
@@ -123,13 +160,13 @@ class Schema:
 
     def case(self, values: Mapping[str, object]) -> Table:
         """A one-row table from typed values. An input that is not given is a gap."""
-        if unknown := [name for name in values if name not in self.names]:
+        if unknown := [name for name in values if name not in self.input_names]:
             raise DataError(
                 message("The model has no input “{name}”.", name=unknown[0]),
-                message("Its inputs are {names}.", names=quoted(self.names, most=30)),
+                message("Its inputs are {names}.", names=quoted(self.input_names, most=30)),
             )
         columns = []
-        for place, feature in enumerate(self.features):
+        for place, feature in enumerate(self.inputs):
             cells = Cells.of([values.get(feature.name)])
             column = Column.of(place, feature.name, cells, feature.kind, Role.INPUT, feature.spelling)
             if feature.is_number and column.unread[0]:

@@ -10,16 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
+from engine.digits import brief, percent
 from engine.errors import DataError
 from engine.features.dataset import Dataset
 from engine.features.plane import Handles, Plane
-from engine.features.schema import Task
-from engine.messages import Listing, Message, message
+from engine.features.schema import Task, task_of
+from engine.messages import Listing, Message, _, counted, message
 from engine.methods.choices import NodeChoices
 from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
 from engine.table.table import Table
 from engine.working.diagram import Diagram, Ending, Flowchart, Rule
+from engine.working.marks import Mark
+from engine.working.step import Graph
 from engine.working.working import Working
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -43,17 +46,40 @@ class Method:
     fitter: Callable[["Method", Dataset, Any, Progress], "Model"]
     restore: Callable[["Method", Dataset, Any, Arrays], "Model"]  # raises ValueError if they make no model
     presets: Mapping[str, Preset] = field(hash=False)
+    objector: Callable[[Table], DataError | None] = lambda table: None  # says why it does not suit a table
+    effort: Callable[[Dataset, Any], float] = lambda data, settings: 0  # roughly, in seconds
+    grows_a_tree: bool = False
 
-    def fit(self, data: Dataset, settings: Settings, progress: Progress = unwatched) -> "Model":
-        if data.schema.task not in self.tasks:
-            raise DataError(
+    def objection(self, table: Table) -> DataError | None:
+        if table.target and task_of(table) not in self.tasks:
+            return DataError(
                 message(
                     "{method} predicts classes, and “{name}” holds numbers.",
                     method=self.title,
-                    name=data.schema.target,
+                    name=table.target.name,
                 ),
-                message("Use CART to predict a number, or change the column’s kind to Category."),
+                message(
+                    "Use CART or nearest neighbours to predict a number, or "
+                    "change the column’s kind to Category."
+                ),
             )
+        return self.objector(table)
+
+    def warning(self, data: Dataset, settings: Settings) -> Message | None:
+        """What to say before a training that would take minutes."""
+        if (minutes := self.effort(data, settings) / 60) < 1:
+            return None
+        return counted(
+            "{method} may take a minute or more on {rows} rows.",
+            "{method} may take {n} minutes or more on {rows} rows.",
+            round(minutes),
+            method=self.title,
+            rows=len(data),
+        )
+
+    def fit(self, data: Dataset, settings: Settings, progress: Progress = unwatched) -> "Model":
+        if objection := self.objection(data.table):
+            raise objection
         started = time.perf_counter()
         model = self.fitter(self, data, settings, progress)
         return replace(model, seconds=time.perf_counter() - started)
@@ -138,6 +164,27 @@ class Model(ABC):
         """Each case's number, from a method whose tasks include that."""
         raise NotImplementedError
 
+    def judge(self, x: Floats, progress: Progress = unwatched) -> tuple[NDArray[Any], Floats]:
+        """Each case's class or number, with its probabilities. A slow method reports as it goes."""
+        if not self.classes:
+            return self.estimate(x), np.empty((x.shape[1], 0))
+        return self.decide(x), self.probabilities(x)
+
+    @property
+    def has_probabilities(self) -> bool:
+        """If not, `probabilities` are only the softmax of its scores, and users are shown the scores."""
+        return True
+
+    def figures(self, x: Floats) -> Floats:
+        """Cases × classes: the probabilities or scores that users are shown."""
+        return self.probabilities(x)
+
+    def figure_title(self, name: str) -> str:
+        return f"P({name})" if self.has_probabilities else _("Score({name})", name=name)
+
+    def figure_text(self, figure: float) -> str:
+        return percent(figure) if self.has_probabilities else brief(round(figure, 12))
+
     def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
         """The class or number at each point of the plane, as ys × xs, for the model at a stage.
 
@@ -154,6 +201,10 @@ class Model(ABC):
         """Each can be moved through `choices_at`."""
         return None
 
+    def marks(self) -> tuple[Mark, ...]:
+        """What it draws on the plot while no step is followed."""
+        return ()
+
     def tuned(self) -> Mapping[str, object]:
         """Settings that fix what training found by trial, so that a like table trains quickly."""
         return {}
@@ -168,8 +219,16 @@ class Model(ABC):
     @abstractmethod
     def prediction_working(self, case: Table) -> Working: ...
 
+    def calculation(self, case: Table) -> Working | None:
+        """The working of a prediction in a form that holds for any case, for a spreadsheet."""
+        return None
+
+    def graph(self) -> Graph | None:
+        """A picture of a model that is no decision tree."""
+        return None
+
     def leading_inputs(self) -> list[str]:
-        """All inputs, those most worth plotting first."""
+        """All features, those most worth plotting first."""
         return self.data.schema.names
 
     def importance(self) -> dict[str, float]:

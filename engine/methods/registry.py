@@ -5,13 +5,30 @@ from collections.abc import Mapping
 from engine.errors import DataError
 from engine.features.dataset import dataset_of
 from engine.messages import Listing, message
+from engine.methods.bayes.naive import NAIVE_BAYES
+from engine.methods.bayes.tan import TAN
+from engine.methods.centres.discriminants import LDA, QDA
+from engine.methods.centres.means import NEAREST_MEAN, SUBCLASS_MEANS
+from engine.methods.common.guess import MAJORITY
+from engine.methods.linear.model import LOGISTIC
 from engine.methods.model import Method, Model
+from engine.methods.neighbours.methods import KNN, RADIUS_NEIGHBOURS
+from engine.methods.rocchio.model import ROCCHIO
+from engine.methods.svm.model import SVM
 from engine.methods.trees.methods import C45, CART, ID3
 from engine.progress import Progress, unwatched
 from engine.table.column import Role
 from engine.table.table import Table
 
-METHODS = {method.name: method for method in (ID3, C45, CART)}
+_FAMILIES = (
+    (ID3, C45, CART),
+    (KNN, RADIUS_NEIGHBOURS, NEAREST_MEAN, SUBCLASS_MEANS, ROCCHIO),
+    (NAIVE_BAYES, TAN),
+    (LDA, QDA, LOGISTIC, SVM),
+    (MAJORITY,),
+)
+METHODS = {method.name: method for family in _FAMILIES for method in family}
+FIRSTS_OF_FAMILIES = [family[0] for family in _FAMILIES]
 
 
 def method_named(name: str) -> Method:

@@ -23,6 +23,7 @@ class Section(Enum):
 
     MAIN = auto()
     LIMITS = auto()
+    DETAILS = auto()
     CONVENTIONS = auto()  # books differ on these
 
 
@@ -81,8 +82,11 @@ class Whole(Setting):
 class Real(Setting):
     least: float = 0.0
     most: float = sys.float_info.max
+    automatic: Message | None = None  # what None is called, where it is allowed
 
-    def accepted(self, value: object) -> float:
+    def accepted(self, value: object) -> float | None:
+        if self.automatic and str(value).lower() in ("none", "null", "auto", ""):
+            return None
         if not self.least <= (number := _real(value)) <= self.most:
             raise ValueError(value)
         return number
@@ -94,8 +98,8 @@ class Real(Setting):
             "Give a number from {least} to {most}.", least=plain(self.least), most=plain(self.most)
         )
 
-    def worded(self, value: float) -> Message:
-        return verbatim(plain(value))
+    def worded(self, value: float | None) -> Message:
+        return self.automatic if value is None and self.automatic else verbatim(plain(value or 0))
 
 
 @dataclass(frozen=True)
@@ -138,6 +142,7 @@ class Weights(Setting):
     """A rule by name, or a weight for each of some classes."""
 
     options: Mapping[str, Message]
+    meaning: Message = field(default=message("A row with the weight 3 counts as much as three rows."))
 
     def accepted(self, value: Any) -> ClassWeights:
         if isinstance(value, str) and value in self.options:
@@ -161,6 +166,53 @@ class Weights(Setting):
             return self.options[value]
         pairs = [f"{name} × {plain(weight)}" for name, weight in value]
         return Message("{weights}", {"weights": Listing(pairs)})
+
+
+@dataclass(frozen=True)
+class Name(Setting):
+    """One of the table's classes or columns, or none."""
+
+    none: Message
+    is_column: bool = False
+
+    def accepted(self, value: object) -> str:
+        return "" if value is None else str(value)
+
+    def allowed(self) -> Message:
+        return message("Give a column’s name.") if self.is_column else message("Give a class’s name.")
+
+    def worded(self, value: str) -> Message:
+        return verbatim(value) if value else self.none
+
+
+ByColumn = tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class PerColumn(Setting):
+    """A choice for each of some columns of numbers."""
+
+    options: Mapping[str, Message]
+
+    def accepted(self, value: Any) -> ByColumn:
+        with suppress(TypeError):
+            given = dict(json.loads(value) if isinstance(value, str) else value)
+            if all(option in self.options for option in given.values()):
+                return tuple((str(name), option) for name, option in given.items())
+        raise ValueError(value)
+
+    def allowed(self) -> Message:
+        return message(
+            "Give one of {options} for each of some columns, such as {example}.",
+            options=Listing(list(self.options)),
+            example=json.dumps({"age": next(iter(self.options))}),
+        )
+
+    def worded(self, value: ByColumn) -> Message:
+        pairs = [
+            message("{label}: {value}", label=name, value=self.options[option]) for name, option in value
+        ]
+        return Message("{pairs}", {"pairs": Listing(pairs)}) if pairs else message("None")
 
 
 @dataclass(frozen=True)

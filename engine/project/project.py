@@ -6,13 +6,13 @@ from engine.evaluation.evaluation import Evaluation, evaluate
 from engine.evaluation.notes import MOST_ROWS_OF_AN_EXERCISE
 from engine.evaluation.scheme import Scheme
 from engine.features.dataset import Dataset, dataset_of, kept_for_testing
-from engine.features.schema import task_of
+from engine.features.schema import Task, task_of
 from engine.messages import _
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS, method_named
 from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
-from engine.table.column import Role
+from engine.table.column import Kind, Role
 from engine.table.marks import is_test, marks_column
 from engine.table.table import Table
 
@@ -42,10 +42,15 @@ class Project:
 
     @classmethod
     def first(cls, table: Table) -> "Project":
-        """An exercise gets the textbook's tree. A larger table gets one that is pruned to what holds up."""
+        """An exercise gets the textbook's tree. A larger table gets a pruned one, and a text naive Bayes."""
         marks = marks_column(table)
         has_a_test = marks is not None and not marks.role_is_chosen and 0 < is_test(marks).sum() < len(table)
+        if marks and table.target and table.target.gaps[is_test(marks)].all():
+            has_a_test = False  # those rows are questions
         project = cls(table, scheme=Scheme.marked(marks.name) if marks and has_a_test else Scheme())
+        has_a_text = any(column.kind is Kind.TEXT for column in table.with_role_of(Role.INPUT))
+        if has_a_text and task_of(table) is Task.CLASSES:
+            return project.with_model("naive-bayes")
         if len(table) > MOST_ROWS_OF_AN_EXERCISE:
             folds = (10, 5, 3)[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
             return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
@@ -106,10 +111,10 @@ class Project:
         return replace(self, recipes=(*self.recipes, added))
 
     def with_all_methods(self) -> "Project":
-        """A model for every method that suits the target and has none yet."""
+        """A model for every method that suits the table and has none yet. The guess is always on show."""
         project, present = self, {recipe.method_name for recipe in self.recipes}
         for name, method in METHODS.items():
-            if name not in present and task_of(self.table) in method.tasks:
+            if name not in (*present, "majority") and method.objection(self.table) is None:
                 project = project.with_model(name)
         return project
 

@@ -51,9 +51,20 @@ def guessed_columns(
         columns.append(Column.of(id, name, cells[id], (kinds or {}).get(id, kind), Role.INPUT, spelling))
     settled = _with_shared_gap_marks(list(map(_with_serial_dates, columns)))
     is_named = [bool(trimmed(heading)) for heading in headings.values()]
-    return tuple(
-        with_guessed_role(c, place == 0, len(names), is_named[place]) for place, c in enumerate(settled)
-    ), notes
+    cast = [with_guessed_role(c, place == 0, len(names), is_named[place]) for place, c in enumerate(settled)]
+    return tuple(_with_texts_if_needed(cast)), notes
+
+
+def _with_texts_if_needed(columns: list[Column]) -> list[Column]:
+    """A sheet of messages has nothing else to learn from."""
+    if sum(column.role is Role.INPUT for column in columns) != 1:
+        return columns
+    return [
+        replace(c, role=Role.INPUT, why_role=None)
+        if c.kind is Kind.TEXT and not (_IDENTIFIER_NAME.search(c.name) or c.gaps.all())
+        else c
+        for c in columns
+    ]
 
 
 def unique_names(headings: Sequence[str]) -> tuple[list[str], tuple[Note, ...]]:
@@ -119,7 +130,7 @@ def with_guessed_role(column: Column, is_first: bool, column_count: int, is_name
 
 def guessed_target(columns: Sequence[Column]) -> tuple[str | None, Message | None]:
     """The last input that can hold classes or else the last number; and why if that is not plain."""
-    inputs = [column for column in columns if column.role is Role.INPUT]
+    inputs = [column for column in columns if column.role is Role.INPUT and column.kind is not Kind.TEXT]
     if inputs and _could_be_the_target(inputs[-1]):
         return inputs[-1].name, None
     chosen = next(filter(_could_be_the_target, _by_promise(inputs)), None)

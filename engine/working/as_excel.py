@@ -4,29 +4,43 @@ import re
 from collections.abc import Sequence
 from typing import Protocol
 
+from engine.arrays import TIE
 from engine.working.as_text import line_text
 from engine.working.conditions import SIGNS, Condition, Operand, Relation
 from engine.working.expr import (
+    Abs,
     Count,
     Difference,
+    Either,
+    Entry,
+    Exp,
     Expr,
+    Holds,
+    InRow,
+    Known,
     Largest,
     Log,
     Number,
+    Over,
+    Pick,
+    Power,
     Product,
+    Rank,
     Ratio,
     Result,
     Root,
+    RowSum,
     Square,
     SquaredDistances,
     Sum,
     Symbol,
     Total,
+    Vector,
     XLogX,
     parts_of,
 )
 from engine.working.step import Check, Comparison
-from engine.working.writing import in_live_numbers
+from engine.working.writing import LEAST_PLAIN, in_live_numbers
 
 _CELL = re.compile(r"([A-Z]+)(\d+)")
 _NOISE = "1E-12"  # as in the tie rule
@@ -39,6 +53,8 @@ class Addresses(Protocol):
     def of_result(self, result: Result) -> str: ...
     def of_operand(self, operand: Operand) -> str: ...
     def of_column(self, name: str) -> str: ...
+    def of_vector(self, vector: Vector) -> str: ...
+    def of_entry(self, column: str) -> str: ...
     def training_rows(self) -> Sequence[Condition]:
         """What sets the training rows apart, where not all rows are."""
 
@@ -55,9 +71,17 @@ def formula(expr: Expr, at: Addresses) -> str:
 
 def filled_in(expr: Expr, at: Addresses, decimals: int) -> str:
     """A formula for the text of `expr` with today's numbers filled in, such as "= 9/14·…"."""
+    if isinstance(expr, Either):
+        then, otherwise = (filled_in(branch, at, decimals) for branch in (expr.then, expr.otherwise))
+        return f"IF({formula(expr.test, at)},{then},{otherwise})"
 
     def placeholder(result: Result) -> str:
         address = at.of_result(result)
+        if result.keeps_digits:
+            is_tiny = f"AND({address}<>0,ABS({address})<{LEAST_PLAIN})"
+            # TEXT would need a pattern in the reader's own language.
+            places = f"{decimals}-IF({is_tiny},INT(LOG(ABS({address}))),0)"
+            return f'"&ROUND({address},{places})&"'
         if result.is_count:
             return f'"&{address}&"' if result.value.is_integer() else f'"&ROUND({address},{decimals})&"'
         return f'"&FIXED({address},{result.decimals(decimals)},TRUE)&"'
@@ -78,6 +102,9 @@ def _written(expr: Expr, at: Addresses) -> str:
     def factor(part: Expr) -> str:
         return f"({_written(part, at)})" if isinstance(part, Sum | Difference) else _written(part, at)
 
+    def bracketed(part: Expr) -> str:
+        return _written(part, at) if isinstance(part, Result | Number) else f"({_written(part, at)})"
+
     match expr:
         case Result():
             return at.of_result(expr)
@@ -93,12 +120,14 @@ def _written(expr: Expr, at: Addresses) -> str:
             return f"LN({_written(x, at)})" if natural else f"LOG({_written(x, at)},2)"
         case Sum(terms):
             return "+".join(_written(term, at) for term in terms)
+        case Difference(None, Square() | Power() | Product() | Ratio() as right):
+            return f"-{bracketed(right)}"  # Excel's minus sign binds tighter than a power
         case Difference(left, right):
             return f"{'' if left is None else _written(left, at)}-{factor(right)}"
         case Product(left, right):
             return f"{factor(left)}*{factor(right)}"
         case Ratio(top, bottom):
-            return f"{factor(top)}/{factor(bottom)}"
+            return f"{factor(top)}/{bracketed(bottom)}"
         case Square(base):
             return f"({_written(base, at)})^2"
         case Root(x):
@@ -108,8 +137,48 @@ def _written(expr: Expr, at: Addresses) -> str:
             return f"IF({share}=0,0,{share}*{f'LN({share})' if natural else f'LOG({share},2)'})"
         case Largest(terms):
             return _call("MAX", _as_ranges([_written(term, at) for term in terms]))
+        case Exp(x):
+            return f"EXP({_written(x, at)})"
+        case Abs(x):
+            return f"ABS({_written(x, at)})"
+        case Power(base, exponent):
+            return f"{bracketed(base)}^{_written(Number(exponent), at)}"
+        case Holds(left, sign, right):
+            return f"(1*({_written(left, at)}{sign}{_written(right, at)}))"
+        case Either(test, then, otherwise):
+            return f"IF({_written(test, at)},{formula(then, at)},{formula(otherwise, at)})"
+        case Entry(column):
+            return at.of_entry(column)
+        case Known(entry):
+            return f"(1*ISNUMBER({_written(entry, at)}))"
+        case Vector():
+            return at.of_vector(expr)
+        case Over(term, is_largest):
+            return (
+                f"SUMPRODUCT(MAX({_written(term, at)}))"
+                if is_largest
+                else f"SUMPRODUCT({_written(term, at)})"
+            )
+        case Pick(vector, place):
+            return f"INDEX({at.of_vector(vector)},1,{_written(place, at)})"
+        case Rank():
+            return _rank(expr, at.of_vector(expr.vector))
+        case RowSum(_, conditions, term):
+            return f"SUMPRODUCT({_mask(conditions, at)}*{factor(term)})"
+        case InRow(subject):
+            return at.of_column(subject) if isinstance(subject, str) else f"({_test(subject, at)})"
         case Symbol():
             raise TypeError("A placeholder has no value.")
+
+
+def _rank(rank: Rank, cells: str) -> str:
+    """Counts off the cells that tie for the rank, from the left, after those that are clearly ahead."""
+    value = f"{'LARGE' if rank.from_largest else 'SMALL'}({cells},{rank.nth})"
+    slack = f"{TIE:.0E}*ABS({value})"
+    is_ahead = f"{cells}-{value}>{slack}" if rank.from_largest else f"{value}-{cells}>{slack}"
+    tied = f"(ABS({cells}-{value})>{slack})*1E+9+COLUMN({cells})"
+    before = f"SUMPRODUCT(MIN(COLUMN({cells})))"
+    return f"(SUMPRODUCT(SMALL({tied},{rank.nth}-SUMPRODUCT(1*({is_ahead}))))-{before}+1)"
 
 
 def _mask(conditions: Sequence[Condition], at: Addresses) -> str:

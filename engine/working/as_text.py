@@ -3,14 +3,14 @@
 import unicodedata
 from collections.abc import Sequence
 
+from engine.digits import RAISED
 from engine.messages import Message, shown
 from engine.working.notation import Brackets, Fraction, Line, Piece, Run, Script, Style
 from engine.working.step import Formula, Grid, Step
 from engine.working.writing import Equation, equation
 
 BEST_MARK = "★"
-_BELOW = str.maketrans("0123456789itv", "₀₁₂₃₄₅₆₇₈₉ᵢₜᵥ")
-_ABOVE = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_BELOW = str.maketrans("0123456789ijktv", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₜᵥ")
 
 
 def step_text(step: Step, decimals: int) -> str:
@@ -58,13 +58,15 @@ def _piece_text(piece: Piece) -> str:
             return f"{_operand_text(top)}/{_operand_text(bottom)}"
         case Script(base, below, above):
             space = " " if isinstance(base, Run) and base.style is Style.BIG else ""
-            return _piece_text(base) + below.translate(_BELOW) + above.translate(_ABOVE) + space
+            power = above.translate(RAISED) if above.isdecimal() or not above else f"^({above})"
+            return _piece_text(base) + below.translate(_BELOW) + power + space
         case Brackets(inner):
             return f"({line_text(inner)})"
 
 
 def _operand_text(line: Line) -> str:
-    is_compound = any(isinstance(piece, Run) and piece.style is Style.OPERATOR for piece in line)
+    runs = (piece for piece in line if isinstance(piece, Run))
+    is_compound = any(run.style is Style.OPERATOR or run.text == "·" or "×" in str(run.text) for run in runs)
     return f"({line_text(line)})" if is_compound else line_text(line)
 
 

@@ -1,12 +1,20 @@
 """Expressions. One tree gives a result's value, its formula in symbols and in numbers, and its Excel form."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Literal
 
+import numpy as np
+
+from engine.arrays import Floats, ranked
 from engine.working.conditions import Condition
 from engine.working.notation import Line
+
+RULED_OUT = -1e300  # stands for the logarithm of 0, which a spreadsheet cannot hold
+_SIGNS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt}
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +26,7 @@ class Result:
     expr: "Expr"
     is_count: bool = False
     more_decimals: int = 0  # for a figure so small, or so large, that the usual number would not suit it
+    keeps_digits: bool = False  # when it is tiny or huge, it is written with a power of ten
 
     def decimals(self, usual: int) -> int:
         return max(usual + self.more_decimals, 0)
@@ -122,21 +131,118 @@ class Largest:
     terms: tuple["Expr", ...]
 
 
-Counted = Count | Total | SquaredDistances  # what is found by going through the rows
+@dataclass(frozen=True)
+class Exp:
+    x: "Expr"
+
+
+@dataclass(frozen=True)
+class Abs:
+    x: "Expr"
+
+
+@dataclass(frozen=True)
+class Power:
+    base: "Expr"
+    exponent: float
+
+
+@dataclass(frozen=True)
+class Holds:
+    """1 if the comparison is true, else 0."""
+
+    left: "Expr"
+    sign: Literal["=", "<", "<=", ">"]
+    right: "Expr"
+
+
+@dataclass(frozen=True)
+class Either:
+    """A reader sees the branch that is taken, and a spreadsheet gets both."""
+
+    test: "Expr"
+    then: "Expr"
+    otherwise: "Expr"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What the case has in a column: its number, or its category's place from 1. NaN if it is not known."""
+
+    column: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Known:
+    entry: Entry
+
+
+@dataclass(frozen=True, eq=False)
+class Vector:
+    """Inside `Over` it stands for each of its elements in turn. Those are built only when looked at."""
+
+    key: str
+    symbol: Line
+    values: Floats
+    part: Callable[[int], Result] | None = None  # how an element is worked out; without it they are given
+    is_data: bool = False  # written as typed, with no zeros added
+
+    @classmethod
+    def of(cls, key: str, symbol: Line, parts: Sequence[Result]) -> "Vector":
+        return cls(key, symbol, np.array([part.value for part in parts]), parts.__getitem__)
+
+    def element(self, place: int) -> Result:
+        if self.part:
+            return self.part(place)
+        value = Number(float(self.values[place]))
+        return Result(f"{self.key}/{place}", self.symbol, value, self.is_data, keeps_digits=self.is_data)
+
+
+@dataclass(frozen=True)
+class Over:
+    """The sum of a term over the elements of the vectors in it, or else its largest value."""
+
+    term: "Expr"
+    is_largest: bool = False
+
+
+@dataclass(frozen=True)
+class Pick:
+    vector: Vector
+    place: "Expr"  # from 1
+
+
+@dataclass(frozen=True)
+class Rank:
+    """The place, from 1, of a vector's nth smallest or largest element. Of equals the earlier comes first."""
+
+    vector: Vector
+    nth: int
+    from_largest: bool = False
+
+
+@dataclass(frozen=True)
+class RowSum:
+    """The sum of a term over the training rows that meet all the conditions."""
+
+    value: float
+    conditions: tuple[Condition, ...]
+    term: "Expr"
+
+
+@dataclass(frozen=True)
+class InRow:
+    """Inside `RowSum`: a row's number in a column, or whether it meets a condition."""
+
+    subject: str | Condition
+
+
+Counted = Count | Total | SquaredDistances | RowSum  # what is found by going through the rows
+_Elementwise = Difference | Product | Ratio | Square | Exp | Abs | Power | Holds
+_Lookup = Entry | Known | Vector | Over | Pick | Rank | InRow
 Expr = (
-    Result
-    | Number
-    | Symbol
-    | Counted
-    | Sum
-    | Difference
-    | Product
-    | Ratio
-    | Square
-    | Root
-    | XLogX
-    | Log
-    | Largest
+    Result | Number | Symbol | Counted | Sum | Root | XLogX | Log | Largest | Either | _Elementwise | _Lookup
 )
 
 
@@ -147,51 +253,94 @@ def given(key: str, symbol: Line, value: float, is_count: bool = False) -> Resul
 
 def evaluate(expr: Expr, value_of: Callable[[Result], float] = lambda result: result.value) -> float:
     """A formula that divides by zero, such as the impurity of no rows, is worth 0."""
-
-    def value(part: Expr) -> float:
-        match part:
-            case Result():
-                return value_of(part)
-            case Number() | Count() | Total() | SquaredDistances():
-                return part.value
-            case Symbol():
-                return math.nan
-            case Sum(terms):
-                return math.fsum(map(value, terms))
-            case Difference(left, right):
-                return (0.0 if left is None else value(left)) - value(right)
-            case Product(left, right):
-                return value(left) * value(right)
-            case Ratio(top, bottom):
-                return value(top) / value(bottom)
-            case Square(base):
-                return value(base) ** 2
-            case Root(x):
-                return math.sqrt(max(value(x), 0))
-            case XLogX(x, natural):
-                share = value(x)
-                return share * (math.log(share) if natural else math.log2(share)) if share else 0.0
-            case Log(x, natural):
-                return math.log(value(x)) if natural else math.log2(value(x))
-            case Largest(terms):
-                return max(map(value, terms))
-
     try:
-        return float(value(expr))
+        with np.errstate(all="ignore"):
+            return float(_value(expr, value_of))
     except ZeroDivisionError:
         return 0.0
 
 
+def terms_of(over: Over) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.asarray(_value(over.term, lambda result: result.value), np.float64)
+
+
+def _value(expr: Expr, value_of: Callable[[Result], float]) -> Any:
+    """A number, or an array where there are vectors."""
+
+    def value(part: Expr) -> Any:
+        return _value(part, value_of)
+
+    match expr:
+        case Result():
+            return value_of(expr)
+        case Number() | Count() | Total() | SquaredDistances() | RowSum() | Entry():
+            return expr.value
+        case Symbol() | InRow():
+            return math.nan
+        case Sum(terms):
+            return math.fsum(map(value, terms))
+        case Difference(left, right):
+            return (0.0 if left is None else value(left)) - value(right)
+        case Product(left, right):
+            return value(left) * value(right)
+        case Ratio(top, bottom):
+            return value(top) / value(bottom)
+        case Square(base):
+            return (x := value(base)) * x
+        case Root(x):
+            return math.sqrt(max(value(x), 0))
+        case XLogX(x, natural):
+            share = value(x)
+            return share * (math.log(share) if natural else math.log2(share)) if share else 0.0
+        case Log(x, natural):
+            return RULED_OUT if (size := value(x)) <= 0 else math.log(size) if natural else math.log2(size)
+        case Largest(terms):
+            return max(map(value, terms))
+        case Exp(x):
+            return np.exp(np.minimum(value(x), 700))
+        case Abs(x):
+            return abs(value(x))
+        case Power(base, exponent):
+            return np.power(value(base), exponent)
+        case Holds(left, sign, right):
+            return 1.0 * _SIGNS[sign](value(left), value(right))
+        case Either(test, then, otherwise):
+            return value(then if value(test) else otherwise)
+        case Known(entry):
+            return float(not math.isnan(entry.value))
+        case Vector():
+            return expr.values
+        case Over(term, is_largest):
+            return float(np.max(value(term)) if is_largest else np.sum(value(term)))
+        case Pick(vector, place):
+            return float(vector.values[round(value(place)) - 1])
+        case Rank(vector, nth, from_largest):
+            return float(ranked(-vector.values if from_largest else vector.values, nth)[-1] + 1)
+
+
+def at_place(term: Expr, place: int) -> Expr:
+    """One term of an `Over`."""
+    if isinstance(term, Vector):
+        return term.element(place)
+    if not isinstance(term, _Elementwise):
+        return term
+    inner: dict[str, Any] = {n: at_place(x, place) for n, x in vars(term).items() if isinstance(x, Expr)}
+    return replace(term, **inner)
+
+
 def parts_of(expr: Expr) -> Iterator[Expr]:
-    """`expr` and everything in it, down to the results that it uses but not into them."""
+    """`expr` and all that it is sure to need, down to the results that it uses but not into them."""
     yield expr
     inner: tuple[Expr | None, ...] = ()
     match expr:
         case Sum(terms) | Largest(terms):
             inner = terms
-        case Difference(first, second) | Product(first, second) | Ratio(first, second):
-            inner = (first, second)
-        case Square(only) | Root(only) | XLogX(only) | Log(only) | SquaredDistances(centre=only):
+        case Difference(one, other) | Product(one, other) | Ratio(one, other) | Holds(one, _, other):
+            inner = (one, other)
+        case Square(only) | Root(only) | XLogX(only) | Log(only) | Exp(only) | Abs(only) | Power(only):
+            inner = (only,)
+        case SquaredDistances(centre=only) | RowSum(term=only) | Over(only) | Either(only):
             inner = (only,)
     for part in inner:
         if part is not None:

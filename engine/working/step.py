@@ -8,8 +8,9 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.messages import Listing, Message, shown
-from engine.working.conditions import Condition, Operand
+from engine.working.conditions import Operand
 from engine.working.expr import Expr, Result
+from engine.working.marks import Mark
 from engine.working.writing import value_text
 
 
@@ -20,7 +21,19 @@ class Tally:
     counts: tuple[Result, ...]
 
 
-Cell = str | int | Message | Listing | Operand | Result | Tally
+@dataclass(frozen=True, eq=False)
+class Named:
+    """One of some texts, chosen by a calculation."""
+
+    key: str  # of the texts
+    texts: Sequence[str]
+    place: Result  # from 1
+
+    def __str__(self) -> str:
+        return self.texts[round(self.place.value) - 1]
+
+
+Cell = str | int | Message | Listing | Operand | Result | Tally | Named
 
 
 @dataclass(frozen=True)
@@ -84,23 +97,25 @@ class Curve:
 Block = Message | Formula | Grid | Curve
 
 
-@dataclass(frozen=True)
-class Area:
-    """A mark for the plot: the part of the inputs that a step is about."""
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """A tree of labelled boxes. A parent comes before its children."""
 
-    conditions: tuple[Condition, ...]
-
-
-@dataclass(frozen=True)
-class Cut:
-    """A mark for the plot: the edge of one condition, inside an area."""
-
-    edge: Condition
-    within: tuple[Condition, ...]
-    is_final: bool
+    labels: Sequence[str]
+    parent: Sequence[int]  # -1 for the root
+    edge_labels: Sequence[str]
+    meaning: Message
+    hub: str | None = None  # one more box, with an arrow to every other
+    current: int | None = None
+    faded: frozenset[int] = frozenset()
 
 
-Mark = Area | Cut
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Where the working of a prediction ends."""
+
+    answer: Named | Result
+    figures: Sequence[Result] = ()  # each class's probability or score
 
 
 @dataclass(frozen=True)
@@ -145,6 +160,8 @@ class Step:
     marks: tuple[Mark, ...] = ()
     check: Callable[[], Check] | None = None
     buttons: tuple[Link | Offer, ...] = ()
+    graph: Graph | None = None
+    verdict: Verdict | None = None
 
 
 def cell_text(cell: Cell, decimals: int) -> str:

@@ -1,6 +1,6 @@
 """A run of steps, each worked out only when it is asked for."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.digits import DEFAULT_DECIMALS
@@ -23,6 +23,10 @@ class Working:
     first_step_of: Callable[[int], int] = lambda node: 0
     chapters: tuple[Chapter, ...] = ()
     sequence: range = range(0)  # steps that each show one of a run of ever smaller models
+
+    @classmethod
+    def of(cls, makers: Sequence[Callable[[], Step]]) -> "Working":
+        return cls(len(makers), lambda place: makers[place]())
 
     def __len__(self) -> int:
         return self.length

@@ -1,16 +1,24 @@
 """Writing an expression as notation, in symbols or with the numbers filled in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from engine.digits import plain, rounded
+import numpy as np
+
+from engine.digits import plain, rounded, scientific
 from engine.working.expr import (
+    RULED_OUT,
+    Abs,
     Count,
     Difference,
+    Either,
+    Exp,
     Expr,
     Largest,
     Log,
     Number,
+    Over,
+    Power,
     Product,
     Ratio,
     Result,
@@ -20,12 +28,16 @@ from engine.working.expr import (
     Sum,
     Symbol,
     Total,
+    Vector,
     XLogX,
+    at_place,
     evaluate,
+    terms_of,
 )
 from engine.working.notation import Brackets, Fraction, Line, Run, Script, Style, operator, variable
 
 _MOST_TERMS = 12
+LEAST_PLAIN, _MOST_PLAIN = 0.01, 1e12  # of a figure that keeps its digits
 
 
 @dataclass(frozen=True)
@@ -42,16 +54,51 @@ def equation(result: Result, decimals: int, with_symbols: bool = True) -> Equati
     forms.append(in_numbers(result.expr, lambda part: value_text(part, decimals)))
     sides = [("=", form) for form in forms if form != (Run(value),)]
     # 0.940 − 0.694 is not 0.247: the sign tells a reader who checks that the digits on show are rounded.
-    from_shown = evaluate(result.expr, lambda part: float(value_text(part, decimals).replace("−", "-")))
-    places = result.decimals(decimals)
-    agrees = rounded(from_shown, places) == rounded(result.value, places)
+    from_shown = evaluate(_written_out(result.expr), lambda part: _as_shown(part, decimals))
+    agrees = _text(result, from_shown, decimals) == value
     return Equation(result.symbol, (*sides, ("=" if agrees else "≈", (Run(value),))))
 
 
 def value_text(result: Result, decimals: int) -> str:
-    if result.is_count:
-        return plain(float(rounded(result.value, decimals)))
-    return rounded(result.value, result.decimals(decimals)).replace("-", "−")
+    return _text(result, result.value, decimals)
+
+
+def needs_a_power(result: Result, value: float) -> bool:
+    return result.keeps_digits and value != 0 and not LEAST_PLAIN <= abs(value) < _MOST_PLAIN
+
+
+def _text(result: Result, value: float, decimals: int) -> str:
+    if not abs(value) < -RULED_OUT:
+        return "∞" if value > 0 else "−∞"
+    if result.is_count and (
+        float(text := rounded(value, decimals)) == value or not needs_a_power(result, value)
+    ):
+        return plain(float(text)).replace("-", "−")
+    if needs_a_power(result, value) or abs(value) >= 1e20:
+        return scientific(value, decimals).replace("-", "−")
+    return rounded(value, result.decimals(decimals)).replace("-", "−")
+
+
+def _as_shown(result: Result, decimals: int) -> float:
+    if needs_a_power(result, result.value) or not abs(result.value) < 1e20:
+        return float(f"{result.value:.{decimals}e}")
+    return float(rounded(result.value, result.decimals(decimals)))
+
+
+def _written_out(expr: Expr) -> Expr:
+    """With each short `Over` as its terms, whose figures are then rounded like any others."""
+    match expr:
+        case Over() if len(terms_of(expr)) <= _MOST_TERMS:
+            return _listed(expr, range(len(terms_of(expr))))
+        case Sum(terms):
+            return Sum(tuple(map(_written_out, terms)))
+        case Root(x):
+            return Root(_written_out(x))
+    return expr
+
+
+def _listed(over: Over, places: Iterable[int]) -> Sum | Largest:
+    return (Largest if over.is_largest else Sum)(tuple(at_place(over.term, place) for place in places))
 
 
 def in_symbols(expr: Expr) -> Line:
@@ -94,9 +141,10 @@ class _Writer:
             case Ratio(top, bottom):
                 return (Fraction(self.write(top), self.write(bottom)),)
             case Square(base):
-                line = self.write(base)
-                is_simple = len(line) == 1 and not isinstance(line[0], Fraction)
-                return (Script(line[0] if is_simple else Brackets(line), above="2"),)
+                return self._raised(base, "2")
+            case Power(base, exponent):
+                inverse = 1 / exponent
+                return self._raised(base, f"1/{inverse:g}" if inverse > 1 else plain(exponent))
             case Root(x):
                 return (Run("√"), Brackets(self.write(x)))
             case XLogX(x, natural):
@@ -107,14 +155,49 @@ class _Writer:
             case Largest(terms):
                 listed = [piece for term in terms for piece in (Run(", "), *self.write(term))]
                 return (Run("max"), Brackets(tuple(listed[1:])))
+            case Exp(x):
+                return (Run("exp"), Brackets(self.write(x)))
+            case Abs(x):
+                return (Run("|"), *self.write(x), Run("|"))
+            case Either(test, then, otherwise):
+                return self.write(then if self.is_general or evaluate(test) else otherwise)
+            case Vector():
+                return expr.symbol
+            case Over():
+                return self._over(expr)
+        return (Run(plain(float(f"{evaluate(expr):.10g}")).replace("-", "−")),)
+
+    def _is_negative(self, expr: Expr) -> bool:
+        is_figure = isinstance(expr, Number) or (isinstance(expr, Result) and not self.is_general)
+        return is_figure and evaluate(expr) < 0
 
     def _factor(self, expr: Expr) -> Line:
-        is_negative = isinstance(expr, Result) and not self.is_general and expr.value < 0
-        return (
-            (Brackets(self.write(expr)),)
-            if is_negative or isinstance(expr, Sum | Difference)
-            else self.write(expr)
+        is_sum = isinstance(expr, Sum | Difference) or (isinstance(expr, Over) and not self.is_general)
+        return (Brackets(self.write(expr)),) if is_sum or self._is_negative(expr) else self.write(expr)
+
+    def _raised(self, base: Expr, exponent: str) -> Line:
+        line = self.write(base)
+        has_a_power = isinstance(base, Result) and not self.is_general and needs_a_power(base, base.value)
+        is_simple = len(line) == 1 and not (
+            isinstance(line[0], Fraction) or self._is_negative(base) or has_a_power
         )
+        *start, last = line if is_simple or isinstance(base, Abs) else (Brackets(line),)
+        return (*start, Script(last, above=exponent))
+
+    def _over(self, over: Over) -> Line:
+        """Of a long sum, only terms that count are listed."""
+        terms = terms_of(over)
+        is_long = len(terms) > _MOST_TERMS
+        if self.is_general or (self.is_live and is_long):
+            term = _Writer(lambda result: result.symbol, is_general=True).write(over.term)
+            return (
+                (Run("max"), Brackets(term)) if over.is_largest else (Script(Run("Σ", Style.BIG), "i"), *term)
+            )
+        places = np.flatnonzero(terms) if is_long else np.arange(len(terms))
+        if is_long and over.is_largest:
+            places = terms.argmax(axis=0, keepdims=True)
+        ends = np.union1d(places[:_MOST_TERMS], places[-1:])
+        return self.write(_listed(over, ends.tolist()))
 
     def _over_rows(self, total: Total | SquaredDistances) -> Line:
         def term(y: Expr) -> Expr:
@@ -131,10 +214,13 @@ class _Writer:
             return (Script(Run("Σ", Style.BIG), below=total.index), *self.write(total.general))
         keeps_zeros = self.is_general or self.is_live
         terms = [term for term in total.terms if keeps_zeros or not _is_absent(term)] or [Number(0)]
-        lines = [self.write(term) for term in terms[: _MOST_TERMS - 1]]
+        lines = [self._term(term, is_first=not at) for at, term in enumerate(terms[: _MOST_TERMS - 1])]
         lines += [(Run("…"),)] * (len(terms) > _MOST_TERMS)
-        lines += [self.write(terms[-1])] * (len(terms) >= _MOST_TERMS)
+        lines += [self._term(terms[-1], is_first=False)] * (len(terms) >= _MOST_TERMS)
         return tuple(piece for line in lines for piece in (operator(sign), *line))[1:]
+
+    def _term(self, term: Expr, is_first: bool) -> Line:
+        return self._factor(term) if self._is_negative(term) and not is_first else self.write(term)
 
 
 def _log(natural: bool) -> Run | Script:

@@ -34,9 +34,7 @@ class WeightsDialog(FormDialog[ClassWeights]):
             form.addRow(
                 label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)), box
             )
-        self.form.addRow(
-            label(_("A row with the weight 3 counts as much as three rows."), "muted", wraps=True)
-        )
+        self.form.addRow(label(declared.meaning.text(), "muted", wraps=True))
         if len(classes) > _MOST_LINES:
             scroll = QScrollArea(widgetResizable=True)
             scroll.setWidget(lines)

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
-from engine.working.step import Area, Cut
+from engine.working.marks import Area, Cut
 from gui.frame import Frame
 from gui.plot.captions import answer_to
 from gui.plot.scene import Pane, Scene

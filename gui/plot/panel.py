@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 from engine.features.views import ranked_pairs
 from engine.messages import _
 from engine.table.column import Role
-from engine.working.step import Cut
+from engine.working.marks import Cut
 from gui.legend import Key, Legend
 from gui.look import set_icon
 from gui.plot import sketching

@@ -13,7 +13,8 @@ from engine.methods.model import Model
 from engine.project.project import Project
 from engine.table.column import Role
 from engine.table.table import Table
-from engine.working.step import Mark, Step
+from engine.working.marks import Mark
+from engine.working.step import Step
 from gui.legend import Key
 from gui.plot.axes import Axis
 from gui.plot.cloud import Cloud

@@ -15,7 +15,8 @@ ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registr
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 EXCEL_2007_FUNCTIONS = set(
-    "ABS AND EXACT FIXED IF INDEX ISNUMBER LN LOG MATCH MAX NOT OR ROUND SUM SUMPRODUCT TRIM".split()  # noqa: SIM905
+    "ABS AND COLUMN EXACT EXP FIXED IF INDEX INT ISNUMBER LARGE LN LOG MATCH MAX MIN NOT OR ROUND "  # noqa: SIM905
+    "SMALL SQRT SUM SUMPRODUCT TRIM".split()
 )
 
 

@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from engine.methods.settings import Flag
+from engine.methods.settings import Flag, Name, PerColumn
 from engine.methods.trees.settings import TreeSettings
 
 VALUES = [
@@ -62,5 +62,20 @@ def any_settings(draw):
             getattr(declared, "options", [False, True] * isinstance(declared, Flag))
         )
         if options and (name == "pruning" or draw(st.integers(0, 3)) == 0):
+            chosen[name] = draw(st.sampled_from(options))
+    return chosen
+
+
+@st.composite
+def settings_for(draw, defaults):
+    """Of any method's declared settings, about a third are changed."""
+    chosen = {}
+    for name, declared in defaults.declarations().items():
+        options = [*getattr(declared, "options", [False, True] * isinstance(declared, Flag)), *declared.stops]
+        if isinstance(declared, Name):
+            options = ["x0" if declared.is_column else "a"]
+        elif isinstance(declared, PerColumn):
+            options = [{"x0": option} for option in options]
+        if options and draw(st.integers(0, 2)) == 0:
             chosen[name] = draw(st.sampled_from(options))
     return chosen

@@ -77,3 +77,27 @@ def trained(case, wording, **settings):
     return table, engine.train(
         training, "cart" if settings["criterion"] == "gini" else "id3", settings=settings
     )
+
+
+def fitted(case, wording, method, **settings):
+    """The whole table, and a model of the case's training rows."""
+    table = table_for(case, wording)
+    rows = range(1, len(table) + 1) if case["train"] == "all" else case["train"]
+    model = engine.train(table.take([row - 1 for row in rows]), method, preset="textbook", settings=settings)
+    assert model.classes == [wording.value(case["target"], name) for name in case["classes"]]
+    return table, model
+
+
+def questions(case, wording, table):
+    """The values of each query, or else of each test row, by the names in the file."""
+    if case["queries"]:
+        return [
+            {wording.names[n]: wording.value(n, v) for n, v in query.items()} for query in case["queries"]
+        ]
+    names = [wording.names[name] for name in case["features"]]
+    return [{name: table.column(name).text(row - 1) for name in names} for row in case["test"]]
+
+
+def cases_without_data(method):
+    found = [case for case in CASES if case["method"] == method]
+    return found or [pytest.param(None, marks=pytest.mark.skip("../shared/worked-examples is absent"))]

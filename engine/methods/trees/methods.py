@@ -34,7 +34,7 @@ def _presets(textbook: TreeSettings, others: dict[str, Preset]) -> dict[str, Pre
     return {"textbook": Preset(message("Textbook"), textbook), **others}
 
 
-_tree = partial(Method, fitter=TreeModel.fit, restore=TreeModel.restore)
+_tree = partial(Method, fitter=TreeModel.fit, restore=TreeModel.restore, grows_a_tree=True)
 
 ID3 = _tree(
     "id3",

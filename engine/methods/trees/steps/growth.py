@@ -15,7 +15,8 @@ from engine.methods.trees.steps.column_blocks import column_blocks
 from engine.methods.trees.steps.node_sums import NodeSums
 from engine.methods.trees.tree import Reason, Tree
 from engine.working.conditions import all_of
-from engine.working.step import Area, Block, Cut, Formula, Grid, Step
+from engine.working.marks import Area, Cut
+from engine.working.step import Block, Formula, Grid, Step
 
 _MOST_ROWS_NAMED = 20
 _STOPS_AFTER_TRYING = (Reason.LOW_GAIN, Reason.NO_SPLIT_ALLOWED)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import Floats
-from engine.digits import brief
+from engine.digits import brief, plain
 from engine.features.schema import UNSEEN
 from engine.messages import Message, message
 from engine.methods.trees.flow import Flow
@@ -76,7 +76,7 @@ class _Steps:
     def _question(self, node: int) -> list[Block]:
         grown, split = self.grown, self.grown.split(node)
         name, value = split.feature.name, self.x.item(grown.tree.feature[node], 0)
-        text = self.case.column(name).text(0)
+        text = plain(value) if split.feature.is_word else self.case.column(name).text(0)
         found = message("“{column}” is {value}.", column=name, value=text)
         if value == UNSEEN and not split.feature.is_number:
             found = message("“{column}” is {value}, which no training row had.", column=name, value=text)

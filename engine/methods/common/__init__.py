@@ -1,0 +1,1 @@
+"""What the methods that are no trees share."""

@@ -1,0 +1,97 @@
+"""The model that ignores the inputs. Every method falls back on it where there is nothing to learn."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.features.dataset import Dataset
+from engine.features.plane import Plane
+from engine.features.schema import Task
+from engine.messages import message
+from engine.methods.common.case import Case
+from engine.methods.common.sums import class_size, rows_with_answers, training_size
+from engine.methods.model import Arrays, Method, Model
+from engine.methods.settings import Settings
+from engine.progress import Progress
+from engine.table.table import Table
+from engine.working.expr import Ratio, Result, Total
+from engine.working.notation import call, variable, words
+from engine.working.step import Block, Formula, Step
+from engine.working.working import Working
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Guess(Model):
+    @classmethod
+    def fit(cls, method: Method, data: Dataset, settings: Settings, progress: Progress) -> "Guess":
+        progress(0)
+        return cls(method, settings, data)
+
+    def probabilities(self, x: Floats) -> Floats:
+        return np.tile(np.bincount(self.data.y) / len(self.data), (x.shape[1], 1))
+
+    def estimate(self, x: Floats) -> Floats:
+        return np.full(x.shape[1], self.data.y.mean())
+
+    def regions(self, plane: Plane, stage: int | None = None) -> Any:
+        return np.full(plane.shape, self.judge(plane.held[:, None])[0][0])
+
+    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
+        return np.full(plane.shape, self.probabilities(plane.held[:, None]).max())
+
+    def arrays(self) -> Arrays:
+        return {}
+
+    def training_working(self) -> Working:
+        return Working.of(
+            [lambda: Step(message("A guess without the inputs"), self._blocks(self._figures()))]
+        )
+
+    def prediction_working(self, case: Table) -> Working:
+        return self._answer(Case(self, case, is_live=False))
+
+    def calculation(self, case: Table) -> Working:
+        return self._answer(Case(self, case, is_live=True))
+
+    def _answer(self, case: Case) -> Working:
+        figures = self._figures()
+        blocks = self._blocks(figures)
+        return Working.of(
+            [
+                lambda: (
+                    case.conclusion(blocks, figures) if self.classes else case.estimation(blocks, figures[0])
+                )
+            ]
+        )
+
+    def _figures(self) -> list[Result]:
+        data, size = self.data, training_size(self.data)
+        if not self.classes:
+            total = Total(float(data.y.sum()), data.schema.target, rows_with_answers(data))
+            return [Result("mean", (variable("ȳ"),), Ratio(Result("total", (), total), size))]
+        return [
+            Result(f"prior{place}", call("P", words(name)), Ratio(class_size(data, place), size))
+            for place, name in enumerate(self.classes)
+        ]
+
+    def _blocks(self, figures: list[Result]) -> tuple[Block, ...]:
+        rule = (
+            message("Every case gets the class that most training rows have.")
+            if self.classes
+            else message("Every case gets the mean of the training rows.")
+        )
+        return (rule, *(Formula(figure, with_symbols=False) for figure in figures))
+
+
+MAJORITY = Method(
+    "majority",
+    message("Majority"),
+    message("Always the commonest class, or the mean: the guess that a useful model has to beat."),
+    Settings(),
+    frozenset(Task),
+    Guess.fit,
+    lambda method, data, settings, arrays: Guess(method, settings, data),
+    presets={},
+)

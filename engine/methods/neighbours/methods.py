@@ -1,0 +1,32 @@
+from functools import partial
+
+from engine.features.dataset import Dataset
+from engine.features.schema import Task
+from engine.messages import message
+from engine.methods.neighbours.model import Neighbours
+from engine.methods.neighbours.settings import KnnSettings, RadiusSettings
+
+
+def _effort(data: Dataset, settings: KnnSettings | RadiusSettings) -> float:
+    """Nothing is fitted, but the first score measures every row against every other."""
+    dimensions = len(data.x)
+    per_pair = 1.5e-9 + 5e-11 * dimensions if settings.metric == "euclidean" else 6e-9 + 2e-9 * dimensions
+    return len(data) ** 2 * (1e-8 if settings.metric == "cosine" else per_pair)
+
+
+_entry = partial(Neighbours.entry, tasks=frozenset(Task), effort=_effort)
+
+KNN = _entry(
+    "knn",
+    message("Nearest neighbours"),
+    message("kNN: a case gets the vote, or the mean, of the k training rows nearest to it."),
+    KnnSettings(),
+    KnnSettings(scaling="none"),
+)
+RADIUS_NEIGHBOURS = _entry(
+    "radius-neighbours",
+    message("Radius neighbours"),
+    message("A case gets the vote, or the mean, of the training rows within a given distance."),
+    RadiusSettings(),
+    RadiusSettings(scaling="none"),
+)

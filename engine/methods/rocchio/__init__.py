@@ -1,0 +1,1 @@
+"""Rocchio: documents as tf-idf vectors, classified by centroids or ranked for a query."""
