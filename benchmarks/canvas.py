@@ -8,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from sklearn.datasets import make_moons
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import engine
@@ -34,9 +40,11 @@ _POINTS_OF_THE_GRID = np.column_stack([side.ravel() for side in np.meshgrid(_GRI
 
 def run() -> Iterator[Result]:
     with TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
-        yield _region_map(bench)
+        yield _region_map(bench, "a full tree", "cart", DecisionTreeClassifier(random_state=0), 20)
+        yield _region_map(bench, "an RBF SVM", "svm", SVC(), 150, share=0.02)
+        yield _region_map(bench, "kNN", "knn", KNeighborsClassifier(), 500)
         yield from _under_load(bench, Path(folder))
-        yield _dragging(bench)
+        yield from _dragging(bench)
         bench.window.resize(1500, 1000)  # the plot is then about as large as the peer's
         for dock in (bench.window.workspace.docks[place] for place in (0, 3, 4)):
             dock.hide()
@@ -58,20 +66,39 @@ def _show(bench: Bench, project: Project) -> Frame:
     return sheet.frames[0]
 
 
-def _region_map(bench: Bench) -> Result:
+def _region_map(bench: Bench, title: str, method: str, peer: Any, target: float, share: float = 1) -> Result:
+    """A slow peer answers only a share of the grid, and its time is scaled up."""
     x, y = _moons(10_000)
-    model, peer = engine.train(table_of(x, y), "cart"), DecisionTreeClassifier(random_state=0).fit(x, y)
-    paint = partial(model.regions, Plane(0, 1, _GRID, _GRID, np.zeros(2)))
-    ours, theirs = best_in_turns(paint, partial(peer.predict, _POINTS_OF_THE_GRID), rounds=15)
+    paint = partial(engine.train(table_of(x, y), method).regions, Plane(0, 1, _GRID, _GRID, np.zeros(2)))
+    predict = partial(peer.fit(x, y).predict, _POINTS_OF_THE_GRID[:: round(1 / share)])
+    ours, theirs = best_in_turns(paint, predict, rounds=7)
     return bench.judged(
-        "400 × 400 regions of a full tree, against scikit-learn", 1000 * ours, 20, 1000 * theirs
+        f"400 × 400 regions of {title}, against scikit-learn", 1000 * ours, target, 1000 * theirs / share
     )
 
 
-def _dragging(bench: Bench) -> Result:
-    """With the model that such a table opens with."""
+def _dragging(bench: Bench) -> Iterator[Result]:
+    """First with the model that such a table opens with."""
     x, y = _moons(300)
-    frame, canvas = _show(bench, Project.first(table_of(x, y))), bench.window.workspace.plot.canvas
+    table = table_of(x, y)
+    for project, peer, target in (
+        (Project.first(table), DecisionTreeClassifier(), 50),
+        (Project(table).with_model("naive-bayes"), GaussianNB(), 100),
+        (Project(table).with_model("knn"), KNeighborsClassifier(), 100),
+        (Project(table).with_model("lda"), LinearDiscriminantAnalysis(), 100),
+        (Project(table).with_model("logistic"), LogisticRegression(), 100),
+        (Project(table).with_model("svm", kernel="linear"), SVC(kernel="linear"), 100),
+    ):
+        ours = _drag(bench, project)
+        (theirs,) = best_in_turns(
+            partial(lambda each: each.fit(x, y).predict(_POINTS_OF_THE_GRID), peer), rounds=3
+        )
+        case = f"From a dragged point to new regions, {project.recipes[0].method_name}, against scikit-learn"
+        yield bench.judged(case, ours, target, 1000 * theirs)
+
+
+def _drag(bench: Bench, project: Project) -> float:
+    frame, canvas = _show(bench, project), bench.window.workspace.plot.canvas
     if (scene := canvas.plotter.scene) is None:
         raise RuntimeError("Nothing is plotted.")
     start = frame.point(scene.cloud.x[0], scene.cloud.y[0]).toPoint()
@@ -81,10 +108,7 @@ def _dragging(bench: Bench) -> Result:
     QTest.mouseRelease(canvas, _LEFT, pos=way[-1])
     if bench.window.session.document.history.count() != 1:
         raise RuntimeError("The point was not moved.")
-    (theirs,) = best_in_turns(
-        lambda: DecisionTreeClassifier().fit(x, y).predict(_POINTS_OF_THE_GRID), rounds=15
-    )
-    return bench.judged("From a dragged point to new regions, against scikit-learn", ours, 50, 1000 * theirs)
+    return ours
 
 
 def _looking_around(bench: Bench, rows: int, target: float) -> Iterator[Result]:

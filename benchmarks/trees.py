@@ -36,8 +36,10 @@ def run() -> Iterator[Result]:
     yield from _in_the_window()
 
 
-def classes_of(rows: int, classes: int = 2) -> tuple[Any, Any]:
-    x, y = make_classification(rows, 20, n_informative=10, n_classes=classes, random_state=0)
+def classes_of(rows: int, classes: int = 2, redundant: int = 2) -> tuple[Any, Any]:
+    x, y = make_classification(
+        rows, 20, n_informative=10, n_redundant=redundant, n_classes=classes, random_state=0
+    )
     return x, y
 
 

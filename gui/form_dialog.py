@@ -1,11 +1,11 @@
 """A dialog that works out its result as the form changes, and offers it only while there is one."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QScrollArea, QWidget
 
 from engine.errors import DataError
 from engine.messages import _, message
@@ -14,6 +14,7 @@ from gui.widgets import STRETCH, Chooser, Spinner, button, column, entry, label,
 
 T = TypeVar("T")
 MOST_SEED = 2**31 - 1
+_WIDEST_NAME, _MOST_LINES = 220, 10
 
 
 class FormDialog(QDialog, Generic[T]):
@@ -86,6 +87,19 @@ class FormDialog(QDialog, Generic[T]):
         made.clicked.connect(lambda: self.refresh())
         self.form.addRow(made)
         return made
+
+    def add_named(self, fields: Mapping[str, QWidget]) -> None:
+        """Under the user's own names, which may be long and many."""
+        lines, form = new_form()
+        for name, field in fields.items():
+            form.addRow(
+                label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)), field
+            )
+        if len(fields) > _MOST_LINES:
+            scroll = QScrollArea(widgetResizable=True)
+            scroll.setWidget(lines)
+            lines = scroll
+        self.form.addRow(lines)
 
     def _finish(self) -> None:
         try:

@@ -16,6 +16,7 @@ Index = QModelIndex | QPersistentModelIndex
 _ROLE = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_CENTRE = Qt.AlignmentFlag.AlignCenter
 _MOST_ROWS_UNSCROLLED, _ROWS_WHEN_SCROLLED, _MOST_ROWS_WRAPPED = 14, 9, 40
 _PADDING = 10
 _NARROWEST_CAP, _WIDEST_WHOLE_HEADING, _WIDEST_HEADING = 70, 85, 170
@@ -29,7 +30,15 @@ class _GridModel(QAbstractTableModel):
         self.best_font, self.is_tight = parent.font(), False
         self.headings = grid.heading_texts(decimals)
         self._texts = lru_cache(maxsize=256)(partial(grid.row_texts, decimals=decimals))
-        self._alignments = [_RIGHT if is_figure else _LEFT for is_figure in grid.figure_columns()]
+        are_figures = grid.figure_columns()
+        self._alignments = [_RIGHT if is_figure else _LEFT for is_figure in are_figures]
+        for column in range(len(are_figures) - 1):  # or they would crowd the words that follow
+            if (
+                are_figures[column]
+                and not are_figures[column + 1]
+                and not any(each.classes for each in grid.headings)
+            ):
+                self._alignments[column] = _CENTRE
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:
         return 0 if parent.isValid() else self._grid.length

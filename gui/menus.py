@@ -47,8 +47,9 @@ def add_menus(window: "MainWindow") -> None:
             each.setEnabled(document.is_open)
         rereading[0].setEnabled(document.is_open and document.table.source.can_be_read)
         rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
-        for each in (export, export_tree):
-            each.setEnabled(session.selection.model is not None)
+        model = session.selection.model
+        export.setEnabled(model is not None)
+        export_tree.setEnabled(model is not None and model.method.grows_a_tree)
 
     session.selection.outcome_changed.connect(enable)
     enable()

@@ -1,20 +1,25 @@
 """Wraps a panel that shows a model: says why if there is none, and makes a stale one look stale."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.messages import _
+from engine.methods.model import Model
 from gui.look import theme
 from gui.session import Session
 from gui.widgets import STRETCH, column, label, scaled
 
 _PATIENCE = 150  # milliseconds; a quicker retraining would only flicker
+Lack = Callable[[Model], tuple[str, str] | None]  # why a model has nothing for the panel, and where to look
 
 
 class ResultFrame(QStackedWidget):
-    def __init__(self, session: Session, content: QWidget) -> None:
+    def __init__(self, session: Session, content: QWidget, lack: Lack = lambda model: None) -> None:
         super().__init__()
+        self._lack = lack
         self._selection, self._content = session.selection, content
         self._cause, self._cure = label(wraps=True, bold=True), label(look="muted", wraps=True)
         for text in (self._cause, self._cure):
@@ -32,8 +37,11 @@ class ResultFrame(QStackedWidget):
 
     def _refresh(self) -> None:
         outcome = self._selection.outcome
-        self.setCurrentWidget(self._content if outcome.model else self._reason)
-        if outcome.problem:
+        lack = outcome.model and self._lack(outcome.model)
+        self.setCurrentWidget(self._content if outcome.model and not lack else self._reason)
+        if lack:
+            cause, cure = lack
+        elif outcome.problem:
             cause, cure = str(outcome.problem.cause), str(outcome.problem.cure)
         elif outcome.is_stale:
             cause, cure = _("Training…"), ""

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.studies import Tuning
-from engine.messages import _
+from engine.messages import Message, _, message
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.project.file import FittedProject
@@ -25,6 +25,15 @@ _MOST_CELLS_REMEMBERED = 20_000_000  # each model holds its training rows
 _MOST_MODELS_REMEMBERED = 32
 # With a large table, training waits a moment: the edit is painted first, and the next may be on its way.
 _MOST_ROWS_TRAINED_AT_ONCE, _PAUSE = 10_000, 0.1
+
+
+class WaitingError(DataError):
+    """A training so slow that it starts only when the user asks for it."""
+
+    def __init__(self, warning: Message) -> None:
+        super().__init__(
+            warning, message("Press “Train” in the Models panel to start. You can cancel it at any time.")
+        )
 
 
 @dataclass(frozen=True)
@@ -67,6 +76,11 @@ class Results(QObject):
         outcomes = ((project.name_of(recipe), self.of(recipe.id)) for recipe in project.recipes)
         return {name: each.evaluation for name, each in outcomes if each.evaluation and not each.is_stale}
 
+    def train_anyway(self, id: int | None) -> None:
+        if recipe := self._document.project.recipe(id):
+            self._train(recipe, _inputs(self._document.project, recipe), is_patient=True)
+            self.changed.emit()
+
     def retry(self) -> None:
         for id, outcome in self._outcomes.items():
             if outcome.problem:
@@ -97,14 +111,14 @@ class Results(QObject):
                 self._train(recipe, inputs)
         self.changed.emit()
 
-    def _train(self, recipe: Recipe, inputs: Hashable) -> None:
+    def _train(self, recipe: Recipe, inputs: Hashable, is_patient: bool = False) -> None:
         if (model := self._remembered.get(inputs)) is not None:
             self._trained(recipe, inputs, model)
             return
         self._outcomes[recipe.id] = replace(self.of(recipe.id), problem=None, is_stale=True)
         self._jobs.start(
             ("model", recipe.id),
-            partial(_fitted, self._document.project, recipe),
+            partial(Project.fit if is_patient else _fitted, self._document.project, recipe),
             partial(self._trained, recipe, inputs),
             lambda problem: self._set(recipe, Outcome(problem=problem)),
             _("Training {model}…", model=recipe.method.title),
@@ -140,4 +154,11 @@ def _fitted(project: Project, recipe: Recipe, progress: Progress) -> Model:
     if len(project.table) > _MOST_ROWS_TRAINED_AT_ONCE:
         time.sleep(_PAUSE)
         progress(0)
-    return project.fit(recipe, progress)
+    return fitted_if_quick(project, recipe, progress)
+
+
+def fitted_if_quick(project: Project, recipe: Recipe, progress: Progress) -> Model:
+    data, method = project.dataset(), recipe.method
+    if not method.objection(data.table) and (warning := method.warning(data, recipe.settings)):
+        raise WaitingError(warning)
+    return method.fit(data, recipe.settings, progress)

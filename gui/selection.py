@@ -86,8 +86,9 @@ class Selection(QObject):
 
     @property
     def followed_step(self) -> Step | None:
-        is_about_a_node = self.step is not None and self.step.node is not None
-        return self.step if is_about_a_node and self.follow is not Follow.NOT_AT_ALL else None
+        step = self.step
+        has_a_picture = step and (step.has_rows or step.marks or step.graph)
+        return step if has_a_picture and self.follow is not Follow.NOT_AT_ALL else None
 
     @property
     def stage(self) -> int | None:
@@ -108,6 +109,10 @@ class Selection(QObject):
     @property
     def query(self) -> Query | None:
         return self.explained if isinstance(self.explained, dict) else None
+
+    @property
+    def explained_row(self) -> int | None:
+        return self.explained if isinstance(self.explained, int) else None
 
     def explain(self, case: Explained) -> None:
         """Show the working of a prediction, of a score or, for None, of the training."""

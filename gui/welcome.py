@@ -15,7 +15,7 @@ from gui.look import icon
 from gui.preferences import Preferences
 from gui.widgets import STRETCH, action, button, column, label, link, row, stack_in, tip
 
-_CARDS_ACROSS = 3
+_CARDS_ACROSS = 4
 _MOST_RECENT = 4
 
 
@@ -88,6 +88,6 @@ def _card(example: Example, chosen: Callable[[], None]) -> QPushButton:
         spacing=3,
     )
     content.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    content.setMinimumSize(17 * line, 8 * line)
+    content.setMinimumSize(16 * line, 9 * line)
     stack_in(card, content).setSizeConstraint(QGridLayout.SizeConstraint.SetMinimumSize)
     return card

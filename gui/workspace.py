@@ -5,6 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from engine.messages import _
+from engine.methods.model import Model
 from gui.data.panel import DataPanel
 from gui.models.panel import ModelsPanel
 from gui.plot.panel import PlotPanel
@@ -42,6 +43,30 @@ class _Dock(QDockWidget):
             wanted.show()
 
 
+def _no_picture(model: Model) -> tuple[str, str] | None:
+    if model.method.grows_a_tree or model.graph():
+        return None
+    return _("{method} grows no tree.", method=model.method.title), _(
+        "The Plot and the Working show what it has learnt."
+    )
+
+
+def _no_rules(model: Model) -> tuple[str, str] | None:
+    return (
+        None
+        if model.method.grows_a_tree
+        else (_("{method} has no rules.", method=model.method.title), _("Only a tree has."))
+    )
+
+
+def _no_importance(model: Model) -> tuple[str, str] | None:
+    if model.method.grows_a_tree:
+        return None
+    return _("{method} does not rank the columns.", method=model.method.title), _(
+        "Add a tree to see which count most."
+    )
+
+
 class Workspace(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -60,18 +85,21 @@ class Workspace(QMainWindow):
         self.scores, self.predict = ScoresPanel(session), PredictPanel(session)
         self.docks = (
             _Dock("models", _("Models"), self.models),
-            _Dock("tree", _("Tree"), ResultFrame(session, self.tree)),
+            _Dock("tree", _("Tree"), ResultFrame(session, self.tree, _no_picture)),
             _Dock("plot", _("Plot"), self.plot),
             _Dock("data", _("Data"), self.data),
             _Dock("working", _("Working"), ResultFrame(session, self.working)),
-            _Dock("rules", _("Rules"), ResultFrame(session, self.rules)),
-            _Dock("importance", _("Importance"), ResultFrame(session, self.importance)),
+            _Dock("rules", _("Rules"), ResultFrame(session, self.rules, _no_rules)),
+            _Dock("importance", _("Importance"), ResultFrame(session, self.importance, _no_importance)),
             _Dock("scores", _("Scores"), ResultFrame(session, self.scores)),
             _Dock("predict", _("Predict"), ResultFrame(session, self.predict)),
         )
         self._preferences, self._is_sized = session.preferences, False
         session.cells_wanted.connect(self._bring_up_data)
         session.folds_wanted.connect(self._bring_up_data)
+        self._selection, self._has_a_picture = session.selection, True
+        self._stand_in: _Dock | None = None  # brought up while the Tree panel has nothing to show
+        session.selection.model_changed.connect(self._follow_the_model)
         for dock in self.docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
             dock.visibilityChanged.connect(self._show_titles)
@@ -135,6 +163,20 @@ class Workspace(QMainWindow):
             self.resizeDocks([tree, plot], [middle // 2, middle // 2], _ACROSS)
         self._show_titles()
         self.setFocus()  # not some setting, which the keys for stepping would change
+
+    def _follow_the_model(self) -> None:
+        if (model := self._selection.model) is None or (_no_picture(model) is None) == self._has_a_picture:
+            return
+        tree, self._has_a_picture = self.docks[1], not self._has_a_picture
+        wanted = self.docks[-1] if model.data.schema.texts else self.docks[2]
+        if self._has_a_picture and self._stand_in and self._stand_in.widget().isVisible():
+            tree.raise_()
+        is_in_the_way = not self._has_a_picture and wanted in self.tabifiedDockWidgets(tree)
+        self._stand_in = (
+            wanted if is_in_the_way and (tree.widget().isVisible() or not self.isVisible()) else None
+        )
+        if self._stand_in:
+            wanted.raise_()
 
     def _bring_up_data(self) -> None:
         """With more of the room, since the table is what the user is about to work on."""

@@ -243,7 +243,7 @@ def dataset_notes(data: Dataset) -> list[Message]:
 def note_on_words(text: Feature) -> Message:
     return message(
         "“{name}” is read as counts of words, Chinese by pairs of characters. "
-        "The {n} that are in most training rows are counted; the limit is {most}.",
+        "Words counted: {n}. The limit is {most}, and those in most rows come first.",
         name=text.name,
         n=len(text.words),
         most=MOST_WORDS,

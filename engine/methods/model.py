@@ -26,6 +26,7 @@ from engine.working.step import Graph
 from engine.working.working import Working
 
 Arrays = Mapping[str, NDArray[Any]]
+_SLOW = 60  # seconds
 
 
 @dataclass(frozen=True)
@@ -67,12 +68,12 @@ class Method:
 
     def warning(self, data: Dataset, settings: Settings) -> Message | None:
         """What to say before a training that would take minutes."""
-        if (minutes := self.effort(data, settings) / 60) < 1:
+        if (seconds := self.effort(data, settings)) < _SLOW:
             return None
         return counted(
             "{method} may take a minute or more on {rows} rows.",
             "{method} may take {n} minutes or more on {rows} rows.",
-            round(minutes),
+            max(round(seconds / 60), 1),
             method=self.title,
             rows=len(data),
         )
@@ -163,6 +164,10 @@ class Model(ABC):
     def estimate(self, x: Floats) -> Floats:
         """Each case's number, from a method whose tasks include that."""
         raise NotImplementedError
+
+    def answers(self, x: Floats, progress: Progress = unwatched) -> NDArray[Any]:
+        """Each case's place in `classes`, or its number."""
+        return self.decide(x) if self.classes else self.estimate(x)
 
     def judge(self, x: Floats, progress: Progress = unwatched) -> tuple[NDArray[Any], Floats]:
         """Each case's class or number, with its probabilities. A slow method reports as it goes."""

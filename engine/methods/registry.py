@@ -20,15 +20,14 @@ from engine.progress import Progress, unwatched
 from engine.table.column import Role
 from engine.table.table import Table
 
-_FAMILIES = (
+FAMILIES = (
     (ID3, C45, CART),
     (KNN, RADIUS_NEIGHBOURS, NEAREST_MEAN, SUBCLASS_MEANS, ROCCHIO),
     (NAIVE_BAYES, TAN),
     (LDA, QDA, LOGISTIC, SVM),
     (MAJORITY,),
 )
-METHODS = {method.name: method for family in _FAMILIES for method in family}
-FIRSTS_OF_FAMILIES = [family[0] for family in _FAMILIES]
+METHODS = {method.name: method for family in FAMILIES for method in family}
 
 
 def method_named(name: str) -> Method:

@@ -163,6 +163,11 @@ class Step:
     graph: Graph | None = None
     verdict: Verdict | None = None
 
+    @property
+    def has_rows(self) -> bool:
+        """Whether it is about some rows; at a node, that may be none."""
+        return self.node is not None or bool(len(self.rows))
+
 
 def cell_text(cell: Cell, decimals: int) -> str:
     if isinstance(cell, Result):

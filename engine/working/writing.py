@@ -52,7 +52,7 @@ def equation(result: Result, decimals: int, with_symbols: bool = True) -> Equati
     value = value_text(result, decimals)
     forms = [in_symbols(result.expr)] if with_symbols else []
     forms.append(in_numbers(result.expr, lambda part: value_text(part, decimals)))
-    sides = [("=", form) for form in forms if form != (Run(value),)]
+    sides = [("=", form) for form in forms if form != (Run(value),) and not isinstance(result.expr, Number)]
     # 0.940 − 0.694 is not 0.247: the sign tells a reader who checks that the digits on show are rounded.
     from_shown = evaluate(_written_out(result.expr), lambda part: _as_shown(part, decimals))
     agrees = _text(result, from_shown, decimals) == value
@@ -99,6 +99,15 @@ def _written_out(expr: Expr) -> Expr:
 
 def _listed(over: Over, places: Iterable[int]) -> Sum | Largest:
     return (Largest if over.is_largest else Sum)(tuple(at_place(over.term, place) for place in places))
+
+
+def _places_listed(over: Over) -> list[int]:
+    """Of a long sum, only terms that count."""
+    terms = terms_of(over)
+    if len(terms) <= _MOST_TERMS:
+        return list(range(len(terms)))
+    places = terms.argmax(axis=0, keepdims=True) if over.is_largest else np.flatnonzero(terms)
+    return [int(place) for place in np.union1d(places[:_MOST_TERMS], places[-1:])]
 
 
 def in_symbols(expr: Expr) -> Line:
@@ -185,19 +194,13 @@ class _Writer:
         return (*start, Script(last, above=exponent))
 
     def _over(self, over: Over) -> Line:
-        """Of a long sum, only terms that count are listed."""
-        terms = terms_of(over)
-        is_long = len(terms) > _MOST_TERMS
+        is_long = len(terms_of(over)) > _MOST_TERMS
         if self.is_general or (self.is_live and is_long):
             term = _Writer(lambda result: result.symbol, is_general=True).write(over.term)
             return (
                 (Run("max"), Brackets(term)) if over.is_largest else (Script(Run("Σ", Style.BIG), "i"), *term)
             )
-        places = np.flatnonzero(terms) if is_long else np.arange(len(terms))
-        if is_long and over.is_largest:
-            places = terms.argmax(axis=0, keepdims=True)
-        ends = np.union1d(places[:_MOST_TERMS], places[-1:])
-        return self.write(_listed(over, ends.tolist()))
+        return self.write(_listed(over, _places_listed(over)))
 
     def _over_rows(self, total: Total | SquaredDistances) -> Line:
         def term(y: Expr) -> Expr:
@@ -209,17 +212,19 @@ class _Writer:
             return (Run(plain(float(f"{total.value:.10g}")).replace("-", "−")),)
         return self._sum(Sum(tuple(term(Number(y)) for y in total.listed)), "+")
 
-    def _sum(self, total: Sum, sign: str) -> Line:
+    def _sum(self, total: Sum, sign: str, is_first: bool = True) -> Line:
         if self.is_general and total.general is not None:
             return (Script(Run("Σ", Style.BIG), below=total.index), *self.write(total.general))
         keeps_zeros = self.is_general or self.is_live
         terms = [term for term in total.terms if keeps_zeros or not _is_absent(term)] or [Number(0)]
-        lines = [self._term(term, is_first=not at) for at, term in enumerate(terms[: _MOST_TERMS - 1])]
+        lines = [self._term(term, is_first and not at) for at, term in enumerate(terms[: _MOST_TERMS - 1])]
         lines += [(Run("…"),)] * (len(terms) > _MOST_TERMS)
         lines += [self._term(terms[-1], is_first=False)] * (len(terms) >= _MOST_TERMS)
         return tuple(piece for line in lines for piece in (operator(sign), *line))[1:]
 
     def _term(self, term: Expr, is_first: bool) -> Line:
+        if isinstance(term, Over) and not (is_first or self.is_general or self.is_live or term.is_largest):
+            return self._sum(_listed(term, _places_listed(term)), "+", is_first=False)  # type: ignore[arg-type]
         return self._factor(term) if self._is_negative(term) and not is_first else self.write(term)
 
 

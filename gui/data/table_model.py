@@ -185,5 +185,7 @@ class TableModel(QAbstractTableModel):
         step, model = self._session.selection.followed_step, self._session.selection.model
         # By id, because the model may be from before rows were added or deleted.
         self._marked = (
-            np.isin(self.table.row_ids, model.data.table.row_ids[step.rows]) if step and model else None
+            np.isin(self.table.row_ids, model.data.table.row_ids[step.rows])
+            if step and model and step.has_rows
+            else None
         )

@@ -124,7 +124,15 @@ class Exporter(QObject):
             if not session.selection.outcome.is_stale
         ]
 
+        row, query = (
+            None if session.selection.outcome.is_stale else session.selection.explained_row,
+            session.selection.query,
+        )
+
         def write(model: Model, progress: Progress) -> None:
+            case = (
+                model.data.schema.case(query) if query else None if row is None else project.table.take([row])
+            )
             subjects, catching_up = {}, part(progress, 0, 0)
             for name, (recipe, outcome) in recipes.items():
                 fresh = None if outcome.is_stale else outcome.model
@@ -132,7 +140,7 @@ class Exporter(QObject):
                 evaluation = (outcome.evaluation if fresh else None) or project.test(own, catching_up)
                 diagram = own.diagram() if Sheet.TREE in sheets else None
                 subjects[name] = Subject(
-                    own, evaluation, picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
+                    own, evaluation, picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None, case
                 )
             plot = plot_for_report(project, chosen, model, options) if Sheet.PLOT in sheets else None
             Report(subjects, sheets, plot, studies, positive, decimals).write(path, progress)

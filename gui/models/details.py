@@ -3,42 +3,42 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
-from engine.features.dataset import MOST_CLASSES
 from engine.features.schema import Task, task_of
 from engine.messages import _, message
 from engine.project.project import Recipe
 from gui.jobs import CancelledError
 from gui.models.settings_form import SettingsForm
-from gui.results import Outcome
+from gui.results import Outcome, WaitingError
 from gui.session import Session
-from gui.widgets import STRETCH, Chooser, button, column, label, link, row, stack_in, tip
+from gui.widgets import Chooser, button, column, label, link, new_form, stack_in, tip
 
 
 class ModelDetails(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._title, self._facts = label(bold=True), label(look="muted", wraps=True)
-        self._retry = button(_("Train again"), session.results.retry)
+        self._title, self._facts = label(bold=True, wraps=True), label(look="muted", wraps=True)
+        self._retry = button("", lambda: session.results.train_anyway(session.selection.recipe_id))
         self._preset = Chooser(_("Preset"), self._choose_preset)
         self._preset.setPlaceholderText(_("No preset"))
         self._preset.setToolTip(tip(_("A preset sets everything as a textbook or another program has it.")))
-        self._preset.setMinimumContentsLength(13)
         self._forget = link(_("Forget all choices by hand"), self._forget_choices)
         self._form: SettingsForm | None = None
         form_holder = QWidget()
         self._form_place = stack_in(form_holder)
-        heading = row(self._title, STRETCH, self._preset)
-        stack_in(self, column(heading, self._facts, self._retry, self._forget, form_holder, spacing=4))
+        self._presets, line = new_form()
+        line.addRow(label(_("Preset"), "muted"), self._preset)
+        stack_in(
+            self,
+            column(
+                self._title, self._facts, self._retry, self._forget, self._presets, form_holder, spacing=4
+            ),
+        )
         session.selection.outcome_changed.connect(self._refresh)
 
     @property
     def _recipe(self) -> Recipe | None:
         return self._session.document.project.recipe(self._session.selection.recipe_id)
-
-    def _classes(self) -> list[str]:
-        target = self._session.document.table.target
-        return list(target.categories[:MOST_CLASSES]) if target else []
 
     def _choose_preset(self, place: int) -> None:
         if recipe := self._recipe:
@@ -80,12 +80,15 @@ class ModelDetails(QWidget):
         self._facts.setText(_facts_of(outcome))
         self._facts.setVisible(outcome.model is not None)
         self._facts.setEnabled(not outcome.is_stale)
-        self._retry.setVisible(isinstance(outcome.problem, CancelledError))
+        self._retry.setText(_("Train") if isinstance(outcome.problem, WaitingError) else _("Train again"))
+        self._retry.setVisible(isinstance(outcome.problem, CancelledError | WaitingError))
+        self._presets.setVisible(bool(presets))
         self._forget.setVisible(settings != settings.without_records())
         if self._form is None or self._form.kind is not type(settings):
             if self._form is not None:
+                self._form.hide()
                 self._form.deleteLater()
-            self._form = SettingsForm(type(settings), self._classes)
+            self._form = SettingsForm(type(settings), lambda: self._session.document.table)
             self._form.edited.connect(self._change_setting)
             self._form_place.addWidget(self._form)
         task = task_of(project.table)
@@ -96,7 +99,11 @@ def _facts_of(outcome: Outcome) -> str:
     evaluation, facts = outcome.evaluation, outcome.model.facts() if outcome.model else []
     sizes = [_("{label}: {value}", label=name, value=value) for name, value in facts]
     score = evaluation.metric.text(evaluation.training_score) if evaluation else "…"
-    lines = ["    ".join(sizes[:2]), *sizes[2:], _("On the training rows: {score}", score=score)]
+    lines = [
+        *["    ".join(sizes[:2])] * bool(sizes),
+        *sizes[2:],
+        _("On the training rows: {score}", score=score),
+    ]
     if evaluation and evaluation.chose_the_pruning:
         lines.append(_("* The test rows also chose the pruning."))
     return "\n".join(lines)

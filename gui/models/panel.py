@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMenu, QScrollArea
 
 from engine.messages import _
 from engine.methods.model import Method
-from engine.methods.registry import METHODS
+from engine.methods.registry import FAMILIES, METHODS
 from engine.table.column import Role
 from gui.models.details import ModelDetails
 from gui.models.model_list import ModelList
@@ -15,6 +15,7 @@ from gui.widgets import (
     STRETCH,
     Chooser,
     action,
+    add_groups,
     column,
     label,
     menu_button,
@@ -37,9 +38,12 @@ class ModelsPanel(QScrollArea):
             form.addRow(label(chooser.accessibleName(), "muted"), chooser)
 
         methods = QMenu(self, toolTipsVisible=True)
-        for method in METHODS.values():
-            methods.addAction(choice := action(self, method.title.text(), partial(self._add, method)))
-            choice.setToolTip(tip(method.description.text()))
+        self._choices = {
+            method: action(self, method.title.text(), partial(self._add, method))
+            for method in METHODS.values()
+        }
+        add_groups(methods, *([self._choices[method] for method in family] for family in FAMILIES))
+        methods.aboutToShow.connect(self._grey_the_unsuited)
         self._remove = action(self, _("Remove the model"), self._remove_chosen, "remove")
         buttons = row(
             menu_button(_("Add model"), "add", methods),
@@ -64,6 +68,12 @@ class ModelsPanel(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setMinimumWidth(18 * self.fontMetrics().horizontalAdvance("M"))
         session.selection.outcome_changed.connect(self._refresh)
+
+    def _grey_the_unsuited(self) -> None:
+        for method, choice in self._choices.items():
+            objection = method.objection(self._document.table)
+            choice.setEnabled(objection is None)
+            choice.setToolTip(tip(str(objection or method.description)))
 
     def _choose_target(self, place: int) -> None:
         table = self._document.table

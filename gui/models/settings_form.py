@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QToolButton, QWidget
 from engine.features.schema import Task
 from engine.messages import _
 from engine.methods.settings import Section, Setting, Settings
+from engine.table.table import Table
 from gui.look import set_icon
 from gui.models.editors import Editor, editor_for
 from gui.widgets import column, label, new_form, stack_in, tip
@@ -17,14 +18,15 @@ from gui.widgets import column, label, new_form, stack_in, tip
 class SettingsForm(QWidget):
     edited = Signal(str, object)
 
-    def __init__(self, kind: type[Settings], classes: Callable[[], list[str]]) -> None:
+    def __init__(self, kind: type[Settings], table: Callable[[], Table]) -> None:
         super().__init__()
         self.kind = kind
         parts = {section: new_form() for section in Section}
-        parts[Section.CONVENTIONS][1].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+        for section in (Section.DETAILS, Section.CONVENTIONS):
+            parts[section][1].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self._rows: list[tuple[str, Setting, QFormLayout, Editor]] = []
         for name, declared in kind.declarations().items():
-            if (editor := editor_for(declared, partial(self.edited.emit, name), classes)) is None:
+            if (editor := editor_for(declared, partial(self.edited.emit, name), table)) is None:
                 continue
             form, widget = parts[declared.section][1], editor[0]
             widget.setToolTip(tip(declared.help.text()))
@@ -35,21 +37,22 @@ class SettingsForm(QWidget):
                 title.setToolTip(widget.toolTip())
                 form.addRow(title, widget)
             self._rows.append((name, declared, form, editor))
-        stack_in(
-            self,
-            parts[Section.MAIN][0],
-            _folded(
-                _("Limits and weights"),
-                _("When to stop, and how much each class counts."),
-                parts[Section.LIMITS][0],
-            ),
-            _folded(_("Conventions"), _("Details on which textbooks differ."), parts[Section.CONVENTIONS][0]),
-        )
+        titles = {
+            Section.LIMITS: (_("Limits and weights"), _("When to stop, and how much each class counts.")),
+            Section.DETAILS: (_("Details"), _("Settings that are seldom needed.")),
+            Section.CONVENTIONS: (_("Conventions"), _("Details on which textbooks differ.")),
+        }
+        self._folds = {section: _folded(*words, parts[section][0]) for section, words in titles.items()}
+        stack_in(self, parts[Section.MAIN][0], *self._folds.values())
 
     def show_settings(self, settings: Settings, task: Task) -> None:
+        in_use = set()
         for name, declared, form, (widget, show_value) in self._rows:
             show_value(getattr(settings, name))
-            form.setRowVisible(widget, declared.bears_on(settings, task))
+            form.setRowVisible(widget, bears := declared.bears_on(settings, task))
+            in_use |= {declared.section} if bears else set()
+        for section, fold in self._folds.items():
+            fold.setVisible(section in in_use)
 
 
 def _folded(title: str, meaning: str, content: QWidget) -> QWidget:

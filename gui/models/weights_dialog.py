@@ -2,18 +2,14 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.digits import plain
 from engine.errors import DataError
 from engine.messages import _, message
 from engine.methods.settings import ClassWeights, Weights
 from gui.form_dialog import FormDialog
-from gui.widgets import entry, label, new_form
-
-_WIDEST_NAME = 220
-_MOST_LINES = 10
+from gui.widgets import entry, label
 
 
 class WeightsDialog(FormDialog[ClassWeights]):
@@ -28,18 +24,10 @@ class WeightsDialog(FormDialog[ClassWeights]):
         super().__init__(parent, declared.label.text(), _("Apply"), done)
         self._declared = declared
         self._entries = {name: entry(name, plain(now.get(name, 1.0))) for name in classes}
-        lines, form = new_form()
-        for name, box in self._entries.items():
+        for box in self._entries.values():
             box.textEdited.connect(lambda: self.refresh())
-            form.addRow(
-                label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)), box
-            )
         self.form.addRow(label(declared.meaning.text(), "muted", wraps=True))
-        if len(classes) > _MOST_LINES:
-            scroll = QScrollArea(widgetResizable=True)
-            scroll.setWidget(lines)
-            lines = scroll
-        self.form.addRow(lines)
+        self.add_named(self._entries)
         self.present()
 
     def outcome(self) -> ClassWeights:

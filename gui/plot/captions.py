@@ -2,21 +2,30 @@
 
 from collections.abc import Mapping
 
-from engine.digits import brief, date_text, percent, plain
+from engine.digits import brief, date_text, plain
 from engine.features.schema import Value
 from engine.messages import Listing, _, counted, message
 from engine.methods.model import Model
 from engine.table.column import Column, Kind, Role
+from engine.working.marks import Rings
+from gui.plot.marking import MOST_RINGS
 from gui.plot.scene import Pane, Scene
 
-_MOST_VALUES_DESCRIBED = 8
+_MOST_VALUES_DESCRIBED, _LONGEST_VALUE = 8, 60
 
 
 def caption(scene: Scene, most_values: int) -> str:
     pane = scene.chosen_pane
     sentences = [str(pane.problem) if pane.problem else _meaning(scene, most_values) if pane.model else ""]
     if pane.model and pane.model.classes and scene.request.options.is_shaded:
-        sentences.append(_("The deeper the colour, the more probable its class."))
+        sentences.append(
+            _("The deeper the colour, the more probable its class.")
+            if pane.model.has_probabilities
+            else _("The deeper the colour, the further its class’s score leads.")
+        )
+    rings = (mark for mark in pane.marks if isinstance(mark, Rings) and len(mark.rows) <= MOST_RINGS)
+    meanings = [*(lines.meaning for lines, _pieces in pane.traced), *(mark.meaning for mark in rings)]
+    sentences += dict.fromkeys(str(meaning) for meaning in meanings if meaning)
     if gaps := scene.cloud.blank:
         blank = counted(
             "One row is blank on an axis and is not drawn.",
@@ -28,6 +37,10 @@ def caption(scene: Scene, most_values: int) -> str:
 
 
 def _meaning(scene: Scene, most_values: int) -> str:
+    if scene.has_a_text_axis:
+        return _(
+            "A text has no place along an axis, so the model’s answers are not drawn. Try a text in Predict."
+        )
     if scene.chosen_pane.stage is not None:
         return _("This is the model as it stands at the step on show.")
     if scene.is_refitted:
@@ -60,7 +73,11 @@ def held_columns(scene: Scene) -> list[Column]:
 
 def value_text(column: Column, value: Value) -> str:
     if value is None or isinstance(value, str):
-        return value or _("(blank)")
+        return (
+            (value or _("(blank)"))
+            if len(value or "") <= _LONGEST_VALUE
+            else f"{str(value)[:_LONGEST_VALUE]}…"
+        )
     return date_text(value) if column.kind is Kind.DATE else plain(value)
 
 
@@ -69,9 +86,10 @@ def answer_to(model: Model, query: Mapping[str, Value]) -> str:
     if not model.classes:
         return brief(model.estimate(x)[0])
     answer = model.decide(x)[0]
-    return _(
-        "{answer} ({chance})", answer=model.classes[answer], chance=percent(model.probabilities(x)[0, answer])
-    )
+    figure = model.figure_text(model.figures(x)[0, answer])
+    if not model.has_probabilities:
+        return _("{answer} (score {score})", answer=model.classes[answer], score=figure)
+    return _("{answer} ({chance})", answer=model.classes[answer], chance=figure)
 
 
 def row_description(scene: Scene, pane: Pane, row: int) -> str:

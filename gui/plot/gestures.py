@@ -87,8 +87,8 @@ class Ask(Gesture):
     def _ask(self) -> None:
         if model := self.selection.model:
             values, schema = {**self.scene.held, **self.values_at(self.here)}, model.data.schema
-            known = (f.name for f in schema.features if not math.isnan(f.code(values.get(f.name))))
-            self.selection.explain(dict.fromkeys(schema.names) | {name: values[name] for name in known})
+            known = (f.name for f in schema.inputs if not math.isnan(f.code(values.get(f.name))))
+            self.selection.explain(dict.fromkeys(schema.input_names) | {name: values[name] for name in known})
 
 
 class Lasso(Gesture):

@@ -1,15 +1,14 @@
 """How a scene looks, on the screen and in a file alike."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
-from engine.working.marks import Area, Cut
 from gui.frame import Frame
 from gui.plot.captions import answer_to
+from gui.plot.marking import MarkPainter
 from gui.plot.scene import Pane, Scene
 from gui.plot.sheet import Sheet
 from gui.theme import Theme
@@ -37,10 +36,12 @@ class ScenePainter:
             painter.setClipRect(frame.rect)
             self._regions(pane, frame)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            self._marks(pane, frame)
+            marks = MarkPainter(painter, self.theme, self.scene, pane, frame)
+            marks.paint_under_the_points()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_for_file)
             pane.points.paint(painter, self.theme, frame, self.is_for_file)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            marks.paint_over_the_points()
             self._query(pane, frame)
             painter.restore()
 
@@ -108,35 +109,6 @@ class ScenePainter:
         painter.setPen(self.theme.colour("accent" if is_chosen else "ink"))
         painter.drawText(box, _ALIGN.AlignLeft, pane.title)
         painter.restore()
-
-    def _marks(self, pane: Pane, frame: Frame) -> None:
-        self.painter.setPen(QPen(self.theme.colour("accent"), 1.5, Qt.PenStyle.DashLine))
-        for grip in pane.regions.chosen_by_hand(frame) if pane.regions else ():
-            self.painter.drawLine(grip.line)
-        for mark in pane.marks:
-            if isinstance(mark, Area) and mark.conditions:
-                self.painter.setPen(QPen(self.theme.colour("accent"), 2))
-                self.painter.setBrush(Qt.BrushStyle.NoBrush)
-                wide, tall = (
-                    axis.spans(mark.conditions, span)
-                    for axis, span in zip(self.scene.axes, frame.spans, strict=True)
-                )
-                for spans in ((xs, ys) for xs in wide for ys in tall):
-                    self.painter.drawRect(frame.box(spans))
-            elif isinstance(mark, Cut):
-                style = Qt.PenStyle.SolidLine if mark.is_final else Qt.PenStyle.DashLine
-                self.painter.setPen(QPen(self.theme.colour("ink"), 2, style))
-                for line in self._lines_of(mark, frame):
-                    self.painter.drawLine(line)
-
-    def _lines_of(self, cut: Cut, frame: Frame) -> Iterator[QLineF]:
-        (across, up), (wide, tall) = self.scene.axes, frame.spans
-        for x in (x for x in across.edges(cut.edge) if wide[0] <= x <= wide[1]):
-            yield from (QLineF(frame.point(x, a), frame.point(x, b)) for a, b in up.spans(cut.within, tall))
-        for y in (y for y in up.edges(cut.edge) if tall[0] <= y <= tall[1]):
-            yield from (
-                QLineF(frame.point(a, y), frame.point(b, y)) for a, b in across.spans(cut.within, wide)
-            )
 
     def _query(self, pane: Pane, frame: Frame) -> None:
         if (centre := query_position(self.scene, frame)) is None or self.scene.request.query is None:

@@ -107,6 +107,7 @@ class PlotPanel(QWidget):
         titles = {
             "is_shaded": _("Shade by probability"),
             "marks_wrong_rows": _("Mark wrong rows"),
+            "shows_marks": _("The method’s own marks"),
             "shows_all_models": _("All models side by side"),
         }
         self._switches = {
@@ -183,7 +184,7 @@ class PlotPanel(QWidget):
     def _hidden_cut(self) -> str | None:
         """The column that the step cuts, if it is on neither axis."""
         marks = self.plotter.scene.chosen_pane.marks if self.plotter.scene else ()
-        columns = [mark.edge.column for mark in marks if isinstance(mark, Cut)]
+        columns = [mark.edge.column for mark in marks if isinstance(mark, Cut) and not mark.is_faint]
         return columns[0] if columns and columns[0] not in self.plotter.options.names else None
 
     def _bring_cut_into_view(self) -> None:
@@ -223,6 +224,12 @@ class PlotPanel(QWidget):
         target = scene.table.target
         self._switches["is_shaded"].setEnabled(target is not None and not target.kind.is_ordered)
         self._switches["marks_wrong_rows"].setEnabled(self._switches["is_shaded"].isEnabled())
+        model = scene.chosen_pane.model
+        has_scores = model is not None and not model.has_probabilities
+        self._switches["is_shaded"].setText(_("Shade by score") if has_scores else _("Shade by probability"))
+        self._switches["shows_marks"].setEnabled(
+            any(pane.marks for pane in scene.panes) or not options.shows_marks
+        )
         self._switches["shows_all_models"].setEnabled(
             len(scene.request.project.recipes) > 1 or options.shows_all_models
         )

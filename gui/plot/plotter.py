@@ -185,6 +185,7 @@ class Plotter(QObject):
             selection.stage,
             selection.query,
             self._draft,
+            selection.explained_row,
         )
 
     def _arrive(self, fineness: float, result: tuple[Scene, Memory, float]) -> None:

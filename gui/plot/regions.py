@@ -11,7 +11,7 @@ from PySide6.QtGui import QImage
 
 from engine.arrays import Floats
 from engine.features.plane import Handles, Plane
-from engine.features.schema import Value
+from engine.features.schema import Schema, Value
 from engine.methods.model import Model
 from gui.frame import Frame, Spans
 from gui.plot.axes import Axis
@@ -52,15 +52,8 @@ class Regions:
         stage: int | None,
         is_movable: bool,
     ) -> "Regions":
-        schema, (across, up), (xs, ys) = model.data.schema, axes, frame.grid(density)
-        others = schema.encode_case(held)[:, 0]
-        plane = Plane(
-            across.input_of(schema),
-            up.input_of(schema),
-            across.encoded(xs, schema),
-            up.encoded(ys, schema),
-            others,
-        )
+        (across, up), (xs, ys) = axes, frame.grid(density)
+        plane = plane_of(model.data.schema, axes, held, xs, ys)
         pixels = _colours(theme, bool(model.classes)).take(_places(model, plane, is_shaded, stage))
         pixels[~up.covers(ys)] = pixels[:, ~across.covers(xs)] = theme.colour("paper").rgb()
         image = QImage(np.ascontiguousarray(pixels[::-1]).data, len(xs), len(ys), QImage.Format.Format_RGB32)
@@ -100,6 +93,14 @@ class Regions:
         step = np.where(upright, -box.height() / self.image.height(), box.width() / self.image.width())
         at = np.where(upright, *frame.pixels(handles.threshold, handles.threshold))
         return at, origin + handles.start * step, origin + handles.stop * step
+
+
+def plane_of(
+    schema: Schema, axes: tuple[Axis, Axis], held: Mapping[str, Value], xs: Floats, ys: Floats
+) -> Plane:
+    across, up = axes
+    places, others = (across.input_of(schema), up.input_of(schema)), schema.encode_case(held)[:, 0]
+    return Plane(*places, across.encoded(xs, schema), up.encoded(ys, schema), others)
 
 
 def _places(model: Model, plane: Plane, is_shaded: bool, stage: int | None) -> NDArray[np.uint16]:

@@ -6,14 +6,14 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.errors import DataError
 from engine.features.schema import Value
 from engine.methods.model import Model
 from engine.project.project import Project
-from engine.table.column import Role
+from engine.table.column import Kind, Role
 from engine.table.table import Table
-from engine.working.marks import Mark
+from engine.working.marks import Lines, Mark
 from engine.working.step import Step
 from gui.legend import Key
 from gui.plot.axes import Axis
@@ -34,6 +34,7 @@ class Options:
     is_shaded: bool = False
     shows_all_models: bool = False
     marks_wrong_rows: bool = True
+    shows_marks: bool = True  # the model's own; a step's are always drawn
     hidden: frozenset[str] = frozenset()  # classes
     follows_row: bool = False
     held: Mapping[str, Value] = field(default_factory=dict)
@@ -50,6 +51,7 @@ class Request:
     stage: int | None
     query: Mapping[str, Value] | None
     draft: Draft | None  # an edit that the user is still making
+    explained_row: int | None = None
 
     @property
     def has_other_inputs(self) -> bool:
@@ -74,6 +76,7 @@ class Pane:
     stage: int | None = None
     marks: tuple[Mark, ...] = ()
     regions: Regions | None = None
+    traced: tuple[tuple[Lines, Floats], ...] = ()  # those of the marks that cross the view
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +92,10 @@ class Scene:
     @property
     def is_refitted(self) -> bool:
         return self.request.is_refitted
+
+    @property
+    def has_a_text_axis(self) -> bool:
+        return any(axis.column.kind is Kind.TEXT and axis.column.role is Role.INPUT for axis in self.axes)
 
     @property
     def chosen_pane(self) -> Pane:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Flags, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.errors import DataError
 from engine.features.plane import typical_values, values_in_row
 from engine.features.schema import Value
@@ -16,6 +16,7 @@ from engine.methods.model import Model
 from engine.progress import Progress
 from engine.project.project import Recipe
 from engine.table.column import Role
+from engine.working.marks import Lines, Rings
 from engine.working.step import Step
 from gui.frame import Frame
 from gui.legend import Key
@@ -23,9 +24,9 @@ from gui.markers import Look
 from gui.plot.axes import Axis
 from gui.plot.cloud import Cloud
 from gui.plot.points import Points
-from gui.plot.regions import Regions
+from gui.plot.regions import Regions, plane_of
 from gui.plot.scene import Pane, Request, Scene
-from gui.results import Outcome
+from gui.results import Outcome, fitted_if_quick
 from gui.theme import Theme
 
 T = TypeVar("T")
@@ -62,7 +63,7 @@ def with_regions(scene: Scene, frame: Frame, density: float, theme: Theme, memor
     view = (scene.axes, tuple(scene.held.items()), frame.spans, size, density, theme, is_shaded)
 
     def painted(pane: Pane) -> Pane:
-        if pane.model is None:
+        if pane.model is None or scene.has_a_text_axis:
             return pane
         is_movable = pane.stage is None and scene.request.draft is None and not scene.is_refitted
         paint = partial(
@@ -77,9 +78,22 @@ def with_regions(scene: Scene, frame: Frame, density: float, theme: Theme, memor
             pane.stage,
             is_movable,
         )
-        return replace(pane, regions=memory.of((pane.model, pane.stage, is_movable, view), paint))
+        regions = memory.of((pane.model, pane.stage, is_movable, view), paint)
+        lines = tuple(mark for mark in pane.marks if isinstance(mark, Lines))
+        trace = partial(_traced, lines, pane.model, scene, frame)
+        return replace(pane, regions=regions, traced=memory.of((lines, view), trace) if lines else ())
 
     return replace(scene, panes=tuple(map(painted, scene.panes)))
+
+
+def _traced(
+    lines: tuple[Lines, ...], model: Model, scene: Scene, frame: Frame
+) -> tuple[tuple[Lines, Floats], ...]:
+    if not all(axis.is_number for axis in scene.axes):
+        return ()
+    across, up = map(np.array, frame.spans)
+    plane = plane_of(model.data.schema, scene.axes, scene.held, across, up)
+    return tuple((mark, pieces) for mark in lines if len(pieces := mark.trace(plane)))
 
 
 class _Builder:
@@ -134,6 +148,8 @@ class _Builder:
             return self._before.held
         if step and step.node and len(step.rows):  # the slice then passes through the step's node
             held |= remembered((inputs, step), partial(typical_values, inputs, step.rows))
+        if model and not model.method.grows_a_tree and request.explained_row is not None:
+            held |= values_in_row(inputs, request.explained_row)
         if self._options.follows_row and len(rows := request.chosen_rows) == 1 and rows[0] < len(table):
             held |= values_in_row(inputs, int(rows[0]))
         wished = {**self._options.held, **(request.query or {})}
@@ -148,7 +164,7 @@ class _Builder:
         """The one whose rows stand out, if they are rows of this table."""
         request, outcome = self._request, self._chosen_outcome
         is_current = not outcome.is_stale and request.query is None and request.draft is None
-        return request.step if is_current else None
+        return request.step if is_current and request.step and request.step.has_rows else None
 
     def _pane(self, recipe: Recipe, cloud: Cloud) -> Pane:
         request, options, outcome = self._request, self._options, self._request.outcomes[recipe.id]
@@ -168,7 +184,14 @@ class _Builder:
         )
         stage, marks = (request.stage, request.step.marks if request.step else ()) if is_own else (None, ())
         is_of_these_rows = model is not None and model.data.table.row_ids is self._table.row_ids
-        answers = self._memory.of(model, partial(_answers, model)) if model and is_of_these_rows else None
+        if model and not marks and options.shows_marks:
+            marks = self._memory.of(("marks", model), model.marks)
+            marks = tuple(mark for mark in marks if is_of_these_rows or not isinstance(mark, Rings))
+        answers = (
+            self._memory.of(model, partial(_answers, model, self._progress))
+            if model and is_of_these_rows
+            else None
+        )
         judged = model if answers is not None and stage is None and options.marks_wrong_rows else None
         points = self._points(cloud, judged, answers)
         problem = None if model else problem
@@ -197,8 +220,8 @@ class _Builder:
                 if column.role is not Role.TARGET and (column.name in names) != (column.role is Role.INPUT):
                     table = table.with_role(column.name, Role.INPUT if column.name in names else Role.IGNORED)
             try:
-                return replace(self._project, table=table).fit(
-                    replace(recipe, settings=settings), self._progress
+                return fitted_if_quick(
+                    replace(self._project, table=table), replace(recipe, settings=settings), self._progress
                 ), None
             except DataError as problem:
                 self._progress(1)  # a cancelled job ends here
@@ -241,22 +264,21 @@ class _Builder:
         return self._memory.of((cloud, judged, step, self._project.training_key, chosen.tobytes()), styled)
 
 
-def _answers(model: Model) -> NDArray[Any]:
+def _answers(model: Model, progress: Progress) -> NDArray[Any]:
     data = model.data
     x = data.x if len(data) == len(data.table) else data.schema.encode(data.table)
-    return np.array(data.class_places)[model.decide(x)] if model.classes else model.estimate(x)
+    answers = model.answers(x, progress)
+    return np.array(data.class_places)[answers] if model.classes else answers
 
 
 def _telling_values(model: Model, on_axes: tuple[str, ...], typical: Mapping[str, Value]) -> dict[str, Value]:
     """Those of a training row, if the slice through it shows clearly more of the model's answers."""
     data, features = model.data, model.data.schema.features
-    if not model.classes:
+    if not model.classes or data.schema.texts:
         return {}
     x = data.x[:, :: max(1, len(data) // _ROWS_JUDGING_A_SLICE)]
     tried = np.linspace(0, len(data) - 1, _SLICES_TRIED).astype(np.intp)
-    slices = np.column_stack(
-        [[feature.code(typical.get(feature.name)) for feature in features], data.x[:, tried]]
-    )
+    slices = np.column_stack([data.schema.encode_case(typical), data.x[:, tried]])
     is_on_an_axis = np.array([feature.name in on_axes for feature in features])[:, None, None]
     cases = np.where(is_on_an_axis, x[:, None, :], slices[:, :, None]).reshape(len(features), -1)
     agreement = (model.decide(cases).reshape(slices.shape[1], -1) == model.decide(x)).mean(axis=1)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QWidget
 
-from engine.digits import brief, percent
+from engine.digits import brief
 from engine.errors import DataError
 from engine.features.plane import typical_values, values_in_row
 from engine.features.schema import UNSEEN, Feature, Value
@@ -68,7 +68,7 @@ class CasePage(QWidget):
         if not self.isVisible() or (model := self._selection.model) is None:
             return
         self._from_row.setEnabled(self._selection.only_row is not None)
-        if model.data.schema.features != self._features:
+        if model.data.schema.inputs != self._features:
             self._build(model)
         if (query := self._selection.query) is not None and query != self._case:
             self._fill(query)
@@ -76,11 +76,13 @@ class CasePage(QWidget):
 
     def _build(self, model: Model) -> None:
         kept = {(f.name, f.kind) for f in self._features} & {
-            (f.name, f.kind) for f in model.data.schema.features
+            (f.name, f.kind) for f in model.data.schema.inputs
         }
-        self._features, self._fields = model.data.schema.features, {}
+        self._features, self._fields = model.data.schema.inputs, {}
         holder, form = new_form()
-        leading = set(model.leading_inputs()[:_MOST_FIELDS])
+        names = set(model.data.schema.input_names)
+        leading = set([name for name in model.leading_inputs() if name in names][:_MOST_FIELDS])
+        leading |= {text.name for text in model.data.schema.texts}
         for feature in (feature for feature in self._features if feature.name in leading):
             name = label(
                 self.fontMetrics().elidedText(feature.name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME),
@@ -100,7 +102,7 @@ class CasePage(QWidget):
         field = entry(feature.name, hint=_("not known"))
         self._fields[feature.name] = field
         field.textEdited.connect(lambda: self._read_form())
-        if feature.is_number:
+        if feature.kind is not Kind.CATEGORY:
             return field
         box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -118,6 +120,7 @@ class CasePage(QWidget):
             self._fields[feature.name].setText(
                 feature.text(value) if isinstance(value, float) else value or ""
             )
+            self._fields[feature.name].home(False)
 
     def _read_form(self) -> None:
         try:
@@ -163,15 +166,19 @@ class CasePage(QWidget):
         lines = [
             [project.name_of(recipe), *self._answer_of(model, chosen.classes)] for recipe, model in ready
         ]
+        has_scores = not all(model.has_probabilities for _recipe, model in ready)
         self.answers.show_lines(
-            [[_("Model"), _("Answer"), *(f"P({name})" for name in chosen.classes)], *lines],
+            [
+                [_("Model"), _("Answer"), *(name if has_scores else f"P({name})" for name in chosen.classes)],
+                *lines,
+            ],
             lambda _line, place: theme().colour("tint") if place == 1 else None,
             words=2,
         )
         new = [
             _("No training row had “{value}” for “{name}”.", value=self._case[f.name], name=f.name)
             for f in self._features
-            if not f.is_number and f.code(self._case.get(f.name)) == UNSEEN
+            if f.kind is Kind.CATEGORY and f.code(self._case.get(f.name)) == UNSEEN
         ]
         self._remark.setText(" ".join([*new, _("Click a model for the working of its answer.")]))
 
@@ -179,8 +186,10 @@ class CasePage(QWidget):
         x = model.data.schema.encode_case(self._case)
         if not model.classes:
             return [brief(model.estimate(x)[0]), *[""] * len(classes)]
-        shares = dict(zip(model.classes, model.probabilities(x)[0].tolist(), strict=True))
-        return [model.classes[model.decide(x)[0]], *(percent(shares.get(name, 0)) for name in classes)]
+        figures = dict(zip(model.classes, map(model.figure_text, model.figures(x)[0].tolist()), strict=True))
+        if not model.has_probabilities:
+            figures = {name: _("score {score}", score=text) for name, text in figures.items()}
+        return [model.classes[model.decide(x)[0]], *(figures.get(name, "") for name in classes)]
 
 
 def _value_of(feature: Feature, text: str) -> Value:

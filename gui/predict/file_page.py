@@ -7,11 +7,12 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.digits import brief, percent
+from engine.digits import brief
 from engine.evaluation.predictions import Predictions, predictions_for
 from engine.export.predictions_file import losses_of_a_copy, why_no_copy
 from engine.messages import Message, _, counted
 from engine.methods.model import Model
+from engine.progress import Progress
 from engine.table.table import Table
 from gui.clipboard import copy_table
 from gui.look import theme
@@ -88,7 +89,7 @@ class FilePage(QWidget):
             self._say(_("Predicting…"))
             self._session.jobs.start(
                 "predictions",
-                lambda progress: _predicted(model, table),
+                partial(_predicted, model, table),
                 self._show,
                 lambda problem: self._say(str(problem)),
             )
@@ -137,9 +138,11 @@ class FilePage(QWidget):
         self._session.predictions_offered.emit(self._found, as_copy)
 
 
-def _predicted(model: Model, table: Table) -> tuple[Predictions, Message | None, list[Message]]:
+def _predicted(
+    model: Model, table: Table, progress: Progress
+) -> tuple[Predictions, Message | None, list[Message]]:
     no_copy = why_no_copy(table)
-    return predictions_for(model, table), no_copy, [] if no_copy else losses_of_a_copy(table)
+    return predictions_for(model, table, progress), no_copy, [] if no_copy else losses_of_a_copy(table)
 
 
 def _lines(found: Predictions, rows: Sequence[int]) -> list[list[str]]:
@@ -148,9 +151,9 @@ def _lines(found: Predictions, rows: Sequence[int]) -> list[list[str]]:
         [
             name,
             found.answers[at] if classes else brief(found.answers[at]),
-            *map(percent, found.probabilities[at].tolist()),
+            *map(found.model.figure_text, found.figures[at].tolist()),
             *(each.shown(at) for each in table.columns),
         ]
         for at, name in zip(rows, table.row_labels(rows), strict=True)
     )
-    return [[_("Row"), _("Predicted"), *(f"P({name})" for name in classes), *table.names], *lines]
+    return [[_("Row"), _("Predicted"), *map(found.model.figure_title, classes), *table.names], *lines]

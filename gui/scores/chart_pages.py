@@ -63,7 +63,8 @@ class ThresholdCurve(_ChartPage):
     def __init__(self, session: Session, is_roc: bool) -> None:
         self._slider, self._reading = QSlider(Qt.Orientation.Horizontal), label(bold=True)
         title = _("ROC") if is_roc else _("Precision–recall")
-        super().__init__(session, title, label(_("Threshold"), "muted"), self._slider, self._reading)
+        self._scale = label(_("Threshold"), "muted")
+        super().__init__(session, title, self._scale, self._slider, self._reading)
         self._is_roc, self._threshold = is_roc, 0.5
         self._sweep: Sweep | None = None
         self._slider.setAccessibleName(_("Threshold"))
@@ -100,6 +101,12 @@ class ThresholdCurve(_ChartPage):
         self._threshold, sweep = threshold, self._sweep
         self.controls.setEnabled(sweep is not None)
         self._reading.setText(rounded(threshold, 2))
+        model = self.session.selection.model
+        self._scale.setText(
+            _("Threshold")
+            if model is None or model.has_probabilities
+            else _("Threshold on the scores’ softmax")
+        )
         self._slider.blockSignals(True)
         self._slider.setValue(round(threshold * _STEPS))
         self._slider.blockSignals(False)
@@ -112,7 +119,7 @@ class ThresholdCurve(_ChartPage):
         self.view.show_chart(self.view.chart, (xs[at], ys[at]))
         self.remark.setText(
             _(
-                "With at least this probability, {true} of the class’s {positives} "
+                "At this threshold, {true} of the class’s {positives} "
                 "rows are found, and {false} of the "
                 "{negatives} others are taken for it. Precision: {precision}. Recall: {recall}.",
                 true=int(sweep.true[at]),

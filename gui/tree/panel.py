@@ -3,13 +3,14 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from engine.messages import _
 from gui.legend import Key, Legend
 from gui.look import set_icon
 from gui.session import Session
 from gui.tree.drawing import TreeDrawing
+from gui.tree.graph import GraphPage
 from gui.tree.layout import Outline
 from gui.tree.node_menu import NodeMenu
 from gui.tree.view import TreeView
@@ -59,7 +60,11 @@ class TreePanel(QWidget):
         for each in (self._whole, self._explain_button, self._change):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         float_in_corners(view, row(self._whole, self._explain_button), self._change)
-        stack_in(self, self._bar(), view, grows=view)
+        self.graph, self._pages = GraphPage(), QStackedWidget()
+        self._pages.addWidget(page := QWidget())
+        self._pages.addWidget(self.graph)
+        stack_in(page, self._bar(), view, grows=view)
+        stack_in(self, self._pages)
 
         view.node_clicked.connect(self._go_to)
         view.menu_wanted.connect(self._show_menu)
@@ -110,6 +115,10 @@ class TreePanel(QWidget):
 
     def _show_step(self) -> None:
         step, stage = self._selection.followed_step, self._selection.stage
+        model = self._selection.model
+        graph = step.graph if step and step.graph else model.graph() if model else None
+        self._pages.setCurrentIndex(graph is not None)
+        self.graph.show_graph(graph)
         if stage != self._drawn_stage or (
             stage is not None and step is None and self.view.current is not None
         ):
@@ -132,7 +141,7 @@ class TreePanel(QWidget):
             self._explain_button.setText(
                 menu_text(_("Explain row {row}", row=model.data.table.row_labels([row])[0]))
             )
-        row = selection.explained if isinstance(selection.explained, int) else row
+        row = row if selection.explained_row is None else selection.explained_row
         self._jobs.drop("paths")
         if model is None or drawing is None or selection.stage is not None:
             self.view.show_path(None)

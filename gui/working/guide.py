@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from engine.messages import _
 from gui.selection import ScoreQuestion, Selection
 from gui.tabs import SmallTabs
-from gui.widgets import STRETCH, label, link, row, stack_in
+from gui.widgets import STRETCH, label, link, menu_text, row, stack_in
 
 
 class Guide(QWidget):
@@ -34,7 +34,10 @@ class Guide(QWidget):
         )
         back = link(_("Back to the training"), lambda: selection.explain(None))
         self._of_row = row(self._row_name, STRETCH, back, look="bar", margins=(13, 1))
-        stack_in(self, self._of_training, self._sequence, self._of_row)
+        self._explain = link("", lambda: selection.explain(selection.only_row))
+        self._offer = row(self._explain, STRETCH, look="bar", margins=(9, 1))
+        stack_in(self, self._of_training, self._sequence, self._of_row, self._offer)
+        selection.rows_changed.connect(self.refresh)
 
     def refresh(self) -> None:
         selection, tabs = self._selection, self._chapters
@@ -49,6 +52,15 @@ class Guide(QWidget):
         self._slider.setValue(position)
         self._slider.blockSignals(False)
         self._of_row.setVisible(explained is not None)
+        model, chosen = selection.model, selection.only_row
+        # A tree has this button in its own panel.
+        self._offer.setVisible(
+            model is not None and not model.method.grows_a_tree and chosen not in (None, explained)
+        )
+        if model and chosen is not None:
+            self._explain.setText(
+                menu_text(_("Explain row {row}", row=model.data.table.row_labels([chosen])[0]))
+            )
         if isinstance(explained, ScoreQuestion):
             self._row_name.setText(_("A score"))
         elif isinstance(explained, dict):

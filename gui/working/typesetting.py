@@ -1,5 +1,6 @@
 """Setting notation in type: stacked fractions, subscripts, tall brackets, and lines that break well."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QLineF, QPointF, Qt
@@ -12,7 +13,7 @@ from engine.working.writing import Equation
 _MATHS_FAMILIES = ["Cambria", "STIX Two Text", "Noto Serif", "DejaVu Serif", "Times New Roman"]
 # In ems:
 _ASCENT, _DESCENT, _AXIS = 0.8, 0.22, 0.33
-_WIDEST_WORDS = 13
+_WIDEST_WORDS, _WIDEST_BRACKETS = 13, 14
 _LINE_GAP = 0.45
 
 
@@ -91,11 +92,24 @@ class Typesetter:
     def _chunks(self, line: Line) -> list[Box]:
         """The line cut before each operator, which is where it may break."""
         chunks: list[Box] = []
-        for piece in line:
+        for piece in self._opened(line):
             if isinstance(piece, Run) and piece.style is Style.OPERATOR:
                 chunks.append(Box())
             chunks[-1].add(self.piece(piece), chunks[-1].width)
         return chunks
+
+    def _opened(self, line: Line) -> Iterator[Piece]:
+        """With long brackets as plain signs, so that the line may break inside them too."""
+        for piece in line:
+            inner, power = (piece.base, piece.above) if isinstance(piece, Script) else (piece, "")
+            if (
+                isinstance(inner, Brackets)
+                and not inner.flat_only
+                and self.line(inner.inner).width > _WIDEST_BRACKETS * self.em
+            ):
+                yield from (Run("("), *self._opened(inner.inner), Script(Run(")"), above=power))
+            else:
+                yield piece
 
     def _smaller(self, scale: float) -> "Typesetter":
         return Typesetter(self.words_font, self.em * scale, self.is_bold)

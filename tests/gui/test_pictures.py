@@ -66,6 +66,14 @@ def test_digits_in_several_fonts_become_a_table_that_tells_them_apart(user, tmp_
     assert cross_val_score(nearest, grids(user).reshape(-1, 64), user.cells("class"), cv=6).mean() > 0.9
 
 
+def test_knn_and_logistic_regression_recognise_digits(user, tmp_path):
+    user.drop(draw_digits(tmp_path / "digits"))
+    user.answer("Import")
+    for method in ("kNN", "Logistic regression"):
+        user.choose(method, under="Add model")
+        assert float(user.scores()[method].removesuffix("%")) > 95
+
+
 def test_the_dialog_previews_the_grid_that_is_chosen(user, folder):
     user.choose("Import pictures…")
     user.name_file(folder)

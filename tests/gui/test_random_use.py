@@ -24,6 +24,7 @@ def check_nothing_is_stale(user):
     if model:
         afresh = project.fit(project.recipe(session.selection.recipe_id))
         assert model.details() == afresh.details()
+    if model and model.method.grows_a_tree:
         assert user.tree.drawing.diagram.counts[0].tolist() == afresh.diagram(0).counts[0].tolist()
     if scene and user.plot.canvas.isVisible():
         assert (scene.table, scene.request.draft) == (project.table, None)

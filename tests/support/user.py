@@ -118,6 +118,8 @@ class User:
         menus = [self.find(QAbstractButton, under).menu()] if under else [popup] if popup else None
         actions = [a for menu in menus or self.window.findChildren(QMenu) for a in _actions_in(menu)]
         chosen = next(a for a in actions if a.text().replace("&", "") == text)
+        if under:
+            menus[0].aboutToShow.emit()
         assert chosen.isEnabled(), f"{text!r} is greyed"
         if popup:
             popup.hide()

@@ -148,7 +148,7 @@ AUC = _PerClass(
     message(
         "Each of a class’s P rows is paired with each of the N others. "
         "In U pairs the model gives the class’s own row "
-        "the higher probability; a tie counts as half. That share is the area under the ROC curve."
+        "the higher probability or score; a tie counts as half. That share is the area under the ROC curve."
     ),
     lambda name: message(
         "The tested rows are all “{name}” or none are, so there is no pair and this is undefined.", name=name

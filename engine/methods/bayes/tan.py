@@ -265,7 +265,7 @@ class Tan(BayesModel):
 
 TAN = Tan.entry(
     "tan",
-    message("Bayesian network (TAN)"),
+    message("Bayes net (TAN)"),
     message("Tree-augmented naive Bayes: each input depends on the class and on one other input."),
     TanSettings(),
     TanSettings(),

@@ -105,6 +105,9 @@ class ScoringModel(Model):
     def probabilities(self, x: Floats) -> Floats:
         return self.judge(x)[1]
 
+    def answers(self, x: Floats, progress: Progress = unwatched) -> NDArray[Any]:
+        return self.judge(x, progress)[0]
+
     def decide(self, x: Floats) -> Ints:
         return self.judge(x)[0]
 

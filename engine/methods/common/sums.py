@@ -88,6 +88,6 @@ def table_by(
 
 def matrix(name: Callable[[int], str], size: int, cell: Callable[[int, int], Cell]) -> list[Message | Grid]:
     shown = min(size, _WIDEST_MATRIX)
-    grid = table_by(name, shown, [name(place) for place in range(shown)], cell)
+    grid = table_by(lambda at: f"{at + 1} {name(at)}", shown, [str(at + 1) for at in range(shown)], cell)
     cut = message("These are the first {n} of its {size} rows and columns.", n=shown, size=size)
     return [grid, cut] if shown < size else [grid]

@@ -109,7 +109,7 @@ class Logistic(SpaceModel):
 
     def facts(self) -> list[tuple[Message, int]]:
         return [
-            (message("Weights in use"), int(np.count_nonzero(self.weights))),
+            (message("Weights"), int(np.count_nonzero(self.weights))),
             (message("Iterations"), len(self.losses) - 1),
         ]
 

@@ -18,8 +18,8 @@ _entry = partial(Neighbours.entry, tasks=frozenset(Task), effort=_effort)
 
 KNN = _entry(
     "knn",
-    message("Nearest neighbours"),
-    message("kNN: a case gets the vote, or the mean, of the k training rows nearest to it."),
+    message("kNN"),
+    message("Nearest neighbours: a case gets the vote, or the mean, of the k training rows nearest to it."),
     KnnSettings(),
     KnnSettings(scaling="none"),
 )

@@ -13,7 +13,7 @@ from engine.methods.common.case import Case, formulas
 from engine.methods.common.curves import contours
 from engine.methods.common.model import Steps
 from engine.methods.common.placing import Placing, Point
-from engine.methods.common.sums import CLASS, datum, figure, lazy_grid, table_by
+from engine.methods.common.sums import CLASS, MOST_FORMULAS, datum, figure, lazy_grid, table_by
 from engine.methods.svm.machines import Machines
 from engine.working.expr import (
     Abs,
@@ -122,6 +122,10 @@ class SvmSteps:
                 place,
             ]
 
+        table, is_short = (
+            lazy_grid([_ROW, "y", "α", message("Margin")], len(kept), line),
+            len(kept) <= MOST_FORMULAS,
+        )
         multipliers = Vector(f"pair{pair}", _ALPHA_Y, signed)
         sums = Vector(f"sums{pair}", (variable("u", "i"),), outputs - model.offsets[pair])
         blocks: list[Block] = [
@@ -130,7 +134,7 @@ class SvmSteps:
                 "The rows whose α is above 0 are the support vectors.",
                 **self._names(pair),
             ),
-            lazy_grid([_ROW, "y", "α", message("Margin")], len(kept), line),
+            *[table] * is_short,
         ]
         if model.kernel.name == "linear":
             weights = self._weights(pair, multipliers, kept)
@@ -148,6 +152,7 @@ class SvmSteps:
             *self._offset_blocks(pair, np.sign(signed[is_free]), sums.values[is_free]),
             Formula(length),
             Formula(width),
+            *[table] * (not is_short),
         ]
         return Step(
             message("“{first}” against “{second}”", **self._names(pair)),
