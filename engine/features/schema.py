@@ -29,6 +29,10 @@ class Task(StrEnum):
 
     CLASSES = "classes"
     NUMBER = "number"
+    NONE = "none"  # the inputs alone are looked at
+
+
+ANY_TARGET = frozenset({Task.CLASSES, Task.NUMBER})
 
 
 def task_of(table: Table) -> Task:

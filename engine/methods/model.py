@@ -51,8 +51,12 @@ class Method:
     effort: Callable[[Dataset, Any], float] = lambda data, settings: 0  # roughly, in seconds
     grows_a_tree: bool = False
 
+    @property
+    def needs_a_target(self) -> bool:
+        return Task.NONE not in self.tasks
+
     def objection(self, table: Table) -> DataError | None:
-        if table.target and task_of(table) not in self.tasks:
+        if table.target and self.needs_a_target and task_of(table) not in self.tasks:
             return DataError(
                 message(
                     "{method} predicts classes, and “{name}” holds numbers.",

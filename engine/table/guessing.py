@@ -25,6 +25,7 @@ _COUNTER_NAME = re.compile(r"(?i)day|example|instance|case|sample|record|[rt]id|
 _DATE_NAME = re.compile(r"(?i)(\b|_)date(\b|_)|日期")
 _REMARKS_NAME = re.compile(r"(?i)notes?|remarks?|comments?|备注|说明")
 _TARGET_NAME = re.compile(r"(?i)class|label|target|outcome|y|类别|分类|标签|结果")
+_SEVERAL_WORDS = re.compile(r"\w\W* \w|[\u3400-\u9fff]{5}")
 _RECENT_DAYS = (18_264, 54_789)  # 1950 to 2050, as Excel counts them
 _FEWEST_ROWS_OF_A_COUNTER = 21
 
@@ -61,7 +62,9 @@ def _with_texts_if_needed(columns: list[Column]) -> list[Column]:
         return columns
     return [
         replace(c, role=Role.INPUT, why_role=None)
-        if c.kind is Kind.TEXT and not (_IDENTIFIER_NAME.search(c.name) or c.gaps.all())
+        if c.kind is Kind.TEXT
+        and not _IDENTIFIER_NAME.search(c.name)
+        and any(map(_SEVERAL_WORDS.search, c.labels))
         else c
         for c in columns
     ]

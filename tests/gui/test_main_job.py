@@ -43,9 +43,9 @@ def test_from_a_workbook_to_a_report_by_clicks(user, tmp_path):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.file)
-def test_one_click_on_an_example_shows_a_tested_tree(user, example):
+def test_one_click_on_an_example_shows_a_tested_model(user, example):
     user.click(example.title.text())
-    assert len(user.nodes()) >= 3
+    assert "messages" in example.file or len(user.nodes()) >= 3
     assert all(score.endswith("%") for score in user.scores().values())
 
 

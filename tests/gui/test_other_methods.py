@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QLineEdit
 
 from engine.methods.registry import METHODS
 from engine.working.marks import Centre, Lines, Rings
 from gui.theme import LIGHT
+from gui.tree.graph import GraphView
 from tests.support import spreadsheet
 from tests.support.tables import write_csv
 
@@ -91,7 +92,7 @@ def test_a_kd_tree_is_drawn_and_its_search_is_followed(six):
     six.pick("Preset", "Textbook")
     six.enter("Neighbours (k)", 1)
     six.pick("Search", "KD-tree")
-    view = six.find(QWidget, "The KD-tree. Each box is a training row, with the column that it cuts.")
+    view = six.find(GraphView, "The KD-tree. Each box is a training row, with the column that it cuts.")
     assert view.graph.labels[0] == "6 (7, 2)\nx"
     six.click_cell(1, "x")
     six.click("Explain row 1")
@@ -139,7 +140,7 @@ def test_a_method_that_does_not_suit_is_greyed_with_the_reason(iris):
 def test_a_sheet_of_messages_is_a_spam_filter(user, example, column, text, answer):
     user.click(example)
     add(user, "Rocchio")
-    (field := user.find(QWidget, column)).setText(text)
+    (field := user.find(QLineEdit, column)).setText(text)
     field.textEdited.emit(text)  # as an input method does
     user.wait()
     answers = user.table("Answers")

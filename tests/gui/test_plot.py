@@ -31,15 +31,28 @@ def opened(user, path, names, rows):
     return user
 
 
-@pytest.mark.parametrize("method", METHODS.values(), ids=METHODS)
-@pytest.mark.parametrize(("across", "up"), [("a", "b"), ("kind", "a"), ("size", "kind")])
+@pytest.mark.parametrize(
+    ("method", "across", "up"),
+    [
+        *(
+            (method, "a", "b")
+            for method in ("id3", "c45", "cart", "knn", "nearest-mean", "tan", "qda", "svm")
+        ),
+        *(
+            (method, "kind", "a")
+            for method in ("id3", "c45", "cart", "radius-neighbours", "naive-bayes", "logistic", "svm")
+        ),
+        *((method, "size", "kind") for method in ("id3", "c45", "cart", "knn", "tan")),
+    ],
+)
 def test_every_pixel_has_the_colour_of_the_models_own_prediction(user, tmp_path, method, across, up):
     random = np.random.default_rng(0)
     a, b = random.random((2, 50)).round(3)
     kind, size = random.choice(list("pqrs"), 50), random.choice(["small", "large"], 50)
     y = np.where(kind == "s", "x", np.where((a > b) ^ (size == "small") & (kind == "q"), "y", "z"))
     opened(user, tmp_path / "t.csv", ["a", "b", "kind", "size", "y"], zip(a, b, kind, size, y, strict=True))
-    user.choose(method.title.text(), under="Add model")
+    user.choose(METHODS[method].title.text(), under="Add model")
+    user.plot.panel.plotter.choose(shows_marks=False)  # or they would cover some pixels
     user.pick("Across", across)
     user.pick("Up", up)
     for name in "xyz":

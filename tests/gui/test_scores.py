@@ -25,8 +25,13 @@ def row_heading(user, row):
 def test_all_models_are_compared_and_each_score_has_its_working(stump):
     stump.click("Train all")
     scores = stump.table("Compare")
-    assert list(scores) == ["ID3", "C4.5", "CART", "Majority guess"]
-    assert [scores[name]["Accuracy"] for name in scores] == ["71.4%", "100.0%", "100.0%", "64.3%"]
+    assert {"Naive Bayes", "kNN", "SVM"} < set(scores)
+    assert [scores[name]["Accuracy"] for name in ("ID3", "C4.5", "CART", "Majority guess")] == [
+        "71.4%",
+        "100.0%",
+        "100.0%",
+        "64.3%",
+    ]
     assert scores["Majority guess"]["Precision"] == "undefined"
     stump.pick("Scores for", "yes")
     stump.click_figure("Compare", "ID3", "Precision")

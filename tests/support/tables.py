@@ -10,6 +10,7 @@ import pytest
 
 import engine
 import resources
+from engine.methods.registry import METHODS
 from engine.table import edits
 from engine.table.remarks import remarks_on
 
@@ -18,6 +19,7 @@ SHARED = ROOT.parent / "shared"
 HARD_CASES = ROOT / "tests" / "data" / "hard-cases"
 TYPED = ROOT / "tests" / "data" / "typed"
 EXAMPLES = resources.FOLDER / "examples"
+SUPERVISED = [name for name, method in METHODS.items() if method.needs_a_target]
 
 
 def shared(name):

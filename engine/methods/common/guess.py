@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.features.dataset import Dataset
 from engine.features.plane import Plane
-from engine.features.schema import Task
+from engine.features.schema import ANY_TARGET
 from engine.messages import message
 from engine.methods.common.case import Case
 from engine.methods.common.sums import class_size, rows_with_answers, training_size
@@ -90,7 +90,7 @@ MAJORITY = Method(
     message("Majority"),
     message("Always the commonest class, or the mean: the guess that a useful model has to beat."),
     Settings(),
-    frozenset(Task),
+    ANY_TARGET,
     Guess.fit,
     lambda method, data, settings, arrays: Guess(method, settings, data),
     presets={},

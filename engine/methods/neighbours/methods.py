@@ -1,7 +1,7 @@
 from functools import partial
 
 from engine.features.dataset import Dataset
-from engine.features.schema import Task
+from engine.features.schema import ANY_TARGET
 from engine.messages import message
 from engine.methods.neighbours.model import Neighbours
 from engine.methods.neighbours.settings import KnnSettings, RadiusSettings
@@ -14,7 +14,7 @@ def _effort(data: Dataset, settings: KnnSettings | RadiusSettings) -> float:
     return len(data) ** 2 * (1e-8 if settings.metric == "cosine" else per_pair)
 
 
-_entry = partial(Neighbours.entry, tasks=frozenset(Task), effort=_effort)
+_entry = partial(Neighbours.entry, tasks=ANY_TARGET, effort=_effort)
 
 KNN = _entry(
     "knn",

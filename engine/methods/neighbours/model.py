@@ -91,12 +91,15 @@ class Neighbours(SpaceModel):
         return self.judge(x)[0]
 
     def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
-        return self._painted(plane, self._answers).astype(np.intp if self.classes else np.float64)
+        is_by_count = self.classes and not self.ballot.by_distance
+        return self._painted(plane, self._answers, (self.ballot.k - 1) // 2 if is_by_count else 0).astype(
+            np.intp if self.classes else np.float64
+        )
 
     def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
         return self._painted(plane, lambda shares: shares.max(axis=0))
 
-    def _painted(self, plane: Plane, read: Callable[[Floats], NDArray[Any]]) -> Any:
+    def _painted(self, plane: Plane, read: Callable[[Floats], NDArray[Any]], dissent: int = 0) -> Any:
         (xs, across), (ys, up) = distinct(plane.xs, plane.across), distinct(plane.ys, plane.up)
         if self.metric.is_cosine:  # it cannot be bounded on a tile, so a large table gets coarser cells
             most = min(max(int((_MOST_COSINES / len(self.data)) ** 0.5), 48), 240)
@@ -112,6 +115,7 @@ class Neighbours(SpaceModel):
             self.metric,
             self.ballot,
             lambda weights, rows: read(self._tally(weights, rows)),
+            dissent,
         )
         return painted[up][:, across]
 

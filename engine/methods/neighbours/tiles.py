@@ -43,8 +43,12 @@ def tiled(
     metric: Metric,
     ballot: Ballot,
     read: Callable[[Floats, Ints], Floats],
+    dissent: int = 0,
 ) -> Floats:
-    """`read` turns the weights (points × rows) of some rows into what is painted."""
+    """`read` turns the weights (points × rows) of some rows into what is painted.
+
+    `dissent` is how many voters may differ from the rest without changing that.
+    """
     across, up = (
         _side(plane, place, values, space, points, metric)
         for place, values in ((plane.across, plane.xs), (plane.up, plane.ys))
@@ -57,10 +61,11 @@ def tiled(
     while tiles:
         ys, xs, rows = tiles.pop()
         near, far = metric.root(join(join(up.bounds(ys, rows), across.bounds(xs, rows)), held[rows]))
-        rows = rows[near <= ballot.reach(np.partition(far, ballot.k - 1)[ballot.k - 1])]
+        rows = rows[is_near := near <= ballot.reach(np.partition(far, ballot.k - 1)[ballot.k - 1])]
         height, width = ys.stop - ys.start, xs.stop - xs.start
-        if (answers[rows] == answers[rows[0]]).all():
-            painted[ys, xs] = read(np.ones((1, 1)), rows[:1])
+        nearest = rows[far[is_near].argmin(keepdims=True, axis=0)]
+        if np.count_nonzero(answers[rows] != answers[nearest]) <= dissent:
+            painted[ys, xs] = read(np.ones((1, 1)), nearest)
         elif height * width * len(rows) <= _PAIRS_IN_A_TILE or height * width <= 64:
             totals = join(join(up.terms(ys, rows), held[rows])[:, None], across.terms(xs, rows))
             weights = ballot.weights(metric.root(totals).reshape(-1, len(rows)))

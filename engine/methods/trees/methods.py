@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from engine.features.schema import Task
+from engine.features.schema import ANY_TARGET, Task
 from engine.messages import message
 from engine.methods.model import Method, Preset
 from engine.methods.trees.model import TreeModel
@@ -57,6 +57,6 @@ CART = _tree(
     message("CART"),
     message("A tree that always splits in two, grown by the Gini index or, for a number, by squared error."),
     _CART,
-    frozenset(Task),
+    ANY_TARGET,
     presets=_presets(_CART, {"scikit-learn": Preset(message("scikit-learn"), _SCIKIT_LEARN)}),
 )

@@ -15,7 +15,7 @@ from engine.project.file import FittedProject
 from engine.project.project import Project
 from engine.sampling.folds import chance_of_being_left_out
 from engine.table.edits import with_texts
-from tests.support.tables import EXAMPLES, HARD_CASES, example, table_of, with_marks, write_xlsx
+from tests.support.tables import EXAMPLES, HARD_CASES, SUPERVISED, example, table_of, with_marks, write_xlsx
 from tests.support.worked_examples import CASES
 
 
@@ -68,16 +68,17 @@ def test_a_holdout_keeps_the_classes_in_proportion():
     assert np.bincount(trial.actual).tolist() == [10, 10, 10]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SUPERVISED)
 def test_tested_rows_shape_nothing_that_answers_them(method):
     """Their answers, their gaps and their neighbours' values change, and the model's answer for one stays."""
     random = np.random.default_rng(0)
     x, y = random.random((2, 60)), random.choice(["a", "b"], 60)
-    x[0, ::5] = np.nan
+    x[0, ::5], x[1, ::7] = np.nan, 0
+    settings = {"pruning": "reduced_error"} if METHODS[method].grows_a_tree else {}
 
     def answer():
         table = table_of(p=x[0].tolist(), q=x[1].tolist(), y=y.tolist())
-        model = engine.train(table, method, settings={"pruning": "reduced_error"})
+        model = engine.train(table, method, settings=settings)
         trial = engine.evaluate(model, "blocks:3").trial
         return trial.probabilities[trial.rows == 59, trial.labels.index("a")].tolist()
 

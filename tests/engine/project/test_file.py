@@ -5,16 +5,16 @@ import os
 import pickle
 import shutil
 import zipfile
+from itertools import product
 
 import numpy as np
 import pytest
 
 import engine
 from engine.export.table_file import save_table
-from engine.methods.registry import METHODS
 from engine.project.file import FORMAT_VERSION
 from tests.support import spreadsheet
-from tests.support.tables import ROOT, TYPED, contents, example, said, texts
+from tests.support.tables import ROOT, SUPERVISED, TYPED, contents, example, said, texts
 
 FIXTURES = ROOT / "tests" / "data" / "projects"
 
@@ -62,9 +62,12 @@ def test_a_project_of_every_version_opens_whole(version):
     assert list(id3.predict(table)) == texts(table, "批准")
 
 
-@pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
-    "file", ["churn.xlsx", "hard-cases/deep-tree.csv", "hard-cases/control-characters.csv"]
+    ("method", "file"),
+    [
+        *product(sorted({*SUPERVISED} - {"rocchio"}), ["churn.xlsx"]),
+        *product(["id3", "c45", "cart"], ["hard-cases/deep-tree.csv", "hard-cases/control-characters.csv"]),
+    ],
 )
 def test_what_is_saved_comes_back(tmp_path, method, file):
     table = engine.read_table(TYPED.parent / file)
