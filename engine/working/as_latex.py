@@ -1,5 +1,7 @@
 """Steps as LaTeX."""
 
+from collections.abc import Callable
+
 from engine.messages import Message, shown
 from engine.working.notation import Brackets, Fraction, Line, Piece, Run, Script, Style
 from engine.working.step import Formula, Grid, Step
@@ -70,21 +72,26 @@ def _escaped(text: str) -> str:
     return "".join(c for c in " ".join(text.split()) if c.isprintable()).translate(_IN_TEXT)
 
 
+def _in_text(text: str) -> str:
+    return rf"\text{{{_escaped(text)}}}"
+
+
 def _equation(whole: Equation) -> str:
     sides = " \\\\\n  ".join(
-        f"&{sign.translate(_IN_MATHS).strip()} {_line(side)}" for sign, side in whole.sides
+        f"&{sign.translate(_IN_MATHS).strip()} {line_latex(side)}" for sign, side in whole.sides
     )
-    return f"\\begin{{align*}}\n{_line(whole.left)} {sides}\n\\end{{align*}}"
+    return f"\\begin{{align*}}\n{line_latex(whole.left)} {sides}\n\\end{{align*}}"
 
 
-def _line(line: Line) -> str:
-    return "".join(map(_piece, line))
+def line_latex(line: Line, words: Callable[[str], str] = _in_text) -> str:
+    """`words` writes the user's own text."""
+    return "".join(_piece(piece, words) for piece in line)
 
 
-def _piece(piece: Piece) -> str:
+def _piece(piece: Piece, words: Callable[[str], str]) -> str:
     match piece:
         case Run(text, Style.WORDS):
-            return rf"\text{{{_escaped(shown(text))}}}"
+            return words(shown(text))
         case Run(text, Style.OPERATOR):
             return r" \mid " if text == "|" else f" {shown(text).translate(_IN_MATHS)} "
         case Run(str(name), Style.UPRIGHT) if name.isalpha():
@@ -92,15 +99,17 @@ def _piece(piece: Piece) -> str:
         case Run(text):
             return shown(text).translate(_IN_MATHS)
         case Fraction(top, bottom):
-            return rf"\frac{{{_line(top)}}}{{{_line(bottom)}}}"
+            return rf"\frac{{{line_latex(top, words)}}}{{{line_latex(bottom, words)}}}"
         case Script(base, below, above):
             return (
-                _piece(base).rstrip()
+                _piece(base, words).rstrip()
                 + (f"_{{{below}}}" if below else "")
                 + (f"^{{{above}}}" if above else "")
             )
         case Brackets(inner, flat_only):
-            return " " + _line(inner) if flat_only else rf"\left({_line(inner)}\right)"
+            return (
+                " " + line_latex(inner, words) if flat_only else rf"\left({line_latex(inner, words)}\right)"
+            )
 
 
 def _grid(grid: Grid, decimals: int) -> str:

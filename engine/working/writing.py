@@ -54,9 +54,13 @@ def equation(result: Result, decimals: int, with_symbols: bool = True) -> Equati
     forms.append(in_numbers(result.expr, lambda part: value_text(part, decimals)))
     sides = [("=", form) for form in forms if form != (Run(value),) and not isinstance(result.expr, Number)]
     # 0.940 − 0.694 is not 0.247: the sign tells a reader who checks that the digits on show are rounded.
-    from_shown = evaluate(_written_out(result.expr), lambda part: _as_shown(part, decimals))
-    agrees = _text(result, from_shown, decimals) == value
+    agrees = _text(result, from_rounded_parts(result, decimals), decimals) == value
     return Equation(result.symbol, (*sides, ("=" if agrees else "≈", (Run(value),))))
+
+
+def from_rounded_parts(result: Result, decimals: int) -> float:
+    """What a reader gets who works it out from the figures on show."""
+    return evaluate(_written_out(result.expr), lambda part: as_shown(part, decimals))
 
 
 def value_text(result: Result, decimals: int) -> str:
@@ -79,7 +83,7 @@ def _text(result: Result, value: float, decimals: int) -> str:
     return rounded(value, result.decimals(decimals)).replace("-", "−")
 
 
-def _as_shown(result: Result, decimals: int) -> float:
+def as_shown(result: Result, decimals: int) -> float:
     if needs_a_power(result, result.value) or not abs(result.value) < 1e20:
         return float(f"{result.value:.{decimals}e}")
     return float(rounded(result.value, result.decimals(decimals)))

@@ -1,6 +1,6 @@
 """Naive Bayes, with a form of factor for each column."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, partial
@@ -19,11 +19,14 @@ from engine.methods.bayes.levels import Levels
 from engine.methods.bayes.product import LAPLACE, BayesModel, Factor
 from engine.methods.bayes.settings import NaiveSettings
 from engine.methods.common.case import Case
+from engine.methods.common.lessons import lesson_on
 from engine.methods.common.model import Steps
 from engine.methods.common.settings import priors_of
 from engine.methods.model import Method, Model
 from engine.progress import Progress
+from engine.table.table import Table
 from engine.working.marks import Mark
+from engine.working.question import Lesson, Question, asked
 from engine.working.step import Block, Step
 
 
@@ -148,17 +151,13 @@ class NaiveBayes(BayesModel):
 
     def training_steps(self) -> Steps:
         makers: dict[int, tuple[Message, Callable[[], list[Block]]]] = {}
-        names = self.data.schema.names
         for each in self.counted:
             makers[each.levels.place] = (
                 message("The counts of “{name}”", name=each.levels.feature.name),
                 each.blocks,
             )
         for at, place in enumerate(self.gaussians.places.tolist()):
-            makers[place] = (
-                message("The bell curves of “{name}”", name=names[place]),
-                partial(self.gaussians.blocks, at),
-            )
+            makers[place] = self._bell_curves(at)
         for bag in self.bags:
             title = (
                 message("The words")
@@ -170,6 +169,30 @@ class NaiveBayes(BayesModel):
             self._first_step,
             *(partial(self._column_step, place, *makers[place]) for place in sorted(makers)),
         ]
+
+    def lessons(self, case: Table) -> list[Lesson]:
+        rules = [message("Use naive Bayes.")]
+        if len(self.gaussians.places):
+            rules.append(
+                message("A variance divides by n − 1.")
+                if self.settings.variance == "sample"
+                else message("A variance divides by n.")
+            )
+        return [lesson_on(self, case, rules, self._questions)]
+
+    def _questions(self, case: Case) -> Iterator[Question]:
+        """The tables of counts are left out, since the case's factors ask for those that matter."""
+        priors = self._first_step()
+        is_given = self.settings.priors != "data"
+        yield Question.giving(priors) if is_given else Question(priors.title, asked(priors.blocks), priors)
+        for at, place in enumerate(self.gaussians.places.tolist()):
+            step = self._column_step(place, *self._bell_curves(at))
+            yield Question(step.title, asked(step.blocks), step)
+        yield from self.prediction_questions(case)
+
+    def _bell_curves(self, at: int) -> tuple[Message, Callable[[], list[Block]]]:
+        name = self.data.schema.names[self.gaussians.places[at]]
+        return message("The bell curves of “{name}”", name=name), partial(self.gaussians.blocks, at)
 
     def _first_step(self) -> Step:
         said = [

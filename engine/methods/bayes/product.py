@@ -1,7 +1,7 @@
 """A prior times a factor for each input: how a Bayes classifier scores a case, and the working of it."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
 
@@ -11,6 +11,7 @@ from engine.arrays import Floats
 from engine.messages import Message, message, quoted
 from engine.methods.bayes.settings import NaiveSettings, TanSettings
 from engine.methods.common.case import PROBABILITY, Case, formulas
+from engine.methods.common.lessons import class_choice
 from engine.methods.common.model import ScoringModel, Steps
 from engine.methods.common.sums import (
     COLUMN,
@@ -39,7 +40,8 @@ from engine.working.expr import (
     Vector,
 )
 from engine.working.notation import Line, Run, call, operator, variable, words
-from engine.working.step import Block, Formula, Offer, Step
+from engine.working.question import Figure, Form, Question, asked, without_words
+from engine.working.step import Block, Formula, Grid, Offer, Step
 
 LAPLACE = Offer(message("Use Laplace smoothing"), {"alpha": 1})
 _LOGARITHM = message("Logarithm")
@@ -116,6 +118,17 @@ class BayesModel(ScoringModel):
     def prediction_steps(self, case: Case) -> Steps:
         products = [_Product(self, case, place) for place in range(len(self.classes))]
         return [*(product.step for product in products), partial(self._answer_step, case, products)]
+
+    def prediction_questions(self, case: Case) -> Iterator[Question]:
+        products = [_Product(self, case, place) for place in range(len(self.classes))]
+        yield from (product.question() for product in products)
+        step = self._answer_step(case, products)
+        sums = [block for block in step.blocks if isinstance(block, Formula)]
+        hint = message("A class’s posterior probability is its share of the products.")
+        choice = class_choice(step, message("The class with the greatest probability wins."))
+        yield Question(
+            message("The decision"), [*asked(sums or without_words(step.blocks), hint), choice], step
+        )
 
     def _answer_step(self, case: Case, products: Sequence["_Product"]) -> Step:
         blocks: list[Block] = []
@@ -229,6 +242,24 @@ class _Product:
             tuple(blocks),
             marks=self.model.marks(),
             buttons=(LAPLACE,) * bool(absent),
+        )
+
+    def question(self) -> Question:
+        step, hint = self.step(), message("Look only at the training rows of this class.")
+        factors = [
+            Figure(block.result, block.with_symbols, hint)
+            if isinstance(block, Formula)
+            else Form.of(block, hint=hint)
+            for block in self._factor_blocks()
+            if isinstance(block, Formula | Grid)
+        ]
+        lead = (
+            message("The prior times the factors:")
+            if self.whole
+            else message("The sum of their logarithms, and the prior’s:")
+        )
+        return Question(
+            step.title, [*self.case.oddities(), *factors, lead, Figure(self.whole or self.log)], step
         )
 
     def _factor_blocks(self) -> list[Block]:

@@ -1,5 +1,6 @@
 """Nearest mean, with one mean for each class or for each of its sub-classes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations
@@ -18,14 +19,17 @@ from engine.methods.centres.settings import MeanSettings, SubclassSettings
 from engine.methods.centres.sums import Sums
 from engine.methods.common.case import Case
 from engine.methods.common.curves import contours
+from engine.methods.common.lessons import class_choice, lesson_on, placing_questions
 from engine.methods.common.model import Steps
 from engine.methods.common.placing import Placing, Point
 from engine.methods.common.sums import table_by
 from engine.methods.model import Arrays
 from engine.progress import Progress, part
+from engine.table.table import Table
 from engine.working.expr import Difference, Largest, Number, Over, Ratio, Result, Square
 from engine.working.marks import Lines, Mark
 from engine.working.notation import variable
+from engine.working.question import Lesson, Question, asked
 from engine.working.step import Cell, Formula, Grid, Step
 
 _COVARIANCES = {"euclidean": None, "mahalanobis": "own", "pooled": "pooled"}
@@ -154,6 +158,21 @@ class NearestMean(Centres):
         rule = message("The nearest mean wins. A class’s score is minus the distance to its nearest mean.")
         table = point.case.class_table(scores, (message("Score"), scores))
         return point.case.conclusion([*blocks, rule, table], scores, marks=self.marks())
+
+    def lessons(self, case: Table) -> list[Lesson]:
+        return [lesson_on(self, case, [message("The nearest mean wins.")], self._questions)]
+
+    def _questions(self, case: Case) -> Iterator[Question]:
+        point, sums = Point(case, self.space), self._sums
+        yield from placing_questions(point, self.points)
+        if not sums.are_classes:
+            yield Question.giving(self._subclass_step())
+        means = sums.means_step(())
+        yield Question(means.title, asked(means.blocks), means)
+        yield from (Question.giving(make()) for make in sums.covariance_steps(()))
+        step, (distances, _results) = self._answer_step(point), sums.distance_blocks(point, is_squared=False)
+        choice = class_choice(step, message("The nearest mean wins."))
+        yield Question(message("The decision"), [*asked(distances), choice], step)
 
     def facts(self) -> list[tuple[Message, int]]:
         return [(message("Means"), len(self.means))]

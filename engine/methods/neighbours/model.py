@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,6 +13,7 @@ from engine.features.space import Space
 from engine.messages import Message, message
 from engine.methods.common.case import Case
 from engine.methods.common.lattice import distinct
+from engine.methods.common.lessons import lesson_on, placing_questions
 from engine.methods.common.model import SpaceModel, Steps
 from engine.methods.common.placing import Placing, Point
 from engine.methods.model import Arrays
@@ -20,12 +21,15 @@ from engine.methods.neighbours import kd_steps
 from engine.methods.neighbours.ballot import Ballot
 from engine.methods.neighbours.kd_tree import KdTree
 from engine.methods.neighbours.metric import Metric
+from engine.methods.neighbours.questions import vote_questions
 from engine.methods.neighbours.search import Sieve
 from engine.methods.neighbours.settings import KnnSettings, RadiusSettings
-from engine.methods.neighbours.steps import Vote, rule_step
+from engine.methods.neighbours.steps import Vote, rule_of, rule_step
 from engine.methods.neighbours.tiles import tiled
 from engine.progress import Progress, unwatched
+from engine.table.table import Table
 from engine.working.marks import Mark
+from engine.working.question import Lesson, Question
 from engine.working.step import Graph
 
 _MOST_ROWS_IN_A_KD_TREE = 1000
@@ -150,6 +154,14 @@ class Neighbours(SpaceModel):
             self._kd_steps.searching(vote) if self._kd_steps and not case.is_live else [vote.distances_step]
         )
         return [vote.point.step, *searching, vote.step]
+
+    def lessons(self, case: Table) -> list[Lesson]:
+        return [lesson_on(self, case, rule_of(self.ballot), self._questions)]
+
+    def _questions(self, case: Case) -> Iterator[Question]:
+        point = Point(case, self.space)
+        yield from placing_questions(point, self.points)
+        yield from vote_questions(Vote(point, self.points, self.metric, self.ballot))
 
     def facts(self) -> list[tuple[Message, int]]:
         return [(message("Rows kept"), len(self.data))]

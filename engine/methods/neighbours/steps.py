@@ -45,13 +45,13 @@ def rule_step(data: Dataset, ballot: Ballot) -> Step:
         message("The rows are the model"),
         (
             message("Nothing is fitted: the {n} training rows are kept as they are.", n=len(data)),
-            *_rule(ballot),
+            *rule_of(ballot),
             message("To see a vote worked out, explain a row, or place a case on the plot or in Predict."),
         ),
     )
 
 
-def _rule(ballot: Ballot) -> list[Message]:
+def rule_of(ballot: Ballot) -> list[Message]:
     who = (
         counted("The nearest row answers.", "The {n} nearest rows vote.", ballot.k)
         if ballot.radius is None
@@ -99,7 +99,7 @@ class Vote:
         return Vector("answers", (variable("y", "i"),), values, is_data=True)
 
     @cached_property
-    def _voters(self) -> Ints:
+    def voters(self) -> Ints:
         return np.flatnonzero(self._weights.values)
 
     def circle(self, radius: float) -> Lines:
@@ -108,7 +108,7 @@ class Vote:
         return Lines(lambda plane: shadow(plane, space, centre, lambda _both: outline), meaning, is_bold=True)
 
     def _marks(self) -> tuple[Mark, ...]:
-        rings = Rings(self._data.rows[self._voters], case=self.point.case.x)
+        rings = Rings(self._data.rows[self.voters], case=self.point.case.x)
         return (rings,) if self.metric.is_cosine else (self.circle(self._edge.value), rings)
 
     def distances_step(self) -> Step:
@@ -119,7 +119,7 @@ class Vote:
         elif is_live:
             rows, said = range(1), message("All {n} training rows are measured, like this one.", n=size)
         else:
-            rows = ranked(self.distances.values, min(max(len(self._voters), 3), 5)).tolist()
+            rows = ranked(self.distances.values, min(max(len(self.voters), 3), 5)).tolist()
             said = message("All {n} training rows are measured. These are the nearest.", n=size)
         results = [self.distance(row) for row in rows]
         cosine = [Formula(part) for part in parts_of(results[0].expr) if isinstance(part, Result)]
@@ -130,7 +130,7 @@ class Vote:
         wanted = (
             _MOST_ROWS_ALL_LISTED
             if case.is_live and self.ballot.radius
-            else max(len(self._voters), self.ballot.k) + _ROWS_BEYOND
+            else max(len(self.voters), self.ballot.k) + _ROWS_BEYOND
         )
         length = len(data) if len(data) <= _MOST_ROWS_ALL_LISTED else min(wanted, len(data))
         headings: list[Cell] = [
@@ -141,7 +141,7 @@ class Vote:
             message("Vote"),
         ]
         blocks: list[Block] = [
-            *_rule(self.ballot),
+            *rule_of(self.ballot),
             lazy_grid(headings, length, self._line),
             *case.aside(*self._remarks()),
         ]
@@ -150,13 +150,22 @@ class Vote:
                 "estimate", (variable("y"),), Ratio(Over(Product(weights, self._answers)), Over(weights))
             )
             return case.estimation([*blocks, Formula(mean)], mean, self._marks())
-        votes = [
-            datum(f"votes{place}", (), Over(Product(weights, Holds(self._answers, "=", Number(place + 1)))))
-            for place in range(len(data.schema.classes))
-        ]
+        votes = self.votes
         shares = case.shares(votes)
         table = case.class_table(votes, (message("Votes"), votes), (PROBABILITY, shares))
         return case.conclusion([*blocks, table], votes, shares, self._marks())
+
+    @cached_property
+    def votes(self) -> list[Result]:
+        """For each class."""
+        return [
+            datum(
+                f"votes{place}",
+                (),
+                Over(Product(self._weights, Holds(self._answers, "=", Number(place + 1)))),
+            )
+            for place in range(len(self._data.schema.classes))
+        ]
 
     def _remarks(self) -> list[Message]:
         distances, ballot = self.distances.values, self.ballot

@@ -1,0 +1,1 @@
+"""Exercises from a model's working: setting them, marking them, and laying them out on paper."""

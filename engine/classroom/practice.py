@@ -1,0 +1,66 @@
+"""One student's way through an exercise."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from engine.classroom.hints import Hint, hints_for, solution_of
+from engine.classroom.marking import Grade, Mark, mark_choice, mark_figure
+from engine.working.question import Blank, Choice, Figure, Question
+
+
+class Outcome(Enum):
+    ALONE = auto()  # at the first try
+    HELPED = auto()  # after a hint or a wrong try
+    REVEALED = auto()
+    GIVEN = auto()  # it was never asked
+
+
+@dataclass(eq=False)
+class Practice:
+    questions: Sequence[Question]
+    decimals: int
+    outcomes: dict[Blank, Outcome] = field(default_factory=dict)  # of the blanks that are settled
+    slips: Counter[str] = field(default_factory=Counter)
+    _hints_taken: Counter[Blank] = field(default_factory=Counter)
+    _missed: set[Blank] = field(default_factory=set)
+
+    def open_blanks(self, question: Question) -> list[Blank]:
+        return [blank for blank in question.blanks if blank not in self.outcomes]
+
+    def type_in(self, figure: Figure, text: str) -> Mark:
+        return self._record(figure, mark_figure(figure.result, text))
+
+    def pick(self, choice: Choice, option: int) -> Mark:
+        return self._record(choice, mark_choice(choice, option))
+
+    def hint(self, blank: Blank) -> list[Hint]:
+        """Those given before, and one more."""
+        self._hints_taken[blank] += 1
+        return hints_for(blank, self.decimals)[: self._hints_taken[blank]]
+
+    def reveal(self, blank: Blank) -> Hint:
+        self.outcomes.setdefault(blank, Outcome.REVEALED)
+        return solution_of(blank, self.decimals)
+
+    def give_counts(self, question: Question) -> None:
+        self.outcomes |= {blank: Outcome.GIVEN for blank in self.open_blanks(question) if blank.is_minor}
+
+    def tally(self) -> Counter[Outcome]:
+        return Counter(outcome for outcome in self.outcomes.values() if outcome is not Outcome.GIVEN)
+
+    def score(self) -> float:
+        """As a share of what was asked. An answer that needed help counts half."""
+        tally = self.tally()
+        return (tally[Outcome.ALONE] + tally[Outcome.HELPED] / 2) / max(tally.total(), 1)
+
+    def _record(self, blank: Blank, mark: Mark) -> Mark:
+        if mark.grade is Grade.RIGHT:
+            had_help = blank in self._missed or blank in self._hints_taken
+            self.outcomes[blank] = Outcome.HELPED if had_help else Outcome.ALONE
+        elif mark.grade is Grade.WRONG:
+            self._missed.add(blank)
+            if mark.is_a_slip:
+                self.slips[mark.said.text()] += 1
+        return mark

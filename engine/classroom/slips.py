@@ -1,0 +1,149 @@
+"""The usual slips. Each is a change to a formula, and a wrong answer matches one if it is what that gives."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.messages import Message, message
+from engine.working.expr import (
+    Difference,
+    Expr,
+    Number,
+    Over,
+    Product,
+    Ratio,
+    Result,
+    Root,
+    Square,
+    SquaredDistances,
+    Sum,
+    XLogX,
+)
+
+_LOG10_OF_2 = 0.3010299956639812
+
+
+@dataclass(frozen=True)
+class Slip:
+    said: Message
+    change: Callable[[Expr], Expr | None]  # None for a part that it leaves alone
+
+
+def _natural_logarithm(expr: Expr) -> Expr | None:
+    return XLogX(expr.x, natural=True) if isinstance(expr, XLogX) and not expr.natural else None
+
+
+def _binary_logarithm(expr: Expr) -> Expr | None:
+    return XLogX(expr.x) if isinstance(expr, XLogX) and expr.natural else None
+
+
+def _common_logarithm(expr: Expr) -> Expr | None:
+    return Product(Number(_LOG10_OF_2), XLogX(expr.x)) if isinstance(expr, XLogX) else None
+
+
+def _branch_impurities(expr: Expr) -> tuple[Expr, ...]:
+    match expr:
+        case Sum(terms, Product(Ratio())):
+            return tuple(term.right for term in terms if isinstance(term, Product))
+    return ()
+
+
+def _added_unweighted(expr: Expr) -> Expr | None:
+    return Sum(terms) if (terms := _branch_impurities(expr)) else None
+
+
+def _averaged_unweighted(expr: Expr) -> Expr | None:
+    return Ratio(Sum(terms), Number(len(terms))) if (terms := _branch_impurities(expr)) else None
+
+
+def _gain_for_ratio(expr: Expr) -> Expr | None:
+    match expr:
+        case Ratio(Result() as gain, Result(expr=Difference(None, Sum(general=XLogX())))):
+            return gain
+    return None
+
+
+def _n_for_one_less(expr: Expr) -> Expr | None:
+    match expr:
+        case Ratio(SquaredDistances() as squares, Difference(Result() as size, Number(1))):
+            return Ratio(squares, size)
+    return None
+
+
+def _one_less_for_n(expr: Expr) -> Expr | None:
+    match expr:
+        case Ratio(SquaredDistances() as squares, Result() as size):
+            return Ratio(squares, Difference(size, Number(1)))
+    return None
+
+
+def _variance_for_deviation(expr: Expr) -> Expr | None:
+    match expr:
+        case Root(Ratio(SquaredDistances()) as variance):
+            return variance
+    return None
+
+
+def _squared_distance(expr: Expr) -> Expr | None:
+    match expr:
+        case Root(Over(Square() | Product()) as square):
+            return square
+    return None
+
+
+def _all_leaves(expr: Expr) -> Expr | None:
+    match expr:
+        case Ratio(Difference() as saving, Difference(Result() as leaves, Number(1))):
+            return Ratio(saving, leaves)
+    return None
+
+
+def _no_prior(expr: Expr) -> Expr | None:
+    match expr:
+        case Product(Result(key=key), factor) if key.startswith("prior"):
+            return factor
+    return None
+
+
+def _no_smoothing(expr: Expr) -> Expr | None:
+    match expr:
+        case Ratio(Sum((count, Result() as alpha)), Sum((size, Product(added)))) if added is alpha:
+            return Ratio(count, size)
+    return None
+
+
+_UNWEIGHTED = message("The branches were not weighted. Multiply each by its share of the rows.")
+_SLIPS = (
+    Slip(message("That is with ln. Use log₂, which is ln divided by ln 2."), _natural_logarithm),
+    Slip(message("That is with log₂. This exercise uses ln."), _binary_logarithm),
+    Slip(message("That is with logarithms to base 10, which a calculator’s “log” gives."), _common_logarithm),
+    Slip(_UNWEIGHTED, _added_unweighted),
+    Slip(_UNWEIGHTED, _averaged_unweighted),
+    Slip(message("That is the gain, not the gain ratio. It has yet to be divided."), _gain_for_ratio),
+    Slip(message("That divides by n. The variance of a sample divides by n − 1."), _n_for_one_less),
+    Slip(message("That divides by n − 1. Here the variance divides by n."), _one_less_for_n),
+    Slip(message("That is the variance. Take its square root."), _variance_for_deviation),
+    Slip(message("That is the squared distance. Take its square root."), _squared_distance),
+    Slip(message("That divides by all the leaves. Cutting leaves one, so divide by one fewer."), _all_leaves),
+    Slip(message("That leaves out the prior."), _no_prior),
+    Slip(message("That is without smoothing."), _no_smoothing),
+)
+
+
+def slipped(result: Result) -> Iterator[tuple[Message, Result]]:
+    """What each slip that bears on a result makes of it, if it is made wherever it can be."""
+    for slip in _SLIPS:
+        if (wrong := replace(result, expr=_changed(result.expr, slip))).value != result.value:
+            yield slip.said, wrong
+    if result.value:
+        yield message("The sign is wrong."), replace(result, expr=Difference(None, result.expr))
+
+
+def _changed(part: Any, slip: Slip) -> Any:
+    if isinstance(part, tuple):
+        return tuple(_changed(each, slip) for each in part)
+    if isinstance(part, Result):
+        return replace(part, expr=_changed(part.expr, slip))
+    if not isinstance(part, Expr):
+        return part
+    return slip.change(part) or replace(part, **{name: _changed(x, slip) for name, x in vars(part).items()})

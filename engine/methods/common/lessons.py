@@ -1,0 +1,56 @@
+"""What the exercises on one prediction share."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.messages import Message, message, sentences
+from engine.methods.common.case import Case
+from engine.methods.common.placing import Placing, Point
+from engine.methods.common.sums import figure, lazy_grid
+from engine.methods.model import Model
+from engine.table.table import Table
+from engine.working.question import Choice, Figure, Lesson, Question, level_with
+from engine.working.step import Cell, Named, Step
+
+
+def lesson_on(
+    model: Model, table: Table, rules: Sequence[Message], questions: Callable[[Case], Iterator[Question]]
+) -> Lesson:
+    """A prediction's questions never word each other's answers, so they are the same on paper."""
+    case = Case(model, table, is_live=False)
+    return Lesson(
+        "predicting",
+        message("Predicting a case"),
+        sentences(message("Predict “{name}” for the case.", name=model.data.schema.target), *rules),
+        lambda: [*model.training_working(), *model.prediction_working(table)],
+        lambda on_paper: questions(case),
+        is_about_a_case=True,
+    )
+
+
+def class_choice(conclusion: Step, hint: Message) -> Choice:
+    assert conclusion.verdict
+    answer, figures = conclusion.verdict.answer, conclusion.verdict.figures
+    assert isinstance(answer, Named)
+    right = level_with((each.value for each in figures), round(answer.place.value) - 1)
+    return Choice(message("Which class does the case get?"), answer.texts, right, hint)
+
+
+def placing_questions(point: Point, points: Floats) -> Iterator[Question]:
+    """The training rows are given ready scaled, and the student scales the case."""
+    data, space = point.case.model.data, point.space
+    step, scaled = Placing(data, space).step(), np.flatnonzero(space.is_scaled).tolist()
+    if not scaled:
+        yield Question.giving(step)
+        return
+    labels = data.table.row_labels(data.rows.tolist())
+
+    def line(row: int) -> list[Cell]:
+        return [labels[row], *(figure(f"point{row}/{at}", (), points.item(at, row)) for at in scaled)]
+
+    rows = lazy_grid([message("Row"), *map(space.name, scaled)], len(data), line)
+    yield Question(step.title, [*step.blocks, message("The training rows, scaled:"), rows], step)
+    figures = [Figure(point.vector.element(at), with_symbols=at == scaled[0]) for at in scaled]
+    yield Question(message("Scale the case"), [*point.case.oddities(), *figures], point.step())
