@@ -178,7 +178,7 @@ def train(given: Namespace, artist: Artist) -> Answer:
 
 def explain(given: Namespace) -> Answer:
     (model,) = model_given(given).models
-    working = model.explain(None if given.row is None else _case(given.row, model))
+    working = model.explain(None if given.row is None else case_given(given.row, model))
     write = step_latex if given.latex else step_text
     return Answer(
         (write(step, given.decimals) for step in working),
@@ -188,7 +188,7 @@ def explain(given: Namespace) -> Answer:
     )
 
 
-def _case(text: str, model: Model) -> dict[str, str]:
+def case_given(text: str, model: Model) -> dict[str, str]:
     """A comma ends a value only where another name and = follow, so values may hold commas."""
     names = sorted(model.data.schema.input_names, key=len, reverse=True)
     name = "|".join([*map(re.escape, names), "[^,，=]+?"])

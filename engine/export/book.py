@@ -38,6 +38,7 @@ _LOOKS: dict[str, dict[str, object]] = {
     "faint": {"font_color": "#B4BCC4"},
     "count": {"num_format": "#,##0"},
     "brief": {"num_format": "#,##0.0##"},
+    "answer": {"num_format": "0.0####"},  # Excel then reads 5/14 as a fraction, not as a date
     "seconds": {"num_format": "0.000"},
     "wrap": {"text_wrap": True},
     "left": {"align": "left"},
@@ -105,6 +106,14 @@ class Book:
     def warning_format(self) -> Any:
         """For conditional formats, which take colours alone."""
         return self._workbook.add_format({"font_color": "#A32A1F", "bg_color": "#FCE9E6"})
+
+    def marking_format(self, is_right: bool) -> Any:
+        """For conditional formats."""
+        if is_right:
+            return self._workbook.add_format({"font_color": _ACCENT, "bg_color": "#C9EBD9", "bold": True})
+        return self._workbook.add_format(
+            {"font_color": "#A32A1F", "bg_color": "#FCE9E6", "font_strikeout": True}
+        )
 
     def put(self, sheet: Any, row: int, column: int, value: Value, look: str) -> None:
         style = self.format(look)

@@ -41,6 +41,10 @@ class Page:
         """A cell as wide as the page."""
         self.put(row, 0, value, look, len(self.widths))
 
+    def heighten(self, row: int, points: float) -> None:
+        """The row needs a cell, if only an empty one."""
+        self._heights[row] = min(max(self._heights.get(row, 0), points), _TALLEST_ROW)
+
     def validate(self, row: int, first: int, last: int, rule: Mapping[str, object]) -> None:
         self._choices.append((row, first, row, last, rule))
 

@@ -22,6 +22,7 @@ from engine.progress import Progress, unwatched
 from engine.table.table import Table
 from engine.working.diagram import Diagram, Ending, Flowchart, Rule
 from engine.working.marks import Mark
+from engine.working.question import Lesson
 from engine.working.step import Graph
 from engine.working.working import Working
 
@@ -231,6 +232,10 @@ class Model(ABC):
     def calculation(self, case: Table) -> Working | None:
         """The working of a prediction in a form that holds for any case, for a spreadsheet."""
         return None
+
+    def lessons(self, case: Table) -> list[Lesson]:
+        """The exercises that its working makes. Those on a prediction are about `case`."""
+        return []
 
     def graph(self) -> Graph | None:
         """A picture of a model that is no decision tree."""

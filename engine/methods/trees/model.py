@@ -14,6 +14,7 @@ from engine.methods.model import Arrays, Method, Model
 from engine.methods.trees.by_hand import TreeChoices, set_aside_notes
 from engine.methods.trees.endings import endings
 from engine.methods.trees.grown import GrownTree
+from engine.methods.trees.lessons import tree_lessons
 from engine.methods.trees.picture import diagram_of
 from engine.methods.trees.pruning.log import Log
 from engine.methods.trees.pruning.pruned import Pruned, Stage, grown_and_pruned, parted
@@ -27,6 +28,7 @@ from engine.progress import Progress
 from engine.table.table import Table
 from engine.working.conditions import Condition
 from engine.working.diagram import Diagram, Ending, Flowchart, Rule
+from engine.working.question import Lesson
 from engine.working.working import Working
 
 _LOG, _HELD_OUT = "pruning_", "validation_rows"  # in the names of saved arrays
@@ -116,6 +118,9 @@ class TreeModel(Model):
 
     def prediction_working(self, case: Table) -> Working:
         return prediction_working(self.grown, case)
+
+    def lessons(self, case: Table) -> list[Lesson]:
+        return tree_lessons(self.pruned)
 
     def choices_at(self, node: int) -> NodeChoices:
         return TreeChoices(self.pruned.full, node, self.settings)
