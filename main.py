@@ -3,12 +3,16 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
+from engine.classroom.paper import Paper
 from engine.cli.arguments import COMMANDS
 from engine.cli.commands import Artist
 from engine.cli.run import run
+from engine.export.classroom_files import Press
 from engine.methods.model import Model
+from engine.progress import Progress
 from engine.project.project import Project
 from engine.working.diagram import Diagram
 
@@ -25,7 +29,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return run(arguments, Artist(_draw, _plot), _self_test)
+        return run(arguments, Artist(_draw, _plot), Press(_draw, _print), _self_test)
     except BrokenPipeError:  # as after "| head"; without this Python complains again on its way out
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
@@ -49,6 +53,14 @@ def _plot(project: Project, model: Model) -> bytes:
     from gui.application import plot_without_window
 
     return plot_without_window(project, model)
+
+
+def _print(papers: Sequence[Paper], progress: Progress) -> bytes:
+    from gui.application import start_without_window
+    from gui.classroom.printing import pdf_of
+
+    start_without_window()
+    return pdf_of(papers, progress)
 
 
 def _self_test(screenshot: str | None) -> int:

@@ -77,7 +77,7 @@ def run_window(file: Path | None) -> int:
 def draw_without_window(diagram: Diagram, suffix: str, most_tips: int) -> bytes:
     from gui.tree.picture import picture_of
 
-    _start_without_window()
+    start_without_window()
     return picture_of(diagram, suffix, most_tips)
 
 
@@ -85,11 +85,11 @@ def plot_without_window(project: Project, model: Model) -> bytes:
     from gui.plot.picture import plot_for_report
     from gui.plot.scene import Options
 
-    _start_without_window()
+    start_without_window()
     return plot_for_report(project, project.recipes[0].id, model, Options())
 
 
-def _start_without_window() -> None:
+def start_without_window() -> None:
     start_qt("offscreen" if sys.platform == "linux" else None)  # elsewhere that platform finds no fonts
 
 

@@ -38,6 +38,13 @@ def add_menus(window: "MainWindow") -> None:
     ]
     export = action(window, _("Export report…"), window.exporter.choose_sheets, "export", ["Ctrl+E"])
     export_tree = action(window, _("Export tree…"), window.exporter.choose_tree_file, "export")
+    classroom = window.classroom
+    teaching = [
+        action(window, _("Practise"), classroom.practise, "pencil", ["Ctrl+Shift+P"]),
+        action(window, _("Export a worksheet…"), classroom.choose_worksheet, "worksheet"),
+        action(window, _("Export the working…"), classroom.choose_handout),
+    ]
+    teaching[1].setIconText(_("Worksheet"))
     find = action(window, _("Find and replace…"), window.workspace.begin_search, keys=[_KEY.Find, "Ctrl+H"])
     folds = window.workspace.data.folds
     examples, history = _examples_menu(window), _history_actions(window)
@@ -48,7 +55,8 @@ def add_menus(window: "MainWindow") -> None:
         rereading[0].setEnabled(document.is_open and document.table.source.can_be_read)
         rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
         model = session.selection.model
-        export.setEnabled(model is not None)
+        for each in (export, *teaching):
+            each.setEnabled(model is not None)
         export_tree.setEnabled(model is not None and model.method.grows_a_tree)
 
     session.selection.outcome_changed.connect(enable)
@@ -58,8 +66,8 @@ def add_menus(window: "MainWindow") -> None:
     opening = [open_file, _recent_menu(window).menuAction(), examples.menuAction(), pictures]
     leave = action(window, _("Quit"), window.close, keys=[_KEY.Quit])
     add_groups(bar.addMenu(_("&File")), new, opening, rereading, saving, [export, export_tree], [leave])
-    add_groups(bar.addMenu(_("&Edit")), history, table.clipboard, [find])
-    add_groups(
+    edit_menu = add_groups(bar.addMenu(_("&Edit")), history, table.clipboard, [find])
+    table_menu = add_groups(
         bar.addMenu(_("&Table")),
         table.rows,
         table.columns,
@@ -69,7 +77,12 @@ def add_menus(window: "MainWindow") -> None:
     )
     _fill_view_menu(bar.addMenu(_("&View")), window)
     explain = [window.workspace.tree.explain]
-    add_groups(bar.addMenu(_("&Working")), list(working.keys.values()), explain, working.copy_actions)
+    working_menu = add_groups(
+        bar.addMenu(_("&Working")), list(working.keys.values()), explain, working.copy_actions
+    )
+    add_groups(bar.addMenu(_("&Classroom")), teaching[:1], teaching[1:])
+    for of_the_panels in (edit_menu, table_menu, working_menu):
+        classroom.practising.connect(of_the_panels.menuAction().setDisabled)
     bar.addMenu(_("&Help")).addAction(action(window, _("About Chalktree"), partial(_show_about, window)))
 
     tools = QToolBar(_("Tools"), window, movable=False, iconSize=QSize(16, 16))
@@ -77,7 +90,7 @@ def add_menus(window: "MainWindow") -> None:
     tools.addActions([new[0], open_file])
     tools.addWidget(menu_button(_("Examples"), "examples", examples))
     tools.addAction(saving[0])
-    for group in (history, [export, export_tree]):
+    for group in (history, [export, export_tree], teaching[:2]):
         tools.addSeparator()
         tools.addActions(group)
     window.addToolBar(tools)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from engine.messages import _
 from gui.banners import Banner, Cures
+from gui.classroom.classroom import Classroom
 from gui.dialogs import ask
 from gui.files.exporting import Exporter
 from gui.files.opening import Opener
@@ -35,13 +36,16 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self, session, self.banner, self.saver)
         self.notes = NotesBar(session, self.opener.read_again, self.opener.choose_options)
         self.workspace = Workspace(session)
+        self.classroom = Classroom(self, session, self.banner, self.exporter)
         self._recovery = Recovery(session, self.saver, recovery_banner)
         self._may_close = False
-        self._pages = QStackedWidget()
+        self._pages, self._desk = QStackedWidget(), QWidget()
+        stack_in(self._desk, self.notes, self.workspace, grows=self.workspace)
         self._pages.addWidget(Welcome(self.opener, session.preferences))
-        self._pages.addWidget(self.workspace)
+        self._pages.addWidget(self._desk)
+        self._pages.addWidget(self.classroom.page)
         self.setCentralWidget(centre := QWidget())
-        stack_in(centre, recovery_banner, self.banner, self.notes, self._pages, grows=self._pages)
+        stack_in(centre, recovery_banner, self.banner, self._pages, grows=self._pages)
         self.setStatusBar(StatusBar(session, self.notes.reopener))
         add_menus(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -53,6 +57,7 @@ class MainWindow(QMainWindow):
         session.document.opened.connect(self._show_project)
         session.document.changed.connect(self._show_title)
         session.document.saved.connect(self._show_title)
+        self.classroom.practising.connect(self._show_practice)
         session.refused.connect(self.banner.report)
         session.preferences.theme_changed.connect(self._recolour)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._recolour)
@@ -70,7 +75,9 @@ class MainWindow(QMainWindow):
             self.banner.say(_("Several files were dropped. Drop one at a time."), "alarm")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if stepping := self.workspace.working.keys.get(event.key()):
+        if self.classroom.page.isVisible():
+            super().keyPressEvent(event)
+        elif stepping := self.workspace.working.keys.get(event.key()):
             stepping.trigger()
         elif event.key() == Qt.Key.Key_Escape:
             self.session.selection.stop_following()
@@ -117,11 +124,16 @@ class MainWindow(QMainWindow):
             self.close()
 
     def _show_project(self) -> None:
-        self._pages.setCurrentWidget(self.workspace)
+        self._pages.setCurrentWidget(self._desk)
         if self.session.document.table.columns:
             self.workspace.setFocus()
         else:
             QTimer.singleShot(0, self, self.workspace.begin_typing)  # once the panels have caught up
+
+    def _show_practice(self, is_on: bool) -> None:
+        self._pages.setCurrentWidget(self.classroom.page if is_on else self._desk)
+        if not is_on:
+            self.workspace.setFocus()
 
     def _show_title(self) -> None:
         document = self.session.document

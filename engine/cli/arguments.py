@@ -4,6 +4,8 @@ from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormat
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
+from engine.classroom.variants import MOST_VARIANTS
+from engine.classroom.worksheet import Blanking
 from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
 from engine.errors import DataError
 from engine.evaluation.scheme import EXAMPLES
@@ -13,7 +15,7 @@ from engine.table.column import Kind, Role
 from engine.table.source import Cleanup
 from engine.version import VERSION
 
-COMMANDS = ("methods", "inspect", "train", "explain", "predict", "self-test")
+COMMANDS = ("methods", "inspect", "train", "explain", "predict", "worksheet", "self-test")
 
 
 class _Parser(ArgumentParser):
@@ -64,7 +66,9 @@ def parser() -> ArgumentParser:
         "explain", _("Show the working of the training, or of one prediction."), _table, _model, _json
     )
     explain.add_argument("--row", metavar="'a=1,b=x'", help=_("The case to predict."))
-    explain.add_argument("--latex", action="store_true", help=_("Write LaTeX rather than plain text."))
+    form = explain.add_mutually_exclusive_group()
+    form.add_argument("--latex", action="store_true", help=_("Write LaTeX rather than plain text."))
+    form.add_argument("--out", metavar="OUT", help=_("Write a hand-out, as .pdf or .md."))
     predict = command("predict", _("Predict new rows with a saved project."), _json)
     predict.add_argument("project", metavar="PROJECT", help=_("A .chalktree file."))
     predict.add_argument("new", metavar="NEW", help=_("A workbook or a text table with the rows to predict."))
@@ -74,6 +78,7 @@ def parser() -> ArgumentParser:
     predict.add_argument("--fresh", action="store_true", help=_("Write a new workbook, not a copy of NEW."))
     predict.add_argument("--method", metavar="NAME", help=_("By default, the project’s first model."))
     _reading(predict)
+    command("worksheet", _("Write an exercise and its key."), _table, _model, _worksheet, _json)
     test = command("self-test", _("Open the window, do the main job on an example and check the result."))
     test.add_argument("--screenshot", metavar="PNG", help=_("Save a picture of the window."))
     return top
@@ -81,6 +86,41 @@ def parser() -> ArgumentParser:
 
 def _json(command: ArgumentParser) -> None:
     command.add_argument("--json", action="store_true", help=_("Write JSON, for other programs."))
+
+
+def _worksheet(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--out",
+        required=True,
+        metavar="OUT",
+        help=_("The exercise, as .xlsx or .pdf. Its key goes beside it."),
+    )
+    command.add_argument("--topic", metavar="NAME", help=_("For a pruned tree, growing or pruning."))
+    command.add_argument("--row", metavar="'a=1,b=x'", help=_("The case to predict."))
+    command.add_argument(
+        "--blank",
+        choices=list(map(str, Blanking)),
+        default=str(Blanking.FIGURES),
+        help=_("How much is left blank: the results, the counts too (the default), or all but the task."),
+    )
+    command.add_argument(
+        "--self-check", action="store_true", help=_("Make the blanks turn green when they are right.")
+    )
+    command.add_argument(
+        "--variants",
+        type=_variants,
+        default=0,
+        metavar="N",
+        help=_("Draw N small tables of the same shape, from --seed."),
+    )
+
+
+def _variants(text: str) -> int:
+    if not (text.isdecimal() and 1 <= int(text) <= MOST_VARIANTS):
+        raise ArgumentTypeError(
+            _("“{text}” must be a whole number from 1 to {most}", text=text, most=MOST_VARIANTS)
+        )
+    return int(text)
 
 
 def _reading(command: ArgumentParser) -> None:

@@ -4,15 +4,19 @@ from collections.abc import Callable, Sequence
 
 from engine.cli import commands
 from engine.cli.arguments import parser
+from engine.cli.classroom import save_working, worksheet
 from engine.cli.commands import Answer, Artist
 from engine.cli.predicting import predict
 from engine.errors import DataError
+from engine.export.classroom_files import Press
 
 FAULT_IN_INPUT = 2
 
 
-def run(arguments: Sequence[str], artist: Artist, self_test: Callable[[str | None], int]) -> int:
-    """Do one command and return its exit code. The two parts that need Qt are handed in."""
+def run(
+    arguments: Sequence[str], artist: Artist, press: Press, self_test: Callable[[str | None], int]
+) -> int:
+    """Do one command and return its exit code. The parts that need Qt are handed in."""
     try:
         given = parser().parse_args(arguments)
         if given.command == "self-test":
@@ -22,7 +26,8 @@ def run(arguments: Sequence[str], artist: Artist, self_test: Callable[[str | Non
             "inspect": lambda: commands.inspect(given),
             "train": lambda: commands.train(given, artist),
             "predict": lambda: predict(given),
-            "explain": lambda: commands.explain(given),
+            "explain": lambda: commands.explain(given) if given.out is None else save_working(given, press),
+            "worksheet": lambda: worksheet(given, press),
         }
         answer = answers[given.command]()
         if given.json:

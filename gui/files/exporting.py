@@ -56,16 +56,16 @@ class Exporter(QObject):
         def save(path: Path) -> None:
             success = _("The predictions are saved as “{file}”.", file=str(path))
             again = partial(self.choose_predictions_file, found, as_copy)
-            self._write(path, partial(write_copy if as_copy else write_fresh, found, path), success, again)
+            self.write(path, partial(write_copy if as_copy else write_fresh, found, path), success, again)
 
         source = Path(found.table.source.name)
         suffix = source.suffix.lower() if as_copy else ".xlsx"
         kinds = [_("Excel workbook (*{ending})", ending=suffix), *[_("CSV (*.csv)")] * (not as_copy)]
-        start = self._suggested(_("{table} predicted", table=source.stem), suffix)
+        start = self.suggested(_("{table} predicted", table=source.stem), suffix)
         choose_file(self._window, _("Save the predictions"), start, kinds, save, to_save=True)
 
     def choose_report_file(self) -> None:
-        start = self._suggested(_("{table} report", table=self._stem))
+        start = self.suggested(_("{table} report", table=self.stem))
         choose_file(
             self._window,
             _("Export the report"),
@@ -77,7 +77,7 @@ class Exporter(QObject):
 
     def choose_table_file(self) -> None:
         start, kinds = (
-            self._suggested(_("{table} table", table=self._stem)),
+            self.suggested(_("{table} table", table=self.stem)),
             [_("Excel workbook (*.xlsx)"), _("CSV (*.csv)")],
         )
         choose_file(self._window, _("Save the table"), start, kinds, self._save_table, to_save=True)
@@ -88,7 +88,7 @@ class Exporter(QObject):
             _("Graphviz DOT (*.dot)"),
             _("SQL expression (*.sql)"),
         ]
-        start = self._suggested(_("{table} tree", table=self._stem), ".png")
+        start = self.suggested(_("{table} tree", table=self.stem), ".png")
         choose_file(self._window, _("Export the tree"), start, kinds, self._export_tree, to_save=True)
 
     def choose_plot_file(self, picture: Callable[[str], bytes]) -> None:
@@ -100,9 +100,9 @@ class Exporter(QObject):
                     stream.write(content)
 
             success = _("The plot is saved as “{file}”.", file=str(path))
-            self._write(path, write, success, partial(self.choose_plot_file, picture))
+            self.write(path, write, success, partial(self.choose_plot_file, picture))
 
-        start = self._suggested(_("{table} plot", table=self._stem), ".png")
+        start = self.suggested(_("{table} plot", table=self.stem), ".png")
         choose_file(self._window, _("Save the plot"), start, _picture_kinds(), save, to_save=True)
 
     def export(self, path: Path) -> None:
@@ -161,36 +161,47 @@ class Exporter(QObject):
         success: str,
         choose_again: Callable[[], None],
     ) -> None:
-        """If the window is still catching up with an edit, the export does so by itself."""
+        model = self.fresh_model()
+        self.write(path, lambda progress: write(model(progress), progress), success, choose_again)
+
+    def fresh_model(self) -> Callable[[Progress], Model]:
+        """The chosen model, for a job. If the window is still catching up with an edit, the job does so."""
         project, outcome = self._session.document.project, self._session.selection.outcome
-        model = None if outcome.is_stale else outcome.model
-        if recipe := project.recipe(self._session.selection.recipe_id):
-            self._write(
-                path,
-                lambda progress: write(model or project.fit(recipe, part(progress, 0, 0)), progress),
-                success,
-                choose_again,
-            )
+        model, recipe = (
+            None if outcome.is_stale else outcome.model,
+            project.recipe(self._session.selection.recipe_id),
+        )
+        assert recipe is not None
+        return lambda progress: model or project.fit(recipe, part(progress, 0, 0))
 
     @property
-    def _stem(self) -> str:
+    def stem(self) -> str:
         return Path(self._session.document.name).stem
 
-    def _suggested(self, name: str, suffix: str = ".xlsx") -> Path:
+    def suggested(self, name: str, suffix: str = ".xlsx") -> Path:
         self._session.document.typing_must_end.emit()
         return self._session.preferences.last_folder / (name + suffix)
 
     def _save_table(self, path: Path) -> None:
         write = partial(save_table, self._session.document.table, path)
-        self._write(path, write, _("The table is saved as “{file}”.", file=str(path)), self.choose_table_file)
+        self.write(path, write, _("The table is saved as “{file}”.", file=str(path)), self.choose_table_file)
 
-    def _write(
-        self, path: Path, write: Callable[[Progress], None], success: str, choose_again: Callable[[], None]
+    def write(
+        self,
+        path: Path,
+        write: Callable[[Progress], None],
+        success: str,
+        choose_again: Callable[[], None],
+        opens: Path | None = None,
     ) -> None:
+        """`opens` is what the user is then offered, if not the file itself."""
+
         def done() -> None:
             self._session.preferences.set_last_folder(path.parent)
             self._banner.say(
-                success, "success", {_("Open it"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path))}
+                success,
+                "success",
+                {_("Open it"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(opens or path))},
             )
 
         def failed(problem: DataError) -> None:

@@ -12,6 +12,7 @@ from gui.widgets import tip
 from gui.working.typesetting import Box, Typesetter
 
 _INDENT, _MARGIN = 6, 3
+_ENDLESS = 10_000
 _LARGER_THAN_TEXT = 1.1
 
 
@@ -28,6 +29,11 @@ class FormulaView(QWidget):
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
+
+    @property
+    def natural_width(self) -> int:
+        """What it needs to stand on one line."""
+        return math.ceil(self._box(_ENDLESS).width) + _INDENT + 1
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.heightForWidth(self.width()))

@@ -1,12 +1,13 @@
 """One step as a page."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
+from engine.messages import Listing, Message
 from engine.working.step import Block, Curve, Formula, Grid, Link, Offer, Step
 from engine.working.writing import equation
 from gui.grid_view import GridView
@@ -27,19 +28,14 @@ class StepView(QScrollArea):
         bar.rangeChanged.connect(lambda _least, most: set_look(bar, "" if most else "idle"))
 
     def show_step(self, step: Step, decimals: int) -> None:
-        heading = [label(step.title.text(decimals), wraps=True, scale=1.25, bold=True)]
-        if step.place:
-            heading.append(label(step.place.text(decimals), "muted", wraps=True))
-        blocks = [_view_of(block, decimals) for block in step.blocks]
+        offers: list[QWidget] = []
         for each in step.buttons:
             made = button(each.label.text(), partial(self._pressed, each))
             made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            blocks.insert(0, row(made, STRETCH))
+            offers.insert(0, row(made, STRETCH))
         if old := self.takeWidget():
             old.deleteLater()  # one of its buttons may have led here
-        self.setWidget(
-            column(column(*heading, spacing=0), *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
-        )
+        self.setWidget(page_of(step, decimals, offers))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
@@ -48,7 +44,18 @@ class StepView(QScrollArea):
             super().keyPressEvent(event)
 
 
-def _view_of(block: Block, decimals: int) -> QWidget:
+def page_of(step: Step, decimals: int, offers: Sequence[QWidget] = ()) -> QWidget:
+    blocks = [view_of(block, decimals) for block in step.blocks]
+    heading = heading_of(step.title, step.place, decimals)
+    return column(heading, *offers, *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
+
+
+def heading_of(title: Message, place: Message | Listing | None, decimals: int) -> QWidget:
+    where = [label(place.text(decimals), "muted", wraps=True)] if place else []
+    return column(label(title.text(decimals), wraps=True, scale=1.25, bold=True), *where, spacing=0)
+
+
+def view_of(block: Block, decimals: int) -> QWidget:
     match block:
         case Formula(result, with_symbols):
             return FormulaView(equation(result, decimals, with_symbols))

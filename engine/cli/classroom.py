@@ -1,0 +1,61 @@
+"""The commands that write worksheets and hand-outs."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from engine.classroom.exercise import Exercise, exercises_of
+from engine.classroom.handout import handout
+from engine.classroom.worksheet import Blanking, Style
+from engine.cli.commands import Answer, case_given
+from engine.cli.opening import model_given
+from engine.errors import DataError
+from engine.export.classroom_files import HANDOUT_SUFFIXES, Order, Press, require_suffix
+from engine.messages import Listing, _, message
+from engine.methods.model import Model
+from engine.progress import unwatched
+
+
+def worksheet(given: Namespace, press: Press) -> Answer:
+    style = Style(Blanking(given.blank), given.self_check, given.decimals)
+    opened = model_given(given)
+    order = Order(_exercise(opened.models[0], given), style, given.variants, opened.project.seed)
+    files = order.files(Path(given.out))
+    if any(file.exists() and file.samefile(given.file) for pair in files for file in pair):
+        raise DataError(
+            message("That would replace “{file}”, which holds the table.", file=Path(given.file).name),
+            message("Choose another name."),
+        )
+    order.write(Path(given.out), press)
+    lines = (
+        _("The exercise is saved as “{file}”, and its key as “{key}”.", file=str(file), key=str(key))
+        for file, key in files
+    )
+    return Answer(
+        ["\n".join(lines)],
+        lambda: {"worksheets": [{"exercise": str(file), "key": str(key)} for file, key in files]},
+    )
+
+
+def save_working(given: Namespace, press: Press) -> Answer:
+    require_suffix(path := Path(given.out), HANDOUT_SUFFIXES)
+    (model,) = model_given(given).models
+    working = model.explain(None if given.row is None else case_given(given.row, model))
+    press.write([handout(model, working, given.row is None, given.decimals)], path, unwatched)
+    return Answer([_("The working is saved as “{file}”.", file=given.out)], lambda: {"file": given.out})
+
+
+def _exercise(model: Model, given: Namespace) -> Exercise:
+    case = None if given.row is None else model.data.schema.case(case_given(given.row, model))
+    exercises = {each.lesson.name: each for each in exercises_of(model, case)}
+    if given.topic not in (None, *exercises):
+        raise DataError(
+            message("This model has no exercise on “{topic}”.", topic=given.topic),
+            message("Its topics are {names}.", names=Listing(list(exercises))),
+        )
+    exercise = exercises[given.topic or next(iter(exercises))]
+    if case and (given.variants or not exercise.lesson.is_about_a_case):
+        raise DataError(
+            message("A tree’s exercise has no case, and each variant has one of its own."),
+            message("Leave out --row."),
+        )
+    return exercise

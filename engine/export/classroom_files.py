@@ -1,0 +1,80 @@
+"""Worksheets with their keys, and hand-outs, as files."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.classroom.exercise import Exercise
+from engine.classroom.paper import Paper
+from engine.classroom.variants import variants_of
+from engine.classroom.worksheet import Style, Worksheet
+from engine.export.as_markdown import markdown_of
+from engine.export.book import writing_book
+from engine.export.paper_sheet import PaperSheet
+from engine.export.tree_file import DrawDiagram
+from engine.files import WriteError, replacing
+from engine.messages import Listing, _, message
+from engine.progress import Progress, part, unwatched
+
+WORKSHEET_SUFFIXES = (".xlsx", ".pdf")
+HANDOUT_SUFFIXES = (".pdf", ".md")
+PrintPapers = Callable[[Sequence[Paper], Progress], bytes]
+
+
+@dataclass(frozen=True)
+class Press:
+    """The engine can neither draw nor make a PDF by itself."""
+
+    tree: DrawDiagram
+    pdf: PrintPapers
+
+    def write(self, papers: Sequence[Paper], path: Path, progress: Progress) -> None:
+        suffix = path.suffix.lower()
+        if suffix == ".xlsx":
+            with writing_book(path, papers[0].decimals, progress) as book:
+                for paper in papers:
+                    PaperSheet(book, paper, self.tree).write()
+            return
+        content = (
+            self.pdf(papers, progress) if suffix == ".pdf" else "\n".join(map(markdown_of, papers)).encode()
+        )
+        with replacing(path) as stream:
+            stream.write(content)
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """What a teacher asks for."""
+
+    exercise: Exercise
+    style: Style
+    variants: int = 0  # with none, the exercise is on the table itself
+    seed: int = 0
+
+    def files(self, path: Path) -> list[tuple[Path, Path]]:
+        """Each exercise with its key."""
+        require_suffix(path, WORKSHEET_SUFFIXES)
+        if self.style.checks_itself and path.suffix.lower() != ".xlsx":
+            raise WriteError(
+                message("Only a workbook can check itself."),
+                message("Give a name that ends in .xlsx, or do without the checking."),
+            )
+        stems = [f"{path.stem}-{n + 1}" for n in range(self.variants)] or [path.stem]
+        return [(path.with_stem(stem), path.with_stem(_("{name}-key", name=stem))) for stem in stems]
+
+    def write(self, path: Path, press: Press, progress: Progress = unwatched) -> None:
+        files = self.files(path)
+        drawn = variants_of(self.exercise, self.variants, self.seed, part(progress, 0, 0.3))
+        sheets = [Worksheet(each, self.style, n) for n, each in enumerate(drawn, 1)]
+        for place, sheet in enumerate(sheets or [Worksheet(self.exercise, self.style)]):
+            done = 0.3 + 0.7 * place / len(files)
+            for papers, file in zip(sheet.papers(), files[place], strict=True):
+                press.write(papers, file, part(progress, done, done))
+
+
+def require_suffix(path: Path, suffixes: Sequence[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise WriteError(
+            message("“{file}” is not named as a kind of file that this can be saved in.", file=path.name),
+            message("Give a name that ends in one of {endings}.", endings=Listing(suffixes)),
+        )

@@ -1,0 +1,1 @@
+"""Practice, worksheets and hand-outs."""

@@ -1,0 +1,168 @@
+"""What the Classroom menu does with the chosen model."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.classroom.exercise import Exercise, exercises_of
+from engine.classroom.handout import handout
+from engine.classroom.practice import Practice
+from engine.classroom.variants import variants_of
+from engine.digits import DEFAULT_DECIMALS
+from engine.errors import DataError
+from engine.export.classroom_files import Order, Press
+from engine.messages import _, counted, quoted
+from engine.progress import Progress, part
+from gui.banners import Banner, Cures
+from gui.classroom.practice_page import PracticePage
+from gui.classroom.printing import pdf_of
+from gui.classroom.worksheet_dialog import WorksheetDialog
+from gui.dialogs import ask, choose_file
+from gui.files.exporting import Exporter
+from gui.jobs import CancelledError
+from gui.session import Session
+from gui.tree.picture import picture_of
+
+_PRESS = Press(picture_of, pdf_of)
+_JOB = "exercise"
+
+
+class Classroom(QObject):
+    practising = Signal(bool)
+
+    def __init__(self, window: QWidget, session: Session, banner: Banner, exporter: Exporter) -> None:
+        super().__init__(window)
+        self._window, self._session, self._banner, self._exporter = window, session, banner, exporter
+        self._topics: list[Exercise] = []
+        self._topic = 0
+        self._tables_drawn = 0
+        self.page = PracticePage()
+        self.page.left.connect(self._leave)
+        self.page.topic_chosen.connect(self._practise_topic)
+        self.page.another_wanted.connect(self._practise_on_a_variant)
+        session.document.changed.connect(self._leave)
+        session.document.opened.connect(self._leave)
+
+    def practise(self) -> None:
+        def begin(topics: list[Exercise]) -> None:
+            self._topics = topics
+            self._practise_topic(0)
+
+        self._with_exercises(begin)
+
+    def choose_worksheet(self) -> None:
+        def offer(topics: list[Exercise]) -> None:
+            decimals = self._session.preferences.decimals
+            WorksheetDialog(self._window, topics, decimals, lambda chosen: self._name_worksheet(*chosen))
+
+        self._with_exercises(offer)
+
+    def choose_handout(self) -> None:
+        start = self._exporter.suggested(_("{table} working", table=self._exporter.stem), ".pdf")
+        kinds = [_("PDF document (*.pdf)"), _("Markdown with LaTeX (*.md)")]
+        choose_file(self._window, _("Export the working"), start, kinds, self._write_handout, to_save=True)
+
+    def _with_exercises(self, then: Callable[[list[Exercise]], None]) -> None:
+        """They are about the case whose working is on show, if there is one."""
+        session, selection = self._session, self._session.selection
+        session.document.typing_must_end.emit()
+        fresh_model, on_show = self._exporter.fresh_model(), selection.model
+        query, row = selection.query, selection.explained_row
+
+        def work(progress: Progress) -> list[Exercise]:
+            model = fresh_model(progress)
+            if row is not None and model is on_show:
+                return exercises_of(model, model.data.table.take([row]))
+            return exercises_of(model, model.data.schema.case(query) if query else None)
+
+        session.jobs.start(_JOB, work, then, self._report, _("Setting the exercise…"))
+
+    def _practise_topic(self, topic: int) -> None:
+        self._topic, exercise = topic, self._topics[topic]
+        self._begin(lambda progress: exercise, {_("Practise on a small table"): self._practise_on_a_variant})
+
+    def _practise_on_a_variant(self) -> None:
+        self._tables_drawn += 1
+        exercise, seed = self._topics[self._topic], self._tables_drawn
+        self._begin(lambda progress: variants_of(exercise, 1, seed, progress)[0], None)
+
+    def _begin(self, make: Callable[[Progress], Exercise], cures: Cures | None) -> None:
+        decimals = max(self._session.preferences.decimals, DEFAULT_DECIMALS)
+
+        def work(progress: Progress) -> tuple[Exercise, Practice]:
+            exercise = make(progress)
+            return exercise, Practice(exercise.questions(on_paper=False), decimals)
+
+        def show(made: tuple[Exercise, Practice]) -> None:
+            self._banner.dismiss()
+            self.practising.emit(True)
+            self.page.begin(*made, self._topics)
+
+        self._session.jobs.start(
+            _JOB, work, show, partial(self._report, cures=cures), _("Setting the exercise…")
+        )
+
+    def _leave(self) -> None:
+        self._session.jobs.drop(_JOB)
+        if self._topics:
+            self._topics = []
+            self.practising.emit(False)
+
+    def _report(self, problem: DataError, cures: Cures | None = None) -> None:
+        if not isinstance(problem, CancelledError):
+            self._banner.report(problem, cures)
+
+    def _name_worksheet(self, order: Order, suffix: str) -> None:
+        start = self._exporter.suggested(_("{table} worksheet", table=self._exporter.stem), suffix)
+        kind = _("PDF document (*.pdf)") if suffix == ".pdf" else _("Excel workbook (*.xlsx)")
+        choose_file(
+            self._window, _("Export a worksheet"), start, [kind], partial(self._confirm, order), to_save=True
+        )
+
+    def _confirm(self, order: Order, path: Path) -> None:
+        """The file dialog has asked only about the name that was typed."""
+        write = partial(self._write_worksheet, order, path)
+        if there := [
+            file.name for pair in order.files(path) for file in pair if file != path and file.exists()
+        ]:
+            detail = counted(
+                "{files} is already there.", "{files} are already there.", len(there), files=quoted(there)
+            )
+            ask(self._window, _("Replace the earlier files?"), detail.text(), {_("Replace"): write})
+        else:
+            write()
+
+    def _write_worksheet(self, order: Order, path: Path) -> None:
+        files = order.files(path)
+        success = counted(
+            "The exercise is saved as “{file}”, and its key as “{key}”.",
+            "{n} exercises and their keys are saved in “{folder}”.",
+            len(files),
+            file=str(files[0][0]),
+            key=files[0][1].name,
+            folder=str(path.parent),
+        )
+        again = partial(self._name_worksheet, order, path.suffix.lower())
+        shown = path.parent if files[1:] else files[0][0]
+        self._exporter.write(path, partial(order.write, path, _PRESS), success.text(), again, shown)
+
+    def _write_handout(self, path: Path) -> None:
+        selection, decimals = self._session.selection, self._session.preferences.decimals
+        on_show, working, is_of_training = selection.model, selection.working, selection.explained is None
+        fresh_model = self._exporter.fresh_model()
+
+        def write(progress: Progress) -> None:
+            model = fresh_model(progress) if is_of_training or on_show is None else on_show
+            steps = model.explain() if is_of_training or working is None else working
+            _PRESS.write(
+                [handout(model, steps, is_of_training, decimals, part(progress, 0, 0.5))],
+                path,
+                part(progress, 0.5, 1),
+            )
+
+        self._exporter.write(
+            path, write, _("The working is saved as “{file}”.", file=str(path)), self.choose_handout
+        )

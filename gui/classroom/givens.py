@@ -1,0 +1,50 @@
+"""What a student has before them: the task, the tree so far, and the table."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from engine.classroom.exercise import Exercise
+from engine.messages import _
+from engine.working.step import Step
+from gui.look import theme
+from gui.text_table import TextTable
+from gui.tree.drawing import TreeDrawing
+from gui.tree.view import TreeView
+from gui.widgets import column, label, stack_in
+
+_MOST_TIPS = 24
+
+
+class Givens(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._task, self._case = label(wraps=True), label(wraps=True, bold=True)
+        self.tree, self._table = TreeView(), TextTable(_("The exercise’s table"))
+        self.tree.setAccessibleName(_("The tree so far"))
+        self._table.setTabKeyNavigation(False)
+        self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._split.addWidget(self.tree)
+        self._split.addWidget(self._table)
+        self._split.setSizes([2000, 3000])
+        words = column(self._task, self._case, look="bar", margins=(14, 8))
+        stack_in(self, words, self._split, grows=self._split)
+
+    def show_step(self, exercise: Exercise, step: Step, stage: int | None) -> None:
+        """The rows that the step is about are bold, and the others follow them."""
+        self._task.setText(exercise.task.text())
+        self._case.setText(str(exercise.case_sentence or ""))
+        self._case.setVisible(exercise.case_sentence is not None)
+        diagram = exercise.tree_at(stage)
+        self.tree.setVisible(diagram is not None)
+        self.tree.show_tree(TreeDrawing(diagram, _MOST_TIPS) if diagram else None)
+        self.tree.show_current(diagram.place(step.node) if diagram else None)
+        headings, *lines = exercise.data_lines()
+        is_in = np.isin(exercise.rows, step.rows)
+        marked = 0 if is_in.all() else int(is_in.sum())
+        self._table.show_lines(
+            [headings, *(lines[place] for place in np.argsort(~is_in, kind="stable"))],
+            lambda line, _column: theme().colour("tint") if line < marked else None,
+            words=len(headings),
+        )
+        self._table.scrollToTop()

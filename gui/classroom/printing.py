@@ -1,0 +1,79 @@
+"""Papers as a PDF of A4 pages. Safe to call off the GUI thread."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, Qt
+from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
+
+from engine.classroom.paper import Paper
+from engine.messages import _
+from engine.progress import Progress, part
+from gui.classroom.strips import Setter, Strip
+from gui.look import exact_font
+from gui.pictures import DOTS_AN_INCH
+from gui.theme import LIGHT
+
+_TEXT_AREA = QRectF(68, 60, 658, 990)  # of a page of 794 × 1123
+_FOOT = QRectF(_TEXT_AREA.left(), _TEXT_AREA.bottom() + 16, _TEXT_AREA.width(), 16)
+_MOST_LEFT_EMPTY = 0.4  # of a page, to keep a section in one piece
+
+
+def pdf_of(papers: Sequence[Paper], progress: Progress) -> bytes:
+    pages = [
+        page
+        for paper in papers
+        for page in _pages(Setter(paper, _TEXT_AREA.size()).sections(part(progress, 0, 0.5)))
+    ]
+    buffer = QBuffer()
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    pdf = QPdfWriter(buffer)
+    pdf.setCreator("Chalktree")
+    pdf.setTitle(papers[0].title)
+    pdf.setResolution(DOTS_AN_INCH)
+    pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    pdf.setPageMargins(QMarginsF())
+    with QPainter(pdf) as painter:
+        for number, page in enumerate(pages, 1):
+            progress(0.5 + 0.5 * number / len(pages))
+            if number > 1:
+                pdf.newPage()
+            _paint(painter, page)
+            painter.setFont(exact_font(10))
+            painter.setPen(LIGHT.colour("muted"))
+            painter.drawText(_FOOT, Qt.AlignmentFlag.AlignLeft, papers[0].title)
+            count = _("Page {page} of {pages}", page=number, pages=len(pages))
+            painter.drawText(_FOOT, Qt.AlignmentFlag.AlignRight, count)
+    return bytes(buffer.data().data())
+
+
+def _pages(sections: Sequence[Sequence[Strip]]) -> list[list[Strip]]:
+    height = _TEXT_AREA.height()
+    pages: list[list[Strip]] = [[]]
+
+    def room() -> float:
+        return height - sum(strip.height for strip in pages[-1])
+
+    for section in sections:
+        if room() < min(sum(strip.height for strip in section), _MOST_LEFT_EMPTY * height):
+            pages.append([])
+        waiting: list[Strip] = []
+        for strip in section:
+            waiting.append(strip)
+            if strip.stays_with_next and strip is not section[-1]:
+                continue
+            if pages[-1] and room() < sum(each.height for each in waiting):
+                pages.append([waiting[0].heading] if waiting[0].heading else [])
+            pages[-1] += waiting
+            waiting = []
+    return pages
+
+
+def _paint(painter: QPainter, page: Sequence[Strip]) -> None:
+    top = _TEXT_AREA.top()
+    for strip in page:
+        painter.save()
+        painter.translate(_TEXT_AREA.left(), top)
+        painter.setPen(LIGHT.colour("ink"))
+        strip.paint(painter)
+        painter.restore()
+        top += strip.height

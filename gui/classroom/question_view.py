@@ -1,0 +1,85 @@
+"""One question as a page, with a field for each blank."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from engine.messages import _
+from engine.working.as_text import line_text
+from engine.working.question import Blank, Choice, Figure, Form, Part, Question
+from engine.working.step import Cell, cell_text
+from engine.working.writing import Equation
+from gui.classroom.fields import ButtonsField, Field, ListField, NumberField
+from gui.widgets import STRETCH, column, label, row, stack_in
+from gui.working.formula_view import FormulaView
+from gui.working.step_view import heading_of, view_of
+
+_MOST_BUTTONS = 12
+_DIGITS_OF_A_COUNT, _DIGITS_IN_A_TABLE, _DIGITS_ALONE = 3, 6, 10
+_WIDEST_NAME = 180
+_ALIGN = Qt.AlignmentFlag
+
+
+class QuestionView(QWidget):
+    def __init__(self, question: Question, decimals: int) -> None:
+        super().__init__()
+        self.fields: list[Field] = []
+        self._decimals = decimals
+        heading = heading_of(question.title, question.place, decimals)
+        parts = list(map(self._view_of, question.parts))
+        stack_in(self, column(heading, *parts, STRETCH, look="paper", margins=(14, 12), spacing=8))
+
+    def _view_of(self, part: Part) -> QWidget:
+        match part:
+            case Figure(result):
+                field = self._kept(NumberField(part, line_text(result.symbol), self._decimals, _DIGITS_ALONE))
+                name = FormulaView(Equation(result.symbol, (("=", ()),)))
+                name.setFixedWidth(min(name.natural_width, 2 * _WIDEST_NAME))
+                return row(name, field, STRETCH, spacing=0)
+            case Choice():
+                field = self._kept(
+                    ButtonsField(part, self._decimals)
+                    if len(part.options) <= _MOST_BUTTONS
+                    else ListField(part, part.prompt.text(), self._decimals)
+                )
+                return column(
+                    label(part.prompt.text(), wraps=True, bold=True), row(field, STRETCH), spacing=4
+                )
+            case Form():
+                return row(self._table(part), STRETCH)
+        return view_of(part, self._decimals)
+
+    def _table(self, form: Form) -> QWidget:
+        table = QWidget()
+        grid = QGridLayout(table)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(1)
+        grid.setHorizontalSpacing(6)
+        headings = [cell_text(heading, self._decimals) for heading in form.headings]
+        for place, heading in enumerate(headings):
+            made = label(self._brief(heading).replace(": ", ":\n"), "muted")
+            made.setAlignment(_ALIGN.AlignHCenter if place else _ALIGN.AlignLeft)
+            grid.addWidget(made, 0, place, _ALIGN.AlignBottom)
+        for line, cells in enumerate(form.lines, 1):
+            name = "" if isinstance(cells[0], Blank) else cell_text(cells[0], self._decimals)
+            for place, (heading, cell) in enumerate(zip(headings, cells, strict=True)):
+                made_cell = self._cell(cell, _("{line}, {column}", line=name, column=heading))
+                grid.addWidget(made_cell, line, place, _ALIGN.AlignHCenter if place else _ALIGN.AlignLeft)
+        return table
+
+    def _cell(self, cell: Cell | Blank, name: str) -> QWidget:
+        match cell:
+            case Figure(result):
+                digits = _DIGITS_OF_A_COUNT if result.is_count else _DIGITS_IN_A_TABLE
+                return self._kept(NumberField(cell, name, self._decimals, digits))
+            case Choice():
+                return self._kept(ListField(cell, name, self._decimals))
+        made = label(self._brief(cell_text(cell, self._decimals)))
+        made.setContentsMargins(0, 3, 6, 3)
+        return made
+
+    def _brief(self, text: str) -> str:
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)
+
+    def _kept(self, field: Field) -> Field:
+        self.fields.append(field)
+        return field

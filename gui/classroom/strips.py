@@ -1,0 +1,264 @@
+"""A paper set in type, as strips across the page. A page may end between any two."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QLineF, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
+
+from engine.classroom.paper import Blanks, Item, Lines, Maths, Paper, Prompt, Room, Section, answer_text
+from engine.export.tree_file import TIPS_IN_A_REPORT
+from engine.progress import Progress
+from engine.working.as_text import BEST_MARK
+from engine.working.diagram import Diagram
+from engine.working.question import Blank, Choice
+from engine.working.step import cell_text
+from engine.working.writing import Equation
+from gui.look import exact_font
+from gui.theme import LIGHT
+from gui.tree.drawing import TreeDrawing
+from gui.tree.painting import TreePainter
+from gui.working.typesetting import Box, Typesetter
+
+# In pixels, at 96 an inch.
+_TYPE, _SMALL_TYPE, _EM = 13, 10, 15
+_GAP, _INDENT = 6, 16
+_BLANK = QSizeF(84, 26)
+_PADDING = QMarginsF(7, 3, 7, 3)
+_MOST_OPTIONS_LISTED, _MOST_LINES_UNBROKEN = 12, 8
+_ALIGN = Qt.AlignmentFlag
+_WRAP = Qt.TextFlag.TextWordWrap
+
+
+@dataclass(frozen=True, eq=False)
+class Strip:
+    height: float
+    paint: Callable[[QPainter], object] = lambda painter: None
+    stays_with_next: bool = False
+    heading: "Strip | None" = None  # of its table, to be repeated on a new page
+
+
+@dataclass(frozen=True, eq=False)
+class Setter:
+    paper: Paper
+    page: QSizeF
+
+    def sections(self, progress: Progress) -> list[list[Strip]]:
+        paper = self.paper
+        set_so_far = [
+            [
+                self._text(paper.title, exact_font(22, bold=True), "accent"),
+                self._text(paper.subtitle, ink="muted"),
+            ]
+        ]
+        for place, section in enumerate(paper.sections):
+            progress(place / len(paper.sections))
+            set_so_far.append(self._section(section))
+        return set_so_far
+
+    @property
+    def _width(self) -> float:
+        return self.page.width()
+
+    def _section(self, section: Section) -> list[Strip]:
+        def rule(painter: QPainter) -> None:
+            painter.setPen(QPen(LIGHT.colour("accent"), 0.8))
+            painter.drawLine(QLineF(0, -_GAP / 2, self._width, -_GAP / 2))
+
+        heading = [
+            Strip(2 * _GAP),
+            self._text(section.title, exact_font(15, bold=True), "accent"),
+            Strip(3, rule),
+        ]
+        heading += [self._text(section.place, ink="muted")] if section.place else []
+        strips = [replace(strip, stays_with_next=True) for strip in heading]
+        return strips + [strip for item in section.items for strip in self._item(item)]
+
+    def _item(self, item: Item) -> list[Strip]:
+        typesetter = Typesetter(exact_font(_TYPE), _EM)
+        match item:
+            case str():
+                return [replace(self._text(item), stays_with_next=item.endswith((":", "：")))]
+            case Equation():
+                return [self._formula(typesetter.equation(item, self._width - _INDENT))]
+            case Maths(line):
+                return [self._formula(typesetter.line(line))]
+            case Prompt(Maths(line), blank):
+                return [self._formula(typesetter.line(line), blank)]
+            case Prompt(lead, blank):
+                return [
+                    replace(self._text(str(lead), exact_font(_TYPE, bold=True)), stays_with_next=True),
+                    *self._options(blank),
+                ]
+            case Lines():
+                return [*self._table(item), Strip(1.5 * _GAP)]
+            case Diagram():
+                return [self._tree(item)]
+            case Room(lines):
+                return [Strip(_BLANK.height(), self._ruled_line)] * lines
+
+    def _ruled_line(self, painter: QPainter) -> None:
+        painter.setPen(QPen(LIGHT.colour("line"), 0.8))
+        painter.drawLine(QLineF(0, _BLANK.height(), self._width, _BLANK.height()))
+
+    def _text(self, text: str, font: QFont | None = None, ink: str = "ink") -> Strip:
+        font = font or exact_font(_TYPE)
+        area = QRectF(0, 0, self._width, _height_of(text, font, self._width))
+        return Strip(area.height() + _GAP, lambda painter: _write(painter, area, text, font, ink))
+
+    def _formula(self, box: Box, blank: Blank | None = None) -> Strip:
+        squeeze = min((self._width - _INDENT - (_BLANK.width() + _GAP if blank else 0)) / box.width, 1)
+        above, below = box.ascent * squeeze, box.descent * squeeze
+        if blank:
+            above, below = max(above, 0.5 * _BLANK.height() + 5), max(below, 0.5 * _BLANK.height() - 5)
+
+        def paint(painter: QPainter) -> None:
+            painter.translate(_INDENT, above + 2)
+            if blank:
+                left, top = box.width * squeeze + _GAP / 2, -0.5 * _BLANK.height() - 5
+                self._blank(painter, QRectF(left, top, _BLANK.width(), _BLANK.height()), blank, _TYPE)
+            painter.setPen(LIGHT.colour("ink"))
+            painter.scale(squeeze, squeeze)
+            box.paint(painter)
+
+        return Strip(above + below + _GAP + 4, paint)
+
+    def _blank(self, painter: QPainter, area: QRectF, blank: Blank, size: int) -> None:
+        painter.setPen(QPen(LIGHT.colour("muted"), 0.8))
+        painter.drawRect(area)
+        if self.paper.blanks is Blanks.FILLED:
+            text, font = answer_text(blank, self.paper.decimals), exact_font(size, bold=True)
+            text = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+            _write(painter, area, text, font, "accent", _ALIGN.AlignCenter)
+
+    def _options(self, blank: Blank) -> list[Strip]:
+        """To be ticked or, if they are many, a box to write in."""
+        if not isinstance(blank, Choice) or len(blank.options) > _MOST_OPTIONS_LISTED:
+            area = QRectF(_INDENT, 0, self._width / 2, _BLANK.height())
+            return [Strip(area.height() + _GAP, lambda painter: self._blank(painter, area, blank, _TYPE))]
+        ticked = blank.right if self.paper.blanks is Blanks.FILLED else ()
+        metrics = QFontMetricsF(exact_font(_TYPE))
+        lines = [""]
+        for place, option in enumerate(blank.options):
+            text = f"{'●' if place in ticked else '○'} {cell_text(option, self.paper.decimals)}"
+            if lines[-1] and metrics.horizontalAdvance(lines[-1] + text) > self._width:
+                lines.append("")
+            lines[-1] += text + " " * 6
+        return [self._text("\n".join(line.rstrip() for line in lines))]
+
+    def _table(self, table: Lines) -> list[Strip]:
+        lines = [
+            [
+                f"{BEST_MARK} {cell}" if place == table.best and not column else cell
+                for column, cell in enumerate(line)
+            ]
+            for place, line in enumerate(table.lines)
+        ]
+        size = _TYPE if sum(self._widths(table.headings, lines, _TYPE)) <= self._width else _SMALL_TYPE
+        widths = _narrowed(self._widths(table.headings, lines, size), self._width)
+
+        def strip(cells: Sequence[str | Blank], fill: str | None) -> Strip:
+            return self._line(cells, widths, table.are_figures, size, fill)
+
+        heading = replace(strip(table.headings, "window"), stays_with_next=True)
+        last, is_short = len(lines) - 1, len(lines) <= _MOST_LINES_UNBROKEN
+        return [heading] + [
+            replace(
+                strip(line, "tint" if place == table.best else None),
+                heading=heading,
+                stays_with_next=place < last and (is_short or place in (0, last - 1)),
+            )
+            for place, line in enumerate(lines)
+        ]
+
+    def _widths(
+        self, headings: Sequence[str], lines: Sequence[Sequence[str | Blank]], size: int
+    ) -> list[float]:
+        metrics = QFontMetricsF(exact_font(size, bold=True))
+
+        def width(cell: str | Blank) -> float:
+            if isinstance(cell, Choice):  # as wide as any answer, so that its width tells none
+                return max(
+                    _BLANK.width(), *(width(cell_text(each, self.paper.decimals)) for each in cell.options)
+                )
+            text = metrics.horizontalAdvance(cell) + 2 if isinstance(cell, str) else 3.8 * size
+            return text + _PADDING.left() + _PADDING.right()
+
+        return [max(map(width, column)) for column in zip(headings, *lines, strict=True)]
+
+    def _line(
+        self,
+        cells: Sequence[str | Blank],
+        widths: Sequence[float],
+        are_figures: Sequence[bool],
+        size: int,
+        fill: str | None,
+    ) -> Strip:
+        font, sides = exact_font(size, bold=fill is not None), _PADDING.left() + _PADDING.right()
+        heights = (
+            _height_of(cell, font, width - sides) + 2 * _PADDING.top()
+            if isinstance(cell, str)
+            else _BLANK.height()
+            for cell, width in zip(cells, widths, strict=True)
+        )
+        height = min(max(heights), self.page.height() / _MOST_LINES_UNBROKEN)
+
+        def paint(painter: QPainter) -> None:
+            area = QRectF(0, 0, 0, height)
+            for cell, width, is_figure in zip(cells, widths, are_figures, strict=True):
+                area = QRectF(area.right(), 0, width, height)
+                if not isinstance(cell, str):
+                    self._blank(painter, area, cell, size)
+                    continue
+                if fill:
+                    painter.fillRect(area, LIGHT.colour(fill))
+                painter.setPen(QPen(LIGHT.colour("line"), 0.6))
+                painter.drawRect(area)
+                side = _ALIGN.AlignRight if is_figure else _ALIGN.AlignLeft
+                _write(painter, area - _PADDING, cell, font, "ink", side | _ALIGN.AlignVCenter)
+
+        return Strip(height, paint)
+
+    def _tree(self, diagram: Diagram) -> Strip:
+        drawing = TreeDrawing(diagram, TIPS_IN_A_REPORT)
+        bounds = drawing.bounds
+        scale = min(0.9, self._width / bounds.width(), 0.8 * self.page.height() / bounds.height())
+
+        def paint(painter: QPainter) -> None:
+            painter.translate((self._width - bounds.width() * scale) / 2, 0)
+            painter.scale(scale, scale)
+            painter.translate(-bounds.topLeft())
+            TreePainter(painter, LIGHT, drawing).paint(bounds)
+
+        return Strip(bounds.height() * scale, paint)
+
+
+def _narrowed(widths: list[float], room: float) -> list[float]:
+    """The widest columns give way first."""
+    ordered = sorted(widths)
+    cap = max((room - sum(ordered[:kept])) / (len(ordered) - kept) for kept in range(len(ordered)))
+    return [min(width, cap) for width in widths]
+
+
+def _wrapping(text: str, font: QFont, width: float) -> Qt.TextFlag:
+    fits = QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 0), _WRAP, text).width() <= width + 1
+    return _WRAP if fits else Qt.TextFlag.TextWrapAnywhere
+
+
+def _height_of(text: str, font: QFont, width: float) -> float:
+    return (
+        QFontMetricsF(font).boundingRect(QRectF(0, 0, width, 0), _wrapping(text, font, width), text).height()
+    )
+
+
+def _write(
+    painter: QPainter,
+    area: QRectF,
+    text: str,
+    font: QFont,
+    ink: str,
+    side: Qt.AlignmentFlag = _ALIGN.AlignLeft,
+) -> None:
+    painter.setFont(font)
+    painter.setPen(LIGHT.colour(ink))
+    painter.drawText(area, side | _wrapping(text, font, area.width()), text)
