@@ -168,6 +168,8 @@ QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QAbstractScrollArea::corner { background: %(paper)s; border: none; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QTableView, QTreeView, QScrollArea { border: none; background: %(paper)s; }
+QLineEdit[look="answer"] { border: 1px solid %(muted)s; border-radius: 3px; padding: 1px; }
+QLineEdit[look="answer"]:focus { border: 2px solid %(accent)s; padding: 0; }
 QLineEdit[look="cell"] { border: 2px solid %(accent)s; border-radius: 0; padding: 0 2px; }
 QTableView { gridline-color: %(line)s; selection-background-color: %(chosen)s; selection-color: %(ink)s; }
 QTableCornerButton::section, QHeaderView { background: %(paper)s; border: none; }

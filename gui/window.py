@@ -132,6 +132,7 @@ class MainWindow(QMainWindow):
 
     def _show_practice(self, is_on: bool) -> None:
         self._pages.setCurrentWidget(self.classroom.page if is_on else self._desk)
+        self.notes.reopener.setDisabled(is_on)
         if not is_on:
             self.workspace.setFocus()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from engine.classroom.slips import slipped
+from engine.digits import DEFAULT_DECIMALS
 from engine.messages import Message, message
 from engine.table.spelling import folded
 from engine.working.expr import Result
@@ -14,6 +15,7 @@ from engine.working.writing import from_rounded_parts
 
 _FEWEST_PLACES = 2
 _NUMBER = re.compile(r"([-+]?)(?:(√|sqrt)\(?)?(\d+\.?\d*|\.\d+)(?:(?:e|[x×*·]10\^?)([-+]?\d{1,3}))?\)?(%?)")
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _PLAIN_SIGNS = str.maketrans({"−": "-", ",": ".", "。": ".", "÷": "/", "⁄": "/", " ": ""})
 
 
@@ -50,13 +52,14 @@ class Allowance:
             return cls(value, 0, 1e-9, 1e-9)
         power = math.floor(math.log10(abs(value)) + 1e-9)
         places = max(_FEWEST_PLACES, -power) if power < 1 else _FEWEST_PLACES - power
+        places = places if result.keeps_digits else min(places, result.decimals(DEFAULT_DECIMALS))
         unit = 10.0**-places
 
         def carried(decimals: int) -> float:
             error = abs(from_rounded_parts(result, decimals) - value)
             return error if error < max(abs(value) / 4, unit) else 0  # past that, rounding has ruined it
 
-        fine = unit / 10 + carried(_FEWEST_PLACES + 1)
+        fine = unit / 10 + carried(DEFAULT_DECIMALS)
         return cls(
             value, places, max(unit / 2 + carried(_FEWEST_PLACES), fine) * (1 + 1e-9), fine * (1 - 1e-9)
         )
@@ -68,7 +71,7 @@ class Allowance:
 
 def number_in(text: str) -> float | None:
     """Such as 0.94, 5/14, 94%, √2 or 6.9e-5."""
-    text = folded(text.replace("10⁻", "10^-")).lower().translate(_PLAIN_SIGNS).removeprefix("=")
+    text = folded(_RAISED.sub(r"^\g<0>", text)).lower().translate(_PLAIN_SIGNS).removeprefix("=")
     found = [_NUMBER.fullmatch(part) for part in text.split("/")]
     numbers = [_value_of(*match.groups()) for match in found if match]
     if len(numbers) != len(found) or len(found) > 2 or 0 in numbers[1:]:

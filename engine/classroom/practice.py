@@ -7,7 +7,13 @@ from enum import Enum, auto
 
 from engine.classroom.hints import Hint, hints_for, solution_of
 from engine.classroom.marking import Grade, Mark, mark_choice, mark_figure
+from engine.messages import Listing, Message, message
+from engine.working.as_text import line_text
+from engine.working.expr import Result
 from engine.working.question import Blank, Choice, Figure, Question
+from engine.working.writing import results_in, value_text
+
+_MOST_REMINDERS = 24
 
 
 class Outcome(Enum):
@@ -28,6 +34,26 @@ class Practice:
 
     def open_blanks(self, question: Question) -> list[Blank]:
         return [blank for blank in question.blanks if blank not in self.outcomes]
+
+    def reminders(self, question: Question) -> list[Message]:
+        """The earlier answers that a question needs, under the titles of their own questions."""
+        keys = {each.key for each in question.builds_on}
+        for figure in _figures(question):
+            keys.update(each.key for each in results_in(figure))
+        said = []
+        for earlier in self.questions[: self.questions.index(question)]:
+            values = [
+                message(
+                    "{name} = {value}", name=line_text(each.symbol), value=value_text(each, self.decimals)
+                )
+                for each in _figures(earlier)
+                if each.key in keys
+            ]
+            if values:
+                said.append(
+                    message("{step} → {values}", step=earlier.title, values=Listing(values, _MOST_REMINDERS))
+                )
+        return said
 
     def type_in(self, figure: Figure, text: str) -> Mark:
         return self._record(figure, mark_figure(figure.result, text))
@@ -64,3 +90,7 @@ class Practice:
             if mark.is_a_slip:
                 self.slips[mark.said.text()] += 1
         return mark
+
+
+def _figures(question: Question) -> list[Result]:
+    return [blank.result for blank in question.blanks if isinstance(blank, Figure)]

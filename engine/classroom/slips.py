@@ -124,7 +124,7 @@ _SLIPS = (
     Slip(message("That divides by n − 1. Here the variance divides by n."), _one_less_for_n),
     Slip(message("That is the variance. Take its square root."), _variance_for_deviation),
     Slip(message("That is the squared distance. Take its square root."), _squared_distance),
-    Slip(message("That divides by all the leaves. Cutting leaves one, so divide by one fewer."), _all_leaves),
+    Slip(message("That divides by the number of leaves. Divide by one less than that."), _all_leaves),
     Slip(message("That leaves out the prior."), _no_prior),
     Slip(message("That is without smoothing."), _no_smoothing),
 )

@@ -48,7 +48,9 @@ class Page:
     def validate(self, row: int, first: int, last: int, rule: Mapping[str, object]) -> None:
         self._choices.append((row, first, row, last, rule))
 
-    def break_pages(self, sections: Collection[int], paragraphs: Collection[int], end: int) -> None:
+    def break_pages(
+        self, sections: Collection[int], paragraphs: Collection[int], end: int, least_fill: float = 0.75
+    ) -> None:
         """Each page ends before a section, or else a paragraph, if one starts near its foot."""
         width = sum(_CHARACTER * width + _COLUMN_PADDING for width in self.widths)
         across, down = _PORTRAIT
@@ -60,7 +62,7 @@ class Page:
         breaks = [0]
         while tops[-1] - tops[breaks[-1]] > room:
             last = max(bisect(tops, tops[breaks[-1]] + room) - 1, breaks[-1] + 1)
-            foot = range(last, bisect(tops, tops[breaks[-1]] + 0.75 * room), -1)
+            foot = range(last, bisect(tops, tops[breaks[-1]] + least_fill * room), -1)
             breaks.append(next((row for rows in (sections, paragraphs) for row in foot if row in rows), last))
         self.sheet.set_h_pagebreaks(breaks[1:])
 

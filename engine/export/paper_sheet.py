@@ -21,9 +21,9 @@ from engine.working.step import cell_text
 from engine.working.writing import Equation, as_shown, needs_a_power
 
 _FIGURE = re.compile(r"[-−]?(?:0|[1-9][0-9]{0,9})(?:\.([0-9]{1,10}))?")
-_FEWEST_COLUMNS = 7  # also the width of a prompt with its blank
-_COLUMNS_OF_A_CHOICE = 3
-_FIRST_WIDTH, _WIDTH, _MARKS_WIDTH = 19, 11.5, 9
+_COLUMNS_OF_A_LEAD, _COLUMNS_OF_A_CHOICE = 4, 2
+_FEWEST_COLUMNS = 7
+_FIRST_WIDTH, _WIDTH, _MARKS_WIDTH = 17.0, 13.0, 9.0
 _BLANK_HEIGHT = 21  # points
 _ROOM_FOR_A_PICTURE = (640, 520)  # pixels
 _PICTURE_DENSITY, _POINTS_A_PIXEL = 2, 0.75
@@ -65,7 +65,7 @@ class PaperSheet:
             page.sheet.set_column(first, first + max(self._hidden.values()) - 1, None, None, {"hidden": True})
         page.write()
         page.sheet.print_area(0, 0, self._row, len(page.widths) - 1)
-        page.break_pages(starts, items, self._row)
+        page.break_pages(starts, items, self._row, least_fill=0.4)
 
     def _advice(self) -> str:
         sections = self._paper.sections
@@ -89,8 +89,8 @@ class PaperSheet:
             case Prompt(lead, blank):
                 span = _COLUMNS_OF_A_CHOICE if isinstance(blank, Choice) else 1
                 text = line_text(lead.line) if isinstance(lead, Maths) else lead
-                self._page.put(self._row, 0, text.strip() + " ", "right wrap", _FEWEST_COLUMNS - span)
-                self._blank(_FEWEST_COLUMNS - span, blank, span)
+                self._page.put(self._row, 0, text.strip() + " ", "right wrap", _COLUMNS_OF_A_LEAD)
+                self._blank(_COLUMNS_OF_A_LEAD, blank, span)
                 self._row += 1
             case Lines():
                 self._table(item)
@@ -175,7 +175,7 @@ class PaperSheet:
             "y_scale": scale,
             "y_offset": 4,
             "description": _("The tree"),
-            "object_position": 2,
+            "object_position": 3,
         }
         self._page.sheet.insert_image(self._row, 0, "tree.png", {"image_data": io.BytesIO(png), **options})
         self._row += 1

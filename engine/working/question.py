@@ -76,6 +76,7 @@ class Question:
     step: Step  # its solution
     place: Message | Listing | None = None
     stage: int | None = None  # of the model, for as long as the question is open
+    builds_on: Sequence[Result] = ()  # earlier results that it needs, besides those in its formulas
 
     @classmethod
     def giving(cls, step: Step) -> "Question":

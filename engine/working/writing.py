@@ -63,6 +63,18 @@ def from_rounded_parts(result: Result, decimals: int) -> float:
     return evaluate(_written_out(result.expr), lambda part: as_shown(part, decimals))
 
 
+def results_in(result: Result) -> list[Result]:
+    """Those that a reader sees in its formula."""
+    used: list[Result] = []
+
+    def noted(part: Result) -> str:
+        used.append(part)
+        return ""
+
+    in_numbers(result.expr, noted)
+    return used
+
+
 def value_text(result: Result, decimals: int) -> str:
     return _text(result, result.value, decimals)
 

@@ -38,7 +38,7 @@ class Classroom(QObject):
         self._window, self._session, self._banner, self._exporter = window, session, banner, exporter
         self._topics: list[Exercise] = []
         self._topic = 0
-        self._tables_drawn = 0
+        self._variant = 0  # the seed of the one in hand; 0 for the table itself
         self.page = PracticePage()
         self.page.left.connect(self._leave)
         self.page.topic_chosen.connect(self._practise_topic)
@@ -48,7 +48,7 @@ class Classroom(QObject):
 
     def practise(self) -> None:
         def begin(topics: list[Exercise]) -> None:
-            self._topics = topics
+            self._topics, self._variant = topics, 0
             self._practise_topic(0)
 
         self._with_exercises(begin)
@@ -80,20 +80,17 @@ class Classroom(QObject):
 
         session.jobs.start(_JOB, work, then, self._report, _("Setting the exercise…"))
 
-    def _practise_topic(self, topic: int) -> None:
-        self._topic, exercise = topic, self._topics[topic]
-        self._begin(lambda progress: exercise, {_("Practise on a small table"): self._practise_on_a_variant})
-
     def _practise_on_a_variant(self) -> None:
-        self._tables_drawn += 1
-        exercise, seed = self._topics[self._topic], self._tables_drawn
-        self._begin(lambda progress: variants_of(exercise, 1, seed, progress)[0], None)
+        self._variant += 1
+        self._practise_topic(self._topic)
 
-    def _begin(self, make: Callable[[Progress], Exercise], cures: Cures | None) -> None:
+    def _practise_topic(self, topic: int) -> None:
+        self._topic, own, seed = topic, self._topics[topic], self._variant
         decimals = max(self._session.preferences.decimals, DEFAULT_DECIMALS)
+        cures = {} if seed else {_("Practise on a small table"): self._practise_on_a_variant}
 
         def work(progress: Progress) -> tuple[Exercise, Practice]:
-            exercise = make(progress)
+            exercise = variants_of(own, 1, seed, progress)[0] if seed else own
             return exercise, Practice(exercise.questions(on_paper=False), decimals)
 
         def show(made: tuple[Exercise, Practice]) -> None:
@@ -107,8 +104,7 @@ class Classroom(QObject):
 
     def _leave(self) -> None:
         self._session.jobs.drop(_JOB)
-        if self._topics:
-            self._topics = []
+        if self.page.isVisible():
             self.practising.emit(False)
 
     def _report(self, problem: DataError, cures: Cures | None = None) -> None:

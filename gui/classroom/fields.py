@@ -58,6 +58,7 @@ class Field(QFrame):
 class NumberField(Field):
     def __init__(self, figure: Figure, name: str, decimals: int, digits: int) -> None:
         self._entry = entry(name)
+        set_look(self._entry, "answer")
         self._entry.setAlignment(Qt.AlignmentFlag.AlignRight)
         super().__init__(figure, self._entry, decimals)
         self._entry.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 12)
@@ -70,8 +71,8 @@ class NumberField(Field):
             self._entry.selectAll()
 
     def _offer(self) -> None:
-        """Once for each answer, whether it ends with Enter or with Tab."""
-        if self._entry.isModified() and self._entry.text().strip():
+        """Once for each answer, whether it ends with Enter or with Tab, but not on a visit to a calculator."""
+        if self.isActiveWindow() and self._entry.isModified() and self._entry.text().strip():
             self._entry.setModified(False)
             self.answered.emit(self._entry.text())
 
@@ -111,18 +112,19 @@ class ButtonsField(Field):
 
 class ListField(Field):
     def __init__(self, choice: Choice, name: str, decimals: int) -> None:
-        self._list, self._taken = _List(), choice.right[0]
+        self._list = _List()
         self._list.setAccessibleName(name)
         self._list.addItems([cell_text(option, decimals) for option in choice.options])
         self._list.setCurrentIndex(-1)
         self._list.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._list.setMinimumContentsLength(min(max(len(cell_text(o, decimals)) for o in choice.options), 30))
         super().__init__(choice, self._list, decimals)
-        self._list.activated.connect(self.answered)
+        self._list.activated.connect(self.answered.emit)
 
     def _fill(self) -> None:
-        self._list.setCurrentIndex(self._taken)
-        self._list.setEnabled(False)
+        self._list.clear()
+        self._list.addItem(answer_text(self.blank, self._decimals))
+        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 class _List(QComboBox):

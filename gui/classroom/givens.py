@@ -1,7 +1,7 @@
 """What a student has before them: the task, the tree so far, and the table."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.classroom.exercise import Exercise
@@ -16,31 +16,44 @@ from gui.widgets import column, label, stack_in
 _MOST_TIPS = 24
 
 
+class _QuietTreeView(TreeView):
+    """A node's tooltip would tell the counts that are asked for."""
+
+    def event(self, event: QEvent) -> bool:
+        return event.type() is QEvent.Type.ToolTip or super().event(event)
+
+
 class Givens(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._task, self._case = label(wraps=True), label(wraps=True, bold=True)
-        self.tree, self._table = TreeView(), TextTable(_("The exercise’s table"))
+        self.tree, self._table = _QuietTreeView(), TextTable(_("The exercise’s table"))
         self.tree.setAccessibleName(_("The tree so far"))
         self._table.setTabKeyNavigation(False)
+        self._table.verticalHeader().setMinimumSectionSize(1)
+        self._table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._split.addWidget(self.tree)
-        self._split.addWidget(self._table)
-        self._split.setSizes([2000, 3000])
+        self._split.addWidget(column(self._table, margins=(10, 2)))
         words = column(self._task, self._case, look="bar", margins=(14, 8))
         stack_in(self, words, self._split, grows=self._split)
 
-    def show_step(self, exercise: Exercise, step: Step, stage: int | None) -> None:
-        """The rows that the step is about are bold, and the others follow them."""
+    def begin(self, exercise: Exercise) -> None:
+        self._exercise = exercise
+        self._split.setSizes([1000, 1100 if exercise.lesson.given_stage is None else 400])
         self._task.setText(exercise.task.text())
         self._case.setText(str(exercise.case_sentence or ""))
         self._case.setVisible(exercise.case_sentence is not None)
+
+    def show_step(self, step: Step | None, stage: int | None) -> None:
+        """The rows that the step is about are bold, and the others follow them."""
+        exercise = self._exercise
         diagram = exercise.tree_at(stage)
         self.tree.setVisible(diagram is not None)
         self.tree.show_tree(TreeDrawing(diagram, _MOST_TIPS) if diagram else None)
-        self.tree.show_current(diagram.place(step.node) if diagram else None)
+        self.tree.show_current(diagram.place(step.node) if diagram and step else None)
         headings, *lines = exercise.data_lines()
-        is_in = np.isin(exercise.rows, step.rows)
+        is_in = np.isin(exercise.rows, step.rows if step else ())
         marked = 0 if is_in.all() else int(is_in.sum())
         self._table.show_lines(
             [headings, *(lines[place] for place in np.argsort(~is_in, kind="stable"))],

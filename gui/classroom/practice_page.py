@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton, QScrollArea, QSplitter, QWidget
 
 from engine.classroom.exercise import Exercise
@@ -30,7 +31,6 @@ class PracticePage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._exercise: Exercise
         self._practice = Practice((), 0)
         self._position = 0  # past the last question comes the score
         self._fields: list[Field] = []
@@ -55,8 +55,9 @@ class PracticePage(QWidget):
         QApplication.instance().focusChanged.connect(self._follow_focus)  # type: ignore[union-attr]
 
     def begin(self, exercise: Exercise, practice: Practice, topics: Sequence[Exercise]) -> None:
-        self._exercise, self._practice = exercise, practice
+        self._practice = practice
         self._title.setText(_("Practice: {method}", method=exercise.model.method.title))
+        self.givens.begin(exercise)
         names = [each.lesson.name for each in topics]
         self._topic.offer([each.lesson.title.text() for each in topics], names.index(exercise.lesson.name))
         self._topic.setVisible(len(topics) > 1)
@@ -67,8 +68,8 @@ class PracticePage(QWidget):
 
     def _key(self, text: str, do: Callable[[], object], key: str) -> QPushButton:
         made = button(text, do)
-        made.setShortcut(key)
-        made.setToolTip(_("{action} ({key})", action=text, key=made.shortcut().toString()))
+        QShortcut(keys := QKeySequence(key), made).activated.connect(made.click)
+        made.setToolTip(_("{action} ({key})", action=text, key=keys.toString(keys.SequenceFormat.NativeText)))
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the field
         made.setAutoDefault(True)
         return made
@@ -124,7 +125,7 @@ class PracticePage(QWidget):
         elif with_working:
             page = page_of(question.step, practice.decimals)
         else:
-            page = QuestionView(question, practice.decimals)
+            page = QuestionView(question, practice.reminders(question), practice.decimals)
             self._fields = page.fields
             if self._gives_counts.isChecked():
                 practice.give_counts(question)
@@ -135,6 +136,7 @@ class PracticePage(QWidget):
             field.answered.connect(partial(self._mark, field))
         self._say([_HOW] if self._open_fields and not practice.tally() else [], "note")
         self._show_givens()
+        page.setFocus()
         self._move_on(after=None)
 
     def _go_back(self) -> None:
@@ -190,10 +192,11 @@ class PracticePage(QWidget):
         is_done = question is not None and not self._practice.open_blanks(question)
         self._show_tools(is_done)
         later = self._fields[self._fields.index(after) :] if after else []
+        later = [field for field in waiting if field.editor.hasFocus()] + later  # the student's own choice
         if waiting:
             self._focus(next((field for field in later if field in waiting), waiting[0]))
-        else:
-            (self._page.widget() or self if question is None else self._next).setFocus()
+        elif question:
+            self._next.setFocus()
         for field in self._fields:
             if field not in waiting:
                 field.settle(self._practice.outcomes[field.blank])
@@ -218,7 +221,7 @@ class PracticePage(QWidget):
         self._next.setEnabled(is_done)
         set_look(self._next, "primary" if is_done else "")
         self._back.setEnabled(self._position > 0)
-        self._finish.setEnabled(question is not None)
+        self._finish.setVisible(question is not None)
         for helper in (self._hint, self._reveal, self._reveal_step):
             helper.setVisible(bool(self._open_fields))
         self._working.setVisible(is_done and bool(question and question.blanks))
@@ -226,10 +229,10 @@ class PracticePage(QWidget):
 
     def _show_givens(self) -> None:
         question = self._question or self._furthest()
-        is_open = bool(self._practice.open_blanks(question))
-        self.givens.show_step(
-            self._exercise, question.step, question.stage if is_open else question.step.stage
-        )
+        if not self._practice.open_blanks(question):
+            self.givens.show_step(question.step, question.step.stage)
+        else:  # a question with no place may be asking for it
+            self.givens.show_step(question.step if question.place else None, question.stage)
 
     def _furthest(self) -> Question:
         questions = self._practice.questions

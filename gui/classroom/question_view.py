@@ -1,9 +1,11 @@
 """One question as a page, with a field for each blank."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from engine.messages import _
+from engine.messages import Message, _
 from engine.working.as_text import line_text
 from engine.working.question import Blank, Choice, Figure, Form, Part, Question
 from engine.working.step import Cell, cell_text
@@ -20,12 +22,15 @@ _ALIGN = Qt.AlignmentFlag
 
 
 class QuestionView(QWidget):
-    def __init__(self, question: Question, decimals: int) -> None:
+    def __init__(self, question: Question, reminders: Sequence[Message], decimals: int) -> None:
         super().__init__()
         self.fields: list[Field] = []
         self._decimals = decimals
         heading = heading_of(question.title, question.place, decimals)
         parts = list(map(self._view_of, question.parts))
+        if reminders:
+            lines = [label(each.text(decimals), wraps=True) for each in reminders]
+            parts.insert(0, column(*lines, look="note", margins=(10, 5), spacing=2))
         stack_in(self, column(heading, *parts, STRETCH, look="paper", margins=(14, 12), spacing=8))
 
     def _view_of(self, part: Part) -> QWidget:
@@ -33,7 +38,7 @@ class QuestionView(QWidget):
             case Figure(result):
                 field = self._kept(NumberField(part, line_text(result.symbol), self._decimals, _DIGITS_ALONE))
                 name = FormulaView(Equation(result.symbol, (("=", ()),)))
-                name.setFixedWidth(min(name.natural_width, 2 * _WIDEST_NAME))
+                name.shrink_to_fit(2 * _WIDEST_NAME)
                 return row(name, field, STRETCH, spacing=0)
             case Choice():
                 field = self._kept(

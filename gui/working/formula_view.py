@@ -12,7 +12,6 @@ from gui.widgets import tip
 from gui.working.typesetting import Box, Typesetter
 
 _INDENT, _MARGIN = 6, 3
-_ENDLESS = 10_000
 _LARGER_THAN_TEXT = 1.1
 
 
@@ -30,10 +29,11 @@ class FormulaView(QWidget):
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
 
-    @property
-    def natural_width(self) -> int:
-        """What it needs to stand on one line."""
-        return math.ceil(self._box(_ENDLESS).width) + _INDENT + 1
+    def shrink_to_fit(self, most: int) -> None:
+        """For one that stands beside something else."""
+        width = min(math.ceil(self._box(most).width) + _INDENT + 1, most)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.setFixedSize(width, self.heightForWidth(width))
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.heightForWidth(self.width()))

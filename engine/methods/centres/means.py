@@ -19,7 +19,7 @@ from engine.methods.centres.settings import MeanSettings, SubclassSettings
 from engine.methods.centres.sums import Sums
 from engine.methods.common.case import Case
 from engine.methods.common.curves import contours
-from engine.methods.common.lessons import class_choice, lesson_on, placing_questions
+from engine.methods.common.lessons import class_choice, lesson_on, placing_questions, scaled_rows
 from engine.methods.common.model import Steps
 from engine.methods.common.placing import Placing, Point
 from engine.methods.common.sums import table_by
@@ -164,15 +164,17 @@ class NearestMean(Centres):
 
     def _questions(self, case: Case) -> Iterator[Question]:
         point, sums = Point(case, self.space), self._sums
-        yield from placing_questions(point, self.points)
+        yield from placing_questions(point)
         if not sums.are_classes:
             yield Question.giving(self._subclass_step())
         means = sums.means_step(())
-        yield Question(means.title, asked(means.blocks), means)
+        rows = [scaled_rows(point, self.points, range(len(self.data)))] * bool(self.space.is_scaled.any())
+        yield Question(means.title, [*rows, *asked(means.blocks)], means)
         yield from (Question.giving(make()) for make in sums.covariance_steps(()))
         step, (distances, _results) = self._answer_step(point), sums.distance_blocks(point, is_squared=False)
         choice = class_choice(step, message("The nearest mean wins."))
-        yield Question(message("The decision"), [*asked(distances), choice], step)
+        found = [sums.mean(at, group) for group in range(len(self.means)) for at in range(len(self.space))]
+        yield Question(message("The decision"), [*asked(distances), choice], step, builds_on=found)
 
     def facts(self) -> list[tuple[Message, int]]:
         return [(message("Means"), len(self.means))]

@@ -8,11 +8,11 @@ from engine.arrays import Floats
 from engine.messages import Message, message, sentences
 from engine.methods.common.case import Case
 from engine.methods.common.placing import Placing, Point
-from engine.methods.common.sums import figure, lazy_grid
 from engine.methods.model import Model
 from engine.table.table import Table
-from engine.working.question import Choice, Figure, Lesson, Question, level_with
-from engine.working.step import Cell, Named, Step
+from engine.working.expr import given
+from engine.working.question import Choice, Figure, Form, Lesson, Question, level_with
+from engine.working.step import Named, Step
 
 
 def lesson_on(
@@ -38,19 +38,21 @@ def class_choice(conclusion: Step, hint: Message) -> Choice:
     return Choice(message("Which class does the case get?"), answer.texts, right, hint)
 
 
-def placing_questions(point: Point, points: Floats) -> Iterator[Question]:
-    """The training rows are given ready scaled, and the student scales the case."""
+def placing_questions(point: Point) -> Iterator[Question]:
+    yield Question.giving(Placing(point.case.model.data, point.space).step())
+    if scaled := np.flatnonzero(point.space.is_scaled).tolist():
+        figures = [Figure(point.vector.element(at), with_symbols=at == scaled[0]) for at in scaled]
+        yield Question(message("Scale the case"), [*point.case.oddities(), *figures], point.step())
+
+
+def scaled_rows(point: Point, points: Floats, rows: Sequence[int]) -> Form:
+    """Each row's label, with those of its numbers that are scaled. The student scales only the case."""
     data, space = point.case.model.data, point.space
-    step, scaled = Placing(data, space).step(), np.flatnonzero(space.is_scaled).tolist()
-    if not scaled:
-        yield Question.giving(step)
-        return
-    labels = data.table.row_labels(data.rows.tolist())
-
-    def line(row: int) -> list[Cell]:
-        return [labels[row], *(figure(f"point{row}/{at}", (), points.item(at, row)) for at in scaled)]
-
-    rows = lazy_grid([message("Row"), *map(space.name, scaled)], len(data), line)
-    yield Question(step.title, [*step.blocks, message("The training rows, scaled:"), rows], step)
-    figures = [Figure(point.vector.element(at), with_symbols=at == scaled[0]) for at in scaled]
-    yield Question(message("Scale the case"), [*point.case.oddities(), *figures], point.step())
+    scaled, labels = np.flatnonzero(space.is_scaled).tolist(), data.table.row_labels(data.rows.tolist())
+    return Form(
+        [message("Row"), *(message("{name}, scaled", name=space.name(at)) for at in scaled)],
+        [
+            [labels[row], *(given(f"point{row}/{at}", (), points.item(at, row)) for at in scaled)]
+            for row in rows
+        ],
+    )

@@ -160,7 +160,7 @@ class Neighbours(SpaceModel):
 
     def _questions(self, case: Case) -> Iterator[Question]:
         point = Point(case, self.space)
-        yield from placing_questions(point, self.points)
+        yield from placing_questions(point)
         yield from vote_questions(Vote(point, self.points, self.metric, self.ballot))
 
     def facts(self) -> list[tuple[Message, int]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.arrays import ranked
 from engine.messages import message
-from engine.methods.common.lessons import class_choice
+from engine.methods.common.lessons import class_choice, scaled_rows
 from engine.methods.common.sums import CLASS
 from engine.methods.neighbours.steps import Vote, rule_of
 from engine.working.expr import Result
@@ -27,7 +27,12 @@ def vote_questions(vote: Vote) -> Iterator[Question]:
         else message("Measure the case against these rows. All the others are farther away.")
     )
     figures = [Figure(vote.distance(row), with_symbols=row == rows[0]) for row in rows]
-    yield Question(message("Distances"), [said, *figures], vote.distances_step())
+    given = scaled_rows(vote.point, vote.points, rows)
+    table = Form(
+        [*given.headings, message("Distance")],
+        [[*line, each] for line, each in zip(given.lines, figures, strict=True)],
+    )
+    yield Question(message("Distances"), [said, table], vote.distances_step())
 
     labels, hint = (
         list(map(vote.label, rows)),
@@ -51,4 +56,4 @@ def vote_questions(vote: Vote) -> Iterator[Question]:
             [name, Figure(each, hint=hint)] for name, each in zip(classes, vote.votes, strict=True)
         ]
         parts += [Form([CLASS, message("Votes")], votes), class_choice(step, message("The most votes win."))]
-    yield Question(message("The vote"), parts, step)
+    yield Question(message("The vote"), parts, step, builds_on=[each.result for each in figures])

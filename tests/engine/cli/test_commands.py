@@ -6,20 +6,9 @@ import zipfile
 import pytest
 
 import engine
-import main
 from tests.support.tables import EXAMPLES, HARD_CASES, ROOT, TYPED, texts
 
 WEATHER = EXAMPLES / "weather.csv"
-
-
-@pytest.fixture
-def chalktree(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["chalktree", *map(str, arguments)])
-        code = main.main()
-        return code, *capsys.readouterr()
-
-    return run
 
 
 def answer_of(chalktree, *arguments):
