@@ -48,7 +48,7 @@ class Exercise:
     @property
     def case_sentence(self) -> Message | None:
         values = [
-            message("{name} = {value}", name=name, value=self.case.column(name).text(0) or message("(blank)"))
+            equality(name, self.case.column(name).text(0) or message("(blank)"))
             for name in self.model.data.schema.input_names
         ]
         return (
@@ -107,6 +107,11 @@ def exercises_of(model: Model, case: Table | None = None) -> list[Exercise]:
             message("Choose a tree, naive Bayes, nearest neighbours or nearest mean, on rows that differ."),
         )
     return [Exercise(model, lesson, case) for lesson in lessons]
+
+
+def equality(name: str, value: str | Message) -> Message:
+    """No line ends inside it."""
+    return Message("{name}\u00a0=\u00a0{value}", {"name": name, "value": value})
 
 
 def data_lines(model: Model, rows: Ints) -> list[list[str]]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from engine.classroom.exercise import equality
 from engine.classroom.hints import Hint, hints_for, solution_of
 from engine.classroom.marking import Grade, Mark, mark_choice, mark_figure
 from engine.messages import Listing, Message, message
@@ -43,9 +44,7 @@ class Practice:
         said = []
         for earlier in self.questions[: self.questions.index(question)]:
             values = [
-                message(
-                    "{name} = {value}", name=line_text(each.symbol), value=value_text(each, self.decimals)
-                )
+                equality(line_text(each.symbol), value_text(each, self.decimals))
                 for each in _figures(earlier)
                 if each.key in keys
             ]

@@ -72,13 +72,10 @@ class _Drawer:
         """None if the draw makes no clean exercise."""
         model, data = self._model, self._model.data
         table = self._by_a_rule() if model.method.grows_a_tree else self._by_class()
+        holdout = data.holdout if len(data.table) <= _MOST_ROWS_KEPT else 0
         try:
-            marks, holdout = (
-                (data.marks, data.holdout) if len(data.table) <= _MOST_ROWS_KEPT else (data.marks, 0)
-            )
-            drawn = model.method.fit(
-                dataset_of(table, None, marks, int(self.random.integers(2**31)), holdout), model.settings
-            )
+            rows = dataset_of(table, marks=data.marks, seed=int(self.random.integers(2**31)), holdout=holdout)
+            drawn = model.method.fit(rows, model.settings)
             if len(drawn.classes) < min(len(model.classes), 3) or not _has_a_good_tree(drawn, unlike):
                 return None
             exercises = exercises_of(drawn)

@@ -73,10 +73,8 @@ class Worksheet:
         if style.blanking is Blanking.ALL:
             rules = [section_of(each.step, self._decimals) for each in questions if not each.blanks]
             room = Section(_("Your working"), [Room(_LINES_TO_WORK_ON)])
-            return [self._paper(_("Exercise"), [*opening, *rules, room], Blanks.EMPTY)], [
-                self._paper(_("Exercise"), opening, Blanks.FILLED),
-                working,
-            ]
+            exercise = self._paper(_("Exercise"), [*opening, *rules, room], Blanks.EMPTY)
+            return [exercise], [self._paper(_("The task"), opening, Blanks.FILLED), working]
         sections = opening + [
             Section(
                 question.title.text(),
@@ -86,10 +84,8 @@ class Worksheet:
             for question in questions
         ]
         blanks = Blanks.SELF_CHECKING if style.checks_itself else Blanks.EMPTY
-        return [self._paper(_("Exercise"), sections, blanks)], [
-            self._paper(_("Answers"), sections, Blanks.FILLED),
-            working,
-        ]
+        answers = self._paper(_("Answers"), sections, Blanks.FILLED)
+        return [self._paper(_("Exercise"), sections, blanks)], [answers, working]
 
     @property
     def _decimals(self) -> int:

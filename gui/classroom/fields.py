@@ -71,7 +71,7 @@ class NumberField(Field):
             self._entry.selectAll()
 
     def _offer(self) -> None:
-        """Once for each answer, whether it ends with Enter or with Tab, but not on a visit to a calculator."""
+        """Once for each answer, after Enter or Tab, but not on a visit to a calculator."""
         if self.isActiveWindow() and self._entry.isModified() and self._entry.text().strip():
             self._entry.setModified(False)
             self.answered.emit(self._entry.text())

@@ -26,6 +26,7 @@ _GAP, _INDENT = 6, 16
 _BLANK = QSizeF(84, 26)
 _PADDING = QMarginsF(7, 3, 7, 3)
 _MOST_OPTIONS_LISTED, _MOST_LINES_UNBROKEN = 12, 8
+_MOST_COLUMNS_NARROWED = 7  # a table with more is cut in two instead
 _ALIGN = Qt.AlignmentFlag
 _WRAP = Qt.TextFlag.TextWordWrap
 
@@ -155,7 +156,11 @@ class Setter:
             for place, line in enumerate(table.lines)
         ]
         size = _TYPE if sum(self._widths(table.headings, lines, _TYPE)) <= self._width else _SMALL_TYPE
-        widths = _narrowed(self._widths(table.headings, lines, size), self._width)
+        wanted = self._widths(table.headings, lines, size)
+        if len(wanted) > _MOST_COLUMNS_NARROWED and sum(wanted) > self._width:
+            left, right = _halves(table)
+            return [*self._table(left), Strip(1.5 * _GAP), *self._table(right)]
+        widths = _narrowed(wanted, self._width)
 
         def strip(cells: Sequence[str | Blank], fill: str | None) -> Strip:
             return self._line(cells, widths, table.are_figures, size, fill)
@@ -231,6 +236,20 @@ class Setter:
             TreePainter(painter, LIGHT, drawing).paint(bounds)
 
         return Strip(bounds.height() * scale, paint)
+
+
+def _halves(table: Lines) -> list[Lines]:
+    """Each starts with the first column, which names the lines."""
+    count = len(table.headings)
+    return [
+        Lines(
+            [table.headings[place] for place in places],
+            [[line[place] for place in places] for line in table.lines],
+            [table.are_figures[place] for place in places],
+            table.best,
+        )
+        for places in (range(count // 2 + 1), [0, *range(count // 2 + 1, count)])
+    ]
 
 
 def _narrowed(widths: list[float], room: float) -> list[float]:

@@ -1,6 +1,7 @@
 """The questions of a tree's pruning."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from engine.messages import message
 from engine.methods.trees.pruning.pruned import Pruned
@@ -43,7 +44,12 @@ def pruning_questions(pruned: Pruned, on_paper: bool) -> Iterator[Question]:
         yield _choice_of_a_tree(rounds, on_paper)
     else:
         decisions = DecisionSteps(pruned)
-        yield Question.giving(decisions.step(0))
+        opening = Question.giving(decisions.step(0))
+        columns = message(
+            "“Here” is for the validation rows that reach the node. "
+            "“Overall” is for all of them, with the decisions made so far."
+        )
+        yield replace(opening, parts=[*opening.parts, columns]) if pruned.held_out else opening
         yield from (_decision(decisions, turn, on_paper) for turn in turns)
 
 
