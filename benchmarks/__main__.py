@@ -8,7 +8,7 @@ from importlib import import_module
 from benchmarks.measuring import Result
 from engine.working.as_text import aligned
 
-GROUPS = ("trees", "methods", "tables", "canvas", "report")
+GROUPS = ("trees", "methods", "forests", "forest-scores", "tables", "canvas", "report")
 
 
 def main() -> None:
@@ -17,7 +17,9 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="write a list of {case, ours, peer, target, met}")
     given = parser.parse_args()
     groups = [given.group] if given.group else GROUPS
-    results = [result for group in groups for result in import_module(f"benchmarks.{group}").run()]
+    results = [
+        result for group in groups for result in import_module(f"benchmarks.{group.replace('-', '_')}").run()
+    ]
     if given.json:
         print(json.dumps([asdict(result) for result in results], indent=2))
     else:

@@ -17,6 +17,7 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from sklearn.datasets import make_moons
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -43,6 +44,9 @@ def run() -> Iterator[Result]:
         yield _region_map(bench, "a full tree", "cart", DecisionTreeClassifier(random_state=0), 20)
         yield _region_map(bench, "an RBF SVM", "svm", SVC(), 150, share=0.02)
         yield _region_map(bench, "kNN", "knn", KNeighborsClassifier(), 500)
+        yield _region_map(
+            bench, "100 trees", "random-forest", RandomForestClassifier(random_state=0), 100, share=0.2
+        )
         yield from _under_load(bench, Path(folder))
         yield from _dragging(bench)
         bench.window.resize(1500, 1000)  # the plot is then about as large as the peer's

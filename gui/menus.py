@@ -49,7 +49,9 @@ def add_menus(window: "MainWindow") -> None:
         rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
         model = session.selection.model
         export.setEnabled(model is not None)
-        export_tree.setEnabled(model is not None and model.method.grows_a_tree)
+        export_tree.setEnabled(
+            model is not None and (model.method.grows_a_tree or model.method.grows_a_forest)
+        )
 
     session.selection.outcome_changed.connect(enable)
     enable()

@@ -63,7 +63,7 @@ class NotesBar(QWidget):
     def _refresh(self) -> None:
         outcome, before = self._session.selection.outcome, list(self._notes)
         if (
-            outcome.is_ready or outcome.problem
+            outcome.is_ready or outcome.problem or outcome.needs_no_test
         ):  # until then the old ones stay, or the bar would jump at each edit
             self._on_the_model = (
                 list(map(Note, notes_on(outcome.model, outcome.evaluation))) if outcome.model else []

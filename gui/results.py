@@ -47,6 +47,10 @@ class Outcome:
     def is_ready(self) -> bool:
         return self.evaluation is not None and not self.is_stale
 
+    @property
+    def needs_no_test(self) -> bool:
+        return self.model is not None and not self.model.method.needs_a_target
+
 
 class Results(QObject):
     changed = Signal()
@@ -127,9 +131,8 @@ class Results(QObject):
     def _trained(self, recipe: Recipe, inputs: Hashable, model: Model) -> None:
         self._remembered[inputs] = model
         self._remembered.move_to_end(inputs)
-        while len(self._remembered) > min(
-            _MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // model.data.x.size
-        ):
+        cells = model.data.x.size + sum(array.size for array in model.arrays().values())
+        while len(self._remembered) > min(_MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // cells):
             self._remembered.popitem(last=False)
         self._jobs.start(
             ("model", recipe.id),
@@ -158,7 +161,7 @@ def _fitted(project: Project, recipe: Recipe, progress: Progress) -> Model:
 
 
 def fitted_if_quick(project: Project, recipe: Recipe, progress: Progress) -> Model:
-    data, method = project.dataset(), recipe.method
+    data, method = project.dataset(recipe), recipe.method
     if not method.objection(data.table) and (warning := method.warning(data, recipe.settings)):
         raise WaitingError(warning)
     return method.fit(data, recipe.settings, progress)

@@ -60,6 +60,7 @@ class Follow(Enum):
 class Selection(QObject):
     outcome_changed = Signal()
     model_changed = Signal()
+    tree_changed = Signal()  # the model, or the member of it that is on show
     step_changed = Signal()
     rows_changed = Signal()
 
@@ -68,6 +69,9 @@ class Selection(QObject):
         self._document, self._results, self._jobs = document, results, jobs
         self.recipe_id: int | None = None
         self.model: Model | None = None
+        self.member = 0
+        self.tree: Model | None = None  # the model itself, or else that member of it
+        self.is_inside = False  # the working is the member's
         self.working: Working | None = None
         self.explained: Explained = None  # the working is of this, not of training
         self.position = 0
@@ -117,8 +121,22 @@ class Selection(QObject):
     def explain(self, case: Explained) -> None:
         """Show the working of a prediction, of a score or, for None, of the training."""
         self.explained, self.position = case, 0
+        self.is_inside &= not isinstance(case, ScoreQuestion)
         self.follow = Follow.NOT_AT_ALL if case is None else Follow.NODE
         self._open_working()
+
+    def choose_member(self, place: int) -> None:
+        if self.model and self.model.members and place != self.member:
+            self.member = place
+            self._find_the_tree()
+            if self.is_inside:
+                self.look_inside(True)
+            self.tree_changed.emit()
+
+    def look_inside(self, is_inside: bool) -> None:
+        """Show the working of the member, or of the whole model again."""
+        self.is_inside = is_inside
+        self.explain(None if isinstance(self.explained, ScoreQuestion) else self.explained)
 
     def go_to(self, position: int, follow: Follow = Follow.GROWTH) -> None:
         if (working := self.working) is not None:
@@ -127,6 +145,8 @@ class Selection(QObject):
             self._jobs.start("step", lambda progress: working.step(position), self._arrive)
 
     def go_to_node(self, node: int) -> None:
+        if self.tree is not self.model and not self.is_inside:
+            self.look_inside(True)
         if self.working is not None:
             self.go_to(self.working.first_step_of(node), Follow.NODE)
 
@@ -149,7 +169,7 @@ class Selection(QObject):
 
     def _begin_with(self, recipe_id: int | None) -> None:
         self.recipe_id, self.position, self.follow = recipe_id, 0, Follow.NOT_AT_ALL
-        self._awaited_node = None
+        self._awaited_node, self.member, self.is_inside = None, 0, False
 
     def _catch_up(self) -> None:
         project = self._document.project
@@ -162,13 +182,21 @@ class Selection(QObject):
                     self.position, self.follow = 0, Follow.NOT_AT_ALL
                 self.explained = self._carried_to(model) if node is None else None
                 self._data = model.data
+            self._find_the_tree()
             self._open_working()
             if node is not None and model and (tree := model.diagram(with_cuts=True)) and node in tree.number:
                 self.go_to_node(node)
             self.model_changed.emit()
+            self.tree_changed.emit()
         elif isinstance(self.explained, ScoreQuestion) and self.outcome.evaluation is not self._scored:
             self._open_working()
         self.outcome_changed.emit()
+
+    def _find_the_tree(self) -> None:
+        self.tree = model = self.model
+        if model and model.members:
+            self.member = min(self.member, model.members - 1)
+            self.tree = model.member(self.member)
 
     def _carried_to(self, model: Model) -> Explained:
         """What is explained stays so through edits, for as long as it exists."""
@@ -186,7 +214,8 @@ class Selection(QObject):
             evaluation = self._scored
             self.working = Working(1, lambda _place: question.step(evaluation)) if self.model else None
         else:
-            self.working = self.model.explain(question) if self.model else None
+            model = self.tree if self.is_inside else self.model
+            self.working = model.explain(question) if model else None
         if self.query is not None and self.working:
             self.position = len(self.working) - 1  # its answer
         self.go_to(self.position, self.follow)  # after an edit, the same step shows what that did to it

@@ -21,6 +21,7 @@ class Session(QObject):
     predictions_offered = Signal(
         object, bool
     )  # for the window to save; whether into a copy of their workbook
+    table_offered = Signal(object)  # for the window to save
     pasted = Signal()  # into an empty table, which the clipboard should then replace
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:

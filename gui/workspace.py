@@ -4,9 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
+from engine.evaluation.evaluation import untestable
 from engine.messages import _
 from engine.methods.model import Model
 from gui.data.panel import DataPanel
+from gui.forest.panel import ForestPanel
 from gui.models.panel import ModelsPanel
 from gui.plot.panel import PlotPanel
 from gui.predict.panel import PredictPanel
@@ -30,11 +32,16 @@ class _Dock(QDockWidget):
         close = tool_button(action(self, _("Close the panel"), self.close, "close"))
         close.setStyleSheet("padding: 1px")
         close.setIconSize(close.iconSize() * 0.75)
-        self._title_bar = row(label(title, "muted", bold=True), STRETCH, close, margins=(4, 2))
+        self._title = label(title, "muted", bold=True)
+        self._title_bar = row(self._title, STRETCH, close, margins=(4, 2))
         self._no_title_bar = QWidget(self)
         self._no_title_bar.hide()
         self.setTitleBarWidget(self._title_bar)
         self.visibilityChanged.connect(panel.setVisible)  # behind a tab Qt only moves it out of sight
+
+    def retitle(self, title: str) -> None:
+        self.setWindowTitle(title)
+        self._title.setText(title)
 
     def show_title(self, is_shown: bool) -> None:
         wanted = self._title_bar if is_shown else self._no_title_bar
@@ -44,7 +51,7 @@ class _Dock(QDockWidget):
 
 
 def _no_picture(model: Model) -> tuple[str, str] | None:
-    if model.method.grows_a_tree or model.graph():
+    if model.method.grows_a_tree or model.members or model.graph():
         return None
     return _("{method} grows no tree.", method=model.method.title), _(
         "The Plot and the Working show what it has learnt."
@@ -54,17 +61,22 @@ def _no_picture(model: Model) -> tuple[str, str] | None:
 def _no_rules(model: Model) -> tuple[str, str] | None:
     return (
         None
-        if model.method.grows_a_tree
+        if model.method.grows_a_tree or model.members
         else (_("{method} has no rules.", method=model.method.title), _("Only a tree has."))
     )
 
 
 def _no_importance(model: Model) -> tuple[str, str] | None:
-    if model.method.grows_a_tree:
+    if model.rankings():
         return None
     return _("{method} does not rank the columns.", method=model.method.title), _(
         "Add a tree to see which count most."
     )
+
+
+def _no_scores(model: Model) -> tuple[str, str] | None:
+    problem = untestable(model.method)
+    return None if model.method.needs_a_target else (str(problem.cause), str(problem.cure))
 
 
 class Workspace(QMainWindow):
@@ -83,15 +95,16 @@ class Workspace(QMainWindow):
         self.data, self.working = DataPanel(session), WorkingPanel(session)
         self.rules, self.importance = RulesPanel(session), ImportancePanel(session)
         self.scores, self.predict = ScoresPanel(session), PredictPanel(session)
+        self.forest = ForestPanel(session, self.tree)
         self.docks = (
             _Dock("models", _("Models"), self.models),
-            _Dock("tree", _("Tree"), ResultFrame(session, self.tree, _no_picture)),
+            _Dock("tree", _("Tree"), ResultFrame(session, self.forest, _no_picture)),
             _Dock("plot", _("Plot"), self.plot),
             _Dock("data", _("Data"), self.data),
             _Dock("working", _("Working"), ResultFrame(session, self.working)),
             _Dock("rules", _("Rules"), ResultFrame(session, self.rules, _no_rules)),
             _Dock("importance", _("Importance"), ResultFrame(session, self.importance, _no_importance)),
-            _Dock("scores", _("Scores"), ResultFrame(session, self.scores)),
+            _Dock("scores", _("Scores"), ResultFrame(session, self.scores, _no_scores)),
             _Dock("predict", _("Predict"), ResultFrame(session, self.predict)),
         )
         self._preferences, self._is_sized = session.preferences, False
@@ -165,7 +178,10 @@ class Workspace(QMainWindow):
         self.setFocus()  # not some setting, which the keys for stepping would change
 
     def _follow_the_model(self) -> None:
-        if (model := self._selection.model) is None or (_no_picture(model) is None) == self._has_a_picture:
+        if (model := self._selection.model) is None:
+            return
+        self.docks[1].retitle(_("Forest") if model.members else _("Tree"))
+        if (_no_picture(model) is None) == self._has_a_picture:
             return
         tree, self._has_a_picture = self.docks[1], not self._has_a_picture
         wanted = self.docks[-1] if model.data.schema.texts else self.docks[2]

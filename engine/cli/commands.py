@@ -18,10 +18,12 @@ from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import notes_on
 from engine.evaluation.scores.catalogue import scores_for
 from engine.export.report import Report, Sheet, Subject
+from engine.export.row_figures import TABLE_SUFFIXES, export_figures
 from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram, export_tree
 from engine.messages import Listing, Message, _, message, quoted, shown
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS
+from engine.progress import unwatched
 from engine.project.file import save_project
 from engine.project.project import Project
 from engine.table.column import KIND_NAMES, ROLE_NAMES, Column, Kind
@@ -30,7 +32,7 @@ from engine.working.as_latex import step_latex
 from engine.working.as_text import aligned, step_text
 from engine.working.conditions import all_of
 
-_MOST_RULES_PRINTED = 50
+_MOST_RULES_PRINTED, _ROWS_PRINTED = 50, 10
 
 
 @dataclass(frozen=True)
@@ -116,25 +118,23 @@ def train(given: Namespace, artist: Artist) -> Answer:
     (model,) = project.models
     evaluation = project.project.test(model)
     notes = [*remarks_on(model.data.table), *notes_on(model, evaluation), *_without_effect(given, model)]
-    metric, in_force = evaluation.metric, model.settings.in_force(model.data.schema.task)
+    in_force = model.settings.in_force(model.data.schema.task)
     figures = [
         [_("Method"), str(model.method.title)],
-        [_("Target"), model.data.schema.target],
-        [_("Tested on"), str(evaluation.title)],
-        [str(metric.title), metric.text(evaluation.score)],
-        [str(metric.baseline_title), metric.text(evaluation.baseline)],
-        [str(metric.training_title), metric.text(evaluation.training_score)],
-        *([str(label), shown(value)] for label, value in [*model.facts(), *in_force]),
+        *(_headline(model, evaluation) if evaluation else ()),
+        *([str(label), shown(value)] for label, value in dict([*model.facts(), *in_force]).items()),
     ]
     paragraphs = [
         aligned(figures),
-        *_scores(model, evaluation),
+        *(_scores(model, evaluation) if evaluation else ()),
+        *_findings(model),
         *_rules(model),
         *_importance(model),
         *_listed(notes),
     ]
+    tree = model.member(0) if model.members else model
     if given.report:
-        diagram = model.diagram() if Sheet.TREE in given.sheets else None
+        diagram = tree.diagram() if Sheet.TREE in given.sheets else None
         subject = Subject(
             model, evaluation, artist.tree(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
         )
@@ -144,8 +144,12 @@ def train(given: Namespace, artist: Artist) -> Answer:
         )
         paragraphs.append(_("The report is saved as “{file}”.", file=given.report))
     for file in given.export:
-        export_tree(model, Path(file), artist.tree)
-        paragraphs.append(_("The tree is saved as “{file}”.", file=file))
+        if model.members and Path(file).suffix.lower() in TABLE_SUFFIXES:
+            export_figures(model, Path(file))
+            paragraphs.append(_("The table is saved as “{file}”.", file=file))
+        else:
+            export_tree(tree, Path(file), artist.tree)
+            paragraphs.append(_("The tree is saved as “{file}”.", file=file))
     if given.save:
         save_project(project, given.save)
         paragraphs.append(_("The project is saved as “{file}”.", file=given.save))
@@ -154,26 +158,55 @@ def train(given: Namespace, artist: Artist) -> Answer:
         lambda: {
             "method": model.method.name,
             "settings": asdict(model.settings),
-            "target": model.data.schema.target,
+            "target": model.data.schema.target if evaluation else None,
             "classes": model.classes,
             "notes": [str(note) for note in notes],
-            f"training_{metric.key}": evaluation.training_score,
-            "evaluation": {
-                "scheme": evaluation.scheme,
-                metric.key: evaluation.score,
-                "baseline": evaluation.baseline,
-                "chose_the_pruning": evaluation.chose_the_pruning,
-                "rows": len(evaluation.trial),
-                "scores": {
-                    score.key: score.of(evaluation)
-                    for score in scores_for(evaluation)
-                    if score.look != "seconds"
-                },
-                "warnings": list(map(str, evaluation.cautions)),
-            },
+            **(_test_json(evaluation) if evaluation else {"evaluation": None}),
             **model.details(),
         },
     )
+
+
+def _headline(model: Model, evaluation: Evaluation) -> list[list[str]]:
+    metric = evaluation.metric
+    return [
+        [_("Target"), model.data.schema.target],
+        [_("Tested on"), str(evaluation.title)],
+        [str(metric.title), metric.text(evaluation.score)],
+        [str(metric.baseline_title), metric.text(evaluation.baseline)],
+        [str(metric.training_title), metric.text(evaluation.training_score)],
+    ]
+
+
+def _test_json(evaluation: Evaluation) -> dict[str, object]:
+    key, scores = evaluation.metric.key, scores_for(evaluation)
+    return {
+        f"training_{key}": evaluation.training_score,
+        "evaluation": {
+            "scheme": evaluation.scheme,
+            key: evaluation.score,
+            "baseline": evaluation.baseline,
+            "chose_the_pruning": evaluation.chose_the_pruning,
+            "rows": len(evaluation.trial),
+            "scores": {score.key: score.of(evaluation) for score in scores if score.look != "seconds"},
+            "warnings": list(map(str, evaluation.cautions)),
+        },
+    }
+
+
+def _findings(model: Model) -> list[str]:
+    """Only what is quickly found: the out-of-bag error, or else the rows that score highest."""
+    if model.method.needs_a_target:
+        error = model.own_error(unwatched)
+        return [] if error is None else [_("Out-of-bag error: {error}", error=error)]
+    data = model.data
+    places = np.argsort(-data.y, kind="stable")[:_ROWS_PRINTED]
+    rows = zip(data.table.row_labels(data.rows[places].tolist()), data.y[places].tolist(), strict=True)
+    return [
+        aligned(
+            [[_("Row"), data.schema.target], *([name, shown(score)] for name, score in rows)], [False, True]
+        )
+    ]
 
 
 def explain(given: Namespace) -> Answer:

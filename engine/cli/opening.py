@@ -37,7 +37,7 @@ def model_given(given: Namespace) -> FittedProject:
         project = project.with_scheme(scheme, table_to_test_on(project.table, scheme))
     model = opened.fitted.get(recipe.id)
     if model is None or (model.settings, saved.training_key) != (recipe.settings, project.training_key):
-        if warning := recipe.method.warning(project.dataset(), recipe.settings):
+        if warning := recipe.method.warning(project.dataset(recipe), recipe.settings):
             print(warning, file=sys.stderr, flush=True)
         model = project.fit(recipe)
     return FittedProject(project, {recipe.id: model})

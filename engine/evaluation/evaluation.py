@@ -16,7 +16,7 @@ from engine.evaluation.turns import count_of_turns, given_to, turns_of
 from engine.features.dataset import dataset_of
 from engine.features.matching import matched
 from engine.messages import Message, counted, message
-from engine.methods.model import Model
+from engine.methods.model import Method, Model
 from engine.progress import Progress, part, unwatched
 from engine.sampling.folds import require_usable
 from engine.table.reading.reader import read_table
@@ -108,6 +108,8 @@ def evaluate(
 ) -> Evaluation:
     """Test the model's method and settings. `against` stands for the sheet or file that `test` names."""
     require_usable(seed)
+    if not model.method.needs_a_target:
+        raise untestable(model.method)
     asked = Scheme.parse(test)
     model = _kept_from_the_test_rows(model, asked, seed, progress)
     data, scheme = model.data, asked.for_rows(len(model.given_rows))
@@ -152,6 +154,13 @@ def evaluate(
     )
     scores = (found.score, found.training_score, found.baseline)
     return replace(found, cautions=tuple(cautions_on(given_to(model), scheme, found.metric, *scores)))
+
+
+def untestable(method: Method) -> DataError:
+    return DataError(
+        message("{method} has no target, so there is nothing to test it against.", method=method.title),
+        message("Look at the score that it gives each row."),
+    )
 
 
 def table_to_test_on(own: Table, scheme: Scheme) -> Table:

@@ -26,7 +26,7 @@ class Predictions:
 
 def predictions_for(model: Model, table: Table, progress: Progress = unwatched) -> Predictions:
     """Every row gets an answer, whether or not it has one of its own."""
-    schema, target = model.data.schema, model.data.table.column(model.data.schema.target)
+    schema, target = model.data.schema, model.data.target
     aligned, notes = matched(table, schema, target)
     x = schema.encode(aligned)
     notes += schema.notes_on_new_values(aligned)

@@ -40,27 +40,44 @@ def tunable(model: Model) -> list[str]:
 
 
 def tuning_of(model: Model, name: str, progress: Progress) -> Tuning:
-    declared, turns = model.settings.declarations()[name], _turns(model)
-    held = model.settings.changed(model.tuned())
-    tested, trained = _errors(
-        model, [(held.changed({name: value}), turns) for value in declared.stops], progress
+    """A model that leaves rows out anyway is judged on those, and any other in folds."""
+    declared, held = model.settings.declarations()[name], model.settings.changed(model.tuned())
+    values = declared.stops_for(model.data)
+    tries, places = (
+        [held.changed({name: value}) for value in values],
+        np.arange(len(values), dtype=np.float64),
     )
-    places, names = (
-        np.arange(len(tested), dtype=np.float64),
-        tuple(shown(declared.worded(v)) for v in declared.stops),
-    )
-    title = message(
-        "{model}: error against “{setting}”, in {folds} folds",
-        model=model.method.title,
-        setting=declared.label,
-        folds=len(turns),
-    )
+    about = {"model": model.method.title, "setting": declared.label}
+    if (tested := _own_errors(model, tries, progress)) is not None:
+        title = message("{model}: out-of-bag error against “{setting}”", **about)
+        chart = Chart(
+            title,
+            declared.label,
+            _error_title(model),
+            (Series(message("Out of bag"), places, tested, "marked", 0),),
+        )
+    else:
+        turns = _turns(model)
+        tested, trained = _errors(model, [(settings, turns) for settings in tries], progress)
+        title = message("{model}: error against “{setting}”, in {folds} folds", folds=len(turns), **about)
+        chart = _chart(model, title, declared.label, places, tested, trained)
     return Tuning(
-        name,
-        declared.stops,
-        tested,
-        replace(_chart(model, title, declared.label, places, tested, trained), names=names),
+        name, values, tested, replace(chart, names=tuple(shown(declared.worded(v)) for v in values))
     )
+
+
+def _own_errors(model: Model, tries: list[Settings], progress: Progress) -> Floats | None:
+    if model.own_error(part(progress, 0, 0)) is None:
+        return None
+    errors = []
+    for place, settings in enumerate(tries):
+        own = part(progress, place / len(tries), (place + 1) / len(tries))
+        errors.append(model.method.fit(model.data, settings, part(own, 0, 0.9)).own_error(part(own, 0.9, 1)))
+    return None if None in errors else np.array(errors)
+
+
+def _error_title(model: Model) -> Message:
+    return message("Error rate") if model.classes else message("RMSE")
 
 
 def learning_curve(model: Model, progress: Progress) -> Chart:
@@ -121,4 +138,4 @@ def _chart(
         Series(message("Tested"), xs, tested, "marked", 0),
         Series(message("Training"), xs, trained, "dashed"),
     )
-    return Chart(title, across, message("Error rate") if model.classes else message("RMSE"), series)
+    return Chart(title, across, _error_title(model), series)

@@ -16,7 +16,7 @@ from engine.messages import Message, _, message
 from engine.methods.model import Model
 from engine.table.table import Table
 from engine.working.expr import Result
-from engine.working.step import Verdict
+from engine.working.step import Grid, Step, Verdict
 
 _ANSWER_ROW, _SPAN = 4, 2
 _MOST_CATEGORIES = 100_000  # of all inputs
@@ -25,6 +25,8 @@ _MOST_CATEGORIES = 100_000  # of all inputs
 def write_calculator(book: Book, sheet: Any, model: Model, cases: Table | None = None) -> list[Message]:
     """`cases` are those that it starts with; only a tree takes several. Returns the limits that applied."""
     cases = _first_case(model) if cases is None else cases
+    if model.members:
+        return _write_votes(book, sheet, model, cases)
     write = write_tree_calculator if model.method.grows_a_tree else _write_worked_calculator
     if (refusal := write(book, sheet, model, cases)) is None:
         return []
@@ -38,8 +40,32 @@ def write_calculator(book: Book, sheet: Any, model: Model, cases: Table | None =
 def _first_case(model: Model) -> Table:
     """An exercise often has its question as a row with no answer."""
     table = model.data.table
-    unanswered = np.flatnonzero(table.column(model.data.schema.target).gaps)
+    unanswered = np.flatnonzero(model.data.target.gaps)
     return table.take(np.concatenate([unanswered, model.data.rows])[:1])
+
+
+def _write_votes(book: Book, sheet: Any, model: Model, case: Table) -> list[Message]:
+    """Whole forests would not fit in formulas, so this is the working of one case that stays as it is."""
+    values = [[name, case.column(name).text(0)] for name in model.data.schema.input_names]
+    steps = [
+        Step(message("The case"), (Grid.of([message("Column"), message("Value")], values),)),
+        *model.prediction_working(case),
+    ]
+    page = page_for(book, sheet, steps, model)
+    page.line(0, _("One prediction"), "title")
+    page.line(
+        1,
+        _(
+            "A forest is too large for a sheet of formulas, so this case cannot be changed. The app works "
+            "out any other."
+        ),
+        "muted wrap",
+    )
+    writer = StepWriter(page, LiveCells(page, None), row=2)
+    for step in steps:
+        writer.write(step)
+    writer.finish()
+    return []
 
 
 def _write_worked_calculator(book: Book, sheet: Any, model: Model, case: Table) -> Message | None:

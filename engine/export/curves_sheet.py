@@ -29,7 +29,7 @@ def write_curves(
         charts = [roc_chart(evaluations, positive), precision_chart(evaluations, positive), *studies]
     else:
         charts = [*(actual_chart(name, evaluation) for name, evaluation in evaluations.items()), *studies]
-    charts = [chart for chart in charts if len(chart.series) > 1]
+    charts = [chart for chart in charts if len(chart.series) > 1 or chart in studies]
     page = Page(book, sheet, _WIDTHS)
     page.line(0, _("Curves"), "title")
     about = _("Tested on: {test}. The charts’ figures stand to the right.", test=first.title)
@@ -38,7 +38,7 @@ def write_curves(
     )
     column = len(_WIDTHS) + 1
     for place, chart in enumerate(charts):
-        sheet.insert_chart(_FIRST_ROW + place * _ROWS_OF_A_CHART, 0, _native(page, chart, column))
+        sheet.insert_chart(_FIRST_ROW + place * _ROWS_OF_A_CHART, 0, native_chart(page, chart, column))
         column += 2 * len(chart.series) + 1
     page.write()
     sheet.set_column(len(_WIDTHS) + 1, column, 14)
@@ -46,7 +46,7 @@ def write_curves(
     sheet.set_h_pagebreaks([_FIRST_ROW + place * _ROWS_OF_A_CHART for place in range(2, len(charts), 2)])
 
 
-def _native(page: Page, chart: Chart, first_column: int) -> Any:
+def native_chart(page: Page, chart: Chart, first_column: int) -> Any:
     """Words come from cells: XlsxWriter would take a title that starts with = for a formula."""
     made = page.book.add_chart("line", "") if chart.names else page.book.add_chart("scatter", "straight")
     name, top = page.sheet.name, _FIRST_ROW + 2

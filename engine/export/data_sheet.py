@@ -48,6 +48,10 @@ class DataSheet:
         self._schema = data.schema
         self._words: list[str] = []  # those that a formula counts; each gets a column after the table's own
 
+    @property
+    def name(self) -> str:
+        return self._sheet.name
+
     def seen_by(self, model: Model) -> "DataSheet":
         seen = copy(self)
         seen.training_rows = self._training_rows[model]

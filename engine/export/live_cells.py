@@ -1,5 +1,6 @@
 """Which cell of a sheet of working holds each result, and what goes into it."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,7 +14,7 @@ from engine.messages import _
 from engine.working.as_excel import formula
 from engine.working.as_text import line_text
 from engine.working.conditions import Condition, Operand
-from engine.working.expr import RULED_OUT, Counted, Either, Number, Result, Vector
+from engine.working.expr import RULED_OUT, Counted, Either, Entry, Number, Result, Vector
 from engine.working.step import Named
 from engine.working.writing import needs_a_power
 
@@ -134,8 +135,9 @@ class LiveCells:
                 place(row, first + at, at)
         return self._lists[key]
 
-    def of_entry(self, column: str) -> str:
-        return self.entries[column]
+    def of_entry(self, entry: Entry) -> str:
+        """Its value, where the case has no cells."""
+        return self.entries.get(entry.column) or ('""' if math.isnan(entry.value) else f"({entry.value!r})")
 
     @property
     def _data(self) -> DataSheet:

@@ -89,7 +89,10 @@ def write_fresh(predictions: Predictions, path: Path, progress: Progress = unwat
 
 def _fields(predictions: Predictions, decimals: int) -> list[Field]:
     model, answers, taken = predictions.model, predictions.answers, predictions.table.names
-    title = free_name(_("Predicted {target}", target=model.data.schema.target), taken)
+    target = model.data.schema.target
+    title = free_name(
+        _("Predicted {target}", target=target) if model.method.needs_a_target else target, taken
+    )
     if not model.classes:
         return [Field.of_numbers(title, answers, "decimals")]
     shares = zip(model.classes, predictions.figures.T.round(decimals), strict=True)

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from engine.export.book import Book, writing_book
 from engine.export.calculator_sheet import write_calculator
 from engine.export.curves_sheet import write_curves
 from engine.export.data_sheet import DataSheet
+from engine.export.forest_sheets import sample_sheet, write_forest, write_rows
 from engine.export.predictions_sheet import write_predictions
 from engine.export.scores_sheets import write_comparison, write_confusion
 from engine.export.summary_sheet import write_summary
@@ -22,7 +24,7 @@ from engine.export.tree_sheet import write_plot, write_tree
 from engine.export.working_sheet import write_working
 from engine.files import WriteError
 from engine.messages import Listing, Message, _, message
-from engine.methods.model import Model
+from engine.methods.model import Method, Model
 from engine.progress import Progress, part, unwatched
 from engine.table.table import Table
 from engine.working.chart import Chart
@@ -36,10 +38,14 @@ class Sheet(StrEnum):
     CONFUSION = "confusion"
     CURVES = "curves"
     PLOT = "plot"
+    FOREST = "forest"
+    ROWS = "rows"
     TREE = "tree"
     CALCULATOR = "calculator"
     PREDICTIONS = "predictions"
     WORKING = "working"
+    MEMBER = "member"
+    SAMPLE = "sample"
     DATA = "data"
 
 
@@ -49,21 +55,39 @@ SHEET_NAMES = {
     Sheet.CONFUSION: message("Confusion"),
     Sheet.CURVES: message("Curves"),
     Sheet.PLOT: message("Plot"),
+    Sheet.FOREST: message("Forest"),
+    Sheet.ROWS: message("Rows"),
     Sheet.TREE: message("Tree"),
     Sheet.CALCULATOR: message("Calculator"),
     Sheet.PREDICTIONS: message("Predictions"),
     Sheet.WORKING: message("Working"),
+    Sheet.MEMBER: message("One tree’s working"),
+    Sheet.SAMPLE: message("Sample"),
     Sheet.DATA: message("Data"),
 }
 _ONE_FOR_EACH_MODEL = (Sheet.TREE, Sheet.CALCULATOR, Sheet.WORKING)
+OF_A_FOREST = frozenset({Sheet.FOREST, Sheet.ROWS, Sheet.MEMBER, Sheet.SAMPLE})
+OF_A_TEST = frozenset({Sheet.COMPARISON, Sheet.CONFUSION, Sheet.CURVES, Sheet.PREDICTIONS})
+COUNTED_BY = {Sheet.DATA: Sheet.WORKING, Sheet.SAMPLE: Sheet.MEMBER}  # whose formulas need its rows
+
+
+def sheets_for(method: Method, has_classes: bool) -> set[Sheet]:
+    """Those that a report can have if this is its first model's method."""
+    sheets = set(Sheet) - (frozenset() if method.grows_a_forest else OF_A_FOREST)
+    return sheets - (OF_A_TEST if not method.needs_a_target else set() if has_classes else {Sheet.CONFUSION})
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
     model: Model
-    evaluation: Evaluation
+    evaluation: Evaluation | None  # for a model with no target
     picture: bytes | None = None  # of the tree, as a PNG
     case: Table | None = None  # that the Calculator starts with
+    member: int = 0  # the one of a forest's trees that is shown
+
+    @cached_property
+    def tree(self) -> Model:
+        return self.model.member(self.member) if self.model.members else self.model
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,13 +124,15 @@ class Report:
                 message("A report has no sheet “{name}”.", name=min(unknown)),
                 message("Its sheets are {names}.", names=Listing(list(Sheet), len(Sheet))),
             )
-        wanted = {
-            *self.sheets,
-            *[Sheet.DATA] * (Sheet.WORKING in self.sheets),
-        }  # whose formulas count its rows
+        first = next(iter(self.subjects.values()))
+        wanted = {*self.sheets, *(rows for rows, working in COUNTED_BY.items() if working in self.sheets)}
+        wanted &= sheets_for(first.model.method, bool(first.model.classes))
         wanted -= {Sheet.PLOT} if self.plot is None else set()
-        wanted -= set() if next(iter(self.subjects.values())).model.classes else {Sheet.CONFUSION}
-        trees = [name for name, subject in self.subjects.items() if subject.model.method.grows_a_tree]
+        trees = [
+            name
+            for name, each in self.subjects.items()
+            if each.model.method.grows_a_tree or (each is first and each.model.members)
+        ]
         wanted -= set() if trees else {Sheet.TREE}
         is_one = len(self.subjects) == 1
         return [
@@ -126,13 +152,17 @@ class Report:
         self, book: Book, sheets: dict[tuple[Sheet, str], Any], progress: Progress
     ) -> list[Message]:
         """Returns the limits that had to be applied."""
-        evaluations = {name: subject.evaluation for name, subject in self.subjects.items()}
+        evaluations = {
+            name: subject.evaluation for name, subject in self.subjects.items() if subject.evaluation
+        }
         models = {name: subject.model for name, subject in self.subjects.items()}
         data, limits = DataSheet(sheets.get((Sheet.DATA, "")), models), list[Message]()
+        first = next(iter(self.subjects.values()))
+        sample = sample_sheet(sheets[Sheet.SAMPLE, ""], first.tree) if (Sheet.SAMPLE, "") in sheets else None
         for place, ((kind, name), sheet) in enumerate(sheets.items()):
             own = part(progress, 0.95 * place / len(sheets), 0.95 * (place + 1) / len(sheets))
             own(0)
-            subject = self.subjects.get(name) or next(iter(self.subjects.values()))
+            subject = self.subjects.get(name) or first
             match kind:
                 case Sheet.COMPARISON:
                     write_comparison(book, sheet, evaluations, models, self.positive)
@@ -143,10 +173,18 @@ class Report:
                 case Sheet.PLOT if self.plot:
                     write_plot(book, sheet, subject.model, self.plot)
                 case Sheet.TREE:
-                    limits += write_tree(book, sheet, subject.model, subject.picture)
+                    limits += write_tree(book, sheet, subject.tree, subject.picture)
+                case Sheet.FOREST:
+                    write_forest(book, sheet, subject.model, own)
+                case Sheet.ROWS:
+                    write_rows(book, sheet, subject.model, own)
+                case Sheet.MEMBER if sample:
+                    limits += write_working(book, sheet, subject.tree, sample, own)
+                case Sheet.SAMPLE if sample:
+                    sample.write(book, own)
                 case Sheet.CALCULATOR:
                     limits += write_calculator(book, sheet, subject.model, subject.case)
-                case Sheet.PREDICTIONS:
+                case Sheet.PREDICTIONS if subject.evaluation:
                     write_predictions(book, sheet, subject.model, subject.evaluation, own)
                 case Sheet.WORKING:
                     limits += write_working(book, sheet, subject.model, data.seen_by(subject.model), own)
@@ -166,6 +204,8 @@ def export_report(
     progress: Progress = unwatched,
 ) -> None:
     """Write an .xlsx. `picture` is the tree as a PNG, which the engine cannot draw by itself."""
-    subject = Subject(model, evaluation or evaluate(model, progress=part(progress, 0, 0.1)), picture)
+    if evaluation is None and model.method.needs_a_target:
+        evaluation = evaluate(model, progress=part(progress, 0, 0.1))
+    subject = Subject(model, evaluation, picture)
     report = Report({model.method.title.text(): subject}, sheets, decimals=decimals)
     report.write(Path(path), part(progress, 0.1, 1))

@@ -14,16 +14,25 @@ Entry = tuple[str, Value, str]  # label, value and the value's look
 _MOST_INPUTS_RANKED = 20
 
 
-def write_summary(book: Book, sheet: Any, model: Model, evaluation: Evaluation, limits: list[str]) -> None:
+def write_summary(
+    book: Book, sheet: Any, model: Model, evaluation: Evaluation | None, limits: list[str]
+) -> None:
     page = Page(book, sheet, [32, 62])
     page.line(
         0,
-        _("{method} for “{target}”", method=model.method.title, target=model.data.schema.target),
+        _("{method} for “{target}”", method=model.method.title, target=model.data.schema.target)
+        if evaluation
+        else model.method.title.text(),
         "title wrap",
     )
     page.line(1, model.method.description.text(), "muted wrap")
     row = 3
-    said = [*evaluation.cautions, *remarks_on(model.data.table), *notes_on(model, evaluation), *limits]
+    said = [
+        *(evaluation.cautions if evaluation else ()),
+        *remarks_on(model.data.table),
+        *notes_on(model, evaluation),
+        *limits,
+    ]
     notes: list[Entry] = [("", note, "") for note in dict.fromkeys(map(str, said))]
     result, *rest = _sections(model, evaluation)
     for title, entries in (result, *[(_("Notes"), notes)] * bool(notes), *rest):
@@ -40,28 +49,35 @@ def write_summary(book: Book, sheet: Any, model: Model, evaluation: Evaluation, 
     page.write()
 
 
-def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entry]]]:
-    data, source = model.data, model.data.table.source
+def _scores(model: Model, evaluation: Evaluation | None) -> list[Entry]:
+    facts: list[Entry] = [(label.text(), figure, "") for label, figure in model.facts()]
+    if evaluation is None:
+        return facts
     metric, look = evaluation.metric, "percent" if model.classes else "decimals"
     scores: list[Entry] = [
         (metric.title.text(), evaluation.score, f"{look} bold"),
         (_("Tested on"), evaluation.title.text(), ""),
         (metric.baseline_title.text(), evaluation.baseline, look),
         (metric.training_title.text(), evaluation.training_score, look),
-        *((label.text(), figure, "") for label, figure in model.facts()),
+        *facts,
     ]
     in_units = (score for score in scores_for(evaluation) if score.look == "brief")
     scores[1:1] = [(score.title.text(), score.of(evaluation), "brief") for score in in_units]
     if evaluation.unpruned is not None and model.classes:
         scores.append((_("Errors before pruning"), evaluation.unpruned.errors, ""))
         scores.append((_("Errors after pruning"), evaluation.trial.errors, ""))
+    return scores
+
+
+def _sections(model: Model, evaluation: Evaluation | None) -> list[tuple[str, list[Entry]]]:
+    data, source = model.data, model.data.table.source
     table: list[Entry] = [
         (_("File"), source.name, ""),
         (_("Sheet"), source.sheet, ""),
         (_("Training rows"), len(data), ""),
         (_("Validation rows"), len(model.validation_rows), ""),
-        (_("Rows tested"), len(evaluation.trial), ""),
-        (_("Target"), data.schema.target, ""),
+        (_("Rows tested"), len(evaluation.trial) if evaluation else 0, ""),
+        (_("Target"), data.schema.target if evaluation else "", ""),
         (_("Classes"), Listing(model.classes, most=40).text(), ""),
         (_("Inputs"), Listing(data.schema.input_names, most=70).text(), ""),
     ]
@@ -71,9 +87,9 @@ def _sections(model: Model, evaluation: Evaluation) -> list[tuple[str, list[Entr
     ]
     importance: list[Entry] = [(name, share, "percent") for name, share in model.important_inputs()]
     sections = [
-        (_("Result"), scores),
+        (_("Result"), _scores(model, evaluation)),
         (_("Column importance"), importance[:_MOST_INPUTS_RANKED]),
         (_("Data"), [entry for entry in table if entry[1]]),
-        (_("Settings"), [*settings, (_("Seed"), evaluation.seed, "")]),
+        (_("Settings"), [*settings, (_("Seed"), evaluation.seed if evaluation else data.seed, "")]),
     ]
     return [(title, entries) for title, entries in sections if entries]

@@ -22,7 +22,7 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     """Returns the limits that it had to apply."""
     page = Page(book, sheet, _WIDTHS)
     sheet.set_landscape()
-    page.line(0, _("Tree"), "title")
+    page.line(0, model.method.title.text() if model.is_a_member else _("Tree"), "title")
     row = 2
     if picture is not None:
         row += _insert(sheet, row, picture, _("The tree")) + 1

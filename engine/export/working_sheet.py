@@ -24,36 +24,41 @@ def write_working(book: Book, sheet: Any, model: Model, data: DataSheet, progres
     most_lines = _MOST_LINES if len(data.table) <= _LARGE_TABLE else _MOST_LINES_OF_A_LARGE_TABLE
     steps, limits = _steps_that_fit(working, most_lines, part(progress, 0, 0.5))
     page = page_for(book, sheet, steps, model)
-    writer = StepWriter(page, LiveCells(page, data), row=2)
+    writer = StepWriter(page, LiveCells(page, None if model.members else data), row=2)
     for done, step in enumerate(steps):
         progress(0.5 + 0.5 * done / len(steps))
         writer.write(step)
     limits += writer.limits()
-    page.line(0, _("Working"), "title")
-    introduction = (
-        _(
-            "The figures are live formulas: the counts come from the Data "
-            "sheet, and the rest from the counts. "
-            "They are rounded only for display. The sentences, the splits and the picture stay as exported; "
-            "each node ends with a check that says when edited data would change it."
-        )
-        if model.method.grows_a_tree
-        else _(
-            "The figures are live formulas: counts and sums come from the "
-            "Data sheet, and the rest from them. "
-            "They are rounded only for display. The sentences stay as exported, and so does whatever was "
-            "found by a search or by inverting a matrix. The Calculator works out a prediction."
-        )
-    )
+    page.line(0, model.method.title.text() if model.is_a_member else _("Working"), "title")
     zeros = [_("A term of the form 0·log 0 counts as 0.")] * writer.has_logarithms
     pruning = [_("The pruning starts from counts and costs that are fixed numbers.")] * (
-        len(working.chapters) > 2
+        len(working.chapters) > 2 and not model.is_a_member
     )
     page.line(
-        1, "\n".join([introduction, *zeros, *pruning, *(limit.text() for limit in limits)]), "muted wrap"
+        1,
+        "\n".join([_introduction(model, data), *zeros, *pruning, *(limit.text() for limit in limits)]),
+        "muted wrap",
     )
     writer.finish()
     return limits
+
+
+def _introduction(model: Model, data: DataSheet) -> str:
+    if model.members:
+        return _("What the trees found stands here as fixed numbers, and the formulas go on from those.")
+    if model.method.grows_a_tree:
+        return _(
+            "The figures are live formulas: the counts come from the {sheet} sheet, and the rest from the "
+            "counts. "
+            "They are rounded only for display. The sentences, the splits and the picture stay as exported; "
+            "each node ends with a check that says when edited data would change it.",
+            sheet=data.name,
+        )
+    return _(
+        "The figures are live formulas: counts and sums come from the Data sheet, and the rest from them. "
+        "They are rounded only for display. The sentences stay as exported, and so does whatever was "
+        "found by a search or by inverting a matrix. The Calculator works out a prediction."
+    )
 
 
 def _steps_that_fit(

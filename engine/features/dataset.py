@@ -13,8 +13,10 @@ from engine.features.schema import Feature, Schema
 from engine.features.words import MOST_WORDS, vocabulary
 from engine.messages import Message, counted, message
 from engine.sampling.folds import held_out_count, stratified_sample
+from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
 from engine.table.marks import is_test, marks_rows
+from engine.table.spelling import Spelling
 from engine.table.table import Table
 
 MOST_CLASSES = 200
@@ -36,15 +38,30 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.y)
 
+    @cached_property
+    def target(self) -> Column:
+        """The column of answers; for a model that makes up its own, one that the table does not have."""
+        if self.schema.has_answers:
+            return self.table.column(self.schema.target)
+        values = np.full(len(self.table), np.nan)
+        values[self.rows] = self.y
+        return Column.of(
+            -1, self.schema.target, Cells.of_numbers(values), Kind.NUMBER, Role.TARGET, Spelling()
+        )
+
+    def answering(self, name: str, y: Floats) -> "Dataset":
+        """With numbers that a model made up as its answers."""
+        return replace(self, schema=replace(self.schema, target=name, classes=(), has_answers=False), y=y)
+
     @property
     def class_places(self) -> tuple[int, ...]:
         """Each class's place among the target column's labels, which fixes its colour."""
-        return tuple(map(self.table.column(self.schema.target).labels.index, self.schema.classes))
+        return tuple(map(self.target.labels.index, self.schema.classes))
 
     @cached_property
     def value_range(self) -> tuple[float, float]:
         """The least and greatest of the target, which fix the colours of numbers."""
-        values = self.table.column(self.schema.target).values
+        values = self.target.values
         return float(np.nanmin(values)), float(np.nanmax(values))
 
     @property
@@ -91,13 +108,36 @@ def dataset_of(
     inputs = tuple(_input(column, rows) for column in table.with_role_of(Role.INPUT))
     outcome = _feature(target, rows)
     schema = Schema(inputs, target.name, outcome.categories)
-    if not schema.features:
-        raise DataError(
-            message("“{name}” has no words to count in the training rows.", name=inputs[0].name),
-            message("Give another column the role Input."),
-        )
+    _require_features(schema)
     y = outcome.encode(target, rows).astype(np.float64 if outcome.is_number else np.intp)
     return Dataset(schema, schema.encode(table, rows), y, table, rows, marks, seed=seed, holdout=holdout)
+
+
+def dataset_of_inputs(table: Table, marks: str | None, seed: int) -> Dataset:
+    """All rows, with no answers. A column of measurements that is the target only by a guess is an input."""
+    columns = [
+        column
+        for column in table.columns
+        if (column.role is Role.INPUT and column.name != marks)
+        or (column is table.target and column.kind.is_ordered and not column.role_is_chosen)
+    ]
+    if len(table) < 2 or not columns:
+        raise DataError(
+            message("There is nothing to compare: that takes two rows and a column with the role Input."),
+            message("Add rows, or give a column the role Input."),
+        )
+    rows = np.arange(len(table))
+    schema = Schema(tuple(_input(column, rows) for column in columns), "", (), has_answers=False)
+    _require_features(schema)
+    return Dataset(schema, schema.encode(table), np.zeros(len(table)), table, rows, seed=seed)
+
+
+def _require_features(schema: Schema) -> None:
+    if not schema.features:
+        raise DataError(
+            message("“{name}” has no words to count in the training rows.", name=schema.inputs[0].name),
+            message("Give another column the role Input."),
+        )
 
 
 def kept_for_testing(table: Table, marks: str | None, holdout: float, seed: int) -> Ints:
@@ -206,7 +246,7 @@ def _extremes(numbers: Column) -> list[str]:
 
 def dataset_notes(data: Dataset) -> list[Message]:
     notes = []
-    if unlabelled := int(data.table.column(data.schema.target).gaps.sum()):
+    if unlabelled := int(data.target.gaps.sum()):
         notes.append(
             counted(
                 "One row has no “{name}”, so it is left out of training.",

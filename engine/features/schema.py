@@ -103,10 +103,11 @@ class Schema:
     inputs: tuple[Feature, ...]  # the columns of the table
     target: str
     classes: tuple[str, ...]  # in order of first appearance in the training rows; none for a number
+    has_answers: bool = True  # if not, `target` names a number that the model makes up, and no column
 
     @property
     def task(self) -> Task:
-        return Task.CLASSES if self.classes else Task.NUMBER
+        return Task.CLASSES if self.classes else Task.NUMBER if self.has_answers else Task.NONE
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:

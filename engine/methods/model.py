@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from engine.arrays import Floats, Ints
 from engine.digits import brief, percent
 from engine.errors import DataError
-from engine.features.dataset import Dataset
+from engine.features.dataset import Dataset, dataset_of, dataset_of_inputs
 from engine.features.plane import Handles, Plane
 from engine.features.schema import Task, task_of
 from engine.messages import Listing, Message, _, counted, message
@@ -21,6 +21,7 @@ from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
 from engine.table.table import Table
 from engine.working.diagram import Diagram, Ending, Flowchart, Rule
+from engine.working.findings import Bars, Finding, Findings
 from engine.working.marks import Mark
 from engine.working.step import Graph
 from engine.working.working import Working
@@ -50,10 +51,17 @@ class Method:
     objector: Callable[[Table], DataError | None] = lambda table: None  # says why it does not suit a table
     effort: Callable[[Dataset, Any], float] = lambda data, settings: 0  # roughly, in seconds
     grows_a_tree: bool = False
+    grows_a_forest: bool = False
 
     @property
     def needs_a_target(self) -> bool:
         return Task.NONE not in self.tasks
+
+    def dataset(self, table: Table, marks: str | None = None, seed: int = 0, holdout: float = 0) -> Dataset:
+        """With no target there is no test, and so no row is kept out."""
+        if self.needs_a_target:
+            return dataset_of(table, marks=marks, seed=seed, holdout=holdout)
+        return dataset_of_inputs(table, marks, seed)
 
     def objection(self, table: Table) -> DataError | None:
         if table.target and self.needs_a_target and task_of(table) not in self.tasks:
@@ -247,6 +255,29 @@ class Model(ABC):
     def important_inputs(self) -> list[tuple[str, float]]:
         """Those with any importance, the greatest first."""
         return sorted((item for item in self.importance().items() if item[1] > 0), key=lambda item: -item[1])
+
+    def rankings(self) -> Sequence[Finding[Bars]]:
+        """Each way in which it ranks the inputs."""
+        return ()
+
+    def findings(self) -> Findings:
+        return ()
+
+    @property
+    def members(self) -> int:
+        """How many models it is made of."""
+        return 0
+
+    @property
+    def is_a_member(self) -> bool:
+        return False
+
+    def member(self, place: int) -> "Model":
+        raise NotImplementedError
+
+    def own_error(self, progress: Progress) -> float | None:
+        """The error rate or RMSE on rows that training left out anyway."""
+        return None
 
     def diagram(self, stage: int | None = None, with_cuts: bool = False) -> Diagram | None:
         """At a stage, whatever pruning has cut is always on show."""

@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 
 from engine.errors import DataError
-from engine.features.dataset import dataset_of
 from engine.messages import Listing, message
 from engine.methods.bayes.naive import NAIVE_BAYES
 from engine.methods.bayes.tan import TAN
 from engine.methods.centres.discriminants import LDA, QDA
 from engine.methods.centres.means import NEAREST_MEAN, SUBCLASS_MEANS
 from engine.methods.common.guess import MAJORITY
+from engine.methods.forests.methods import (
+    BAGGING,
+    EXTRA_TREES,
+    ISOLATION_FOREST,
+    RANDOM_FOREST,
+    TREES_EMBEDDING,
+)
 from engine.methods.linear.model import LOGISTIC
 from engine.methods.model import Method, Model
 from engine.methods.neighbours.methods import KNN, RADIUS_NEIGHBOURS
@@ -22,6 +28,7 @@ from engine.table.table import Table
 
 FAMILIES = (
     (ID3, C45, CART),
+    (RANDOM_FOREST, BAGGING, EXTRA_TREES, TREES_EMBEDDING, ISOLATION_FOREST),
     (KNN, RADIUS_NEIGHBOURS, NEAREST_MEAN, SUBCLASS_MEANS, ROCCHIO),
     (NAIVE_BAYES, TAN),
     (LDA, QDA, LOGISTIC, SVM),
@@ -65,4 +72,6 @@ def train(
     chosen = method_named(method)
     if target is not None:
         table = table.with_role(target, Role.TARGET)
-    return chosen.fit(dataset_of(table, seed=seed), chosen.preset(preset).changed(settings or {}), progress)
+    return chosen.fit(
+        chosen.dataset(table, seed=seed), chosen.preset(preset).changed(settings or {}), progress
+    )

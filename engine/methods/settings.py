@@ -11,6 +11,7 @@ from typing import Any, Self, TypeVar
 
 from engine.digits import plain
 from engine.errors import DataError
+from engine.features.dataset import Dataset
 from engine.features.schema import Task
 from engine.messages import Listing, Message, message, quoted, verbatim
 from engine.table.spelling import folded
@@ -37,6 +38,10 @@ class Setting(ABC):
         default=(), kw_only=True
     )  # of a slider beside the plot, if it deserves one
     applies: Callable[[Any], bool] = field(default=lambda settings: True, kw_only=True)
+
+    def stops_for(self, data: Dataset) -> tuple[Any, ...]:
+        """The values that tuning tries."""
+        return self.stops
 
     def bears_on(self, settings: "Settings", task: Task) -> bool:
         return self.task in (None, task) and self.applies(settings.for_task(task))
@@ -262,7 +267,9 @@ class Settings:
             if name not in declarations:
                 raise DataError(
                     message("This method has no setting “{name}”.", name=name),
-                    message("Its settings are {names}.", names=quoted(declarations, most=60)),
+                    message("Its settings are {names}.", names=quoted(declarations, most=60))
+                    if declarations
+                    else message("It has no settings."),
                 )
             try:
                 accepted[name] = declarations[name].accepted(value)

@@ -10,6 +10,7 @@ from zipfile import BadZipFile
 
 from engine.errors import DataError
 from engine.evaluation.scheme import Scheme, Way
+from engine.features.dataset import Dataset
 from engine.files import WriteError, reading, replacing
 from engine.messages import message
 from engine.methods.model import Model
@@ -113,14 +114,15 @@ def load_project(path: str | PathLike[str]) -> FittedProject:
 
 def _gathered(models: Model | Sequence[Model]) -> FittedProject:
     fitted = dict(enumerate([models] if isinstance(models, Model) else models, 1))
-    given = [model.data.on_rows(model.given_rows) for model in fitted.values()]
-    learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes(), data.seed) for data in given}
-    if len(learnt_from) != 1:
+    tested = [model for model in fitted.values() if model.method.needs_a_target]
+    given = [model.data.on_rows(model.given_rows) for model in tested]
+    learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in given}
+    data = next((model.data for model in (*tested, *fitted.values())), None)
+    if data is None or len(learnt_from) > 1 or not all(_is_of(model, data) for model in fitted.values()):
         raise DataError(
             message("A project needs one or more models of the same table, target and seed."),
             message("Save other models in a project of their own."),
         )
-    data = fitted[1].data
     recipes = tuple(Recipe(id, model.method.name, model.settings) for id, model in fitted.items())
     scheme = (
         Scheme(Way.HOLDOUT, data.holdout)
@@ -130,6 +132,15 @@ def _gathered(models: Model | Sequence[Model]) -> FittedProject:
         else Scheme()
     )
     return FittedProject(Project(data.table, recipes, scheme, data.seed), fitted)
+
+
+def _is_of(model: Model, data: Dataset) -> bool:
+    """Whether a model with no target would be trained on the same inputs in a project of `data`."""
+    if model.method.needs_a_target:
+        return model.data.seed == data.seed
+    own = model.method.dataset(data.table, data.marks)
+    is_alike = own.schema.inputs == model.data.schema.inputs and own.x.tobytes() == model.data.x.tobytes()
+    return is_alike and model.data.seed == data.seed
 
 
 def _model_entry(recipe: Recipe, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
@@ -160,10 +171,10 @@ def _loaded(archive: ArchiveReader, path: Path) -> FittedProject:
     saved = [
         (r, entry["arrays"]) for r, entry in zip(recipes, document["models"], strict=True) if entry["arrays"]
     ]
-    if not saved:
-        return FittedProject(project)
-    fitted, data = {}, project.dataset()
+    fitted, datasets = {}, dict[bool, Dataset]()
     for recipe, names in saved:
+        if (kind := recipe.method.needs_a_target) not in datasets:
+            datasets[kind] = project.dataset(recipe)
         arrays = {name: archive.array(part) for name, part in names.items()}
-        fitted[recipe.id] = recipe.method.restore(recipe.method, data, recipe.settings, arrays)
+        fitted[recipe.id] = recipe.method.restore(recipe.method, datasets[kind], recipe.settings, arrays)
     return FittedProject(project, fitted)

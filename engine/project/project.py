@@ -57,8 +57,9 @@ class Project:
         has_numbers = any(c.kind.is_ordered for c in table.columns if c.role in (Role.INPUT, Role.TARGET))
         return project.with_model("cart" if has_numbers else "id3")
 
-    def dataset(self) -> Dataset:
-        return dataset_of(self.table, marks=self.scheme.marks, seed=self.seed, holdout=self.scheme.holdout)
+    def dataset(self, recipe: Recipe | None = None) -> Dataset:
+        make = recipe.method.dataset if recipe else dataset_of
+        return make(self.table, marks=self.scheme.marks, seed=self.seed, holdout=self.scheme.holdout)
 
     @property
     def training_key(self) -> tuple[object, ...]:
@@ -68,14 +69,16 @@ class Project:
     def test_rows(self) -> Ints:
         return kept_for_testing(self.table, self.scheme.marks, self.scheme.holdout, self.seed)
 
-    def test(self, model: Model, progress: Progress = unwatched) -> Evaluation:
+    def test(self, model: Model, progress: Progress = unwatched) -> Evaluation | None:
+        if not model.method.needs_a_target:
+            return None
         return evaluate(model, str(self.scheme), seed=self.seed, against=self.test_table, progress=progress)
 
     def with_scheme(self, scheme: Scheme, test_table: Table | None = None) -> "Project":
         return replace(self, scheme=scheme, test_table=test_table)
 
     def fit(self, recipe: Recipe, progress: Progress = unwatched) -> Model:
-        return recipe.method.fit(self.dataset(), recipe.settings, progress)
+        return recipe.method.fit(self.dataset(recipe), recipe.settings, progress)
 
     def recipe(self, id: int | None) -> Recipe | None:
         return next((recipe for recipe in self.recipes if recipe.id == id), None)
@@ -114,7 +117,11 @@ class Project:
         """A model for every method that suits the table and has none yet. The guess is always on show."""
         project, present = self, {recipe.method_name for recipe in self.recipes}
         for name, method in METHODS.items():
-            if name not in (*present, "majority") and method.objection(self.table) is None:
+            if (
+                name not in (*present, "majority")
+                and method.needs_a_target
+                and not method.objection(self.table)
+            ):
                 project = project.with_model(name)
         return project
 

@@ -54,7 +54,7 @@ class Addresses(Protocol):
     def of_operand(self, operand: Operand) -> str: ...
     def of_column(self, name: str) -> str: ...
     def of_vector(self, vector: Vector) -> str: ...
-    def of_entry(self, column: str) -> str: ...
+    def of_entry(self, entry: Entry) -> str: ...
     def training_rows(self) -> Sequence[Condition]:
         """What sets the training rows apart, where not all rows are."""
 
@@ -137,6 +137,8 @@ def _written(expr: Expr, at: Addresses) -> str:
             return f"IF({share}=0,0,{share}*{f'LN({share})' if natural else f'LOG({share},2)'})"
         case Largest(terms):
             return _call("MAX", _as_ranges([_written(term, at) for term in terms]))
+        case Exp(x, is_of_two=True):
+            return f"POWER(2,{_written(x, at)})"
         case Exp(x):
             return f"EXP({_written(x, at)})"
         case Abs(x):
@@ -147,8 +149,8 @@ def _written(expr: Expr, at: Addresses) -> str:
             return f"(1*({_written(left, at)}{sign}{_written(right, at)}))"
         case Either(test, then, otherwise):
             return f"IF({_written(test, at)},{formula(then, at)},{formula(otherwise, at)})"
-        case Entry(column):
-            return at.of_entry(column)
+        case Entry():
+            return at.of_entry(expr)
         case Known(entry):
             return f"(1*ISNUMBER({_written(entry, at)}))"
         case Vector():

@@ -134,6 +134,7 @@ class Largest:
 @dataclass(frozen=True)
 class Exp:
     x: "Expr"
+    is_of_two: bool = False  # 2ˣ rather than eˣ; then x must be short enough for a superscript
 
 
 @dataclass(frozen=True)
@@ -297,8 +298,8 @@ def _value(expr: Expr, value_of: Callable[[Result], float]) -> Any:
             return RULED_OUT if (size := value(x)) <= 0 else math.log(size) if natural else math.log2(size)
         case Largest(terms):
             return max(map(value, terms))
-        case Exp(x):
-            return np.exp(np.minimum(value(x), 700))
+        case Exp(x, is_of_two):
+            return (np.exp2 if is_of_two else np.exp)(np.minimum(value(x), 700))
         case Abs(x):
             return abs(value(x))
         case Power(base, exponent):

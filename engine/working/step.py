@@ -149,6 +149,13 @@ class Offer:
     changes: Mapping[str, object]
 
 
+@dataclass(frozen=True)
+class Visit:
+    """A button in the window that opens the working of the member that is on show."""
+
+    label: Message
+
+
 @dataclass(frozen=True, eq=False)
 class Step:
     title: Message
@@ -159,7 +166,7 @@ class Step:
     stage: int | None = None  # how far training has come, in the model's own terms; None for all the way
     marks: tuple[Mark, ...] = ()
     check: Callable[[], Check] | None = None
-    buttons: tuple[Link | Offer, ...] = ()
+    buttons: tuple[Link | Offer | Visit, ...] = ()
     graph: Graph | None = None
     verdict: Verdict | None = None
 

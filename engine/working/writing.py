@@ -164,6 +164,13 @@ class _Writer:
             case Largest(terms):
                 listed = [piece for term in terms for piece in (Run(", "), *self.write(term))]
                 return (Run("max"), Brackets(tuple(listed[1:])))
+            case Exp(x, is_of_two=True):
+                return (
+                    Script(
+                        Run("2"),
+                        above="".join(str(run.text) for run in self.write(x) if isinstance(run, Run)),
+                    ),
+                )
             case Exp(x):
                 return (Run("exp"), Brackets(self.write(x)))
             case Abs(x):

@@ -1,6 +1,7 @@
 """Writing files for other programs: the report, the tree, the plot, predictions, or the table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from PySide6.QtWidgets import QWidget
 from engine.errors import DataError
 from engine.evaluation.predictions import Predictions
 from engine.export.predictions_file import write_copy, write_fresh
-from engine.export.report import Report, Sheet, Subject
+from engine.export.report import Report, Sheet, Subject, sheets_for
 from engine.export.table_file import save_table
 from engine.export.tree_file import TIPS_IN_A_REPORT, export_tree
 from engine.features.schema import Task, task_of
@@ -19,6 +20,8 @@ from engine.files import WriteError, replacing
 from engine.messages import _
 from engine.methods.model import Model
 from engine.progress import Progress, part
+from engine.project.project import Recipe
+from engine.table.table import Table
 from engine.working.chart import Chart
 from gui.banners import Banner
 from gui.dialogs import choose_file
@@ -39,6 +42,7 @@ class Exporter(QObject):
         self._plot_options = plot_options
         self._contents: Contents = (frozenset(Sheet), True)
         session.picture_offered.connect(self.choose_plot_file)
+        session.table_offered.connect(self.choose_table_file)
         session.predictions_offered.connect(self.choose_predictions_file)
 
     def choose_sheets(self) -> None:
@@ -48,9 +52,17 @@ class Exporter(QObject):
 
         self._session.document.typing_must_end.emit()
         project = self._session.document.project
-        ReportDialog(
-            self._window, self._contents, task_of(project.table) is Task.CLASSES, len(project.recipes), chosen
-        )
+        if recipe := project.recipe(self._session.selection.recipe_id):
+            possible = sheets_for(recipe.method, task_of(project.table) is Task.CLASSES)
+            ReportDialog(self._window, self._contents, possible, 1 + len(self._rivals()), chosen)
+
+    def _rivals(self) -> list[Recipe]:
+        """The other models that the chosen one can be compared with."""
+        session, project = self._session, self._session.document.project
+        tested = [r for r in project.recipes if r.method.needs_a_target]
+        if (chosen := project.recipe(session.selection.recipe_id)) not in tested:
+            return []
+        return [r for r in tested if r is not chosen and not session.results.of(r.id).problem]
 
     def choose_predictions_file(self, found: Predictions, as_copy: bool) -> None:
         def save(path: Path) -> None:
@@ -75,12 +87,15 @@ class Exporter(QObject):
             to_save=True,
         )
 
-    def choose_table_file(self) -> None:
+    def choose_table_file(self, table: Table | None = None) -> None:
+        """By default, for the project's own."""
         start, kinds = (
             self._suggested(_("{table} table", table=self._stem)),
             [_("Excel workbook (*.xlsx)"), _("CSV (*.csv)")],
         )
-        choose_file(self._window, _("Save the table"), start, kinds, self._save_table, to_save=True)
+        choose_file(
+            self._window, _("Save the table"), start, kinds, partial(self._save_table, table), to_save=True
+        )
 
     def choose_tree_file(self) -> None:
         kinds = [
@@ -108,11 +123,7 @@ class Exporter(QObject):
     def export(self, path: Path) -> None:
         session, (sheets, has_all_models) = self._session, self._contents
         project, chosen = session.document.project, session.selection.recipe_id or 0
-        others = [
-            r
-            for r in project.recipes
-            if has_all_models and r.id != chosen and not session.results.of(r.id).problem
-        ]
+        others, member = self._rivals() if has_all_models else [], session.selection.member
         recipes = {
             project.name_of(r): (r, session.results.of(r.id)) for r in [project.recipe(chosen), *others] if r
         }
@@ -138,9 +149,11 @@ class Exporter(QObject):
                 fresh = None if outcome.is_stale else outcome.model
                 own = model if recipe.id == chosen else fresh or project.fit(recipe, catching_up)
                 evaluation = (outcome.evaluation if fresh else None) or project.test(own, catching_up)
-                diagram = own.diagram() if Sheet.TREE in sheets else None
-                subjects[name] = Subject(
-                    own, evaluation, picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None, case
+                subject = Subject(own, evaluation, None, case, min(member, max(own.members - 1, 0)))
+                is_drawn = Sheet.TREE in sheets and (own is model or not own.members)
+                diagram = subject.tree.diagram() if is_drawn else None
+                subjects[name] = replace(
+                    subject, picture=picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
                 )
             plot = plot_for_report(project, chosen, model, options) if Sheet.PLOT in sheets else None
             Report(subjects, sheets, plot, studies, positive, decimals).write(path, progress)
@@ -150,9 +163,14 @@ class Exporter(QObject):
 
     def _export_tree(self, path: Path) -> None:
         success = _("The tree is saved as “{file}”.", file=str(path))
-        self._write_model(
-            path, lambda model, progress: export_tree(model, path, picture_of), success, self.choose_tree_file
-        )
+        member = self._session.selection.member
+
+        def write(model: Model, progress: Progress) -> None:
+            export_tree(
+                model.member(min(member, model.members - 1)) if model.members else model, path, picture_of
+            )
+
+        self._write_model(path, write, success, self.choose_tree_file)
 
     def _write_model(
         self,
@@ -180,9 +198,14 @@ class Exporter(QObject):
         self._session.document.typing_must_end.emit()
         return self._session.preferences.last_folder / (name + suffix)
 
-    def _save_table(self, path: Path) -> None:
-        write = partial(save_table, self._session.document.table, path)
-        self._write(path, write, _("The table is saved as “{file}”.", file=str(path)), self.choose_table_file)
+    def _save_table(self, table: Table | None, path: Path) -> None:
+        write = partial(save_table, table or self._session.document.table, path)
+        self._write(
+            path,
+            write,
+            _("The table is saved as “{file}”.", file=str(path)),
+            partial(self.choose_table_file, table),
+        )
 
     def _write(
         self, path: Path, write: Callable[[Progress], None], success: str, choose_again: Callable[[], None]

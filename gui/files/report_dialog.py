@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
-from engine.export.report import Sheet
+from engine.export.report import COUNTED_BY, Sheet
 from engine.messages import _, message
 from gui.form_dialog import FormDialog
 
@@ -17,7 +17,7 @@ class ReportDialog(FormDialog[Contents]):
         self,
         parent: QWidget,
         last: Contents,
-        has_classes: bool,
+        possible: set[Sheet],
         models: int,
         done: Callable[[Contents], object],
     ) -> None:
@@ -28,6 +28,10 @@ class ReportDialog(FormDialog[Contents]):
             Sheet.CONFUSION: _("Confusion: matrices and scores by class"),
             Sheet.CURVES: _("Curves, as Excel charts"),
             Sheet.PLOT: _("Plot, as a picture"),
+            Sheet.FOREST: _("Forest: out-of-bag error, importance and odd rows"),
+            Sheet.ROWS: _("Rows: the forest’s figures for every row"),
+            Sheet.MEMBER: _("One tree’s working, as live formulas"),
+            Sheet.SAMPLE: _("Sample, which that tree’s working needs"),
             Sheet.TREE: _("Tree: picture and rules"),
             Sheet.CALCULATOR: _("Calculator: predicts a case that you type in"),
             Sheet.PREDICTIONS: _("Predictions: every row, with the errors marked"),
@@ -36,14 +40,16 @@ class ReportDialog(FormDialog[Contents]):
         }
         self._ticks = {sheet: self.add_tick(meanings[sheet], sheet in last[0]) for sheet in Sheet}
         self._all = self.add_tick(_("Include all {n} models, not only the chosen one", n=models), last[1])
-        self.form.setRowVisible(self._ticks[Sheet.CONFUSION], has_classes)
+        for sheet, tick in self._ticks.items():
+            self.form.setRowVisible(tick, sheet in possible)
         self.form.setRowVisible(self._all, models > 1)
         self.present()
 
     def preview(self) -> None:
-        data, is_needed = self._ticks[Sheet.DATA], self._ticks[Sheet.WORKING].isChecked()
-        data.setChecked(data.isChecked() or is_needed)
-        data.setEnabled(not is_needed)
+        for rows, working in COUNTED_BY.items():
+            tick, is_needed = self._ticks[rows], self._ticks[working].isChecked()
+            tick.setChecked(tick.isChecked() or is_needed)
+            tick.setEnabled(not is_needed)
         self.outcome()
 
     def outcome(self) -> Contents:

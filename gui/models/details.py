@@ -102,7 +102,7 @@ def _facts_of(outcome: Outcome) -> str:
     lines = [
         *["    ".join(sizes[:2])] * bool(sizes),
         *sizes[2:],
-        _("On the training rows: {score}", score=score),
+        *[_("On the training rows: {score}", score=score)] * (not outcome.needs_no_test),
     ]
     if evaluation and evaluation.chose_the_pruning:
         lines.append(_("* The test rows also chose the pruning."))

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
+from engine.evaluation.evaluation import untestable
 from engine.evaluation.metrics import ACCURACY, R_SQUARED
 from engine.features.schema import Task, task_of
 from engine.messages import _
@@ -73,6 +74,8 @@ class ModelList(QTreeWidget):
         text, explanation = "…", _("Working it out…")
         if outcome.problem:
             text, explanation = "–", str(outcome.problem)
+        elif outcome.model and outcome.needs_no_test:
+            text, explanation = "–", str(untestable(outcome.model.method))
         elif (evaluation := outcome.evaluation) and not outcome.is_stale:
             text = evaluation.metric.text(evaluation.score) + "*" * evaluation.chose_the_pruning
             explanation = _("{label}: {value}", label=_("Tested on"), value=evaluation.title)

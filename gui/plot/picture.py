@@ -88,7 +88,11 @@ def plot_for_report(project: Project, recipe_id: int, model: Model, options: Opt
     if len(names) < 2 or not set(names) <= set(project.table.names):
         schema = model.data.schema
         leading = [name for name in model.leading_inputs() if name in schema.input_names]
-        names = tuple(dict.fromkeys([*leading, *schema.input_names, schema.target]))[:2]
+        names = tuple(
+            dict.fromkeys(
+                [*leading, *schema.input_names, *[schema.target] * schema.has_answers, *project.table.names]
+            )
+        )[:2]
     options = replace(options, names=names, hidden=frozenset())
     request = Request(
         project, options, {recipe_id: Outcome(model)}, recipe_id, np.empty(0, np.intp), None, None, None, None

@@ -175,10 +175,13 @@ class Plotter(QObject):
         shown = (
             r.id for r in project.recipes if self.options.shows_all_models or r.id == selection.recipe_id
         )
+        outcomes = {id: self.session.results.of(id) for id in shown}
+        if selection.is_inside and selection.recipe_id and selection.outcome.model is selection.model:
+            outcomes[selection.recipe_id] = replace(selection.outcome, model=selection.tree)
         return Request(
             project,
             self.options,
-            {id: self.session.results.of(id) for id in shown},
+            outcomes,
             selection.recipe_id,
             selection.rows,
             selection.followed_step,

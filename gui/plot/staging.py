@@ -12,6 +12,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.errors import DataError
 from engine.features.plane import typical_values, values_in_row
 from engine.features.schema import Value
+from engine.messages import _
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.project.project import Recipe
@@ -104,6 +105,10 @@ class _Builder:
             memory.of((request.project, draft), partial(draft, request.project)) if draft else request.project
         )
         self._table, self._target = self._project.table, self._project.table.target
+        model = self._chosen_outcome.model
+        is_alone = len(request.outcomes) == 1 and not request.is_refitted
+        if model and is_alone and not model.method.needs_a_target and model.data.table is self._table:
+            self._target = model.data.target  # the points take the colours of their scores
 
     def scene(self) -> Scene:
         request, target, remembered, hidden = (
@@ -130,6 +135,10 @@ class _Builder:
     def _held(self) -> Mapping[str, Value]:
         request, table, remembered = self._request, self._request.project.table, self._memory.of
         inputs, step, outcome = tuple(table.with_role_of(Role.INPUT)), self._step, self._chosen_outcome
+        if outcome.needs_no_test and table.target:  # which it may take for an input
+            inputs += (table.target,) * (
+                outcome.model is not None and table.target.name in outcome.model.data.schema.input_names
+            )
         held, model = (
             dict(remembered(inputs, partial(typical_values, inputs))),
             None if outcome.is_stale else outcome.model,
@@ -174,7 +183,8 @@ class _Builder:
             (model, problem), is_stale = self._fitted(recipe, is_refitted), False
         elif is_stale:
             model = self._last_seen(recipe) or model
-        if model is None or self._target is None or model.data.schema.target != self._target.name:
+        is_of_another_target = model and model.data.schema.target != (self._target and self._target.name)
+        if is_of_another_target and recipe.method.needs_a_target:
             model = None
         is_own = (
             recipe.id == request.chosen_recipe
@@ -194,10 +204,10 @@ class _Builder:
         )
         judged = model if answers is not None and stage is None and options.marks_wrong_rows else None
         points = self._points(cloud, judged, answers)
-        problem = None if model else problem
-        return Pane(
-            recipe.id, self._project.name_of(recipe), points, model, answers, problem, is_stale, stage, marks
-        )
+        problem, title = None if model else problem, self._project.name_of(recipe)
+        if model and model.is_a_member:
+            title = _("{label}: {value}", label=title, value=model.method.title)
+        return Pane(recipe.id, title, points, model, answers, problem, is_stale, stage, marks)
 
     def _is_as_saved(self, recipe: Recipe) -> bool:
         return self._table is self._request.project.table and recipe in self._request.project.recipes

@@ -1,11 +1,11 @@
 """How much each column counts in a model, as bars."""
 
+import numpy as np
 from PySide6.QtCore import QMarginsF, QModelIndex, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
-    QSizePolicy,
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QTreeWidget,
@@ -13,30 +13,43 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.digits import percent
+from engine.digits import brief, percent
 from engine.messages import Listing, _
+from engine.working.findings import Bars
 from gui.clipboard import copy_table
+from gui.inquiry import Inquiry
 from gui.look import theme
 from gui.session import Session
-from gui.widgets import action, label, row, stack_in, tip, tool_button
+from gui.tabs import SmallTabs
+from gui.widgets import STRETCH, action, label, row, stack_in, tip, tool_button
 
 _LENGTH = Qt.ItemDataRole.UserRole
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _Bar(QStyledItemDelegate):
+    """With a whisker for the spread."""
+
     def paint(
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
-        bar = QRectF(option.rect) - QMarginsF(8, 5, 16, 5)
-        bar.setWidth(max(bar.width() * index.data(_LENGTH), 1))
-        painter.fillRect(bar, theme().colour("accent"))
+        room, (length, spread) = QRectF(option.rect) - QMarginsF(8, 5, 16, 5), index.data(_LENGTH)
+        painter.fillRect(
+            QRectF(room.x(), room.y(), max(room.width() * length, 1), room.height()), theme().colour("accent")
+        )
+        if spread:
+            low, high = (room.x() + room.width() * max(end, 0) for end in (length - spread, length + spread))
+            middle, ink = room.center().y(), theme().colour("ink")
+            painter.fillRect(QRectF(low, middle - 0.5, high - low, 1), ink)
+            for end in (low, high):
+                painter.fillRect(QRectF(end, middle - 3.5, 1, 7), ink)
 
 
 class ImportancePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._selection = session.selection
+        self._lines: list[list[str]] = []
         self._bars = bars = QTreeWidget(columnCount=3)
         bars.setHeaderHidden(True)
         bars.setRootIsDecorated(False)
@@ -47,31 +60,46 @@ class ImportancePanel(QWidget):
         bars.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         bars.header().setMaximumSectionSize(18 * self.fontMetrics().height())
         self._unused = label(look="muted", wraps=True)
-        meaning = label(
-            _("Each column’s share of all the impurity that the tree’s splits remove."), "muted", wraps=True
-        )
-        meaning.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self._inquiry, self._ways = Inquiry(session.jobs, self._show), SmallTabs()
+        self._tabs = row(self._ways, STRETCH, look="bar", margins=(4, 0))
         copy = tool_button(action(self, _("Copy the table"), self._copy, "copy"))
-        body = row(bars, margins=(6, 0))
-        stack_in(
-            self, row(meaning, copy, margins=(8, 2)), body, row(self._unused, margins=(8, 6)), grows=body
-        )
-        session.selection.model_changed.connect(self._show)
+        body, below = row(bars, margins=(6, 0)), row(self._unused, margins=(8, 6))
+        stack_in(self, self._tabs, row(self._inquiry, copy, margins=(8, 2)), body, below, grows=body)
+        session.selection.model_changed.connect(self._ask)
+        self._ways.currentChanged.connect(lambda: self._ask())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._ask()
 
     def _copy(self) -> None:
-        shares = self._selection.model.important_inputs() if self._selection.model else []
-        copy_table([(_("Column"), _("Importance")), *((name, percent(share)) for name, share in shares)])
+        copy_table([(_("Column"), _("Importance")), *self._lines])
 
-    def _show(self) -> None:
+    def _ask(self) -> None:
+        model = self._selection.model
+        rankings = model.rankings() if model and self.isVisible() else ()
+        if rankings:
+            self._ways.offer([ranking.title.text() for ranking in rankings])
+        self._tabs.setVisible(len(rankings) > 1)
+        self._inquiry.ask(rankings[self._ways.currentIndex()] if rankings else None)
+
+    def _show(self, bars: Bars | None) -> None:
         self._bars.clear()
-        if (model := self._selection.model) is None:
+        self._unused.clear()
+        self._lines = []
+        if bars is None or (model := self._selection.model) is None:
             return
-        shares = dict(model.important_inputs())
-        greatest = max(shares.values(), default=1)
-        for name, share in shares.items():
-            item = QTreeWidgetItem(self._bars, [" ".join(name.split()), percent(share)])
+        spreads = np.zeros(len(bars.values)) if bars.spreads is None else bars.spreads
+        greatest, written = (
+            (bars.values + spreads).max(initial=0) or 1,
+            percent if bars.is_of_shares else brief,
+        )
+        for name, value, spread in zip(bars.names, bars.values.tolist(), spreads.tolist(), strict=True):
+            figure = written(value) if bars.spreads is None else f"{written(value)} ± {written(spread)}"
+            self._lines.append([name, figure])
+            item = QTreeWidgetItem(self._bars, [" ".join(name.split()), figure])
             item.setToolTip(0, tip(name))
             item.setTextAlignment(1, _RIGHT)
-            item.setData(2, _LENGTH, share / greatest)
-        unused = [name for name in model.data.schema.names if name not in shares]
-        self._unused.setText(_("These play no part: {names}.", names=Listing(unused, 12)) if unused else "")
+            item.setData(2, _LENGTH, (float(value / greatest), float(spread / greatest)))
+        used = set(bars.names)
+        if unused := [name for name in model.data.schema.names if name not in used]:
+            self._unused.setText(_("These play no part: {names}.", names=Listing(unused, 12)))

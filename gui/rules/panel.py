@@ -38,7 +38,7 @@ class RulesPanel(QWidget):
         self._count.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         body = row(table, margins=(6, 0))
         stack_in(self, bar, body, grows=body)
-        self._selection.model_changed.connect(self._list)
+        self._selection.tree_changed.connect(self._list)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._list()
@@ -48,7 +48,7 @@ class RulesPanel(QWidget):
 
     def _list(self) -> None:
         self._session.jobs.drop("rules")
-        model = self._selection.model
+        model = self._selection.tree
         if model and self.isVisible() and not (self._rules and self._rules.model is model):
             self._session.jobs.start(
                 "rules",
@@ -69,6 +69,13 @@ class RulesPanel(QWidget):
         header.setSectionResizeMode(IF, QHeaderView.ResizeMode.Stretch)
         self._count.setText(
             counted(
+                "{tree} has one rule.",
+                "{tree} has {n} rules, measured on its sample.",
+                len(rules.rules),
+                tree=rules.model.method.title,
+            ).text()
+            if rules.model.is_a_member
+            else counted(
                 "One rule, measured on the training rows.",
                 "{n} rules, measured on the training rows.",
                 len(rules.rules),
@@ -88,7 +95,7 @@ class RulesPanel(QWidget):
 
     def _go_to_leaf(self) -> None:
         rules = self._rules
-        if rules and rules.model is self._selection.model and (chosen := self.table.selectedIndexes()):
+        if rules and rules.model is self._selection.tree and (chosen := self.table.selectedIndexes()):
             self._selection.explain(None)
             self._selection.go_to_node(rules.rules[chosen[0].row()].node)
 

@@ -20,8 +20,8 @@ from engine.messages import _, shown
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.working.chart import Chart
+from gui.chart_view import ChartView
 from gui.clipboard import copy_table
-from gui.scores.chart_view import ChartView
 from gui.scores.pages import Page
 from gui.session import Session
 from gui.widgets import STRETCH, Chooser, button, label, link, row, stack_in

@@ -70,7 +70,7 @@ class TreePanel(QWidget):
         view.menu_wanted.connect(self._show_menu)
         view.background_clicked.connect(selection.stop_following)
         view.rearranged.connect(self._enable_tools)
-        selection.model_changed.connect(self._show_model)
+        selection.tree_changed.connect(self._show_model)
         selection.step_changed.connect(self._show_step)
         selection.rows_changed.connect(self._show_cases)
         self._show_cases()
@@ -89,8 +89,8 @@ class TreePanel(QWidget):
         return row(self._legend, show, *map(tool_button, tools), margins=(8, 2), spacing=0)
 
     def _show_model(self) -> None:
-        model = self._selection.model
-        self._legend.show_key(Key.of(model.data.table.target if model else None))
+        model = self._selection.tree
+        self._legend.show_key(Key.of(model.data.target if model else None))
         self._cuts.setEnabled(bool(model and model.is_pruned))
         self._show_anew()
 
@@ -99,7 +99,7 @@ class TreePanel(QWidget):
         self._show_step()
 
     def _draw(self, like: TreeDrawing | None) -> None:
-        model, self._drawn_stage = self._selection.model, self._selection.stage
+        model, self._drawn_stage = self._selection.tree, self._selection.stage
         diagram = model.diagram(self._drawn_stage, self._cuts.isChecked()) if model else None
         if diagram is None:
             self.view.show_tree(None)
@@ -115,7 +115,7 @@ class TreePanel(QWidget):
 
     def _show_step(self) -> None:
         step, stage = self._selection.followed_step, self._selection.stage
-        model = self._selection.model
+        model = self._selection.tree
         graph = step.graph if step and step.graph else model.graph() if model else None
         self._pages.setCurrentIndex(graph is not None)
         self.graph.show_graph(graph)
@@ -127,13 +127,13 @@ class TreePanel(QWidget):
         drawing = self.view.drawing
         self.view.show_current(drawing.diagram.place(step.node) if drawing and step else None)
         self._whole.setVisible(stage is not None)
-        self._change.setVisible(self.view.current is not None)
+        self._change.setVisible(self.view.current is not None and model is self._selection.model)
         if step and step.node is not None:
             self._change.setText(_("Change node {node}", node=str(step.node + 1)))
 
     def _show_cases(self) -> None:
         """The path of a query or of the selected rows."""
-        selection, model, drawing = self._selection, self._selection.model, self.view.drawing
+        selection, model, drawing = self._selection, self._selection.tree, self.view.drawing
         row = selection.only_row
         self.explain.setEnabled(row is not None)
         self._explain_button.setVisible(row not in (None, selection.explained) and selection.stage is None)

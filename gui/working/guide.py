@@ -36,7 +36,10 @@ class Guide(QWidget):
         self._of_row = row(self._row_name, STRETCH, back, look="bar", margins=(13, 1))
         self._explain = link("", lambda: selection.explain(selection.only_row))
         self._offer = row(self._explain, STRETCH, look="bar", margins=(9, 1))
-        stack_in(self, self._of_training, self._sequence, self._of_row, self._offer)
+        self._member_name = label(bold=True)
+        leave = link(_("Back to the forest"), lambda: selection.look_inside(False))
+        self._of_member = row(self._member_name, STRETCH, leave, look="bar", margins=(13, 1))
+        stack_in(self, self._of_member, self._of_training, self._sequence, self._of_row, self._offer)
         selection.rows_changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -51,6 +54,8 @@ class Guide(QWidget):
         self._slider.setRange(sequence.start, sequence.stop - 1)
         self._slider.setValue(position)
         self._slider.blockSignals(False)
+        self._of_member.setVisible(selection.is_inside)
+        self._member_name.setText(selection.tree.method.title.text() if selection.tree else "")
         self._of_row.setVisible(explained is not None)
         model, chosen = selection.model, selection.only_row
         # A tree has this button in its own panel.

@@ -8,7 +8,7 @@ from engine.digits import MOST_DECIMALS
 from engine.messages import _
 from engine.working.as_latex import step_latex
 from engine.working.as_text import step_text
-from engine.working.step import Link, Offer, Step
+from engine.working.step import Link, Offer, Step, Visit
 from gui.look import set_icon
 from gui.selection import Follow
 from gui.session import Session
@@ -82,10 +82,12 @@ class WorkingPanel(QWidget):
         self._selection.go_to(position)
         self._pause()
 
-    def _follow_button(self, pressed: Link | Offer) -> None:
+    def _follow_button(self, pressed: Link | Offer | Visit) -> None:
         selection = self._selection
         if isinstance(pressed, Link):
             self._go(pressed.position)
+        elif isinstance(pressed, Visit):
+            selection.look_inside(True)
         elif recipe := self._session.document.project.recipe(selection.recipe_id):
             self._session.change_settings(pressed.label.text(), recipe.settings.changed(pressed.changes))
 

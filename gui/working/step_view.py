@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from engine.working.step import Block, Curve, Formula, Grid, Link, Offer, Step
+from engine.working.step import Block, Curve, Formula, Grid, Link, Offer, Step, Visit
 from engine.working.writing import equation
 from gui.grid_view import GridView
 from gui.widgets import STRETCH, button, column, label, row, set_look
@@ -16,7 +16,7 @@ from gui.working.formula_view import FormulaView
 
 
 class StepView(QScrollArea):
-    def __init__(self, pressed: Callable[[Link | Offer], None]) -> None:
+    def __init__(self, pressed: Callable[[Link | Offer | Visit], None]) -> None:
         super().__init__()
         self._pressed = pressed
         self.setWidgetResizable(True)

@@ -33,7 +33,12 @@ def six(user, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, method in METHODS.items() if not method.grows_a_tree and name != "rocchio"]
+    "name",
+    [
+        name
+        for name, method in METHODS.items()
+        if not (method.grows_a_tree or method.grows_a_forest) and name != "rocchio"
+    ],
 )
 def test_each_is_added_stepped_through_and_asked_about_a_row(iris, name):
     add(iris, title := METHODS[name].title.text())

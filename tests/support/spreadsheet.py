@@ -15,7 +15,7 @@ ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registr
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 EXCEL_2007_FUNCTIONS = set(
-    "ABS AND COLUMN EXACT EXP FIXED IF INDEX INT ISNUMBER LARGE LN LOG MATCH MAX MIN NOT OR ROUND "  # noqa: SIM905
+    "ABS AND COLUMN EXACT EXP FIXED IF INDEX INT ISNUMBER LARGE LN LOG MATCH MAX MIN NOT OR POWER ROUND "  # noqa: SIM905
     "SMALL SQRT SUM SUMPRODUCT TRIM".split()
 )
 
@@ -73,9 +73,9 @@ def rows(path, sheet):
     return [[value for value in row if value is not None] for row in values]
 
 
-def edited(path, copy, changes):
+def edited(path, copy, changes, sheet="Data"):
     book = openpyxl.load_workbook(path)
     for address, value in changes.items():
-        book["Data"][address] = value
+        book[sheet][address] = value
     book.save(copy)
     return copy

@@ -82,3 +82,8 @@ def with_marks(table, marks):
     place = len(table.columns)
     table = edits.with_name(edits.with_new_columns(table, place, 1), place, "set")
     return edits.with_texts(table, {place: (np.arange(len(table)), marks)}).with_role("set", "ignored")
+
+
+def quick(method):
+    """Settings that keep a test of every method short."""
+    return {"trees": 12} if METHODS[method].grows_a_forest else {}

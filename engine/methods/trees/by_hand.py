@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from engine.errors import DataError
 from engine.messages import Listing, Message, message
 from engine.methods.choices import Alternative, NodeChoices, Wish
@@ -9,7 +11,7 @@ from engine.methods.trees.candidates import Candidate, chosen_by_hand
 from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.settings import TreeSettings
 from engine.methods.trees.settings.overrides import Override
-from engine.methods.trees.split import Split, midpoint
+from engine.methods.trees.split import Split, midpoints
 from engine.methods.trees.steps.choice_blocks import split_name
 from engine.methods.trees.steps.column_blocks import branches_grid
 from engine.methods.trees.steps.node_sums import NodeSums
@@ -67,7 +69,7 @@ class TreeChoices(NodeChoices):
         if len(values) < 2 or values[0] < threshold < values[-1]:
             return threshold
         below, above = values[:2] if threshold <= values[0] else values[-2:]
-        return midpoint(float(below), float(above))
+        return midpoints(np.array([below]), np.array([above])).item()
 
     def with_split(self, wish: Wish) -> TreeSettings:
         return self._with(self._override(wish))

@@ -15,7 +15,15 @@ from engine.methods.trees.search.ranking import ranked
 from engine.methods.trees.search.subsets import Subsets
 from engine.methods.trees.settings import TreeSettings
 from engine.methods.trees.settings.overrides import Override
-from engine.methods.trees.split import NO_SLOT, SHARED, Split, Test, threshold_between, threshold_test
+from engine.methods.trees.split import (
+    NO_SLOT,
+    SHARED,
+    Split,
+    Test,
+    at_a_value,
+    threshold_test,
+    thresholds_between,
+)
 
 GAPS_ALONE = -1  # in place of a way: the option that sets the gaps against all values
 
@@ -164,8 +172,11 @@ def _thresholds(
             np.count_nonzero(values <= threshold if settings.on_threshold == "left" else values < threshold)
         )
         return left[:, max(below - 1, 0) : below], lambda way: threshold
-    everywhere = np.unique(column[~np.isnan(column)]) if settings.threshold_at == "value" else values
-    return left, lambda way: threshold_between(values.item(way), values.item(way + 1), everywhere, settings)
+    halfway = thresholds_between(values[:-1], values[1:], settings)
+    if settings.threshold_at != "value":
+        return left, halfway.item
+    everywhere = np.unique(column[~np.isnan(column)])
+    return left, lambda way: at_a_value(halfway.item(way), everywhere, settings)
 
 
 def _subsets(values: Floats, tallies: Floats, measure: Measure, wanted: Flags | None) -> _Ways:

@@ -36,8 +36,22 @@ class Contest:
         return [place for place, values in enumerate(lines) if _varies(values)]
 
     @cached_property
+    def drawn(self) -> list[int]:
+        """The inputs that have a chance here, in tie order."""
+        grown, drawn = self.grown, []
+        if grown.lots is None:
+            return tie_order(grown.data.schema, grown.settings)
+        for more in grown.lots.rounds(self.node):
+            drawn += more
+            if len(set(drawn) & set(self.varying)) >= grown.tree.candidates[self.node]:
+                break
+        return drawn
+
+    @cached_property
     def places(self) -> list[int]:
         """The inputs that are tried."""
+        if (lots := self.grown.lots) and lots.draws_columns:
+            return [place for place in self.drawn if place in self.varying]
         if self.grown.settings.reuse_numbers:
             return self.varying
         tree, features = self.grown.tree, self.grown.data.schema.features
@@ -46,7 +60,9 @@ class Contest:
 
     def candidate(self, place: int) -> Candidate:
         if place not in self._known:
-            self._known[place] = candidate_of(self.grown.data, self.level, place).within_limits()
+            data, lots = self.grown.data, self.grown.lots
+            cut = lots.cut(self.node, place, data.x[place, self.flow.rows]) if lots else None
+            self._known[place] = candidate_of(data, self.level, place, cut).within_limits()
         return self._known[place]
 
     @cached_property
@@ -57,8 +73,7 @@ class Contest:
     @cached_property
     def offered(self) -> list[Candidate]:
         """The columns that have a split to offer, in tie order."""
-        order = tie_order(self.grown.data.schema, self.grown.settings)
-        candidates = (self.candidate(place) for place in order if place in self.places)
+        candidates = (self.candidate(place) for place in self.drawn if place in self.places)
         return [candidate for candidate in candidates if candidate.is_offered]
 
     @cached_property

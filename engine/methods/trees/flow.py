@@ -45,7 +45,9 @@ class Flow:
 
     def take(self, entries: Ints) -> "Flow":
         return Flow(
-            self.rows[entries], self.node[entries], None if self.weights is None else self.weights[entries]
+            self.rows.take(entries),
+            self.node.take(entries),
+            None if self.weights is None else self.weights.take(entries),
         )
 
     def shared_out(self, child_starts: Ints, sizes: Floats) -> "Flow":

@@ -11,14 +11,10 @@ from engine.methods.trees.scoring import (
     ROW_SLACK,
     TIE,
     Measure,
-    competing,
-    counts_in_average,
-    first_best,
-    tie_order,
 )
-from engine.methods.trees.search.categories import CategorySearch
-from engine.methods.trees.search.level import Level, Offers
-from engine.methods.trees.search.numbers import NumberSearch
+from engine.methods.trees.search.every_column import EveryColumn
+from engine.methods.trees.search.level import Level
+from engine.methods.trees.search.winners import Search, Winners
 from engine.methods.trees.settings import TreeSettings
 from engine.methods.trees.settings.overrides import Override
 from engine.methods.trees.split import NO_SLOT, SHARED, Split, Test, member_keys, slots_for, threshold_test
@@ -31,39 +27,38 @@ _OPEN = Reason.BEST_SPLIT.value  # here and below: numpy takes plain numbers muc
 
 
 def grow(data: Dataset, settings: TreeSettings, progress: Progress = unwatched) -> Tree:
-    # Once glibc has freed one large block, it keeps small ones for reuse, which saves a third of the time.
-    np.empty(1 << 24, np.uint8)
-    return tidied(_Grower(data, settings).grow(progress), settings)
+    measure = Measure.of(data, settings)
+    grower = Grower(data, measure, EveryColumn(data, measure))
+    return tidied(grower.grow(Flow.at_root(len(data), data.weights), 1, progress), settings)
 
 
-class _Grower:
+class Grower:
     """Each level starts as leaves, and the splits are written into its arrays."""
 
-    def __init__(self, data: Dataset, settings: TreeSettings) -> None:
-        self._data = data
-        self._settings = settings
-        self._measure = Measure.of(data, settings)
-        self._numbers = NumberSearch(data, self._measure)
-        self._categories = CategorySearch(data)
-        self._tie_order = np.array(tie_order(data.schema, settings))
+    def __init__(self, data: Dataset, measure: Measure, search: Search) -> None:
+        self._data, self._measure, self._settings, self._search = data, measure, measure.settings, search
         self._is_number = np.array([feature.is_number for feature in data.schema.features])
         self._category_count = np.array([len(feature.categories) for feature in data.schema.features])
-        self._overrides = [(0, override) for override in settings.overrides]  # each with its node so far
+        self._overrides = [(0, each) for each in self._settings.overrides]  # each with its node so far
         self._members: Ints = np.empty(0, np.int64)
         self._first_node = 0
-        self._spent: Flags = np.zeros((len(self._is_number), 1), np.bool_)  # columns × nodes
 
-    def grow(self, progress: Progress) -> Tree:
-        flow = Flow.at_root(len(self._data), self._data.weights)
-        levels = [self._leaves(np.array([-1]), np.array([0]), 0, flow)]
+    def grow(self, flow: Flow, roots: int, progress: Progress) -> Tree:
+        """Several roots grow side by side, each from its own entries of `flow`."""
+        # Once glibc has freed one large block, it reuses small ones, which saves a third of the time.
+        np.empty(1 << 24, np.uint8)
+        levels = [self._leaves(np.full(roots, -1), np.zeros(roots, np.intp), 0, flow)]
         while True:
             nodes = levels[-1]
             progress(1 - nodes.counts.sum() / levels[0].counts.sum())
             by_hand = self._choices_by_hand(nodes, flow)
-            self._choose_splits(nodes, flow)
+            is_open = nodes.reason == _OPEN
+            flow = flow.where(is_open.take(flow.node))
+            self._choose_splits(nodes, is_open, flow)
             for at, (split, gain) in by_hand.items():
                 self._write_by_hand(nodes, at, split, gain)
-            flow = flow.where(nodes.test.astype(np.bool_)[flow.node])
+            if not nodes.test[is_open].all():
+                flow = flow.where(nodes.test.astype(np.bool_).take(flow.node))
             if not len(flow):
                 return Tree.of_levels(levels, self._members, self._measure.class_weights)
             parent, slot, flow = self._branches(nodes, flow)
@@ -117,34 +112,26 @@ class _Grower:
                     nodes.reason[at] = Reason.BEST_SPLIT
         return splits
 
-    def _choose_splits(self, nodes: Nodes, flow: Flow) -> None:
-        is_open = nodes.reason == _OPEN
-        at, flow = np.flatnonzero(is_open), flow.where(is_open[flow.node])
-        if not len(at):
+    def _choose_splits(self, nodes: Nodes, is_open: Flags, flow: Flow) -> None:
+        if not len(at := np.flatnonzero(is_open)):
             return
-        level = Level.of(self._data, self._measure, flow.at((is_open.cumsum() - 1)[flow.node]), len(at))
-        offers = Offers.empty(len(self._tie_order), level.width)
-        self._numbers.search(level, offers)
-        self._categories.search(level, offers)
-        if not self._settings.reuse_numbers:
-            spent = self._spent[:, at]
-            offers.gain[spent], offers.score[spent], offers.varies[spent] = -np.inf, -np.inf, False
-        score = offers.score
-        if self._settings.needs_average_gain:
-            score = competing(offers.gain, score, counts_in_average(self._data))
-        feature = self._tie_order[first_best(score[self._tie_order])]
-        best = score[feature, np.arange(len(at))]
-
-        reason = np.where(self._is_too_little(best, self._units(nodes, at)), Reason.LOW_GAIN.value, _OPEN)
-        reason[best == -np.inf] = Reason.NO_SPLIT_ALLOWED.value
-        nodes.candidates[at] = candidates = offers.varies.sum(axis=0)
-        reason[candidates == 0] = Reason.NO_CANDIDATE.value
-        nodes.reason[at] = reason
+        data, flow = self._data, flow.at((is_open.cumsum() - 1).take(flow.node))
+        if self._measure.classes:
+            level = Level(self._measure, flow, data.y.take(flow.rows), nodes.counts.T.take(at, axis=1))
+        else:
+            level = Level.of(data, self._measure, flow, len(at))
+        won = self._search.winners(level, at)
+        reason = np.where(
+            self._is_too_little(won.score, self._units(nodes, at)), Reason.LOW_GAIN.value, _OPEN
+        )
+        reason[won.score == -np.inf] = Reason.NO_SPLIT_ALLOWED.value
+        reason[won.candidates == 0] = Reason.NO_CANDIDATE.value
+        nodes.reason[at], nodes.candidates[at] = reason, won.candidates
         splits = np.flatnonzero(reason == _OPEN)
-        self._write_splits(nodes, at[splits], offers, (feature[splits], splits))
-        for columns, places, codes in offers.subsets:
-            won = (feature[places] == columns) & (reason[places] == _OPEN)
-            self._write_members(nodes, at[places[won]], codes[won] - 1)
+        self._write_splits(nodes, at[splits], won, splits)
+        for places, codes in won.subsets:
+            is_made = reason[places] == _OPEN
+            self._write_members(nodes, at[places[is_made]], codes[is_made])
 
     def _units(self, nodes: Nodes, at: Ints | int) -> Floats | float:
         """What turns the search's gains into the figures on show."""
@@ -156,22 +143,19 @@ class _Grower:
         )
         return too_little if self._settings.split_without_gain else too_little | (score < _NO_GAIN)
 
-    def _write_splits(self, nodes: Nodes, at: Ints, offers: Offers, won: tuple[Ints, Ints]) -> None:
-        settings, feature, code = self._settings, won[0], offers.code[won]
+    def _write_splits(self, nodes: Nodes, at: Ints, won: Winners, splits: Ints) -> None:
+        settings, feature, code = self._settings, won.feature[splits], won.code[splits]
         is_number, cut = self._is_number[feature], threshold_test(settings).value
         test = np.where(code == 0, Test.HAS_VALUE.value, np.where(is_number, cut, Test.ONE_VALUE.value))
-        gap_slot = np.full(len(at), 2) if settings.is_multiway else 1 - offers.gaps_go_left[won]
+        gap_slot = np.full(len(at), 2) if settings.is_multiway else 1 - won.gaps_go_left[splits]
         gap_slot[code == 0] = 1
         if settings.is_multiway:
             test[~is_number] = Test.EACH_VALUE
             gap_slot[~is_number] = self._category_count[feature[~is_number]]
-        operand = np.where(test == Test.ONE_VALUE.value, code - 1, np.nan)
-        cuts = test == cut
-        around = (values[cuts].tolist() for values in (feature, code, offers.next_code[won]))
-        operand[cuts] = list(map(self._numbers.threshold, *around))
+        operand = np.where(test == Test.ONE_VALUE.value, code - 1, won.threshold[splits])
         nodes.test[at], nodes.feature[at], nodes.operand[at] = test, feature, operand
         nodes.gap_slot[at] = SHARED if settings.share_gaps else gap_slot
-        nodes.gain[at] = offers.gain[won] * self._units(nodes, at)
+        nodes.gain[at] = won.gain[splits] * self._units(nodes, at)
 
     def _write_by_hand(self, nodes: Nodes, at: int, split: Split, gain: float) -> None:
         nodes.reason[at], nodes.feature[at] = (
@@ -190,7 +174,12 @@ class _Grower:
     def _branches(self, nodes: Nodes, flow: Flow) -> tuple[Ints, Ints, Flow]:
         """Each child's parent and slot, and the rows at the children."""
         node = flow.node
-        values: Floats = self._data.x.take(nodes.feature[node] * len(self._data) + flow.rows)
+        values: Floats = self._data.x.take((nodes.feature * len(self._data)).take(node) + flow.rows)
+        if nodes.test.max() == Test.THRESHOLD.value and not np.isnan(values).any():
+            nodes.gap_slot[:] = NO_SLOT
+            child = (2 * nodes.test.cumsum() - 2).take(node) + (values > nodes.operand.take(node))
+            parent: Ints = np.flatnonzero(nodes.test).repeat(2)
+            return parent, np.arange(len(parent)) & 1, flow.at(child)
         slots = slots_for(values, nodes.test[node], nodes.operand[node], nodes.gap_slot[node], self._members)
         is_gap = np.isnan(values)
         nodes.gap_slot[np.bincount(node[is_gap], minlength=len(nodes)) == 0] = NO_SLOT
@@ -225,10 +214,7 @@ class _Grower:
         elif not self._settings.is_multiway:  # a new gap joins the larger side
             sizes = children.counts.sum(axis=1)
             nodes.spare_slot[parent[::2]] = sizes[1::2] >= sizes[::2]
-        if not self._settings.reuse_numbers:
-            asked = nodes.feature[parent]
-            self._spent = self._spent[:, parent]
-            self._spent[asked, np.arange(len(parent))] = self._is_number[asked]
+        self._search.descend(nodes, children)
         self._overrides = [
             (child, further)
             for at, override in self._overrides

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from typing import Protocol
 
 import numpy as np
 
@@ -19,11 +20,28 @@ from engine.working.conditions import Condition, narrowed
 from engine.working.diagram import Rule
 
 
+class Lots(Protocol):
+    """What was left to chance while a member of a forest grew."""
+
+    @property
+    def draws_columns(self) -> bool: ...
+
+    @property
+    def draws_cuts(self) -> bool: ...
+
+    def rounds(self, node: int) -> Iterator[list[int]]:
+        """The inputs in the order that wins ties. A further round is drawn only if none so far can split."""
+
+    def cut(self, node: int, place: int, values: Floats) -> Override | None:
+        """The one split that an input with these values may make, if that is drawn."""
+
+
 @dataclass(frozen=True, eq=False)
 class GrownTree:
     tree: Tree
     data: Dataset
     settings: TreeSettings  # as training read them
+    lots: Lots | None = None
 
     @cached_property
     def measure(self) -> Measure:

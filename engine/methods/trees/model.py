@@ -27,6 +27,7 @@ from engine.progress import Progress
 from engine.table.table import Table
 from engine.working.conditions import Condition
 from engine.working.diagram import Diagram, Ending, Flowchart, Rule
+from engine.working.findings import Bars, Finding
 from engine.working.working import Working
 
 _LOG, _HELD_OUT = "pruning_", "validation_rows"  # in the names of saved arrays
@@ -98,7 +99,7 @@ class TreeModel(Model):
     def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
         return self._patches(plane, stage).certainty()
 
-    def handles(self, plane: Plane) -> Handles:
+    def handles(self, plane: Plane) -> Handles | None:
         return self._patches(plane, None).handles
 
     def tuned(self) -> Mapping[str, object]:
@@ -117,7 +118,7 @@ class TreeModel(Model):
     def prediction_working(self, case: Table) -> Working:
         return prediction_working(self.grown, case)
 
-    def choices_at(self, node: int) -> NodeChoices:
+    def choices_at(self, node: int) -> NodeChoices | None:
         return TreeChoices(self.pruned.full, node, self.settings)
 
     def leading_inputs(self) -> list[str]:
@@ -129,11 +130,14 @@ class TreeModel(Model):
     def importance(self) -> dict[str, float]:
         """Each input's share of all the impurity that the tree's splits remove."""
         tree, names = self.tree, self.data.schema.names
-        costs, inner = tree.sizes * tree.impurity, ~tree.is_leaf
-        removed = np.bincount(
-            tree.feature[inner], np.maximum(costs - tree.of_children(costs), 0)[inner], len(names)
-        )
+        removed = np.bincount(tree.feature, tree.impurity_removed, len(names))
         return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+
+    def rankings(self) -> list[Finding[Bars]]:
+        shares = dict(self.important_inputs())
+        bars = Bars(list(shares), np.array(list(shares.values())))
+        meaning = message("Each column’s share of all the impurity that the tree’s splits remove.")
+        return [Finding(message("By impurity"), meaning, lambda progress: bars)]
 
     def rules(self) -> Iterator[Rule]:
         return self.grown.rules()

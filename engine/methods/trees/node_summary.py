@@ -18,7 +18,7 @@ class Summary(NamedTuple):
 
 
 def summary(data: Dataset, measure: Measure, flow: Flow, width: int) -> Summary:
-    y = data.y[flow.rows]
+    y = data.y.take(flow.rows)
     if measure.classes:
         counts = measure.tallied(y, flow.weights, flow.node, width)
         weighted, size = measure.weighted(counts), measure.size(counts)

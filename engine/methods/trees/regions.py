@@ -35,7 +35,8 @@ class Patches:
         """Nodes from `decided` on count as leaves."""
         asks = np.where(np.arange(len(tree)) < decided, tree.own_questions(), LEAF)
         boxes = _cells(schema, plane)
-        flow = Flow.at_root(boxes.shape[2])
+        node = np.repeat(np.arange(tree.roots), boxes.shape[2])
+        boxes, flow = np.tile(boxes, tree.roots), Flow(np.arange(len(node)), node)
         ended, rests, cuts = [], [], []
         while len(flow):
             for axis in (0, 1):
@@ -65,9 +66,14 @@ class Patches:
         best = self.tree.shares(self.resting.node).max(axis=1)
         return best.take(self._painted(np.arange(len(best), dtype=np.int32)))
 
+    def sums(self, values: Floats) -> Floats:
+        """For anything × nodes, the sum over the nodes at which each point comes to rest."""
+        return np.array(
+            [self._painted(line.take(self.resting.node) * self.resting.amounts) for line in values]
+        )
+
     def _shares(self) -> Floats:
-        shares = self.tree.shares(self.resting.node) * self.resting.amounts[:, None]
-        return np.array([self._painted(share) for share in shares.T]).round(_NOISE)
+        return self.sums(self.tree.shares(np.arange(len(self.tree))).T).round(_NOISE)
 
     def _painted(self, values: NDArray[Number]) -> NDArray[Number]:
         """The sum at each point over the patches that cover it, from their four corners."""

@@ -68,8 +68,9 @@ class Measure:
         """A tally for each group. `group` may have a line for each of several columns."""
 
         def added(cells: Ints, amounts: Floats | None, size: int) -> Floats:
-            spread = None if amounts is None else np.broadcast_to(amounts, cells.shape).ravel()
-            return np.bincount(cells.ravel(), spread, size).astype(np.float64, copy=False)
+            if amounts is not None and cells.ndim > 1:
+                amounts = np.tile(amounts, len(cells))
+            return np.bincount(cells.ravel(), amounts, size).astype(np.float64, copy=False)
 
         if self.classes:
             return added(

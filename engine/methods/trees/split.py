@@ -14,6 +14,7 @@ from engine.working.conditions import Condition, Operand, Relation
 GAP_BRANCH = "(blank)"
 NO_SLOT = -1
 SHARED = -2  # in place of a slot: a part goes down every branch
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
 class Test(IntEnum):
@@ -68,23 +69,32 @@ def slots_for(values: Floats, test: Ints, operand: Floats, gap_slot: Ints, membe
     return np.where(gaps, gap_slot, slot) if gaps.any() else slot
 
 
-def midpoint(below: float, above: float) -> float:
+def midpoints(below: Floats, above: Floats) -> Floats:
     """Halfway, as a person would write it: 1.65 rather than 1.6500000000000001."""
     halfway = below / 2 + above / 2
-    for threshold in (float(f"{halfway:.15g}"), halfway):
-        if below < threshold < above:
-            return threshold
-    return below
+    decimals = 14 - np.floor(np.log10(np.maximum(np.abs(halfway), 1e-300)))
+    tidy = rounded_to(halfway, decimals)
+    tidy = np.where((below < tidy) & (tidy < above), tidy, halfway)
+    return np.where(tidy < above, tidy, below)
 
 
-def threshold_between(below: float, above: float, column: Floats, settings: TreeSettings) -> float:
+def rounded_to(values: Floats, decimals: Floats) -> Floats:
+    """Each to its own number of decimals, if that is one whose power of ten a float holds exactly."""
+    is_exact = (decimals >= 0) & (decimals < len(_POWERS_OF_TEN))
+    scale = _POWERS_OF_TEN.take((decimals * is_exact).astype(np.intp))
+    return np.where(is_exact, np.rint(values * scale) / scale, values)
+
+
+def thresholds_between(below: Floats, above: Floats, settings: TreeSettings) -> Floats:
+    halfway = midpoints(below, above)
+    return halfway if settings.on_threshold == "left" else np.where(halfway == below, above, halfway)
+
+
+def at_a_value(threshold: float, column: Floats, settings: TreeSettings) -> float:
     """`column` holds the distinct values of all training rows, in order."""
-    halfway = midpoint(below, above)
     if settings.on_threshold == "left":
-        at_value = settings.threshold_at == "value"
-        return float(column[np.searchsorted(column, halfway, "right") - 1]) if at_value else halfway
-    halfway = above if halfway == below else halfway
-    return float(column[np.searchsorted(column, halfway)]) if settings.threshold_at == "value" else halfway
+        return float(column[np.searchsorted(column, threshold, "right") - 1])
+    return float(column[np.searchsorted(column, threshold)])
 
 
 @dataclass(frozen=True)

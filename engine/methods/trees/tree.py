@@ -1,11 +1,13 @@
-"""A tree as flat arrays, with one entry per node in breadth-first order."""
+"""A tree as flat arrays, with one entry per node in breadth-first order. A forest is one with many roots."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Flags, Floats, Ints, stretches
 from engine.features.schema import Schema
@@ -72,7 +74,30 @@ class Tree(Nodes):
         weights = np.ones(whole["counts"].shape[1]) if class_weights is None else class_weights
         return cls(**whole, number=np.arange(len(whole["parent"])), members=members, class_weights=weights)
 
-    def is_sound(self, features: int, classes: int) -> bool:
+    @classmethod
+    def side_by_side(cls, trees: Sequence["Tree"]) -> "Tree":
+        """For trees that ask about no subsets. Whole numbers take half the room."""
+        order = np.argsort(np.concatenate([tree.depth.astype(np.int32) for tree in trees]), kind="stable")
+        place = np.append(np.argsort(order, kind="stable"), -1)
+        starts = np.cumsum([0, *map(len, trees)])[:-1]
+        parents = [
+            np.where(t.parent < 0, -1, t.parent + start) for t, start in zip(trees, starts, strict=True)
+        ]
+
+        def joined(name: str) -> NDArray[Any]:
+            parts = [getattr(tree, name) for tree in trees]
+            return np.concatenate(parts, dtype=np.int32 if parts[0].dtype == np.int64 else None).take(
+                order, axis=0
+            )
+
+        whole = {name: joined(name) for name in (*_PER_NODE, "number") if name != "parent"}
+        return replace(trees[0], **whole, parent=place[np.concatenate(parents)[order]])
+
+    @cached_property
+    def roots(self) -> int:
+        return int(np.searchsorted(self.parent, 0))
+
+    def is_sound(self, features: int, classes: int, roots: int = 1) -> bool:
         """Whether arrays from a file make a tree that can be walked."""
         shapes = {getattr(self, name).shape for name in (*_PER_NODE, "number") if name != "counts"}
         width = max(classes, 1)
@@ -80,10 +105,11 @@ class Tree(Nodes):
             return False
         return bool(
             self.parent[0] == -1
+            and self.roots == roots
             and self.class_weights.shape == (width,)
             and (np.diff(self.parent) >= 0).all()
             and (self.parent < np.arange(len(self))).all()
-            and np.array_equal(np.unique(self.parent[1:]), np.flatnonzero(~self.is_leaf))
+            and np.array_equal(np.unique(self.parent[roots:]), np.flatnonzero(~self.is_leaf))
             and ((self.feature >= 0) & (self.feature < features)).all()
             and ((self.label >= 0) & (self.label < width)).all()
         )
@@ -200,7 +226,13 @@ class Tree(Nodes):
 
     def of_children(self, values: Floats) -> Floats:
         """For each node, the sum of `values` over its children."""
-        return np.bincount(self.parent[1:], values[1:], len(self)).astype(np.float64)
+        return np.bincount(self.parent[self.roots :], values[self.roots :], len(self)).astype(np.float64)
+
+    @cached_property
+    def impurity_removed(self) -> Floats:
+        """Rows × impurity at each inner node, less the same at its children."""
+        costs = self.sizes * self.impurity
+        return np.maximum(costs - self.of_children(costs), 0) * ~self.is_leaf
 
     def below(self, nodes: Flags) -> Flags:
         """The nodes that have one of these above them."""
@@ -212,9 +244,9 @@ class Tree(Nodes):
     def own_questions(self) -> Ints:
         return np.where(self.is_leaf, LEAF, np.arange(len(self)))
 
-    def reshaped(self, asks: Ints, reason: Reason = Reason.PRUNED) -> "Tree":
+    def reshaped(self, asks: Ints, reason: Reason = Reason.PRUNED, root: int = 0) -> "Tree":
         """The tree in which each node is a LEAF, or takes the question and branches of the one it names."""
-        levels, parents, placed = [np.array([0])], [np.array([-1])], 0
+        levels, parents, placed = [np.array([root])], [np.array([-1])], 0
         while len(inner := np.flatnonzero(asks[levels[-1]] != LEAF)):
             asked = asks[levels[-1][inner]]
             counts = self.child_starts[asked + 1] - self.child_starts[asked]

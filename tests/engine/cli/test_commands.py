@@ -7,7 +7,7 @@ import pytest
 
 import engine
 import main
-from tests.support.tables import EXAMPLES, HARD_CASES, ROOT, TYPED, texts
+from tests.support.tables import EXAMPLES, HARD_CASES, ROOT, TYPED, texts, write_csv
 
 WEATHER = EXAMPLES / "weather.csv"
 
@@ -124,3 +124,22 @@ def test_predict_scores_new_rows_from_a_saved_project(chalktree, tmp_path):
     answer = answer_of(chalktree, "predict", project, new, "--out", tmp_path / "out.xlsx")
     written = engine.read_table(tmp_path / "out.xlsx")
     assert answer["predictions"] == texts(written, written.names[-3]) == ["drop", "drop", "keep"]
+
+
+def test_an_isolation_forest_needs_no_target_and_its_scores_are_exported(chalktree, tmp_path):
+    rows = [["x", "y"], *([at % 7 + at / 100, at % 5 + at / 90] for at in range(60)), [3.5, 90.5]]
+    file, out, saved = write_csv(tmp_path / "xy.csv", rows), tmp_path / "out.csv", tmp_path / "p.chalktree"
+    answer = answer_of(
+        chalktree, "train", file, "--method", "isolation-forest", "--export", out, "--save", saved
+    )
+    scores = answer["anomaly_scores"]
+    assert (answer["evaluation"], scores.index(max(scores))) == (None, 60)
+    assert engine.read_table(out).column("Anomaly score").values == pytest.approx(scores, abs=1e-4)
+    assert answer_of(chalktree, "predict", saved, file)["predictions"] == scores
+
+
+def test_an_embeddings_indicators_are_exported(chalktree, tmp_path):
+    arguments = ("--method", "trees-embedding", "--set", "trees=3", "--export", tmp_path / "leaves.csv")
+    leaves = answer_of(chalktree, "train", WEATHER, *arguments)["leaves"]
+    ones = [line.split(",")[-leaves:] for line in (tmp_path / "leaves.csv").read_text().splitlines()[1:]]
+    assert [sorted(line) for line in ones] == [["0"] * (leaves - 3) + ["1"] * 3] * 14

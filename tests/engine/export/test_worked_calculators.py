@@ -20,7 +20,11 @@ CASES = [
     {"colour": "purple", "count": None, "size": 0.3},
     {"colour": "=1+1", "count": 5, "size": None},
 ]
-MODELS = {name: (MIXED, name, {}) for name, method in METHODS.items() if not method.grows_a_tree} | {
+MODELS = {
+    name: (MIXED, name, {})
+    for name, method in METHODS.items()
+    if not (method.grows_a_tree or method.grows_a_forest)
+} | {
     "knn-weighted": (
         MIXED,
         "knn",

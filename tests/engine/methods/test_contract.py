@@ -13,9 +13,9 @@ from engine.features.plane import Plane, typical_values
 from engine.methods.registry import METHODS
 from tests.support.reading_steps import verdict
 from tests.support.strategies import settings_for, tables
-from tests.support.tables import HARD_CASES, example, hard_case, table_of, texts
+from tests.support.tables import HARD_CASES, SUPERVISED, example, hard_case, quick, table_of, texts
 
-pytestmark = pytest.mark.parametrize("method", METHODS)
+pytestmark = pytest.mark.parametrize("method", SUPERVISED)
 
 
 MIXED = table_of(
@@ -35,7 +35,7 @@ def trained(table, method):
     if objection := METHODS[method].objection(table):
         assert (method, "Use nearest mean" in str(objection)) == ("rocchio", True)
         return engine.train(table, "nearest-mean")
-    return engine.train(table, method)
+    return engine.train(table, method, settings=quick(method))
 
 
 def check_working(model, table, rows):
@@ -46,7 +46,7 @@ def check_working(model, table, rows):
         assert not re.search(r"\bnan\b", working.text())
         if model.method.grows_a_tree:
             continue
-        for each in (working, model.calculation(table.take([row]))):
+        for each in [working] if model.members else [working, model.calculation(table.take([row]))]:
             answer, figures = verdict(each)
             if not model.classes:
                 assert answer == pytest.approx(predicted[row])
@@ -167,7 +167,7 @@ def test_any_settings_on_any_table_end_in_a_working_that_agrees(method, data):
     (columns, labels), chosen = data.draw(tables()), data.draw(settings_for(METHODS[method].defaults))
     table = table_of(**columns, y=labels)
     try:
-        model = engine.train(table, method, settings=chosen)
+        model = engine.train(table, method, settings=chosen | quick(method))
     except engine.DataError:
         return
     check_working(model, table, range(min(len(table), 4)))

@@ -53,7 +53,9 @@ class CategorySearch:
         counted: list[tuple[Floats, Ints, Ints]] = []
         for block in level.blocks(len(self._features)):
             size = int(self._sizes[block].max())
-            tallies, used = _counted(level, self._codes[block], size, frames(size))
+            tallies, used = _counted(
+                level, self._codes[block].take(level.flow.rows, axis=1), size, frames(size)
+            )
             segment, code = np.divmod(used, size)
             counted.append((tallies, segment + (block.start - first) * level.width, code))
             if (
@@ -66,6 +68,16 @@ class CategorySearch:
                 first, counted = block.stop, []
 
 
+def category_offers(level: Level, codes: Ints, size: int) -> Offers:
+    """For lines of codes below `size`, one for each entry, that may be of another column at each node."""
+    tallies, used = _counted(level, codes, size, _frame(level, size))
+    values = _Values(level.measure, np.tile(level.totals, len(codes)), tallies, *np.divmod(used, size))
+    best = values.each_apart() if level.measure.settings.is_multiway else values.best_one()
+    code = values.code[best.option]
+    parts = (best.gain, best.score, values.segments.lengths > 1, code, code, best.is_second_layout)
+    return Offers(*(part.reshape(len(codes), level.width) for part in parts))  # type: ignore[arg-type]
+
+
 def _frame(level: Level, size: int) -> Ints:
     """What each row adds to its code to find its cell. The cells of a class and node stand together."""
     classes = level.measure.classes
@@ -75,7 +87,7 @@ def _frame(level: Level, size: int) -> Ints:
 def _counted(level: Level, codes: Ints, size: int, frame: Ints) -> tuple[Floats, Ints]:
     """A tally for each value that occurs, and its place in columns × nodes × `size`."""
     classes, in_a_column = level.measure.classes, level.width * size
-    codes, count = codes.take(level.flow.rows, axis=1), len(codes) * in_a_column
+    count = len(codes) * in_a_column
     is_sparse = count > 4 * codes.size
     if is_sparse or not classes:
         cells = codes + level.flow.node * size + np.arange(0, count, in_a_column)[:, None]

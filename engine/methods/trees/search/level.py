@@ -36,6 +36,14 @@ class Level:
     def width(self) -> int:
         return int(self.totals.shape[1])
 
+    def at_nodes(self, nodes: Ints) -> "Level":
+        """Some of the nodes, numbered afresh."""
+        place = np.full(self.width, -1)
+        place[nodes] = np.arange(len(nodes))
+        node = place[self.flow.node]
+        entries = np.flatnonzero(node >= 0)
+        return Level(self.measure, self.flow.at(node).take(entries), self.y[entries], self.totals[:, nodes])
+
     def tallied(self, group: Ints, groups: int) -> Floats:
         return self.measure.tallied(self.y, self.flow.weights, group, groups)
 

@@ -79,7 +79,9 @@ def _has_plain_rules(grown: GrownTree) -> bool:
     settings = grown.settings
     limits = (settings.limits_branches, settings.min_gain, settings.min_impurity, settings.max_leaves)
     rules = (settings.needs_average_gain, settings.charges_for_cuts, not settings.split_without_gain)
-    return not any((*limits, *rules, settings.is_regression, grown.measure.class_weights is not None))
+    return not any(
+        (*limits, *rules, settings.is_regression, grown.measure.class_weights is not None, grown.lots)
+    )
 
 
 def _unedited(sums: NodeSums, candidates: list[Candidate]) -> Check:

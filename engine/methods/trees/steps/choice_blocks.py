@@ -19,8 +19,8 @@ def choice_blocks(sums: NodeSums) -> tuple[Block, ...]:
     if by_hand := sums.contest.by_hand:
         trial = sums.trial(by_hand)
         choice = message("The split was chosen by hand: {split}.", split=split_name(trial.split))
-        return (*ranking_blocks(sums, None), choice, *trial_blocks(sums, trial), *_onward(sums))
-    return (*ranking_blocks(sums, sums.chosen), *_verdict(sums), *_onward(sums))
+        return (*ranking_blocks(sums, None), choice, *trial_blocks(sums, trial), *onward(sums))
+    return (*ranking_blocks(sums, sums.chosen), *_verdict(sums), *onward(sums))
 
 
 def ranking_blocks(sums: NodeSums, winner: Candidate | None) -> list[Block]:
@@ -79,7 +79,7 @@ def why_gain_is_too_little(sums: NodeSums) -> Message:
     )
 
 
-def _onward(sums: NodeSums) -> list[Block]:
+def onward(sums: NodeSums) -> list[Block]:
     grown = sums.grown
     children, split = grown.tree.children(sums.node), grown.split(sums.node)
     branches = [
@@ -114,7 +114,11 @@ def _verdict(sums: NodeSums) -> list[Message]:
         tied = [split_name(candidate.split(option)) for candidate, option in contest.ties[:_MOST_TIES_NAMED]]
         names = Listing(tied, _MOST_TIES_NAMED, message("; "), len(contest.ties))
         verdict = [message("There is a tie at {score} between: {splits}.", score=score, splits=names)]
-        verdict += _tie_breaks(winner, [candidate for candidate, _ in contest.ties[1:]])
+        rivals = [candidate for candidate, _ in contest.ties[1:]]
+        if (lots := sums.grown.lots) and lots.draws_columns and any(rival is not winner for rival in rivals):
+            verdict.append(message("In a tie, the column that was drawn first comes first."))
+            rivals = [rival for rival in rivals if rival is winner]
+        verdict += _tie_breaks(winner, rivals)
         verdict.append(message("So {split} wins.", split=name))
     elif sums.grown.settings.by_ratio:
         verdict = [message("The largest gain ratio is {score}, so {split} wins.", split=name, score=score)]

@@ -1,5 +1,7 @@
 """The step that tries one column at one node."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.messages import Listing, Message, counted, message, sentences
@@ -40,6 +42,9 @@ def _search_blocks(sums: NodeSums, candidate: Candidate, best: Trial) -> list[Bl
             message("Each value of “{column}” gets a branch.", column=candidate.feature.name),
             *_gap_rule(candidate),
         ]
+    if (lots := sums.grown.lots) and lots.draws_cuts and best.split.test is not Test.HAS_VALUE:
+        sides = [message("Rows where it is blank go to the side that gains more.")] * candidate.has_gaps
+        return [drawn_cut(candidate), *sides]
     if len(candidate) == 1:
         only = message("There is only one way to split here: {test}.", test=first_branch)
         return [*_limits(candidate), only, *(_gap_rule(candidate) if best.known else [])]
@@ -62,6 +67,22 @@ def _search_blocks(sums: NodeSums, candidate: Candidate, best: Trial) -> list[Bl
         *curve,
         verdict,
     ]
+
+
+def drawn_cut(candidate: Candidate) -> Message:
+    feature, values = candidate.feature, candidate.values
+    test = replace(candidate.split(0).conditions()[0], with_gaps=False).phrase()
+    if not feature.is_number:
+        return message(
+            "One of the values of “{column}” here is drawn at random: {test}.", column=feature.name, test=test
+        )
+    return message(
+        "A threshold is drawn at random between the least value here, {least}, and the greatest, {most}: "
+        "{test}.",
+        least=feature.text(values[0]),
+        most=feature.text(values[-1]),
+        test=test,
+    )
 
 
 def _how_it_is_searched(candidate: Candidate) -> list[Message]:

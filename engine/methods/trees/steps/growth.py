@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.digits import amount, brief, plain
 from engine.messages import Listing, Message, counted, message, quoted
+from engine.methods.trees.contest import Contest
 from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.split import Split, Test
 from engine.methods.trees.steps.checks import leaf_check, split_check
@@ -18,7 +19,7 @@ from engine.working.conditions import all_of
 from engine.working.marks import Area, Cut
 from engine.working.step import Block, Formula, Grid, Step
 
-_MOST_ROWS_NAMED = 20
+_MOST_ROWS_NAMED, _MOST_COLUMNS_NAMED = 20, 30
 _STOPS_AFTER_TRYING = (Reason.LOW_GAIN, Reason.NO_SPLIT_ALLOWED)
 
 
@@ -74,7 +75,7 @@ def node_step(sums: NodeSums, turn: int) -> Step:
 
 def _row_blocks(sums: NodeSums) -> list[Block]:
     grown, group = sums.grown, sums.group
-    schema, blocks = grown.data.schema, _who_is_here(sums)
+    schema, blocks = grown.data.schema, who_is_here(sums)
     if group.mean:
         meaning = message(
             "The variance measures how far their values y of “{target}” lie from their mean ȳ.",
@@ -103,7 +104,7 @@ def _row_blocks(sums: NodeSums) -> list[Block]:
     return [*blocks, counts, meaning, Formula(group.impurity)]
 
 
-def _who_is_here(sums: NodeSums) -> list[Block]:
+def who_is_here(sums: NodeSums) -> list[Block]:
     data, flow = sums.grown.data, sums.contest.flow
     blocks: list[Block] = [counted("S is the one row here.", "S is the {n} rows here.", len(flow))]
     if len(flow) <= _MOST_ROWS_NAMED:
@@ -133,10 +134,30 @@ def _who_is_here(sums: NodeSums) -> list[Block]:
     return blocks
 
 
+def drawn_columns(contest: Contest) -> list[Message]:
+    names, lots = contest.grown.data.schema.names, contest.grown.lots
+    if lots is None or not lots.draws_columns:
+        return []
+    first = next(lots.rounds(contest.node))
+    said = counted(
+        "One of the {columns} columns is drawn at random for this node: {names}.",
+        "{n} of the {columns} columns are drawn at random for this node: {names}.",
+        len(first),
+        columns=len(names),
+        names=quoted((names[place] for place in first), _MOST_COLUMNS_NAMED),
+    )
+    more = quoted((names[place] for place in contest.drawn[len(first) :]), _MOST_COLUMNS_NAMED)
+    return [
+        said,
+        *[message("That gives no split, so more are drawn: {names}.", names=more)] * bool(more.items),
+    ]
+
+
 def _outlook(sums: NodeSums) -> list[Block]:
     names, contest = sums.grown.data.schema.names, sums.contest
     tried = quoted(names[place] for place in contest.places)
-    blocks: list[Block] = [
+    blocks: list[Block] = [*drawn_columns(sums.contest)]
+    blocks += [
         counted(
             "The values differ, and one column can split them: {names}.",
             "The values differ, so each of {n} columns is tried: {names}.",
@@ -151,7 +172,7 @@ def _outlook(sums: NodeSums) -> list[Block]:
             names=tried,
         )
     ] * bool(contest.places)
-    if constant := [name for place, name in enumerate(names) if place not in contest.varying]:
+    if constant := [names[place] for place in sorted(contest.drawn) if place not in contest.varying]:
         blocks.append(
             counted(
                 "{names} has only one value here, so it is not a candidate.",
@@ -160,7 +181,9 @@ def _outlook(sums: NodeSums) -> list[Block]:
                 names=quoted(constant),
             )
         )
-    if spent := [names[place] for place in contest.varying if place not in contest.places]:
+    if spent := [
+        names[place] for place in contest.varying if place in contest.drawn and place not in contest.places
+    ]:
         blocks.append(
             message(
                 "A number column is used only once on a path. That rules out {names}.", names=quoted(spent)
@@ -187,7 +210,7 @@ def _leaf_blocks(sums: NodeSums) -> tuple[Block, ...]:
     if reason is Reason.PURE:
         if isinstance(answer, float):
             return (
-                *_who_is_here(sums),
+                *who_is_here(sums),
                 message(
                     "Every row here has the value {value}, so there is nothing left to split.",
                     value=plain(answer),

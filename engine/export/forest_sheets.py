@@ -1,0 +1,123 @@
+"""The inside of a forest: what it finds of itself and of each row, and one of its trees."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from engine.export.book import Book
+from engine.export.curves_sheet import native_chart
+from engine.export.data_sheet import DataSheet
+from engine.export.listing import Field, write_listing
+from engine.export.page import Page
+from engine.export.row_figures import for_every_row
+from engine.messages import _
+from engine.methods.model import Model
+from engine.progress import Progress, part
+from engine.table.cells import Cells
+from engine.table.column import Column, Kind, Role
+from engine.table.guessing import free_name
+from engine.table.spelling import Spelling
+from engine.working.chart import SERIES_COLOURS, Chart
+from engine.working.findings import Bars, RowFigures
+
+_WIDTHS: list[float] = [30, 13, 13, 34]
+_ROWS_OF_A_CHART, _MOST_BARS, _ROWS_NAMED = 22, 40, 10
+
+
+def write_forest(book: Book, sheet: Any, model: Model, progress: Progress) -> None:
+    page, row = Page(book, sheet, _WIDTHS), 2
+    page.line(0, _("Inside the forest"), "title")
+    findings = [each for each in (*model.findings(), *model.rankings()) if not each.is_bulky]
+    sections = []
+    for place, finding in enumerate(findings):
+        found = finding.work(part(progress, place / len(findings), (place + 1) / len(findings)))
+        sections.append(row)
+        is_ranking = isinstance(found, Bars)
+        page.line(
+            row,
+            _("{label}: {value}", label=_("Importance"), value=finding.title)
+            if is_ranking
+            else finding.title.text(),
+            "section",
+        )
+        page.line(row + 1, finding.meaning.text(), "muted wrap")
+        row += 2
+        if isinstance(found, Bars):
+            row = _write_bars(page, row, found)
+        elif isinstance(found, RowFigures):
+            row = _write_leading_rows(page, row, model, found)
+        elif isinstance(found, Chart) and found.series:
+            sheet.insert_chart(row, 0, native_chart(page, found, len(_WIDTHS) + 1))
+            row += _ROWS_OF_A_CHART
+        row += 1
+    page.write()
+    sheet.print_area(0, 0, row, len(_WIDTHS) - 1)
+    page.break_pages(sections, (), row)
+
+
+def _write_bars(page: Page, row: int, bars: Bars) -> int:
+    for column, title in enumerate((_("Column"), _("Mean"), _("Deviation"), "")):
+        page.put(row, column, title, f"heading boxed {'right' if column else 'left'}")
+    look, shown = "boxed percent" if bars.is_of_shares else "boxed brief", bars.names[:_MOST_BARS]
+    for place, name in enumerate(shown):
+        page.put(row + 1 + place, 0, name, "boxed wrap text")
+        page.put(row + 1 + place, 1, bars.values.item(place), look)
+        page.put(row + 1 + place, 2, None if bars.spreads is None else bars.spreads.item(place), look)
+        page.put(row + 1 + place, 3, max(bars.values.item(place), 0.0), look)
+    if shown:
+        bar = {"type": "data_bar", "bar_only": True, "bar_color": SERIES_COLOURS[0]}
+        page.sheet.conditional_format(
+            row + 1, 3, row + len(shown), 3, bar | {"min_type": "num", "min_value": 0}
+        )
+    if rest := len(bars.names) - len(shown):
+        page.line(row := row + 1 + len(shown), _("{n} more", n=rest), "muted")
+        return row + 1
+    return row + 1 + len(shown)
+
+
+def _write_leading_rows(page: Page, row: int, model: Model, found: RowFigures) -> int:
+    table, figure = model.data.table, found.figures[0]
+    if found.is_ranked:
+        page.put(row, 0, _("Row"), "heading boxed left")
+        page.put(row, 1, figure.title.text(), "heading boxed right", 2)
+        for place in np.argsort(-figure.values, kind="stable")[:_ROWS_NAMED].tolist():
+            page.put(row := row + 1, 0, table.row_labels([int(found.rows[place])])[0], "boxed wrap text")
+            page.put(row, 1, figure.values.item(place), "boxed decimals", 2)
+        row += 1
+    page.line(row, _("The Rows sheet has every row."), "muted")
+    for meaning, place in found.named_rows:
+        page.line(
+            row := row + 1, _("{meaning}: row {row}", meaning=meaning, row=table.row_labels([place])[0])
+        )
+    return row + 1
+
+
+def write_rows(book: Book, sheet: Any, model: Model, progress: Progress) -> None:
+    table = model.data.table
+    labels = table.with_role_of(Role.LABEL)
+    fields = [Field.of_column(labels[0]) if labels else Field.of_row_numbers(_("Row"), len(table))]
+    fields += [Field.of_column(table.target)] if table.target else []
+    for finding in model.findings():
+        if not finding.is_bulky and isinstance(found := finding.work(part(progress, 0, 0.5)), RowFigures):
+            fields += [
+                Field.of_numbers(
+                    each.title.text(),
+                    for_every_row(found, each, len(table)),
+                    "" if each.is_whole else "decimals",
+                )
+                for each in found.figures
+            ]
+    write_listing(book, sheet, fields, len(table), part(progress, 0.5, 1))
+    sheet.autofilter(0, 0, len(table), len(fields) - 1)
+
+
+def sample_sheet(sheet: Any, member: Model) -> DataSheet:
+    """With a row for each draw, which keeps the name that the working calls it by."""
+    data = member.data
+    table = data.table.take(data.rows)
+    if not table.with_role_of(Role.LABEL):
+        names = Cells.of_numbers(data.rows.astype(np.float64) + 1)
+        numbers = Column.of(-1, free_name(_("Row"), table.names), names, Kind.NUMBER, Role.LABEL, Spelling())
+        table = replace(table, columns=(numbers, *table.columns))
+    return DataSheet(sheet, {"": replace(member, data=replace(data, table=table, marks=None, holdout=0))})

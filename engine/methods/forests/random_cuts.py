@@ -1,0 +1,74 @@
+"""One cut at random for each drawn column (Geurts, Ernst and Wehenkel 2006)."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Ints
+from engine.methods.forests.chance import Keys, cut_keys, derived, fractions
+from engine.methods.forests.plan import Cutting, Plan
+from engine.methods.trees.search.level import Layout, Level, Offers, Segments
+from engine.methods.trees.split import rounded_to
+
+_DIGITS = 3  # a threshold is rounded to about a thousandth of its column's range, so that it can be read
+
+
+def drawn_cuts(values: Floats, sizes: Ints, is_number: Flags, keys: Keys) -> Floats:
+    """A threshold or a category for each of draws × nodes, or NaN where fewer than two values are known.
+
+    `values` are draws × entries, with those of each node together.
+    """
+    starts = sizes.cumsum() - sizes
+    least, most = (extreme.reduceat(values, starts, axis=1) for extreme in (np.fmin, np.fmax))
+    share, half_range = fractions(keys), most / 2 - least / 2
+    decimals = _DIGITS - np.floor(np.log10(np.fmax(half_range, 1e-300)) + np.log10(2))
+    cuts = rounded_to(least * (1 - share) + most * share, np.maximum(decimals, 0))
+    cuts = np.where((least <= cuts) & (cuts < most), cuts, least)
+    if not is_number.all():  # the category with the lowest ticket
+        is_category = ~np.isnan(values) & ~is_number.repeat(sizes, axis=1)
+        codes = np.where(is_category, values, 0).astype(np.int64)
+        tickets = (derived(keys.repeat(sizes, axis=1), codes) >> np.uint64(34)).view(np.int64) << 32 | codes
+        tickets[~is_category] = 1 << 62
+        cuts = np.where(is_number, cuts, np.minimum.reduceat(tickets, starts, axis=1) & 0xFFFFFFFF)
+    return np.where(least < most, cuts, np.nan)
+
+
+class RandomCuts:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+
+    def offers(self, level: Level, blocks: Iterator[Ints], keys: Keys) -> Iterator[tuple[Offers, Floats]]:
+        order = level.flow.node.astype(np.min_scalar_type(level.width)).argsort(kind="stable")
+        level = Level(level.measure, level.flow.take(order), level.y[order], level.totals)
+        x, node, sizes = self._plan.data.x, level.flow.node, np.bincount(level.flow.node)
+        for drawn in blocks:
+            values: Floats = x.take((drawn * x.shape[1]).take(node, axis=1) + level.flow.rows)
+            is_number = self._plan.is_number[drawn]
+            cuts = drawn_cuts(values, sizes, is_number, cut_keys(keys, drawn))
+            cut = cuts.take(node, axis=1)
+            is_right = values > cut
+            if not is_number.all():
+                is_right = np.where(is_number.take(node, axis=1), is_right, values != cut) & ~np.isnan(cut)
+            sides = np.where(np.isnan(values), 2, is_right) * drawn.size
+            sides += node + np.arange(0, drawn.size, level.width)[:, None]
+            tallies = level.tallied(sides, 3 * drawn.size).reshape(-1, 3, drawn.size).swapaxes(0, 1)
+            code = np.where(np.isnan(cuts), 0, np.where(is_number, 0, cuts) + 1).astype(np.intp)
+            judged: list[Any] = [part.reshape(drawn.shape) for part in self._judged(level, *tallies)]
+            gain, score, varies, gaps_go_left = judged
+            yield Offers(gain, score, varies, code, code, gaps_go_left), cuts
+
+    def _judged(
+        self, level: Level, left: Floats, right: Floats, gaps: Floats
+    ) -> tuple[Floats, Floats, Flags, Flags]:
+        """A column with one value and some gaps sets the gaps apart."""
+        measure, count = level.measure, left.shape[1]
+        on_left, on_right = measure.rows(left), measure.rows(right)
+        has_cut = on_right > 0
+        varies = (on_left > 0) & (has_cut | (measure.rows(gaps) > 0))
+        if self._plan.cutting is Cutting.BLIND:
+            return np.zeros(count), np.where(varies, 0, -np.inf), varies, has_cut & (on_left > on_right)
+        layouts: list[Layout] = [(left, right + gaps), (left + gaps * has_cut, right + gaps * ~has_cut)]
+        segments = Segments(measure, np.arange(count), np.ones(count, np.intp), left + right + gaps)
+        best = segments.best(layouts if gaps.any() else layouts[:1], varies, measure.least_rows)
+        return best.gain, best.score, varies, best.is_second_layout

@@ -1,0 +1,60 @@
+import numpy as np
+import openpyxl
+import pytest
+
+import engine
+from tests.support import spreadsheet
+from tests.support.tables import example
+
+MODELS = {
+    "forest": ("watermelon.zh", "random-forest", None),
+    "number": ("blood-pressure", "extra-trees", "age"),
+    "embedding": ("weather", "trees-embedding", None),
+    "isolation": ("iris", "isolation-forest", None),
+}
+
+
+@pytest.fixture(scope="module")
+def reports(tmp_path_factory):
+    folder, made = tmp_path_factory.mktemp("forests"), {}
+    for key, (name, method, target) in MODELS.items():
+        model = engine.train(example(name), method, target=target, settings={"trees": 9})
+        engine.export_report(model, path := folder / f"{key}.xlsx")
+        made[key] = model, path
+    return made
+
+
+def test_libreoffice_gets_the_stored_values(reports, tmp_path):
+    paths = [path for _model, path in reports.values()]
+    for path, fresh in zip(paths, spreadsheet.recalculated(paths, tmp_path), strict=True):
+        spreadsheet.check_formulas_suit_excel(path)
+        assert len(spreadsheet.formulas(path)) > 10
+        assert spreadsheet.differences(path, fresh) == {}
+
+
+def test_the_inside_of_a_forest_is_in_its_report(reports):
+    model, path = reports["forest"]
+    said = {
+        sheet: " ".join(map(str, np.hstack(spreadsheet.rows(path, sheet))))
+        for sheet in ("Forest", "Calculator", "One tree’s working")
+    }
+    assert all(
+        words in said["Forest"]
+        for words in ("Out-of-bag", "By impurity", "By permutation", "Typical of “是”")
+    )
+    assert all(words in said["Calculator"] for words in ("Vote", "Proximity", "Margin"))
+    assert all(
+        words in said["One tree’s working"] for words in ("Times drawn", "columns are drawn at random")
+    )
+    assert [str(line[0]) for line in spreadsheet.rows(path, "Sample")[1:]] == model.data.table.row_labels(
+        model.member(0).data.rows.tolist()
+    )
+    assert any("Sample!" in formula for formula in spreadsheet.formulas(path).values())
+
+
+def test_an_isolation_report_has_every_score_and_no_test(reports):
+    model, path = reports["isolation"]
+    assert not {"Comparison", "Predictions"} & set(openpyxl.load_workbook(path).sheetnames)
+    assert [line[-1] for line in spreadsheet.rows(path, "Rows")[1:]] == pytest.approx(
+        model.predict(example("iris"))
+    )

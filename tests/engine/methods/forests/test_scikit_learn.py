@@ -1,0 +1,18 @@
+"""The larger sets take minutes, and are in the benchmark group `forest-scores`."""
+
+import pytest
+
+import engine
+from benchmarks.forest_scores import METHODS, scores_of
+from tests.support.tables import example, shared
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_classes_are_predicted_as_well_as_by_scikit_learn(method):
+    ours, theirs = scores_of(example("iris"), method, range(2))
+    assert ours >= theirs - 1.5
+
+
+def test_numbers_are_predicted_as_well_as_by_scikit_learn():
+    ours, theirs = scores_of(engine.read_table(shared("datasets/automobile.csv")), "random-forest", range(2))
+    assert ours >= theirs - 2
