@@ -11,6 +11,7 @@ from engine.cli.run import run
 from engine.methods.model import Model
 from engine.project.project import Project
 from engine.working.diagram import Diagram
+from engine.working.step import Graph
 
 # Qt is imported only where it is needed, so that most commands start quickly and run without a screen.
 
@@ -39,7 +40,7 @@ def _asks_for_window(arguments: list[str]) -> bool:
     return only not in COMMANDS and not only.startswith("-") and ("." in only or Path(only).exists())
 
 
-def _draw(diagram: Diagram, suffix: str, most_tips: int) -> bytes:
+def _draw(diagram: Diagram | Graph, suffix: str, most_tips: int) -> bytes:
     from gui.application import draw_without_window
 
     return draw_without_window(diagram, suffix, most_tips)

@@ -24,6 +24,7 @@ def run() -> Iterator[Result]:
         print("../shared/datasets is absent, so there is nothing to score.", file=sys.stderr)
     for path in sorted(DATASETS.glob("*.csv")):
         table = engine.read_table(path)
+        table = table.with_role(table.names[-1], "target")
         is_number = table.target is not None and table.target.kind.is_ordered
         for method in METHODS[: 3 if is_number else 4]:
             ours, peer = scores_of(

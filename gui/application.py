@@ -16,6 +16,7 @@ from engine.messages import _
 from engine.methods.model import Model
 from engine.project.project import Project
 from engine.working.diagram import Diagram
+from engine.working.step import Graph
 
 _SMALLEST_TEXT = 10  # points
 # Left to itself, a system set to another language may draw Chinese in Japanese forms.
@@ -74,7 +75,7 @@ def run_window(file: Path | None) -> int:
     return application.exec()
 
 
-def draw_without_window(diagram: Diagram, suffix: str, most_tips: int) -> bytes:
+def draw_without_window(diagram: Diagram | Graph, suffix: str, most_tips: int) -> bytes:
     from gui.tree.picture import picture_of
 
     _start_without_window()

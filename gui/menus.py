@@ -49,9 +49,7 @@ def add_menus(window: "MainWindow") -> None:
         rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
         model = session.selection.model
         export.setEnabled(model is not None)
-        export_tree.setEnabled(
-            model is not None and (model.method.grows_a_tree or model.method.grows_a_forest)
-        )
+        export_tree.setEnabled(model is not None and model.has_a_picture)
 
     session.selection.outcome_changed.connect(enable)
     enable()

@@ -51,7 +51,7 @@ class _Dock(QDockWidget):
 
 
 def _no_picture(model: Model) -> tuple[str, str] | None:
-    if model.method.grows_a_tree or model.members or model.graph():
+    if model.has_a_picture:
         return None
     return _("{method} grows no tree.", method=model.method.title), _(
         "The Plot and the Working show what it has learnt."

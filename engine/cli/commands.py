@@ -134,7 +134,7 @@ def train(given: Namespace, artist: Artist) -> Answer:
     ]
     tree = model.member(0) if model.members else model
     if given.report:
-        diagram = tree.diagram() if Sheet.TREE in given.sheets else None
+        diagram = tree.diagram() or tree.graph() if Sheet.TREE in given.sheets else None
         subject = Subject(
             model, evaluation, artist.tree(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
         )

@@ -10,6 +10,7 @@ from engine.export.entries import Entries, matches
 from engine.export.live_cells import LiveCells
 from engine.export.page import Page
 from engine.export.step_writer import StepWriter, page_for
+from engine.export.text_entry import MOST_CHARACTERS, write_text
 from engine.export.tree_calculator import write_tree_calculator
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
@@ -104,7 +105,9 @@ def _introduction(model: Model) -> str:
         "Type a case into the yellow cells, and every step below follows. Leave a cell empty for a value "
         "that is not known. What the model has learnt stays as exported."
     )
-    texts = [_("For a text, give how often each word occurs in it.")] * bool(model.data.schema.texts)
+    texts = [
+        _("The words in the first {n} characters of a text are counted below it.", n=MOST_CHARACTERS)
+    ] * bool(model.data.schema.texts)
     return "\n".join([said, *texts])
 
 
@@ -127,10 +130,19 @@ def _write_answer(page: Page, cells: LiveCells, model: Model, verdict: Verdict) 
 
 def _write_case(page: Page, cells: LiveCells, model: Model, case: Table, row: int) -> int:
     """Returns the row after it. Words that the case lacks come last."""
-    page.line(row, _("The case"), "section")
+    page.line(row, _("Your case"), "section")
     features, x = model.data.schema.features, model.data.schema.encode(case)
+    counts: dict[str, str] = {}
+    for text in model.data.schema.texts:
+        row += 1
+        counts |= write_text(page, cells, row, text, case)
     for place in sorted(range(len(x)), key=lambda place: features[place].is_word and not x[place, 0]):
         feature, row = features[place], row + 1
+        if feature.is_word:
+            page.put(row, 0, feature.name, "muted wrap text")
+            page.put(row, 1, Live(counts[feature.name], x.item(place, 0)), "muted right", _SPAN)
+            cells.entries[feature.name] = xl_rowcol_to_cell(row, 1, row_abs=True, col_abs=True)
+            continue
         listed = (
             ""
             if feature.is_number

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from xlsxwriter.utility import quote_sheetname, xl_range_abs
 
 from engine.export.book import Book
 from engine.export.curves_sheet import native_chart
@@ -21,8 +22,9 @@ from engine.table.spelling import Spelling
 from engine.working.chart import SERIES_COLOURS, Chart
 from engine.working.findings import Bars, RowFigures
 
-_WIDTHS: list[float] = [30, 13, 13, 34]
+_WIDTHS: list[float] = [28, 11, 11, 39]
 _ROWS_OF_A_CHART, _MOST_BARS, _ROWS_NAMED = 22, 40, 10
+_ROW_PIXELS = 20
 
 
 def write_forest(book: Book, sheet: Any, model: Model, progress: Progress) -> None:
@@ -57,23 +59,55 @@ def write_forest(book: Book, sheet: Any, model: Model, progress: Progress) -> No
 
 
 def _write_bars(page: Page, row: int, bars: Bars) -> int:
-    for column, title in enumerate((_("Column"), _("Mean"), _("Deviation"), "")):
+    for column, title in enumerate((_("Column"), _("Mean"), _("Deviation"))):
         page.put(row, column, title, f"heading boxed {'right' if column else 'left'}")
-    look, shown = "boxed percent" if bars.is_of_shares else "boxed brief", bars.names[:_MOST_BARS]
+    look, shown = "boxed percent" if bars.is_of_shares else "boxed brief", list(bars.names[:_MOST_BARS])
     for place, name in enumerate(shown):
-        page.put(row + 1 + place, 0, name, "boxed wrap text")
+        page.put(row + 1 + place, 0, name, "boxed text")
         page.put(row + 1 + place, 1, bars.values.item(place), look)
         page.put(row + 1 + place, 2, None if bars.spreads is None else bars.spreads.item(place), look)
-        page.put(row + 1 + place, 3, max(bars.values.item(place), 0.0), look)
     if shown:
-        bar = {"type": "data_bar", "bar_only": True, "bar_color": SERIES_COLOURS[0]}
-        page.sheet.conditional_format(
-            row + 1, 3, row + len(shown), 3, bar | {"min_type": "num", "min_value": 0}
-        )
+        page.sheet.insert_chart(row, 3, _bar_chart(page, row + 1, bars, len(shown)))
     if rest := len(bars.names) - len(shown):
-        page.line(row := row + 1 + len(shown), _("{n} more", n=rest), "muted")
-        return row + 1
-    return row + 1 + len(shown)
+        page.put(row + 1 + len(shown), 0, _("{n} more", n=rest), "muted")
+    return row + 2 + len(shown)
+
+
+def _bar_chart(page: Page, top: int, bars: Bars, count: int) -> Any:
+    """Each bar lies level with its line of the table."""
+    chart, name, last = page.book.add_chart("bar", "clustered"), page.sheet.name, top + count - 1
+    spreads = [] if bars.spreads is None else bars.spreads[:count].tolist()
+    cells = f"={quote_sheetname(name)}!{xl_range_abs(top, 2, last, 2)}"
+    chart.add_series(
+        {
+            "categories": [name, top, 0, last, 0],
+            "categories_data": list(bars.names[:count]),
+            "values": [name, top, 1, last, 1],
+            "values_data": bars.values[:count].tolist(),
+            "fill": {"color": SERIES_COLOURS[0]},
+            "gap": 50,
+            "x_error_bars": {
+                "type": "custom",
+                "plus_values": cells,
+                "minus_values": cells,
+                "plus_data": spreads,
+                "minus_data": spreads,
+            }
+            if spreads
+            else {},
+        }
+    )
+    chart.set_y_axis({"reverse": True, "visible": False})
+    chart.set_x_axis(
+        {"major_gridlines": {"visible": False}, "num_format": "0%" if bars.is_of_shares else "General"}
+    )
+    chart.set_legend({"none": True})
+    chart.set_chartarea({"border": {"none": True}})
+    chart.set_plotarea(
+        {"layout": {"x": 0.06, "y": 1 / (count + 1), "width": 0.88, "height": count / (count + 1) - 0.001}}
+    )
+    chart.set_size({"width": 270, "height": _ROW_PIXELS * (count + 1)})
+    return chart
 
 
 def _write_leading_rows(page: Page, row: int, model: Model, found: RowFigures) -> int:

@@ -131,7 +131,7 @@ class Report:
         trees = [
             name
             for name, each in self.subjects.items()
-            if each.model.method.grows_a_tree or (each is first and each.model.members)
+            if each.model.method.grows_a_tree or each.picture or (each is first and each.model.members)
         ]
         wanted -= set() if trees else {Sheet.TREE}
         is_one = len(self.subjects) == 1

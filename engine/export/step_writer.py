@@ -49,6 +49,7 @@ class StepWriter:
         self._page = page
         self._cells = cells
         self._decimals = page.book.decimals
+        self._were_counts_live = cells.counts_are_live
         self._first_fixed: Message | None = None
         self._has_shortlists = False
         self._formulas: list[tuple[int, Result]] = []
@@ -74,7 +75,7 @@ class StepWriter:
         if step.check is not None:
             self._check(step.check() if self._cells.counts_are_live else None)
         self._cells.settle()
-        if not self._cells.counts_are_live:
+        if self._were_counts_live and not self._cells.counts_are_live:
             self._first_fixed = self._first_fixed or step.title
 
     def finish(self) -> None:
@@ -120,7 +121,7 @@ class StepWriter:
             self._cells.place_result(self.row, 1, result, "bold boxed")
             self.row += 1
             return
-        if block.with_symbols:
+        if block.with_symbols and in_symbols(result.expr) != in_live_numbers(result.expr, lambda used: ""):
             page.put(self.row, 1, "= " + line_text(in_symbols(result.expr)), "inset wrap", last - 1)
             self.row += 1
         self._cells.place_result(self.row, last, result, "bold boxed")

@@ -9,27 +9,29 @@ from engine.files import WriteError, replacing
 from engine.messages import Listing, message
 from engine.methods.model import Model
 from engine.working.diagram import Diagram
+from engine.working.step import Graph
 
 # The engine cannot draw by itself. Given a suffix, and the most tips before branches are folded.
-DrawDiagram = Callable[[Diagram, str, int], bytes]
+DrawDiagram = Callable[[Diagram | Graph, str, int], bytes]
 TIPS_IN_A_REPORT = 20
 PICTURES = {".png": 150, ".svg": 1000, ".pdf": 300}
 SUFFIXES = (*PICTURES, ".dot", ".sql")
 
 
 def export_tree(model: Model, path: Path, draw: DrawDiagram) -> None:
-    suffix, diagram = path.suffix.lower(), model.diagram()
+    suffix, diagram = path.suffix.lower(), model.diagram() or model.graph()
+    suffixes = tuple(PICTURES) if isinstance(diagram, Graph) else SUFFIXES
     if diagram is None:
         raise WriteError(
             message("{method} grows no tree, so there is none to save.", method=model.method.title),
             message("Export a report instead, or choose ID3, C4.5 or CART."),
         )
-    if suffix not in SUFFIXES:
+    if suffix not in suffixes:
         raise WriteError(
             message("“{file}” is not named as a kind of file that a tree can be saved in.", file=path.name),
-            message("Give a name that ends in one of {endings}.", endings=Listing(SUFFIXES)),
+            message("Give a name that ends in one of {endings}.", endings=Listing(suffixes)),
         )
-    if suffix in PICTURES:
+    if suffix in PICTURES or isinstance(diagram, Graph):
         content = draw(diagram, suffix, PICTURES[suffix])
     else:
         content = (dot_text(diagram) if suffix == ".dot" else sql_expression(model)).encode() + b"\n"

@@ -23,6 +23,11 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     page = Page(book, sheet, _WIDTHS)
     sheet.set_landscape()
     page.line(0, model.method.title.text() if model.is_a_member else _("Tree"), "title")
+    if picture is not None and (graph := model.graph()):
+        page.line(1, graph.meaning.text(), "muted wrap")
+        _insert(sheet, 3, picture, _("The tree"))
+        page.write()
+        return []
     row = 2
     if picture is not None:
         row += _insert(sheet, row, picture, _("The tree")) + 1

@@ -27,6 +27,10 @@ def words_in(text: str) -> Iterator[str]:
             yield run[0]
 
 
+def is_unspaced(word: str) -> bool:
+    return bool((run := _RUN.match(word)) and run[1])
+
+
 def vocabulary(column: Column, rows: Ints) -> tuple[str, ...]:
     """The words that are in most of these rows. Of equals, those that come first."""
     index = _index_of(column)

@@ -244,6 +244,10 @@ class Model(ABC):
         """A picture of a model that is no decision tree."""
         return None
 
+    @property
+    def has_a_picture(self) -> bool:
+        return self.method.grows_a_tree or self.method.grows_a_forest or self.graph() is not None
+
     def leading_inputs(self) -> list[str]:
         """All features, those most worth plotting first."""
         return self.data.schema.names

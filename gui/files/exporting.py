@@ -151,7 +151,7 @@ class Exporter(QObject):
                 evaluation = (outcome.evaluation if fresh else None) or project.test(own, catching_up)
                 subject = Subject(own, evaluation, None, case, min(member, max(own.members - 1, 0)))
                 is_drawn = Sheet.TREE in sheets and (own is model or not own.members)
-                diagram = subject.tree.diagram() if is_drawn else None
+                diagram = subject.tree.diagram() or own.graph() if is_drawn else None
                 subjects[name] = replace(
                     subject, picture=picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
                 )

@@ -61,7 +61,7 @@ class _Figures(QAbstractTableModel):
         self.endResetModel()
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        return (_ALIGN.AlignLeft if column < len(self.words) else _ALIGN.AlignRight) | _ALIGN.AlignVCenter
+        return _ALIGN.AlignLeft | _ALIGN.AlignVCenter if column < len(self.words) else _ALIGN.AlignCenter
 
 
 class RowList(QTableView):
@@ -89,7 +89,7 @@ class RowList(QTableView):
             *((len(figures.words), _ORDER.DescendingOrder) if found.is_ranked else (0, _ORDER.AscendingOrder))
         )
         widest = self.fontMetrics().horizontalAdvance(found.figures[-1].title.text())
-        self.horizontalHeader().setDefaultSectionSize(widest + 2 * self.fontMetrics().height())
+        self.horizontalHeader().setDefaultSectionSize(widest + 3 * self.fontMetrics().height())
         for column in range(len(figures.words)):
             self.resizeColumnToContents(column)
             self.setColumnWidth(column, self.columnWidth(column) + self.fontMetrics().height())

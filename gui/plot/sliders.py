@@ -185,8 +185,7 @@ class Sliders(QScrollArea):
 
 
 def _named(name: str, reading: QWidget, control: QWidget) -> QWidget:
-    title = label(" ".join(name.split()), "muted")
-    title.setMinimumWidth(1)
+    title = label(" ".join(name.split()), "muted", wraps=True)
     title.setToolTip(tip(name))
     grid = QGridLayout(holder := QWidget())
     grid.setContentsMargins(0, 0, 0, 0)

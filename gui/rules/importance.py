@@ -35,7 +35,8 @@ class _Bar(QStyledItemDelegate):
     ) -> None:
         room, (length, spread) = QRectF(option.rect) - QMarginsF(8, 5, 16, 5), index.data(_LENGTH)
         painter.fillRect(
-            QRectF(room.x(), room.y(), max(room.width() * length, 1), room.height()), theme().colour("accent")
+            QRectF(room.x(), room.y(), max(room.width() * length, 1), room.height()),
+            theme().wash(theme().colour("accent"), 0.5 if spread else 1),
         )
         if spread:
             low, high = (room.x() + room.width() * max(end, 0) for end in (length - spread, length + spread))

@@ -57,6 +57,7 @@ class Placing:
         scale, headings = _SCALES[space.scaling]
         needs_a_table = space.is_scaled.any() or np.isnan(self.data.x).any()
         grid = lazy_grid([COLUMN, message("Mean"), *headings], len(space), self._line)
+        is_constant = np.fmin.reduce(self.data.x, axis=1) == np.fmax.reduce(self.data.x, axis=1)
         has_numbers = any(feature.is_number and not feature.is_word for feature in space.features)
         blocks: list[Block] = [
             message(
@@ -66,6 +67,8 @@ class Placing:
             ),
             *self.changes(),
             *[scale] * (has_numbers and can_be_scaled),
+            *[message("A column that never varies is divided by 1.")]
+            * bool(space.is_scaled.any() and is_constant.any()),
             *[grid] * bool(needs_a_table),
         ]
         offer = Offer(message("Use the numbers unscaled"), {"scaling": "none"})

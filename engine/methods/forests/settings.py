@@ -154,7 +154,7 @@ class EmbeddingSettings(ForestSettings):
     classifier: str = setting(
         "logistic",
         Choice(
-            message("Leaves go to"),
+            message("Learner"),
             message("The method that learns the classes from the leaves that each row ends in."),
             {"logistic": message("Logistic regression"), "naive-bayes": message("Naive Bayes")},
         ),

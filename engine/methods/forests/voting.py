@@ -96,9 +96,7 @@ class VotingForest(ForestModel):
     def findings(self) -> Findings:
         outliers = Finding(
             message("Outliers"),
-            message(
-                "A row that seldom shares a leaf with others of its class scores high. Above 10, look at it."
-            ),
+            message("A row that seldom shares a leaf with others of its class scores high."),
             self._outliers,
         )
         return [*[Finding(OUT_OF_BAG, HOW_IT_IS_JUDGED, self._curve)] * self.plan.leaves_rows_out, outliers]

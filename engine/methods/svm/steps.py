@@ -119,11 +119,12 @@ class SvmSteps:
                 self._labels[kept[at]],
                 datum(f"y{pair}/{at}", (), sign),
                 figure(f"alpha{pair}/{at}", (), abs(signed[at])),
+                given(f"u{pair}/{at}", (), outputs[at] - model.offsets[pair]),
                 place,
             ]
 
         table, is_short = (
-            lazy_grid([_ROW, "y", "α", message("Margin")], len(kept), line),
+            lazy_grid([_ROW, "y", "α", "u", message("Margin")], len(kept), line),
             len(kept) <= MOST_FORMULAS,
         )
         multipliers = Vector(f"pair{pair}", _ALPHA_Y, signed)
@@ -141,10 +142,10 @@ class SvmSteps:
             grid = table_by(
                 model.space.name, len(model.space), ["w"], lambda at, _column: weights.element(at)
             )
-            blocks += [Formula(weights.element(0)), grid, message("Below, u is w·x at a support vector.")]
+            blocks += [Formula(weights.element(0)), grid, message("A support vector’s u is its w·x.")]
             square: Expr = Over(Square(weights))
         else:
-            blocks.append(message("Below, u is the kernel sum Σ α·y·K at a support vector."))
+            blocks.append(message("A support vector’s u is its kernel sum, Σ α·y·K."))
             square = Over(Product(multipliers, sums))
         length = figure(f"length{pair}", (Run("‖"), variable("w"), Run("‖")), Root(square))
         width = figure(f"width{pair}", (words(message("Margin width")),), Ratio(Number(2), length))

@@ -111,7 +111,9 @@ def _examined(folder: Folder, file: Path, decode: Decoder) -> Sample | Flaw:
 
 
 def _columns(grids: Mapping[Path, Floats], side: int) -> tuple[Column, ...]:
-    names, classes = Cells.of([legible(file.name) for file in grids]), Cells.of(list(map(class_of, grids)))
+    is_unique = len({file.name for file in grids}) == len(grids)
+    files = [legible(file.name if is_unique else "/".join(file.parts[-2:])) for file in grids]
+    names, classes = Cells.of(files), Cells.of(list(map(class_of, grids)))
     inks = np.stack(list(grids.values()), axis=-1)
     inputs = [
         Column.of(id, cell_name(*cell), Cells.of_numbers(inks[cell]), Kind.NUMBER, Role.INPUT, Spelling())

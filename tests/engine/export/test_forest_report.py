@@ -46,9 +46,9 @@ def test_the_inside_of_a_forest_is_in_its_report(reports):
     assert all(
         words in said["One tree’s working"] for words in ("Times drawn", "columns are drawn at random")
     )
-    assert [str(line[0]) for line in spreadsheet.rows(path, "Sample")[1:]] == model.data.table.row_labels(
-        model.member(0).data.rows.tolist()
-    )
+    assert [
+        str(line[0]).removesuffix(".0") for line in spreadsheet.rows(path, "Sample")[1:]
+    ] == model.data.table.row_labels(model.member(0).data.rows.tolist())
     assert any("Sample!" in formula for formula in spreadsheet.formulas(path).values())
 
 

@@ -20,6 +20,10 @@ CASES = [
     {"colour": "purple", "count": None, "size": 0.3},
     {"colour": "=1+1", "count": 5, "size": None},
 ]
+TEXTS = {
+    "words": (example("messages").take(range(8)), "FREE free, freely! We're meeting (tomorrow) at 10?"),
+    "pairs": (example("messages.zh").take(range(8)), "恭喜恭喜，明天 一起吃饭吗？免费领取100元"),
+}
 MODELS = {
     name: (MIXED, name, {})
     for name, method in METHODS.items()
@@ -71,13 +75,13 @@ def books(tmp_path_factory):
     """By name: the model, its report, and that recalculated as it is and with each case."""
     folder, made = tmp_path_factory.mktemp("worked"), {}
     for name, (table, method, settings) in (
-        MODELS | {"words": (example("messages").take(range(8)), "naive-bayes", {})}
+        MODELS | {name: (table, "naive-bayes", {}) for name, (table, _text) in TEXTS.items()}
     ).items():
         model, path = engine.train(table, method, settings=settings), folder / f"{name}.xlsx"
         engine.export_report(
             model, path, evaluation=engine.evaluate(model, "training"), sheets=["calculator", "working"]
         )
-        cases = [{"message: free": 2, "message: lunch": 0}] if name == "words" else CASES
+        cases = [{model.data.schema.input_names[0]: TEXTS[name][1]}] if name in TEXTS else CASES
         made[name] = (
             model,
             [path, *(typed_into(path, folder / f"{name}-{at}.xlsx", case) for at, case in enumerate(cases))],
@@ -100,7 +104,7 @@ def check_answer(path, model, case):
     assert not [cell.coordinate for row in sheet.iter_rows() for cell in row if cell.data_type == "e"]
 
 
-@pytest.mark.parametrize("name", [*MODELS, "words"])
+@pytest.mark.parametrize("name", [*MODELS, *TEXTS])
 def test_the_formulas_give_the_stored_values(books, name):
     _model, stored, (fresh, *_) = books[name]
     spreadsheet.check_formulas_suit_excel(stored)
@@ -115,9 +119,10 @@ def test_a_changed_case_gets_the_engines_answer(books, name):
         check_answer(path, model, case)
 
 
-def test_changed_word_counts_get_the_answer_for_that_text(books):
-    model, _stored, (_fresh, changed) = books["words"]
-    check_answer(changed, model, {"message": "Are we still meeting for free free tomorrow?"})
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_typed_text_gets_the_engines_answer(books, name):
+    model, _stored, (_fresh, changed) = books[name]
+    check_answer(changed, model, {model.data.schema.input_names[0]: TEXTS[name][1]})
 
 
 def test_a_model_too_large_for_formulas_says_so(tmp_path):

@@ -14,5 +14,9 @@ def test_classes_are_predicted_as_well_as_by_scikit_learn(method):
 
 
 def test_numbers_are_predicted_as_well_as_by_scikit_learn():
-    ours, theirs = scores_of(engine.read_table(shared("datasets/automobile.csv")), "random-forest", range(2))
+    ours, theirs = scores_of(
+        engine.read_table(shared("datasets/automobile.csv")).with_role("price", "target"),
+        "random-forest",
+        range(2),
+    )
     assert ours >= theirs - 2
