@@ -57,7 +57,7 @@ def add_menus(window: "MainWindow") -> None:
         model = session.selection.model
         for each in (export, *teaching):
             each.setEnabled(model is not None)
-        export_tree.setEnabled(model is not None and model.method.grows_a_tree)
+        export_tree.setEnabled(model is not None and model.has_a_picture)
 
     session.selection.outcome_changed.connect(enable)
     enable()

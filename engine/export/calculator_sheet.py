@@ -10,13 +10,14 @@ from engine.export.entries import Entries, matches
 from engine.export.live_cells import LiveCells
 from engine.export.page import Page
 from engine.export.step_writer import StepWriter, page_for
+from engine.export.text_entry import MOST_CHARACTERS, write_text
 from engine.export.tree_calculator import write_tree_calculator
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
 from engine.methods.model import Model
 from engine.table.table import Table
 from engine.working.expr import Result
-from engine.working.step import Verdict
+from engine.working.step import Grid, Step, Verdict
 
 _ANSWER_ROW, _SPAN = 4, 2
 _MOST_CATEGORIES = 100_000  # of all inputs
@@ -25,6 +26,8 @@ _MOST_CATEGORIES = 100_000  # of all inputs
 def write_calculator(book: Book, sheet: Any, model: Model, cases: Table | None = None) -> list[Message]:
     """`cases` are those that it starts with; only a tree takes several. Returns the limits that applied."""
     cases = _first_case(model) if cases is None else cases
+    if model.members:
+        return _write_votes(book, sheet, model, cases)
     write = write_tree_calculator if model.method.grows_a_tree else _write_worked_calculator
     if (refusal := write(book, sheet, model, cases)) is None:
         return []
@@ -38,8 +41,32 @@ def write_calculator(book: Book, sheet: Any, model: Model, cases: Table | None =
 def _first_case(model: Model) -> Table:
     """An exercise often has its question as a row with no answer."""
     table = model.data.table
-    unanswered = np.flatnonzero(table.column(model.data.schema.target).gaps)
+    unanswered = np.flatnonzero(model.data.target.gaps)
     return table.take(np.concatenate([unanswered, model.data.rows])[:1])
+
+
+def _write_votes(book: Book, sheet: Any, model: Model, case: Table) -> list[Message]:
+    """Whole forests would not fit in formulas, so this is the working of one case that stays as it is."""
+    values = [[name, case.column(name).text(0)] for name in model.data.schema.input_names]
+    steps = [
+        Step(message("The case"), (Grid.of([message("Column"), message("Value")], values),)),
+        *model.prediction_working(case),
+    ]
+    page = page_for(book, sheet, steps, model)
+    page.line(0, _("One prediction"), "title")
+    page.line(
+        1,
+        _(
+            "A forest is too large for a sheet of formulas, so this case cannot be changed. The app works "
+            "out any other."
+        ),
+        "muted wrap",
+    )
+    writer = StepWriter(page, LiveCells(page, None), row=2)
+    for step in steps:
+        writer.write(step)
+    writer.finish()
+    return []
 
 
 def _write_worked_calculator(book: Book, sheet: Any, model: Model, case: Table) -> Message | None:
@@ -78,7 +105,9 @@ def _introduction(model: Model) -> str:
         "Type a case into the yellow cells, and every step below follows. Leave a cell empty for a value "
         "that is not known. What the model has learnt stays as exported."
     )
-    texts = [_("For a text, give how often each word occurs in it.")] * bool(model.data.schema.texts)
+    texts = [
+        _("The words in the first {n} characters of a text are counted below it.", n=MOST_CHARACTERS)
+    ] * bool(model.data.schema.texts)
     return "\n".join([said, *texts])
 
 
@@ -101,10 +130,19 @@ def _write_answer(page: Page, cells: LiveCells, model: Model, verdict: Verdict) 
 
 def _write_case(page: Page, cells: LiveCells, model: Model, case: Table, row: int) -> int:
     """Returns the row after it. Words that the case lacks come last."""
-    page.line(row, _("The case"), "section")
+    page.line(row, _("Your case"), "section")
     features, x = model.data.schema.features, model.data.schema.encode(case)
+    counts: dict[str, str] = {}
+    for text in model.data.schema.texts:
+        row += 1
+        counts |= write_text(page, cells, row, text, case)
     for place in sorted(range(len(x)), key=lambda place: features[place].is_word and not x[place, 0]):
         feature, row = features[place], row + 1
+        if feature.is_word:
+            page.put(row, 0, feature.name, "muted wrap text")
+            page.put(row, 1, Live(counts[feature.name], x.item(place, 0)), "muted right", _SPAN)
+            cells.entries[feature.name] = xl_rowcol_to_cell(row, 1, row_abs=True, col_abs=True)
+            continue
         listed = (
             ""
             if feature.is_number

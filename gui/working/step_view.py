@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine.messages import Listing, Message
-from engine.working.step import Block, Curve, Formula, Grid, Link, Offer, Step
+from engine.working.step import Block, Curve, Formula, Grid, Link, Offer, Step, Visit
 from engine.working.writing import equation
 from gui.grid_view import GridView
 from gui.widgets import STRETCH, button, column, label, row, set_look
@@ -17,7 +17,7 @@ from gui.working.formula_view import FormulaView
 
 
 class StepView(QScrollArea):
-    def __init__(self, pressed: Callable[[Link | Offer], None]) -> None:
+    def __init__(self, pressed: Callable[[Link | Offer | Visit], None]) -> None:
         super().__init__()
         self._pressed = pressed
         self.setWidgetResizable(True)

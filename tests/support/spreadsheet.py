@@ -15,8 +15,9 @@ ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registr
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 EXCEL_2007_FUNCTIONS = set(
-    "ABS AND COLUMN EXACT EXP FIXED IF INDEX INT ISNUMBER LARGE LN LOG MATCH MAX MIN NOT OR ROUND "  # noqa: SIM905
-    "DAY FIND IFERROR LEFT MID MOD MONTH SMALL SQRT SUM SUMPRODUCT TRIM VALUE YEAR".split()
+    "ABS AND COLUMN DAY EXACT EXP FIND FIXED IF IFERROR INDEX INT ISERROR ISNUMBER LARGE LEFT "  # noqa: SIM905
+    "LN LOG LOWER MATCH MAX MID MIN MOD MONTH NOT OR POWER ROUND ROW "
+    "SMALL SQRT SUBSTITUTE SUM SUMPRODUCT TRIM VALUE YEAR".split()
 )
 
 
@@ -73,9 +74,9 @@ def rows(path, sheet):
     return [[value for value in row if value is not None] for row in values]
 
 
-def edited(path, copy, changes):
+def edited(path, copy, changes, sheet="Data"):
     book = openpyxl.load_workbook(path)
     for address, value in changes.items():
-        book["Data"][address] = value
+        book[sheet][address] = value
     book.save(copy)
     return copy

@@ -28,6 +28,7 @@ from engine.progress import Progress
 from engine.table.table import Table
 from engine.working.conditions import Condition
 from engine.working.diagram import Diagram, Ending, Flowchart, Rule
+from engine.working.findings import Bars, Finding
 from engine.working.question import Lesson
 from engine.working.working import Working
 
@@ -100,7 +101,7 @@ class TreeModel(Model):
     def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
         return self._patches(plane, stage).certainty()
 
-    def handles(self, plane: Plane) -> Handles:
+    def handles(self, plane: Plane) -> Handles | None:
         return self._patches(plane, None).handles
 
     def tuned(self) -> Mapping[str, object]:
@@ -122,7 +123,7 @@ class TreeModel(Model):
     def lessons(self, case: Table) -> list[Lesson]:
         return tree_lessons(self.pruned)
 
-    def choices_at(self, node: int) -> NodeChoices:
+    def choices_at(self, node: int) -> NodeChoices | None:
         return TreeChoices(self.pruned.full, node, self.settings)
 
     def leading_inputs(self) -> list[str]:
@@ -134,11 +135,14 @@ class TreeModel(Model):
     def importance(self) -> dict[str, float]:
         """Each input's share of all the impurity that the tree's splits remove."""
         tree, names = self.tree, self.data.schema.names
-        costs, inner = tree.sizes * tree.impurity, ~tree.is_leaf
-        removed = np.bincount(
-            tree.feature[inner], np.maximum(costs - tree.of_children(costs), 0)[inner], len(names)
-        )
+        removed = np.bincount(tree.feature, tree.impurity_removed, len(names))
         return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+
+    def rankings(self) -> list[Finding[Bars]]:
+        shares = dict(self.important_inputs())
+        bars = Bars(list(shares), np.array(list(shares.values())))
+        meaning = message("Each column’s share of all the impurity that the tree’s splits remove.")
+        return [Finding(message("By impurity"), meaning, lambda progress: bars)]
 
     def rules(self) -> Iterator[Rule]:
         return self.grown.rules()
