@@ -100,7 +100,7 @@ class Exercise:
 
 def exercises_of(model: Model, case: Table | None = None) -> list[Exercise]:
     """Without a case, it is the first row that has no answer, or else one that is made up."""
-    case = case or _own_case(model)
+    case = case or (_own_case(model) if model.method.needs_a_target else model.data.table.take([0]))
     if not (lessons := model.lessons(case)):
         raise DataError(
             message("The working of {method} cannot be set as an exercise here.", method=model.method.title),
@@ -117,7 +117,9 @@ def equality(name: str, value: str | Message) -> Message:
 def data_lines(model: Model, rows: Ints) -> list[list[str]]:
     """The headings, then these rows, with only the columns that the model uses."""
     table, schema = model.data.table, model.data.schema
-    columns = [table.column(name) for name in (*schema.input_names, schema.target)]
+    columns = [
+        table.column(name) for name in (*schema.input_names, *[schema.target] * model.method.needs_a_target)
+    ]
     labels, judges = table.with_role_of(Role.LABEL), set(model.validation_rows.tolist()) & set(rows.tolist())
     lines = [
         [labels[0].name if labels else _("Row"), *(c.name for c in columns), *[_("Used for")] * bool(judges)]

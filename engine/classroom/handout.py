@@ -34,4 +34,9 @@ def handout(
     if is_of_training and (tree := model.diagram()):
         sections.append(Section(_("The tree"), [tree]))
     title = _("{method}: the working", method=model.method.title)
-    return Paper(_("Working"), title, _("It predicts “{name}”.", name=data.schema.target), sections, decimals)
+    about = (
+        _("It predicts “{name}”.", name=data.schema.target)
+        if model.method.needs_a_target
+        else model.method.description.text()
+    )
+    return Paper(_("Working"), title, about, sections, decimals)

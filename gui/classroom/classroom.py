@@ -147,12 +147,13 @@ class Classroom(QObject):
 
     def _write_handout(self, path: Path) -> None:
         selection, decimals = self._session.selection, self._session.preferences.decimals
-        on_show, working, is_of_training = selection.model, selection.working, selection.explained is None
-        fresh_model = self._exporter.fresh_model()
+        on_show, working = selection.tree if selection.is_inside else selection.model, selection.working
+        is_of_training, fresh_model = selection.explained is None, self._exporter.fresh_model()
+        may_catch_up = is_of_training and not selection.is_inside
 
         def write(progress: Progress) -> None:
-            model = fresh_model(progress) if is_of_training or on_show is None else on_show
-            steps = model.explain() if is_of_training or working is None else working
+            model = fresh_model(progress) if may_catch_up or on_show is None else on_show
+            steps = model.explain() if may_catch_up or working is None else working
             _PRESS.write(
                 [handout(model, steps, is_of_training, decimals, part(progress, 0, 0.5))],
                 path,

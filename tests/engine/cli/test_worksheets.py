@@ -6,6 +6,7 @@ from datetime import date
 import openpyxl
 import pytest
 
+from engine.methods.registry import METHODS
 from tests.support.spreadsheet import cells, check_formulas_suit_excel, formulas, recalculated, rows
 from tests.support.tables import EXAMPLES, write_csv, write_xlsx
 
@@ -148,6 +149,7 @@ def test_variants_are_numbered_and_each_has_its_key(chalktree, tmp_path):
         ([WEATHER, "--out", "a.pdf", "--self-check"], "Only a workbook"),
         ([WEATHER, "--out", "a.xlsx", "--self-check", "--blank", "all"], "Leave less blank"),
         ([WEATHER, "--out", "a.xlsx", "--method", "svm"], "Choose a tree, naive Bayes"),
+        ([WEATHER, "--out", "a.xlsx", "--method", "isolation-forest"], "Choose a tree, naive Bayes"),
         ([WEATHER, "--out", "a.xlsx", "--topic", "pruning"], "Its topics are growing"),
         ([WEATHER, "--out", "a.xlsx", "--row", "wind=weak"], "Leave out --row"),
         ([WEATHER, "--out", "a.xlsx", "--variants", "0"], "from 1 to 100"),
@@ -186,3 +188,9 @@ def test_the_working_as_markdown_has_latex_and_keeps_names_as_text(chalktree, tm
     assert r"| =1+1 | a\_b \& \<c\> | \$y\$ |" in text
     assert r"| x\|y | \*yes\* |" in text
     assert r"\text{a}\_\text{b }\&\text{ }{<}\text{c}{>}" in text
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_has_a_handout(chalktree, tmp_path, method):
+    assert chalktree("explain", WEATHER, "--method", method, "--out", tmp_path / "a.md")[0] == 0
+    assert (tmp_path / "a.md").read_text(encoding="utf-8").count("\n## ") > 1
