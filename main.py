@@ -26,6 +26,7 @@ def main() -> int:
         from gui.application import run_window
 
         return run_window(Path(arguments[0]) if arguments else None)
+    _find_a_console()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -42,6 +43,16 @@ def _asks_for_window(arguments: list[str]) -> bool:
         return not arguments
     (only,) = arguments
     return only not in COMMANDS and not only.startswith("-") and ("." in only or Path(only).exists())
+
+
+def _find_a_console() -> None:
+    """On Windows a program with no console window of its own writes to that of the shell that started it."""
+    if sys.platform == "win32" and (sys.stdout is None or sys.stderr is None):
+        import ctypes
+
+        has_one = ctypes.windll.kernel32.AttachConsole(-1)
+        console = Path("CONOUT$" if has_one else os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+        sys.stdout, sys.stderr = sys.stdout or console, sys.stderr or console
 
 
 def _draw(diagram: Diagram | Graph, suffix: str, most_tips: int) -> bytes:

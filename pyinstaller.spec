@@ -1,52 +1,43 @@
-"""Builds dist/chalktree, one file that needs no Python: pyinstaller pyinstaller.spec"""
+"""Builds Chalktree twice: as the single file dist/chalktree, and as a folder in an archive, which starts faster."""
 
 import sys
-from importlib.metadata import files
 from pathlib import Path
 
-from PyInstaller.building.api import EXE, PYZ
+from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
+from PyInstaller.config import CONF
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-# Libraries import these if they find them, and the tests' environment has them.
-UNUSED_MODULES = [
-    *("hypothesis", "matplotlib", "mypy", "openpyxl", "pandas", "PIL", "pygments", "pytest", "rich"),
-    *("scipy", "setuptools", "sklearn", "tkinter", "yaml"),
-    *("pyqtgraph", "PySide6.QtNetwork"),
-]
-# Parts of Qt that Chalktree never loads. The virtual keyboard is also GPL only.
-UNUSED_QT_PLUGINS = {"egldeviceintegrations", "generic", "networkinformation", "tls", "translations"}
-UNUSED_QT_FILES = ("virtualkeyboard", "qgtk3", "qeglfs", "qlinuxfb", "qminimalegl", "qvkkhr", "qvnc", "qpdf")
+sys.path.insert(0, CONF["specpath"])
+from engine.version import VERSION
+from scripts import bundling
+from scripts.licences import licences_of
 
-
-# chardet is compiled, so its imports cannot be seen. They include a module whose name changes with each build.
-CHARDET_RUNTIME = [file.name.split(".")[0] for file in files("chardet") if "__mypyc" in file.name]
-
-
-def is_used(entry):
-    path = Path(entry[0])
-    if "PySide6" not in path.parts:
-        return True
-    return not UNUSED_QT_PLUGINS & set(path.parts) and not any(n in path.name.lower() for n in UNUSED_QT_FILES)
-
-
+work = Path(CONF["workpath"])
 analysis = Analysis(
     ["main.py"],
-    datas=[
-        ("resources/examples", "resources/examples"),
-        ("resources/icons", "resources/icons"),
-        *collect_data_files("chardet"),
-    ],
-    hiddenimports=[*collect_submodules("chardet"), *CHARDET_RUNTIME],
-    excludes=UNUSED_MODULES,
+    datas=[*bundling.own_files(), *collect_data_files("chardet")],
+    hiddenimports=[*collect_submodules("chardet"), *bundling.CHARDET_RUNTIME],
+    excludes=bundling.UNUSED_MODULES,
 )
-EXE(
-    PYZ(analysis.pure),
-    analysis.scripts,
-    list(filter(is_used, analysis.binaries)),
-    list(filter(is_used, analysis.datas)),
-    name="chalktree",
-    upx=False,
-    # On Windows the commands need a console, and a double click should not show one.
-    hide_console="hide-early" if sys.platform == "win32" else None,
+binaries, datas = bundling.needed(analysis.binaries), bundling.needed(analysis.datas)
+licences = work / "licences.txt"
+licences.write_text(
+    licences_of([name for name, *_ in analysis.pure], [Path(source) for _, source, _ in binaries]), "utf-8"
 )
+datas.append(("resources/licences.txt", str(licences), "DATA"))
+
+code, icon = [PYZ(analysis.pure), analysis.scripts], bundling.icon_in(work)
+options = {"icon": icon, "version": bundling.windows_version(), "upx": False}
+# A single file cannot be an app on macOS, so there it is for the terminal.
+EXE(*code, binaries, datas, name="chalktree", console=sys.platform != "win32", **options)
+
+programs = [EXE(*code, name="chalktree", console=sys.platform == "linux", exclude_binaries=True, **options)]
+if sys.platform == "win32":
+    programs.insert(0, EXE(*code, name="console", console=True, exclude_binaries=True, **options))
+folder = COLLECT(*programs, binaries, datas, name=f"chalktree-{VERSION}", upx=False)
+if sys.platform == "darwin":
+    from PyInstaller.building.osx import BUNDLE
+
+    folder = BUNDLE(folder, name="Chalktree.app", icon=icon, version=VERSION, info_plist=bundling.MAC_DESCRIPTION)
+bundling.finish(Path(folder.name), licences)

@@ -8,7 +8,7 @@ from importlib import import_module
 from benchmarks.measuring import Result
 from engine.working.as_text import aligned
 
-GROUPS = ("trees", "methods", "forests", "forest-scores", "tables", "canvas", "report")
+GROUPS = ("trees", "methods", "forests", "forest-scores", "tables", "canvas", "report", "startup")
 
 
 def main() -> None:

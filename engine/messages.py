@@ -4,9 +4,29 @@ import gettext
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import resources
 from engine.digits import DEFAULT_DECIMALS, rounded
 
-_catalogue = gettext.NullTranslations()
+ENGLISH, CHINESE = "en", "zh_CN"
+LANGUAGES = {ENGLISH: "English", CHINESE: "简体中文"}
+_language, _catalogue = ENGLISH, gettext.NullTranslations()
+
+
+def language() -> str:
+    return _language
+
+
+def set_language(code: str) -> None:
+    global _language, _catalogue
+    _language, _catalogue = code, gettext.NullTranslations()
+    if code != ENGLISH:
+        with (resources.FOLDER / "translations" / f"{code}.mo").open("rb") as stream:
+            _catalogue = gettext.GNUTranslations(stream)
+
+
+def language_for(locale: str) -> str:
+    """For a name such as zh-Hans-CN, zh_TW.UTF-8 or Windows' Chinese (Simplified)_China."""
+    return CHINESE if locale.lower().startswith(("zh", "chinese")) else ENGLISH
 
 
 @dataclass(frozen=True)

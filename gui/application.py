@@ -5,11 +5,12 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, QTimer
-from PySide6.QtGui import QFontInfo
+from PySide6.QtCore import QEvent, QObject, QStandardPaths, QTimer
+from PySide6.QtGui import QFileOpenEvent, QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from engine.messages import _
@@ -17,6 +18,7 @@ from engine.methods.model import Model
 from engine.project.project import Project
 from engine.working.diagram import Diagram
 from engine.working.step import Graph
+from gui.language import NO_CHINESE_FONT, lacks_a_font
 
 _SMALLEST_TEXT = 10  # points
 # Left to itself, a system set to another language may draw Chinese in Japanese forms.
@@ -29,6 +31,7 @@ def start_qt(platform: str | None = None) -> QApplication:
         return running
     application = QApplication(["chalktree", *(["-platform", platform] if platform else [])])
     application.setApplicationName("Chalktree")
+    application.setDesktopFileName("chalktree")
     prepare(application)
     return application
 
@@ -67,11 +70,21 @@ def run_window(file: Path | None) -> int:
     application = start_qt()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in a terminal ends the app, and is not a crash
     folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
-    window = MainWindow(folder)
-    CrashLog(folder, window.banner)
-    window.show_as_before()
+    windows: list[MainWindow] = []
+
+    def attend(window: MainWindow) -> None:
+        windows[:] = [window]
+        CrashLog(folder, window.banner)
+        window.succeeded.connect(attend)
+
+    attend(MainWindow(folder))
+    windows[0].show_as_before()
+    if sys.platform == "darwin":  # a filter on the whole application would slow the others for nothing
+        application.installEventFilter(
+            FileRequests(application, lambda path: windows[0].opener.open_file(path))
+        )
     if file is not None:
-        window.opener.open_file(file)
+        windows[0].opener.open_file(file)
     return application.exec()
 
 
@@ -92,6 +105,21 @@ def plot_without_window(project: Project, model: Model) -> bytes:
 
 def start_without_window() -> None:
     start_qt("offscreen" if sys.platform == "linux" else None)  # elsewhere that platform finds no fonts
+    if lacks_a_font(None):
+        print(NO_CHINESE_FONT, file=sys.stderr)
+
+
+class FileRequests(QObject):
+    """macOS hands over a file that is dropped on the app as an event, not as an argument."""
+
+    def __init__(self, parent: QObject, open_file: Callable[[Path], None]) -> None:
+        super().__init__(parent)
+        self._open_file = open_file
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self._open_file(Path(event.file()))
+        return isinstance(event, QFileOpenEvent)
 
 
 class _Collector:

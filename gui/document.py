@@ -60,6 +60,22 @@ class Document(QObject):
         self.opened.emit()
         self.changed.emit()
 
+    def take_over(self, other: "Document", models: Mapping[int, Model]) -> None:
+        """With all that could be undone there."""
+        edits = [
+            edit
+            for place in range(other.history.index())
+            if isinstance(edit := other.history.command(place), _Edit)
+        ]
+        self._project, self.row_view = edits[0].before if edits else (other.project, other.row_view)
+        self.blockSignals(True)
+        for edit in edits:
+            self.history.push(_Edit(edit.text(), self, edit.after))
+        self.blockSignals(False)
+        self.saved_models, self.path, self._safe = models, other.path, other._safe
+        for signal in (self.opened, self.changed, self.history_changed):
+            signal.emit()
+
     def mark_saved(self, project: Project, path: Path) -> None:
         self._safe, self.path = project, path
         self.saved.emit()
@@ -91,14 +107,14 @@ class _Edit(QUndoCommand):
 
     def __init__(self, description: str, document: Document, after: tuple[Project, RowView]) -> None:
         super().__init__(description)
-        self._become, self._before, self._after = (
+        self._become, self.before, self.after = (
             document._become,
             (document.project, document.row_view),
             after,
         )
 
     def redo(self) -> None:
-        self._become(self._after)
+        self._become(self.after)
 
     def undo(self) -> None:
-        self._become(self._before)
+        self._become(self.before)

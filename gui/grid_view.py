@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QFontMetrics, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView, QWidget
 
+from engine.messages import Listing
 from engine.working.as_text import BEST_MARK
 from engine.working.expr import Result
 from engine.working.step import Grid
@@ -84,7 +85,6 @@ class GridView(QTableView):
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -93,6 +93,9 @@ class GridView(QTableView):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self._scrolls = grid.length > (_MOST_ROWS_WRAPPED if grid.best is None else _MOST_ROWS_UNSCROLLED)
         self.setVerticalScrollBarPolicy(_bar(self._scrolls))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self._scrolls else Qt.FocusPolicy.NoFocus)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(Listing(self._model.headings).text())
         self._fitted_to = 0
 
     def resizeEvent(self, event: QResizeEvent) -> None:

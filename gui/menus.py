@@ -1,16 +1,17 @@
 """The menu bar and the tool bar."""
 
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QMessageBox, QToolBar
+from PySide6.QtWidgets import QMenu, QToolBar
 
-from engine.messages import _
-from engine.version import VERSION
-from gui.examples import EXAMPLES
-from gui.widgets import action, add_groups, menu_button, menu_text, tip
+from engine.messages import LANGUAGES, _
+from gui.about import show_about
+from gui.examples import TOPICS
+from gui.widgets import action, add_groups, menu_button, menu_text, switch, tip
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -78,12 +79,15 @@ def add_menus(window: "MainWindow") -> None:
     _fill_view_menu(bar.addMenu(_("&View")), window)
     explain = [window.workspace.tree.explain]
     working_menu = add_groups(
-        bar.addMenu(_("&Working")), list(working.keys.values()), explain, working.copy_actions
+        bar.addMenu(_("&Working")), list(dict.fromkeys(working.keys.values())), explain, working.copy_actions
     )
-    add_groups(bar.addMenu(_("&Classroom")), teaching[:1], teaching[1:])
+    add_groups(bar.addMenu(_("&Classroom")), teaching[:1], teaching[1:], [window.presentation.switch])
     for of_the_panels in (edit_menu, table_menu, working_menu):
         classroom.practising.connect(of_the_panels.menuAction().setDisabled)
-    bar.addMenu(_("&Help")).addAction(action(window, _("About Chalktree"), partial(_show_about, window)))
+    primer = action(window, _("How it works"), window.show_primer, keys=["F1"])
+    add_groups(
+        bar.addMenu(_("&Help")), [primer], [action(window, _("About Chalktree"), partial(show_about, window))]
+    )
 
     tools = QToolBar(_("Tools"), window, movable=False, iconSize=QSize(16, 16))
     tools.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -98,11 +102,13 @@ def add_menus(window: "MainWindow") -> None:
 
 def _examples_menu(window: "MainWindow") -> QMenu:
     menu = QMenu(_("Examples"), window, toolTipsVisible=True)
-    for example in EXAMPLES:
-        menu.addAction(
-            choice := action(menu, example.title.text(), partial(window.opener.open_example, example))
-        )
-        choice.setToolTip(tip(f"{example.about}\n{example.credit}"))
+    for title, examples in TOPICS.items():
+        topic = menu.addMenu(title.text())
+        topic.setToolTipsVisible(True)
+        for example in examples:
+            choice = action(menu, example.title.text(), partial(window.opener.open_example, example))
+            choice.setToolTip(tip(f"{example.about}\n{example.credit}"))
+            topic.addAction(choice)
     return menu
 
 
@@ -160,23 +166,24 @@ def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
         action(window, _("Large table"), partial(workspace.lay_out, data_as_tab=True)),
         action(window, _("Reset layout"), workspace.lay_out),
     ]
+    jumps = view.addMenu(_("Go to"))
+    for number, dock in enumerate(workspace.docks, 1):
+        jump = action(window, dock.windowTitle(), partial(workspace.go_to, dock), keys=[f"Ctrl+{number}"])
+        jumps.addAction(panels.addAction(jump))
     for group in ([dock.toggleViewAction() for dock in workspace.docks], layouts):
         view.addActions([panels.addAction(each) for each in group])
         view.addSeparator()
-    themes = QActionGroup(view)
-    for name, title in (("system", _("Colours as the system")), ("light", _("Light")), ("dark", _("Dark"))):
-        choice = action(window, title, partial(session.preferences.set_theme, name))
-        choice.setCheckable(True)
-        choice.setChecked(name == session.preferences.theme)
-        view.addAction(themes.addAction(choice))
+    preferences = session.preferences
+    themes = {"system": _("Colours as the system"), "light": _("Light"), "dark": _("Dark")}
+    _add_choices(view, themes, preferences.theme, preferences.set_theme)
+    view.addSeparator()
+    languages = {"system": _("As the system"), **LANGUAGES}
+    _add_choices(view.addMenu("Language / 语言"), languages, preferences.language, preferences.set_language)
 
 
-def _show_about(window: "MainWindow") -> None:
-    credits = [_("{label}: {value}", label=example.title, value=example.credit) for example in EXAMPLES]
-    about = [
-        f"Chalktree {VERSION}",
-        _("Train a classifier on your table, and see every step of the working."),
-        "",
-        _("The examples’ data:"),
-    ]
-    QMessageBox.about(window, _("About Chalktree"), "\n".join([*about, *credits]))
+def _add_choices(menu: QMenu, titles: Mapping[str, str], chosen: str, choose: Callable[[str], None]) -> None:
+    group = QActionGroup(menu)
+    for name, title in titles.items():
+        choice = switch(menu, title, partial(choose, name))
+        choice.setChecked(name == chosen)
+        menu.addAction(group.addAction(choice))

@@ -68,7 +68,10 @@ class NotesBar(QWidget):
             self._on_the_model = (
                 list(map(Note, notes_on(outcome.model, outcome.evaluation))) if outcome.model else []
             )
-        notes = {str(note): note for note in (*remarks_on(self._document.table), *self._on_the_model)}
+        notes = {
+            str(note): note
+            for note in (*remarks_on(self._document.table, not outcome.needs_no_test), *self._on_the_model)
+        }
         # What is said of a table half typed in can wait to be asked for, unless it has a remedy.
         is_typed = all(column.is_typed_in for column in self._document.table.columns)
         news = [text for text, note in notes.items() if text not in before and (note.remedy or not is_typed)]

@@ -12,6 +12,7 @@ _MOST_RECENT = 10
 class Preferences(QObject):
     decimals_changed = Signal()
     theme_changed = Signal()
+    language_changed = Signal()
     recent_changed = Signal()
 
     def __init__(self, folder: Path, parent: QObject | None = None) -> None:
@@ -33,6 +34,15 @@ class Preferences(QObject):
     def set_theme(self, name: str) -> None:
         self._store.setValue("theme", name)
         self.theme_changed.emit()
+
+    @property
+    def language(self) -> str:
+        return str(self._store.value("language", "system"))
+
+    def set_language(self, code: str) -> None:
+        self._store.setValue("language", code)
+        self._store.sync()
+        self.language_changed.emit()
 
     @property
     def last_folder(self) -> Path:

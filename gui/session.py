@@ -14,6 +14,8 @@ class Session(QObject):
     """The state that a window's panels share. It works without any widget."""
 
     recoloured = Signal()
+    retyped = Signal()  # the size of the type has changed
+    primer_wanted = Signal()  # on the chosen model's method
     refused = Signal(object)  # a DataError, for the window to show
     cells_wanted = Signal(str, object)  # a column and rows, for the table editor to show
     picture_offered = Signal(object)  # gives its bytes for a suffix; for the window to save

@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QTabBar
 class SmallTabs(QTabBar):
     """For the parts of one panel."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
         self.setProperty("look", "chapters")
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def offer(self, titles: list[str]) -> None:
         """The current one stays so, if it is still there."""

@@ -157,6 +157,7 @@ QTabBar::tab {
 }
 QTabBar[look="chapters"]::tab { padding: 3px 7px; }
 QTabBar::tab:selected { color: %(ink)s; border-bottom-color: %(accent)s; }
+QTabBar::tab:focus { background: %(tint)s; }
 QScrollBar:vertical { background: transparent; width: 11px; }
 QScrollBar:horizontal { background: transparent; height: 11px; }
 QScrollBar::handle { background: %(line)s; border-radius: 3px; margin: 2px; }

@@ -1,15 +1,15 @@
 """What the window shows before anything is open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QScrollArea, QWidget
+from PySide6.QtGui import QIcon, QKeySequence
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
 
 from engine.messages import _
-from gui.examples import EXAMPLES, Example
+from gui.examples import TOPICS, Example
 from gui.files.opening import Opener
 from gui.look import icon
 from gui.preferences import Preferences
@@ -17,6 +17,7 @@ from gui.widgets import STRETCH, action, button, column, label, link, row, stack
 
 _CARDS_ACROSS = 4
 _MOST_RECENT = 4
+_THUMBNAIL = 80
 
 
 class Welcome(QScrollArea):
@@ -51,18 +52,19 @@ class Welcome(QScrollArea):
             links = [_recent_link(path, opener) for path in recent]
             start = column(start, row(label(_("Recent:"), "muted"), *links, STRETCH, spacing=2))
         self.addAction(action(self, _("Paste"), opener.open_clipboard, keys=[QKeySequence.StandardKey.Paste]))
-        cards = QWidget()
-        grid = QGridLayout(cards)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(12)
-        for place, example in enumerate(EXAMPLES):
-            grid.addWidget(
-                _card(example, partial(opener.open_example, example)), *divmod(place, _CARDS_ACROSS)
-            )
-        examples = column(label(_("Or start with an example"), bold=True, scale=1.1), cards, spacing=10)
-        page = column(STRETCH, row(logo, name, STRETCH, spacing=16), start, examples, STRETCH, spacing=28)
+        topics = [_topic(title.text(), examples, opener) for title, examples in TOPICS.items()]
+        page = column(row(logo, name, STRETCH, spacing=16), start, *topics, STRETCH, spacing=20)
         self.setWidget(row(STRETCH, page, STRETCH, margins=(16, 16)))
         self.setWidgetResizable(True)
+
+
+def _topic(title: str, examples: Sequence[Example], opener: Opener) -> QWidget:
+    grid = QGridLayout(cards := QWidget())
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(12)
+    for place, example in enumerate(examples):
+        grid.addWidget(_card(example, partial(opener.open_example, example)), *divmod(place, _CARDS_ACROSS))
+    return column(label(title, bold=True, scale=1.1), cards, spacing=8)
 
 
 def _recent_link(path: Path, opener: Opener) -> QWidget:
@@ -79,15 +81,21 @@ def _card(example: Example, chosen: Callable[[], None]) -> QPushButton:
     card.setAccessibleName(example.title.text())
     card.setCursor(Qt.CursorShape.PointingHandCursor)
     line = card.fontMetrics().height()
-    content = column(
-        label(example.title.text(), bold=True, scale=1.1),
-        label(example.about.text(), wraps=True),
-        STRETCH,
-        label(example.credit.text(), "muted", wraps=True, scale=0.85),
-        margins=(14, 12),
-        spacing=3,
+    card.setAccessibleDescription(example.about.text())
+    picture = QLabel()
+    picture.setPixmap(
+        QIcon(str(example.thumbnail)).pixmap(QSize(_THUMBNAIL, _THUMBNAIL), card.devicePixelRatioF())
     )
+    words = column(
+        label(example.title.text(), bold=True, wraps=True),
+        label(example.about.text(), wraps=True, scale=0.92),
+        STRETCH,
+        spacing=2,
+    )
+    words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    credit = label(example.credit.text(), "muted", wraps=True, scale=0.8)
+    content = column(row(picture, words, spacing=10), credit, margins=(10, 9), spacing=4)
     content.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    content.setMinimumSize(16 * line, 9 * line)
+    content.setMinimumSize(18 * line, 8 * line)
     stack_in(card, content).setSizeConstraint(QGridLayout.SizeConstraint.SetMinimumSize)
     return card

@@ -25,6 +25,7 @@ from gui.look import set_icon
 
 Keys = str | QKeySequence.StandardKey
 STRETCH = None
+ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
 
 
 def label(

@@ -1,11 +1,12 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from engine.messages import _
+from engine.methods.registry import METHODS
 from gui.banners import Banner, Cures
 from gui.classroom.classroom import Classroom
 from gui.dialogs import ask
@@ -13,9 +14,12 @@ from gui.files.exporting import Exporter
 from gui.files.opening import Opener
 from gui.files.recovery import Recovery
 from gui.files.saving import Saver
+from gui.language import NO_CHINESE_FONT, lacks_a_font, speak
 from gui.look import apply_theme, icon
 from gui.menus import add_menus
 from gui.notes_bar import NotesBar
+from gui.presentation import Presentation
+from gui.primer_dialog import PrimerDialog
 from gui.session import Session
 from gui.status import StatusBar
 from gui.welcome import Welcome
@@ -26,10 +30,13 @@ _SMALL_SCREEN = 1500  # pixels across
 
 
 class MainWindow(QMainWindow):
+    succeeded = Signal(object)  # by a new window, which speaks another language
+
     def __init__(self, folder: Path) -> None:
         """`folder` is where the app keeps its own files."""
         super().__init__()
         self.session = session = Session(folder, self)
+        speak(session.preferences.language)
         self.banner, recovery_banner = Banner(), Banner()
         self.saver = Saver(self, session, self.banner)
         self.exporter = Exporter(self, session, self.banner, lambda: self.workspace.plot.plotter.options)
@@ -37,6 +44,7 @@ class MainWindow(QMainWindow):
         self.notes = NotesBar(session, self.opener.read_again, self.opener.choose_options)
         self.workspace = Workspace(session)
         self.classroom = Classroom(self, session, self.banner, self.exporter)
+        self.presentation = Presentation(self, session, self.workspace, self.notes)
         self._recovery = Recovery(session, self.saver, recovery_banner)
         self._may_close = False
         self._pages, self._desk = QStackedWidget(), QWidget()
@@ -45,7 +53,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self._desk)
         self._pages.addWidget(self.classroom.page)
         self.setCentralWidget(centre := QWidget())
-        stack_in(centre, recovery_banner, self.banner, self._pages, grows=self._pages)
+        stack_in(centre, recovery_banner, self.banner, self._pages, self.presentation.bar, grows=self._pages)
         self.setStatusBar(StatusBar(session, self.notes.reopener))
         add_menus(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -61,7 +69,17 @@ class MainWindow(QMainWindow):
         session.refused.connect(self.banner.report)
         session.preferences.theme_changed.connect(self._recolour)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._recolour)
+        session.preferences.language_changed.connect(self._hand_over, Qt.ConnectionType.QueuedConnection)
+        session.primer_wanted.connect(self.show_primer)
         self._recolour()
+        self._check_fonts()
+
+    def show_primer(self) -> None:
+        document = self.session.document
+        recipe = document.project.recipe(self.session.selection.recipe_id) if document.is_open else None
+        PrimerDialog(
+            self, recipe.method if recipe else next(iter(METHODS.values())), self.opener.open_example
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -79,6 +97,8 @@ class MainWindow(QMainWindow):
             super().keyPressEvent(event)
         elif stepping := self.workspace.working.keys.get(event.key()):
             stepping.trigger()
+        elif event.key() == Qt.Key.Key_Escape and self.presentation.is_on:
+            self.presentation.leave()
         elif event.key() == Qt.Key.Key_Escape:
             self.session.selection.stop_following()
         else:
@@ -87,6 +107,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         session = self.session
         session.document.typing_must_end.emit()
+        self.presentation.leave()
         if self._may_close or not (session.document.is_modified or session.jobs.is_writing):
             session.jobs.close()
             self._recovery.close()
@@ -116,6 +137,30 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show()
 
+    def _hand_over(self) -> None:
+        """Widgets keep the words that they were made with, so a new window takes the project over."""
+        session, document = self.session, self.session.document
+        if session.jobs.is_writing:
+            QTimer.singleShot(100, self, self._hand_over)
+            return
+        document.typing_must_end.emit()
+        self.presentation.leave()
+        self.workspace.remember_layout()
+        heir = MainWindow(session.folder)
+        heir.restoreGeometry(self.saveGeometry())
+        heir.show()
+        if document.is_open:
+            heir.session.document.take_over(document, session.results.fitted().fitted)
+            heir.session.selection.choose_model(session.selection.recipe_id)
+        self.succeeded.emit(heir)
+        self.close_now()
+        self.deleteLater()
+
+    def _check_fonts(self) -> None:
+        document = self.session.document
+        if lacks_a_font(document.table if document.is_open else None):
+            self.banner.say(NO_CHINESE_FONT, "alarm")
+
     def _close_when_written(self) -> None:
         """A file that could not be written keeps the window open, to say so."""
         if self.session.jobs.is_writing:
@@ -125,6 +170,7 @@ class MainWindow(QMainWindow):
 
     def _show_project(self) -> None:
         self._pages.setCurrentWidget(self._desk)
+        self._check_fonts()
         if self.session.document.table.columns:
             self.workspace.setFocus()
         else:

@@ -1,6 +1,6 @@
 """The panels, each in a dock that can be moved or closed."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
@@ -70,7 +70,7 @@ def _no_importance(model: Model) -> tuple[str, str] | None:
     if model.rankings():
         return None
     return _("{method} does not rank the columns.", method=model.method.title), _(
-        "Add a tree to see which count most."
+        "Choose a tree or a random forest to see which count most."
     )
 
 
@@ -124,8 +124,39 @@ class Workspace(QMainWindow):
             self._is_sized = True
             self.lay_out()
             if state := self._preferences.layout("panels"):
-                self.restoreState(state)
-                self._show_titles()
+                self.restore(state)
+
+    def restore(self, state: QByteArray) -> None:
+        self.restoreState(state)
+        self._show_titles()
+
+    def present(self, width: int) -> None:
+        """Only the pictures and the working. The one that was in front stays so."""
+        models = self.docks[0]
+        in_front = next(
+            (
+                dock
+                for dock in self.docks
+                if dock not in (models, *self.docks[3:5]) and dock.widget().isVisible()
+            ),
+            self.docks[1],
+        )
+        self.lay_out(data_as_tab=True)
+        models.hide()
+        in_front.raise_()
+        self.resizeDocks([in_front, self.docks[4]], [width * 54 // 100, width * 46 // 100], _ACROSS)
+
+    def go_to(self, dock: QDockWidget) -> None:
+        """For the keyboard."""
+        dock.show()
+        dock.raise_()
+        reachable = (
+            w
+            for w in dock.widget().findChildren(QWidget)
+            if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
+        )
+        if largest := max(reachable, key=lambda w: w.width() * w.height(), default=None):
+            largest.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def remember_layout(self) -> None:
         if self._is_sized:

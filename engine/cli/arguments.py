@@ -1,5 +1,7 @@
 """The commands and their flags."""
 
+import locale
+import os
 from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from typing import NoReturn
@@ -10,7 +12,7 @@ from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
 from engine.errors import DataError
 from engine.evaluation.scheme import EXAMPLES
 from engine.export.report import Sheet
-from engine.messages import Listing, Message, _, message
+from engine.messages import LANGUAGES, Listing, Message, _, language_for, message
 from engine.table.column import Kind, Role
 from engine.table.source import Cleanup
 from engine.version import VERSION
@@ -37,7 +39,7 @@ def parser() -> ArgumentParser:
 
     def command(name: str, purpose: str, *groups: Callable[[ArgumentParser], None]) -> ArgumentParser:
         made = commands.add_parser(name, help=purpose, description=purpose)
-        for add in groups:
+        for add in (*groups, _language):
             add(made)
         return made
 
@@ -60,7 +62,7 @@ def parser() -> ArgumentParser:
         action="append",
         default=[],
         metavar="OUT",
-        help=_("Write the tree as .png, .svg, .pdf, .dot or .sql."),
+        help=_("Write the tree as .png, .svg, .pdf, .dot or .sql; or a forest’s figures as .xlsx or .csv."),
     )
     explain = command(
         "explain", _("Show the working of the training, or of one prediction."), _table, _model, _json
@@ -82,6 +84,19 @@ def parser() -> ArgumentParser:
     test = command("self-test", _("Open the window, do the main job on an example and check the result."))
     test.add_argument("--screenshot", metavar="PNG", help=_("Save a picture of the window."))
     return top
+
+
+def language_given(arguments: Sequence[str]) -> str:
+    """It is needed before the other flags are parsed, since their help and errors are translated."""
+    _language(first := _Parser(prog="chalktree", add_help=False, allow_abbrev=False))
+    settings = map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
+    return first.parse_known_args(arguments)[0].language or language_for(
+        next(filter(None, settings), None) or locale.getlocale()[0] or ""
+    )
+
+
+def _language(command: ArgumentParser) -> None:
+    command.add_argument("--language", choices=list(LANGUAGES), help=_("By default, the system’s."))
 
 
 def _json(command: ArgumentParser) -> None:

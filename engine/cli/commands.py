@@ -117,7 +117,11 @@ def train(given: Namespace, artist: Artist) -> Answer:
     project = model_given(given)
     (model,) = project.models
     evaluation = project.project.test(model)
-    notes = [*remarks_on(model.data.table), *notes_on(model, evaluation), *_without_effect(given, model)]
+    notes = [
+        *remarks_on(model.data.table, model.method.needs_a_target),
+        *notes_on(model, evaluation),
+        *_without_effect(given, model),
+    ]
     in_force = model.settings.in_force(model.data.schema.task)
     figures = [
         [_("Method"), str(model.method.title)],
@@ -149,7 +153,11 @@ def train(given: Namespace, artist: Artist) -> Answer:
             paragraphs.append(_("The table is saved as “{file}”.", file=file))
         else:
             export_tree(tree, Path(file), artist.tree)
-            paragraphs.append(_("The tree is saved as “{file}”.", file=file))
+            paragraphs.append(
+                _("The forest’s first tree is saved as “{file}”.", file=file)
+                if model.members
+                else _("The tree is saved as “{file}”.", file=file)
+            )
     if given.save:
         save_project(project, given.save)
         paragraphs.append(_("The project is saved as “{file}”.", file=given.save))

@@ -74,4 +74,4 @@ def _listed(found: Predictions) -> str:
         [label, answer if classes else brief(answer), *map(found.model.figure_text, shares)]
         for label, answer, shares in rows
     ]
-    return aligned([[_("Row"), _("Predicted"), *map(found.model.figure_title, classes)], *lines])
+    return aligned([[_("Row"), found.model.answer_title, *map(found.model.figure_title, classes)], *lines])

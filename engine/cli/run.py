@@ -3,12 +3,13 @@ import sys
 from collections.abc import Callable, Sequence
 
 from engine.cli import commands
-from engine.cli.arguments import parser
+from engine.cli.arguments import language_given, parser
 from engine.cli.classroom import save_working, worksheet
 from engine.cli.commands import Answer, Artist
 from engine.cli.predicting import predict
 from engine.errors import DataError
 from engine.export.classroom_files import Press
+from engine.messages import set_language
 
 FAULT_IN_INPUT = 2
 
@@ -18,6 +19,7 @@ def run(
 ) -> int:
     """Do one command and return its exit code. The parts that need Qt are handed in."""
     try:
+        set_language(language_given(arguments))
         given = parser().parse_args(arguments)
         if given.command == "self-test":
             return self_test(given.screenshot)

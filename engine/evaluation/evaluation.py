@@ -152,7 +152,8 @@ def evaluate(
         chose_the_pruning,
         tuple(notes),
     )
-    scores = (found.score, found.training_score, found.baseline)
+    # Full trees know their own rows by heart, and a forest of them is none the worse for it.
+    scores = (found.score, found.score if model.members else found.training_score, found.baseline)
     return replace(found, cautions=tuple(cautions_on(given_to(model), scheme, found.metric, *scores)))
 
 

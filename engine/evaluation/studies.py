@@ -35,7 +35,9 @@ class Tuning:
 def tunable(model: Model) -> list[str]:
     settings, task = model.settings, model.data.schema.task
     return [
-        name for name, each in settings.declarations().items() if each.stops and each.bears_on(settings, task)
+        name
+        for name, each in settings.declarations().items()
+        if each.stops and each.bears_on(settings, task) and each.suits(model.data.table)
     ]
 
 

@@ -22,9 +22,10 @@ from engine.table.spelling import Spelling
 from engine.working.chart import SERIES_COLOURS, Chart
 from engine.working.findings import Bars, RowFigures
 
-_WIDTHS: list[float] = [28, 11, 11, 39]
+_WIDTHS: list[float] = [24, 15, 15, 39]
 _ROWS_OF_A_CHART, _MOST_BARS, _ROWS_NAMED = 22, 40, 10
 _ROW_PIXELS = 20
+_LARGE = 1000
 
 
 def write_forest(book: Book, sheet: Any, model: Model, progress: Progress) -> None:
@@ -61,7 +62,14 @@ def write_forest(book: Book, sheet: Any, model: Model, progress: Progress) -> No
 def _write_bars(page: Page, row: int, bars: Bars) -> int:
     for column, title in enumerate((_("Column"), _("Mean"), _("Deviation"))):
         page.put(row, column, title, f"heading boxed {'right' if column else 'left'}")
-    look, shown = "boxed percent" if bars.is_of_shares else "boxed brief", list(bars.names[:_MOST_BARS])
+    look, shown = (
+        "boxed percent"
+        if bars.is_of_shares
+        else "boxed count"
+        if np.abs(bars.values).max(initial=0) > _LARGE
+        else "boxed brief",
+        list(bars.names[:_MOST_BARS]),
+    )
     for place, name in enumerate(shown):
         page.put(row + 1 + place, 0, name, "boxed text")
         page.put(row + 1 + place, 1, bars.values.item(place), look)
@@ -98,9 +106,9 @@ def _bar_chart(page: Page, top: int, bars: Bars, count: int) -> Any:
         }
     )
     chart.set_y_axis({"reverse": True, "visible": False})
-    chart.set_x_axis(
-        {"major_gridlines": {"visible": False}, "num_format": "0%" if bars.is_of_shares else "General"}
-    )
+    reach = np.array([bars.values[:count] + sign * np.array(spreads or 0) for sign in (-1, 1)])
+    limits = {"min": min(float(reach.min()), 0), "max": max(float(reach.max()), 1e-9)}
+    chart.set_x_axis({"major_gridlines": {"visible": False}, "visible": False, **limits})
     chart.set_legend({"none": True})
     chart.set_chartarea({"border": {"none": True}})
     chart.set_plotarea(
@@ -119,7 +127,7 @@ def _write_leading_rows(page: Page, row: int, model: Model, found: RowFigures) -
             page.put(row := row + 1, 0, table.row_labels([int(found.rows[place])])[0], "boxed wrap text")
             page.put(row, 1, figure.values.item(place), "boxed decimals", 2)
         row += 1
-    page.line(row, _("The Rows sheet has every row."), "muted")
+    page.line(row, _("The Rows sheet has every training row."), "muted")
     for meaning, place in found.named_rows:
         page.line(
             row := row + 1, _("{meaning}: row {row}", meaning=meaning, row=table.row_labels([place])[0])

@@ -28,7 +28,10 @@ def for_every_row(found: RowFigures, figure: RowFigure, rows: int) -> Floats:
 
 
 def with_figures(table: Table, found: RowFigures) -> Table:
-    """They are ignored, so that no model changes."""
+    """They are ignored, so that no model changes. They take the place of an earlier copy."""
+    titles = {figure.title.text() for figure in found.figures}
+    kept = (c for c in table.columns if not (c.name in titles and c.id < 0 and c.role is Role.IGNORED))
+    table = replace(table, columns=tuple(kept))
     require_fit(len(table), len(table.columns) + len(found.figures))
     free_id, added = min(0, *(column.id for column in table.columns)) - 1, []
     for place, figure in enumerate(found.figures):

@@ -29,7 +29,7 @@ def write_summary(
     row = 3
     said = [
         *(evaluation.cautions if evaluation else ()),
-        *remarks_on(model.data.table),
+        *remarks_on(model.data.table, model.method.needs_a_target),
         *notes_on(model, evaluation),
         *limits,
     ]

@@ -26,6 +26,13 @@ def export_tree(model: Model, path: Path, draw: DrawDiagram) -> None:
             message("{method} grows no tree, so there is none to save.", method=model.method.title),
             message("Export a report instead, or choose ID3, C4.5 or CART."),
         )
+    if suffix == ".sql" and model.is_a_member:
+        raise WriteError(
+            message(
+                "SQL would hold only one of the forest’s trees, and would not give the forest’s answers."
+            ),
+            message("Use Predict for the forest’s answers, or a single tree for SQL."),
+        )
     if suffix not in suffixes:
         raise WriteError(
             message("“{file}” is not named as a kind of file that a tree can be saved in.", file=path.name),

@@ -22,7 +22,7 @@ def write_working(book: Book, sheet: Any, model: Model, data: DataSheet, progres
     """Returns the limits that it had to apply."""
     working = model.explain()
     most_lines = _MOST_LINES if len(data.table) <= _LARGE_TABLE else _MOST_LINES_OF_A_LARGE_TABLE
-    steps, limits = _steps_that_fit(working, most_lines, part(progress, 0, 0.5))
+    steps, limits = _steps_that_fit(working, sheet.name, most_lines, part(progress, 0, 0.5))
     page = page_for(book, sheet, steps, model)
     writer = StepWriter(page, LiveCells(page, None if model.members else data), row=2)
     for done, step in enumerate(steps):
@@ -62,7 +62,7 @@ def _introduction(model: Model, data: DataSheet) -> str:
 
 
 def _steps_that_fit(
-    working: Working, most_lines: int, progress: Progress
+    working: Working, sheet: str, most_lines: int, progress: Progress
 ) -> tuple[list[Step], list[Message]]:
     """The start of each chapter and the last step, which gives the outcome; with a note on the rest."""
     starts = [chapter.start for chapter in working.chapters] or [0]
@@ -77,8 +77,9 @@ def _steps_that_fit(
             steps += [working.step(end - 1)] if place else []
             limits.append(
                 message(
-                    "The working is long, so the Working sheet leaves out steps after “{step}”. "
+                    "The working is long, so the sheet “{sheet}” leaves out steps after “{step}”. "
                     "The app shows every step.",
+                    sheet=sheet,
                     step=shown[-1].title,
                 )
             )

@@ -17,6 +17,7 @@ from engine.features.plane import Handles, Plane
 from engine.features.schema import Task, task_of
 from engine.messages import Listing, Message, _, counted, message
 from engine.methods.choices import NodeChoices
+from engine.methods.primer import Primer
 from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
 from engine.table.table import Table
@@ -49,6 +50,7 @@ class Method:
     fitter: Callable[["Method", Dataset, Any, Progress], "Model"]
     restore: Callable[["Method", Dataset, Any, Arrays], "Model"]  # raises ValueError if they make no model
     presets: Mapping[str, Preset] = field(hash=False)
+    primer: Primer
     objector: Callable[[Table], DataError | None] = lambda table: None  # says why it does not suit a table
     effort: Callable[[Dataset, Any], float] = lambda data, settings: 0  # roughly, in seconds
     grows_a_tree: bool = False
@@ -196,6 +198,10 @@ class Model(ABC):
     def figures(self, x: Floats) -> Floats:
         """Cases × classes: the probabilities or scores that users are shown."""
         return self.probabilities(x)
+
+    @property
+    def answer_title(self) -> str:
+        return _("Predicted") if self.data.schema.has_answers else self.data.schema.target
 
     def figure_title(self, name: str) -> str:
         return f"P({name})" if self.has_probabilities else _("Score({name})", name=name)

@@ -14,7 +14,9 @@ from engine.errors import DataError
 from engine.features.dataset import Dataset
 from engine.features.schema import Task
 from engine.messages import Listing, Message, message, quoted, verbatim
+from engine.table.column import Kind, Role
 from engine.table.spelling import folded
+from engine.table.table import Table
 
 T = TypeVar("T")
 
@@ -37,7 +39,11 @@ class Setting(ABC):
     stops: tuple[Any, ...] = field(
         default=(), kw_only=True
     )  # of a slider beside the plot, if it deserves one
+    kinds: tuple[Kind, ...] = field(default=(), kw_only=True)  # if only inputs of these give it a use
     applies: Callable[[Any], bool] = field(default=lambda settings: True, kw_only=True)
+
+    def suits(self, table: Table) -> bool:
+        return not self.kinds or any(column.kind in self.kinds for column in table.with_role_of(Role.INPUT))
 
     def stops_for(self, data: Dataset) -> tuple[Any, ...]:
         """The values that tuning tries."""

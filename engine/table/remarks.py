@@ -22,8 +22,10 @@ _SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "CNY": "¥"
 _DAYS_OF_THIS_CENTURY = (36_526, 49_309)  # 2000 to 2034, as Excel counts them
 
 
-def remarks_on(table: Table) -> list[Note]:
+def remarks_on(table: Table, needs_a_target: bool = True) -> list[Note]:
     """What reading decided, then what holds for the cells as they are now."""
+    if table.target and not needs_a_target:
+        table = table.with_column(replace(table.target, why_role=None))
     remarks = list(table.notes)
     if first_row_looks_like_names(table):
         text = message("If the first row holds the columns’ names, it should not count as data.")

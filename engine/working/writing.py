@@ -220,6 +220,9 @@ class _Writer:
         is_long = len(terms_of(over)) > _MOST_TERMS
         if self.is_general or (self.is_live and is_long):
             term = _Writer(lambda result: result.symbol, is_general=True).write(over.term)
+            term = (
+                (Brackets(term),) if isinstance(over.term, Sum | Difference) and not over.is_largest else term
+            )
             return (
                 (Run("max"), Brackets(term)) if over.is_largest else (Script(Run("Σ", Style.BIG), "i"), *term)
             )

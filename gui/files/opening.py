@@ -69,7 +69,7 @@ class Opener(QObject):
             self._open_source(Source(str(path)))
 
     def open_example(self, example: Example) -> None:
-        self._open_source(Source(str(example.path)))
+        self._load(example.path.name, lambda _progress: FittedProject(example.project()), self._show)
 
     def open_clipboard(self) -> None:
         if (text := QGuiApplication.clipboard().text()).strip():

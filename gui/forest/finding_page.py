@@ -13,7 +13,7 @@ from gui.chart_view import ChartView
 from gui.forest.row_list import RowList
 from gui.inquiry import Inquiry
 from gui.session import Session
-from gui.widgets import STRETCH, label, link, row, stack_in
+from gui.widgets import STRETCH, label, link, row, stack_in, tip
 
 _MOST_COLUMNS_ADDED = 100
 
@@ -29,7 +29,10 @@ class FindingPage(QWidget):
         self._views.addWidget(self.chart)
         self._views.addWidget(self.rows)
         self._named = label(look="muted", wraps=True)
-        self._add = link(_("Add to the table"), self._add_columns)
+        self._add = link(_("Copy into the table"), self._add_columns)
+        self._add.setToolTip(
+            tip(_("The copy stays as it is when the table changes. Copy again to bring it up to date."))
+        )
         self._links = row(
             self._add, link(_("Save with the table…"), self._save), STRETCH, margins=(4, 0), spacing=0
         )

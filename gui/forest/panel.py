@@ -1,4 +1,4 @@
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.messages import _
@@ -7,6 +7,8 @@ from gui.session import Session
 from gui.tabs import SmallTabs
 from gui.widgets import STRETCH, Spinner, label, link, row, stack_in
 
+_LEAST_WIDTH = 36  # in lines of type
+
 
 class ForestPanel(QWidget):
     """For a forest it puts a bar over the view of a tree, to choose the tree or one of the findings."""
@@ -14,10 +16,14 @@ class ForestPanel(QWidget):
     def __init__(self, session: Session, tree_view: QWidget) -> None:
         super().__init__()
         self._selection = selection = session.selection
-        self._tabs, self._pages, self.finding = SmallTabs(), QStackedWidget(), FindingPage(session)
+        self._tabs, self._pages, self.finding = (
+            SmallTabs(_("Parts of the forest")),
+            QStackedWidget(),
+            FindingPage(session),
+        )
         self._member = Spinner(_("Tree number"), 1, 1, lambda number: selection.choose_member(number - 1))
         self._count = label(look="muted")
-        working = link(_("Show its working"), lambda: selection.look_inside(True))
+        self._working = working = link(_("Show its working"), lambda: selection.look_inside(True))
         self._chooser = row(label(_("Tree"), "muted"), self._member, self._count, working)
         self._bar = row(self._tabs, STRETCH, self._chooser, look="bar", margins=(4, 0))
         self._pages.addWidget(tree_view)
@@ -30,6 +36,11 @@ class ForestPanel(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Where room is short, a click on a node still shows the working."""
+        for extra in (self._count, self._working):
+            extra.setVisible(self.width() > _LEAST_WIDTH * self.fontMetrics().height())
 
     def _follow_the_working(self) -> None:
         if self._selection.is_inside and not self._was_inside:

@@ -1,6 +1,6 @@
 """The chosen model: its size, its preset and its settings."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.errors import DataError
 from engine.features.schema import Task, task_of
@@ -10,7 +10,7 @@ from gui.jobs import CancelledError
 from gui.models.settings_form import SettingsForm
 from gui.results import Outcome, WaitingError
 from gui.session import Session
-from gui.widgets import Chooser, button, column, label, link, new_form, stack_in, tip
+from gui.widgets import Chooser, button, column, label, link, new_form, row, stack_in, tip
 
 
 class ModelDetails(QWidget):
@@ -23,6 +23,8 @@ class ModelDetails(QWidget):
         self._preset.setPlaceholderText(_("No preset"))
         self._preset.setToolTip(tip(_("A preset sets everything as a textbook or another program has it.")))
         self._forget = link(_("Forget all choices by hand"), self._forget_choices)
+        self._title.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        how = link(_("How it works"), session.primer_wanted.emit)
         self._form: SettingsForm | None = None
         form_holder = QWidget()
         self._form_place = stack_in(form_holder)
@@ -31,7 +33,13 @@ class ModelDetails(QWidget):
         stack_in(
             self,
             column(
-                self._title, self._facts, self._retry, self._forget, self._presets, form_holder, spacing=4
+                row(self._title, how, spacing=0),
+                self._facts,
+                self._retry,
+                self._forget,
+                self._presets,
+                form_holder,
+                spacing=4,
             ),
         )
         session.selection.outcome_changed.connect(self._refresh)

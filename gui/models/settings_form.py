@@ -20,8 +20,9 @@ class SettingsForm(QWidget):
 
     def __init__(self, kind: type[Settings], table: Callable[[], Table]) -> None:
         super().__init__()
-        self.kind = kind
+        self.kind, self._table = kind, table
         parts = {section: new_form() for section in Section}
+        parts[Section.MAIN][1].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         for section in (Section.DETAILS, Section.CONVENTIONS):
             parts[section][1].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self._rows: list[tuple[str, Setting, QFormLayout, Editor]] = []
@@ -49,7 +50,9 @@ class SettingsForm(QWidget):
         in_use = set()
         for name, declared, form, (widget, show_value) in self._rows:
             show_value(getattr(settings, name))
-            form.setRowVisible(widget, bears := declared.bears_on(settings, task))
+            form.setRowVisible(
+                widget, bears := declared.bears_on(settings, task) and declared.suits(self._table())
+            )
             in_use |= {declared.section} if bears else set()
         for section, fold in self._folds.items():
             fold.setVisible(section in in_use)

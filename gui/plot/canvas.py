@@ -29,12 +29,18 @@ from gui.plot.plotter import Plotter
 from gui.plot.regions import Grip
 from gui.plot.scene import Pane, Scene
 from gui.plot.sheet import Sheet
-from gui.widgets import scaled, tip
+from gui.widgets import ZOOM_KEYS, scaled, tip
 
 _MOST_POINTS_GRABBED = 600  # among more, a drag could never find a free spot from which to pan
 _PATIENCE = 150  # milliseconds before a stale picture fades; a quicker retraining would only flicker
 _REST = 40  # milliseconds on a point before its tip is made, which costs more than finding it
 _CURSOR = Qt.CursorShape
+_PANNING: dict[int, tuple[float, float]] = {
+    Qt.Key.Key_Left: (-0.1, 0),
+    Qt.Key.Key_Right: (0.1, 0),
+    Qt.Key.Key_Up: (0, -0.1),
+    Qt.Key.Key_Down: (0, 0.1),
+}
 
 
 class Tool(Enum):
@@ -60,10 +66,11 @@ class Canvas(QWidget):
         self.setAccessibleName(_("Plot"))
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(120, 90)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setFont(scaled(self.font(), 0.92))
+        self._set_type()
+        plotter.session.retyped.connect(self._set_type)
         self._patience.timeout.connect(self.update)
         self._rest.timeout.connect(self._describe)
         plotter.moved.connect(self.update)
@@ -76,6 +83,9 @@ class Canvas(QWidget):
         return (
             _sheet(QRectF(self.rect()), self.font(), scene, self.plotter.spans_for(scene)) if scene else None
         )
+
+    def _set_type(self) -> None:
+        self.setFont(scaled(QApplication.font(), 0.92))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.isVisible():
@@ -150,6 +160,10 @@ class Canvas(QWidget):
             self._give_up()
         elif event.key() == Qt.Key.Key_Delete and len(rows := self.plotter.session.selection.rows):
             gestures.erase(self.plotter, rows)
+        elif event.key() == Qt.Key.Key_0:
+            self.plotter.look_at(None)
+        elif (sheet := self.sheet) and (view := _view_for(event, sheet.frames[0].rect)):
+            self.plotter.look_at(sheet.frames[0].spans_of(view))
         else:
             super().keyPressEvent(event)
 
@@ -240,3 +254,14 @@ def _sheet(area: QRectF, font: QFont, scene: Scene, spans: Spans) -> Sheet:
 
 def _framing(area: QRectF, font: QFont, density: float, scene: Scene, spans: Spans) -> tuple[Frame, float]:
     return _sheet(area, font, scene, spans).frames[0], density
+
+
+def _view_for(event: QKeyEvent, view: QRectF) -> QRectF | None:
+    """Plus and minus zoom, and with Ctrl the arrows pan."""
+    if factor := ZOOM_KEYS.get(event.key()):
+        zoomed = QRectF(QPointF(), view.size() / factor)
+        zoomed.moveCenter(view.center())
+        return zoomed
+    if (way := _PANNING.get(event.key())) and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        return view.translated(way[0] * view.width(), way[1] * view.height())
+    return None

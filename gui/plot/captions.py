@@ -53,6 +53,8 @@ def _meaning(scene: Scene, most_values: int) -> str:
     ]
     if not held:
         return _("The colours behind the points are the model’s answers.")
+    if not most_values and (model := scene.chosen_pane.model) and not model.method.needs_a_target:
+        return _("The colours behind the points are the scores on this slice.")
     if not most_values:
         return _("This is a slice of your model. Points off it can lie on another colour and still be right.")
     return _(
@@ -65,9 +67,7 @@ def held_columns(scene: Scene) -> list[Column]:
     """Those that the model leans on most come first."""
     model, on_axes = scene.chosen_pane.model, [axis.name for axis in scene.axes]
     order = {name: place for place, name in enumerate(model.leading_inputs() if model else ())}
-    columns = [
-        c for c in scene.table.with_role_of(Role.INPUT) if c.name not in on_axes and c.name in scene.held
-    ]
+    columns = [c for c in scene.table.columns if c.name not in on_axes and c.name in scene.held]
     return sorted(columns, key=lambda column: order.get(column.name, len(order)))
 
 
@@ -103,7 +103,7 @@ def row_description(scene: Scene, pane: Pane, row: int) -> str:
         _("{label}: {value}", label=column.name, value=column.text(row) or _("(blank)"))
         for column in list(dict.fromkeys(filter(None, columns)))[:_MOST_VALUES_DESCRIBED]
     ]
-    if pane.model and pane.answers is not None and (trained := pane.model.data.table.target):
+    if pane.model and pane.answers is not None and (trained := pane.model.data.target):
         answer = trained.labels[pane.answers[row]] if pane.model.classes else brief(pane.answers[row])
         lines.append(_("The model says: {answer}", answer=answer))
     return "\n".join([_("Row {label}", label=table.row_labels([row])[0]), *lines])

@@ -96,8 +96,12 @@ class Sliders(QScrollArea):
     def _setting_names(self) -> list[str]:
         if (recipe := self._recipe) is None:
             return []
-        task, declarations = task_of(self._session.document.table), recipe.settings.declarations()
-        return [name for name, d in declarations.items() if d.stops and d.bears_on(recipe.settings, task)]
+        table, declarations = self._session.document.table, recipe.settings.declarations().items()
+        return [
+            name
+            for name, d in declarations
+            if d.stops and d.bears_on(recipe.settings, task_of(table)) and d.suits(table)
+        ]
 
     def _setting(self, name: str) -> QWidget:
         assert self._recipe is not None

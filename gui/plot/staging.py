@@ -263,7 +263,8 @@ class _Builder:
             def give(look: Look, rows: Flags | Ints) -> None:
                 looks[rows] |= np.uint8(look)
 
-            give(Look.TEST, self._project.test_rows())
+            if target is table.target:
+                give(Look.TEST, self._project.test_rows())
             if judged and judged.classes and target and has_classes:
                 give(Look.WRONG, (answers != target.values) & ~target.gaps)
             if step:

@@ -185,7 +185,11 @@ class CasePage(QWidget):
     def _answer_of(self, model: Model, classes: list[str]) -> list[str]:
         x = model.data.schema.encode_case(self._case)
         if not model.classes:
-            return [brief(model.estimate(x)[0]), *[""] * len(classes)]
+            figure, schema = brief(model.estimate(x)[0]), model.data.schema
+            return [
+                figure if schema.has_answers else _("{label}: {value}", label=schema.target, value=figure),
+                *[""] * len(classes),
+            ]
         figures = dict(zip(model.classes, map(model.figure_text, model.figures(x)[0].tolist()), strict=True))
         if not model.has_probabilities:
             figures = {name: _("score {score}", score=text) for name, text in figures.items()}

@@ -156,4 +156,7 @@ def _lines(found: Predictions, rows: Sequence[int]) -> list[list[str]]:
         ]
         for at, name in zip(rows, table.row_labels(rows), strict=True)
     )
-    return [[_("Row"), _("Predicted"), *map(found.model.figure_title, classes), *table.names], *lines]
+    return [
+        [_("Row"), found.model.answer_title, *map(found.model.figure_title, classes), *table.names],
+        *lines,
+    ]

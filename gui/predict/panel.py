@@ -12,7 +12,7 @@ class PredictPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.case, self.file = pages = CasePage(session), FilePage(session)
-        tabs, stack = SmallTabs(), QStackedWidget()
+        tabs, stack = SmallTabs(_("What to predict")), QStackedWidget()
         tabs.offer([_("One case"), _("Many rows")])
         for page in pages:
             stack.addWidget(page)

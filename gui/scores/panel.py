@@ -25,7 +25,7 @@ class ScoresPanel(QWidget):
             Task.NUMBER: [compare, ActualAgainstPredicted(session), learning, tune],
         }
         self._tabs, self._stack, self._waiting = (
-            SmallTabs(),
+            SmallTabs(_("Kinds of score")),
             QStackedWidget(),
             label(look="muted", wraps=True),
         )

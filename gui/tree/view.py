@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QHelpEvent,
+    QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -19,7 +20,7 @@ from gui.look import theme
 from gui.tree.cards import description_of
 from gui.tree.drawing import TreeDrawing
 from gui.tree.painting import TreePainter
-from gui.widgets import tip
+from gui.widgets import ZOOM_KEYS, tip
 
 _LARGEST_FIT = 1.35
 _SMALLEST_READABLE, _EASILY_READ = 0.55, 0.8
@@ -37,8 +38,14 @@ class TreeView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName(_("Tree"))
+        self.setAccessibleDescription(
+            _(
+                "Up and Down go to the parent and the first child, Ctrl+Left and Ctrl+Right to a neighbour. "
+                "Enter opens or closes a node."
+            )
+        )
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(120, 80)
         self.drawing: TreeDrawing | None = None
         self.current: int | None = None
@@ -131,6 +138,20 @@ class TreeView(QWidget):
             self._under(QPointF(event.pos()))[1] if by_mouse else self.current, event.globalPos()
         )
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, drawing, node = event.key(), self.drawing, self.current or 0
+        if drawing and key in ZOOM_KEYS:
+            self.zoom(ZOOM_KEYS[key])
+        elif key == Qt.Key.Key_0:
+            self.fit()
+        elif drawing and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and drawing.outline.children(node):
+            drawing.outline.open ^= {node}
+            self.rearrange(node)
+        elif drawing and (wanted := _node_for(event, drawing, node)) is not None:
+            self.node_clicked.emit(0 if self.current is None else wanted)
+        else:
+            super().keyPressEvent(event)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refit()
 
@@ -196,3 +217,15 @@ class TreeView(QWidget):
             self.scale = min(self.width() / bounds.width(), self.height() / bounds.height(), _LARGEST_FIT)
             self._origin = QRectF(self.rect()).center() - bounds.center() * self.scale
         self.update()
+
+
+def _node_for(event: QKeyEvent, drawing: TreeDrawing, node: int) -> int | None:
+    """Left and Right alone belong to the working."""
+    parent, key = drawing.diagram.parent, event.key()
+    if key == Qt.Key.Key_Up:
+        return max(int(parent[node]), 0)
+    if key == Qt.Key.Key_Down:
+        return next(iter(drawing.outline.children(node)), node)
+    if key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        return min(max(node + (1 if key == Qt.Key.Key_Right else -1), 0), len(parent) - 1)
+    return None

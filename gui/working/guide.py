@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from engine.messages import _
@@ -15,12 +15,13 @@ class Guide(QWidget):
     def __init__(self, selection: Selection) -> None:
         super().__init__()
         self._selection = selection
-        self._chapters = SmallTabs()
+        self._chapters = SmallTabs(_("Chapters"))
         self._chapters.tabBarClicked.connect(self._open_chapter)
+        self._chapters.currentChanged.connect(self._open_chapter)  # by the keyboard
         self._slider = QSlider(Qt.Orientation.Horizontal)
         self._slider.setPageStep(1)
         self._slider.setAccessibleName(_("Tree of the sequence"))
-        self._slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._slider.valueChanged.connect(lambda position: selection.go_to(position))
         self._row_name = label(bold=True)
         self._row_name.setMinimumWidth(1)
@@ -47,7 +48,8 @@ class Guide(QWidget):
         working, position, explained = selection.working, selection.position, selection.explained
         chapters, sequence = (working.chapters, working.sequence) if working else ((), range(0))
         tabs.offer([chapter.title.text() for chapter in chapters])
-        tabs.setCurrentIndex(bisect_right([chapter.start for chapter in chapters], position) - 1)
+        with QSignalBlocker(tabs):
+            tabs.setCurrentIndex(bisect_right([chapter.start for chapter in chapters], position) - 1)
         self._of_training.setVisible(bool(chapters))
         self._sequence.setVisible(position in sequence)
         self._slider.blockSignals(True)

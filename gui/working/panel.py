@@ -45,6 +45,8 @@ class WorkingPanel(QWidget):
             Qt.Key.Key_Right: self._next,
             Qt.Key.Key_End: self._last,
             Qt.Key.Key_Space: self._play,
+            Qt.Key.Key_PageUp: self._back,  # a presenter's remote control sends these two
+            Qt.Key.Key_PageDown: self._next,
         }
         self._counter = label()
         self._counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -57,6 +59,7 @@ class WorkingPanel(QWidget):
         self._selection.step_changed.connect(self._show_step)
         self._selection.model_changed.connect(self._pause)
         session.preferences.decimals_changed.connect(self._show_step)
+        session.retyped.connect(self._show_step)
         self._pause()
 
     @property

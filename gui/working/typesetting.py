@@ -13,7 +13,7 @@ from engine.working.writing import Equation
 _MATHS_FAMILIES = ["Cambria", "STIX Two Text", "Noto Serif", "DejaVu Serif", "Times New Roman"]
 # In ems:
 _ASCENT, _DESCENT, _AXIS = 0.8, 0.22, 0.33
-_WIDEST_WORDS, _WIDEST_BRACKETS = 13, 14
+_WIDEST_WORDS, _WIDEST_BRACKETS = 22, 14
 _LINE_GAP = 0.45
 
 
@@ -54,7 +54,7 @@ class Typesetter:
         """On one line if it fits; otherwise a side to a line, with the signs under each other."""
         left = self.line(equation.left)
         *steps, (sign, value) = equation.sides
-        sides = [self._chunks((operator(sign), *side)) for sign, side in steps]
+        sides = [self._chunks((operator(sign), *side), width - 2 * self.em) for sign, side in steps]
         answer = _joined([self.piece(operator(sign)), Typesetter(self.words_font, self.em, True).line(value)])
         one_line = _joined([left, *(chunk for side in sides for chunk in side), answer])
         if one_line.width <= width:
@@ -89,25 +89,37 @@ class Typesetter:
             case Brackets(inner):
                 return self._brackets(self.line(inner))
 
-    def _chunks(self, line: Line) -> list[Box]:
-        """The line cut before each operator, which is where it may break."""
-        chunks: list[Box] = []
-        for piece in self._opened(line):
+    def _chunks(self, line: Line, room: float) -> list[Box]:
+        """The line cut where it may break: before each operator and, in a term too long for that, each ·."""
+        terms: list[list[tuple[Piece, Box]]] = []
+        for piece in self._opened(line, room):
             if isinstance(piece, Run) and piece.style is Style.OPERATOR:
-                chunks.append(Box())
-            chunks[-1].add(self.piece(piece), chunks[-1].width)
+                terms.append([])
+            terms[-1].append((piece, self.piece(piece)))
+        chunks: list[Box] = []
+        for term in terms:
+            is_long = sum(box.width for _piece, box in term) > room
+            for place, (piece, box) in enumerate(term):
+                if not place or (is_long and piece == Run("·")):
+                    chunks.append(Box())
+                chunks[-1].add(box, chunks[-1].width)
         return chunks
 
-    def _opened(self, line: Line) -> Iterator[Piece]:
-        """With long brackets as plain signs, so that the line may break inside them too."""
+    def _opened(self, line: Line, room: float) -> Iterator[Piece]:
+        """With long brackets and fractions as plain signs, so that the line may break inside them too."""
         for piece in line:
             inner, power = (piece.base, piece.above) if isinstance(piece, Script) else (piece, "")
-            if (
+            if isinstance(piece, Fraction) and self.piece(piece).width > room:
+                top, bottom = (
+                    part if len(part) == 1 else (Brackets(part),) for part in (piece.top, piece.bottom)
+                )
+                yield from self._opened((*top, operator("/"), *bottom), room)
+            elif (
                 isinstance(inner, Brackets)
                 and not inner.flat_only
                 and self.line(inner.inner).width > _WIDEST_BRACKETS * self.em
             ):
-                yield from (Run("("), *self._opened(inner.inner), Script(Run(")"), above=power))
+                yield from (Run("("), *self._opened(inner.inner, room), Script(Run(")"), above=power))
             else:
                 yield piece
 

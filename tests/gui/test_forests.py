@@ -82,7 +82,7 @@ def test_anomaly_scores_are_sorted_drawn_and_added_to_the_table(iris):
     add(iris, "Isolation forest", 50).show_tab("Anomalies")
     (row, _species, score), *_ = listed(iris)
     assert row == "33"
-    iris.click("Add to the table")
+    iris.click("Copy into the table")
     assert float(iris.cells("Anomaly score")[32]) == pytest.approx(float(score), abs=1e-3)
     iris.show_tab("Plot")
     assert "The lines mark the anomaly scores" in iris.reads()

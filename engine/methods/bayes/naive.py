@@ -16,6 +16,7 @@ from engine.methods.bayes.bag import Bag, totals
 from engine.methods.bayes.counted import Counted, tally
 from engine.methods.bayes.gaussians import Gaussians, moments
 from engine.methods.bayes.levels import Levels
+from engine.methods.bayes.primers import NAIVE_BAYES_PRIMER
 from engine.methods.bayes.product import LAPLACE, BayesModel, Factor
 from engine.methods.bayes.settings import NaiveSettings
 from engine.methods.common.case import Case
@@ -236,4 +237,5 @@ NAIVE_BAYES = NaiveBayes.entry(
             NaiveSettings(alpha=1, variance="population", var_smoothing=1e-9, binarize=0),
         ),
     },
+    primer=NAIVE_BAYES_PRIMER,
 )

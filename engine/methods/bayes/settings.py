@@ -16,6 +16,7 @@ from engine.methods.settings import (
     Whole,
     setting,
 )
+from engine.table.column import Kind
 
 _ALPHA = Real(
     message("Smoothing (α)"),
@@ -29,7 +30,7 @@ _FORMS = {"gaussian": _GAUSSIAN, "bernoulli": _BERNOULLI, "multinomial": _MULTIN
 
 @dataclass(frozen=True, kw_only=True)
 class NaiveSettings(Settings):
-    alpha: float = setting(0.0, _ALPHA)
+    alpha: float = setting(0.0, replace(_ALPHA, kinds=(Kind.CATEGORY, Kind.NUMBER, Kind.DATE)))
     priors: ClassWeights = setting("data", PRIORS)
     numbers: str = setting(
         "auto",
@@ -40,6 +41,7 @@ class NaiveSettings(Settings):
                 "Automatic takes Bernoulli for a column of 0 and 1, and otherwise Gaussian."
             ),
             {"auto": message("Automatic"), **_FORMS},
+            kinds=(Kind.NUMBER, Kind.DATE),
         ),
     )
     columns: ByColumn = setting(
@@ -69,12 +71,10 @@ class NaiveSettings(Settings):
                 "Multinomial counts how often a word occurs in a text, and Bernoulli only whether it does."
             ),
             {"multinomial": _MULTINOMIAL, "bernoulli": _BERNOULLI},
-            section=Section.DETAILS,
+            kinds=(Kind.TEXT,),
         ),
     )
-    word_alpha: float = setting(
-        1.0, replace(_ALPHA, label=message("Smoothing of words"), stops=(), section=Section.DETAILS)
-    )
+    word_alpha: float = setting(1.0, replace(_ALPHA, label=message("Word smoothing"), kinds=(Kind.TEXT,)))
     variance: str = setting("sample", VARIANCE)
     var_smoothing: float = setting(
         0.0,

@@ -13,6 +13,7 @@ from engine.messages import Message, message, quoted
 from engine.methods.bayes.counted import Counted, tally
 from engine.methods.bayes.levels import Levels
 from engine.methods.bayes.network import band_edges, heaviest_tree, mutual_information
+from engine.methods.bayes.primers import TAN_PRIMER
 from engine.methods.bayes.product import LAPLACE, BayesModel, Factor
 from engine.methods.bayes.settings import TanSettings
 from engine.methods.common.case import Case
@@ -269,4 +270,5 @@ TAN = Tan.entry(
     message("Tree-augmented naive Bayes: each input depends on the class and on one other input."),
     TanSettings(),
     TanSettings(),
+    primer=TAN_PRIMER,
 )

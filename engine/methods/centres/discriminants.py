@@ -13,6 +13,7 @@ from engine.features.space import Space
 from engine.messages import Message, message
 from engine.methods.centres.fitting import fitted
 from engine.methods.centres.model import Centres
+from engine.methods.centres.primers import LDA_PRIMER, QDA_PRIMER
 from engine.methods.centres.settings import DiscriminantSettings
 from engine.methods.centres.sums import Sums
 from engine.methods.common.case import Case, formulas
@@ -198,6 +199,15 @@ class Qda(Centres):
         table = point.case.class_table(scores, (message("Score"), scores))
         return point.case.conclusion([*blocks, self._rule(), Formula(own), table], scores, marks=self.marks())
 
+    def notes(self) -> list[Message]:
+        said = message(
+            "The one-class form tells only “{name}” from the rest, and calls every other case by the "
+            "commonest other class. "
+            "For a fair score, merge the other classes into one in the target column’s menu.",
+            name=self.settings.one_class,
+        )
+        return [*super().notes(), *[said] * (bool(self.settings.one_class) and len(self.classes) > 2)]
+
     def details(self) -> dict[str, object]:
         return {
             "columns": self.space.names,
@@ -220,6 +230,7 @@ LDA = Lda.entry(
     ),
     DiscriminantSettings(),
     DiscriminantSettings(priors="equal"),
+    primer=LDA_PRIMER,
 )
 QDA = Qda.entry(
     "qda",
@@ -227,4 +238,5 @@ QDA = Qda.entry(
     message("Quadratic discriminant analysis: a Gaussian of its own shape for each class."),
     DiscriminantSettings(),
     DiscriminantSettings(priors="equal"),
+    primer=QDA_PRIMER,
 )

@@ -15,6 +15,7 @@ from engine.features.space import Space
 from engine.messages import Listing, Message, message
 from engine.methods.centres.fitting import fitted, k_means
 from engine.methods.centres.model import Centres
+from engine.methods.centres.primers import NEAREST_MEAN_PRIMER, SUBCLASS_MEANS_PRIMER
 from engine.methods.centres.settings import MeanSettings, SubclassSettings
 from engine.methods.centres.sums import Sums
 from engine.methods.common.case import Case
@@ -33,7 +34,7 @@ from engine.working.question import Lesson, Question, asked
 from engine.working.step import Cell, Formula, Grid, Step
 
 _COVARIANCES = {"euclidean": None, "mahalanobis": "own", "pooled": "pooled"}
-_MOST_MEANS_BISECTED = 6
+_MOST_MEANS_BISECTED = 4  # more lines would bury the points
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -208,6 +209,7 @@ NEAREST_MEAN = NearestMean.entry(
     message("A case goes to the class whose mean is nearest."),
     MeanSettings(),
     MeanSettings(scaling="none"),
+    primer=NEAREST_MEAN_PRIMER,
 )
 SUBCLASS_MEANS = NearestMean.entry(
     "subclass-means",
@@ -215,4 +217,5 @@ SUBCLASS_MEANS = NearestMean.entry(
     message("Each class is divided into parts, and a case goes to the class of the nearest part’s mean."),
     SubclassSettings(),
     SubclassSettings(scaling="none"),
+    primer=SUBCLASS_MEANS_PRIMER,
 )

@@ -11,6 +11,7 @@ from engine.features.plane import Plane
 from engine.features.schema import ANY_TARGET
 from engine.messages import message
 from engine.methods.common.case import Case
+from engine.methods.common.primers import MAJORITY_PRIMER
 from engine.methods.common.sums import class_size, rows_with_answers, training_size
 from engine.methods.model import Arrays, Method, Model
 from engine.methods.settings import Settings
@@ -94,4 +95,5 @@ MAJORITY = Method(
     Guess.fit,
     lambda method, data, settings, arrays: Guess(method, settings, data),
     presets={},
+    primer=MAJORITY_PRIMER,
 )

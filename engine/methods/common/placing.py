@@ -32,6 +32,7 @@ from engine.working.expr import (
 from engine.working.notation import Line, call, variable, words
 from engine.working.step import Block, Cell, Formula, Offer, Step
 
+UNSCALED = Offer(message("Use the numbers unscaled"), {"scaling": "none"})
 _SCALES = {
     "standard": (
         message(
@@ -71,9 +72,8 @@ class Placing:
             * bool(space.is_scaled.any() and is_constant.any()),
             *[grid] * bool(needs_a_table),
         ]
-        offer = Offer(message("Use the numbers unscaled"), {"scaling": "none"})
         return Step(
-            message("Preparing the inputs"), tuple(blocks), buttons=(offer,) * bool(space.is_scaled.any())
+            message("Preparing the inputs"), tuple(blocks), buttons=(UNSCALED,) * bool(space.is_scaled.any())
         )
 
     def changes(self) -> list[Message]:

@@ -63,8 +63,11 @@ class IsolationForest(ForestModel):
         )
 
     def marks(self) -> tuple[Mark, ...]:
-        meaning = message("The lines mark the anomaly scores 0.5, 0.55, 0.6 and 0.65.")
-        return (Lines(partial(contours, heights=self.outputs_on, levels=(0.5, 0.55, 0.6, 0.65)), meaning),)
+        meaning = message("The lines mark the anomaly scores 0.5 (bold), 0.55, 0.6 and 0.65.")
+        trace = partial(contours, heights=self.outputs_on)
+        return Lines(partial(trace, levels=[0.5]), meaning, is_bold=True), Lines(
+            partial(trace, levels=(0.55, 0.6, 0.65)), meaning
+        )
 
     def findings(self) -> Findings:
         scores = RowFigures(self.data.rows, [RowFigure(_SCORE, self.data.y)], is_ranked=True)

@@ -74,7 +74,12 @@ class Member(TreeModel):
         is_recounted = plan.cutting is Cutting.BLIND and sample.schema.classes
         settings = replace(plan.growth, criterion="gini") if is_recounted else plan.growth
         grown = GrownTree(tree, sample, settings, Replay(plan, place, tree))
-        own = replace(method, title=message("Tree {n}", n=place + 1), grows_a_tree=True, grows_a_forest=False)
+        own = replace(
+            method,
+            title=message("Tree {n} of {trees}", n=place + 1, trees=plan.trees),
+            grows_a_tree=True,
+            grows_a_forest=False,
+        )
         return cls(own, settings, sample, Pruned(grown, Log.empty(), None, sample.rows), plan, place)
 
     @property

@@ -6,6 +6,13 @@ from engine.messages import Message, message
 from engine.methods.forests.embedding import Embedding
 from engine.methods.forests.isolation import IsolationForest
 from engine.methods.forests.model import ForestModel
+from engine.methods.forests.primers import (
+    BAGGING_PRIMER,
+    EXTRA_TREES_PRIMER,
+    ISOLATION_FOREST_PRIMER,
+    RANDOM_FOREST_PRIMER,
+    TREES_EMBEDDING_PRIMER,
+)
 from engine.methods.forests.settings import (
     BaggingSettings,
     EmbeddingSettings,
@@ -16,6 +23,7 @@ from engine.methods.forests.settings import (
 )
 from engine.methods.forests.voting import VotingForest
 from engine.methods.model import Method
+from engine.methods.primer import Primer
 
 
 def _effort(data: Dataset, settings: ForestSettings) -> float:
@@ -33,6 +41,8 @@ def _forest(
     kind: type[ForestModel],
     defaults: ForestSettings,
     tasks: frozenset[Task] = ANY_TARGET,
+    *,
+    primer: Primer,
 ) -> Method:
     return Method(
         name,
@@ -43,6 +53,7 @@ def _forest(
         kind.fit,
         kind.restore,
         {},
+        primer,
         effort=_effort,
         grows_a_forest=True,
     )
@@ -51,25 +62,32 @@ def _forest(
 RANDOM_FOREST = _forest(
     "random-forest",
     message("Random forest"),
-    message("Many trees vote. Each is grown on a sample of the rows, with a few columns drawn at each node."),
+    message(
+        "Many trees answer together. Each is grown on a sample of the rows, with a few columns drawn at "
+        "each node."
+    ),
     VotingForest,
     RandomForestSettings(),
+    primer=RANDOM_FOREST_PRIMER,
 )
 BAGGING = _forest(
     "bagging",
     message("Bagging"),
-    message("Many trees vote. Each is grown on a sample of the rows, with all the columns."),
+    message("Many trees answer together. Each is grown on a sample of the rows, with all the columns."),
     VotingForest,
     BaggingSettings(),
+    primer=BAGGING_PRIMER,
 )
 EXTRA_TREES = _forest(
     "extra-trees",
     message("Extra trees"),
     message(
-        "Many trees vote. Each is grown on all the rows, with the best of a few random cuts at each node."
+        "Many trees answer together. Each is grown on all the rows, with the best of a few random cuts at "
+        "each node."
     ),
     VotingForest,
     ExtraTreesSettings(),
+    primer=EXTRA_TREES_PRIMER,
 )
 TREES_EMBEDDING = _forest(
     "trees-embedding",
@@ -78,6 +96,7 @@ TREES_EMBEDDING = _forest(
     Embedding,
     EmbeddingSettings(),
     frozenset({Task.CLASSES}),
+    primer=TREES_EMBEDDING_PRIMER,
 )
 ISOLATION_FOREST = _forest(
     "isolation-forest",
@@ -86,4 +105,5 @@ ISOLATION_FOREST = _forest(
     IsolationForest,
     IsolationSettings(),
     frozenset({Task.NONE}),
+    primer=ISOLATION_FOREST_PRIMER,
 )

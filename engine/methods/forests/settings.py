@@ -156,7 +156,7 @@ class EmbeddingSettings(ForestSettings):
         Choice(
             message("Learner"),
             message("The method that learns the classes from the leaves that each row ends in."),
-            {"logistic": message("Logistic regression"), "naive-bayes": message("Naive Bayes")},
+            {"logistic": message("Logistic"), "naive-bayes": message("Naive Bayes")},
         ),
     )
 

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.messages import message
+from engine.messages import Message, message
 from engine.methods.common.case import Case
 from engine.methods.forests.importance import bars_of, by_impurity, by_shuffling
 from engine.methods.forests.member import Member, sample_of
@@ -96,10 +96,13 @@ class VotingForest(ForestModel):
     def findings(self) -> Findings:
         outliers = Finding(
             message("Outliers"),
-            message("A row that seldom shares a leaf with others of its class scores high."),
+            message("A training row that seldom shares a leaf with others of its class scores high."),
             self._outliers,
         )
         return [*[Finding(OUT_OF_BAG, HOW_IT_IS_JUDGED, self._curve)] * self.plan.leaves_rows_out, outliers]
+
+    def facts(self) -> list[tuple[Message, int]]:
+        return [*super().facts(), *[(message("Columns drawn"), self.plan.columns)] * self.plan.draws_columns]
 
     def details(self) -> dict[str, object]:
         return super().details() | {

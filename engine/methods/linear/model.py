@@ -12,6 +12,7 @@ from engine.methods.common.case import Case
 from engine.methods.common.curves import contours
 from engine.methods.common.model import SpaceModel, Steps
 from engine.methods.linear.newton import MOST_ITERATIONS, Problem
+from engine.methods.linear.primers import LOGISTIC_PRIMER
 from engine.methods.linear.settings import LogisticSettings
 from engine.methods.linear.steps import LogisticSteps
 from engine.methods.model import Arrays
@@ -129,4 +130,5 @@ LOGISTIC = Logistic.entry(
     LogisticSettings(),
     LogisticSettings(l2=0, scaling="none"),
     effort=lambda data, settings: 3e-8 * data.x.size * (len(data.schema.classes) - 1),
+    primer=LOGISTIC_PRIMER,
 )

@@ -15,7 +15,7 @@ from engine.progress import Progress, unwatched
 MOST_ITERATIONS = 200
 _MOST_INNER_ITERATIONS = 100
 _ROWS_SAMPLED = 4000
-_MOST_WORK_ON_BLOCKS = 2e9
+_MOST_WORK_ON_BLOCKS, _LARGEST_BLOCK = 2e9, 200
 _LEAST_DAMPING = 1e-12
 
 
@@ -133,7 +133,8 @@ class Problem:
         # A rare value may be missing from the sample.
         steadied = added + 1e-9 * diagonal + (stride > 1) * spreads.mean(axis=1, keepdims=True)
         inverses = None
-        if len(chances) * len(points) ** 2 * (points.shape[1] + 4 * len(points)) <= _MOST_WORK_ON_BLOCKS:
+        work = len(chances) * len(points) ** 2 * (points.shape[1] + 4 * len(points))
+        if work <= _MOST_WORK_ON_BLOCKS and len(points) <= _LARGEST_BLOCK:
             blocks = np.array([(weighted := points * np.sqrt(spread)) @ weighted.T for spread in spreads])
             blocks *= is_free[:, :, None] & is_free[:, None, :]
             inverses = np.linalg.inv(blocks + steadied[:, :, None] * np.eye(len(points)))

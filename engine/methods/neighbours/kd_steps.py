@@ -3,11 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
+import numpy as np
+
+from engine.arrays import TIE
 from engine.digits import brief
 from engine.features.dataset import Dataset
 from engine.features.space import NO_LEVEL, Space
 from engine.messages import Listing, Message, message, verbatim
 from engine.methods.common.model import Steps
+from engine.methods.common.placing import UNSCALED
 from engine.methods.common.sums import COLUMN, datum, figure, lazy_grid
 from engine.methods.neighbours.kd_tree import KdTree, Visit
 from engine.methods.neighbours.steps import Vote
@@ -109,7 +113,10 @@ class KdSteps:
                 goes,
             ]
 
+        is_scaled = bool(self.space.is_scaled.any())
         blocks = [
+            *[message("These numbers are scaled. The picture gives each cut in the table’s own units.")]
+            * is_scaled,
             *(
                 self._variances(place)
                 if node.by_variance
@@ -133,6 +140,7 @@ class KdSteps:
                 Cut(self._side(place, 1), self._cell(place), True),
             ),
             graph=replace(self.graph(last + 1), current=place),
+            buttons=(UNSCALED,) * is_scaled,
         )
 
     def _variances(self, place: int) -> list[Block]:
@@ -157,8 +165,16 @@ class KdSteps:
             len(self.space),
             lambda axis: [self.space.name(axis), variance(axis)],
         )
-        said = message(
-            "“{column}” has the largest variance, so it is cut.", column=self.space.name(node.axis)
+        variances = self.tree.points[:, node.members].var(axis=1)
+        said = (
+            message(
+                "The largest variances are level, so the first of those columns is cut: “{column}”.",
+                column=self.space.name(node.axis),
+            )
+            if np.count_nonzero(variances >= variances.max() * (1 - TIE)) > 1
+            else message(
+                "“{column}” has the largest variance, so it is cut.", column=self.space.name(node.axis)
+            )
         )
         return [Formula(variance(node.axis)), replace(grid, best=node.axis), said]
 
@@ -175,7 +191,7 @@ class KdSteps:
             datum("cut", (variable("c"),), self.tree.threshold(visit.node)),
         )
         blocks: list[Block] = [
-            message("Go down the case’s side of each cut: {way}.", way=way)
+            message("Go down the case’s side of each cut, through the rows {way}.", way=way)
             if visit.entered
             else message("Go back up."),
             Formula(vote.distance(node.row)),

@@ -4,6 +4,7 @@ from engine.features.dataset import Dataset
 from engine.features.schema import ANY_TARGET
 from engine.messages import message
 from engine.methods.neighbours.model import Neighbours
+from engine.methods.neighbours.primers import KNN_PRIMER, RADIUS_NEIGHBOURS_PRIMER
 from engine.methods.neighbours.settings import KnnSettings, RadiusSettings
 
 
@@ -22,6 +23,7 @@ KNN = _entry(
     message("Nearest neighbours: a case gets the vote, or the mean, of the k training rows nearest to it."),
     KnnSettings(),
     KnnSettings(scaling="none"),
+    primer=KNN_PRIMER,
 )
 RADIUS_NEIGHBOURS = _entry(
     "radius-neighbours",
@@ -29,4 +31,5 @@ RADIUS_NEIGHBOURS = _entry(
     message("A case gets the vote, or the mean, of the training rows within a given distance."),
     RadiusSettings(),
     RadiusSettings(scaling="none"),
+    primer=RADIUS_NEIGHBOURS_PRIMER,
 )

@@ -56,7 +56,8 @@ def rule_of(ballot: Ballot) -> list[Message]:
         counted("The nearest row answers.", "The {n} nearest rows vote.", ballot.k)
         if ballot.radius is None
         else message(
-            "The rows within {radius} vote. If there are none, the nearest do.", radius=plain(ballot.radius)
+            "The rows within a distance of {radius} vote. If there are none, the nearest do.",
+            radius=plain(ballot.radius),
         )
     )
     weight = message("A vote weighs 1/distance, but rows that match exactly vote alone.")
@@ -104,7 +105,13 @@ class Vote:
 
     def circle(self, radius: float) -> Lines:
         space, centre, outline = self.point.space, self.point.values, radius * self.metric.circle
-        meaning = message("The circle holds the rows that vote, as these two axes see it.")
+        meaning = (
+            message("The circle holds the rows that vote.")
+            if len(space) <= 2
+            else message(
+                "Only the ringed rows vote. Others inside the circle are far off in the other inputs."
+            )
+        )
         return Lines(lambda plane: shadow(plane, space, centre, lambda _both: outline), meaning, is_bold=True)
 
     def _marks(self) -> tuple[Mark, ...]:

@@ -18,6 +18,7 @@ from engine.methods.common.settings import class_named
 from engine.methods.common.sums import MOST_FORMULAS, datum, lazy_grid
 from engine.methods.model import Arrays
 from engine.methods.rocchio.feedback import TERM, Feedback
+from engine.methods.rocchio.primers import ROCCHIO_PRIMER
 from engine.methods.rocchio.settings import RocchioSettings
 from engine.methods.rocchio.weighting import Weighting
 from engine.progress import Progress
@@ -298,4 +299,5 @@ ROCCHIO = Rocchio.entry(
     RocchioSettings(),
     presets={"negative": (message("With negative examples"), RocchioSettings(beta=0.75, gamma=0.15))},
     objector=_objection,
+    primer=ROCCHIO_PRIMER,
 )

@@ -7,6 +7,7 @@ from engine.messages import Message, message
 from engine.methods.common.case import Case
 from engine.methods.common.model import Steps
 from engine.methods.svm.machines import Machines
+from engine.methods.svm.primers import SVM_PRIMER
 from engine.methods.svm.settings import SvmSettings
 from engine.methods.svm.steps import SvmSteps
 from engine.table.table import Table
@@ -73,4 +74,5 @@ SVM = Svm.entry(
     SvmSettings(kernel="linear", scaling="none"),
     objector=_objection,
     effort=_effort,
+    primer=SVM_PRIMER,
 )

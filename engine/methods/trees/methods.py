@@ -7,6 +7,7 @@ from engine.features.schema import ANY_TARGET, Task
 from engine.messages import message
 from engine.methods.model import Method, Preset
 from engine.methods.trees.model import TreeModel
+from engine.methods.trees.primers import C45_PRIMER, CART_PRIMER, ID3_PRIMER
 from engine.methods.trees.settings import TreeSettings
 
 _ID3 = TreeSettings()
@@ -43,6 +44,7 @@ ID3 = _tree(
     _ID3,
     frozenset({Task.CLASSES}),
     presets=_presets(_ID3, {}),
+    primer=ID3_PRIMER,
 )
 C45 = _tree(
     "c45",
@@ -51,6 +53,7 @@ C45 = _tree(
     _PRUNED_C45,
     frozenset({Task.CLASSES}),
     presets=_presets(_C45, {"j48": Preset(message("Weka’s J48"), _J48)}),
+    primer=C45_PRIMER,
 )
 CART = _tree(
     "cart",
@@ -59,4 +62,5 @@ CART = _tree(
     _CART,
     ANY_TARGET,
     presets=_presets(_CART, {"scikit-learn": Preset(message("scikit-learn"), _SCIKIT_LEARN)}),
+    primer=CART_PRIMER,
 )

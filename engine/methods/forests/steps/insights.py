@@ -87,7 +87,15 @@ def proximity_step(data: Dataset, found: Proximity) -> Step:
             "The typical row is the one that is closest to its class on average."
         ),
         *[message("For a number, all rows count as one class.")] * (not data.schema.classes),
-        Grid.of([CLASS, message("Typical row"), message("Median"), message("MAD")], lines),
+        Grid.of(
+            [
+                CLASS if data.schema.classes else message("Target"),
+                message("Typical row"),
+                message("Median"),
+                message("MAD"),
+            ],
+            lines,
+        ),
         message("Row {row} has the greatest score:", row=name),
         Formula(raw),
         Formula(score),

@@ -1,0 +1,51 @@
+"""Brings the catalogues up to date with the source, compiles them, and lists what they still lack."""
+
+import ast
+import io
+from pathlib import Path
+
+from babel.messages import Catalog, mofile, pofile
+
+from engine.messages import ENGLISH, LANGUAGES
+
+ROOT = Path(__file__).parents[1]
+FOLDER = ROOT / "resources" / "translations"
+_TEXTS_OF = {"_": 1, "message": 1, "counted": 2}
+
+
+def in_the_source() -> Catalog:
+    found = Catalog()
+    for path in (ROOT / "main.py", *sorted(ROOT.glob("engine/**/*.py")), *sorted(ROOT.glob("gui/**/*.py"))):
+        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(call, ast.Call) and (count := _TEXTS_OF.get(getattr(call.func, "id", ""))):
+                texts = tuple(ast.literal_eval(text) for text in call.args[:count])
+                found.add(
+                    texts if count > 1 else texts[0], locations=[(path.relative_to(ROOT).as_posix(), 0)]
+                )
+    return found
+
+
+def read(code: str) -> Catalog:
+    with (FOLDER / f"{code}.po").open("rb") as stream:
+        return pofile.read_po(stream, code)
+
+
+def compiled(catalogue: Catalog) -> bytes:
+    mofile.write_mo(stream := io.BytesIO(), catalogue)
+    return stream.getvalue()
+
+
+def main() -> None:
+    for code in set(LANGUAGES) - {ENGLISH}:
+        catalogue = read(code)
+        catalogue.update(in_the_source(), no_fuzzy_matching=True, update_creation_date=False)
+        with (FOLDER / f"{code}.po").open("wb") as stream:
+            pofile.write_po(stream, catalogue, width=0, ignore_obsolete=True, include_lineno=False)
+        (FOLDER / f"{code}.mo").write_bytes(compiled(read(code)))
+        for entry in catalogue:
+            if entry.id and not "".join(entry.string or ""):
+                print(f"{code} lacks: {entry.id}")
+
+
+if __name__ == "__main__":
+    main()
