@@ -16,7 +16,7 @@ from benchmarks.measuring import Result
 
 DATASETS = Path(__file__).parents[2] / "shared" / "datasets"
 METHODS = ("random-forest", "bagging", "extra-trees", "trees-embedding")
-_FOLDS, _SEEDS_OF_A_SMALL_SET, _SMALL_SET = 5, 5, 1000
+_FOLDS, _SEEDS_OF_A_SMALL_SET, _SMALL_SET, _LARGE_SET = 5, 5, 1000, 5000
 
 
 def run() -> Iterator[Result]:
@@ -28,7 +28,11 @@ def run() -> Iterator[Result]:
         is_number = table.target is not None and table.target.kind.is_ordered
         for method in METHODS[: 3 if is_number else 4]:
             ours, peer = scores_of(
-                table, method, range(_SEEDS_OF_A_SMALL_SET if len(table) < _SMALL_SET else 2)
+                table,
+                method,
+                range(
+                    _SEEDS_OF_A_SMALL_SET if len(table) < _SMALL_SET else 2 if len(table) < _LARGE_SET else 1
+                ),
             )
             slack, unit = (2, "R² × 100") if is_number else (1.5, "%")
             yield Result(

@@ -168,7 +168,12 @@ def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
     ]
     jumps = view.addMenu(_("Go to"))
     for number, dock in enumerate(workspace.docks, 1):
-        jump = action(window, dock.windowTitle(), partial(workspace.go_to, dock), keys=[f"Ctrl+{number}"])
+        jump = action(
+            window,
+            _("{panel} panel", panel=dock.windowTitle()),
+            partial(workspace.go_to, dock),
+            keys=[f"Ctrl+{number}"],
+        )
         jumps.addAction(panels.addAction(jump))
     for group in ([dock.toggleViewAction() for dock in workspace.docks], layouts):
         view.addActions([panels.addAction(each) for each in group])

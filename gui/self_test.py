@@ -4,6 +4,7 @@ import sys
 import time
 import zipfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
@@ -11,12 +12,17 @@ from typing import TypeVar
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 from python_calamine import CalamineWorkbook
 
+import resources
 from engine.errors import DataError
 from engine.files import replacing
-from engine.messages import _
+from engine.messages import CHINESE, ENGLISH, _, language, set_language
+from engine.methods.registry import METHODS
+from engine.table.column import Kind
+from engine.table.reading.reader import read_table
 from gui.application import has_screen, start_qt
-from gui.examples import EXAMPLES
+from gui.examples import EXAMPLES, example_of
 from gui.look import png_of
+from gui.preferences import Preferences
 from gui.window import MainWindow
 from gui.working.formula_view import FormulaView
 
@@ -24,6 +30,7 @@ W = TypeVar("W", bound=QWidget)
 Finding = tuple[str, bool]  # what was checked, and whether it held
 _PATIENCE = 120  # seconds for any one action
 _GAIN_OF_OUTLOOK = 0.247  # Quinlan (1986)
+_SUM_IN_A_SAMPLE = 21.5
 
 
 def run_self_test(screenshot: str | None) -> int:
@@ -31,17 +38,25 @@ def run_self_test(screenshot: str | None) -> int:
     errors: list[BaseException] = []
     usual_hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: errors.append(error)
     with TemporaryDirectory() as folder:
-        window = MainWindow(Path(folder))
-        window.show()
+        Preferences(Path(folder)).set_language(spoken := language())
+        windows = [MainWindow(Path(folder))]
+        windows[0].succeeded.connect(windows.append)
+        windows[0].show()
         try:
-            findings = list(_main_job(window, Path(folder), screenshot))
+            findings = [
+                *_main_job(windows[0], Path(folder), screenshot),
+                *_every_format(),
+                *_every_method(),
+                *_other_language(windows, Path(folder)),
+            ]
         except DataError:
             raise
         except Exception as error:
             findings = []
             errors.append(error)
         finally:
-            window.close_now()
+            windows[-1].close_now()
+            set_language(spoken)
             sys.excepthook = usual_hook
     findings += [(_("Unexpected error: {error}", error=repr(error)), False) for error in errors]
     for what, held in findings:
@@ -51,23 +66,25 @@ def run_self_test(screenshot: str | None) -> int:
     return 0 if has_passed else 1
 
 
+def _do(window: MainWindow, action: Callable[[], object]) -> None:
+    action()
+    deadline = time.monotonic() + _PATIENCE
+    QApplication.processEvents()
+    while window.session.jobs.tickets and time.monotonic() < deadline:
+        time.sleep(0.005)
+        QApplication.processEvents()
+    QApplication.processEvents()
+
+
 def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Iterator[Finding]:
     workspace, selection = window.workspace, window.session.selection
 
-    def do(action: Callable[[], object]) -> None:
-        action()
-        deadline = time.monotonic() + _PATIENCE
-        QApplication.processEvents()
-        while window.session.jobs.tickets and time.monotonic() < deadline:
-            time.sleep(0.005)
-            QApplication.processEvents()
-        QApplication.processEvents()
-
+    do = partial(_do, window)
     do(_named(window, QAbstractButton, EXAMPLES[0].title.text()).click)
-    tree = workspace.tree.view.drawing
+    tree, outlook = workspace.tree.view.drawing, window.session.document.table.names[1]
     yield (
         _("One click on an example shows its tree."),
-        tree is not None and tree.diagram.question(0) == "outlook" and len(tree.boxes) == 8,
+        tree is not None and tree.diagram.question(0) == outlook and len(tree.boxes) == 8,
     )
     yield _("The model is tested."), selection.outcome.is_ready
 
@@ -75,7 +92,9 @@ def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Itera
     formulas = [view.accessibleName() for view in workspace.working.findChildren(FormulaView)]
     yield (
         _("The working gives the textbook’s gain."),
-        any(text.startswith("Gain(outlook)") and text.endswith(str(_GAIN_OF_OUTLOOK)) for text in formulas),
+        any(
+            text.startswith(f"Gain({outlook})") and text.endswith(str(_GAIN_OF_OUTLOOK)) for text in formulas
+        ),
     )
     do(lambda: selection.go_to_node(0))
     do(lambda: selection.go_to(1, selection.follow))
@@ -98,8 +117,44 @@ def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Itera
     do(lambda: window.opener.open_file(project))
     yield _("A saved project opens with its model."), len(window.session.document.saved_models) == 1
 
-    do(lambda: window.opener.open_file(report))
-    yield _("A workbook opens."), window.session.document.table.source.path == str(report)
+    sheet = folder / "exercise.pdf"
+    do(lambda: window.classroom.write_handout(sheet))
+    yield _("The working is printed as a PDF."), sheet.exists() and sheet.read_bytes().startswith(b"%PDF")
+
+
+def _every_format() -> Iterator[Finding]:
+    for path in sorted((resources.FOLDER / "samples").iterdir()):
+        table = read_table(path)
+        sums = [column.values.sum() for column in table.columns if column.kind is Kind.NUMBER]
+        yield (
+            _("“{file}” is read.", file=path.name),
+            sums == [_SUM_IN_A_SAMPLE]
+            and table.target is not None
+            and table.target.categories == ("是", "否"),
+        )
+
+
+def _every_method() -> Iterator[Finding]:
+    for method in METHODS.values():
+        project = example_of(method.name).project()
+        model = project.fit(project.recipes[0])
+        answers = model.predict(project.table)
+        varies = len(set(answers.tolist())) > 1 or method.name == "majority"
+        yield (
+            _("{method} trains, predicts and explains.", method=method.title),
+            varies and bool(model.explain(0).text()),
+        )
+
+
+def _other_language(windows: list[MainWindow], folder: Path) -> Iterator[Finding]:
+    spoken, what = language(), _("The other language is spoken, in the window and in the report.")
+    other, title = (ENGLISH, "Working") if spoken == CHINESE else (CHINESE, "计算过程")
+    windows[0].session.preferences.set_language(other)
+    QApplication.processEvents()
+    window, report = windows[-1], folder / "other.xlsx"
+    _do(window, lambda: None)
+    _do(window, lambda: window.exporter.export(report))
+    yield what, window.workspace.docks[4].windowTitle() == title and _is_right(report)
 
 
 def _named(parent: QWidget, kind: type[W], name: str) -> W:

@@ -127,6 +127,11 @@ class Workspace(QMainWindow):
                 self.restore(state)
 
     def restore(self, state: QByteArray) -> None:
+        for dock in self.docks:  # or Qt would leave their old tab bar behind
+            self.removeDockWidget(dock)
+            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
+        if layout := self.layout():
+            layout.activate()
         self.restoreState(state)
         self._show_titles()
 

@@ -58,7 +58,7 @@ MAC_DESCRIPTION = {
 
 
 def own_files() -> list[tuple[str, str]]:
-    patterns = ("examples/*", "icons/*", "linux/*", "thumbnails/*", "translations/*.mo")
+    patterns = ("examples/*", "icons/*", "linux/*", "samples/*", "thumbnails/*", "translations/*.mo")
     return [(str(resources.FOLDER / pattern), f"resources/{Path(pattern).parent}") for pattern in patterns]
 
 

@@ -127,7 +127,7 @@ def _write_leading_rows(page: Page, row: int, model: Model, found: RowFigures) -
             page.put(row := row + 1, 0, table.row_labels([int(found.rows[place])])[0], "boxed wrap text")
             page.put(row, 1, figure.values.item(place), "boxed decimals", 2)
         row += 1
-    page.line(row, _("The Rows sheet has every training row."), "muted")
+    page.line(row, _("The sheet “Each row” has every training row."), "muted")
     for meaning, place in found.named_rows:
         page.line(
             row := row + 1, _("{meaning}: row {row}", meaning=meaning, row=table.row_labels([place])[0])

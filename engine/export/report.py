@@ -56,7 +56,7 @@ SHEET_NAMES = {
     Sheet.CURVES: message("Curves"),
     Sheet.PLOT: message("Plot"),
     Sheet.FOREST: message("Forest"),
-    Sheet.ROWS: message("Rows"),
+    Sheet.ROWS: message("Each row"),
     Sheet.TREE: message("Tree"),
     Sheet.CALCULATOR: message("Calculator"),
     Sheet.PREDICTIONS: message("Predictions"),

@@ -63,7 +63,7 @@ class Classroom(QObject):
     def choose_handout(self) -> None:
         start = self._exporter.suggested(_("{table} working", table=self._exporter.stem), ".pdf")
         kinds = [_("PDF document (*.pdf)"), _("Markdown with LaTeX (*.md)")]
-        choose_file(self._window, _("Export the working"), start, kinds, self._write_handout, to_save=True)
+        choose_file(self._window, _("Export the working"), start, kinds, self.write_handout, to_save=True)
 
     def _with_exercises(self, then: Callable[[list[Exercise]], None]) -> None:
         """They are about the case whose working is on show, if there is one."""
@@ -145,7 +145,7 @@ class Classroom(QObject):
         shown = path.parent if files[1:] else files[0][0]
         self._exporter.write(path, partial(order.write, path, _PRESS), success.text(), again, shown)
 
-    def _write_handout(self, path: Path) -> None:
+    def write_handout(self, path: Path) -> None:
         selection, decimals = self._session.selection, self._session.preferences.decimals
         on_show, working = selection.tree if selection.is_inside else selection.model, selection.working
         is_of_training, fresh_model = selection.explained is None, self._exporter.fresh_model()

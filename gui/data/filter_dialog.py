@@ -78,7 +78,7 @@ class FilterDialog(FormDialog[Filter]):
         self.form.addRow(
             row(
                 link(_("All"), lambda: tick_all(_TICKED)),
-                link(_("None"), lambda: tick_all(_UNTICKED)),
+                link(_("Untick all"), lambda: tick_all(_UNTICKED)),
                 STRETCH,
             )
         )

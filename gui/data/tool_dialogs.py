@@ -58,7 +58,7 @@ class _NameList(QTableWidget):
 
 class BandsDialog(FormDialog[Table]):
     def __init__(self, parent: QWidget, table: Table, column: Column, done: Done) -> None:
-        super().__init__(parent, _("Cut “{name}” into bands", name=column.name), _("Cut"), done)
+        super().__init__(parent, _("Cut “{name}” into bands", name=column.name), _("Make the bands"), done)
         self._table, self._column = table, column
         self._way = self.add_chooser(_("Cut by"), [_("Equal width"), _("Equal count"), _("Typed edges")])
         self._count = self.add_spinner(_("Bands"), 2, 50, 3)
@@ -98,7 +98,7 @@ class CategoriesDialog(FormDialog[Table]):
     def __init__(self, parent: QWidget, table: Table, column: Column, done: Done) -> None:
         super().__init__(parent, _("The categories of “{name}”", name=column.name), _("Rename"), done)
         self._table, self._column = table, column
-        self._names = _NameList(_("Category"), _("New name"))
+        self._names = _NameList(_("Old name"), _("New name"))
         counts = dict(zip(column.labels, np.bincount(column.known).tolist(), strict=False))
         self._names.offer(column.categories, [counts[name] for name in column.categories])
         self.form.addRow(label(_("To merge categories, give them the same name."), "muted", wraps=True))

@@ -55,7 +55,7 @@ class GenerateDialog(FormDialog[Table]):
         self._rows = self.add_spinner(_("Rows per class"), 1, _MOST_ROWS_PER_CLASS, 100)
         self._seed = self.add_spinner(_("Seed"), 0, MOST_SEED, 0)
         self._noise = self.add_entry(_("Noise"), "0.15")
-        self._classes = self.add_spinner(_("Classes"), 2, len(_FIRST_MEANS), 2)
+        self._classes = self.add_spinner(_("Number of classes"), 2, len(_FIRST_MEANS), 2)
         self._gaussians = [
             (
                 self.add_entry(_("Mean of {name}", name=column_letters(place)), mean),

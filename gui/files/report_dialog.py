@@ -29,7 +29,7 @@ class ReportDialog(FormDialog[Contents]):
             Sheet.CURVES: _("Curves, as Excel charts"),
             Sheet.PLOT: _("Plot, as a picture"),
             Sheet.FOREST: _("Forest: out-of-bag error, importance and odd rows"),
-            Sheet.ROWS: _("Rows: the forest’s figures for every row"),
+            Sheet.ROWS: _("Each row: the forest’s figures for it"),
             Sheet.MEMBER: _("One tree’s working, as live formulas"),
             Sheet.SAMPLE: _("Sample, which that tree’s working needs"),
             Sheet.TREE: _("Tree: picture and rules"),

@@ -52,7 +52,7 @@ class ForestPanel(QWidget):
         findings, members = (model.findings(), model.members) if model else ((), 0)
         self._bar.setVisible(bool(members))
         if model:
-            self._tabs.offer([_("Trees"), *(finding.title.text() for finding in findings)])
+            self._tabs.offer([_("Each tree"), *(finding.title.text() for finding in findings)])
         place = self._tabs.currentIndex() if members else 0
         self._chooser.setVisible(not place)
         self._member.blockSignals(True)

@@ -20,7 +20,7 @@ def test_a_number_is_cut_into_named_bands(iris):
     assert "the edges must rise" in iris.reads()
     iris.fill_in("Edges", "2.45, 4.75")
     type_names(iris, "Name", {0: "short", 2: "long"})
-    iris.answer("Cut")
+    iris.answer("Make the bands")
     assert Counter(iris.cells("petal_length (bands)")) == {"short": 50, "(2.45, 4.75]": 45, "long": 55}
     assert iris.nodes()[0] == "petal_length (bands)"
 

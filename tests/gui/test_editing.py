@@ -181,7 +181,7 @@ def test_find_goes_from_match_to_match(weather):
 
 def test_a_filter_is_only_a_view_and_edits_reach_the_right_rows(weather):
     weather.column_menu("outlook", "Filter…")
-    weather.answer("None")
+    weather.answer("Untick all")
     values = QApplication.activeModalWidget().findChild(QListWidget)
     weather.click_at(values.viewport(), values.visualItemRect(values.item(0)).topLeft() + QPoint(9, 9))
     weather.answer("Filter")

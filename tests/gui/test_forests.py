@@ -110,6 +110,6 @@ def test_a_number_gets_its_curve_its_chart_and_its_report(user, tmp_path):
     user.choose("Export report…")
     user.answer("Choose a file…")
     user.name_file(tmp_path / "report.xlsx")
-    assert {"Forest", "Rows", "Curves", "Sample"} <= set(
+    assert {"Forest", "Each row", "Curves", "Sample"} <= set(
         openpyxl.load_workbook(tmp_path / "report.xlsx").sheetnames
     )

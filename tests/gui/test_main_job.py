@@ -5,7 +5,6 @@ import zipfile
 import pandas as pd
 import pytest
 
-from gui.examples import EXAMPLES
 from tests.support import spreadsheet
 from tests.support.tables import EXAMPLES as EXAMPLE_FOLDER
 
@@ -40,13 +39,6 @@ def test_from_a_workbook_to_a_report_by_clicks(user, tmp_path):
     ]
     with zipfile.ZipFile(report) as parts:
         assert "xl/media/image1.png" in parts.namelist()
-
-
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.file)
-def test_one_click_on_an_example_shows_a_tested_model(user, example):
-    user.click(example.title.text())
-    assert "messages" in example.file or len(user.nodes()) >= 3
-    assert all(score.endswith("%") for score in user.scores().values())
 
 
 def test_a_dropped_file_opens(user):

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.messages import LANGUAGES
 from gui.grid_view import GridView
 from gui.text_table import TextTable
 from gui.working.formula_view import FormulaView
@@ -30,7 +31,11 @@ CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModi
 
 class User:
     def __init__(self, window):
+        self._sit_at(window)
+
+    def _sit_at(self, window):
         self.window = window
+        window.succeeded.connect(self._sit_at)
         self.data = window.workspace.data.grid
         self.tree = window.workspace.tree.view
         self.plot = PlotUser(self, window.workspace.plot)
@@ -125,6 +130,9 @@ class User:
             popup.hide()
         chosen.activate(QAction.ActionEvent.Trigger)
         self.refocus()
+
+    def switch_to(self, language):
+        self.choose(LANGUAGES[language])
 
     def refocus(self):
         """What a window manager does when a dialog or a menu closes."""

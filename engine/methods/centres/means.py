@@ -123,7 +123,7 @@ class NearestMean(Centres):
             [name, len(rows), Listing(self.data.table.row_labels(rows[:12].tolist()), 12, total=len(rows))]
             for name, rows in zip(self.names, members, strict=True)
         ]
-        grid = Grid.of([message("Sub-class"), message("Size"), message("Rows")], lines)
+        grid = Grid.of([message("Sub-class"), message("Size"), message("Its rows")], lines)
         return Step(message("The sub-classes"), (how, grid), marks=tuple(self.centre_marks()))
 
     def _bisector_step(self) -> Step:

@@ -42,7 +42,7 @@ _SCALES = {
     ),
     "range": (
         message("Numbers are scaled to run from 0 to 1: less their least, over their range."),
-        [message("Least"), message("Range")],
+        [message("Least"), message("Most − least")],
     ),
     "none": (message("Numbers are used as they are, with no scaling."), []),
 }

@@ -99,7 +99,7 @@ class Embedding(ForestModel):
         )
         ones = message("A column for each leaf, with 1 for the rows that end in it.")
         return [
-            Finding(message("Leaves"), meaning, self._leaves),
+            Finding(message("Leaf numbers"), meaning, self._leaves),
             Finding(message("Indicators"), ones, self._indicators, is_bulky=True),
         ]
 

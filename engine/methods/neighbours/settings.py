@@ -5,7 +5,7 @@ from engine.methods.common.settings import SCALING
 from engine.methods.settings import Choice, Real, Section, Settings, Whole, setting
 
 _WEIGHTS = Choice(
-    message("Votes"),
+    message("Vote weights"),
     message("Whether a nearer row’s vote counts for more. With 1/distance, an exact match votes alone."),
     {"uniform": message("Equal"), "distance": message("1 / distance")},
 )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Ints
-from engine.messages import Listing, Message, counted, message
+from engine.messages import Message, counted, message
 from engine.table.addresses import Area, address, column_letters, first_few, row_list
 from engine.table.note import Note, Reread
 from engine.table.reading.blocks import Block, separated
@@ -181,7 +181,7 @@ class _Finder:
             )
         if not parts:
             return rows, names
-        hidden = Listing(parts, separator=message(" and "))
+        hidden = message("{one} and {other}", one=parts[0], other=parts[1]) if len(parts) > 1 else parts[0]
         if not self._options.without_hidden:
             text = message("Hidden in the file, but read all the same: {hidden}.", hidden=hidden)
             self._say(text, message("Leave out"), without_hidden=True)

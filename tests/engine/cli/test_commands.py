@@ -132,3 +132,11 @@ def test_an_embeddings_indicators_are_exported(chalktree, tmp_path):
     leaves = answer_of(chalktree, "train", WEATHER, *arguments)["leaves"]
     ones = [line.split(",")[-leaves:] for line in (tmp_path / "leaves.csv").read_text().splitlines()[1:]]
     assert [sorted(line) for line in ones] == [["0"] * (leaves - 3) + ["1"] * 3] * 14
+
+
+def test_the_language_is_the_systems_unless_a_flag_names_one(chalktree, monkeypatch):
+    assert "信息熵" in chalktree("explain", WEATHER, "--language", "zh_CN")[1]
+    monkeypatch.setenv("LANGUAGE", "zh_CN:en")
+    assert "没有" in chalktree("train", WEATHER, "--target", "absent")[2]
+    assert answer_of(chalktree, "train", WEATHER)["nodes"][0]["split"]["feature"] == "outlook"
+    assert "entropy" in chalktree("explain", WEATHER, "--language", "en")[1]

@@ -56,6 +56,6 @@ def test_the_inside_of_a_forest_is_in_its_report(reports):
 def test_an_isolation_report_has_every_score_and_no_test(reports):
     model, path = reports["isolation"]
     assert not {"Comparison", "Predictions"} & set(openpyxl.load_workbook(path).sheetnames)
-    assert [line[-1] for line in spreadsheet.rows(path, "Rows")[1:]] == pytest.approx(
+    assert [line[-1] for line in spreadsheet.rows(path, "Each row")[1:]] == pytest.approx(
         model.predict(example("iris"))
     )

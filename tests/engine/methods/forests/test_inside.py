@@ -118,7 +118,9 @@ def test_an_embedding_answers_as_its_learner_does_on_the_indicators(classifier):
     table = example("iris")
     model = engine.train(table, "trees-embedding", settings={"trees": 8, "classifier": classifier})
     ones = np.array([figure.values for figure in found(model, "Indicators").figures]).T
-    leaves = np.array([np.unique(f.values, return_inverse=True)[1] for f in found(model, "Leaves").figures]).T
+    leaves = np.array(
+        [np.unique(f.values, return_inverse=True)[1] for f in found(model, "Leaf numbers").figures]
+    ).T
     assert (ones.sum(axis=1) == 8).all()
     peer, x = (
         (LogisticRegression(tol=1e-9, max_iter=999), ones)

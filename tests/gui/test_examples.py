@@ -1,0 +1,34 @@
+import pytest
+from python_calamine import CalamineWorkbook
+
+from engine.messages import LANGUAGES, _
+from engine.methods.registry import METHODS
+from gui.examples import EXAMPLES, example_of
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_example_opens_trains_and_exports(user, language, tmp_path):
+    user.switch_to(language)
+    for example in EXAMPLES:
+        user.choose(example.title.text())
+        outcome, report = user.window.session.selection.outcome, tmp_path / f"{example.name}.xlsx"
+        assert outcome.is_ready or outcome.needs_no_test, example.name
+        user.window.exporter.export(report)
+        user.wait()
+        with CalamineWorkbook.from_path(report) as book:
+            summary = book.get_sheet_by_name(_("Summary")).to_python()
+        assert outcome.model.method.title.text() in summary[0][0]
+        assert example.thumbnail.stat().st_size > 0
+
+
+def test_every_method_has_an_example():
+    assert [example_of(name).project().recipes[0].method_name for name in METHODS] == list(METHODS)
+
+
+def test_how_it_works_tells_of_any_method_and_opens_its_example(weather):
+    weather.click("How it works")
+    assert "The column with the largest gain splits the node." in weather.reads()
+    weather.pick("Method", "Isolation forest")
+    assert "No target is needed." in weather.reads()
+    weather.answer("Open an example")
+    assert "Isolation forest" in weather.scores()
