@@ -8,8 +8,8 @@ from pathlib import Path
 
 from engine.classroom.paper import Paper
 from engine.cli.arguments import COMMANDS
-from engine.cli.commands import Artist
 from engine.cli.run import run
+from engine.cli.training import Artist
 from engine.export.classroom_files import Press
 from engine.methods.model import Model
 from engine.progress import Progress

@@ -6,7 +6,8 @@ from pathlib import Path
 from engine.classroom.exercise import Exercise, exercises_of
 from engine.classroom.handout import handout
 from engine.classroom.worksheet import Blanking, Style
-from engine.cli.commands import Answer, case_given
+from engine.cli.answer import Answer
+from engine.cli.explaining import case_given
 from engine.cli.opening import model_given
 from engine.errors import DataError
 from engine.export.classroom_files import HANDOUT_SUFFIXES, Order, Press, require_suffix

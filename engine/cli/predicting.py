@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from engine.cli.commands import Answer
+from engine.cli.answer import Answer
 from engine.cli.opening import reading_given
 from engine.digits import brief
 from engine.errors import DataError

@@ -2,11 +2,13 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 
-from engine.cli import commands
+from engine.cli.answer import Answer
 from engine.cli.arguments import language_given, parser
 from engine.cli.classroom import save_working, worksheet
-from engine.cli.commands import Answer, Artist
+from engine.cli.describing import inspect, methods
+from engine.cli.explaining import explain
 from engine.cli.predicting import predict
+from engine.cli.training import Artist, train
 from engine.errors import DataError
 from engine.export.classroom_files import Press
 from engine.messages import set_language
@@ -24,11 +26,11 @@ def run(
         if given.command == "self-test":
             return self_test(given.screenshot)
         answers: dict[str, Callable[[], Answer]] = {
-            "methods": commands.methods,
-            "inspect": lambda: commands.inspect(given),
-            "train": lambda: commands.train(given, artist),
+            "methods": methods,
+            "inspect": lambda: inspect(given),
+            "train": lambda: train(given, artist),
             "predict": lambda: predict(given),
-            "explain": lambda: commands.explain(given) if given.out is None else save_working(given, press),
+            "explain": lambda: explain(given) if given.out is None else save_working(given, press),
             "worksheet": lambda: worksheet(given, press),
         }
         answer = answers[given.command]()

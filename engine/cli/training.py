@@ -1,0 +1,187 @@
+"""`chalktree train`."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from engine.cli.answer import Answer, listed
+from engine.cli.opening import model_given
+from engine.digits import percent
+from engine.evaluation import tables
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.notes import notes_on
+from engine.evaluation.scores.catalogue import scores_for
+from engine.export.report import Report, Sheet, Subject
+from engine.export.row_figures import TABLE_SUFFIXES, export_figures
+from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram, export_tree
+from engine.messages import Message, _, message, shown
+from engine.methods.model import Model
+from engine.progress import unwatched
+from engine.project.file import FittedProject, save_project
+from engine.project.project import Project
+from engine.table.remarks import remarks_on
+from engine.working.as_text import aligned
+from engine.working.conditions import all_of
+
+_MOST_RULES_PRINTED, _ROWS_PRINTED = 50, 10
+
+
+@dataclass(frozen=True)
+class Artist:
+    """The engine cannot draw by itself."""
+
+    tree: DrawDiagram
+    plot: Callable[[Project, Model], bytes]
+
+
+def train(given: Namespace, artist: Artist) -> Answer:
+    project = model_given(given)
+    (model,) = project.models
+    evaluation = project.project.test(model)
+    notes = [
+        *remarks_on(model.data.table, model.method.needs_a_target),
+        *notes_on(model, evaluation),
+        *_without_effect(given, model),
+    ]
+    in_force = model.settings.in_force(model.data.schema.task)
+    figures = [
+        [_("Method"), str(model.method.title)],
+        *(_headline(model, evaluation) if evaluation else ()),
+        *([str(label), shown(value)] for label, value in dict([*model.facts(), *in_force]).items()),
+    ]
+    paragraphs = [
+        aligned(figures),
+        *(_scores(model, evaluation) if evaluation else ()),
+        *_findings(model),
+        *_rules(model),
+        *_importance(model),
+        *listed(notes),
+        *_write_files(given, project, evaluation, artist),
+    ]
+    return Answer(
+        paragraphs,
+        lambda: {
+            "method": model.method.name,
+            "settings": asdict(model.settings),
+            "target": model.data.schema.target if evaluation else None,
+            "classes": model.classes,
+            "notes": [str(note) for note in notes],
+            **(_test_json(evaluation) if evaluation else {"evaluation": None}),
+            **model.details(),
+        },
+    )
+
+
+def _write_files(
+    given: Namespace, project: FittedProject, evaluation: Evaluation | None, artist: Artist
+) -> Iterator[str]:
+    """Says of each where it went."""
+    (model,) = project.models
+    tree = model.member(0) if model.members else model
+    if given.report:
+        diagram = tree.diagram() or tree.graph() if Sheet.TREE in given.sheets else None
+        subject = Subject(
+            model, evaluation, artist.tree(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
+        )
+        plot = artist.plot(project.project, model) if Sheet.PLOT in given.sheets else None
+        Report({model.method.title.text(): subject}, given.sheets, plot, decimals=given.decimals).write(
+            Path(given.report)
+        )
+        yield (_("The report is saved as “{file}”.", file=given.report))
+    for file in given.export:
+        if model.members and Path(file).suffix.lower() in TABLE_SUFFIXES:
+            export_figures(model, Path(file))
+            yield (_("The table is saved as “{file}”.", file=file))
+        else:
+            export_tree(tree, Path(file), artist.tree)
+            yield (
+                _("The forest’s first tree is saved as “{file}”.", file=file)
+                if model.members
+                else _("The tree is saved as “{file}”.", file=file)
+            )
+    if given.save:
+        save_project(project, given.save)
+        yield (_("The project is saved as “{file}”.", file=given.save))
+
+
+def _headline(model: Model, evaluation: Evaluation) -> list[list[str]]:
+    metric = evaluation.metric
+    return [
+        [_("Target"), model.data.schema.target],
+        [_("Tested on"), str(evaluation.title)],
+        [str(metric.title), metric.text(evaluation.score)],
+        [str(metric.baseline_title), metric.text(evaluation.baseline)],
+        [str(metric.training_title), metric.text(evaluation.training_score)],
+    ]
+
+
+def _scores(model: Model, evaluation: Evaluation) -> list[str]:
+    found = [tables.comparison({model.method.title.text(): evaluation})]
+    found += [tables.confusion(evaluation)] if model.classes else []
+    texts = [aligned(each.texts(), [False, *[True] * len(each.headings)]) for each in found]
+    return [*texts, *filter(None, [tables.pruning_errors(evaluation)])]
+
+
+def _findings(model: Model) -> list[str]:
+    """Only what is quickly found: the out-of-bag error, or else the rows that score highest."""
+    if model.method.needs_a_target:
+        error = model.own_error(unwatched)
+        return [] if error is None else [_("Out-of-bag error: {error}", error=error)]
+    data = model.data
+    places = np.argsort(-data.y, kind="stable")[:_ROWS_PRINTED]
+    rows = zip(data.table.row_labels(data.rows[places].tolist()), data.y[places].tolist(), strict=True)
+    return [
+        aligned(
+            [[_("Row"), data.schema.target], *([name, shown(score)] for name, score in rows)], [False, True]
+        )
+    ]
+
+
+def _rules(model: Model) -> list[str]:
+    lines: list[str] = []
+    for rule in model.rules():
+        if len(lines) == _MOST_RULES_PRINTED:
+            lines.append(_("These are the first {n} rules.", n=_MOST_RULES_PRINTED))
+            break
+        if rule.conditions:
+            lines.append(
+                _("If {conditions}, then {label}.", conditions=all_of(rule.conditions), label=rule.label)
+            )
+        else:
+            lines.append(_("Always {label}.", label=rule.label))
+    return ["\n".join(lines)] if lines else []
+
+
+def _importance(model: Model) -> list[str]:
+    rows = [[name, percent(share)] for name, share in model.important_inputs()]
+    return [aligned([[_("Column"), _("Importance")], *rows], [False, True])] if rows else []
+
+
+def _without_effect(given: Namespace, model: Model) -> list[Message]:
+    settings, task = model.settings, model.data.schema.task
+    return [
+        message("With the other settings as they are, “{name}” has no effect.", name=name)
+        for name, declared in settings.declarations().items()
+        if name in dict(given.set)
+        and not declared.bears_on(settings, task)
+        and getattr(settings, name) != getattr(model.method.defaults, name)
+    ]
+
+
+def _test_json(evaluation: Evaluation) -> dict[str, object]:
+    key, scores = evaluation.metric.key, scores_for(evaluation)
+    return {
+        f"training_{key}": evaluation.training_score,
+        "evaluation": {
+            "scheme": evaluation.scheme,
+            key: evaluation.score,
+            "baseline": evaluation.baseline,
+            "chose_the_pruning": evaluation.chose_the_pruning,
+            "rows": len(evaluation.trial),
+            "scores": {score.key: score.of(evaluation) for score in scores if score.look != "seconds"},
+            "warnings": list(map(str, evaluation.cautions)),
+        },
+    }
