@@ -50,7 +50,8 @@ def run() -> Iterator[Result]:
         yield from _under_load(bench, Path(folder))
         yield from _dragging(bench)
         bench.window.resize(1500, 1000)  # the plot is then about as large as the peer's
-        for dock in (bench.window.workspace.docks[place] for place in (0, 3, 4)):
+        docks = bench.window.workspace.docks
+        for dock in (docks.models, docks.data, docks.working):
             dock.hide()
         for rows, target in ((100_000, 33), (1_000_000, 50)):
             yield from _looking_around(bench, rows, target)
@@ -63,7 +64,7 @@ def _moons(rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 def _show(bench: Bench, project: Project) -> Frame:
     bench.open_project(project)
-    bench.window.workspace.docks[2].raise_()
+    bench.window.workspace.docks.plot.raise_()
     bench.settle()
     if (sheet := bench.window.workspace.plot.canvas.sheet) is None:
         raise RuntimeError("Nothing is plotted.")

@@ -55,9 +55,10 @@ class Presentation(QObject):
         self.bar.setVisible(self.is_on)
         for part in (window.statusBar(), *window.findChildren(QToolBar)):
             part.setVisible(not self.is_on)
-        window.menuBar().setMaximumHeight(
-            0 if self.is_on else window.maximumHeight()
-        )  # hidden, it has no keys
+        # A menu bar that is hidden, and not just flat, loses its keys.
+        window.menuBar().setMaximumHeight(0 if self.is_on else window.maximumHeight())
+        # Or on a narrow screen the large type would push the window over its edge. Qt reads 0 as automatic.
+        window.setMinimumSize(int(self.is_on), 0)
         QApplication.setFont(font)
         window.setStyleSheet(window.styleSheet())  # under a style sheet, widgets take a new font only so
         self._session.retyped.emit()

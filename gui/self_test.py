@@ -102,7 +102,7 @@ def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Itera
         with replacing(Path(screenshot)) as stream:
             stream.write(png_of(window.grab().toImage()))
 
-    do(workspace.docks[2].raise_)
+    do(workspace.docks.plot.raise_)
     yield (
         _("The plot shows every row."),
         (scene := workspace.plot.plotter.scene) is not None and len(scene.cloud) == 14,
@@ -154,7 +154,7 @@ def _other_language(windows: list[MainWindow], folder: Path) -> Iterator[Finding
     window, report = windows[-1], folder / "other.xlsx"
     _do(window, lambda: None)
     _do(window, lambda: window.exporter.export(report))
-    yield what, window.workspace.docks[4].windowTitle() == title and _is_right(report)
+    yield what, window.workspace.docks.working.windowTitle() == title and _is_right(report)
 
 
 def _named(parent: QWidget, kind: type[W], name: str) -> W:

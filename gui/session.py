@@ -20,9 +20,8 @@ class Session(QObject):
     cells_wanted = Signal(str, object)  # a column and rows, for the table editor to show
     picture_offered = Signal(object)  # gives its bytes for a suffix; for the window to save
     folds_wanted = Signal()  # the table editor should show which rows went where
-    predictions_offered = Signal(
-        object, bool
-    )  # for the window to save; whether into a copy of their workbook
+    # For the window to save; whether into a copy of their workbook.
+    predictions_offered = Signal(object, bool)
     table_offered = Signal(object)  # for the window to save
     pasted = Signal()  # into an empty table, which the clipboard should then replace
 

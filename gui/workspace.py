@@ -1,5 +1,7 @@
 """The panels, each in a dock that can be moved or closed."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
@@ -50,6 +52,18 @@ class _Dock(QDockWidget):
             wanted.show()
 
 
+class _Docks(NamedTuple):
+    models: _Dock
+    tree: _Dock
+    plot: _Dock
+    data: _Dock
+    working: _Dock
+    rules: _Dock
+    importance: _Dock
+    scores: _Dock
+    predict: _Dock
+
+
 def _no_picture(model: Model) -> tuple[str, str] | None:
     if model.has_a_picture:
         return None
@@ -96,7 +110,7 @@ class Workspace(QMainWindow):
         self.rules, self.importance = RulesPanel(session), ImportancePanel(session)
         self.scores, self.predict = ScoresPanel(session), PredictPanel(session)
         self.forest = ForestPanel(session, self.tree)
-        self.docks = (
+        self.docks = _Docks(
             _Dock("models", _("Models"), self.models),
             _Dock("tree", _("Tree"), ResultFrame(session, self.forest, _no_picture)),
             _Dock("plot", _("Plot"), self.plot),
@@ -137,19 +151,13 @@ class Workspace(QMainWindow):
 
     def present(self, width: int) -> None:
         """Only the pictures and the working. The one that was in front stays so."""
-        models = self.docks[0]
-        in_front = next(
-            (
-                dock
-                for dock in self.docks
-                if dock not in (models, *self.docks[3:5]) and dock.widget().isVisible()
-            ),
-            self.docks[1],
-        )
+        docks = self.docks
+        pictures = (dock for dock in docks if dock not in (docks.models, docks.data, docks.working))
+        in_front = next((dock for dock in pictures if dock.widget().isVisible()), docks.tree)
         self.lay_out(data_as_tab=True)
-        models.hide()
+        docks.models.hide()
         in_front.raise_()
-        self.resizeDocks([in_front, self.docks[4]], [width * 54 // 100, width * 46 // 100], _ACROSS)
+        self.resizeDocks([in_front, docks.working], [width * 54 // 100, width * 46 // 100], _ACROSS)
 
     def go_to(self, dock: QDockWidget) -> None:
         """For the keyboard."""
@@ -169,7 +177,7 @@ class Workspace(QMainWindow):
 
     def enlarge_plot(self) -> None:
         self.lay_out(data_as_tab=True)
-        self.docks[2].raise_()
+        self.docks.plot.raise_()
 
     def begin_typing(self) -> None:
         self._bring_up_data()
@@ -216,11 +224,11 @@ class Workspace(QMainWindow):
     def _follow_the_model(self) -> None:
         if (model := self._selection.model) is None:
             return
-        self.docks[1].retitle(_("Forest") if model.members else _("Tree"))
+        self.docks.tree.retitle(_("Forest") if model.members else _("Tree"))
         if (_no_picture(model) is None) == self._has_a_picture:
             return
-        tree, self._has_a_picture = self.docks[1], not self._has_a_picture
-        wanted = self.docks[-1] if model.data.schema.texts else self.docks[2]
+        tree, self._has_a_picture = self.docks.tree, not self._has_a_picture
+        wanted = self.docks.predict if model.data.schema.texts else self.docks.plot
         if self._has_a_picture and self._stand_in and self._stand_in.widget().isVisible():
             tree.raise_()
         is_in_the_way = not self._has_a_picture and wanted in self.tabifiedDockWidgets(tree)
@@ -232,7 +240,7 @@ class Workspace(QMainWindow):
 
     def _bring_up_data(self) -> None:
         """With more of the room, since the table is what the user is about to work on."""
-        dock = self.docks[3]
+        dock = self.docks.data
         dock.show()
         dock.raise_()
         self.resizeDocks([dock], [max(dock.height(), self.height() * 52 // 100)], _DOWN)

@@ -159,9 +159,8 @@ def writing_book(path: Path, decimals: int, progress: Progress = unwatched) -> I
             yield Book(workbook, decimals)
             workbook.close()
         except BaseException as error:
-            traceback.clear_frames(
-                error.__traceback__
-            )  # lets an unfinished zip close while its stream is open
+            # Lets an unfinished zip close while its stream is open.
+            traceback.clear_frames(error.__traceback__)
             if isinstance(error, FileCreateError):
                 raise error.args[0] from error
             raise

@@ -36,9 +36,8 @@ class Setting(ABC):
     help: Message
     section: Section = field(default=Section.MAIN, kw_only=True)
     task: Task | None = field(default=None, kw_only=True)  # the only one that it has a bearing on
-    stops: tuple[Any, ...] = field(
-        default=(), kw_only=True
-    )  # of a slider beside the plot, if it deserves one
+    # Of a slider beside the plot, if it deserves one.
+    stops: tuple[Any, ...] = field(default=(), kw_only=True)
     kinds: tuple[Kind, ...] = field(default=(), kw_only=True)  # if only inputs of these give it a use
     applies: Callable[[Any], bool] = field(default=lambda settings: True, kw_only=True)
 

@@ -68,7 +68,9 @@ class ModelList(QTreeWidget):
             self._baseline.setForeground(column, theme().colour("muted"))
         self.blockSignals(False)
         rows = min(self.topLevelItemCount(), _MOST_ROWS_UNSCROLLED)
-        self.setFixedHeight(self.header().sizeHint().height() + sum(map(self.sizeHintForRow, range(rows))) + 4)
+        self.setFixedHeight(
+            self.header().sizeHint().height() + sum(map(self.sizeHintForRow, range(rows))) + 4
+        )
 
     def _show_score(self, item: QTreeWidgetItem, outcome: Outcome) -> None:
         text, explanation = "…", _("Working it out…")

@@ -42,9 +42,8 @@ class Sheet:
         width = (area.width() - left) / columns
         wide = max(width - 10, 8)
         longest = _widest(ticks_of(axes[0], spans[0], wide / line), metrics)
-        room = (
-            longest + 1.3 * line if axes[0].is_number else min(longest + 4, 2.2 * line)
-        )  # names are cut short
+        # Names are cut short.
+        room = longest + 1.3 * line if axes[0].is_number else min(longest + 4, 2.2 * line)
         corners = (
             (area.left() + left + width * (place % columns), area.top() + height * (place // columns) + top)
             for place in range(panes)

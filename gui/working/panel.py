@@ -131,9 +131,8 @@ class WorkingPanel(QWidget):
         position, length = self._selection.position, self._length
         self._guide.refresh()
         widest = _("{step} of {steps}", step=max(length, 88), steps=max(length, 88))
-        self._counter.setMinimumWidth(
-            self.fontMetrics().horizontalAdvance(widest) + 6
-        )  # the buttons stay put
+        # The buttons stay put.
+        self._counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 6)
         self._counter.setText(_("{step} of {steps}", step=position + 1, steps=length))
         self._first.setEnabled(length > 0 and (position > 0 or self._selection.follow is not Follow.GROWTH))
         self._back.setEnabled(length > 0 and position > 0)

@@ -90,4 +90,5 @@ def test_presentation_mode_has_large_type_and_steps_by_a_remote_control(weather)
     assert "try “outlook”" in weather.reads()
     weather.press("Escape")
     assert (type_size(), QApplication.font(), panels.models.isVisible()) == (usual, font, True)
-    assert sum(bar.isVisible() for bar in panels.children() if isinstance(bar, QTabBar)) == 1
+    tab_bars = [bar for bar in panels.children() if isinstance(bar, QTabBar)]
+    assert sum(not bar.visibleRegion().isEmpty() for bar in tab_bars) == 1

@@ -24,9 +24,8 @@ def table_in(sheet: Sheet, layout: Layout, source: Source, progress: Progress) -
         raise _no_rows(sheet, layout, source)
     merged = [] if Cleanup.MERGED_CELLS in source.options.skipped else _merged_in(sheet, layout)
     first, last = int(layout.rows[0]), int(layout.rows[-1])
-    rows = (
-        slice(first, last + 1) if last - first < len(layout.rows) else layout.rows
-    )  # a slice copies nothing
+    # A slice copies nothing.
+    rows = slice(first, last + 1) if last - first < len(layout.rows) else layout.rows
     cells = {place: written.take(rows) for place, written in _unmerged(sheet, layout, merged).items()}
     columns, naming = guessed_columns(layout.names, cells, sheet.separator, sheet.kinds, progress)
     if all(column.gaps.all() for column in columns):

@@ -55,9 +55,8 @@ class Pruned:
     log: Log
     held_out: Dataset | None
     given_rows: Ints  # those of `full`, and those taken from among them for `held_out`
-    _raised: dict[int, GrownTree] = field(
-        default_factory=dict
-    )  # the last one replayed, by its number of raises
+    # The last one replayed, by its number of raises.
+    _raised: dict[int, GrownTree] = field(default_factory=dict)
 
     @cached_property
     def final(self) -> GrownTree:
