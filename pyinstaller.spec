@@ -20,7 +20,8 @@ analysis = Analysis(
     hiddenimports=[*collect_submodules("chardet"), *bundling.CHARDET_RUNTIME],
     excludes=bundling.UNUSED_MODULES,
 )
-binaries, datas = bundling.needed(analysis.binaries), bundling.needed(analysis.datas)
+orphans = bundling.orphans(analysis.binaries)
+binaries, datas = bundling.needed(analysis.binaries, orphans), bundling.needed(analysis.datas, orphans)
 licences = work / "licences.txt"
 licences.write_text(
     licences_of([name for name, *_ in analysis.pure], [Path(source) for _, source, _ in binaries]), "utf-8"

@@ -2,11 +2,12 @@
 
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.metadata import files
 from pathlib import Path
 from typing import Any
 
+from PyInstaller.depend.bindepend import get_imports
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -62,8 +63,23 @@ def own_files() -> list[tuple[str, str]]:
     return [(str(resources.FOLDER / pattern), f"resources/{Path(pattern).parent}") for pattern in patterns]
 
 
-def needed(entries: Iterable[Entry]) -> list[Entry]:
-    kept = [entry for entry in entries if _is_used(Path(entry[0]))]
+def orphans(binaries: Sequence[Entry]) -> set[str]:
+    """The libraries that only the unused parts of Qt would load, such as all of GTK."""
+    loads = {
+        Path(name): {Path(library).name for library, _place in get_imports(source)}
+        for name, source, kind in binaries
+        if kind != "SYMLINK"
+    }
+    found = {library for path, libraries in loads.items() if not _is_used(path) for library in libraries}
+    while wanted := found.intersection(
+        library for path in loads if _is_used(path) and path.name not in found for library in loads[path]
+    ):
+        found -= wanted
+    return found
+
+
+def needed(entries: Iterable[Entry], orphans: set[str]) -> list[Entry]:
+    kept = [entry for entry in entries if _is_used(path := Path(entry[0])) and path.name not in orphans]
     if barred := [
         name for name, _source, _kind in kept if any(word in Path(name).name.lower() for word in _GPL_ONLY)
     ]:
@@ -118,9 +134,7 @@ def windows_version() -> Any:
 
 def finish(folder: Path, licences: Path) -> None:
     """Puts beside the program what its user should see, and packs it all up."""
-    if (
-        sys.platform == "win32"
-    ):  # for the word “chalktree” a console takes the .com, and a double click the .exe
+    if sys.platform == "win32":  # for “chalktree” a console takes the .com, and a double click the .exe
         (folder / "console.exe").rename(folder / "chalktree.com")
     elif sys.platform == "linux":
         shutil.copy(resources.FOLDER / "linux" / "add-to-menu", folder)

@@ -45,7 +45,7 @@ jobs:
         if: runner.os == 'Windows'
         run: |
           dist/chalktree.exe self-test
-          dist/chalktree-*/chalktree.com self-test
+          "$(echo dist/chalktree-*/chalktree.com)" self-test
       - name: Self-test on macOS
         if: runner.os == 'macOS'
         run: |
