@@ -62,6 +62,16 @@ def test_a_project_of_every_version_opens_whole(version):
     assert list(id3.predict(table)) == texts(table, "批准")
 
 
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("*.json")), ids=lambda path: path.stem)
+def test_every_saved_method_answers_as_it_did_in_the_release_that_saved_it(path):
+    project, answers = engine.load_project(path.with_suffix(".chalktree")), json.loads(path.read_text())
+    assert [model.method.name for model in project.models] == list(answers)
+    assert all(model in project.fitted.values() for model in project.models if model.arrays())
+    for model, then in zip(project.models, answers.values(), strict=True):
+        now = model.predict_proba(project.table)[:, 0] if model.classes else model.predict(project.table)
+        assert now.tolist() == pytest.approx(then, abs=1e-6), model.method.name
+
+
 @pytest.mark.parametrize(
     ("method", "file"),
     [
