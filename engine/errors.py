@@ -1,4 +1,4 @@
-from engine.messages import Message
+from engine.messages import Message, sentences
 
 
 class DataError(ValueError):
@@ -10,4 +10,4 @@ class DataError(ValueError):
         self.cure = cure
 
     def __str__(self) -> str:
-        return f"{self.cause} {self.cure}"
+        return sentences(self.cause, self.cure).text()

@@ -73,9 +73,12 @@ def counted(singular: str, plural: str, n: int, /, **arguments: object) -> Messa
     return Message(singular, {"n": int(n), **arguments}, plural)
 
 
-def sentences(*parts: Message) -> Message:
-    """As one paragraph."""
-    return Message("{parts}", {"parts": Listing(parts, len(parts), message(" "))})
+def sentences(*parts: object) -> Message:
+    """As one paragraph, without those that are empty. Chinese has no space between them."""
+    first, *rest = [part for part in parts if part] or [""]
+    if not rest:
+        return Message("{text}", {"text": first})
+    return message("{sentence} {next}", sentence=first, next=sentences(*rest))
 
 
 def verbatim(text: str) -> Message:

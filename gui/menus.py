@@ -40,12 +40,10 @@ def add_menus(window: "MainWindow") -> None:
     export = action(window, _("Export report…"), window.exporter.choose_sheets, "export", ["Ctrl+E"])
     export_tree = action(window, _("Export tree…"), window.exporter.choose_tree_file, "export")
     classroom = window.classroom
-    teaching = [
-        action(window, _("Practise"), classroom.practise, "pencil", ["Ctrl+Shift+P"]),
-        action(window, _("Export a worksheet…"), classroom.choose_worksheet, "worksheet"),
-        action(window, _("Export the working…"), classroom.choose_handout),
-    ]
-    teaching[1].setIconText(_("Worksheet"))
+    practise = action(window, _("Practise"), classroom.practise, "pencil", ["Ctrl+Shift+P"])
+    worksheet = action(window, _("Export a worksheet…"), classroom.choose_worksheet, "worksheet")
+    handout = action(window, _("Export the working…"), classroom.choose_handout, keys=[_KEY.Print])
+    worksheet.setIconText(_("Worksheet"))
     find = action(window, _("Find and replace…"), window.workspace.begin_search, keys=[_KEY.Find, "Ctrl+H"])
     folds = window.workspace.data.folds
     examples, history = _examples_menu(window), _history_actions(window)
@@ -56,7 +54,7 @@ def add_menus(window: "MainWindow") -> None:
         rereading[0].setEnabled(document.is_open and document.table.source.can_be_read)
         rereading[1].setEnabled(document.is_open and bool(document.table.source.path))
         model = session.selection.model
-        for each in (export, *teaching):
+        for each in (export, practise, worksheet, handout):
             each.setEnabled(model is not None)
         export_tree.setEnabled(model is not None and model.has_a_picture)
 
@@ -66,7 +64,9 @@ def add_menus(window: "MainWindow") -> None:
     pictures = action(window, _("Import pictures…"), opener.choose_pictures)
     opening = [open_file, _recent_menu(window).menuAction(), examples.menuAction(), pictures]
     leave = action(window, _("Quit"), window.close, keys=[_KEY.Quit])
-    add_groups(bar.addMenu(_("&File")), new, opening, rereading, saving, [export, export_tree], [leave])
+    add_groups(
+        bar.addMenu(_("&File")), new, opening, rereading, saving, [export, export_tree, handout], [leave]
+    )
     edit_menu = add_groups(bar.addMenu(_("&Edit")), history, table.clipboard, [find])
     table_menu = add_groups(
         bar.addMenu(_("&Table")),
@@ -79,9 +79,12 @@ def add_menus(window: "MainWindow") -> None:
     _fill_view_menu(bar.addMenu(_("&View")), window)
     explain = [window.workspace.tree.explain]
     working_menu = add_groups(
-        bar.addMenu(_("&Working")), list(dict.fromkeys(working.keys.values())), explain, working.copy_actions
+        bar.addMenu(_("&Working")),
+        list(dict.fromkeys(working.keys.values())),
+        explain,
+        [*working.copy_actions, handout],
     )
-    add_groups(bar.addMenu(_("&Classroom")), teaching[:1], teaching[1:], [window.presentation.switch])
+    add_groups(bar.addMenu(_("&Classroom")), [practise], [worksheet, handout], [window.presentation.switch])
     for of_the_panels in (edit_menu, table_menu, working_menu):
         classroom.practising.connect(of_the_panels.menuAction().setDisabled)
     primer = action(window, _("How it works"), window.show_primer, keys=["F1"])
@@ -94,7 +97,7 @@ def add_menus(window: "MainWindow") -> None:
     tools.addActions([new[0], open_file])
     tools.addWidget(menu_button(_("Examples"), "examples", examples))
     tools.addAction(saving[0])
-    for group in (history, [export, export_tree], teaching[:2]):
+    for group in (history, [export, export_tree], [practise, worksheet]):
         tools.addSeparator()
         tools.addActions(group)
     window.addToolBar(tools)

@@ -85,12 +85,6 @@ class Results(QObject):
             self._train(recipe, _inputs(self._document.project, recipe), is_patient=True)
             self.changed.emit()
 
-    def retry(self) -> None:
-        for id, outcome in self._outcomes.items():
-            if outcome.problem:
-                self._wanted.pop(id, None)
-        self._catch_up()
-
     def _forget(self) -> None:
         for id in list(self._outcomes):
             self._drop(id)

@@ -66,19 +66,23 @@ def run_self_test(screenshot: str | None) -> int:
     return 0 if has_passed else 1
 
 
-def _do(window: MainWindow, action: Callable[[], object]) -> None:
-    action()
-    deadline = time.monotonic() + _PATIENCE
+def settle(window: MainWindow, rest: float = 0) -> None:
+    """Until its jobs are done and shown, and for at least `rest` seconds."""
+    started = time.monotonic()
     QApplication.processEvents()
-    while window.session.jobs.tickets and time.monotonic() < deadline:
+    while time.monotonic() - started < (_PATIENCE if window.session.jobs.tickets else rest):
         time.sleep(0.005)
         QApplication.processEvents()
     QApplication.processEvents()
 
 
+def _do(window: MainWindow, action: Callable[[], object]) -> None:
+    action()
+    settle(window)
+
+
 def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Iterator[Finding]:
     workspace, selection = window.workspace, window.session.selection
-
     do = partial(_do, window)
     do(_named(window, QAbstractButton, EXAMPLES[0].title.text()).click)
     tree, outlook = workspace.tree.view.drawing, window.session.document.table.names[1]
@@ -152,7 +156,7 @@ def _other_language(windows: list[MainWindow], folder: Path) -> Iterator[Finding
     windows[0].session.preferences.set_language(other)
     QApplication.processEvents()
     window, report = windows[-1], folder / "other.xlsx"
-    _do(window, lambda: None)
+    settle(window)
     _do(window, lambda: window.exporter.export(report))
     yield what, window.workspace.docks.working.windowTitle() == title and _is_right(report)
 

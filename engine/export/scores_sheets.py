@@ -11,7 +11,7 @@ from engine.evaluation.scores.catalogue import scores_for
 from engine.evaluation.tables import Figures
 from engine.export.book import Book, Live
 from engine.export.page import Page
-from engine.messages import Listing, _, message
+from engine.messages import Listing, _, message, sentences
 from engine.methods.model import Model
 
 _NAMES, _FIGURES = 26, 11.5  # the columns' widths
@@ -37,7 +37,7 @@ def write_comparison(
             else _("Precision, recall, F1 and AUC are means over the classes.")
         )
     about += [_("{label}: {value}", label=s.heading, value=s.title) + "." for s in scores_for(first)[1:4]]
-    page.line(1, " ".join(about), "muted wrap")
+    page.line(1, sentences(*about).text(), "muted wrap")
     row = _write_figures(page, 3, figures) + 1
     for name, evaluation in evaluations.items():
         model = models[name]

@@ -9,7 +9,7 @@ from engine.classroom.exercise import MOST_ROWS, Exercise
 from engine.classroom.variants import MOST_VARIANTS
 from engine.classroom.worksheet import BLANKING_NAMES, Blanking, Style
 from engine.export.classroom_files import WORKSHEET_SUFFIXES, Order
-from engine.messages import _
+from engine.messages import _, sentences
 from gui.form_dialog import MOST_SEED, FormDialog
 from gui.widgets import label
 
@@ -60,7 +60,7 @@ class WorksheetDialog(FormDialog[tuple[Order, str]]):
         ]
         if (case := order.exercise.case_sentence) and not order.variants:
             lines.append(case.text())
-        self._summary.setText(" ".join(lines))
+        self._summary.setText(sentences(*lines).text())
 
     def outcome(self) -> tuple[Order, str]:
         style = Style(

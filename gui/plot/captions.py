@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from engine.digits import brief, date_text, plain
 from engine.features.schema import Value
-from engine.messages import Listing, _, counted, message
+from engine.messages import Listing, _, counted, message, sentences
 from engine.methods.model import Model
 from engine.table.column import Column, Kind, Role
 from engine.working.marks import Rings
@@ -16,24 +16,24 @@ _MOST_VALUES_DESCRIBED, _LONGEST_VALUE = 8, 60
 
 def caption(scene: Scene, most_values: int) -> str:
     pane = scene.chosen_pane
-    sentences = [str(pane.problem) if pane.problem else _meaning(scene, most_values) if pane.model else ""]
+    said = [str(pane.problem) if pane.problem else _meaning(scene, most_values) if pane.model else ""]
     if pane.model and pane.model.classes and scene.request.options.is_shaded:
-        sentences.append(
+        said.append(
             _("The deeper the colour, the more probable its class.")
             if pane.model.has_probabilities
             else _("The deeper the colour, the further its class’s score leads.")
         )
     rings = (mark for mark in pane.marks if isinstance(mark, Rings) and len(mark.rows) <= MOST_RINGS)
     meanings = [*(lines.meaning for lines, _pieces in pane.traced), *(mark.meaning for mark in rings)]
-    sentences += dict.fromkeys(str(meaning) for meaning in meanings if meaning)
+    said += dict.fromkeys(str(meaning) for meaning in meanings if meaning)
     if gaps := scene.cloud.blank:
         blank = counted(
             "One row is blank on an axis and is not drawn.",
             "{n} rows are blank on an axis and are not drawn.",
             gaps,
         )
-        sentences.append(blank.text())
-    return " ".join(filter(None, sentences))
+        said.append(blank.text())
+    return sentences(*said).text()
 
 
 def _meaning(scene: Scene, most_values: int) -> str:

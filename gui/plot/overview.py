@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from engine.features.views import ranked_pairs
-from engine.messages import _
+from engine.messages import _, sentences
 from engine.table.column import Role
 from engine.table.table import Table
 from gui.frame import Frame
@@ -41,20 +41,18 @@ class Matrix:
             (a, b): Points.of(Cloud.of(axes[a], axes[b], target, hidden), has_classes, looks)
             for a, b in permutations(range(len(axes)), 2)
         }
-        sentences = [
+        said = [
             _("Click a pair to open it. The best is framed.")
             if pairs
             else _("Pairs need two inputs and a target.")
         ]
         if inputs > len(names) > 0:
-            sentences.append(
+            said.append(
                 _("These are the most telling {shown} of {inputs} inputs.", shown=len(names), inputs=inputs)
             )
         if rows > len(table):
-            sentences.append(
-                _("A sample of {drawn} of the {rows} rows is drawn.", drawn=len(table), rows=rows)
-            )
-        return cls(axes, points, set(names[:2]), " ".join(sentences))
+            said.append(_("A sample of {drawn} of the {rows} rows is drawn.", drawn=len(table), rows=rows))
+        return cls(axes, points, set(names[:2]), sentences(*said).text())
 
 
 class Overview(QWidget):

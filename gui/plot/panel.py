@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication, QHideEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from engine.features.views import ranked_pairs
-from engine.messages import _
+from engine.messages import _, sentences
 from engine.table.column import Role
 from engine.working.marks import Cut
 from gui.legend import Key, Legend
@@ -254,7 +254,7 @@ class PlotPanel(QWidget):
             words.append(_("Among dots, wrong rows are darker and test rows paler."))
         if (chosen := len(scene.request.chosen_rows)) > 1:
             words.append(_("{n} rows are selected.", n=chosen))
-        return " ".join(words)
+        return sentences(*words).text()
 
     def _show_pairs(self) -> None:
         def show(matrix: Matrix) -> None:

@@ -18,7 +18,7 @@ from gui.look import exact_font
 from gui.pictures import image_of, picture_bytes
 from gui.plot.captions import caption
 from gui.plot.painting import ScenePainter
-from gui.plot.scene import Options, Request, Scene
+from gui.plot.scene import Options, Request, Scene, first_axes
 from gui.plot.sheet import Sheet
 from gui.plot.staging import Memory, scene_for, with_regions
 from gui.results import Outcome
@@ -86,13 +86,7 @@ def plot_for_report(project: Project, recipe_id: int, model: Model, options: Opt
     """All points, on the user's axes if there are any. It does not need the plot to be on show."""
     names = options.names
     if len(names) < 2 or not set(names) <= set(project.table.names):
-        schema = model.data.schema
-        leading = [name for name in model.leading_inputs() if name in schema.input_names]
-        names = tuple(
-            dict.fromkeys(
-                [*leading, *schema.input_names, *[schema.target] * schema.has_answers, *project.table.names]
-            )
-        )[:2]
+        names = first_axes(project.table, model)
     options = replace(options, names=names, hidden=frozenset())
     request = Request(
         project, options, {recipe_id: Outcome(model)}, recipe_id, np.empty(0, np.intp), None, None, None, None

@@ -16,7 +16,7 @@ from engine.project.project import Project
 from engine.table.column import Role
 from gui.frame import Frame, Spans
 from gui.look import theme
-from gui.plot.scene import Draft, Options, Request, Scene
+from gui.plot.scene import Draft, Options, Request, Scene, first_axes
 from gui.plot.staging import Memory, scene_for, with_regions
 from gui.relay import Relay
 from gui.session import Session
@@ -127,7 +127,7 @@ class Plotter(QObject):
         self.changed.emit()
 
     def _settle_axes(self) -> None:
-        """Until the user has a say, they are the columns that the model leans on most."""
+        """They follow the first model until the user has a say."""
         table, model, names = self.session.document.table, self._selection.model, self.options.names
         if self.scene and not set(names) <= set(table.names):  # perhaps one was only renamed
             now = {(column.id, column.cells): column.name for column in table.columns}
@@ -139,9 +139,7 @@ class Plotter(QObject):
             return
         is_new = self.scene is None or self.scene.chosen_pane.model is None or not set(names) <= set(inputs)
         if is_new or len(set(names)) < 2:
-            leading = [name for name in model.leading_inputs() if name in inputs] if model else []
-            target = [table.target.name] if table.target else []
-            names = tuple(dict.fromkeys([*leading, *inputs, *target, *table.names]))[:2]
+            names = first_axes(table, model)
         if names != self.options.names:
             self.options, self._view, self._are_axes_chosen = replace(self.options, names=names), None, False
 

@@ -102,3 +102,11 @@ class Scene:
         return next(
             (pane for pane in self.panes if pane.recipe_id == self.request.chosen_recipe), self.panes[0]
         )
+
+
+def first_axes(table: Table, model: Model | None) -> tuple[str, ...]:
+    """The columns that the model leans on most. An x and a y that are all there is keep their order."""
+    inputs = [column.name for column in table.with_role_of(Role.INPUT)]
+    leading = [name for name in model.leading_inputs() if name in inputs] if model and inputs[2:] else []
+    target = [table.target.name] if table.target else []
+    return tuple(dict.fromkeys([*leading, *inputs, *target, *table.names]))[:2]

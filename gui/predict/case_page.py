@@ -10,7 +10,7 @@ from engine.digits import brief
 from engine.errors import DataError
 from engine.features.plane import typical_values, values_in_row
 from engine.features.schema import UNSEEN, Feature, Value
-from engine.messages import _, message
+from engine.messages import _, message, sentences
 from engine.methods.model import Model
 from engine.table.column import Kind, Role
 from engine.table.spelling import Spelling, trimmed, variant_key
@@ -180,7 +180,7 @@ class CasePage(QWidget):
             for f in self._features
             if f.kind is Kind.CATEGORY and f.code(self._case.get(f.name)) == UNSEEN
         ]
-        self._remark.setText(" ".join([*new, _("Click a model for the working of its answer.")]))
+        self._remark.setText(sentences(*new, _("Click a model for the working of its answer.")).text())
 
     def _answer_of(self, model: Model, classes: list[str]) -> list[str]:
         x = model.data.schema.encode_case(self._case)

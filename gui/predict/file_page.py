@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from engine.digits import brief
 from engine.evaluation.predictions import Predictions, predictions_for
 from engine.export.predictions_file import losses_of_a_copy, why_no_copy
-from engine.messages import Message, _, counted
+from engine.messages import Message, _, counted, sentences
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.table.table import Table
@@ -120,7 +120,7 @@ class FilePage(QWidget):
         rest = [_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MOST_NOTES)] * (
             len(notes) > _MOST_NOTES
         )
-        self._notes.setText(" ".join([*notes[:_MOST_NOTES], *rest]))
+        self._notes.setText(sentences(*notes[:_MOST_NOTES], *rest).text())
         self._notes.setToolTip(tip("\n".join(notes)))
         unanswered = table.column(target).gaps if target in table.names else np.zeros(len(table), np.bool_)
         rows = np.argsort(~unanswered, kind="stable")[:_ROWS_PREVIEWED].tolist()  # those are the news
@@ -131,7 +131,7 @@ class FilePage(QWidget):
             "A copy keeps all sheets, formats, formulas and pictures, and has the answers beside their rows."
         )
         order = [_("Rows with a blank target are shown first.")] * (0 < int(unanswered.sum()) < len(table))
-        self._about_the_copy.setText(" ".join([*order, *map(str, [no_copy] if no_copy else [kept, *losses])]))
+        self._about_the_copy.setText(sentences(*order, *([no_copy] if no_copy else [kept, *losses])).text())
         self._offer(found, no_copy is None)
 
     def _save(self, as_copy: bool) -> None:

@@ -16,7 +16,7 @@ from engine.evaluation.curves import Sweep
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.scheme import Way
 from engine.evaluation.studies import Tuning
-from engine.messages import _, shown
+from engine.messages import _, sentences, shown
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.working.chart import Chart
@@ -233,7 +233,7 @@ class Tune(_StudyPage):
                 if scheme.retrains or scheme.way is Way.TRAINING
                 else _("The test rows had no say in this."),
             ]
-            self.remark.setText(" ".join(words))
+            self.remark.setText(sentences(*words).text())
 
     def _mark(self, place: int) -> None:
         if tuning := self._tuning:

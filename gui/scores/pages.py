@@ -12,7 +12,7 @@ from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.scheme import Way
 from engine.evaluation.scores.catalogue import PER_CLASS, scores_for
 from engine.evaluation.tables import Figures
-from engine.messages import Listing, _, counted
+from engine.messages import Listing, _, counted, sentences
 from gui.look import theme
 from gui.selection import ScoreQuestion
 from gui.session import Session
@@ -109,7 +109,7 @@ class Comparison(_TablePage):
             tables.pruning_errors(own),
             _("Click a score for its working."),
         ]
-        self.remark.setText(" ".join(filter(None, about)))
+        self.remark.setText(sentences(*about).text())
 
     def choose(self, line: int, column: int) -> None:
         project, name = self.session.document.project, self.table.lines[line + 1][0]

@@ -15,7 +15,9 @@ ACTIONS, ROUNDS = 2000, 20
 
 def check_nothing_is_stale(user):
     session = user.window.session
-    session.results.retry()
+    for recipe in session.document.project.recipes:
+        if session.results.of(recipe.id).problem:  # it may have been cancelled
+            session.results.train_anyway(recipe.id)
     user.wait()
     project, model, scene = session.document.project, session.selection.model, user.plot.scene
     assert not session.selection.outcome.is_stale

@@ -23,7 +23,6 @@ class Visit:
     node: int
     entered: tuple[int, ...]  # the nodes passed on the way down to it
     best: tuple[int, ...]  # the nearest rows so far, in order
-    plane_distance: float
     other_side: int | None
     searches_other_side: bool
 
@@ -76,7 +75,7 @@ class KdTree:
             other = node.children[1 - self._side_of(case, place)]
             is_reached = len(best) < k or across <= distances[best[-1]] * (1 + TIE)
             below = other if is_reached else None
-            visits.append(Visit(place, entered, tuple(best), across, other, below is not None))
+            visits.append(Visit(place, entered, tuple(best), other, below is not None))
         return visits
 
     def _side_of(self, case: Floats, node: int) -> int:
