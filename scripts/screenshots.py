@@ -1,0 +1,78 @@
+"""Takes the manual's pictures in the real window. On Linux, run it under xvfb-run."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtGui import QImage
+
+from engine.messages import CHINESE, ENGLISH
+from gui.application import start_qt
+from gui.examples import EXAMPLES
+from gui.preferences import Preferences
+from gui.self_test import settle
+from gui.window import MainWindow
+
+_FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
+
+
+def first_gain(window: MainWindow) -> None:
+    window.session.selection.go_to(1)
+    settle(window)
+    window.session.selection.stop_following()
+
+
+def large_plot(window: MainWindow) -> None:
+    window.workspace.enlarge_plot()
+    window.session.selection.go_to(2)
+
+
+def all_methods(window: MainWindow) -> None:
+    document = window.session.document
+    document.edit("", document.project.with_all_methods())
+    window.workspace.lay_out(data_as_tab=True)
+    window.workspace.docks.scores.raise_()
+
+
+def first_cut(window: MainWindow) -> None:
+    working = window.session.selection.working
+    assert working is not None
+    window.workspace.lay_out(data_as_tab=True)
+    window.workspace.docks.tree.raise_()
+    window.session.selection.go_to(len(working) - 6)
+
+
+def practice(window: MainWindow) -> None:
+    window.classroom.practise()
+
+
+def take(
+    name: str, example: str, pose: Callable[[MainWindow], None], language: str = ENGLISH, theme: str = "light"
+) -> None:
+    with TemporaryDirectory() as folder:
+        preferences = Preferences(Path(folder))
+        preferences.set_language(language)
+        preferences.set_theme(theme)
+        window = MainWindow(Path(folder))
+        window.show()
+        window.opener.open_example(next(each for each in EXAMPLES if each.name == example))
+        settle(window)
+        pose(window)
+        settle(window, rest=1)
+        window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888).save(
+            str(_FOLDER / f"{name}.png")
+        )
+        window.close_now()
+
+
+def main() -> None:
+    start_qt()
+    take("window", "tennis", first_gain)
+    take("plot", "qda", large_plot)
+    take("scores", "iris", all_methods)
+    take("practice", "tennis", practice)
+    take("pruning", "post-pruning", first_cut, CHINESE, "dark")
+
+
+if __name__ == "__main__":
+    main()
