@@ -11,7 +11,7 @@ from engine.working.chart import SERIES_COLOURS, Chart, Series
 from gui.frame import Frame, Span
 from gui.look import theme
 from gui.round_numbers import round_ticks
-from gui.widgets import scaled
+from gui.widgets import set_type
 
 _ALIGN = Qt.AlignmentFlag
 
@@ -23,7 +23,7 @@ class ChartView(QWidget):
         super().__init__()
         self.chart: Chart | None = None
         self.marker: tuple[float, float] | None = None
-        self.setFont(scaled(self.font(), 0.92))
+        set_type(self, 0.92)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def show_chart(self, chart: Chart | None, marker: tuple[float, float] | None = None) -> None:

@@ -1,7 +1,7 @@
 """The ready projects that ship with the app."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +39,7 @@ class Example:
 
     def project(self) -> Project:
         table = read_table(self.path)
+        table = replace(table, source=replace(table.source, title=self.title.text()))
         project = Project.first(
             table if self.target is None else table.with_role(table.names[self.target], Role.TARGET)
         )
@@ -120,6 +121,16 @@ TOPICS: dict[Message, tuple[Example, ...]] = {
         ),
     ),
     message("Overfitting and pruning"): (
+        _exercise(
+            "three-ways",
+            "watermelon-test",
+            message("Pruned or not?"),
+            message("One tree in full, pre-pruned and post-pruned. Pruning lifts it from 43% to 71%."),
+            method="id3",
+            rivals=tuple(
+                ("id3", {"pruning": way, "validation": "marked"}) for way in ("pre", "reduced_error")
+            ),
+        ),
         _votes(
             "overfitting",
             title=message("Too deep a tree"),

@@ -80,7 +80,7 @@ def add_menus(window: "MainWindow") -> None:
     explain = [window.workspace.tree.explain]
     working_menu = add_groups(
         bar.addMenu(_("&Working")),
-        list(dict.fromkeys(working.keys.values())),
+        list(working.keys.values()),
         explain,
         [*working.copy_actions, handout],
     )
@@ -140,8 +140,9 @@ def _history_actions(window: "MainWindow") -> list[QAction]:
     redo = action(window, _("Redo"), history.redo, "redo", [_KEY.Redo, "Ctrl+Y"])
 
     def refresh() -> None:
-        undo.setEnabled(history.canUndo())
-        redo.setEnabled(history.canRedo())
+        is_practising = window.classroom.page.isVisible()
+        undo.setEnabled(history.canUndo() and not is_practising)
+        redo.setEnabled(history.canRedo() and not is_practising)
         undo.setText(
             menu_text(_("Undo: {change}", change=history.undoText())) if history.canUndo() else _("Undo")
         )
@@ -154,6 +155,7 @@ def _history_actions(window: "MainWindow") -> list[QAction]:
     undo.setIconText(_("Undo"))
     redo.setIconText(_("Redo"))
     window.session.document.history_changed.connect(refresh)
+    window.classroom.practising.connect(lambda: refresh())
     refresh()
     return [undo, redo]
 
@@ -186,7 +188,12 @@ def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
     _add_choices(view, themes, preferences.theme, preferences.set_theme)
     view.addSeparator()
     languages = {"system": _("As the system"), **LANGUAGES}
-    _add_choices(view.addMenu("Language / 语言"), languages, preferences.language, preferences.set_language)
+    _add_choices(
+        spoken := view.addMenu("Language / 语言"), languages, preferences.language, preferences.set_language
+    )
+    window.classroom.practising.connect(
+        spoken.menuAction().setDisabled
+    )  # a new window would lose the answers
 
 
 def _add_choices(menu: QMenu, titles: Mapping[str, str], chosen: str, choose: Callable[[str], None]) -> None:

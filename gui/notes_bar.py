@@ -75,7 +75,8 @@ class NotesBar(QWidget):
         # What is said of a table half typed in can wait to be asked for, unless it has a remedy.
         is_typed = all(column.is_typed_in for column in self._document.table.columns)
         news = [text for text, note in notes.items() if text not in before and (note.remedy or not is_typed)]
-        leading = [*news, *before] if self._document.history.index() and not is_typed else []
+        with_remedies = [text for text in (*news, *before) if text in notes and notes[text].remedy]
+        leading = (with_remedies if is_typed else [*news, *before]) if self._document.is_modified else []
         self._notes = {text: notes[text] for text in (*leading, *notes) if text in notes}
         self.setVisible(
             bool(news) or (self.isVisible() and any(n.remedy or not is_typed for n in notes.values()))

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QToolBar, QWidget
 
 from engine.messages import _
 from gui.session import Session
-from gui.widgets import STRETCH, action, label, link, row, scaled, switch
+from gui.widgets import STRETCH, action, column, label, link, retype, row, scaled, switch
 from gui.workspace import Workspace
 
 _LINES_ON_THE_SCREEN = 34  # so that the type can be read from the back of a room
@@ -22,8 +22,13 @@ class Presentation(QObject):
             window, _("Presentation mode"), lambda: self.leave() if self.is_on else self._enter()
         )
         self.switch.setShortcut("F11")
-        keys = label(_("← and → step through the working. Ctrl+Tab shows the next model."), "muted")
-        self.bar = row(keys, STRETCH, link(_("Leave (Esc)"), self.leave), margins=(10, 0))
+        keys = label(
+            _("← and → step through the working. Ctrl+Tab shows the next model."), "muted", scale=0.8
+        )
+        self._caption = label(bold=True, wraps=True)
+        leave = link(_("Leave (Esc)"), self.leave)
+        self.bar = column(self._caption, row(keys, STRETCH, leave), margins=(10, 2), spacing=0)
+        session.selection.outcome_changed.connect(self._name_the_model)
         self.bar.hide()
         self.switch.setEnabled(False)
         session.document.opened.connect(lambda: self.switch.setEnabled(True))
@@ -45,7 +50,6 @@ class Presentation(QObject):
         self._before = font, self._workspace.saveState(), window.windowState()
         scale = window.screen().size().height() / (_LINES_ON_THE_SCREEN * window.fontMetrics().height())
         self._dress(scaled(font, max(scale, _LEAST_SCALE)))
-        self._notes.hide()
         window.showFullScreen()
         self._workspace.present(window.screen().size().width())
 
@@ -53,15 +57,31 @@ class Presentation(QObject):
         window = self._window
         self.switch.setChecked(self.is_on)
         self.bar.setVisible(self.is_on)
-        for part in (window.statusBar(), *window.findChildren(QToolBar)):
+        for part in (window.statusBar(), self._notes, *window.findChildren(QToolBar)):
             part.setVisible(not self.is_on)
         # A menu bar that is hidden, and not just flat, loses its keys.
         window.menuBar().setMaximumHeight(0 if self.is_on else window.maximumHeight())
         # Or on a narrow screen the large type would push the window over its edge. Qt reads 0 as automatic.
         window.setMinimumSize(int(self.is_on), 0)
-        QApplication.setFont(font)
-        window.setStyleSheet(window.styleSheet())  # under a style sheet, widgets take a new font only so
+        retype(window, font)
         self._session.retyped.emit()
+        self._name_the_model()
+
+    def _name_the_model(self) -> None:
+        """The Models panel is out of sight."""
+        session, outcome = self._session, self._session.selection.outcome
+        if not self.is_on or not (recipe := session.document.project.recipe(session.selection.recipe_id)):
+            self._caption.clear()
+            return
+        project = session.document.project
+        facts: list[tuple[object, object]] = [*project.what_sets_apart(recipe)]
+        facts += outcome.model.facts()[:1] if outcome.model else []
+        if (found := outcome.evaluation) and not outcome.is_stale:
+            metric = found.metric
+            facts.append((metric.training_title, metric.text(found.training_score)))
+            facts.append((metric.title, metric.text(found.score) + "*" * found.chose_the_pruning))
+        said = (_("{label}: {value}", label=name, value=value) for name, value in facts)
+        self._caption.setText(" · ".join([project.name_of(recipe), *said]))
 
     def _next_model(self) -> None:
         session = self._session

@@ -2,6 +2,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.messages import _
 from engine.methods.settings import Settings
 from gui.document import Document
 from gui.jobs import Jobs
@@ -19,6 +20,7 @@ class Session(QObject):
     refused = Signal(object)  # a DataError, for the window to show
     cells_wanted = Signal(str, object)  # a column and rows, for the table editor to show
     picture_offered = Signal(object)  # gives its bytes for a suffix; for the window to save
+    scores_wanted = Signal()  # with room for many models
     folds_wanted = Signal()  # the table editor should show which rows went where
     # For the window to save; whether into a copy of their workbook.
     predictions_offered = Signal(object, bool)
@@ -41,3 +43,7 @@ class Session(QObject):
         project = self.document.project
         if (recipe := project.recipe(self.selection.recipe_id)) and recipe.settings != settings:
             self.document.edit(description, project.with_settings(recipe.id, settings))
+
+    def train_all(self) -> None:
+        self.document.edit(_("Train all"), self.document.project.with_all_methods())
+        self.scores_wanted.emit()

@@ -46,7 +46,8 @@ class StatusBar(QStatusBar):
         slow = self._slow_jobs()
         self._busy.setVisible(bool(slow))
         if slow:
-            self._title.setText(slow[-1].title)
+            title = slow[-1].title
+            self._title.setText(_("{job} ({n} more)", job=title, n=len(slow) - 1) if slow[1:] else title)
             self._progress.setValue(round(1000 * slow[-1].fraction))
         if not self._session.jobs.tickets:
             self._timer.stop()

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QResize
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from gui.clipboard import copy_table
-from gui.widgets import scaled, tip
+from gui.widgets import scaled, set_type, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Marking = Callable[[int, int], QColor | None]  # a marked cell's colour; it is bold too
@@ -22,7 +22,7 @@ class _Texts(QAbstractTableModel):
         self.tips: Sequence[str] = ()
         self.marking: Marking = lambda row, column: None
         self.words = 1  # the columns of words, which come first
-        self._bold = scaled(view.font(), bold=True)
+        self._view = view
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:
         return 0 if parent.isValid() else len(self.lines) - 1
@@ -35,7 +35,7 @@ class _Texts(QAbstractTableModel):
         if role == _ROLE.DisplayRole:
             return self.lines[row + 1][column]
         if role in (_ROLE.BackgroundRole, _ROLE.FontRole) and (colour := self.marking(row, column)):
-            return colour if role == _ROLE.BackgroundRole else self._bold
+            return colour if role == _ROLE.BackgroundRole else scaled(self._view.font(), bold=True)
         return self._alignment(column) if role == _ROLE.TextAlignmentRole else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> object:
@@ -45,7 +45,10 @@ class _Texts(QAbstractTableModel):
             return tip((self.tips or self.lines[0])[section])
         if role == _ROLE.TextAlignmentRole:
             return self._alignment(section)
-        return self.lines[0][section] if role == _ROLE.DisplayRole else None
+        return self.heading(section) if role == _ROLE.DisplayRole else None
+
+    def heading(self, column: int) -> str:
+        return self.lines[0][column] + " ▾" * (column == self._view.sorted_by)
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
         return (_ALIGN.AlignLeft if column < self.words else _ALIGN.AlignRight) | _ALIGN.AlignVCenter
@@ -53,11 +56,13 @@ class _Texts(QAbstractTableModel):
 
 class TextTable(QTableView):
     chosen = Signal(int, int)
+    resorted = Signal()
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setFont(scaled(self.font(), 0.92))
+        set_type(self, 0.92)
+        self.sorted_by: int | None = None  # it is for its owner to put the lines in that order
         self._texts = _Texts(self)
         self.setModel(self._texts)
         self.setShowGrid(False)
@@ -65,9 +70,8 @@ class TextTable(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         header = self.horizontalHeader()
-        header.setFont(self.font())
+        set_type(header, 0.92)
         header.setHighlightSections(False)
         header.setMinimumSectionSize(1)
         header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
@@ -77,6 +81,15 @@ class TextTable(QTableView):
     @property
     def lines(self) -> Sequence[Sequence[str]]:
         return self._texts.lines
+
+    def let_sort(self) -> None:
+        """A click on a heading chooses its column, and a second one none."""
+
+        def choose(column: int) -> None:
+            self.sorted_by = None if column == self.sorted_by else column
+            self.resorted.emit()
+
+        self.horizontalHeader().sectionClicked.connect(choose)
 
     def show_lines(
         self,
@@ -103,9 +116,13 @@ class TextTable(QTableView):
     def _fit_columns(self) -> None:
         """Each gets what its first lines need, and a share of any room that is left."""
         plain, bold = self.fontMetrics(), QFontMetrics(scaled(self.font(), bold=True))
+        self.verticalHeader().setDefaultSectionSize(plain.height() + 10)
 
         def needed(column: int) -> int:
-            heading, *texts = (line[column] for line in self.lines[:_LINES_MEASURED])
+            heading, texts = (
+                self._texts.heading(column),
+                [line[column] for line in self.lines[1:_LINES_MEASURED]],
+            )
             widths = (
                 (bold if self._texts.marking(row, column) else plain).horizontalAdvance(text)
                 for row, text in enumerate(texts)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAction, QFont, QKeyEvent, QKeySequence, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QBoxLayout,
     QComboBox,
     QFormLayout,
@@ -39,7 +40,7 @@ def label(
     if wraps:
         made.setMinimumWidth(1)  # or one long word would hold its panel open
     if bold or scale != 1:
-        made.setFont(scaled(made.font(), scale, bold))
+        set_type(made, scale, bold)
     return made
 
 
@@ -54,6 +55,20 @@ def scaled(font: QFont, scale: float = 1, bold: bool = False) -> QFont:
     made.setPointSizeF(font.pointSizeF() * scale)
     made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return made
+
+
+def set_type(widget: QWidget, scale: float = 1, bold: bool = False) -> None:
+    """In proportion to the application's, also after `retype`."""
+    widget.setProperty("type", [scale, bold])
+    widget.setFont(scaled(QApplication.font(), scale, bold))
+
+
+def retype(window: QWidget, font: QFont) -> None:
+    QApplication.setFont(font)
+    for widget in window.findChildren(QWidget):
+        if own := widget.property("type"):
+            set_type(widget, *own)
+    window.setStyleSheet(window.styleSheet())  # under a style sheet, widgets take a new font only so
 
 
 def tip(text: str) -> str:

@@ -23,7 +23,7 @@ from gui.primer_dialog import PrimerDialog
 from gui.session import Session
 from gui.status import StatusBar
 from gui.welcome import Welcome
-from gui.widgets import stack_in
+from gui.widgets import column, stack_in
 from gui.workspace import Workspace
 
 _SMALL_SCREEN = 1500  # pixels across
@@ -39,21 +39,23 @@ class MainWindow(QMainWindow):
         speak(session.preferences.language)
         self.banner, recovery_banner = Banner(), Banner()
         self.saver = Saver(self, session, self.banner)
-        self.exporter = Exporter(self, session, self.banner, lambda: self.workspace.plot.plotter.options)
+        self.exporter = Exporter(self, session, self.banner, lambda: self.workspace.plot.plotter.settled())
         self.opener = Opener(self, session, self.banner, self.saver)
         self.notes = NotesBar(session, self.opener.read_again, self.opener.choose_options)
         self.workspace = Workspace(session)
         self.classroom = Classroom(self, session, self.banner, self.exporter)
-        self.presentation = Presentation(self, session, self.workspace, self.notes)
+        notes = column(self.notes)  # which comes and goes by itself, so a presentation hides its holder
+        self.presentation = Presentation(self, session, self.workspace, notes)
         self._recovery = Recovery(session, self.saver, recovery_banner)
         self._may_close = False
         self._pages, self._desk = QStackedWidget(), QWidget()
-        stack_in(self._desk, self.notes, self.workspace, grows=self.workspace)
+        stack_in(self._desk, notes, self.workspace, grows=self.workspace)
         self._pages.addWidget(Welcome(self.opener, session.preferences))
         self._pages.addWidget(self._desk)
         self._pages.addWidget(self.classroom.page)
         self.setCentralWidget(centre := QWidget())
         stack_in(centre, recovery_banner, self.banner, self._pages, self.presentation.bar, grows=self._pages)
+        self.classroom.practising.connect(self._show_practice)  # before the menus, which look at the page
         self.setStatusBar(StatusBar(session, self.notes.reopener))
         add_menus(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -65,7 +67,6 @@ class MainWindow(QMainWindow):
         session.document.opened.connect(self._show_project)
         session.document.changed.connect(self._show_title)
         session.document.saved.connect(self._show_title)
-        self.classroom.practising.connect(self._show_practice)
         session.refused.connect(self.banner.report)
         session.preferences.theme_changed.connect(self._recolour)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._recolour)
@@ -97,6 +98,8 @@ class MainWindow(QMainWindow):
             super().keyPressEvent(event)
         elif stepping := self.workspace.working.keys.get(event.key()):
             stepping.trigger()
+        elif event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            self.workspace.working.turn_page(is_down=event.key() == Qt.Key.Key_PageDown)
         elif event.key() == Qt.Key.Key_Escape and self.presentation.is_on:
             self.presentation.leave()
         elif event.key() == Qt.Key.Key_Escape:

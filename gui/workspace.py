@@ -124,6 +124,7 @@ class Workspace(QMainWindow):
         self._preferences, self._is_sized = session.preferences, False
         session.cells_wanted.connect(self._bring_up_data)
         session.folds_wanted.connect(self._bring_up_data)
+        session.scores_wanted.connect(self._bring_up_scores)
         self._selection, self._has_a_picture = session.selection, True
         self._stand_in: _Dock | None = None  # brought up while the Tree panel has nothing to show
         session.selection.model_changed.connect(self._follow_the_model)
@@ -244,6 +245,12 @@ class Workspace(QMainWindow):
         dock.show()
         dock.raise_()
         self.resizeDocks([dock], [max(dock.height(), self.height() * 52 // 100)], _DOWN)
+
+    def _bring_up_scores(self) -> None:
+        dock = self.docks.scores
+        dock.show()
+        dock.raise_()
+        self.resizeDocks([dock], [max(dock.height(), self.height() * 85 // 100)], _DOWN)
 
     def _show_titles(self) -> None:
         """A tab already names its panel."""

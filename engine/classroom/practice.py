@@ -21,7 +21,7 @@ class Outcome(Enum):
     ALONE = auto()  # at the first try
     HELPED = auto()  # after a hint or a wrong try
     REVEALED = auto()
-    GIVEN = auto()  # it was never asked
+    GIVEN = auto()  # it was never asked, or was skipped
 
 
 @dataclass(eq=False)
@@ -72,13 +72,22 @@ class Practice:
     def give_counts(self, question: Question) -> None:
         self.outcomes |= {blank: Outcome.GIVEN for blank in self.open_blanks(question) if blank.is_minor}
 
+    def skip(self, question: Question) -> None:
+        self.outcomes |= dict.fromkeys(self.open_blanks(question), Outcome.GIVEN)
+
+    def left_wrong(self) -> int:
+        return sum(self.outcomes.get(blank, Outcome.GIVEN) is Outcome.GIVEN for blank in self._missed)
+
+    def not_reached(self) -> int:
+        return sum(blank not in self._missed for each in self.questions for blank in self.open_blanks(each))
+
     def tally(self) -> Counter[Outcome]:
         return Counter(outcome for outcome in self.outcomes.values() if outcome is not Outcome.GIVEN)
 
     def score(self) -> float:
         """As a share of what was asked. An answer that needed help counts half."""
         tally = self.tally()
-        return (tally[Outcome.ALONE] + tally[Outcome.HELPED] / 2) / max(tally.total(), 1)
+        return (tally[Outcome.ALONE] + tally[Outcome.HELPED] / 2) / max(tally.total() + self.left_wrong(), 1)
 
     def _record(self, blank: Blank, mark: Mark) -> Mark:
         if mark.grade is Grade.RIGHT:

@@ -78,6 +78,8 @@ class _Drawer:
             drawn = model.method.fit(rows, model.settings)
             if len(drawn.classes) < min(len(model.classes), 3) or not _has_a_good_tree(drawn, unlike):
                 return None
+            if self.exercise.lesson.given_stage is not None and not _is_partly_pruned(drawn):
+                return None
             exercises = exercises_of(drawn)
         except DataError:
             return None
@@ -148,6 +150,12 @@ def _has_a_good_tree(model: Model, unlike: Exercise | None) -> bool:
         levels, node = levels + 1, tree.parent[node]
     other = unlike.model.diagram(with_cuts=True) if unlike else None
     return levels in _LEVELS and (other is None or other.question(0) != tree.question(0))
+
+
+def _is_partly_pruned(model: Model) -> bool:
+    """So that the student meets both decisions."""
+    full, pruned = model.diagram(with_cuts=True), model.diagram()
+    return full is not None and pruned is not None and 1 < len(pruned.parent) < len(full.parent)
 
 
 def _has_a_tie(exercise: Exercise) -> bool:

@@ -87,17 +87,27 @@ class Worksheet:
         answers = self._paper(_("Answers"), sections, Blanks.FILLED)
         return [self._paper(_("Exercise"), sections, blanks)], [answers, working]
 
+    def outcome(self) -> Section:
+        """What it all comes to, for marking at a glance."""
+        exercise = self.exercise
+        if tree := exercise.model.diagram(list(exercise.lesson.steps())[-1].stage):
+            return Section(self._title, [tree])
+        last = exercise.questions(on_paper=True)[-1]
+        return Section(self._title, [item for part in last.parts for item in self._items(part)])
+
+    @property
+    def _title(self) -> str:
+        title = self.exercise.title
+        return _("{title}, variant {n}", title=title, n=self.variant) if self.variant else title.text()
+
     @property
     def _decimals(self) -> int:
         """With fewer than usual, the figures that are given would be too coarse to work with."""
         return max(self.style.decimals, DEFAULT_DECIMALS)
 
     def _paper(self, name: str, sections: list[Section], blanks: Blanks) -> Paper:
-        title = self.exercise.title.text()
-        if self.variant:
-            title = _("{title}, variant {n}", title=title, n=self.variant)
-        subtitle = _("Key: {part}", part=name) if blanks is Blanks.FILLED else _("Name:")
-        return Paper(name, title, subtitle, sections, self._decimals, blanks)
+        subtitle = _("The key") if blanks is Blanks.FILLED else _("Name: ________________")
+        return Paper(name, self._title, subtitle, sections, self._decimals, blanks)
 
     def _opening(self) -> list[Section]:
         exercise = self.exercise

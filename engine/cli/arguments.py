@@ -128,6 +128,9 @@ def _worksheet(command: ArgumentParser) -> None:
         metavar="N",
         help=_("Draw N small tables of the same shape, from --seed."),
     )
+    command.add_argument(
+        "--one-file", action="store_true", help=_("Put all variants in one PDF, and all keys in another.")
+    )
 
 
 def _variants(text: str) -> int:

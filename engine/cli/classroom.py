@@ -19,7 +19,9 @@ from engine.progress import unwatched
 def worksheet(given: Namespace, press: Press) -> Answer:
     style = Style(Blanking(given.blank), given.self_check, given.decimals)
     opened = model_given(given)
-    order = Order(_exercise(opened.models[0], given), style, given.variants, opened.project.seed)
+    order = Order(
+        _exercise(opened.models[0], given), style, given.variants, opened.project.seed, given.one_file
+    )
     files = order.files(Path(given.out))
     if any(file.exists() and file.samefile(given.file) for pair in files for file in pair):
         raise DataError(

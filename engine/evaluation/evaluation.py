@@ -139,14 +139,15 @@ def evaluate(
         notes.append(
             message("Choices by hand were made with the tested rows in view, so the score may be too high.")
         )
+    known = data.table.column(data.schema.target).values[model.given_rows]
     found = Evaluation(
         str(scheme),
         seed,
         table,
         trial,
         on_training,
-        _guessed(trial, on_training.actual),
-        _guessed(on_training, on_training.actual),
+        _guessed(trial, known),
+        _guessed(on_training, known),
         unpruned,
         model.seconds,
         chose_the_pruning,

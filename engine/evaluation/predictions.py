@@ -18,6 +18,7 @@ from engine.table.table import Table
 class Predictions:
     model: Model
     table: Table  # as it was read
+    aligned: Table  # with the model's own names and spellings
     answers: NDArray[Any]  # class names, or numbers
     probabilities: Floats  # rows × the model's classes
     figures: Floats  # the same, or the scores of a method that has no true probabilities
@@ -59,4 +60,4 @@ def predictions_for(model: Model, table: Table, progress: Progress = unwatched) 
             else message("The model agrees with {right} of the {rows} answers that are there.", **counts)
         )
     figures = probabilities if model.has_probabilities else model.figures(x)
-    return Predictions(model, table, answers, probabilities, figures, tuple(notes))
+    return Predictions(model, table, aligned, answers, probabilities, figures, tuple(notes))

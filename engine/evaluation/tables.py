@@ -1,5 +1,6 @@
 """Scores as tables, for the window, the clipboard and the report alike."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -51,6 +52,16 @@ def comparison(evaluations: Mapping[str, Evaluation], positive: str | None = Non
     return Figures(
         headings, (*evaluations, first.metric.baseline_title.text()), tuple(zip(*columns, strict=True))
     )
+
+
+def best_first(
+    evaluations: Mapping[str, Evaluation], score: Score, positive: str | None
+) -> dict[str, Evaluation]:
+    def rank(name: str) -> float:
+        value = score.of(evaluations[name], label_of(evaluations[name], positive))
+        return math.inf if value is None else -value if score.best is max else value
+
+    return {name: evaluations[name] for name in sorted(evaluations, key=rank)}
 
 
 def label_of(evaluation: Evaluation, name: str | None) -> int | None:

@@ -1,7 +1,8 @@
 """Worksheets with their keys, and hand-outs, as files."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from engine.classroom.exercise import Exercise
@@ -50,6 +51,7 @@ class Order:
     style: Style
     variants: int = 0  # with none, the exercise is on the table itself
     seed: int = 0
+    is_bound: bool = False  # all variants in one PDF, and all keys in another
 
     def files(self, path: Path) -> list[tuple[Path, Path]]:
         """Each exercise with its key."""
@@ -59,17 +61,34 @@ class Order:
                 message("Only a workbook can check itself."),
                 message("Give a name that ends in .xlsx, or do without the checking."),
             )
-        stems = [f"{path.stem}-{n + 1}" for n in range(self.variants)] or [path.stem]
+        if self.is_bound and path.suffix.lower() != ".pdf":
+            raise WriteError(
+                message("Only a PDF can hold all variants together."),
+                message("Give a name that ends in .pdf."),
+            )
+        digits, loose = len(str(self.variants)), 0 if self.is_bound else self.variants
+        stems = [f"{path.stem}-{n + 1:0{digits}}" for n in range(loose)] or [path.stem]
         return [(path.with_stem(stem), path.with_stem(_("{name}-key", name=stem))) for stem in stems]
 
     def write(self, path: Path, press: Press, progress: Progress = unwatched) -> None:
         files = self.files(path)
         drawn = variants_of(self.exercise, self.variants, self.seed, part(progress, 0, 0.3))
         sheets = [Worksheet(each, self.style, n) for n, each in enumerate(drawn, 1)]
+        if self.is_bound and sheets:
+            for place, papers in enumerate(self._bound(sheets)):
+                press.write(papers, files[0][place], part(progress, 0.3 + 0.35 * place, 0.65 + 0.35 * place))
+            return
         for place, sheet in enumerate(sheets or [Worksheet(self.exercise, self.style)]):
             done = 0.3 + 0.7 * place / len(files)
             for papers, file in zip(sheet.papers(), files[place], strict=True):
                 press.write(papers, file, part(progress, done, done))
+
+    def _bound(self, sheets: Sequence[Worksheet]) -> tuple[list[Paper], list[Paper]]:
+        """The keys start with every variant's outcome."""
+        exercises, keys = zip(*(sheet.papers() for sheet in sheets), strict=True)
+        outcomes = [sheet.outcome() for sheet in sheets]
+        overview = replace(keys[0][0], title=_("All answers at a glance"), sections=outcomes)
+        return [*chain(*exercises)], [overview, *chain(*keys)]
 
 
 def require_suffix(path: Path, suffixes: Sequence[str]) -> None:

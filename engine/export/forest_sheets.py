@@ -56,7 +56,7 @@ def write_forest(book: Book, sheet: Any, model: Model, progress: Progress) -> No
         row += 1
     page.write()
     sheet.print_area(0, 0, row, len(_WIDTHS) - 1)
-    page.break_pages(sections, (), row)
+    page.break_pages(sections, (), row, least_fill=0.1)  # a chart must stay in one piece
 
 
 def _write_bars(page: Page, row: int, bars: Bars) -> int:

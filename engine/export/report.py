@@ -84,6 +84,7 @@ class Subject:
     picture: bytes | None = None  # of the tree, as a PNG
     case: Table | None = None  # that the Calculator starts with
     member: int = 0  # the one of a forest's trees that is shown
+    has_own_sheets: bool = True  # or else it is only compared
 
     @cached_property
     def tree(self) -> Model:
@@ -113,9 +114,20 @@ class Report:
             sheets = {(kind, name): book.add_sheet(title) for kind, name, title in self._contents()}
             limits = self._write_all_but_the_summary(book, sheets, progress)
             if summary := sheets.get((Sheet.SUMMARY, "")):
-                write_summary(
-                    book, summary, first.model, first.evaluation, list(dict.fromkeys(map(str, limits)))
-                )
+                said = list(dict.fromkeys(map(str, limits)))
+                write_summary(book, summary, first.model, first.evaluation, said, self._winner())
+
+    def _winner(self) -> Message | None:
+        tested = {name: subject.evaluation for name, subject in self.subjects.items() if subject.evaluation}
+        if len(tested) < 2:
+            return None
+        name, best = max(tested.items(), key=lambda item: item[1].score)
+        return message(
+            "Of the {n} models compared, {model} scores highest: {score}.",
+            n=len(tested),
+            model=name,
+            score=best.metric.text(best.score),
+        )
 
     def _contents(self) -> list[tuple[Sheet, str, str]]:
         """Each sheet's kind, its model if it has one of its own, and its title."""
@@ -128,13 +140,14 @@ class Report:
         wanted = {*self.sheets, *(rows for rows, working in COUNTED_BY.items() if working in self.sheets)}
         wanted &= sheets_for(first.model.method, bool(first.model.classes))
         wanted -= {Sheet.PLOT} if self.plot is None else set()
+        in_full = {name: each for name, each in self.subjects.items() if each.has_own_sheets}
         trees = [
             name
-            for name, each in self.subjects.items()
+            for name, each in in_full.items()
             if each.model.method.grows_a_tree or each.picture or (each is first and each.model.members)
         ]
         wanted -= set() if trees else {Sheet.TREE}
-        is_one = len(self.subjects) == 1
+        is_one = len(in_full) == 1
         return [
             (
                 kind,
@@ -143,9 +156,7 @@ class Report:
             )
             for kind, title in SHEET_NAMES.items()
             if kind in (wanted or {Sheet.SUMMARY})
-            for name in (
-                trees if kind is Sheet.TREE else self.subjects if kind in _ONE_FOR_EACH_MODEL else [""]
-            )
+            for name in (trees if kind is Sheet.TREE else in_full if kind in _ONE_FOR_EACH_MODEL else [""])
         ]
 
     def _write_all_but_the_summary(
@@ -156,7 +167,8 @@ class Report:
             name: subject.evaluation for name, subject in self.subjects.items() if subject.evaluation
         }
         models = {name: subject.model for name, subject in self.subjects.items()}
-        data, limits = DataSheet(sheets.get((Sheet.DATA, "")), models), list[Message]()
+        worked = {name: subject.model for name, subject in self.subjects.items() if subject.has_own_sheets}
+        data, limits = DataSheet(sheets.get((Sheet.DATA, "")), worked), list[Message]()
         first = next(iter(self.subjects.values()))
         sample = sample_sheet(sheets[Sheet.SAMPLE, ""], first.tree) if (Sheet.SAMPLE, "") in sheets else None
         for place, ((kind, name), sheet) in enumerate(sheets.items()):

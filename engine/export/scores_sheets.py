@@ -36,7 +36,7 @@ def write_comparison(
             if positive
             else _("Precision, recall, F1 and AUC are means over the classes.")
         )
-    about += [_("{label}: {value}", label=s.heading, value=s.title) + "." for s in scores_for(first)[1:4]]
+    about += [_("{label}: {value}.", label=s.heading, value=s.title) for s in scores_for(first)[1:4]]
     page.line(1, sentences(*about).text(), "muted wrap")
     row = _write_figures(page, 3, figures) + 1
     for name, evaluation in evaluations.items():

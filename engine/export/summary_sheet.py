@@ -5,7 +5,7 @@ from engine.evaluation.notes import notes_on
 from engine.evaluation.scores.catalogue import scores_for
 from engine.export.book import Book, Value
 from engine.export.page import Page
-from engine.messages import Listing, _
+from engine.messages import Listing, Message, _
 from engine.methods.model import Model
 from engine.table.remarks import remarks_on
 from engine.version import VERSION
@@ -15,7 +15,12 @@ _MOST_INPUTS_RANKED = 20
 
 
 def write_summary(
-    book: Book, sheet: Any, model: Model, evaluation: Evaluation | None, limits: list[str]
+    book: Book,
+    sheet: Any,
+    model: Model,
+    evaluation: Evaluation | None,
+    limits: list[str],
+    winner: Message | None,
 ) -> None:
     page = Page(book, sheet, [32, 62])
     page.line(
@@ -26,8 +31,9 @@ def write_summary(
         "title wrap",
     )
     page.line(1, model.method.description.text(), "muted wrap")
-    row = 3
+    row, sections = 3, []
     said = [
+        *([winner] if winner else ()),
         *(evaluation.cautions if evaluation else ()),
         *remarks_on(model.data.table, model.method.needs_a_target),
         *notes_on(model, evaluation),
@@ -36,6 +42,7 @@ def write_summary(
     notes: list[Entry] = [("", note, "") for note in dict.fromkeys(map(str, said))]
     result, *rest = _sections(model, evaluation)
     for title, entries in (result, *[(_("Notes"), notes)] * bool(notes), *rest):
+        sections.append(row)
         page.line(row, title, "section")
         for label, value, look in entries:
             row += 1
@@ -47,6 +54,7 @@ def write_summary(
         row += 2
     page.line(row, _("Made with Chalktree {version}.", version=VERSION), "muted")
     page.write()
+    page.break_pages(sections, (), row + 1)
 
 
 def _scores(model: Model, evaluation: Evaluation | None) -> list[Entry]:
@@ -88,7 +96,7 @@ def _sections(model: Model, evaluation: Evaluation | None) -> list[tuple[str, li
     importance: list[Entry] = [(name, share, "percent") for name, share in model.important_inputs()]
     sections = [
         (_("Result"), _scores(model, evaluation)),
-        (_("Column importance"), importance[:_MOST_INPUTS_RANKED]),
+        (_("Column importance, by impurity"), importance[:_MOST_INPUTS_RANKED]),
         (_("Data"), [entry for entry in table if entry[1]]),
         (_("Settings"), [*settings, (_("Seed"), evaluation.seed if evaluation else data.seed, "")]),
     ]

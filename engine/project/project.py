@@ -7,10 +7,10 @@ from engine.evaluation.notes import MOST_ROWS_OF_AN_EXERCISE
 from engine.evaluation.scheme import Scheme
 from engine.features.dataset import Dataset, dataset_of, kept_for_testing
 from engine.features.schema import Task, task_of
-from engine.messages import _
+from engine.messages import Message, _
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS, method_named
-from engine.methods.settings import Settings
+from engine.methods.settings import Choice, Settings
 from engine.progress import Progress, unwatched
 from engine.table.column import Kind, Role
 from engine.table.marks import is_test, marks_column
@@ -84,14 +84,31 @@ class Project:
         return next((recipe for recipe in self.recipes if recipe.id == id), None)
 
     def name_of(self, recipe: Recipe) -> str:
-        """The method's title, numbered if the project has it more than once."""
-        alike = [other.id for other in self.recipes if other.method_name == recipe.method_name]
-        title = recipe.method.title.text()
-        return (
-            title
-            if alike[0] == recipe.id
-            else _("{method} ({n})", method=title, n=alike.index(recipe.id) + 1)
-        )
+        """The method's title. A later model of the same method adds the choice that marks it, or a number."""
+        alike = [other for other in self.recipes if other.method_name == recipe.method_name]
+        title, place = recipe.method.title.text(), [other.id for other in alike].index(recipe.id)
+        if not place:
+            return title
+        marks = list(map(self._mark_of, alike))
+        is_marked = marks[place] and marks.count(marks[place]) == 1
+        return _("{method} ({n})", method=title, n=marks[place] if is_marked else place + 1)
+
+    def _mark_of(self, recipe: Recipe) -> str:
+        usual = recipe.method.defaults.in_force(task_of(self.table))
+        choices = {each.label for each in recipe.settings.declarations().values() if isinstance(each, Choice)}
+        apart = (each for each in self.what_sets_apart(recipe) if each[0] in choices and each not in usual)
+        return next((str(value) for _label, value in apart), "")
+
+    def what_sets_apart(self, recipe: Recipe) -> list[tuple[Message, Message | int]]:
+        """Its settings that differ among the models of its method."""
+        alike = [other.settings for other in self.recipes if other.method_name == recipe.method_name]
+        task = task_of(self.table)
+        every = [dict(settings.in_force(task)) for settings in alike]
+        return [
+            (name, value)
+            for name, value in recipe.settings.in_force(task)
+            if any(other.get(name, value) != value for other in every)
+        ]
 
     def with_table(self, table: Table) -> "Project":
         """Settings and a test on marked rows follow a column through a renaming. The test ends with it."""

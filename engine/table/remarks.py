@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,11 @@ from engine.table.edits import first_row_looks_like_names, with_first_row_as_nam
 from engine.table.note import Mend, Note
 from engine.table.spelling import CURRENCY, folded
 from engine.table.table import Table
-from engine.table.tools import with_gaps_filled_from_above
+from engine.table.tools import with_categories_renamed, with_gaps_filled_from_above
 
-_MOST_TEXTS_EXAMINED = 2000
+_MOST_TEXTS_EXAMINED, _MOST_CATEGORIES = 2000, 30
+_PLAIN_WORDS = re.compile(r"[^\W\d_]{3,}([ _-][^\W\d_]{3,})*")
+_NEARLY_THE_SAME = 0.82  # two swapped letters in six
 _SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "CNY": "¥", "RMB": "¥", "元": "¥"}
 _DAYS_OF_THIS_CENTURY = (36_526, 49_309)  # 2000 to 2034, as Excel counts them
 
@@ -78,6 +82,30 @@ def _merged_spellings(table: Table, column: Column) -> Iterator[Note]:
         yield Note(
             text, _reading(message("Keep them apart"), column, column.kind, aliases={}), (column.name, rows)
         )
+
+
+def _likely_typos(table: Table, column: Column) -> Iterator[Note]:
+    """A word that occurs once and is nearly a commoner one. Codes such as “type A” differ on purpose."""
+    if (
+        column.kind is not Kind.CATEGORY
+        or column.role is Role.IGNORED
+        or len(column.labels) > _MOST_CATEGORIES
+    ):
+        return
+    counts = np.bincount(column.known, minlength=len(column.labels)).tolist()
+    words = {word: n for word, n in zip(column.labels, counts, strict=True) if _PLAIN_WORDS.fullmatch(word)}
+    for typo in (word for word, n in words.items() if n == 1):
+        commoner = [word for word, n in words.items() if n > 1 and word[0] == typo[0]]
+        for meant in get_close_matches(typo, commoner, 1, _NEARLY_THE_SAME):
+            rows = np.flatnonzero(column.values == column.labels.index(typo))
+            text = message(
+                "In “{name}”, {cell} may be a slip for “{meant}”.",
+                name=column.name,
+                cell=_cells(table, column, rows),
+                meant=meant,
+            )
+            mend = partial(with_categories_renamed, name=column.name, new_names={typo: meant})
+            yield Note(text, Mend(message("Correct it"), mend), (column.name, rows))
 
 
 def _doubtful_spelling(table: Table, column: Column) -> Iterator[Note]:
@@ -172,6 +200,7 @@ def _guessed_role(table: Table, column: Column) -> Iterator[Note]:
 _FINDERS = (
     _unread_cells,
     _merged_spellings,
+    _likely_typos,
     _doubtful_spelling,
     _unlike_numbers,
     _possible_dates,

@@ -40,7 +40,7 @@ class ReadOptions:
 @dataclass(frozen=True)
 class Source:
     path: str = ""  # empty for a table that was typed, pasted or generated
-    title: str = ""  # what such a table is called
+    title: str = ""  # what such a table, or an example, is called
     pasted: str = ""  # kept so that a paste can be read again in another way
     options: ReadOptions = ReadOptions()
     sheet: str | None = None  # the sheet that was read

@@ -29,7 +29,8 @@ class Result:
     keeps_digits: bool = False  # when it is tiny or huge, it is written with a power of ten
 
     def decimals(self, usual: int) -> int:
-        return max(usual + self.more_decimals, 0)
+        is_small = self.keeps_digits and not self.is_count and 0 < abs(self.value) < 0.1
+        return max(usual + self.more_decimals + is_small, 0)
 
     @cached_property
     def value(self) -> float:

@@ -47,6 +47,7 @@ class PracticePage(QWidget):
         self._hint = self._key(_("Hint"), self._give_a_hint, "F2")
         self._reveal = self._key(_("Reveal"), self._reveal_one, "F3")
         self._reveal_step = self._key(_("Reveal the step"), self._reveal_all, "F4")
+        self._skip = self._key(_("Skip"), self._skip_the_step, "F6")
         self._working = button("", self._turn_over)
         self._back = self._key(_("Back"), self._go_back, "PgUp")
         self._next = self._key(_("Next"), lambda: self._show(self._position + 1), "PgDown")
@@ -90,6 +91,7 @@ class PracticePage(QWidget):
             self._hint,
             self._reveal,
             self._reveal_step,
+            self._skip,
             self._working,
             STRETCH,
             self._counter,
@@ -186,6 +188,11 @@ class PracticePage(QWidget):
         self._say([], "note")
         self._move_on(after=None)
 
+    def _skip_the_step(self) -> None:
+        if question := self._question:
+            self._practice.skip(question)
+            self._show(self._position + 1)
+
     def _move_on(self, after: Field | None) -> None:
         """To the next open field, or else to the next question."""
         question, waiting = self._question, self._open_fields
@@ -222,7 +229,7 @@ class PracticePage(QWidget):
         set_look(self._next, "primary" if is_done else "")
         self._back.setEnabled(self._position > 0)
         self._finish.setVisible(question is not None)
-        for helper in (self._hint, self._reveal, self._reveal_step):
+        for helper in (self._hint, self._reveal, self._reveal_step, self._skip):
             helper.setVisible(bool(self._open_fields))
         self._working.setVisible(is_done and bool(question and question.blanks))
         self._working.setText(_("Show my answers") if self._shows_working else _("Show the working"))

@@ -19,11 +19,11 @@ _MOST_LEFT_EMPTY = 0.4  # of a page, to keep a section in one piece
 
 
 def pdf_of(papers: Sequence[Paper], progress: Progress) -> bytes:
-    pages = [
-        page
-        for paper in papers
-        for page in _pages(Setter(paper, _TEXT_AREA.size()).sections(part(progress, 0, 0.5)))
-    ]
+    pages_of: dict[str, list[list[Strip]]] = {}  # by title, since each variant counts its own
+    for place, paper in enumerate(papers):
+        own = part(progress, 0.5 * place / len(papers), 0.5 * (place + 1) / len(papers))
+        pages_of.setdefault(paper.title, []).extend(_pages(Setter(paper, _TEXT_AREA.size()).sections(own)))
+    pages = [(title, *each) for title, own_pages in pages_of.items() for each in enumerate(own_pages, 1)]
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)
     pdf = QPdfWriter(buffer)
@@ -33,15 +33,15 @@ def pdf_of(papers: Sequence[Paper], progress: Progress) -> bytes:
     pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
     pdf.setPageMargins(QMarginsF())
     with QPainter(pdf) as painter:
-        for number, page in enumerate(pages, 1):
-            progress(0.5 + 0.5 * number / len(pages))
-            if number > 1:
+        for place, (title, number, page) in enumerate(pages):
+            progress(0.5 + 0.5 * place / len(pages))
+            if place:
                 pdf.newPage()
             _paint(painter, page)
             painter.setFont(exact_font(10))
             painter.setPen(LIGHT.colour("muted"))
-            painter.drawText(_FOOT, Qt.AlignmentFlag.AlignLeft, papers[0].title)
-            count = _("Page {page} of {pages}", page=number, pages=len(pages))
+            painter.drawText(_FOOT, Qt.AlignmentFlag.AlignLeft, title)
+            count = _("Page {page} of {pages}", page=number, pages=len(pages_of[title]))
             painter.drawText(_FOOT, Qt.AlignmentFlag.AlignRight, count)
     return bytes(buffer.data().data())
 

@@ -17,7 +17,9 @@ def score_view(practice: Practice, ways_on: Mapping[str, Callable[[], object]]) 
         _("Right after a hint or a miss, which counts half: {n}", n=tally[Outcome.HELPED]),
         _("Revealed: {n}", n=tally[Outcome.REVEALED]),
     ]
-    if left := sum(len(practice.open_blanks(question)) for question in practice.questions):
+    if wrong := practice.left_wrong():
+        lines.append(_("Left wrong: {n}", n=wrong))
+    if left := practice.not_reached():
         lines.append(_("Not reached, and not counted: {n}", n=left))
     slips = [
         label(counted("Once: {slip}", "{n} times: {slip}", times, slip=slip).text(), wraps=True)

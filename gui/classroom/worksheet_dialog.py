@@ -41,6 +41,7 @@ class WorksheetDialog(FormDialog[tuple[Order, str]]):
         )
         self._variants = self.add_spinner(_("Variants"), 1, MOST_VARIANTS, _VARIANTS_AT_FIRST)
         self._seed = self.add_spinner(_("Seed"), 0, MOST_SEED, exercises[0].model.data.seed)
+        self._is_bound = self.add_tick(_("All in one PDF, to print at once"), True)
         self._summary = label(look="muted", wraps=True)
         self._summary.setMinimumHeight(4 * self.fontMetrics().height())
         self._summary.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -51,6 +52,7 @@ class WorksheetDialog(FormDialog[tuple[Order, str]]):
         self._checks.setEnabled(self._suffix == ".xlsx" and self._chosen_blanking is not Blanking.ALL)
         for spinner in (self._variants, self._seed):
             spinner.setEnabled(self._has_variants.isChecked())
+        self._is_bound.setEnabled(self._has_variants.isChecked() and self._suffix == ".pdf")
         order, _suffix = self.outcome()
         lines = [
             _("The answers are hidden in the student’s file, so it suits practice rather than a test.")
@@ -72,7 +74,8 @@ class WorksheetDialog(FormDialog[tuple[Order, str]]):
         )
         if not variants:
             exercise.require_few_rows()
-        return Order(exercise, style, variants, self._seed.value()), self._suffix
+        is_bound = self._is_bound.isChecked() and self._is_bound.isEnabled()
+        return Order(exercise, style, variants, self._seed.value(), is_bound), self._suffix
 
     @property
     def _suffix(self) -> str:

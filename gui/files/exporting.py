@@ -40,7 +40,7 @@ class Exporter(QObject):
         super().__init__(window)
         self._window, self._session, self._banner = window, session, banner
         self._plot_options = plot_options
-        self._contents: Contents = (frozenset(Sheet), True)
+        self._contents = Contents()
         session.picture_offered.connect(self.choose_plot_file)
         session.table_offered.connect(self.choose_table_file)
         session.predictions_offered.connect(self.choose_predictions_file)
@@ -121,9 +121,9 @@ class Exporter(QObject):
         choose_file(self._window, _("Save the plot"), start, _picture_kinds(), save, to_save=True)
 
     def export(self, path: Path) -> None:
-        session, (sheets, has_all_models) = self._session, self._contents
+        session, contents, sheets = self._session, self._contents, self._contents.sheets
         project, chosen = session.document.project, session.selection.recipe_id or 0
-        others, member = self._rivals() if has_all_models else [], session.selection.member
+        others, member = self._rivals() if contents.has_all_models else [], session.selection.member
         recipes = {
             project.name_of(r): (r, session.results.of(r.id)) for r in [project.recipe(chosen), *others] if r
         }
@@ -149,8 +149,9 @@ class Exporter(QObject):
                 fresh = None if outcome.is_stale else outcome.model
                 own = model if recipe.id == chosen else fresh or project.fit(recipe, catching_up)
                 evaluation = (outcome.evaluation if fresh else None) or project.test(own, catching_up)
-                subject = Subject(own, evaluation, None, case, min(member, max(own.members - 1, 0)))
-                is_drawn = Sheet.TREE in sheets and (own is model or not own.members)
+                in_full = own is model or contents.has_sheets_for_each
+                subject = Subject(own, evaluation, None, case, min(member, max(own.members - 1, 0)), in_full)
+                is_drawn = Sheet.TREE in sheets and in_full and (own is model or not own.members)
                 diagram = subject.tree.diagram() or own.graph() if is_drawn else None
                 subjects[name] = replace(
                     subject, picture=picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
@@ -194,7 +195,9 @@ class Exporter(QObject):
 
     @property
     def stem(self) -> str:
-        return Path(self._session.document.name).stem
+        document = self._session.document
+        title = "" if document.path else document.table.source.title
+        return title.rstrip("?？") or Path(document.name).stem
 
     def suggested(self, name: str, suffix: str = ".xlsx") -> Path:
         self._session.document.typing_must_end.emit()

@@ -1,6 +1,7 @@
 """Ticking the report's sheets."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from PySide6.QtWidgets import QWidget
 
@@ -9,7 +10,14 @@ from engine.export.report import COUNTED_BY, Sheet
 from engine.messages import _, message
 from gui.form_dialog import FormDialog
 
-Contents = tuple[frozenset[Sheet], bool]  # and whether all models are in it
+_FEW_MODELS = 3
+
+
+@dataclass(frozen=True)
+class Contents:
+    sheets: frozenset[Sheet] = frozenset(Sheet)
+    has_all_models: bool = True
+    has_sheets_for_each: bool = True
 
 
 class ReportDialog(FormDialog[Contents]):
@@ -38,11 +46,18 @@ class ReportDialog(FormDialog[Contents]):
             Sheet.WORKING: _("Working: every step, as live formulas"),
             Sheet.DATA: _("Data, which the Working needs"),
         }
-        self._ticks = {sheet: self.add_tick(meanings[sheet], sheet in last[0]) for sheet in Sheet}
-        self._all = self.add_tick(_("Include all {n} models, not only the chosen one", n=models), last[1])
+        self._ticks = {sheet: self.add_tick(meanings[sheet], sheet in last.sheets) for sheet in Sheet}
+        self._all = self.add_tick(
+            _("Include all {n} models, not only the chosen one", n=models), last.has_all_models
+        )
+        self._each = self.add_tick(
+            _("Give each its own Tree, Calculator and Working"),
+            last.has_sheets_for_each and models <= _FEW_MODELS,
+        )
         for sheet, tick in self._ticks.items():
             self.form.setRowVisible(tick, sheet in possible)
-        self.form.setRowVisible(self._all, models > 1)
+        for tick in (self._all, self._each):
+            self.form.setRowVisible(tick, models > 1)
         self.present()
 
     def preview(self) -> None:
@@ -50,11 +65,11 @@ class ReportDialog(FormDialog[Contents]):
             tick, is_needed = self._ticks[rows], self._ticks[working].isChecked()
             tick.setChecked(tick.isChecked() or is_needed)
             tick.setEnabled(not is_needed)
+        self._each.setEnabled(self._all.isChecked())
         self.outcome()
 
     def outcome(self) -> Contents:
         if not any(tick.isChecked() and not tick.isHidden() for tick in self._ticks.values()):
             raise DataError(message("No sheet is ticked."), message("Tick at least one."))
-        return frozenset(
-            sheet for sheet, tick in self._ticks.items() if tick.isChecked()
-        ), self._all.isChecked()
+        sheets = frozenset(sheet for sheet, tick in self._ticks.items() if tick.isChecked())
+        return Contents(sheets, self._all.isChecked(), self._each.isChecked())

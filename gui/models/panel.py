@@ -42,7 +42,10 @@ class ModelsPanel(QScrollArea):
             method: action(self, method.title.text(), partial(self._add, method))
             for method in METHODS.values()
         }
-        add_groups(methods, *([self._choices[method] for method in family] for family in FAMILIES))
+        self._all = action(self, _("All that suit the table"), session.train_all)
+        add_groups(
+            methods, [self._all], *([self._choices[method] for method in family] for family in FAMILIES)
+        )
         methods.aboutToShow.connect(self._grey_the_unsuited)
         self._remove = action(self, _("Remove the model"), self._remove_chosen, "remove")
         buttons = row(
@@ -70,6 +73,7 @@ class ModelsPanel(QScrollArea):
         session.selection.outcome_changed.connect(self._refresh)
 
     def _grey_the_unsuited(self) -> None:
+        self._all.setEnabled(self._document.project.with_all_methods() != self._document.project)
         for method, choice in self._choices.items():
             objection = method.objection(self._document.table)
             choice.setEnabled(objection is None)

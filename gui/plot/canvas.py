@@ -29,7 +29,7 @@ from gui.plot.plotter import Plotter
 from gui.plot.regions import Grip
 from gui.plot.scene import Pane, Scene
 from gui.plot.sheet import Sheet
-from gui.widgets import ZOOM_KEYS, scaled, tip
+from gui.widgets import ZOOM_KEYS, set_type, tip
 
 _MOST_POINTS_GRABBED = 600  # among more, a drag could never find a free spot from which to pan
 _PATIENCE = 150  # milliseconds before a stale picture fades; a quicker retraining would only flicker
@@ -69,8 +69,7 @@ class Canvas(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(120, 90)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._set_type()
-        plotter.session.retyped.connect(self._set_type)
+        set_type(self, 0.92)
         self._patience.timeout.connect(self.update)
         self._rest.timeout.connect(self._describe)
         plotter.moved.connect(self.update)
@@ -83,9 +82,6 @@ class Canvas(QWidget):
         return (
             _sheet(QRectF(self.rect()), self.font(), scene, self.plotter.spans_for(scene)) if scene else None
         )
-
-    def _set_type(self) -> None:
-        self.setFont(scaled(QApplication.font(), 0.92))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.isVisible():

@@ -17,7 +17,7 @@ from gui.look import theme
 from gui.plot.axes import Axis
 from gui.plot.cloud import Cloud
 from gui.plot.points import Points
-from gui.widgets import scaled
+from gui.widgets import set_type
 
 _MOST_COLUMNS = 5
 _MOST_ROWS = 3000
@@ -63,7 +63,7 @@ class Overview(QWidget):
         self.matrix: Matrix | None = None
         self.setAccessibleName(_("All pairs"))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.setFont(scaled(self.font(), 0.92))
+        set_type(self, 0.92)
 
     def show_matrix(self, matrix: Matrix | None) -> None:
         self.matrix = matrix

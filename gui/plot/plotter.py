@@ -126,6 +126,11 @@ class Plotter(QObject):
         self.scene, self._memory = None, Memory()
         self.changed.emit()
 
+    def settled(self) -> Options:
+        """As they would be if the plot were on show."""
+        self._settle_axes()
+        return self.options
+
     def _settle_axes(self) -> None:
         """They follow the first model until the user has a say."""
         table, model, names = self.session.document.table, self._selection.model, self.options.names

@@ -35,16 +35,17 @@ class CasePage(QWidget):
         self._recipe_ids: list[int] = []
         self._form = QScrollArea(widgetResizable=True)
         self._form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._form.setFixedWidth(17 * self.fontMetrics().height())
         self.answers, self._remark = TextTable(_("Answers")), label(look="muted", wraps=True)
         self._from_row = link(_("Use the selected row"), self._take_row)
         links = row(
             self._from_row, link(_("Clear"), lambda: self._ask(dict.fromkeys(self._case))), STRETCH, spacing=0
         )
+        asking = column(self._form, links, spacing=0)
+        asking.setFixedWidth(15 * self.fontMetrics().height())
         stack_in(
             self,
             row(
-                column(self._form, links, spacing=0),
+                asking,
                 column(self.answers, self._remark),
                 margins=(6, 4),
                 spacing=12,

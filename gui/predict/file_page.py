@@ -1,16 +1,21 @@
 """Many rows at once: from another file or sheet, or the table's own."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from engine.arrays import Flags
 from engine.digits import brief
 from engine.evaluation.predictions import Predictions, predictions_for
 from engine.export.predictions_file import losses_of_a_copy, why_no_copy
-from engine.messages import Message, _, counted, sentences
+from engine.features.plane import values_in_row
+from engine.messages import Listing, Message, _, counted, message, sentences
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.table.table import Table
@@ -33,6 +38,10 @@ class FilePage(QWidget):
         self._made_for: object = None
         self._found: Predictions | None = None
         self.preview, self._notes = TextTable(_("Predictions")), label(wraps=True)
+        self._rows: list[int] = []  # of the table, for each line of the preview
+        self.preview.let_sort()
+        self.preview.resorted.connect(self._list)
+        self.preview.chosen.connect(lambda line, _column: self._explain(self._rows[line]))
         self._about_the_copy = label(look="muted", wraps=True)
         self._copy = button(
             _("Save in a copy of the workbook…"), partial(self._save, as_copy=True), "primary"
@@ -108,7 +117,7 @@ class FilePage(QWidget):
 
     def _show(self, result: tuple[Predictions, Message | None, list[Message]]) -> None:
         found, no_copy, losses = result
-        table, target = found.table, found.model.data.schema.target
+        table = found.table
         done = counted(
             "{model} has predicted one row of “{file}”.",
             "{model} has predicted {n} rows of “{file}”.",
@@ -116,23 +125,49 @@ class FilePage(QWidget):
             file=table.source.name,
             model=found.model.method.title,
         )
-        notes = list(map(str, [done, *found.notes, *(table.notes if self._table is not None else ())]))
+        notes = list(
+            map(
+                str,
+                [
+                    sentences(done, _tally(found)),
+                    *found.notes,
+                    *(table.notes if self._table is not None else ()),
+                ],
+            )
+        )
         rest = [_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MOST_NOTES)] * (
             len(notes) > _MOST_NOTES
         )
         self._notes.setText(sentences(*notes[:_MOST_NOTES], *rest).text())
         self._notes.setToolTip(tip("\n".join(notes)))
-        unanswered = table.column(target).gaps if target in table.names else np.zeros(len(table), np.bool_)
-        rows = np.argsort(~unanswered, kind="stable")[:_ROWS_PREVIEWED].tolist()  # those are the news
-        self.preview.show_lines(
-            _lines(found, rows), lambda _line, place: theme().colour("tint") if place == 1 else None, words=2
-        )
         kept = _(
             "A copy keeps all sheets, formats, formulas and pictures, and has the answers beside their rows."
         )
-        order = [_("Rows with a blank target are shown first.")] * (0 < int(unanswered.sum()) < len(table))
-        self._about_the_copy.setText(sentences(*order, *([no_copy] if no_copy else [kept, *losses])).text())
+        order = [_("Rows with a blank target are shown first.")] * (
+            0 < int(_unanswered(found).sum()) < len(table)
+        )
+        clicks = _("Click a row for its working, or a heading to sort.")
+        self._about_the_copy.setText(
+            sentences(*order, clicks, *([no_copy] if no_copy else [kept, *losses])).text()
+        )
         self._offer(found, no_copy is None)
+        self._list()
+
+    def _list(self) -> None:
+        if found := self._found:
+            self._rows = np.argsort(_ranks(found, self.preview.sorted_by), kind="stable")[
+                :_ROWS_PREVIEWED
+            ].tolist()
+            self.preview.show_lines(
+                _lines(found, self._rows),
+                lambda _line, place: theme().colour("tint") if place == 1 else None,
+                words=2,
+            )
+
+    def _explain(self, row: int) -> None:
+        if found := self._found:
+            inputs = map(found.aligned.column, found.model.data.schema.input_names)
+            self._session.selection.explain(values_in_row(inputs, row) if self._table is not None else row)
 
     def _save(self, as_copy: bool) -> None:
         self._session.predictions_offered.emit(self._found, as_copy)
@@ -143,6 +178,31 @@ def _predicted(
 ) -> tuple[Predictions, Message | None, list[Message]]:
     no_copy = why_no_copy(table)
     return predictions_for(model, table, progress), no_copy, [] if no_copy else losses_of_a_copy(table)
+
+
+def _unanswered(found: Predictions) -> Flags:
+    table, target = found.table, found.model.data.schema.target
+    return table.column(target).gaps if target in table.names else np.zeros(len(table), np.bool_)
+
+
+def _ranks(found: Predictions, place: int | None) -> NDArray[Any]:
+    """The rows of the least come first: the largest in that column of `_lines`, or else the unanswered."""
+    answers = np.unique(found.answers, return_inverse=True)[1] if place == 1 else found.answers
+    columns = [
+        answers,
+        *found.figures.T[: len(found.model.classes)],
+        *(c.values for c in found.table.columns),
+    ]
+    return -columns[place - 1] if place and place <= len(columns) else ~_unanswered(found)
+
+
+def _tally(found: Predictions) -> Message | None:
+    if not found.model.classes:
+        return None
+    counts = [
+        message("{name}: {count}", name=name, count=n) for name, n in Counter(found.answers).most_common()
+    ]
+    return message("Its answers: {counts}.", counts=Listing(counts, 5))
 
 
 def _lines(found: Predictions, rows: Sequence[int]) -> list[list[str]]:

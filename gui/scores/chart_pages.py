@@ -121,7 +121,8 @@ class ThresholdCurve(_ChartPage):
             _(
                 "At this threshold, {true} of the class’s {positives} "
                 "rows are found, and {false} of the "
-                "{negatives} others are taken for it. Precision: {precision}. Recall: {recall}.",
+                "{negatives} others are taken for it; a row just at the threshold is taken. "
+                "Precision: {precision}. Recall: {recall}.",
                 true=int(sweep.true[at]),
                 positives=int(sweep.true[-1]),
                 false=int(sweep.false[at]),

@@ -64,7 +64,7 @@ class Comparison(_TablePage):
     def __init__(self, session: Session) -> None:
         self._cautions, self._all = (
             label(look="fault", wraps=True, scale=0.92),
-            button(_("Train all"), lambda: self._train_all()),
+            button(_("Train all"), session.train_all),
         )
         self._folds = folds = link(_("Show which rows went where"), session.folds_wanted.emit)
         super().__init__(
@@ -75,11 +75,15 @@ class Comparison(_TablePage):
         )
         self._all.setToolTip(_("Add a model for every method that suits the data."))
         self._keys: list[str] = []
+        self._name = ""
+        self.table.let_sort()
+        self.table.resorted.connect(self._sort)
 
     def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
         own, project = evaluations[name], self.session.document.project
         scores = scores_for(own)
-        self._keys = [score.key for score in scores]
+        self._keys, self._name = [score.key for score in scores], name
+        by_score = dict(enumerate(scores, 1)).get(self.table.sorted_by or 0)
 
         def show(figures: Figures) -> None:
             def marking(line: int, column: int) -> QColor | None:
@@ -87,7 +91,11 @@ class Comparison(_TablePage):
 
             self.table.show_lines(figures.texts(), marking, ["", *(score.title.text() for score in scores)])
 
-        self.work_out(partial(tables.comparison, evaluations, self.session.positive), show)
+        def compare(positive: str | None = self.session.positive) -> Figures:
+            in_order = tables.best_first(evaluations, by_score, positive) if by_score else evaluations
+            return tables.comparison(in_order, positive)
+
+        self.work_out(compare, show)
         warnings = [
             *(
                 _("{label}: {value}", label=model, value=each)
@@ -96,9 +104,9 @@ class Comparison(_TablePage):
             ),
             *map(str, own.notes),
         ]
-        self._cautions.setText(
-            "\n".join(warnings[:_MOST_WARNINGS]) + "\n…" * (len(warnings) > _MOST_WARNINGS)
-        )
+        unlisted = len(warnings) - _MOST_WARNINGS
+        rest = [_("Hold the pointer here for more notes ({n}).", n=unlisted)] * (unlisted > 0)
+        self._cautions.setText("\n".join([*warnings[:_MOST_WARNINGS], *rest]))
         self._cautions.setToolTip(tip("\n".join(warnings)))
         self._folds.setVisible(own.is_on_own_rows and own.way is not Way.TRAINING)
         self._cautions.setVisible(bool(warnings))
@@ -107,9 +115,13 @@ class Comparison(_TablePage):
             _("Tested on: {test}.", test=own.title),
             _("A row counts once for each sample that left it out.") if own.way is Way.BOOTSTRAP else None,
             tables.pruning_errors(own),
-            _("Click a score for its working."),
+            _("Click a score for its working, or a heading to sort."),
         ]
         self.remark.setText(sentences(*about).text())
+
+    def _sort(self) -> None:
+        if self._name in (evaluations := self.session.results.evaluations()):
+            self.refresh(self._name, evaluations)
 
     def choose(self, line: int, column: int) -> None:
         project, name = self.session.document.project, self.table.lines[line + 1][0]
@@ -120,9 +132,6 @@ class Comparison(_TablePage):
             self.selection.explain(
                 ScoreQuestion(self._keys[column - 1], self.session.positive, is_of_the_guess)
             )
-
-    def _train_all(self) -> None:
-        self.session.document.edit(_("Train all"), self.session.document.project.with_all_methods())
 
 
 class Confusion(_TablePage):

@@ -35,7 +35,7 @@ class CurveView(QWidget):
             painter.setFont(scaled(self.font(), 0.88))
             line = painter.fontMetrics().height()
             left = painter.fontMetrics().horizontalAdvance(rounded(self._top, self._decimals)) + 12
-            frame = QRectF(self.rect()).adjusted(left + 0.5, line + 8.5, -10, -line - 4.5)
+            frame = QRectF(self.rect()).adjusted(left + 0.5, round(1.6 * line) + 0.5, -10, -line - 4.5)
             best = self._points(frame, self._curve.ys)[int(np.searchsorted(self._drawn, self._curve.best))]
             self._paint_lines(painter, frame, best)
             self._paint_labels(painter, frame, best)
@@ -80,7 +80,7 @@ class CurveView(QWidget):
         name_height(best.y(), rounded(curve.ys[curve.best], self._decimals))
         painter.setPen(theme().colour("muted"))
         title = metrics.elidedText(self.accessibleName(), Qt.TextElideMode.ElideRight, self.width() - 4)
-        painter.drawText(QRectF(4, 0, self.width(), line), _ALIGN.AlignLeft, title)
+        painter.drawText(QRectF(4, 0, self.width(), 2 * line), _ALIGN.AlignLeft, title)
         for y, text in ((frame.top(), rounded(self._top, self._decimals)), (frame.bottom(), "0")):
             if abs(y - best.y()) > 0.8 * line:
                 name_height(y, text)

@@ -45,8 +45,6 @@ class WorkingPanel(QWidget):
             Qt.Key.Key_Right: self._next,
             Qt.Key.Key_End: self._last,
             Qt.Key.Key_Space: self._play,
-            Qt.Key.Key_PageUp: self._back,  # a presenter's remote control sends these two
-            Qt.Key.Key_PageDown: self._next,
         }
         self._counter = label()
         self._counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -61,6 +59,14 @@ class WorkingPanel(QWidget):
         session.preferences.decimals_changed.connect(self._show_step)
         session.retyped.connect(self._show_step)
         self._pause()
+
+    def turn_page(self, is_down: bool) -> None:
+        """A presenter's remote control has no other keys, so a long step is first read to its end."""
+        bar = self.view.verticalScrollBar()
+        if bar.value() == (bar.maximum() if is_down else 0):
+            (self._next if is_down else self._back).trigger()
+        else:
+            bar.setValue(bar.value() + (1 if is_down else -1) * bar.pageStep() * 4 // 5)
 
     @property
     def _length(self) -> int:

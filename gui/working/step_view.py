@@ -38,7 +38,7 @@ class StepView(QScrollArea):
         self.setWidget(page_of(step, decimals, offers))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             event.ignore()  # the window steps with these
         else:
             super().keyPressEvent(event)

@@ -219,3 +219,10 @@ def test_the_delete_key_of_rows_deletes_a_selected_column_and_ends_its_sort(weat
     weather.press("Minus", CTRL)
     assert "outlook" not in weather.headings()
     assert weather.cells("day") == days
+
+
+def test_a_slip_of_the_fingers_is_pointed_out_and_corrected_by_a_click(weather):
+    weather.edit(3, "outlook", "ovrecast")
+    assert "may be a slip for “overcast”" in weather.reads()
+    weather.click("Correct it")
+    assert (weather.cells("outlook")[2], "may be a slip" in weather.reads()) == ("overcast", False)

@@ -73,3 +73,15 @@ def test_the_command_line_prints_without_a_screen(tmp_path):
     ]
     subprocess.run(command, check=True, capture_output=True, env=bare)
     assert "The largest gain is 0.420" in printed(tmp_path / "a.pdf")
+
+
+def test_variants_print_as_one_file_whose_key_starts_with_every_tree(weather, tmp_path):
+    weather.choose("Export a worksheet…")
+    weather.pick("File", "PDF document (*.pdf)")
+    weather.click("Make variants: small tables of the same shape")
+    weather.answer("Choose a file…")
+    weather.name_file(tmp_path / "set.pdf")
+    assert sorted(path.name for path in tmp_path.glob("*.pdf")) == ["set-key.pdf", "set.pdf"]
+    exercises, keys = printed(tmp_path / "set.pdf"), printed(tmp_path / "set-key.pdf")
+    assert exercises.count("Page 1 of") == exercises.count("Name:") == 4
+    assert keys.index("All answers at a glance") < keys.index("variant 4") < keys.index("The task")

@@ -92,3 +92,19 @@ def test_presentation_mode_has_large_type_and_steps_by_a_remote_control(weather)
     assert (type_size(), QApplication.font(), panels.models.isVisible()) == (usual, font, True)
     tab_bars = [bar for bar in panels.children() if isinstance(bar, QTabBar)]
     assert sum(not bar.visibleRegion().isEmpty() for bar in tab_bars) == 1
+
+
+def test_a_presentation_names_each_model_with_its_score(user):
+    user.click("Pruned or not?")
+    user.choose("Presentation mode")
+    captions = []
+    for _model in range(3):
+        captions.append(user.reads(user.window.presentation.bar))
+        user.press("Tab", CTRL)
+    user.press("Escape")
+    # Zhou's worked example gets 3, 5 and 5 of its 7 validation melons right.
+    for caption, way, score in zip(
+        captions, ("None", "Pre-pruning", "Reduced error"), ("42.9%", "71.4%", "71.4%"), strict=True
+    ):
+        assert f"Pruning: {way}" in caption
+        assert f"Accuracy: {score}" in caption

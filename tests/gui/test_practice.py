@@ -5,7 +5,7 @@ import math
 import statistics
 from collections import Counter
 
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from tests.support.tables import EXAMPLES, write_csv
 
@@ -246,3 +246,15 @@ def test_a_method_with_no_exercise_says_which_have_one(iris):
     iris.choose("LDA", under="Add model")
     iris.click("Practise")
     assert "Choose a tree, naive Bayes, nearest neighbours or nearest mean" in iris.reads()
+
+
+def test_a_step_can_be_skipped_but_a_wrong_answer_still_counts(weather):
+    weather.edit(1, "wind", "strong")
+    weather.choose("Practise")
+    assert not weather.find(QAbstractButton, "Undo").isEnabled()
+    weather.type("5\n1\n")
+    weather.click("Skip")
+    assert "try “outlook”" in weather.reads()
+    weather.click("Finish now")
+    assert "Your score: 50%" in weather.reads()
+    assert "Left wrong: 1" in weather.reads()

@@ -166,3 +166,38 @@ def test_no_answer_is_given_while_the_form_cannot_be_read(iris):
     iris.fill_in("petal_length", "5x")
     iris.click_cell(3, "species")
     assert (iris.table("Answers"), "“5x” is not a value" in iris.reads()) == ({}, True)
+
+
+def test_all_methods_come_from_the_menu_and_sort_by_a_heading(iris):
+    iris.choose("All that suit the table", under="Add model")
+    iris.click_heading("Compare", "Accuracy")
+    *models, guess = iris.table("Compare").items()
+    accuracies = [float(line["Accuracy"].rstrip("%")) for _name, line in models]
+    assert accuracies == sorted(accuracies, reverse=True)
+    assert (len(set(accuracies)) > 3, guess[0]) == (True, "Majority guess")
+
+
+def test_a_predicted_file_sorts_by_probability_and_explains_the_row_that_is_clicked(weather, tmp_path):
+    days = tmp_path / "days.csv"
+    days.write_text("wind,outlook,temperature,humidity\nweak,sunny,hot,high\nweak,Overcast,hot,high\n")
+    weather.show_tab("Predict")
+    weather.show_tab("Many rows")
+    weather.click("Choose a file…")
+    weather.name_file(days)
+    assert "Its answers: no: 1, yes: 1." in weather.reads()
+    weather.click_heading("Predictions", "P(yes)")
+    first, _second = weather.table("Predictions")
+    weather.click_figure("Predictions", first, "P(yes)")
+    assert "overcast" in weather.reads(weather.window.workspace.working)
+
+
+def test_a_report_on_many_models_compares_all_and_works_out_the_chosen_one(weather, tmp_path):
+    for method in ("CART", "Naive Bayes", "kNN"):
+        weather.choose(method, under="Add model")
+    weather.choose("Export report…")
+    weather.answer("Choose a file…")
+    weather.name_file(tmp_path / "report.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "report.xlsx")
+    assert [name for name in book.sheetnames if name.startswith("Working")] == ["Working"]
+    assert {"ID3", "CART", "Naive Bayes", "kNN"} <= {cell.value for cell in book["Comparison"]["A"]}
+    assert any("Of the 4 models compared" in str(cell.value) for cell in book["Summary"]["A"])

@@ -249,6 +249,11 @@ class User:
         table.scrollTo(place)
         self.click_at(table.viewport(), table.visualRect(place).center())
 
+    def click_heading(self, name, heading):
+        table = self.find(TextTable, name)
+        header, place = table.horizontalHeader(), table.lines[0].index(heading)
+        self.click_at(header.viewport(), QPoint(header.sectionViewportPosition(place) + 12, 8))
+
     def headings(self):
         model = self.data.model()
         places = range(len(model.table.columns))  # the rest are spare

@@ -46,7 +46,7 @@ def rule_step(data: Dataset, ballot: Ballot) -> Step:
         (
             message("Nothing is fitted: the {n} training rows are kept as they are.", n=len(data)),
             *rule_of(ballot),
-            message("To see a vote worked out, explain a row, or place a case on the plot or in Predict."),
+            message("A vote is worked out when a row is explained, or a new case is predicted."),
         ),
     )
 

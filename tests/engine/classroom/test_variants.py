@@ -68,3 +68,14 @@ def test_a_table_that_can_grow_no_second_level_is_refused_with_the_cure():
     (exercise,) = exercises_of(engine.train(table_of(a=list("xxyy"), y=list("ppqq")), "id3"))
     with pytest.raises(engine.DataError, match="at least two inputs"):
         variants_of(exercise, 1, seed=0)
+
+
+@pytest.mark.parametrize("pruning", ["pre", "reduced_error", "cost_complexity", "pessimistic"])
+def test_a_variant_on_pruning_cuts_some_splits_and_keeps_others(pruning):
+    model = engine.train(
+        example("blood-pressure-test"), "cart", settings={"pruning": pruning, "validation": "marked"}
+    )
+    exercise = next(each for each in exercises_of(model) if each.lesson.name == "pruning")
+    for variant in variants_of(exercise, 3, seed=0):
+        grown = engine.train(variant.model.data.table.take(variant.model.data.rows), "cart")
+        assert 1 < variant.model.details()["leaves"] < grown.details()["leaves"]

@@ -30,7 +30,7 @@ def workbook(tmp_path):
         sheet.write_blank("K4", None, bold)
         sheet.set_column("C:H", 30, None, {"hidden": False})
         sheet.insert_textbox("M2", "Keep me")
-        sheet.insert_image("M12", ROOT / "docs" / "window.png")
+        sheet.insert_image("M12", ROOT / "resources" / "thumbnails" / "tennis.png")
     return path
 
 

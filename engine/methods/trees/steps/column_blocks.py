@@ -52,12 +52,11 @@ def _search_blocks(sums: NodeSums, candidate: Candidate, best: Trial) -> list[Bl
     if sums.formulas.classes:
         classes = Listing(sums.formulas.classes, separator=Message(" : "))
         how.append(message("Rows are counted by class, as {classes}.", classes=classes))
-    verdict = counted(
-        "The best is {test}.",
-        "{n} are equally good, and the first of them is taken: {test}.",
-        len(candidate.equal_best),
-        test=first_branch,
-    )
+    verdict = message("The best is {test}.", test=first_branch)
+    if (ties := len(candidate.equal_best)) > 1:
+        verdict = message(
+            "{n} are equally good, and the first of them is taken: {test}.", n=ties, test=first_branch
+        )
     curve = _curve(sums, candidate) if candidate.feature.is_number else []
     return [
         sentences(*how),
@@ -253,7 +252,9 @@ def _meaning_of_gain(sums: NodeSums, trial: Trial) -> Message:
         return message("The gain is how much the variance has fallen.")
     if trial.known:
         return message("The gain is how much less mixed K has become, times its share of the rows.")
-    return message("The gain is how much less mixed the classes have become.")
+    if sums.grown.settings.by_entropy:
+        return message("The information gain is how much less mixed the classes have become.")
+    return message("The gain is how much the Gini index has fallen.")
 
 
 def _branch_cell(condition: Condition) -> Cell:

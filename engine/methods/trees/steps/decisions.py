@@ -53,6 +53,12 @@ class DecisionSteps:
             Action.CUT: message("Node {node}: cut it back to a leaf", node=name),
             Action.RAISE: message("Node {node}: raise its largest branch", node=name),
         }[action]
+        if pruned.full.settings.pruning == "pre":
+            title = (
+                message("Node {node}: make the split", node=name)
+                if action is Action.KEEP
+                else message("Node {node}: refuse the split", node=name)
+            )
         blocks = [*explain(turn, before, node), self._verdict(turn)]
         blocks += [leaf_answer(before.grown, node)] * (action is Action.CUT)
         step = step_about(before.grown, node)(title, tuple(blocks), stage=pruned.stage_after(place))
@@ -76,7 +82,11 @@ class DecisionSteps:
             rule = message(
                 "From the root down, a split is made only if it does better at once than a leaf in its place."
             )
-            return message("Pre-pruning"), (held_out_sentence(self.pruned), rule)
+            proposed = message(
+                "So far each split has only been proposed. Where one is refused, growth stops, "
+                "and the proposals below it are never used."
+            )
+            return message("Pre-pruning"), (held_out_sentence(self.pruned), rule, proposed)
         rule = (
             message("From the deepest level up, a node becomes a leaf unless that does worse.")
             if settings.prune_on_draw
