@@ -1,31 +1,41 @@
 """Chalktree's entry point: the window, or a command."""
 
+from __future__ import annotations
+
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from engine.classroom.paper import Paper
-from engine.cli.arguments import COMMANDS
-from engine.cli.run import run
-from engine.cli.training import Artist
-from engine.export.classroom_files import Press
-from engine.methods.model import Model
-from engine.progress import Progress
-from engine.project.project import Project
-from engine.working.diagram import Diagram
-from engine.working.step import Graph
+if TYPE_CHECKING:
+    from engine.classroom.paper import Paper
+    from engine.methods.model import Model
+    from engine.progress import Progress
+    from engine.project.project import Project
+    from engine.working.diagram import Diagram
+    from engine.working.step import Graph
 
-# Qt is imported only where it is needed, so that most commands start quickly and run without a screen.
+# Each way in imports only what it needs, so that it starts quickly, and most commands run without a screen.
 
 
 def main() -> int:
     arguments = sys.argv[1:]
     if _asks_for_window(arguments):
+        gc.disable()  # loading makes no garbage, and the window collects its own
         from gui.application import run_window
 
         return run_window(Path(arguments[0]) if arguments else None)
+    return _run_command(arguments)
+
+
+def _run_command(arguments: list[str]) -> int:
+    from engine.cli.run import run
+    from engine.cli.training import Artist
+    from engine.export.classroom_files import Press
+
     _find_a_console()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -42,7 +52,11 @@ def _asks_for_window(arguments: list[str]) -> bool:
     if len(arguments) != 1:
         return not arguments
     (only,) = arguments
-    return only not in COMMANDS and not only.startswith("-") and ("." in only or Path(only).exists())
+    if only.startswith("-") or "." in only:
+        return not only.startswith("-")
+    from engine.cli.arguments import COMMANDS
+
+    return only not in COMMANDS and Path(only).exists()
 
 
 def _find_a_console() -> None:

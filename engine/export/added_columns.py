@@ -10,14 +10,13 @@ from functools import cache
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from xlsxwriter.utility import xl_cell_to_rowcol, xl_col_to_name
-
 from engine.errors import DataError
 from engine.export.book import MOST_COLUMNS
 from engine.export.cell_xml import cells_xml
 from engine.export.listing import Field, width_of
 from engine.messages import message
 from engine.progress import Progress
+from engine.table.addresses import column_letters, column_number
 from engine.table.reading.xlsx_scan import part_of_sheet
 
 _PLACE, _STYLE = (re.compile(rf"""\s{name}=["'](\w+)["']""") for name in "rs")
@@ -97,9 +96,9 @@ class _Sheet:
             if count % _ROWS_BETWEEN_REPORTS == 0:
                 progress(count / len(rows) / 2)
             last = max([last, *(column for column, cell in self._cells(row) if cell[2])])
-        for corners in re.findall(r"""mergeCell ref=["']([A-Z]+\d+):([A-Z]+\d+)""", self._xml):
-            (top, _left), (bottom, right) = map(xl_cell_to_rowcol, corners)
-            last = max(last, right) if top < max(rows) and bottom + 1 >= min(rows) else last
+        for top, right, bottom in re.findall(r"""mergeCell ref=["'][A-Z]+(\d+):([A-Z]+)(\d+)""", self._xml):
+            if int(top) <= max(rows) and int(bottom) >= min(rows):
+                last = max(last, column_number(right))
         return last + 1
 
     def _new_cells(
@@ -109,7 +108,7 @@ class _Sheet:
         styles = [_STYLE.search(cell[1]) for _column, cell in self._cells(rows[self._header_row]) if cell[2]]
         style = styles[-1][1] if styles and styles[-1] else "0"
         headings, columns = "", []
-        for letters, field in zip(map(xl_col_to_name, range(first, MOST_COLUMNS)), fields, strict=False):
+        for letters, field in zip(map(column_letters, range(first, MOST_COLUMNS)), fields, strict=False):
             headings += cells_xml(letters, [self._header_row], [field.title], style, self._prefix)[0]
             columns.append(
                 cells_xml(letters, self._rows, field.values(slice(0, len(self._rows))), "0", self._prefix)
@@ -135,7 +134,7 @@ class _Sheet:
         head = re.sub(rf"<{p}cols>.*</{p}cols>|<{p}cols/>", "", head, flags=re.DOTALL)
         head = re.sub(
             rf"""(<{p}dimension ref=["'][A-Z]+\d+:)([A-Z]+)""",
-            lambda found: found[1] + xl_col_to_name(max(_column_of(found[2]), end - 1)),
+            lambda found: found[1] + column_letters(max(_column_of(found[2]), end - 1)),
             head,
         )
         return f"{head}<{p}cols>{''.join(tags[left] for left in sorted(tags))}</{p}cols>{tail}"
@@ -143,4 +142,4 @@ class _Sheet:
 
 @cache
 def _column_of(letters: str) -> int:
-    return int(xl_cell_to_rowcol(f"{letters}1")[1])
+    return int(column_number(letters))

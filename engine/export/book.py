@@ -10,9 +10,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
-import xlsxwriter
-from xlsxwriter.exceptions import FileCreateError
-
 from engine.digits import MOST_DECIMALS
 from engine.files import replacing
 from engine.messages import _
@@ -151,6 +148,8 @@ class _Watched:
 @contextmanager
 def writing_book(path: Path, decimals: int, progress: Progress = unwatched) -> Iterator[Book]:
     """Each sheet must be written from top to bottom: finished rows go to disk, to bound the memory."""
+    import xlsxwriter  # here, so that the window opens sooner
+
     with replacing(path) as stream, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         workbook = xlsxwriter.Workbook(
             _Watched(stream, lambda: progress(0.95)), {"constant_memory": True, "tmpdir": scratch}
@@ -161,7 +160,7 @@ def writing_book(path: Path, decimals: int, progress: Progress = unwatched) -> I
         except BaseException as error:
             # Lets an unfinished zip close while its stream is open.
             traceback.clear_frames(error.__traceback__)
-            if isinstance(error, FileCreateError):
+            if isinstance(error, xlsxwriter.exceptions.FileCreateError):
                 raise error.args[0] from error
             raise
         finally:

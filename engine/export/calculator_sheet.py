@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from engine.export.book import MOST_COLUMNS, Book, Live
 from engine.export.entries import Entries, matches
@@ -15,6 +14,7 @@ from engine.export.tree_calculator import write_tree_calculator
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
 from engine.methods.model import Model
+from engine.table.addresses import fixed_address
 from engine.table.table import Table
 from engine.working.expr import Result
 from engine.working.step import Grid, Step, Verdict
@@ -141,7 +141,7 @@ def _write_case(page: Page, cells: LiveCells, model: Model, case: Table, row: in
         if feature.is_word:
             page.put(row, 0, feature.name, "muted wrap text")
             page.put(row, 1, Live(counts[feature.name], x.item(place, 0)), "muted right", _SPAN)
-            cells.entries[feature.name] = xl_rowcol_to_cell(row, 1, row_abs=True, col_abs=True)
+            cells.entries[feature.name] = fixed_address(row, 1)
             continue
         listed = (
             ""
@@ -162,4 +162,4 @@ def _place_of(cells: LiveCells, feature: Feature, entries: Entries, code: float)
     formula = f'IF(AND(TRIM({entries.cell}&"")<>"",SUMPRODUCT({found})>0),{place},"")'
     row, column = cells.margin_cell(feature.name)
     entries.page.put(row, column, Live(formula, float(code + 1) if code >= 0 else ""), "muted")
-    return xl_rowcol_to_cell(row, column, row_abs=True, col_abs=True)
+    return fixed_address(row, column)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from xml.sax.saxutils import escape
+from html import escape
 
 from engine.export.book import LONGEST_TEXT, Value
 
@@ -29,6 +29,6 @@ def cells_xml(
 def _text(text: str, prefix: str) -> str:
     """Text in its own cell can never be taken for a formula."""
     text = text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
-    written = escape(_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text))
+    written = escape(_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text), quote=False)
     inner = f'<{prefix}t xml:space="preserve">{written}</{prefix}t>'
     return f'" t="inlineStr"><{prefix}is>{inner}</{prefix}is></{prefix}c>' if text else '"/>'

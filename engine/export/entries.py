@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from engine.arrays import Floats
 from engine.export.book import Live, Value
 from engine.export.page import Page
 from engine.features.schema import Feature
 from engine.messages import _
+from engine.table.addresses import fixed_address
 from engine.table.column import Kind
 from engine.table.spelling import variant_key
 from engine.table.table import Table
@@ -39,7 +39,7 @@ class Entries:
 
     @property
     def cell(self) -> str:
-        return xl_rowcol_to_cell(self.row, 1, row_abs=True, col_abs=True)
+        return fixed_address(self.row, 1)
 
     def write(self, cases: Table, encoded: Floats, span: int = 1) -> None:
         """A lone case may span several columns."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from xlsxwriter.utility import xl_col_to_name
 
 from engine.arrays import Floats
 from engine.export.book import Book, Value
 from engine.export.cell_xml import cells_xml
 from engine.progress import Progress
+from engine.table.addresses import column_letters
 from engine.table.column import Column, Kind
 from engine.working.as_text import text_width
 
@@ -68,7 +68,7 @@ def _write_rows(book: Book, sheet: Any, fields: Sequence[Field], length: int, pr
         end = min(start + _ROWS_AT_A_TIME, length)
         rows = range(start + 2, end + 2)
         columns = (
-            cells_xml(xl_col_to_name(place), rows, field.values(slice(start, end)), style)
+            cells_xml(column_letters(place), rows, field.values(slice(start, end)), style)
             for place, (field, style) in enumerate(zip(fields, styles, strict=True))
         )
         lines = (f'<row r="{row}">{"".join(cells)}</row>' for row, *cells in zip(rows, *columns, strict=True))

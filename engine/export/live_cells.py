@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
-
 from engine.export.book import LONGEST_FORMULA, MOST_COLUMNS, Live, Value
 from engine.export.data_sheet import DataSheet
 from engine.export.page import Page
 from engine.messages import _
+from engine.table.addresses import address, fixed_address, fixed_range
 from engine.working.as_excel import formula
 from engine.working.as_text import line_text
 from engine.working.conditions import Condition, Operand
@@ -130,7 +129,7 @@ class LiveCells:
                 raise _TooLargeError
             self._cells_left -= length
             row, first = self.margin_cell(label)
-            self._lists[key] = xl_range_abs(row, first, row, first + length - 1)
+            self._lists[key] = fixed_range(row, first, row, first + length - 1)
             for at in range(length):
                 place(row, first + at, at)
         return self._lists[key]
@@ -147,12 +146,12 @@ class LiveCells:
     def of_result(self, result: Result) -> str:
         if result.key not in self._results:
             self.place_result(*self.margin_cell(line_text(result.symbol)), result, "muted")
-        return xl_rowcol_to_cell(*self._results[result.key])
+        return address(*self._results[result.key])
 
     def of_operand(self, operand: Operand) -> str:
         if operand not in self._operands:
             self.place_operand(*self.margin_cell(operand.column), operand, "muted right")
-        return xl_rowcol_to_cell(*self._operands[operand], row_abs=True, col_abs=True)
+        return fixed_address(*self._operands[operand])
 
     def of_column(self, name: str) -> str:
         return self._data.cells_of(name)

@@ -5,8 +5,6 @@ import re
 import struct
 from collections import defaultdict
 
-from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
-
 from engine.classroom.marking import Allowance
 from engine.classroom.paper import Blanks, Item, Lines, Maths, Paper, Prompt, Room, answer_text
 from engine.export.book import Book, Live, Value
@@ -14,6 +12,7 @@ from engine.export.page import Page
 from engine.export.self_checking import RIGHT, WRONG, choice_mark, figure_mark, number_read
 from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram
 from engine.messages import _
+from engine.table.addresses import fixed_address, fixed_range
 from engine.working.as_text import BEST_MARK, equation_text, line_text
 from engine.working.diagram import Diagram
 from engine.working.question import Blank, Choice, Figure
@@ -126,7 +125,7 @@ class PaperSheet:
             value, look = _answer(blank, decimals)
             page.put(row, column, value, f"entry bold {look}", span)
             return
-        cell = xl_rowcol_to_cell(row, column, True, True)
+        cell = fixed_address(row, column)
         if isinstance(blank, Figure):
             page.put(row, column, None, "entry right" if blank.result.is_count else "entry right answer")
             if self._checks:
@@ -143,7 +142,7 @@ class PaperSheet:
         column = len(self._page.widths) + self._hidden[self._row]
         self._hidden[self._row] += 1
         self._page.put(self._row, column, value)
-        return xl_rowcol_to_cell(self._row, column, True, True)
+        return fixed_address(self._row, column)
 
     def _check(self, column: int, formula: str) -> None:
         mark = self._hide(Live(formula, ""))
@@ -157,7 +156,7 @@ class PaperSheet:
         page = self._page
         for row, marks in self._marks.items():
             page.put(row, self._columns, Live("&".join(marks), ""), "inset")
-        hidden = xl_range_abs(
+        hidden = fixed_range(
             0, len(page.widths), self._row, len(page.widths) + max(self._hidden.values()) - 1
         )
         score = _("Right: {right} of {blanks}", right="\0", blanks=sum(map(len, self._marks.values())))

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from xlsxwriter.utility import xl_range
-
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.scores.catalogue import scores_for
@@ -13,6 +11,7 @@ from engine.export.book import Book, Live
 from engine.export.page import Page
 from engine.messages import Listing, _, message, sentences
 from engine.methods.model import Model
+from engine.table.addresses import fixed_range
 
 _NAMES, _FIGURES = 26, 11.5  # the columns' widths
 
@@ -87,8 +86,8 @@ def _write_totals(page: Page, top: int, matrix: Figures) -> None:
     last = len(matrix.rows)
     for place in range(1, last + 1):
         across, down = (
-            xl_range(top + place, 1, top + place, last - 1),
-            xl_range(top + 1, place, top + last - 1, place),
+            fixed_range(top + place, 1, top + place, last - 1),
+            fixed_range(top + 1, place, top + last - 1, place),
         )
         for row, column, cells in ((place, last, across), (last, place, down)):
             total = Live(f"SUM({cells})", matrix.rows[row - 1][column - 1].value or 0)

@@ -2,13 +2,12 @@
 
 import string
 
-from xlsxwriter.utility import xl_rowcol_to_cell
-
 from engine.export.book import Live
 from engine.export.live_cells import LiveCells
 from engine.export.page import Page
 from engine.features.schema import Feature
 from engine.features.words import is_unspaced
+from engine.table.addresses import address, fixed_address
 from engine.table.table import Table
 
 MOST_CHARACTERS = 1000
@@ -26,9 +25,9 @@ def write_text(page: Page, cells: LiveCells, row: int, text: Feature, case: Tabl
         page.put(
             *(place := cells.margin_cell(name)), value, "muted text" if isinstance(value, str) else "muted"
         )
-        return xl_rowcol_to_cell(*place, row_abs=True, col_abs=True)
+        return fixed_address(*place)
 
-    formula, plain = f'" "&LOWER({xl_rowcol_to_cell(row, 1)})&" "', f" {typed.lower()} "
+    formula, plain = f'" "&LOWER({address(row, 1)})&" "', f" {typed.lower()} "
     for old, new in _APOSTROPHES:
         formula, plain = f'SUBSTITUTE({formula},"{old}","{new}")', plain.replace(old, new)
     padded = beside(text.name, Live(formula, plain))

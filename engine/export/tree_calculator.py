@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from engine.arrays import Floats
 from engine.export.book import MOST_COLUMNS, Book, Live, Value
@@ -16,6 +15,7 @@ from engine.export.page import Page
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
 from engine.methods.model import Model
+from engine.table.addresses import address, fixed_address, fixed_range
 from engine.table.table import Table
 from engine.working.conditions import SIGNS, Condition, Relation
 from engine.working.diagram import Flowchart
@@ -83,7 +83,7 @@ class _Calculator:
             names = feature.categories[: MOST_COLUMNS - 1]
             for at, name in enumerate((feature.name, *names)):
                 page.put(self._lists_row + place, at, name, "faint text")
-            listed = xl_range_abs(self._lists_row + place, 1, self._lists_row + place, max(len(names), 1))
+            listed = fixed_range(self._lists_row + place, 1, self._lists_row + place, max(len(names), 1))
         values = self._x[self._model.data.schema.names.index(feature.name)]
         Entries(page, row, feature, listed).write(self._cases, values)
 
@@ -137,40 +137,40 @@ class _Calculator:
             row = self._root_row + node
             weight: Value = 1
             if condition:
-                above = xl_rowcol_to_cell(self._root_row + int(chart.parent[node]), column)
+                above = address(self._root_row + int(chart.parent[node]), column)
                 weight = Live(
                     f"IF({above}=0,0,{above}*{self._passes(condition, row, case)})", float(weights[node])
                 )
             page.put(row, column, weight, "decimals")
             children = (
-                f"-SUM({xl_range_abs(int(starts[node]), column, int(starts[node + 1]) - 1, column)})"
+                f"-SUM({fixed_range(int(starts[node]), column, int(starts[node + 1]) - 1, column)})"
                 * bool(starts[node + 1] > starts[node])
             )
             page.put(
                 row,
                 column + len(self._cases),
-                Live(xl_rowcol_to_cell(row, column) + children, float(at_rest[node])),
+                Live(address(row, column) + children, float(at_rest[node])),
                 "decimals",
             )
         return at_rest
 
     def _passes(self, condition: Condition, row: int, case: int) -> str:
         """The part of the case that goes down this branch."""
-        cell = xl_rowcol_to_cell(self._input_rows[condition.column], 1 + case, True, True)
+        cell = fixed_address(self._input_rows[condition.column], 1 + case)
         is_known = (
             f"ISNUMBER({cell})" if self._features[condition.column].is_number else f'TRIM({cell}&"")<>""'
         )
         if condition.operand is None:
             test = str(int(condition.relation is Relation.KNOWN))
         elif condition.relation in SIGNS:
-            test = f"IF({cell}{SIGNS[condition.relation]}{xl_rowcol_to_cell(row, self._operand_column)},1,0)"
+            test = f"IF({cell}{SIGNS[condition.relation]}{address(row, self._operand_column)},1,0)"
         else:
-            listed = xl_range_abs(
+            listed = fixed_range(
                 row, self._operand_column, row, self._operand_column + len(condition.operands) - 1
             )
             sign = ">" if condition.relation is Relation.IS else "="
             test = f"IF({count_of_matches(self._features[condition.column], cell, listed)}{sign}0,1,0)"
-        return f"IF({is_known},{test},{xl_rowcol_to_cell(row, self._gap_column)})"
+        return f"IF({is_known},{test},{address(row, self._gap_column)})"
 
     def _write_answer(self, case: int, at_rest: Floats) -> None:
         page, row, classes, last = (
@@ -182,7 +182,7 @@ class _Calculator:
 
         def total(place: int) -> str:
             resting, answers = _FIRST_CASE + len(self._cases) + case, self._gap_column + 1 + place
-            ranges = (xl_range_abs(self._root_row, column, last, column) for column in (resting, answers))
+            ranges = (fixed_range(self._root_row, column, last, column) for column in (resting, answers))
             return f"SUMPRODUCT({','.join(ranges)})"
 
         values = (at_rest @ self._chart.answers).tolist()
@@ -198,10 +198,10 @@ class _Calculator:
                 Live(f"ROUND({total(place)},{_TIE})", round(values[place], _TIE)),
                 "right percent",
             )
-        names = xl_range_abs(
+        names = fixed_range(
             self._root_row - 1, self._gap_column + 1, self._root_row - 1, self._gap_column + len(classes)
         )
-        shares = xl_range_abs(row + 1, 1 + case, row + len(classes), 1 + case)
+        shares = fixed_range(row + 1, 1 + case, row + len(classes), 1 + case)
         answer = classes[int(np.argmax(np.round(values, _TIE)))]
         page.put(
             row,

@@ -67,6 +67,15 @@ def address(row: int, column: int) -> str:
     return f"{column_letters(column)}{row + 1}"
 
 
+def fixed_address(row: int, column: int) -> str:
+    """One that stays put when its formula is copied."""
+    return f"${column_letters(column)}${row + 1}"
+
+
+def fixed_range(top: int, left: int, bottom: int, right: int) -> str:
+    return ":".join(dict.fromkeys([fixed_address(top, left), fixed_address(bottom, right)]))
+
+
 def first_few(items: Sequence[Any] | Ints, worded: Callable[[Any], object]) -> Listing:
     """A listing that words only the items it has room for."""
     return Listing([worded(item) for item in items[:_MOST_NAMED]], _MOST_NAMED, total=len(items))

@@ -4,11 +4,8 @@ import io
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TextIO
-
-import chardet
 
 from engine.errors import DataError
 from engine.messages import message
@@ -24,15 +21,21 @@ _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("gb18030", "big5hkscs", "cp932", "cp949", "cp1250", "cp1251", "cp1252", "mac-roman"),
 )
-_detect = partial(chardet.detect, prefer_superset=True, include_encodings=_ENCODINGS)
 _MARKUP = re.compile(
     r"\s*<(?:!doctype|\?xml|html|head|meta|table)\b|\s*[\[{]\s*[{\"][^\n]*\":|%PDF-", re.IGNORECASE
 )
 
 
+def _encoding_of(data: bytes) -> str | None:
+    import chardet  # here, so that the window opens sooner
+
+    found = chardet.detect(data, prefer_superset=True, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
+    return found["encoding"]
+
+
 def read_text(path: Path, options: ReadOptions, progress: Progress) -> Sheet:
     data = path.read_bytes()
-    encoding = options.encoding or _detect(data, max_bytes=len(data) + 1)["encoding"]
+    encoding = options.encoding or _encoding_of(data)
     if encoding is None:
         raise _not_a_table(path)
     raw = io.BytesIO(data)
