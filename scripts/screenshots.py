@@ -28,10 +28,8 @@ def large_plot(window: MainWindow) -> None:
 
 
 def all_methods(window: MainWindow) -> None:
-    document = window.session.document
-    document.edit("", document.project.with_all_methods())
     window.workspace.lay_out(data_as_tab=True)
-    window.workspace.docks.scores.raise_()
+    window.session.train_all()
 
 
 def first_cut(window: MainWindow) -> None:
