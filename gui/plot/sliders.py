@@ -83,7 +83,12 @@ class Sliders(QScrollArea):
             return
         has_use = scene.chosen_pane.model is not None or scene.is_refitted
         inputs = {(each.name, each.kind) for each in held_columns(scene) if has_use}
-        purpose = (inputs, scene.is_refitted, self._setting_names())
+        purpose = (
+            inputs,
+            scene.is_refitted,
+            self._recipe and self._recipe.method_name,
+            self._setting_names(),
+        )
         if purpose != self._built_for and scene.request.draft is None:
             self._built_for, self._updates = purpose, []
             parts = [*map(self._setting, self._setting_names()), *(self._slice(scene) if inputs else ())]
@@ -108,9 +113,14 @@ class Sliders(QScrollArea):
         declared, reading = self._recipe.settings.declarations()[name], label(bold=True)
         stops = declared.stops
 
+        def own_recipe() -> Recipe | None:
+            """Until the next scene arrives, the slider may be left over from another model."""
+            recipe = self._recipe
+            return recipe if recipe and recipe.settings.declarations().get(name) is declared else None
+
         def change() -> None:
             """While the handle is held, the change is only rehearsed."""
-            if recipe := self._recipe:
+            if recipe := own_recipe():
                 value = stops[slider.value()]
                 reading.setText(shown(declared.worded(value)))
                 draft = partial(sketching.with_settings, recipe.id, recipe.settings.changed({name: value}))
@@ -120,7 +130,7 @@ class Sliders(QScrollArea):
                     self._plotter.perform(_("Change “{setting}”", setting=declared.label), draft)
 
         def update(_scene: Scene) -> None:
-            if not slider.isSliderDown() and (recipe := self._recipe) and hasattr(recipe.settings, name):
+            if not slider.isSliderDown() and (recipe := own_recipe()):
                 value = getattr(recipe.settings, name)
                 reading.setText(shown(declared.worded(value)))
                 below = [
