@@ -189,8 +189,9 @@ class Sliders(QScrollArea):
                 control.offer(axis.names, -1 if math.isnan(position) else int(position))
             else:
                 reading.setText(value_text(axis.column, value))
+                within = min(max(position, low), high)  # an edit may have left the held value far outside
                 control.show_place(
-                    0 if math.isnan(position) else round((position - low) / (high - low or 1) * _STEPS)
+                    0 if math.isnan(position) else round((within - low) / (high - low or 1) * _STEPS)
                 )
 
         control = _Slider(name, _STEPS, hold) if is_number else Chooser(name, hold)
