@@ -77,5 +77,6 @@ class Guide(QWidget):
             self._row_name.setText(_("Row {label}", label=name))
 
     def _open_chapter(self, place: int) -> None:
-        if place >= 0 and self._selection.working:
-            self._selection.go_to(self._selection.working.chapters[place].start)
+        """Until its first step arrives, a new working still has the tabs of the old."""
+        if (working := self._selection.working) and place in range(len(working.chapters)):
+            self._selection.go_to(working.chapters[place].start)

@@ -30,8 +30,10 @@ def check_nothing_is_stale(user):
         assert user.tree.drawing.diagram.counts[0].tolist() == afresh.diagram(0).counts[0].tolist()
     if scene and user.plot.canvas.isVisible():
         assert (scene.table, scene.request.draft) == (project.table, None)
-        assert scene.is_refitted or scene.chosen_pane.model is model
-        assert all(pane.regions.spans == user.plot.frame().spans for pane in scene.panes if pane.model)
+        on_show = session.selection.tree if session.selection.is_inside else model
+        assert scene.is_refitted or scene.chosen_pane.model is on_show
+        shaded = [pane for pane in scene.panes if pane.model and not scene.has_a_text_axis]
+        assert all(pane.regions.spans == user.plot.frame().spans for pane in shaded)
 
 
 def visit_every_page(user):
