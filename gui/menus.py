@@ -140,9 +140,8 @@ def _history_actions(window: "MainWindow") -> list[QAction]:
     redo = action(window, _("Redo"), history.redo, "redo", [_KEY.Redo, "Ctrl+Y"])
 
     def refresh() -> None:
-        is_practising = window.classroom.page.isVisible()
-        undo.setEnabled(history.canUndo() and not is_practising)
-        redo.setEnabled(history.canRedo() and not is_practising)
+        undo.setEnabled(history.canUndo())
+        redo.setEnabled(history.canRedo())
         undo.setText(
             menu_text(_("Undo: {change}", change=history.undoText())) if history.canUndo() else _("Undo")
         )
@@ -155,9 +154,11 @@ def _history_actions(window: "MainWindow") -> list[QAction]:
     undo.setIconText(_("Undo"))
     redo.setIconText(_("Redo"))
     window.session.document.history_changed.connect(refresh)
-    window.classroom.practising.connect(lambda: refresh())
+    both = QActionGroup(window)
+    both.setExclusive(False)
+    window.classroom.practising.connect(both.setDisabled)
     refresh()
-    return [undo, redo]
+    return [both.addAction(undo), both.addAction(redo)]
 
 
 def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
@@ -188,12 +189,10 @@ def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
     _add_choices(view, themes, preferences.theme, preferences.set_theme)
     view.addSeparator()
     languages = {"system": _("As the system"), **LANGUAGES}
-    _add_choices(
-        spoken := view.addMenu("Language / 语言"), languages, preferences.language, preferences.set_language
-    )
-    window.classroom.practising.connect(
-        spoken.menuAction().setDisabled
-    )  # a new window would lose the answers
+    spoken = view.addMenu("Language / 语言")
+    _add_choices(spoken, languages, preferences.language, preferences.set_language)
+    # Another language means a new window, which would lose the answers.
+    window.classroom.practising.connect(spoken.menuAction().setDisabled)
 
 
 def _add_choices(menu: QMenu, titles: Mapping[str, str], chosen: str, choose: Callable[[str], None]) -> None:

@@ -79,7 +79,7 @@ class Presentation(QObject):
         if (found := outcome.evaluation) and not outcome.is_stale:
             metric = found.metric
             facts.append((metric.training_title, metric.text(found.training_score)))
-            facts.append((metric.title, metric.text(found.score) + "*" * found.chose_the_pruning))
+            facts.append((metric.title, found.starred_score()))
         said = (_("{label}: {value}", label=name, value=value) for name, value in facts)
         self._caption.setText(" · ".join([project.name_of(recipe), *said]))
 

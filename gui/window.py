@@ -55,7 +55,6 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.classroom.page)
         self.setCentralWidget(centre := QWidget())
         stack_in(centre, recovery_banner, self.banner, self._pages, self.presentation.bar, grows=self._pages)
-        self.classroom.practising.connect(self._show_practice)  # before the menus, which look at the page
         self.setStatusBar(StatusBar(session, self.notes.reopener))
         add_menus(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
@@ -67,6 +66,7 @@ class MainWindow(QMainWindow):
         session.document.opened.connect(self._show_project)
         session.document.changed.connect(self._show_title)
         session.document.saved.connect(self._show_title)
+        self.classroom.practising.connect(self._show_practice)
         session.refused.connect(self.banner.report)
         session.preferences.theme_changed.connect(self._recolour)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._recolour)

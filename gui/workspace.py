@@ -241,16 +241,15 @@ class Workspace(QMainWindow):
 
     def _bring_up_data(self) -> None:
         """With more of the room, since the table is what the user is about to work on."""
-        dock = self.docks.data
-        dock.show()
-        dock.raise_()
-        self.resizeDocks([dock], [max(dock.height(), self.height() * 52 // 100)], _DOWN)
+        self._bring_up(self.docks.data, 52)
 
     def _bring_up_scores(self) -> None:
-        dock = self.docks.scores
+        self._bring_up(self.docks.scores, 85)
+
+    def _bring_up(self, dock: _Dock, least_percent: int) -> None:
         dock.show()
         dock.raise_()
-        self.resizeDocks([dock], [max(dock.height(), self.height() * 85 // 100)], _DOWN)
+        self.resizeDocks([dock], [max(dock.height(), self.height() * least_percent // 100)], _DOWN)
 
     def _show_titles(self) -> None:
         """A tab already names its panel."""

@@ -90,11 +90,11 @@ def _write_files(
         Report({model.method.title.text(): subject}, given.sheets, plot, decimals=given.decimals).write(
             Path(given.report)
         )
-        yield (_("The report is saved as “{file}”.", file=given.report))
+        yield _("The report is saved as “{file}”.", file=given.report)
     for file in given.export:
         if model.members and Path(file).suffix.lower() in TABLE_SUFFIXES:
             export_figures(model, Path(file))
-            yield (_("The table is saved as “{file}”.", file=file))
+            yield _("The table is saved as “{file}”.", file=file)
         else:
             export_tree(tree, Path(file), artist.tree)
             yield (
@@ -104,7 +104,7 @@ def _write_files(
             )
     if given.save:
         save_project(project, given.save)
-        yield (_("The project is saved as “{file}”.", file=given.save))
+        yield _("The project is saved as “{file}”.", file=given.save)
 
 
 def _headline(model: Model, evaluation: Evaluation) -> list[list[str]]:

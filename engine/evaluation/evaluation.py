@@ -93,6 +93,10 @@ class Evaluation:
             return message("{rows}, which also chose the pruning", rows=title)
         return title
 
+    def starred_score(self) -> str:
+        """The star says that the tested rows also chose the pruning."""
+        return self.metric.text(self.score) + "*" * self.chose_the_pruning
+
     def of_the_guess(self) -> "Evaluation":
         guess, on_training = self.guess, self.guess_on_training
         return replace(self, trial=guess, on_training=on_training, unpruned=None, seconds=None, cautions=())

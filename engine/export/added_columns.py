@@ -6,7 +6,6 @@ its text boxes and the stored result of every formula.
 
 import re
 from collections.abc import Sequence
-from functools import cache
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -85,7 +84,9 @@ class _Sheet:
         cells, column = [], -1
         for cell in self._cell.finditer(row[2] or ""):
             column = (
-                _column_of(place[1].rstrip("0123456789")) if (place := _PLACE.search(cell[1])) else column + 1
+                column_number(place[1].rstrip("0123456789"))
+                if (place := _PLACE.search(cell[1]))
+                else column + 1
             )
             cells.append((column, cell))
         return cells
@@ -134,12 +135,7 @@ class _Sheet:
         head = re.sub(rf"<{p}cols>.*</{p}cols>|<{p}cols/>", "", head, flags=re.DOTALL)
         head = re.sub(
             rf"""(<{p}dimension ref=["'][A-Z]+\d+:)([A-Z]+)""",
-            lambda found: found[1] + column_letters(max(_column_of(found[2]), end - 1)),
+            lambda found: found[1] + column_letters(max(column_number(found[2]), end - 1)),
             head,
         )
         return f"{head}<{p}cols>{''.join(tags[left] for left in sorted(tags))}</{p}cols>{tail}"
-
-
-@cache
-def _column_of(letters: str) -> int:
-    return int(column_number(letters))

@@ -13,7 +13,7 @@ from engine.export.listing import Field, write_listing
 from engine.messages import _
 from engine.methods.model import Model
 from engine.progress import Progress
-from engine.table.addresses import fixed_range
+from engine.table.addresses import fixed_range, on_sheet
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
 from engine.table.guessing import free_name
@@ -69,8 +69,7 @@ class DataSheet:
         if name not in (names := [*self.table.names, *self._words]):
             self._words.append(name)
         column = self._first_column + [*names, name].index(name)
-        sheet = self._sheet.name if self._sheet.name.isalpha() else f"'{self._sheet.name}'"
-        return f"{sheet}!{fixed_range(1, column, len(self.table), column)}"
+        return on_sheet(self._sheet.name, fixed_range(1, column, len(self.table), column))
 
     def _has_lookalikes(self, name: str) -> bool:
         labels = self.table.column(name).labels if name in self.table.names else ()

@@ -14,7 +14,7 @@ from engine.export.row_figures import for_every_row
 from engine.messages import _
 from engine.methods.model import Model
 from engine.progress import Progress, part
-from engine.table.addresses import fixed_range
+from engine.table.addresses import fixed_range, on_sheet
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
 from engine.table.guessing import free_name
@@ -85,7 +85,7 @@ def _bar_chart(page: Page, top: int, bars: Bars, count: int) -> Any:
     """Each bar lies level with its line of the table."""
     chart, name, last = page.book.add_chart("bar", "clustered"), page.sheet.name, top + count - 1
     spreads = [] if bars.spreads is None else bars.spreads[:count].tolist()
-    cells = f"={_quoted(name)}!{fixed_range(top, 2, last, 2)}"
+    cells = "=" + on_sheet(name, fixed_range(top, 2, last, 2))
     chart.add_series(
         {
             "categories": [name, top, 0, last, 0],
@@ -163,7 +163,3 @@ def sample_sheet(sheet: Any, member: Model) -> DataSheet:
         numbers = Column.of(-1, free_name(_("Row"), table.names), names, Kind.NUMBER, Role.LABEL, Spelling())
         table = replace(table, columns=(numbers, *table.columns))
     return DataSheet(sheet, {"": replace(member, data=replace(data, table=table, marks=None, holdout=0))})
-
-
-def _quoted(sheet: str) -> str:
-    return "'{}'".format(sheet.replace("'", "''"))

@@ -1,6 +1,8 @@
 """A sheet that is laid out freely, and written in order at the end."""
 
+import io
 import math
+import struct
 from bisect import bisect
 from collections.abc import Collection, Mapping
 from itertools import accumulate
@@ -14,6 +16,8 @@ _PORTRAIT, _LANDSCAPE = (509, 720), (756, 478)
 _LINE_HEIGHT, _CHARACTER, _COLUMN_PADDING = 15, 5.25, 3.75
 _SMALLEST_PORTRAIT_SCALE = 0.8
 _TALLEST_ROW = 409
+_PICTURE_DENSITY = 2  # pictures are drawn at twice their size, to print sharply
+_POINTS_A_PIXEL = 0.75
 
 
 class Page:
@@ -44,6 +48,23 @@ class Page:
     def heighten(self, row: int, points: float) -> None:
         """The row needs a cell, if only an empty one."""
         self._heights[row] = min(max(self._heights.get(row, 0), points), _TALLEST_ROW)
+
+    def put_picture(
+        self, row: int, png: bytes, description: str, room: tuple[int, int], top: int = 0
+    ) -> None:
+        """In one tall row, which no program refits. `room` and the margin `top` are in pixels."""
+        width, height = struct.unpack(">II", png[16:24])
+        scale = min(1 / _PICTURE_DENSITY, room[0] / width, room[1] / height)
+        self.put(row, 0, None)
+        self.heighten(row, height * scale * _POINTS_A_PIXEL + 8)
+        options = {
+            "x_scale": scale,
+            "y_scale": scale,
+            "y_offset": top,
+            "description": description,
+            "object_position": 3,
+        }
+        self.sheet.insert_image(row, 0, "picture.png", {"image_data": io.BytesIO(png), **options})
 
     def validate(self, row: int, first: int, last: int, rule: Mapping[str, object]) -> None:
         self._choices.append((row, first, row, last, rule))

@@ -1,8 +1,6 @@
 """A paper as a sheet of a workbook."""
 
-import io
 import re
-import struct
 from collections import defaultdict
 
 from engine.classroom.marking import Allowance
@@ -25,7 +23,6 @@ _FEWEST_COLUMNS = 7
 _FIRST_WIDTH, _WIDTH, _MARKS_WIDTH = 17.0, 13.0, 9.0
 _BLANK_HEIGHT = 21  # points
 _ROOM_FOR_A_PICTURE = (640, 520)  # pixels
-_PICTURE_DENSITY, _POINTS_A_PIXEL = 2, 0.75
 
 
 class PaperSheet:
@@ -164,19 +161,7 @@ class PaperSheet:
         page.line(3, Live(f'"{counting}"', score.replace("\0", "0")), "bold right")
 
     def _picture(self, png: bytes) -> None:
-        """In one tall row, which no program refits."""
-        width, height = struct.unpack(">II", png[16:24])
-        scale = min(1 / _PICTURE_DENSITY, _ROOM_FOR_A_PICTURE[0] / width, _ROOM_FOR_A_PICTURE[1] / height)
-        self._page.put(self._row, 0, None)
-        self._page.heighten(self._row, height * scale * _POINTS_A_PIXEL + 8)
-        options = {
-            "x_scale": scale,
-            "y_scale": scale,
-            "y_offset": 4,
-            "description": _("The tree"),
-            "object_position": 3,
-        }
-        self._page.sheet.insert_image(self._row, 0, "tree.png", {"image_data": io.BytesIO(png), **options})
+        self._page.put_picture(self._row, png, _("The tree"), _ROOM_FOR_A_PICTURE, top=4)
         self._row += 1
 
 

@@ -11,7 +11,7 @@ from engine.export.book import Book, Live
 from engine.export.page import Page
 from engine.messages import Listing, _, message, sentences
 from engine.methods.model import Model
-from engine.table.addresses import fixed_range
+from engine.table.addresses import address
 
 _NAMES, _FIGURES = 26, 11.5  # the columns' widths
 
@@ -86,8 +86,8 @@ def _write_totals(page: Page, top: int, matrix: Figures) -> None:
     last = len(matrix.rows)
     for place in range(1, last + 1):
         across, down = (
-            fixed_range(top + place, 1, top + place, last - 1),
-            fixed_range(top + 1, place, top + last - 1, place),
+            f"{address(top + place, 1)}:{address(top + place, last - 1)}",
+            f"{address(top + 1, place)}:{address(top + last - 1, place)}",
         )
         for row, column, cells in ((place, last, across), (last, place, down)):
             total = Live(f"SUM({cells})", matrix.rows[row - 1][column - 1].value or 0)

@@ -1,5 +1,3 @@
-import io
-import struct
 from itertools import islice
 from typing import Any
 
@@ -14,8 +12,6 @@ _MOST_RULES = 2000
 _WIDTHS: list[float] = [6, 66, 18, 10, 10, 11, 10]
 _ROOM = (900, 520)  # pixels for the picture, which then fits a landscape page
 _RULES_UNDER_A_PICTURE = 5
-_POINTS_A_PIXEL = 0.75
-_PICTURE_DENSITY = 2  # pictures are drawn at twice their size, to print sharply
 
 
 def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> list[Message]:
@@ -25,12 +21,12 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     page.line(0, model.method.title.text() if model.is_a_member else _("Tree"), "title")
     if picture is not None and (graph := model.graph()):
         page.line(1, graph.meaning.text(), "muted wrap")
-        _insert(page, 3, picture, _("The tree"))
+        page.put_picture(3, picture, _("The tree"), _ROOM)
         page.write()
         return []
     row = 2
     if picture is not None:
-        _insert(page, row, picture, _("The tree"))
+        page.put_picture(row, picture, _("The tree"), _ROOM)
         row += 2
     rules = list(islice(model.rules(), _MOST_RULES + 1))
     limits = [message("Only the first {n} rules are listed.", n=_MOST_RULES)] * (len(rules) > _MOST_RULES)
@@ -56,7 +52,7 @@ def write_plot(book: Book, sheet: Any, model: Model, picture: bytes) -> None:
     page = Page(book, sheet, [sum(_WIDTHS)])
     sheet.set_landscape()
     page.line(0, _("Plot of {model}", model=model.method.title), "title")
-    _insert(page, 2, picture, _("Plot"))
+    page.put_picture(2, picture, _("Plot"), _ROOM)
     page.write()
 
 
@@ -74,13 +70,3 @@ def _write_rule(page: Page, row: int, rule: Rule, training_rows: int) -> None:
         put_rows(5, rule.correct)
         accuracy = None if rule.accuracy is None else Live(f"F{row + 1}/D{row + 1}", rule.accuracy)
         page.put(row, 6, accuracy, "boxed percent")
-
-
-def _insert(page: Page, row: int, png: bytes, description: str) -> None:
-    """In one tall row. Over many empty ones LibreOffice would fit those, and squash the picture."""
-    width, height = struct.unpack(">II", png[16:24])
-    scale = min(1 / _PICTURE_DENSITY, _ROOM[0] / width, _ROOM[1] / height)
-    page.put(row, 0, None)
-    page.heighten(row, height * scale * _POINTS_A_PIXEL + 8)
-    options = {"x_scale": scale, "y_scale": scale, "description": description, "object_position": 3}
-    page.sheet.insert_image(row, 0, "picture.png", {"image_data": io.BytesIO(png), **options})

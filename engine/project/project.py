@@ -85,13 +85,16 @@ class Project:
 
     def name_of(self, recipe: Recipe) -> str:
         """The method's title. A later model of the same method adds the choice that marks it, or a number."""
-        alike = [other for other in self.recipes if other.method_name == recipe.method_name]
+        alike = self._of_the_same_method(recipe)
         title, place = recipe.method.title.text(), [other.id for other in alike].index(recipe.id)
         if not place:
             return title
         marks = list(map(self._mark_of, alike))
         is_marked = marks[place] and marks.count(marks[place]) == 1
         return _("{method} ({n})", method=title, n=marks[place] if is_marked else place + 1)
+
+    def _of_the_same_method(self, recipe: Recipe) -> list[Recipe]:
+        return [other for other in self.recipes if other.method_name == recipe.method_name]
 
     def _mark_of(self, recipe: Recipe) -> str:
         usual = recipe.method.defaults.in_force(task_of(self.table))
@@ -101,9 +104,8 @@ class Project:
 
     def what_sets_apart(self, recipe: Recipe) -> list[tuple[Message, Message | int]]:
         """Its settings that differ among the models of its method."""
-        alike = [other.settings for other in self.recipes if other.method_name == recipe.method_name]
         task = task_of(self.table)
-        every = [dict(settings.in_force(task)) for settings in alike]
+        every = [dict(other.settings.in_force(task)) for other in self._of_the_same_method(recipe)]
         return [
             (name, value)
             for name, value in recipe.settings.in_force(task)

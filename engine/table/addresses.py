@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -59,6 +60,7 @@ def column_letters(column: int) -> str:
     return (column_letters(more - 1) if more else "") + chr(ord("A") + last)
 
 
+@cache
 def column_number(letters: str) -> int:
     return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1])) - 1
 
@@ -74,6 +76,11 @@ def fixed_address(row: int, column: int) -> str:
 
 def fixed_range(top: int, left: int, bottom: int, right: int) -> str:
     return ":".join(dict.fromkeys([fixed_address(top, left), fixed_address(bottom, right)]))
+
+
+def on_sheet(sheet: str, cells: str) -> str:
+    name = sheet if sheet.isalpha() else "'{}'".format(sheet.replace("'", "''"))
+    return f"{name}!{cells}"
 
 
 def first_few(items: Sequence[Any] | Ints, worded: Callable[[Any], object]) -> Listing:

@@ -79,7 +79,7 @@ class ModelList(QTreeWidget):
         elif outcome.model and outcome.needs_no_test:
             text, explanation = "–", str(untestable(outcome.model.method))
         elif (evaluation := outcome.evaluation) and not outcome.is_stale:
-            text = evaluation.metric.text(evaluation.score) + "*" * evaluation.chose_the_pruning
+            text = evaluation.starred_score()
             explanation = _("{label}: {value}", label=_("Tested on"), value=evaluation.title)
         item.setText(1, text)
         item.setToolTip(1, tip(explanation))

@@ -115,26 +115,10 @@ class FilePage(QWidget):
         self._copy.setVisible(can_be_copied)
         self._fresh.setVisible(found is not None)
 
-    def _show(self, result: tuple[Predictions, Message | None, list[Message]]) -> None:
-        found, no_copy, losses = result
+    def _show(self, result: tuple[Predictions, Message, Message | None, list[Message]]) -> None:
+        found, headline, no_copy, losses = result
         table = found.table
-        done = counted(
-            "{model} has predicted one row of “{file}”.",
-            "{model} has predicted {n} rows of “{file}”.",
-            len(table),
-            file=table.source.name,
-            model=found.model.method.title,
-        )
-        notes = list(
-            map(
-                str,
-                [
-                    sentences(done, _tally(found)),
-                    *found.notes,
-                    *(table.notes if self._table is not None else ()),
-                ],
-            )
-        )
+        notes = list(map(str, [headline, *found.notes, *(table.notes if self._table is not None else ())]))
         rest = [_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MOST_NOTES)] * (
             len(notes) > _MOST_NOTES
         )
@@ -175,9 +159,16 @@ class FilePage(QWidget):
 
 def _predicted(
     model: Model, table: Table, progress: Progress
-) -> tuple[Predictions, Message | None, list[Message]]:
-    no_copy = why_no_copy(table)
-    return predictions_for(model, table, progress), no_copy, [] if no_copy else losses_of_a_copy(table)
+) -> tuple[Predictions, Message, Message | None, list[Message]]:
+    found, no_copy = predictions_for(model, table, progress), why_no_copy(table)
+    done = counted(
+        "{model} has predicted one row of “{file}”.",
+        "{model} has predicted {n} rows of “{file}”.",
+        len(table),
+        file=table.source.name,
+        model=model.method.title,
+    )
+    return found, sentences(done, _tally(found)), no_copy, [] if no_copy else losses_of_a_copy(table)
 
 
 def _unanswered(found: Predictions) -> Flags:

@@ -258,3 +258,5 @@ def test_a_step_can_be_skipped_but_a_wrong_answer_still_counts(weather):
     weather.click("Finish now")
     assert "Your score: 50%" in weather.reads()
     assert "Left wrong: 1" in weather.reads()
+    weather.click("Leave the practice")
+    assert [weather.find(QAbstractButton, name).isEnabled() for name in ("Undo", "Redo")] == [True, False]

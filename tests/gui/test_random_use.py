@@ -32,8 +32,8 @@ def check_nothing_is_stale(user):
         assert (scene.table, scene.request.draft) == (project.table, None)
         on_show = session.selection.tree if session.selection.is_inside else model
         assert scene.is_refitted or scene.chosen_pane.model is on_show
-        shaded = [pane for pane in scene.panes if pane.model and not scene.has_a_text_axis]
-        assert all(pane.regions.spans == user.plot.frame().spans for pane in shaded)
+        spans = None if scene.has_a_text_axis else user.plot.frame().spans
+        assert all((pane.regions and pane.regions.spans) == spans for pane in scene.panes if pane.model)
 
 
 def visit_every_page(user):

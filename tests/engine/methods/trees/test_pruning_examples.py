@@ -64,7 +64,8 @@ def test_each_decision_on_validation_rows(case, suffix):
             wanted["correct_as_split"],
             wanted["correct_as_leaf"],
         ]
-        assert str(step.title).endswith(("keep the split", "make the split")) == wanted["keep_split"]
+        kept = "make the split" if model.settings.pruning == "pre" else "keep the split"
+        assert (kept in str(step.title)) == wanted["keep_split"]
     check_tree(expected, case, wording, table, model)
     on_the_same_rows = engine.evaluate(model, f"column:{wording.names['set']}")
     assert on_the_same_rows.accuracy == close(expected["test_correct"] / len(case["test"]))
