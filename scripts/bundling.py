@@ -18,9 +18,9 @@ Entry = tuple[str, str, str]  # PyInstaller's: where it goes, where it comes fro
 
 # Libraries import these if they find them, and the tests' environment has them. readline is GPL only.
 UNUSED_MODULES = [
-    *("babel", "hypothesis", "matplotlib", "mypy", "openpyxl", "pandas", "PIL", "pygments", "pytest", "rich"),
+    *("babel", "hypothesis", "matplotlib", "mypy", "lxml", "PIL", "pygments", "pytest", "rich"),
     *("scipy", "setuptools", "sklearn", "threadpoolctl", "tkinter", "yaml", "typing_extensions", "psutil"),
-    *("pyqtgraph", "PySide6.QtNetwork", "readline", "ssl", "_ssl", "curses", "sqlite3", "charset_normalizer"),
+    *("PySide6.QtNetwork", "readline", "ssl", "_ssl", "curses", "sqlite3", "charset_normalizer"),
 ]
 # Parts of Qt that Chalktree never loads. The virtual keyboard is also GPL only.
 _UNUSED_QT_FOLDERS = {"egldeviceintegrations", "generic", "networkinformation", "tls"}
