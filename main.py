@@ -32,9 +32,11 @@ def main() -> int:
 
 
 def _run_command(arguments: list[str]) -> int:
-    from engine.cli.run import run
+    from engine.cli.run import FAULT_IN_INPUT, run
     from engine.cli.training import Artist
     from engine.export.classroom_files import Press
+    from engine.files import is_disk_full
+    from engine.messages import _
 
     _find_a_console()
     for stream in (sys.stdout, sys.stderr):
@@ -42,9 +44,20 @@ def _run_command(arguments: list[str]) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         return run(arguments, Artist(_draw, _plot), Press(_draw, _print), _self_test)
-    except BrokenPipeError:  # as after "| head"; without this Python complains again on its way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # as after "| head"
+        _discard_output()
         return 0
+    except OSError as error:
+        if not is_disk_full(error):
+            raise
+        _discard_output()
+        print(_("The output could not be written because the disk is full."), file=sys.stderr)
+        return FAULT_IN_INPUT
+
+
+def _discard_output() -> None:
+    """Python would fail again on its way out, when it flushes what is left."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _asks_for_window(arguments: list[str]) -> bool:

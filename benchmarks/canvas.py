@@ -31,6 +31,8 @@ from benchmarks.window import Bench
 from engine.evaluation.scheme import ON_TRAINING_ROWS
 from engine.export.table_file import save_table
 from engine.features.plane import Plane
+from engine.files import OutputFile
+from engine.project.fitted import ProjectFile
 from engine.project.project import Project
 from gui.frame import Frame
 
@@ -158,7 +160,7 @@ def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:
         pd.DataFrame(x.round(4)).add_prefix("x").assign(answer=np.array(["no", "yes"])[y])
     )
     for name in ("large.csv", "large.xlsx"):
-        save_table(table, folder / name)
+        save_table(table, OutputFile(folder / name, ()))
     depths = count(9)
 
     def retrain() -> None:
@@ -166,7 +168,9 @@ def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:
         window.session.change_settings("", recipe.settings.changed({"max_depth": next(depths)}))
 
     def open_file(name: str) -> None:
-        window.session.document.mark_saved(window.session.document.project, folder / "large.chalktree")
+        window.session.document.mark_saved(
+            window.session.document.project, ProjectFile(folder / "large.chalktree", "")
+        )
         window.opener.open_file(folder / name)
 
     _show(bench, Project.first(table.take(range(20))))

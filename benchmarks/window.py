@@ -10,7 +10,7 @@ from typing import Self
 import pyqtgraph as pg
 
 from benchmarks.measuring import Result, seconds
-from engine.project.file import FittedProject
+from engine.project.fitted import FittedProject
 from engine.project.project import Project
 from gui.application import start_qt
 from gui.window import MainWindow

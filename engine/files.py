@@ -1,20 +1,81 @@
-"""Opening files, and writing them so that a failure leaves the old one whole."""
+"""Opening files, and writing them so that no input is replaced and a failure leaves the old file whole."""
 
 import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
 from engine.errors import DataError
-from engine.messages import message
+from engine.messages import Message, message
+
+_PICTURE_SUFFIXES = (".png", ".svg")  # the kinds that Chalktree both writes and trains on
 
 
 class WriteError(DataError):
     """The file could not be written; another name or folder may work."""
+
+
+def is_same_file(one: Path, other: Path) -> bool:
+    """Return whether both paths lead to one existing file, whatever their case and through any links."""
+    try:
+        return one.samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file, or a folder of pictures, that the user's work was read from."""
+
+    path: Path
+    refusal: Message  # says why it is not replaced; its argument `file` is filled in
+
+    def would_be_replaced_by(self, output: Path) -> bool:
+        """Return whether writing to `output` would destroy this input."""
+        if not os.path.exists(output):  # noqa: PTH110 - Path.exists raises on a name that is too long
+            return False
+        if self.path.is_dir():
+            is_inside = any(is_same_file(folder, self.path) for folder in output.resolve().parents)
+            return is_inside and output.suffix.lower() in _PICTURE_SUFFIXES
+        if self.path.exists():
+            return is_same_file(self.path, output)
+        # The input has been moved, or a project does not say where it is. Only its name is known.
+        return output.name.casefold() == self.path.name.casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class OutputFile:
+    """A file to write. Every writer takes one, and none can be made for an input file."""
+
+    path: Path
+    inputs: Collection[InputFile]
+    notes: list[Message] = field(default_factory=list)  # what the writer had to shorten or leave out
+
+    def __post_init__(self) -> None:
+        for input_file in self.inputs:
+            if input_file.would_be_replaced_by(self.path):
+                cause = replace(input_file.refusal, arguments={"file": self.path.name})
+                raise WriteError(cause, message("Choose another name."))
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    def sibling(self, path: Path) -> "OutputFile":
+        """Return another file of the same export, which shares this one's inputs and notes."""
+        return replace(self, path=path)
+
+    def open(self) -> AbstractContextManager[BinaryIO]:
+        return atomic_write(self.path)
+
+    def write_bytes(self, content: bytes) -> None:
+        with self.open() as stream:
+            stream.write(content)
 
 
 @contextmanager
@@ -37,12 +98,15 @@ def reading(path: Path) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write to a draft beside `path`, which takes its place only once it is complete."""
+def atomic_write(path: Path) -> Iterator[BinaryIO]:
+    """Write to a temporary file beside `path`, which takes its place only once it is complete.
+
+    This is for the app's own files. A file that the user names goes through `OutputFile`.
+    """
     path = Path(os.path.realpath(path))  # a link stays a link
     draft = path.parent / f".chalktree-{secrets.token_hex(4)}.tmp"
     try:
-        if path.exists() and not os.access(path, os.W_OK):
+        if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
         with draft.open("xb") as stream:
             yield stream
@@ -58,8 +122,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
 def _explained(error: OSError, path: Path) -> WriteError:
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return WriteError(
             message("“{file}” could not be written because the disk is full.", file=path.name),
             message("Free some space, or save it on another disk."),

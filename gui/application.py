@@ -9,13 +9,14 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QStandardPaths, QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtGui import QFileOpenEvent, QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from engine.messages import _
 from engine.methods.model import Model
 from engine.project.project import Project
+from engine.user_data import user_data_folder
 from engine.working.diagram import Diagram
 from engine.working.step import Graph
 from gui.language import NO_CHINESE_FONT, lacks_a_font
@@ -69,7 +70,7 @@ def run_window(file: Path | None) -> int:
         return 2
     application = start_qt()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C in a terminal ends the app, and is not a crash
-    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    folder = user_data_folder()
     windows: list[MainWindow] = []
 
     def attend(window: MainWindow) -> None:

@@ -7,8 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from engine.files import InputFile
 from engine.methods.model import Model
-from engine.project.file import FittedProject
+from engine.project.fitted import FittedProject, ProjectFile
 from engine.project.project import Project
 from engine.table.table import Table
 from gui.row_view import RowView
@@ -25,9 +26,10 @@ class Document(QObject):
         super().__init__(parent)
         self.history = QUndoStack(self)
         self.history.indexChanged.connect(self.history_changed)
-        self.path: Path | None = None  # of the project's own file, once it has one
+        self.file: ProjectFile | None = None  # once the project has one
         self.row_view = RowView()
         self.saved_models: Mapping[int, Model] = {}  # those that came with the project
+        self.saved_choice: int | None = None  # the id of the model that was chosen when it was saved
         self._project: Project | None = None
         self._safe: Project | None = None  # the one that could be opened again
 
@@ -50,12 +52,24 @@ class Document(QObject):
         return self.project.table
 
     @property
+    def path(self) -> Path | None:
+        return self.file.path if self.file else None
+
+    @property
     def name(self) -> str:
         return self.path.name if self.path else self.table.source.name
 
-    def open(self, opened: FittedProject, path: Path | None = None, is_modified: bool = False) -> None:
-        self._project, self.saved_models, self.path = opened.project, opened.fitted, path
-        self._safe, self.row_view = None if is_modified else opened.project, RowView()
+    def input_files(self) -> list[InputFile]:
+        """Return the source, the test file and the project's own file, which no export may replace."""
+        return FittedProject(self.project, file=self.file).input_files()
+
+    def open(self, opened: FittedProject, is_modified: bool = False) -> None:
+        self._project = opened.project
+        self._safe = None if is_modified else opened.project
+        self.saved_models = opened.fitted
+        self.saved_choice = opened.chosen_id
+        self.file = opened.file
+        self.row_view = RowView()
         self.history.clear()
         self.opened.emit()
         self.changed.emit()
@@ -72,12 +86,15 @@ class Document(QObject):
         for edit in edits:
             self.history.push(_Edit(edit.text(), self, edit.after))
         self.blockSignals(False)
-        self.saved_models, self.path, self._safe = models, other.path, other._safe
+        self.saved_models = models
+        self.file = other.file
+        self._safe = other._safe
         for signal in (self.opened, self.changed, self.history_changed):
             signal.emit()
 
-    def mark_saved(self, project: Project, path: Path) -> None:
-        self._safe, self.path = project, path
+    def mark_saved(self, project: Project, file: ProjectFile) -> None:
+        self._safe = project
+        self.file = file
         self.saved.emit()
 
     def edit(self, description: str, after: Project, row_view: RowView | None = None) -> None:

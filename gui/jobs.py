@@ -85,13 +85,13 @@ class Jobs(QObject):
 
     def write(
         self,
-        work: Callable[[Progress], None],
-        done: Callable[[], None],
+        work: Callable[[Progress], T],
+        done: Callable[[T], None],
         failed: Callable[[DataError], None],
         title: str,
     ) -> None:
         """Start writing a file. No later job supersedes it."""
-        self.start(_Writing(), work, lambda _none: done(), failed, title)
+        self.start(_Writing(), work, done, failed, title)
 
     @property
     def is_writing(self) -> bool:

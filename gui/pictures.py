@@ -1,5 +1,6 @@
 """A painting as a PNG, SVG or PDF, on white for printing. Safe to call off the GUI thread."""
 
+import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QRectF, QSizeF
@@ -11,6 +12,7 @@ from gui.theme import LIGHT
 
 Painting = Callable[[QPainter], None]
 DOTS_AN_INCH = 96  # whatever the screen
+_NOT_ALLOWED_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def picture_bytes(suffix: str, title: str, size: QSizeF, scale: float, painting: Painting) -> bytes:
@@ -22,7 +24,10 @@ def picture_bytes(suffix: str, title: str, size: QSizeF, scale: float, painting:
     device = (_svg if suffix == ".svg" else _pdf)(buffer, size * scale)
     device.setTitle(title)
     _paint(device, size, scale, painting)
-    return bytes(buffer.data().data())
+    content = bytes(buffer.data().data())
+    if suffix == ".svg":  # Qt writes the user's text as it is
+        content = _NOT_ALLOWED_IN_XML.sub("\ufffd", content.decode(errors="replace")).encode()
+    return content
 
 
 def image_of(size: QSizeF, scale: float, painting: Painting) -> QImage:

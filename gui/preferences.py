@@ -45,6 +45,13 @@ class Preferences(QObject):
         self.language_changed.emit()
 
     @property
+    def sql_dialect(self) -> str:
+        return str(self._store.value("sql_dialect", ""))
+
+    def set_sql_dialect(self, name: str) -> None:
+        self._store.setValue("sql_dialect", name)
+
+    @property
     def last_folder(self) -> Path:
         documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         folder = Path(str(self._store.value("folder", documents)))

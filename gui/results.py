@@ -15,7 +15,7 @@ from engine.evaluation.studies import Tuning
 from engine.messages import Message, _, message
 from engine.methods.model import Model
 from engine.progress import Progress
-from engine.project.file import FittedProject
+from engine.project.fitted import FittedProject
 from engine.project.project import Project, Recipe
 from engine.working.chart import Chart
 from gui.document import Document

@@ -164,7 +164,7 @@ class Selection(QObject):
             self.rows_changed.emit()
 
     def _start_afresh(self) -> None:
-        self._begin_with(None)
+        self._begin_with(self._document.saved_choice)
         self.rows, self.explained, self._data = np.empty(0, np.intp), None, None
 
     def _begin_with(self, recipe_id: int | None) -> None:

@@ -14,7 +14,7 @@ from python_calamine import CalamineWorkbook
 
 import resources
 from engine.errors import DataError
-from engine.files import replacing
+from engine.files import OutputFile
 from engine.messages import CHINESE, ENGLISH, _, language, set_language
 from engine.methods.registry import METHODS
 from engine.table.column import Kind
@@ -103,8 +103,7 @@ def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Itera
     do(lambda: selection.go_to_node(0))
     do(lambda: selection.go_to(1, selection.follow))
     if screenshot:
-        with replacing(Path(screenshot)) as stream:
-            stream.write(png_of(window.grab().toImage()))
+        OutputFile(Path(screenshot), ()).write_bytes(png_of(window.grab().toImage()))
 
     do(workspace.docks.plot.raise_)
     yield (

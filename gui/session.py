@@ -1,9 +1,11 @@
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.messages import _
 from engine.methods.settings import Settings
+from engine.project.fitted import FittedProject
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.preferences import Preferences
@@ -37,6 +39,10 @@ class Session(QObject):
         self.document = Document(self)
         self.results = Results(self.document, self.jobs)
         self.selection = Selection(self.document, self.results, self.jobs)
+
+    def fitted_project(self) -> FittedProject:
+        """Return all that a save writes: the project, its up-to-date models and the chosen one."""
+        return replace(self.results.fitted(), chosen_id=self.selection.recipe_id, file=self.document.file)
 
     def change_settings(self, description: str, settings: Settings) -> None:
         """Those of the chosen model, as a step that can be undone."""

@@ -151,6 +151,7 @@ class MainWindow(QMainWindow):
         self.workspace.remember_layout()
         heir = MainWindow(session.folder)
         heir.restoreGeometry(self.saveGeometry())
+        heir.classroom.practices = self.classroom.practices
         heir.show()
         if document.is_open:
             heir.session.document.take_over(document, session.results.fitted().fitted)

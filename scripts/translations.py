@@ -2,6 +2,7 @@
 
 import ast
 import io
+from collections.abc import Iterator
 from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
@@ -10,18 +11,28 @@ from engine.messages import ENGLISH, LANGUAGES
 
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "resources" / "translations"
-_TEXTS_OF = {"_": 1, "message": 1, "counted": 2}
+_TEMPLATE_COUNTS = {"_": 1, "message": 1, "counted": 2}
+
+
+def calls() -> Iterator[tuple[str, ast.Call]]:
+    """Yield each call in the source that makes a message, with the path of its file."""
+    for path in (ROOT / "main.py", *sorted(ROOT.glob("engine/**/*.py")), *sorted(ROOT.glob("gui/**/*.py"))):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "") in _TEMPLATE_COUNTS:
+                yield path.relative_to(ROOT).as_posix(), node
+
+
+def templates_of(call: ast.Call) -> tuple[str, ...]:
+    """Return a message's template, or its singular and its plural."""
+    count = _TEMPLATE_COUNTS[getattr(call.func, "id", "")]
+    return tuple(ast.literal_eval(text) for text in call.args[:count])
 
 
 def in_the_source() -> Catalog:
     found = Catalog()
-    for path in (ROOT / "main.py", *sorted(ROOT.glob("engine/**/*.py")), *sorted(ROOT.glob("gui/**/*.py"))):
-        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(call, ast.Call) and (count := _TEXTS_OF.get(getattr(call.func, "id", ""))):
-                texts = tuple(ast.literal_eval(text) for text in call.args[:count])
-                found.add(
-                    texts if count > 1 else texts[0], locations=[(path.relative_to(ROOT).as_posix(), 0)]
-                )
+    for path, call in calls():
+        templates = templates_of(call)
+        found.add(templates if len(templates) > 1 else templates[0], locations=[(path, 0)])
     return found
 
 

@@ -1,9 +1,15 @@
 import os
+import sys
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import settings
 
+import main
+from engine import user_data
+from engine.files import OutputFile
 from engine.messages import ENGLISH, set_language
+from tests.support.workbook_checks import faults_in_workbook
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["LANGUAGE"] = "en"
@@ -16,3 +22,51 @@ settings.load_profile("seeded")
 def _back_to_english():
     yield
     set_language(ENGLISH)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_settings(tmp_path_factory):
+    """The tests must not touch the settings of whoever runs them."""
+    folder = tmp_path_factory.mktemp("settings")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(folder))  # for the processes that tests start
+        patch.setattr(user_data, "user_data_path", lambda *_args, **_options: folder / "Chalktree")
+        yield
+
+
+@pytest.fixture(scope="session")
+def workbook_faults():
+    """Collects the faults of every workbook that is written, on whichever thread."""
+    faults = []
+    open_unchecked = OutputFile.open
+
+    @contextmanager
+    def open_checked(output):
+        with open_unchecked(output) as stream:
+            yield stream
+        if output.suffix in (".xlsx", ".xlsm"):
+            faults.extend(f"{output.path.name}: {fault}" for fault in faults_in_workbook(output.path))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(OutputFile, "open", open_checked)
+        yield faults
+
+
+@pytest.fixture(autouse=True)
+def _every_workbook_is_valid(workbook_faults):
+    yield
+    found = workbook_faults.copy()
+    workbook_faults.clear()
+    assert found == []
+
+
+@pytest.fixture
+def chalktree(monkeypatch, capsys):
+    """Runs a command, and gives its exit code, its output and its errors."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["chalktree", *map(str, arguments)])
+        code = main.main()
+        return code, *capsys.readouterr()
+
+    return run

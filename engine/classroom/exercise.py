@@ -1,5 +1,7 @@
 """A lesson of one model, with all that the student is given."""
 
+import hashlib
+from collections.abc import Hashable
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
@@ -64,6 +66,15 @@ class Exercise:
         return np.union1d(
             self.model.data.rows, self.model.validation_rows if is_pruning else self.model.data.rows
         )
+
+    @cached_property
+    def identity(self) -> Hashable:
+        """A value that is equal for exercises with the same questions, even if the model was trained anew."""
+        model = self.model
+        data = model.data.on_rows(self.rows)
+        case = model.data.schema.encode(self.case).tobytes() if self.lesson.is_about_a_case else None
+        cells = hashlib.sha256(data.x.tobytes() + data.y.tobytes() + model.data.rows.tobytes()).digest()
+        return model.method.name, model.settings, self.lesson.name, data.schema, data.seed, cells, case
 
     def data_lines(self) -> list[list[str]]:
         return data_lines(self.model, self.rows)

@@ -21,7 +21,8 @@ class Outcome(Enum):
     ALONE = auto()  # at the first try
     HELPED = auto()  # after a hint or a wrong try
     REVEALED = auto()
-    GIVEN = auto()  # it was never asked, or was skipped
+    SKIPPED = auto()
+    GIVEN = auto()  # a count that the student was not asked for
 
 
 @dataclass(eq=False)
@@ -30,8 +31,15 @@ class Practice:
     decimals: int
     outcomes: dict[Blank, Outcome] = field(default_factory=dict)  # of the blanks that are settled
     slips: Counter[str] = field(default_factory=Counter)
+    position: int = 0  # the question on show; past the last one comes the score
+    drafts: dict[Blank, str] = field(default_factory=dict)  # what was last typed into each blank
     _hints_taken: Counter[Blank] = field(default_factory=Counter)
     _missed: set[Blank] = field(default_factory=set)
+
+    def start_again(self) -> None:
+        self.position = 0
+        for record in (self.outcomes, self.slips, self.drafts, self._hints_taken, self._missed):
+            record.clear()
 
     def open_blanks(self, question: Question) -> list[Blank]:
         return [blank for blank in question.blanks if blank not in self.outcomes]
@@ -73,21 +81,31 @@ class Practice:
         self.outcomes |= {blank: Outcome.GIVEN for blank in self.open_blanks(question) if blank.is_minor}
 
     def skip(self, question: Question) -> None:
-        self.outcomes |= dict.fromkeys(self.open_blanks(question), Outcome.GIVEN)
+        self.outcomes |= dict.fromkeys(self.open_blanks(question), Outcome.SKIPPED)
 
     def left_wrong(self) -> int:
-        return sum(self.outcomes.get(blank, Outcome.GIVEN) is Outcome.GIVEN for blank in self._missed)
+        """Return how many blanks were tried in vain, and then skipped or left."""
+        return sum(blank in self._missed for blank in self._unanswered())
 
-    def not_reached(self) -> int:
-        return sum(blank not in self._missed for each in self.questions for blank in self.open_blanks(each))
+    def not_tried(self) -> int:
+        """Return how many blanks were skipped or never reached."""
+        return sum(blank not in self._missed for blank in self._unanswered())
 
     def tally(self) -> Counter[Outcome]:
-        return Counter(outcome for outcome in self.outcomes.values() if outcome is not Outcome.GIVEN)
+        """Return how many blanks were answered alone, answered with help, or revealed."""
+        return Counter(
+            each for each in self.outcomes.values() if each not in (Outcome.GIVEN, Outcome.SKIPPED)
+        )
 
     def score(self) -> float:
-        """As a share of what was asked. An answer that needed help counts half."""
+        """Return the share of the whole exercise that is right. An answer that needed help counts half."""
         tally = self.tally()
-        return (tally[Outcome.ALONE] + tally[Outcome.HELPED] / 2) / max(tally.total() + self.left_wrong(), 1)
+        asked = tally.total() + len(self._unanswered())
+        return (tally[Outcome.ALONE] + tally[Outcome.HELPED] / 2) / max(asked, 1)
+
+    def _unanswered(self) -> list[Blank]:
+        blanks = (blank for question in self.questions for blank in question.blanks)
+        return [blank for blank in blanks if self.outcomes.get(blank, Outcome.SKIPPED) is Outcome.SKIPPED]
 
     def _record(self, blank: Blank, mark: Mark) -> Mark:
         if mark.grade is Grade.RIGHT:

@@ -12,6 +12,7 @@ from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
 from engine.errors import DataError
 from engine.evaluation.scheme import EXAMPLES
 from engine.export.report import Sheet
+from engine.export.sql.dialects import DIALECTS
 from engine.messages import LANGUAGES, Listing, Message, _, language_for, message
 from engine.table.column import Kind, Role
 from engine.table.source import Cleanup
@@ -47,7 +48,7 @@ def parser() -> ArgumentParser:
     command("inspect", _("Show how a file is read."), _table, _json)
     train = command("train", _("Train a model and test it."), _table, _model, _json)
     train.add_argument(
-        "--save", metavar="OUT.chalktree", help=_("Save the table and the model as a project.")
+        "--save", metavar="OUT.chalktree", help=_("Save the table and its models as a project.")
     )
     train.add_argument("--report", metavar="OUT.xlsx", help=_("Write the report to this workbook."))
     train.add_argument(
@@ -64,6 +65,11 @@ def parser() -> ArgumentParser:
         metavar="OUT",
         help=_("Write the tree as .png, .svg, .pdf, .dot or .sql; or a forest’s figures as .xlsx or .csv."),
     )
+    train.add_argument(
+        "--sql-dialect",
+        choices=list(DIALECTS),
+        help=_("The database that a .sql export is for. By default it suits SQLite and PostgreSQL."),
+    )
     explain = command(
         "explain", _("Show the working of the training, or of one prediction."), _table, _model, _json
     )
@@ -78,7 +84,7 @@ def parser() -> ArgumentParser:
         "--out", metavar="FILE", help=_("Write the rows with their predictions to this file.")
     )
     predict.add_argument("--fresh", action="store_true", help=_("Write a new workbook, not a copy of NEW."))
-    predict.add_argument("--method", metavar="NAME", help=_("By default, the project’s first model."))
+    predict.add_argument("--method", metavar="NAME", help=_("By default, the project’s chosen model."))
     _reading(predict)
     command("worksheet", _("Write an exercise and its key."), _table, _model, _worksheet, _json)
     test = command("self-test", _("Open the window, do the main job on an example and check the result."))

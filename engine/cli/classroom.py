@@ -6,9 +6,9 @@ from pathlib import Path
 from engine.classroom.exercise import Exercise, exercises_of
 from engine.classroom.handout import handout
 from engine.classroom.worksheet import Blanking, Style
-from engine.cli.answer import Answer
+from engine.cli.answer import Answer, listed
 from engine.cli.explaining import case_given
-from engine.cli.opening import model_given
+from engine.cli.opening import request_given
 from engine.errors import DataError
 from engine.export.classroom_files import HANDOUT_SUFFIXES, Order, Press, require_suffix
 from engine.messages import Listing, _, message
@@ -18,32 +18,32 @@ from engine.progress import unwatched
 
 def worksheet(given: Namespace, press: Press) -> Answer:
     style = Style(Blanking(given.blank), given.self_check, given.decimals)
-    opened = model_given(given)
-    order = Order(
-        _exercise(opened.models[0], given), style, given.variants, opened.project.seed, given.one_file
-    )
-    files = order.files(Path(given.out))
-    if any(file.exists() and file.samefile(given.file) for pair in files for file in pair):
-        raise DataError(
-            message("That would replace “{file}”, which holds the table.", file=Path(given.file).name),
-            message("Choose another name."),
-        )
-    order.write(Path(given.out), press)
+    request = request_given(given)
+    output = request.output(given.out)
+    exercise = _exercise(request.model(), given)
+    order = Order(exercise, style, given.variants, request.fitted.seed, given.one_file)
+    order.write(output, press)
+    files = order.files(output.path)
     lines = (
         _("The exercise is saved as “{file}”, and its key as “{key}”.", file=str(file), key=str(key))
         for file, key in files
     )
     return Answer(
-        ["\n".join(lines)],
-        lambda: {"worksheets": [{"exercise": str(file), "key": str(key)} for file, key in files]},
+        ["\n".join(lines), *listed(output.notes)],
+        lambda: {
+            "worksheets": [{"exercise": str(file), "key": str(key)} for file, key in files],
+            "notes": list(map(str, output.notes)),
+        },
     )
 
 
 def save_working(given: Namespace, press: Press) -> Answer:
-    require_suffix(path := Path(given.out), HANDOUT_SUFFIXES)
-    (model,) = model_given(given).models
+    require_suffix(Path(given.out), HANDOUT_SUFFIXES)
+    request = request_given(given)
+    output = request.output(given.out)
+    model = request.model()
     working = model.explain(None if given.row is None else case_given(given.row, model))
-    press.write([handout(model, working, given.row is None, given.decimals)], path, unwatched)
+    press.write([handout(model, working, given.row is None, given.decimals)], output, unwatched)
     return Answer([_("The working is saved as “{file}”.", file=given.out)], lambda: {"file": given.out})
 
 

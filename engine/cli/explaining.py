@@ -4,7 +4,7 @@ import re
 from argparse import Namespace
 
 from engine.cli.answer import Answer
-from engine.cli.opening import model_given
+from engine.cli.opening import request_given
 from engine.errors import DataError
 from engine.messages import message, quoted
 from engine.methods.model import Model
@@ -13,7 +13,7 @@ from engine.working.as_text import step_text
 
 
 def explain(given: Namespace) -> Answer:
-    (model,) = model_given(given).models
+    model = request_given(given).model()
     working = model.explain(None if given.row is None else case_given(given.row, model))
     write = step_latex if given.latex else step_text
     return Answer(

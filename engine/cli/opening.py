@@ -2,16 +2,19 @@
 
 import sys
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from engine.errors import DataError
 from engine.evaluation.evaluation import table_to_test_on
 from engine.evaluation.scheme import Scheme
+from engine.files import InputFile, OutputFile
 from engine.messages import message
+from engine.methods.model import Model
 from engine.methods.registry import method_named, method_with_preset
-from engine.project.file import FittedProject, is_project, load_project
+from engine.project.file import is_project, load_project
+from engine.project.fitted import FittedProject
 from engine.project.project import Project, Recipe
 from engine.table.column import Role
 from engine.table.reading.reader import read_table
@@ -22,37 +25,65 @@ def table_given(given: Namespace) -> Table:
     return _opened(given).table
 
 
-def model_given(given: Namespace) -> FittedProject:
-    """With the one model that is asked for, trained unless the file holds it."""
-    opened = _opened(given)
-    project = opened.project
-    recipe = _recipe(project, given)
-    recipe = replace(recipe, settings=recipe.settings.changed(dict(given.set)))
-    scheme = project.scheme if given.test is None else Scheme.parse(given.test)
-    saved, seed = project, project.seed if given.seed is None else given.seed
-    project = Project(
-        saved.table, (recipe,), scheme, seed, saved.test_table if scheme == saved.scheme else None
-    )
-    if scheme.has_its_own_table and project.test_table is None:
-        project = project.with_scheme(scheme, table_to_test_on(project.table, scheme))
-    model = opened.fitted.get(recipe.id)
-    if model is None or (model.settings, saved.training_key) != (recipe.settings, project.training_key):
-        if warning := recipe.method.warning(project.dataset(recipe), recipe.settings):
+@dataclass(frozen=True)
+class Request:
+    """What a command's flags ask for, before anything is trained."""
+
+    fitted: FittedProject  # with the changes that the flags make, and the wanted model as the chosen one
+    recipe: Recipe
+    input_files: list[InputFile]
+
+    def output(self, name: str) -> OutputFile:
+        return OutputFile(Path(name), self.input_files)
+
+    def model(self) -> Model:
+        """Return the wanted model, which is trained unless the project holds it."""
+        if model := self.fitted.fitted.get(self.recipe.id):
+            return model
+        project = self.fitted.project
+        if warning := self.recipe.method.warning(project.dataset(self.recipe), self.recipe.settings):
             print(warning, file=sys.stderr, flush=True)
-        model = project.fit(recipe)
-    return FittedProject(project, {recipe.id: model})
+        return project.fit(self.recipe)
 
 
-def _recipe(project: Project, given: Namespace) -> Recipe:
+def request_given(given: Namespace) -> Request:
+    """A project keeps its other models, and those that the flags do not affect stay trained."""
+    opened = _opened(given)
+    project, recipe = _with_recipe(opened, given)
+    if given.seed is not None:
+        project = replace(project, seed=given.seed)
+    if given.test is not None and (scheme := Scheme.parse(given.test)) != project.scheme:
+        project = project.with_scheme(scheme)
+    if project.scheme.has_its_own_table and project.test_table is None:
+        project = project.with_scheme(project.scheme, table_to_test_on(project.table, project.scheme))
+    unaffected = {
+        id: model
+        for id, model in opened.fitted.items()
+        if project.training_key == opened.project.training_key
+        and project.recipe(id) == opened.project.recipe(id)
+    }
+    fitted = replace(opened, project=project, fitted=unaffected, chosen_id=recipe.id)
+    return Request(fitted, recipe, [*opened.input_files(), *project.input_files()])
+
+
+def _with_recipe(opened: FittedProject, given: Namespace) -> tuple[Project, Recipe]:
     """A saved model keeps its settings. A method that is named for a table starts from its defaults."""
-    recipes = project.recipes or Project.first(project.table).recipes
-    name = given.method or recipes[0].method_name
+    project = opened.project
+    if not project.recipes:
+        project = replace(project, recipes=Project.first(project.table).recipes)
+    name = given.method or (opened.chosen or project.recipes[0]).method_name
     if given.preset and not given.method and given.preset not in method_named(name).presets:
         name = method_with_preset(given.preset).name
-    recipe = next((recipe for recipe in recipes if recipe.method_name == name), None)
-    if recipe is None or (given.method and not is_project(Path(given.file))):
-        recipe = project.with_model(name).recipes[-1]
-    return replace(recipe, settings=recipe.method.preset(given.preset)) if given.preset else recipe
+    recipe = replace(opened, project=project).recipe_of_method(name)
+    if opened.file is None and (given.method or recipe is None):
+        project = replace(project, recipes=())
+        recipe = None
+    if recipe is None:
+        project = project.with_model(name)
+        recipe = project.recipes[-1]
+    settings = recipe.method.preset(given.preset) if given.preset else recipe.settings
+    recipe = replace(recipe, settings=settings.changed(dict(given.set)))
+    return project.with_settings(recipe.id, recipe.settings), recipe
 
 
 def reading_given(given: Namespace) -> dict[str, Any]:
@@ -77,7 +108,9 @@ def _opened(given: Namespace) -> FittedProject:
         )
     saved = load_project(given.file)
     table = _with_choices(saved.table, given)
-    return saved if table is saved.table else FittedProject(saved.project.with_table(table))
+    return (
+        saved if table is saved.table else replace(saved, project=saved.project.with_table(table), fitted={})
+    )
 
 
 def _with_choices(table: Table, given: Namespace) -> Table:

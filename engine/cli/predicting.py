@@ -8,19 +8,29 @@ from engine.cli.opening import reading_given
 from engine.digits import brief
 from engine.errors import DataError
 from engine.evaluation.predictions import Predictions, predictions_for
+from engine.export.excel_limits import NoRoomError
 from engine.export.predictions_file import losses_of_a_copy, why_no_copy, write_copy, write_fresh
-from engine.messages import Listing, Message, _, message
-from engine.methods.model import Model
+from engine.files import OutputFile
+from engine.messages import Listing, _, message, sentences
 from engine.project.file import load_project
+from engine.project.fitted import FittedProject
+from engine.project.project import Recipe
 from engine.table.reading.reader import read_table
 from engine.working.as_text import aligned
 
 
 def predict(given: Namespace) -> Answer:
-    found = predictions_for(_model(given), read_table(given.new, **reading_given(given)))
-    notes = [*map(str, found.table.notes), *map(str, found.notes)]
+    saved = load_project(given.project)
+    recipe = _recipe(saved, given.method)
+    table = read_table(given.new, **reading_given(given))
+    output = None
     if given.out:
-        notes += map(str, _write(found, Path(given.out), given.fresh))
+        output = OutputFile(Path(given.out), [*saved.input_files(), *table.source.input_files()])
+    found = predictions_for(saved.model_of(recipe), table, model_name=saved.project.name_of(recipe))
+    notes = [*map(str, found.table.notes), *map(str, found.notes)]
+    if output:
+        _write(found, output, given.fresh)
+        notes += map(str, output.notes)
     return Answer(
         [
             _("{label}: {value}", label=_("Method"), value=found.model.method.title),
@@ -39,32 +49,36 @@ def predict(given: Namespace) -> Answer:
     )
 
 
-def _model(given: Namespace) -> Model:
-    saved = load_project(given.project)
+def _recipe(saved: FittedProject, method_name: str | None) -> Recipe:
     recipes = saved.project.recipes
-    if recipe := next((each for each in recipes if given.method in (None, each.method_name)), None):
-        return saved.fitted.get(recipe.id) or saved.project.fit(recipe)
+    if recipe := saved.chosen if method_name is None else saved.recipe_of_method(method_name):
+        return recipe
     if not recipes:
         raise DataError(
             message("The project has no model."), message("Add one in the window, and save it again.")
         )
     raise DataError(
-        message("The project has no model of the method “{name}”.", name=given.method),
+        message("The project has no model of the method “{name}”.", name=method_name),
         message("Its methods are {names}.", names=Listing([each.method_name for each in recipes])),
     )
 
 
-def _write(found: Predictions, path: Path, is_fresh: bool) -> list[Message]:
+def _write(found: Predictions, output: OutputFile, is_fresh: bool) -> None:
+    """Write a copy of the workbook where that is wanted and possible, and else a new file."""
     reason = why_no_copy(found.table)
-    if (
-        reason is None
-        and not is_fresh
-        and path.suffix.lower() == Path(found.table.source.path).suffix.lower()
-    ):
-        write_copy(found, path)
-        return losses_of_a_copy(found.table)
-    write_fresh(found, path)
-    return [reason] if reason and not is_fresh and path.suffix.lower() != ".csv" else []
+    if reason is None and not is_fresh and output.suffix == Path(found.table.source.path).suffix.lower():
+        try:
+            write_copy(found, output)
+        except NoRoomError as error:
+            if output.suffix != ".xlsx":
+                raise
+            reason = sentences(error.cause, message("So the predictions go in a new file."))
+        else:
+            output.notes.extend(losses_of_a_copy(found.table))
+            return
+    write_fresh(found, output)
+    if reason and not is_fresh and output.suffix != ".csv":
+        output.notes.append(reason)
 
 
 def _listed(found: Predictions) -> str:

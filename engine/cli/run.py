@@ -39,6 +39,7 @@ def run(
         else:
             for place, paragraph in enumerate(answer.paragraphs):
                 print("\n" * bool(place) + paragraph)
+        sys.stdout.flush()  # so that a full disk is met here, not on Python's way out
     except DataError as error:
         print(error, file=sys.stderr)
         return FAULT_IN_INPUT

@@ -1,14 +1,14 @@
 """`chalktree train`."""
 
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from engine.cli.answer import Answer, listed
-from engine.cli.opening import model_given
+from engine.cli.opening import Request, request_given
 from engine.digits import percent
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
@@ -16,11 +16,13 @@ from engine.evaluation.notes import notes_on
 from engine.evaluation.scores.catalogue import scores_for
 from engine.export.report import Report, Sheet, Subject
 from engine.export.row_figures import TABLE_SUFFIXES, export_figures
+from engine.export.sql.dialects import DIALECTS, STANDARD
 from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram, export_tree
+from engine.files import OutputFile
 from engine.messages import Message, _, message, shown
 from engine.methods.model import Model
 from engine.progress import unwatched
-from engine.project.file import FittedProject, save_project
+from engine.project.file import write_project
 from engine.project.project import Project
 from engine.table.remarks import remarks_on
 from engine.working.as_text import aligned
@@ -38,13 +40,26 @@ class Artist:
 
 
 def train(given: Namespace, artist: Artist) -> Answer:
-    project = model_given(given)
-    (model,) = project.models
-    evaluation = project.project.test(model)
+    request = request_given(given)
+    # A name that is refused is refused now, before the training and before any other file is written.
+    report = request.output(given.report) if given.report else None
+    exports = [request.output(name) for name in given.export]
+    model = request.model()
+    evaluation = request.fitted.project.test(model)
+    saved = []
+    if report:
+        _write_report(given, request, model, evaluation, report, artist)
+        saved.append(_("The report is saved as “{file}”.", file=given.report))
+    saved += [_export(given, model, output, artist) for output in exports]
+    if given.save:
+        models = {**request.fitted.fitted, request.recipe.id: model}
+        write_project(replace(request.fitted, fitted=models), Path(given.save))
+        saved.append(_("The project is saved as “{file}”.", file=given.save))
     notes = [
         *remarks_on(model.data.table, model.method.needs_a_target),
         *notes_on(model, evaluation),
         *_without_effect(given, model),
+        *(note for output in (report, *exports) if output for note in output.notes),
     ]
     in_force = model.settings.in_force(model.data.schema.task)
     figures = [
@@ -59,7 +74,7 @@ def train(given: Namespace, artist: Artist) -> Answer:
         *_rules(model),
         *_importance(model),
         *listed(notes),
-        *_write_files(given, project, evaluation, artist),
+        *saved,
     ]
     return Answer(
         paragraphs,
@@ -75,36 +90,36 @@ def train(given: Namespace, artist: Artist) -> Answer:
     )
 
 
-def _write_files(
-    given: Namespace, project: FittedProject, evaluation: Evaluation | None, artist: Artist
-) -> Iterator[str]:
-    """Says of each where it went."""
-    (model,) = project.models
+def _write_report(
+    given: Namespace,
+    request: Request,
+    model: Model,
+    evaluation: Evaluation | None,
+    output: OutputFile,
+    artist: Artist,
+) -> None:
     tree = model.member(0) if model.members else model
-    if given.report:
-        diagram = tree.diagram() or tree.graph() if Sheet.TREE in given.sheets else None
-        subject = Subject(
-            model, evaluation, artist.tree(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
-        )
-        plot = artist.plot(project.project, model) if Sheet.PLOT in given.sheets else None
-        Report({model.method.title.text(): subject}, given.sheets, plot, decimals=given.decimals).write(
-            Path(given.report)
-        )
-        yield _("The report is saved as “{file}”.", file=given.report)
-    for file in given.export:
-        if model.members and Path(file).suffix.lower() in TABLE_SUFFIXES:
-            export_figures(model, Path(file))
-            yield _("The table is saved as “{file}”.", file=file)
-        else:
-            export_tree(tree, Path(file), artist.tree)
-            yield (
-                _("The forest’s first tree is saved as “{file}”.", file=file)
-                if model.members
-                else _("The tree is saved as “{file}”.", file=file)
-            )
-    if given.save:
-        save_project(project, given.save)
-        yield _("The project is saved as “{file}”.", file=given.save)
+    diagram = tree.diagram() or tree.graph() if Sheet.TREE in given.sheets else None
+    picture = artist.tree(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
+    plot = None
+    if Sheet.PLOT in given.sheets:
+        plot = artist.plot(replace(request.fitted.project, recipes=(request.recipe,)), model)
+    subjects = {model.method.title.text(): Subject(model, evaluation, picture)}
+    Report(subjects, given.sheets, plot, decimals=given.decimals).write(output)
+
+
+def _export(given: Namespace, model: Model, output: OutputFile, artist: Artist) -> str:
+    """Write a tree or a forest's figures, and return the sentence that says where it went."""
+    file = str(output.path)
+    if model.members and output.suffix in TABLE_SUFFIXES:
+        export_figures(model, output)
+        return _("The table is saved as “{file}”.", file=file)
+    dialect = DIALECTS[given.sql_dialect] if given.sql_dialect else STANDARD
+    if model.members:
+        export_tree(model.member(0), output, artist.tree, dialect)
+        return _("The forest’s first tree is saved as “{file}”.", file=file)
+    export_tree(model, output, artist.tree, dialect)
+    return _("The tree is saved as “{file}”.", file=file)
 
 
 def _headline(model: Model, evaluation: Evaluation) -> list[list[str]]:

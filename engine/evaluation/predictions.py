@@ -1,5 +1,6 @@
 """A model's answers for new rows."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,10 +9,15 @@ from numpy.typing import NDArray
 
 from engine.arrays import Floats
 from engine.features.matching import matched
-from engine.messages import Message, counted, message, quoted
+from engine.features.schema import UNSEEN
+from engine.messages import Message, counted, message, quoted, sentences
 from engine.methods.model import Model
 from engine.progress import Progress, unwatched
+from engine.table.column import Kind
 from engine.table.table import Table
+
+_MAX_QUOTED_LENGTH = 40
+_MAX_WARNINGS_A_ROW = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,10 +29,34 @@ class Predictions:
     probabilities: Floats  # rows × the model's classes
     figures: Floats  # the same, or the scores of a method that has no true probabilities
     notes: tuple[Message, ...]
+    model_name: str  # as the project lists it
+
+    def row_warnings(self) -> list[str]:
+        """Return for each row what is doubtful in its inputs: a new category, or a cell read as blank."""
+        found: defaultdict[int, list[Message]] = defaultdict(list)
+        for feature in self.model.data.schema.inputs:
+            column = self.aligned.column(feature.name)
+            for row in np.flatnonzero(column.unread).tolist():
+                text = column.cells.text(row)[:_MAX_QUOTED_LENGTH]
+                found[row].append(
+                    message("“{text}” in “{name}” counts as blank.", text=text, name=column.name)
+                )
+            if feature.kind is Kind.CATEGORY:
+                for row in np.flatnonzero(feature.encode(column) == UNSEEN).tolist():
+                    text = column.text(row)[:_MAX_QUOTED_LENGTH]
+                    found[row].append(
+                        message("“{text}” in “{name}” is a new category.", text=text, name=column.name)
+                    )
+        warnings = [""] * len(self.table)
+        for row, said in found.items():
+            warnings[row] = sentences(*said[:_MAX_WARNINGS_A_ROW]).text()
+        return warnings
 
 
-def predictions_for(model: Model, table: Table, progress: Progress = unwatched) -> Predictions:
-    """Every row gets an answer, whether or not it has one of its own."""
+def predictions_for(
+    model: Model, table: Table, progress: Progress = unwatched, model_name: str | None = None
+) -> Predictions:
+    """Predict every row, whether or not it has an answer. By default the model is named by its method."""
     schema, target = model.data.schema, model.data.target
     aligned, notes = matched(table, schema, target)
     x = schema.encode(aligned)
@@ -60,4 +90,5 @@ def predictions_for(model: Model, table: Table, progress: Progress = unwatched) 
             else message("The model agrees with {right} of the {rows} answers that are there.", **counts)
         )
     figures = probabilities if model.has_probabilities else model.figures(x)
-    return Predictions(model, table, aligned, answers, probabilities, figures, tuple(notes))
+    name = model_name or model.method.title.text()
+    return Predictions(model, table, aligned, answers, probabilities, figures, tuple(notes), name)

@@ -1,4 +1,4 @@
-"""Adding columns to one sheet of a workbook, by editing that sheet's XML.
+"""Adding columns to a table in the user's workbook, by editing the XML of the parts that describe it.
 
 Everything else is copied byte for byte. A library that loads and saves the workbook would lose its pictures,
 its text boxes and the stored result of every formula.
@@ -6,136 +6,220 @@ its text boxes and the stored result of every formula.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from engine.errors import DataError
-from engine.export.book import MOST_COLUMNS
+from engine.export.book import note_on_cut_cells
 from engine.export.cell_xml import cells_xml
+from engine.export.excel_limits import MAX_COLUMNS, NoRoomError, is_too_long
 from engine.export.listing import Field, width_of
-from engine.messages import message
-from engine.progress import Progress
-from engine.table.addresses import column_letters, column_number
-from engine.table.reading.xlsx_scan import part_of_sheet
+from engine.export.workbook_ranges import (
+    area_of,
+    overlap,
+    read_excel_table,
+    with_filters_widened,
+    with_names_widened,
+    with_table_columns,
+)
+from engine.messages import Message, message
+from engine.progress import Progress, part
+from engine.table.addresses import Area, address, column_letters, column_number
+from engine.table.reading.xlsx_scan import SheetParts
 
-_PLACE, _STYLE = (re.compile(rf"""\s{name}=["'](\w+)["']""") for name in "rs")
+_REFERENCE = re.compile(r"""\sr=["'](\w+)["']""")
+_STYLE = re.compile(r"""\ss=["'](\w+)["']""")
 _SPANS = re.compile(r"""\sspans=["'][^"']*["']""")
+_MERGED = re.compile(r"""mergeCell ref=["']([A-Z0-9:]+)""")
 _ROWS_BETWEEN_REPORTS = 1000
 
 
 def copy_with_columns(
     source: ZipFile,
     stream: BinaryIO,
-    sheet: str,
-    header_row: int,
+    sheet_name: str,
+    data: Area,
     rows: Sequence[int],
     fields: Sequence[Field],
     progress: Progress,
-) -> None:
-    """Rows are numbered as Excel numbers them. The new columns follow the last that is used on them."""
-    wanted = part_of_sheet(source, sheet)
-    edited = _Sheet(source.read(wanted).decode("utf-8-sig"), header_row, rows).with_columns(fields, progress)
+) -> list[Message]:
+    """Copy the workbook with `fields` as further columns of `data`, and return notes on what was cut.
+
+    `data` runs from the header to the last record. `rows` are the records' rows, counted from 1.
+    """
+    parts = SheetParts.of(source, sheet_name)
+    texts = {
+        name: source.read(name).decode("utf-8-sig") for name in (parts.workbook, parts.sheet, *parts.tables)
+    }
+    sheet = _SheetXml(texts[parts.sheet])
+    own_tables = [name for name in parts.tables if overlap(area_of(read_excel_table(texts[name]).ref), data)]
+    if own_tables:
+        data = _area_of_table([texts[name] for name in own_tables], data)
+    taken = sheet.filled_columns(data, part(progress, 0, 0.5))
+    for name in set(parts.tables) - set(own_tables):
+        taken.update(_columns_beside(area_of(read_excel_table(texts[name]).ref), data))
+    first = _first_new_column(data, taken, len(fields), is_excel_table=bool(own_tables))
+    last = first + len(fields) - 1
+
+    edited = sheet.with_columns(data.top + 1, rows, first, fields, part(progress, 0.5, 1))
+    texts[parts.sheet] = with_filters_widened(edited, data, last)
+    texts[parts.workbook] = with_names_widened(texts[parts.workbook], parts.sheet_index, data, last)
+    for name in own_tables:
+        titles = [field.title for field in fields]
+        texts[name] = with_filters_widened(with_table_columns(texts[name], titles), data, last)
     with ZipFile(stream, "w", ZIP_DEFLATED) as copy:
         for name in source.namelist():
-            copy.writestr(name, edited.encode() if name == wanted else source.read(name))
+            copy.writestr(name, texts[name].encode() if name in texts else source.read(name))
+    return _notes_on_long_texts(rows, first, fields)
 
 
-class _Sheet:
-    def __init__(self, xml: str, header_row: int, rows: Sequence[int]) -> None:
-        self._xml, self._header_row, self._rows = xml, header_row, rows
-        found = re.search(r"<(\w+:)?sheetData", xml)
-        self._prefix = prefix = (found and found[1]) or ""
-        self._row, self._cell = (
-            re.compile(rf"<{prefix}{tag}((?:\s[^>]*?)?)(?:/>|>(.*?)</{prefix}{tag}>)", re.DOTALL)
-            for tag in ("row", "c")
+def _area_of_table(table_parts: list[str], data: Area) -> Area:
+    """Return the area of the one Excel table that holds the data, from the data's header down."""
+    table = read_excel_table(table_parts[0])
+    area = area_of(table.ref)
+    first_record = area.top + (table.headerRowCount != 0)
+    holds_the_data = first_record == data.top + 1 and area.left <= data.left and area.right >= data.right
+    if len(table_parts) > 1 or not holds_the_data:
+        raise NoRoomError(message("The rows do not line up with the Excel table that they are in."))
+    if table.tableType not in (None, "worksheet"):
+        raise NoRoomError(
+            message("The Excel table is filled by a query, and a refresh would part answers from their rows.")
         )
+    return Area(data.top, area.left, max(area.bottom, data.bottom), area.right)
 
-    def with_columns(self, fields: Sequence[Field], progress: Progress) -> str:
-        ours, number = {}, 0
-        wanted = {self._header_row, *self._rows}
-        for row in self._row.finditer(self._xml):
-            number = int(place[1]) if (place := _PLACE.search(row[1])) else number + 1
-            if number in wanted:
-                ours[number] = row
-        if len(ours) < len(wanted):
-            raise DataError(
-                message("The sheet’s rows could not all be found again."),
-                message("Save the predictions as a new workbook."),
-            )
-        first = self._first_free(ours, progress)
-        if first + len(fields) > MOST_COLUMNS:
-            raise DataError(
-                message("The sheet has no room for more columns."),
-                message("Save the predictions as a new workbook."),
-            )
-        added, pieces, done = self._new_cells(ours, first, fields), [], 0
-        for count, (number, row) in enumerate(ours.items()):
-            if count % _ROWS_BETWEEN_REPORTS == 0:
-                progress(0.5 + count / len(ours) / 2)
+
+def _first_new_column(data: Area, taken: set[int], count: int, is_excel_table: bool) -> int:
+    """Excel sorts an Excel table by its range, and other cells as far as the first empty column."""
+    first = data.right + 1
+    if not is_excel_table:
+        while first in taken:
+            first += 1
+        count += 1  # or the cells beyond would be sorted too
+    if first + count > MAX_COLUMNS or taken.intersection(range(first, first + count)):
+        raise NoRoomError(
+            message("Other cells stand beside the table, so sorting would part the answers from their rows.")
+        )
+    return first
+
+
+def _columns_beside(area: Area, data: Area) -> range:
+    """Return the columns that `area` takes up on the rows of `data`."""
+    whole_rows = replace(data, left=0, right=MAX_COLUMNS - 1)
+    return range(area.left, area.right + 1) if overlap(area, whole_rows) else range(0)
+
+
+def _notes_on_long_texts(rows: Sequence[int], first: int, fields: Sequence[Field]) -> list[Message]:
+    cut = [
+        address(row - 1, column)
+        for column, field in enumerate(fields, first)
+        for row, value in zip(rows, field.values(slice(0, len(rows))), strict=True)
+        if isinstance(value, str) and is_too_long(value)
+    ]
+    return [note_on_cut_cells(cut)] if cut else []
+
+
+class _SheetXml:
+    """A sheet's XML, with its rows found by searching rather than parsing."""
+
+    def __init__(self, xml: str) -> None:
+        self._xml = xml
+        found = re.search(r"<(\w+:)?sheetData", xml)
+        self._prefix = (found and found[1]) or ""
+        self._cell = self._element("c")
+        self._rows: dict[int, re.Match[str]] = {}  # by their number, from 1
+        number = 0
+        for row in self._element("row").finditer(xml):
+            reference = _REFERENCE.search(row[1])
+            number = int(reference[1]) if reference else number + 1
+            self._rows[number] = row
+
+    def filled_columns(self, data: Area, progress: Progress) -> set[int]:
+        """Return the columns that hold a value, or part of a merged cell, on any row of `data`."""
+        columns: set[int] = set()
+        for index, (number, row) in enumerate(self._rows.items()):
+            if index % _ROWS_BETWEEN_REPORTS == 0:
+                progress(index / len(self._rows))
+            if data.top < number <= data.bottom + 1:
+                columns.update(column for column, cell in self._cells(row) if cell[2])
+        for reference in _MERGED.findall(self._xml):
+            columns.update(_columns_beside(area_of(reference), data))
+        return columns
+
+    def with_columns(
+        self, header_row: int, rows: Sequence[int], first: int, fields: Sequence[Field], progress: Progress
+    ) -> str:
+        """Return the XML with the fields in the columns from `first` on. Rows count from 1."""
+        if not self._rows.keys() >= {header_row, *rows}:
+            raise NoRoomError(message("The sheet’s rows could not all be found again."))
+        added = self._new_cells(header_row, rows, first, fields)
+        pieces = []
+        copied = 0
+        for index, number in enumerate(sorted(added)):
+            if index % _ROWS_BETWEEN_REPORTS == 0:
+                progress(index / len(added))
+            row = self._rows[number]
             cells = self._cells(row)
             before = "".join(cell[0] for column, cell in cells if column < first)
             after = "".join(cell[0] for column, cell in cells if column >= first + len(fields))
-            pieces += [self._xml[done : row.start()], f"<{self._prefix}row{_SPANS.sub('', row[1])}>"]
+            pieces += [self._xml[copied : row.start()], f"<{self._prefix}row{_SPANS.sub('', row[1])}>"]
             pieces += [before, added[number], after, f"</{self._prefix}row>"]
-            done = row.end()
-        return self._widened("".join([*pieces, self._xml[done:]]), first, fields)
+            copied = row.end()
+        return self._with_widths("".join([*pieces, self._xml[copied:]]), first, fields)
+
+    def _element(self, tag: str) -> re.Pattern[str]:
+        """Return a pattern whose groups are an element's attributes and its content."""
+        name = self._prefix + tag
+        return re.compile(rf"<{name}((?:\s[^>]*?)?)(?:/>|>(.*?)</{name}>)", re.DOTALL)
 
     def _cells(self, row: re.Match[str]) -> list[tuple[int, re.Match[str]]]:
-        cells, column = [], -1
+        cells = []
+        column = -1
         for cell in self._cell.finditer(row[2] or ""):
-            column = (
-                column_number(place[1].rstrip("0123456789"))
-                if (place := _PLACE.search(cell[1]))
-                else column + 1
-            )
+            reference = _REFERENCE.search(cell[1])
+            column = column_number(reference[1].rstrip("0123456789")) if reference else column + 1
             cells.append((column, cell))
         return cells
 
-    def _first_free(self, rows: dict[int, re.Match[str]], progress: Progress) -> int:
-        last = -1
-        for count, row in enumerate(rows.values()):
-            if count % _ROWS_BETWEEN_REPORTS == 0:
-                progress(count / len(rows) / 2)
-            last = max([last, *(column for column, cell in self._cells(row) if cell[2])])
-        for top, right, bottom in re.findall(r"""mergeCell ref=["'][A-Z]+(\d+):([A-Z]+)(\d+)""", self._xml):
-            if int(top) <= max(rows) and int(bottom) >= min(rows):
-                last = max(last, column_number(right))
-        return last + 1
-
     def _new_cells(
-        self, rows: dict[int, re.Match[str]], first: int, fields: Sequence[Field]
+        self, header_row: int, rows: Sequence[int], first: int, fields: Sequence[Field]
     ) -> dict[int, str]:
         """Headings look like the one beside them. Other cells are plain: a neighbour may be a date."""
-        styles = [_STYLE.search(cell[1]) for _column, cell in self._cells(rows[self._header_row]) if cell[2]]
-        style = styles[-1][1] if styles and styles[-1] else "0"
-        headings, columns = "", []
-        for letters, field in zip(map(column_letters, range(first, MOST_COLUMNS)), fields, strict=False):
-            headings += cells_xml(letters, [self._header_row], [field.title], style, self._prefix)[0]
-            columns.append(
-                cells_xml(letters, self._rows, field.values(slice(0, len(self._rows))), "0", self._prefix)
-            )
-        return {
-            self._header_row: headings,
-            **{row: "".join(cells) for row, *cells in zip(self._rows, *columns, strict=True)},
-        }
+        neighbours = [
+            cell for column, cell in self._cells(self._rows[header_row]) if cell[2] and column < first
+        ]
+        style = _STYLE.search(neighbours[-1][1]) if neighbours else None
+        headings = ""
+        columns = []
+        for column, field in enumerate(fields, first):
+            letters = column_letters(column)
+            headings += cells_xml(
+                letters, [header_row], [field.title], style[1] if style else "0", self._prefix
+            )[0]
+            columns.append(cells_xml(letters, rows, field.values(slice(0, len(rows))), "0", self._prefix))
+        records = {row: "".join(cells) for row, *cells in zip(rows, *columns, strict=True)}
+        return {header_row: headings, **records}
 
-    def _widened(self, xml: str, first: int, fields: Sequence[Field]) -> str:
+    def _with_widths(self, xml: str, first: int, fields: Sequence[Field]) -> str:
         """The new columns get widths of their own, and are not hidden."""
-        p, end = self._prefix, first + len(fields)
-        head, tail = xml[: (start := xml.index(f"<{p}sheetData"))], xml[start:]
+        prefix = self._prefix
+        end = first + len(fields)
+        start = xml.index(f"<{prefix}sheetData")
+        head = xml[:start]
         tags = {
-            place: f'<{p}col min="{place}" max="{place}" width="{width_of(field)}" customWidth="1"/>'
-            for place, field in enumerate(fields, first + 1)
+            number: f'<{prefix}col min="{number}" max="{number}" width="{width_of(field)}" customWidth="1"/>'
+            for number, field in enumerate(fields, first + 1)
         }
-        for old in re.findall(rf"<{p}col\s[^>]*?(?=/?>)", head):
+        for old in re.findall(rf"<{prefix}col\s[^>]*?(?=/?>)", head):
             low, high = (int(re.findall(rf"""\s{name}=["'](\d+)""", old)[0]) for name in ("min", "max"))
             rest = re.sub(r"""\sm(?:in|ax)=["']\d+["']""", "", old)
             for left, right in ((low, min(high, first)), (max(low, end + 1), high)):
-                tags |= {left: f'{rest} min="{left}" max="{right}"/>'} if left <= right else {}
-        head = re.sub(rf"<{p}cols>.*</{p}cols>|<{p}cols/>", "", head, flags=re.DOTALL)
+                if left <= right:
+                    tags[left] = f'{rest} min="{left}" max="{right}"/>'
+        head = re.sub(rf"<{prefix}cols>.*</{prefix}cols>|<{prefix}cols/>", "", head, flags=re.DOTALL)
         head = re.sub(
-            rf"""(<{p}dimension ref=["'][A-Z]+\d+:)([A-Z]+)""",
+            rf"""(<{prefix}dimension ref=["'][A-Z]+\d+:)([A-Z]+)""",
             lambda found: found[1] + column_letters(max(column_number(found[2]), end - 1)),
             head,
         )
-        return f"{head}<{p}cols>{''.join(tags[left] for left in sorted(tags))}</{p}cols>{tail}"
+        widths = "".join(tags[left] for left in sorted(tags))
+        return f"{head}<{prefix}cols>{widths}</{prefix}cols>{xml[start:]}"

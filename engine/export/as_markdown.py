@@ -4,23 +4,12 @@ import re
 from collections.abc import Iterable
 
 from engine.classroom.paper import Item, Lines, Paper
-from engine.working.as_latex import line_latex
+from engine.working.as_latex import equation_latex
 from engine.working.as_text import BEST_MARK
 from engine.working.writing import Equation
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>|$~^&#@])")
 _LIST_MARK = re.compile(r"^(\d+(?=[.)]\s)|(?=[-+=:]))")
-# The renderers disagree on escapes inside \text, so these signs stand outside it.
-_SIGNS = {
-    **{sign: "\\" + sign for sign in "#$%&_{}"},
-    "\\": r"\backslash ",
-    "^": r"\hat{}",
-    "~": r"{\sim}",
-    "<": "{<}",
-    ">": "{>}",
-    "`": r"\grave{}",
-}
-_SIGN = re.compile(f"([{re.escape(''.join(_SIGNS))}])")
 
 
 def markdown_of(paper: Paper) -> str:
@@ -37,10 +26,8 @@ def _item(item: Item) -> str | None:
     match item:
         case str():
             return _LIST_MARK.sub(r"\1\\", _escaped(item))
-        case Equation(left, sides):
-            lines = (f"&{_relation(sign)} {line_latex(side, _words)}" for sign, side in sides)
-            body = " \\\\\n  ".join(lines)
-            return f"$$\n\\begin{{aligned}}\n{line_latex(left, _words)} {body}\n\\end{{aligned}}\n$$"
+        case Equation():
+            return f"$$\n{equation_latex(item, 'aligned')}\n$$"
         case Lines():
             return _table(item)
     return None
@@ -57,14 +44,5 @@ def _table(table: Lines) -> str:
     return "\n".join(rows)
 
 
-def _relation(sign: str) -> str:
-    return r"\approx" if sign == "≈" else sign
-
-
 def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\1", " ".join(text.split()))
-
-
-def _words(text: str) -> str:
-    pieces = filter(None, _SIGN.split(" ".join(text.split())))
-    return "".join(_SIGNS.get(piece) or rf"\text{{{piece}}}" for piece in pieces)

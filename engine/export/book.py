@@ -1,24 +1,24 @@
 """A workbook being written: its looks, and cells whose text always stays text."""
 
 import re
-import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 from engine.digits import MOST_DECIMALS
-from engine.files import replacing
-from engine.messages import _
+from engine.export.authorship import AUTHOR
+from engine.export.excel_limits import MAX_CELL_LENGTH, escaped, fitted_to_a_cell, is_too_long, valid_formula
+from engine.files import OutputFile
+from engine.messages import Message, _, counted, message
 from engine.progress import Progress, unwatched
+from engine.table.addresses import address, first_few, on_sheet
 
-MOST_ROWS = 1_048_576
-MOST_COLUMNS = 16_384
-LONGEST_TEXT = 32_767
-LONGEST_FORMULA = 8_192
+LONG_FORMULAS_ARE_VALUES = message(
+    "Some formulas would be too long for Excel, and are given as fixed values."
+)
 
 _LONGEST_SHEET_NAME = 31
 _A4 = 9
@@ -72,6 +72,8 @@ class Book:
         self._looks["power"] = {"num_format": f"{usual}E+00"}
         self._looks["or-ruled-out"] = {"num_format": f'[<-999999999999999]"−∞";[<0]-{usual};{usual}'}
         self._formats: dict[str, Any] = {}
+        self._cut_cells: list[str] = []
+        self._has_dropped_a_formula = False
 
     def add_sheet(self, name: str) -> Any:
         """The name is made legal and unique."""
@@ -85,7 +87,6 @@ class Book:
         sheet.set_margins(0.6, 0.6, 0.7, 0.8)
         sheet.set_footer("&L&A&R" + _("Page {page} of {pages}", page="&P", pages="&N"))
         sheet.hide_gridlines(2)
-        sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576", "formula_differs": "A1:XFD1048576"})
         return sheet
 
     def format(self, look: str) -> Any:
@@ -113,56 +114,108 @@ class Book:
         )
 
     def put(self, sheet: Any, row: int, column: int, value: Value, look: str) -> None:
+        """Write one cell. Whatever is given, the cell is one that Excel accepts."""
         style = self.format(look)
-        if isinstance(value, Live):
-            sheet.write_formula(row, column, "=" + value.formula, style, value.value)
-        elif value is None or value == "":
+        if value is None or value == "":
             sheet.write_blank(row, column, None, style)
-        elif not isinstance(value, str):
+        elif isinstance(value, str):
+            self._put_text(sheet, row, column, value, style)
+        elif not isinstance(value, Live):
             sheet.write_number(row, column, value, style)
-        elif value.startswith("<r>") and value.endswith("</r>"):  # XlsxWriter would take this for its own XML
-            sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:LONGEST_TEXT], style)
+        elif formula := valid_formula(value.formula):
+            stored = value.value
+            if isinstance(stored, str):  # XlsxWriter escapes the text of other cells, but not this
+                stored = escaped(self._fitted(sheet, row, column, stored))
+            sheet.write_formula(row, column, "=" + escaped(formula), style, stored)
         else:
-            sheet.write_string(
-                row, column, value if len(value) <= LONGEST_TEXT else value[: LONGEST_TEXT - 1] + "…", style
-            )
+            self._has_dropped_a_formula = True
+            self.put(sheet, row, column, value.value, look)
+
+    def notes(self) -> list[Message]:
+        """Return what had to be changed so far, to keep within Excel's limits."""
+        notes = []
+        if self._cut_cells:
+            notes.append(note_on_cut_cells(self._cut_cells))
+        if self._has_dropped_a_formula:
+            notes.append(LONG_FORMULAS_ARE_VALUES)
+        return notes
+
+    def _put_text(self, sheet: Any, row: int, column: int, text: str, style: Any) -> None:
+        text = self._fitted(sheet, row, column, text)
+        if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML
+            sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
+        else:
+            sheet.write_string(row, column, text, style)
+
+    def _fitted(self, sheet: Any, row: int, column: int, text: str) -> str:
+        if is_too_long(text):
+            self._cut_cells.append(on_sheet(sheet.name, address(row, column)))
+        return fitted_to_a_cell(text)
 
 
-class _Watched:
-    """A stream that reports as it is written to, so that the zipping can be cancelled too."""
+def note_on_cut_cells(addresses: list[str]) -> Message:
+    return counted(
+        "Excel holds {most} characters in a cell, so the text in {cells} is cut short.",
+        "Excel holds {most} characters in a cell, so {n} texts are cut short: {cells}.",
+        len(addresses),
+        most=MAX_CELL_LENGTH,
+        cells=first_few(addresses, str),
+    )
 
-    def __init__(self, stream: BinaryIO, report: Callable[[], None]) -> None:
-        self._stream, self._report, self._has_failed = stream, report, False
+
+class _ZipTarget:
+    """The stream that XlsxWriter zips into.
+
+    XlsxWriter leaves its temporary files open if writing raises. So a failure or a cancellation is kept in
+    `error`, and the rest of the zip is discarded.
+    """
+
+    def __init__(self, stream: BinaryIO, progress: Progress) -> None:
+        self._stream = stream
+        self._progress = progress
+        self._position = 0
+        self.error: BaseException | None = None
 
     def write(self, content: bytes) -> int:
-        if not self._has_failed:  # after that the zip is only being tidied away
-            self._has_failed = True
-            self._report()
-            self._has_failed = False
-        return self._stream.write(content)
+        if self.error is None:
+            try:
+                self._progress(0.95)
+                self._stream.seek(self._position)
+                self._stream.write(content)
+            except Exception as error:
+                self.error = error
+        self._position += len(content)
+        return len(content)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
+    def seek(self, position: int) -> int:
+        self._position = position
+        return position
+
+    def tell(self) -> int:
+        return self._position
+
+    def flush(self) -> None:
+        """The file is flushed once, when it is complete."""
 
 
 @contextmanager
-def writing_book(path: Path, decimals: int, progress: Progress = unwatched) -> Iterator[Book]:
+def writing_book(output: OutputFile, decimals: int, progress: Progress = unwatched) -> Iterator[Book]:
     """Each sheet must be written from top to bottom: finished rows go to disk, to bound the memory."""
     import xlsxwriter  # here, so that the window opens sooner
 
-    with replacing(path) as stream, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        workbook = xlsxwriter.Workbook(
-            _Watched(stream, lambda: progress(0.95)), {"constant_memory": True, "tmpdir": scratch}
-        )
+    with output.open() as stream, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        target = _ZipTarget(stream, progress)
+        workbook = xlsxwriter.Workbook(target, {"constant_memory": True, "tmpdir": scratch})
+        workbook.set_properties({"author": AUTHOR})
+        book = Book(workbook, decimals)
         try:
-            yield Book(workbook, decimals)
-            workbook.close()
+            yield book
         except BaseException as error:
-            # Lets an unfinished zip close while its stream is open.
-            traceback.clear_frames(error.__traceback__)
-            if isinstance(error, xlsxwriter.exceptions.FileCreateError):
-                raise error.args[0] from error
-            raise
-        finally:
-            for sheet in workbook.worksheets():
-                sheet.row_data_fh.close()
+            target.error = error
+        try:
+            workbook.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            target.error = target.error or error.args[0]
+        if target.error:
+            raise target.error
+    output.notes.extend(book.notes())

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.export.book import MOST_COLUMNS, Book, Live
+from engine.export.book import Book, Live
 from engine.export.entries import Entries, matches
+from engine.export.excel_limits import MAX_COLUMNS
 from engine.export.live_cells import LiveCells
 from engine.export.page import Page
 from engine.export.step_writer import StepWriter, page_for
@@ -77,7 +78,7 @@ def _write_worked_calculator(book: Book, sheet: Any, model: Model, case: Table) 
         method=model.method.title,
     )
     sizes = [len(feature.categories) for feature in model.data.schema.features]
-    if sum(sizes) > _MOST_CATEGORIES or max(sizes) > MOST_COLUMNS // 2:
+    if sum(sizes) > _MOST_CATEGORIES or max(sizes) > MAX_COLUMNS // 2:
         return refusal
     steps = list(model.calculation(case) or ())
     page = page_for(book, sheet, steps, model)

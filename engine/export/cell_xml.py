@@ -1,13 +1,11 @@
-"""Cells as a sheet's own XML, for where a library is too slow, or would lose the rest of a workbook."""
+"""Cells as a sheet's own XML, for where a library would lose the rest of a workbook."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from html import escape
 
-from engine.export.book import LONGEST_TEXT, Value
-
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+from engine.export.book import Value
+from engine.export.excel_limits import escaped, fitted_to_a_cell
 
 
 def cells_xml(
@@ -28,7 +26,6 @@ def cells_xml(
 @lru_cache(maxsize=4096)
 def _text(text: str, prefix: str) -> str:
     """Text in its own cell can never be taken for a formula."""
-    text = text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "…"
-    written = escape(_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text), quote=False)
+    written = escape(escaped(fitted_to_a_cell(text)), quote=False)
     inner = f'<{prefix}t xml:space="preserve">{written}</{prefix}t>'
     return f'" t="inlineStr"><{prefix}is>{inner}</{prefix}is></{prefix}c>' if text else '"/>'

@@ -1,6 +1,6 @@
 """Worksheets with their keys, and hand-outs, as files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -10,10 +10,11 @@ from engine.classroom.paper import Paper
 from engine.classroom.variants import variants_of
 from engine.classroom.worksheet import Style, Worksheet
 from engine.export.as_markdown import markdown_of
+from engine.export.authorship import is_unchanged_export
 from engine.export.book import writing_book
 from engine.export.paper_sheet import PaperSheet
 from engine.export.tree_file import DrawDiagram
-from engine.files import WriteError, replacing
+from engine.files import OutputFile, WriteError
 from engine.messages import Listing, _, message
 from engine.progress import Progress, part, unwatched
 
@@ -29,18 +30,15 @@ class Press:
     tree: DrawDiagram
     pdf: PrintPapers
 
-    def write(self, papers: Sequence[Paper], path: Path, progress: Progress) -> None:
-        suffix = path.suffix.lower()
-        if suffix == ".xlsx":
-            with writing_book(path, papers[0].decimals, progress) as book:
+    def write(self, papers: Sequence[Paper], output: OutputFile, progress: Progress) -> None:
+        if output.suffix == ".xlsx":
+            with writing_book(output, papers[0].decimals, progress) as book:
                 for paper in papers:
                     PaperSheet(book, paper, self.tree).write()
-            return
-        content = (
-            self.pdf(papers, progress) if suffix == ".pdf" else "\n".join(map(markdown_of, papers)).encode()
-        )
-        with replacing(path) as stream:
-            stream.write(content)
+        elif output.suffix == ".pdf":
+            output.write_bytes(self.pdf(papers, progress))
+        else:
+            output.write_bytes("\n".join(map(markdown_of, papers)).encode())
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +68,28 @@ class Order:
         stems = [f"{path.stem}-{n + 1:0{digits}}" for n in range(loose)] or [path.stem]
         return [(path.with_stem(stem), path.with_stem(_("{name}-key", name=stem))) for stem in stems]
 
-    def write(self, path: Path, press: Press, progress: Progress = unwatched) -> None:
-        files = self.files(path)
+    def unnamed_files_in_the_way(self, path: Path) -> list[Path]:
+        """Return the existing files, other than `path` itself, that keys and variants would replace."""
+        return [file for file in chain(*self.files(path)) if file != path and file.exists()]
+
+    def write(
+        self,
+        output: OutputFile,
+        press: Press,
+        progress: Progress = unwatched,
+        confirmed: Collection[Path] = (),
+    ) -> None:
+        """Write every exercise and key. `confirmed` are the files that the user has agreed to replace."""
+        files = [[output.sibling(path) for path in pair] for pair in self.files(output.path)]
+        for path in self.unnamed_files_in_the_way(output.path):
+            if path not in confirmed and not is_unchanged_export(path):
+                raise WriteError(
+                    message(
+                        "“{file}” would be replaced, and it holds work that Chalktree did not write.",
+                        file=path.name,
+                    ),
+                    message("Choose another name, or move that file away."),
+                )
         drawn = variants_of(self.exercise, self.variants, self.seed, part(progress, 0, 0.3))
         sheets = [Worksheet(each, self.style, n) for n, each in enumerate(drawn, 1)]
         if self.is_bound and sheets:

@@ -23,11 +23,13 @@ from engine.working.conditions import Condition, Operand, Relation
 
 
 class DataSheet:
-    """For models of one table. The rows that one of them held out are marked in a column of its own."""
+    """The table without its ignored columns. The rows that a model held out are marked in an added column."""
 
     def __init__(self, sheet: Any, models: Mapping[str, Model]) -> None:
         data = next(iter(models.values())).data
-        self.table = table = data.table
+        # The column that marks test rows has the role Ignored, but the formulas count by it.
+        columns = [c for c in data.table.columns if c.role is not Role.IGNORED or c.name == data.marks]
+        self.table = table = replace(data.table, columns=tuple(columns))
         unmarked = [
             Condition(marks, Relation.IS_NOT, Operand(marks, label), with_gaps=True)
             for marks in filter(None, [data.marks])

@@ -9,9 +9,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.export.book import Book, Value
-from engine.export.cell_xml import cells_xml
 from engine.progress import Progress
-from engine.table.addresses import column_letters
+from engine.table.addresses import address
 from engine.table.column import Column, Kind
 from engine.working.as_text import text_width
 
@@ -50,6 +49,7 @@ def write_listing(book: Book, sheet: Any, fields: Sequence[Field], length: int, 
         sheet.set_column(place, place, width)
         book.put(sheet, 0, place, field.title, f"heading boxed text {_side(field)}")
     _write_rows(book, sheet, fields, length, progress)
+    sheet.ignore_errors({"number_stored_as_text": f"A1:{address(length, len(fields) - 1)}"})
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
     if sum(widths) > _PORTRAIT_WIDTH:
@@ -59,20 +59,14 @@ def write_listing(book: Book, sheet: Any, fields: Sequence[Field], length: int, 
 
 
 def _write_rows(book: Book, sheet: Any, fields: Sequence[Field], length: int, progress: Progress) -> None:
-    """Straight into XlsxWriter's file of finished rows, which is far quicker than cell by cell."""
-    styles = [str(book.format(f"boxed {field.look} {_side(field)}")._get_xf_index()) for field in fields]
-    sheet._write_single_row(length + 1)  # the headings
-    sheet.dim_rowmax = length
+    looks = [f"boxed {field.look} {_side(field)}" for field in fields]
     for start in range(0, length, _ROWS_AT_A_TIME):
         progress(start / length)
-        end = min(start + _ROWS_AT_A_TIME, length)
-        rows = range(start + 2, end + 2)
-        columns = (
-            cells_xml(column_letters(place), rows, field.values(slice(start, end)), style)
-            for place, (field, style) in enumerate(zip(fields, styles, strict=True))
-        )
-        lines = (f'<row r="{row}">{"".join(cells)}</row>' for row, *cells in zip(rows, *columns, strict=True))
-        sheet.row_data_fh.write("".join(lines))
+        rows = slice(start, min(start + _ROWS_AT_A_TIME, length))
+        columns = [field.values(rows) for field in fields]
+        for row, values in enumerate(zip(*columns, strict=True), start + 1):
+            for column, value in enumerate(values):
+                book.put(sheet, row, column, value, looks[column])
 
 
 def _side(field: Field) -> str:

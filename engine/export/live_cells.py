@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from engine.export.book import LONGEST_FORMULA, MOST_COLUMNS, Live, Value
+from engine.export.book import Live, Value
 from engine.export.data_sheet import DataSheet
+from engine.export.excel_limits import MAX_COLUMNS, valid_formula
 from engine.export.page import Page
 from engine.messages import _
 from engine.table.addresses import address, fixed_address, fixed_range
@@ -91,7 +92,7 @@ class LiveCells:
     def live(self, written: Callable[[], str], value: float | str, is_needed: bool = True) -> Value:
         """The bare value, where Excel could not take the formula."""
         with suppress(_TooLargeError):
-            if len(text := written()) < LONGEST_FORMULA:
+            if text := valid_formula(written()):
                 return Live(text, value)
         self.met_long_formula = True
         self.lacks_a_formula |= is_needed
@@ -125,7 +126,7 @@ class LiveCells:
     ) -> str:
         """Along a row of the margin."""
         if key not in self._lists:
-            if length > min(self._cells_left, MOST_COLUMNS - self._margin_column - 1):
+            if length > min(self._cells_left, MAX_COLUMNS - self._margin_column - 1):
                 raise _TooLargeError
             self._cells_left -= length
             row, first = self.margin_cell(label)

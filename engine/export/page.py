@@ -5,10 +5,11 @@ import math
 import struct
 from bisect import bisect
 from collections.abc import Collection, Mapping
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any
 
 from engine.export.book import Book, Live, Value
+from engine.export.excel_limits import MAX_ROWS
 from engine.working.as_text import text_width
 
 # In points. The room on an A4 page is understated, because programs measure type differently.
@@ -88,6 +89,7 @@ class Page:
         self.sheet.set_h_pagebreaks(breaks[1:])
 
     def write(self) -> None:
+        self._hide_green_triangles()
         for choice in self._choices:
             self.sheet.data_validation(*choice)
         for column, width in enumerate(self.widths):
@@ -98,3 +100,26 @@ class Page:
             if span > 1:
                 self.sheet.merge_range(row, column, row, column + span - 1, "", self.book.format(look))
             self.book.put(self.sheet, row, column, value, look)
+
+    def _hide_green_triangles(self) -> None:
+        """Excel would flag a category such as “010”, and a formula that differs from its neighbours.
+
+        It obeys only one rule for a cell, and XlsxWriter puts only one kind of warning in a rule.
+        """
+        formula_rows = {row for (row, _column), cell in self._cells.items() if isinstance(cell[0], Live)}
+        end = max(formula_rows, default=0) + 1
+        texts = [f"A1:A{end}", f"A{end + 1}:XFD{MAX_ROWS}"]
+        formulas: list[str] = []
+        digit_rows = {
+            row for (row, column), cell in self._cells.items() if column and _looks_like_a_number(cell[0])
+        }
+        text_rows = digit_rows - formula_rows
+        for is_text, run in groupby(range(end), text_rows.__contains__):
+            rows = list(run)
+            (texts if is_text else formulas).append(f"B{rows[0] + 1}:XFD{rows[-1] + 1}")
+        rules = {"number_stored_as_text": texts, "formula_differs": formulas}
+        self.sheet.ignore_errors({name: " ".join(ranges) for name, ranges in rules.items() if ranges})
+
+
+def _looks_like_a_number(value: Value) -> bool:
+    return isinstance(value, str) and value.strip("+-.,%$ ").replace(".", "").replace(",", "").isdecimal()

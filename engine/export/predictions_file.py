@@ -1,6 +1,8 @@
 """Predictions written beside their rows: in a copy of the user's workbook, or in a fresh file."""
 
 import io
+from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
@@ -9,19 +11,19 @@ import numpy as np
 from engine.digits import DEFAULT_DECIMALS, plain
 from engine.errors import DataError
 from engine.evaluation.predictions import Predictions
-from engine.export.added_columns import copy_with_columns
 from engine.export.book import writing_book
 from engine.export.listing import Field, write_listing
-from engine.export.table_file import field_of, require_other_name, require_writable, write_csv
-from engine.files import WriteError, reading, replacing
+from engine.export.table_file import field_of, require_fit_on_a_sheet, write_csv
+from engine.files import OutputFile, WriteError, reading
 from engine.messages import Message, _, message
 from engine.progress import Progress, part, unwatched
-from engine.table.guessing import free_name
+from engine.table.addresses import Area
 from engine.table.reading.reader import read_source
 from engine.table.table import Table
 
 COPIED_KINDS = (".xlsx", ".xlsm")
 _DECIMALS_IN_A_COPY = 4  # its cells have no number format to round them
+_MAX_HEADING_LENGTH = 120  # an Excel table allows 255 UTF-16 units, and a number may be added
 
 
 def why_no_copy(table: Table) -> Message | None:
@@ -41,42 +43,46 @@ def losses_of_a_copy(table: Table) -> list[Message]:
     return [message("The workbook’s digital signature will not be valid in the copy.")] * is_signed
 
 
-def write_copy(predictions: Predictions, path: Path, progress: Progress = unwatched) -> None:
-    table, source = predictions.table, Path(predictions.table.source.path)
-    if path.suffix.lower() != source.suffix.lower():
+def write_copy(predictions: Predictions, output: OutputFile, progress: Progress = unwatched) -> None:
+    """Write a copy of the rows' own workbook, with the predictions as new columns of their table.
+
+    Raises NoRoomError if the new columns cannot stand where they would be sorted with their rows.
+    """
+    from engine.export.added_columns import copy_with_columns  # it imports openpyxl, which is slow
+
+    table = predictions.table
+    source = Path(table.source.path)
+    if output.suffix != source.suffix.lower():
         raise WriteError(
             message("A copy of “{file}” must be the same kind of file.", file=source.name),
             message("Give a name that ends in {ending}.", ending=source.suffix.lower()),
         )
-    _require_other_name(predictions, path)
     _require_unchanged(table, progress)
-    fields, header_row = _fields(predictions, _DECIMALS_IN_A_COPY), table.source.header_row or 1
+    fields = _fields(predictions, _DECIMALS_IN_A_COPY)
+    rows = table.row_ids.tolist()
+    columns = [column.id for column in table.columns]
+    area = Area((table.source.header_row or 1) - 1, min(columns), max(rows) - 1, max(columns))
     with reading(source) as stream:
         original = io.BytesIO(stream.read())
-    with ZipFile(original) as package, replacing(path) as copy:
-        copy_with_columns(
-            package, copy, table.source.sheet or "", header_row, table.row_ids.tolist(), fields, progress
-        )
+    with ZipFile(original) as package, output.open() as copy:
+        notes = copy_with_columns(package, copy, table.source.sheet or "", area, rows, fields, progress)
+    output.notes.extend(notes)
 
 
-def write_fresh(predictions: Predictions, path: Path, progress: Progress = unwatched) -> None:
+def write_fresh(predictions: Predictions, output: OutputFile, progress: Progress = unwatched) -> None:
+    """Write the rows and their predictions as a new workbook or CSV file."""
     table = predictions.table
-    if path.suffix.lower() not in (".xlsx", ".csv"):
+    if output.suffix not in (".xlsx", ".csv"):
         raise WriteError(
-            message("The predictions cannot be saved as “{file}”.", file=path.name),
+            message("The predictions cannot be saved as “{file}”.", file=output.path.name),
             message("Give a name that ends in .xlsx or .csv."),
         )
-    _require_other_name(predictions, path)
     added = _fields(predictions, 15)
-    if path.suffix.lower() == ".xlsx":
-        with writing_book(path, DEFAULT_DECIMALS, progress) as book:
-            write_listing(
-                book,
-                book.add_sheet(_("Predictions")),
-                [*map(field_of, table.columns), *added],
-                len(table),
-                progress,
-            )
+    if output.suffix == ".xlsx":
+        fields = [*map(field_of, table.columns), *added]
+        require_fit_on_a_sheet(len(table), len(fields))
+        with writing_book(output, DEFAULT_DECIMALS, progress) as book:
+            write_listing(book, book.add_sheet(_("Predictions")), fields, len(table), progress)
         return
     texts = {
         field.title: [
@@ -84,30 +90,38 @@ def write_fresh(predictions: Predictions, path: Path, progress: Progress = unwat
         ]
         for field in added
     }
-    write_csv(table, path, progress, texts)
+    write_csv(table, output, progress, texts)
 
 
 def _fields(predictions: Predictions, decimals: int) -> list[Field]:
-    model, answers, taken = predictions.model, predictions.answers, predictions.table.names
+    """Return the new columns: the answer, each class's probability, the model's name and the warnings."""
+    model = predictions.model
+    answers = predictions.answers
     target = model.data.schema.target
-    title = free_name(
-        _("Predicted {target}", target=target) if model.method.needs_a_target else target, taken
-    )
-    if not model.classes:
-        return [Field.of_numbers(title, answers, "decimals")]
-    shares = zip(model.classes, predictions.figures.T.round(decimals), strict=True)
-    return [
-        Field(title, lambda rows: answers[rows].tolist(), "text"),
-        *(
-            Field.of_numbers(free_name(model.figure_title(name), taken), values, "decimals")
-            for name, values in shares
-        ),
-    ]
+    title = _("Predicted {target}", target=target) if model.method.needs_a_target else target
+    if model.classes:
+        fields = [Field(title, lambda rows: answers[rows].tolist(), "text")]
+        for name, values in zip(model.classes, predictions.figures.T.round(decimals), strict=True):
+            fields.append(Field.of_numbers(model.figure_title(name), values, "decimals"))
+    else:
+        fields = [Field.of_numbers(title, answers, "decimals")]
+    model_names = [predictions.model_name] * len(answers)
+    fields.append(Field(_("Model"), model_names.__getitem__, "text"))
+    fields.append(Field(_("Warning"), predictions.row_warnings().__getitem__, "text"))
+    return _with_free_titles(fields, predictions.table.names)
 
 
-def _require_other_name(predictions: Predictions, path: Path) -> None:
-    require_other_name(predictions.model.data.table, path)
-    require_writable(predictions.table, path)
+def _with_free_titles(fields: list[Field], column_names: list[str]) -> list[Field]:
+    """The headings of an Excel table must be short, and must differ by more than case."""
+    taken = {name.casefold() for name in column_names}
+    titled = []
+    for field in fields:
+        stem = field.title[:_MAX_HEADING_LENGTH]
+        titles = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
+        title = next(title for title in titles if title.casefold() not in taken)
+        taken.add(title.casefold())
+        titled.append(replace(field, title=title))
+    return titled
 
 
 def _require_unchanged(table: Table, progress: Progress) -> None:

@@ -19,13 +19,14 @@ from engine.export.forest_sheets import sample_sheet, write_forest, write_rows
 from engine.export.predictions_sheet import write_predictions
 from engine.export.scores_sheets import write_comparison, write_confusion
 from engine.export.summary_sheet import write_summary
-from engine.export.table_file import require_writable
+from engine.export.table_file import require_fit_on_a_sheet
 from engine.export.tree_sheet import write_plot, write_tree
 from engine.export.working_sheet import write_working
-from engine.files import WriteError
+from engine.files import OutputFile, WriteError
 from engine.messages import Listing, Message, _, message
 from engine.methods.model import Method, Model
 from engine.progress import Progress, part, unwatched
+from engine.table.source import HOLDS_THE_TEST_ROWS
 from engine.table.table import Table
 from engine.working.chart import Chart
 
@@ -102,19 +103,20 @@ class Report:
     positive: str | None = None  # the class that the curves are for
     decimals: int = DEFAULT_DECIMALS
 
-    def write(self, path: Path, progress: Progress = unwatched) -> None:
-        if path.suffix.lower() != ".xlsx":
+    def write(self, output: OutputFile, progress: Progress = unwatched) -> None:
+        if output.suffix != ".xlsx":
             raise WriteError(
-                message("The report is a workbook, but “{file}” is not named as one.", file=path.name),
+                message("The report is a workbook, but “{file}” is not named as one.", file=output.path.name),
                 message("Give a name that ends in .xlsx."),
             )
         first = next(iter(self.subjects.values()))
-        require_writable(first.model.data.table, path)
-        with writing_book(path, self.decimals, progress) as book:
+        table = first.model.data.table
+        require_fit_on_a_sheet(len(table), len(table.columns))
+        with writing_book(output, self.decimals, progress) as book:
             sheets = {(kind, name): book.add_sheet(title) for kind, name, title in self._contents()}
             limits = self._write_all_but_the_summary(book, sheets, progress)
             if summary := sheets.get((Sheet.SUMMARY, "")):
-                said = list(dict.fromkeys(map(str, limits)))
+                said = list(dict.fromkeys(map(str, [*limits, *book.notes()])))
                 write_summary(book, summary, first.model, first.evaluation, said, self._winner())
 
     def _winner(self) -> Message | None:
@@ -216,8 +218,12 @@ def export_report(
     progress: Progress = unwatched,
 ) -> None:
     """Write an .xlsx. `picture` is the tree as a PNG, which the engine cannot draw by itself."""
+    inputs = model.data.table.source.input_files()
+    if evaluation is not None:
+        inputs += evaluation.table.source.input_files(HOLDS_THE_TEST_ROWS)
+    output = OutputFile(Path(path), inputs)
     if evaluation is None and model.method.needs_a_target:
         evaluation = evaluate(model, progress=part(progress, 0, 0.1))
     subject = Subject(model, evaluation, picture)
     report = Report({model.method.title.text(): subject}, sheets, decimals=decimals)
-    report.write(Path(path), part(progress, 0.1, 1))
+    report.write(output, part(progress, 0.1, 1))

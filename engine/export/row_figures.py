@@ -1,12 +1,12 @@
 """A model's figures for each row, as columns beside the table's own."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.export.table_file import save_table
+from engine.files import OutputFile
 from engine.methods.model import Model
 from engine.progress import Progress, part, unwatched
 from engine.table.cells import Cells
@@ -42,10 +42,10 @@ def with_figures(table: Table, found: RowFigures) -> Table:
     return replace(table, columns=(*table.columns, *added))
 
 
-def export_figures(model: Model, path: Path, progress: Progress = unwatched) -> None:
+def export_figures(model: Model, output: OutputFile, progress: Progress = unwatched) -> None:
     """The table, with all that the model finds of each row."""
     table = model.data.table
     for finding in model.findings():
         if isinstance(found := finding.work(part(progress, 0, 0)), RowFigures):
             table = with_figures(table, found)
-    save_table(table, path, progress)
+    save_table(table, output, progress)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from engine.export.book import Book, Live
+from engine.export.book import LONG_FORMULAS_ARE_VALUES, Book, Live
 from engine.export.live_cells import LiveCells
 from engine.export.page import Page
 from engine.messages import Message, _, message
@@ -99,7 +99,7 @@ class StepWriter:
             ),
             (
                 self._cells.met_long_formula,
-                message("Some formulas would be too long for Excel, and are given as fixed values."),
+                LONG_FORMULAS_ARE_VALUES,
             ),
             (
                 self._cells.met_long_number,

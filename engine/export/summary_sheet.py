@@ -7,7 +7,7 @@ from engine.export.book import Book, Value
 from engine.export.page import Page
 from engine.messages import Listing, Message, _
 from engine.methods.model import Model
-from engine.table.remarks import remarks_on
+from engine.table.remarks import remarks_for_a_report
 from engine.version import VERSION
 
 Entry = tuple[str, Value, str]  # label, value and the value's look
@@ -35,7 +35,7 @@ def write_summary(
     said = [
         *([winner] if winner else ()),
         *(evaluation.cautions if evaluation else ()),
-        *remarks_on(model.data.table, model.method.needs_a_target),
+        *remarks_for_a_report(model.data.table, model.method.needs_a_target),
         *notes_on(model, evaluation),
         *limits,
     ]

@@ -1,17 +1,17 @@
 """Saving the table by itself, as a workbook or as CSV."""
 
+import codecs
 import csv
-import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from engine.digits import DEFAULT_DECIMALS
 from engine.errors import DataError
-from engine.export.book import MOST_COLUMNS, MOST_ROWS, Value, writing_book
+from engine.export.book import Value, writing_book
+from engine.export.excel_limits import MAX_COLUMNS, MAX_ROWS
 from engine.export.listing import Field, write_listing
-from engine.files import WriteError, replacing
+from engine.files import OutputFile, WriteError
 from engine.messages import _, message
 from engine.progress import Progress, unwatched
 from engine.table.column import Column
@@ -21,42 +21,31 @@ _ROWS_AT_A_TIME = 2000
 _NUMBER = re.compile(r"-[0-9.]+(?:e[-+][0-9]+)?")
 
 
-def save_table(table: Table, path: Path, progress: Progress = unwatched) -> None:
-    """Cells that count as missing keep what was written in them."""
-    if path.suffix.lower() not in (".xlsx", ".csv"):
+def save_table(table: Table, output: OutputFile, progress: Progress = unwatched) -> None:
+    """Save the table as a workbook or CSV. Cells that count as missing keep what was written in them."""
+    if output.suffix not in (".xlsx", ".csv"):
         raise WriteError(
-            message("A table cannot be saved as “{file}”.", file=path.name),
+            message("A table cannot be saved as “{file}”.", file=output.path.name),
             message("Give a name that ends in .xlsx or .csv."),
         )
-    require_writable(table, path)
-    if path.suffix.lower() == ".csv":
-        write_csv(table, path, progress, {})
+    if output.suffix == ".csv":
+        write_csv(table, output, progress, {})
         return
-    with writing_book(path, DEFAULT_DECIMALS, progress) as book:
+    require_fit_on_a_sheet(len(table), len(table.columns))
+    with writing_book(output, DEFAULT_DECIMALS, progress) as book:
         fields = [field_of(column) for column in table.columns]
         write_listing(book, book.add_sheet(_("Data")), fields, len(table), progress)
 
 
-def require_other_name(table: Table, path: Path) -> None:
-    if table.source.path and path.resolve() == Path(table.source.path).resolve():
-        raise WriteError(
-            message(
-                "“{file}” is the file that the table came from, and Chalktree never changes that.",
-                file=path.name,
-            ),
-            message("Choose another name."),
-        )
-
-
-def require_writable(table: Table, path: Path) -> None:
-    require_other_name(table, path)
-    if path.suffix.lower() == ".xlsx" and (len(table) >= MOST_ROWS or len(table.columns) >= MOST_COLUMNS):
+def require_fit_on_a_sheet(row_count: int, column_count: int) -> None:
+    """Refuse a table that leaves no room on a sheet for its headings and row numbers."""
+    if row_count >= MAX_ROWS or column_count >= MAX_COLUMNS:
         raise DataError(
             message("The table is larger than a sheet in Excel can be."),
             message(
                 "A sheet holds up to {rows} rows and {columns} columns.",
-                rows=MOST_ROWS - 1,
-                columns=MOST_COLUMNS - 1,
+                rows=MAX_ROWS - 1,
+                columns=MAX_COLUMNS - 1,
             ),
         )
 
@@ -71,10 +60,11 @@ def field_of(column: Column) -> Field:
     return replace(cleaned, values=values) if column.unread.any() else cleaned
 
 
-def write_csv(table: Table, path: Path, progress: Progress, added: Mapping[str, Sequence[str]]) -> None:
-    with replacing(path) as stream:
-        text = io.TextIOWrapper(stream, "utf-8-sig", newline="")  # without the mark, Excel garbles Chinese
-        writer = csv.writer(text)
+def write_csv(
+    table: Table, output: OutputFile, progress: Progress, added: Mapping[str, Sequence[str]]
+) -> None:
+    with output.open() as stream:
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))  # without the mark, Excel garbles Chinese
         writer.writerow(map(inert, [*table.names, *added]))
         for row in range(len(table)):
             if row % _ROWS_AT_A_TIME == 0:
@@ -84,7 +74,6 @@ def write_csv(table: Table, path: Path, progress: Progress, added: Mapping[str, 
                 *(each[row] for each in added.values()),
             ]
             writer.writerow(map(inert, texts))
-        text.detach()
 
 
 def inert(text: str) -> str:

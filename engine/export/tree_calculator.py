@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Floats
-from engine.export.book import MOST_COLUMNS, Book, Live, Value
+from engine.export.book import Book, Live, Value
 from engine.export.entries import Entries, count_of_matches
+from engine.export.excel_limits import MAX_COLUMNS
 from engine.export.page import Page
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
@@ -80,7 +81,7 @@ class _Calculator:
     def _write_input(self, place: int, feature: Feature) -> None:
         page, row, listed = self._page, _FIRST_INPUT + place, ""
         if not feature.is_number:
-            names = feature.categories[: MOST_COLUMNS - 1]
+            names = feature.categories[: MAX_COLUMNS - 1]
             for at, name in enumerate((feature.name, *names)):
                 page.put(self._lists_row + place, at, name, "faint text")
             listed = fixed_range(self._lists_row + place, 1, self._lists_row + place, max(len(names), 1))

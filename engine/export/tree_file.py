@@ -1,11 +1,11 @@
 """A tree as a file of its own: a picture, or text for another program."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 from engine.export.as_dot import dot_text
-from engine.export.as_sql import sql_expression
-from engine.files import WriteError, replacing
+from engine.export.sql.dialects import STANDARD, Dialect
+from engine.export.sql.tree import sql_expression
+from engine.files import OutputFile, WriteError
 from engine.messages import Listing, message
 from engine.methods.model import Model
 from engine.working.diagram import Diagram
@@ -18,8 +18,10 @@ PICTURES = {".png": 150, ".svg": 1000, ".pdf": 300}
 SUFFIXES = (*PICTURES, ".dot", ".sql")
 
 
-def export_tree(model: Model, path: Path, draw: DrawDiagram) -> None:
-    suffix, diagram = path.suffix.lower(), model.diagram() or model.graph()
+def export_tree(model: Model, output: OutputFile, draw: DrawDiagram, dialect: Dialect = STANDARD) -> None:
+    """Write the tree in the format that the file's suffix names. `dialect` matters only for SQL."""
+    suffix = output.suffix
+    diagram = model.diagram() or model.graph()
     suffixes = tuple(PICTURES) if isinstance(diagram, Graph) else SUFFIXES
     if diagram is None:
         raise WriteError(
@@ -35,12 +37,15 @@ def export_tree(model: Model, path: Path, draw: DrawDiagram) -> None:
         )
     if suffix not in suffixes:
         raise WriteError(
-            message("“{file}” is not named as a kind of file that a tree can be saved in.", file=path.name),
+            message(
+                "“{file}” is not named as a kind of file that a tree can be saved in.", file=output.path.name
+            ),
             message("Give a name that ends in one of {endings}.", endings=Listing(suffixes)),
         )
     if suffix in PICTURES or isinstance(diagram, Graph):
         content = draw(diagram, suffix, PICTURES[suffix])
+    elif suffix == ".dot":
+        content = dot_text(diagram).encode() + b"\n"
     else:
-        content = (dot_text(diagram) if suffix == ".dot" else sql_expression(model)).encode() + b"\n"
-    with replacing(path) as stream:
-        stream.write(content)
+        content = sql_expression(model, dialect).encode() + b"\n"
+    output.write_bytes(content)

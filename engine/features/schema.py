@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.digits import date_text, plain
 from engine.errors import DataError
-from engine.features.words import word_counts, words_in
+from engine.features.words import word_counts, word_feature_name, words_in
 from engine.messages import Message, counted, message, quoted
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
@@ -53,7 +53,9 @@ class Feature:
         """What a method sees of this column."""
         if self.kind is not Kind.TEXT:
             return (self,)
-        return tuple(Feature(f"{self.name}: {word}", Kind.NUMBER, is_word=True) for word in self.words)
+        return tuple(
+            Feature(word_feature_name(self.name, word), Kind.NUMBER, is_word=True) for word in self.words
+        )
 
     def lines(self, column: Column, rows: Ints | slice) -> Floats:
         """Parts × rows."""

@@ -27,6 +27,10 @@ def words_in(text: str) -> Iterator[str]:
             yield run[0]
 
 
+def word_feature_name(column: str, word: str) -> str:
+    return f"{column}: {word}"
+
+
 def is_unspaced(word: str) -> bool:
     return bool((run := _RUN.match(word)) and run[1])
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
@@ -47,6 +47,10 @@ class Setting(ABC):
     def stops_for(self, data: Dataset) -> tuple[Any, ...]:
         """The values that tuning tries."""
         return self.stops
+
+    def restricted_to(self, value: Any, names: Container[str]) -> object:
+        """Return the value without what refers to a column or category that is not among `names`."""
+        return value
 
     def bears_on(self, settings: "Settings", task: Task) -> bool:
         return self.task in (None, task) and self.applies(settings.for_task(task))
@@ -164,6 +168,9 @@ class Weights(Setting):
                 return pairs
         raise ValueError(value)
 
+    def restricted_to(self, value: ClassWeights, names: Container[str]) -> ClassWeights:
+        return value if isinstance(value, str) else tuple(pair for pair in value if pair[0] in names)
+
     def allowed(self) -> Message:
         return message(
             "Give one of {options}, or weights from 0.000001 to 1000000 by class, such as {example}.",
@@ -188,6 +195,9 @@ class Name(Setting):
     def accepted(self, value: object) -> str:
         return "" if value is None else str(value)
 
+    def restricted_to(self, value: str, names: Container[str]) -> str:
+        return value if value in names else ""
+
     def allowed(self) -> Message:
         return message("Give a column’s name.") if self.is_column else message("Give a class’s name.")
 
@@ -210,6 +220,9 @@ class PerColumn(Setting):
             if all(option in self.options for option in given.values()):
                 return tuple((str(name), option) for name, option in given.items())
         raise ValueError(value)
+
+    def restricted_to(self, value: ByColumn, names: Container[str]) -> ByColumn:
+        return tuple(pair for pair in value if pair[0] in names)
 
     def allowed(self) -> Message:
         return message(
@@ -237,6 +250,9 @@ class Records(Setting):
             items = json.loads(value) if isinstance(value, str) else value
             return tuple(self.record(**(item if isinstance(item, Mapping) else vars(item))) for item in items)
         raise ValueError(value)
+
+    def restricted_to(self, value: tuple[Any, ...], names: Container[str]) -> tuple[object, ...]:
+        return tuple(filter(None, (record.restricted_to(names) for record in value)))
 
     def allowed(self) -> Message:
         return message("Give a list such as {example}.", example=self.example)
@@ -299,6 +315,14 @@ class Settings:
     def with_names(self, renamed: Mapping[str, str]) -> Self:
         """After columns were renamed."""
         return self
+
+    def restricted_to(self, names: Container[str]) -> Self:
+        """Return these settings without what refers to a column or category that is not among `names`."""
+        values: dict[str, Any] = {
+            name: declared.restricted_to(getattr(self, name), names)
+            for name, declared in self.declarations().items()
+        }
+        return replace(self, **values)
 
     def for_task(self, task: Task) -> Self:
         """These settings as training reads them, with those that belong to the other task made harmless."""

@@ -1,48 +1,129 @@
 """The container of a project file: a zip of one JSON document and plain arrays."""
 
+import hashlib
 import io
 import json
+import math
 from collections.abc import Mapping
-from typing import Any, BinaryIO
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import IO, Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.progress import Progress
+
 DOCUMENT = "project.json"
-_MOST_UNPACKED = 3_000_000_000  # bytes; a table at the size limit takes under a third of this
+# Besides its tables' cells, a project may unpack to this much, and to this many times its own size.
+_FREE_BYTES = 50_000_000
+_MAX_COMPRESSION_RATIO = 100
+_BYTES_PER_CELL = 32  # a number, a code, a value and a share of the row's id
+
+
+class DecompressionBombError(ValueError):
+    """The archive unpacks to far more than a real project of its size."""
+
+
+def _size_limit(packed_size: int, cell_count: int) -> int:
+    return _FREE_BYTES + _MAX_COMPRESSION_RATIO * packed_size + _BYTES_PER_CELL * cell_count
+
+
+def revision_of(package: ZipFile) -> str:
+    """Return a digest of the archive's contents, made from the checksums in its directory."""
+    checksums = [(part.filename, part.CRC, part.file_size) for part in package.infolist()]
+    return hashlib.sha256(json.dumps(checksums).encode()).hexdigest()
 
 
 class ArchiveWriter:
-    def __init__(self, stream: BinaryIO) -> None:
-        self.package = ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1)
+    """Collects arrays, and then writes them with the document that refers to them."""
 
-    def put_array(self, name: str, array: NDArray[Any]) -> str:
-        """Returns what the document calls it."""
-        with self.package.open(f"{name}.npy", "w") as part:
-            np.save(part, array, allow_pickle=False)
+    def __init__(self) -> None:
+        self._arrays: dict[str, NDArray[Any]] = {}
+
+    def add_array(self, name: str, array: NDArray[Any]) -> str:
+        """Return the name by which the document refers to the array."""
+        self._arrays[f"{name}.npy"] = array
         return f"{name}.npy"
 
-    def put_document(self, document: Mapping[str, object]) -> None:
+    def write(
+        self, stream: BinaryIO, document: Mapping[str, object], cell_count: int, progress: Progress
+    ) -> str:
+        """Write the archive and return its revision. `cell_count` is that of all its tables."""
         # A file name that is not valid text holds lone surrogates, which only JSON's escapes can carry.
-        text = json.dumps(document, ensure_ascii=False, indent=1)
-        self.package.writestr(DOCUMENT, text.encode(errors="backslashreplace"))
+        text = json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
+        package = self._write_parts(stream, text, ZIP_DEFLATED, progress)
+        is_document_refused = len(text) > _size_limit(stream.tell(), cell_count=0)
+        if is_document_refused or _unpacked_size(package) > _size_limit(stream.tell(), cell_count):
+            # It packed so well that the reader would take it for a decompression bomb.
+            stream.seek(0)
+            stream.truncate()
+            package = self._write_parts(stream, text, ZIP_STORED, progress)
+        return revision_of(package)
+
+    def _write_parts(self, stream: BinaryIO, text: bytes, compression: int, progress: Progress) -> ZipFile:
+        with ZipFile(stream, "w", compression, compresslevel=1) as package:
+            for index, (name, array) in enumerate(self._arrays.items()):
+                progress(index / len(self._arrays))
+                with package.open(name, "w") as part:
+                    np.save(part, array, allow_pickle=False)
+            package.writestr(DOCUMENT, text)
+        return package
 
 
 class ArchiveReader:
-    """Whatever is amiss raises ValueError, LookupError or one of zipfile's errors."""
+    """Reads an archive that may be damaged or hostile, checking each size before it takes the memory.
+
+    Whatever is amiss raises ValueError, LookupError or one of zipfile's errors.
+    """
 
     def __init__(self, stream: BinaryIO) -> None:
+        self._packed_size = stream.seek(0, io.SEEK_END)
         self._package = ZipFile(stream)
-        if sum(entry.file_size for entry in self._package.infolist()) > _MOST_UNPACKED:
-            raise ValueError("It unpacks to more than any project.")
+        if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in self._package.infolist()):
+            raise ValueError("zipfile unpacks other kinds of compression without any bound.")
+        self._unread = {part.filename: part for part in self._package.infolist()}
+        self.revision = revision_of(self._package)
 
     def document(self) -> Any:
-        return json.loads(self._package.read(DOCUMENT))
+        size = self._unread[DOCUMENT].file_size
+        if size > _size_limit(self._packed_size, cell_count=0):
+            raise DecompressionBombError
+        with self._open(DOCUMENT) as part:
+            return json.loads(part.read(size))  # without a size, zipfile unpacks past the declared one
+
+    def require_plausible_size(self, cell_count: int) -> None:
+        """Refuse an archive that unpacks to more than a project with so many table cells."""
+        if _unpacked_size(self._package) > _size_limit(self._packed_size, cell_count):
+            raise DecompressionBombError
+
+    def length_of(self, name: str) -> int:
+        """Return how many numbers an array holds, without reading them."""
+        with self._package.open(name) as part:
+            return math.prod(_header(part)[0])
 
     def array(self, name: str, kinds: str = "fiub", length: int | None = None) -> NDArray[Any]:
-        """`kinds` are numpy's letters for the types that it may have."""
-        array = np.lib.format.read_array(io.BytesIO(self._package.read(name)), allow_pickle=False)
-        if array.dtype.kind not in kinds or (length is not None and array.shape != (length,)):
-            raise ValueError(f"{name} has the wrong type or shape.")
-        return array
+        """Read an array. `kinds` are numpy's letters for the types that it may have."""
+        size = self._unread[name].file_size
+        with self._open(name) as part:
+            shape, dtype = _header(part)
+            if dtype.kind not in kinds or (length is not None and shape != (length,)):
+                raise ValueError(f"{name} has the wrong type or shape.")
+            if part.tell() + math.prod(shape) * dtype.itemsize != size:
+                raise ValueError(f"{name} is not as long as its header says.")
+            part.seek(0)
+            return np.lib.format.read_array(part, allow_pickle=False)
+
+    def _open(self, name: str) -> IO[bytes]:
+        # Each part is read once at most, so the archive's size bounds the memory.
+        return self._package.open(self._unread.pop(name))
+
+
+def _header(part: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    if np.lib.format.read_magic(part) != (1, 0):
+        raise ValueError("An array of numbers has a header of version 1.")
+    shape, _is_fortran_order, dtype = np.lib.format.read_array_header_1_0(part)
+    return shape, dtype
+
+
+def _unpacked_size(package: ZipFile) -> int:
+    return sum(part.file_size for part in package.infolist())

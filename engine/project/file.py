@@ -1,30 +1,45 @@
 """Saving and opening a .chalktree file. docs/project-format.md describes it."""
 
+import os
 import zlib
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 from engine.errors import DataError
 from engine.evaluation.scheme import Scheme, Way
 from engine.features.dataset import Dataset
-from engine.files import WriteError, reading, replacing
+from engine.files import OutputFile, WriteError, is_same_file, reading
 from engine.messages import message
 from engine.methods.model import Model
 from engine.methods.registry import METHODS
 from engine.progress import Progress, unwatched
-from engine.project.archive import ArchiveReader, ArchiveWriter
+from engine.project.archive import ArchiveReader, ArchiveWriter, DecompressionBombError, revision_of
+from engine.project.fitted import FittedProject, ProjectFile
+from engine.project.migrations import FORMAT_VERSION, migrate
 from engine.project.project import Project, Recipe
-from engine.project.table_format import table_entry, table_from
-from engine.table.table import Table
+from engine.project.scrubbing import scrubbed
+from engine.project.table_format import declared_cell_count, table_entry, table_from
 from engine.version import VERSION
 
 SUFFIX = ".chalktree"
-FORMAT_VERSION = 1
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
+
+
+class SaveConflictError(WriteError):
+    """Saving would erase what another window or program has saved to the same file."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            message(
+                "“{file}” has been saved by another window or program since it was opened here.",
+                file=path.name,
+            ),
+            message("Save under another name, so that neither version is lost."),
+        )
 
 
 class _TooNewError(DataError):
@@ -40,30 +55,6 @@ class _TooNewError(DataError):
         )
 
 
-@dataclass(frozen=True, eq=False)
-class FittedProject:
-    """Its public face is `table`, `models`, `test` and `seed`."""
-
-    project: Project
-    fitted: Mapping[int, Model] = field(default_factory=dict)  # by recipe; any other is trained when needed
-
-    @property
-    def table(self) -> Table:
-        return self.project.table
-
-    @property
-    def models(self) -> list[Model]:
-        return [self.fitted.get(recipe.id) or self.project.fit(recipe) for recipe in self.project.recipes]
-
-    @property
-    def test(self) -> str:
-        return str(self.project.scheme)
-
-    @property
-    def seed(self) -> int:
-        return self.project.seed
-
-
 def is_project(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
@@ -75,36 +66,56 @@ def save_project(
     progress: Progress = unwatched,
 ) -> None:
     """Save a model, several trained on one table, or what `load_project` gave."""
-    path, whole = Path(path), models if isinstance(models, FittedProject) else _gathered(models)
+    if isinstance(models, FittedProject):
+        # A program may save one loaded project many times, and is not told of each new revision.
+        fitted = replace(models, file=None)
+    else:
+        fitted = FittedProject.of_models([models] if isinstance(models, Model) else models)
+    write_project(fitted, Path(path), progress)
+
+
+def write_project(fitted: FittedProject, path: Path, progress: Progress = unwatched) -> ProjectFile:
+    """Save the project, unless that would erase what was saved to its file since it was opened."""
     if not is_project(path):
         raise WriteError(
             message("“{file}” is not named as a project.", file=path.name),
             message("Give a name that ends in .chalktree."),
         )
-    project = whole.project
-    with replacing(path) as stream, (archive := ArchiveWriter(stream)).package:
-        archive.put_document(
-            {
-                "format": FORMAT_VERSION,
-                "saved_by": VERSION,
-                "test": whole.test,
-                "seed": project.seed,
-                "models": [_model_entry(r, whole.fitted.get(r.id), archive) for r in project.recipes],
-                "table": table_entry(project.table, archive, path.absolute().parent, progress),
-                "test_table": None
-                if project.test_table is None
-                else table_entry(project.test_table, archive, path.absolute().parent, unwatched, "test/"),
-            }
-        )
+    output = OutputFile(path, fitted.project.input_files())
+    project = scrubbed(fitted.project)
+    archive = ArchiveWriter()
+    document = _document(replace(fitted, project=project), archive, _folder_of(path))
+    tables = [table for table in (project.table, project.test_table) if table is not None]
+    cell_count = sum(len(table) * len(table.columns) for table in tables)
+    with output.open() as stream:
+        revision = archive.write(stream, document, cell_count, progress)
+        if fitted.file and is_same_file(fitted.file.path, path) and has_changed(fitted.file):
+            raise SaveConflictError(path)
+    return ProjectFile(path, revision)
+
+
+def has_changed(file: ProjectFile) -> bool:
+    """Return whether the file now holds another project than when it was last opened or saved."""
+    try:
+        with ZipFile(file.path) as package:
+            return revision_of(package) != file.revision
+    except (FileNotFoundError, BadZipFile):
+        return False
 
 
 def load_project(path: str | PathLike[str]) -> FittedProject:
+    """Open a project that this or any earlier release has saved."""
     path = Path(path)
     with reading(path) as stream:
         try:
             return _loaded(ArchiveReader(stream), path)
         except _TooNewError:
             raise
+        except DecompressionBombError as error:
+            raise DataError(
+                message("“{file}” unpacks to far more than a real project of its size.", file=path.name),
+                message("Ask for a fresh copy, or open the table that it was made from."),
+            ) from error
         except _DAMAGE as error:
             raise DataError(
                 message("“{file}” is damaged, or is not a Chalktree project.", file=path.name),
@@ -112,44 +123,38 @@ def load_project(path: str | PathLike[str]) -> FittedProject:
             ) from error
 
 
-def _gathered(models: Model | Sequence[Model]) -> FittedProject:
-    fitted = dict(enumerate([models] if isinstance(models, Model) else models, 1))
-    tested = [model for model in fitted.values() if model.method.needs_a_target]
-    given = [model.data.on_rows(model.given_rows) for model in tested]
-    learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in given}
-    data = next((model.data for model in (*tested, *fitted.values())), None)
-    if data is None or len(learnt_from) > 1 or not all(_is_of(model, data) for model in fitted.values()):
-        raise DataError(
-            message("A project needs one or more models of the same table, target and seed."),
-            message("Save other models in a project of their own."),
-        )
-    recipes = tuple(Recipe(id, model.method.name, model.settings) for id, model in fitted.items())
-    scheme = (
-        Scheme(Way.HOLDOUT, data.holdout)
-        if data.holdout
-        else Scheme.marked(data.marks)
-        if data.marks
-        else Scheme()
-    )
-    return FittedProject(Project(data.table, recipes, scheme, data.seed), fitted)
+def _folder_of(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute().parent))
 
 
-def _is_of(model: Model, data: Dataset) -> bool:
-    """Whether a model with no target would be trained on the same inputs in a project of `data`."""
-    if model.method.needs_a_target:
-        return model.data.seed == data.seed
-    own = model.method.dataset(data.table, data.marks)
-    is_alike = own.schema.inputs == model.data.schema.inputs and own.x.tobytes() == model.data.x.tobytes()
-    return is_alike and model.data.seed == data.seed
+def _document(fitted: FittedProject, archive: ArchiveWriter, folder: Path) -> dict[str, object]:
+    project = fitted.project
+    scheme = project.scheme
+    if scheme.way is Way.FILE:
+        scheme = replace(scheme, name=Path(scheme.name).name)
+    test_table = project.test_table
+    return {
+        "format": FORMAT_VERSION,
+        "saved_by": VERSION,
+        "test": str(scheme),
+        "seed": project.seed,
+        "models": [_model_entry(recipe, fitted.fitted.get(recipe.id), archive) for recipe in project.recipes],
+        "chosen_model": fitted.chosen_id,
+        "table": table_entry(project.table, archive, folder),
+        "test_table": None if test_table is None else table_entry(test_table, archive, folder, "test/"),
+    }
 
 
 def _model_entry(recipe: Recipe, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
-    arrays = model and {n: archive.put_array(f"models/{recipe.id}/{n}", a) for n, a in model.arrays().items()}
+    parts = None
+    if model is not None:
+        arrays = model.arrays()
+        parts = {name: archive.add_array(f"models/{recipe.id}/{name}", arrays[name]) for name in arrays}
     return {
         "id": recipe.id,
         "method": recipe.method_name,
         "settings": asdict(recipe.settings),
-        "arrays": arrays,
+        "arrays": parts,
     }
 
 
@@ -157,24 +162,34 @@ def _loaded(archive: ArchiveReader, path: Path) -> FittedProject:
     document = archive.document()
     if document["format"] > FORMAT_VERSION or any(m["method"] not in METHODS for m in document["models"]):
         raise _TooNewError(path, document)
-    recipes = tuple(
-        Recipe(
-            int(entry["id"]), entry["method"], METHODS[entry["method"]].defaults.changed(entry["settings"])
-        )
-        for entry in document["models"]
-    )
-    table = table_from(document["table"], archive, path.absolute().parent)
-    test_table = (
-        table_from(entry, archive, path.absolute().parent) if (entry := document.get("test_table")) else None
-    )
+    migrate(document)
+    table_entries = filter(None, (document["table"], document["test_table"]))
+    archive.require_plausible_size(sum(declared_cell_count(entry, archive) for entry in table_entries))
+
+    folder = _folder_of(path)
+    table = table_from(document["table"], archive, folder)
+    test_table = table_from(document["test_table"], archive, folder) if document["test_table"] else None
+    recipes = tuple(map(_recipe_from, document["models"]))
     project = Project(table, recipes, Scheme.parse(document["test"]), int(document["seed"]), test_table)
-    saved = [
-        (r, entry["arrays"]) for r, entry in zip(recipes, document["models"], strict=True) if entry["arrays"]
-    ]
-    fitted, datasets = {}, dict[bool, Dataset]()
-    for recipe, names in saved:
-        if (kind := recipe.method.needs_a_target) not in datasets:
-            datasets[kind] = project.dataset(recipe)
-        arrays = {name: archive.array(part) for name, part in names.items()}
-        fitted[recipe.id] = recipe.method.restore(recipe.method, datasets[kind], recipe.settings, arrays)
-    return FittedProject(project, fitted)
+    models = _models_from(document["models"], project, archive)
+    file = ProjectFile(path.absolute(), archive.revision)
+    return FittedProject(project, models, document["chosen_model"], file)
+
+
+def _recipe_from(entry: Any) -> Recipe:
+    settings = METHODS[entry["method"]].defaults.changed(entry["settings"])
+    return Recipe(int(entry["id"]), entry["method"], settings)
+
+
+def _models_from(entries: Any, project: Project, archive: ArchiveReader) -> dict[int, Model]:
+    models = {}
+    datasets: dict[bool, Dataset] = {}  # one for all methods that need a target, and one for the others
+    for recipe, entry in zip(project.recipes, entries, strict=True):
+        if not entry["arrays"]:
+            continue
+        method = recipe.method
+        if method.needs_a_target not in datasets:
+            datasets[method.needs_a_target] = project.dataset(recipe)
+        arrays = {name: archive.array(part) for name, part in entry["arrays"].items()}
+        models[recipe.id] = method.restore(method, datasets[method.needs_a_target], recipe.settings, arrays)
+    return models

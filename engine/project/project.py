@@ -7,6 +7,7 @@ from engine.evaluation.notes import MOST_ROWS_OF_AN_EXERCISE
 from engine.evaluation.scheme import Scheme
 from engine.features.dataset import Dataset, dataset_of, kept_for_testing
 from engine.features.schema import Task, task_of
+from engine.files import InputFile
 from engine.messages import Message, _
 from engine.methods.model import Method, Model
 from engine.methods.registry import METHODS, method_named
@@ -14,6 +15,7 @@ from engine.methods.settings import Choice, Settings
 from engine.progress import Progress, unwatched
 from engine.table.column import Kind, Role
 from engine.table.marks import is_test, marks_column
+from engine.table.source import HOLDS_THE_TEST_ROWS
 from engine.table.table import Table
 
 _ROWS_FOR_FEWER_FOLDS = (2_000, 20_000)  # a large table needs fewer, and each takes longer
@@ -65,6 +67,13 @@ class Project:
     def training_key(self) -> tuple[object, ...]:
         """All that a fitted model depends on, but for its recipe."""
         return self.table, self.scheme.marks, self.scheme.holdout, self.seed
+
+    def input_files(self) -> list[InputFile]:
+        """Return the source and the test file, which nothing may replace."""
+        files = self.table.source.input_files()
+        if self.test_table is not None:
+            files += self.test_table.source.input_files(HOLDS_THE_TEST_ROWS)
+        return files
 
     def test_rows(self) -> Ints:
         return kept_for_testing(self.table, self.scheme.marks, self.scheme.holdout, self.seed)

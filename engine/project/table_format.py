@@ -1,7 +1,9 @@
-"""A table in a project file. Values are stored beside the cells, so no later reader alters them."""
+"""A table in a project file. Values are stored beside the cells, so no later reader alters them.
+
+Every key is spelled out here, so that renaming a Python field cannot change the format.
+"""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ import numpy as np
 
 from engine.arrays import Ints
 from engine.messages import verbatim
-from engine.progress import Progress
+from engine.project import source_locations
 from engine.project.archive import ArchiveReader, ArchiveWriter
 from engine.table.addresses import Area
 from engine.table.cells import Cells
@@ -20,28 +22,30 @@ from engine.table.source import Cleanup, ReadOptions, Source
 from engine.table.spelling import Spelling
 from engine.table.table import Table
 
-_FLAGS = ("holds_class_codes", "kind_is_chosen", "role_is_chosen", "is_typed_in")
 
-
-def table_entry(
-    table: Table, archive: ArchiveWriter, folder: Path, progress: Progress, prefix: str = ""
-) -> dict[str, object]:
-    columns = []
-    for place, column in enumerate(table.columns):
-        progress(place / len(table.columns))
-        columns.append(_column_entry(column, archive, f"{prefix}columns/{place}"))
+def table_entry(table: Table, archive: ArchiveWriter, folder: Path, prefix: str = "") -> dict[str, object]:
+    """Return the table's JSON. `folder` is the project's, and `prefix` starts the names of its arrays."""
     return {
-        "row_ids": archive.put_array(f"{prefix}row_ids", table.row_ids),
-        "columns": columns,
+        "row_ids": archive.add_array(f"{prefix}row_ids", table.row_ids),
+        "columns": [
+            _column_entry(column, archive, f"{prefix}columns/{index}")
+            for index, column in enumerate(table.columns)
+        ],
         "source": _source_entry(table.source, folder),
         "notes": [_note_entry(note) for note in table.notes],
     }
 
 
+def declared_cell_count(entry: Any, archive: ArchiveReader) -> int:
+    """Return the table's rows times its columns, without reading any array."""
+    row_count = archive.length_of(entry["row_ids"])
+    if not fits(row_count, len(entry["columns"])):
+        raise ValueError("The table is too large.")
+    return row_count * len(entry["columns"])
+
+
 def table_from(entry: Any, archive: ArchiveReader, folder: Path) -> Table:
     row_ids = archive.array(entry["row_ids"], "i").ravel()
-    if not fits(len(row_ids), len(entry["columns"])):
-        raise ValueError("The table is too large.")
     columns = tuple(_column_from(column, archive, len(row_ids)) for column in entry["columns"])
     if len({column.id for column in columns}) < len(columns) or len({c.name for c in columns}) < len(columns):
         raise ValueError("Two columns are the same.")
@@ -51,31 +55,33 @@ def table_from(entry: Any, archive: ArchiveReader, folder: Path) -> Table:
 
 
 def _column_entry(column: Column, archive: ArchiveWriter, stem: str) -> dict[str, object]:
-    cells, spelling = column.cells, column.spelling
+    cells = column.cells
+    has_numbers = not np.isnan(cells.numbers).all()
+    has_own_values = column.values is not cells.numbers
     return {
         "id": column.id,
         "name": column.name,
         "kind": column.kind,
         "role": column.role,
         "why_role": column.why_role and column.why_role.text(),
-        **{flag: getattr(column, flag) for flag in _FLAGS},
-        "spelling": vars(spelling)
-        | {"gap_marks": sorted(spelling.gap_marks), "aliases": dict(spelling.aliases)},
+        "holds_class_codes": column.holds_class_codes,
+        "kind_is_chosen": column.kind_is_chosen,
+        "role_is_chosen": column.role_is_chosen,
+        "is_typed_in": column.is_typed_in,
+        "spelling": _spelling_entry(column.spelling),
         "texts": cells.texts,
-        "codes": archive.put_array(f"{stem}/codes", cells.codes) if cells.texts else None,
-        "numbers": None
-        if np.isnan(cells.numbers).all()
-        else archive.put_array(f"{stem}/numbers", cells.numbers),
+        "codes": archive.add_array(f"{stem}/codes", cells.codes) if cells.texts else None,
+        "numbers": archive.add_array(f"{stem}/numbers", cells.numbers) if has_numbers else None,
         "labels": column.labels,
-        "values": None
-        if column.values is cells.numbers
-        else archive.put_array(f"{stem}/values", column.values),
+        "values": archive.add_array(f"{stem}/values", column.values) if has_own_values else None,
     }
 
 
 def _column_from(entry: Any, archive: ArchiveReader, length: int) -> Column:
-    kind, blank = Kind(entry["kind"]), Cells.blank(length)
-    texts, labels = (tuple(map(str, entry[key])) for key in ("texts", "labels"))
+    kind = Kind(entry["kind"])
+    blank = Cells.blank(length)
+    texts = tuple(map(str, entry["texts"]))
+    labels = tuple(map(str, entry["labels"]))
     numbers = archive.array(entry["numbers"], "f", length) if entry["numbers"] else blank.numbers
     codes = _places(archive, entry["codes"], length, len(texts)) if texts else blank.codes
     if kind.is_ordered:
@@ -83,16 +89,41 @@ def _column_from(entry: Any, archive: ArchiveReader, length: int) -> Column:
     else:
         values = _places(archive, entry["values"], length, len(labels))
     return Column(
-        int(entry["id"]),
-        str(entry["name"]),
-        kind,
-        Role(entry["role"]),
-        Cells(numbers, codes, texts),
-        Spelling(**entry["spelling"] | {"gap_marks": frozenset(entry["spelling"]["gap_marks"])}),
-        values,
-        labels,
+        id=int(entry["id"]),
+        name=str(entry["name"]),
+        kind=kind,
+        role=Role(entry["role"]),
+        cells=Cells(numbers, codes, texts),
+        spelling=_spelling_from(entry["spelling"]),
+        values=values,
+        labels=labels,
         why_role=entry["why_role"] and verbatim(entry["why_role"]),
-        **{flag: bool(entry[flag]) for flag in _FLAGS},
+        holds_class_codes=bool(entry["holds_class_codes"]),
+        kind_is_chosen=bool(entry["kind_is_chosen"]),
+        role_is_chosen=bool(entry["role_is_chosen"]),
+        is_typed_in=bool(entry["is_typed_in"]),
+    )
+
+
+def _spelling_entry(spelling: Spelling) -> dict[str, object]:
+    return {
+        "decimal_comma": spelling.decimal_comma,
+        "day_first": spelling.day_first,
+        "is_a_guess": spelling.is_a_guess,
+        "unit": spelling.unit,
+        "gap_marks": sorted(spelling.gap_marks),
+        "aliases": dict(spelling.aliases),
+    }
+
+
+def _spelling_from(entry: Any) -> Spelling:
+    return Spelling(
+        decimal_comma=bool(entry["decimal_comma"]),
+        day_first=bool(entry["day_first"]),
+        is_a_guess=bool(entry["is_a_guess"]),
+        unit=str(entry["unit"]),
+        gap_marks=frozenset(entry["gap_marks"]),
+        aliases=dict(entry["aliases"]),
     )
 
 
@@ -104,25 +135,75 @@ def _places(archive: ArchiveReader, name: str, length: int, size: int) -> Ints:
 
 
 def _source_entry(source: Source, folder: Path) -> dict[str, object]:
-    """The path is relative, so that a project and its source can be sent or moved together."""
-    path = source.path
-    with suppress(ValueError):  # no path, or one on another drive
-        path = Path(os.path.relpath(path, folder)).as_posix()
-    return vars(source) | {"path": path, "options": _options_entry(source.options)}
+    path, location_key = _saved_path(source, folder)
+    return {
+        "path": path,
+        "location_key": location_key,
+        "title": source.title,
+        "options": _options_entry(source.options),
+        "sheet": source.sheet,
+        "header_row": source.header_row,
+        "is_edited": source.is_edited,
+        "has_addresses": source.has_addresses,
+    }
+
+
+def _saved_path(source: Source, folder: Path) -> tuple[str, str]:
+    """Return a path that names no folder outside the project's, and the key to the full path."""
+    if not source.path:
+        return "", ""
+    path = Path(os.path.normpath(source.path))
+    if source.location_key:
+        return path.name, source.location_key
+    if path.is_relative_to(folder):  # so that a project and its source can be sent or moved together
+        return path.relative_to(folder).as_posix(), ""
+    return path.name, source_locations.remember(path)
 
 
 def _source_from(entry: Any, folder: Path) -> Source:
     path = entry["path"] and os.path.normpath(folder / entry["path"])
-    return Source(**entry | {"path": path, "options": _options_from(entry["options"])})
+    location_key = str(entry["location_key"])
+    if location_key and (remembered := source_locations.path_for(location_key)):
+        if remembered.exists() or not Path(path).exists():
+            path = str(remembered)
+        location_key = ""
+    return Source(
+        path=path,
+        location_key=location_key,
+        title=str(entry["title"]),
+        pasted=str(entry.get("pasted", "")),  # only format 1 saved it
+        options=_options_from(entry["options"]),
+        sheet=entry["sheet"],
+        header_row=entry["header_row"],
+        is_edited=bool(entry["is_edited"]),
+        has_addresses=bool(entry["has_addresses"]),
+    )
 
 
 def _options_entry(options: ReadOptions) -> dict[str, object]:
-    return vars(options) | {"area": options.area and str(options.area), "skipped": sorted(options.skipped)}
+    return {
+        "sheet": options.sheet,
+        "area": options.area and str(options.area),
+        "header_row": options.header_row,
+        "separator": options.separator,
+        "encoding": options.encoding,
+        "skipped": sorted(options.skipped),
+        "without_hidden": options.without_hidden,
+        "has_two_header_rows": options.has_two_header_rows,
+    }
 
 
 def _options_from(entry: Any) -> ReadOptions:
-    area, skipped = entry["area"] and Area.parse(entry["area"]), frozenset(map(Cleanup, entry["skipped"]))
-    return ReadOptions(**entry | {"area": area, "skipped": skipped})
+    return ReadOptions(
+        sheet=entry["sheet"],
+        area=entry["area"] and Area.parse(entry["area"]),
+        header_row=entry["header_row"],
+        separator=entry["separator"],
+        encoding=entry["encoding"],
+        skipped=frozenset(map(Cleanup, entry["skipped"])),
+        without_hidden=bool(entry["without_hidden"]),
+        has_two_header_rows=bool(entry["has_two_header_rows"]),
+    )
 
 
 def _note_entry(note: Note) -> dict[str, object]:

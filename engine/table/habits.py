@@ -14,14 +14,18 @@ from engine.table.column import Kind
 from engine.table.spelling import YEAR_LAST, Spelling, folded, trimmed, variant_key
 
 # These are gaps in any column. "NA" and "None" are not: they name a market and a kind of collateral.
-_GAP_MARKS = {"?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)"}
-_DASHES = {"-", "--", "–", "—", "——", "/", "."}
-_EXCEL_ERROR = re.compile(r"#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|GETTING_DATA)")
-_WORDS_FOR_NO_NUMBER = {
+_GAP_MARKS = ("?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)")
+_DASHES = ("-", "--", "–", "—", "——", "/", ".")
+_EXCEL_ERRORS = (
+    *("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!"),
+    *("#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#GETTING_DATA"),
+)
+MISSING_MARKERS = (*_GAP_MARKS, *_DASHES, *_EXCEL_ERRORS)
+WORDS_FOR_NO_NUMBER = (
     *("na", "n.a.", "none", "nil", "missing", "unknown", "tbd"),
     *("inf", "-inf", "+inf", "infinity", "-infinity"),
     *("无", "未知", "缺失", "不详", "暂无", "缺考"),
-}
+)
 _WITH_A_UNIT = re.compile(r"-?[0-9][0-9.,]* ?[万亿]?+([^\W\d_]{1,6}|°[CF]?)")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # leading zeros, or more digits than a number keeps
 _SHARE_OF_A_KIND = 0.8
@@ -75,18 +79,18 @@ def gap_marks_in(texts: Iterable[str]) -> frozenset[str]:
     short = {trimmed(text) for text in texts if len(text) < 16}
     marks = {text for text in short if folded(text).lower() in _GAP_MARKS or is_excel_error(text)}
     if "+" not in short:  # beside a plus, a dash is a minus
-        marks |= short & _DASHES
+        marks |= short.intersection(_DASHES)
     return frozenset(marks)
 
 
 def is_gap_word(text: str) -> bool:
     """Whether people write this where they have no number to give."""
     word = folded(text).lower()
-    return word in _GAP_MARKS or word in _DASHES or word in _WORDS_FOR_NO_NUMBER or is_excel_error(text)
+    return word in _GAP_MARKS or word in _DASHES or word in WORDS_FOR_NO_NUMBER or is_excel_error(text)
 
 
 def is_excel_error(text: str) -> bool:
-    return text.startswith("#") and bool(_EXCEL_ERROR.fullmatch(text))
+    return text in _EXCEL_ERRORS
 
 
 def _flags(values: list[bool]) -> Flags:

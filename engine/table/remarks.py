@@ -40,6 +40,14 @@ def remarks_on(table: Table, needs_a_target: bool = True) -> list[Note]:
     return remarks
 
 
+def remarks_for_a_report(table: Table, needs_a_target: bool) -> list[Note]:
+    """Return the remarks that quote nothing from an ignored column. Why one was ignored is still said."""
+    ignored = table.with_role_of(Role.IGNORED)
+    used = replace(table, columns=tuple(column for column in table.columns if column not in ignored))
+    reasons = [note for column in ignored for note in _guessed_role(table, column)]
+    return [*remarks_on(used, needs_a_target), *reasons]
+
+
 def _reading(title: Message, column: Column, kind: Kind, **habits: Any) -> Mend:
     spelling = replace(column.spelling, **habits)
     return Mend(title, lambda table: table.with_kind(column.name, kind, spelling))

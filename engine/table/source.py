@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
 
-from engine.messages import _
+from engine.files import InputFile
+from engine.messages import Message, _, message
 from engine.table.addresses import Area
 
 NO_HEADER = 0
+IS_THE_SOURCE = message("“{file}” is the file that the table came from, and Chalktree never changes that.")
+HOLDS_THE_TEST_ROWS = message("“{file}” holds the rows to test on, and Chalktree never changes that.")
 
 
 class Cleanup(StrEnum):
@@ -41,12 +44,13 @@ class ReadOptions:
 class Source:
     path: str = ""  # empty for a table that was typed, pasted or generated
     title: str = ""  # what such a table, or an example, is called
-    pasted: str = ""  # kept so that a paste can be read again in another way
+    pasted: str = ""  # kept, but never saved, so that a paste can be read again in another way
     options: ReadOptions = ReadOptions()
     sheet: str | None = None  # the sheet that was read
     header_row: int | None = None  # as Excel numbers it
     is_edited: bool = False  # so that reading it again would lose something
     has_addresses: bool = False  # whether the ids of rows and columns are places in a sheet
+    location_key: str = ""  # under which another user's settings hold the full path, if ours do not
 
     @property
     def name(self) -> str:
@@ -55,3 +59,7 @@ class Source:
     @property
     def can_be_read(self) -> bool:
         return bool(self.path or self.pasted)
+
+    def input_files(self, refusal: Message = IS_THE_SOURCE) -> list[InputFile]:
+        """Return the file that no export may replace, or nothing for a table that came from no file."""
+        return [InputFile(Path(self.path), refusal)] if self.path else []

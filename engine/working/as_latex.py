@@ -1,120 +1,171 @@
-"""Steps as LaTeX."""
+"""Steps as LaTeX, with formulas that pdfLaTeX, XeLaTeX, KaTeX and MathJax all accept."""
 
-from collections.abc import Callable
+import re
 
 from engine.messages import Message, shown
 from engine.working.notation import Brackets, Fraction, Line, Piece, Run, Script, Style
 from engine.working.step import Formula, Grid, Step
 from engine.working.writing import Equation, equation
 
-_SIGNS = {
+_GREEK_NAMES = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau "
+    "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Phi Psi Omega"
+)
+# pdfLaTeX knows none of these characters, so each becomes a command of math mode.
+_SYMBOLS = {
+    **{
+        letter: "\\" + name
+        for letter, name in zip("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΦΨΩ", _GREEK_NAMES.split(), strict=True)
+    },
     "−": "-",
-    "·": r"\cdot ",
-    "≈": r"\approx ",
-    "≤": r"\le ",
-    "≥": r"\ge ",
-    "∈": r"\in ",
-    "∉": r"\notin ",
-    "α": r"\alpha ",
-    "β": r"\beta ",
-    "γ": r"\gamma ",
-    "δ": r"\delta ",
-    "θ": r"\theta ",
-    "λ": r"\lambda ",
-    "μ": r"\mu ",
-    "π": r"\pi ",
-    "σ": r"\sigma ",
-    "‖": r"\| ",
-    "√": r"\surd ",
-    "∞": r"\infty ",
-    "±": r"\pm ",
-    "½": r"\tfrac12 ",
+    "·": r"\cdot",
+    "×": r"\times",
+    "±": r"\pm",
+    "≈": r"\approx",
+    "≠": r"\ne",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "∈": r"\in",
+    "∉": r"\notin",
+    "‖": r"\|",
+    "√": r"\surd",
+    "∞": r"\infty",
+    "½": r"\tfrac12",
     "′": "'",
-    **{raised: f"{{}}^{{{sign}}}" for sign, raised in zip("0123456789-T", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ", strict=True)},
-    "×": r"\times ",
-    "ȳ": r"\bar y ",
-    "≠": r"\ne ",
-    "…": r"\dots ",
-    "Σ": r"\sum ",
-    "→": r"\to ",
+    "ȳ": r"\bar y",
+    "ŷ": r"\hat y",
+    "…": r"\dots",
+    "Σ": r"\sum",
+    "→": r"\to",
+    "←": r"\leftarrow",
+    "↑": r"\uparrow",
+    "↓": r"\downarrow",
+    "★": r"\star",
+    "<": "<",
+    ">": ">",
+    "|": "|",
 }
-_IN_TEXT = str.maketrans(
+_SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ᵀ", "0123456789-+T", strict=True))
+_SUBSCRIPTS = dict(zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₜᵥ", "0123456789ijktv", strict=True))
+_ESCAPED = {sign: "\\" + sign for sign in "#$%&_{}"}
+# The renderers disagree on escapes inside \text, so in a formula these signs stand outside it.
+_RESERVED_IN_MATH = {**_ESCAPED, "\\": r"\backslash", "^": r"\hat{}", "~": r"\sim", "`": r"\grave{}"}
+_RESERVED_IN_TEXT = str.maketrans(
     {
-        **{character: "\\" + character for character in "#$%&_{}"},
-        **{sign: rf"\ensuremath{{{command.strip()}}}" for sign, command in _SIGNS.items()},
-        **{character: rf"\ensuremath{{{character}}}" for character in "<>|"},
-        # Straight after the \\ that ends a row, these two would be read as its options.
-        **{character: f"{{{character}}}" for character in "[*"},
+        **_ESCAPED,
         "\\": r"\textbackslash{}",
         "^": r"\textasciicircum{}",
         "~": r"\textasciitilde{}",
+        # Straight after the \\ that ends a row, these two would be read as its options.
+        "[": "{[}",
+        "*": "{*}",
     }
 )
-_IN_MATHS = str.maketrans(_SIGNS)
+_MATH_ONLY = f"[{''.join(_SUPERSCRIPTS)}]+|[{''.join(_SUBSCRIPTS)}]+|[{''.join(_SYMBOLS)}]"
+_SYMBOL = re.compile(f"({_MATH_ONLY})")
+_SYMBOL_OR_RESERVED = re.compile(f"({_MATH_ONLY}|[{re.escape(''.join(_RESERVED_IN_MATH))}])")
 
 
 def step_latex(step: Step, decimals: int) -> str:
-    parts = [rf"\subsection*{{{_escaped(step.title.text(decimals))}}}"]
+    """Return the step as part of a document that uses the packages amsmath and longtable."""
+    parts = [rf"\subsection*{{{_prose(step.title.text(decimals))}}}"]
     if step.place:
-        parts.append(rf"\emph{{{_escaped(step.place.text(decimals))}}}")
+        parts.append(rf"\emph{{{_prose(step.place.text(decimals))}}}")
     for block in step.blocks:
         match block:
             case Message():
-                parts.append(_escaped(block.text(decimals)))
+                parts.append(_prose(block.text(decimals)))
             case Formula(result, with_symbols):
-                parts.append(_equation(equation(result, decimals, with_symbols)))
+                parts.append(equation_latex(equation(result, decimals, with_symbols), "align*"))
             case Grid():
                 parts.append(_grid(block, decimals))
     return "\n\n".join(parts)
 
 
-def _escaped(text: str) -> str:
-    return "".join(c for c in " ".join(text.split()) if c.isprintable()).translate(_IN_TEXT)
+def equation_latex(whole: Equation, environment: str) -> str:
+    sides = " \\\\\n  ".join(f"&{_math(sign).strip()} {_line(side)}" for sign, side in whole.sides)
+    return f"\\begin{{{environment}}}\n{_line(whole.left)} {sides}\n\\end{{{environment}}}"
 
 
-def _in_text(text: str) -> str:
-    return rf"\text{{{_escaped(text)}}}"
+def _on_one_line(text: str) -> str:
+    return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
-def _equation(whole: Equation) -> str:
-    sides = " \\\\\n  ".join(
-        f"&{sign.translate(_IN_MATHS).strip()} {line_latex(side)}" for sign, side in whole.sides
+def _symbol(text: str) -> str:
+    if text[0] in _SUPERSCRIPTS:
+        return "{}^{" + "".join(map(_SUPERSCRIPTS.__getitem__, text)) + "}"
+    if text[0] in _SUBSCRIPTS:
+        return "{}_{" + "".join(map(_SUBSCRIPTS.__getitem__, text)) + "}"
+    return _SYMBOLS.get(text) or _RESERVED_IN_MATH[text]
+
+
+def _prose(text: str) -> str:
+    """Return a sentence or a cell, for text mode."""
+    pieces = filter(None, _SYMBOL.split(_on_one_line(text)))
+    return "".join(
+        rf"\({_symbol(piece)}\)" if _SYMBOL.fullmatch(piece) else piece.translate(_RESERVED_IN_TEXT)
+        for piece in pieces
     )
-    return f"\\begin{{align*}}\n{line_latex(whole.left)} {sides}\n\\end{{align*}}"
 
 
-def line_latex(line: Line, words: Callable[[str], str] = _in_text) -> str:
-    """`words` writes the user's own text."""
-    return "".join(_piece(piece, words) for piece in line)
+def _words(text: str) -> str:
+    """Return the user's own text, for math mode."""
+    pieces = filter(None, _SYMBOL_OR_RESERVED.split(_on_one_line(text)))
+    return "".join(
+        f"{{{_symbol(piece)}}}" if _SYMBOL_OR_RESERVED.fullmatch(piece) else rf"\text{{{piece}}}"
+        for piece in pieces
+    )
 
 
-def _piece(piece: Piece, words: Callable[[str], str]) -> str:
+def _math(text: str) -> str:
+    """Return digits, letters and signs, for math mode. Math fonts have no letters beyond ASCII."""
+    written = ""
+    for piece in filter(None, _SYMBOL_OR_RESERVED.split(text)):
+        if _SYMBOL_OR_RESERVED.fullmatch(piece):
+            symbol = _symbol(piece)
+            written += symbol + " " if symbol[-1].isalpha() else symbol
+        else:
+            written += piece if piece.isascii() else _words(piece)
+    return written
+
+
+def _line(line: Line) -> str:
+    return "".join(map(_piece, line))
+
+
+def _piece(piece: Piece) -> str:
     match piece:
         case Run(text, Style.WORDS):
-            return words(shown(text))
+            return _words(shown(text))
         case Run(text, Style.OPERATOR):
-            return r" \mid " if text == "|" else f" {shown(text).translate(_IN_MATHS)} "
-        case Run(str(name), Style.UPRIGHT) if name.isalpha():
-            return rf"\operatorname{{{name}}}"
+            return r" \mid " if text == "|" else f" {_math(shown(text))} "
+        case Run(text, Style.UPRIGHT) if shown(text).isascii() and shown(text).isalpha():
+            return rf"\operatorname{{{shown(text)}}}"
         case Run(text):
-            return shown(text).translate(_IN_MATHS)
+            return _math(shown(text))
         case Fraction(top, bottom):
-            return rf"\frac{{{line_latex(top, words)}}}{{{line_latex(bottom, words)}}}"
-        case Script(base, below, above):
-            return (
-                _piece(base, words).rstrip()
-                + (f"_{{{below}}}" if below else "")
-                + (f"^{{{above}}}" if above else "")
-            )
+            return rf"\frac{{{_line(top)}}}{{{_line(bottom)}}}"
+        case Script():
+            return _script(piece)
         case Brackets(inner, flat_only):
-            return (
-                " " + line_latex(inner, words) if flat_only else rf"\left({line_latex(inner, words)}\right)"
-            )
+            return " " + _line(inner) if flat_only else rf"\left({_line(inner)}\right)"
+
+
+def _script(script: Script) -> str:
+    written = _piece(script.base).rstrip()
+    has_superscript = "^" in written or "'" in written
+    if (script.above and has_superscript) or (script.below and "_" in written):
+        written = f"{{{written}}}"  # TeX allows one of each on a symbol
+    if script.below:
+        written += f"_{{{_math(script.below)}}}"
+    if script.above:
+        written += f"^{{{_math(script.above)}}}"
+    return written
 
 
 def _grid(grid: Grid, decimals: int) -> str:
     def row(texts: list[str], is_best: bool = False) -> str:
-        cells = [_escaped(text) for text in texts]
+        cells = [_prose(text) for text in texts]
         return " & ".join(rf"\textbf{{{cell}}}" if is_best else cell for cell in cells) + r" \\"
 
     columns = "".join("r" if is_figure else "l" for is_figure in grid.figure_columns())

@@ -1,6 +1,6 @@
 """What the Classroom menu does with the chosen model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from engine.classroom.variants import variants_of
 from engine.digits import DEFAULT_DECIMALS
 from engine.errors import DataError
 from engine.export.classroom_files import Order, Press
+from engine.files import OutputFile
 from engine.messages import _, counted, quoted
 from engine.progress import Progress, part
 from gui.banners import Banner, Cures
@@ -39,6 +40,8 @@ class Classroom(QObject):
         self._topics: list[Exercise] = []
         self._topic = 0
         self._variant = 0  # the seed of the one in hand; 0 for the table itself
+        # Every exercise that was begun, so that the student finds their answers when they come back.
+        self.practices: dict[Hashable, Practice] = {}
         self.page = PracticePage()
         self.page.left.connect(self._leave)
         self.page.topic_chosen.connect(self._practise_topic)
@@ -48,8 +51,10 @@ class Classroom(QObject):
 
     def practise(self) -> None:
         def begin(topics: list[Exercise]) -> None:
-            self._topics, self._variant = topics, 0
-            self._practise_topic(0)
+            if [each.identity for each in topics] != [each.identity for each in self._topics]:
+                self._topic = self._variant = 0
+            self._topics = topics
+            self._practise_topic(self._topic)
 
         self._with_exercises(begin)
 
@@ -94,9 +99,12 @@ class Classroom(QObject):
             return exercise, Practice(exercise.questions(on_paper=False), decimals)
 
         def show(made: tuple[Exercise, Practice]) -> None:
+            exercise, unanswered = made
+            practice = self.practices.setdefault(exercise.identity, unanswered)
+            practice.decimals = decimals
             self._banner.dismiss()
             self.practising.emit(True)
-            self.page.begin(*made, self._topics)
+            self.page.begin(exercise, practice, self._topics)
 
         self._session.jobs.start(
             _JOB, work, show, partial(self._report, cures=cures), _("Setting the exercise…")
@@ -120,30 +128,34 @@ class Classroom(QObject):
 
     def _confirm(self, order: Order, path: Path) -> None:
         """The file dialog has asked only about the name that was typed."""
-        write = partial(self._write_worksheet, order, path)
-        if there := [
-            file.name for pair in order.files(path) for file in pair if file != path and file.exists()
-        ]:
+        in_the_way = order.unnamed_files_in_the_way(path)
+        write = partial(self._write_worksheet, order, path, in_the_way)
+        if in_the_way:
+            names = quoted(file.name for file in in_the_way)
             detail = counted(
-                "{files} is already there.", "{files} are already there.", len(there), files=quoted(there)
+                "{files} is already there.", "{files} are already there.", len(in_the_way), files=names
             )
             ask(self._window, _("Replace the earlier files?"), detail.text(), {_("Replace"): write})
         else:
             write()
 
-    def _write_worksheet(self, order: Order, path: Path) -> None:
+    def _write_worksheet(self, order: Order, path: Path, confirmed: list[Path]) -> None:
+        def write(output: OutputFile, progress: Progress) -> None:
+            order.write(output, _PRESS, progress, confirmed)
+
         files = order.files(path)
-        success = counted(
-            "The exercise is saved as “{file}”, and its key as “{key}”.",
-            "{n} exercises and their keys are saved in “{folder}”.",
-            len(files),
-            file=str(files[0][0]),
-            key=files[0][1].name,
-            folder=str(path.parent),
-        )
+        exercise, key = files[0]
+        if len(files) == 1:
+            success = _(
+                "The exercise is saved as “{file}”, and its key as “{key}”.", file=str(exercise), key=key.name
+            )
+        else:
+            success = _(
+                "{n} exercises and their keys are saved in “{folder}”.", n=len(files), folder=str(path.parent)
+            )
         again = partial(self._name_worksheet, order, path.suffix.lower())
         shown = path.parent if files[1:] else files[0][0]
-        self._exporter.write(path, partial(order.write, path, _PRESS), success.text(), again, shown)
+        self._exporter.write(path, write, success, again, shown)
 
     def write_handout(self, path: Path) -> None:
         selection, decimals = self._session.selection, self._session.preferences.decimals
@@ -151,12 +163,12 @@ class Classroom(QObject):
         is_of_training, fresh_model = selection.explained is None, self._exporter.fresh_model()
         may_catch_up = is_of_training and not selection.is_inside
 
-        def write(progress: Progress) -> None:
+        def write(output: OutputFile, progress: Progress) -> None:
             model = fresh_model(progress) if may_catch_up or on_show is None else on_show
             steps = model.explain() if may_catch_up or working is None else working
             _PRESS.write(
                 [handout(model, steps, is_of_training, decimals, part(progress, 0, 0.5))],
-                path,
+                output,
                 part(progress, 0.5, 1),
             )
 

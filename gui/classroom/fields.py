@@ -56,6 +56,8 @@ class Field(QFrame):
 
 
 class NumberField(Field):
+    edited = Signal(str)
+
     def __init__(self, figure: Figure, name: str, decimals: int, digits: int) -> None:
         self._entry = entry(name)
         set_look(self._entry, "answer")
@@ -63,12 +65,25 @@ class NumberField(Field):
         super().__init__(figure, self._entry, decimals)
         self._entry.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 12)
         self.setFixedWidth(self.sizeHint().width())
+        self._is_restored = False
+        self._entry.returnPressed.connect(self._accept_restored_text)
         self._entry.editingFinished.connect(self._offer)
+        self._entry.textEdited.connect(self.edited)
+
+    def restore(self, text: str) -> None:
+        """Show what the student had typed here. It is marked only when they press Enter or change it."""
+        self._entry.setText(text)
+        self._is_restored = bool(text)
 
     def show_wrong(self) -> None:
         super().show_wrong()
         if self._entry.hasFocus():
             self._entry.selectAll()
+
+    def _accept_restored_text(self) -> None:
+        if self._is_restored:
+            self._is_restored = False
+            self._entry.setModified(True)
 
     def _offer(self) -> None:
         """Once for each answer, after Enter or Tab, but not on a visit to a calculator."""

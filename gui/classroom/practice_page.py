@@ -13,7 +13,7 @@ from engine.classroom.marking import Grade
 from engine.classroom.practice import Practice
 from engine.messages import Message, _, message
 from engine.working.question import Figure, Question
-from gui.classroom.fields import Field
+from gui.classroom.fields import Field, NumberField
 from gui.classroom.givens import Givens
 from gui.classroom.question_view import QuestionView
 from gui.classroom.score_view import score_view
@@ -32,7 +32,6 @@ class PracticePage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._practice = Practice((), 0)
-        self._position = 0  # past the last question comes the score
         self._fields: list[Field] = []
         self._focused: Field | None = None
         self._shows_working = False
@@ -42,7 +41,7 @@ class PracticePage(QWidget):
         self._topic = Chooser(_("Topic"), self.topic_chosen.emit)
         self._topic.setMinimumContentsLength(14)
         self._gives_counts = QCheckBox(_("Give me the counts"))
-        self._gives_counts.toggled.connect(lambda: self._show(self._position))
+        self._gives_counts.toggled.connect(lambda: self._show(self._practice.position))
         self._feedback = column(margins=(8, 4))
         self._hint = self._key(_("Hint"), self._give_a_hint, "F2")
         self._reveal = self._key(_("Reveal"), self._reveal_one, "F3")
@@ -50,7 +49,7 @@ class PracticePage(QWidget):
         self._skip = self._key(_("Skip"), self._skip_the_step, "F6")
         self._working = button("", self._turn_over)
         self._back = self._key(_("Back"), self._go_back, "PgUp")
-        self._next = self._key(_("Next"), lambda: self._show(self._position + 1), "PgDown")
+        self._next = self._key(_("Next"), lambda: self._show(self._practice.position + 1), "PgDown")
         self._finish = link(_("Finish now"), lambda: self._show(len(self._practice.questions)))
         self._lay_out()
         QApplication.instance().focusChanged.connect(self._follow_focus)  # type: ignore[union-attr]
@@ -65,7 +64,7 @@ class PracticePage(QWidget):
         self._gives_counts.setVisible(
             any(blank.is_minor for each in practice.questions for blank in each.blanks)
         )
-        self._show(0)
+        self._show(practice.position)
 
     def _key(self, text: str, do: Callable[[], object], key: str) -> QPushButton:
         made = button(text, do)
@@ -109,14 +108,17 @@ class PracticePage(QWidget):
     @property
     def _question(self) -> Question | None:
         questions = self._practice.questions
-        return questions[self._position] if self._position < len(questions) else None
+        return questions[self._practice.position] if self._practice.position < len(questions) else None
 
     @property
     def _open_fields(self) -> list[Field]:
         return [field for field in self._fields if field.blank not in self._practice.outcomes]
 
     def _show(self, position: int, with_working: bool = False) -> None:
-        self._position, self._shows_working, self._fields, self._focused = position, with_working, [], None
+        self._practice.position = position
+        self._shows_working = with_working
+        self._fields = []
+        self._focused = None
         question, practice = self._question, self._practice
         page: QWidget
         if question is None:
@@ -136,6 +138,9 @@ class PracticePage(QWidget):
         self._page.setWidget(page)
         for field in self._fields:
             field.answered.connect(partial(self._mark, field))
+            if isinstance(field, NumberField):
+                field.restore(practice.drafts.get(field.blank, ""))
+                field.edited.connect(partial(practice.drafts.__setitem__, field.blank))
         self._say([_HOW] if self._open_fields and not practice.tally() else [], "note")
         self._show_givens()
         page.setFocus()
@@ -143,14 +148,14 @@ class PracticePage(QWidget):
 
     def _go_back(self) -> None:
         """From the score of an unfinished practice, to where it was left."""
-        self._show(min(self._position - 1, self._practice.questions.index(self._furthest())))
+        self._show(min(self._practice.position - 1, self._practice.questions.index(self._furthest())))
 
     def _start_again(self) -> None:
-        self._practice = Practice(self._practice.questions, self._practice.decimals)
+        self._practice.start_again()
         self._show(0)
 
     def _turn_over(self) -> None:
-        self._show(self._position, not self._shows_working)
+        self._show(self._practice.position, not self._shows_working)
 
     def _mark(self, field: Field, answer: str | int) -> None:
         blank, practice = field.blank, self._practice
@@ -191,7 +196,7 @@ class PracticePage(QWidget):
     def _skip_the_step(self) -> None:
         if question := self._question:
             self._practice.skip(question)
-            self._show(self._position + 1)
+            self._show(self._practice.position + 1)
 
     def _move_on(self, after: Field | None) -> None:
         """To the next open field, or else to the next question."""
@@ -223,11 +228,11 @@ class PracticePage(QWidget):
     def _show_tools(self, is_done: bool) -> None:
         question, count = self._question, len(self._practice.questions)
         self._counter.setText(
-            _("{step} of {steps}", step=self._position + 1, steps=count) if question else ""
+            _("{step} of {steps}", step=self._practice.position + 1, steps=count) if question else ""
         )
         self._next.setEnabled(is_done)
         set_look(self._next, "primary" if is_done else "")
-        self._back.setEnabled(self._position > 0)
+        self._back.setEnabled(self._practice.position > 0)
         self._finish.setVisible(question is not None)
         for helper in (self._hint, self._reveal, self._reveal_step, self._skip):
             helper.setVisible(bool(self._open_fields))

@@ -19,8 +19,8 @@ def score_view(practice: Practice, ways_on: Mapping[str, Callable[[], object]]) 
     ]
     if wrong := practice.left_wrong():
         lines.append(_("Left wrong: {n}", n=wrong))
-    if left := practice.not_reached():
-        lines.append(_("Not reached, and not counted: {n}", n=left))
+    if left := practice.not_tried():
+        lines.append(_("Skipped or not reached: {n}", n=left))
     slips = [
         label(counted("Once: {slip}", "{n} times: {slip}", times, slip=slip).text(), wraps=True)
         for slip, times in practice.slips.most_common()

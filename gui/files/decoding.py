@@ -8,6 +8,7 @@ from PySide6.QtGui import QImage, QImageReader
 
 from engine.table.pictures.importing import Flaw
 from engine.table.pictures.ink import Greys, flattened
+from engine.table.pictures.truncation import is_truncated
 
 _LONGEST_SIDE = 1600  # pixels; far finer than any grid, and a photograph is read several times as fast
 _FORMAT = QImage.Format
@@ -19,6 +20,8 @@ def decoded(path: Path) -> Greys | Flaw:
     if not reader.canRead():
         kinds = {bytes(kind.data()).decode() for kind in QImageReader.supportedImageFormats()}
         return Flaw.UNREADABLE if path.suffix[1:].lower() in kinds else Flaw.NO_PICTURE
+    if is_truncated(path.read_bytes()):
+        return Flaw.TRUNCATED
     if max((size := reader.size()).width(), size.height()) > _LONGEST_SIDE:
         smaller = size.scaled(_LONGEST_SIDE, _LONGEST_SIDE, Qt.AspectRatioMode.KeepAspectRatio)
         reader.setScaledSize(smaller.expandedTo(QSize(1, 1)))

@@ -1,6 +1,6 @@
 """Writing files for other programs: the report, the tree, the plot, predictions, or the table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,21 +11,24 @@ from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
 from engine.evaluation.predictions import Predictions
+from engine.export.excel_limits import NoRoomError
 from engine.export.predictions_file import write_copy, write_fresh
 from engine.export.report import Report, Sheet, Subject, sheets_for
+from engine.export.sql.dialects import STANDARD, Dialect
 from engine.export.table_file import save_table
 from engine.export.tree_file import TIPS_IN_A_REPORT, export_tree
 from engine.features.schema import Task, task_of
-from engine.files import WriteError, replacing
-from engine.messages import _
+from engine.files import InputFile, OutputFile, WriteError
+from engine.messages import _, sentences
 from engine.methods.model import Model
 from engine.progress import Progress, part
 from engine.project.project import Recipe
 from engine.table.table import Table
 from engine.working.chart import Chart
-from gui.banners import Banner
+from gui.banners import Banner, Cures
 from gui.dialogs import choose_file
 from gui.files.report_dialog import Contents, ReportDialog
+from gui.files.sql_dialog import SqlDialog
 from gui.jobs import CancelledError
 from gui.plot.picture import plot_for_report
 from gui.plot.scene import Options
@@ -68,7 +71,14 @@ class Exporter(QObject):
         def save(path: Path) -> None:
             success = _("The predictions are saved as “{file}”.", file=str(path))
             again = partial(self.choose_predictions_file, found, as_copy)
-            self.write(path, partial(write_copy if as_copy else write_fresh, found, path), success, again)
+            self.write(
+                path,
+                partial(write_copy if as_copy else write_fresh, found),
+                success,
+                again,
+                other_inputs=found.table.source.input_files(),
+                without_copy=partial(self.choose_predictions_file, found, as_copy=False),
+            )
 
         source = Path(found.table.source.name)
         suffix = source.suffix.lower() if as_copy else ".xlsx"
@@ -104,15 +114,14 @@ class Exporter(QObject):
             _("SQL expression (*.sql)"),
         ]
         start = self.suggested(_("{table} tree", table=self.stem), ".png")
-        choose_file(self._window, _("Export the tree"), start, kinds, self._export_tree, to_save=True)
+        choose_file(self._window, _("Export the tree"), start, kinds, self._name_tree, to_save=True)
 
     def choose_plot_file(self, picture: Callable[[str], bytes]) -> None:
         def save(path: Path) -> None:
-            def write(progress: Progress) -> None:
-                content = picture(path.suffix.lower())
+            def write(output: OutputFile, progress: Progress) -> None:
+                content = picture(output.suffix)
                 progress(1)
-                with replacing(path) as stream:
-                    stream.write(content)
+                output.write_bytes(content)
 
             success = _("The plot is saved as “{file}”.", file=str(path))
             self.write(path, write, success, partial(self.choose_plot_file, picture))
@@ -140,7 +149,7 @@ class Exporter(QObject):
             session.selection.query,
         )
 
-        def write(model: Model, progress: Progress) -> None:
+        def write(model: Model, output: OutputFile, progress: Progress) -> None:
             case = (
                 model.data.schema.case(query) if query else None if row is None else project.table.take([row])
             )
@@ -157,31 +166,38 @@ class Exporter(QObject):
                     subject, picture=picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
                 )
             plot = plot_for_report(project, chosen, model, options) if Sheet.PLOT in sheets else None
-            Report(subjects, sheets, plot, studies, positive, decimals).write(path, progress)
+            Report(subjects, sheets, plot, studies, positive, decimals).write(output, progress)
 
         success = _("The report is saved as “{file}”.", file=str(path))
         self._write_model(path, write, success, self.choose_report_file)
 
-    def _export_tree(self, path: Path) -> None:
+    def _name_tree(self, path: Path) -> None:
+        if path.suffix.lower() == ".sql":
+            SqlDialog(self._window, self._session.preferences, partial(self._export_tree, path))
+        else:
+            self._export_tree(path)
+
+    def _export_tree(self, path: Path, dialect: Dialect = STANDARD) -> None:
         success = _("The tree is saved as “{file}”.", file=str(path))
         member = self._session.selection.member
 
-        def write(model: Model, progress: Progress) -> None:
-            export_tree(
-                model.member(min(member, model.members - 1)) if model.members else model, path, picture_of
-            )
+        def write(model: Model, output: OutputFile, progress: Progress) -> None:
+            tree = model.member(min(member, model.members - 1)) if model.members else model
+            export_tree(tree, output, picture_of, dialect)
 
         self._write_model(path, write, success, self.choose_tree_file)
 
     def _write_model(
         self,
         path: Path,
-        write: Callable[[Model, Progress], None],
+        write: Callable[[Model, OutputFile, Progress], None],
         success: str,
         choose_again: Callable[[], None],
     ) -> None:
         model = self.fresh_model()
-        self.write(path, lambda progress: write(model(progress), progress), success, choose_again)
+        self.write(
+            path, lambda output, progress: write(model(progress), output, progress), success, choose_again
+        )
 
     def fresh_model(self) -> Callable[[Progress], Model]:
         """The chosen model, for a job. If the window is still catching up with an edit, the job does so."""
@@ -204,7 +220,7 @@ class Exporter(QObject):
         return self._session.preferences.last_folder / (name + suffix)
 
     def _save_table(self, table: Table | None, path: Path) -> None:
-        write = partial(save_table, table or self._session.document.table, path)
+        write = partial(save_table, table or self._session.document.table)
         self.write(
             path,
             write,
@@ -215,30 +231,44 @@ class Exporter(QObject):
     def write(
         self,
         path: Path,
-        write: Callable[[Progress], None],
+        write: Callable[[OutputFile, Progress], None],
         success: str,
         choose_again: Callable[[], None],
         opens: Path | None = None,
+        other_inputs: Collection[InputFile] = (),
+        without_copy: Callable[[], None] | None = None,
     ) -> None:
-        """`opens` is what the user is then offered, if not the file itself."""
+        """Run an export as a job, and say how it went. Every export of the window comes through here.
 
-        def done() -> None:
+        `opens` is what the user is then offered, if not the file itself. `without_copy` is offered if
+        predictions do not fit into a copy of their workbook.
+        """
+        inputs = [*self._session.document.input_files(), *other_inputs]
+
+        def work(progress: Progress) -> OutputFile:
+            output = OutputFile(path, inputs)
+            write(output, progress)
+            return output
+
+        def done(output: OutputFile) -> None:
             self._session.preferences.set_last_folder(path.parent)
             self._banner.say(
-                success,
-                "success",
+                sentences(success, *dict.fromkeys(map(str, output.notes))).text(),
+                "note" if output.notes else "success",
                 {_("Open it"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(opens or path))},
             )
 
         def failed(problem: DataError) -> None:
+            cures: Cures = {}
+            if isinstance(problem, WriteError):
+                cures = {_("Choose another name…"): choose_again}
+            elif isinstance(problem, NoRoomError) and without_copy:
+                cures = {_("Save as a new file…"): without_copy}
             if not isinstance(problem, CancelledError):
-                self._banner.report(
-                    problem,
-                    {_("Choose another name…"): choose_again} if isinstance(problem, WriteError) else None,
-                )
+                self._banner.report(problem, cures)
 
         self._banner.dismiss()
-        self._session.jobs.write(write, done, failed, _("Exporting “{file}”…", file=path.name))
+        self._session.jobs.write(work, done, failed, _("Exporting “{file}”…", file=path.name))
 
 
 def _picture_kinds() -> list[str]:

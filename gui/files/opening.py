@@ -13,7 +13,8 @@ import resources
 from engine.errors import DataError
 from engine.messages import _, message
 from engine.progress import Progress
-from engine.project.file import FittedProject, is_project, load_project
+from engine.project.file import has_changed, is_project, load_project
+from engine.project.fitted import FittedProject
 from engine.project.project import Project
 from engine.table.edits import empty_table
 from engine.table.pictures.folder import Folder, listed
@@ -64,7 +65,7 @@ class Opener(QObject):
         if path.is_dir():
             self._choose_grid(path, USUAL_SIDE, partial(self._open_pictures, path))
         elif is_project(path):
-            self._load(path.name, lambda _progress: load_project(path), partial(self._show, path=path))
+            self._load(path.name, lambda _progress: load_project(path), self._show)
         else:
             self._open_source(Source(str(path)))
 
@@ -192,11 +193,14 @@ class Opener(QObject):
     def _show_table(self, table: Table) -> None:
         self._show(FittedProject(Project.first(table)))
 
-    def _show(self, opened: FittedProject, path: Path | None = None) -> None:
+    def _show(self, opened: FittedProject) -> None:
+        if opened.file and has_changed(opened.file):  # it was saved just now, on the way out of it
+            self.open_file(opened.file.path)
+            return
         self._session.jobs.drop("open")
         self._banner.dismiss()
-        self._document.open(opened, path, is_modified=path is None and bool(opened.table.source.pasted))
-        file = path or Path(opened.table.source.path)
+        self._document.open(opened, is_modified=opened.file is None and bool(opened.table.source.pasted))
+        file = opened.file.path if opened.file else Path(opened.table.source.path)
         if file.name and not file.is_relative_to(resources.FOLDER):
             self._preferences.note_file(file)
 

@@ -2,6 +2,7 @@
 
 import secrets
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -9,10 +10,11 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from engine.errors import DataError
-from engine.files import replacing
+from engine.files import atomic_write
 from engine.messages import _
 from engine.progress import Progress
-from engine.project.file import SUFFIX, FittedProject, load_project, save_project
+from engine.project.file import SUFFIX, load_project, write_project
+from engine.project.fitted import FittedProject, ProjectFile
 from engine.project.project import Project
 from gui.banners import Banner
 from gui.files.saving import Saver
@@ -30,17 +32,18 @@ class _Copy:
         self.lock = QLockFile(str(path.with_suffix(".lock")))
         self.lock.setStaleLockTime(0)  # it is stale when its process has gone, however old it is
 
-    def about(self) -> tuple[str, Path | None]:
-        """The work's name, and its own file if it has one."""
+    def about(self) -> tuple[str, ProjectFile | None]:
+        """Return the work's name, and its own file if it has one."""
         with suppress(OSError, ValueError):
-            name, home = self._about.read_text("utf-8").split("\n")
-            return name, Path(home) if home else None
+            name, home, *revision = self._about.read_text("utf-8").split("\n")
+            return name, ProjectFile(Path(home), "".join(revision)) if home else None
         return _("Untitled"), None
 
-    def write(self, project: Project, name: str, home: Path | None, progress: Progress) -> None:
-        with replacing(self._about) as stream:
-            stream.write(f"{name}\n{home or ''}".encode(errors="replace"))
-        save_project(FittedProject(project), self.path, progress=progress)
+    def write(self, fitted: FittedProject, name: str, home: ProjectFile | None, progress: Progress) -> None:
+        lines = [name, str(home.path), home.revision] if home else [name, ""]
+        with atomic_write(self._about) as stream:
+            stream.write("\n".join(lines).encode(errors="replace"))
+        write_project(fitted, self.path, progress)
 
     def remove(self) -> None:
         for path in (self.path, self._about):
@@ -91,7 +94,8 @@ class Recovery(QObject):
     def _copy(self) -> None:
         if self._document.is_modified and not self._is_copying:
             self._is_copying, self._copied = True, self._document.project
-            write = partial(self._own.write, self._copied, self._document.name, self._document.path)
+            fitted = FittedProject(self._copied, chosen_id=self._session.selection.recipe_id)
+            write = partial(self._own.write, fitted, self._document.name, self._document.file)
             self._session.jobs.start("recovery", write, lambda _none: self._ended(), self._ended)
 
     def _ended(self, problem: DataError | None = None) -> None:
@@ -131,7 +135,7 @@ class Recovery(QObject):
         self._own.lock.unlock()
         self._left.remove(copy)
         self._own, self._copied = copy, opened.project
-        self._document.open(opened, copy.about()[1], is_modified=True)
+        self._document.open(replace(opened, file=copy.about()[1]), is_modified=True)
         self._offer()
 
     def _discard(self) -> None:

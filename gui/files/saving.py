@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -9,7 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
 from engine.messages import _
-from engine.project.file import SUFFIX, save_project
+from engine.project.file import SUFFIX, SaveConflictError, write_project
+from engine.project.fitted import ProjectFile
 from gui.banners import Banner
 from gui.dialogs import ask, choose_file
 from gui.jobs import CancelledError
@@ -20,6 +22,11 @@ Then = Callable[[], object]
 
 def _nothing() -> None:
     pass
+
+
+def _free_path(path: Path) -> Path:
+    numbered = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+    return next(each for each in numbered if not each.exists())
 
 
 class Saver(QObject):
@@ -37,10 +44,10 @@ class Saver(QObject):
             self.save_to(self._document.path, then)
 
     def save_as(self, then: Then = _nothing) -> None:
-        start = (
-            self._document.path
-            or self._session.preferences.last_folder / f"{Path(self._document.name).stem}{SUFFIX}"
-        )
+        name = Path(self._document.name).stem + SUFFIX
+        self._choose_file(self._document.path or self._session.preferences.last_folder / name, then)
+
+    def _choose_file(self, start: Path, then: Then) -> None:
         kinds = [_("Chalktree project (*.chalktree)")]
         choose_file(
             self._window, _("Save the project"), start, kinds, partial(self.save_to, then=then), to_save=True
@@ -71,24 +78,26 @@ class Saver(QObject):
             self._waiting.append(partial(self.save_to, path, then))
             return
         self._document.typing_must_end.emit()
-        saved, self._is_saving = self._session.results.fitted(), True
+        saved = self._session.fitted_project()
+        self._is_saving = True
 
-        def done() -> None:
-            self._document.mark_saved(saved.project, path)
+        def done(file: ProjectFile) -> None:
+            self._document.mark_saved(saved.project, file)
             self._session.preferences.set_last_folder(path.parent)
             self._session.preferences.note_file(path)
             self._banner.dismiss()
             self._go_on(then)
 
         def failed(problem: DataError) -> None:
-            if not isinstance(problem, CancelledError):
+            if isinstance(problem, SaveConflictError):
+                choose = partial(self._choose_file, _free_path(path), then)
+                self._banner.report(problem, {_("Choose another name…"): choose})
+            elif not isinstance(problem, CancelledError):
                 self._banner.report(problem, {_("Choose another name…"): partial(self.save_as, then)})
             self._go_on(_nothing)
 
         title = _("Saving “{file}”…", file=path.name)
-        self._session.jobs.write(
-            lambda progress: save_project(saved, path, progress=progress), done, failed, title
-        )
+        self._session.jobs.write(partial(write_project, saved, path), done, failed, title)
 
     def _go_on(self, then: Then) -> None:
         waiting, self._waiting, self._is_saving = self._waiting, [], False

@@ -96,9 +96,11 @@ class FilePage(QWidget):
         elif self._is_asked and self.isVisible() and self._made_for is not model:
             self._made_for, table = model, model.data.table if self._table is None else self._table
             self._say(_("Predicting…"))
+            project = self._session.document.project
+            recipe = project.recipe(self._session.selection.recipe_id)
             self._session.jobs.start(
                 "predictions",
-                partial(_predicted, model, table),
+                partial(_predicted, model, project.name_of(recipe) if recipe else None, table),
                 self._show,
                 lambda problem: self._say(str(problem)),
             )
@@ -158,15 +160,15 @@ class FilePage(QWidget):
 
 
 def _predicted(
-    model: Model, table: Table, progress: Progress
+    model: Model, model_name: str | None, table: Table, progress: Progress
 ) -> tuple[Predictions, Message, Message | None, list[Message]]:
-    found, no_copy = predictions_for(model, table, progress), why_no_copy(table)
+    found, no_copy = predictions_for(model, table, progress, model_name), why_no_copy(table)
     done = counted(
         "{model} has predicted one row of “{file}”.",
         "{model} has predicted {n} rows of “{file}”.",
         len(table),
         file=table.source.name,
-        model=model.method.title,
+        model=found.model_name,
     )
     return found, sentences(done, _tally(found)), no_copy, [] if no_copy else losses_of_a_copy(table)
 

@@ -184,3 +184,24 @@ def test_a_large_photograph_is_turned_as_the_camera_noted(application, tmp_path)
     jpeg = sideways.read_bytes()
     sideways.write_bytes(jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + jpeg[2:])
     assert grid_in(sideways) == pytest.approx(grid_in(upright), abs=0.03)
+
+
+def with_a_thumbnail(jpeg):
+    """As a camera writes it: a whole small picture, with an end mark of its own, in the first segment."""
+    segment = b"Exif\0\0" + b"\xff\xd8\xff\xda\0\2\xff\xd9"
+    return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(segment) + 2) + segment + jpeg[2:]
+
+
+def test_a_picture_that_is_cut_off_is_named_and_left_out(user, folder):
+    picture = QImage(next(folder.rglob("*.png")))
+    whole = len(list(folder.rglob("*.png")))
+    for suffix in ("jpg", "bmp"):
+        path = folder / "一" / f"whole.{suffix}"
+        picture.scaled(300, 300).save(str(path))
+        content = with_a_thumbnail(path.read_bytes()) if suffix == "jpg" else path.read_bytes()
+        path.write_bytes(content + b"what a phone appends")
+        path.with_stem("cut").write_bytes(content[: len(content) * 2 // 3])
+    user.drop(folder)
+    user.answer("Import")
+    assert "2 pictures’ files are cut off, and are left out: “一/cut.bmp”, “一/cut.jpg”." in user.reads()
+    assert len(user.cells("file")) == whole + 2

@@ -224,7 +224,7 @@ def test_hints_and_reveals_help_and_are_counted(weather):
     user.click("Give me the counts")
     assert QApplication.focusWidget().accessibleName() == "sunny, Entropy"
     user.click("Finish now")
-    assert "Your score: 37%\nRight at the first try: 1" in says(user)
+    assert "Your score: 1%\nRight at the first try: 1" in says(user)  # 1½ of about a hundred
     user.click("Back")
     assert "2 of 21" in says(user)
     user.click("Leave the practice")
@@ -256,7 +256,49 @@ def test_a_step_can_be_skipped_but_a_wrong_answer_still_counts(weather):
     weather.click("Skip")
     assert "try “outlook”" in weather.reads()
     weather.click("Finish now")
-    assert "Your score: 50%" in weather.reads()
+    assert "Your score: 0%" in weather.reads()
     assert "Left wrong: 1" in weather.reads()
     weather.click("Leave the practice")
     assert [weather.find(QAbstractButton, name).isEnabled() for name in ("Undo", "Redo")] == [True, False]
+
+
+def test_the_score_counts_the_whole_exercise(weather):
+    weather.click("Practise")
+    answer(weather, 5)
+    weather.click("Finish now")
+    assert "Your score: 0%\nRight at the first try: 1" in says(weather)
+    assert "Skipped or not reached: 151" in says(weather)
+
+
+def test_answers_survive_leaving_and_another_table_and_another_language(weather):
+    weather.click("Practise")
+    answer(weather, 5, 9, 14, 0.940)
+    go_on(weather)
+    weather.type("3")
+    weather.click("Leave the practice")
+    weather.choose("Iris flowers")
+    weather.choose("Play tennis?")
+    weather.click("Practise")
+    assert "2 of 21" in says(weather)
+    weather.type("2")
+    weather.click("Leave the practice")
+    weather.switch_to("zh_CN")
+    weather.click("练习")
+    assert QApplication.focusWidget().text() == "2"
+    weather.click("立即结束")
+    assert "一次答对：5" in says(weather)
+    weather.click("再试一次")
+    assert QApplication.focusWidget().text() == ""
+
+
+def test_an_edit_that_changes_the_answers_starts_a_new_practice(weather):
+    weather.click("Practise")
+    answer(weather, 5, 9)
+    weather.click("Leave the practice")
+    weather.edit(1, "play", "yes")
+    weather.click("Practise")
+    assert weather.find(QLineEdit, "Rows, yes").text() == ""
+    weather.click("Leave the practice")
+    weather.click("Undo")
+    weather.click("Practise")
+    assert weather.find(QLineEdit, "Rows, yes").text() == "9"

@@ -1,14 +1,15 @@
 import subprocess
 import sys
 import time
+import zipfile
 from functools import partial
 
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QTreeWidget
 
 import engine
-from tests.support.tables import ROOT, TYPED
+from tests.support.tables import EXAMPLES, ROOT, TYPED, contents, example
 from tests.support.user import CTRL
 
 
@@ -32,8 +33,8 @@ def test_a_saved_project_opens_whole_from_the_recent_files(start, tmp_path, monk
     )
     second = start()
     second.click("lesson.chalktree")
-    second.click("Remove the model")
     assert (second.nodes(), second.cells("play")) == nodes
+    second.click("Remove the model")
     second.click("Undo")
     assert second.scores() == scores
 
@@ -139,3 +140,96 @@ def test_after_a_real_kill_the_next_start_offers_the_work_back(start, tmp_path):
     user.window.close()
     user.answer("Don’t save")
     assert "did not close properly" not in start().reads()
+
+
+def test_a_project_opens_on_the_model_that_was_chosen(start, tmp_path):
+    first = start()
+    first.click("Play tennis?")
+    first.choose("CART", under="Add model")
+    first.choose("C4.5", under="Add model")
+    first.click_item("Models", "CART")
+    nodes = first.nodes()
+    first.press("S", CTRL)
+    first.name_file(tmp_path / "lesson")
+    first.window.close()
+    second = start()
+    second.open(tmp_path / "lesson.chalktree")
+    assert second.find(QTreeWidget, "Models").currentItem().text(0) == "CART"
+    assert second.nodes() == nodes
+
+
+def test_a_second_window_cannot_erase_what_the_first_has_saved(start, tmp_path):
+    path = tmp_path / "ours.chalktree"
+    engine.save_project(engine.train(example("weather"), "id3"), path)
+    first, second = start(), start()
+    for user, day in ((first, "Monday"), (second, "Tuesday")):
+        user.refocus()
+        user.drop(path)
+        user.edit(1, "day", day)
+    for user in (first, first, second):
+        user.refocus()
+        user.press("S", CTRL)
+    assert "*" not in first.window.windowTitle()
+    assert "has been saved by another window" in second.reads()
+    second.click("Choose another name…")
+    second.name_file(tmp_path / "ours (2).chalktree")
+    days = [
+        engine.load_project(each).table.row_labels([0]) for each in (path, tmp_path / "ours (2).chalktree")
+    ]
+    assert days == [["Monday"], ["Tuesday"]]
+
+
+def test_opening_the_open_project_again_shows_what_was_just_saved(user, tmp_path):
+    engine.save_project(engine.train(example("weather"), "id3"), path := tmp_path / "p.chalktree")
+    user.open(path)
+    user.edit(1, "day", "Monday")
+    user.open(path)
+    user.answer("Save")
+    assert user.cells("day")[0] == "Monday"
+
+
+def test_a_saved_project_holds_nothing_that_was_typed_over_or_deleted(user, tmp_path):
+    lines = [
+        "name\tPRIVATE\tPRIVATE\tcity\tok",
+        "SECRETONE\t1\t7\tRome\tyes",
+        "SECRETTWO\t2\t8\tSECRETTOWN\tSECRETCLASS",
+    ]
+    lines += ["Ann\t3\t9\tsecrettown\tno", "Bo\t4\t9\tRome\tyes", "Cy\t5\t9\tOslo\tno"]
+    QApplication.clipboard().setText("\n".join(lines))
+    user.choose("New table from the clipboard")
+    user.edit(1, "name", "Al")
+    user.edit(3, "city", "Oslo")
+    user.click_cell(2, "name")
+    user.choose("Delete rows")
+    for name in ("PRIVATE", "PRIVATE (2)"):
+        user.click_cell(1, name)
+        user.choose("Delete columns")
+    shown = {name: user.cells(name) for name in user.headings()}
+    user.press("S", CTRL)
+    user.name_file(path := tmp_path / "clean.chalktree")
+    with zipfile.ZipFile(path) as package:
+        saved = b"".join(map(package.read, package.namelist())).lower()
+    assert b"secret" not in saved
+    assert b"private" not in saved
+    assert contents(engine.load_project(path).table) == shown
+
+
+@pytest.mark.parametrize(
+    ("action", "confirmation"),
+    [
+        ("Export a worksheet…", "Choose a file…"),
+        ("Export report…", "Choose a file…"),
+        ("Save the table as…", None),
+    ],
+)
+def test_no_dialog_replaces_the_source_of_a_project(user, tmp_path, action, confirmation):
+    pd.read_csv(EXAMPLES / "weather.csv").to_excel(source := tmp_path / "source.xlsx", index=False)
+    engine.save_project(engine.train(engine.read_table(source), "id3"), tmp_path / "p.chalktree")
+    before = source.read_bytes()
+    user.open(tmp_path / "p.chalktree")
+    user.choose(action)
+    if confirmation:
+        user.answer(confirmation)
+    user.name_file(tmp_path / "source.xlsx", replace=True)
+    assert "“source.xlsx” is the file that the table came from" in user.reads()
+    assert (source.read_bytes(), list(tmp_path.glob("*-key.xlsx"))) == (before, [])

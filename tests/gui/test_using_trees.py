@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSlider
 
 import engine
 from engine.evaluation.scheme import ON_TRAINING_ROWS
-from engine.project.file import FittedProject
+from engine.project.fitted import FittedProject
 from engine.project.project import Project
 from tests.support.tables import hard_case, write_csv
 from tests.support.user import CTRL
@@ -142,6 +142,9 @@ def test_rules_and_importance(weather):
 def export(user, path):
     user.choose("Export tree…")
     user.name_file(path)
+    if path.suffix == ".sql":
+        user.pick("Database", "MySQL or MariaDB")
+        user.answer("Export")
     assert "The tree is saved" in user.reads()
     return path
 
@@ -152,7 +155,7 @@ def test_the_tree_is_exported_with_its_words_as_text(user, tmp_path):
     assert all(word in drawn for word in ("<b>颜色", "红", "a&b", "</svg>"))
     assert export(user, tmp_path / "t.pdf").read_bytes().count(b"/Type /Page\n") == 1
     assert QImage(export(user, tmp_path / "t.png")).width() > 200
-    assert export(user, tmp_path / "t.sql").read_text("utf-8").startswith("CASE")
+    assert "`<b>颜色`" in export(user, tmp_path / "t.sql").read_text("utf-8")
 
 
 def test_a_tree_of_1499_levels_is_drawn_and_exported(user, tmp_path):

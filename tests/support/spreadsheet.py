@@ -4,7 +4,6 @@ import re
 import shutil
 import subprocess
 from functools import lru_cache
-from itertools import accumulate
 
 import openpyxl
 import pytest
@@ -22,12 +21,9 @@ EXCEL_2007_FUNCTIONS = set(
 
 
 def check_formulas_suit_excel(path):
-    """LibreOffice accepts much that Excel refuses."""
+    """LibreOffice has functions that older Excels lack. Excel's limits are checked in conftest.py."""
     for formula in formulas(path).values():
         bare = re.sub(r'"[^"]*"', "", formula)
-        assert len(formula) <= 8192
-        assert max(accumulate((sign == "(") - (sign == ")") for sign in bare)) <= 64
-        assert all(len(literal) <= 255 for literal in re.findall(r'"([^"]*)"', formula))
         assert set(re.findall(r"([A-Z.]+)\(", bare)) <= EXCEL_2007_FUNCTIONS
 
 
@@ -80,3 +76,29 @@ def edited(path, copy, changes, sheet="Data"):
         book[sheet][address] = value
     book.save(copy)
     return copy
+
+
+def audit_errors(path):
+    """What a validator of the Open XML standard finds."""
+    from openxml_audit import OpenXmlValidator
+
+    errors = OpenXmlValidator().validate(path).errors
+    # It also warns that Excel, on saving, moves text that stands in its cell to a shared list. That is valid.
+    return [
+        f"{error.part_uri}: {error.description}" for error in errors if error.id != "Excel_InlineStrCells"
+    ]
+
+
+def calculated_in_python(path, copy):
+    """Every formula's value by the library `formulas`, from a copy that stores no values."""
+    from formulas import ExcelModel
+
+    book = openpyxl.load_workbook(path)
+    for (sheet, address), formula in formulas(path).items():
+        book[sheet][address] = formula.replace("--", "1*")  # which that library misreads
+    book.save(copy)
+    solution = ExcelModel().loads(str(copy)).finish().calculate()
+    return {
+        (sheet, address): solution[f"'[{copy.name}]{sheet.upper()}'!{address}"].value[0, 0]
+        for sheet, address in formulas(path)
+    }

@@ -10,6 +10,7 @@ import pytest
 
 import engine
 import resources
+from engine.files import OutputFile
 from engine.methods.registry import METHODS
 from engine.table import edits
 from engine.table.remarks import remarks_on
@@ -17,6 +18,7 @@ from engine.table.remarks import remarks_on
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
 HARD_CASES = ROOT / "tests" / "data" / "hard-cases"
+FAULTS = ROOT / "tests" / "data" / "faults"
 TYPED = ROOT / "tests" / "data" / "typed"
 EXAMPLES = resources.FOLDER / "examples"
 SUPERVISED = [name for name, method in METHODS.items() if method.needs_a_target]
@@ -45,6 +47,11 @@ def table_of(**columns):
         is_text = any(isinstance(value, str) for value in values)
         table = table.with_role(name, "input").with_kind(name, "category" if is_text else "number")
     return table.with_role(list(columns)[-1], "target")
+
+
+def output(path):
+    """A file to write, with no input to protect."""
+    return OutputFile(path, ())
 
 
 def write_csv(path, rows):

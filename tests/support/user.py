@@ -140,8 +140,9 @@ class User:
         (QApplication.activeModalWidget() or self.window).activateWindow()
         self.wait()
 
-    def name_file(self, path):
+    def name_file(self, path, replace=False):
         (dialog,) = [d for d in self.window.findChildren(QFileDialog) if d.isVisible()]
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, replace)  # as if they said yes
         name = dialog.findChild(QLineEdit, "fileNameEdit")
         name.setText(str(path))
         QTest.keyClick(name, Qt.Key.Key_Return)

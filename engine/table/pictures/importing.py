@@ -30,6 +30,7 @@ class Flaw(Enum):
 
     NO_PICTURE = auto()
     UNREADABLE = auto()
+    TRUNCATED = auto()
     BLANK = auto()
 
 
@@ -134,6 +135,13 @@ def _left_out(folder: Folder, flawed: Mapping[Flaw, list[Path]]) -> Iterator[Mes
         yield counted(
             "One file or folder could not be read, and is left out: {names}.",
             "{n} files or folders could not be read, and are left out: {names}.",
+            len(paths),
+            names=_named(paths),
+        )
+    if paths := flawed.get(Flaw.TRUNCATED, []):
+        yield counted(
+            "One picture’s file is cut off, and is left out: {names}.",
+            "{n} pictures’ files are cut off, and are left out: {names}.",
             len(paths),
             names=_named(paths),
         )

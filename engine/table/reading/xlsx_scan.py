@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from posixpath import dirname, join, normpath
 from xml.etree.ElementTree import Element, fromstring
@@ -42,7 +43,7 @@ class XlsxSheet:
     def __init__(self, package: ZipFile, name: str) -> None:
         self._package = package
         self._links = _links(package, _links(package, "")["officeDocument"])
-        self._part = part_of_sheet(package, name)
+        self._part = SheetParts.of(package, name).sheet
         self.size = package.getinfo(self._part).file_size
 
     @property
@@ -137,10 +138,24 @@ class XlsxSheet:
         return [(row, column) for row, column in places[is_stray].tolist()]
 
 
-def part_of_sheet(package: ZipFile, name: str) -> str:
-    book = _links(package, "")["officeDocument"]
-    entry = next(s for s in _parsed(package, book).iterfind(".//{*}sheet") if s.get("name") == name)
-    return _links(package, book)[next(value for key, value in entry.items() if key.endswith("}id"))]
+@dataclass(frozen=True)
+class SheetParts:
+    """The names, in a workbook's zip, of the parts that describe one of its sheets."""
+
+    workbook: str
+    sheet: str
+    tables: tuple[str, ...]  # Excel tables
+    sheet_index: int
+
+    @classmethod
+    def of(cls, package: ZipFile, name: str) -> "SheetParts":
+        workbook = _links(package, "")["officeDocument"]
+        entries = _parsed(package, workbook).findall(".//{*}sheet")
+        index = [entry.get("name") for entry in entries].index(name)
+        link_id = next(value for key, value in entries[index].items() if key.endswith("}id"))
+        sheet = _links(package, workbook)[link_id]
+        tables = tuple(target for _id, kind, target in _relationships(package, sheet) if kind == "table")
+        return cls(workbook, sheet, tables, index)
 
 
 def _beyond_a_gap(places: Ints, gap: int) -> Flags:
@@ -158,13 +173,18 @@ def _parsed(package: ZipFile, part: str) -> Element:
 
 
 def _links(package: ZipFile, part: str) -> dict[str, str]:
-    """The parts that `part` refers to, both by their id and by their type."""
+    """Return the parts that `part` refers to, both by their id and by their type."""
+    links = {}
+    for id, kind, target in _relationships(package, part):
+        links[id] = links[kind] = target
+    return links
+
+
+def _relationships(package: ZipFile, part: str) -> Iterator[tuple[str, str, str]]:
+    """Yield the id, the last word of the type and the name of each part that `part` refers to."""
     folder = dirname(part)
     names = {name.lower().replace("\\", "/"): name for name in package.namelist()}
-    links = {}
-    for link in _parsed(
-        package, names[join(folder, "_rels", f"{part[len(folder) :].strip('/')}.rels").lower()]
-    ):
+    listing = names.get(join(folder, "_rels", f"{part[len(folder) :].strip('/')}.rels").lower())
+    for link in () if listing is None else _parsed(package, listing):
         if target := names.get(normpath(join(folder, link.get("Target", ""))).lstrip("/").lower()):
-            links[link.get("Id", "")] = links[link.get("Type", "").rpartition("/")[2]] = target
-    return links
+            yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target

@@ -11,7 +11,7 @@ from engine.evaluation.scheme import Scheme
 from engine.evaluation.turns import turns_of
 from engine.methods.registry import METHODS
 from engine.progress import unwatched
-from engine.project.file import FittedProject
+from engine.project.fitted import FittedProject
 from engine.project.project import Project
 from engine.sampling.folds import chance_of_being_left_out
 from engine.table.edits import with_texts

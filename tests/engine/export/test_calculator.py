@@ -12,7 +12,7 @@ from engine.export.calculator_sheet import write_calculator
 from engine.export.report import Report, Subject
 from engine.table.edits import with_texts
 from tests.support import spreadsheet
-from tests.support.tables import HARD_CASES, ROOT, example, hard_case
+from tests.support.tables import HARD_CASES, ROOT, example, hard_case, output
 
 
 def churn():
@@ -49,7 +49,7 @@ def books(tmp_path_factory):
         model = engine.train(table, method, settings=settings)
         asked = table if name == "deep" else spoilt(table, cases)
         expected[name] = model.predict(asked.take(cases)).tolist()
-        with writing_book(folder / f"{name}.xlsx", 3) as book:
+        with writing_book(output(folder / f"{name}.xlsx"), 3) as book:
             write_calculator(book, book.add_sheet("Calculator"), model, asked.take(cases))
     long_names = engine.read_table(HARD_CASES / "long-names-for-sheets [2024] spring and autumn.csv")
     for name, table in (("whole", long_names), ("undefined", hard_case("never-predicted-class"))):
@@ -58,7 +58,7 @@ def books(tmp_path_factory):
             for method in ("id3", "cart")
         }
         Report({title: Subject(m, engine.evaluate(m, "cv:3")) for title, m in models.items()}).write(
-            folder / f"{name}.xlsx"
+            output(folder / f"{name}.xlsx")
         )
     paths = sorted(folder.glob("*.xlsx"))
     fresh = spreadsheet.recalculated(paths, tmp_path_factory.mktemp("fresh"))

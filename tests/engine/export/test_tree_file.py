@@ -8,7 +8,7 @@ import pytest
 import engine
 from engine.export.tree_file import export_tree
 from tests.support.databases import columns_of, selected
-from tests.support.tables import ROOT, example, hard_case, table_of
+from tests.support.tables import ROOT, example, hard_case, output, table_of
 
 AWKWARD = {
     'a "b"; --': ["it's", "'); DROP TABLE cases; --", "x\\N & <y>", None, "华北"] * 2,
@@ -17,7 +17,7 @@ AWKWARD = {
 
 
 def written(model, path):
-    export_tree(model, path, draw=None)
+    export_tree(model, output(path), draw=None)
     return path.read_text("utf-8")
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import shutil
+import tracemalloc
 import zipfile
 from itertools import product
 
@@ -12,9 +13,9 @@ import pytest
 
 import engine
 from engine.export.table_file import save_table
-from engine.project.file import FORMAT_VERSION
+from engine.project.migrations import FORMAT_VERSION
 from tests.support import spreadsheet
-from tests.support.tables import ROOT, SUPERVISED, TYPED, contents, example, said, texts
+from tests.support.tables import ROOT, SUPERVISED, TYPED, contents, example, output, said, table_of, texts
 
 FIXTURES = ROOT / "tests" / "data" / "projects"
 
@@ -127,8 +128,8 @@ def test_damage_and_pickles_are_refused(saved, part, data):
 WRITERS = {
     "old.chalktree": engine.save_project,
     "report.xlsx": engine.export_report,
-    "table.xlsx": lambda model, path: save_table(model.data.table, path),
-    "table.csv": lambda model, path: save_table(model.data.table, path),
+    "table.xlsx": lambda model, path: save_table(model.data.table, output(path)),
+    "table.csv": lambda model, path: save_table(model.data.table, output(path)),
 }
 
 
@@ -155,10 +156,62 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path, monkeypatch, name, c
 @pytest.mark.parametrize("file", ["20-text-starting-with-equals.xlsx", "09-missing-markers.csv"])
 def test_a_saved_table_reads_back_the_same_and_holds_no_formula(tmp_path, name, file):
     table = engine.read_table(TYPED / file)
-    save_table(table, tmp_path / name)
+    save_table(table, output(tmp_path / name))
     back = engine.read_table(tmp_path / name)
     assert (contents(back), said(back)) == (contents(table), said(table))
     if name == "t.csv":
         assert ",=" not in (tmp_path / name).read_text("utf-8")
     else:
         assert not spreadsheet.formulas(tmp_path / name)
+
+
+def with_a_huge_part(path, part, start):
+    """The part begins with `start`, and goes on with spaces for a gigabyte."""
+    with zipfile.ZipFile(path) as package:
+        parts = {name: package.read(name) for name in package.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as package:
+        for name in parts.keys() - {part}:
+            package.writestr(name, parts[name])
+        with package.open(part, "w") as stream:
+            stream.write(start(parts.get(part, b"")))
+            for _megabyte in range(1000):
+                stream.write(b" " * 10**6)
+    return path
+
+
+def header_of_a_gigabyte(_content):
+    stream = io.BytesIO()
+    np.lib.format.write_array_header_1_0(
+        stream, {"descr": "<i8", "fortran_order": False, "shape": (125 * 10**6,)}
+    )
+    return stream.getvalue()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("part", "start"),
+    [
+        ("project.json", bytes),
+        ("row_ids.npy", header_of_a_gigabyte),
+        ("columns/1/values.npy", bytes),
+        ("models/1/parent.npy", header_of_a_gigabyte),
+        ("unused", bytes),
+    ],
+)
+def test_a_small_project_that_unpacks_to_a_gigabyte_is_refused_unread(saved, part, start):
+    assert with_a_huge_part(saved, part, start).stat().st_size < 5e6
+    tracemalloc.start()
+    try:
+        with pytest.raises(engine.DataError, match=r"unpacks to far more|is damaged"):
+            engine.load_project(saved)
+        assert tracemalloc.get_traced_memory()[1] < 10e6
+    finally:
+        tracemalloc.stop()
+
+
+@pytest.mark.slow
+def test_a_real_project_that_packs_as_tightly_still_opens(tmp_path):
+    names = [f"{number}{'x' * 30_000}" for number in range(2000)]
+    table = table_of(id=names, x=[0, 1] * 1000, y=["a", "b"] * 1000).with_role("id", "label")
+    engine.save_project(engine.train(table, "cart"), tmp_path / "p.chalktree")
+    assert texts(engine.load_project(tmp_path / "p.chalktree").table, "id") == names

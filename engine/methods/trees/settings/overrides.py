@@ -1,5 +1,8 @@
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
+
+# The names of branches that are not categories.
+_FIXED_BRANCH_NAMES = {"le", "gt", "lt", "ge", "in", "out", "known", "(blank)"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,15 @@ class Override:
     def with_names(self, renamed: Mapping[str, str]) -> "Override":
         asked = tuple(renamed.get(name, name) for name in self.asked)
         return replace(self, feature=self.feature and renamed.get(self.feature, self.feature), asked=asked)
+
+    def restricted_to(self, names: Container[str]) -> "Override | None":
+        """Return this choice without the categories that are gone, or None if it can no longer apply."""
+        features = filter(None, (self.feature, *self.asked))
+        categories = set(self.path) - _FIXED_BRANCH_NAMES
+        if not all(name in names for name in (*features, *categories)):
+            return None
+        values = tuple(value for value in self.values if value in names)
+        return None if self.values and not values else replace(self, values=values)
 
     def follows(self, path: tuple[str, ...]) -> bool:
         """Whether this choice is at the end of `path` or below it."""

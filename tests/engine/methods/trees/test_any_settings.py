@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import engine
-from engine.export.as_sql import sql_expression
+from engine.export.sql.dialects import STANDARD
+from engine.export.sql.tree import sql_expression
 from engine.methods.trees.contest import Contest
 from engine.methods.trees.tree import Reason
 from tests.support.databases import selected
@@ -55,7 +56,7 @@ def test_sql_and_the_working_of_a_row_give_the_models_predictions(made, random):
         for name, values in columns.items()
     }
     answers = model.predict(table_of(**cases)).tolist()
-    assert selected(sql_expression(model), cases) == pytest.approx(answers)
+    assert selected(sql_expression(model, STANDARD), cases) == pytest.approx(answers)
     *_, last = model.explain({name: values[-1] for name, values in cases.items() if values[-1] is not None})
     assert str(last.title).startswith(f"The answer is “{answers[-1]}”" if model.classes else "The answer is")
 
@@ -74,5 +75,8 @@ def test_a_saved_tree_comes_back_with_its_pruning(tmp_path_factory, made):
     _, model = made
     engine.save_project(model, path := tmp_path_factory.mktemp("saved") / "tree.chalktree")
     (again,) = engine.load_project(path).fitted.values()
-    assert (again.settings, again.details()) == (model.settings, model.details())
+    kept = model.settings
+    if kept.class_weights == (("a", 2.5),) and "a" not in model.data.target.categories:
+        kept = kept.changed({"class_weights": {}})  # a project names nothing that its table lacks
+    assert (again.settings, again.details()) == (kept, model.details())
     assert again.explain().text() == model.explain().text()

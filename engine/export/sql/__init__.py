@@ -1,0 +1,1 @@
+"""A model's prediction as one SQL expression, for each kind of database."""

@@ -1,0 +1,239 @@
+"""SQL that reads a database column as Chalktree reads that column of the file.
+
+The database may hold the cells as they are written in the file, or as its own numbers and dates. A general
+rule reads the column's usual spelling. The same rule is run here on every written text, and each text that
+it gets wrong is looked up instead.
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+
+from engine.digits import DAY_ZERO, plain
+from engine.errors import DataError
+from engine.export.sql.date_layouts import ISO_LAYOUTS, layouts_like
+from engine.export.sql.dialects import NUMBER_PATTERN, Dialect
+from engine.messages import message
+from engine.table.cells import Cells
+from engine.table.column import Column, Kind
+from engine.table.habits import MISSING_MARKERS, WORDS_FOR_NO_NUMBER
+from engine.table.spelling import CURRENCY
+
+_MAX_LOOKUPS = 5000  # in one column
+_SECONDS_A_DAY = 86_400
+_NUMBER = re.compile(NUMBER_PATTERN)
+_NUMBER_SIGNS = {"%": "e-2", "万": "e4", "亿": "e8", "(": "-", ")": "", "−": "-", "'": "", " ": ""}
+_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+
+Branch = tuple[str, str]  # the WHEN and the THEN of a CASE
+
+
+@dataclass(frozen=True)
+class SqlInput:
+    """One input of the model, as SQL."""
+
+    value: str  # a number, an ISO date and time, or a category; NULL where it is missing
+    is_unreadable: str | None  # a test for a cell that SQL cannot read, although Chalktree might
+    ignores_case: bool = False  # so that `value` is in lower case
+
+
+def sql_input(column: Column, categories: Collection[str], dialect: Dialect) -> SqlInput:
+    """Return the SQL for a column of the training table. `categories` are those that the model asks about."""
+    reader = _Reader(column, dialect)
+    if column.kind is Kind.NUMBER:
+        return reader.number()
+    return reader.date() if column.kind is Kind.DATE else reader.category(categories)
+
+
+def text_literal(text: str, ignores_case: bool, dialect: Dialect) -> str:
+    """The database lowers the case itself, since each knows the case of other letters."""
+    literal = dialect.string(text)
+    return f"LOWER({literal})" if ignores_case and text != text.lower() else literal
+
+
+def iso_moment(days: float, rounds_up: bool = False) -> str:
+    """Return a date as YYYY-MM-DD HH:MM:SS. A threshold may lie between two seconds."""
+    seconds = round(days * _SECONDS_A_DAY, 3)
+    whole = math.ceil(seconds) if rounds_up else math.floor(seconds)
+    return (DAY_ZERO + timedelta(seconds=whole)).isoformat(" ")
+
+
+class _Reader:
+    def __init__(self, column: Column, dialect: Dialect) -> None:
+        self._column = column
+        self._dialect = dialect
+        self._name = dialect.name(column.name)
+        self._ignores_case = len({label.casefold() for label in column.categories}) == len(column.categories)
+        text = dialect.date_to_text(self._name) if column.kind is Kind.DATE else dialect.to_text(self._name)
+        self._text = dialect.exact(f"LOWER({text})" if self._ignores_case else text)
+
+    def number(self) -> SqlInput:
+        dialect = self._dialect
+        has_decimal_comma = self._column.spelling.decimal_comma
+        # In a text column, a number cell of 2.5 would be taken for one with a thousands mark.
+        written = self._written_values(with_numbers=has_decimal_comma)
+        replacements = self._number_replacements(written)
+        cleaned = self._text
+        for old, new in replacements.items():
+            cleaned = f"REPLACE({cleaned}, {dialect.string(old)}, {dialect.string(new)})"
+        exceptions = {
+            text: dialect.number(value)
+            for text, value in written.items()
+            if not math.isnan(value) and _number_by_rule(self._key(text), replacements) != value
+        }
+        as_it_is = dialect.to_number(self._name)
+        if has_decimal_comma:
+            branches = [(dialect.is_stored_as_number(self._name), as_it_is), *self._lookups(exceptions)]
+        else:
+            branches = [*self._lookups(exceptions), (dialect.is_number(self._text), as_it_is)]
+        if replacements:
+            branches.append((dialect.is_number(cleaned), dialect.to_number(cleaned)))
+        return self._ordered_input(branches, written)
+
+    def date(self) -> SqlInput:
+        written = self._written_values(with_numbers=True)
+        layouts = list(ISO_LAYOUTS)
+        exceptions = {}
+        for text, days in written.items():
+            if math.isnan(days):
+                continue
+            key = self._key(text)
+            if not any(layout.matches(key) for layout in layouts):
+                layouts += layouts_like(key, self._column.spelling.day_first)
+            layout = next((layout for layout in layouts if layout.matches(key)), None)
+            if layout is None or layout.iso_text(key) != iso_moment(days):
+                exceptions[text] = f"'{iso_moment(days)}'"
+        branches = self._lookups(exceptions)
+        for layout in layouts:
+            test = f"{self._text} LIKE {self._dialect.string(layout.pattern)}"
+            branches.append((test, layout.iso_sql(self._text, self._dialect)))
+        return self._ordered_input(branches, written)
+
+    def category(self, asked: Collection[str]) -> SqlInput:
+        column = self._column
+        labels = {
+            text: column.spelling.category(text) for text in (*column.cells.texts, *column.spelling.aliases)
+        }
+        known_keys = {self._key(text) for text, label in labels.items() if label}
+        known_keys.update(map(self._key, column.categories))
+        if known_keys == {"true", "false"}:  # SQLite, MySQL and SQL Server hold these as 1 and 0
+            labels |= {str(int(self._key(label) == "true")): label for label in column.categories}
+        missing = [
+            "",
+            *(text for text, label in labels.items() if not label),
+            *sorted(column.spelling.gap_marks),
+        ]
+        missing += [marker for marker in MISSING_MARKERS if self._key(marker) not in known_keys]
+        respelled = {
+            text: self._literal(label)
+            for text, label in labels.items()
+            if label in asked and self._key(text) != self._key(label)
+        }
+        branches = [(self._is_among(missing), "NULL"), *self._lookups(respelled), *self._numeric_codes(asked)]
+        is_absent = None
+        if self._dialect.reads_unknown_names_as_text and self._key(column.name) not in known_keys:
+            is_absent = self._is_among([column.name])
+        return SqlInput(_case(branches, self._text), is_absent, self._ignores_case)
+
+    def _numeric_codes(self, asked: Collection[str]) -> list[Branch]:
+        """Return the branch that reads 2.0 as the category 2, as a database may write a number."""
+        spellings: defaultdict[float, list[str]] = defaultdict(list)
+        for label in self._column.categories:
+            if "." in label or not label.startswith("0") or label == "0":  # 02 is a code of its own
+                with suppress(ValueError):
+                    spellings[float(label)].append(label)
+        codes = [
+            f"WHEN {self._dialect.number(number)} THEN {self._literal(label)}"
+            for number, (label, *others) in spellings.items()
+            if label in asked and not others and math.isfinite(number) and label == plain(number)
+        ]
+        if not codes:
+            return []
+        test = f"{self._text} LIKE '%.%0' AND {self._dialect.is_number(self._text)}"
+        return [(test, f"CASE {self._dialect.to_number(self._text)} {' '.join(codes)} ELSE {self._text} END")]
+
+    def _ordered_input(self, branches: list[Branch], written: Mapping[str, float]) -> SqlInput:
+        unread = [text for text, value in written.items() if math.isnan(value)]
+        # The rule itself gives NULL for a word, but may make something of a text with a digit or a sign.
+        doubtful = ["", "-", ".", *(text for text in unread if not text.isalpha())]
+        value = _case([(self._is_among(doubtful), "NULL"), *branches])
+        is_missing = self._is_among(["", *unread, *MISSING_MARKERS, *WORDS_FOR_NO_NUMBER])
+        is_read = " OR ".join(test for test, _value in branches)
+        return SqlInput(value, f"NOT ({is_missing} OR {is_read})")
+
+    def _written_values(self, with_numbers: bool) -> dict[str, float]:
+        """Return the value of each text that the column holds, and NaN for one that counts as missing."""
+        column = self._column
+        texts = Cells.of(column.cells.texts)
+        values = Column.of(0, column.name, texts, column.kind, column.role, column.spelling).values
+        written = dict(zip(column.cells.texts, values.tolist(), strict=True))
+        if with_numbers:
+            rows = np.flatnonzero(~np.isnan(column.cells.numbers))
+            written |= zip(map(plain, column.cells.numbers[rows]), column.values[rows].tolist(), strict=True)
+        return written
+
+    def _number_replacements(self, written: Mapping[str, float]) -> dict[str, str]:
+        """Return what to replace, in order, to make plain numbers of the column's written ones."""
+        spelling = self._column.spelling
+        numbers = "\n".join(text.strip() for text, value in written.items() if not math.isnan(value))
+        words = sorted(
+            {spelling.unit, *re.findall(CURRENCY, numbers)} - {""}, key=lambda word: (-len(word), word)
+        )
+        replacements = {self._key(word): "" for word in words}
+        replacements |= {sign: meaning for sign, meaning in _NUMBER_SIGNS.items() if sign in numbers}
+        if spelling.decimal_comma:
+            replacements |= {".": "", ",": "."}
+        elif "," in numbers:
+            replacements[","] = ""
+        return replacements
+
+    def _lookups(self, values: Mapping[str, str]) -> list[Branch]:
+        """Return a branch for each value, which `values` gives as SQL for each written text."""
+        texts: defaultdict[str, list[str]] = defaultdict(list)
+        for text, value in values.items():
+            texts[value].append(text)
+        self._require_few(values)
+        return [(self._is_among(spellings), value) for value, spellings in texts.items()]
+
+    def _is_among(self, texts: Sequence[str]) -> str:
+        self._require_few(texts)
+        literals = dict.fromkeys(self._literal(self._key(text)) for text in texts)
+        return f"{self._text} IN ({', '.join(literals)})"
+
+    def _require_few(self, texts: Collection[str]) -> None:
+        if len(texts) > _MAX_LOOKUPS:
+            raise DataError(
+                message(
+                    "“{name}” has more than {n} different cells that SQL cannot read by a rule.",
+                    name=self._column.name,
+                    n=_MAX_LOOKUPS,
+                ),
+                message("Use “Save the table as” to get plain cells, and train on that file."),
+            )
+
+    def _literal(self, text: str) -> str:
+        return text_literal(text, self._ignores_case, self._dialect)
+
+    def _key(self, text: str) -> str:
+        """Return what every database makes of the text. SQLite knows the case of ASCII letters only."""
+        text = text.strip(" ")
+        return text.translate(_ASCII_LOWER) if self._ignores_case else text
+
+
+def _number_by_rule(text: str, replacements: Mapping[str, str]) -> float | None:
+    for old, new in replacements.items():
+        text = text.replace(old, new)
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def _case(branches: Iterable[Branch], otherwise: str | None = None) -> str:
+    lines = [f"WHEN {test} THEN {value}" for test, value in branches]
+    if otherwise is not None:
+        lines.append(f"ELSE {otherwise}")
+    return "CASE" + "".join(f"\n    {line}" for line in lines) + "\n  END"

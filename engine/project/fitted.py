@@ -1,0 +1,115 @@
+"""A project together with its trained models, as it is saved and opened."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from engine.errors import DataError
+from engine.evaluation.scheme import Scheme, Way
+from engine.features.dataset import Dataset
+from engine.files import InputFile, is_same_file
+from engine.messages import message
+from engine.methods.model import Model
+from engine.project.project import Project, Recipe
+from engine.table.table import Table
+
+_IS_THE_PROJECT = message("“{file}” is the project itself, and no export may replace that.")
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """A project's own file, as it was when it was last opened or saved."""
+
+    path: Path
+    revision: str  # a digest of its contents, which tells whether someone else has saved it since
+
+    @property
+    def as_input(self) -> InputFile:
+        return InputFile(self.path, _IS_THE_PROJECT)
+
+
+@dataclass(frozen=True, eq=False)
+class FittedProject:
+    """A project and its trained models. Its public members are `table`, `models`, `test` and `seed`."""
+
+    project: Project
+    fitted: Mapping[int, Model] = field(default_factory=dict)  # by recipe id; others are trained on demand
+    chosen_id: int | None = None  # of the recipe that the user chose last
+    file: ProjectFile | None = None
+
+    @classmethod
+    def of_models(cls, models: Sequence[Model]) -> "FittedProject":
+        """Gather models that were trained on one table into a project."""
+        fitted = dict(enumerate(models, 1))
+        supervised = [model for model in models if model.method.needs_a_target]
+        given = [model.data.on_rows(model.given_rows) for model in supervised]
+        learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in given}
+        data = next((model.data for model in (*supervised, *models)), None)
+        if data is None or len(learnt_from) > 1 or not all(_is_of(model, data) for model in models):
+            raise DataError(
+                message("A project needs one or more models of the same table, target and seed."),
+                message("Save other models in a project of their own."),
+            )
+        recipes = tuple(Recipe(id, model.method.name, model.settings) for id, model in fitted.items())
+        return cls(Project(data.table, recipes, _scheme_of(data), data.seed), fitted)
+
+    @property
+    def table(self) -> Table:
+        """The table that the models were trained on."""
+        return self.project.table
+
+    @property
+    def models(self) -> list[Model]:
+        """Every model, in the order of the window's list. One that was saved untrained is trained now."""
+        return [self.model_of(recipe) for recipe in self.project.recipes]
+
+    @property
+    def test(self) -> str:
+        """How the models are tested, in the form that `evaluate` and `--test` take."""
+        scheme = self.project.scheme
+        test_table = self.project.test_table
+        if scheme.way is Way.FILE and test_table is not None:
+            path = test_table.source.path
+            if not is_same_file(Path(scheme.name), Path(path)):
+                scheme = replace(scheme, name=path)
+        return str(scheme)
+
+    @property
+    def seed(self) -> int:
+        """The seed for all that is random in training and testing."""
+        return self.project.seed
+
+    @property
+    def chosen(self) -> Recipe | None:
+        """The recipe that the user chose last, or else the first."""
+        return self.project.recipe(self.chosen_id) or next(iter(self.project.recipes), None)
+
+    def recipe_of_method(self, method_name: str) -> Recipe | None:
+        """Return the chosen recipe if it is of this method, and else the first that is."""
+        recipes = filter(None, (self.chosen, *self.project.recipes))
+        return next((recipe for recipe in recipes if recipe.method_name == method_name), None)
+
+    def model_of(self, recipe: Recipe) -> Model:
+        return self.fitted.get(recipe.id) or self.project.fit(recipe)
+
+    def input_files(self) -> list[InputFile]:
+        """Return the source, the test file and the project's own file, which no export may replace."""
+        files = self.project.input_files()
+        if self.file:
+            files.append(self.file.as_input)
+        return files
+
+
+def _scheme_of(data: Dataset) -> Scheme:
+    if data.holdout:
+        return Scheme(Way.HOLDOUT, data.holdout)
+    return Scheme.marked(data.marks) if data.marks else Scheme()
+
+
+def _is_of(model: Model, data: Dataset) -> bool:
+    """Return whether the model would be trained on the same inputs in a project of `data`."""
+    if model.method.needs_a_target:
+        return model.data.seed == data.seed
+    own = model.method.dataset(data.table, data.marks)
+    is_alike = own.schema.inputs == model.data.schema.inputs and own.x.tobytes() == model.data.x.tobytes()
+    return is_alike and model.data.seed == data.seed

@@ -1,0 +1,32 @@
+"""Choosing the database that exported SQL is for."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from engine.export.sql.dialects import DIALECTS, Dialect
+from engine.messages import _
+from gui.form_dialog import FormDialog
+from gui.preferences import Preferences
+from gui.widgets import label
+
+
+class SqlDialog(FormDialog[str]):
+    """Asks for the database, and starts with the one that was chosen last."""
+
+    def __init__(self, parent: QWidget, preferences: Preferences, done: Callable[[Dialect], object]) -> None:
+        def remember(name: str) -> None:
+            preferences.set_sql_dialect(name)
+            done(DIALECTS[name])
+
+        super().__init__(parent, _("Export the tree as SQL"), _("Export"), remember)
+        names = list(DIALECTS)
+        last = preferences.sql_dialect
+        titles = [dialect.title.text() for dialect in DIALECTS.values()]
+        self._database = self.add_chooser(_("Database"), titles, names.index(last) if last in names else 0)
+        advice = _("Each database writes names and text in its own way, so choose the one that will run it.")
+        self.form.addRow(label(advice, "muted", wraps=True))
+        self.present()
+
+    def outcome(self) -> str:
+        return list(DIALECTS)[self._database.currentIndex()]

@@ -1,0 +1,79 @@
+"""A saved project holds only what its table shows."""
+
+import json
+import shutil
+import zipfile
+
+import numpy as np
+import pytest
+
+import engine
+from engine.project import source_locations
+from engine.table import edits
+from tests.support.tables import EXAMPLES, contents, table_of
+
+
+def saved_text(path):
+    with zipfile.ZipFile(path) as package:
+        return b"".join(map(package.read, package.namelist())).decode(errors="replace")
+
+
+@pytest.fixture
+def project(chalktree, tmp_path):
+    """It lies apart from its source and its test file, which are in a private folder."""
+    private = tmp_path / "Layoffs 2027"
+    private.mkdir()
+    for name in ("source.csv", "test.csv"):
+        shutil.copy(EXAMPLES / "weather.csv", private / name)
+    (tmp_path / "shared").mkdir()
+    path = tmp_path / "shared" / "p.chalktree"
+    assert (
+        chalktree("train", private / "source.csv", "--test", f"file:{private / 'test.csv'}", "--save", path)[
+            0
+        ]
+        == 0
+    )
+    return path
+
+
+def test_a_project_names_no_folder_but_its_owner_still_finds_the_files(project, tmp_path):
+    assert "Layoffs" not in saved_text(project)
+    assert tmp_path.name not in saved_text(project)
+    with zipfile.ZipFile(project) as package:
+        assert json.loads(package.read("project.json"))["table"]["source"]["path"] == "source.csv"
+    opened = engine.load_project(project)
+    assert opened.table.source.path == str(tmp_path / "Layoffs 2027" / "source.csv")
+    assert engine.evaluate(opened.models[0], opened.test).accuracy == 1
+
+
+def test_someone_else_looks_beside_the_project_and_saves_the_owners_key_again(project, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(source_locations, "user_data_folder", lambda: tmp_path / "other user")
+        opened = engine.load_project(project)
+        assert opened.table.source.path == str(project.parent / "source.csv")
+        engine.save_project(opened, project)
+    assert engine.load_project(project).table.source.path == str(tmp_path / "Layoffs 2027" / "source.csv")
+
+
+def test_settings_forget_what_was_deleted_and_the_model_is_the_same(tmp_path):
+    table = table_of(
+        who=["SECRET", "b", "c", "b", "c", "d", "d", "b"],
+        HIDDEN=[1, 2, 3, 4, 5, 6, 7, 8],
+        y=["GONE", "p", "q", "p", "q", "p", "p", "q"],
+    )
+    table = edits.without_columns(edits.without_rows(table, np.array([0])), [1])
+    overrides = [
+        {"path": [], "feature": "who", "values": ["SECRET", "b"]},
+        {"path": ["out"], "feature": "HIDDEN", "threshold": 3},
+    ]
+    model = engine.train(
+        table, "cart", settings={"overrides": overrides, "class_weights": {"GONE": 2, "q": 3}}
+    )
+    engine.save_project(model, path := tmp_path / "p.chalktree")
+    assert [word for word in ("SECRET", "HIDDEN", "GONE") if word in saved_text(path)] == []
+    opened = engine.load_project(path)
+    assert contents(opened.table) == contents(table)
+    retrained = opened.project.fit(opened.project.recipes[0])
+    for again in (opened.models[0], retrained):
+        assert np.array_equal(again.predict_proba(table), model.predict_proba(table))
+        assert again.details()["nodes"][0]["split"]["left"] == ["b"]
