@@ -1,8 +1,6 @@
 """The forests' cross-validated scores beside scikit-learn's, on the same folds."""
 
-import sys
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,17 +10,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import engine
-from benchmarks.measuring import Result
+from benchmarks.measuring import Result, public_datasets
 
-DATASETS = Path(__file__).parents[2] / "shared" / "datasets"
 METHODS = ("random-forest", "bagging", "extra-trees", "trees-embedding")
 _FOLDS, _SEEDS_OF_A_SMALL_SET, _SMALL_SET, _LARGE_SET = 5, 5, 1000, 5000
 
 
 def run() -> Iterator[Result]:
-    if not DATASETS.exists():
-        print("../shared/datasets is absent, so there is nothing to score.", file=sys.stderr)
-    for path in sorted(DATASETS.glob("*.csv")):
+    for path in public_datasets("*.csv"):
         table = engine.read_table(path)
         table = table.with_role(table.names[-1], "target")
         is_number = table.target is not None and table.target.kind.is_ordered

@@ -1,11 +1,14 @@
 """What a benchmark reports, and how times are taken."""
 
 import multiprocessing
+import os
 import resource
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -23,6 +26,18 @@ class Result:
 
 def times_as_fast(case: str, ours: float, peer: float, factor: float) -> Result:
     return Result(case, ours, peer, f"at least {factor:g} times as fast", peer >= factor * ours)
+
+
+def public_datasets(pattern: str) -> list[Path]:
+    """Find the public data sets whose file names match, and say so if there are none."""
+    folder = os.environ.get("CHALKTREE_PUBLIC_DATA")
+    paths = sorted(Path(folder, "datasets").glob(pattern)) if folder else []
+    if not paths:
+        print(
+            f"Left out: CHALKTREE_PUBLIC_DATA has no datasets/{pattern}. See tests/data/README.md.",
+            file=sys.stderr,
+        )
+    return paths
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -1,6 +1,5 @@
 """Growing full trees against scikit-learn, and opening their working."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,11 +12,16 @@ from sklearn.datasets import make_classification, make_friedman1
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import engine
-from benchmarks.measuring import Result, best_in_turns, in_a_new_process, peak_megabytes, times_as_fast
+from benchmarks.measuring import (
+    Result,
+    best_in_turns,
+    in_a_new_process,
+    peak_megabytes,
+    public_datasets,
+    times_as_fast,
+)
 from engine.evaluation.scheme import ON_TRAINING_ROWS
 from engine.project.project import Project
-
-_ADULT = Path(__file__).parents[2] / "shared" / "datasets" / "adult.csv"
 
 
 def run() -> Iterator[Result]:
@@ -26,11 +30,9 @@ def run() -> Iterator[Result]:
     yield _race("10,000 × 20, 10 classes", *classes_of(10_000, classes=10), 1)
     x, y = make_friedman1(10_000, 20, noise=1, random_state=0)
     yield _race("10,000 × 20, regression", x, y, 1)
-    if _ADULT.exists():
-        adult = pd.read_csv(_ADULT)
+    for path in public_datasets("adult.csv"):
+        adult = pd.read_csv(path)
         yield _race("adult.csv with its gaps", adult.iloc[:, :-1], adult.iloc[:, -1].to_numpy(), 1)
-    else:
-        print("adult.csv is not in ../shared/datasets, so that case is left out.", file=sys.stderr)
     yield _race("100,000 × 20 categories", *_categories(100_000), 6)
     yield _a_million_rows()
     yield from _in_the_window()

@@ -1,6 +1,7 @@
 """Where the tests get their tables."""
 
 import csv
+import os
 from pathlib import Path
 
 import numpy as np
@@ -15,18 +16,21 @@ from engine.table import edits
 from engine.table.remarks import remarks_on
 
 ROOT = Path(__file__).parents[2]
-SHARED = ROOT.parent / "shared"
 HARD_CASES = ROOT / "tests" / "data" / "hard-cases"
 TYPED = ROOT / "tests" / "data" / "typed"
+WORKED_EXAMPLES = ROOT / "tests" / "data" / "worked-examples"
 EXAMPLES = resources.FOLDER / "examples"
 SUPERVISED = [name for name, method in METHODS.items() if method.needs_a_target]
 
 
 def shared(name):
-    """A file of the reference material beside the checkout; the test is skipped without it."""
-    path = SHARED / name
+    """Return a file of the public data that tests/data/README.md describes, or skip the test without it."""
+    folder = os.environ.get("CHALKTREE_PUBLIC_DATA")
+    if not folder:
+        pytest.skip("CHALKTREE_PUBLIC_DATA is not set; see tests/data/README.md")
+    path = Path(folder, name)
     if not path.exists():
-        pytest.skip(f"the reference file ../shared/{name} is absent")
+        pytest.skip(f"CHALKTREE_PUBLIC_DATA has no {name}; see tests/data/README.md")
     return path
 
 

@@ -1,4 +1,4 @@
-"""The reference answers beside the checkout, and a model trained as each of them says."""
+"""The answers to the textbooks' examples, and a model trained as each of them says."""
 
 import csv
 import json
@@ -6,10 +6,10 @@ import json
 import pytest
 
 import engine
-from tests.support.tables import SHARED, shared
+from tests.support.tables import WORKED_EXAMPLES
 
-ANSWERS = SHARED / "worked-examples" / "expected.json"
-CASES = json.loads(ANSWERS.read_text("utf-8"))["cases"] if ANSWERS.exists() else []
+ANSWERS = WORKED_EXAMPLES / "expected.json"
+CASES = json.loads(ANSWERS.read_text("utf-8"))["cases"]
 
 
 def cases_of(*methods):
@@ -20,7 +20,7 @@ def cases_of(*methods):
         if case["method"] in methods
         for suffix in ("", ".zh")
         if (ANSWERS.parent / case["data"].replace(".csv", f"{suffix}.csv")).exists()
-    ] or [pytest.param(None, "", marks=pytest.mark.skip("../shared/worked-examples is absent"))]
+    ]
 
 
 def close(value):
@@ -31,7 +31,7 @@ class Wording:
     """The case's English names and values, as the file in hand has them."""
 
     def __init__(self, case, suffix):
-        self.path = shared("worked-examples/" + case["data"].replace(".csv", f"{suffix}.csv"))
+        self.path = WORKED_EXAMPLES / case["data"].replace(".csv", f"{suffix}.csv")
         english, local = (
             list(csv.reader(path.read_text("utf-8").splitlines()))
             for path in (ANSWERS.parent / case["data"], self.path)
@@ -99,5 +99,4 @@ def questions(case, wording, table):
 
 
 def cases_without_data(method):
-    found = [case for case in CASES if case["method"] == method]
-    return found or [pytest.param(None, marks=pytest.mark.skip("../shared/worked-examples is absent"))]
+    return [case for case in CASES if case["method"] == method]

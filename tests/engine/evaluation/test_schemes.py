@@ -20,7 +20,7 @@ from tests.support.worked_examples import CASES
 
 
 def case(name):
-    return next((each for each in CASES if each["id"] == name), None) or pytest.skip("../shared is absent")
+    return next(each for each in CASES if each["id"] == name)
 
 
 def counting(rows):
