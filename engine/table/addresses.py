@@ -55,14 +55,20 @@ class Area:
         return Area(self.top, self.left, _BELOW_EVERY_ROW, self.right)
 
 
+# openpyxl takes a tenth of a second to load, so it is imported on first use.
+# The caches keep the import statements out of hot loops.
+@cache
 def column_letters(column: int) -> str:
-    more, last = divmod(column, 26)
-    return (column_letters(more - 1) if more else "") + chr(ord("A") + last)
+    from openpyxl.utils import get_column_letter
+
+    return get_column_letter(column + 1)
 
 
 @cache
 def column_number(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(letters[::-1])) - 1
+    from openpyxl.utils import column_index_from_string
+
+    return column_index_from_string(letters) - 1
 
 
 def address(row: int, column: int) -> str:
@@ -79,7 +85,9 @@ def fixed_range(top: int, left: int, bottom: int, right: int) -> str:
 
 
 def on_sheet(sheet: str, cells: str) -> str:
-    name = sheet if sheet.isalpha() else "'{}'".format(sheet.replace("'", "''"))
+    from openpyxl.utils import quote_sheetname
+
+    name = sheet if sheet.isalpha() else quote_sheetname(sheet)
     return f"{name}!{cells}"
 
 
