@@ -1,12 +1,65 @@
 """New rows, brought into line with the table that a model learnt from."""
 
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from engine.digits import plain
 from engine.features.schema import Feature, Schema
 from engine.messages import Message, counted, message, quoted
-from engine.table.column import Column
-from engine.table.spelling import variant_key
+from engine.table.cells import Cells
+from engine.table.column import Column, Kind, Role
+from engine.table.frames import cells_from_series, require_frame
+from engine.table.guessing import unique_names
+from engine.table.habits import gap_marks_in
+from engine.table.spelling import Spelling, variant_key
 from engine.table.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def table_for_schema(frame: "pd.DataFrame", schema: Schema) -> Table:
+    """Read a frame's input columns with the kinds and spellings of the training table.
+
+    Nothing is inferred from the frame, so a row's values do not depend on the rows that come with it.
+    """
+    require_frame(frame)
+    names, _notes = unique_names([str(label) for label in frame.columns])
+    features = {feature.name: feature for feature in schema.inputs}
+    columns = []
+    for index, name in enumerate(names):
+        if feature := features.get(name):
+            cells = cells_from_series(frame.iloc[:, index])
+            column = Column.of(index, name, cells, feature.kind, Role.INPUT, _spelling_for(cells, feature))
+            column, _remarks = _as_feature(column, feature)
+            columns.append(column)
+    return Table(tuple(columns), np.arange(1, len(frame) + 1))
+
+
+def _spelling_for(cells: Cells, feature: Feature) -> Spelling:
+    spelling = feature.spelling
+    if feature.kind is not Kind.CATEGORY:
+        return spelling
+    known = set(feature.categories)
+    missing_marks = {mark for text in cells.texts for mark in gap_marks_in([text])} - known
+    return replace(
+        spelling,
+        gap_marks=spelling.gap_marks | missing_marks,
+        aliases={**_categories_by_number(feature), **spelling.aliases},
+    )
+
+
+def _categories_by_number(feature: Feature) -> dict[str, str]:
+    """pandas reads the code 007 as 7, which still names that category if no other has the same value."""
+    by_number: defaultdict[str, list[str]] = defaultdict(list)
+    for category in feature.categories:
+        with suppress(ValueError):
+            by_number[plain(float(category))].append(category)
+    return {number: names[0] for number, names in by_number.items() if len(names) == 1}
 
 
 def matched(table: Table, schema: Schema, target: Column) -> tuple[Table, list[Message]]:

@@ -4,7 +4,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ from engine.arrays import Floats, Ints
 from engine.digits import brief, percent
 from engine.errors import DataError
 from engine.features.dataset import Dataset, dataset_of, dataset_of_inputs
+from engine.features.matching import table_for_schema
 from engine.features.plane import Handles, Plane
 from engine.features.schema import Task, task_of
 from engine.messages import Listing, Message, _, counted, message
@@ -27,6 +28,9 @@ from engine.working.marks import Mark
 from engine.working.question import Lesson
 from engine.working.step import Graph
 from engine.working.working import Working
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Arrays = Mapping[str, NDArray[Any]]
 _SLOW = 60  # seconds
@@ -136,12 +140,12 @@ class Model(ABC):
     def is_pruned(self) -> bool:
         return False
 
-    def predict(self, table: Table) -> NDArray[Any]:
+    def predict(self, table: "Table | pd.DataFrame") -> NDArray[Any]:
         """The class name or number for each row."""
-        x = self.data.schema.encode(table)
+        x = self._encode(table)
         return np.array(self.classes, object)[self.decide(x)] if self.classes else self.estimate(x)
 
-    def predict_proba(self, table: Table) -> Floats:
+    def predict_proba(self, table: "Table | pd.DataFrame") -> Floats:
         """One row for each of the table's, and one column for each of `classes`."""
         if not self.classes:
             raise DataError(
@@ -150,7 +154,11 @@ class Model(ABC):
                 ),
                 message("Use predict."),
             )
-        return self.probabilities(self.data.schema.encode(table))
+        return self.probabilities(self._encode(table))
+
+    def _encode(self, table: "Table | pd.DataFrame") -> Floats:
+        schema = self.data.schema
+        return schema.encode(table if isinstance(table, Table) else table_for_schema(table, schema))
 
     def explain(self, row: int | Mapping[str, object] | None = None) -> Working:
         """The working of the training, or of one prediction: for a row of the table, or values by name."""

@@ -1,6 +1,7 @@
 """Every method. A new one needs its own folder and a line here."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from engine.errors import DataError
 from engine.messages import Listing, message
@@ -24,7 +25,11 @@ from engine.methods.svm.model import SVM
 from engine.methods.trees.methods import C45, CART, ID3
 from engine.progress import Progress, unwatched
 from engine.table.column import Role
+from engine.table.guessing import tidy_name
 from engine.table.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 FAMILIES = (
     (ID3, C45, CART),
@@ -59,7 +64,7 @@ def method_with_preset(preset: str) -> Method:
 
 
 def train(
-    table: Table,
+    table: "Table | pd.DataFrame",
     method: str,
     *,
     target: str | None = None,
@@ -70,6 +75,9 @@ def train(
 ) -> Model:
     """Train on every row that has an answer. `settings` change the preset's, or the defaults."""
     chosen = method_named(method)
+    if not isinstance(table, Table):
+        table = Table.from_frame(table)
+        target = None if target is None else tidy_name(str(target))  # as the frame's labels were
     if target is not None:
         table = table.with_role(target, Role.TARGET)
     return chosen.fit(

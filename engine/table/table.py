@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,12 +10,15 @@ from engine.arrays import Ints
 from engine.errors import DataError
 from engine.messages import message, quoted
 from engine.table.addresses import address
-from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
-from engine.table.guessing import bands_name, could_be_classes, guessed_columns, guessed_target
+from engine.table.frames import columns_from_frame, frame_from_columns, recorded_kinds_and_roles
+from engine.table.guessing import bands_name, could_be_classes, guessed_target
 from engine.table.note import Note
 from engine.table.source import Source
 from engine.table.spelling import Spelling
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +29,25 @@ class Table:
     notes: tuple[Note, ...] = ()  # what reading left out or decided
 
     @classmethod
-    def from_frame(cls, frame: Any) -> "Table":
-        """A table from a pandas data frame; kinds and roles are guessed as for a file."""
-        cells = dict(enumerate(_cells_of(series) for _, series in frame.items()))
-        columns, notes = guessed_columns(dict(enumerate(map(str, frame.columns))), cells, separator=",")
-        return cls(columns, np.arange(1, len(frame) + 1), notes=notes).with_guessed_target()
+    def from_frame(cls, frame: "pd.DataFrame") -> "Table":
+        """Make a table from a data frame, without its index.
+
+        Kinds and roles are inferred as for a file, except where `to_frame` recorded them.
+        """
+        columns, notes = columns_from_frame(frame)
+        table = cls(columns, np.arange(1, len(frame) + 1), notes=notes).with_guessed_target()
+        for name, (kind, role) in recorded_kinds_and_roles(frame).items():
+            table = table.with_kind(name, kind, Spelling())
+            if table.column(name).role is not role:
+                table = table.with_role(name, role)
+        return table
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Copy the values to a data frame.
+
+        Numbers are `Int64` or `Float64`, categories `category`, dates `datetime64[s]` and texts `string`.
+        """
+        return frame_from_columns(self.columns)
 
     def __len__(self) -> int:
         return len(self.row_ids)
@@ -116,9 +133,3 @@ def in_role(column: Column, role: Role) -> Column:
     elif role is not Role.TARGET and column.holds_class_codes:
         column = column.read_as(Kind.NUMBER)
     return replace(column, role=role, why_role=None)
-
-
-def _cells_of(series: Any) -> Cells:
-    if series.dtype.kind == "f":
-        return Cells.of_numbers(series.to_numpy(np.float64, copy=True, na_value=np.nan))
-    return Cells.of(series.astype(object).where(series.notna(), None).tolist())

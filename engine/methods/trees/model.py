@@ -26,6 +26,7 @@ from engine.methods.trees.steps.training import training_working
 from engine.methods.trees.tree import Tree
 from engine.progress import Progress
 from engine.table.table import Table
+from engine.working.as_svg import tree_svg
 from engine.working.conditions import Condition
 from engine.working.diagram import Diagram, Ending, Flowchart, Rule
 from engine.working.findings import Bars, Finding
@@ -113,6 +114,10 @@ class TreeModel(Model):
 
     def diagram(self, stage: int | None = None, with_cuts: bool = False) -> Diagram:
         return diagram_of(self.pruned, *self._at(stage, with_cuts or stage is not None))
+
+    def _repr_svg_(self) -> str:
+        """Jupyter calls this to show the tree."""
+        return tree_svg(self.diagram())
 
     def training_working(self) -> Working:
         return training_working(self.pruned)
