@@ -22,6 +22,7 @@ def run() -> Iterator[Result]:
     with TemporaryDirectory() as folder:
         workbook, short, long = _files(Path(folder))
         yield from _reading_a_workbook(workbook)
+        yield from _reading_a_csv_file(Path(folder))
         yield _ten_times_the_rows(short, long)
         yield _memory_of_edits(engine.read_table(short))
         yield from _in_the_window(short, Path(folder))
@@ -61,6 +62,24 @@ def _read(path: Path, is_ours: bool) -> tuple[float, float]:
     if len(read(path)) != _ROWS:
         raise RuntimeError("Not all rows were read.")
     return time.perf_counter() - start, peak_megabytes()
+
+
+def _reading_a_csv_file(folder: Path) -> Iterator[Result]:
+    import pandas as pd  # not at the top, or it would count in the workbook reader's memory
+
+    random = np.random.default_rng(0)
+    numbers = pd.DataFrame(random.normal(50, 20, (_ROWS, 20))).add_prefix("x")
+    words = pd.DataFrame(random.choice(["north", "south", "east", "west"], (_ROWS, 6))).add_prefix("w")
+    frames = {
+        "15 short numbers and 6 words": numbers.iloc[:, :15].round(3).join(words),
+        "20 full-precision numbers and a word": numbers.join(words["w0"]),
+    }
+    path = folder / "clean.csv"
+    for contents, frame in frames.items():
+        frame.to_csv(path, index=False)
+        ours, peer = best_in_turns(lambda: engine.read_table(path), lambda: pd.read_csv(path), rounds=5)
+        case = f"CSV of 100,000 × 21 ({contents}), against pandas.read_csv"
+        yield Result(case, ours, peer, "at most 8 times the time", ours <= 8 * peer)
 
 
 def _ten_times_the_rows(short: Path, long: Path) -> Result:

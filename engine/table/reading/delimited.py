@@ -1,16 +1,19 @@
-"""Text with separators: CSV and its relatives."""
+"""Text with separators: CSV and its relatives.
+
+pandas parses the body of a large file, a block of lines at a time. The `csv` module parses what is no plain
+rectangle (the titles and header, and a block with a longer row or a cell of several lines) and all of a small
+file, which it finishes before pandas would be imported.
+"""
 
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import islice
 from typing import TextIO
-
-import numpy as np
 
 from engine.errors import DataError
 from engine.messages import message
@@ -18,7 +21,8 @@ from engine.table.addresses import address
 from engine.table.cells import Cells
 from engine.table.limits import require_fit
 from engine.table.note import Note
-from engine.table.reading.sheet import Sheet, gathered
+from engine.table.reading.sheet import ColumnBuilder, Sheet
+from engine.table.reading.text_columns import cells_from_fields, columns_from_lines
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 _ALIGNED = "  "  # as a separator: two spaces or more, so that a cell may hold single ones
@@ -26,31 +30,117 @@ SEPARATORS = ("\t", ";", ",", "|", "，")
 _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line that Excel obeys
 _NAMES_A_COUNTER = re.compile(r"(?i)(?:\b|_)(?:id|no|row|index)$|号")
 _LONGEST_LINE = 4_000_000
-_LAST_LINE = "\x04end\x04"  # comes out as a row of its own unless a quotation mark is still open
-_MOST_DISTINCT_KEPT_AS_TEXT = 100
-_WITHOUT_FIGURES = dict.fromkeys(map(ord, "-0123456789.\n"))
-_CODE = re.compile(r"\n(?:0[0-9]|[0-9]{16})")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
-_SURELY_DECIMAL = re.compile(r"\.(?:[0-9]{1,2}\n|[0-9]{4})")
+_MIN_SIZE_FOR_PANDAS = 2_000_000  # bytes
+_MAX_WIDTH_FOR_PANDAS = 500  # beyond this, its cost for each column of a block outweighs its speed
+_SEPARATORS_FOR_PANDAS = ("\t", ";", ",", "|")  # its C parser takes one byte
+_BLOCK_CHARACTERS = 2_000_000  # between two chances to cancel
+
+
+class _Lines:
+    """The lines of a text. Those that were taken can be put back."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._returned: deque[str] = deque()
+        self.is_exhausted = False
+        self._unread = iter(partial(stream.readline, _LONGEST_LINE), "")
+
+    def __iter__(self) -> Iterator[str]:
+        while line := self._returned.popleft() if self._returned else next(self._unread, ""):
+            if len(line) == _LONGEST_LINE:
+                raise DataError(
+                    message("A line is over {n} characters long, so this is not a table.", n=_LONGEST_LINE),
+                    message("Choose a file with one row on each line."),
+                )
+            yield line
+        self.is_exhausted = True
+
+    def put_back(self, lines: list[str]) -> None:
+        self._returned.extendleft(reversed(lines))
+        self.is_exhausted = False
+
+    def take_block(self, batch_rows: int) -> list[str]:
+        """Take whole batches of lines, up to about `_BLOCK_CHARACTERS`. The last, short batch is left."""
+        block: list[str] = []
+        size = 0
+        while size < _BLOCK_CHARACTERS:
+            batch = [self._returned.popleft() for _ in range(min(batch_rows, len(self._returned)))]
+            batch += islice(self._unread, batch_rows - len(batch))
+            if len(batch) < batch_rows:
+                self.put_back(batch)
+                break
+            block += batch
+            size += sum(map(len, batch))
+        return block
 
 
 def read_delimited(
-    stream: TextIO, separator: str | None, may_use_spaces: bool, after_rows: Callable[[int], None]
+    stream: TextIO, size: int, separator: str | None, may_use_spaces: bool, after_rows: Callable[[int], None]
 ) -> Sheet:
-    lines = _lines(stream)
+    """Read a text of about `size` bytes. A separator that is not given is detected."""
+    lines = _Lines(stream)
     start = _first_lines(lines)
     if start and (named := _NAMED_SEPARATOR.fullmatch(start[0])):
-        separator, start = separator or named[1], start[1:]
+        separator = separator or named[1]
+        start = start[1:]
     separator = separator or _likeliest_separator(start, may_use_spaces)
-    rows = _closed(rows_of(chain(start, lines, [_LAST_LINE]), separator))
+    lines.put_back(start)
+
+    builder = ColumnBuilder(partial(cells_from_fields, separator=separator))
     notes = []
+    first_batch = _next_batch(lines, separator, builder)
     if _has_row_names(start, separator):
-        rows = chain([["", *next(rows)]], rows)
+        first_batch[0].insert(0, "")
         notes.append(
             Note(message("The header is one name short, so the first column is taken as row names."))
         )
-    columns = gathered(rows, after_rows, partial(_cells_of, separator=separator))
+    if first_batch:
+        builder.add_rows(first_batch)
+        after_rows(builder.height)
+    suits_pandas = size >= _MIN_SIZE_FOR_PANDAS and separator in _SEPARATORS_FOR_PANDAS
+    for height in _add_remaining_rows(lines, separator, builder, suits_pandas):
+        after_rows(height)
+    columns = builder.finish()
     return Sheet(columns, separator=separator, notes=(*notes, *_swallowed_rows(columns, separator)))
+
+
+def _add_remaining_rows(
+    lines: _Lines, separator: str, builder: ColumnBuilder, suits_pandas: bool
+) -> Iterator[int]:
+    """Yield the number of rows read so far, after each block or batch."""
+    refused_until = 0
+    while not lines.is_exhausted:
+        if suits_pandas and builder.width <= _MAX_WIDTH_FOR_PANDAS and builder.height >= refused_until:
+            block = lines.take_block(builder.batch_rows)
+            if block and (columns := columns_from_lines(block, separator, builder.width, builder.batch_rows)):
+                filled = {index: cells for index, cells in enumerate(columns) if cells.filled.any()}
+                builder.add_columns(filled, len(block))
+                yield builder.height
+                continue
+            lines.put_back(block)
+            refused_until = builder.height + len(block)
+        if batch := _next_batch(lines, separator, builder):
+            builder.add_rows(batch)
+            yield builder.height
+
+
+def _next_batch(lines: _Lines, separator: str, builder: ColumnBuilder) -> list[list[str]]:
+    batch: list[list[str]] = []
+    with suppress(csv.Error):
+        for row in islice(rows_of(lines, separator), builder.batch_rows):
+            # Only an open quotation mark makes the parser look past the last line.
+            if not lines.is_exhausted:
+                batch.append(row)
+            elif row != [""]:  # a lone one at the very end swallows nothing
+                break
+        else:
+            return batch
+    row_number = builder.height + len(batch) + 1
+    raise DataError(
+        message(
+            "In row {row}, a quotation mark is never closed, or a cell is too long.", row=str(row_number)
+        ),
+        message("Mend that row in a text editor, and open the file again."),
+    )
 
 
 def pasted_block(text: str) -> list[list[str]]:
@@ -72,17 +162,7 @@ def rows_of(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _lines(stream: TextIO) -> Iterator[str]:
-    while line := stream.readline(_LONGEST_LINE):
-        if len(line) == _LONGEST_LINE:
-            raise DataError(
-                message("A line is over {n} characters long, so this is not a table.", n=_LONGEST_LINE),
-                message("Choose a file with one row on each line."),
-            )
-        yield line
-
-
-def _first_lines(lines: Iterator[str]) -> list[str]:
+def _first_lines(lines: Iterable[str]) -> list[str]:
     start, size = [], 0
     for line in lines:
         start.append(line)
@@ -124,37 +204,6 @@ def _has_row_names(lines: list[str], separator: str) -> bool:
         )
         return is_short and len(set(names)) == len(names) > 1 and (is_like_r or is_counted)
     return False
-
-
-def _closed(rows: Iterator[list[str]]) -> Iterator[list[str]]:
-    """All but the last row, which must be `_LAST_LINE`."""
-    done, last = 0, None
-    with suppress(csv.Error):
-        for row in rows:
-            if last is not None:
-                yield last
-            done, last = done + 1, row
-        done -= 1
-    if last != [_LAST_LINE]:
-        raise DataError(
-            message(
-                "In row {row}, a quotation mark is never closed, or a cell is too long.", row=str(done + 1)
-            ),
-            message("Mend that row in a text editor, and open the file again."),
-        )
-
-
-def _cells_of(texts: Sequence[str], separator: str) -> Cells:
-    """Measurements become numbers at once; keeping each as a text would take ten times the memory."""
-    if len(set(texts[:500])) <= _MOST_DISTINCT_KEPT_AS_TEXT:
-        return Cells.of(texts)
-    whole = "\n" + "\n".join(texts) + "\n"
-    if separator != "," and ("," in whole or ("." in whole and not _SURELY_DECIMAL.search(whole))):
-        return Cells.of(texts)  # 1.234 may be a thousand and more, which only the whole column can tell
-    if not whole.replace("e-", "").replace("e+", "").translate(_WITHOUT_FIGURES) and not _CODE.search(whole):
-        with suppress(ValueError):
-            return Cells.of_numbers(np.array([text or "nan" for text in texts], np.float64))
-    return Cells.of([float(text) if _PLAIN_NUMBER.fullmatch(text) else text for text in texts])
 
 
 def _swallowed_rows(columns: dict[int, Cells], separator: str) -> Iterator[Note]:

@@ -1,5 +1,6 @@
 """Whether a row looks like the rest of its table, judged from a sample of the table's rows."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from engine.table.spelling import Spelling, folded
 _FIRST_ROWS, _SPREAD_ROWS, _MOST_COLUMNS = 100, 100, 80
 _MOST_LEADING_TEXTS = 4
 _USUAL_SHARE = 0.6
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _SPELLINGS = (Spelling(), Spelling(decimal_comma=True, day_first=True))
 
 
@@ -50,6 +52,8 @@ class Verdict:
 def sort_of(text: str) -> Sort:
     if not text:
         return Sort.BLANK
+    if _PLAIN_NUMBER.fullmatch(text):  # the usual case, and far quicker than the spellings
+        return Sort.NUMBER
     if is_gap_word(text):
         return Sort.GAP_WORD
     if not all(isnan(spelling.number(text)) for spelling in _SPELLINGS):

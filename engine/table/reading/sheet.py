@@ -55,6 +55,53 @@ class Sheet:
         return self.columns[column].text(row) if column in self.columns and 0 <= row < self.height else ""
 
 
+class ColumnBuilder:
+    """Collects a sheet's columns from the top down, and refuses a sheet that outgrows the limits."""
+
+    def __init__(self, cells_of: Callable[[Sequence[Any]], Cells] = Cells.of, first_column: int = 0) -> None:
+        self.height = 0
+        self.width = 0
+        self._cells_of = cells_of
+        self._first_column = first_column
+        self._parts: defaultdict[int, list[Cells]] = defaultdict(list)
+        self._heights: defaultdict[int, int] = defaultdict(int)
+
+    @property
+    def batch_rows(self) -> int:
+        """How many rows the next batch should have."""
+        return max(_FEWEST_ROWS_AT_A_TIME, _CELLS_AT_A_TIME // self.width if self.width else 0)
+
+    def add_rows(self, rows: Sequence[Sequence[Any]]) -> None:
+        """Append one batch of rows, which may differ in length."""
+        self.width = max(self.width, *map(len, rows), 1)
+        columns = {
+            index: self._cells_of(values)
+            for index, values in enumerate(zip_longest(*rows, fillvalue=""))
+            if values[0] != "" or values.count("") < len(values)
+        }
+        self.add_columns(columns, len(rows))
+
+    def add_columns(self, columns: Mapping[int, Cells], row_count: int) -> None:
+        """Append `row_count` rows, given by column index. A column that is left out is blank."""
+        for index, cells in columns.items():
+            if self._heights[index] < self.height:
+                self._parts[index].append(Cells.blank(self.height - self._heights[index]))
+            self._parts[index].append(cells)
+            self._heights[index] = self.height + row_count
+        self.height += row_count
+        require_fit(self.height, len(self._parts))
+        require_fit(0, self.width)
+
+    def finish(self) -> dict[int, Cells]:
+        """Return the columns that hold anything, by their index in the sheet."""
+        columns = {}
+        for index in sorted(self._parts):
+            cells = Cells.joined([*self._parts.pop(index), Cells.blank(self.height - self._heights[index])])
+            if cells.filled.any():
+                columns[self._first_column + index] = cells
+        return columns
+
+
 def gathered(
     rows: Iterable[Sequence[Any]],
     after_rows: Callable[[int], None],
@@ -62,25 +109,9 @@ def gathered(
     first_column: int = 0,
 ) -> dict[int, Cells]:
     """Turn rows of any lengths into columns, a batch at a time. `after_rows` hears how many are done."""
-    parts: defaultdict[int, list[Cells]] = defaultdict(list)
-    reached: defaultdict[int, int] = defaultdict(int)
-    remaining, done, width = iter(rows), 0, 0
-    while batch := list(
-        islice(remaining, max(_FEWEST_ROWS_AT_A_TIME, _CELLS_AT_A_TIME // width if width else 0))
-    ):
-        width = max(width, *map(len, batch), 1)
-        for place, values in enumerate(zip_longest(*batch, fillvalue=""), first_column):
-            if values[0] != "" or values.count("") < len(values):
-                if reached[place] < done:
-                    parts[place].append(Cells.blank(done - reached[place]))
-                parts[place].append(cells_of(values))
-                reached[place] = done + len(batch)
-        done += len(batch)
-        require_fit(done, len(parts))
-        require_fit(0, width)
-        after_rows(done)
-    columns = {
-        place: Cells.joined([*parts.pop(place), Cells.blank(done - reached[place])])
-        for place in sorted(parts)
-    }
-    return {place: cells for place, cells in columns.items() if cells.filled.any()}
+    builder = ColumnBuilder(cells_of, first_column)
+    remaining = iter(rows)
+    while batch := list(islice(remaining, builder.batch_rows)):
+        builder.add_rows(batch)
+        after_rows(builder.height)
+    return builder.finish()

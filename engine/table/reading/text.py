@@ -41,7 +41,7 @@ def read_text(path: Path, options: ReadOptions, progress: Progress) -> Sheet:
     raw = io.BytesIO(data)
     try:
         stream = io.TextIOWrapper(raw, encoding, newline="")
-        sheet = _sheet_in(stream, path, options, lambda _rows: progress(raw.tell() / len(data)))
+        sheet = _sheet_in(stream, len(data), path, options, lambda _rows: progress(raw.tell() / len(data)))
     except (UnicodeError, LookupError) as error:
         raise DataError(
             message("“{file}” cannot be read as {encoding} text.", file=path.name, encoding=encoding),
@@ -59,17 +59,22 @@ def read_text(path: Path, options: ReadOptions, progress: Progress) -> Sheet:
 def read_pasted(text: str, options: ReadOptions, progress: Progress) -> Sheet:
     stream = io.StringIO(text, newline="")
     separator = options.separator or ("\t" if "\t" in text else None)
-    return read_delimited(stream, separator, True, lambda _rows: progress(stream.tell() / len(text)))
+    return read_delimited(
+        stream, len(text), separator, True, lambda _rows: progress(stream.tell() / len(text))
+    )
 
 
-def _sheet_in(stream: TextIO, path: Path, options: ReadOptions, after_rows: Callable[[int], None]) -> Sheet:
+def _sheet_in(
+    stream: TextIO, size: int, path: Path, options: ReadOptions, after_rows: Callable[[int], None]
+) -> Sheet:
     beginning = stream.read(100_000)
     stream.seek(0)
     if weka.BEGINNING.match(beginning):
         return weka.read_arff(stream, after_rows)
     if _MARKUP.match(beginning):
         raise _not_a_table(path)
-    return read_delimited(stream, options.separator, path.suffix.lower() not in (".csv", ".tsv"), after_rows)
+    may_use_spaces = path.suffix.lower() not in (".csv", ".tsv")
+    return read_delimited(stream, size, options.separator, may_use_spaces, after_rows)
 
 
 def _not_a_table(path: Path) -> DataError:
