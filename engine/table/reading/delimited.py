@@ -31,7 +31,7 @@ _NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line 
 _NAMES_A_COUNTER = re.compile(r"(?i)(?:\b|_)(?:id|no|row|index)$|号")
 _LONGEST_LINE = 4_000_000
 _MIN_SIZE_FOR_PANDAS = 2_000_000  # bytes
-_MAX_WIDTH_FOR_PANDAS = 500  # beyond this, its cost for each column of a block outweighs its speed
+_MAX_WIDTH_FOR_PANDAS = 200  # beyond this, its cost for each column of a block outweighs its speed
 _SEPARATORS_FOR_PANDAS = ("\t", ";", ",", "|")  # its C parser takes one byte
 _BLOCK_CHARACTERS = 2_000_000  # between two chances to cancel
 
