@@ -188,4 +188,5 @@ QTreeView::item:selected { background: %(tint)s; color: %(ink)s; }
 [look="success"] { background: %(tint)s; border-radius: 6px; }
 [look="alarm"] { background: %(alarm)s; border-radius: 6px; }
 QLabel[look="muted"] { color: %(muted)s; }
+QLabel[look="readout"] { background: %(paper)s; border: 1px solid %(line)s; padding: 3px; }
 """

@@ -30,7 +30,13 @@ def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
     ]
     chance = Series(message("Chance"), np.array([0.0, 1]), np.array([0.0, 1]), "dashed")
     title = message("ROC curve for “{name}”", name=positive)
-    return Chart(title, message("False positive rate"), message("True positive rate"), (*lines, chance), True)
+    return Chart(
+        title,
+        message("False positive rate"),
+        message("True positive rate"),
+        (*lines, chance),
+        is_unit_square=True,
+    )
 
 
 def precision_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
@@ -43,7 +49,7 @@ def precision_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Cha
         for _, _, sweep, _ in sweeps[:1]
     ]
     title = message("Precision and recall for “{name}”", name=positive)
-    return Chart(title, message("Recall"), message("Precision"), (*lines, *chance), True)
+    return Chart(title, message("Recall"), message("Precision"), (*lines, *chance), is_unit_square=True)
 
 
 def actual_chart(name: str, evaluation: Evaluation) -> Chart:

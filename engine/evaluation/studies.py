@@ -64,7 +64,7 @@ def tuning_of(model: Model, name: str, progress: Progress) -> Tuning:
         title = message("{model}: error against “{setting}”, in {folds} folds", folds=len(turns), **about)
         chart = _chart(model, title, declared.label, places, tested, trained)
     return Tuning(
-        name, values, tested, replace(chart, names=tuple(shown(declared.worded(v)) for v in values))
+        name, values, tested, replace(chart, x_categories=tuple(shown(declared.worded(v)) for v in values))
     )
 
 

@@ -48,14 +48,16 @@ def write_curves(
 
 def native_chart(page: Page, chart: Chart, first_column: int) -> Any:
     """Words come from cells: XlsxWriter would take a title that starts with = for a formula."""
-    made = page.book.add_chart("line", "") if chart.names else page.book.add_chart("scatter", "straight")
+    made = (
+        page.book.add_chart("line", "") if chart.x_categories else page.book.add_chart("scatter", "straight")
+    )
     name, top = page.sheet.name, _FIRST_ROW + 2
     page.put(_FIRST_ROW, first_column, chart.title.text(), "bold")
     for place, series in enumerate(chart.series):
         column, last = first_column + 2 * place, top + len(series.xs)
         page.put(top - 1, column, shown(series.name), "bold text")
         for side, (title, values) in enumerate(
-            ((chart.across, chart.names or series.xs.tolist()), (chart.up, series.ys.tolist()))
+            ((chart.x_label, chart.x_categories or series.xs.tolist()), (chart.y_label, series.ys.tolist()))
         ):
             page.put(top, column + side, title.text(), "muted right")
             for row, value in enumerate(values, top + 1):
@@ -68,7 +70,7 @@ def native_chart(page: Page, chart: Chart, first_column: int) -> Any:
                 "name": [name, top - 1, column],
                 "name_data": [shown(series.name)],
                 "categories": [name, top + 1, column, last, column],
-                "categories_data": list(chart.names) or series.xs.tolist(),
+                "categories_data": list(chart.x_categories) or series.xs.tolist(),
                 "values": [name, top + 1, column + 1, last, column + 1],
                 "values_data": series.ys.tolist(),
                 "line": {"none": True} if series.style == "dots" else line,
@@ -78,10 +80,10 @@ def native_chart(page: Page, chart: Chart, first_column: int) -> Any:
     made.set_title(
         {"name": [name, _FIRST_ROW, first_column], "data": [chart.title.text()], "name_font": {"size": 12}}
     )
-    limits = {"min": 0, "max": 1} if chart.is_of_shares else {}
+    limits = {"min": 0, "max": 1} if chart.is_unit_square else {}
     grid = {"major_gridlines": {"visible": True, "line": {"color": "#E4E8EB"}}, "num_format": "General"}
-    made.set_x_axis({"name": chart.across.text(), **limits, **grid})
-    made.set_y_axis({"name": chart.up.text(), **limits, **grid})
+    made.set_x_axis({"name": chart.x_label.text(), **limits, **grid})
+    made.set_y_axis({"name": chart.y_label.text(), **limits, **grid})
     made.set_legend({"position": "bottom"})
     made.set_size(_SIZE)
     return made

@@ -1,5 +1,6 @@
-"""A small chart, for the window and for Excel alike."""
+"""A chart as data. The window and the Excel report each draw it in their own way."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,18 +12,26 @@ SERIES_COLOURS = ("#1F8A70", "#D55E00", "#2B8CCB", "#CC79A7", "#B5A800", "#7A68C
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One line or one set of dots. All its arrays have the shape (points,)."""
+
     name: str | Message
     xs: Floats
     ys: Floats
-    style: Literal["line", "marked", "dots", "dashed"] = "line"
-    colour: int | None = None  # a place among the series' colours; None for grey
+    style: Literal["line", "marked", "dots", "dashed"] = "line"  # "marked" is a line with dots on it
+    colour: int | None = None  # an index into SERIES_COLOURS, which wraps around; None is grey
+    y_errors: Floats | None = None  # drawn as a band from y − error to y + error
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
+    """Series that share a pair of axes."""
+
     title: Message
-    across: Message
-    up: Message
+    x_label: Message
+    y_label: Message
     series: tuple[Series, ...]
-    is_of_shares: bool = False  # both axes run from 0 to 1
-    names: tuple[str, ...] = ()  # if given, they stand at 0, 1, 2, … across
+    is_unit_square: bool = False  # both axes run from 0 to 1
+    x_categories: tuple[str, ...] = ()  # if given, these are the tick labels at x = 0, 1, 2, …
+    is_log_x: bool = False
+    format_x: Callable[[float], str] | None = None  # for x values that are not plain numbers, such as dates
+    highlighted: int | None = None  # the index of the first series' chosen point, such as the best threshold

@@ -6,8 +6,9 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Ints
 from engine.messages import Listing, Message, shown
+from engine.working.chart import Chart
 from engine.working.conditions import Operand
 from engine.working.expr import Expr, Result
 from engine.working.marks import Mark
@@ -83,18 +84,7 @@ class Formula:
     with_symbols: bool = True
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    title: Message
-    xs: Floats  # ascending
-    ys: Floats
-    best: int
-    x_text: Callable[[float], str]
-    margins: Floats | None = None  # how far each of `ys` may be out
-    beside: Floats | None = None  # a second line, dashed
-
-
-Block = Message | Formula | Grid | Curve
+Block = Message | Formula | Grid | Chart
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,9 +9,9 @@ from engine.methods.model import Model
 from engine.table.table import Table
 from engine.working.chart import Chart
 from engine.working.findings import Finding, RowFigures
-from gui.chart_view import ChartView
 from gui.forest.row_list import RowList
 from gui.inquiry import Inquiry
+from gui.plotting.chart_view import ChartView
 from gui.session import Session
 from gui.widgets import STRETCH, label, link, row, stack_in, tip
 

@@ -20,8 +20,8 @@ from engine.messages import _, sentences, shown
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.working.chart import Chart
-from gui.chart_view import ChartView
 from gui.clipboard import copy_table
+from gui.plotting.chart_view import ChartView
 from gui.scores.pages import Page
 from gui.session import Session
 from gui.widgets import STRETCH, Chooser, button, label, link, row, stack_in
@@ -39,11 +39,11 @@ class _ChartPage(Page):
     def copy(self) -> None:
         if chart := self.view.chart:
             lines = (
-                (shown(series.name), chart.names[int(x)] if chart.names else plain(x), plain(y))
+                (shown(series.name), chart.x_categories[int(x)] if chart.x_categories else plain(x), plain(y))
                 for series in chart.series
                 for x, y in zip(series.xs.tolist(), series.ys.tolist(), strict=True)
             )
-            copy_table([(_("Line"), chart.across.text(), chart.up.text()), *lines])
+            copy_table([(_("Line"), chart.x_label.text(), chart.y_label.text()), *lines])
 
 
 class ActualAgainstPredicted(_ChartPage):
@@ -70,7 +70,7 @@ class ThresholdCurve(_ChartPage):
         self._slider.setAccessibleName(_("Threshold"))
         self._slider.setRange(0, _STEPS)
         self._slider.valueChanged.connect(lambda step: self._move(step / _STEPS))
-        self.view.pointed.connect(self._point)
+        self.view.on_pick(self._point)
 
     def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
         trial, wanted = evaluations[name].trial, self.session.positive
@@ -116,7 +116,7 @@ class ThresholdCurve(_ChartPage):
             )
             return
         at, (xs, ys) = sweep.place_of(threshold), self._places(sweep)
-        self.view.show_chart(self.view.chart, (xs[at], ys[at]))
+        self.view.show_marker(xs[at], ys[at])
         self.remark.setText(
             _(
                 "At this threshold, {true} of the class’s {positives} "
@@ -201,7 +201,7 @@ class Tune(_StudyPage):
         super().__init__(session, _("Tune"), label(_("Setting"), "muted"), self._setting, self._adopt)
         self._tuning: Tuning | None = None
         self._place = 0
-        self.view.pointed.connect(lambda x, _y: self._mark(round(x)))
+        self.view.on_pick(lambda x, _y: self._mark(round(x)))
 
     def study(self) -> None:
         if (model := self.selection.model) is None:
@@ -220,7 +220,7 @@ class Tune(_StudyPage):
     def present(self, found: Chart | Tuning | None) -> None:
         self._tuning = found if isinstance(found, Tuning) else None
         self._adopt.setVisible(self._tuning is not None)
-        self.view.show_chart(None)
+        self.view.show_chart(self._tuning.chart if self._tuning else None)
         if self._tuning:
             self._mark(self._tuning.best)
             tuning, scheme = self._tuning, self.session.document.project.scheme
@@ -228,7 +228,7 @@ class Tune(_StudyPage):
                 _(
                     "The least error is {error}, at {value}.",
                     error=brief(tuning.errors.min()),
-                    value=tuning.chart.names[tuning.best],
+                    value=tuning.chart.x_categories[tuning.best],
                 ),
                 _("For a score that the tuning cannot flatter, test on rows that are held out.")
                 if scheme.retrains or scheme.way is Way.TRAINING
@@ -239,8 +239,8 @@ class Tune(_StudyPage):
     def _mark(self, place: int) -> None:
         if tuning := self._tuning:
             self._place = place = min(max(place, 0), len(tuning.values) - 1)
-            self.view.show_chart(tuning.chart, (place, tuning.errors[place]))
-            value = tuning.chart.names[place]
+            self.view.show_marker(place, tuning.errors[place])
+            value = tuning.chart.x_categories[place]
             self._adopt.setText(
                 _("Use the best: {value}", value=value)
                 if place == tuning.best

@@ -8,11 +8,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
 
 from engine.messages import Listing, Message
-from engine.working.step import Block, Curve, Formula, Grid, Link, Offer, Step, Visit
+from engine.working.chart import Chart
+from engine.working.step import Block, Formula, Grid, Link, Offer, Step, Visit
 from engine.working.writing import equation
 from gui.grid_view import GridView
+from gui.plotting.chart_view import ChartView
 from gui.widgets import STRETCH, button, column, label, row, set_look
-from gui.working.curve_view import CurveView
 from gui.working.formula_view import FormulaView
 
 
@@ -61,6 +62,8 @@ def view_of(block: Block, decimals: int) -> QWidget:
             return FormulaView(equation(result, decimals, with_symbols))
         case Grid():
             return GridView(block, decimals)
-        case Curve():
-            return CurveView(block, decimals)
+        case Chart():
+            view = ChartView(is_inline=True, decimals=decimals)
+            view.show_chart(block)
+            return view
     return label(block.text(decimals), wraps=True)

@@ -65,7 +65,7 @@ def test_tune_chooses_the_columns_per_split_out_of_bag(forest):
     forest.pick("Setting", "Columns per split")
     chart = forest.window.workspace.scores.page.view.chart
     assert "out-of-bag" in str(chart.title)
-    best = chart.names[chart.series[0].ys.argmin()]
+    best = chart.x_categories[chart.series[0].ys.argmin()]
     forest.click(f"Use the best: {best}")
     assert forest.window.session.selection.model.settings.max_features == int(best)
 

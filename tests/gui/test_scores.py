@@ -53,7 +53,7 @@ def test_the_threshold_moves_along_the_curve(stump):
     stump.show_tab("ROC")
     assert "3 of the class’s 5 rows are found, and 2 of the 9 others" in stump.reads()
     view = stump.window.workspace.scores.page.view
-    stump.click_at(view, view.frame().point(0.55, 0.98))
+    stump.click_at(view.canvas.viewport(), view.canvas.position_of(0.55, 0.98))
     assert "5 of the class’s 5 rows are found, and 5 of the 9 others" in stump.reads()
     assert stump.find(QSlider, "Threshold").value() == 40
 
@@ -67,7 +67,7 @@ def test_tuning_adopts_the_best_and_the_learning_curve_falls(iris):
     iris.show_tab("Tune")
     chart = iris.window.workspace.scores.page.view.chart
     assert chart.series[0].ys[:2] == pytest.approx([2 / 3, 1 / 3])
-    best = chart.names[chart.series[0].ys.argmin()]
+    best = chart.x_categories[chart.series[0].ys.argmin()]
     iris.click(f"Use the best: {best}")
     assert f"Depth: {best}" in iris.reads()
 

@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 import gui.working.panel
-from gui.working.curve_view import CurveView
+from gui.plotting.chart_view import ChartView
 from tests.support.tables import write_csv
 
 
@@ -44,7 +44,7 @@ def test_a_number_column_shows_every_threshold_and_a_curve(iris):
     for _ in range(3):
         iris.click("Next step")
     assert "★ 2.45 | 50 : 0 : 0 | 0 : 50 : 50 | 0.333 | 0.333" in iris.reads()
-    assert iris.find(CurveView, "Gain at each threshold of “petal_length”").height() > 50
+    assert iris.find(ChartView, "Gain at each threshold of “petal_length”").height() > 50
 
 
 def test_decimals_are_a_setting_that_is_remembered(start):

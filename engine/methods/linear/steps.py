@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import Floats
-from engine.digits import brief, plain
+from engine.digits import plain
 from engine.features.dataset import Dataset
 from engine.features.space import Space
 from engine.messages import Message, counted, message
@@ -15,6 +15,7 @@ from engine.methods.common.model import Steps
 from engine.methods.common.placing import Placing, Point
 from engine.methods.common.sums import COLUMN, MOST_FORMULAS, figure, lazy_grid
 from engine.methods.linear.settings import LogisticSettings
+from engine.working.chart import Chart, Series
 from engine.working.expr import (
     Abs,
     Difference,
@@ -33,7 +34,7 @@ from engine.working.expr import (
 )
 from engine.working.marks import Mark
 from engine.working.notation import call, variable, words
-from engine.working.step import Block, Cell, Curve, Formula, Offer, Step
+from engine.working.step import Block, Cell, Formula, Offer, Step
 
 _ONE = Number(1)
 
@@ -92,13 +93,7 @@ class LogisticSteps:
                 "From weights of 0, Newton’s method lowers it in {n} iterations.",
                 len(losses) - 1,
             ),
-            Curve(
-                message("Loss by iteration"),
-                np.arange(len(losses), dtype=np.float64),
-                losses,
-                len(losses) - 1,
-                plain,
-            ),
+            _loss_curve(losses),
             lazy_grid(
                 [message("Iteration"), message("Loss")],
                 len(losses),
@@ -230,13 +225,24 @@ def _log_sigmoid(logit: Result) -> Expr:
     return Difference(Difference(None, Largest((Difference(None, logit), Number(0)))), bend)
 
 
-def _sigmoid_curve(logit: float) -> Curve:
+def _loss_curve(losses: Floats) -> Chart:
+    iterations = np.arange(len(losses), dtype=np.float64)
+    return Chart(
+        message("Loss by iteration"),
+        message("Iteration"),
+        message("Loss"),
+        (Series(message("Loss"), iterations, losses, "marked"),),
+        highlighted=len(losses) - 1,
+    )
+
+
+def _sigmoid_curve(logit: float) -> Chart:
     reach = max(6, 1.1 * abs(logit))
     xs = np.union1d(np.linspace(-reach, reach, 121), [logit])
-    return Curve(
+    return Chart(
         message("The sigmoid: probability by logit"),
-        xs,
-        (1 + np.tanh(xs / 2)) / 2,
-        int(xs.searchsorted(logit)),
-        brief,
+        message("Logit"),
+        message("Probability"),
+        (Series(message("Probability"), xs, (1 + np.tanh(xs / 2)) / 2),),
+        highlighted=int(xs.searchsorted(logit)),
     )

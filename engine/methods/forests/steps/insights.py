@@ -7,10 +7,11 @@ from engine.messages import counted, message
 from engine.methods.common.sums import CLASS, figure
 from engine.methods.forests.out_of_bag import OutOfBag, losses
 from engine.methods.forests.proximity import MOST_ROWS_COMPARED, Proximity
+from engine.working.chart import Chart, Series
 from engine.working.expr import Difference, Ratio, Result, Root, given
 from engine.working.marks import Rings
 from engine.working.notation import Run, Script, call, variable, words
-from engine.working.step import Block, Cell, Curve, Formula, Grid, Offer, Step
+from engine.working.step import Block, Cell, Formula, Grid, Offer, Step
 
 OUT_OF_BAG = message("Out-of-bag error")
 HOW_IT_IS_JUDGED = message(
@@ -48,9 +49,9 @@ def out_of_bag_step(data: Dataset, found: OutOfBag) -> Step:
     blocks.append(Formula(error))
     if len(points := np.flatnonzero(~np.isnan(found.errors))) > 2:
         title = message("Out-of-bag error against the number of trees")
-        blocks.append(
-            Curve(title, found.trees[points], found.errors[points], len(points) - 1, lambda x: f"{x:.0f}")
-        )
+        series = Series(message("Out of bag"), found.trees[points], found.errors[points], "marked")
+        y_label = message("Error rate") if has_classes else message("RMSE")
+        blocks.append(Chart(title, message("Trees"), y_label, (series,), highlighted=len(points) - 1))
     wrong_rows = data.rows[is_judged][lost > 0]
     marks = (Rings(wrong_rows, message("The rings mark the rows that are wrong out of bag.")),) * has_classes
     return Step(OUT_OF_BAG, tuple(blocks), marks=marks)

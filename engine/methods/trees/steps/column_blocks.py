@@ -10,8 +10,9 @@ from engine.methods.trees.search.subsets import MOST_VALUES_IN_FULL
 from engine.methods.trees.split import Test
 from engine.methods.trees.steps.formulas import Group, Trial
 from engine.methods.trees.steps.node_sums import NodeSums
+from engine.working.chart import Chart, Series
 from engine.working.conditions import Condition, Relation
-from engine.working.step import Block, Cell, Curve, Formula, Grid, Heading, Tally
+from engine.working.step import Block, Cell, Formula, Grid, Heading, Tally
 
 _MOST_BRANCH_FORMULAS = 12
 
@@ -199,13 +200,18 @@ def _curve(sums: NodeSums, candidate: Candidate) -> list[Block]:
     thresholds = values[ways] / 2 + values[ways + 1] / 2
     thresholds[best] = trial.split.operand
     charge = trial.plain_gain.value - trial.gain.value
-    title = message(
-        "{score} at each threshold of “{column}”",
-        score=sums.formulas.score_title if by_ratio else message("Gain"),
-        column=candidate.feature.name,
-    )
+    score = sums.formulas.score_title if by_ratio else message("Gain")
+    title = message("{score} at each threshold of “{column}”", score=score, column=candidate.feature.name)
     heights = merits[ways] if by_ratio else merits[ways] * sums.unit + charge
-    return [Curve(title, thresholds, heights, best, lambda x: candidate.feature.text(float(f"{x:.15g}")))]
+    chart = Chart(
+        title,
+        message("Threshold"),
+        score,
+        (Series(score, thresholds, heights, "marked"),),
+        format_x=lambda x: candidate.feature.text(float(f"{x:.15g}")),
+        highlighted=best,
+    )
+    return [chart]
 
 
 def branches_grid(sums: NodeSums, trial: Trial) -> Grid:

@@ -7,15 +7,16 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.digits import brief, plain
-from engine.messages import Listing, Message, counted, message, sentences, shown
+from engine.messages import Listing, Message, counted, message, sentences
 from engine.methods.trees.pruning.cost_complexity import TreeSequence, last_within, leaf_costs
 from engine.methods.trees.pruning.pruned import Pruned
 from engine.methods.trees.steps.decisions import held_out_sentence
 from engine.methods.trees.steps.growth import step_about
 from engine.methods.trees.steps.node_sums import more_decimals, most_on_a_page
+from engine.working.chart import Chart, Series
 from engine.working.expr import Difference, Number, Product, Ratio, Result, Sum, given
 from engine.working.notation import call, size_of, variable
-from engine.working.step import Block, Cell, Curve, Formula, Grid, Offer, Step, headings_of
+from engine.working.step import Block, Cell, Formula, Grid, Offer, Step, headings_of
 
 _MOST_TERMS = 6
 _T_T = variable("T", "t")
@@ -219,25 +220,30 @@ class RoundSteps:
         )
         return (self._how_it_is_chosen(), self._curve(tested), grid, *self._verdict(), self._size(log.taken))
 
-    def _curve(self, tested: Message) -> Curve:
-        log, leaves = self.pruned.log, self.sequence.leaves[::-1]
+    def _curve(self, tested: Message) -> Chart:
+        log, leaves = self.pruned.log, self.sequence.leaves[::-1].astype(np.float64)
         tree = self.sequence.tree
         on_training = self.sequence.totals(
             tree.sizes * tree.impurity if self.pruned.full.settings.is_regression else tree.errors
         )
         on_training = on_training[::-1] / tree.sizes[0]
-        is_tested = bool(len(log.tested_loss))
-        # On a plain scale the small trees, which matter most, would be crowded at one end.
-        return Curve(
-            message("{error} by leaves; training error is dashed", error=tested)
-            if is_tested
-            else message("Training error by leaves"),
-            np.log(leaves),
-            log.tested_loss[::-1] if is_tested else on_training,
-            log.turns - log.taken,
-            lambda x: shown(round(np.exp(x))),
-            log.standard_error[::-1] if len(log.standard_error) else None,
-            on_training if is_tested else None,
+        if len(log.tested_loss):
+            title = message("{error} by leaves; training error is dashed", error=tested)
+            errors = log.standard_error[::-1] if len(log.standard_error) else None
+            series = [
+                Series(tested, leaves, log.tested_loss[::-1], "marked", y_errors=errors),
+                Series(message("Training"), leaves, on_training, "dashed"),
+            ]
+        else:
+            title = message("Training error by leaves")
+            series = [Series(message("Training"), leaves, on_training, "marked")]
+        return Chart(
+            title,
+            message("Leaves"),
+            message("Error"),
+            tuple(series),
+            is_log_x=True,  # or the small trees, which matter most, would be crowded at one end
+            highlighted=log.turns - log.taken,
         )
 
     def _how_it_is_chosen(self) -> Message:

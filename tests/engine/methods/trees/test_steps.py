@@ -3,8 +3,8 @@
 import pytest
 
 import engine
+from engine.working.chart import Chart
 from engine.working.conditions import all_of
-from engine.working.step import Curve
 from tests.support.tables import example, hard_case, table_of
 
 
@@ -61,9 +61,9 @@ def test_a_leaf_says_why_it_stopped(name, settings, reason):
 
 def test_the_curve_has_the_gain_of_every_threshold():
     step = engine.train(table_of(x=[1, 2, 3, 4], y=list("aabb")), "cart").explain().step(1)
-    (curve,) = [block for block in step.blocks if isinstance(block, Curve)]
-    assert (curve.xs.tolist(), curve.best) == ([1.5, 2.5, 3.5], 1)
-    assert curve.ys == pytest.approx([1 / 6, 1 / 2, 1 / 6])
+    (curve,) = [block for block in step.blocks if isinstance(block, Chart)]
+    assert (curve.series[0].xs.tolist(), curve.highlighted) == ([1.5, 2.5, 3.5], 1)
+    assert curve.series[0].ys == pytest.approx([1 / 6, 1 / 2, 1 / 6])
 
 
 @pytest.mark.parametrize(
