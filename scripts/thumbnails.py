@@ -13,7 +13,7 @@ from engine.working.diagram import Diagram
 from gui.application import start_qt
 from gui.examples import EXAMPLES
 from gui.theme import class_colour, number_colour, share_of
-from gui.tree.layout import Outline
+from gui.tree.layout import TreeLayout
 
 _SIDE, _MARGIN = 160, 14
 _GREY = QColor("#8A8F94")
@@ -32,9 +32,9 @@ def colour_of(data: Dataset, answer: float, opacity: float = 1) -> QColor:
 
 
 def paint_tree(painter: QPainter, data: Dataset, diagram: Diagram) -> None:
-    outline = Outline(diagram.parent, 12)
-    depths = outline.depths()
-    centres = outline.centres(dict.fromkeys(depths, 30.0))
+    layout = TreeLayout(diagram.parent, 12)
+    depths = layout.depths()
+    centres = layout.x_positions(dict.fromkeys(depths, 30.0))
     across = partial(
         np.interp, xp=(min(centres.values()) - 1, max(centres.values()) + 1), fp=(_MARGIN, _SIDE - _MARGIN)
     )

@@ -1,7 +1,7 @@
 """What a student has before them: the task, the tree so far, and the table."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.classroom.exercise import Exercise
@@ -16,18 +16,12 @@ from gui.widgets import column, label, stack_in
 _MOST_TIPS = 24
 
 
-class _QuietTreeView(TreeView):
-    """A node's tooltip would tell the counts that are asked for."""
-
-    def event(self, event: QEvent) -> bool:
-        return event.type() is QEvent.Type.ToolTip or super().event(event)
-
-
 class Givens(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._task, self._case = label(wraps=True), label(wraps=True, bold=True)
-        self.tree, self._table = _QuietTreeView(), TextTable(_("The exercise’s table"))
+        self.tree = TreeView(has_tooltips=False)  # they would tell the counts that are asked for
+        self._table = TextTable(_("The exercise’s table"))
         self.tree.setAccessibleName(_("The tree so far"))
         self._table.setTabKeyNavigation(False)
         self._table.verticalHeader().setMinimumSectionSize(1)

@@ -1,1 +1,1 @@
-"""The picture of a tree."""
+"""Laying out, painting and viewing decision trees and other graphs, and the Tree panel."""

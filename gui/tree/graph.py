@@ -1,80 +1,85 @@
-"""A graph on the screen. It opens whole, and grows to a size that can be read when a step points into it."""
+"""The view of a graph that is not a decision tree, and the page that holds it."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QGraphicsRectItem, QGraphicsView, QSizePolicy, QStyleOptionGraphicsItem, QWidget
 
 from engine.messages import _
 from engine.working.step import Graph
 from gui.look import theme
 from gui.tree.graph_drawing import GraphDrawing
-from gui.widgets import action, label, row, stack_in, tool_button
+from gui.tree.zoomable_view import ZoomableView, zoom_actions
+from gui.widgets import label, row, stack_in, tool_button
 
-_READABLE, _LARGEST_FIT, _LARGEST = 0.75, 1.3, 3
-_ZOOM_STEP = 1.25
+_READABLE_ZOOM = 0.75
 
 
 class GraphPage(QWidget):
+    """A graph under a bar that says what it shows."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.view, self._meaning = GraphView(), label(look="muted", wraps=True)
-        self._meaning.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self._scroll = QScrollArea(widgetResizable=True)
-        self._scroll.setAccessibleName(_("Picture of the model"))
-        self._scroll.setWidget(self.view)
-        tools = (
-            action(self, _("Zoom out"), lambda: self._zoom(self.view.scale / _ZOOM_STEP), "zoom-out"),
-            action(
-                self, _("Zoom in"), lambda: self._zoom(min(self.view.scale * _ZOOM_STEP, _LARGEST)), "zoom-in"
-            ),
-            action(self, _("Fit to the window"), lambda: self._zoom(0), "fit"),
-        )
-        bar = row(self._meaning, *map(tool_button, tools), margins=(8, 2), spacing=0)
-        stack_in(self, bar, self._scroll, grows=self._scroll)
+        self.view = GraphView()
+        self._caption = label(look="muted", wraps=True)
+        self._caption.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar = row(self._caption, *map(tool_button, zoom_actions(self.view)), margins=(8, 2), spacing=0)
+        stack_in(self, bar, self.view, grows=self.view)
 
     def show_graph(self, graph: Graph | None) -> None:
-        self._meaning.setText(str(graph.meaning) if graph else "")
+        self._caption.setText(str(graph.meaning) if graph else "")
         self.view.show_graph(graph)
-        self._zoom(_READABLE if graph and graph.current is not None else 0)
-
-    def _zoom(self, scale: float) -> None:
-        """It never gets smaller than what fits."""
-        if (drawing := self.view.drawing) and (graph := self.view.graph):
-            self.view.setMinimumSize(QSize(1, 1).expandedTo((drawing.bounds.size() * scale).toSize()))
-            self.view.resize(self.view.minimumSize().expandedTo(self._scroll.viewport().size()))
-            self.view.least_scale = scale
-            centre = self.view.centre_of(graph.current or 0).toPoint()
-            self._scroll.ensureVisible(centre.x(), centre.y(), 120, 80)
-            self.view.update()
 
 
-class GraphView(QWidget):
+class GraphView(ZoomableView):
+    """Shows a graph whole, or at a readable size around the node that the step on show is about."""
+
     def __init__(self) -> None:
         super().__init__()
+        self.setAccessibleDescription(_("Picture of the model"))
         self.graph: Graph | None = None
         self.drawing: GraphDrawing | None = None
-        self.least_scale = 0.0
 
     def show_graph(self, graph: Graph | None) -> None:
-        self.graph, self.drawing = graph, GraphDrawing(graph) if graph else None
+        was_panned = self.drawing is not None and not self.is_fitted
+        old_centre = self.point_at(QRectF(self.rect()).center())
+        self.graph = graph
+        self.drawing = GraphDrawing(graph) if graph else None
         self.setAccessibleName(str(graph.meaning) if graph else "")
-
-    @property
-    def scale(self) -> float:
-        bounds = self.drawing.bounds if self.drawing else QRectF(self.rect())
-        fit = min(self.width() / bounds.width(), self.height() / bounds.height(), _LARGEST_FIT)
-        return max(fit, self.least_scale)
+        self.scene().clear()
+        if graph is None or self.drawing is None:
+            return
+        self.scene().addItem(_GraphItem(self.drawing))
+        self.set_content_rect(self.drawing.bounds)
+        self.fit()
+        if graph.current is not None and self.zoom < _READABLE_ZOOM:
+            box = self.drawing.boxes[graph.current]
+            # From one step to the next, the picture moves only if it must.
+            centre = old_centre if was_panned else box.center()
+            self.look_at(centre, QRectF(self.rect()).center(), _READABLE_ZOOM)
+            self.bring_into_view(box)
 
     def centre_of(self, node: int) -> QPointF:
+        """Return the position of a node's centre, in the view's pixels."""
         assert self.drawing is not None
-        box = self.drawing.boxes.get(node, self.drawing.boxes[0])
-        return QRectF(self.rect()).center() + (box.center() - self.drawing.bounds.center()) * self.scale
+        return self.position_of(self.drawing.boxes[node].center())
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme().colour("paper"))
-            if self.drawing:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.translate(self.centre_of(0))
-                painter.scale(self.scale, self.scale)
-                self.drawing.paint(painter, theme())
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Pan with Up, Down, Ctrl+Left and Ctrl+Right. Left and Right alone belong to the working."""
+        is_vertical = event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+        is_horizontal = event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right)
+        if is_vertical or (is_horizontal and event.modifiers() & Qt.KeyboardModifier.ControlModifier):
+            self.is_fitted = False
+            QGraphicsView.keyPressEvent(self, event)
+        else:
+            super().keyPressEvent(event)
+
+
+class _GraphItem(QGraphicsRectItem):
+    def __init__(self, drawing: GraphDrawing) -> None:
+        super().__init__(drawing.bounds)
+        self._drawing = drawing
+
+    def paint(
+        self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
+    ) -> None:
+        self._drawing.paint(painter, theme())

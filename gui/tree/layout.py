@@ -1,96 +1,123 @@
-"""Which nodes of a tree are on show, and where. No Qt here: sizes come from the caller."""
+"""Which nodes of a tree are visible, and where they lie. It needs no Qt: sizes come from the caller."""
 
 from collections.abc import Mapping
 
 import numpy as np
 
-_GAP = 12  # between neighbouring nodes
+from engine.arrays import Floats, Ints
+
+_NODE_SPACING = 12
 
 
-class Outline:
-    """A tree's shape, and which of its nodes are open."""
+class TreeLayout:
+    """A tree's shape, and which of its nodes are expanded.
 
-    def __init__(self, parent: np.ndarray, most_tips: int) -> None:
+    `parent` has the shape (nodes,), in breadth-first order, with -1 for the root. At first, whole levels
+    are expanded for as long as the visible tree has at most `max_leaves` leaves.
+    """
+
+    def __init__(self, parent: Ints, max_leaves: int) -> None:
         self._parent = parent
-        self._starts = np.searchsorted(parent, np.arange(len(parent) + 1))
-        self.open: set[int] = set()
-        self.open_next_level()
-        for _level in range(1, most_tips // 2):  # a long, thin tree would be too small to read as well
-            if (closed := self._closed()) and self._tips_after_opening(closed) <= most_tips:
-                self.open.update(closed)
+        self._first_child = np.searchsorted(parent, np.arange(len(parent) + 1))
+        self.expanded: set[int] = set()
+        self.expand_next_level()
+        for _level in range(1, max_leaves // 2):  # a long, thin tree would be too small to read as well
+            collapsed = self._collapsed_nodes()
+            if not collapsed or self._leaf_count_after_expanding(collapsed) > max_leaves:
+                break
+            self.expanded.update(collapsed)
 
     def children(self, node: int) -> range:
-        return range(self._starts[node], self._starts[node + 1])
+        return range(self._first_child[node], self._first_child[node + 1])
 
-    def shown(self) -> list[int]:
-        """Breadth-first."""
+    def visible_nodes(self) -> list[int]:
+        """Return the nodes whose ancestors are all expanded, in breadth-first order."""
         nodes = [0]
         for node in nodes:
-            if node in self.open:
+            if node in self.expanded:
                 nodes += self.children(node)
         return nodes
 
-    def nodes_below(self, node: int) -> int:
-        count, first, last = 0, node, node + 1
-        while first < last:
-            first, last = int(self._starts[first]), int(self._starts[last])
-            count += last - first
+    def descendant_count(self, node: int) -> int:
+        count = 0
+        start = node
+        stop = node + 1
+        while start < stop:  # the descendants on each level are consecutive
+            start = int(self._first_child[start])
+            stop = int(self._first_child[stop])
+            count += stop - start
         return count
 
     def reveal(self, node: int) -> bool:
-        """Open the way to `node`; True if that changed anything."""
-        before = len(self.open)
-        while (node := int(self._parent[node])) >= 0:
-            self.open.add(node)
-        return len(self.open) > before
+        """Expand the ancestors of `node`, and return whether any of them was collapsed."""
+        count_before = len(self.expanded)
+        ancestor = int(self._parent[node])
+        while ancestor >= 0:
+            self.expanded.add(ancestor)
+            ancestor = int(self._parent[ancestor])
+        return len(self.expanded) > count_before
 
     @property
-    def is_all_open(self) -> bool:
-        return not self._closed()
+    def is_fully_expanded(self) -> bool:
+        return not self._collapsed_nodes()
 
-    def open_next_level(self) -> None:
-        self.open.update(self._closed())
+    def toggle(self, node: int) -> None:
+        self.expanded ^= {node}
 
-    def close_last_level(self) -> None:
+    def expand_next_level(self) -> None:
+        self.expanded.update(self._collapsed_nodes())
+
+    def collapse_last_level(self) -> None:
         depths = self.depths()
         deepest = max(depths.values())
-        self.open = {node for node in self.open if depths.get(node, deepest) < deepest - 1}
+        self.expanded = {node for node in self.expanded if depths.get(node, deepest) < deepest - 1}
 
     def depths(self) -> dict[int, int]:
-        depths = {-1: -1}
-        for node in self.shown():
+        """Return the depth of each visible node, with 0 for the root."""
+        depths = {0: 0}
+        for node in self.visible_nodes()[1:]:
             depths[node] = depths[int(self._parent[node])] + 1
-        del depths[-1]
         return depths
 
-    def centres(self, widths: Mapping[int, float]) -> dict[int, float]:
-        """Each shown node's x. Subtrees are pushed together until their edges nearly touch."""
-        shown = self.shown()
-        offsets = {0: 0.0}
-        edges: dict[int, np.ndarray] = {}  # for each depth of a subtree, how far left and right it reaches
-        for node in reversed(shown):
-            own = np.array([[-widths[node] / 2, widths[node] / 2]])
-            if node not in self.open or not (children := self.children(node)):
-                edges[node] = own
-                continue
-            joined, places = edges.pop(children[0]), [0.0]
-            for child in children[1:]:
-                reach = edges.pop(child)
-                both = min(len(joined), len(reach))
-                places.append(float((joined[:both, 1] - reach[:both, 0]).max()) + _GAP)
-                reach = reach + places[-1]
-                joined[:both, 1] = reach[:both, 1]
-                joined = np.vstack([joined, reach[both:]])
-            middle = places[-1] / 2
-            offsets.update({child: place - middle for child, place in zip(children, places, strict=True)})
-            edges[node] = np.vstack([own, joined - middle])
-        for node in shown[1:]:
-            offsets[node] += offsets[int(self._parent[node])]
-        return offsets
+    def x_positions(self, widths: Mapping[int, float]) -> dict[int, float]:
+        """Return the x of each visible node's centre, in the units of `widths`, with the root at 0.
 
-    def _closed(self) -> list[int]:
-        return [node for node in self.shown() if node not in self.open and self.children(node)]
+        Subtrees are pushed together until their contours nearly touch. A contour has the shape
+        (levels, 2), and holds how far left and right a subtree reaches on each of its levels.
+        """
+        nodes = self.visible_nodes()
+        offsets = {0: 0.0}  # from the parent
+        contours: dict[int, Floats] = {}
+        for node in reversed(nodes):
+            contours[node] = np.array([[-widths[node] / 2, widths[node] / 2]])
+            children = self.children(node)
+            if node in self.expanded and children:
+                child_offsets, below = _pack([contours.pop(child) for child in children])
+                offsets.update(zip(children, child_offsets, strict=True))
+                contours[node] = np.vstack([contours[node], below])
+        positions = dict(offsets)
+        for node in nodes[1:]:
+            positions[node] += positions[int(self._parent[node])]
+        return positions
 
-    def _tips_after_opening(self, closed: list[int]) -> int:
-        tips = sum(node not in self.open for node in self.shown())
-        return tips + sum(len(self.children(node)) - 1 for node in closed)
+    def _collapsed_nodes(self) -> list[int]:
+        return [node for node in self.visible_nodes() if node not in self.expanded and self.children(node)]
+
+    def _leaf_count_after_expanding(self, collapsed: list[int]) -> int:
+        leaves = sum(node not in self.expanded for node in self.visible_nodes())
+        return leaves + sum(len(self.children(node)) - 1 for node in collapsed)
+
+
+def _pack(contours: list[Floats]) -> tuple[list[float], Floats]:
+    """Put sibling subtrees side by side around x = 0, and return their offsets and their joint contour."""
+    joint = contours[0]
+    offsets = [0.0]
+    for contour in contours[1:]:
+        shared = min(len(joint), len(contour))
+        offset = float((joint[:shared, 1] - contour[:shared, 0]).max()) + _NODE_SPACING
+        offsets.append(offset)
+        shifted = contour + offset
+        joint[:shared, 1] = shifted[:shared, 1]
+        joint = np.vstack([joint, shifted[shared:]])
+    middle = offsets[-1] / 2
+    return [offset - middle for offset in offsets], joint - middle

@@ -1,4 +1,4 @@
-"""What the user can change at a node."""
+"""The context menu with which the user changes a node's split by hand."""
 
 from functools import partial
 
@@ -16,16 +16,19 @@ from gui.widgets import action
 class NodeMenu(QMenu):
     def __init__(self, session: Session, panel: QWidget) -> None:
         super().__init__(panel)
-        self._session, self._panel = session, panel
-        session.selection.model_changed.connect(self._withdraw)
+        self._session = session
+        self._panel = panel
+        session.selection.model_changed.connect(self._cancel)
 
     def show_for(self, node: int, position: QPoint) -> None:
+        """Pop up at a position on the screen, once a job has found what the node allows."""
         selection = self._session.selection
         if selection.model and not selection.outcome.is_stale:
-            choices_at, show = selection.model.choices_at, partial(self._show, node, position)
+            choices_at = selection.model.choices_at
+            show = partial(self._show, node, position)
             self._session.jobs.start("choices", lambda progress: choices_at(node), show)
 
-    def _withdraw(self) -> None:
+    def _cancel(self) -> None:
         self._session.jobs.drop("choices")
         self.hide()
 
@@ -38,22 +41,23 @@ class NodeMenu(QMenu):
             self._apply, node, _("Forget the choice at node {node}", node=name), choices.without_choice()
         )
         self.clear()
-        for text, do, is_enabled in (
+        for text, slot, is_enabled in (
             (_("Choose the split…"), partial(self._find_splits, node, choices), choices.can_split),
             (_("Make it a leaf"), to_leaf, choices.current is not None),
             (_("Forget the choice made by hand"), forget, choices.is_by_hand),
         ):
-            self.addAction(entry := action(self, text, do))
+            entry = action(self, text, slot)
             entry.setEnabled(is_enabled)
+            self.addAction(entry)
         self.popup(position)
 
     def _find_splits(self, node: int, choices: NodeChoices) -> None:
-        def ask(alternatives: list[Alternative]) -> None:
+        def open_dialog(alternatives: list[Alternative]) -> None:
             done = partial(self._apply, node, _("Choose the split at node {node}", node=str(node + 1)))
             SplitDialog(self._panel, node, choices, alternatives, self._session.preferences.decimals, done)
 
         self._session.jobs.start(
-            "choices", lambda progress: choices.alternatives(), ask, title=_("Trying every column…")
+            "choices", lambda progress: choices.alternatives(), open_dialog, title=_("Trying every column…")
         )
 
     def _apply(self, node: int, description: str, settings: Settings) -> None:

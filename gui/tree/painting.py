@@ -1,6 +1,6 @@
-"""How a laid-out tree looks."""
+"""Paints the nodes and edges of a laid-out tree, in the view and in exported pictures alike."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
@@ -9,128 +9,170 @@ from engine.arrays import Floats
 from engine.digits import amount
 from gui.look import exact_font
 from gui.theme import Theme, class_colour, number_colour, share_of
-from gui.tree.cards import BAR_HEIGHT, PADDING, TEXT_FLAGS, Text
+from gui.tree.cards import BAR_HEIGHT, PADDING, TEXT_FLAGS, TextBlock
 from gui.tree.drawing import TreeDrawing
 
-_WIDEST_EDGE = 11
-_UNGROWN_OPACITY, _CUT_OPACITY = 0.22, 0.45
+_MAX_EDGE_WIDTH = 11
+_UNGROWN_OPACITY = 0.22
+_PRUNED_OPACITY = 0.45
+_BRANCH_LABEL_SPACING = 4
+
+
+def node_extent(drawing: TreeDrawing, node: int) -> QRectF:
+    """Return a rectangle that holds all that is painted for a node: its ring, badges and branch label too."""
+    card = drawing.card(node)
+    overhang = (card.width_with_branch - card.size.width()) / 2 + 12
+    above = max(card.branch_height + _BRANCH_LABEL_SPACING, 8) + 2
+    return drawing.boxes[node] + QMarginsF(overhang, above, overhang, 13)
+
+
+def edge_extent(drawing: TreeDrawing, node: int) -> QRectF:
+    """Return a rectangle that holds the edge from a node's parent to the node."""
+    start, end = _edge_ends(drawing, node)
+    margin = _MAX_EDGE_WIDTH / 2 + 2
+    return QRectF(start, end).normalized() + QMarginsF(margin, margin, margin, margin)
 
 
 @dataclass(frozen=True, eq=False)
 class TreePainter:
-    """Undecided nodes are question marks, those not yet reached are faint outlines, and cut ones are grey."""
+    """Undecided nodes are question marks, those not yet reached are faint outlines, and pruned ones grey."""
 
     painter: QPainter
     theme: Theme
     drawing: TreeDrawing
-    current: int | None = None
-    path: Floats | None = None  # how many of the selected rows come to each node
+    current: int | None = None  # the node that is ringed
+    path: Floats | None = None  # shape (nodes,): how many of the selected rows reach each node
 
     def paint(self, area: QRectF) -> None:
-        painter, diagram, boxes = self.painter, self.drawing.diagram, self.drawing.boxes
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        area = area + QMarginsF(80, 20, 80, 80)
-        for node in sorted(boxes, key=self._is_lit):
-            if node and area.intersects(boxes[node] | boxes[diagram.parent[node]]):
-                painter.setOpacity(1 if diagram.parent[node] < diagram.decided else _UNGROWN_OPACITY)
-                self._edge(node)
-        for node, box in boxes.items():
-            if not area.intersects(box):
-                continue
-            painter.setOpacity(_CUT_OPACITY if diagram.is_gone[node] else 1)
-            if diagram.parent[node] >= diagram.decided:
-                self._frame(box, 7, QPen(self.theme.colour("line"), 1, Qt.PenStyle.DashLine))
-            else:
-                self._node(node)
-        painter.setOpacity(1)
+        """Paint all of the tree that lies in `area`."""
+        drawing = self.drawing
+        self.painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for node in sorted(drawing.boxes, key=self._is_on_path):
+            if node and area.intersects(edge_extent(drawing, node)):
+                self.paint_edge(node)
+        for node in drawing.boxes:
+            if area.intersects(node_extent(drawing, node)):
+                self.paint_node(node)
 
-    def toggle(self, node: int) -> None:
-        self._tag(self.drawing.toggle(node), self.drawing.toggle_text(node), 11, "muted", "ink")
-
-    def _is_lit(self, node: int) -> bool:
-        return self.path is not None and bool(self.path[node])
-
-    def _edge(self, node: int) -> None:
-        diagram, boxes, branch = self.drawing.diagram, self.drawing.boxes, self.drawing.card(node).branch
-        above, box = boxes[diagram.parent[node]], boxes[node]
-        start = QPointF(above.center().x(), above.bottom())
-        end = QPointF(box.center().x(), box.top() - (branch.size.height() if branch else 0) - 4)
+    def paint_edge(self, node: int) -> None:
+        """Paint the edge from a node's parent, as wide as the node's share of the rows."""
+        diagram = self.drawing.diagram
+        start, end = _edge_ends(self.drawing, node)
         middle = (start.y() + end.y()) / 2
         curve = QPainterPath(start)
         curve.cubicTo(QPointF(start.x(), middle), QPointF(end.x(), middle), end)
-        width = 1.2 + _WIDEST_EDGE * diagram.counts[node].sum() / diagram.counts[0].sum()
+        width = 1.2 + _MAX_EDGE_WIDTH * diagram.counts[node].sum() / diagram.counts[0].sum()
         pen = QPen(self.theme.wash(self.theme.colour("muted"), 0.42), width)
         if diagram.is_gone[node]:
             pen = QPen(pen.color(), 1.2, Qt.PenStyle.DashLine)
-        elif self._is_lit(node):
+        elif self._is_on_path(node):
             pen = QPen(self.theme.colour("accent"), max(width, 3))
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        self.painter.setOpacity(1 if self._is_reached(node) else _UNGROWN_OPACITY)
         self.painter.strokePath(curve, pen)
+        self.painter.setOpacity(1)
 
-    def _node(self, node: int) -> None:
-        theme, drawing, diagram = self.theme, self.drawing, self.drawing.diagram
-        box, is_decided = drawing.boxes[node], node < diagram.decided
-        is_leaf = is_decided and diagram.is_leaf[node]
-        colour, radius = self._colour(node, diagram.label[node]), 13 if is_leaf else 5
+    def paint_node(self, node: int) -> None:
+        self.painter.setOpacity(_PRUNED_OPACITY if self.drawing.diagram.is_gone[node] else 1)
+        if self._is_reached(node):
+            self._paint_background(node)
+            self._paint_card(node)
+            self._paint_badges(node)
+        else:
+            outline = QPen(self.theme.colour("line"), 1, Qt.PenStyle.DashLine)
+            self._paint_rounded_box(self.drawing.boxes[node], 7, outline)
+        self.painter.setOpacity(1)
+
+    def paint_toggle(self, node: int) -> None:
+        """Paint the button that expands or collapses a node."""
+        self._paint_pill(self.drawing.toggle_box(node), self.drawing.toggle_text(node), 11, "muted", "ink")
+
+    def _is_on_path(self, node: int) -> bool:
+        return self.path is not None and bool(self.path[node])
+
+    def _is_decided(self, node: int) -> bool:
+        return node < self.drawing.diagram.decided
+
+    def _is_reached(self, node: int) -> bool:
+        return self._is_decided(self.drawing.diagram.parent[node])
+
+    def _paint_background(self, node: int) -> None:
+        theme = self.theme
+        diagram = self.drawing.diagram
+        box = self.drawing.boxes[node]
+        is_leaf = self._is_decided(node) and diagram.is_leaf[node]
+        colour = self._colour(node, diagram.label[node])
+        radius = 13 if is_leaf else 5
         pen = QPen(colour, 1.6) if is_leaf else QPen(theme.wash(theme.colour("muted"), 0.7), 1)
-        if self._is_lit(node):
+        if self._is_on_path(node):
             pen = QPen(theme.colour("accent"), 2.4)
-        self._frame(box, radius, pen, theme.wash(colour, 0.04 + 0.34 * self._certainty(node)))
+        self._paint_rounded_box(box, radius, pen, theme.wash(colour, 0.04 + 0.34 * self._purity(node)))
         if node == self.current:
-            ring, clear = QPen(theme.colour("accent"), 3), QColor(Qt.GlobalColor.transparent)
-            self._frame(box + QMarginsF(3.5, 3.5, 3.5, 3.5), radius + 3, ring, clear)
-        self._words(node, is_decided)
-        number = str(diagram.number[node] + 1)
-        corner = QRectF(box.topLeft() - QPointF(4, 4), QSizeF(max(14, 6 + 5.5 * len(number)), 14))
-        self._tag(corner, number, 9, "line", "muted")
-        if self.path is not None and self.path[0] > 1 and self.path[node]:
-            self._count(box, amount(self.path[node]))
-        if is_decided and drawing.outline.children(node) and node not in drawing.outline.open:
-            self.toggle(node)
+            ring = box + QMarginsF(3.5, 3.5, 3.5, 3.5)
+            no_fill = QColor(Qt.GlobalColor.transparent)
+            self._paint_rounded_box(ring, radius + 3, QPen(theme.colour("accent"), 3), no_fill)
 
-    def _count(self, box: QRectF, text: str) -> None:
+    def _paint_card(self, node: int) -> None:
+        box = self.drawing.boxes[node]
+        card = self.drawing.card(node)
+        centre = box.center().x()
+        top = box.top() + PADDING.height() - 1
+        title, *details = card.lines
+        self._paint_text(title if self._is_decided(node) else replace(title, text="?"), centre, top)
+        top += title.size.height() + 1
+        self._paint_bar(node, QRectF(box.left() + 10, top, box.width() - 20, BAR_HEIGHT))
+        top += BAR_HEIGHT + 2
+        for line in details:
+            self._paint_text(line, centre, top)
+            top += line.size.height()
+        if card.branch:
+            self._paint_text(card.branch, centre, box.top() - card.branch_height - _BRANCH_LABEL_SPACING)
+
+    def _paint_badges(self, node: int) -> None:
+        """Paint a node's number, its count of selected rows, and its button if it is collapsed."""
+        layout = self.drawing.layout
+        box = self.drawing.boxes[node]
+        number = str(self.drawing.diagram.number[node] + 1)
+        corner = QRectF(box.topLeft() - QPointF(4, 4), QSizeF(max(14, 6 + 5.5 * len(number)), 14))
+        self._paint_pill(corner, number, 9, "line", "muted")
+        if self.path is not None and self.path[0] > 1 and self.path[node]:
+            self._paint_row_count(box, amount(self.path[node]))
+        if self._is_decided(node) and layout.children(node) and node not in layout.expanded:
+            self.paint_toggle(node)
+
+    def _paint_row_count(self, box: QRectF, text: str) -> None:
         width = max(16, 8 + 6.5 * len(text))
         badge = QRectF(box.right() - width + 8, box.top() - 7, width, 16)
-        self._frame(badge, 8, QPen(Qt.PenStyle.NoPen), self.theme.colour("accent"))
+        self._paint_rounded_box(badge, 8, QPen(Qt.PenStyle.NoPen), self.theme.colour("accent"))
         self.painter.setFont(exact_font(11, bold=True))
         self.painter.setPen(self.theme.colour("on_accent"))
         self.painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _words(self, node: int, is_decided: bool) -> None:
-        box, card = self.drawing.boxes[node], self.drawing.card(node)
-        centre, top = box.center().x(), box.top() + PADDING.height() - 1
-        title, *details = card.lines
-        self._write(title if is_decided else Text("?", title.font, title.size, title.ink), centre, top)
-        top += title.size.height() + 1
-        self._bar(node, QRectF(box.left() + 10, top, box.width() - 20, BAR_HEIGHT))
-        top += BAR_HEIGHT + 2
-        for line in details:
-            self._write(line, centre, top)
-            top += line.size.height()
-        if card.branch:
-            self._write(card.branch, centre, box.top() - card.branch.size.height() - 4)
-
-    def _bar(self, node: int, bar: QRectF) -> None:
-        """The classes' shares, or how far along its range the number lies."""
-        diagram, left = self.drawing.diagram, bar.left()
+    def _paint_bar(self, node: int, bar: QRectF) -> None:
+        """Paint the classes' shares, or how far along the target's range the predicted number lies."""
+        diagram = self.drawing.diagram
         if diagram.classes:
             shares = (diagram.counts[node] / (diagram.counts[node].sum() or 1)).tolist()
         else:
             self.painter.fillRect(bar, self.theme.colour("paper"))
             shares = [max(share_of(diagram.value[node], diagram.value_range), 0.03)]
+        left = bar.left()
         for label, share in enumerate(shares):
             if share:
                 part = QRectF(left, bar.top(), bar.width() * share, bar.height())
                 self.painter.fillRect(part, self._colour(node, label))
                 left = part.right()
 
-    def _certainty(self, node: int) -> float:
+    def _purity(self, node: int) -> float:
+        """Return how strongly to tint a node: from 0 for evenly mixed classes to 1 for a single class."""
         diagram = self.drawing.diagram
         counts = diagram.counts[node]
         if diagram.is_gone[node] or not counts.any():
             return 0
-        even = 1 / len(counts)
-        return float((counts.max() / counts.sum() - even) / (1 - even)) if diagram.classes else 0.7
+        if not diagram.classes:
+            return 0.7
+        even_share = 1 / len(counts)
+        return float((counts.max() / counts.sum() - even_share) / (1 - even_share))
 
     def _colour(self, node: int, label: int) -> QColor:
         diagram = self.drawing.diagram
@@ -140,19 +182,26 @@ class TreePainter:
             return class_colour(diagram.class_places[label])
         return number_colour(share_of(diagram.value[node], diagram.value_range))
 
-    def _frame(self, box: QRectF, radius: float, pen: QPen, fill: QColor | None = None) -> None:
+    def _paint_rounded_box(self, box: QRectF, radius: float, pen: QPen, fill: QColor | None = None) -> None:
         self.painter.setPen(pen)
         self.painter.setBrush(self.theme.colour("paper") if fill is None else fill)
         self.painter.drawRoundedRect(box, radius, radius)
 
-    def _tag(self, box: QRectF, text: str, pixels: int, edge: str, ink: str) -> None:
-        self._frame(box, box.height() / 2, QPen(self.theme.colour(edge), 1))
-        self.painter.setFont(exact_font(pixels))
-        self.painter.setPen(self.theme.colour(ink))
+    def _paint_pill(self, box: QRectF, text: str, font_size: int, outline: str, text_colour: str) -> None:
+        self._paint_rounded_box(box, box.height() / 2, QPen(self.theme.colour(outline), 1))
+        self.painter.setFont(exact_font(font_size))
+        self.painter.setPen(self.theme.colour(text_colour))
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _write(self, text: Text, centre: float, top: float) -> None:
-        self.painter.setFont(text.font)
-        self.painter.setPen(self.theme.colour(text.ink))
-        box = QRectF(QPointF(centre - text.size.width() / 2, top), text.size)
-        self.painter.drawText(box, TEXT_FLAGS, text.text)
+    def _paint_text(self, block: TextBlock, centre: float, top: float) -> None:
+        self.painter.setFont(block.font)
+        self.painter.setPen(self.theme.colour(block.colour))
+        box = QRectF(QPointF(centre - block.size.width() / 2, top), block.size)
+        self.painter.drawText(box, TEXT_FLAGS, block.text)
+
+
+def _edge_ends(drawing: TreeDrawing, node: int) -> tuple[QPointF, QPointF]:
+    parent_box = drawing.boxes[drawing.diagram.parent[node]]
+    box = drawing.boxes[node]
+    label_top = box.top() - drawing.card(node).branch_height - _BRANCH_LABEL_SPACING
+    return QPointF(parent_box.center().x(), parent_box.bottom()), QPointF(box.center().x(), label_top)

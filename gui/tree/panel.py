@@ -1,3 +1,5 @@
+"""The Tree panel, which keeps the picture of the model in step with the working and the selected rows."""
+
 from collections.abc import Callable
 from functools import partial
 
@@ -11,9 +13,10 @@ from gui.look import set_icon
 from gui.session import Session
 from gui.tree.drawing import TreeDrawing
 from gui.tree.graph import GraphPage
-from gui.tree.layout import Outline
+from gui.tree.layout import TreeLayout
 from gui.tree.node_menu import NodeMenu
 from gui.tree.view import TreeView
+from gui.tree.zoomable_view import zoom_actions
 from gui.widgets import (
     action,
     button,
@@ -26,9 +29,8 @@ from gui.widgets import (
     tool_button,
 )
 
-_MOST_TIPS_AT_FIRST = 12
-_MOST_NODES_ON_SHOW = 3000
-_ZOOM_STEP = 1.25
+_MAX_INITIAL_LEAVES = 12
+_MAX_VISIBLE_NODES = 3000
 
 
 class TreePanel(QWidget):
@@ -40,13 +42,16 @@ class TreePanel(QWidget):
         self.view = view = TreeView()
         self._legend = Legend()
         self._node_menu = NodeMenu(session, self)
-        self._cuts = switch(self, _("Show the branches that pruning cut"), self._show_anew)
-        self._tested = switch(self, _("Show the test rows at each node"), self._show_anew)
-        self._fewer = action(
-            self, _("Fewer levels"), partial(self._reshape, Outline.close_last_level), "fewer-levels"
+        self._show_pruned = switch(self, _("Show the branches that pruning cut"), self._redraw)
+        self._show_test_counts = switch(self, _("Show the test rows at each node"), self._redraw)
+        self._fewer_levels = action(
+            self,
+            _("Fewer levels"),
+            partial(self._change_levels, TreeLayout.collapse_last_level),
+            "fewer-levels",
         )
-        self._more = action(
-            self, _("More levels"), partial(self._reshape, Outline.open_next_level), "more-levels"
+        self._more_levels = action(
+            self, _("More levels"), partial(self._change_levels, TreeLayout.expand_next_level), "more-levels"
         )
         self.explain = action(
             self,
@@ -54,86 +59,89 @@ class TreePanel(QWidget):
             lambda: selection.explain(selection.only_row),
             keys=["Ctrl+I"],
         )
-        self._whole = button(_("Show the finished tree"), selection.stop_following)
-        self._explain_button, self._change = button("", self.explain.trigger), button("", self._offer_changes)
-        set_icon(self._change, "pencil")
-        for each in (self._whole, self._explain_button, self._change):
+        self._finished_button = button(_("Show the finished tree"), selection.stop_following)
+        self._explain_button = button("", self.explain.trigger)
+        self._change_button = button("", self._show_menu_for_current)
+        set_icon(self._change_button, "pencil")
+        for each in (self._finished_button, self._explain_button, self._change_button):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        float_in_corners(view, row(self._whole, self._explain_button), self._change)
-        self.graph, self._pages = GraphPage(), QStackedWidget()
-        self._pages.addWidget(page := QWidget())
+        float_in_corners(view, row(self._finished_button, self._explain_button), self._change_button)
+        self.graph = GraphPage()
+        page = QWidget()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(page)
         self._pages.addWidget(self.graph)
-        stack_in(page, self._bar(), view, grows=view)
+        stack_in(page, self._build_toolbar(), view, grows=view)
         stack_in(self, self._pages)
 
-        view.node_clicked.connect(self._go_to)
-        view.menu_wanted.connect(self._show_menu)
+        view.node_clicked.connect(self._go_to_node)
+        view.menu_requested.connect(self._show_menu)
         view.background_clicked.connect(selection.stop_following)
-        view.rearranged.connect(self._enable_tools)
+        view.layout_changed.connect(self._enable_level_actions)
         selection.tree_changed.connect(self._show_model)
         selection.step_changed.connect(self._show_step)
-        selection.rows_changed.connect(self._show_cases)
-        self._show_cases()
+        selection.rows_changed.connect(self._show_path)
+        self._show_path()
 
-    def _bar(self) -> QWidget:
-        view, options = self.view, QMenu(self, toolTipsVisible=True)
-        options.addActions([self._cuts, self._tested])
-        tools = (
-            self._fewer,
-            self._more,
-            action(self, _("Zoom out"), lambda: view.zoom(1 / _ZOOM_STEP), "zoom-out"),
-            action(self, _("Zoom in"), lambda: view.zoom(_ZOOM_STEP), "zoom-in"),
-            action(self, _("Fit to the window"), view.fit, "fit"),
-        )
+    def _build_toolbar(self) -> QWidget:
+        options = QMenu(self, toolTipsVisible=True)
+        options.addActions([self._show_pruned, self._show_test_counts])
+        tools = (self._fewer_levels, self._more_levels, *zoom_actions(self.view))
         show = menu_button(_("Show"), "show", options)
         return row(self._legend, show, *map(tool_button, tools), margins=(8, 2), spacing=0)
 
     def _show_model(self) -> None:
         model = self._selection.tree
         self._legend.show_key(Key.of(model.data.target if model else None))
-        self._cuts.setEnabled(bool(model and model.is_pruned))
-        self._show_anew()
+        self._show_pruned.setEnabled(bool(model and model.is_pruned))
+        self._redraw()
 
-    def _show_anew(self) -> None:
-        self._draw(like=None)
+    def _redraw(self) -> None:
+        self._draw(previous=None)
         self._show_step()
 
-    def _draw(self, like: TreeDrawing | None) -> None:
-        model, self._drawn_stage = self._selection.tree, self._selection.stage
-        diagram = model.diagram(self._drawn_stage, self._cuts.isChecked()) if model else None
+    def _draw(self, previous: TreeDrawing | None) -> None:
+        model = self._selection.tree
+        self._drawn_stage = self._selection.stage
+        diagram = model.diagram(self._drawn_stage, self._show_pruned.isChecked()) if model else None
         if diagram is None:
             self.view.show_tree(None)
             return
-        self._tested.setEnabled(diagram.tested is not None)
-        self._tested.setToolTip(
+        self._show_test_counts.setEnabled(diagram.tested is not None)
+        self._show_test_counts.setToolTip(
             "" if diagram.tested else _("Hold some rows out, or mark them as test, first.")
         )
-        tested = diagram.tested() if diagram.tested and self._tested.isChecked() else None
+        tested = diagram.tested() if diagram.tested and self._show_test_counts.isChecked() else None
         self.view.show_tree(
-            TreeDrawing(diagram, _MOST_TIPS_AT_FIRST, tested, like), keeps_view=like is not None
+            TreeDrawing(diagram, _MAX_INITIAL_LEAVES, tested, previous), keeps_view=previous is not None
         )
 
     def _show_step(self) -> None:
-        step, stage = self._selection.followed_step, self._selection.stage
+        step = self._selection.followed_step
+        stage = self._selection.stage
         model = self._selection.tree
-        graph = step.graph if step and step.graph else model.graph() if model else None
-        self._pages.setCurrentIndex(graph is not None)
+        graph = step.graph if step else None
+        if graph is None and model:
+            graph = model.graph()
+        self._pages.setCurrentIndex(0 if graph is None else 1)
         self.graph.show_graph(graph)
-        if stage != self._drawn_stage or (
-            stage is not None and step is None and self.view.current is not None
-        ):
-            self._draw(like=self.view.drawing if step and None not in (stage, self._drawn_stage) else None)
-        self._show_cases()
+        has_left_its_step = stage is not None and step is None and self.view.current is not None
+        if stage != self._drawn_stage or has_left_its_step:
+            is_stepping = step is not None and None not in (stage, self._drawn_stage)
+            self._draw(previous=self.view.drawing if is_stepping else None)
+        self._show_path()
         drawing = self.view.drawing
         self.view.show_current(drawing.diagram.place(step.node) if drawing and step else None)
-        self._whole.setVisible(stage is not None)
-        self._change.setVisible(self.view.current is not None and model is self._selection.model)
+        self._finished_button.setVisible(stage is not None)
+        self._change_button.setVisible(self.view.current is not None and model is self._selection.model)
         if step and step.node is not None:
-            self._change.setText(_("Change node {node}", node=str(step.node + 1)))
+            self._change_button.setText(_("Change node {node}", node=str(step.node + 1)))
 
-    def _show_cases(self) -> None:
-        """The path of a query or of the selected rows."""
-        selection, model, drawing = self._selection, self._selection.tree, self.view.drawing
+    def _show_path(self) -> None:
+        """Light up the decision path of the typed case, or of the selected rows."""
+        selection = self._selection
+        model = selection.tree
+        drawing = self.view.drawing
         row = selection.only_row
         self.explain.setEnabled(row is not None)
         self._explain_button.setVisible(row not in (None, selection.explained) and selection.stage is None)
@@ -141,43 +149,49 @@ class TreePanel(QWidget):
             self._explain_button.setText(
                 menu_text(_("Explain row {row}", row=model.data.table.row_labels([row])[0]))
             )
-        row = row if selection.explained_row is None else selection.explained_row
+        if selection.explained_row is not None:
+            row = selection.explained_row
         self._jobs.drop("paths")
         if model is None or drawing is None or selection.stage is not None:
             self.view.show_path(None)
             return
-        table, schema, reach = model.data.table, model.data.schema, drawing.diagram.reach
+        table = model.data.table
+        schema = model.data.schema
+        reach = drawing.diagram.reach
+        rows = selection.rows[selection.rows < len(table)]
         if selection.query is not None:
             self.view.show_path(reach(schema.encode(schema.case(selection.query))))
         elif row is not None:
             self.view.show_path(reach(schema.encode(table, np.array([row]))))
-        elif len(rows := selection.rows[selection.rows < len(table)]):
+        elif len(rows):
             self._jobs.start("paths", lambda progress: reach(schema.encode(table, rows)), self.view.show_path)
         else:
             self.view.show_path(None)
 
-    def _go_to(self, node: int) -> None:
+    def _go_to_node(self, node: int) -> None:
         if drawing := self.view.drawing:
             is_on_path = self.view.path is not None and self.view.path[node]
             if self._selection.explained is not None and not is_on_path:
                 self._selection.explain(None)
             self._selection.go_to_node(int(drawing.diagram.number[node]))
 
-    def _offer_changes(self) -> None:
-        self._show_menu(self.view.current, self._change.mapToGlobal(self._change.rect().bottomLeft()))
+    def _show_menu_for_current(self) -> None:
+        self._show_menu(
+            self.view.current, self._change_button.mapToGlobal(self._change_button.rect().bottomLeft())
+        )
 
     def _show_menu(self, node: int | None, position: QPoint) -> None:
         if node is not None and self.view.drawing:
             self._node_menu.show_for(int(self.view.drawing.diagram.number[node]), position)
 
-    def _reshape(self, change: Callable[[Outline], None]) -> None:
+    def _change_levels(self, change: Callable[[TreeLayout], None]) -> None:
         if self.view.drawing:
-            change(self.view.drawing.outline)
+            change(self.view.drawing.layout)
             self.view.rearrange()
 
-    def _enable_tools(self) -> None:
+    def _enable_level_actions(self) -> None:
         if drawing := self.view.drawing:
-            self._fewer.setEnabled(0 in drawing.outline.open)
-            self._more.setEnabled(
-                not drawing.outline.is_all_open and len(drawing.boxes) < _MOST_NODES_ON_SHOW
+            self._fewer_levels.setEnabled(0 in drawing.layout.expanded)
+            self._more_levels.setEnabled(
+                not drawing.layout.is_fully_expanded and len(drawing.boxes) < _MAX_VISIBLE_NODES
             )

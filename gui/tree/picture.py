@@ -1,4 +1,4 @@
-"""A tree as a picture. Safe to call off the GUI thread."""
+"""A tree or a graph as a picture file. It is safe to call off the GUI thread."""
 
 from collections.abc import Callable
 
@@ -15,19 +15,22 @@ from gui.tree.drawing import TreeDrawing
 from gui.tree.graph_drawing import GraphDrawing
 from gui.tree.painting import TreePainter
 
-_PNG_DENSITY = 2
-_LARGEST_SIDE = 200 * DOTS_AN_INCH  # the most that PDF readers accept
-_MOST_PIXELS = 40e6
-_FOOTNOTE = QSizeF(360, 20)
+_PNG_SCALE = 2
+_MAX_SIDE = 200 * DOTS_AN_INCH  # the most that PDF readers accept
+_MAX_PIXELS = 40e6
+_FOOTNOTE_SIZE = QSizeF(360, 20)
 
 
 def picture_of(diagram: Diagram | Graph, suffix: str, most_tips: int) -> bytes:
+    """Return a .png, .svg or .pdf file. Levels that would take a tree past `most_tips` leaves are folded."""
     if isinstance(diagram, Graph):
         graph = GraphDrawing(diagram)
-        return _as_file(suffix, graph.bounds, lambda painter: graph.paint(painter, LIGHT))
+        return _render(suffix, graph.bounds, lambda painter: graph.paint(painter, LIGHT))
     drawing = TreeDrawing(diagram, most_tips)
-    is_folded = not drawing.outline.is_all_open
-    page = drawing.bounds | QRectF(drawing.bounds.bottomLeft(), _FOOTNOTE) if is_folded else drawing.bounds
+    is_folded = not drawing.layout.is_fully_expanded
+    page = drawing.bounds
+    if is_folded:
+        page = page.united(QRectF(page.bottomLeft(), _FOOTNOTE_SIZE))
 
     def paint(painter: QPainter) -> None:
         TreePainter(painter, LIGHT, drawing).paint(page)
@@ -37,14 +40,16 @@ def picture_of(diagram: Diagram | Graph, suffix: str, most_tips: int) -> bytes:
             note = _("A + counts the nodes that are folded away for lack of room.")
             painter.drawText(page - QMarginsF(16, 0, 0, 6), Qt.AlignmentFlag.AlignBottom, note)
 
-    return _as_file(suffix, page, paint)
+    return _render(suffix, page, paint)
 
 
-def _as_file(suffix: str, page: QRectF, paint_in_place: Callable[[QPainter], None]) -> bytes:
+def _render(suffix: str, page: QRectF, paint_content: Callable[[QPainter], None]) -> bytes:
     def paint(painter: QPainter) -> None:
         painter.translate(-page.topLeft())
-        paint_in_place(painter)
+        paint_content(painter)
 
-    scale = min(_PNG_DENSITY, (_MOST_PIXELS / page.width() / page.height()) ** 0.5) if suffix == ".png" else 1
-    scale = min(scale, _LARGEST_SIDE / max(page.width(), page.height()))
+    scale = 1.0
+    if suffix == ".png":
+        scale = min(_PNG_SCALE, (_MAX_PIXELS / page.width() / page.height()) ** 0.5)
+    scale = min(scale, _MAX_SIDE / max(page.width(), page.height()))
     return picture_bytes(suffix, _("Tree"), page.size(), scale, paint)

@@ -1,4 +1,4 @@
-"""Choosing a node's split by hand, with its branches and score on show."""
+"""The dialog for choosing a node's split by hand, which previews its branches and its score."""
 
 import math
 from collections.abc import Callable
@@ -25,9 +25,8 @@ from gui.form_dialog import FormDialog
 from gui.grid_view import GridView
 from gui.widgets import STRETCH, column, entry, label, new_form, tip
 
-_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_LINES = 12
+_VISIBLE_COLUMNS = 12
 
 
 class SplitDialog(FormDialog[Settings]):
@@ -41,9 +40,11 @@ class SplitDialog(FormDialog[Settings]):
         done: Callable[[Settings], object],
     ) -> None:
         super().__init__(parent, _("Choose the split at node {node}", node=str(node + 1)), _("Split"), done)
-        self._choices, self._alternatives, self._decimals = choices, alternatives, decimals
+        self._choices = choices
+        self._alternatives = alternatives
+        self._decimals = decimals
         self.form.addRow(label(choices.place.text(), "muted", wraps=True))
-        self._columns = self._list_columns()
+        self._columns = self._build_column_list()
         self._threshold = entry(_("Threshold"))
         self._threshold.textEdited.connect(lambda: self.refresh())
         self._values = QListWidget()
@@ -54,24 +55,27 @@ class SplitDialog(FormDialog[Settings]):
         self._details.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         for field in (self._threshold, self._values):
             self._details.addRow(label(field.accessibleName(), "muted"), field)
-        self._score, self._branches = label(bold=True), QScrollArea(widgetResizable=True)
+        self._score = label(bold=True)
+        self._branches = QScrollArea(widgetResizable=True)
         self._branches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._branches.setMinimumWidth(22 * self.fontMetrics().height())
 
         names = [alternative.best.column for alternative in alternatives]
-        now = choices.current if choices.current and choices.current.column in names else alternatives[0].best
-        self._columns.setCurrentIndex(self._columns.model().index(names.index(now.column), 0))
-        self._show_wish(now)
+        initial = alternatives[0].best
+        if choices.current and choices.current.column in names:
+            initial = choices.current
+        self._columns.setCurrentIndex(self._columns.model().index(names.index(initial.column), 0))
+        self._show_split(initial)
         self._columns.currentItemChanged.connect(lambda: self._choose_column())
         self.present(beside=column(details, self._branches, self._score), form_width=23)
 
     def outcome(self) -> Settings:
-        return self._choices.with_split(self._wish())
+        return self._choices.with_split(self._entered_split())
 
     def preview(self) -> None:
         self._branches.setWidget(QWidget())
         self._score.setText(" ")
-        grid, score = self._choices.preview(self._wish())
+        grid, score = self._choices.preview(self._entered_split())
         self._branches.setWidget(
             column(GridView(grid, self._decimals), STRETCH, look="paper", margins=(4, 2))
         )
@@ -83,7 +87,7 @@ class SplitDialog(FormDialog[Settings]):
     def _alternative(self) -> Alternative:
         return self._alternatives[self._columns.currentIndex().row()]
 
-    def _list_columns(self) -> QTreeWidget:
+    def _build_column_list(self) -> QTreeWidget:
         columns = QTreeWidget()
         columns.setAccessibleName(_("Columns"))
         columns.setHeaderLabels([_("Column, at its best"), self._choices.score_title.text()])
@@ -92,34 +96,38 @@ class SplitDialog(FormDialog[Settings]):
         columns.header().setStretchLastSection(False)
         columns.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         columns.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        for each in self._alternatives:
-            item = QTreeWidgetItem(columns, [shown(each.name), rounded(each.score, self._decimals)])
+        for alternative in self._alternatives:
+            item = QTreeWidgetItem(
+                columns, [shown(alternative.name), rounded(alternative.score, self._decimals)]
+            )
             item.setToolTip(0, tip(item.text(0)))
             item.setTextAlignment(1, _RIGHT)
-        columns.setFixedHeight(_LINES * (self.fontMetrics().height() + 9))
+        columns.setFixedHeight(_VISIBLE_COLUMNS * (self.fontMetrics().height() + 9))
         self.form.addRow(columns)
         return columns
 
     def _choose_column(self) -> None:
-        self._show_wish(self._alternative.best)
+        self._show_split(self._alternative.best)
         self.refresh()
 
-    def _show_wish(self, wish: Wish) -> None:
+    def _show_split(self, split: Wish) -> None:
         alternative = self._alternative
-        write = date_text if alternative.is_date else plain
-        self._threshold.setText("" if wish.threshold is None else write(wish.threshold))
+        format_threshold = date_text if alternative.is_date else plain
+        self._threshold.setText("" if split.threshold is None else format_threshold(split.threshold))
         self._values.blockSignals(True)
         self._values.clear()
-        for value in sorted(alternative.values, key=lambda value: value not in wish.values):
-            QListWidgetItem(value, self._values).setCheckState(_TICKED if value in wish.values else _UNTICKED)
+        for value in sorted(alternative.values, key=lambda value: value not in split.values):
+            item = QListWidgetItem(value, self._values)
+            item.setCheckState(Qt.CheckState.Checked if value in split.values else Qt.CheckState.Unchecked)
         self._values.blockSignals(False)
         self._details.setRowVisible(self._threshold, alternative.is_number)
         self._details.setRowVisible(self._values, len(alternative.values) > 1)
 
-    def _wish(self) -> Wish:
-        alternative, text = self._alternative, self._threshold.text().strip()
+    def _entered_split(self) -> Wish:
+        alternative = self._alternative
+        text = self._threshold.text().strip()
         items = map(self._values.item, range(self._values.count()))
-        values = tuple(item.text() for item in items if item.checkState() is _TICKED)
+        values = tuple(item.text() for item in items if item.checkState() is Qt.CheckState.Checked)
         if alternative.best.values and not values:
             raise DataError(message("The first branch has no value."), message("Tick at least one."))
         if not text:

@@ -1,41 +1,34 @@
-"""The canvas on which a tree is zoomed, panned, opened and clicked."""
+"""The view in which a tree is zoomed, panned, expanded and clicked."""
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QContextMenuEvent,
-    QHelpEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-    QTransform,
-    QWheelEvent,
-)
-from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QPainter
+from PySide6.QtWidgets import QToolTip
 
 from engine.arrays import Floats
 from engine.messages import _
 from gui.look import theme
-from gui.tree.cards import description_of
+from gui.tree.cards import node_tooltip
 from gui.tree.drawing import TreeDrawing
+from gui.tree.items import EdgeItem, NodeItem
 from gui.tree.painting import TreePainter
-from gui.widgets import ZOOM_KEYS, tip
+from gui.tree.zoomable_view import ZoomableView
+from gui.widgets import tip
 
-_LARGEST_FIT = 1.35
-_SMALLEST_READABLE, _EASILY_READ = 0.55, 0.8
-_MOST_NODES_OPENED_FOR_A_ROW = 60
-_LEVELS_ALWAYS_OPEN = 4
-_ZOOM_RANGE = (0.02, 5.0)
+_MIN_READABLE_ZOOM = 0.55
+_COMFORTABLE_ZOOM = 0.8
+_MAX_NODES_REVEALED_FOR_A_ROW = 60
+_LEVELS_ALWAYS_EXPANDED = 4
 
 
-class TreeView(QWidget):
-    node_clicked = Signal(int)  # its place in the diagram
-    menu_wanted = Signal(object, QPoint)  # at a node, or None
+class TreeView(ZoomableView):
+    """Shows a `TreeDrawing`. A node is given by its index in the drawing's diagram."""
+
+    node_clicked = Signal(int)
+    menu_requested = Signal(object, QPoint)  # the node or None, and the position on the screen
     background_clicked = Signal()
-    rearranged = Signal()
+    layout_changed = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, has_tooltips: bool = True) -> None:
         super().__init__()
         self.setAccessibleName(_("Tree"))
         self.setAccessibleDescription(
@@ -44,188 +37,142 @@ class TreeView(QWidget):
                 "Enter opens or closes a node."
             )
         )
-        self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(120, 80)
         self.drawing: TreeDrawing | None = None
         self.current: int | None = None
         self.path: Floats | None = None
-        self.scale = 1.0
-        self._origin = QPointF()
-        self._stays_fitted = True  # until the user zooms or pans
-        self._hovered: int | None = None
-        self._grabbed: QPointF | None = None
-        self._is_dragging = False
-
-    @property
-    def transform(self) -> QTransform:
-        return QTransform(self.scale, 0, 0, self.scale, self._origin.x(), self._origin.y())
+        self._has_tooltips = has_tooltips
+        self._edges: dict[int, EdgeItem] = {}
+        self.clicked.connect(self._click)
 
     def show_tree(self, drawing: TreeDrawing | None, keeps_view: bool = False) -> None:
-        old, self.drawing = self.drawing, drawing
-        self.current, self.path, self._hovered = None, None, None
-        self._stays_fitted |= not (keeps_view and old and drawing)
-        self._refit()
+        """Show another tree. It is fitted to the view, unless `keeps_view` keeps the zoom and the pan."""
+        if not (keeps_view and self.drawing and drawing):
+            self.is_fitted = True
+        self.drawing = drawing
+        self.current = None
+        self.path = None
+        self.set_content_rect(drawing.bounds if drawing else QRectF())
         while drawing and not keeps_view and self._is_too_deep_to_read(drawing):
-            drawing.outline.close_last_level()
+            drawing.layout.collapse_last_level()
             drawing.arrange()
-            self._refit()
-        self.rearranged.emit()
-
-    def _is_too_deep_to_read(self, drawing: TreeDrawing) -> bool:
-        return (
-            self.scale < _SMALLEST_READABLE and max(drawing.outline.depths().values()) > _LEVELS_ALWAYS_OPEN
-        )
+            self.set_content_rect(drawing.bounds)
+        self._rebuild_items()
 
     def show_path(self, path: Floats | None) -> None:
+        """Light up a decision path. `path` has the shape (nodes,), and counts the rows that reach each."""
         self.path = path
         if self.drawing and path is not None and path[0] == 1:
-            lit = path.nonzero()[0][:_MOST_NODES_OPENED_FOR_A_ROW].tolist()
-            if sum(map(self.drawing.outline.reveal, lit)):
+            nodes = path.nonzero()[0][:_MAX_NODES_REVEALED_FOR_A_ROW].tolist()
+            revealed = [self.drawing.layout.reveal(node) for node in nodes]
+            if any(revealed):
                 self.rearrange()
-        self.update()
+        self._raise_path()
+        self.viewport().update()
 
     def show_current(self, current: int | None) -> None:
+        """Ring a node, and bring it into view."""
         self.current = current
         if self.drawing and current is not None:
-            if self.drawing.outline.reveal(current):
+            if self.drawing.layout.reveal(current):
                 self.rearrange()
-                self.zoom(_EASILY_READ / self.scale if self.scale < _SMALLEST_READABLE else 1)
-            box = self.transform.mapRect(self.drawing.boxes[current])
-            if not QRectF(self.rect()).contains(box):
-                self._pan(QPointF(self.width() / 2, self.height() * 0.6) - box.center())
-        self.update()
+                if self.zoom < _MIN_READABLE_ZOOM:
+                    self.zoom_by(_COMFORTABLE_ZOOM / self.zoom)
+            self.bring_into_view(self.drawing.boxes[current])
+        self.viewport().update()
 
-    def rearrange(self, around: int = 0) -> None:
-        """After nodes were opened or closed. Unless the tree is refitted and readable, `around` stays put."""
-        if self.drawing:
-            before, scale, origin = self.drawing.boxes[around].center(), self.scale, QPointF(self._origin)
-            self.drawing.arrange()
-            self._refit()
-            if not self._stays_fitted or self.scale < min(scale, _SMALLEST_READABLE):
-                self.scale, self._origin = scale, origin
-                self._pan((before - self.drawing.boxes[around].center()) * scale)
-            self._hovered = None
-            self.rearranged.emit()
+    def rearrange(self, anchor: int = 0) -> None:
+        """Lay the tree out again after nodes were expanded or collapsed.
 
-    def fit(self) -> None:
-        self._stays_fitted = True
-        self._refit()
-
-    def zoom(self, factor: float, around: QPointF | None = None) -> None:
-        around = QRectF(self.rect()).center() if around is None else around
-        least, most = _ZOOM_RANGE
-        factor = min(max(self.scale * factor, min(least, self.scale)), most) / self.scale
-        if factor != 1:
-            self.scale *= factor
-            self._pan((around - self._origin) * (1 - factor))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), theme().colour("paper"))
-            if self.drawing:
-                painter.setTransform(self.transform)
-                area = self.transform.inverted()[0].mapRect(QRectF(self.rect()))
-                tree = TreePainter(painter, theme(), self.drawing, self.current, self.path)
-                tree.paint(area)
-                if self._hovered in self.drawing.outline.open and self._hovered is not None:
-                    tree.toggle(self._hovered)
+        The node `anchor` stays where it is, unless the tree is fitted and would still be readable so.
+        """
+        if self.drawing is None:
+            return
+        position = self.position_of(self.drawing.boxes[anchor].center())
+        zoom = self.zoom
+        self.drawing.arrange()
+        self._rebuild_items()
+        self.set_content_rect(self.drawing.bounds)
+        if not self.is_fitted or self.zoom < min(zoom, _MIN_READABLE_ZOOM):
+            self.look_at(self.drawing.boxes[anchor].center(), position, zoom)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        self._grabbed = None
-        by_mouse = event.reason() is QContextMenuEvent.Reason.Mouse
-        self.menu_wanted.emit(
-            self._under(QPointF(event.pos()))[1] if by_mouse else self.current, event.globalPos()
-        )
+        is_by_mouse = event.reason() is QContextMenuEvent.Reason.Mouse
+        node = self._node_at(event.pos()) if is_by_mouse else self.current
+        self.menu_requested.emit(node, event.globalPos())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, drawing, node = event.key(), self.drawing, self.current or 0
-        if drawing and key in ZOOM_KEYS:
-            self.zoom(ZOOM_KEYS[key])
-        elif key == Qt.Key.Key_0:
-            self.fit()
-        elif drawing and key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and drawing.outline.children(node):
-            drawing.outline.open ^= {node}
+        drawing = self.drawing
+        node = self.current or 0
+        if drawing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and drawing.layout.children(node):
+            drawing.layout.toggle(node)
             self.rearrange(node)
-        elif drawing and (wanted := _node_for(event, drawing, node)) is not None:
-            self.node_clicked.emit(0 if self.current is None else wanted)
+        elif drawing and (target := _node_for_key(event, drawing, node)) is not None:
+            self.node_clicked.emit(0 if self.current is None else target)
         else:
             super().keyPressEvent(event)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._refit()
+    def viewportEvent(self, event: QEvent) -> bool:
+        """Write a tooltip when it is asked for, which is far quicker than giving one to every item."""
+        if not isinstance(event, QHelpEvent) or event.type() is not QEvent.Type.ToolTip:
+            return super().viewportEvent(event)
+        node = self._node_at(event.pos())
+        if self._has_tooltips and self.drawing and node is not None:
+            QToolTip.showText(event.globalPos(), tip(node_tooltip(self.drawing.diagram, node)), self)
+        else:
+            QToolTip.hideText()
+        return True
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.0015 ** event.angleDelta().y(), event.position())
+    def _is_too_deep_to_read(self, drawing: TreeDrawing) -> bool:
+        depth = max(drawing.layout.depths().values())
+        return self.zoom < _MIN_READABLE_ZOOM and depth > _LEVELS_ALWAYS_EXPANDED
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._grabbed, self._is_dragging = event.position(), False
+    def _rebuild_items(self) -> None:
+        scene = self.scene()
+        scene.clear()
+        self._edges = {}
+        if self.drawing:
+            for node in self.drawing.boxes:
+                scene.addItem(NodeItem(self.drawing, node, self._tree_painter))
+                if node:
+                    self._edges[node] = EdgeItem(self.drawing, node, self._tree_painter)
+                    scene.addItem(self._edges[node])
+        self._raise_path()
+        self.layout_changed.emit()
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grabbed is not None:
-            moved = event.position() - self._grabbed
-            if self._is_dragging or moved.manhattanLength() >= QApplication.startDragDistance():
-                self._grabbed, self._is_dragging = event.position(), True
-                self.setCursor(Qt.CursorShape.ClosedHandCursor)
-                self._pan(moved)
-            return
-        toggle, node = self._under(event.position())
-        if (hovered := node if toggle is None else toggle) != self._hovered:
-            self._hovered = hovered
-            self.setCursor(
-                Qt.CursorShape.ArrowCursor if hovered is None else Qt.CursorShape.PointingHandCursor
-            )
-            self.update()
+    def _raise_path(self) -> None:
+        for node, edge in self._edges.items():
+            edge.set_on_path(self.path is not None and bool(self.path[node]))
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._grabbed = None
-        if self._is_dragging:
-            self.unsetCursor()
-        elif self.drawing and event.button() is Qt.MouseButton.LeftButton:
-            toggle, node = self._under(event.position())
-            if toggle is not None:
-                self.drawing.outline.open ^= {toggle}
-                self.rearrange(toggle)
-            elif node is not None:
-                self.node_clicked.emit(node)
-            else:
-                self.background_clicked.emit()
+    def _tree_painter(self, painter: QPainter) -> TreePainter:
+        assert self.drawing is not None  # there are no items without one
+        return TreePainter(painter, theme(), self.drawing, self.current, self.path)
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() is QEvent.Type.ToolTip and self.drawing:
-            _toggle, node = self._under(QPointF(event.pos()))
-            text = "" if node is None else tip(description_of(self.drawing.diagram, node))
-            QToolTip.showText(event.globalPos(), text, self)
-            return True
-        return super().event(event)
+    def _node_at(self, position: QPoint) -> int | None:
+        return next((item.node for item in self.items(position) if isinstance(item, NodeItem)), None)
 
-    def _under(self, position: QPointF) -> tuple[int | None, int | None]:
-        """The node whose toggle is at `position`, and the node whose box is."""
+    def _click(self, position: QPointF) -> None:
         if self.drawing is None:
-            return None, None
-        point = (position - self._origin) / self.scale
-        return self.drawing.toggle_at(point), self.drawing.node_at(point)
-
-    def _pan(self, by: QPointF) -> None:
-        self._origin += by
-        self._stays_fitted = False
-        self.update()
-
-    def _refit(self) -> None:
-        if self.drawing and self._stays_fitted:
-            bounds = self.drawing.bounds
-            self.scale = min(self.width() / bounds.width(), self.height() / bounds.height(), _LARGEST_FIT)
-            self._origin = QRectF(self.rect()).center() - bounds.center() * self.scale
-        self.update()
+            return
+        node = self._node_at(position.toPoint())
+        if node is None:
+            self.background_clicked.emit()
+        elif self.drawing.toggle_box(node).contains(self.point_at(position)):
+            self.drawing.layout.toggle(node)
+            self.rearrange(node)
+        else:
+            self.node_clicked.emit(node)
 
 
-def _node_for(event: QKeyEvent, drawing: TreeDrawing, node: int) -> int | None:
-    """Left and Right alone belong to the working."""
-    parent, key = drawing.diagram.parent, event.key()
-    if key == Qt.Key.Key_Up:
+def _node_for_key(event: QKeyEvent, drawing: TreeDrawing, node: int) -> int | None:
+    """Return the node that a key leads to from `node`. Left and Right without Ctrl belong to the working."""
+    parent = drawing.diagram.parent
+    has_ctrl = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+    if event.key() == Qt.Key.Key_Up:
         return max(int(parent[node]), 0)
-    if key == Qt.Key.Key_Down:
-        return next(iter(drawing.outline.children(node)), node)
-    if key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-        return min(max(node + (1 if key == Qt.Key.Key_Right else -1), 0), len(parent) - 1)
+    if event.key() == Qt.Key.Key_Down:
+        return next(iter(drawing.layout.children(node)), node)
+    if event.key() == Qt.Key.Key_Left and has_ctrl:
+        return max(node - 1, 0)
+    if event.key() == Qt.Key.Key_Right and has_ctrl:
+        return min(node + 1, len(parent) - 1)
     return None

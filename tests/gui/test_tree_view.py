@@ -5,7 +5,7 @@ from tests.support.tables import write_csv
 
 
 def on_screen(user):
-    return user.tree.transform.mapRect(user.tree.drawing.bounds)
+    return user.tree.viewportTransform().mapRect(user.tree.drawing.bounds)
 
 
 def is_fitted(user):
@@ -27,7 +27,7 @@ def test_zoom_pan_and_fit(weather):
     weather.click("Zoom in")
     assert not is_fitted(weather)
     before = on_screen(weather).topLeft()
-    weather.drag(weather.tree, QPoint(20, 60), QPoint(100, 90))
+    weather.drag(weather.tree.viewport(), QPoint(20, 60), QPoint(100, 90))
     assert (on_screen(weather).topLeft() - before).toPoint() == QPoint(80, 30)
     weather.click("Fit to the window")
     assert is_fitted(weather)
@@ -35,7 +35,9 @@ def test_zoom_pan_and_fit(weather):
 
 def test_a_node_collapses_and_opens(weather):
     for nodes in (6, 8):
-        weather.click_at(weather.tree, weather.tree.transform.map(weather.tree.drawing.toggle(1).center()))
+        weather.click_at(
+            weather.tree.viewport(), weather.tree.position_of(weather.tree.drawing.toggle_box(1).center())
+        )
         assert len(weather.nodes()) == nodes
 
 
@@ -56,7 +58,7 @@ def test_a_tree_of_thousands_of_nodes_opens_on_its_top_levels(user, tmp_path):
     assert len(user.nodes()) > shown
     for _ in range(8):
         user.click("More levels")
-    assert user.tree.scale > 0.3  # rather than all of it, too small to read
+    assert user.tree.zoom > 0.3  # rather than all of it, too small to read
 
 
 def test_no_two_nodes_overlap(user):

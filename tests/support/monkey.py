@@ -92,7 +92,7 @@ class Monkey:
 
     def use_mouse(self):
         """At times something else happens in the middle of a drag."""
-        widget = self.user.plot.canvas if self.user.plot.canvas.isVisible() else self.user.tree
+        widget = self.user.plot.canvas if self.user.plot.canvas.isVisible() else self.user.tree.viewport()
         start, scene = self._spot(widget), self.user.plot.scene
         if widget is self.user.plot.canvas and scene and len(scene.cloud) and self.random.random() < 0.5:
             start = self.user.plot.point_of(self.random.choice(scene.cloud.rows) + 1).toPoint()

@@ -203,19 +203,20 @@ class User:
         self.enter(name, text, QLineEdit)
 
     def click_node(self, number):
-        self.click_at(self.tree, self._centre_of(number))
+        self.click_at(self.tree.viewport(), self._centre_of(number))
 
     def node_menu(self, number, text):
         point = self._centre_of(number).toPoint()
         QApplication.sendEvent(
-            self.tree, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, self.tree.mapToGlobal(point))
+            self.tree.viewport(),
+            QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, self.tree.mapToGlobal(point)),
         )
         self.wait()
         self.choose(text)
 
     def _centre_of(self, number):
         drawing = self.tree.drawing
-        return self.tree.transform.map(drawing.boxes[drawing.diagram.place(number - 1)].center())
+        return self.tree.position_of(drawing.boxes[drawing.diagram.place(number - 1)].center())
 
     def card(self, number):
         """The lines on a node."""
