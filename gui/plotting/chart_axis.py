@@ -102,7 +102,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         visible = self.mapRectFromScene(self.parentItem().sceneBoundingRect())
         kept: list[TextSpec] = []
         for box, flags, text in labels:
-            if self.orientation == "bottom":
+            if self.orientation in ("top", "bottom"):
                 box.moveRight(min(box.right(), visible.right()))
                 box.moveLeft(max(box.left(), visible.left()))
             padded = box + QMarginsF(4, 1, 4, 1)

@@ -1,106 +1,141 @@
-"""How much each column counts in a model, as bars."""
+"""The Importance panel: how much each column counts in a model, as a ranked list with a bar chart."""
 
-import numpy as np
-from PySide6.QtCore import QMarginsF, QModelIndex, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QPainter, QShowEvent
-from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QHeaderView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from engine.digits import brief, percent
 from engine.messages import Listing, _
 from engine.working.findings import Bars
 from gui.clipboard import copy_table
 from gui.inquiry import Inquiry
-from gui.look import theme
 from gui.session import Session
 from gui.tabs import SmallTabs
-from gui.widgets import STRETCH, action, label, row, stack_in, tip, tool_button
+from gui.widgets import STRETCH, action, label, row, scaled, stack_in, tip, tool_button
 
-_LENGTH = Qt.ItemDataRole.UserRole
+if TYPE_CHECKING:
+    from gui.plotting.bar_canvas import BarCanvas
+
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_BAR_COLUMN = 2
+_MAX_NAME_WIDTH = 18  # in line heights
 
 
-class _Bar(QStyledItemDelegate):
-    """With a whisker for the spread."""
+class ImportanceList(QTreeWidget):
+    """Names and figures, with a bar chart over the last column that scrolls with them."""
 
-    def paint(
-        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
-        room, (length, spread) = QRectF(option.rect) - QMarginsF(8, 5, 16, 5), index.data(_LENGTH)
-        painter.fillRect(
-            QRectF(room.x(), room.y(), max(room.width() * length, 1), room.height()),
-            theme().wash(theme().colour("accent"), 0.5 if spread else 1),
-        )
-        if spread:
-            low, high = (room.x() + room.width() * max(end, 0) for end in (length - spread, length + spread))
-            middle, ink = room.center().y(), theme().colour("ink")
-            painter.fillRect(QRectF(low, middle - 0.5, high - low, 1), ink)
-            for end in (low, high):
-                painter.fillRect(QRectF(end, middle - 3.5, 1, 7), ink)
+    def __init__(self) -> None:
+        self.canvas: BarCanvas | None = None
+        self._bars: Bars | None = None
+        super().__init__()
+        self.lines: list[tuple[str, str]] = []
+        self.setHeaderLabels([_("Column"), _("Importance"), ""])
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setAccessibleName(_("Importance"))
+        self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.header().setSectionsMovable(False)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.header().setMaximumSectionSize(_MAX_NAME_WIDTH * self.fontMetrics().height())
+
+    def show_bars(self, bars: Bars | None) -> None:
+        self.clear()
+        self._bars = bars if bars and bars.names else None
+        self.lines = list(zip(bars.names, _figures(bars), strict=True)) if bars else []
+        for name, figure in self.lines:
+            item = QTreeWidgetItem(self, [" ".join(name.split()), figure])
+            item.setToolTip(0, tip(name))
+            item.setTextAlignment(1, _RIGHT)
+        self.setHeaderHidden(self._bars is None)
+        if self._bars and self.canvas is None:
+            from gui.plotting.bar_canvas import BarCanvas  # importing pyqtgraph would slow the launch
+
+            self.canvas = BarCanvas(self)
+        self._draw()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
+            self._draw()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self._align_canvas()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self._align_canvas()
+
+    def _draw(self) -> None:
+        if self.canvas is None:
+            return
+        self.canvas.setVisible(self._bars is not None)
+        if self._bars:
+            self.canvas.draw(self._bars, scaled(self.font(), 0.92))
+            self._align_canvas()
+
+    def _align_canvas(self) -> None:
+        row_height = self.sizeHintForRow(0)
+        if self.canvas is None or row_height <= 0:
+            return
+        viewport = self.viewport().geometry()
+        left = viewport.left() + self.columnViewportPosition(_BAR_COLUMN)
+        height = max(min(viewport.height(), len(self.lines) * row_height), 1)
+        self.canvas.setGeometry(left, 0, viewport.right() + 1 - left, viewport.top() + height)
+        first = self.verticalOffset() / row_height
+        self.canvas.show_rows(first, first + height / row_height, axis_height=viewport.top())
 
 
 class ImportancePanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._selection = session.selection
-        self._lines: list[list[str]] = []
-        self._bars = bars = QTreeWidget(columnCount=3)
-        bars.setHeaderHidden(True)
-        bars.setRootIsDecorated(False)
-        bars.setAccessibleName(_("Importance"))
-        bars.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
-        bars.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        bars.setItemDelegateForColumn(2, _Bar(bars))
-        bars.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        bars.header().setMaximumSectionSize(18 * self.fontMetrics().height())
+        self._list = ImportanceList()
         self._unused = label(look="muted", wraps=True)
-        self._inquiry, self._ways = Inquiry(session.jobs, self._show), SmallTabs(_("Kinds of importance"))
-        self._tabs = row(self._ways, STRETCH, look="bar", margins=(4, 0))
+        self._inquiry = Inquiry(session.jobs, self._show)
+        self._kinds = SmallTabs(_("Kinds of importance"))
+        self._tab_bar = row(self._kinds, STRETCH, look="bar", margins=(4, 0))
         copy = tool_button(action(self, _("Copy the table"), self._copy, "copy"))
-        body, below = row(bars, margins=(6, 0)), row(self._unused, margins=(8, 6))
-        stack_in(self, self._tabs, row(self._inquiry, copy, margins=(8, 2)), body, below, grows=body)
-        session.selection.model_changed.connect(self._ask)
-        self._ways.currentChanged.connect(lambda: self._ask())
+        body = row(self._list, margins=(6, 0))
+        footer = row(self._unused, margins=(8, 6))
+        stack_in(self, self._tab_bar, row(self._inquiry, copy, margins=(8, 2)), body, footer, grows=body)
+        session.selection.model_changed.connect(self._refresh)
+        self._kinds.currentChanged.connect(lambda: self._refresh())
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._ask()
+        self._refresh()
 
     def _copy(self) -> None:
-        copy_table([(_("Column"), _("Importance")), *self._lines])
+        copy_table([(_("Column"), _("Importance")), *self._list.lines])
 
-    def _ask(self) -> None:
+    def _refresh(self) -> None:
         model = self._selection.model
         rankings = model.rankings() if model and self.isVisible() else ()
         if rankings:
-            self._ways.offer([ranking.title.text() for ranking in rankings])
-        self._tabs.setVisible(len(rankings) > 1)
-        self._inquiry.ask(rankings[self._ways.currentIndex()] if rankings else None)
+            self._kinds.offer([ranking.title.text() for ranking in rankings])
+        self._tab_bar.setVisible(len(rankings) > 1)
+        self._inquiry.ask(rankings[self._kinds.currentIndex()] if rankings else None)
 
     def _show(self, bars: Bars | None) -> None:
-        self._bars.clear()
+        model = self._selection.model
+        self._list.show_bars(bars if model else None)
         self._unused.clear()
-        self._lines = []
-        if bars is None or (model := self._selection.model) is None:
+        if bars is None or model is None:
             return
-        spreads = np.zeros(len(bars.values)) if bars.spreads is None else bars.spreads
-        greatest, written = (
-            (bars.values + spreads).max(initial=0) or 1,
-            percent if bars.is_of_shares else brief,
-        )
-        for name, value, spread in zip(bars.names, bars.values.tolist(), spreads.tolist(), strict=True):
-            figure = written(value) if bars.spreads is None else f"{written(value)} ± {written(spread)}"
-            self._lines.append([name, figure])
-            item = QTreeWidgetItem(self._bars, [" ".join(name.split()), figure])
-            item.setToolTip(0, tip(name))
-            item.setTextAlignment(1, _RIGHT)
-            item.setData(2, _LENGTH, (float(value / greatest), float(spread / greatest)))
         used = set(bars.names)
-        if unused := [name for name in model.data.schema.names if name not in used]:
+        unused = [name for name in model.data.schema.names if name not in used]
+        if unused:
             self._unused.setText(_("These play no part: {names}.", names=Listing(unused, 12)))
+
+
+def _figures(bars: Bars) -> list[str]:
+    format_value = percent if bars.is_of_shares else brief
+    values = [format_value(value) for value in bars.values.tolist()]
+    if bars.spreads is None:
+        return values
+    spreads = map(format_value, bars.spreads.tolist())
+    return [f"{value} ± {spread}" for value, spread in zip(values, spreads, strict=True)]

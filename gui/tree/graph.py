@@ -52,7 +52,8 @@ class GraphView(ZoomableView):
         self.set_content_rect(self.drawing.bounds)
         self.fit()
         if graph.current is not None and self.zoom < _READABLE_ZOOM:
-            box = self.drawing.boxes[graph.current]
+            # A large graph has boxes only for its top levels.
+            box = self.drawing.boxes.get(graph.current, self.drawing.boxes[0])
             # From one step to the next, the picture moves only if it must.
             centre = old_centre if was_panned else box.center()
             self.look_at(centre, QRectF(self.rect()).center(), _READABLE_ZOOM)

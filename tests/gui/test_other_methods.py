@@ -106,6 +106,20 @@ def test_a_kd_tree_is_drawn_and_its_search_is_followed(six):
     assert view.grab().toImage().pixelColor(centre.x() + 20, centre.y() + 10) == LIGHT.colour("tint")
 
 
+def test_a_search_below_the_drawn_levels_of_a_kd_tree_shows_its_top_at_a_readable_size(iris):
+    add(iris, "kNN")
+    iris.pick("Search", "KD-tree")
+    iris.show_tab("Tree")
+    view = iris.window.workspace.tree.graph.view
+    assert view.zoom < 0.5
+    iris.click_cell(1, "sepal_length")
+    iris.click("Explain row 1")
+    iris.click("Next step")
+    assert view.graph.current >= len(view.graph.labels)
+    assert view.zoom >= 0.75
+    assert view.rect().contains(view.centre_of(0).toPoint())
+
+
 def test_a_zero_count_is_pointed_out_and_cured_by_a_click(weather):
     add(weather, "Naive Bayes")
     weather.click("Next step")

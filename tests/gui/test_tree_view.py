@@ -1,6 +1,10 @@
 import numpy as np
-from PySide6.QtCore import QPoint, QRectF
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
+from PySide6.QtGui import QHelpEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QToolTip
 
+from gui.tree.view import TreeView
 from tests.support.tables import write_csv
 
 
@@ -66,3 +70,42 @@ def test_no_two_nodes_overlap(user):
     user.click("More levels")
     boxes = list(user.tree.drawing.boxes.values())
     assert not [(a, b) for place, a in enumerate(boxes) for b in boxes[:place] if a.intersects(b)]
+
+
+def test_the_wheel_zooms_around_the_pointer(weather):
+    leaf = weather.tree.drawing.boxes[7].center()
+    before = weather.tree.position_of(leaf)
+    zoom = weather.tree.zoom
+    weather.turn_wheel(weather.tree.viewport(), before, 4)
+    assert weather.tree.zoom > 1.5 * zoom
+    assert (weather.tree.position_of(leaf) - before).manhattanLength() <= 1
+
+
+def test_the_middle_button_pans_and_a_drag_from_a_node_is_no_click(weather):
+    viewport = weather.tree.viewport()
+    node = weather.tree.drawing.boxes[3].center()
+    start = weather.tree.position_of(node).toPoint()
+    for button, distance in ((Qt.MouseButton.MiddleButton, 30), (Qt.MouseButton.LeftButton, 60)):
+        here = weather.tree.position_of(node).toPoint()
+        QTest.mousePress(viewport, button, pos=here)
+        QTest.mouseMove(viewport, here + QPoint(30, 0))
+        QTest.mouseRelease(viewport, button, pos=here + QPoint(30, 0))
+        assert weather.tree.position_of(node).toPoint() == start + QPoint(distance, 0)
+    assert weather.tree.current is None
+
+
+def test_a_node_has_a_tooltip_unless_the_view_must_keep_the_counts_secret(weather, qtbot):
+    quiet = TreeView(has_tooltips=False)
+    qtbot.addWidget(quiet)
+    quiet.show()
+    quiet.show_tree(weather.tree.drawing)
+    for view, text in ((quiet, ""), (weather.tree, "<qt>Node 1<br>no: 5<br>yes: 9</qt>")):
+        position = view.position_of(view.drawing.boxes[0].center()).toPoint()
+        event = QHelpEvent(QEvent.Type.ToolTip, position, view.mapToGlobal(position))
+        QApplication.sendEvent(view.viewport(), event)
+        assert QToolTip.text() == text
+
+
+def test_a_file_dropped_on_the_tree_is_left_to_the_window(weather):
+    assert not weather.tree.acceptDrops()
+    assert not weather.tree.viewport().acceptDrops()

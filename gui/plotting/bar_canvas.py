@@ -1,0 +1,60 @@
+"""Horizontal bars with error bars, which pyqtgraph draws beside the rows of a list."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QWidget
+
+from engine.digits import plain
+from engine.working.findings import Bars
+from gui.look import theme
+from gui.plotting.chart_axis import ChartAxis, Ticks
+
+_BAR_THICKNESS = 0.6  # in rows
+
+
+class BarCanvas(pg.GraphicsView):  # type: ignore[misc]
+    """Draws bar i between y = i and y = i + 1, from the top down, under an axis of values."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # the list below scrolls
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.view_box = pg.ViewBox(enableMenu=False, invertY=True)
+        self.view_box.disableAutoRange()
+        self.axis = ChartAxis("top", self.view_box)
+        grid = pg.GraphicsLayout()
+        grid.setContentsMargins(12, 0, 12, 0)
+        grid.setSpacing(0)
+        grid.addItem(self.axis, 0, 0)
+        grid.addItem(self.view_box, 1, 0)
+        self.setCentralItem(grid)
+
+    def draw(self, bars: Bars, font: QFont) -> None:
+        colours = theme()
+        self.setBackground(colours.colour("paper"))
+        self.axis.configure("", Ticks(format=_percent if bars.is_of_shares else None), font, has_grid=True)
+        self.view_box.clear()
+        ys = np.arange(len(bars.values)) + 0.5
+        brush = colours.wash(colours.colour("accent"), 1 if bars.spreads is None else 0.5)
+        self.view_box.addItem(
+            pg.BarGraphItem(x0=0, x1=bars.values, y=ys, height=_BAR_THICKNESS, pen=brush, brush=brush)
+        )
+        ends = bars.values
+        if bars.spreads is not None:
+            pen = pg.mkPen(colours.colour("ink"), width=self.devicePixelRatioF())
+            self.view_box.addItem(
+                pg.ErrorBarItem(x=bars.values, y=ys, width=2 * bars.spreads, beam=0.3, pen=pen)
+            )
+            ends = np.concatenate([bars.values - bars.spreads, bars.values + bars.spreads])
+        self.view_box.setXRange(ends.min(initial=0), ends.max(initial=0) or 1, padding=0.005)
+
+    def show_rows(self, first: float, last: float, axis_height: int) -> None:
+        """Show the bars from y = `first` to y = `last`, under an axis that is `axis_height` pixels high."""
+        self.axis.setHeight(axis_height)
+        self.view_box.setYRange(first, last, padding=0)
+
+
+def _percent(share: float) -> str:
+    return plain(round(100 * share, 10)).replace("-", "−") + "%"
