@@ -116,6 +116,8 @@ class ZoomableView(QGraphicsView):
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._press_position is not None and not event.buttons():
+            self.mouseReleaseEvent(event)  # a context menu took the release
         if self._press_position is not None and not self._is_dragging:
             distance = (event.position() - self._press_position).manhattanLength()
             if distance < QApplication.startDragDistance():
