@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QWidget
 from engine.digits import plain
 from engine.working.findings import Bars
 from gui.look import theme
+from gui.plotting.base_canvas import BaseCanvas
 from gui.plotting.chart_axis import ChartAxis, Ticks
 
 _BAR_THICKNESS = 0.6  # in rows
 
 
-class BarCanvas(pg.GraphicsView):  # type: ignore[misc]
+class BarCanvas(BaseCanvas):
     """Draws bar i between y = i and y = i + 1, from the top down, under an axis of values."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -24,12 +25,9 @@ class BarCanvas(pg.GraphicsView):  # type: ignore[misc]
         self.view_box = pg.ViewBox(enableMenu=False, invertY=True)
         self.view_box.disableAutoRange()
         self.axis = ChartAxis("top", self.view_box)
-        grid = pg.GraphicsLayout()
-        grid.setContentsMargins(12, 0, 12, 0)
-        grid.setSpacing(0)
-        grid.addItem(self.axis, 0, 0)
-        grid.addItem(self.view_box, 1, 0)
-        self.setCentralItem(grid)
+        self.grid.setContentsMargins(12, 0, 12, 0)
+        self.grid.addItem(self.axis, 0, 0)
+        self.grid.addItem(self.view_box, 1, 0)
 
     def draw(self, bars: Bars, font: QFont) -> None:
         colours = theme()

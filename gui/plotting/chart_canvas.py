@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QKeyEvent, QMouseEvent, QPen, QWheelEvent
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.arrays import Floats
 from engine.working.chart import Chart, Series
 from gui.look import theme
+from gui.plotting.base_canvas import BaseCanvas
 from gui.plotting.chart_axis import ChartAxis, Ticks
 from gui.plotting.chart_style import series_colour, series_pen
 from gui.widgets import ZOOM_KEYS
@@ -31,7 +32,7 @@ class _ViewBox(pg.ViewBox):  # type: ignore[misc]
         self.translateBy(self.mapSceneToView(event.lastScenePos()) - self.mapSceneToView(event.scenePos()))
 
 
-class ChartCanvas(pg.GraphicsView):  # type: ignore[misc]
+class ChartCanvas(BaseCanvas):
     """Draws a chart. A position is in the widget's pixels, and x and y are in the chart's own units."""
 
     point_hovered = Signal(object)  # the indices of the series and of its point, or None
@@ -44,22 +45,17 @@ class ChartCanvas(pg.GraphicsView):  # type: ignore[misc]
         self._chart: Chart | None = None
         self._full_range = QRectF(0, 0, 1, 1)
         self._series_items: list[pg.PlotDataItem] = []
-        self.setAcceptDrops(False)  # a dropped file is for the window
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus if is_inline else Qt.FocusPolicy.StrongFocus)
         self.setAntialiasing(True)
 
-        # A PlotItem would also build a menu of forms, which is slow and is never shown.
         self.view_box = _ViewBox(enableMenu=False)
         self.view_box.disableAutoRange()
         self.x_axis = ChartAxis("bottom", self.view_box)
         self.y_axis = ChartAxis("left", self.view_box)
-        grid = pg.GraphicsLayout()
-        grid.setContentsMargins(4, 6, 8, 3)
-        grid.setSpacing(0)
-        grid.addItem(self.y_axis, 0, 0)
-        grid.addItem(self.view_box, 0, 1)
-        grid.addItem(self.x_axis, 1, 1)
-        self.setCentralItem(grid)
+        self.grid.setContentsMargins(4, 6, 8, 3)
+        self.grid.addItem(self.y_axis, 0, 0)
+        self.grid.addItem(self.view_box, 0, 1)
+        self.grid.addItem(self.x_axis, 1, 1)
         self._marker = pg.ScatterPlotItem(size=11)
         self._hover_ring = pg.ScatterPlotItem(size=11, brush=None)
         self.view_box.sigRangeChanged.connect(self._report_zoom)
@@ -186,7 +182,7 @@ class ChartCanvas(pg.GraphicsView):  # type: ignore[misc]
         xs = self._view_x(series.xs)
         lower = pg.PlotCurveItem(xs, series.ys - series.y_errors)
         upper = pg.PlotCurveItem(xs, series.ys + series.y_errors)
-        colour = QColor(series_colour(series))
+        colour = series_colour(series)
         colour.setAlphaF(0.18)
         self.view_box.addItem(pg.FillBetweenItem(lower, upper, brush=colour))
 
