@@ -1,22 +1,10 @@
 """Chalktree's entry point: the window, or a command."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from engine.classroom.paper import Paper
-    from engine.methods.model import Model
-    from engine.progress import Progress
-    from engine.project.project import Project
-    from engine.working.diagram import Diagram
-    from engine.working.step import Graph
 
 # Each way in imports only what it needs, so that it starts quickly, and most commands run without a screen.
 
@@ -33,17 +21,16 @@ def main() -> int:
 
 def _run_command(arguments: list[str]) -> int:
     from engine.cli.run import FAULT_IN_INPUT, run
-    from engine.cli.training import Artist
-    from engine.export.classroom_files import Press
     from engine.files import is_disk_full
     from engine.messages import _
+    from gui.renderer import QtRenderer
 
     _find_a_console()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return run(arguments, Artist(_draw, _plot), Press(_draw, _print), _self_test)
+        return run(arguments, QtRenderer(start_qt=_start_qt), _self_test)
     except BrokenPipeError:  # as after "| head"
         _discard_output()
         return 0
@@ -82,24 +69,10 @@ def _find_a_console() -> None:
         sys.stdout, sys.stderr = sys.stdout or console, sys.stderr or console
 
 
-def _draw(diagram: Diagram | Graph, suffix: str, most_tips: int) -> bytes:
-    from gui.application import draw_without_window
-
-    return draw_without_window(diagram, suffix, most_tips)
-
-
-def _plot(project: Project, model: Model) -> bytes:
-    from gui.application import plot_without_window
-
-    return plot_without_window(project, model)
-
-
-def _print(papers: Sequence[Paper], progress: Progress) -> bytes:
+def _start_qt() -> None:
     from gui.application import start_without_window
-    from gui.classroom.printing import pdf_of
 
     start_without_window()
-    return pdf_of(papers, progress)
 
 
 def _self_test(screenshot: str | None) -> int:

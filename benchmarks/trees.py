@@ -21,6 +21,7 @@ from benchmarks.measuring import (
     times_as_fast,
 )
 from engine.evaluation.scheme import ON_TRAINING_ROWS
+from engine.methods.mixins import tree_diagram
 from engine.project.project import Project
 
 
@@ -64,7 +65,7 @@ def _race(case: str, x: Any, y: Any, factor: float) -> Result:
     peer = (DecisionTreeRegressor if y.dtype.kind == "f" else DecisionTreeClassifier)(random_state=0)
     grow = partial(engine.train, table, "cart", preset="scikit-learn")
     ours, theirs = best_in_turns(grow, partial(peer.fit, encoded, y), rounds=max(7, 200_000 // len(y)))
-    if abs(len(list(grow().rules())) / peer.get_n_leaves() - 1) > 0.05:
+    if abs(int(str(grow().to_json()["leaves"])) / peer.get_n_leaves() - 1) > 0.05:
         raise RuntimeError(f"The two trees of “{case}” differ in size, so their times would mean nothing.")
     return times_as_fast(f"Full CART, {case}, against scikit-learn", ours, theirs, factor)
 
@@ -92,7 +93,7 @@ def _in_the_window() -> Iterator[Result]:
     with TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
         bench.open_project(project)
         selection = bench.window.session.selection
-        diagram = selection.model.diagram() if selection.model else None
+        diagram = tree_diagram(selection.model) if selection.model else None
         if selection.working is None or diagram is None:
             raise RuntimeError("No tree was grown.")
         nodes = [*range(7, -1, -1), *np.linspace(8, len(diagram.parent) - 1, 20).astype(int).tolist()]

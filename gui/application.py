@@ -14,11 +14,7 @@ from PySide6.QtGui import QFileOpenEvent, QFontInfo
 from PySide6.QtWidgets import QApplication
 
 from engine.messages import _
-from engine.methods.model import Model
-from engine.project.project import Project
 from engine.user_data import user_data_folder
-from engine.working.diagram import Diagram
-from engine.working.step import Graph
 from gui.language import NO_CHINESE_FONT, lacks_a_font
 
 _SMALLEST_TEXT = 10  # points
@@ -87,21 +83,6 @@ def run_window(file: Path | None) -> int:
     if file is not None:
         windows[0].opener.open_file(file)
     return application.exec()
-
-
-def draw_without_window(diagram: Diagram | Graph, suffix: str, most_tips: int) -> bytes:
-    from gui.tree.picture import picture_of
-
-    start_without_window()
-    return picture_of(diagram, suffix, most_tips)
-
-
-def plot_without_window(project: Project, model: Model) -> bytes:
-    from gui.plot.picture import plot_for_report
-    from gui.plot.scene import Options
-
-    start_without_window()
-    return plot_for_report(project, project.recipes[0].id, model, Options())
 
 
 def start_without_window() -> None:

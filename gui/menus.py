@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QToolBar
 
 from engine.messages import LANGUAGES, _
+from engine.methods.mixins import has_picture
 from gui.about import show_about
 from gui.examples import TOPICS
 from gui.widgets import action, add_groups, menu_button, menu_text, switch, tip
@@ -56,7 +57,7 @@ def add_menus(window: "MainWindow") -> None:
         model = session.selection.model
         for each in (export, practise, worksheet, handout):
             each.setEnabled(model is not None)
-        export_tree.setEnabled(model is not None and model.has_a_picture)
+        export_tree.setEnabled(model is not None and has_picture(model))
 
     session.selection.outcome_changed.connect(enable)
     enable()

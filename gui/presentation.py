@@ -75,7 +75,7 @@ class Presentation(QObject):
             return
         project = session.document.project
         facts: list[tuple[object, object]] = [*project.what_sets_apart(recipe)]
-        facts += outcome.model.facts()[:1] if outcome.model else []
+        facts += outcome.model.summary()[:1] if outcome.model else []
         if (found := outcome.evaluation) and not outcome.is_stale:
             metric = found.metric
             facts.append((metric.training_title, metric.text(found.training_score)))

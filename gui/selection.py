@@ -13,6 +13,7 @@ from engine.evaluation.tables import label_of
 from engine.features.dataset import Dataset
 from engine.features.schema import Value
 from engine.messages import message
+from engine.methods.mixins import tree_diagram
 from engine.methods.model import Model
 from engine.table.column import Kind
 from engine.working.step import Step
@@ -126,7 +127,7 @@ class Selection(QObject):
         self._open_working()
 
     def choose_member(self, place: int) -> None:
-        if self.model and self.model.members and place != self.member:
+        if self.model and self.model.ensemble and place != self.member:
             self.member = place
             self._find_the_tree()
             if self.is_inside:
@@ -184,7 +185,12 @@ class Selection(QObject):
                 self._data = model.data
             self._find_the_tree()
             self._open_working()
-            if node is not None and model and (tree := model.diagram(with_cuts=True)) and node in tree.number:
+            if (
+                node is not None
+                and model
+                and (tree := tree_diagram(model, with_cuts=True))
+                and node in tree.number
+            ):
                 self.go_to_node(node)
             self.model_changed.emit()
             self.tree_changed.emit()
@@ -194,9 +200,9 @@ class Selection(QObject):
 
     def _find_the_tree(self) -> None:
         self.tree = model = self.model
-        if model and model.members:
-            self.member = min(self.member, model.members - 1)
-            self.tree = model.member(self.member)
+        if model and model.ensemble:
+            self.member = min(self.member, model.ensemble.n_estimators - 1)
+            self.tree = model.ensemble.estimator(self.member)
 
     def _carried_to(self, model: Model) -> Explained:
         """What is explained stays so through edits, for as long as it exists."""

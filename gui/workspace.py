@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from engine.evaluation.evaluation import untestable
 from engine.messages import _
+from engine.methods.mixins import has_picture, importance_rankings
 from engine.methods.model import Model
 from gui.data.panel import DataPanel
 from gui.forest.panel import ForestPanel
@@ -65,7 +66,7 @@ class _Docks(NamedTuple):
 
 
 def _no_picture(model: Model) -> tuple[str, str] | None:
-    if model.has_a_picture:
+    if has_picture(model):
         return None
     return _("{method} grows no tree.", method=model.method.title), _(
         "The Plot and the Working show what it has learnt."
@@ -75,13 +76,13 @@ def _no_picture(model: Model) -> tuple[str, str] | None:
 def _no_rules(model: Model) -> tuple[str, str] | None:
     return (
         None
-        if model.method.grows_a_tree or model.members
+        if model.tree or model.ensemble
         else (_("{method} has no rules.", method=model.method.title), _("Only a tree has."))
     )
 
 
 def _no_importance(model: Model) -> tuple[str, str] | None:
-    if model.rankings():
+    if importance_rankings(model):
         return None
     return _("{method} does not rank the columns.", method=model.method.title), _(
         "Choose a tree or a random forest to see which count most."
@@ -225,7 +226,7 @@ class Workspace(QMainWindow):
     def _follow_the_model(self) -> None:
         if (model := self._selection.model) is None:
             return
-        self.docks.tree.retitle(_("Forest") if model.members else _("Tree"))
+        self.docks.tree.retitle(model.ensemble.wording.name.text() if model.ensemble else _("Tree"))
         if (_no_picture(model) is None) == self._has_a_picture:
             return
         tree, self._has_a_picture = self.docks.tree, not self._has_a_picture

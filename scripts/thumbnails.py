@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from engine.features.dataset import Dataset
 from engine.features.plane import Plane
+from engine.methods.mixins import ranked_features, tree_diagram
 from engine.methods.model import Model
 from engine.working.diagram import Diagram
 from gui.application import start_qt
@@ -59,7 +60,7 @@ def paint_regions(painter: QPainter, model: Model, across: int, up: int) -> None
         for line in data.x[[across, up]]
     ]
     xs, ys = (np.linspace(*span, _SIDE) for span in spans)
-    regions = model.regions(Plane(across, up, xs, ys, np.nanmedian(data.x, axis=1)))
+    regions = model.predict_grid(Plane(across, up, xs, ys, np.nanmedian(data.x, axis=1)))
     for (y, x), answer in np.ndenumerate(regions[::-1]):
         painter.fillRect(x, y, 1, 1, colour_of(data, float(answer), 0.3))
     painter.setPen(Qt.PenStyle.NoPen)
@@ -87,12 +88,12 @@ def paint_cells(painter: QPainter, data: Dataset) -> None:
 
 def paint(painter: QPainter, model: Model, prefers_a_plot: bool) -> None:
     schema = model.data.schema
-    leading = map(schema.names.index, model.leading_inputs())
+    leading = map(schema.names.index, ranked_features(model))
     axes = sorted(leading, key=lambda axis: not schema.features[axis].is_number)[:2]
     has_a_plane = all(
         len(np.unique(model.data.x[axis])) > 2 and schema.features[axis].is_number for axis in axes
     )
-    if (diagram := model.diagram(with_cuts=True)) and not prefers_a_plot:
+    if (diagram := tree_diagram(model, with_cuts=True)) and not prefers_a_plot:
         paint_tree(painter, model.data, diagram)
     elif has_a_plane and len(schema.features) < 40 and not schema.texts and model.method.name != "rocchio":
         paint_regions(painter, model, *axes)

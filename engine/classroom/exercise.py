@@ -11,6 +11,7 @@ from engine.arrays import Ints
 from engine.digits import amount
 from engine.errors import DataError
 from engine.messages import Listing, Message, _, message, sentences
+from engine.methods.mixins import model_lessons, tree_diagram, validation_rows
 from engine.methods.model import Model
 from engine.table.column import Role
 from engine.table.table import Table
@@ -64,7 +65,7 @@ class Exercise:
         """Those that the student needs, as places in the table."""
         is_pruning = self.lesson.given_stage is not None
         return np.union1d(
-            self.model.data.rows, self.model.validation_rows if is_pruning else self.model.data.rows
+            self.model.data.rows, validation_rows(self.model) if is_pruning else self.model.data.rows
         )
 
     @cached_property
@@ -101,7 +102,7 @@ class Exercise:
 
     def tree_at(self, stage: int | None) -> Diagram | None:
         """Only as much of it as the student knows. A tree to be pruned shows its counts."""
-        diagram = None if stage is None else self.model.diagram(stage)
+        diagram = None if stage is None else tree_diagram(self.model, stage)
         if diagram is None:
             return None
         if self.lesson.given_stage is not None:
@@ -112,7 +113,7 @@ class Exercise:
 def exercises_of(model: Model, case: Table | None = None) -> list[Exercise]:
     """Without a case, it is the first row that has no answer, or else one that is made up."""
     case = case or (_own_case(model) if model.method.needs_a_target else model.data.table.take([0]))
-    if not (lessons := model.lessons(case)):
+    if not (lessons := model_lessons(model, case)):
         raise DataError(
             message("The working of {method} cannot be set as an exercise here.", method=model.method.title),
             message("Choose a tree, naive Bayes, nearest neighbours or nearest mean, on rows that differ."),
@@ -131,7 +132,7 @@ def data_lines(model: Model, rows: Ints) -> list[list[str]]:
     columns = [
         table.column(name) for name in (*schema.input_names, *[schema.target] * model.method.needs_a_target)
     ]
-    labels, judges = table.with_role_of(Role.LABEL), set(model.validation_rows.tolist()) & set(rows.tolist())
+    labels, judges = table.with_role_of(Role.LABEL), set(validation_rows(model).tolist()) & set(rows.tolist())
     lines = [
         [labels[0].name if labels else _("Row"), *(c.name for c in columns), *[_("Used for")] * bool(judges)]
     ]
@@ -152,7 +153,7 @@ def _own_case(model: Model) -> Table:
     cases = Table(drawn, np.arange(_TRIES_FOR_A_NEW_CASE))
     x = data.schema.encode(cases)
     is_new = [not (np.isnan(case).any() or (case == data.x.T).all(axis=1).any()) for case in x.T]
-    is_in_doubt = model.probabilities(x).max(axis=1) < _SURE if model.classes else is_new
+    is_in_doubt = model.predict_encoded(x).probabilities.max(axis=1) < _SURE if model.classes else is_new
     return cases.take([int(np.argmax(2 * np.array(is_new) + is_in_doubt))])
 
 

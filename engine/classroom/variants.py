@@ -10,6 +10,7 @@ from engine.classroom.exercise import Exercise, data_lines, exercises_of
 from engine.errors import DataError
 from engine.features.dataset import dataset_of
 from engine.messages import counted, message
+from engine.methods.mixins import given_rows, tree_diagram, validation_rows
 from engine.methods.model import Model
 from engine.progress import Progress, unwatched
 from engine.table.table import Table
@@ -62,16 +63,16 @@ class _Drawer:
     @cached_property
     def _frame(self) -> Table:
         """The rows whose labels and marks every variant keeps."""
-        rows = np.union1d(self._model.given_rows, self._model.data.test_rows)
+        rows = np.union1d(given_rows(self._model), self._model.data.test_rows)
         if len(rows) > _MOST_ROWS_KEPT:
-            held = np.intersect1d(self._model.validation_rows, rows)[: _ROWS_OF_A_SAMPLE // 2]
+            held = np.intersect1d(validation_rows(self._model), rows)[: _ROWS_OF_A_SAMPLE // 2]
             rows = np.union1d(self._model.data.rows[:_ROWS_OF_A_SAMPLE], held)
         return self._model.data.table.take(rows)
 
     def draw(self, unlike: Exercise | None) -> Exercise | None:
         """None if the draw makes no clean exercise."""
         model, data = self._model, self._model.data
-        table = self._by_a_rule() if model.method.grows_a_tree else self._by_class()
+        table = self._by_a_rule() if model.tree else self._by_class()
         holdout = data.holdout if len(data.table) <= _MOST_ROWS_KEPT else 0
         try:
             rows = dataset_of(table, marks=data.marks, seed=int(self.random.integers(2**31)), holdout=holdout)
@@ -143,18 +144,18 @@ class _Drawer:
 
 def _has_a_good_tree(model: Model, unlike: Exercise | None) -> bool:
     """As it is grown, before any pruning."""
-    if (tree := model.diagram(with_cuts=True)) is None:
+    if (tree := tree_diagram(model, with_cuts=True)) is None:
         return True
     levels, node = 0, len(tree.parent) - 1
     while node:
         levels, node = levels + 1, tree.parent[node]
-    other = unlike.model.diagram(with_cuts=True) if unlike else None
+    other = tree_diagram(unlike.model, with_cuts=True) if unlike else None
     return levels in _LEVELS and (other is None or other.question(0) != tree.question(0))
 
 
 def _is_partly_pruned(model: Model) -> bool:
     """So that the student meets both decisions."""
-    full, pruned = model.diagram(with_cuts=True), model.diagram()
+    full, pruned = tree_diagram(model, with_cuts=True), tree_diagram(model)
     return full is not None and pruned is not None and 1 < len(pruned.parent) < len(full.parent)
 
 

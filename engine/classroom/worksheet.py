@@ -22,6 +22,7 @@ from engine.classroom.paper import (
 from engine.digits import DEFAULT_DECIMALS
 from engine.errors import DataError
 from engine.messages import _, message
+from engine.methods.mixins import tree_diagram
 from engine.working.expr import Result
 from engine.working.notation import Line, operator
 from engine.working.question import Blank, Choice, Figure, Form, Part
@@ -90,7 +91,7 @@ class Worksheet:
     def outcome(self) -> Section:
         """What it all comes to, for marking at a glance."""
         exercise = self.exercise
-        if tree := exercise.model.diagram(list(exercise.lesson.steps())[-1].stage):
+        if tree := tree_diagram(exercise.model, list(exercise.lesson.steps())[-1].stage):
             return Section(self._title, [tree])
         last = exercise.questions(on_paper=True)[-1]
         return Section(self._title, [item for part in last.parts for item in self._items(part)])
@@ -124,7 +125,7 @@ class Worksheet:
         exercise = self.exercise
         steps = list(exercise.lesson.steps())
         sections = [section_of(step, self._decimals) for step in steps]
-        if tree := exercise.model.diagram(steps[-1].stage):
+        if tree := tree_diagram(exercise.model, steps[-1].stage):
             sections.append(Section(_("The tree"), [tree]))
         return sections
 

@@ -11,7 +11,7 @@ from engine.classroom.worksheet import Blanking
 from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
 from engine.errors import DataError
 from engine.evaluation.scheme import EXAMPLES
-from engine.export.report import Sheet
+from engine.export.report_contents import Sheet
 from engine.export.sql.dialects import DIALECTS
 from engine.messages import LANGUAGES, Listing, Message, _, language_for, message
 from engine.table.column import Kind, Role

@@ -10,19 +10,20 @@ from engine.cli.answer import Answer, listed
 from engine.cli.explaining import case_given
 from engine.cli.opening import request_given
 from engine.errors import DataError
-from engine.export.classroom_files import HANDOUT_SUFFIXES, Order, Press, require_suffix
+from engine.export.classroom_files import HANDOUT_SUFFIXES, Order, require_suffix, write_papers
+from engine.export.renderer import Renderer
 from engine.messages import Listing, _, message
 from engine.methods.model import Model
 from engine.progress import unwatched
 
 
-def worksheet(given: Namespace, press: Press) -> Answer:
+def worksheet(given: Namespace, renderer: Renderer) -> Answer:
     style = Style(Blanking(given.blank), given.self_check, given.decimals)
     request = request_given(given)
     output = request.output(given.out)
     exercise = _exercise(request.model(), given)
     order = Order(exercise, style, given.variants, request.fitted.seed, given.one_file)
-    order.write(output, press)
+    order.write(output, renderer)
     files = order.files(output.path)
     lines = (
         _("The exercise is saved as “{file}”, and its key as “{key}”.", file=str(file), key=str(key))
@@ -37,13 +38,13 @@ def worksheet(given: Namespace, press: Press) -> Answer:
     )
 
 
-def save_working(given: Namespace, press: Press) -> Answer:
+def save_working(given: Namespace, renderer: Renderer) -> Answer:
     require_suffix(Path(given.out), HANDOUT_SUFFIXES)
     request = request_given(given)
     output = request.output(given.out)
     model = request.model()
     working = model.explain(None if given.row is None else case_given(given.row, model))
-    press.write([handout(model, working, given.row is None, given.decimals)], output, unwatched)
+    write_papers([handout(model, working, given.row is None, given.decimals)], output, renderer, unwatched)
     return Answer([_("The working is saved as “{file}”.", file=given.out)], lambda: {"file": given.out})
 
 

@@ -1,6 +1,7 @@
 """The command that predicts new rows."""
 
 from argparse import Namespace
+from functools import partial
 from pathlib import Path
 
 from engine.cli.answer import Answer
@@ -12,6 +13,7 @@ from engine.export.excel_limits import NoRoomError
 from engine.export.predictions_file import losses_of_a_copy, why_no_copy, write_copy, write_fresh
 from engine.files import OutputFile
 from engine.messages import Listing, _, message, sentences
+from engine.methods.formatting import format_score, prediction_heading, score_heading
 from engine.project.file import load_project
 from engine.project.fitted import FittedProject
 from engine.project.project import Recipe
@@ -85,7 +87,12 @@ def _listed(found: Predictions) -> str:
     labels, classes = found.table.row_labels(range(len(found.table))), found.model.classes
     rows = zip(labels, found.answers.tolist(), found.figures.tolist(), strict=True)
     lines = [
-        [label, answer if classes else brief(answer), *map(found.model.figure_text, shares)]
+        [label, answer if classes else brief(answer), *map(partial(format_score, found.model), shares)]
         for label, answer, shares in rows
     ]
-    return aligned([[_("Row"), found.model.answer_title, *map(found.model.figure_title, classes)], *lines])
+    return aligned(
+        [
+            [_("Row"), prediction_heading(found.model), *map(partial(score_heading, found.model), classes)],
+            *lines,
+        ]
+    )

@@ -8,17 +8,15 @@ from engine.cli.classroom import save_working, worksheet
 from engine.cli.describing import inspect, methods
 from engine.cli.explaining import explain
 from engine.cli.predicting import predict
-from engine.cli.training import Artist, train
+from engine.cli.training import train
 from engine.errors import DataError
-from engine.export.classroom_files import Press
+from engine.export.renderer import Renderer
 from engine.messages import set_language
 
 FAULT_IN_INPUT = 2
 
 
-def run(
-    arguments: Sequence[str], artist: Artist, press: Press, self_test: Callable[[str | None], int]
-) -> int:
+def run(arguments: Sequence[str], renderer: Renderer, self_test: Callable[[str | None], int]) -> int:
     """Do one command and return its exit code. The parts that need Qt are handed in."""
     try:
         set_language(language_given(arguments))
@@ -28,10 +26,10 @@ def run(
         answers: dict[str, Callable[[], Answer]] = {
             "methods": methods,
             "inspect": lambda: inspect(given),
-            "train": lambda: train(given, artist),
+            "train": lambda: train(given, renderer),
             "predict": lambda: predict(given),
-            "explain": lambda: explain(given) if given.out is None else save_working(given, press),
-            "worksheet": lambda: worksheet(given, press),
+            "explain": lambda: explain(given) if given.out is None else save_working(given, renderer),
+            "worksheet": lambda: worksheet(given, renderer),
         }
         answer = answers[given.command]()
         if given.json:

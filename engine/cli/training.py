@@ -1,29 +1,30 @@
 """`chalktree train`."""
 
 from argparse import Namespace
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
 from engine.cli.answer import Answer, listed
-from engine.cli.opening import Request, request_given
+from engine.cli.opening import request_given
 from engine.digits import percent
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import notes_on
 from engine.evaluation.scores.catalogue import scores_for
-from engine.export.report import Report, Sheet, Subject
+from engine.export.renderer import Renderer
+from engine.export.report import Report
+from engine.export.report_contents import ReportedModel
 from engine.export.row_figures import TABLE_SUFFIXES, export_figures
 from engine.export.sql.dialects import DIALECTS, STANDARD
-from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram, export_tree
+from engine.export.tree_file import export_tree
 from engine.files import OutputFile
 from engine.messages import Message, _, message, shown
+from engine.methods.mixins import important_features, oob_error
 from engine.methods.model import Model
 from engine.progress import unwatched
 from engine.project.file import write_project
-from engine.project.project import Project
 from engine.table.remarks import remarks_on
 from engine.working.as_text import aligned
 from engine.working.conditions import all_of
@@ -31,15 +32,7 @@ from engine.working.conditions import all_of
 _MOST_RULES_PRINTED, _ROWS_PRINTED = 50, 10
 
 
-@dataclass(frozen=True)
-class Artist:
-    """The engine cannot draw by itself."""
-
-    tree: DrawDiagram
-    plot: Callable[[Project, Model], bytes]
-
-
-def train(given: Namespace, artist: Artist) -> Answer:
+def train(given: Namespace, renderer: Renderer) -> Answer:
     request = request_given(given)
     # A name that is refused is refused now, before the training and before any other file is written.
     report = request.output(given.report) if given.report else None
@@ -48,9 +41,10 @@ def train(given: Namespace, artist: Artist) -> Answer:
     evaluation = request.fitted.project.test(model)
     saved = []
     if report:
-        _write_report(given, request, model, evaluation, report, artist)
+        entry = ReportedModel(model.method.title.text(), model, evaluation, recipe_id=request.recipe.id)
+        Report([entry], given.sheets, given.decimals, renderer, request.fitted.project).write(report)
         saved.append(_("The report is saved as “{file}”.", file=given.report))
-    saved += [_export(given, model, output, artist) for output in exports]
+    saved += [_export(given, model, output, renderer) for output in exports]
     if given.save:
         models = {**request.fitted.fitted, request.recipe.id: model}
         write_project(replace(request.fitted, fitted=models), Path(given.save))
@@ -65,7 +59,7 @@ def train(given: Namespace, artist: Artist) -> Answer:
     figures = [
         [_("Method"), str(model.method.title)],
         *(_headline(model, evaluation) if evaluation else ()),
-        *([str(label), shown(value)] for label, value in dict([*model.facts(), *in_force]).items()),
+        *([str(label), shown(value)] for label, value in dict([*model.summary(), *in_force]).items()),
     ]
     paragraphs = [
         aligned(figures),
@@ -85,40 +79,21 @@ def train(given: Namespace, artist: Artist) -> Answer:
             "classes": model.classes,
             "notes": [str(note) for note in notes],
             **(_test_json(evaluation) if evaluation else {"evaluation": None}),
-            **model.details(),
+            **model.to_json(),
         },
     )
 
 
-def _write_report(
-    given: Namespace,
-    request: Request,
-    model: Model,
-    evaluation: Evaluation | None,
-    output: OutputFile,
-    artist: Artist,
-) -> None:
-    tree = model.member(0) if model.members else model
-    diagram = tree.diagram() or tree.graph() if Sheet.TREE in given.sheets else None
-    picture = artist.tree(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
-    plot = None
-    if Sheet.PLOT in given.sheets:
-        plot = artist.plot(replace(request.fitted.project, recipes=(request.recipe,)), model)
-    subjects = {model.method.title.text(): Subject(model, evaluation, picture)}
-    Report(subjects, given.sheets, plot, decimals=given.decimals).write(output)
-
-
-def _export(given: Namespace, model: Model, output: OutputFile, artist: Artist) -> str:
+def _export(given: Namespace, model: Model, output: OutputFile, renderer: Renderer) -> str:
     """Write a tree or a forest's figures, and return the sentence that says where it went."""
     file = str(output.path)
-    if model.members and output.suffix in TABLE_SUFFIXES:
+    if model.ensemble and output.suffix in TABLE_SUFFIXES:
         export_figures(model, output)
         return _("The table is saved as “{file}”.", file=file)
     dialect = DIALECTS[given.sql_dialect] if given.sql_dialect else STANDARD
-    if model.members:
-        export_tree(model.member(0), output, artist.tree, dialect)
-        return _("The forest’s first tree is saved as “{file}”.", file=file)
-    export_tree(model, output, artist.tree, dialect)
+    export_tree(model, output, renderer, dialect)
+    if model.ensemble:
+        return replace(model.ensemble.wording.first_tree_is_saved, arguments={"file": file}).text()
     return _("The tree is saved as “{file}”.", file=file)
 
 
@@ -143,7 +118,7 @@ def _scores(model: Model, evaluation: Evaluation) -> list[str]:
 def _findings(model: Model) -> list[str]:
     """Only what is quickly found: the out-of-bag error, or else the rows that score highest."""
     if model.method.needs_a_target:
-        error = model.own_error(unwatched)
+        error = oob_error(model, unwatched)
         return [] if error is None else [_("Out-of-bag error: {error}", error=error)]
     data = model.data
     places = np.argsort(-data.y, kind="stable")[:_ROWS_PRINTED]
@@ -157,7 +132,7 @@ def _findings(model: Model) -> list[str]:
 
 def _rules(model: Model) -> list[str]:
     lines: list[str] = []
-    for rule in model.rules():
+    for rule in model.tree.rules() if model.tree else ():
         if len(lines) == _MOST_RULES_PRINTED:
             lines.append(_("These are the first {n} rules.", n=_MOST_RULES_PRINTED))
             break
@@ -171,7 +146,7 @@ def _rules(model: Model) -> list[str]:
 
 
 def _importance(model: Model) -> list[str]:
-    rows = [[name, percent(share)] for name, share in model.important_inputs()]
+    rows = [[name, percent(share)] for name, share in important_features(model)]
     return [aligned([[_("Column"), _("Importance")], *rows], [False, True])] if rows else []
 
 

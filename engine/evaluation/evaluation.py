@@ -16,6 +16,7 @@ from engine.evaluation.turns import count_of_turns, given_to, turns_of
 from engine.features.dataset import dataset_of
 from engine.features.matching import matched
 from engine.messages import Message, counted, message
+from engine.methods.mixins import given_rows, unpruned_model, validation_rows
 from engine.methods.model import Method, Model
 from engine.progress import Progress, part, unwatched
 from engine.sampling.folds import require_usable
@@ -116,7 +117,7 @@ def evaluate(
         raise untestable(model.method)
     asked = Scheme.parse(test)
     model = _kept_from_the_test_rows(model, asked, seed, progress)
-    data, scheme = model.data, asked.for_rows(len(model.given_rows))
+    data, scheme = model.data, asked.for_rows(len(given_rows(model)))
     table, labels, notes = data.table, data.table.column(data.schema.target).labels, list[Message]()
     if scheme.has_its_own_table:
         table, notes = _other_table(
@@ -135,15 +136,15 @@ def evaluate(
             if scheme.way is Way.TRAINING
             else Trial.of(model, table, rows, labels, progress=progress)
         )
-        unpruned = Trial.of(full, table, rows, labels) if (full := model.before_pruning()) else None
+        unpruned = Trial.of(full, table, rows, labels) if (full := unpruned_model(model)) else None
         notes += data.schema.notes_on_new_values(table, rows)
-    if chose_the_pruning := bool(scheme.marks and np.isin(trial.rows, model.validation_rows).any()):
+    if chose_the_pruning := bool(scheme.marks and np.isin(trial.rows, validation_rows(model)).any()):
         notes.append(message("The test rows also chose the pruning, so the score is likely to be too high."))
     if scheme.retrains and model.settings != model.settings.without_records():
         notes.append(
             message("Choices by hand were made with the tested rows in view, so the score may be too high.")
         )
-    known = data.table.column(data.schema.target).values[model.given_rows]
+    known = data.table.column(data.schema.target).values[given_rows(model)]
     found = Evaluation(
         str(scheme),
         seed,
@@ -157,8 +158,8 @@ def evaluate(
         chose_the_pruning,
         tuple(notes),
     )
-    # Full trees know their own rows by heart, and a forest of them is none the worse for it.
-    scores = (found.score, found.score if model.members else found.training_score, found.baseline)
+    is_overfit_by_design = model.ensemble is not None and model.ensemble.memorises_training_rows
+    scores = (found.score, found.score if is_overfit_by_design else found.training_score, found.baseline)
     return replace(found, cautions=tuple(cautions_on(given_to(model), scheme, found.metric, *scores)))
 
 
@@ -249,7 +250,7 @@ def _in_turns(
             own = part(progress, place / count, (place + 1) / count)
             fitted = turn.fit(model, part(own, 0, 0.9))
             trials.append(Trial.of(fitted, given.table, turn.tested, labels, place, part(own, 0.9, 1)))
-            if full := fitted.before_pruning():
+            if full := unpruned_model(fitted):
                 unpruned.append(Trial.of(full, given.table, turn.tested, labels, place))
     if not trials:
         raise _nothing_to_test()

@@ -71,8 +71,8 @@ def predictions_for(
         )
     if unused := [name for name in aligned.names if name not in (*schema.input_names, schema.target)]:
         notes.append(message("The model does not use {names}.", names=quoted(unused)))
-    answers, probabilities = model.judge(x, progress)
-    answers = np.array(model.classes, object)[answers] if model.classes else answers
+    prediction = model.predict_encoded(x, progress)
+    answers = np.array(model.classes, object)[prediction.labels] if model.classes else prediction.labels
     if (
         model.classes
         and schema.target in aligned.names
@@ -89,6 +89,7 @@ def predictions_for(
             if table is model.data.table
             else message("The model agrees with {right} of the {rows} answers that are there.", **counts)
         )
-    figures = probabilities if model.has_probabilities else model.figures(x)
     name = model_name or model.method.title.text()
-    return Predictions(model, table, aligned, answers, probabilities, figures, tuple(notes), name)
+    return Predictions(
+        model, table, aligned, answers, prediction.probabilities, prediction.scores, tuple(notes), name
+    )

@@ -9,6 +9,7 @@ from engine.evaluation.scheme import Scheme, Way
 from engine.evaluation.trial import Trial
 from engine.evaluation.turns import Turn, given_to, turns_of
 from engine.messages import Message, message, shown
+from engine.methods.mixins import oob_error, tuned_settings
 from engine.methods.model import Model
 from engine.methods.settings import Settings
 from engine.progress import Progress, part
@@ -43,7 +44,7 @@ def tunable(model: Model) -> list[str]:
 
 def tuning_of(model: Model, name: str, progress: Progress) -> Tuning:
     """A model that leaves rows out anyway is judged on those, and any other in folds."""
-    declared, held = model.settings.declarations()[name], model.settings.changed(model.tuned())
+    declared, held = model.settings.declarations()[name], model.settings.changed(tuned_settings(model))
     values = declared.stops_for(model.data)
     tries, places = (
         [held.changed({name: value}) for value in values],
@@ -69,12 +70,12 @@ def tuning_of(model: Model, name: str, progress: Progress) -> Tuning:
 
 
 def _own_errors(model: Model, tries: list[Settings], progress: Progress) -> Floats | None:
-    if model.own_error(part(progress, 0, 0)) is None:
+    if oob_error(model, part(progress, 0, 0)) is None:
         return None
     errors = []
     for place, settings in enumerate(tries):
         own = part(progress, place / len(tries), (place + 1) / len(tries))
-        errors.append(model.method.fit(model.data, settings, part(own, 0, 0.9)).own_error(part(own, 0.9, 1)))
+        errors.append(oob_error(model.method.fit(model.data, settings, part(own, 0, 0.9)), part(own, 0.9, 1)))
     return None if None in errors else np.array(errors)
 
 
@@ -83,7 +84,7 @@ def _error_title(model: Model) -> Message:
 
 
 def learning_curve(model: Model, progress: Progress) -> Chart:
-    turns, data, settings = _turns(model), given_to(model), model.settings.changed(model.tuned())
+    turns, data, settings = _turns(model), given_to(model), model.settings.changed(tuned_settings(model))
     most = max(len(turn.training) for turn in turns)
     sizes = sorted({min(max(round(share * most), 4), most) for share in _SHARES})
 

@@ -38,13 +38,14 @@ class Trial:
         data, target = model.data, table.column(model.data.schema.target)
         x = data.x if table is data.table and rows is data.rows else data.schema.encode(table, rows)
         turns, probabilities = np.full(len(rows), turn), np.zeros((len(rows), len(labels)))
-        answers, shares = model.judge(x, progress)
+        prediction = model.predict_encoded(x, progress)
+        answers = prediction.labels
         if not model.classes:
             return cls(labels, rows, turns, target.values[rows], answers, probabilities)
         places = {name: place for place, name in enumerate(labels)}
         own = np.array([places[name] for name in model.classes])
         actual = np.array([places.get(name, -1) for name in target.labels])[target.values[rows]]
-        probabilities[:, own] = shares
+        probabilities[:, own] = prediction.probabilities
         return cls(labels, rows, turns, actual, own[answers], probabilities)
 
     @classmethod

@@ -9,6 +9,7 @@ from engine.arrays import Ints
 from engine.evaluation.scheme import Scheme, Way
 from engine.features.dataset import Dataset, dataset_of
 from engine.messages import Message, message
+from engine.methods.mixins import given_rows
 from engine.methods.model import Model
 from engine.methods.settings import Settings
 from engine.progress import Progress
@@ -29,7 +30,7 @@ class Turn:
 
 def given_to(model: Model) -> Dataset:
     """The model's training rows, with those that it held out for itself."""
-    return model.data.on_rows(model.given_rows) if len(model.given_rows) > len(model.data) else model.data
+    return model.data.on_rows(given_rows(model)) if len(given_rows(model)) > len(model.data) else model.data
 
 
 def count_of_turns(scheme: Scheme, rows: int) -> int:

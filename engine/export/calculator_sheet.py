@@ -1,5 +1,6 @@
 """The Calculator sheet: a new case is typed in, and plain formulas predict it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,23 +15,31 @@ from engine.export.text_entry import MOST_CHARACTERS, write_text
 from engine.export.tree_calculator import write_tree_calculator
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
+from engine.methods.mixins import CalculatorMixin
 from engine.methods.model import Model
 from engine.table.addresses import fixed_address
 from engine.table.table import Table
 from engine.working.expr import Result
 from engine.working.step import Grid, Step, Verdict
+from engine.working.working import Working
 
 _ANSWER_ROW, _SPAN = 4, 2
 _MOST_CATEGORIES = 100_000  # of all inputs
+_NO_FORMULAS = message(
+    "This model cannot be written as formulas, so this case cannot be changed. The app works out any other."
+)
 
 
 def write_calculator(book: Book, sheet: Any, model: Model, cases: Table | None = None) -> list[Message]:
     """`cases` are those that it starts with; only a tree takes several. Returns the limits that applied."""
     cases = _first_case(model) if cases is None else cases
-    if model.members:
-        return _write_votes(book, sheet, model, cases)
-    write = write_tree_calculator if model.method.grows_a_tree else _write_worked_calculator
-    if (refusal := write(book, sheet, model, cases)) is None:
+    if model.tree:
+        refusal = write_tree_calculator(book, sheet, model, model.tree, cases)
+    elif isinstance(model, CalculatorMixin):
+        refusal = _write_worked_calculator(book, sheet, model, model.explain_as_formulas, cases)
+    else:
+        return _write_fixed_case(book, sheet, model, cases)
+    if refusal is None:
         return []
     page = Page(book, sheet, [94])
     page.line(0, _("Calculator"), "title")
@@ -46,22 +55,17 @@ def _first_case(model: Model) -> Table:
     return table.take(np.concatenate([unanswered, model.data.rows])[:1])
 
 
-def _write_votes(book: Book, sheet: Any, model: Model, case: Table) -> list[Message]:
-    """Whole forests would not fit in formulas, so this is the working of one case that stays as it is."""
+def _write_fixed_case(book: Book, sheet: Any, model: Model, case: Table) -> list[Message]:
+    """Write the working of one case that cannot be changed, for a model that formulas cannot hold."""
     values = [[name, case.column(name).text(0)] for name in model.data.schema.input_names]
     steps = [
         Step(message("The case"), (Grid.of([message("Column"), message("Value")], values),)),
-        *model.prediction_working(case),
+        *model.explain(case),
     ]
     page = page_for(book, sheet, steps, model)
     page.line(0, _("One prediction"), "title")
     page.line(
-        1,
-        _(
-            "A forest is too large for a sheet of formulas, so this case cannot be changed. The app works "
-            "out any other."
-        ),
-        "muted wrap",
+        1, (model.ensemble.wording.why_no_calculator if model.ensemble else _NO_FORMULAS).text(), "muted wrap"
     )
     writer = StepWriter(page, LiveCells(page, None), row=2)
     for step in steps:
@@ -70,7 +74,9 @@ def _write_votes(book: Book, sheet: Any, model: Model, case: Table) -> list[Mess
     return []
 
 
-def _write_worked_calculator(book: Book, sheet: Any, model: Model, case: Table) -> Message | None:
+def _write_worked_calculator(
+    book: Book, sheet: Any, model: Model, explain: Callable[[Table], Working], case: Table
+) -> Message | None:
     """The working of a prediction, hung on the cells of the case. Returns why there is none."""
     refusal = message(
         "This {method} model has too many numbers for a sheet of formulas, so it has no Calculator. "
@@ -80,7 +86,7 @@ def _write_worked_calculator(book: Book, sheet: Any, model: Model, case: Table) 
     sizes = [len(feature.categories) for feature in model.data.schema.features]
     if sum(sizes) > _MOST_CATEGORIES or max(sizes) > MAX_COLUMNS // 2:
         return refusal
-    steps = list(model.calculation(case) or ())
+    steps = list(explain(case))
     page = page_for(book, sheet, steps, model)
     cells = LiveCells(page, None)
     page.line(0, _("Calculator"), "title")

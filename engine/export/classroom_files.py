@@ -1,6 +1,6 @@
 """Worksheets with their keys, and hand-outs, as files."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -13,32 +13,25 @@ from engine.export.as_markdown import markdown_of
 from engine.export.authorship import is_unchanged_export
 from engine.export.book import writing_book
 from engine.export.paper_sheet import PaperSheet
-from engine.export.tree_file import DrawDiagram
+from engine.export.renderer import Renderer
 from engine.files import OutputFile, WriteError
 from engine.messages import Listing, _, message
 from engine.progress import Progress, part, unwatched
 
 WORKSHEET_SUFFIXES = (".xlsx", ".pdf")
 HANDOUT_SUFFIXES = (".pdf", ".md")
-PrintPapers = Callable[[Sequence[Paper], Progress], bytes]
 
 
-@dataclass(frozen=True)
-class Press:
-    """The engine can neither draw nor make a PDF by itself."""
-
-    tree: DrawDiagram
-    pdf: PrintPapers
-
-    def write(self, papers: Sequence[Paper], output: OutputFile, progress: Progress) -> None:
-        if output.suffix == ".xlsx":
-            with writing_book(output, papers[0].decimals, progress) as book:
-                for paper in papers:
-                    PaperSheet(book, paper, self.tree).write()
-        elif output.suffix == ".pdf":
-            output.write_bytes(self.pdf(papers, progress))
-        else:
-            output.write_bytes("\n".join(map(markdown_of, papers)).encode())
+def write_papers(papers: Sequence[Paper], output: OutputFile, renderer: Renderer, progress: Progress) -> None:
+    """Write the papers as a workbook, a PDF or Markdown, as the file's suffix says."""
+    if output.suffix == ".xlsx":
+        with writing_book(output, papers[0].decimals, progress) as book:
+            for paper in papers:
+                PaperSheet(book, paper, renderer).write()
+    elif output.suffix == ".pdf":
+        output.write_bytes(renderer.print_pdf(papers, progress))
+    else:
+        output.write_bytes("\n".join(map(markdown_of, papers)).encode())
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +68,7 @@ class Order:
     def write(
         self,
         output: OutputFile,
-        press: Press,
+        renderer: Renderer,
         progress: Progress = unwatched,
         confirmed: Collection[Path] = (),
     ) -> None:
@@ -94,12 +87,14 @@ class Order:
         sheets = [Worksheet(each, self.style, n) for n, each in enumerate(drawn, 1)]
         if self.is_bound and sheets:
             for place, papers in enumerate(self._bound(sheets)):
-                press.write(papers, files[0][place], part(progress, 0.3 + 0.35 * place, 0.65 + 0.35 * place))
+                write_papers(
+                    papers, files[0][place], renderer, part(progress, 0.3 + 0.35 * place, 0.65 + 0.35 * place)
+                )
             return
         for place, sheet in enumerate(sheets or [Worksheet(self.exercise, self.style)]):
             done = 0.3 + 0.7 * place / len(files)
             for papers, file in zip(sheet.papers(), files[place], strict=True):
-                press.write(papers, file, part(progress, done, done))
+                write_papers(papers, file, renderer, part(progress, done, done))
 
     def _bound(self, sheets: Sequence[Worksheet]) -> tuple[list[Paper], list[Paper]]:
         """The keys start with every variant's outcome."""

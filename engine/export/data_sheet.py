@@ -11,6 +11,7 @@ import numpy as np
 from engine.export.book import Book
 from engine.export.listing import Field, write_listing
 from engine.messages import _
+from engine.methods.mixins import given_rows, validation_rows
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.table.addresses import fixed_range, on_sheet
@@ -37,7 +38,7 @@ class DataSheet:
         ]
         self._training_rows = dict.fromkeys(models.values(), unmarked)
         for name, model in models.items():
-            if len(model.given_rows) > len(model.data) or data.holdout:
+            if len(given_rows(model)) > len(model.data) or data.holdout:
                 title = _("Held out for") if len(models) == 1 else _("{model}: held out for", model=name)
                 held = _held_out_column(model, free_name(title, self.table.names))
                 self.table = replace(self.table, columns=(*self.table.columns, held))
@@ -83,5 +84,5 @@ def _held_out_column(model: Model, name: str) -> Column:
     """Marks the rows that the working must not count."""
     marks = np.full(len(model.data.table), None, object)
     marks[model.data.test_rows] = _("test")
-    marks[model.validation_rows] = _("validation")
+    marks[validation_rows(model)] = _("validation")
     return Column.of(-1, name, Cells.of(marks.tolist()), Kind.CATEGORY, Role.IGNORED, Spelling())

@@ -1,4 +1,4 @@
-"""The inside of a forest: what it finds of itself and of each row, and one of its trees."""
+"""The sheets of an ensemble: its diagnostics, its scores for each row, and one estimator's sample."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,6 +12,8 @@ from engine.export.listing import Field, write_listing
 from engine.export.page import Page
 from engine.export.row_figures import for_every_row
 from engine.messages import _
+from engine.methods.capabilities import Ensemble
+from engine.methods.mixins import importance_rankings
 from engine.methods.model import Model
 from engine.progress import Progress, part
 from engine.table.addresses import fixed_range, on_sheet
@@ -28,10 +30,10 @@ _ROW_PIXELS = 20
 _LARGE = 1000
 
 
-def write_forest(book: Book, sheet: Any, model: Model, progress: Progress) -> None:
+def write_forest(book: Book, sheet: Any, model: Model, ensemble: Ensemble, progress: Progress) -> None:
     page, row = Page(book, sheet, _WIDTHS), 2
-    page.line(0, _("Inside the forest"), "title")
-    findings = [each for each in (*model.findings(), *model.rankings()) if not each.is_bulky]
+    page.line(0, ensemble.wording.sheet_title.text(), "title")
+    findings = [each for each in (*ensemble.diagnostics(), *importance_rankings(model)) if not each.is_bulky]
     sections = []
     for place, finding in enumerate(findings):
         found = finding.work(part(progress, place / len(findings), (place + 1) / len(findings)))
@@ -135,12 +137,12 @@ def _write_leading_rows(page: Page, row: int, model: Model, found: RowFigures) -
     return row + 1
 
 
-def write_rows(book: Book, sheet: Any, model: Model, progress: Progress) -> None:
+def write_rows(book: Book, sheet: Any, model: Model, ensemble: Ensemble, progress: Progress) -> None:
     table = model.data.table
     labels = table.with_role_of(Role.LABEL)
     fields = [Field.of_column(labels[0]) if labels else Field.of_row_numbers(_("Row"), len(table))]
     fields += [Field.of_column(table.target)] if table.target else []
-    for finding in model.findings():
+    for finding in ensemble.diagnostics():
         if not finding.is_bulky and isinstance(found := finding.work(part(progress, 0, 0.5)), RowFigures):
             fields += [
                 Field.of_numbers(

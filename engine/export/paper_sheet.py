@@ -7,8 +7,8 @@ from engine.classroom.marking import Allowance
 from engine.classroom.paper import Blanks, Item, Lines, Maths, Paper, Prompt, Room, answer_text
 from engine.export.book import Book, Live, Value
 from engine.export.page import Page
+from engine.export.renderer import MAX_LEAVES_IN_A_WORKBOOK, Renderer
 from engine.export.self_checking import RIGHT, WRONG, choice_mark, figure_mark, number_read
-from engine.export.tree_file import TIPS_IN_A_REPORT, DrawDiagram
 from engine.messages import _
 from engine.table.addresses import fixed_address, fixed_range
 from engine.working.as_text import BEST_MARK, equation_text, line_text
@@ -28,13 +28,14 @@ _ROOM_FOR_A_PICTURE = (640, 520)  # pixels
 class PaperSheet:
     """To the right of the page, hidden columns hold the lists to choose from, and any checking."""
 
-    def __init__(self, book: Book, paper: Paper, draw: DrawDiagram) -> None:
+    def __init__(self, book: Book, paper: Paper, renderer: Renderer) -> None:
         tables = (item for section in paper.sections for item in section.items if isinstance(item, Lines))
         self._columns = max([_FEWEST_COLUMNS, *(len(table.headings) for table in tables)])
         self._checks = paper.blanks is Blanks.SELF_CHECKING
         widths = [_FIRST_WIDTH, *[_WIDTH] * (self._columns - 1), *[_MARKS_WIDTH] * self._checks]
         self._page = Page(book, book.add_sheet(paper.name), widths)
-        self._paper, self._draw = paper, draw
+        self._paper = paper
+        self._renderer = renderer
         self._row = 0
         self._hidden: defaultdict[int, int] = defaultdict(int)  # how many cells each row has there
         self._marks: defaultdict[int, list[str]] = defaultdict(list)
@@ -91,7 +92,7 @@ class PaperSheet:
             case Lines():
                 self._table(item)
             case Diagram():
-                self._picture(self._draw(item, ".png", TIPS_IN_A_REPORT))
+                self._picture(self._renderer.draw_tree(item, ".png", MAX_LEAVES_IN_A_WORKBOOK))
             case Room(lines):
                 self._row += lines
 

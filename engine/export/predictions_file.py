@@ -16,6 +16,7 @@ from engine.export.listing import Field, write_listing
 from engine.export.table_file import field_of, require_fit_on_a_sheet, write_csv
 from engine.files import OutputFile, WriteError, reading
 from engine.messages import Message, _, message
+from engine.methods.formatting import score_heading
 from engine.progress import Progress, part, unwatched
 from engine.table.addresses import Area
 from engine.table.reading.reader import read_source
@@ -102,7 +103,7 @@ def _fields(predictions: Predictions, decimals: int) -> list[Field]:
     if model.classes:
         fields = [Field(title, lambda rows: answers[rows].tolist(), "text")]
         for name, values in zip(model.classes, predictions.figures.T.round(decimals), strict=True):
-            fields.append(Field.of_numbers(model.figure_title(name), values, "decimals"))
+            fields.append(Field.of_numbers(score_heading(model, name), values, "decimals"))
     else:
         fields = [Field.of_numbers(title, answers, "decimals")]
     model_names = [predictions.model_name] * len(answers)

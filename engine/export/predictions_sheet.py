@@ -8,6 +8,7 @@ from engine.evaluation.scheme import Way
 from engine.export.book import Book
 from engine.export.listing import Field, write_listing
 from engine.messages import _
+from engine.methods.formatting import score_heading
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.table.column import Column, Role
@@ -49,9 +50,11 @@ def _class_fields(model: Model, target: Column, held_out: Evaluation | None) -> 
             Field(verdict_title, lambda rows: verdicts[verdict[rows]].tolist(), "text"),
         ]
 
-    fields = answers(_("Predicted"), np.array(model.data.class_places)[model.decide(x)], _("Result"))
-    for name, shares in zip(model.classes, model.figures(x).T, strict=True):
-        fields.append(Field.of_numbers(model.figure_title(name), shares, "decimals"))
+    fields = answers(
+        _("Predicted"), np.array(model.data.class_places)[model.predict_encoded(x).labels], _("Result")
+    )
+    for name, shares in zip(model.classes, model.predict_encoded(x).scores.T, strict=True):
+        fields.append(Field.of_numbers(score_heading(model, name), shares, "decimals"))
     if held_out:
         tested = np.full(len(target), -1)
         tested[held_out.rows] = held_out.trial.predicted

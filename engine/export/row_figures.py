@@ -45,7 +45,7 @@ def with_figures(table: Table, found: RowFigures) -> Table:
 def export_figures(model: Model, output: OutputFile, progress: Progress = unwatched) -> None:
     """The table, with all that the model finds of each row."""
     table = model.data.table
-    for finding in model.findings():
+    for finding in model.ensemble.diagnostics() if model.ensemble else ():
         if isinstance(found := finding.work(part(progress, 0, 0)), RowFigures):
             table = with_figures(table, found)
     save_table(table, output, progress)

@@ -24,7 +24,7 @@ def page_for(book: Book, sheet: Any, steps: Sequence[Step], model: Model) -> Pag
     grids = [block for step in steps for block in step.blocks if isinstance(block, Grid)]
     columns = max([_FEWEST_COLUMNS, *map(_columns_of, grids)])
     longest_class = max(map(text_width, model.classes), default=0)
-    room = book.decimals + (4 if model.method.grows_a_tree else 9)  # the others need powers of ten
+    room = book.decimals + (4 if model.tree else 9)  # the others need powers of ten
     return Page(book, sheet, [24, *[max(min(longest_class + 1, 11), room, 8.5)] * (columns - 1)])
 
 

@@ -6,6 +6,7 @@ from engine.evaluation.scores.catalogue import scores_for
 from engine.export.book import Book, Value
 from engine.export.page import Page
 from engine.messages import Listing, Message, _
+from engine.methods.mixins import important_features, validation_rows
 from engine.methods.model import Model
 from engine.table.remarks import remarks_for_a_report
 from engine.version import VERSION
@@ -58,7 +59,7 @@ def write_summary(
 
 
 def _scores(model: Model, evaluation: Evaluation | None) -> list[Entry]:
-    facts: list[Entry] = [(label.text(), figure, "") for label, figure in model.facts()]
+    facts: list[Entry] = [(label.text(), figure, "") for label, figure in model.summary()]
     if evaluation is None:
         return facts
     metric, look = evaluation.metric, "percent" if model.classes else "decimals"
@@ -83,7 +84,7 @@ def _sections(model: Model, evaluation: Evaluation | None) -> list[tuple[str, li
         (_("File"), source.name, ""),
         (_("Sheet"), source.sheet, ""),
         (_("Training rows"), len(data), ""),
-        (_("Validation rows"), len(model.validation_rows), ""),
+        (_("Validation rows"), len(validation_rows(model)), ""),
         (_("Rows tested"), len(evaluation.trial) if evaluation else 0, ""),
         (_("Target"), data.schema.target if evaluation else "", ""),
         (_("Classes"), Listing(model.classes, most=40).text(), ""),
@@ -93,7 +94,7 @@ def _sections(model: Model, evaluation: Evaluation | None) -> list[tuple[str, li
         (label.text(), value if isinstance(value, int) else value.text(), "")
         for label, value in model.settings.in_force(data.schema.task)
     ]
-    importance: list[Entry] = [(name, share, "percent") for name, share in model.important_inputs()]
+    importance: list[Entry] = [(name, share, "percent") for name, share in important_features(model)]
     sections = [
         (_("Result"), _scores(model, evaluation)),
         (_("Column importance, by impurity"), importance[:_MOST_INPUTS_RANKED]),

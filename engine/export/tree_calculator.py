@@ -15,11 +15,12 @@ from engine.export.excel_limits import MAX_COLUMNS
 from engine.export.page import Page
 from engine.features.schema import Feature
 from engine.messages import Message, _, message
+from engine.methods.capabilities import FittedTree
 from engine.methods.model import Model
 from engine.table.addresses import address, fixed_address, fixed_range
 from engine.table.table import Table
 from engine.working.conditions import SIGNS, Condition, Relation
-from engine.working.diagram import Flowchart
+from engine.working.diagram import Diagram, Flowchart
 
 _MOST_NODES = 20_000
 _FIRST_INPUT = 4  # its row
@@ -27,22 +28,25 @@ _TIE = 10  # decimals to which probabilities are compared
 _NODE, _PARENT, _BRANCH, _FIRST_CASE = range(4)  # the columns of the table of nodes
 
 
-def write_tree_calculator(book: Book, sheet: Any, model: Model, cases: Table) -> Message | None:
+def write_tree_calculator(
+    book: Book, sheet: Any, model: Model, tree: FittedTree, cases: Table
+) -> Message | None:
     """Returns why there is none."""
-    diagram = model.diagram()
-    if diagram is None or len(diagram.parent) > _MOST_NODES or (chart := model.flowchart()) is None:
+    diagram = tree.diagram()
+    if len(diagram.parent) > _MOST_NODES:
         return message(
             "The tree has more than {n} nodes, which is too many for the Calculator. Prune it.", n=_MOST_NODES
         )
     page = Page(book, sheet, [30, *[24] * len(cases), 40])
     page.line(0, _("Calculator"), "title")
-    _Calculator(page, model, chart, cases).write()
+    _Calculator(page, model, diagram, tree.flowchart(), cases).write()
     page.write()
     return None
 
 
 class _Calculator:
-    def __init__(self, page: Page, model: Model, chart: Flowchart, cases: Table) -> None:
+    def __init__(self, page: Page, model: Model, diagram: Diagram, chart: Flowchart, cases: Table) -> None:
+        self._diagram = diagram
         self._page, self._model, self._chart, self._cases = page, model, chart, cases
         schema = model.data.schema
         asked = {condition.column for condition in chart.conditions if condition}
@@ -129,9 +133,7 @@ class _Calculator:
     def _write_weights(self, case: int) -> Floats:
         """Returns the weights at rest."""
         page, chart, column = self._page, self._chart, _FIRST_CASE + case
-        diagram = self._model.diagram()
-        assert diagram is not None
-        weights = diagram.reach(self._x[:, case : case + 1])
+        weights = self._diagram.reach(self._x[:, case : case + 1])
         at_rest = weights - np.bincount(chart.parent[1:], weights[1:], len(weights))
         starts = np.searchsorted(chart.parent, np.arange(len(weights) + 1)) + self._root_row
         for node, condition in enumerate(chart.conditions):

@@ -4,6 +4,7 @@ from typing import Any
 from engine.export.book import Book, Live
 from engine.export.page import Page
 from engine.messages import Message, _, message
+from engine.methods.mixins import is_estimator, model_graph
 from engine.methods.model import Model
 from engine.working.conditions import all_of
 from engine.working.diagram import Rule
@@ -18,8 +19,8 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     """Returns the limits that it had to apply."""
     page = Page(book, sheet, _WIDTHS)
     sheet.set_landscape()
-    page.line(0, model.method.title.text() if model.is_a_member else _("Tree"), "title")
-    if picture is not None and (graph := model.graph()):
+    page.line(0, model.method.title.text() if is_estimator(model) else _("Tree"), "title")
+    if picture is not None and (graph := model_graph(model)):
         page.line(1, graph.meaning.text(), "muted wrap")
         page.put_picture(3, picture, _("The tree"), _ROOM)
         page.write()
@@ -28,7 +29,7 @@ def write_tree(book: Book, sheet: Any, model: Model, picture: bytes | None) -> l
     if picture is not None:
         page.put_picture(row, picture, _("The tree"), _ROOM)
         row += 2
-    rules = list(islice(model.rules(), _MOST_RULES + 1))
+    rules = list(islice(model.tree.rules() if model.tree else (), _MOST_RULES + 1))
     limits = [message("Only the first {n} rules are listed.", n=_MOST_RULES)] * (len(rules) > _MOST_RULES)
     if picture is not None and len(rules) > _RULES_UNDER_A_PICTURE:
         sheet.set_h_pagebreaks([row])

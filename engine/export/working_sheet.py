@@ -9,6 +9,7 @@ from engine.export.data_sheet import DataSheet
 from engine.export.live_cells import LiveCells
 from engine.export.step_writer import StepWriter, lines_of, page_for
 from engine.messages import Message, _, message
+from engine.methods.mixins import is_estimator
 from engine.methods.model import Model
 from engine.progress import Progress, part
 from engine.working.step import Step
@@ -24,15 +25,15 @@ def write_working(book: Book, sheet: Any, model: Model, data: DataSheet, progres
     most_lines = _MOST_LINES if len(data.table) <= _LARGE_TABLE else _MOST_LINES_OF_A_LARGE_TABLE
     steps, limits = _steps_that_fit(working, sheet.name, most_lines, part(progress, 0, 0.5))
     page = page_for(book, sheet, steps, model)
-    writer = StepWriter(page, LiveCells(page, None if model.members else data), row=2)
+    writer = StepWriter(page, LiveCells(page, None if model.ensemble else data), row=2)
     for done, step in enumerate(steps):
         progress(0.5 + 0.5 * done / len(steps))
         writer.write(step)
     limits += writer.limits()
-    page.line(0, model.method.title.text() if model.is_a_member else _("Working"), "title")
+    page.line(0, model.method.title.text() if is_estimator(model) else _("Working"), "title")
     zeros = [_("A term of the form 0·log 0 counts as 0.")] * writer.has_logarithms
     pruning = [_("The pruning starts from counts and costs that are fixed numbers.")] * (
-        len(working.chapters) > 2 and not model.is_a_member
+        len(working.chapters) > 2 and not is_estimator(model)
     )
     page.line(
         1,
@@ -44,9 +45,9 @@ def write_working(book: Book, sheet: Any, model: Model, data: DataSheet, progres
 
 
 def _introduction(model: Model, data: DataSheet) -> str:
-    if model.members:
+    if model.ensemble:
         return _("What the trees found stands here as fixed numbers, and the formulas go on from those.")
-    if model.method.grows_a_tree:
+    if model.tree:
         return _(
             "The figures are live formulas: the counts come from the {sheet} sheet, and the rest from the "
             "counts. "

@@ -96,8 +96,7 @@ def dataset_of(
     table: Table, rows: Ints | None = None, marks: str | None = None, seed: int = 0, holdout: float = 0
 ) -> Dataset:
     """Categories and classes come from `rows` alone: by default, all with an answer but the test rows."""
-    if marks is not None:
-        table = table.with_role(marks, Role.IGNORED) if table.column(marks).role is Role.INPUT else table
+    table = _with_split_column_ignored(table, marks)
     target = usable_target(table)
     if rows is None:
         rows = (
@@ -109,8 +108,27 @@ def dataset_of(
     outcome = _feature(target, rows)
     schema = Schema(inputs, target.name, outcome.categories)
     _require_features(schema)
-    y = outcome.encode(target, rows).astype(np.float64 if outcome.is_number else np.intp)
-    return Dataset(schema, schema.encode(table, rows), y, table, rows, marks, seed=seed, holdout=holdout)
+    return encode_dataset(table, schema, rows, marks, seed, holdout)
+
+
+def encode_dataset(
+    table: Table, schema: Schema, rows: Ints, marks: str | None, seed: int, holdout: float
+) -> Dataset:
+    """Return these rows of the table, encoded by a schema that is already known."""
+    x = schema.encode(table, rows)
+    if not schema.has_answers:
+        return Dataset(schema, x, np.zeros(len(rows)), table, rows, seed=seed)
+    table = _with_split_column_ignored(table, marks)
+    target = table.column(schema.target)
+    y = Feature(target.name, target.kind, schema.classes, target.spelling).encode(target, rows)
+    y = y.astype(np.intp if schema.classes else np.float64)
+    return Dataset(schema, x, y, table, rows, marks, seed=seed, holdout=holdout)
+
+
+def _with_split_column_ignored(table: Table, marks: str | None) -> Table:
+    if marks is not None and table.column(marks).role is Role.INPUT:
+        return table.with_role(marks, Role.IGNORED)
+    return table
 
 
 def dataset_of_inputs(table: Table, marks: str | None, seed: int) -> Dataset:
@@ -129,7 +147,7 @@ def dataset_of_inputs(table: Table, marks: str | None, seed: int) -> Dataset:
     rows = np.arange(len(table))
     schema = Schema(tuple(_input(column, rows) for column in columns), "", (), has_answers=False)
     _require_features(schema)
-    return Dataset(schema, schema.encode(table), np.zeros(len(table)), table, rows, seed=seed)
+    return encode_dataset(table, schema, rows, None, seed, 0)
 
 
 def _require_features(schema: Schema) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from engine.errors import DataError
 from engine.features.dataset import Dataset
 from engine.features.schema import Feature
 from engine.messages import message
+from engine.saved_arrays import Arrays, Saved, restored_fields, saved_arrays
 
 MOST_VALUES = 50  # of a category, that get a dimension each
 FARTHEST = 1e50  # so that its sixth power is still a number
 NO_LEVEL = -1
 _MOST_CELLS = 100_000_000
+_KEY_PREFIX = "preprocessor_"
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +26,11 @@ class Space:
 
     features: tuple[Feature, ...]
     scaling: str  # standard, range or none
-    source: Ints  # the feature
-    level: Ints  # the category that the dimension stands for
-    fill: Floats  # for a gap or a new category
-    centre: Floats
-    spread: Floats
+    source: Annotated[Ints, Saved("source")]  # the feature
+    level: Annotated[Ints, Saved("level")]  # the category that the dimension stands for
+    fill: Annotated[Floats, Saved("fill")]  # for a gap or a new category
+    centre: Annotated[Floats, Saved("centre")]
+    spread: Annotated[Floats, Saved("spread")]
 
     @classmethod
     def of(cls, data: Dataset, scaling: str, is_lean: bool = False) -> "Space":
@@ -46,6 +49,23 @@ class Space:
             )
         source, level, fill, centre, spread = np.array(lines).reshape(-1, 5).T
         return cls(features, scaling, source.astype(np.intp), level.astype(np.intp), fill, centre, spread)
+
+    @classmethod
+    def restore(cls, features: tuple[Feature, ...], scaling: str, arrays: Arrays) -> "Space":
+        """Return the preprocessor whose `arrays` were saved. Raises ValueError if they do not fit."""
+        saved = restored_fields(cls, arrays, _KEY_PREFIX)
+        space = cls(features, scaling, **saved)
+        is_in_range = ((space.source >= 0) & (space.source < len(features))).all()
+        if not is_in_range or {array.shape for array in saved.values()} != {(len(space),)}:
+            raise ValueError("The preprocessor does not fit the table.")
+        return space
+
+    @staticmethod
+    def is_saved_in(arrays: Arrays) -> bool:
+        return any(key.startswith(_KEY_PREFIX) for key in arrays)
+
+    def arrays(self) -> Arrays:
+        return saved_arrays(self, _KEY_PREFIX)
 
     def __len__(self) -> int:
         return len(self.source)

@@ -2,7 +2,7 @@
 
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,29 +10,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
-from engine.digits import brief, percent
 from engine.errors import DataError
 from engine.features.dataset import Dataset, dataset_of, dataset_of_inputs
 from engine.features.matching import table_for_schema
-from engine.features.plane import Handles, Plane
+from engine.features.plane import Plane
 from engine.features.schema import Task, task_of
-from engine.messages import Listing, Message, _, counted, message
-from engine.methods.choices import NodeChoices
+from engine.messages import Listing, Message, counted, message
+from engine.methods.capabilities import Ensemble, FittedTree
 from engine.methods.primer import Primer
 from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
+from engine.saved_arrays import Arrays
 from engine.table.table import Table
-from engine.working.diagram import Diagram, Ending, Flowchart, Rule
-from engine.working.findings import Bars, Finding, Findings
-from engine.working.marks import Mark
-from engine.working.question import Lesson
-from engine.working.step import Graph
 from engine.working.working import Working
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Arrays = Mapping[str, NDArray[Any]]
 _SLOW = 60  # seconds
 
 
@@ -57,8 +51,6 @@ class Method:
     primer: Primer
     objector: Callable[[Table], DataError | None] = lambda table: None  # says why it does not suit a table
     effort: Callable[[Dataset, Any], float] = lambda data, settings: 0  # roughly, in seconds
-    grows_a_tree: bool = False
-    grows_a_forest: bool = False
 
     @property
     def needs_a_target(self) -> bool:
@@ -113,40 +105,64 @@ class Method:
         return self.defaults if name is None else self.presets[name].settings
 
 
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A model's prediction for some cases. Every array has the cases first."""
+
+    labels: NDArray[Any]  # each case's index in `Model.classes`, or its number
+    probabilities: Floats  # cases × classes; it has no columns where a number is predicted
+    scores: Floats  # cases × classes, as users see them: the probabilities, if the model has true ones
+
+    @classmethod
+    def of_classes(cls, labels: Ints, probabilities: Floats) -> "Prediction":
+        return cls(labels, probabilities, probabilities)
+
+    @classmethod
+    def of_numbers(cls, values: Floats) -> "Prediction":
+        no_classes = np.empty((len(values), 0))
+        return cls(values, no_classes, no_classes)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(ABC):
-    """A trained model. Its public face is `classes`, `predict`, `predict_proba` and `explain`."""
+    """A fitted, immutable model. Its public members are `classes`, `predict`, `predict_proba` and `explain`.
+
+    A subclass implements `predict_encoded`, `arrays`, `_explain_training` and `_explain_case`. It offers
+    anything more through `tree`, `ensemble` or the mixins.
+    """
 
     method: Method
     settings: Settings
-    data: Dataset
+    data: Dataset  # the training rows
     seconds: float | None = field(default=None, kw_only=True)  # that training took; a saved model has none
 
     @property
     def classes(self) -> list[str]:
+        """The class names in order of first appearance, or none where a number is predicted."""
         return list(self.data.schema.classes)
 
     @property
-    def validation_rows(self) -> Ints:
-        """The rows of the table that steered training but are not in `data`."""
-        return np.empty(0, np.intp)
+    def has_probabilities(self) -> bool:
+        """Whether its probabilities are true ones, and not just the softmax of its scores."""
+        return True
 
     @property
-    def given_rows(self) -> Ints:
-        """The training rows, before any were held out for validation."""
-        return self.data.rows
+    def tree(self) -> FittedTree | None:
+        """The decision tree, if the model is one."""
+        return None
 
     @property
-    def is_pruned(self) -> bool:
-        return False
+    def ensemble(self) -> Ensemble | None:
+        """The estimators that the model is made of, if it is an ensemble."""
+        return None
 
     def predict(self, table: "Table | pd.DataFrame") -> NDArray[Any]:
-        """The class name or number for each row."""
-        x = self._encode(table)
-        return np.array(self.classes, object)[self.decide(x)] if self.classes else self.estimate(x)
+        """Return the class name or the number for each row. Columns are matched by name."""
+        labels = self.predict_encoded(self._encode(table)).labels
+        return np.array(self.classes, object)[labels] if self.classes else labels
 
     def predict_proba(self, table: "Table | pd.DataFrame") -> Floats:
-        """One row for each of the table's, and one column for each of `classes`."""
+        """Return the probabilities as rows × classes, in the order of `classes`."""
         if not self.classes:
             raise DataError(
                 message(
@@ -154,181 +170,62 @@ class Model(ABC):
                 ),
                 message("Use predict."),
             )
-        return self.probabilities(self._encode(table))
+        return self.predict_encoded(self._encode(table)).probabilities
 
-    def _encode(self, table: "Table | pd.DataFrame") -> Floats:
-        schema = self.data.schema
-        return schema.encode(table if isinstance(table, Table) else table_for_schema(table, schema))
+    def explain(self, row: int | Mapping[str, object] | Table | None = None) -> Working:
+        """Return the working of the training or, given `row`, of one prediction.
 
-    def explain(self, row: int | Mapping[str, object] | None = None) -> Working:
-        """The working of the training, or of one prediction: for a row of the table, or values by name."""
+        `row` is the index of a row of the training table, values by column name, or a table of one row.
+        """
         if row is None:
-            return self.training_working()
+            return self._explain_training()
+        if isinstance(row, Table):
+            return self._explain_case(row)
         if isinstance(row, Mapping):
-            return self.prediction_working(self.data.schema.case(row))
+            return self._explain_case(self.data.schema.case(row))
         if not 0 <= row < len(self.data.table):
             raise DataError(
                 message("The table has no row {row}.", row=str(row)),
                 message("Give a row from 0 to {last}.", last=str(len(self.data.table) - 1)),
             )
-        return self.prediction_working(self.data.table.take([row]))
-
-    def __repr__(self) -> str:
-        return f"<{self.method.name} model of {self.data.schema.target!r}>"
+        return self._explain_case(self.data.table.take([row]))
 
     @abstractmethod
-    def probabilities(self, x: Floats) -> Floats:
-        """Cases × classes, for encoded inputs × cases."""
+    def predict_encoded(self, x: Floats, progress: Progress = unwatched) -> Prediction:
+        """Predict the cases of `x`, which is features × cases, as the schema encodes them."""
 
-    def decide(self, x: Floats) -> Ints:
-        """Each case's place in `classes`; a tie goes to the earliest."""
-        return np.argmax(self.probabilities(x), axis=1)
+    def predict_grid(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
+        """Return the label at each point of the grid, as ys × xs, for the model at a stage of its working.
 
-    def estimate(self, x: Floats) -> Floats:
-        """Each case's number, from a method whose tasks include that."""
-        raise NotImplementedError
-
-    def answers(self, x: Floats, progress: Progress = unwatched) -> NDArray[Any]:
-        """Each case's place in `classes`, or its number."""
-        return self.decide(x) if self.classes else self.estimate(x)
-
-    def judge(self, x: Floats, progress: Progress = unwatched) -> tuple[NDArray[Any], Floats]:
-        """Each case's class or number, with its probabilities. A slow method reports as it goes."""
-        if not self.classes:
-            return self.estimate(x), np.empty((x.shape[1], 0))
-        return self.decide(x), self.probabilities(x)
-
-    @property
-    def has_probabilities(self) -> bool:
-        """If not, `probabilities` are only the softmax of its scores, and users are shown the scores."""
-        return True
-
-    def figures(self, x: Floats) -> Floats:
-        """Cases × classes: the probabilities or scores that users are shown."""
-        return self.probabilities(x)
-
-    @property
-    def answer_title(self) -> str:
-        return _("Predicted") if self.data.schema.has_answers else self.data.schema.target
-
-    def figure_title(self, name: str) -> str:
-        return f"P({name})" if self.has_probabilities else _("Score({name})", name=name)
-
-    def figure_text(self, figure: float) -> str:
-        return percent(figure) if self.has_probabilities else brief(round(figure, 12))
-
-    def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
-        """The class or number at each point of the plane, as ys × xs, for the model at a stage.
-
-        A method with stages, or with a quicker way, overrides this and `certainty`.
+        A model with stages, or with a quicker way, overrides this and `grid_confidence`.
         """
-        return (self.decide if self.classes else self.estimate)(plane.cases()).reshape(plane.shape)
+        return self.predict_encoded(plane.cases()).labels.reshape(plane.shape)
 
-    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
-        """The probability of the class that `regions` gives."""
-        best: Floats = self.probabilities(plane.cases()).max(axis=1)
-        return best.reshape(plane.shape)
+    def grid_confidence(self, plane: Plane, stage: int | None = None) -> Floats:
+        """Return the probability of the class that `predict_grid` gives, as ys × xs."""
+        return self.predict_encoded(plane.cases()).probabilities.max(axis=1).reshape(plane.shape)
 
-    def handles(self, plane: Plane) -> Handles | None:
-        """Each can be moved through `choices_at`."""
-        return None
+    def summary(self) -> list[tuple[Message, int]]:
+        """Return a few labelled counts that tell the model's size."""
+        return []
 
-    def marks(self) -> tuple[Mark, ...]:
-        """What it draws on the plot while no step is followed."""
-        return ()
-
-    def tuned(self) -> Mapping[str, object]:
-        """Settings that fix what training found by trial, so that a like table trains quickly."""
+    def to_json(self) -> dict[str, object]:
+        """Return the model's own keys for the JSON of `chalktree train`."""
         return {}
 
     @abstractmethod
     def arrays(self) -> Arrays:
-        """All that training found, for the method's `restore`. The names are part of the project format."""
+        """Return all that training found, for the method's `restore`. The keys are part of the format."""
 
     @abstractmethod
-    def training_working(self) -> Working: ...
+    def _explain_training(self) -> Working: ...
 
     @abstractmethod
-    def prediction_working(self, case: Table) -> Working: ...
+    def _explain_case(self, case: Table) -> Working: ...
 
-    def calculation(self, case: Table) -> Working | None:
-        """The working of a prediction in a form that holds for any case, for a spreadsheet."""
-        return None
+    def _encode(self, table: "Table | pd.DataFrame") -> Floats:
+        schema = self.data.schema
+        return schema.encode(table if isinstance(table, Table) else table_for_schema(table, schema))
 
-    def lessons(self, case: Table) -> list[Lesson]:
-        """The exercises that its working makes. Those on a prediction are about `case`."""
-        return []
-
-    def graph(self) -> Graph | None:
-        """A picture of a model that is no decision tree."""
-        return None
-
-    @property
-    def has_a_picture(self) -> bool:
-        return self.method.grows_a_tree or self.method.grows_a_forest or self.graph() is not None
-
-    def leading_inputs(self) -> list[str]:
-        """All features, those most worth plotting first."""
-        return self.data.schema.names
-
-    def importance(self) -> dict[str, float]:
-        """Each input's share in the model's answers."""
-        return {}
-
-    def important_inputs(self) -> list[tuple[str, float]]:
-        """Those with any importance, the greatest first."""
-        return sorted((item for item in self.importance().items() if item[1] > 0), key=lambda item: -item[1])
-
-    def rankings(self) -> Sequence[Finding[Bars]]:
-        """Each way in which it ranks the inputs."""
-        return ()
-
-    def findings(self) -> Findings:
-        return ()
-
-    @property
-    def members(self) -> int:
-        """How many models it is made of."""
-        return 0
-
-    @property
-    def is_a_member(self) -> bool:
-        return False
-
-    def member(self, place: int) -> "Model":
-        raise NotImplementedError
-
-    def own_error(self, progress: Progress) -> float | None:
-        """The error rate or RMSE on rows that training left out anyway."""
-        return None
-
-    def diagram(self, stage: int | None = None, with_cuts: bool = False) -> Diagram | None:
-        """At a stage, whatever pruning has cut is always on show."""
-        return None
-
-    def rules(self) -> Iterator[Rule]:
-        return iter(())
-
-    def endings(self) -> Iterator[Ending]:
-        return iter(())
-
-    def flowchart(self) -> Flowchart | None:
-        """What a spreadsheet needs to predict a case."""
-        return None
-
-    def before_pruning(self) -> "Model | None":
-        return None
-
-    def choices_at(self, node: int) -> NodeChoices | None:
-        return None
-
-    def facts(self) -> list[tuple[Message, int]]:
-        """A few figures on the model's size."""
-        return []
-
-    def details(self) -> dict[str, object]:
-        """The method's own keys in the command line's JSON."""
-        return {}
-
-    def notes(self) -> list[Message]:
-        return []
+    def __repr__(self) -> str:
+        return f"<{self.method.name} model of {self.data.schema.target!r}>"

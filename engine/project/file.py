@@ -11,13 +11,13 @@ from zipfile import BadZipFile, ZipFile
 
 from engine.errors import DataError
 from engine.evaluation.scheme import Scheme, Way
-from engine.features.dataset import Dataset
 from engine.files import OutputFile, WriteError, is_same_file, reading
 from engine.messages import message
 from engine.methods.model import Model
 from engine.methods.registry import METHODS
 from engine.progress import Progress, unwatched
 from engine.project.archive import ArchiveReader, ArchiveWriter, DecompressionBombError, revision_of
+from engine.project.dataset_format import dataset_entry, dataset_from, dataset_key
 from engine.project.fitted import FittedProject, ProjectFile
 from engine.project.migrations import FORMAT_VERSION, migrate
 from engine.project.project import Project, Recipe
@@ -133,12 +133,14 @@ def _document(fitted: FittedProject, archive: ArchiveWriter, folder: Path) -> di
     if scheme.way is Way.FILE:
         scheme = replace(scheme, name=Path(scheme.name).name)
     test_table = project.test_table
+    examples = {dataset_key(model.method.needs_a_target): model for model in fitted.fitted.values()}
     return {
         "format": FORMAT_VERSION,
         "saved_by": VERSION,
         "test": str(scheme),
         "seed": project.seed,
         "models": [_model_entry(recipe, fitted.fitted.get(recipe.id), archive) for recipe in project.recipes],
+        "datasets": {key: dataset_entry(model, archive) for key, model in examples.items()},
         "chosen_model": fitted.chosen_id,
         "table": table_entry(project.table, archive, folder),
         "test_table": None if test_table is None else table_entry(test_table, archive, folder, "test/"),
@@ -171,7 +173,7 @@ def _loaded(archive: ArchiveReader, path: Path) -> FittedProject:
     test_table = table_from(document["test_table"], archive, folder) if document["test_table"] else None
     recipes = tuple(map(_recipe_from, document["models"]))
     project = Project(table, recipes, Scheme.parse(document["test"]), int(document["seed"]), test_table)
-    models = _models_from(document["models"], project, archive)
+    models = _models_from(document, project, archive)
     file = ProjectFile(path.absolute(), archive.revision)
     return FittedProject(project, models, document["chosen_model"], file)
 
@@ -181,15 +183,16 @@ def _recipe_from(entry: Any) -> Recipe:
     return Recipe(int(entry["id"]), entry["method"], settings)
 
 
-def _models_from(entries: Any, project: Project, archive: ArchiveReader) -> dict[int, Model]:
+def _models_from(document: Any, project: Project, archive: ArchiveReader) -> dict[int, Model]:
+    datasets = {key: dataset_from(entry, archive, project) for key, entry in document["datasets"].items()}
     models = {}
-    datasets: dict[bool, Dataset] = {}  # one for all methods that need a target, and one for the others
-    for recipe, entry in zip(project.recipes, entries, strict=True):
-        if not entry["arrays"]:
+    for recipe, entry in zip(project.recipes, document["models"], strict=True):
+        if entry["arrays"] is None:
             continue
         method = recipe.method
-        if method.needs_a_target not in datasets:
-            datasets[method.needs_a_target] = project.dataset(recipe)
+        key = dataset_key(method.needs_a_target)
+        if key not in datasets:  # format 1 did not save them
+            datasets[key] = project.dataset(recipe)
         arrays = {name: archive.array(part) for name, part in entry["arrays"].items()}
-        models[recipe.id] = method.restore(method, datasets[method.needs_a_target], recipe.settings, arrays)
+        models[recipe.id] = method.restore(method, datasets[key], recipe.settings, arrays)
     return models

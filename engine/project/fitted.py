@@ -9,6 +9,7 @@ from engine.evaluation.scheme import Scheme, Way
 from engine.features.dataset import Dataset
 from engine.files import InputFile, is_same_file
 from engine.messages import message
+from engine.methods.mixins import given_rows
 from engine.methods.model import Model
 from engine.project.project import Project, Recipe
 from engine.table.table import Table
@@ -42,7 +43,7 @@ class FittedProject:
         """Gather models that were trained on one table into a project."""
         fitted = dict(enumerate(models, 1))
         supervised = [model for model in models if model.method.needs_a_target]
-        given = [model.data.on_rows(model.given_rows) for model in supervised]
+        given = [model.data.on_rows(given_rows(model)) for model in supervised]
         learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in given}
         data = next((model.data for model in (*supervised, *models)), None)
         if data is None or len(learnt_from) > 1 or not all(_is_of(model, data) for model in models):

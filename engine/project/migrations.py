@@ -14,6 +14,9 @@ def migrate(document: Any) -> None:
 
 def _from_format_1(document: Any) -> None:
     document["chosen_model"] = None
+    document["datasets"] = {}
+    for model in document["models"]:
+        model["arrays"] = model["arrays"] or None  # one with no arrays was trained again on opening
     document.setdefault("test_table", None)
     for table in filter(None, (document["table"], document["test_table"])):
         table["source"]["location_key"] = ""

@@ -13,21 +13,19 @@ from engine.classroom.practice import Practice
 from engine.classroom.variants import variants_of
 from engine.digits import DEFAULT_DECIMALS
 from engine.errors import DataError
-from engine.export.classroom_files import Order, Press
+from engine.export.classroom_files import Order, write_papers
 from engine.files import OutputFile
 from engine.messages import _, counted, quoted
 from engine.progress import Progress, part
 from gui.banners import Banner, Cures
 from gui.classroom.practice_page import PracticePage
-from gui.classroom.printing import pdf_of
 from gui.classroom.worksheet_dialog import WorksheetDialog
 from gui.dialogs import ask, choose_file
 from gui.files.exporting import Exporter
 from gui.jobs import CancelledError
+from gui.renderer import QtRenderer
 from gui.session import Session
-from gui.tree.picture import picture_of
 
-_PRESS = Press(picture_of, pdf_of)
 _JOB = "exercise"
 
 
@@ -141,7 +139,7 @@ class Classroom(QObject):
 
     def _write_worksheet(self, order: Order, path: Path, confirmed: list[Path]) -> None:
         def write(output: OutputFile, progress: Progress) -> None:
-            order.write(output, _PRESS, progress, confirmed)
+            order.write(output, QtRenderer(), progress, confirmed)
 
         files = order.files(path)
         exercise, key = files[0]
@@ -166,9 +164,10 @@ class Classroom(QObject):
         def write(output: OutputFile, progress: Progress) -> None:
             model = fresh_model(progress) if may_catch_up or on_show is None else on_show
             steps = model.explain() if may_catch_up or working is None else working
-            _PRESS.write(
+            write_papers(
                 [handout(model, steps, is_of_training, decimals, part(progress, 0, 0.5))],
                 output,
+                QtRenderer(),
                 part(progress, 0.5, 1),
             )
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QMarginsF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen
 
 from engine.classroom.paper import Blanks, Item, Lines, Maths, Paper, Prompt, Room, Section, answer_text
-from engine.export.tree_file import TIPS_IN_A_REPORT
+from engine.export.renderer import MAX_LEAVES_IN_A_WORKBOOK
 from engine.progress import Progress
 from engine.working.as_text import BEST_MARK
 from engine.working.diagram import Diagram
@@ -225,7 +225,7 @@ class Setter:
         return Strip(height, paint)
 
     def _tree(self, diagram: Diagram) -> Strip:
-        drawing = TreeDrawing(diagram, TIPS_IN_A_REPORT)
+        drawing = TreeDrawing(diagram, MAX_LEAVES_IN_A_WORKBOOK)
         bounds = drawing.bounds
         scale = min(0.9, self._width / bounds.width(), 0.8 * self.page.height() / bounds.height())
 

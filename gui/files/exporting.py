@@ -13,11 +13,11 @@ from engine.errors import DataError
 from engine.evaluation.predictions import Predictions
 from engine.export.excel_limits import NoRoomError
 from engine.export.predictions_file import write_copy, write_fresh
-from engine.export.report import Report, Sheet, Subject, sheets_for
+from engine.export.report import Report
+from engine.export.report_contents import ReportedModel
 from engine.export.sql.dialects import STANDARD, Dialect
 from engine.export.table_file import save_table
-from engine.export.tree_file import TIPS_IN_A_REPORT, export_tree
-from engine.features.schema import Task, task_of
+from engine.export.tree_file import export_tree
 from engine.files import InputFile, OutputFile, WriteError
 from engine.messages import _, sentences
 from engine.methods.model import Model
@@ -30,10 +30,9 @@ from gui.dialogs import choose_file
 from gui.files.report_dialog import Contents, ReportDialog
 from gui.files.sql_dialog import SqlDialog
 from gui.jobs import CancelledError
-from gui.plot.picture import plot_for_report
 from gui.plot.scene import Options
+from gui.renderer import QtRenderer
 from gui.session import Session
-from gui.tree.picture import picture_of
 
 
 class Exporter(QObject):
@@ -54,10 +53,8 @@ class Exporter(QObject):
             self.choose_report_file()
 
         self._session.document.typing_must_end.emit()
-        project = self._session.document.project
-        if recipe := project.recipe(self._session.selection.recipe_id):
-            possible = sheets_for(recipe.method, task_of(project.table) is Task.CLASSES)
-            ReportDialog(self._window, self._contents, possible, 1 + len(self._rivals()), chosen)
+        if model := self._session.selection.model:
+            ReportDialog(self._window, self._contents, model, 1 + len(self._rivals()), chosen)
 
     def _rivals(self) -> list[Recipe]:
         """The other models that the chosen one can be compared with."""
@@ -130,46 +127,60 @@ class Exporter(QObject):
         choose_file(self._window, _("Save the plot"), start, _picture_kinds(), save, to_save=True)
 
     def export(self, path: Path) -> None:
-        session, contents, sheets = self._session, self._contents, self._contents.sheets
-        project, chosen = session.document.project, session.selection.recipe_id or 0
-        others, member = self._rivals() if contents.has_all_models else [], session.selection.member
-        recipes = {
-            project.name_of(r): (r, session.results.of(r.id)) for r in [project.recipe(chosen), *others] if r
-        }
-        options, positive, decimals = self._plot_options(), session.positive, session.preferences.decimals
-        found = session.results.studies.get(session.selection.model, {}) if session.selection.model else {}
-        studies = [
-            each if isinstance(each, Chart) else each.chart
-            for each in found.values()
-            if not session.selection.outcome.is_stale
-        ]
-
-        row, query = (
-            None if session.selection.outcome.is_stale else session.selection.explained_row,
-            session.selection.query,
+        """Write the report. What it is about is read now, and anything out of date is trained in the job."""
+        session = self._session
+        selection = session.selection
+        contents = self._contents
+        project = session.document.project
+        chosen = project.recipe(selection.recipe_id)
+        assert chosen is not None
+        recipes = [chosen, *self._rivals()] if contents.has_all_models else [chosen]
+        outcomes = [session.results.of(recipe.id) for recipe in recipes]
+        is_stale = selection.outcome.is_stale
+        row = None if is_stale else selection.explained_row
+        query = selection.query
+        estimator_index = selection.member
+        report = Report(
+            models=(),
+            sheets=contents.sheets,
+            decimals=session.preferences.decimals,
+            renderer=QtRenderer(self._plot_options()),
+            project=project,
+            studies=[] if is_stale else self._studies(),
+            positive=session.positive,
         )
 
-        def write(model: Model, output: OutputFile, progress: Progress) -> None:
-            case = (
-                model.data.schema.case(query) if query else None if row is None else project.table.take([row])
-            )
-            subjects, catching_up = {}, part(progress, 0, 0)
-            for name, (recipe, outcome) in recipes.items():
+        def write(chosen_model: Model, output: OutputFile, progress: Progress) -> None:
+            case = None if row is None else project.table.take([row])
+            if query:
+                case = chosen_model.data.schema.case(query)
+            catching_up = part(progress, 0, 0)
+            entries = []
+            for recipe, outcome in zip(recipes, outcomes, strict=True):
                 fresh = None if outcome.is_stale else outcome.model
-                own = model if recipe.id == chosen else fresh or project.fit(recipe, catching_up)
-                evaluation = (outcome.evaluation if fresh else None) or project.test(own, catching_up)
-                in_full = own is model or contents.has_sheets_for_each
-                subject = Subject(own, evaluation, None, case, min(member, max(own.members - 1, 0)), in_full)
-                is_drawn = Sheet.TREE in sheets and in_full and (own is model or not own.members)
-                diagram = subject.tree.diagram() or own.graph() if is_drawn else None
-                subjects[name] = replace(
-                    subject, picture=picture_of(diagram, ".png", TIPS_IN_A_REPORT) if diagram else None
+                model = chosen_model if recipe is chosen else fresh or project.fit(recipe, catching_up)
+                evaluation = (outcome.evaluation if fresh else None) or project.test(model, catching_up)
+                entries.append(
+                    ReportedModel(
+                        project.name_of(recipe),
+                        model,
+                        evaluation,
+                        recipe_id=recipe.id,
+                        case=case,
+                        estimator_index=estimator_index,
+                        has_own_sheets=recipe is chosen or contents.has_sheets_for_each,
+                    )
                 )
-            plot = plot_for_report(project, chosen, model, options) if Sheet.PLOT in sheets else None
-            Report(subjects, sheets, plot, studies, positive, decimals).write(output, progress)
+            replace(report, models=entries).write(output, progress)
 
         success = _("The report is saved as “{file}”.", file=str(path))
         self._write_model(path, write, success, self.choose_report_file)
+
+    def _studies(self) -> list[Chart]:
+        """Return the learning curves and sweeps of the chosen model that the user has looked at."""
+        model = self._session.selection.model
+        found = self._session.results.studies.get(model, {}) if model else {}
+        return [study if isinstance(study, Chart) else study.chart for study in found.values()]
 
     def _name_tree(self, path: Path) -> None:
         if path.suffix.lower() == ".sql":
@@ -182,8 +193,7 @@ class Exporter(QObject):
         member = self._session.selection.member
 
         def write(model: Model, output: OutputFile, progress: Progress) -> None:
-            tree = model.member(min(member, model.members - 1)) if model.members else model
-            export_tree(tree, output, picture_of, dialect)
+            export_tree(model, output, QtRenderer(), dialect, member)
 
         self._write_model(path, write, success, self.choose_tree_file)
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
-from engine.export.report import COUNTED_BY, Sheet
+from engine.export.report_contents import Sheet
+from engine.export.sheet_specs import SHEET_SPECS, worded
 from engine.messages import _, message
+from engine.methods.model import Model
 from gui.form_dialog import FormDialog
 
 _FEW_MODELS = 3
@@ -25,28 +27,17 @@ class ReportDialog(FormDialog[Contents]):
         self,
         parent: QWidget,
         last: Contents,
-        possible: set[Sheet],
+        model: Model,
         models: int,
         done: Callable[[Contents], object],
     ) -> None:
         super().__init__(parent, _("Export the report"), _("Choose a file…"), done)
-        meanings = {
-            Sheet.SUMMARY: _("Summary: source, notes, settings and result"),
-            Sheet.COMPARISON: _("Comparison: all scores"),
-            Sheet.CONFUSION: _("Confusion: matrices and scores by class"),
-            Sheet.CURVES: _("Curves, as Excel charts"),
-            Sheet.PLOT: _("Plot, as a picture"),
-            Sheet.FOREST: _("Forest: out-of-bag error, importance and odd rows"),
-            Sheet.ROWS: _("Each row: the forest’s figures for it"),
-            Sheet.MEMBER: _("One tree’s working, as live formulas"),
-            Sheet.SAMPLE: _("Sample, which that tree’s working needs"),
-            Sheet.TREE: _("Tree: picture and rules"),
-            Sheet.CALCULATOR: _("Calculator: predicts a case that you type in"),
-            Sheet.PREDICTIONS: _("Predictions: every row, with the errors marked"),
-            Sheet.WORKING: _("Working: every step, as live formulas"),
-            Sheet.DATA: _("Data, which the Working needs"),
+        self._specs = [spec for spec in SHEET_SPECS if spec.suits(model)]
+        self._ticks = {
+            spec.key: self.add_tick(worded(spec.description, model), spec.key in last.sheets)
+            for spec in self._specs
         }
-        self._ticks = {sheet: self.add_tick(meanings[sheet], sheet in last.sheets) for sheet in Sheet}
+        self._not_offered = last.sheets - self._ticks.keys()  # they stay ticked for another kind of model
         self._all = self.add_tick(
             _("Include all {n} models, not only the chosen one", n=models), last.has_all_models
         )
@@ -54,22 +45,23 @@ class ReportDialog(FormDialog[Contents]):
             _("Give each its own Tree, Calculator and Working"),
             last.has_sheets_for_each and models <= _FEW_MODELS,
         )
-        for sheet, tick in self._ticks.items():
-            self.form.setRowVisible(tick, sheet in possible)
         for tick in (self._all, self._each):
             self.form.setRowVisible(tick, models > 1)
         self.present()
 
     def preview(self) -> None:
-        for rows, working in COUNTED_BY.items():
-            tick, is_needed = self._ticks[rows], self._ticks[working].isChecked()
+        for spec in self._specs:
+            if spec.needs is None:
+                continue
+            tick = self._ticks[spec.needs]
+            is_needed = self._ticks[spec.key].isChecked()
             tick.setChecked(tick.isChecked() or is_needed)
             tick.setEnabled(not is_needed)
         self._each.setEnabled(self._all.isChecked())
         self.outcome()
 
     def outcome(self) -> Contents:
-        if not any(tick.isChecked() and not tick.isHidden() for tick in self._ticks.values()):
+        if not any(tick.isChecked() for tick in self._ticks.values()):
             raise DataError(message("No sheet is ticked."), message("Tick at least one."))
         sheets = frozenset(sheet for sheet, tick in self._ticks.items() if tick.isChecked())
-        return Contents(sheets, self._all.isChecked(), self._each.isChecked())
+        return Contents(sheets | self._not_offered, self._all.isChecked(), self._each.isChecked())

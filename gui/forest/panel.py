@@ -17,7 +17,7 @@ class ForestPanel(QWidget):
         super().__init__()
         self._selection = selection = session.selection
         self._tabs, self._pages, self.finding = (
-            SmallTabs(_("Parts of the forest")),
+            SmallTabs(_("Parts of the model")),
             QStackedWidget(),
             FindingPage(session),
         )
@@ -49,7 +49,9 @@ class ForestPanel(QWidget):
 
     def _refresh(self) -> None:
         model = self._selection.model
-        findings, members = (model.findings(), model.members) if model else ((), 0)
+        ensemble = model.ensemble if model else None
+        findings = ensemble.diagnostics() if ensemble else ()
+        members = ensemble.n_estimators if ensemble else 0
         self._bar.setVisible(bool(members))
         if model:
             self._tabs.offer([_("Each tree"), *(finding.title.text() for finding in findings)])

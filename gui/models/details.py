@@ -104,7 +104,7 @@ class ModelDetails(QWidget):
 
 
 def _facts_of(outcome: Outcome) -> str:
-    evaluation, facts = outcome.evaluation, outcome.model.facts() if outcome.model else []
+    evaluation, facts = outcome.evaluation, outcome.model.summary() if outcome.model else []
     sizes = [_("{label}: {value}", label=name, value=value) for name, value in facts]
     score = evaluation.metric.text(evaluation.training_score) if evaluation else "…"
     lines = [

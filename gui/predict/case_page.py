@@ -1,6 +1,7 @@
 """One case, typed into a form, with each model's answer."""
 
 import math
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -11,6 +12,8 @@ from engine.errors import DataError
 from engine.features.plane import typical_values, values_in_row
 from engine.features.schema import UNSEEN, Feature, Value
 from engine.messages import _, message, sentences
+from engine.methods.formatting import format_score
+from engine.methods.mixins import ranked_features
 from engine.methods.model import Model
 from engine.table.column import Kind, Role
 from engine.table.spelling import Spelling, trimmed, variant_key
@@ -82,7 +85,7 @@ class CasePage(QWidget):
         self._features, self._fields = model.data.schema.inputs, {}
         holder, form = new_form()
         names = set(model.data.schema.input_names)
-        leading = set([name for name in model.leading_inputs() if name in names][:_MOST_FIELDS])
+        leading = set([name for name in ranked_features(model) if name in names][:_MOST_FIELDS])
         leading |= {text.name for text in model.data.schema.texts}
         for feature in (feature for feature in self._features if feature.name in leading):
             name = label(
@@ -186,15 +189,24 @@ class CasePage(QWidget):
     def _answer_of(self, model: Model, classes: list[str]) -> list[str]:
         x = model.data.schema.encode_case(self._case)
         if not model.classes:
-            figure, schema = brief(model.estimate(x)[0]), model.data.schema
+            figure, schema = brief(model.predict_encoded(x).labels[0]), model.data.schema
             return [
                 figure if schema.has_answers else _("{label}: {value}", label=schema.target, value=figure),
                 *[""] * len(classes),
             ]
-        figures = dict(zip(model.classes, map(model.figure_text, model.figures(x)[0].tolist()), strict=True))
+        figures = dict(
+            zip(
+                model.classes,
+                map(partial(format_score, model), model.predict_encoded(x).scores[0].tolist()),
+                strict=True,
+            )
+        )
         if not model.has_probabilities:
             figures = {name: _("score {score}", score=text) for name, text in figures.items()}
-        return [model.classes[model.decide(x)[0]], *(figures.get(name, "") for name in classes)]
+        return [
+            model.classes[model.predict_encoded(x).labels[0]],
+            *(figures.get(name, "") for name in classes),
+        ]
 
 
 def _value_of(feature: Feature, text: str) -> Value:

@@ -16,6 +16,7 @@ from engine.evaluation.predictions import Predictions, predictions_for
 from engine.export.predictions_file import losses_of_a_copy, why_no_copy
 from engine.features.plane import values_in_row
 from engine.messages import Listing, Message, _, counted, message, sentences
+from engine.methods.formatting import format_score, prediction_heading, score_heading
 from engine.methods.model import Model
 from engine.progress import Progress
 from engine.table.table import Table
@@ -204,12 +205,17 @@ def _lines(found: Predictions, rows: Sequence[int]) -> list[list[str]]:
         [
             name,
             found.answers[at] if classes else brief(found.answers[at]),
-            *map(found.model.figure_text, found.figures[at].tolist()),
+            *map(partial(format_score, found.model), found.figures[at].tolist()),
             *(each.shown(at) for each in table.columns),
         ]
         for at, name in zip(rows, table.row_labels(rows), strict=True)
     )
     return [
-        [_("Row"), found.model.answer_title, *map(found.model.figure_title, classes), *table.names],
+        [
+            _("Row"),
+            prediction_heading(found.model),
+            *map(partial(score_heading, found.model), classes),
+            *table.names,
+        ],
         *lines,
     ]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from engine.digits import brief, percent
 from engine.messages import Listing, _
+from engine.methods.mixins import importance_rankings
 from engine.working.findings import Bars
 from gui.clipboard import copy_table
 from gui.inquiry import Inquiry
@@ -114,7 +115,7 @@ class ImportancePanel(QWidget):
 
     def _refresh(self) -> None:
         model = self._selection.model
-        rankings = model.rankings() if model and self.isVisible() else ()
+        rankings = importance_rankings(model) if model and self.isVisible() else ()
         if rankings:
             self._kinds.offer([ranking.title.text() for ranking in rankings])
         self._tab_bar.setVisible(len(rankings) > 1)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView, QWidget
 
 from engine.messages import _, counted
+from engine.methods.mixins import is_estimator
 from gui.clipboard import copy_table
 from gui.rules.rules_model import IF, THEN, RulesModel
 from gui.session import Session
@@ -49,10 +50,15 @@ class RulesPanel(QWidget):
     def _list(self) -> None:
         self._session.jobs.drop("rules")
         model = self._selection.tree
-        if model and self.isVisible() and not (self._rules and self._rules.model is model):
+        if (
+            model
+            and (tree := model.tree)
+            and self.isVisible()
+            and not (self._rules and self._rules.model is model)
+        ):
             self._session.jobs.start(
                 "rules",
-                lambda progress: list(model.rules()),
+                lambda progress: list(tree.rules()),
                 lambda rules: self._show(RulesModel(model, rules)),
                 title=_("Listing the rules…"),
             )
@@ -74,7 +80,7 @@ class RulesPanel(QWidget):
                 len(rules.rules),
                 tree=rules.model.method.title,
             ).text()
-            if rules.model.is_a_member
+            if is_estimator(rules.model)
             else counted(
                 "One rule, measured on the training rows.",
                 "{n} rules, measured on the training rows.",

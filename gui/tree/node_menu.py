@@ -23,8 +23,8 @@ class NodeMenu(QMenu):
     def show_for(self, node: int, position: QPoint) -> None:
         """Pop up at a position on the screen, once a job has found what the node allows."""
         selection = self._session.selection
-        if selection.model and not selection.outcome.is_stale:
-            choices_at = selection.model.choices_at
+        if selection.model and selection.model.tree and not selection.outcome.is_stale:
+            choices_at = selection.model.tree.choices_at
             show = partial(self._show, node, position)
             self._session.jobs.start("choices", lambda progress: choices_at(node), show)
 

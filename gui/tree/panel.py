@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from engine.messages import _
+from engine.methods.mixins import model_graph, tree_diagram
 from gui.legend import Key, Legend
 from gui.look import set_icon
 from gui.session import Session
@@ -93,7 +94,7 @@ class TreePanel(QWidget):
     def _show_model(self) -> None:
         model = self._selection.tree
         self._legend.show_key(Key.of(model.data.target if model else None))
-        self._show_pruned.setEnabled(bool(model and model.is_pruned))
+        self._show_pruned.setEnabled(bool(model and model.tree and model.tree.is_pruned))
         self._redraw()
 
     def _redraw(self) -> None:
@@ -103,7 +104,7 @@ class TreePanel(QWidget):
     def _draw(self, previous: TreeDrawing | None) -> None:
         model = self._selection.tree
         self._drawn_stage = self._selection.stage
-        diagram = model.diagram(self._drawn_stage, self._show_pruned.isChecked()) if model else None
+        diagram = tree_diagram(model, self._drawn_stage, self._show_pruned.isChecked()) if model else None
         if diagram is None:
             self.view.show_tree(None)
             return
@@ -122,7 +123,7 @@ class TreePanel(QWidget):
         model = self._selection.tree
         graph = step.graph if step else None
         if graph is None and model:
-            graph = model.graph()
+            graph = model_graph(model)
         self._pages.setCurrentIndex(0 if graph is None else 1)
         self.graph.show_graph(graph)
         has_left_its_step = stage is not None and step is None and self.view.current is not None

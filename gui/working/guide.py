@@ -38,8 +38,8 @@ class Guide(QWidget):
         self._explain = link("", lambda: selection.explain(selection.only_row))
         self._offer = row(self._explain, STRETCH, look="bar", margins=(9, 1))
         self._member_name = label(bold=True)
-        leave = link(_("Back to the forest"), lambda: selection.look_inside(False))
-        self._of_member = row(self._member_name, STRETCH, leave, look="bar", margins=(13, 1))
+        self._leave = link("", lambda: selection.look_inside(False))
+        self._of_member = row(self._member_name, STRETCH, self._leave, look="bar", margins=(13, 1))
         stack_in(self, self._of_member, self._of_training, self._sequence, self._of_row, self._offer)
         selection.rows_changed.connect(self.refresh)
 
@@ -60,10 +60,10 @@ class Guide(QWidget):
         self._member_name.setText(selection.tree.method.title.text() if selection.tree else "")
         self._of_row.setVisible(explained is not None)
         model, chosen = selection.model, selection.only_row
+        if model and model.ensemble:
+            self._leave.setText(model.ensemble.wording.back_link.text())
         # A tree has this button in its own panel.
-        self._offer.setVisible(
-            model is not None and not model.method.grows_a_tree and chosen not in (None, explained)
-        )
+        self._offer.setVisible(model is not None and not model.tree and chosen not in (None, explained))
         if model and chosen is not None:
             self._explain.setText(
                 menu_text(_("Explain row {row}", row=model.data.table.row_labels([chosen])[0]))

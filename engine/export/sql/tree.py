@@ -20,7 +20,8 @@ _TERMS_IN_A_BRACKET = 100  # a longer sum nests too deeply for SQLite
 
 def sql_expression(model: Model, dialect: Dialect) -> str:
     """Return an expression that gives the model's answer, or NULL for a row with an unreadable cell."""
-    endings = list(model.endings())
+    assert model.tree is not None
+    endings = list(model.tree.endings())
     words = {feature.name for feature in model.data.schema.features if feature.is_word}
     if any(condition.column in words for ending in endings for condition in ending.conditions):
         raise DataError(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property, partial
+from typing import Annotated
 
 import numpy as np
 
@@ -23,8 +24,10 @@ from engine.methods.common.case import Case
 from engine.methods.common.lessons import lesson_on
 from engine.methods.common.model import Steps
 from engine.methods.common.settings import priors_of
+from engine.methods.mixins import LessonMixin
 from engine.methods.model import Method, Model
 from engine.progress import Progress
+from engine.saved_arrays import Saved
 from engine.table.table import Table
 from engine.working.marks import Mark
 from engine.working.question import Lesson, Question, asked
@@ -80,12 +83,14 @@ def _levels(data: Dataset, settings: NaiveSettings, forms: Ints) -> list[Levels]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NaiveBayes(BayesModel):
+class NaiveBayes(LessonMixin, BayesModel):
     settings: NaiveSettings
-    forms: Ints
-    counts: Floats  # of the categorical and Bernoulli columns, one below the other
-    moments: Floats
-    totals: Floats  # of the multinomial columns
+    forms: Annotated[Ints, Saved("forms")]
+    counts: Annotated[
+        Floats, Saved("counts")
+    ]  # of the categorical and Bernoulli columns, one below the other
+    moments: Annotated[Floats, Saved("moments")]
+    totals: Annotated[Floats, Saved("totals")]  # of the multinomial columns
 
     @classmethod
     def train(cls, method: Method, data: Dataset, settings: NaiveSettings, progress: Progress) -> Model:
@@ -138,7 +143,7 @@ class NaiveBayes(BayesModel):
     def jumps(self, place: int) -> Floats | None:
         return next((each.levels.edges for each in self.counted if each.levels.place == place), None)
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         return tuple(self.gaussians.marks())
 
     def factors(self, case: Case, place: int) -> list[Factor]:
@@ -215,12 +220,12 @@ class NaiveBayes(BayesModel):
 
     def _column_step(self, place: int, title: Message, blocks: Callable[[], list[Block]]) -> Step:
         has_zeros = any(each.levels.place == place and each.has_zeros for each in self.counted)
-        return Step(title, tuple(blocks()), marks=self.marks(), buttons=(LAPLACE,) * has_zeros)
+        return Step(title, tuple(blocks()), marks=self.overlays(), buttons=(LAPLACE,) * has_zeros)
 
     def notes(self) -> list[Message]:
         return self.gaussians.flatness()
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {"priors": self.priors.tolist()}
 
 

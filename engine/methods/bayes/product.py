@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial, reduce
+from typing import Annotated
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from engine.methods.common.sums import (
     prior_blocks,
     prior_results,
 )
+from engine.saved_arrays import Saved
 from engine.working.expr import (
     RULED_OUT,
     Difference,
@@ -96,7 +98,7 @@ def logs_of(chances: Floats) -> Floats:
 @dataclass(frozen=True, eq=False, repr=False)
 class BayesModel(ScoringModel):
     settings: NaiveSettings | TanSettings
-    priors: Floats
+    priors: Annotated[Floats, Saved("priors")]
 
     @abstractmethod
     def multiply(self, x: Floats, logs: Floats, zeros: Floats) -> None:
@@ -169,7 +171,7 @@ class BayesModel(ScoringModel):
         else:
             ending, shares = case.softmax(scores, _LOGARITHM)
             blocks += ending
-        return case.conclusion(blocks, scores, shares, self.marks())
+        return case.conclusion(blocks, scores, shares, self.overlays())
 
 
 @dataclass(frozen=True, eq=False)
@@ -240,7 +242,7 @@ class _Product:
         return Step(
             message("The product for “{name}”", name=name),
             tuple(blocks),
-            marks=self.model.marks(),
+            marks=self.model.overlays(),
             buttons=(LAPLACE,) * bool(absent),
         )
 

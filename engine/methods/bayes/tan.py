@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Annotated
 
 import numpy as np
 
@@ -20,8 +21,10 @@ from engine.methods.common.case import Case
 from engine.methods.common.model import Steps
 from engine.methods.common.settings import priors_of
 from engine.methods.common.sums import CLASS, count, lazy_grid, of_class, rows_with_answers
+from engine.methods.mixins import GraphMixin
 from engine.methods.model import Method, Model
 from engine.progress import Progress, part
+from engine.saved_arrays import Saved
 from engine.working.expr import Either, Holds, Log, Number, Over, Product, Ratio, Result, Vector, given
 from engine.working.notation import Run, call, operator, variable, words
 from engine.working.step import Block, Cell, Formula, Graph, Step
@@ -51,12 +54,12 @@ def _edges(data: Dataset, bands: int) -> Floats:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Tan(BayesModel):
+class Tan(GraphMixin, BayesModel):
     settings: TanSettings
-    edges: Floats  # features × edges, padded with NaN
-    information: Floats  # this and the next two are by place in `inputs`
-    order: Ints
-    parent: Ints
+    edges: Annotated[Floats, Saved("edges")]  # features × edges, padded with NaN
+    information: Annotated[Floats, Saved("information")]  # this and the next two are by place in `inputs`
+    order: Annotated[Ints, Saved("order")]
+    parent: Annotated[Ints, Saved("parent")]
 
     @classmethod
     def train(cls, method: Method, data: Dataset, settings: TanSettings, progress: Progress) -> Model:
@@ -257,7 +260,7 @@ class Tan(BayesModel):
             graph=replace(self.graph(), current=nth),
         )
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         parents = {
             self._name(at): None if above < 0 else self._name(above) for at, above in enumerate(self.parent)
         }

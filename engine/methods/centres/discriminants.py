@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -21,8 +21,8 @@ from engine.methods.common.model import Steps
 from engine.methods.common.placing import Placing, Point
 from engine.methods.common.settings import class_named, priors_of
 from engine.methods.common.sums import datum, figure, prior_blocks, prior_results, table_by
-from engine.methods.model import Arrays
 from engine.progress import Progress
+from engine.saved_arrays import Arrays, Saved
 from engine.working.expr import (
     Difference,
     Expr,
@@ -46,11 +46,15 @@ _HALF = Ratio(Number(1), Number(2))
 class Qda(Centres):
     COVARIANCE: ClassVar[str] = "own"
     settings: DiscriminantSettings
-    priors: Floats
+    priors: Annotated[Floats, Saved("priors")]
 
     @classmethod
     def space_for(cls, data: Dataset, settings: DiscriminantSettings) -> Space:
-        return Space.of(data, "none", is_lean=True)  # the covariance does the scaling
+        return Space.of(data, cls.scaling_for(settings), is_lean=True)
+
+    @classmethod
+    def scaling_for(cls, settings: DiscriminantSettings) -> str:
+        return "none"  # the covariance does the scaling
 
     @classmethod
     def learn(cls, space: Space, data: Dataset, settings: DiscriminantSettings, progress: Progress) -> Arrays:
@@ -79,7 +83,7 @@ class Qda(Centres):
         constants = np.log(self.priors) - (0 if self.is_pooled else self.log_determinants / 2)
         return -squares / 2 + (constants[:, None] if settings.constant_term else 0)
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         size = self.settings.threshold if self.settings.one_class else 2
         meaning = message(
             "Each ellipse lies at a Mahalanobis distance of {size} from its mean.", size=plain(size)
@@ -94,7 +98,7 @@ class Qda(Centres):
         return [
             partial(Placing(self.data, self.space).step, can_be_scaled=False),
             partial(self._sums.means_step, self.centre_marks()),
-            *self._sums.covariance_steps(self.marks()),
+            *self._sums.covariance_steps(self.overlays()),
             self._rule_step,
         ]
 
@@ -142,7 +146,7 @@ class Qda(Centres):
                 *formulas(offsets),
             ]
         title = message("The threshold") if settings.one_class else message("The discriminants")
-        return Step(title, tuple(blocks), marks=self.marks())
+        return Step(title, tuple(blocks), marks=self.overlays())
 
     def _linear_form(self) -> tuple[list[Vector], list[Result]]:
         inverse, weights, offsets = self.inverse(0), [], []
@@ -174,7 +178,7 @@ class Qda(Centres):
 
     def _distances_step(self, point: Point) -> Step:
         blocks, _squares = self._sums.distance_blocks(point, is_squared=True)
-        return Step(message("Mahalanobis distances"), tuple(blocks), marks=self.marks())
+        return Step(message("Mahalanobis distances"), tuple(blocks), marks=self.overlays())
 
     def _answer_step(self, point: Point) -> Step:
         squares, has_constants = (
@@ -189,7 +193,9 @@ class Qda(Centres):
             )
         ]
         ending, shares = point.case.softmax(scores, message("Discriminant"))
-        return point.case.conclusion([self._rule(), *formulas(scores), *ending], scores, shares, self.marks())
+        return point.case.conclusion(
+            [self._rule(), *formulas(scores), *ending], scores, shares, self.overlays()
+        )
 
     def _acceptance_step(self, point: Point) -> Step:
         blocks, (distance,) = self._sums.distance_blocks(point, is_squared=False)
@@ -197,7 +203,9 @@ class Qda(Centres):
         spare = Difference(datum("threshold", (variable("t"),), self.settings.threshold), distance)
         scores[self.owners[0]] = own = Result("own score", call("g", words(self.names[0])), spare)
         table = point.case.class_table(scores, (message("Score"), scores))
-        return point.case.conclusion([*blocks, self._rule(), Formula(own), table], scores, marks=self.marks())
+        return point.case.conclusion(
+            [*blocks, self._rule(), Formula(own), table], scores, marks=self.overlays()
+        )
 
     def notes(self) -> list[Message]:
         said = message(
@@ -208,7 +216,7 @@ class Qda(Centres):
         )
         return [*super().notes(), *[said] * (bool(self.settings.one_class) and len(self.classes) > 2)]
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {
             "columns": self.space.names,
             "means": self.means.tolist(),

@@ -7,8 +7,8 @@ import numpy as np
 from engine.arrays import Floats, Ints, by_class
 from engine.errors import DataError
 from engine.messages import message
-from engine.methods.model import Arrays
 from engine.progress import Progress
+from engine.saved_arrays import Arrays
 
 # Variances in units of each column's own, over all training rows.
 _SINGULAR, STAND_IN = 1e-10, 0.01

@@ -24,8 +24,9 @@ from engine.methods.common.lessons import class_choice, lesson_on, placing_quest
 from engine.methods.common.model import Steps
 from engine.methods.common.placing import Placing, Point
 from engine.methods.common.sums import table_by
-from engine.methods.model import Arrays
+from engine.methods.mixins import LessonMixin
 from engine.progress import Progress, part
+from engine.saved_arrays import Arrays
 from engine.table.table import Table
 from engine.working.expr import Difference, Largest, Number, Over, Ratio, Result, Square
 from engine.working.marks import Lines, Mark
@@ -38,7 +39,7 @@ _MOST_MEANS_BISECTED = 4  # more lines would bury the points
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NearestMean(Centres):
+class NearestMean(LessonMixin, Centres):
     settings: MeanSettings
 
     @classmethod
@@ -71,7 +72,7 @@ class NearestMean(Centres):
             parts = [self.data.table.column(settings.subclass_column).text(row) or "–" for row in rows]
         return [f"{self.classes[owner]} · {part}" for owner, part in zip(owners, parts, strict=True)]
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         pairs = [
             (a, b) for a, b in combinations(range(len(self.means)), 2) if self.owners[a] != self.owners[b]
         ]
@@ -140,7 +141,7 @@ class NearestMean(Centres):
         )
         grid = table_by(self.space.name, len(self.space), ["w = a − b"], weight)
         blocks = (said, grid, Formula(Result("w0", (variable("w", "0"),), offset)))
-        return Step(message("The bisector"), blocks, marks=self.marks())
+        return Step(message("The bisector"), blocks, marks=self.overlays())
 
     def prediction_steps(self, case: Case) -> Steps:
         point = Point(case, self.space)
@@ -158,7 +159,7 @@ class NearestMean(Centres):
         ]
         rule = message("The nearest mean wins. A class’s score is minus the distance to its nearest mean.")
         table = point.case.class_table(scores, (message("Score"), scores))
-        return point.case.conclusion([*blocks, rule, table], scores, marks=self.marks())
+        return point.case.conclusion([*blocks, rule, table], scores, marks=self.overlays())
 
     def lessons(self, case: Table) -> list[Lesson]:
         return [lesson_on(self, case, [message("The nearest mean wins.")], self._questions)]
@@ -177,10 +178,10 @@ class NearestMean(Centres):
         found = [sums.mean(at, group) for group in range(len(self.means)) for at in range(len(self.space))]
         yield Question(message("The decision"), [*asked(distances), choice], step, builds_on=found)
 
-    def facts(self) -> list[tuple[Message, int]]:
+    def summary(self) -> list[tuple[Message, int]]:
         return [(message("Means"), len(self.means))]
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {"columns": self.space.names, "means": self.means.tolist()}
 
 

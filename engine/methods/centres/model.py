@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Annotated
 
 import numpy as np
 
@@ -10,17 +11,24 @@ from engine.messages import Message, message, quoted
 from engine.methods.centres.fitting import STAND_IN
 from engine.methods.common.curves import CIRCLE, shadow
 from engine.methods.common.model import SpaceModel
+from engine.saved_arrays import Saved
 from engine.working.marks import Centre, Lines
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Centres(SpaceModel):
-    group: Ints  # of each training row
-    means: Floats  # groups × dimensions
-    covariances: Floats  # as measured: one for each group, one for all, or none
-    whitening: Floats  # of each, as used: the Mahalanobis distance is ‖whitening·(x − mean)‖
-    log_determinants: Floats
-    is_flat: Flags  # covariances × dimensions: whether it is part of a direction with no spread
+    group: Annotated[Ints, Saved("group")]  # of each training row
+    means: Annotated[Floats, Saved("means")]  # groups × dimensions
+    covariances: Annotated[
+        Floats, Saved("covariances")
+    ]  # as measured: one for each group, one for all, or none
+    whitening: Annotated[
+        Floats, Saved("whitening")
+    ]  # of each, as used: the Mahalanobis distance is ‖whitening·(x − mean)‖
+    log_determinants: Annotated[Floats, Saved("log_determinants")]
+    is_flat: Annotated[
+        Flags, Saved("is_flat")
+    ]  # covariances × dimensions: whether it is part of a direction with no spread
 
     @cached_property
     def owners(self) -> Ints:

@@ -13,9 +13,11 @@ from engine.messages import message
 from engine.methods.common.case import Case
 from engine.methods.common.primers import MAJORITY_PRIMER
 from engine.methods.common.sums import class_size, rows_with_answers, training_size
-from engine.methods.model import Arrays, Method, Model
+from engine.methods.mixins import CalculatorMixin
+from engine.methods.model import Method, Model, Prediction
 from engine.methods.settings import Settings
-from engine.progress import Progress
+from engine.progress import Progress, unwatched
+from engine.saved_arrays import Arrays
 from engine.table.table import Table
 from engine.working.expr import Ratio, Result, Total
 from engine.working.notation import call, variable, words
@@ -24,36 +26,36 @@ from engine.working.working import Working
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Guess(Model):
+class Guess(CalculatorMixin, Model):
     @classmethod
     def fit(cls, method: Method, data: Dataset, settings: Settings, progress: Progress) -> "Guess":
         progress(0)
         return cls(method, settings, data)
 
-    def probabilities(self, x: Floats) -> Floats:
-        return np.tile(np.bincount(self.data.y) / len(self.data), (x.shape[1], 1))
+    def predict_encoded(self, x: Floats, progress: Progress = unwatched) -> Prediction:
+        if not self.classes:
+            return Prediction.of_numbers(np.full(x.shape[1], self.data.y.mean()))
+        probabilities = np.tile(np.bincount(self.data.y) / len(self.data), (x.shape[1], 1))
+        return Prediction.of_classes(probabilities.argmax(axis=1), probabilities)
 
-    def estimate(self, x: Floats) -> Floats:
-        return np.full(x.shape[1], self.data.y.mean())
+    def predict_grid(self, plane: Plane, stage: int | None = None) -> Any:
+        return np.full(plane.shape, self.predict_encoded(plane.held[:, None]).labels[0])
 
-    def regions(self, plane: Plane, stage: int | None = None) -> Any:
-        return np.full(plane.shape, self.judge(plane.held[:, None])[0][0])
-
-    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
-        return np.full(plane.shape, self.probabilities(plane.held[:, None]).max())
+    def grid_confidence(self, plane: Plane, stage: int | None = None) -> Floats:
+        return np.full(plane.shape, self.predict_encoded(plane.held[:, None]).probabilities.max())
 
     def arrays(self) -> Arrays:
         return {}
 
-    def training_working(self) -> Working:
+    def _explain_training(self) -> Working:
         return Working.of(
             [lambda: Step(message("A guess without the inputs"), self._blocks(self._figures()))]
         )
 
-    def prediction_working(self, case: Table) -> Working:
+    def _explain_case(self, case: Table) -> Working:
         return self._answer(Case(self, case, is_live=False))
 
-    def calculation(self, case: Table) -> Working:
+    def explain_as_formulas(self, case: Table) -> Working:
         return self._answer(Case(self, case, is_live=True))
 
     def _answer(self, case: Case) -> Working:

@@ -24,7 +24,7 @@ def lesson_on(
         "predicting",
         message("Predicting a case"),
         sentences(message("Predict “{name}” for the case.", name=model.data.schema.target), *rules),
-        lambda: [*model.training_working(), *model.prediction_working(table)],
+        lambda: [*model.explain(), *model.explain(table)],
         lambda on_paper: questions(case),
         is_about_a_case=True,
     )

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -19,10 +19,13 @@ from engine.messages import Message, message
 from engine.methods.common.case import Case
 from engine.methods.common.guess import Guess
 from engine.methods.common.lattice import Lattice
-from engine.methods.model import Arrays, Method, Model, Preset
+from engine.methods.mixins import CalculatorMixin, FeatureOrderMixin, NotesMixin, OverlayMixin
+from engine.methods.model import Method, Model, Prediction, Preset
 from engine.methods.settings import Settings
 from engine.progress import Progress, unwatched
+from engine.saved_arrays import Arrays, restored_fields, saved_arrays
 from engine.table.table import Table
+from engine.working.marks import Mark
 from engine.working.step import Step
 from engine.working.working import Working
 
@@ -31,8 +34,8 @@ _ROWS_RANKING_INPUTS = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ScoringModel(Model):
-    """A subclass's fields that are arrays are saved in a project, under their names."""
+class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin, Model):
+    """A model that gives each class a score. A subclass marks the arrays that it learns as `Saved`."""
 
     KNOTS: ClassVar = 96  # along each side of a plot; the scores between them are interpolated
 
@@ -59,7 +62,7 @@ class ScoringModel(Model):
 
     @classmethod
     def rebuilt(cls, method: Method, data: Dataset, settings: Any, arrays: Arrays) -> Self:
-        return cls(method, settings, data, **arrays)  # type: ignore[arg-type]
+        return cls(method, settings, data, **restored_fields(cls, arrays))
 
     @classmethod
     def _fit(cls, method: Method, data: Dataset, settings: Settings, progress: Progress) -> Model:
@@ -71,15 +74,22 @@ class ScoringModel(Model):
 
     @classmethod
     def _restore(cls, method: Method, data: Dataset, settings: Settings, arrays: Arrays) -> Model:
+        if not arrays:  # there was nothing to learn
+            return Guess(method, settings, data)
         model = cls.rebuilt(method, data, settings, arrays)
         scores = model.scores(data.x[:, :1])
-        if scores.shape != (len(model.classes), 1) or np.isnan(scores).any():
+        if scores.shape != (max(len(model.classes), 1), 1) or np.isnan(scores).any():
             raise ValueError("The arrays do not fit the table.")
         return model
 
     def arrays(self) -> Arrays:
-        values = ((field.name, getattr(self, field.name)) for field in fields(self))
-        return {name: value for name, value in values if isinstance(value, np.ndarray)}
+        return saved_arrays(self)
+
+    def notes(self) -> list[Message]:
+        return []
+
+    def overlays(self) -> tuple[Mark, ...]:
+        return ()
 
     @abstractmethod
     def scores(self, x: Floats) -> Floats:
@@ -89,9 +99,11 @@ class ScoringModel(Model):
     def cases_at_a_time(self) -> int:
         return 2_000_000 // (len(self.data.x) + len(self.classes))
 
-    def judge(self, x: Floats, progress: Progress = unwatched) -> tuple[NDArray[Any], Floats]:
+    def predict_encoded(self, x: Floats, progress: Progress = unwatched) -> Prediction:
         scores = self.in_blocks(self.scores, x, progress)
-        return first_best(scores).astype(np.intp), softmax(scores).T
+        probabilities = softmax(scores).T
+        shown = probabilities if self.has_probabilities else scores.T
+        return Prediction(first_best(scores).astype(np.intp), probabilities, shown)
 
     def in_blocks(
         self, work: Callable[[Floats], Floats], x: Floats, progress: Progress = unwatched
@@ -102,22 +114,10 @@ class ScoringModel(Model):
             parts.append(work(x[:, block]))
         return np.concatenate(parts, axis=-1)
 
-    def probabilities(self, x: Floats) -> Floats:
-        return self.judge(x)[1]
-
-    def answers(self, x: Floats, progress: Progress = unwatched) -> NDArray[Any]:
-        return self.judge(x, progress)[0]
-
-    def decide(self, x: Floats) -> Ints:
-        return self.judge(x)[0]
-
-    def figures(self, x: Floats) -> Floats:
-        return self.probabilities(x) if self.has_probabilities else self.in_blocks(self.scores, x).T
-
-    def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
+    def predict_grid(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
         return self._painted(plane, first_best)
 
-    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
+    def grid_confidence(self, plane: Plane, stage: int | None = None) -> Floats:
         return self._painted(plane, lambda scores: softmax(scores).max(axis=0))
 
     def surfaces(self, plane: Plane) -> Floats:
@@ -143,16 +143,16 @@ class ScoringModel(Model):
     @abstractmethod
     def prediction_steps(self, case: Case) -> Steps: ...
 
-    def training_working(self) -> Working:
+    def _explain_training(self) -> Working:
         return Working.of(self.training_steps())
 
-    def prediction_working(self, case: Table) -> Working:
+    def _explain_case(self, case: Table) -> Working:
         return Working.of(self.prediction_steps(Case(self, case, is_live=False)))
 
-    def calculation(self, case: Table) -> Working:
+    def explain_as_formulas(self, case: Table) -> Working:
         return Working.of(self.prediction_steps(Case(self, case, is_live=True)))
 
-    def leading_inputs(self) -> list[str]:
+    def ranked_features(self) -> list[str]:
         return self._leading_inputs
 
     @cached_property
@@ -179,23 +179,35 @@ class SpaceModel(ScoringModel):
     space: Space
 
     @classmethod
+    def scaling_for(cls, settings: Any) -> str:
+        return settings.scaling
+
+    @classmethod
     def space_for(cls, data: Dataset, settings: Any) -> Space:
-        return Space.of(data, settings.scaling)
+        return Space.of(data, cls.scaling_for(settings))
 
     @classmethod
     @abstractmethod
     def learn(cls, space: Space, data: Dataset, settings: Any, progress: Progress) -> Arrays:
-        """The model's own fields."""
+        """Fit the model, and return its arrays by the keys under which they are saved."""
 
     @classmethod
     def train(cls, method: Method, data: Dataset, settings: Any, progress: Progress) -> Model:
         if not len(space := cls.space_for(data, settings)):
             return Guess(method, settings, data)
-        return cls(method, settings, data, space, **cls.learn(space, data, settings, progress))  # type: ignore[arg-type]
+        arrays = cls.learn(space, data, settings, progress)
+        return cls(method, settings, data, space, **restored_fields(cls, arrays))
 
     @classmethod
     def rebuilt(cls, method: Method, data: Dataset, settings: Any, arrays: Arrays) -> Self:
-        return cls(method, settings, data, cls.space_for(data, settings), **arrays)  # type: ignore[arg-type]
+        if Space.is_saved_in(arrays):
+            space = Space.restore(data.schema.features, cls.scaling_for(settings), arrays)
+        else:  # format 1 did not save it
+            space = cls.space_for(data, settings)
+        return cls(method, settings, data, space, **restored_fields(cls, arrays))
+
+    def arrays(self) -> Arrays:
+        return {**super().arrays(), **self.space.arrays()}
 
     @cached_property
     def points(self) -> Floats:

@@ -20,10 +20,12 @@ from engine.working.working import Chapter, Working
 @dataclass(frozen=True, eq=False, repr=False)
 class BlindMember(Member):
     def growth_working(self) -> Working:
-        return Working(len(self.tree), self._node_step, lambda node: node, (Chapter(message("Growing"), 0),))
+        return Working(
+            len(self.grown.tree), self._node_step, lambda node: node, (Chapter(message("Growing"), 0),)
+        )
 
-    def prediction_working(self, case: Table) -> Working:
-        questions = super().prediction_working(case)
+    def _explain_case(self, case: Table) -> Working:
+        questions = super()._explain_case(case)
 
         def step(place: int) -> Step:
             made = questions.step(place)
@@ -37,7 +39,7 @@ class BlindMember(Member):
     def _node_step(self, node: int) -> Step:
         grown, sums = self.grown, NodeSums(self.grown, node)
         step, name, area = step_about(grown, node), grown.name(node), Area(grown.conditions(node))
-        if self.tree.is_leaf[node]:
+        if self.grown.tree.is_leaf[node]:
             blocks = (*who_is_here(sums), self._why_it_stopped(node), *self._outcome(node))
             return step(message("Node {node}: a leaf", node=name), blocks, stage=node + 1)
         split = grown.split(node)
@@ -59,9 +61,9 @@ class BlindMember(Member):
         )
 
     def _why_it_stopped(self, node: int) -> Message:
-        if self.tree.rows[node] == 1:
+        if self.grown.tree.rows[node] == 1:
             return message("The row is alone, so there is nothing left to split.")
-        if self.tree.reason[node] == Reason.DEPTH_LIMIT:
+        if self.grown.tree.reason[node] == Reason.DEPTH_LIMIT:
             return message("Growth stops here: the depth limit is {depth}.", depth=self.settings.max_depth)
         return message("Growth stops here: these rows agree in every input, so no column can split them.")
 
@@ -70,7 +72,7 @@ class BlindMember(Member):
             return [
                 message("A case that ends here has a 1 for this leaf, and a 0 for the tree’s other leaves.")
             ]
-        depth, rows = int(self.tree.depth[leaf]), int(self.tree.rows[leaf])
+        depth, rows = int(self.grown.tree.depth[leaf]), int(self.grown.tree.rows[leaf])
         return [
             message(
                 "The path length h is the depth, plus c(n) for the cuts that the leaf’s n rows would still "

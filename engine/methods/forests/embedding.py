@@ -21,10 +21,12 @@ from engine.methods.forests.plan import Plan
 from engine.methods.forests.steps.sample import ROW, TREE, forest_step
 from engine.methods.forests.steps.votes import FOLLOW, LEAF
 from engine.methods.linear.model import LOGISTIC
-from engine.methods.model import Arrays, Method, Model
+from engine.methods.mixins import NotesMixin, model_notes
+from engine.methods.model import Method, Model
 from engine.methods.trees.routing import recounted
 from engine.methods.trees.scoring import Measure
 from engine.progress import Progress
+from engine.saved_arrays import Arrays
 from engine.table.cells import Cells
 from engine.table.column import Column, Kind, Role
 from engine.table.guessing import free_name
@@ -41,7 +43,7 @@ _TREES_LISTED = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Embedding(ForestModel):
+class Embedding(NotesMixin, ForestModel):
     learner: Model  # for it each tree is a column of categories, which stands for one indicator for each leaf
 
     @classmethod
@@ -56,9 +58,10 @@ class Embedding(ForestModel):
             for name in saved
             if name.startswith(_OF_THE_LEARNER)
         }
-        learner = (
-            learning.restore(learning, leaves, chosen, own) if own else learning.fit(leaves, chosen, progress)
-        )
+        if saved:
+            learner = learning.restore(learning, leaves, chosen, own)
+        else:
+            learner = learning.fit(leaves, chosen, progress)
         return cls(method, settings, data, plan, forest, learner)
 
     def arrays(self) -> Arrays:
@@ -73,7 +76,7 @@ class Embedding(ForestModel):
         forest, learner = self.forest, self.learner
         values, blank = np.zeros((len(self.classes), len(forest.nodes))), np.full((len(forest), 1), np.nan)
         if not isinstance(learner, ScoringModel):
-            return values + np.log(learner.probabilities(blank).T)
+            return values + np.log(learner.predict_encoded(blank).probabilities.T)
         base = learner.scores(blank)
         leaves = np.flatnonzero(forest.nodes.is_leaf)
         trees, cases = forest.owner[leaves], blank.repeat(len(leaves), axis=1)
@@ -87,12 +90,12 @@ class Embedding(ForestModel):
     def outputs(self, means: Floats) -> Floats:
         return softmax(means)
 
-    def member(self, place: int) -> BlindMember:
+    def estimator(self, index: int) -> BlindMember:
         measure = Measure(replace(self.plan.growth, criterion="gini"), len(self.classes))
-        tree = replace(self.forest.tree(place), class_weights=np.ones(len(self.classes)))
-        return BlindMember.of(self.method, self.plan, place, recounted(tree, self.data, measure), self.data)
+        tree = replace(self.forest.tree(index), class_weights=np.ones(len(self.classes)))
+        return BlindMember.of(self.method, self.plan, index, recounted(tree, self.data, measure), self.data)
 
-    def findings(self) -> Findings:
+    def diagnostics(self) -> Findings:
         meaning = message(
             "The leaf that each row ends in, by its number in the tree. Each leaf stands for a column of 1 "
             "and 0."
@@ -104,14 +107,14 @@ class Embedding(ForestModel):
         ]
 
     def notes(self) -> list[Message]:
-        return self.learner.notes()
+        return model_notes(self.learner)
 
-    def training_working(self) -> Working:
+    def _explain_training(self) -> Working:
         return _followed_by(
             [partial(forest_step, self.plan, self.forest), self._indicators_step], self.learner.explain()
         )
 
-    def prediction_working(self, case: Table) -> Working:
+    def _explain_case(self, case: Table) -> Working:
         leaves = _leaves_table(self.forest, self.data, case, self.data.schema.encode(case))
 
         def step() -> Step:
@@ -120,7 +123,7 @@ class Embedding(ForestModel):
             grid = lazy_grid([TREE, LEAF], len(trees), lambda tree: [str(tree + 1), trees[tree].text(0)])
             return Step(message("The leaf in each tree"), (rule, grid), buttons=(FOLLOW,))
 
-        return _followed_by([step], self.learner.prediction_working(leaves))
+        return _followed_by([step], self.learner.explain(leaves))
 
     def _indicators_step(self) -> Step:
         data = self.learner.data

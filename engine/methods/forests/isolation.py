@@ -19,9 +19,11 @@ from engine.methods.forests.plan import Plan
 from engine.methods.forests.steps.paths import path_length, usual_length, usual_lengths
 from engine.methods.forests.steps.sample import ROW, TREE, forest_step
 from engine.methods.forests.steps.votes import FOLLOW
-from engine.methods.model import Arrays, Method
+from engine.methods.mixins import NotesMixin, OverlayMixin
+from engine.methods.model import Method
 from engine.methods.trees.routing import ends_of
 from engine.progress import Progress
+from engine.saved_arrays import Arrays
 from engine.table.table import Table
 from engine.working.expr import Difference, Exp, Ratio, Result, given
 from engine.working.findings import Finding, Findings, RowFigure, RowFigures
@@ -36,7 +38,7 @@ _ROWS_NAMED = 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class IsolationForest(ForestModel):
+class IsolationForest(NotesMixin, OverlayMixin, ForestModel):
     """Its data holds each row's score in place of an answer."""
 
     @classmethod
@@ -44,7 +46,9 @@ class IsolationForest(ForestModel):
         cls, method: Method, settings: Any, plan: Plan, forest: Forest, saved: Arrays, progress: Progress
     ) -> Self:
         model, data = cls(method, settings, plan.data, plan, forest), plan.data
-        return replace(model, data=data.answering(_SCORE.text(), model.answers(data.x, progress)))
+        return replace(
+            model, data=data.answering(_SCORE.text(), model.predict_encoded(data.x, progress).labels)
+        )
 
     @cached_property
     def node_values(self) -> Floats:
@@ -53,23 +57,23 @@ class IsolationForest(ForestModel):
     def outputs(self, means: Floats) -> Floats:
         return 2 ** (-means / usual_lengths(np.array(self.plan.sample_size)))
 
-    def member(self, place: int) -> BlindMember:
-        tree, sample = self.forest.tree(place), sample_of(self.plan, place)
+    def estimator(self, index: int) -> BlindMember:
+        tree, sample = self.forest.tree(index), sample_of(self.plan, index)
         tree = replace(tree, value=tree.depth + usual_lengths(tree.rows), impurity=np.zeros(len(tree)))
         ends, lengths = ends_of(tree, sample.x), np.empty(len(sample))
         lengths[ends.rows] = tree.value[ends.node]
         return BlindMember.of(
-            self.method, self.plan, place, tree, sample.answering(_("Path length"), lengths)
+            self.method, self.plan, index, tree, sample.answering(_("Path length"), lengths)
         )
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         meaning = message("The lines mark the anomaly scores 0.5 (bold), 0.55, 0.6 and 0.65.")
         trace = partial(contours, heights=self.outputs_on)
         return Lines(partial(trace, levels=[0.5]), meaning, is_bold=True), Lines(
             partial(trace, levels=(0.55, 0.6, 0.65)), meaning
         )
 
-    def findings(self) -> Findings:
+    def diagnostics(self) -> Findings:
         scores = RowFigures(self.data.rows, [RowFigure(_SCORE, self.data.y)], is_ranked=True)
         return [Finding(message("Anomalies"), _MEANING, lambda progress: scores)]
 
@@ -83,15 +87,15 @@ class IsolationForest(ForestModel):
         )
         return [said]
 
-    def details(self) -> dict[str, object]:
-        return super().details() | {"anomaly_scores": self.data.y.tolist()}
+    def to_json(self) -> dict[str, object]:
+        return super().to_json() | {"anomaly_scores": self.data.y.tolist()}
 
-    def training_working(self) -> Working:
+    def _explain_training(self) -> Working:
         return Working.of(
             [partial(forest_step, self.plan, self.forest), self._scale_step, self._ranking_step]
         )
 
-    def prediction_working(self, case: Table) -> Working:
+    def _explain_case(self, case: Table) -> Working:
         asked = Case(self, case, is_live=False)
         return Working.of([partial(self._paths_step, asked), partial(self._score_step, asked)])
 
@@ -123,7 +127,7 @@ class IsolationForest(ForestModel):
         ]
         grid = Grid.of([ROW, "E(h)", "E(h)/c(n)", _SCORE], lines)
         return Step(
-            message("The oddest rows"), (_MEANING, grid), rows=rows, marks=(*self.marks(), Rings(rows))
+            message("The oddest rows"), (_MEANING, grid), rows=rows, marks=(*self.overlays(), Rings(rows))
         )
 
     def _paths_step(self, case: Case) -> Step:
@@ -153,7 +157,7 @@ class IsolationForest(ForestModel):
         step = case.estimation(
             [Formula(mean), *self._scale_blocks(), Formula(relative), Formula(score), _MEANING],
             score,
-            self.marks(),
+            self.overlays(),
         )
         return replace(step, title=message("The anomaly score is {score}", score=score.value))
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.features.dataset import Dataset
-from engine.features.plane import Plane
 from engine.messages import message
 from engine.methods.forests.chance import ColumnDraw, Keys, cut_keys, derived, root_keys
 from engine.methods.forests.plan import Cutting, Plan
@@ -18,6 +17,7 @@ from engine.methods.forests.steps.sample import sample_step
 from engine.methods.model import Method
 from engine.methods.trees.grown import GrownTree
 from engine.methods.trees.model import TreeModel
+from engine.methods.trees.pruned_tree import PrunedTree
 from engine.methods.trees.pruning.log import Log
 from engine.methods.trees.pruning.pruned import Pruned
 from engine.methods.trees.settings.overrides import Override
@@ -74,25 +74,14 @@ class Member(TreeModel):
         is_recounted = plan.cutting is Cutting.BLIND and sample.schema.classes
         settings = replace(plan.growth, criterion="gini") if is_recounted else plan.growth
         grown = GrownTree(tree, sample, settings, Replay(plan, place, tree))
-        own = replace(
-            method,
-            title=message("Tree {n} of {trees}", n=place + 1, trees=plan.trees),
-            grows_a_tree=True,
-            grows_a_forest=False,
-        )
+        own = replace(method, title=message("Tree {n} of {trees}", n=place + 1, trees=plan.trees))
         return cls(own, settings, sample, Pruned(grown, Log.empty(), None, sample.rows), plan, place)
 
-    @property
-    def is_a_member(self) -> bool:
-        return True
+    @cached_property
+    def tree(self) -> PrunedTree:
+        return PrunedTree(self, is_editable=False)
 
-    def handles(self, plane: Plane) -> None:
-        return None
-
-    def choices_at(self, node: int) -> None:
-        return None
-
-    def training_working(self) -> Working:
+    def _explain_training(self) -> Working:
         growth = self.growth_working()
         chapters = (replace(chapter, start=chapter.start + 1) for chapter in growth.chapters)
         return Working(
@@ -103,7 +92,7 @@ class Member(TreeModel):
         )
 
     def growth_working(self) -> Working:
-        return super().training_working()
+        return super()._explain_training()
 
 
 def sample_of(plan: Plan, place: int) -> Dataset:

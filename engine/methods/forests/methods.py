@@ -55,7 +55,6 @@ def _forest(
         {},
         primer,
         effort=_effort,
-        grows_a_forest=True,
     )
 
 

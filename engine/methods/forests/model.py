@@ -1,30 +1,35 @@
 """What all forests share: each node has some values, and a case adds up those at which it comes to rest."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints, first_best
 from engine.features.dataset import Dataset
 from engine.features.plane import Plane
 from engine.messages import Message, message
+from engine.methods.capabilities import Ensemble, EnsembleWording
 from engine.methods.forests.forest import Forest
 from engine.methods.forests.growing import grown
 from engine.methods.forests.plan import Plan
 from engine.methods.forests.settings import ForestSettings
-from engine.methods.model import Arrays, Method, Model
+from engine.methods.mixins import FeatureOrderMixin, important_features
+from engine.methods.model import Method, Model, Prediction
 from engine.methods.trees.regions import Patches
 from engine.methods.trees.tree import Tree
 from engine.progress import Progress, part, unwatched
+from engine.saved_arrays import Arrays, restored_fields, saved_arrays
+from engine.working.findings import Findings
 
 _DECIMALS_OF_A_PICTURE = 10  # its running sums leave a little over, which must not break a tie
+_SAMPLES = "samples"  # the key of a saved array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ForestModel(Model):
+class ForestModel(FeatureOrderMixin, Model):
     settings: ForestSettings
     plan: Plan
     forest: Forest
@@ -37,7 +42,10 @@ class ForestModel(Model):
 
     @classmethod
     def restore(cls, method: Method, data: Dataset, settings: ForestSettings, arrays: Arrays) -> Self:
-        plan, nodes = settings.plan(data), Tree(**{item.name: arrays[item.name] for item in fields(Tree)})
+        plan = settings.plan(data)
+        if _SAMPLES in arrays:  # format 1 draws them again from the seed
+            plan = plan.with_saved_samples(arrays[_SAMPLES])
+        nodes = Tree(**restored_fields(Tree, arrays))
         if not nodes.is_sound(len(data.schema.features), len(plan.grown_on.schema.classes), plan.trees):
             raise ValueError("These arrays are not a forest for this table.")
         return cls.of(method, settings, plan, Forest(nodes), arrays, unwatched)
@@ -50,7 +58,10 @@ class ForestModel(Model):
         return cls(method, settings, plan.data, plan, forest)
 
     def arrays(self) -> Arrays:
-        return {item.name: getattr(self.forest.nodes, item.name) for item in fields(Tree)}
+        arrays = saved_arrays(self.forest.nodes)
+        if self.plan.leaves_rows_out:
+            arrays[_SAMPLES] = self.plan.packed_samples()
+        return arrays
 
     @property
     @abstractmethod
@@ -61,29 +72,17 @@ class ForestModel(Model):
         """From the mean of the trees' values to the probabilities, or the number."""
         return means
 
-    def judge(self, x: Floats, progress: Progress = unwatched) -> tuple[NDArray[Any], Floats]:
+    def predict_encoded(self, x: Floats, progress: Progress = unwatched) -> Prediction:
         outputs = self.outputs(self.forest.sums(self.node_values, x, progress) / len(self.forest))
         if not self.classes:
-            return outputs[0], np.empty((x.shape[1], 0))
-        return first_best(outputs).astype(np.intp), outputs.T
+            return Prediction.of_numbers(outputs[0])
+        return Prediction.of_classes(first_best(outputs).astype(np.intp), outputs.T)
 
-    def answers(self, x: Floats, progress: Progress = unwatched) -> NDArray[Any]:
-        return self.judge(x, progress)[0]
-
-    def probabilities(self, x: Floats) -> Floats:
-        return self.judge(x)[1]
-
-    def decide(self, x: Floats) -> Ints:
-        return self.answers(x)
-
-    def estimate(self, x: Floats) -> Floats:
-        return self.answers(x)
-
-    def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
+    def predict_grid(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
         outputs = self.outputs_on(plane)
         return first_best(outputs) if self.classes else outputs[0]
 
-    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
+    def grid_confidence(self, plane: Plane, stage: int | None = None) -> Floats:
         return self.outputs_on(plane).max(axis=0)
 
     def outputs_on(self, plane: Plane) -> Floats:
@@ -93,17 +92,63 @@ class ForestModel(Model):
         )
         return self.outputs(sums.round(_DECIMALS_OF_A_PICTURE) if self.classes else sums)
 
-    @property
-    def members(self) -> int:
-        return len(self.forest)
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        return _ForestEnsemble(self)
 
-    def leading_inputs(self) -> list[str]:
-        leading = [name for name, _share in self.important_inputs()]
+    @abstractmethod
+    def estimator(self, index: int) -> Model:
+        """Return one tree as a model of its own."""
+
+    @abstractmethod
+    def diagnostics(self) -> Findings: ...
+
+    def oob_error(self, progress: Progress) -> float | None:
+        return None
+
+    def ranked_features(self) -> list[str]:
+        leading = [name for name, _share in important_features(self)]
         numbers = [feature.name for feature in self.data.schema.features if feature.is_number]
         return list(dict.fromkeys([*leading, *numbers, *self.data.schema.names]))
 
-    def facts(self) -> list[tuple[Message, int]]:
+    def summary(self) -> list[tuple[Message, int]]:
         return [(message("Trees"), len(self.forest)), (message("Leaves"), self.forest.nodes.leaves)]
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {"trees": len(self.forest), "leaves": self.forest.nodes.leaves}
+
+
+@dataclass(frozen=True, eq=False)
+class _ForestEnsemble(Ensemble):
+    model: ForestModel
+
+    memorises_training_rows = True  # as every full tree does, and a forest is none the worse for it
+    wording = EnsembleWording(
+        name=message("Forest"),
+        back_link=message("Back to the forest"),
+        sheet_title=message("Inside the forest"),
+        sheet_description=message("Forest: out-of-bag error, importance and odd rows"),
+        rows_sheet_description=message("Each row: the forest’s figures for it"),
+        why_no_calculator=message(
+            "A forest is too large for a sheet of formulas, so this case cannot be changed. The app works "
+            "out any other."
+        ),
+        why_no_sql=message(
+            "SQL would hold only one of the forest’s trees, and would not give the forest’s answers."
+        ),
+        instead_of_sql=message("Use Predict for the forest’s answers, or a single tree for SQL."),
+        first_tree_is_saved=message("The forest’s first tree is saved as “{file}”."),
+    )
+
+    @property
+    def n_estimators(self) -> int:
+        return len(self.model.forest)
+
+    def estimator(self, index: int) -> Model:
+        return self.model.estimator(index)
+
+    def oob_error(self, progress: Progress) -> float | None:
+        return self.model.oob_error(progress)
+
+    def diagnostics(self) -> Findings:
+        return self.model.diagnostics()

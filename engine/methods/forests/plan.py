@@ -1,6 +1,6 @@
 """How a forest is to be grown, in the grower's terms, and the rows that each of its trees gets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
@@ -29,6 +29,7 @@ class Plan:
     sample_share: float = 1
     replaces: bool = False
     is_balanced: bool = False
+    saved_samples: Ints | None = None  # as `packed_samples` gave them when the forest was saved
 
     @property
     def grown_on(self) -> Dataset:
@@ -72,6 +73,8 @@ class Plan:
         """How often each row is drawn."""
         if not self.leaves_rows_out:
             return np.ones(len(self.data), np.intp)
+        if self.saved_samples is not None:
+            return np.bincount(self.saved_samples[tree].cumsum(dtype=np.intp), minlength=len(self.data))
         keys, size = (
             derived(sample_key(self.data.seed, tree), np.arange(len(self.pools))),
             self.draws_from_a_pool,
@@ -81,6 +84,22 @@ class Plan:
             for key, pool in zip(keys[:, None], self.pools, strict=True)
         ]
         return np.bincount(np.concatenate(drawn), minlength=len(self.data))
+
+    def packed_samples(self) -> Ints:
+        """Return trees × draws: the steps from each drawn row to the next, which are small and pack well."""
+        rows = np.arange(len(self.data))
+        packed = []
+        for tree in range(self.trees):
+            steps = np.diff(rows.repeat(self.sample(tree)), prepend=0)
+            packed.append(steps.astype(np.min_scalar_type(steps.max())))
+        return np.array(packed)
+
+    def with_saved_samples(self, packed: Ints) -> "Plan":
+        """Raises ValueError if the samples are not those of such a forest."""
+        is_sound = packed.dtype.kind == "u" and packed.shape == (self.trees, self.sample_size)
+        if not is_sound or packed.sum(axis=1, dtype=np.float64).max() >= len(self.data):
+            raise ValueError("The samples do not fit the table.")
+        return replace(self, saved_samples=packed)
 
     def _places(self, key: Keys, rows: int, size: int) -> Ints:
         if self.replaces:

@@ -23,6 +23,7 @@ from engine.methods.forests.steps.insights import (
 )
 from engine.methods.forests.steps.sample import forest_step
 from engine.methods.forests.steps.votes import VoteSteps
+from engine.methods.mixins import ImportanceMixin
 from engine.progress import Once, Progress, part, unwatched
 from engine.table.table import Table
 from engine.working.chart import Chart, Series
@@ -31,7 +32,7 @@ from engine.working.working import Working
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class VotingForest(ForestModel):
+class VotingForest(ImportanceMixin, ForestModel):
     @cached_property
     def node_values(self) -> Floats:
         nodes = self.forest.nodes
@@ -41,10 +42,10 @@ class VotingForest(ForestModel):
             else nodes.value[None]
         )
 
-    def member(self, place: int) -> Member:
-        return Member.of(self.method, self.plan, place, self.forest.tree(place), sample_of(self.plan, place))
+    def estimator(self, index: int) -> Member:
+        return Member.of(self.method, self.plan, index, self.forest.tree(index), sample_of(self.plan, index))
 
-    def training_working(self) -> Working:
+    def _explain_training(self) -> Working:
         return Working.of(
             [
                 partial(forest_step, self.plan, self.forest),
@@ -53,22 +54,22 @@ class VotingForest(ForestModel):
             ]
         )
 
-    def prediction_working(self, case: Table) -> Working:
+    def _explain_case(self, case: Table) -> Working:
         steps = VoteSteps(Case(self, case, is_live=False), self.forest, self.node_values)
         return Working.of(
             [steps.votes, lambda: steps.similar_rows(self._leaves_of_rows(unwatched)), steps.tally]
         )
 
-    def own_error(self, progress: Progress) -> float | None:
+    def oob_error(self, progress: Progress) -> float | None:
         return self._out_of_bag(progress).error if self.plan.leaves_rows_out else None
 
-    def importance(self) -> dict[str, float]:
+    def feature_importances(self) -> dict[str, float]:
         bars = self._by_impurity
         return dict.fromkeys(self.data.schema.names, 0.0) | dict(
             zip(bars.names, bars.values.tolist(), strict=True)
         )
 
-    def rankings(self) -> list[Finding[Bars]]:
+    def importance_rankings(self) -> list[Finding[Bars]]:
         by_impurity = Finding(
             message("By impurity"),
             message(
@@ -93,7 +94,7 @@ class VotingForest(ForestModel):
             *[Finding(message("By permutation"), meaning, self._by_shuffling)] * self.plan.leaves_rows_out,
         ]
 
-    def findings(self) -> Findings:
+    def diagnostics(self) -> Findings:
         outliers = Finding(
             message("Outliers"),
             message("A training row that seldom shares a leaf with others of its class scores high."),
@@ -101,13 +102,16 @@ class VotingForest(ForestModel):
         )
         return [*[Finding(OUT_OF_BAG, HOW_IT_IS_JUDGED, self._curve)] * self.plan.leaves_rows_out, outliers]
 
-    def facts(self) -> list[tuple[Message, int]]:
-        return [*super().facts(), *[(message("Columns drawn"), self.plan.columns)] * self.plan.draws_columns]
+    def summary(self) -> list[tuple[Message, int]]:
+        return [
+            *super().summary(),
+            *[(message("Columns drawn"), self.plan.columns)] * self.plan.draws_columns,
+        ]
 
-    def details(self) -> dict[str, object]:
-        return super().details() | {
-            "out_of_bag_error": self.own_error(unwatched),
-            "importance": self.importance(),
+    def to_json(self) -> dict[str, object]:
+        return super().to_json() | {
+            "out_of_bag_error": self.oob_error(unwatched),
+            "importance": self.feature_importances(),
         }
 
     @cached_property

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import Annotated
 
 import numpy as np
 
@@ -15,18 +16,18 @@ from engine.methods.linear.newton import MOST_ITERATIONS, Problem
 from engine.methods.linear.primers import LOGISTIC_PRIMER
 from engine.methods.linear.settings import LogisticSettings
 from engine.methods.linear.steps import LogisticSteps
-from engine.methods.model import Arrays
 from engine.progress import Progress, part
+from engine.saved_arrays import Arrays, Saved
 from engine.working.marks import Lines, Mark
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Logistic(SpaceModel):
     settings: LogisticSettings
-    weights: Floats  # classes × dimensions; of two classes, the first alone
-    intercepts: Floats
-    losses: Floats
-    is_separated: Flags  # for each model that was fitted
+    weights: Annotated[Floats, Saved("weights")]  # classes × dimensions; of two classes, the first alone
+    intercepts: Annotated[Floats, Saved("intercepts")]
+    losses: Annotated[Floats, Saved("losses")]
+    is_separated: Annotated[Flags, Saved("is_separated")]  # for each model that was fitted
 
     @classmethod
     def space_for(cls, data: Dataset, settings: LogisticSettings) -> Space:
@@ -65,7 +66,7 @@ class Logistic(SpaceModel):
             return np.concatenate([logits, np.zeros_like(logits)])
         return logits if self.settings.multiclass == "softmax" else -np.logaddexp(0, -logits)
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         def heights(place: int, plane: Plane) -> Floats:
             """The log odds, which are straight where the probabilities are not."""
             chance = (
@@ -84,7 +85,7 @@ class Logistic(SpaceModel):
     @cached_property
     def _steps(self) -> LogisticSteps:
         return LogisticSteps(
-            self.data, self.space, self.settings, self.weights, self.intercepts, self.marks()
+            self.data, self.space, self.settings, self.weights, self.intercepts, self.overlays()
         )
 
     def training_steps(self) -> Steps:
@@ -108,13 +109,13 @@ class Logistic(SpaceModel):
         )
         return [stopped] * (len(self.losses) > MOST_ITERATIONS)
 
-    def facts(self) -> list[tuple[Message, int]]:
+    def summary(self) -> list[tuple[Message, int]]:
         return [
             (message("Weights"), int(np.count_nonzero(self.weights))),
             (message("Iterations"), len(self.losses) - 1),
         ]
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {
             "columns": self.space.names,
             "weights": self.weights.tolist(),

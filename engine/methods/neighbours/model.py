@@ -16,7 +16,8 @@ from engine.methods.common.lattice import distinct
 from engine.methods.common.lessons import lesson_on, placing_questions
 from engine.methods.common.model import SpaceModel, Steps
 from engine.methods.common.placing import Placing, Point
-from engine.methods.model import Arrays
+from engine.methods.mixins import GraphMixin, LessonMixin
+from engine.methods.model import Prediction
 from engine.methods.neighbours import kd_steps
 from engine.methods.neighbours.ballot import Ballot
 from engine.methods.neighbours.kd_tree import KdTree
@@ -27,6 +28,7 @@ from engine.methods.neighbours.settings import KnnSettings, RadiusSettings
 from engine.methods.neighbours.steps import Vote, rule_of, rule_step
 from engine.methods.neighbours.tiles import tiled
 from engine.progress import Progress, unwatched
+from engine.saved_arrays import Arrays
 from engine.table.table import Table
 from engine.working.marks import Mark
 from engine.working.question import Lesson, Question
@@ -37,7 +39,7 @@ _MOST_COSINES = 20_000_000  # points of a plot × rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Neighbours(SpaceModel):
+class Neighbours(GraphMixin, LessonMixin, SpaceModel):
     settings: KnnSettings | RadiusSettings
 
     @classmethod
@@ -87,20 +89,19 @@ class Neighbours(SpaceModel):
     def _answers(self, shares: Floats) -> Any:
         return first_best(shares).astype(np.intp) if self.classes else shares[0]
 
-    def judge(self, x: Floats, progress: Progress = unwatched) -> tuple[NDArray[Any], Floats]:
+    def predict_encoded(self, x: Floats, progress: Progress = unwatched) -> Prediction:
         shares = self.in_blocks(self.scores, x, progress)
-        return self._answers(shares), shares.T[:, : len(self.classes)]
+        if not self.classes:
+            return Prediction.of_numbers(shares[0])
+        return Prediction.of_classes(self._answers(shares), shares.T)
 
-    def estimate(self, x: Floats) -> Floats:
-        return self.judge(x)[0]
-
-    def regions(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
+    def predict_grid(self, plane: Plane, stage: int | None = None) -> Ints | Floats:
         is_by_count = self.classes and not self.ballot.by_distance
         return self._painted(plane, self._answers, (self.ballot.k - 1) // 2 if is_by_count else 0).astype(
             np.intp if self.classes else np.float64
         )
 
-    def certainty(self, plane: Plane, stage: int | None = None) -> Floats:
+    def grid_confidence(self, plane: Plane, stage: int | None = None) -> Floats:
         return self._painted(plane, lambda shares: shares.max(axis=0))
 
     def _painted(self, plane: Plane, read: Callable[[Floats], NDArray[Any]], dissent: int = 0) -> Any:
@@ -138,7 +139,7 @@ class Neighbours(SpaceModel):
     def _kd_steps(self) -> kd_steps.KdSteps | None:
         return kd_steps.KdSteps(self.data, self.space, self.kd_tree) if self.kd_tree else None
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         return self._kd_steps.cuts() if self._kd_steps else ()
 
     def graph(self) -> Graph | None:
@@ -163,7 +164,7 @@ class Neighbours(SpaceModel):
         yield from placing_questions(point)
         yield from vote_questions(Vote(point, self.points, self.metric, self.ballot))
 
-    def facts(self) -> list[tuple[Message, int]]:
+    def summary(self) -> list[tuple[Message, int]]:
         return [(message("Rows kept"), len(self.data))]
 
     def notes(self) -> list[Message]:

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
+from typing import Annotated
 
 import numpy as np
 
@@ -16,12 +17,12 @@ from engine.methods.common.model import SpaceModel, Steps
 from engine.methods.common.placing import Placing, Point
 from engine.methods.common.settings import class_named
 from engine.methods.common.sums import MOST_FORMULAS, datum, lazy_grid
-from engine.methods.model import Arrays
 from engine.methods.rocchio.feedback import TERM, Feedback
 from engine.methods.rocchio.primers import ROCCHIO_PRIMER
 from engine.methods.rocchio.settings import RocchioSettings
 from engine.methods.rocchio.weighting import Weighting
 from engine.progress import Progress
+from engine.saved_arrays import Arrays, Saved
 from engine.table.column import Kind, Role
 from engine.table.table import Table
 from engine.working.expr import Difference, Expr, Largest, Number, Over, Product, Ratio, Result, Vector
@@ -35,12 +36,16 @@ _MOST_CELLS_WORKED_OUT = 600  # of the tf-idf table; a larger one's means are ta
 @dataclass(frozen=True, eq=False, repr=False)
 class Rocchio(SpaceModel):
     settings: RocchioSettings
-    frequencies: Floats
-    means: Floats  # of a class's own rows and of the others, each classes × terms
+    frequencies: Annotated[Floats, Saved("frequencies")]
+    means: Annotated[Floats, Saved("means")]  # of a class's own rows and of the others, each classes × terms
 
     @classmethod
     def space_for(cls, data: Dataset, settings: RocchioSettings) -> Space:
-        return Space.of(data, "none").with_empty_gaps()
+        return super().space_for(data, settings).with_empty_gaps()
+
+    @classmethod
+    def scaling_for(cls, settings: RocchioSettings) -> str:
+        return "none"
 
     @classmethod
     def learn(cls, space: Space, data: Dataset, settings: RocchioSettings, progress: Progress) -> Arrays:
@@ -71,7 +76,7 @@ class Rocchio(SpaceModel):
     def scores(self, x: Floats) -> Floats:
         return unit_length(self.centroids.T).T @ unit_length(self.weighting.weights(self.space.points(x)))
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         def ray(place: int, plane: Plane) -> Floats:
             both = [
                 term
@@ -207,7 +212,7 @@ class Rocchio(SpaceModel):
                 ],
             ),
         )
-        return Step(message("The centroids"), blocks, marks=self.marks())
+        return Step(message("The centroids"), blocks, marks=self.overlays())
 
     def prediction_steps(self, case: Case) -> Steps:
         point = Point(case, self.space)
@@ -251,10 +256,10 @@ class Rocchio(SpaceModel):
         return case.conclusion(
             [rule, *formulas(scores), case.class_table(scores, (message("Cosine"), scores))],
             scores,
-            marks=self.marks(),
+            marks=self.overlays(),
         )
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         return {
             "columns": self.space.names,
             "idf": self.weighting.idf.tolist(),

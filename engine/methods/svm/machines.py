@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from typing import Annotated
 
 import numpy as np
 
@@ -13,11 +14,11 @@ from engine.features.plane import Plane
 from engine.features.space import Space
 from engine.messages import message
 from engine.methods.common.model import SpaceModel
-from engine.methods.model import Arrays
 from engine.methods.svm.kernel import Kernel
 from engine.methods.svm.settings import SvmSettings
 from engine.methods.svm.smo import solved
 from engine.progress import Progress, part
+from engine.saved_arrays import Arrays, Saved
 
 _MOST_ROWS_IN_FULL_PRECISION, _MOST_COST_IN_SINGLE_PRECISION = 500, 100
 
@@ -29,13 +30,15 @@ def _kernel(settings: SvmSettings, gamma: float) -> Kernel:
 @dataclass(frozen=True, eq=False, repr=False)
 class Machines(SpaceModel):
     settings: SvmSettings
-    gamma: Floats  # one number
-    support: Ints  # places among the training rows
-    multipliers: Floats  # pairs × support vectors: α·y, where y is 1 for the pair's first class
-    outputs: Floats  # the same shape: f at each
-    offsets: Floats
-    iterations: Ints
-    has_converged: Flags
+    gamma: Annotated[Floats, Saved("gamma")]  # one number
+    support: Annotated[Ints, Saved("support")]  # places among the training rows
+    multipliers: Annotated[
+        Floats, Saved("multipliers")
+    ]  # pairs × support vectors: α·y, where y is 1 for the pair's first class
+    outputs: Annotated[Floats, Saved("outputs")]  # the same shape: f at each
+    offsets: Annotated[Floats, Saved("offsets")]
+    iterations: Annotated[Ints, Saved("iterations")]
+    has_converged: Annotated[Flags, Saved("has_converged")]
 
     @classmethod
     def learn(cls, space: Space, data: Dataset, settings: SvmSettings, progress: Progress) -> Arrays:

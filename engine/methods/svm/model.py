@@ -22,7 +22,7 @@ class Svm(Machines):
     def _steps(self) -> SvmSteps:
         return SvmSteps(self)
 
-    def marks(self) -> tuple[Mark, ...]:
+    def overlays(self) -> tuple[Mark, ...]:
         return self._steps.marks()
 
     def training_steps(self) -> Steps:
@@ -38,10 +38,10 @@ class Svm(Machines):
         )
         return [stopped] * (not self.has_converged.all())
 
-    def facts(self) -> list[tuple[Message, int]]:
+    def summary(self) -> list[tuple[Message, int]]:
         return [(message("Support vectors"), len(self.support))]
 
-    def details(self) -> dict[str, object]:
+    def to_json(self) -> dict[str, object]:
         linear = (
             {"columns": self.space.names, "weights": self.weights.tolist()}
             if self.kernel.name == "linear"

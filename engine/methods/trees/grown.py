@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.features.dataset import Dataset
+from engine.methods.model import Prediction
 from engine.methods.trees.flow import Flow
 from engine.methods.trees.routing import ends_of
 from engine.methods.trees.scoring import Measure, first_best
@@ -65,24 +66,21 @@ class GrownTree:
         classes = self.data.schema.classes
         return classes[self.tree.label[node]] if classes else float(self.tree.value[node])
 
-    def probabilities(self, x: Floats) -> Floats:
+    def predict(self, x: Floats) -> Prediction:
         """A case that is shared among leaves adds up their class shares by its weight at each."""
+        case_count = x.shape[1]
         ends = ends_of(self.tree, x)
-        shares = self.tree.shares(ends.node) * ends.amounts[:, None]
-        return np.column_stack([np.bincount(ends.rows, share, x.shape[1]) for share in shares.T])
-
-    def decide(self, x: Floats) -> Ints:
-        if self.tree.shares_gaps and np.isnan(x).any():
-            return first_best(self.probabilities(x).T)
-        return self.tree.label[self._end_nodes(x)]
-
-    def estimate(self, x: Floats) -> Floats:
-        return self.tree.value[self._end_nodes(x)]
-
-    def _end_nodes(self, x: Floats) -> Ints:
-        ends, nodes = ends_of(self.tree, x), np.empty(x.shape[1], np.intp)
+        nodes = np.empty(case_count, np.intp)
         nodes[ends.rows] = ends.node
-        return nodes
+        if not self.data.schema.classes:
+            return Prediction.of_numbers(self.tree.value[nodes])
+        shares = self.tree.shares(ends.node) * ends.amounts[:, None]
+        probabilities: Floats = np.column_stack(
+            [np.bincount(ends.rows, share, case_count) for share in shares.T]
+        )
+        if self.tree.shares_gaps and np.isnan(x).any():
+            return Prediction.of_classes(first_best(probabilities.T), probabilities)
+        return Prediction.of_classes(self.tree.label[nodes], probabilities)
 
     def flow(self, node: int) -> Flow:
         """The training rows that reach `node`, in order."""

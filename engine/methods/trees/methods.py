@@ -35,7 +35,7 @@ def _presets(textbook: TreeSettings, others: dict[str, Preset]) -> dict[str, Pre
     return {"textbook": Preset(message("Textbook"), textbook), **others}
 
 
-_tree = partial(Method, fitter=TreeModel.fit, restore=TreeModel.restore, grows_a_tree=True)
+_tree = partial(Method, fitter=TreeModel.fit, restore=TreeModel.restore)
 
 ID3 = _tree(
     "id3",

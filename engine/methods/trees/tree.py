@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from engine.arrays import Flags, Floats, Ints, stretches
 from engine.features.schema import Schema
 from engine.methods.trees.split import NO_SLOT, SHARED, Split, Test, slots_for
+from engine.saved_arrays import Saved
 
 LEAF = -1  # in a list of whose question each node asks
 
@@ -38,21 +39,27 @@ class Reason(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    parent: Ints  # -1 for the root
-    slot: Ints  # which answer to the parent's question leads here
-    depth: Ints
-    counts: Floats  # nodes × classes, before class weights; for a number, nodes × 1
-    label: Ints
-    value: Floats  # the number that the node predicts
-    impurity: Floats
-    reason: Ints
-    candidates: Ints  # how many columns were tried
-    test: Ints
-    feature: Ints
-    operand: Floats  # for some values, the number of their subset
-    gap_slot: Ints  # where training rows with a gap went, or NO_SLOT if there were none
-    spare_slot: Ints  # where a gap goes otherwise, or NO_SLOT if it stops here
-    gain: Floats
+    parent: Annotated[Ints, Saved("parent")]  # -1 for the root
+    slot: Annotated[Ints, Saved("slot")]  # which answer to the parent's question leads here
+    depth: Annotated[Ints, Saved("depth")]
+    counts: Annotated[
+        Floats, Saved("counts")
+    ]  # nodes × classes, before class weights; for a number, nodes × 1
+    label: Annotated[Ints, Saved("label")]
+    value: Annotated[Floats, Saved("value")]  # the number that the node predicts
+    impurity: Annotated[Floats, Saved("impurity")]
+    reason: Annotated[Ints, Saved("reason")]
+    candidates: Annotated[Ints, Saved("candidates")]  # how many columns were tried
+    test: Annotated[Ints, Saved("test")]
+    feature: Annotated[Ints, Saved("feature")]
+    operand: Annotated[Floats, Saved("operand")]  # for some values, the number of their subset
+    gap_slot: Annotated[
+        Ints, Saved("gap_slot")
+    ]  # where training rows with a gap went, or NO_SLOT if there were none
+    spare_slot: Annotated[
+        Ints, Saved("spare_slot")
+    ]  # where a gap goes otherwise, or NO_SLOT if it stops here
+    gain: Annotated[Floats, Saved("gain")]
 
     def __len__(self) -> int:
         return len(self.parent)
@@ -64,9 +71,9 @@ _OF_QUESTION = ("test", "feature", "operand", "gap_slot", "spare_slot", "gain")
 
 @dataclass(frozen=True, eq=False)
 class Tree(Nodes):
-    number: Ints  # a node keeps its number when others are pruned away
-    members: Ints  # see `member_keys`
-    class_weights: Floats
+    number: Annotated[Ints, Saved("number")]  # a node keeps its number when others are pruned away
+    members: Annotated[Ints, Saved("members")]  # see `member_keys`
+    class_weights: Annotated[Floats, Saved("class_weights")]
 
     @classmethod
     def of_levels(cls, levels: Sequence[Nodes], members: Ints, class_weights: Floats | None) -> "Tree":

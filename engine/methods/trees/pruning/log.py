@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
 from engine.arrays import Flags, Floats, Ints
+from engine.saved_arrays import Saved
 
 _no_figures = partial(np.empty, 0)
 
@@ -24,18 +26,20 @@ class Action(IntEnum):
 class Log:
     """A turn is one step of the working. Only cost-complexity pruning decides several nodes in one."""
 
-    node: Ints
-    action: Ints
-    turn: Ints
-    heir: Ints  # the child that could be raised
-    as_leaf: Floats  # the node's loss, in whatever the pruning counts
-    as_split: Floats
-    as_raised: Floats
+    node: Annotated[Ints, Saved("node")]
+    action: Annotated[Ints, Saved("action")]
+    turn: Annotated[Ints, Saved("turn")]
+    heir: Annotated[Ints, Saved("heir")]  # the child that could be raised
+    as_leaf: Annotated[Floats, Saved("as_leaf")]  # the node's loss, in whatever the pruning counts
+    as_split: Annotated[Floats, Saved("as_split")]
+    as_raised: Annotated[Floats, Saved("as_raised")]
     # Cost-complexity only: a figure for each tree of the sequence, from the full tree on.
-    alpha: Floats = field(default_factory=_no_figures)
-    tested_loss: Floats = field(default_factory=_no_figures)  # for each row
-    standard_error: Floats = field(default_factory=_no_figures)
-    chosen: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # the one tree taken
+    alpha: Annotated[Floats, Saved("alpha")] = field(default_factory=_no_figures)
+    tested_loss: Annotated[Floats, Saved("tested_loss")] = field(default_factory=_no_figures)  # for each row
+    standard_error: Annotated[Floats, Saved("standard_error")] = field(default_factory=_no_figures)
+    chosen: Annotated[Ints, Saved("chosen")] = field(
+        default_factory=lambda: np.empty(0, np.intp)
+    )  # the one tree taken
 
     @classmethod
     def of(cls, nodes: Ints, is_cut: Sequence[bool] | Flags, as_leaf: Floats, as_split: Floats) -> "Log":

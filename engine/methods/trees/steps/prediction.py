@@ -118,9 +118,10 @@ class _Steps:
 
     def _answer_title(self) -> Message:
         if self.grown.settings.is_regression:
-            return message("The answer is {value}", value=brief(self.grown.estimate(self.x)[0]))
+            return message("The answer is {value}", value=brief(self.grown.predict(self.x).labels[0]))
         return message(
-            "The answer is “{label}”", label=self.grown.data.schema.classes[self.grown.decide(self.x)[0]]
+            "The answer is “{label}”",
+            label=self.grown.data.schema.classes[self.grown.predict(self.x).labels[0]],
         )
 
     def _answer(self, end: int) -> list[Block]:

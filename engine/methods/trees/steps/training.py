@@ -93,14 +93,14 @@ def _outcome(grown: GrownTree) -> Message:
         depth=int(tree.depth[-1]),
     )
     if grown.settings.is_regression:
-        error = float(np.mean(np.square(grown.estimate(data.x) - data.y)))
+        error = float(np.mean(np.square(grown.predict(data.x).labels - data.y)))
         return sentences(
             size,
             message(
                 "Its mean squared error on the {rows} training rows is {error}.", rows=len(data), error=error
             ),
         )
-    right = int(np.count_nonzero(grown.decide(data.x) == data.y))
+    right = int(np.count_nonzero(grown.predict(data.x).labels == data.y))
     return sentences(
         size, message("It gets {right} of the {rows} training rows right.", right=right, rows=len(data))
     )
