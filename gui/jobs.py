@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from engine.errors import DataError
 from engine.messages import message
 from engine.progress import Progress
+from gui.gui_thread import waiting_for_workers
 
 T = TypeVar("T")
 _MOST_THREADS = 16  # enough that a quick job never waits behind slow ones
@@ -115,7 +116,8 @@ class Jobs(QObject):
         self._is_closed = True
         for purpose in list(self._jobs):
             self.drop(purpose)
-        self._pool.shutdown(cancel_futures=True)
+        with waiting_for_workers():
+            self._pool.shutdown(cancel_futures=True)
 
     @Slot(object, object)
     def _deliver(self, ticket: Ticket, outcome: Future[Any]) -> None:

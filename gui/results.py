@@ -1,5 +1,6 @@
 """Keeps a trained and tested model for each of the project's recipes, retraining whenever one changes."""
 
+import threading
 import time
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -52,6 +53,47 @@ class Outcome:
         return self.model is not None and not self.model.method.needs_a_target
 
 
+class ModelCache:
+    """The fitted models, by all that they depend on, so that neither undo nor the plot need fit one again.
+
+    The plot previews a new model at each step of a drag. Only the latest preview of each recipe is kept,
+    so that a drag does not push out the models that undo will want.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._recent: OrderedDict[Hashable, Model] = OrderedDict()
+        self._previews: dict[int, tuple[Hashable, Model]] = {}
+
+    def get(self, inputs: Hashable) -> Model | None:
+        with self._lock:
+            return self._recent.get(inputs) or dict(self._previews.values()).get(inputs)
+
+    def put(self, inputs: Hashable, model: Model) -> None:
+        with self._lock:
+            self._recent[inputs] = model
+            self._recent.move_to_end(inputs)
+
+    def trim(self, newest: Model) -> None:
+        """Drop the oldest models, until those left would fit in memory if all were as large as `newest`."""
+        cells = newest.data.x.size + sum(array.size for array in newest.arrays().values())
+        with self._lock:
+            while len(self._recent) > min(_MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // cells):
+                self._recent.popitem(last=False)
+
+    def preview(self, project: Project, recipe: Recipe, progress: Progress) -> Model:
+        """Return the model of a project that is not the document's, fitting it on this thread if need be."""
+        inputs = _inputs(project, recipe)
+        model = self.get(inputs) or fitted_if_quick(project, recipe, progress)
+        with self._lock:
+            self._previews[recipe.id] = (inputs, model)
+        return model
+
+    def drop_preview(self, recipe_id: int) -> None:
+        with self._lock:
+            self._previews.pop(recipe_id, None)
+
+
 class Results(QObject):
     changed = Signal()
 
@@ -60,7 +102,7 @@ class Results(QObject):
         self._document, self._jobs = document, jobs
         self._outcomes: dict[int, Outcome] = {}
         self._wanted: dict[int, Hashable] = {}
-        self._remembered: OrderedDict[Hashable, Model] = OrderedDict()  # so that undo need not retrain
+        self.models = ModelCache()
         # The learning curves and sweeps that the user has asked for, for the report too.
         self.studies: WeakKeyDictionary[Model, dict[str, Chart | Tuning]] = WeakKeyDictionary()
         document.opened.connect(self._forget)
@@ -89,14 +131,16 @@ class Results(QObject):
         for id in list(self._outcomes):
             self._drop(id)
         project, saved = self._document.project, self._document.saved_models
-        self._remembered = OrderedDict(
-            (_inputs(project, r), saved[r.id]) for r in project.recipes if r.id in saved
-        )
+        self.models = ModelCache()
+        for recipe in project.recipes:
+            if recipe.id in saved:
+                self.models.put(_inputs(project, recipe), saved[recipe.id])
 
     def _drop(self, id: int) -> None:
         self._jobs.drop(("model", id))
         self._outcomes.pop(id)
         self._wanted.pop(id, None)
+        self.models.drop_preview(id)
 
     def _catch_up(self) -> None:
         project = self._document.project
@@ -110,7 +154,7 @@ class Results(QObject):
         self.changed.emit()
 
     def _train(self, recipe: Recipe, inputs: Hashable, is_patient: bool = False) -> None:
-        if (model := self._remembered.get(inputs)) is not None:
+        if (model := self.models.get(inputs)) is not None:
             self._trained(recipe, inputs, model)
             return
         self._outcomes[recipe.id] = replace(self.of(recipe.id), problem=None, is_stale=True)
@@ -123,11 +167,8 @@ class Results(QObject):
         )
 
     def _trained(self, recipe: Recipe, inputs: Hashable, model: Model) -> None:
-        self._remembered[inputs] = model
-        self._remembered.move_to_end(inputs)
-        cells = model.data.x.size + sum(array.size for array in model.arrays().values())
-        while len(self._remembered) > min(_MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // cells):
-            self._remembered.popitem(last=False)
+        self.models.put(inputs, model)
+        self.models.trim(model)
         self._jobs.start(
             ("model", recipe.id),
             partial(self._document.project.test, model),

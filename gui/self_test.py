@@ -109,7 +109,7 @@ def _main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Itera
     do(workspace.docks.plot.raise_)
     yield (
         _("The plot shows every row."),
-        (scene := workspace.plot.plotter.scene) is not None and len(scene.cloud) == 14,
+        (scene := workspace.plot.controller.scene) is not None and len(scene.cloud) == 14,
     )
 
     report = folder / "report.xlsx"

@@ -39,7 +39,9 @@ class MainWindow(QMainWindow):
         speak(session.preferences.language)
         self.banner, recovery_banner = Banner(), Banner()
         self.saver = Saver(self, session, self.banner)
-        self.exporter = Exporter(self, session, self.banner, lambda: self.workspace.plot.plotter.settled())
+        self.exporter = Exporter(
+            self, session, self.banner, lambda: self.workspace.plot.controller.current_options()
+        )
         self.opener = Opener(self, session, self.banner, self.saver)
         self.notes = NotesBar(session, self.opener.read_again, self.opener.choose_options)
         self.workspace = Workspace(session)

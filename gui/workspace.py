@@ -10,6 +10,7 @@ from engine.evaluation.evaluation import untestable
 from engine.messages import _
 from engine.methods.model import Model
 from gui.data.panel import DataPanel
+from gui.dock_room import DockRoom
 from gui.forest.panel import ForestPanel
 from gui.models.panel import ModelsPanel
 from gui.plot.panel import PlotPanel
@@ -127,6 +128,7 @@ class Workspace(QMainWindow):
         session.scores_wanted.connect(self._bring_up_scores)
         self._selection, self._has_a_picture = session.selection, True
         self._stand_in: _Dock | None = None  # brought up while the Tree panel has nothing to show
+        self._plot_room = DockRoom(self, self.docks.plot, below=self.docks.data, beside=self.docks.working)
         session.selection.model_changed.connect(self._follow_the_model)
         for dock in self.docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
@@ -174,6 +176,7 @@ class Workspace(QMainWindow):
 
     def remember_layout(self) -> None:
         if self._is_sized:
+            self._plot_room.give_back()
             self._preferences.set_layout("panels", self.saveState())
 
     def enlarge_plot(self) -> None:
@@ -190,6 +193,7 @@ class Workspace(QMainWindow):
 
     def lay_out(self, side_by_side: bool = False, data_as_tab: bool = False) -> None:
         models, tree, plot, data, working, *beside_the_plot = self.docks
+        self._plot_room.reset()
         for dock in self.docks:
             dock.setFloating(False)
             self.removeDockWidget(dock)

@@ -1,1 +1,5 @@
-"""The scatter plot with the model's regions."""
+"""The scatter plot with the model's regions.
+
+Importing pyqtgraph is slow, so the modules that the window loads at launch (`panel`, `picture`, `controller`
+and what they import) leave it out. It comes in with `page` and `rendering`.
+"""

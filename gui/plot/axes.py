@@ -13,142 +13,168 @@ from engine.table.column import Column, Kind
 from engine.working.conditions import LOWER_BOUNDS, UPPER_BOUNDS, Condition, Relation
 from gui.frame import Span
 
-CALENDAR = (1, 2_900_000)  # the days that can be written as dates
-_EMPTY_SPAN = (0.0, 10.0)
-_FINEST, _FARTHEST = 1e-12, 1e300
-_GOLDEN = (5**0.5 - 1) / 2
-_SPREAD = 0.36  # how far from a cell's middle its points may lie
+FIRST_DAY = 1
+LAST_DAY = 2_900_000  # later days cannot be written as dates
+GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly over [0, 1)
+_EMPTY_EXTENT = (0.0, 10.0)
+_MIN_RELATIVE_SPAN = 1e-12
+_MAX_POSITION = 1e300
+_MAX_JITTER = 0.36  # in cell widths from the middle of a category's cell
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """A category's cell is one unit wide, centred on its place in `names`."""
+    """A column along x or y. A category's cell is one unit wide, centred on its index in `categories`."""
 
     column: Column
-    names: tuple[str, ...]
+    categories: tuple[str, ...]
 
     @classmethod
-    def of(cls, column: Column) -> "Axis":
-        """In the order of the labels, which no edit changes."""
+    def from_column(cls, column: Column) -> "Axis":
+        """Return an axis whose categories are in the order of the column's labels, which no edit changes."""
         in_use = set(column.categories)
-        return cls(column, tuple(name for name in column.labels if name in in_use))
+        return cls(column, tuple(label for label in column.labels if label in in_use))
 
     @property
     def name(self) -> str:
         return self.column.name
 
     @property
-    def is_number(self) -> bool:
+    def is_numeric(self) -> bool:
         return self.column.kind.is_ordered
 
     @cached_property
     def positions(self) -> Floats:
-        """Of every row; NaN for a gap."""
-        if self.is_number:
+        """The position of each row has shape (n_rows,), and is NaN where the value is missing."""
+        if self.is_numeric:
             return self.column.values
-        places = {name: place for place, name in enumerate(self.names)}
-        positions: Floats = np.array([*(places.get(name, np.nan) for name in self.column.labels), np.nan])
-        return positions[self.column.values]
+        indices = {category: index for index, category in enumerate(self.categories)}
+        by_label: Floats = np.array([*(indices.get(label, np.nan) for label in self.column.labels), np.nan])
+        return by_label[self.column.values]
 
     @cached_property
     def extent(self) -> Span:
-        """From the least position to the greatest."""
-        ends = [float(end.reduce(self.positions, initial=np.nan)) for end in (np.fmin, np.fmax)]
-        low, high = (
-            _EMPTY_SPAN if math.isnan(ends[0]) else (min(max(end, -_FARTHEST), _FARTHEST) for end in ends)
-        )
+        """The extent runs from the least position of any row to the greatest."""
+        low = np.fmin.reduce(self.positions, initial=np.nan)
+        high = np.fmax.reduce(self.positions, initial=np.nan)
+        if math.isnan(low):
+            return _EMPTY_EXTENT
+        low, high = np.clip([low, high], -_MAX_POSITION, _MAX_POSITION).tolist()
         return low, high
 
     @cached_property
     def full_span(self) -> Span:
-        if not self.is_number:
-            return -0.5, max(len(self.names), 1) - 0.5
+        """This range shows every row, with a margin."""
+        if not self.is_numeric:
+            return -0.5, max(len(self.categories), 1) - 0.5
         low, high = self.extent
-        margin = max(0.06 * (high - low), _FINEST * abs(low)) if high > low else 0.5 * max(abs(low), 1)
+        if high > low:
+            margin = max(0.06 * (high - low), _MIN_RELATIVE_SPAN * abs(low))
+        else:
+            margin = 0.5 * max(abs(low), 1)
         return low - margin, high + margin
 
-    def allows(self, span: Span) -> bool:
-        """Whether a view can still be drawn."""
-        (low, high), (first, last) = span, self.full_span
-        return _FINEST * max(abs(low), abs(high), 1e-290) < high - low < 1000 * (last - first)
+    def can_show(self, span: Span) -> bool:
+        """Return whether a range is wide enough for floating point, and narrow enough to find the rows in."""
+        low, high = span
+        first, last = self.full_span
+        return _MIN_RELATIVE_SPAN * max(abs(low), abs(high), 1e-290) < high - low < 1000 * (last - first)
 
-    def covers(self, positions: Floats) -> Flags:
-        low, high = (-np.inf, np.inf) if self.is_number else self.full_span
+    def has_value_at(self, positions: Floats) -> Flags:
+        """Return False for each position that lies beyond the first or the last category."""
+        low, high = (-np.inf, np.inf) if self.is_numeric else self.full_span
         return (positions >= low) & (positions < high)
 
-    def input_of(self, schema: Schema) -> int | None:
-        kinds = [(feature.name, feature.is_number) for feature in schema.features]
-        return kinds.index((self.name, self.is_number)) if (self.name, self.is_number) in kinds else None
+    def feature_index(self, schema: Schema) -> int | None:
+        """Return the index of this column among a model's features, or None if it is not one of them."""
+        for index, feature in enumerate(schema.features):
+            if feature.name == self.name and feature.is_number == self.is_numeric:
+                return index
+        return None
 
-    def encoded(self, positions: Floats, schema: Schema) -> Floats:
-        """Positions as the values that the model knows."""
-        if self.is_number or (place := self.input_of(schema)) is None:
+    def encode(self, positions: Floats, schema: Schema) -> Floats:
+        """Return positions as the feature values that a model with this schema takes."""
+        index = self.feature_index(schema)
+        if self.is_numeric or index is None:
             return positions
-        codes = np.array([*map(schema.features[place].code, self.names), np.nan])
+        codes = np.array([*map(schema.features[index].code, self.categories), np.nan])
         return codes.take(np.floor(positions + 0.5).astype(np.intp), mode="clip")
 
     def value_at(self, position: float, precision: float) -> Value:
-        """A number gets no more digits than `precision` calls for, and a date is a whole day."""
-        if not self.is_number:
-            return self.names[min(max(round(position), 0), len(self.names) - 1)] if self.names else None
+        """Return the category, the whole day, or the number rounded to `precision` at a position."""
+        if not self.is_numeric:
+            if not self.categories:
+                return None
+            return self.categories[min(max(round(position), 0), len(self.categories) - 1)]
         if self.column.kind is Kind.DATE:
-            return float(min(max(round(position), CALENDAR[0]), CALENDAR[1]))
-        return round(position, -math.floor(math.log10(max(precision, self._is_whole)))) + 0.0
+            return float(min(max(round(position), FIRST_DAY), LAST_DAY))
+        if self._holds_integers:
+            precision = max(precision, 1)
+        return round(position, -math.floor(math.log10(precision))) + 0.0  # adding zero turns -0.0 into 0.0
 
     @cached_property
-    def _is_whole(self) -> bool:
-        """Whether the column is one of counts, as far as a few rows can tell."""
+    def _holds_integers(self) -> bool:
         known = self.column.known
         return len(known) >= 5 and bool((known == np.floor(known)).all())
 
     def position_of(self, value: Value) -> float:
+        """Return the position of a value, or NaN if it has none."""
         if isinstance(value, str):
-            return self.names.index(value) if value in self.names else math.nan
+            return self.categories.index(value) if value in self.categories else math.nan
         return math.nan if value is None else value
 
-    def spans(self, conditions: Iterable[Condition], view: Span) -> list[Span]:
-        """The stretches of the axis that meet the conditions on its column."""
-        mine = [condition for condition in conditions if condition.column == self.name]
-        if any(condition.relation is Relation.GAP for condition in mine):
+    def spans_meeting(self, conditions: Iterable[Condition], view: Span) -> list[Span]:
+        """Return the stretches of the axis that meet all the conditions on its column."""
+        own = [condition for condition in conditions if condition.column == self.name]
+        if any(condition.relation is Relation.GAP for condition in own):
             return []
-        if self.is_number:
-            low = max([view[0], *_bounds(mine, LOWER_BOUNDS)])
-            high = min([view[1], *_bounds(mine, UPPER_BOUNDS)])
+        if self.is_numeric:
+            low = max([view[0], *_bounds(own, LOWER_BOUNDS)])
+            high = min([view[1], *_bounds(own, UPPER_BOUNDS)])
             return [(low, high)] if low < high else []
-        tests = [({each.value for each in c.operands}, c.relation is Relation.IS) for c in mine if c.operand]
-        inside = [all((name in values) == wanted for values, wanted in tests) for name in self.names]
-        changes = (np.flatnonzero(np.diff([False, *inside, False])) - 0.5).tolist()
-        return list(zip(changes[::2], changes[1::2], strict=True))
+        is_inside = np.ones(len(self.categories), np.bool_)
+        for condition in own:
+            if condition.operand:
+                listed = {operand.value for operand in condition.operands}
+                is_listed = np.array([category in listed for category in self.categories], np.bool_)
+                is_inside &= is_listed == (condition.relation is Relation.IS)
+        ends = (np.flatnonzero(np.diff([False, *is_inside, False])) - 0.5).tolist()
+        return list(zip(ends[::2], ends[1::2], strict=True))
 
-    def edges(self, condition: Condition) -> list[float]:
-        """Where the condition begins or ceases to hold."""
+    def boundaries(self, condition: Condition) -> list[float]:
+        """Return the positions at which a condition begins or ceases to hold."""
         if condition.column != self.name or condition.operand is None:
             return []
-        if self.is_number:
+        if self.is_numeric:
             return _bounds([condition], LOWER_BOUNDS + UPPER_BOUNDS)
-        ends = (end for span in self.spans([condition], self.full_span) for end in span)
-        return [end for end in ends if 0 < end < len(self.names) - 1]
+        ends = (end for span in self.spans_meeting([condition], self.full_span) for end in span)
+        return [end for end in ends if 0 < end < len(self.categories) - 1]
 
 
 def _bounds(conditions: list[Condition], relations: tuple[Relation, ...]) -> list[float]:
-    return [float(c.operand.value) for c in conditions if c.operand and c.relation in relations]
+    return [float(each.operand.value) for each in conditions if each.operand and each.relation in relations]
 
 
-def jittered(across: Axis, up: Axis) -> tuple[Floats, Floats]:
-    """Every row's position. Rows that share a cell are spread evenly over it, the same way each time."""
-    x, y = across.positions, up.positions
-    if across.is_number and up.is_number:
+def jittered_positions(x_axis: Axis, y_axis: Axis) -> tuple[Floats, Floats]:
+    """Return x and y of every row. Rows that share a category are spread over its cell, alike each time."""
+    x = x_axis.positions
+    y = y_axis.positions
+    if x_axis.is_numeric and y_axis.is_numeric:
         return x, y
-    cell_x, cell_y = (
-        np.zeros(len(x)) if axis.is_number else np.nan_to_num(axis.positions, nan=-1) for axis in (across, up)
-    )
-    _, cell, sizes = np.unique(cell_x * (cell_y.max() + 2) + cell_y, return_inverse=True, return_counts=True)
-    rank = np.empty(len(x))
-    rank[np.argsort(cell, kind="stable")] = np.arange(len(x)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    if across.is_number or up.is_number:
-        shift = 2 * _SPREAD * ((rank * _GOLDEN + 0.5) % 1 - 0.5) * np.minimum(1, 0.3 + sizes[cell] / 40)
-        return (x, y + shift) if across.is_number else (x + shift, y)
-    # As seeds in a sunflower.
-    radius = _SPREAD * np.sqrt((rank + 0.5) / np.maximum(sizes[cell], 6)) * (sizes[cell] > 1)
-    angle = 2 * np.pi * _GOLDEN * rank
+    y_cells = _cell_indices(y_axis)
+    keys = _cell_indices(x_axis) * (y_cells.max(initial=0) + 2) + y_cells
+    _keys, cells, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    ranks = np.empty(len(x))
+    ranks[np.argsort(cells, kind="stable")] = np.arange(len(x)) - np.repeat(counts.cumsum() - counts, counts)
+    sizes = counts[cells]
+    if x_axis.is_numeric or y_axis.is_numeric:
+        shift = 2 * _MAX_JITTER * ((ranks * GOLDEN_RATIO + 0.5) % 1 - 0.5) * np.minimum(1, 0.3 + sizes / 40)
+        return (x, y + shift) if x_axis.is_numeric else (x + shift, y)
+    # A sunflower spiral fills a disc evenly.
+    radius = np.where(sizes > 1, _MAX_JITTER * np.sqrt((ranks + 0.5) / np.maximum(sizes, 6)), 0)
+    angle = math.tau * GOLDEN_RATIO * ranks
     return x + radius * np.cos(angle), y + radius * np.sin(angle)
+
+
+def _cell_indices(axis: Axis) -> Floats:
+    return np.zeros(len(axis.positions)) if axis.is_numeric else np.nan_to_num(axis.positions, nan=-1)

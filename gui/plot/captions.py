@@ -8,35 +8,40 @@ from engine.messages import Listing, _, counted, message, sentences
 from engine.methods.model import Model
 from engine.table.column import Column, Kind, Role
 from engine.working.marks import Rings
-from gui.plot.marking import MOST_RINGS
-from gui.plot.scene import Pane, Scene
+from gui.plot.scene import MAX_RINGS, Pane, Scene
 
-_MOST_VALUES_DESCRIBED, _LONGEST_VALUE = 8, 60
+_MAX_TOOLTIP_VALUES = 8
+_MAX_VALUE_LENGTH = 60  # characters
 
 
-def caption(scene: Scene, most_values: int) -> str:
+def caption(scene: Scene, max_held_values: int) -> str:
+    """Return the sentences under the plot, which list at most this many of the held inputs."""
     pane = scene.chosen_pane
-    said = [str(pane.problem) if pane.problem else _meaning(scene, most_values) if pane.model else ""]
+    parts = []
+    if pane.problem:
+        parts.append(str(pane.problem))
+    elif pane.model:
+        parts.append(_regions_caption(scene, pane.model, max_held_values))
     if pane.model and pane.model.classes and scene.request.options.is_shaded:
-        said.append(
-            _("The deeper the colour, the more probable its class.")
-            if pane.model.has_probabilities
-            else _("The deeper the colour, the further its class’s score leads.")
-        )
-    rings = (mark for mark in pane.marks if isinstance(mark, Rings) and len(mark.rows) <= MOST_RINGS)
-    meanings = [*(lines.meaning for lines, _pieces in pane.traced), *(mark.meaning for mark in rings)]
-    said += dict.fromkeys(str(meaning) for meaning in meanings if meaning)
-    if gaps := scene.cloud.blank:
-        blank = counted(
+        if pane.model.has_probabilities:
+            parts.append(_("The deeper the colour, the more probable its class."))
+        else:
+            parts.append(_("The deeper the colour, the further its class’s score leads."))
+    meanings = [curve.meaning for curve, _segments in pane.traced]
+    rings = [mark for mark in pane.marks if isinstance(mark, Rings) and len(mark.rows) <= MAX_RINGS]
+    meanings += [mark.meaning for mark in rings if mark.meaning]
+    parts += dict.fromkeys(str(meaning) for meaning in meanings if meaning)
+    if scene.cloud.n_missing:
+        missing = counted(
             "One row is blank on an axis and is not drawn.",
             "{n} rows are blank on an axis and are not drawn.",
-            gaps,
+            scene.cloud.n_missing,
         )
-        said.append(blank.text())
-    return sentences(*said).text()
+        parts.append(missing.text())
+    return sentences(*parts).text()
 
 
-def _meaning(scene: Scene, most_values: int) -> str:
+def _regions_caption(scene: Scene, model: Model, max_held_values: int) -> str:
     if scene.has_a_text_axis:
         return _(
             "A text has no place along an axis, so the model’s answers are not drawn. Try a text in Predict."
@@ -53,57 +58,55 @@ def _meaning(scene: Scene, most_values: int) -> str:
     ]
     if not held:
         return _("The colours behind the points are the model’s answers.")
-    if not most_values and (model := scene.chosen_pane.model) and not model.method.needs_a_target:
+    if not max_held_values and not model.method.needs_a_target:
         return _("The colours behind the points are the scores on this slice.")
-    if not most_values:
+    if not max_held_values:
         return _("This is a slice of your model. Points off it can lie on another colour and still be right.")
     return _(
         "This is a slice of your model, with the other inputs held at {values}.",
-        values=Listing(held, most_values),
+        values=Listing(held, max_held_values),
     )
 
 
 def held_columns(scene: Scene) -> list[Column]:
-    """Those that the model leans on most come first."""
-    model, on_axes = scene.chosen_pane.model, [axis.name for axis in scene.axes]
-    order = {name: place for place, name in enumerate(model.leading_inputs() if model else ())}
-    columns = [c for c in scene.table.columns if c.name not in on_axes and c.name in scene.held]
-    return sorted(columns, key=lambda column: order.get(column.name, len(order)))
+    """Return the inputs that are on no axis, beginning with those that the model relies on most."""
+    model = scene.chosen_pane.model
+    ranks = {name: rank for rank, name in enumerate(model.leading_inputs() if model else ())}
+    names = set(scene.held) - {axis.name for axis in scene.axes}
+    columns = [column for column in scene.table.columns if column.name in names]
+    return sorted(columns, key=lambda column: ranks.get(column.name, len(ranks)))
 
 
 def value_text(column: Column, value: Value) -> str:
-    if value is None or isinstance(value, str):
-        return (
-            (value or _("(blank)"))
-            if len(value or "") <= _LONGEST_VALUE
-            else f"{str(value)[:_LONGEST_VALUE]}…"
-        )
+    if value is None or value == "":
+        return _("(blank)")
+    if isinstance(value, str):
+        return value if len(value) <= _MAX_VALUE_LENGTH else f"{value[:_MAX_VALUE_LENGTH]}…"
     return date_text(value) if column.kind is Kind.DATE else plain(value)
 
 
-def answer_to(model: Model, query: Mapping[str, Value]) -> str:
+def prediction_text(model: Model, query: Mapping[str, Value]) -> str:
     x = model.data.schema.encode_case(query)
     if not model.classes:
         return brief(model.estimate(x)[0])
-    answer = model.decide(x)[0]
-    figure = model.figure_text(model.figures(x)[0, answer])
+    predicted = model.decide(x)[0]
+    score = model.figure_text(model.figures(x)[0, predicted])
     if not model.has_probabilities:
-        return _("{answer} (score {score})", answer=model.classes[answer], score=figure)
-    return _("{answer} ({chance})", answer=model.classes[answer], chance=figure)
+        return _("{answer} (score {score})", answer=model.classes[predicted], score=score)
+    return _("{answer} ({chance})", answer=model.classes[predicted], chance=score)
 
 
 def row_description(scene: Scene, pane: Pane, row: int) -> str:
-    table, target = scene.table, scene.table.target
-    columns = [
-        *[target] * bool(target),
-        *(axis.column for axis in scene.axes),
-        *table.with_role_of(Role.INPUT),
-    ]
-    lines = [
-        _("{label}: {value}", label=column.name, value=column.text(row) or _("(blank)"))
-        for column in list(dict.fromkeys(filter(None, columns)))[:_MOST_VALUES_DESCRIBED]
-    ]
-    if pane.model and pane.answers is not None and (trained := pane.model.data.target):
-        answer = trained.labels[pane.answers[row]] if pane.model.classes else brief(pane.answers[row])
-        lines.append(_("The model says: {answer}", answer=answer))
-    return "\n".join([_("Row {label}", label=table.row_labels([row])[0]), *lines])
+    """Return the lines of a point's tooltip: its row, its first few values and the model's prediction."""
+    table = scene.table
+    columns = [table.target] if table.target else []
+    columns += [axis.column for axis in scene.axes]
+    columns += table.with_role_of(Role.INPUT)
+    lines = [_("Row {label}", label=table.row_labels([row])[0])]
+    for column in list(dict.fromkeys(columns))[:_MAX_TOOLTIP_VALUES]:
+        lines.append(_("{label}: {value}", label=column.name, value=column.text(row) or _("(blank)")))
+    if pane.model and pane.model.data.target and pane.predictions is not None:
+        predicted = pane.predictions[row]
+        text = pane.model.data.target.labels[predicted] if pane.model.classes else brief(predicted)
+        lines.append(_("The model says: {answer}", answer=text))
+    return "\n".join(lines)

@@ -1,5 +1,6 @@
 """The rows as points: where they lie, in which order they are drawn, and which are under the pointer."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,99 +9,134 @@ from PySide6.QtCore import QPointF, QRectF
 from engine.arrays import Flags, Floats, Ints
 from engine.table.column import Column
 from gui.frame import Frame, Spans
-from gui.plot.axes import Axis, jittered
-from gui.plot.palette import colour_places
+from gui.plot.axes import GOLDEN_RATIO, Axis, jittered_positions
+from gui.plot.palette import colour_codes
 
-NUDGE = 3.5  # pixels by which points of different classes on one spot are moved apart
-_REACH = 8  # pixels within which the pointer is on a point
+_PICK_RADIUS = 8  # pixels
+_SECTOR_ROTATIONS = 8  # few, so that their sprites can be cached
 
 
 @dataclass(frozen=True, eq=False)
-class Cloud:
-    """Its arrays run from the lowest point to the topmost."""
+class Overlaps:
+    """How points with equal x and y share their marker. Every array has shape (n_points,).
+
+    Each class on a spot gets an equal sector of the marker, and no point is moved. The sectors are rotated
+    from spot to spot, because a class that always took the same side would seem to lie on that side.
+    """
+
+    groups: Ints  # the same for points of one class on one spot, and less than n_points
+    sector_starts: Floats  # in turns, clockwise from the right
+    sector_sweeps: Floats  # in turns; 1 for a class that has its spot to itself
+
+
+@dataclass(frozen=True, eq=False)
+class PointCloud:
+    """The rows that are drawn. Arrays have shape (n_points,) and run from the lowest point to the topmost."""
 
     rows: Ints
     x: Floats
     y: Floats
-    colour: Ints  # see `colour_places`
-    nudge: Floats | None  # across and down × points, in pixels
-    by_x: Ints
+    colour_codes: Ints
+    has_classes: bool
+    overlaps: Overlaps | None  # None if no two points coincide
+    x_order: Ints  # sorts the points by x, so that a hit test searches only a strip
     sorted_x: Floats
-    y_by_x: Floats
-    blank: int  # rows that have no place, for a gap on an axis
+    y_in_x_order: Floats
+    n_missing: int  # rows that are left out because a value on an axis is missing
 
     @classmethod
-    def of(cls, across: Axis, up: Axis, target: Column | None, hidden: frozenset[str]) -> "Cloud":
-        x, y = jittered(across, up)
-        colour = colour_places(target) if target else np.full(len(x), -1)
+    def build(cls, x_axis: Axis, y_axis: Axis, target: Column | None, hidden: frozenset[str]) -> "PointCloud":
+        """Return the points of all rows that have both values and are not of a `hidden` class."""
+        x, y = jittered_positions(x_axis, y_axis)
+        codes = colour_codes(target) if target else np.full(len(x), -1)
         is_drawn = ~np.isnan(x) & ~np.isnan(y)
-        blank = len(x) - int(np.count_nonzero(is_drawn))
-        has_classes = target is not None and not target.kind.is_ordered
+        n_missing = len(x) - int(np.count_nonzero(is_drawn))
+        has_classes = target is None or not target.kind.is_ordered
         if target and has_classes and hidden:
-            is_drawn &= ~np.isin(
-                colour, [place for place, name in enumerate(target.labels) if name in hidden]
-            )
+            is_drawn &= ~np.isin(codes, [code for code, name in enumerate(target.labels) if name in hidden])
         rows = np.flatnonzero(is_drawn)
-        rows = rows[_interleaved(rows, colour[rows] if has_classes else np.zeros(len(rows), np.intp))]
-        x, y, colour = x[rows], y[rows], colour[rows]
-        by_x = x.argsort()
-        sorted_x = x[by_x]
-        nudge = _nudges(by_x, sorted_x, y, colour) if has_classes else None
-        return cls(rows, x, y, colour, nudge, by_x, sorted_x, y[by_x], blank)
+        classes = codes if has_classes else np.zeros_like(codes)
+        rows = rows[_drawing_order(rows, classes[rows])]
+        x = x[rows]
+        y = y[rows]
+        x_order = x.argsort()
+        overlaps = _find_overlaps(x, y, classes[rows], x_order)
+        return cls(rows, x, y, codes[rows], has_classes, overlaps, x_order, x[x_order], y[x_order], n_missing)
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def inside(self, spans: Spans) -> Ints:
-        """In no particular order."""
+    def within(self, spans: Spans) -> Ints:
+        """Return the indices of the points within ranges of x and y, in no particular order."""
         (left, right), (bottom, top) = spans
         strip = slice(self.sorted_x.searchsorted(left), self.sorted_x.searchsorted(right, "right"))
-        y = self.y_by_x[strip]
-        return self.by_x[strip].compress((y >= bottom) & (y <= top))
+        y = self.y_in_x_order[strip]
+        return self.x_order[strip].compress((y >= bottom) & (y <= top))
 
     def pixels(self, frame: Frame, points: Ints) -> tuple[Floats, Floats]:
-        x, y = frame.pixels(self.x[points], self.y[points])
-        return (x, y) if self.nudge is None else (x + self.nudge[0, points], y + self.nudge[1, points])
+        return frame.pixels(self.x[points], self.y[points])
 
-    def around(self, frame: Frame, position: QPointF, reach: float) -> tuple[Ints, Floats]:
-        """The points within reach, and their distances."""
-        corner = QPointF(1, 1) * (reach if self.nudge is None else reach + NUDGE)
-        points = self.inside(frame.spans_of(QRectF(position - corner, position + corner)))
+    def sectors(self, points: Ints) -> tuple[Floats, Floats]:
+        """Return the start and the sweep, in turns, of the part of its marker that each point fills."""
+        if self.overlaps is None:
+            return np.zeros(len(points)), np.ones(len(points))
+        return self.overlaps.sector_starts[points], self.overlaps.sector_sweeps[points]
+
+    def near(self, frame: Frame, position: QPointF, radius: float) -> Ints:
+        """Return the indices of the points within `radius` pixels of a position."""
+        corner = QPointF(radius, radius)
+        points = self.within(frame.spans_of(QRectF(position - corner, position + corner)))
         x, y = self.pixels(frame, points)
-        distances = np.hypot(x - position.x(), y - position.y())
-        return points[distances <= reach], distances[distances <= reach]
+        return points[np.hypot(x - position.x(), y - position.y()) <= radius]
 
     def row_at(self, frame: Frame, position: QPointF) -> int | None:
-        for reach in (1, _REACH):  # in a crowd the first is enough, and far quicker
-            points, distances = self.around(frame, position, reach)
-            if len(points):
-                return int(self.rows[points[distances == distances.min()].max()])
+        """Return the row of the nearest point or, on a shared marker, that of the sector pointed at."""
+        points = self.near(frame, position, 1)  # in a crowd this is enough, and far quicker
+        if not len(points):
+            points = self.near(frame, position, _PICK_RADIUS)
+        if not len(points):
+            return None
+        x, y = self.pixels(frame, points)
+        dx = position.x() - x
+        dy = position.y() - y
+        distances = np.hypot(dx, dy)
+        starts, sweeps = self.sectors(points)
+        is_in_sector = (np.arctan2(dy, dx) / math.tau - starts) % 1 <= sweeps
+        best = np.lexsort((-points, ~is_in_sector, distances))[0]
+        return int(self.rows[points[best]])
+
+
+def _drawing_order(rows: Ints, classes: Ints) -> Ints:
+    """Return an order in which the classes take turns from the top down, so that a rare one is not buried."""
+    shuffled = (rows + 1) * GOLDEN_RATIO % 1
+    class_sizes = np.bincount(classes + 1)[classes + 1]
+    return np.argsort(-shuffled * class_sizes)
+
+
+def _find_overlaps(x: Floats, y: Floats, classes: Ints, x_order: Ints) -> Overlaps | None:
+    repeats_x = ~_starts_run(x[x_order])
+    points = x_order[repeats_x | np.roll(repeats_x, -1)]
+    points = points[np.lexsort((classes[points], y[points], x[points]))]
+    starts_spot = _starts_run(x[points]) | _starts_run(y[points])
+    if starts_spot.all():
         return None
+    starts_group = starts_spot | _starts_run(classes[points])
+    spots = starts_spot.cumsum() - 1
+    groups = starts_group.cumsum() - 1
+    n_classes = np.bincount(spots, starts_group)[spots]
+    rank_on_spot = groups - groups[starts_spot][spots]
+    rotations = np.random.default_rng(0).integers(_SECTOR_ROTATIONS, size=len(x)) / _SECTOR_ROTATIONS
+    sector_starts = rotations[spots] + rank_on_spot / n_classes
+
+    overlaps = Overlaps(np.arange(len(x)), np.zeros(len(x)), np.ones(len(x)))
+    overlaps.groups[points] = points[starts_group][groups]
+    overlaps.sector_starts[points] = np.where(n_classes > 1, sector_starts % 1, 0)
+    overlaps.sector_sweeps[points] = 1 / n_classes
+    return overlaps
 
 
-def _interleaved(rows: Ints, classes: Ints) -> Ints:
-    """From the top down the classes take turns, so that none is buried, and a rare one lies on top."""
-    scattered = (rows + 1) * (5**0.5 - 1) / 2 % 1
-    return np.argsort(-scattered * np.bincount(classes + 1)[classes + 1])
-
-
-def _nudges(by_x: Ints, sorted_x: Floats, y: Floats, colour: Ints) -> Floats | None:
-    shares_x = _equals_a_neighbour(sorted_x)
-    points = by_x[shares_x]
-    order = np.lexsort((colour[points], y[points], sorted_x[shares_x]))
-    points, x = points[order], sorted_x[shares_x][order]
-    is_new_spot = (np.diff(x, prepend=np.nan) != 0) | (np.diff(y[points], prepend=np.nan) != 0)
-    is_new_class = is_new_spot | (np.diff(colour[points], prepend=0) != 0)
-    if not (is_new_class & ~is_new_spot).any():
-        return None
-    spot, turn = is_new_spot.cumsum() - 1, is_new_class.cumsum()
-    classes = np.bincount(spot, is_new_class)[spot]
-    angle = 2 * np.pi * (turn - turn[is_new_spot][spot]) / classes
-    nudge = np.zeros((2, len(y)))
-    nudge[:, points] = NUDGE * (classes > 1) * np.array([np.cos(angle), np.sin(angle)])
-    return nudge
-
-
-def _equals_a_neighbour(values: Floats) -> Flags:
-    equal: Flags = (np.diff(values, prepend=np.nan) == 0) | (np.diff(values, append=np.nan) == 0)
-    return equal
+def _starts_run(values: Floats | Ints) -> Flags:
+    """Return True for each value that differs from the one before it."""
+    starts = np.ones(len(values), np.bool_)
+    starts[1:] = values[1:] != values[:-1]
+    return starts

@@ -1,7 +1,7 @@
 """What a press, a drag and a release do, for each tool."""
 
 import math
-from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -14,266 +14,286 @@ from engine.messages import _, counted
 from engine.methods.choices import Wish
 from gui.frame import Frame
 from gui.look import theme
-from gui.plot import sketching
+from gui.plot import edits
 from gui.plot.captions import value_text
-from gui.plot.painting import paint_tag
-from gui.plot.plotter import Plotter
-from gui.plot.regions import Grip
-from gui.plot.scene import Draft, Pane, Scene
+from gui.plot.controller import PlotController
+from gui.plot.marks import paint_tag
+from gui.plot.regions import ThresholdHandle
+from gui.plot.scene import Pane, ProjectEdit, Scene
 
-BRUSH = 16  # pixels from the middle of the brush, or the eraser, to its rim
-_STRIDE = 9  # pixels of a stroke for each point that is painted
+BRUSH_RADIUS = 16  # pixels, also of the eraser
+_STROKE_STEP = 9  # pixels of a stroke for each point that is painted
+
+
+@dataclass(frozen=True)
+class Press:
+    """The plot as it was when the button went down, which is how a gesture sees it throughout."""
+
+    controller: PlotController
+    scene: Scene
+    pane: Pane
+    frame: Frame
+    position: QPointF
+    adds_to_selection: bool
 
 
 class Gesture:
-    """By itself it is a click, which selects the row under it. It sees the scene as it was at the press."""
+    """By itself a gesture is a click, which selects the row under it."""
 
-    def __init__(self, plotter: Plotter, scene: Scene, pane: Pane, frame: Frame, start: QPointF) -> None:
-        self.plotter, self.scene, self.pane, self.frame = plotter, scene, pane, frame
-        self.start = self.here = start
-        self.adds_to_selection = self.has_moved = False
-        self.selection = plotter.session.selection
+    def __init__(self, press: Press) -> None:
+        self.press = press
+        self.controller = press.controller
+        self.scene = press.scene
+        self.frame = press.frame
+        self.position = press.position
+        self.has_moved = False
 
-    def press(self) -> None:
+    def begin(self) -> None:
         pass
 
     def drag(self, position: QPointF) -> None:
-        self.here, self.has_moved = self.frame.nearest_inside(position), True
+        self.position = self.frame.nearest_inside(position)
+        self.has_moved = True
 
-    def release(self) -> None:
+    def finish(self) -> None:
         if not self.has_moved:
-            row = self.scene.cloud.row_at(self.frame, self.start)
-            self.select(np.array([] if row is None else [row], np.intp))
+            row = self.scene.cloud.row_at(self.frame, self.position)
+            self._select(np.array([] if row is None else [row], np.intp))
 
     def paint(self, painter: QPainter) -> None:
         pass
 
-    def select(self, rows: Ints) -> None:
-        self.selection.choose_rows(
-            np.union1d(rows, self.selection.rows) if self.adds_to_selection else np.sort(rows)
-        )
+    def _select(self, rows: Ints) -> None:
+        selection = self.controller.session.selection
+        if self.press.adds_to_selection:
+            rows = np.union1d(rows, selection.rows)
+        selection.choose_rows(np.sort(rows))
 
-    def values_at(self, position: QPointF) -> dict[str, Value]:
-        places = zip(self.scene.axes, self.frame.values(position), self.frame.pixel_size, strict=True)
-        return {axis.name: axis.value_at(value, precision) for axis, value, precision in places}
-
-
-class Pan(Gesture):
-    def drag(self, position: QPointF) -> None:
-        self.has_moved = True
-        self.plotter.look_at(self.frame.spans_of(self.frame.rect.translated(self.start - position)))
+    def _values_at(self, position: QPointF) -> dict[str, Value]:
+        """Return the values of both axes' columns at a pixel, rounded to what a pixel can tell apart."""
+        coordinates = zip(self.scene.axes, self.frame.values(position), self.frame.pixel_size, strict=True)
+        return {axis.name: axis.value_at(value, precision) for axis, value, precision in coordinates}
 
 
-class PanOnly(Pan):
-    def release(self) -> None:
-        pass
+class Query(Gesture):
+    """Asks the model about the case under the pointer."""
 
-
-class Ask(Gesture):
-    """The query is put to the user's model, so the plot must show that one."""
-
-    def press(self) -> None:
-        if self.scene.is_refitted:
-            self.plotter.choose(is_refitted=False)
+    def begin(self) -> None:
+        if self.scene.is_refitted:  # the query is put to the user's model, so the plot must show that one
+            self.controller.set_options(is_refitted=False)
         self._ask()
 
     def drag(self, position: QPointF) -> None:
         super().drag(position)
         self._ask()
 
-    def release(self) -> None:
+    def finish(self) -> None:
         pass
 
     def _ask(self) -> None:
-        if model := self.selection.model:
-            values, schema = {**self.scene.held, **self.values_at(self.here)}, model.data.schema
-            known = (f.name for f in schema.inputs if not math.isnan(f.code(values.get(f.name))))
-            self.selection.explain(dict.fromkeys(schema.input_names) | {name: values[name] for name in known})
+        selection = self.controller.session.selection
+        if selection.model is None:
+            return
+        schema = selection.model.data.schema
+        values = {**self.scene.held, **self._values_at(self.position)}
+        query: dict[str, Value] = dict.fromkeys(schema.input_names)
+        for feature in schema.inputs:
+            if not math.isnan(feature.code(values.get(feature.name))):
+                query[feature.name] = values[feature.name]
+        selection.explain(query)
 
 
-class Lasso(Gesture):
-    def press(self) -> None:
-        self.outline = QPolygonF([self.start])
+class LassoSelect(Gesture):
+    def __init__(self, press: Press) -> None:
+        super().__init__(press)
+        self._outline = QPolygonF([press.position])
 
     def drag(self, position: QPointF) -> None:
         super().drag(position)
-        self.outline.append(self.here)
+        self._outline.append(self.position)
 
-    def release(self) -> None:
-        if not self.has_moved:
-            super().release()
-            return
-        cloud, bounds = self.scene.cloud, self.outline.boundingRect().toAlignedRect().adjusted(-5, -5, 5, 5)
+    def finish(self) -> None:
+        if self.has_moved:
+            self._select(self._enclosed_rows())
+        else:
+            super().finish()
+
+    def paint(self, painter: QPainter) -> None:
+        colour = theme().colour("accent")
+        painter.setPen(QPen(colour, 1.5, Qt.PenStyle.DashLine))
+        colour.setAlphaF(0.15)
+        painter.setBrush(colour)
+        painter.drawPolygon(self._outline, Qt.FillRule.WindingFill)
+
+    def _enclosed_rows(self) -> Ints:
+        """Look the points up in a painted mask, which is far quicker than testing each against the outline."""
+        bounds = self._outline.boundingRect().toAlignedRect().adjusted(-1, -1, 1, 1)
         mask = QImage(bounds.size(), QImage.Format.Format_Grayscale8)
         mask.fill(0)
         with QPainter(mask) as painter:
+            painter.translate(-bounds.topLeft())
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(Qt.GlobalColor.white)
-            painter.drawPolygon(self.outline.translated(-QPointF(bounds.topLeft())), Qt.FillRule.WindingFill)
-        is_inside = np.frombuffer(mask.constBits(), np.uint8).reshape(mask.height(), -1)
-        points = cloud.inside(self.frame.spans_of(QRectF(bounds)))
+            painter.drawPolygon(self._outline, Qt.FillRule.WindingFill)
+        is_inside = np.frombuffer(mask.constBits(), np.uint8).reshape(mask.height(), -1) > 0
+        cloud = self.scene.cloud
+        points = cloud.within(self.frame.spans_of(QRectF(bounds)))
         x, y = cloud.pixels(self.frame, points)
-        x, y = (x - bounds.left()).clip(0, mask.width() - 1), (y - bounds.top()).clip(0, mask.height() - 1)
-        self.select(cloud.rows[points[is_inside[y.astype(np.intp), x.astype(np.intp)] > 0]])
-
-    def paint(self, painter: QPainter) -> None:
-        tint = theme().colour("accent")
-        painter.setPen(QPen(tint, 1.5, Qt.PenStyle.DashLine))
-        tint.setAlphaF(0.15)
-        painter.setBrush(tint)
-        painter.drawPolygon(self.outline, Qt.FillRule.WindingFill)
+        columns = (x - bounds.left()).clip(0, mask.width() - 1).astype(np.intp)
+        lines = (y - bounds.top()).clip(0, mask.height() - 1).astype(np.intp)
+        return cloud.rows[points[is_inside[lines, columns]]]
 
 
-class Box(Lasso):
+class BoxSelect(LassoSelect):
     def drag(self, position: QPointF) -> None:
         super().drag(position)
-        self.outline = QPolygonF(QRectF(self.start, self.here).normalized())
+        self._outline = QPolygonF(QRectF(self.press.position, self.position).normalized())
 
 
-class Edit(Gesture):
-    """It is rehearsed as it goes, and made as one step when it ends."""
+class _EditGesture(Gesture):
+    """Previews an edit as it goes, and commits it as one step when it ends."""
 
-    description = ""
-    draft: Draft | None = None
+    def __init__(self, press: Press) -> None:
+        super().__init__(press)
+        self._pending: tuple[str, ProjectEdit] | None = None
 
-    def rehearse(self, description: str, draft: Draft) -> None:
-        self.description, self.draft = description, draft
-        self.plotter.rehearse(draft)
-
-    def release(self) -> None:
-        if self.draft is None:
-            super().release()
+    def finish(self) -> None:
+        if self._pending is None:
+            super().finish()
         else:
-            self.plotter.perform(self.description, self.draft)
+            self.controller.commit_edit(*self._pending)
+
+    def _preview(self, description: str, edit: ProjectEdit) -> None:
+        self._pending = (description, edit)
+        self.controller.preview_edit(edit)
 
 
-class MovePoint(Edit):
-    def __init__(
-        self, row: int, plotter: Plotter, scene: Scene, pane: Pane, frame: Frame, start: QPointF
-    ) -> None:
-        super().__init__(plotter, scene, pane, frame, start)
+class MovePoint(_EditGesture):
+    def __init__(self, press: Press, row: int) -> None:
+        super().__init__(press)
         self._row = row
 
     def drag(self, position: QPointF) -> None:
         super().drag(position)
         description = _("Move row {row}", row=self.scene.table.row_labels([self._row])[0])
-        self.rehearse(description, partial(sketching.with_row_moved, self._row, self.values_at(self.here)))
+        self._preview(description, partial(edits.with_row_moved, self._row, self._values_at(self.position)))
 
     def paint(self, painter: QPainter) -> None:
         if self.has_moved:
-            values = self.values_at(self.here)
-            _ring(painter, self.here, 9)
+            values = self._values_at(self.position)
             text = ", ".join(value_text(axis.column, values[axis.name]) for axis in self.scene.axes)
-            paint_tag(painter, theme(), self.frame, self.here, text)
+            paint_ring(painter, self.position, 9)
+            paint_tag(painter, theme(), self.frame, self.position, text)
 
 
-class MoveCut(Edit):
-    def __init__(
-        self, grip: Grip, plotter: Plotter, scene: Scene, pane: Pane, frame: Frame, start: QPointF
-    ) -> None:
-        super().__init__(plotter, scene, pane, frame, start)
-        self._grip, self._axis = grip, scene.axes[not grip.is_upright]
-        self._choices = pane.model.choices_at(grip.node) if pane.model else None
+class MoveThreshold(_EditGesture):
+    def __init__(self, press: Press, handle: ThresholdHandle) -> None:
+        super().__init__(press)
+        self._handle = handle
+        self._axis = press.scene.axes[0 if handle.is_vertical else 1]
+        self._choices = press.pane.model.choices_at(handle.node) if press.pane.model else None
 
     def drag(self, position: QPointF) -> None:
         super().drag(position)
-        threshold, choices = self.values_at(self.here)[self._axis.name], self._choices
-        if choices and self.pane.recipe_id and isinstance(threshold, float):
-            settings = choices.with_split(
-                Wish(self._axis.name, choices.nearest_threshold(self._axis.name, threshold))
-            )
-            description = _("Move the cut of node {node}", node=str(self._grip.node + 1))
-            self.rehearse(description, partial(sketching.with_settings, self.pane.recipe_id, settings))
+        name = self._axis.name
+        threshold = self._values_at(self.position)[name]
+        recipe_id = self.press.pane.recipe_id
+        if self._choices and recipe_id and isinstance(threshold, float):
+            settings = self._choices.with_split(Wish(name, self._choices.nearest_threshold(name, threshold)))
+            description = _("Move the cut of node {node}", node=str(self._handle.node + 1))
+            self._preview(description, partial(edits.with_settings, recipe_id, settings))
 
     def paint(self, painter: QPainter) -> None:
-        shift = self.here - self._grip.line.p1()
-        paint_grip(
-            painter,
-            self._grip.line.translated(*((shift.x(), 0) if self._grip.is_upright else (0, shift.y()))),
-        )
-        text = value_text(self._axis.column, self.values_at(self.here)[self._axis.name])
-        paint_tag(painter, theme(), self.frame, self.here, text)
+        line = self._handle.line
+        shift = self.position - line.p1()
+        offset = QPointF(shift.x(), 0) if self._handle.is_vertical else QPointF(0, shift.y())
+        paint_handle(painter, line.translated(offset))
+        text = value_text(self._axis.column, self._values_at(self.position)[self._axis.name])
+        paint_tag(painter, theme(), self.frame, self.position, text)
 
 
-class Stroke(Edit):
+class _Stroke(_EditGesture):
     """Acts at the press, and then at even steps along the drag."""
 
-    def press(self) -> None:
-        self._last = self.start
-        self.dab([self.start])
+    def __init__(self, press: Press) -> None:
+        super().__init__(press)
+        self._last_position = press.position
+
+    def begin(self) -> None:
+        self._apply([self.position])
 
     def drag(self, position: QPointF) -> None:
         super().drag(position)
-        way = QLineF(self._last, self.here)
-        if spots := [
-            way.pointAt(n * _STRIDE / way.length()) for n in range(1, int(way.length() // _STRIDE) + 1)
-        ]:
-            self._last = spots[-1]
-            self.dab(spots)
+        path = QLineF(self._last_position, self.position)
+        n_steps = int(path.length() // _STROKE_STEP)
+        positions = [path.pointAt(step * _STROKE_STEP / path.length()) for step in range(1, n_steps + 1)]
+        if positions:
+            self._last_position = positions[-1]
+            self._apply(positions)
 
-    def dab(self, spots: list[QPointF]) -> None:
+    def _apply(self, positions: list[QPointF]) -> None:
         raise NotImplementedError
 
 
-class Paint(Stroke):
-    """A click puts one point exactly there, and a drag scatters them."""
+class Paint(_Stroke):
+    """A click puts one point exactly under the pointer, and a drag scatters many."""
 
-    def __init__(
-        self, answer: Value, plotter: Plotter, scene: Scene, pane: Pane, frame: Frame, start: QPointF
-    ) -> None:
-        super().__init__(plotter, scene, pane, frame, start)
-        self._rest = {**scene.held, **({scene.table.target.name: answer} if scene.table.target else {})}
-        self._cases: list[sketching.Case] = []
-        plotter.choose(hidden=plotter.options.hidden - {answer})
-        self._scatter = np.random.default_rng(len(scene.table))
+    def __init__(self, press: Press, target_value: Value) -> None:
+        super().__init__(press)
+        self._target_value = target_value
+        self._other_values = dict(press.scene.held)
+        if press.scene.table.target:
+            self._other_values[press.scene.table.target.name] = target_value
+        self._cases: list[edits.Case] = []
+        self._rng = np.random.default_rng(len(press.scene.table))
 
-    def dab(self, spots: list[QPointF]) -> None:
-        for spot in spots:
-            offset = QPointF(*self._scatter.normal(0, BRUSH / 2.2, 2)) if self._cases else QPointF()
-            self._cases.append(self._rest | self.values_at(self.frame.nearest_inside(spot + offset)))
+    def begin(self) -> None:
+        hidden = self.controller.options.hidden_classes
+        self.controller.set_options(hidden_classes=hidden - {self._target_value})
+        super().begin()
+
+    def _apply(self, positions: list[QPointF]) -> None:
+        for position in positions:
+            scatter = QPointF(*self._rng.normal(0, BRUSH_RADIUS / 2.2, 2)) if self._cases else QPointF()
+            values = self._values_at(self.frame.nearest_inside(position + scatter))
+            self._cases.append(self._other_values | values)
         description = counted("Paint a point", "Paint {n} points", len(self._cases)).text()
-        self.rehearse(description, partial(sketching.with_rows_added, tuple(self._cases)))
+        self._preview(description, partial(edits.with_rows_added, tuple(self._cases)))
 
 
-class Erase(Stroke):
-    _rows: Ints = np.empty(0, np.intp)
+class Erase(_Stroke):
+    def __init__(self, press: Press) -> None:
+        super().__init__(press)
+        self._rows: Ints = np.empty(0, np.intp)
 
-    def dab(self, spots: list[QPointF]) -> None:
-        cloud = self.scene.cloud
-        rows = np.union1d(
-            self._rows, cloud.rows[np.concatenate([cloud.around(self.frame, s, BRUSH)[0] for s in spots])]
-        )
-        if len(rows) > len(self._rows):
-            self._rows = rows
-            self.plotter.rehearse(partial(sketching.without_rows, rows))
-
-    def release(self) -> None:
+    def finish(self) -> None:
         if len(self._rows):
-            erase(self.plotter, self._rows)
+            erase_rows(self.controller, self._rows)
 
     def paint(self, painter: QPainter) -> None:
-        _ring(painter, self.here, BRUSH)
+        paint_ring(painter, self.position, BRUSH_RADIUS)
+
+    def _apply(self, positions: list[QPointF]) -> None:
+        cloud = self.scene.cloud
+        points = np.concatenate([cloud.near(self.frame, position, BRUSH_RADIUS) for position in positions])
+        rows = np.union1d(self._rows, cloud.rows[points])
+        if len(rows) > len(self._rows):
+            self._rows = rows
+            self.controller.preview_edit(partial(edits.without_rows, rows))
 
 
-Starter = Callable[[Plotter, Scene, Pane, Frame, QPointF], Gesture]
-
-
-def erase(plotter: Plotter, rows: Ints) -> None:
-    plotter.session.selection.choose_rows(np.empty(0, np.intp))  # their places are about to change
+def erase_rows(controller: PlotController, rows: Ints) -> None:
+    controller.session.selection.choose_rows(np.empty(0, np.intp))  # their indices are about to change
     description = counted("Erase a point", "Erase {n} points", len(rows)).text()
-    plotter.perform(description, partial(sketching.without_rows, rows))
+    controller.commit_edit(description, partial(edits.without_rows, rows))
 
 
-def paint_grip(painter: QPainter, line: QLineF) -> None:
+def paint_handle(painter: QPainter, line: QLineF) -> None:
     painter.setPen(QPen(theme().colour("accent"), 3))
     painter.drawLine(line)
 
 
-def paint_brush(painter: QPainter, centre: QPointF) -> None:
-    _ring(painter, centre, BRUSH)
-
-
-def _ring(painter: QPainter, centre: QPointF, radius: float) -> None:
+def paint_ring(painter: QPainter, centre: QPointF, radius: float) -> None:
     painter.setPen(QPen(theme().colour("ink"), 1.2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawEllipse(centre, radius, radius)

@@ -1,4 +1,4 @@
-"""The plot colours by class or, where a number is predicted, by one of a few dozen shades."""
+"""The plot's colours: one for each class or, where a number is predicted, a few dozen shades."""
 
 from functools import cache
 
@@ -9,30 +9,33 @@ from engine.arrays import Floats, Ints
 from engine.table.column import Column
 from gui.theme import COLOUR_COUNT, Theme, class_colour, number_colour, share_of
 
-SLOTS = 2 * COLOUR_COUNT  # as many classes as this repeat the colours exactly
+PALETTE_SIZE = 2 * COLOUR_COUNT  # a multiple, so that a class's code modulo this keeps its colour
 
 
-def colour_places(target: Column) -> Ints:
-    """A class's place among the labels, or a number's shade; -1 for a gap."""
+def colour_codes(target: Column) -> Ints:
+    """Return each row's index among the labels, or its number's shade; -1 where the target is missing."""
     if not target.kind.is_ordered:
         return target.values.astype(np.intp)
-    return shades_of(target.values, (target.known.min(), target.known.max()) if len(target.known) else (0, 1))
+    known = target.known
+    return shade_codes(target.values, (known.min(), known.max()) if len(known) else (0, 1))
 
 
-def shades_of(numbers: Floats, extent: tuple[float, float]) -> Ints:
-    along = np.clip(share_of(numbers, extent), 0, 1) * (SLOTS - 1)
-    shades: Ints = np.nan_to_num(along.round(), nan=-1).astype(np.intp)
-    return shades
+def shade_codes(numbers: Floats, extent: tuple[float, float]) -> Ints:
+    """Return the palette index of each number within a range of numbers, or -1 for NaN."""
+    scaled = np.clip(share_of(numbers, extent), 0, 1) * (PALETTE_SIZE - 1)
+    return np.nan_to_num(scaled.round(), nan=-1).astype(np.intp)
 
 
 @cache
 def palette(theme: Theme, has_classes: bool) -> tuple[QColor, ...]:
-    """A colour for each slot, then one for a row with no answer."""
-    colours = (
-        class_colour(slot) if has_classes else number_colour(slot / (SLOTS - 1)) for slot in range(SLOTS)
-    )
+    """Return `PALETTE_SIZE` colours, and then one for rows whose target is missing."""
+    if has_classes:
+        colours = [class_colour(index) for index in range(PALETTE_SIZE)]
+    else:
+        colours = [number_colour(index / (PALETTE_SIZE - 1)) for index in range(PALETTE_SIZE)]
     return (*colours, theme.colour("muted"))
 
 
-def slots_of(places: Ints) -> Ints:
-    return np.where(places < 0, SLOTS, places % SLOTS)
+def palette_indices(codes: Ints) -> Ints:
+    """Return the index in `palette` of each of the `colour_codes`."""
+    return np.where(codes < 0, PALETTE_SIZE, codes % PALETTE_SIZE)

@@ -1,11 +1,11 @@
-"""The plot as a picture, with its legend and caption. Its regions are worked out afresh for the size."""
+"""The plot as a picture to copy or save. Its regions are computed afresh for the picture's size."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QMarginsF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QFontMetricsF, QImage, QPainter
+from PySide6.QtCore import QSize, QSizeF
+from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from engine.messages import _
@@ -14,94 +14,86 @@ from engine.progress import unwatched
 from engine.project.project import Project
 from gui.form_dialog import FormDialog
 from gui.frame import Spans
-from gui.look import exact_font
+from gui.gui_thread import call_on_gui_thread
 from gui.pictures import image_of, picture_bytes
-from gui.plot.captions import caption
-from gui.plot.painting import ScenePainter
-from gui.plot.scene import Options, Request, Scene, first_axes
-from gui.plot.sheet import Sheet
-from gui.plot.staging import Memory, scene_for, with_regions
-from gui.results import Outcome
+from gui.plot.scene import Options, Scene, SceneRequest, default_columns
+from gui.plot.scene_builder import SceneBuilder, with_regions
+from gui.plot.scene_cache import SceneCache
+from gui.results import ModelCache, Outcome
 from gui.theme import LIGHT
 from gui.widgets import label
 
-USUAL_SIZE = QSize(1800, 1200)
-_SIZE_IN_A_REPORT = QSize(1600, 1000)
-_NATURAL_SIDE = 600  # pixels; a larger picture is this one magnified
-_SIDES = (400, 6000)
-_MOST_LEGEND_LINES, _MOST_HELD_VALUES = 12, 12
-_VECTOR_DENSITY = 3  # of the regions, which are a picture in any kind of file
+DEFAULT_SIZE = QSize(1800, 1200)
+_REPORT_SIZE = QSize(1600, 1000)
+_PAGE_SIDE = 600  # pixels; a picture whose shorter side is longer is magnified
+_MIN_SIDE = 400
+_MAX_SIDE = 6000
+_VECTOR_PIXEL_RATIO = 3  # of the regions, which are an image in any kind of file
 
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Safe to use off the GUI thread."""
+    """Any thread may ask for it. That thread computes the regions, and the GUI thread draws."""
 
     scene: Scene
     spans: Spans
     size: QSize
 
-    def image(self) -> QImage:
-        return image_of(self._page, self._scale, lambda painter: self._paint(painter, self._scale))
+    def to_image(self) -> QImage:
+        paint = self._painting(self._scale, is_vector=False)
+        return call_on_gui_thread(partial(image_of, self._page, self._scale, paint))
 
-    def as_file(self, suffix: str) -> bytes:
-        scale, density = (self._scale, self._scale) if suffix == ".png" else (1, _VECTOR_DENSITY)
-        return picture_bytes(
-            suffix, _("Plot"), self._page, scale, lambda painter: self._paint(painter, density)
-        )
+    def to_bytes(self, suffix: str) -> bytes:
+        """Return the contents of a file with the suffix `.png`, `.svg` or `.pdf`."""
+        if suffix == ".png":  # compressing takes longer than drawing, so it is kept off the GUI thread
+            image = self.to_image()
+            size = QSizeF(image.size())
+            return picture_bytes(suffix, _("Plot"), size, 1, lambda painter: painter.drawImage(0, 0, image))
+        paint = self._painting(_VECTOR_PIXEL_RATIO, is_vector=True)
+        return call_on_gui_thread(partial(picture_bytes, suffix, _("Plot"), self._page, 1, paint))
 
     @property
     def _scale(self) -> float:
-        return max(1, min(self.size.width(), self.size.height()) / _NATURAL_SIDE)
+        return max(1, min(self.size.width(), self.size.height()) / _PAGE_SIDE)
 
     @property
     def _page(self) -> QSizeF:
         return QSizeF(self.size) / self._scale
 
-    def _paint(self, painter: QPainter, density: float) -> None:
-        scene, metrics = self.scene, QFontMetricsF(font := exact_font(14))
-        area = QRectF(0, 0, self._page.width(), self._page.height()) - QMarginsF(12, 10, 12, 8)
-        painter.setFont(font)
-        painter.save()
-        painter.translate(area.topLeft())
-        scene.key.paint(painter, LIGHT, area.width(), _MOST_LEGEND_LINES)
-        painter.restore()
-        painter.save()
-        painter.setFont(exact_font(12))
-        painter.setPen(LIGHT.colour("muted"))
-        flags, text = (
-            Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap,
-            caption(scene, _MOST_HELD_VALUES),
-        )
-        painter.drawText(area, flags, text)
-        under = painter.boundingRect(area, flags, text).height()
-        painter.restore()
-        area -= QMarginsF(0, scene.key.height(metrics, area.width(), _MOST_LEGEND_LINES) + 4, 0, under + 2)
-        sheet = Sheet.of(area, len(scene.panes), scene.axes, self.spans, metrics)
-        scene = with_regions(scene, sheet.frames[0], density, LIGHT, Memory())
-        ScenePainter(painter, LIGHT, scene, sheet, is_for_file=True).paint()
+    def _painting(self, pixel_ratio: float, is_vector: bool) -> Callable[[QPainter], None]:
+        """Compute the regions, and return the function that paints the page on the GUI thread."""
+        size = call_on_gui_thread(self._pane_size)
+        scene = with_regions(self.scene, self.spans, size, pixel_ratio, LIGHT, SceneCache())
+
+        def paint(painter: QPainter) -> None:
+            from gui.plot.rendering import paint_page
+
+            paint_page(painter, scene, self.spans, self._page, pixel_ratio, is_vector)
+
+        return paint
+
+    def _pane_size(self) -> tuple[float, float]:
+        from gui.plot.rendering import pane_size  # this imports pyqtgraph, which would slow the launch
+
+        return pane_size(self.scene, self.spans, self._page)
 
 
 def plot_for_report(project: Project, recipe_id: int, model: Model, options: Options) -> bytes:
-    """All points, on the user's axes if there are any. It does not need the plot to be on show."""
-    names = options.names
-    if len(names) < 2 or not set(names) <= set(project.table.names):
-        names = first_axes(project.table, model)
-    options = replace(options, names=names, hidden=frozenset())
-    request = Request(
-        project, options, {recipe_id: Outcome(model)}, recipe_id, np.empty(0, np.intp), None, None, None, None
-    )
-    scene = scene_for(request, None, Memory(), unwatched)
-    return Picture(scene, (scene.axes[0].full_span, scene.axes[1].full_span), _SIZE_IN_A_REPORT).as_file(
-        ".png"
-    )
+    """Return a PNG of all points, on the user's axes if there are any. The plot need not be on show."""
+    columns = options.columns
+    if len(columns) < 2 or not set(columns) <= set(project.table.names):
+        columns = default_columns(project.table, model)
+    options = replace(options, columns=columns, hidden_classes=frozenset())
+    request = SceneRequest(project, options, {recipe_id: Outcome(model)}, recipe_id)
+    scene = SceneBuilder(request, None, SceneCache(), ModelCache(), unwatched).build()
+    return Picture(scene, scene.full_spans, _REPORT_SIZE).to_bytes(".png")
 
 
 class SizeDialog(FormDialog[QSize]):
     def __init__(self, parent: QWidget, size: QSize, done: Callable[[QSize], object]) -> None:
         super().__init__(parent, _("Save the plot"), _("Choose a file…"), done)
-        self._width = self.add_spinner(_("Width in pixels"), *_SIDES, size.width())
-        self._height = self.add_spinner(_("Height in pixels"), *_SIDES, size.height())
+        self._width = self.add_spinner(_("Width in pixels"), _MIN_SIDE, _MAX_SIDE, size.width())
+        self._height = self.add_spinner(_("Height in pixels"), _MIN_SIDE, _MAX_SIDE, size.height())
         self.form.addRow(label(_("An SVG or a PDF takes only its shape from these."), "muted", wraps=True))
         self.present()
 

@@ -1,4 +1,4 @@
-"""The picture of a model's answers behind the points."""
+"""The image of a model's predictions behind the points, and the thresholds in it that can be dragged."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor
 
 from engine.arrays import Floats
 from engine.features.plane import Handles, Plane
@@ -15,121 +15,140 @@ from engine.features.schema import Schema, Value
 from engine.methods.model import Model
 from gui.frame import Frame, Spans
 from gui.plot.axes import Axis
-from gui.plot.palette import SLOTS, palette, shades_of
+from gui.plot.palette import PALETTE_SIZE, palette, shade_codes
 from gui.theme import Theme
 
-# How strong the colour is: in a crisp region, in a heat map, from least to most certain, and on a boundary.
-_FILL, _HEAT, _DOUBTFUL, _CERTAIN, _EDGE = 0.22, 0.4, 0.02, 0.38, 0.7
-_CERTAINTIES = 24
-_REACH = 4  # pixels within which the pointer is on a boundary
+# These are the shares of a colour that are mixed into the paper's.
+_CLASS_FILL = 0.22
+_CLASS_BOUNDARY = 0.7
+_NUMBER_FILL = 0.4
+_NUMBER_BOUNDARY = 0.5
+_SHADES = np.linspace(0.02, 0.38, 24).tolist()  # from the least certain prediction to the most
+
+_GRAB_DISTANCE = 4  # pixels
 
 
 @dataclass(frozen=True)
-class Grip:
-    """One boundary that can be moved."""
+class ThresholdHandle:
+    """The boundary that one node's threshold makes, in pixels."""
 
     node: int
-    is_upright: bool
+    is_vertical: bool
     line: QLineF
+
+
+@dataclass(frozen=True)
+class RegionGrid:
+    """All that an image of regions depends on, apart from the model."""
+
+    axes: tuple[Axis, Axis]
+    held: tuple[tuple[str, Value], ...]  # the inputs that are on no axis
+    spans: Spans
+    size: tuple[float, float]  # width and height in pixels
+    pixel_ratio: float  # cells to a pixel, each way
+    theme: Theme
+    is_shaded: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
-    image: QImage
-    spans: Spans  # that it covers
+    rgba: NDArray[np.uint8]  # shape (height, width, 4), top row first
+    spans: Spans
     handles: Handles | None
 
     @classmethod
-    def of(
-        cls,
-        model: Model,
-        axes: tuple[Axis, Axis],
-        held: Mapping[str, Value],
-        frame: Frame,
-        density: float,
-        theme: Theme,
-        is_shaded: bool,
-        stage: int | None,
-        is_movable: bool,
-    ) -> "Regions":
-        (across, up), (xs, ys) = axes, frame.grid(density)
-        plane = plane_of(model.data.schema, axes, held, xs, ys)
-        pixels = _colours(theme, bool(model.classes)).take(_places(model, plane, is_shaded, stage))
-        pixels[~up.covers(ys)] = pixels[:, ~across.covers(xs)] = theme.colour("paper").rgb()
-        image = QImage(np.ascontiguousarray(pixels[::-1]).data, len(xs), len(ys), QImage.Format.Format_RGB32)
-        return cls(image.copy(), frame.spans, model.handles(plane) if is_movable else None)
+    def compute(cls, model: Model, grid: RegionGrid, stage: int | None, has_handles: bool) -> "Regions":
+        """Predict every cell of a grid. `stage` picks the model as it was at one step of its training."""
+        x_axis, y_axis = grid.axes
+        xs, ys = Frame(QRectF(0, 0, *grid.size), grid.spans).grid(grid.pixel_ratio)
+        plane = slice_plane(model.data.schema, grid.axes, dict(grid.held), xs, ys)
+        indices = _colour_indices(model, plane, grid.is_shaded, stage)
+        pixels = _colour_table(grid.theme, bool(model.classes)).take(indices)
+        paper = _packed([grid.theme.colour("paper")])
+        pixels[~y_axis.has_value_at(ys)] = paper
+        pixels[:, ~x_axis.has_value_at(xs)] = paper
+        rgba = np.ascontiguousarray(pixels[::-1]).view(np.uint8).reshape(len(ys), len(xs), 4)
+        return cls(rgba, grid.spans, model.handles(plane) if has_handles else None)
 
-    def grip_at(self, frame: Frame, position: QPointF) -> Grip | None:
-        if (handles := self.handles) is None or not len(handles.node):
-            return None
-        upright, (at, start, stop) = handles.is_upright, self._pixels(handles, frame)
-        along, across = (
-            np.where(upright, position.y(), position.x()),
-            np.where(upright, position.x(), position.y()),
-        )
-        distance = np.where((along - start) * (along - stop) > 0, np.inf, np.abs(at - across))
-        return (
-            self._grip(handles, frame, best) if distance[best := int(distance.argmin())] <= _REACH else None
-        )
-
-    def chosen_by_hand(self, frame: Frame) -> list[Grip]:
+    def handle_at(self, frame: Frame, position: QPointF) -> ThresholdHandle | None:
         handles = self.handles
-        return (
-            [self._grip(handles, frame, place) for place in handles.is_by_hand.nonzero()[0].tolist()]
-            if handles
-            else []
-        )
+        if handles is None or not len(handles.node):
+            return None
+        offsets, starts, stops = self._handle_pixels(handles, frame)
+        along = np.where(handles.is_upright, position.y(), position.x())
+        normal = np.where(handles.is_upright, position.x(), position.y())
+        is_past_an_end = (along - starts) * (along - stops) > 0
+        distances = np.where(is_past_an_end, np.inf, np.abs(offsets - normal))
+        nearest = int(distances.argmin())
+        return self._handle(handles, frame, nearest) if distances[nearest] <= _GRAB_DISTANCE else None
 
-    def _grip(self, handles: Handles, frame: Frame, place: int) -> Grip:
-        at, start, stop = (pixels[place] for pixels in self._pixels(handles, frame))
-        is_upright = bool(handles.is_upright[place])
-        line = QLineF(at, start, at, stop) if is_upright else QLineF(start, at, stop, at)
-        return Grip(int(handles.node[place]), is_upright, line)
+    def manual_handles(self, frame: Frame) -> list[ThresholdHandle]:
+        """Return the boundaries whose thresholds the user chose."""
+        if self.handles is None:
+            return []
+        indices = np.flatnonzero(self.handles.is_by_hand).tolist()
+        return [self._handle(self.handles, frame, index) for index in indices]
 
-    def _pixels(self, handles: Handles, frame: Frame) -> tuple[Floats, Floats, Floats]:
-        """Where each lies, and where it starts and stops along its length."""
-        box, upright = frame.box(self.spans), handles.is_upright
-        origin = np.where(upright, box.bottom(), box.left())
-        step = np.where(upright, -box.height() / self.image.height(), box.width() / self.image.width())
-        at = np.where(upright, *frame.pixels(handles.threshold, handles.threshold))
-        return at, origin + handles.start * step, origin + handles.stop * step
+    def _handle(self, handles: Handles, frame: Frame, index: int) -> ThresholdHandle:
+        offset, start, stop = (pixels[index] for pixels in self._handle_pixels(handles, frame))
+        is_vertical = bool(handles.is_upright[index])
+        line = QLineF(offset, start, offset, stop) if is_vertical else QLineF(start, offset, stop, offset)
+        return ThresholdHandle(int(handles.node[index]), is_vertical, line)
+
+    def _handle_pixels(self, handles: Handles, frame: Frame) -> tuple[Floats, Floats, Floats]:
+        """Return the pixel of each threshold, and those at which its line starts and stops."""
+        box = frame.box(self.spans)
+        height, width, _channels = self.rgba.shape
+        origins = np.where(handles.is_upright, box.bottom(), box.left())
+        steps = np.where(handles.is_upright, -box.height() / height, box.width() / width)
+        offsets = np.where(handles.is_upright, *frame.pixels(handles.threshold, handles.threshold))
+        return offsets, origins + handles.start * steps, origins + handles.stop * steps
 
 
-def plane_of(
+def slice_plane(
     schema: Schema, axes: tuple[Axis, Axis], held: Mapping[str, Value], xs: Floats, ys: Floats
 ) -> Plane:
-    across, up = axes
-    places, others = (across.input_of(schema), up.input_of(schema)), schema.encode_case(held)[:, 0]
-    return Plane(*places, across.encoded(xs, schema), up.encoded(ys, schema), others)
+    """Return the grid of cases at these positions, with the other inputs at their `held` values."""
+    x_axis, y_axis = axes
+    return Plane(
+        x_axis.feature_index(schema),
+        y_axis.feature_index(schema),
+        x_axis.encode(xs, schema),
+        y_axis.encode(ys, schema),
+        schema.encode_case(held)[:, 0],
+    )
 
 
-def _places(model: Model, plane: Plane, is_shaded: bool, stage: int | None) -> NDArray[np.uint16]:
-    """Each point's place in `_colours`."""
-    answers = model.regions(plane, stage)
+def _colour_indices(model: Model, plane: Plane, is_shaded: bool, stage: int | None) -> NDArray[np.uint16]:
+    """Return each cell's index in `_colour_table`, with shape (len(ys), len(xs))."""
+    predictions = model.regions(plane, stage)
     if model.classes:
-        places = (np.array(model.data.class_places, np.uint16) % SLOTS).take(
-            answers.astype(np.int32, copy=False)
-        )
+        by_class = np.array(model.data.class_places, np.uint16) % PALETTE_SIZE
+        indices = by_class.take(predictions.astype(np.int32, copy=False))
     else:
-        places = shades_of(answers.astype(np.float64, copy=False), model.data.value_range).astype(np.uint16)
+        numbers = predictions.astype(np.float64, copy=False)
+        indices = shade_codes(numbers, model.data.value_range).astype(np.uint16)
     if is_shaded and model.classes:
-        even = 1 / max(len(model.classes), 2)
-        certainty = np.clip((model.certainty(plane, stage) - even) / (1 - even), 0, 1)
-        return places + SLOTS * (2 + (certainty * (_CERTAINTIES - 1)).round().astype(np.uint16))
-    is_edge = np.zeros(answers.shape, np.bool_)
-    compared = answers if model.classes else places
-    is_edge[1:] = compared[1:] != compared[:-1]
-    is_edge[:, 1:] |= compared[:, 1:] != compared[:, :-1]
-    places[is_edge] += SLOTS
-    return places
+        chance = 1 / max(len(model.classes), 2)
+        certainty = np.clip((model.certainty(plane, stage) - chance) / (1 - chance), 0, 1)
+        shades = (certainty * (len(_SHADES) - 1)).round().astype(np.uint16)
+        return indices + PALETTE_SIZE * (2 + shades)
+    compared = predictions if model.classes else indices
+    is_boundary = np.zeros(predictions.shape, np.bool_)
+    is_boundary[1:] = compared[1:] != compared[:-1]
+    is_boundary[:, 1:] |= compared[:, 1:] != compared[:, :-1]
+    indices[is_boundary] += PALETTE_SIZE
+    return indices
 
 
 @cache
-def _colours(theme: Theme, has_classes: bool) -> NDArray[np.uint32]:
-    """Every slot's colour inside a region, then on a boundary, then at each certainty."""
-    inside, edge = (_FILL, _EDGE) if has_classes else (_HEAT, _HEAT + 0.1)
-    strengths = [inside, edge, *np.linspace(_DOUBTFUL, _CERTAIN, _CERTAINTIES).tolist()]
-    colours = palette(theme, has_classes)[:SLOTS]
-    return np.array(
-        [theme.wash(colour, strength).rgb() for strength in strengths for colour in colours], np.uint32
-    )
+def _colour_table(theme: Theme, has_classes: bool) -> NDArray[np.uint32]:
+    """Return the palette inside a region, then on a boundary, then in each shade of certainty."""
+    crisp = (_CLASS_FILL, _CLASS_BOUNDARY) if has_classes else (_NUMBER_FILL, _NUMBER_BOUNDARY)
+    colours = palette(theme, has_classes)[:PALETTE_SIZE]
+    return _packed([theme.wash(colour, share) for share in (*crisp, *_SHADES) for colour in colours])
+
+
+def _packed(colours: list[QColor]) -> NDArray[np.uint32]:
+    """Return each colour's red, green, blue and alpha bytes as one number."""
+    return np.array([colour.getRgb() for colour in colours], np.uint8).view(np.uint32).ravel()

@@ -1,9 +1,10 @@
-"""All that the plot draws, and the request that it answers."""
+"""All that the plot draws, as immutable data, and the request that it answers."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import Floats, Ints
@@ -15,77 +16,91 @@ from engine.table.column import Kind, Role
 from engine.table.table import Table
 from engine.working.marks import Lines, Mark
 from engine.working.step import Step
+from gui.frame import Spans
 from gui.legend import Key
 from gui.plot.axes import Axis
-from gui.plot.cloud import Cloud
-from gui.plot.points import Points
+from gui.plot.cloud import PointCloud
+from gui.plot.points import StyledPoints
 from gui.plot.regions import Regions
 from gui.results import Outcome
 
-Draft = Callable[[Project], Project]
+ProjectEdit = Callable[[Project], Project]
+MAX_RINGS = 1000  # more would hide the points
 
 
 @dataclass(frozen=True)
 class Options:
     """What the user has chosen for the plot."""
 
-    names: tuple[str, ...] = ()  # of the columns across and up
+    columns: tuple[str, ...] = ()  # the names of those on x and y
     is_refitted: bool = False
     is_shaded: bool = False
     shows_all_models: bool = False
     marks_wrong_rows: bool = True
     shows_marks: bool = True  # the model's own; a step's are always drawn
-    hidden: frozenset[str] = frozenset()  # classes
+    hidden_classes: frozenset[str] = frozenset()
     follows_row: bool = False
-    held: Mapping[str, Value] = field(default_factory=dict)
+    held: Mapping[str, Value] = field(default_factory=dict)  # for the inputs that are on no axis
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
+class SceneRequest:
+    """A snapshot of the session, from which a job can build a scene."""
+
     project: Project
     options: Options
-    outcomes: Mapping[int, Outcome]  # by recipe, for each pane
+    outcomes: Mapping[int, Outcome]  # by recipe, one for each pane
     chosen_recipe: int | None
-    chosen_rows: Ints
-    step: Step | None
-    stage: int | None
-    query: Mapping[str, Value] | None
-    draft: Draft | None  # an edit that the user is still making
+    selected_rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))
+    step: Step | None = None
+    stage: int | None = None
+    query: Mapping[str, Value] | None = None
+    draft: ProjectEdit | None = None  # an edit that the user is still making
     explained_row: int | None = None
 
     @property
-    def has_other_inputs(self) -> bool:
-        return any(
-            column.name not in self.options.names for column in self.project.table.with_role_of(Role.INPUT)
-        )
+    def is_refitted(self) -> bool:
+        inputs = self.project.table.with_role_of(Role.INPUT)
+        return self.options.is_refitted and any(each.name not in self.options.columns for each in inputs)
 
     @property
-    def is_refitted(self) -> bool:
-        return self.options.is_refitted and self.has_other_inputs
+    def chosen_outcome(self) -> Outcome:
+        return self.outcomes.get(self.chosen_recipe or 0, Outcome())
+
+    @property
+    def highlighted_step(self) -> Step | None:
+        """The step of the working is highlighted only while its rows are rows of the table on show."""
+        if self.chosen_outcome.is_stale or self.query is not None or self.draft is not None:
+            return None
+        return self.step if self.step and self.step.has_rows else None
 
 
 @dataclass(frozen=True, eq=False)
 class Pane:
+    """One model's part of the plot."""
+
     recipe_id: int | None
     title: str
-    points: Points
+    points: StyledPoints
     model: Model | None = None
-    answers: NDArray[Any] | None = None  # for each row: a place among the target's labels, or a number
+    predictions: NDArray[Any] | None = None  # shape (n_rows,): indices among the target's labels, or numbers
     problem: DataError | None = None
     is_stale: bool = False
     stage: int | None = None
     marks: tuple[Mark, ...] = ()
     regions: Regions | None = None
-    traced: tuple[tuple[Lines, Floats], ...] = ()  # those of the marks that cross the view
+    traced: tuple[tuple[Lines, Floats], ...] = ()  # the curves in view, with segments of shape (n, 4)
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    request: Request
+    """The panes and what they share. It holds no widget, so a job can build it."""
+
+    request: SceneRequest
     table: Table
     axes: tuple[Axis, Axis]
-    cloud: Cloud
-    key: Key
+    cloud: PointCloud
+    legend: Key
     held: Mapping[str, Value]
     panes: tuple[Pane, ...]
 
@@ -98,15 +113,22 @@ class Scene:
         return any(axis.column.kind is Kind.TEXT and axis.column.role is Role.INPUT for axis in self.axes)
 
     @property
+    def full_spans(self) -> Spans:
+        return self.axes[0].full_span, self.axes[1].full_span
+
+    @property
     def chosen_pane(self) -> Pane:
-        return next(
-            (pane for pane in self.panes if pane.recipe_id == self.request.chosen_recipe), self.panes[0]
-        )
+        chosen = (pane for pane in self.panes if pane.recipe_id == self.request.chosen_recipe)
+        return next(chosen, self.panes[0])
 
 
-def first_axes(table: Table, model: Model | None) -> tuple[str, ...]:
-    """The columns that the model leans on most. An x and a y that are all there is keep their order."""
+def default_columns(table: Table, model: Model | None) -> tuple[str, ...]:
+    """Return the two columns that the model relies on most. A table's only two inputs keep their order."""
     inputs = [column.name for column in table.with_role_of(Role.INPUT)]
-    leading = [name for name in model.leading_inputs() if name in inputs] if model and inputs[2:] else []
-    target = [table.target.name] if table.target else []
-    return tuple(dict.fromkeys([*leading, *inputs, *target, *table.names]))[:2]
+    names = []
+    if model and len(inputs) > 2:
+        names += [name for name in model.leading_inputs() if name in inputs]
+    names += inputs
+    if table.target:
+        names.append(table.target.name)
+    return tuple(dict.fromkeys([*names, *table.names]))[:2]

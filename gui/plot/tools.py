@@ -1,7 +1,8 @@
-"""The strip of tools beside the plot, and what the brush paints."""
+"""The strip of tools beside the plot, and the choice of what the brush paints."""
 
 import math
 from collections.abc import Callable
+from enum import Enum
 from functools import partial
 from itertools import chain, count
 from string import ascii_uppercase
@@ -16,80 +17,97 @@ from engine.messages import _
 from engine.table.column import Column
 from engine.table.spelling import Spelling, variant_key
 from gui.look import set_icon
-from gui.plot.canvas import Tool
 from gui.widgets import STRETCH, Chooser, column, entry, label, row, stack_in, switch, switch_button, tip
 
 
-def tool_strip(chosen: Callable[[Tool], None]) -> tuple[QWidget, dict[Tool, QAction]]:
-    tools = {
-        Tool.MOVE: (
-            "move",
-            _("Move"),
-            _("Drag a point, a cut or the background. Click a point to select its row."),
-        ),
-        Tool.BOX: ("box", _("Select by box"), _("Hold Shift to add to the selection.")),
-        Tool.LASSO: ("lasso", _("Select by lasso"), _("Hold Shift to add to the selection.")),
-        Tool.PAINT: (
-            "brush",
-            _("Paint points"),
-            _("Click for one new row, or drag for many. Their other inputs are as held."),
-        ),
-        Tool.ERASE: ("eraser", _("Erase points"), _("Their rows are deleted from the table.")),
-        Tool.ASK: ("ask", _("Ask the model"), _("Place a marker, and watch its answer, path and working.")),
-    }
-    holder = QWidget()
-    group, actions = QActionGroup(holder), {}
-    for tool, (icon, name, meaning) in tools.items():
-        actions[tool] = action = group.addAction(switch(holder, name, partial(chosen, tool)))
-        set_icon(action, icon)
-        action.setToolTip(tip(f"{name}\n{meaning}"))
-        action.setChecked(tool is Tool.MOVE)
-    stack_in(holder, column(*map(switch_button, actions.values()), STRETCH, margins=(3, 2), spacing=1))
-    return holder, actions
+class Tool(Enum):
+    """Each tool's value is the name of its icon."""
+
+    MOVE = "move"
+    BOX = "box"
+    LASSO = "lasso"
+    PAINT = "brush"
+    ERASE = "eraser"
+    ASK = "ask"
 
 
-class Brush(QWidget):
-    """A class, which may be a new one, or a number."""
+class ToolStrip(QWidget):
+    def __init__(self, on_chosen: Callable[[Tool], None]) -> None:
+        super().__init__()
+        texts = {
+            Tool.MOVE: (
+                _("Move"),
+                _("Drag a point, a cut or the background. Click a point to select its row."),
+            ),
+            Tool.BOX: (_("Select by box"), _("Hold Shift to add to the selection.")),
+            Tool.LASSO: (_("Select by lasso"), _("Hold Shift to add to the selection.")),
+            Tool.PAINT: (
+                _("Paint points"),
+                _("Click for one new row, or drag for many. Their other inputs are as held."),
+            ),
+            Tool.ERASE: (_("Erase points"), _("Their rows are deleted from the table.")),
+            Tool.ASK: (_("Ask the model"), _("Place a marker, and watch its answer, path and working.")),
+        }
+        group = QActionGroup(self)
+        self._actions: dict[Tool, QAction] = {}
+        for tool, (name, explanation) in texts.items():
+            action = group.addAction(switch(self, name, partial(on_chosen, tool)))
+            set_icon(action, tool.value)
+            action.setToolTip(tip(f"{name}\n{explanation}"))
+            action.setChecked(tool is Tool.MOVE)
+            self._actions[tool] = action
+        buttons = map(switch_button, self._actions.values())
+        stack_in(self, column(*buttons, STRETCH, margins=(3, 2), spacing=1))
+
+    def choose(self, tool: Tool) -> None:
+        self._actions[tool].trigger()
+
+
+class BrushChooser(QWidget):
+    """Chooses the target value of painted points: a class, which may be a new one, or a number."""
 
     def __init__(self) -> None:
         super().__init__()
         self._target: Column | None = None
-        self._names: list[str] = []
-        self._class, self._number = Chooser(_("Paint"), lambda _place: None), entry(_("Paint"))
-        self._class.setMinimumContentsLength(9)
-        self._number.setFixedWidth(5 * self.fontMetrics().height())
-        stack_in(self, row(label(_("Paint"), "muted"), self._class, self._number))
+        self._classes: list[str] = []
+        self._class_box = Chooser(_("Paint"), lambda _index: None)
+        self._class_box.setMinimumContentsLength(9)
+        self._number_box = entry(_("Paint"))
+        self._number_box.setFixedWidth(5 * self.fontMetrics().height())
+        stack_in(self, row(label(_("Paint"), "muted"), self._class_box, self._number_box))
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
 
-    def offer(self, target: Column | None) -> None:
-        is_number = target is not None and target.kind.is_ordered
+    def set_target(self, target: Column | None) -> None:
+        """Offer a target's values. The user's choice stays for as long as the target keeps its name."""
         if target is self._target:
             return
-        if target is None or self._target is None or self._target.name != target.name:
-            self._names = []
-        if (
-            target
-            and is_number
-            and (self._target is None or self._target.name != target.name or not self._number.text())
-        ):
-            self._number.setText(
-                brief(float(target.known.mean())).replace(",", "") if len(target.known) else "1"
-            )
-        chosen, self._target = self._names[self._class.currentIndex()] if self._names else None, target
+        is_same_column = target is not None and self._target is not None and target.name == self._target.name
+        chosen = self._chosen_class() if is_same_column else None
+        self._target = target
+        is_numeric = target is not None and target.kind.is_ordered
+        if target and is_numeric and not (is_same_column and self._number_box.text()):
+            mean = float(target.known.mean()) if len(target.known) else 1
+            self._number_box.setText(brief(mean).replace(",", ""))
         in_use = sorted(target.categories[:MOST_CLASSES], key=target.labels.index) if target else []
-        taken = set(map(variant_key, in_use))
-        new = next(
-            name for name in chain(ascii_uppercase, map(str, count(1))) if variant_key(name) not in taken
-        )
-        self._names = [*in_use, new]
-        titles = [*in_use, _("New: {name}", name=new)]
-        self._class.offer(titles, self._names.index(chosen) if chosen in self._names else 0)
-        self._class.setVisible(not is_number)
-        self._number.setVisible(is_number)
+        new_class = _unused_name(in_use)
+        self._classes = [*in_use, new_class]
+        index = self._classes.index(chosen) if chosen in self._classes else 0
+        self._class_box.offer([*in_use, _("New: {name}", name=new_class)], index)
+        self._class_box.setVisible(not is_numeric)
+        self._number_box.setVisible(is_numeric)
 
-    def answer(self) -> Value:
+    def value(self) -> Value:
         if self._target and self._target.kind.is_ordered:
-            number = Spelling().number(self._number.text())
+            number = Spelling().number(self._number_box.text())
             # Anything else goes in as typed, and the table points it out.
-            return number if math.isfinite(number) else self._number.text()
-        return self._names[self._class.currentIndex()] if self._names else None
+            return number if math.isfinite(number) else self._number_box.text()
+        return self._chosen_class()
+
+    def _chosen_class(self) -> str | None:
+        return self._classes[self._class_box.currentIndex()] if self._classes else None
+
+
+def _unused_name(names: list[str]) -> str:
+    taken = set(map(variant_key, names))
+    candidates = chain(ascii_uppercase, map(str, count(1)))
+    return next(name for name in candidates if variant_key(name) not in taken)

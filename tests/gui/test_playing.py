@@ -49,7 +49,7 @@ def test_a_point_is_dragged_to_another_category(weather):
     weather.show_tab("Plot")
     weather.drag(weather.plot.canvas, weather.plot.point_of(1), weather.plot.at(2, 0.4))
     assert weather.cells("outlook")[0] == "rainy"
-    assert weather.plot.scene.axes[0].names == ("sunny", "overcast", "rainy")
+    assert weather.plot.scene.axes[0].categories == ("sunny", "overcast", "rainy")
 
 
 def test_a_click_paints_one_point_and_a_stroke_many_in_one_step(board):

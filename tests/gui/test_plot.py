@@ -52,7 +52,7 @@ def test_every_pixel_has_the_colour_of_the_models_own_prediction(user, tmp_path,
     y = np.where(kind == "s", "x", np.where((a > b) ^ (size == "small") & (kind == "q"), "y", "z"))
     opened(user, tmp_path / "t.csv", ["a", "b", "kind", "size", "y"], zip(a, b, kind, size, y, strict=True))
     user.choose(METHODS[method].title.text(), under="Add model")
-    user.plot.panel.plotter.choose(shows_marks=False)  # or they would cover some pixels
+    user.plot.controller.set_options(shows_marks=False)  # or they would cover some pixels
     user.pick("Across", across)
     user.pick("Up", up)
     for name in "xyz":
@@ -64,7 +64,9 @@ def test_every_pixel_has_the_colour_of_the_models_own_prediction(user, tmp_path,
         points = [frame.rect.topLeft() + QPointF(*spot) for spot in spots]
         cases = pd.DataFrame([scene.held] * len(points))
         for axis, values in zip(scene.axes, np.array(list(map(frame.values, points))).T, strict=True):
-            cases[axis.name] = values if axis.is_number else [axis.names[round(value)] for value in values]
+            cases[axis.name] = (
+                values if axis.is_numeric else [axis.categories[round(value)] for value in values]
+            )
         predicted = user.window.session.selection.model.predict(engine.Table.from_frame(cases))
         assert user.plot.classes_at(points) == list(predicted)
         assert len(set(predicted)) > 1
@@ -122,10 +124,10 @@ def test_the_best_view_finds_a_pair_that_only_tells_together(user, tmp_path):
     assert {user.find(QComboBox, name).currentText() for name in ("Across", "Up")} == {"r", "t"}
     user.click("All pairs")
     assert "the most telling 5 of 6 inputs" in user.reads()
-    overview = user.plot.panel.overview
-    user.click_at(overview, overview.cell(3, 0).center())
+    pairs = user.plot.panel.pair_matrix
+    user.click_at(pairs.viewport(), pairs.cells[3, 0].frame.rect.center())
     assert user.plot.canvas.isVisible()
-    assert user.find(QComboBox, "Across").currentText() == overview.matrix.axes[3].name
+    assert user.find(QComboBox, "Across").currentText() == pairs.matrix.axes[3].name
 
 
 def test_models_side_by_side_share_their_view(flowers):

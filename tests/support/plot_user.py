@@ -8,14 +8,25 @@ from gui.theme import LIGHT, class_colour
 
 class PlotUser:
     def __init__(self, user, panel):
-        self._user, self.panel, self.canvas = user, panel, panel.canvas
+        self._user = user
+        self._tab = panel
+        self.controller = panel.controller
+
+    @property
+    def panel(self):
+        """The plot's widgets exist once its tab has been shown."""
+        return self._tab.page
+
+    @property
+    def canvas(self):
+        return self.panel.canvas.viewport()
 
     @property
     def scene(self):
-        return self.panel.plotter.scene
+        return self.controller.scene
 
     def frame(self, pane=0):
-        return self.canvas.sheet.frames[pane]
+        return self.panel.canvas.figure.panes[pane].frame
 
     def at(self, x, y, pane=0):
         return self.frame(pane).point(x, y)

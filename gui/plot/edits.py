@@ -1,4 +1,4 @@
-"""The edits that are made by pointing at the plot."""
+"""The edits that are made by pointing at the plot. Each takes the project last, for `partial`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from engine.features.schema import Value
 from engine.messages import _
 from engine.methods.settings import Settings
 from engine.project.project import Project
-from engine.table import edits
+from engine.table import edits as table_edits
 from engine.table.cells import Cells
 from engine.table.column import Kind, Role
 from engine.table.table import Table
@@ -19,39 +19,39 @@ Case = Mapping[str, Value]
 
 
 def with_row_moved(row: int, values: Case, project: Project) -> Project:
-    return replace(project, table=_written(project.table, np.array([row]), [values]))
+    return replace(project, table=_with_cases(project.table, np.array([row]), [values]))
 
 
 def with_rows_added(cases: Sequence[Case], project: Project) -> Project:
-    before = len(project.table)
-    table = edits.with_new_rows(project.table, before, len(cases))
-    return replace(project, table=_written(table, np.arange(before, len(table)), cases))
+    n_rows = len(project.table)
+    table = table_edits.with_new_rows(project.table, n_rows, len(cases))
+    return replace(project, table=_with_cases(table, np.arange(n_rows, len(table)), cases))
 
 
 def without_rows(rows: Ints, project: Project) -> Project:
-    return replace(project, table=edits.without_rows(project.table, rows))
+    return replace(project, table=table_edits.without_rows(project.table, rows))
 
 
 def with_settings(recipe_id: int, settings: Settings, project: Project) -> Project:
     return project.with_settings(recipe_id, settings)
 
 
-def as_empty_plane(project: Project) -> Project:
-    """Two number columns and a class, with no rows yet."""
-    table = edits.empty_table(3)
+def with_empty_plot(project: Project) -> Project:
+    """Return a project to paint in: two number columns and a class, with no rows yet."""
+    table = table_edits.empty_table(3)
     columns = (
         ("x", Kind.NUMBER, Role.INPUT),
         ("y", Kind.NUMBER, Role.INPUT),
         (_("class"), Kind.CATEGORY, Role.TARGET),
     )
-    for place, (name, kind, role) in enumerate(columns):
-        table = edits.with_name(table, place, name).with_kind(name, kind).with_role(name, role)
+    for index, (name, kind, role) in enumerate(columns):
+        table = table_edits.with_name(table, index, name).with_kind(name, kind).with_role(name, role)
     return Project(table, seed=project.seed).with_model("cart")
 
 
-def _written(table: Table, rows: Ints, cases: Sequence[Case]) -> Table:
+def _with_cases(table: Table, rows: Ints, cases: Sequence[Case]) -> Table:
     changes = {table.names.index(name): (rows, _cells([case[name] for case in cases])) for name in cases[0]}
-    return edits.with_cells(table, changes)
+    return table_edits.with_cells(table, changes)
 
 
 def _cells(values: list[Value]) -> Cells:

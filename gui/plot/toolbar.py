@@ -1,0 +1,165 @@
+"""The bar above the plot: the columns on its axes, what it shows, and its pictures."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine.features.views import ranked_pairs
+from engine.messages import _
+from engine.table.column import Role
+from gui.look import set_icon
+from gui.plot.controller import PlotController
+from gui.plot.picture import DEFAULT_SIZE, Picture, SizeDialog
+from gui.plot.scene import Scene
+from gui.widgets import (
+    STRETCH,
+    Chooser,
+    action,
+    label,
+    menu_button,
+    row,
+    stack_in,
+    switch,
+    switch_button,
+    tip,
+    tool_button,
+)
+
+
+class PlotToolbar(QWidget):
+    layout_changed = Signal()  # the pair matrix or the sliders were switched on or off
+
+    def __init__(self, controller: PlotController) -> None:
+        super().__init__()
+        self._controller = controller
+        self._session = controller.session
+        self._picture_size = DEFAULT_SIZE
+        self.pairs_switch = switch(self, _("All pairs"), self.layout_changed.emit)
+        set_icon(self.pairs_switch, "pairs")
+        self.sliders_switch = switch(self, _("Sliders"), self.layout_changed.emit)
+        self.sliders_switch.setChecked(True)
+        set_icon(self.sliders_switch, "sliders")
+        self._best_view = action(self, _("Best view"), self._find_best_view, "best")
+        self._best_view.setToolTip(tip(_("Show the two inputs that tell the answers apart best.")))
+        self._best_view_button = tool_button(self._best_view, with_text=True)
+
+        self._choosers: list[Chooser] = []
+        self._chooser_labels: list[QWidget] = []
+        x_chooser = self._axis_chooser(0, _("Across"))
+        y_chooser = self._axis_chooser(1, _("Up"))
+
+        titles = {
+            "is_shaded": _("Shade by probability"),
+            "marks_wrong_rows": _("Mark wrong rows"),
+            "shows_marks": _("The method’s own marks"),
+            "shows_all_models": _("All models side by side"),
+        }
+        self._switches = {
+            option: switch(self, title, partial(self._toggle, option)) for option, title in titles.items()
+        }
+        options_menu = QMenu(self)
+        options_menu.addActions(list(self._switches.values()))
+        export_menu = QMenu(self)
+        export_menu.addAction(action(self, _("Copy the plot"), self._copy))
+        export_menu.addAction(action(self, _("Save the plot…"), self._ask_for_size))
+        self._export_button = menu_button(_("Copy or save the plot"), "export", export_menu, with_text=False)
+
+        bar = row(
+            x_chooser,
+            y_chooser,
+            self._best_view_button,
+            switch_button(self.pairs_switch),
+            STRETCH,
+            menu_button(_("Show"), "show", options_menu, with_text=False),
+            self._export_button,
+            tool_button(action(self, _("Show all points"), partial(controller.set_view, None), "fit")),
+            switch_button(self.sliders_switch),
+            margins=(5, 2),
+            spacing=0,
+        )
+        stack_in(self, bar)
+
+    def set_compact(self, is_compact: bool) -> None:
+        """Leave out words and the sliders, so that a narrow panel gives its room to the points."""
+        self.sliders_switch.setChecked(not is_compact)
+        styles = Qt.ToolButtonStyle
+        self._best_view_button.setToolButtonStyle(
+            styles.ToolButtonIconOnly if is_compact else styles.ToolButtonTextBesideIcon
+        )
+        for chooser_label in self._chooser_labels:
+            chooser_label.setVisible(not is_compact)
+
+    def show_scene(self, scene: Scene | None) -> None:
+        self._export_button.setEnabled(not self.pairs_switch.isChecked())
+        if scene is None:
+            for chooser in self._choosers:
+                chooser.clear()
+            return
+        table = scene.table
+        options = self._controller.options
+        for chooser, axis in zip(self._choosers, scene.axes, strict=True):
+            chooser.offer(table.names, table.names.index(axis.name))
+        has_classes = table.target is not None and not table.target.kind.is_ordered
+        is_enabled = {
+            "is_shaded": has_classes,
+            "marks_wrong_rows": has_classes,
+            "shows_marks": any(pane.marks for pane in scene.panes) or not options.shows_marks,
+            "shows_all_models": len(scene.request.project.recipes) > 1 or options.shows_all_models,
+        }
+        for option, option_switch in self._switches.items():
+            option_switch.setChecked(getattr(options, option))
+            option_switch.setEnabled(is_enabled[option])
+        model = scene.chosen_pane.model
+        has_scores = model is not None and not model.has_probabilities
+        self._switches["is_shaded"].setText(_("Shade by score") if has_scores else _("Shade by probability"))
+        self._best_view.setEnabled(table.target is not None and len(table.with_role_of(Role.INPUT)) > 1)
+
+    def put_on_axis(self, dimension: int, name: str) -> None:
+        """Put a column on x (0) or y (1). If it is on the other axis, the two change places."""
+        names = list(self._controller.options.columns)
+        if names[1 - dimension] == name:
+            names.reverse()
+        names[dimension] = name
+        self.open_pair(*names)
+
+    def open_pair(self, x_name: str, y_name: str) -> None:
+        self.pairs_switch.setChecked(False)
+        self._controller.set_columns(x_name, y_name)
+
+    def _axis_chooser(self, dimension: int, title: str) -> QWidget:
+        chooser = Chooser(title, lambda index: self.put_on_axis(dimension, chooser.itemText(index)))
+        chooser.setMinimumContentsLength(10)
+        chooser.setMinimumWidth(50)
+        self._choosers.append(chooser)
+        self._chooser_labels.append(label(title, "muted"))
+        return row(self._chooser_labels[-1], chooser, margins=(3, 0))
+
+    def _toggle(self, option: str) -> None:
+        self._controller.set_options(**{option: self._switches[option].isChecked()})
+
+    def _find_best_view(self) -> None:
+        def open_best(pairs: list[tuple[str, str]]) -> None:
+            if pairs:
+                self.open_pair(*pairs[0])
+
+        table = self._session.document.table
+        self._session.jobs.start("best view", lambda progress: ranked_pairs(table), open_best)
+
+    def _picture(self, size: QSize) -> Picture | None:
+        scene = self._controller.scene
+        return Picture(scene, self._controller.view_of(scene), size) if scene else None
+
+    def _copy(self) -> None:
+        if picture := self._picture(DEFAULT_SIZE):
+            clipboard = QGuiApplication.clipboard()
+            self._session.jobs.start("copy", lambda progress: picture.to_image(), clipboard.setImage)
+
+    def _ask_for_size(self) -> None:
+        def offer(size: QSize) -> None:
+            self._picture_size = size
+            if picture := self._picture(size):
+                self._session.picture_offered.emit(picture.to_bytes)
+
+        SizeDialog(self, self._picture_size, offer)

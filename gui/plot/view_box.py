@@ -1,0 +1,107 @@
+"""pyqtgraph's view box as the plot uses it, and the base of the items that are drawn in one."""
+
+import pyqtgraph as pg
+from pyqtgraph.GraphicsScene.mouseEvents import MouseDragEvent
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtWidgets import QGraphicsItem
+
+from gui.frame import Frame, Spans
+from gui.look import theme
+from gui.plot.style import PlotStyle
+from gui.widgets import set_type
+
+# With a limit, pyqtgraph drops pointer moves, and takes a quick drag for a click.
+pg.setConfigOption("mouseRateLimit", 0)
+
+_WHEEL_SCALE_FACTOR = -0.075  # a notch zooms by about a fifth
+
+
+class PlotViewBox(pg.ViewBox):
+    """Every mouse button pans it, and its ranges are exactly those that it is given."""
+
+    moved = Signal(object)  # by the user's mouse, to these ranges of x and y
+
+    def __init__(self, border: object, is_interactive: bool = True) -> None:
+        super().__init__(border=border, enableMouse=is_interactive, enableMenu=False)
+        self.state["wheelScaleFactor"] = _WHEEL_SCALE_FACTOR
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsFocusable, False)  # the canvas handles the keys
+        self.disableAutoRange()
+        self.setMinimumSize(8, 8)
+        self.sigRangeChangedManually.connect(self._report_move)
+
+    @property
+    def frame(self) -> Frame:
+        """The frame maps values to the pixels of the graphics scene, and back."""
+        (left, right), (bottom, top) = self.viewRange()
+        return Frame(self.mapRectToScene(self.rect()), ((left, right), (bottom, top)))
+
+    def set_spans(self, spans: Spans) -> None:
+        self.setRange(xRange=spans[0], yRange=spans[1], padding=0)
+
+    def mouseDragEvent(self, event: MouseDragEvent, axis: int | None = None) -> None:
+        if event.button() is not Qt.MouseButton.RightButton or not any(self.mouseEnabled()):
+            super().mouseDragEvent(event, axis)
+            return
+        event.accept()
+        shift = event.lastScenePos() - event.scenePos()
+        x_step, y_step = self.frame.pixel_size
+        self.translateBy(x=shift.x() * x_step, y=-shift.y() * y_step)
+        self.sigRangeChangedManually.emit(self.mouseEnabled())
+
+    def _report_move(self) -> None:
+        self.moved.emit(self.frame.spans)
+
+
+class PixelItem(pg.GraphicsObject):
+    """An item that covers a view box and paints in pixels, so that zooming leaves its sizes alone."""
+
+    def __init__(self, view_box: PlotViewBox) -> None:
+        super().__init__()
+        self.view_box = view_box
+        self._bounds = view_box.rect()
+        self.setParentItem(view_box)
+        view_box.sigResized.connect(self._follow_resize)
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
+
+    def paint(self, painter: QPainter, *_options: object) -> None:
+        frame = self.view_box.frame
+        painter.translate(-frame.rect.topLeft())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        self.paint_in(painter, frame)
+
+    def paint_in(self, painter: QPainter, frame: Frame) -> None:
+        """Paint the item, in the pixels that `frame` maps values to."""
+        raise NotImplementedError
+
+    def _follow_resize(self) -> None:
+        self.prepareGeometryChange()
+        self._bounds = self.view_box.rect()
+
+
+class PlotGraphicsView(pg.GraphicsView):
+    """A view that leaves dropped files, and keys that it has no use for, to the window."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(background=None)
+        self.setAccessibleName(name)
+        self.setAcceptDrops(False)
+        self.viewport().setAcceptDrops(False)
+        self.setCacheMode(self.CacheModeFlag.CacheNone)
+        set_type(self, 0.92)
+
+    def plot_style(self) -> PlotStyle:
+        return PlotStyle(theme(), self.font(), self.devicePixelRatioF())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        event.ignore()
+
+
+def clear_layout(layout: pg.GraphicsLayout) -> None:
+    """Remove a layout's items and delete them, rather than leave that to the garbage collector."""
+    items = list(layout.items)
+    layout.clear()
+    for item in items:
+        item.deleteLater()
