@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -15,6 +16,7 @@ import pandas as pd
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
 from sklearn.datasets import make_moons
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
@@ -25,36 +27,40 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 import engine
-from benchmarks.measuring import Result, best_in_turns
+from benchmarks.measuring import Result, best_in_turns, times_as_fast
 from benchmarks.trees import classes_of, table_of
 from benchmarks.window import Bench
 from engine.evaluation.scheme import ON_TRAINING_ROWS
 from engine.export.table_file import save_table
 from engine.features.plane import Plane
 from engine.project.project import Project
-from gui.frame import Frame
+from gui.plot.canvas import Canvas
 
 _LEFT = Qt.MouseButton.LeftButton
+_MIDDLE = Qt.MouseButton.MiddleButton
 _GRID = np.linspace(-2, 3, 400)
 _POINTS_OF_THE_GRID = np.column_stack([side.ravel() for side in np.meshgrid(_GRID, _GRID)])
 
 
 def run() -> Iterator[Result]:
     with TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
-        yield _region_map(bench, "a full tree", "cart", DecisionTreeClassifier(random_state=0), 20)
-        yield _region_map(bench, "an RBF SVM", "svm", SVC(), 150, share=0.02)
-        yield _region_map(bench, "kNN", "knn", KNeighborsClassifier(), 500)
-        yield _region_map(
-            bench, "100 trees", "random-forest", RandomForestClassifier(random_state=0), 100, share=0.2
-        )
+        yield _region_map("a full tree", "cart", DecisionTreeClassifier(random_state=0), 0.5)
+        yield _region_map("an RBF SVM", "svm", SVC(), 100, share=0.02)
+        yield _region_map("kNN", "knn", KNeighborsClassifier(), 1)
+        yield _region_map("100 trees", "random-forest", RandomForestClassifier(random_state=0), 3, share=0.2)
         yield from _under_load(bench, Path(folder))
         yield from _dragging(bench)
-        bench.window.resize(1500, 1000)  # the plot is then about as large as the peer's
-        docks = bench.window.workspace.docks
-        for dock in (docks.models, docks.data, docks.working):
-            dock.hide()
-        for rows, target in ((100_000, 33), (1_000_000, 50)):
-            yield from _looking_around(bench, rows, target)
+        yield from panning(bench)
+
+
+def panning(bench: Bench) -> Iterator[Result]:
+    """Time panning and hovering on a canvas of about 1200 × 800 pixels."""
+    bench.window.resize(1500, 1000)
+    docks = bench.window.workspace.docks
+    for dock in (docks.models, docks.data, docks.working):
+        dock.hide()
+    yield from _pan_and_hover(bench, 100_000, min_ratio=2)
+    yield from _pan_and_hover(bench, 1_000_000, min_ratio=10)
 
 
 def _moons(rows: int) -> tuple[np.ndarray, np.ndarray]:
@@ -62,94 +68,118 @@ def _moons(rows: int) -> tuple[np.ndarray, np.ndarray]:
     return x, y
 
 
-def _show(bench: Bench, project: Project) -> Frame:
+def _show(bench: Bench, project: Project) -> Canvas:
     bench.open_project(project)
     bench.window.workspace.docks.plot.raise_()
     bench.settle()
-    if (sheet := bench.window.workspace.plot.canvas.sheet) is None:
+    bench.settle()  # the first round may only have built the plot's widgets
+    page = bench.window.workspace.plot.page
+    if page is None or page.canvas.controller.scene is None:
         raise RuntimeError("Nothing is plotted.")
-    return sheet.frames[0]
+    return page.canvas
 
 
-def _region_map(bench: Bench, title: str, method: str, peer: Any, target: float, share: float = 1) -> Result:
-    """A slow peer answers only a share of the grid, and its time is scaled up."""
+def _ratio(case: str, ours: float, peer: float, min_ratio: float) -> Result:
+    """Return the result of two times in milliseconds."""
+    return replace(times_as_fast(case, ours, peer, min_ratio), unit="ms")
+
+
+def _region_map(title: str, method: str, peer: Any, min_ratio: float, share: float = 1) -> Result:
+    """A slow peer predicts only a share of the grid, and its time is scaled up."""
     x, y = _moons(10_000)
     paint = partial(engine.train(table_of(x, y), method).regions, Plane(0, 1, _GRID, _GRID, np.zeros(2)))
     predict = partial(peer.fit(x, y).predict, _POINTS_OF_THE_GRID[:: round(1 / share)])
     ours, theirs = best_in_turns(paint, predict, rounds=7)
-    return bench.judged(
-        f"400 × 400 regions of {title}, against scikit-learn", 1000 * ours, target, 1000 * theirs / share
-    )
+    case = f"400 × 400 regions of {title}, against scikit-learn"
+    return _ratio(case, 1000 * ours, 1000 * theirs / share, min_ratio)
 
 
 def _dragging(bench: Bench) -> Iterator[Result]:
-    """First with the model that such a table opens with."""
+    """Our time includes the painting, and the peer's is only a fit and a prediction of the grid."""
     x, y = _moons(300)
     table = table_of(x, y)
-    for project, peer, target in (
-        (Project.first(table), DecisionTreeClassifier(), 50),
-        (Project(table).with_model("naive-bayes"), GaussianNB(), 100),
-        (Project(table).with_model("knn"), KNeighborsClassifier(), 100),
-        (Project(table).with_model("lda"), LinearDiscriminantAnalysis(), 100),
-        (Project(table).with_model("logistic"), LogisticRegression(), 100),
-        (Project(table).with_model("svm", kernel="linear"), SVC(kernel="linear"), 100),
+    for project, peer in (
+        (Project.first(table), DecisionTreeClassifier()),
+        (Project(table).with_model("naive-bayes"), GaussianNB()),
+        (Project(table).with_model("knn"), KNeighborsClassifier()),
+        (Project(table).with_model("lda"), LinearDiscriminantAnalysis()),
+        (Project(table).with_model("logistic"), LogisticRegression()),
+        (Project(table).with_model("svm", kernel="linear"), SVC(kernel="linear")),
     ):
         ours = _drag(bench, project)
         (theirs,) = best_in_turns(
             partial(lambda each: each.fit(x, y).predict(_POINTS_OF_THE_GRID), peer), rounds=3
         )
         case = f"From a dragged point to new regions, {project.recipes[0].method_name}, against scikit-learn"
-        yield bench.judged(case, ours, target, 1000 * theirs)
+        yield _ratio(case, ours, 1000 * theirs, 0.1)
 
 
 def _drag(bench: Bench, project: Project) -> float:
-    frame, canvas = _show(bench, project), bench.window.workspace.plot.canvas
-    if (scene := canvas.plotter.scene) is None:
-        raise RuntimeError("Nothing is plotted.")
+    canvas = _show(bench, project)
+    scene = canvas.controller.scene
+    assert scene is not None
+    frame = canvas.figure.panes[0].frame
+    viewport = canvas.viewport()
     start = frame.point(scene.cloud.x[0], scene.cloud.y[0]).toPoint()
-    QTest.mousePress(canvas, _LEFT, pos=start)
-    way = [start + (frame.rect.center().toPoint() - start) * (step / 25) + QPoint(9, 0) for step in range(25)]
-    ours = median(bench.until_settled(partial(QTest.mouseMove, canvas, point)) for point in way)
-    QTest.mouseRelease(canvas, _LEFT, pos=way[-1])
+    QTest.mousePress(viewport, _LEFT, pos=start)
+    path = [
+        start + (frame.rect.center().toPoint() - start) * (step / 25) + QPoint(9, 0) for step in range(25)
+    ]
+    ours = median(bench.until_settled(partial(QTest.mouseMove, viewport, point)) for point in path)
+    QTest.mouseRelease(viewport, _LEFT, pos=path[-1])
     if bench.window.session.document.history.count() != 1:
         raise RuntimeError("The point was not moved.")
     return ours
 
 
-def _looking_around(bench: Bench, rows: int, target: float) -> Iterator[Result]:
+def _pan_and_hover(bench: Bench, rows: int, min_ratio: float) -> Iterator[Result]:
+    """Both plots have one size and all points in view, and are panned by the same drag of the mouse."""
     x, y = _moons(rows)
-    frame = _show(bench, Project(table_of(x, y), scheme=ON_TRAINING_ROWS).with_model("cart", max_depth=8))
-    canvas, turns = bench.window.workspace.plot.canvas, count()
+    canvas = _show(bench, Project(table_of(x, y), scheme=ON_TRAINING_ROWS).with_model("cart", max_depth=8))
     if canvas.width() * canvas.height() < 0.9 * 1200 * 800:
         raise RuntimeError("The plot is too small for its time to mean anything.")
+    view = canvas.figure.panes[0]
+    turns = count()
 
-    def next_view() -> tuple[tuple[float, float], tuple[float, float]]:
-        shift, reach = 0.3 * math.sin(turn := next(turns)), 2.5 + math.cos(turn / 3) / 2
-        return (shift - reach, shift + reach), (-reach, reach)
+    def hover() -> None:
+        turn = next(turns)
+        QTest.mouseMove(canvas.viewport(), canvas.rect().center() + QPoint(2 * turn % 50, turn % 31))
 
-    def next_spot() -> QPoint:
-        return (frame.rect.center() + QPointF(next(turns) % 50, next(turns) % 31)).toPoint()
+    our_hover = bench.usual(hover)
+    x_range, y_range = view.viewRange()
+    our_pan = _pan(bench, canvas.viewport(), view, rounds=25)
 
-    hover = bench.usual(lambda: QTest.mouseMove(canvas, next_spot()))
-    ours = bench.usual(lambda: canvas.plotter.look_at(next_view()))
-
-    peer, brushes = pg.PlotWidget(), np.array([pg.mkBrush("r"), pg.mkBrush("b")])
-    peer.addItem(scatter := pg.ScatterPlotItem(*x.T, size=3, pen=None, brush=brushes[y]))
+    peer = pg.PlotWidget()
+    brushes = np.array([pg.mkBrush("r"), pg.mkBrush("b")])
+    scatter = pg.ScatterPlotItem(*x.T, size=3, pen=None, brush=brushes[y])
+    peer.addItem(scatter)
+    peer.setRange(xRange=x_range, yRange=y_range, padding=0)
     peer.resize(canvas.size())
     peer.show()
     bench.settle()
-
-    def pan_peer() -> None:
-        across, up = next_view()
-        peer.setRange(xRange=across, yRange=up)
-
-    theirs, their_hover = (
-        bench.usual(pan_peer, 5),
-        bench.usual(lambda: scatter.pointsAt(QPointF(0.5, 0.2)), 5),
-    )
+    their_pan = _pan(bench, peer.viewport(), peer.getViewBox(), rounds=7)
+    their_hover = bench.usual(lambda: scatter.pointsAt(QPointF(0.5, 0.2)), 5)
     peer.close()
-    yield bench.judged(f"Pan and zoom, {rows:,} points, against pyqtgraph", ours, target, theirs)
-    yield bench.judged(f"Hover, {rows:,} points, against pyqtgraph", hover, 5, their_hover)
+    yield _ratio(f"Pan, {rows:,} points, against pyqtgraph's scatter item", our_pan, their_pan, min_ratio)
+    yield _ratio(
+        f"Hover, {rows:,} points, against pyqtgraph's scatter item", our_hover, their_hover, min_ratio
+    )
+
+
+def _pan(bench: Bench, viewport: QWidget, view: pg.ViewBox, rounds: int) -> float:
+    """Return the median milliseconds from a move of the dragging mouse to the end of its repaint."""
+    start = viewport.rect().center()
+    QTest.mousePress(viewport, _MIDDLE, pos=start)
+    times = []
+    for turn in range(rounds):
+        before = view.viewRange()
+        position = start + QPoint(round(30 * math.cos(turn)), round(20 * math.sin(turn)))
+        times.append(bench.milliseconds(partial(QTest.mouseMove, viewport, position)))
+        if view.viewRange() == before:
+            raise RuntimeError("The plot did not pan.")
+    QTest.mouseRelease(viewport, _MIDDLE, pos=position)
+    bench.settle()
+    return median(times)
 
 
 def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:

@@ -128,7 +128,7 @@ class Workspace(QMainWindow):
         session.scores_wanted.connect(self._bring_up_scores)
         self._selection, self._has_a_picture = session.selection, True
         self._stand_in: _Dock | None = None  # brought up while the Tree panel has nothing to show
-        self._plot_room = DockRoom(self, self.docks.plot, below=self.docks.data, beside=self.docks.working)
+        self._plot_room = DockRoom(self, self.docks.plot, below=self.docks.data)
         session.selection.model_changed.connect(self._follow_the_model)
         for dock in self.docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
@@ -182,6 +182,7 @@ class Workspace(QMainWindow):
     def enlarge_plot(self) -> None:
         self.lay_out(data_as_tab=True)
         self.docks.plot.raise_()
+        self.plot.show_sliders()
 
     def begin_typing(self) -> None:
         self._bring_up_data()

@@ -44,7 +44,7 @@ def elide(text: str, metrics: QFontMetricsF, width: float) -> str:
     return metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideMiddle, width + 1)
 
 
-class ColumnAxisItem(pg.AxisItem):
+class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str, view_box: pg.ViewBox, theme: Theme, font: QFont) -> None:
         self._axis: Axis | None = None
         self._metrics = QFontMetricsF(font)
@@ -52,9 +52,16 @@ class ColumnAxisItem(pg.AxisItem):
         self._is_horizontal = orientation == "bottom"
         self._date_unit = "D"
         self._max_label_width = 0.0
-        super().__init__(orientation, theme.line, theme.muted, theme.muted, view_box, None, _TICK_LENGTH)
+        super().__init__(
+            orientation,
+            textPen=theme.muted,
+            tickPen=theme.muted,
+            linkView=view_box,
+            maxTickLength=_TICK_LENGTH,
+        )
+        self.setPen(None if self._is_horizontal else theme.line)  # the view box's border lies along the foot
         self.enableAutoSIPrefix(False)
-        self.setTickDensity(1.4)
+        self.setTickDensity(1.6)
         self.setStyle(
             tickFont=font,
             tickTextOffset=1 if self._is_horizontal else _TEXT_OFFSET,
@@ -75,7 +82,8 @@ class ColumnAxisItem(pg.AxisItem):
     def fit_width(self, max_label_width: float) -> None:
         """Make a y axis as wide as its labels. pyqtgraph would do so only after painting them once."""
         self._max_label_width = min(max_label_width, _MAX_CATEGORY_LINES * self._metrics.height())
-        ((spacing, values),) = self.tickValues(*self.range, self._length)
+        low, high = self.range
+        ((spacing, values),) = self.tickValues(low, high, self._length)
         widest = self._widest(self.tickStrings(values, 1, spacing))
         self.setWidth(math.ceil(self._metrics.height()) + 8 + _WIDTH_STEP * math.ceil(widest / _WIDTH_STEP))
 

@@ -58,7 +58,7 @@ class PaneView(PlotViewBox):
             self._regions.setVisible(is_in_view and box.width() < _MAX_MAGNIFICATION * frame.rect.width())
 
 
-class _PaneTitle(pg.GraphicsWidget):
+class _PaneTitle(pg.GraphicsWidget):  # type: ignore[misc]
     """Plain text that, unlike pyqtgraph's label, never widens its column."""
 
     def __init__(self, style: PlotStyle) -> None:
@@ -77,7 +77,7 @@ class _PaneTitle(pg.GraphicsWidget):
         self._text.setBrush(self._theme.colour("accent" if is_highlighted else "ink"))
 
 
-class Figure(pg.GraphicsLayout):
+class Figure(pg.GraphicsLayout):  # type: ignore[misc]
     """Only the panes at the left and at the foot have axes."""
 
     pane_added = Signal(object)  # a PaneView
@@ -89,7 +89,7 @@ class Figure(pg.GraphicsLayout):
         self._x_axes: list[ColumnAxisItem] = []
         self._y_axes: list[ColumnAxisItem] = []
         self._built_for: object = None
-        self.setContentsMargins(2, 6, _PANE_SPACING, 0)
+        self.setContentsMargins(2, 6, _PANE_SPACING, 3)
         self.setSpacing(0)
 
     def show_scene(

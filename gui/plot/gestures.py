@@ -126,7 +126,7 @@ class LassoSelect(Gesture):
         painter.drawPolygon(self._outline, Qt.FillRule.WindingFill)
 
     def _enclosed_rows(self) -> Ints:
-        """Look the points up in a painted mask, which is far quicker than testing each against the outline."""
+        """Look the points up in a painted mask, which is far quicker than testing each one."""
         bounds = self._outline.boundingRect().toAlignedRect().adjusted(-1, -1, 1, 1)
         mask = QImage(bounds.size(), QImage.Format.Format_Grayscale8)
         mask.fill(0)

@@ -1,7 +1,7 @@
 """All the widgets of the Plot tab, put together."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.messages import _, sentences
@@ -20,8 +20,6 @@ from gui.plot.toolbar import PlotToolbar
 from gui.plot.tools import BrushChooser, Tool, ToolStrip
 from gui.widgets import STRETCH, button, column, label, link, menu_text, row, stack_in
 
-_COMPACT_WIDTH = 36  # in heights of a line
-
 
 class PlotPage(QWidget):
     def __init__(self, controller: PlotController) -> None:
@@ -29,9 +27,8 @@ class PlotPage(QWidget):
         self._controller = controller
         self._session = session = controller.session
         self._matrix_source: object = None
-        self._is_compact = False
 
-        self._toolbar = PlotToolbar(controller)
+        self.toolbar = PlotToolbar(controller)
         self.legend = Legend(is_clickable=True)
         self._cut_link = link("", self._bring_cut_into_view)
         self._finished_link = link(_("Show the finished model"), session.selection.stop_following)
@@ -52,13 +49,14 @@ class PlotPage(QWidget):
             self._views.addWidget(view)
         legend_row = row(self.legend, self._cut_link, self._finished_link, self._brush, margins=(8, 1))
         caption_row = row(self._caption, margins=(8, 3))
-        stack_in(self, self._toolbar, legend_row, self._views, caption_row, grows=self._views)
+        stack_in(self, self.toolbar, legend_row, self._views, caption_row, grows=self._views)
         self._brush.hide()
+        self._sliders.hide()
 
-        self._toolbar.sliders_switch.toggled.connect(self._sliders.setVisible)
-        self._toolbar.layout_changed.connect(self._refresh)
+        self.toolbar.sliders_switch.toggled.connect(self._sliders.setVisible)
+        self.toolbar.layout_changed.connect(self._refresh)
         self.legend.toggled.connect(self._toggle_class)
-        self.pair_matrix.pair_chosen.connect(self._toolbar.open_pair)
+        self.pair_matrix.pair_chosen.connect(self.toolbar.open_pair)
         controller.scene_changed.connect(self._refresh)
         session.recoloured.connect(self.pair_matrix.redraw)
         session.retyped.connect(self.pair_matrix.redraw)
@@ -71,15 +69,9 @@ class PlotPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         self.canvas.set_active(False)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        is_compact = self.width() <= _COMPACT_WIDTH * self.fontMetrics().height()
-        if is_compact != self._is_compact:
-            self._is_compact = is_compact
-            self._toolbar.set_compact(is_compact)
-
     def _reset(self) -> None:
         self._brush.set_target(None)
-        self._toolbar.pairs_switch.setChecked(False)
+        self.toolbar.pairs_switch.setChecked(False)
         self._tools.choose(Tool.MOVE)
         self._session.jobs.drop("best view")
         self._session.jobs.drop("pairs")
@@ -109,7 +101,7 @@ class PlotPage(QWidget):
 
     def _bring_cut_into_view(self) -> None:
         if name := self._hidden_cut_column():
-            self._toolbar.put_on_axis(1, name)
+            self.toolbar.put_on_axis(1, name)
 
     def _table(self) -> Table | None:
         if self._controller.scene:
@@ -121,14 +113,14 @@ class PlotPage(QWidget):
         table = self._table()
         is_blank = table is not None and _is_blank(table)
         is_empty = is_blank or table is None or len(table.columns) < 2
-        shows_pairs = self._toolbar.pairs_switch.isChecked()
+        shows_pairs = self.toolbar.pairs_switch.isChecked()
         if is_empty:
             self._views.setCurrentWidget(self._empty_view)
         else:
             self._views.setCurrentWidget(self.pair_matrix if shows_pairs else self._plot_view)
         self._start_button.setVisible(is_blank)
-        self._toolbar.setEnabled(not is_empty)
-        self._toolbar.show_scene(None if is_empty else scene)
+        self.toolbar.setEnabled(not is_empty)
+        self.toolbar.show_scene(None if is_empty else scene)
         self._refresh_legend_row(scene)
         if scene is None or is_empty:
             self._caption.clear()

@@ -37,12 +37,10 @@ class PairMatrix:
         sample = table.take(np.random.default_rng(0).permutation(len(table))[:_MAX_ROWS])
         axes = [Axis.from_column(sample.column(name)) for name in names]
         looks = np.zeros(len(sample), np.uint8)
-        points = {
-            (x, y): StyledPoints.build(
-                PointCloud.build(axes[x], axes[y], sample.target, hidden_classes), looks
-            )
-            for x, y in permutations(range(len(axes)), 2)
-        }
+        points = {}
+        for x, y in permutations(range(len(axes)), 2):
+            cloud = PointCloud.build(axes[x], axes[y], sample.target, hidden_classes)
+            points[x, y] = StyledPoints.build(cloud, looks)
         if pairs:
             parts = [_("Click a pair to open it. The best is framed.")]
         else:
@@ -105,7 +103,7 @@ class PairMatrixView(PlotGraphicsView):
             self._grid.addItem(diagonal, index, index)
         for (x, y), points in self.matrix.points.items():
             is_best = {x, y} == {0, 1}
-            border = pg.mkPen(style.theme.accent, width=4) if is_best else style.theme.line
+            border = pg.mkPen(style.theme.accent, width=2) if is_best else style.theme.line
             cell = PlotViewBox(border, is_interactive=False)
             cell.set_spans((axes[x].full_span, axes[y].full_span))
             PointsItem(cell, style, max_markers=0).set_points(points)

@@ -25,16 +25,23 @@ class PlotPanel(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         if self.page is None:
             # While docks are being arranged, even one behind a tab is shown for a moment.
-            QTimer.singleShot(0, self, self._build_page)
+            QTimer.singleShot(0, self, self._build_if_visible)
 
-    def _build_page(self) -> None:
-        if self.page is not None or not self.isVisible():
-            return
-        from gui.plot.page import PlotPage  # this imports pyqtgraph, which would slow the launch
+    def show_sliders(self) -> None:
+        self._built_page().toolbar.show_sliders()
 
-        self.page = PlotPage(self.controller)
-        stack_in(self, self.page, grows=self.page).activate()
-        self.page.show()
-        if self.hasFocus():
-            self.page.canvas.setFocus()
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    def _build_if_visible(self) -> None:
+        if self.isVisible():
+            self._built_page()
+
+    def _built_page(self) -> "PlotPage":
+        if self.page is None:
+            from gui.plot.page import PlotPage  # this imports pyqtgraph, which would slow the launch
+
+            self.page = PlotPage(self.controller)
+            stack_in(self, self.page, grows=self.page).activate()
+            self.page.show()
+            if self.hasFocus():
+                self.page.canvas.setFocus()
+            self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        return self.page

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.features.views import ranked_pairs
@@ -27,6 +27,9 @@ from gui.widgets import (
     tool_button,
 )
 
+_COMPACT_WIDTH = 36  # in heights of a line
+_WIDTH_WITH_SLIDERS = 48
+
 
 class PlotToolbar(QWidget):
     layout_changed = Signal()  # the pair matrix or the sliders were switched on or off
@@ -36,10 +39,12 @@ class PlotToolbar(QWidget):
         self._controller = controller
         self._session = controller.session
         self._picture_size = DEFAULT_SIZE
+        self._wants_sliders: bool | None = None  # None until the user has a say
+        self._width_class: tuple[bool, bool] | None = None
         self.pairs_switch = switch(self, _("All pairs"), self.layout_changed.emit)
         set_icon(self.pairs_switch, "pairs")
-        self.sliders_switch = switch(self, _("Sliders"), self.layout_changed.emit)
-        self.sliders_switch.setChecked(True)
+        self.sliders_switch = switch(self, _("Sliders"), self._remember_sliders)
+        self._sliders_button = switch_button(self.sliders_switch)
         set_icon(self.sliders_switch, "sliders")
         self._best_view = action(self, _("Best view"), self._find_best_view, "best")
         self._best_view.setToolTip(tip(_("Show the two inputs that tell the answers apart best.")))
@@ -75,19 +80,30 @@ class PlotToolbar(QWidget):
             menu_button(_("Show"), "show", options_menu, with_text=False),
             self._export_button,
             tool_button(action(self, _("Show all points"), partial(controller.set_view, None), "fit")),
-            switch_button(self.sliders_switch),
+            self._sliders_button,
             margins=(5, 2),
             spacing=0,
         )
         stack_in(self, bar)
 
-    def set_compact(self, is_compact: bool) -> None:
-        """Leave out words and the sliders, so that a narrow panel gives its room to the points."""
-        self.sliders_switch.setChecked(not is_compact)
+    def show_sliders(self) -> None:
+        self.sliders_switch.setChecked(True)
+        self._remember_sliders()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A narrow plot gives its room to the points: first the sliders go, and then the words."""
+        width = self.width() / self.fontMetrics().height()
+        is_compact = width <= _COMPACT_WIDTH
+        is_wide = width >= _WIDTH_WITH_SLIDERS
+        if (is_compact, is_wide) == self._width_class:
+            return
+        self._width_class = (is_compact, is_wide)
+        wants_sliders = is_wide if self._wants_sliders is None else self._wants_sliders
+        self.sliders_switch.setChecked(wants_sliders and not is_compact)
         styles = Qt.ToolButtonStyle
-        self._best_view_button.setToolButtonStyle(
-            styles.ToolButtonIconOnly if is_compact else styles.ToolButtonTextBesideIcon
-        )
+        style = styles.ToolButtonIconOnly if is_compact else styles.ToolButtonTextBesideIcon
+        self._best_view_button.setToolButtonStyle(style)
+        self._sliders_button.setToolButtonStyle(style)
         for chooser_label in self._chooser_labels:
             chooser_label.setVisible(not is_compact)
 
@@ -135,6 +151,10 @@ class PlotToolbar(QWidget):
         self._choosers.append(chooser)
         self._chooser_labels.append(label(title, "muted"))
         return row(self._chooser_labels[-1], chooser, margins=(3, 0))
+
+    def _remember_sliders(self) -> None:
+        self._wants_sliders = self.sliders_switch.isChecked()
+        self.layout_changed.emit()
 
     def _toggle(self, option: str) -> None:
         self._controller.set_options(**{option: self._switches[option].isChecked()})

@@ -17,7 +17,7 @@ pg.setConfigOption("mouseRateLimit", 0)
 _WHEEL_SCALE_FACTOR = -0.075  # a notch zooms by about a fifth
 
 
-class PlotViewBox(pg.ViewBox):
+class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
     """Every mouse button pans it, and its ranges are exactly those that it is given."""
 
     moved = Signal(object)  # by the user's mouse, to these ranges of x and y
@@ -26,6 +26,7 @@ class PlotViewBox(pg.ViewBox):
         super().__init__(border=border, enableMouse=is_interactive, enableMenu=False)
         self.state["wheelScaleFactor"] = _WHEEL_SCALE_FACTOR
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIsFocusable, False)  # the canvas handles the keys
+        self.borderRect.hide()  # this second copy of the border would cover the outermost pixels
         self.disableAutoRange()
         self.setMinimumSize(8, 8)
         self.sigRangeChangedManually.connect(self._report_move)
@@ -53,7 +54,7 @@ class PlotViewBox(pg.ViewBox):
         self.moved.emit(self.frame.spans)
 
 
-class PixelItem(pg.GraphicsObject):
+class PixelItem(pg.GraphicsObject):  # type: ignore[misc]
     """An item that covers a view box and paints in pixels, so that zooming leaves its sizes alone."""
 
     def __init__(self, view_box: PlotViewBox) -> None:
@@ -81,7 +82,7 @@ class PixelItem(pg.GraphicsObject):
         self._bounds = self.view_box.rect()
 
 
-class PlotGraphicsView(pg.GraphicsView):
+class PlotGraphicsView(pg.GraphicsView):  # type: ignore[misc]
     """A view that leaves dropped files, and keys that it has no use for, to the window."""
 
     def __init__(self, name: str) -> None:

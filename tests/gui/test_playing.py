@@ -104,6 +104,7 @@ def test_a_cut_is_dragged_to_a_threshold_of_ones_own(board):
 
 
 def test_the_boundary_follows_the_depth_slider(flowers):
+    flowers.click("Sliders")
     slider = flowers.find(QSlider, "Depth limit")
     handle, middle = slider.width() - 6, slider.height() // 2
     flowers.drag(slider, QPoint(handle, middle), depth_one := QPoint(8 + handle // 15, middle), release=False)

@@ -82,6 +82,7 @@ def test_stepping_cuts_the_plot(flowers):
 
 def test_a_slice_follows_its_sliders_or_the_selected_row_and_a_refit_says_what_it_is(flowers):
     flowers.pick("Up", "sepal_width")
+    flowers.click("Sliders")
     assert "This is a slice of your model" in flowers.reads()
     assert flowers.plot.class_behind(6.5, 4.3) == "versicolor"  # the median petal is 1.3 wide
     slider = flowers.find(QSlider, "petal_width")
@@ -198,7 +199,8 @@ def test_the_plot_is_copied_and_saved(flowers, tmp_path):
     assert class_colour(2).rgb() in np.frombuffer(image.constBits(), np.uint32)
     svg = ET.parse(saved(flowers, tmp_path / "p.svg")).getroot()
     assert {"petal_length", "setosa"} <= set(map(str.strip, svg.itertext()))
-    assert len(svg.findall(".//{*}path")) >= 150
+    spots = set(zip(*map(flowers.cells, ("petal_length", "petal_width", "species")), strict=True))
+    assert len(svg.findall(".//{*}path")) >= len(spots) > 100
     assert not QImage(tmp_path / "p.svg").isNull()
     flowers.choose("Copy the plot", under="Copy or save the plot")
     assert QApplication.clipboard().image().size().toTuple() == (1800, 1200)
