@@ -61,6 +61,7 @@ class DockRoom(QObject):
             self._heights = (before, self._below.height())
 
     def _resize_below(self, height: int) -> None:
-        self._window.resizeDocks([self._below], [height], Qt.Orientation.Vertical)
+        above = self._dock.height() + self._below.height() - height
+        self._window.resizeDocks([self._dock, self._below], [above, height], Qt.Orientation.Vertical)
         if layout := self._window.layout():
             layout.activate()

@@ -97,7 +97,8 @@ class Figure(pg.GraphicsLayout):  # type: ignore[misc]
     ) -> None:
         """Lay the scene out in an area. Without a scene there is one empty pane, whose size can be read."""
         n_panes = len(scene.panes) if scene else 1
-        shape = (n_panes, _best_column_count(n_panes, area), style)
+        n_columns = _best_column_count(n_panes, area)
+        shape = (n_panes, n_columns, style)
         if shape != self._built_for:
             self._built_for = shape
             self._build(*shape)
@@ -119,8 +120,17 @@ class Figure(pg.GraphicsLayout):  # type: ignore[misc]
             item.set_axis(scene.axes[1])
             item.fit_width(area.width() / 3)
         self.layout.activate()
+        self._snap_to_pixels(area, n_columns)
         for title, pane in zip(self._titles, scene.panes, strict=False):
             title.set_title(pane.title, pane is scene.chosen_pane and not style.is_export)
+
+    def _snap_to_pixels(self, area: QRectF, n_columns: int) -> None:
+        """Give up the pixels that the panes cannot share evenly, so that their regions are not resampled."""
+        size = self.panes[0].size()
+        spare_width = round(size.width() % 1 * n_columns)
+        spare_height = round(size.height() % 1 * math.ceil(len(self.panes) / n_columns))
+        self.setGeometry(area.adjusted(0, 0, -spare_width, -spare_height))
+        self.layout.activate()
 
     def _build(self, n_panes: int, n_columns: int, style: PlotStyle) -> None:
         """Fill the grid: the y axes take its first column, and each row of panes has a row of titles."""

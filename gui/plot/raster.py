@@ -18,7 +18,7 @@ from gui.theme import Theme
 _MAX_ROUND_DOTS = 30_000
 _MIN_DIAMETER = 2.5  # pixels
 _MAX_DIAMETER = 4.5
-_SUPERSAMPLING = 2
+_MAX_FINELY_SAMPLED_AREA = 400_000  # pixels; a larger plot is supersampled twice rather than three times
 _BLOCK_SIZE = 1 << 15  # blocks of this many points stay in the processor's cache
 
 DotCodes = NDArray[np.uint8]
@@ -30,7 +30,8 @@ def dot_image(points: StyledPoints, frame: Frame, theme: Theme, pixel_ratio: flo
     visible = points.visible(frame, _MAX_ROUND_DOTS)
     if visible is None:
         return _to_image(_fine_dots(points, frame), colours)
-    scale = max(_SUPERSAMPLING, math.ceil(pixel_ratio))
+    is_small = frame.rect.width() * frame.rect.height() <= _MAX_FINELY_SAMPLED_AREA
+    scale = max(3 if is_small else 2, math.ceil(pixel_ratio))
     return _to_image(_round_dots(points, visible, frame, scale), colours).scaled(
         (frame.rect.size() * pixel_ratio).toSize(), mode=Qt.TransformationMode.SmoothTransformation
     )

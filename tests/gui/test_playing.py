@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QSlider, QToolTip
 
@@ -158,6 +158,43 @@ def test_dragging_pans_and_the_button_brings_all_back(flowers):
     assert flowers.plot.frame().spans[0][0] == pytest.approx(before[0][0] + 2, abs=0.05)
     flowers.click("Show all points")
     assert flowers.plot.frame().spans == before
+
+
+@pytest.mark.parametrize("button", [Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton])
+def test_the_other_buttons_pan_with_any_tool(flowers, button):
+    flowers.click("Erase points")
+    (left, right), (bottom, _top) = flowers.plot.frame().spans
+    start = flowers.plot.at(6, 2).toPoint()
+    end = flowers.plot.at(4, 1).toPoint()
+    QTest.mousePress(flowers.plot.canvas, button, pos=start)
+    QTest.mouseMove(flowers.plot.canvas, end)
+    QTest.mouseRelease(flowers.plot.canvas, button, pos=end)
+    flowers.wait()
+    x_span, y_span = flowers.plot.frame().spans
+    assert x_span == pytest.approx((left + 2, right + 2), abs=0.05)
+    assert y_span[0] == pytest.approx(bottom + 1, abs=0.05)
+    assert undo_steps(flowers) == 0
+
+
+def test_the_wheel_zooms_about_the_pointer(flowers):
+    (left, right), _y_span = flowers.plot.frame().spans
+    pointer = flowers.plot.at(5, 1.5)
+    flowers.turn_wheel(flowers.plot.canvas, pointer, 3)
+    (new_left, new_right), _y_span = flowers.plot.frame().spans
+    assert new_right - new_left < 0.7 * (right - left)
+    assert flowers.plot.frame().values(pointer) == pytest.approx((5, 1.5), abs=0.02)
+
+
+def test_a_long_drag_leaves_the_model_that_undo_needs_in_the_cache(board):
+    before = board.window.session.selection.model
+    board.plot.drag((3, 4), (3.5, 4), release=False)
+    for step in range(40):
+        QTest.mouseMove(board.plot.canvas, board.plot.at(3.5 + step / 20, 4).toPoint())
+        board.wait()
+    board.let_go(board.plot.canvas, board.plot.at(5.5, 4))
+    assert board.window.session.selection.model is not before
+    board.press("Z", CTRL)
+    assert board.window.session.selection.model is before
 
 
 def test_the_brush_forgets_its_class_with_the_file(board):

@@ -2,7 +2,10 @@
 
 import shutil
 import subprocess
+import sys
+import time
 import xml.etree.ElementTree as ET
+from datetime import date, timedelta
 from itertools import combinations
 
 import numpy as np
@@ -10,11 +13,11 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QComboBox, QSlider
+from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider
 
 import engine
 from engine.methods.registry import METHODS
-from gui.theme import class_colour
+from gui.theme import DARK, class_colour
 from tests.support.tables import write_csv
 
 CORNERS = [(1.5, 2), (3, 0.5), (6.8, 2.55)]
@@ -183,6 +186,98 @@ def test_a_rare_class_is_not_hidden_under_a_common_one(user, tmp_path, rows):
     assert {class_colour(0).rgb(), class_colour(1).rgb()} <= colours_on_show(user)
 
 
+def pixels_of(user, class_index):
+    """Return x and y of the pixels on the canvas that have exactly a class's colour."""
+    image = user.plot.canvas.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1)
+    y, x = np.nonzero(pixels == class_colour(class_index).rgb())
+    return x + 0.5, y + 0.5
+
+
+@pytest.mark.parametrize("n_spots", [60, pytest.param(1500, marks=pytest.mark.slow)], ids=["markers", "dots"])
+def test_two_classes_on_one_line_are_both_drawn_on_it(user, tmp_path, n_spots):
+    rows = [[n, n, name] for n in range(n_spots) for name in "ab"]
+    opened(user, tmp_path / "line.csv", ["x", "y", "class"], rows)
+    user.choose("Mark wrong rows", under="Show")
+    start = user.plot.at(0, 0)
+    direction = user.plot.at(n_spots, n_spots) - start
+    for class_index in (0, 1):
+        x, y = pixels_of(user, class_index)
+        cross_products = (x - start.x()) * direction.y() - (y - start.y()) * direction.x()
+        distances = cross_products / np.hypot(*direction.toTuple())
+        assert len(distances) > 100
+        assert 0.3 < np.mean(distances > 0) < 0.7
+        assert np.abs(distances).max() < (10 if n_spots == 60 else 3)
+
+
+def test_each_class_on_a_shared_spot_can_be_clicked(user, tmp_path):
+    rows = [[0, 0, "a"], [5, 5, "a"], [5, 5, "b"], [9, 9, "b"]]
+    opened(user, tmp_path / "shared.csv", ["x", "y", "class"], rows)
+    user.choose("Mark wrong rows", under="Show")
+    centre = user.plot.at(5, 5)
+    sectors = []
+    for class_index in (0, 1):
+        x, y = pixels_of(user, class_index)
+        is_near = np.hypot(x - centre.x(), y - centre.y()) < 10
+        sectors.append(QPointF(x[is_near].mean(), y[is_near].mean()))
+    for sector, row in zip(sectors, (1, 2), strict=True):
+        user.click_at(user.plot.canvas, sector)
+        assert {index.row() for index in user.data.selectedIndexes()} == {row}
+
+
+def test_dots_are_round_and_smooth(user, tmp_path):
+    crowd = np.random.default_rng(0).random((5000, 2)).round(5).tolist()
+    rows = [[3, 3, "a"], *([x, y, "ab"[x > y]] for x, y in crowd)]
+    opened(user, tmp_path / "dots.csv", ["x", "y", "class"], rows)
+    centre = user.plot.at(3, 3)
+    around = [centre + QPointF(dx, dy) for dx in range(-4, 5) for dy in range(-4, 5)]
+    colours = {colour.rgb() for colour in user.plot.colours_at(around)}
+    assert class_colour(0).rgb() in colours
+    assert len(colours) > 3  # a block would have only its own colour and the background's
+
+
+def test_the_plot_has_room_on_a_small_screen_and_gives_it_back(iris):
+    table = iris.window.workspace.docks.data
+    height = table.height()
+    iris.show_tab("Plot")
+    assert iris.window.size().toTuple() == (1366, 768)
+    assert iris.plot.frame().rect.width() > 550
+    assert iris.plot.frame().rect.height() > 330
+    iris.show_tab("Tree")
+    assert table.height() == height
+    iris.choose("Large plot")
+    assert iris.find(QSlider, "Depth limit")
+
+
+def test_the_plot_follows_the_theme(flowers):
+    flowers.choose("Dark")
+    assert flowers.plot.colours_at([QPointF(1, 1)]) == [DARK.colour("paper")]
+
+
+LAUNCH = """
+import sys
+from pathlib import Path
+from gui.application import start_qt
+from gui.window import MainWindow
+from tests.support.user import User
+
+application = start_qt("offscreen")
+user = User(MainWindow(Path(sys.argv[1])))
+user.window.show()
+user.click("Iris flowers")
+print("gui.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
+user.show_tab("Plot")
+print("gui.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
+user.window.close_now()
+"""
+
+
+@pytest.mark.slow
+def test_pyqtgraph_is_loaded_only_when_the_plot_is_shown(tmp_path):
+    run = subprocess.run([sys.executable, "-c", LAUNCH, tmp_path], capture_output=True, text=True, check=True)
+    assert run.stdout.splitlines() == ["False False", "True True"]
+
+
 def saved(user, path):
     user.choose("Save the plot…", under="Copy or save the plot")
     user.enter("Width in pixels", 900)
@@ -204,6 +299,36 @@ def test_the_plot_is_copied_and_saved(flowers, tmp_path):
     assert not QImage(tmp_path / "p.svg").isNull()
     flowers.choose("Copy the plot", under="Copy or save the plot")
     assert QApplication.clipboard().image().size().toTuple() == (1800, 1200)
+
+
+def texts_of(svg_path):
+    return {text.strip() for text in ET.parse(svg_path).getroot().itertext()}
+
+
+def test_names_on_the_axes_stay_text_and_dates_are_dates(user, tmp_path):
+    days = (date(2021, 1, 1) + timedelta(weeks=week) for week in range(40))
+    rows = [[day, ["<b>", "a&b"][n % 2], "xy"[n > 20]] for n, day in enumerate(days)]
+    opened(user, tmp_path / "t.csv", ["<i>day</i>", "age<=30", "class"], rows)
+    user.pick("Across", "<i>day</i>")
+    user.pick("Up", "age<=30")
+    assert {"<i>day</i>", "age<=30", "<b>", "a&b", "2021-07"} <= texts_of(saved(user, tmp_path / "p.svg"))
+
+
+def test_large_numbers_on_an_axis_keep_the_digits_that_differ(user, tmp_path):
+    rows = [[1_000_000 + n / 10, n, "ab"[n > 4]] for n in range(11)]
+    opened(user, tmp_path / "t.csv", ["x", "y", "class"], rows)
+    assert {"1000000.2", "1000000.4"} <= texts_of(saved(user, tmp_path / "p.svg"))
+
+
+def test_the_window_closes_while_a_picture_waits_to_be_drawn(flowers):
+    QApplication.clipboard().clear()
+    actions = flowers.find(QAbstractButton, "Copy or save the plot").menu().actions()
+    next(action for action in actions if action.text() == "Copy the plot").trigger()
+    time.sleep(0.2)  # no events are handled meanwhile, so the job comes to wait for this thread
+    flowers.window.close_now()
+    flowers.wait()
+    assert not flowers.window.isVisible()
+    assert QApplication.clipboard().image().isNull()
 
 
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
