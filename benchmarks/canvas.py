@@ -55,6 +55,7 @@ def run() -> Iterator[Result]:
 
 def panning(bench: Bench) -> Iterator[Result]:
     """Time panning and hovering on a canvas of about 1200 × 800 pixels."""
+    _show(bench, Project.first(table_of(*_moons(20))))  # the docks are laid out when they are first shown
     bench.window.resize(1500, 1000)
     docks = bench.window.workspace.docks
     for dock in (docks.models, docks.data, docks.working):

@@ -1,7 +1,7 @@
 """Gives a dock more height on a small screen, for as long as its tab is in front."""
 
 from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QDockWidget, QMainWindow
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QStyle
 
 _WANTED_HEIGHT = 36  # in heights of a line
 _MIN_SHARE_BELOW = 0.21  # of the window's height
@@ -61,7 +61,11 @@ class DockRoom(QObject):
             self._heights = (before, self._below.height())
 
     def _resize_below(self, height: int) -> None:
-        above = self._dock.height() + self._below.height() - height
+        # Qt takes the sizes as proportions, and counts the tab bar as part of the dock above.
+        divider = self._window.style().pixelMetric(
+            QStyle.PixelMetric.PM_DockWidgetSeparatorExtent, None, self._window
+        )
+        above = self._window.height() - divider - height
         self._window.resizeDocks([self._dock, self._below], [above, height], Qt.Orientation.Vertical)
         if layout := self._window.layout():
             layout.activate()
