@@ -17,7 +17,7 @@ from pyqtgraph.graphicsItems.DateAxisItem import (
     makeYStepper,
 )
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPicture
 
 from engine.digits import DAY_ZERO
 from engine.table.column import Kind
@@ -52,6 +52,8 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
         self._is_horizontal = orientation == "bottom"
         self._date_unit = "D"
         self._max_label_width = 0.0
+        self._draw_specs: tuple[object, ...] | None = None
+        self.picture: QPicture | None = None
         super().__init__(
             orientation,
             textPen=theme.muted,
@@ -85,7 +87,9 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
         low, high = self.range
         ((spacing, values),) = self.tickValues(low, high, self._length)
         widest = self._widest(self.tickStrings(values, 1, spacing))
-        self.setWidth(math.ceil(self._metrics.height()) + 8 + _WIDTH_STEP * math.ceil(widest / _WIDTH_STEP))
+        width = math.ceil(self._metrics.height()) + 8 + _WIDTH_STEP * math.ceil(widest / _WIDTH_STEP)
+        if width != self.fixedWidth:
+            self.setWidth(width)
 
     def resizeEvent(self, event: object = None) -> None:
         if self._axis:
@@ -95,9 +99,11 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
 
     def paint(self, painter: QPainter, *_options: object) -> None:
         # pyqtgraph replays a QPicture, which Qt scales wrongly on a file whose DPI is not the screen's.
-        specs = self.generateDrawSpecs(painter)
-        if specs:
-            self.drawPicture(painter, *specs)
+        if self.picture is None:  # pyqtgraph resets it whenever the ticks may have changed
+            self._draw_specs = self.generateDrawSpecs(painter)
+            self.picture = QPicture()
+        if self._draw_specs:
+            self.drawPicture(painter, *self._draw_specs)
 
     def tickValues(self, low: float, high: float, _size: float) -> TickLevels:
         if self._axis is None:

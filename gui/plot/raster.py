@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage
 from engine.arrays import Floats, Ints
 from gui.frame import Frame
 from gui.markers import Look
-from gui.plot.palette import palette
+from gui.plot.palette import PALETTE_SIZE, palette
 from gui.plot.points import DOT_LOOKS, StyledPoints
 from gui.theme import Theme
 
@@ -20,6 +20,7 @@ _MIN_DIAMETER = 2.5  # pixels
 _MAX_DIAMETER = 4.5
 _MAX_FINELY_SAMPLED_AREA = 400_000  # pixels; a larger plot is supersampled twice rather than three times
 _BLOCK_SIZE = 1 << 15  # blocks of this many points stay in the processor's cache
+_FIRST_SELECTED_CODE = 1 + (PALETTE_SIZE + 1) * DOT_LOOKS.index(Look.CHOSEN)
 
 DotCodes = NDArray[np.uint8]
 
@@ -92,8 +93,9 @@ def _grid_indices(values: Floats, origin: float, step: float, count: int) -> NDA
 
 
 def _overlay(upper: DotCodes, lower: DotCodes) -> DotCodes:
-    """Return `upper` with its empty cells filled from `lower`, several times as fast as `np.where` would."""
-    return upper + lower * (upper == 0)
+    """Return `upper`, but `lower` where that is a selected row's dot or `upper` is empty."""
+    shows_through = (upper == 0) | (lower >= _FIRST_SELECTED_CODE)
+    return np.maximum(upper, lower * shows_through)  # several times as fast as `np.where`
 
 
 def _to_image(codes: DotCodes, colours: list[int]) -> QImage:
