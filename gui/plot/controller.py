@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.errors import DataError
 from engine.features.schema import Value
@@ -24,6 +24,9 @@ from gui.session import Session
 _SLOW_SECONDS = 0.06  # after regions that took longer, a coarse image comes first
 _CACHED_SECONDS = 0.001  # regions that took less were not computed, and say nothing about the model's speed
 _COARSE_RESOLUTION = 1 / 6
+# While more points than this are panned, the regions follow only at intervals, so that the points keep up.
+_MAX_POINTS_WITH_LIVE_REGIONS = 30_000
+_PAN_INTERVAL_MS = 200
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class PlotController(QObject):
         self._tuned_settings: dict[int, Any] = {}
         self._cache = SceneCache()
         self._relay = Relay(session.jobs, "plot", self._start_job)
+        self._pan_throttle = QTimer(self, singleShot=True, interval=_PAN_INTERVAL_MS)
+        self._pan_throttle.timeout.connect(self.refresh)
         session.document.opened.connect(self._reset)
         session.recoloured.connect(self.refresh)
         session.selection.outcome_changed.connect(self.refresh)
@@ -83,12 +88,17 @@ class PlotController(QObject):
         self._wants_coarse = self._is_slow
         self._relay.ask()
 
-    def set_view(self, spans: Spans | None) -> None:
+    def set_view(self, spans: Spans | None, is_panning: bool = False) -> None:
         """Show these ranges of x and y if they can be drawn, or with None all points."""
         axes = self.scene.axes if self.scene else ()
         if spans is None or all(axis.can_show(span) for axis, span in zip(axes, spans, strict=False)):
             self._view = spans
-            self.refresh()
+            if is_panning and self.scene and len(self.scene.cloud) > _MAX_POINTS_WITH_LIVE_REGIONS:
+                if not self._pan_throttle.isActive():
+                    self._pan_throttle.start()
+            else:
+                self._pan_throttle.stop()
+                self.refresh()
         self.view_changed.emit()  # after a refusal, this takes the panes back
 
     def set_options(self, **changes: Any) -> None:

@@ -4,7 +4,7 @@ import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseDragEvent
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsSceneWheelEvent
 
 from gui.frame import Frame, Spans
 from gui.look import theme
@@ -20,7 +20,7 @@ _WHEEL_SCALE_FACTOR = -0.075  # a notch zooms by about a fifth
 class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
     """Every mouse button pans it, and its ranges are exactly those that it is given."""
 
-    moved = Signal(object)  # by the user's mouse, to these ranges of x and y
+    moved = Signal(object, bool)  # by the mouse: the ranges of x and y, and whether a drag is still going on
 
     def __init__(self, border: object, is_interactive: bool = True) -> None:
         super().__init__(border=border, enableMouse=is_interactive, enableMenu=False)
@@ -29,7 +29,6 @@ class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
         self.borderRect.hide()  # this second copy of the border would cover the outermost pixels
         self.disableAutoRange()
         self.setMinimumSize(8, 8)
-        self.sigRangeChangedManually.connect(self._report_move)
 
     @property
     def frame(self) -> Frame:
@@ -41,17 +40,20 @@ class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
         self.setRange(xRange=spans[0], yRange=spans[1], padding=0)
 
     def mouseDragEvent(self, event: MouseDragEvent, axis: int | None = None) -> None:
-        if event.button() is not Qt.MouseButton.RightButton or not any(self.mouseEnabled()):
-            super().mouseDragEvent(event, axis)
+        if not any(self.mouseEnabled()):
             return
-        event.accept()
-        shift = event.lastScenePos() - event.scenePos()
-        x_step, y_step = self.frame.pixel_size
-        self.translateBy(x=shift.x() * x_step, y=-shift.y() * y_step)
-        self.sigRangeChangedManually.emit(self.mouseEnabled())
+        if event.button() is Qt.MouseButton.RightButton:  # with which pyqtgraph would zoom
+            event.accept()
+            shift = event.lastScenePos() - event.scenePos()
+            x_step, y_step = self.frame.pixel_size
+            self.translateBy(x=shift.x() * x_step, y=-shift.y() * y_step)
+        else:
+            super().mouseDragEvent(event, axis)
+        self.moved.emit(self.frame.spans, not event.isFinish())
 
-    def _report_move(self) -> None:
-        self.moved.emit(self.frame.spans)
+    def wheelEvent(self, event: QGraphicsSceneWheelEvent, axis: int | None = None) -> None:
+        super().wheelEvent(event, axis)
+        self.moved.emit(self.frame.spans, False)
 
 
 class PixelItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -91,6 +93,7 @@ class PlotGraphicsView(pg.GraphicsView):  # type: ignore[misc]
         self.setAcceptDrops(False)
         self.viewport().setAcceptDrops(False)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
+        self.scene().contextMenu.pop().setParent(None)  # pyqtgraph's own export, which is never offered
         set_type(self, 0.92)
 
     def plot_style(self) -> PlotStyle:
