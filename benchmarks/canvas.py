@@ -208,12 +208,17 @@ def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:
         "training again": retrain,
     }
     for name, work in works.items():
-        yield bench.judged(
-            f"Longest stall while {name}, against an empty plot", longest_stall(bench, work), 100
-        )
+        yield _in_frames(bench, f"Longest stall while {name}", longest_stall(bench, work), 20)
     for name, work in works.items():
         slowest = max(time_to_cancel(bench, work, after) for after in (0.3, 0.7, 1.2, 2))
-        yield bench.judged(f"Cancel while {name}, against an empty plot", slowest, 500)
+        yield _in_frames(bench, f"Cancel while {name}", slowest, 100)
+
+
+def _in_frames(bench: Bench, case: str, ours: float, max_frames: int) -> Result:
+    """Return a time in milliseconds beside that of one frame of an empty pyqtgraph plot."""
+    frame = bench.empty_frame()
+    target = f"at most {max_frames} times as long"
+    return Result(f"{case}, against an empty plot", ours, frame, target, ours <= max_frames * frame, "ms")
 
 
 def longest_stall(bench: Bench, work: Callable[[], None]) -> float:

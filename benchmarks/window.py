@@ -66,9 +66,13 @@ class Bench:
         """Until the action's jobs have ended and their results are painted."""
         return 1000 * (seconds(action) + seconds(self.settle))
 
-    def judged(self, case: str, ours: float, target: float, peer: float | None = None) -> Result:
+    def empty_frame(self) -> float:
+        """Return the median milliseconds that pyqtgraph takes to draw an empty plot."""
         self.settle()
-        frame = median(self.milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
+        return median(self.milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
+
+    def judged(self, case: str, ours: float, target: float, peer: float | None = None) -> Result:
+        frame = self.empty_frame()
         allowed = target * frame / _REFERENCE_FRAME
         wanted = f"under {target:g} ms, here {allowed:.3g}"
         return Result(case, ours, frame if peer is None else peer, wanted, ours < allowed, "ms")
