@@ -15,6 +15,8 @@ from engine.messages import Message, message
 
 _PICTURE_SUFFIXES = (".png", ".svg")  # the kinds that Chalktree both writes and trains on
 
+FileStamp = tuple[int, int, int, int]
+
 
 class WriteError(DataError):
     """The file could not be written; another name or folder may work."""
@@ -28,17 +30,30 @@ def is_same_file(one: Path, other: Path) -> bool:
         return False
 
 
+def file_stamp(path: Path) -> FileStamp | None:
+    """Return what identifies a file even after it is renamed. An inode alone may be used again."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+
+
 @dataclass(frozen=True)
 class InputFile:
     """A file, or a folder of pictures, that the user's work was read from."""
 
     path: Path
     refusal: Message  # says why it is not replaced; its argument `file` is filled in
+    stamp: FileStamp | None = None  # from when it was read
 
     def would_be_replaced_by(self, output: Path) -> bool:
         """Return whether writing to `output` would destroy this input."""
-        if not os.path.exists(output):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        stamp = file_stamp(output)
+        if stamp is None:
             return False
+        if stamp == self.stamp:
+            return True
         if self.path.is_dir():
             is_inside = any(is_same_file(folder, self.path) for folder in output.resolve().parents)
             return is_inside and output.suffix.lower() in _PICTURE_SUFFIXES

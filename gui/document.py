@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from engine.files import InputFile
 from engine.methods.model import Model
+from engine.project.file import has_changed
 from engine.project.fitted import FittedProject, ProjectFile
 from engine.project.project import Project
 from engine.table.table import Table
@@ -32,6 +32,7 @@ class Document(QObject):
         self.saved_choice: int | None = None  # the id of the model that was chosen when it was saved
         self._project: Project | None = None
         self._safe: Project | None = None  # the one that could be opened again
+        self._has_saved = False
 
     @property
     def is_open(self) -> bool:
@@ -40,6 +41,10 @@ class Document(QObject):
     @property
     def is_modified(self) -> bool:
         return self._project != self._safe
+
+    def has_unsaved_work(self) -> bool:
+        """Return whether it is modified, or whether what this window saved has been saved over since."""
+        return self.is_modified or (self._has_saved and self.file is not None and has_changed(self.file))
 
     @property
     def project(self) -> Project:
@@ -59,16 +64,13 @@ class Document(QObject):
     def name(self) -> str:
         return self.path.name if self.path else self.table.source.name
 
-    def input_files(self) -> list[InputFile]:
-        """Return the source, the test file and the project's own file, which no export may replace."""
-        return FittedProject(self.project, file=self.file).input_files()
-
     def open(self, opened: FittedProject, is_modified: bool = False) -> None:
         self._project = opened.project
         self._safe = None if is_modified else opened.project
         self.saved_models = opened.fitted
         self.saved_choice = opened.chosen_id
         self.file = opened.file
+        self._has_saved = False
         self.row_view = RowView()
         self.history.clear()
         self.opened.emit()
@@ -88,6 +90,7 @@ class Document(QObject):
         self.blockSignals(False)
         self.saved_models = models
         self.file = other.file
+        self._has_saved = other._has_saved
         self._safe = other._safe
         for signal in (self.opened, self.changed, self.history_changed):
             signal.emit()
@@ -95,6 +98,7 @@ class Document(QObject):
     def mark_saved(self, project: Project, file: ProjectFile) -> None:
         self._safe = project
         self.file = file
+        self._has_saved = True
         self.saved.emit()
 
     def edit(self, description: str, after: Project, row_view: RowView | None = None) -> None:

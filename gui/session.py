@@ -3,9 +3,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from engine.files import InputFile
 from engine.messages import _
 from engine.methods.settings import Settings
 from engine.project.fitted import FittedProject
+from engine.table.source import HOLDS_THE_NEW_ROWS
+from engine.table.table import Table
 from gui.document import Document
 from gui.jobs import Jobs
 from gui.preferences import Preferences
@@ -34,11 +37,19 @@ class Session(QObject):
         super().__init__(parent)
         self.folder = folder
         self.positive: str | None = None  # the class that scores are for, if not for all
+        self.new_rows: Table | None = None  # of another file or sheet, that the user has chosen to predict
         self.preferences = Preferences(folder, self)
         self.jobs = Jobs(self)
         self.document = Document(self)
         self.results = Results(self.document, self.jobs)
         self.selection = Selection(self.document, self.results, self.jobs)
+
+    def input_files(self) -> list[InputFile]:
+        """Return every file that the window's work was read from, which no export may replace."""
+        files = self.fitted_project().input_files()
+        if self.new_rows is not None:
+            files += self.new_rows.source.input_files(HOLDS_THE_NEW_ROWS)
+        return files
 
     def fitted_project(self) -> FittedProject:
         """Return all that a save writes: the project, its up-to-date models and the chosen one."""

@@ -39,7 +39,9 @@ class MainWindow(QMainWindow):
         speak(session.preferences.language)
         self.banner, recovery_banner = Banner(), Banner()
         self.saver = Saver(self, session, self.banner)
-        self.exporter = Exporter(self, session, self.banner, lambda: self.workspace.plot.plotter.settled())
+        self.exporter = Exporter(
+            self, session, self.banner, lambda: self.workspace.plot.controller.current_options()
+        )
         self.opener = Opener(self, session, self.banner, self.saver)
         self.notes = NotesBar(session, self.opener.read_again, self.opener.choose_options)
         self.workspace = Workspace(session)
@@ -111,7 +113,7 @@ class MainWindow(QMainWindow):
         session = self.session
         session.document.typing_must_end.emit()
         self.presentation.leave()
-        if self._may_close or not (session.document.is_modified or session.jobs.is_writing):
+        if self._may_close or not (session.document.has_unsaved_work() or session.jobs.is_writing):
             session.jobs.close()
             self._recovery.close()
             self.workspace.remember_layout()

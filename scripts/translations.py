@@ -51,7 +51,7 @@ def main() -> None:
         catalogue = read(code)
         catalogue.update(in_the_source(), no_fuzzy_matching=True, update_creation_date=False)
         with (FOLDER / f"{code}.po").open("wb") as stream:
-            pofile.write_po(stream, catalogue, width=0, ignore_obsolete=True, include_lineno=False)
+            pofile.write_po(stream, catalogue, width=0, ignore_obsolete=True, no_location=True)
         (FOLDER / f"{code}.mo").write_bytes(compiled(read(code)))
         for entry in catalogue:
             if entry.id and not "".join(entry.string or ""):

@@ -100,8 +100,11 @@ class Practice:
     def score(self) -> float:
         """Return the share of the whole exercise that is right. An answer that needed help counts half."""
         tally = self.tally()
-        asked = tally.total() + len(self._unanswered())
-        return (tally[Outcome.ALONE] + tally[Outcome.HELPED] / 2) / max(asked, 1)
+        return (tally[Outcome.ALONE] + tally[Outcome.HELPED] / 2) / max(self.blank_count(), 1)
+
+    def blank_count(self) -> int:
+        """Return how many blanks the exercise has, without the counts that were given."""
+        return self.tally().total() + len(self._unanswered())
 
     def _unanswered(self) -> list[Blank]:
         blanks = (blank for question in self.questions for blank in question.blanks)

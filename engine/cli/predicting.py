@@ -18,6 +18,7 @@ from engine.project.file import load_project
 from engine.project.fitted import FittedProject
 from engine.project.project import Recipe
 from engine.table.reading.reader import read_table
+from engine.table.source import HOLDS_THE_NEW_ROWS
 from engine.working.as_text import aligned
 
 
@@ -27,7 +28,9 @@ def predict(given: Namespace) -> Answer:
     table = read_table(given.new, **reading_given(given))
     output = None
     if given.out:
-        output = OutputFile(Path(given.out), [*saved.input_files(), *table.source.input_files()])
+        output = OutputFile(
+            Path(given.out), [*saved.input_files(), *table.source.input_files(HOLDS_THE_NEW_ROWS)]
+        )
     found = predictions_for(saved.model_of(recipe), table, model_name=saved.project.name_of(recipe))
     notes = [*map(str, found.table.notes), *map(str, found.notes)]
     if output:

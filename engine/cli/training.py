@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from dataclasses import asdict, replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from engine.export.report_contents import ReportedModel
 from engine.export.row_figures import TABLE_SUFFIXES, export_figures
 from engine.export.sql.dialects import DIALECTS, STANDARD
 from engine.export.tree_file import export_tree
-from engine.files import OutputFile
+from engine.files import OutputFile, WriteError
 from engine.messages import Message, _, message, shown
 from engine.methods.mixins import important_features, oob_error
 from engine.methods.model import Model
@@ -37,6 +38,7 @@ def train(given: Namespace, renderer: Renderer) -> Answer:
     # A name that is refused is refused now, before the training and before any other file is written.
     report = request.output(given.report) if given.report else None
     exports = [request.output(name) for name in given.export]
+    _require_different_files([output for output in (report, *exports) if output])
     model = request.model()
     evaluation = request.fitted.project.test(model)
     saved = []
@@ -82,6 +84,17 @@ def train(given: Namespace, renderer: Renderer) -> Answer:
             **model.to_json(),
         },
     )
+
+
+def _require_different_files(outputs: list[OutputFile]) -> None:
+    for one, other in combinations(outputs, 2):
+        if str(one.path.resolve()).casefold() == str(other.path.resolve()).casefold():
+            raise WriteError(
+                message(
+                    "“{file}” is named twice, so one export would replace the other.", file=other.path.name
+                ),
+                message("Give each a name of its own."),
+            )
 
 
 def _export(given: Namespace, model: Model, output: OutputFile, renderer: Renderer) -> str:

@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 import math
+import re
 from collections.abc import Mapping
 from typing import IO, Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -17,6 +18,9 @@ DOCUMENT = "project.json"
 # Besides its tables' cells, a project may unpack to this much, and to this many times its own size.
 _FREE_BYTES = 50_000_000
 _MAX_COMPRESSION_RATIO = 100
+_MAX_DOCUMENT_RATIO = 50
+_MAX_DOCUMENT_BRACKETS = 1_000_000  # each list or object takes twenty times its length in memory
+_JSON_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"')
 _BYTES_PER_CELL = 32  # a number, a code, a value and a share of the row's id
 
 
@@ -26,6 +30,21 @@ class DecompressionBombError(ValueError):
 
 def _size_limit(packed_size: int, cell_count: int) -> int:
     return _FREE_BYTES + _MAX_COMPRESSION_RATIO * packed_size + _BYTES_PER_CELL * cell_count
+
+
+def _is_document_too_large(package: ZipFile) -> bool:
+    document = package.getinfo(DOCUMENT)
+    return document.file_size > _FREE_BYTES + _MAX_DOCUMENT_RATIO * document.compress_size
+
+
+def _has_too_many_brackets(text: bytes) -> bool:
+    def count(json_text: bytes) -> int:
+        return json_text.count(b"[") + json_text.count(b"{")
+
+    # The user's own text may have any number, but taking it out is slow and seldom needed.
+    return (
+        count(text) > _MAX_DOCUMENT_BRACKETS and count(_JSON_STRING.sub(b"", text)) > _MAX_DOCUMENT_BRACKETS
+    )
 
 
 def revision_of(package: ZipFile) -> str:
@@ -52,8 +71,9 @@ class ArchiveWriter:
         # A file name that is not valid text holds lone surrogates, which only JSON's escapes can carry.
         text = json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
         package = self._write_parts(stream, text, ZIP_DEFLATED, progress)
-        is_document_refused = len(text) > _size_limit(stream.tell(), cell_count=0)
-        if is_document_refused or _unpacked_size(package) > _size_limit(stream.tell(), cell_count):
+        if _is_document_too_large(package) or _unpacked_size(package) > _size_limit(
+            stream.tell(), cell_count
+        ):
             # It packed so well that the reader would take it for a decompression bomb.
             stream.seek(0)
             stream.truncate()
@@ -85,11 +105,14 @@ class ArchiveReader:
         self.revision = revision_of(self._package)
 
     def document(self) -> Any:
-        size = self._unread[DOCUMENT].file_size
-        if size > _size_limit(self._packed_size, cell_count=0):
+        if _is_document_too_large(self._package):
             raise DecompressionBombError
         with self._open(DOCUMENT) as part:
-            return json.loads(part.read(size))  # without a size, zipfile unpacks past the declared one
+            # Without a size, zipfile would unpack past the declared one.
+            text = part.read(self._package.getinfo(DOCUMENT).file_size)
+        if _has_too_many_brackets(text):
+            raise DecompressionBombError
+        return json.loads(text)
 
     def require_plausible_size(self, cell_count: int) -> None:
         """Refuse an archive that unpacks to more than a project with so many table cells."""

@@ -99,7 +99,7 @@ def has_changed(file: ProjectFile) -> bool:
     try:
         with ZipFile(file.path) as package:
             return revision_of(package) != file.revision
-    except (FileNotFoundError, BadZipFile):
+    except (OSError, BadZipFile):
         return False
 
 

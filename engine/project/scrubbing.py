@@ -51,9 +51,8 @@ def _shared_columns(test_table: Table, table: Table) -> Table:
 
 def _scrubbed_table(table: Table) -> Table:
     names = set(table.names)
-    notes = table.notes
-    if table.source.is_edited:
-        notes = tuple(note for note in notes if _quotes_only(str(note), {*names, table.source.sheet}))
+    # A note may name the workbook's other sheets, or a file or a column that the table does not have.
+    notes = tuple(note for note in table.notes if _quotes_only(str(note), {*names, table.source.sheet}))
     if not table.source.path:  # a remedy would need the text of the paste
         notes = tuple(Note(note.message) for note in notes)
     columns = tuple(_scrubbed_column(column, names) for column in table.columns)

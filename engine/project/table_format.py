@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Ints
+from engine.files import file_stamp
 from engine.messages import verbatim
 from engine.project import source_locations
 from engine.project.archive import ArchiveReader, ArchiveWriter
@@ -170,6 +171,7 @@ def _source_from(entry: Any, folder: Path) -> Source:
     return Source(
         path=path,
         location_key=location_key,
+        stamp=file_stamp(Path(path)) if path else None,
         title=str(entry["title"]),
         pasted=str(entry.get("pasted", "")),  # only format 1 saved it
         options=_options_from(entry["options"]),

@@ -14,7 +14,7 @@ from engine.messages import Listing, Message, counted, message, quoted
 from engine.table.addresses import first_few
 from engine.table.column import Column, Kind, Role
 from engine.table.edits import first_row_looks_like_names, with_first_row_as_names
-from engine.table.note import Mend, Note
+from engine.table.note import Mend, Note, Reread
 from engine.table.spelling import CURRENCY, folded
 from engine.table.table import Table
 from engine.table.tools import with_categories_renamed, with_gaps_filled_from_above
@@ -41,11 +41,17 @@ def remarks_on(table: Table, needs_a_target: bool = True) -> list[Note]:
 
 
 def remarks_for_a_report(table: Table, needs_a_target: bool) -> list[Note]:
-    """Return the remarks that quote nothing from an ignored column. Why one was ignored is still said."""
+    """Return the remarks that name no other sheet and quote no ignored column."""
     ignored = table.with_role_of(Role.IGNORED)
-    used = replace(table, columns=tuple(column for column in table.columns if column not in ignored))
+    columns = tuple(column for column in table.columns if column not in ignored)
+    notes = tuple(note for note in table.notes if not _offers_another_sheet(note, table))
+    used = replace(table, columns=columns, notes=notes)
     reasons = [note for column in ignored for note in _guessed_role(table, column)]
     return [*remarks_on(used, needs_a_target), *reasons]
+
+
+def _offers_another_sheet(note: Note, table: Table) -> bool:
+    return isinstance(note.remedy, Reread) and note.remedy.options.sheet not in (None, table.source.sheet)
 
 
 def _reading(title: Message, column: Column, kind: Kind, **habits: Any) -> Mend:

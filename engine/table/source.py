@@ -1,15 +1,16 @@
 """Where a table came from, and how it was to be read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
-from engine.files import InputFile
+from engine.files import FileStamp, InputFile
 from engine.messages import Message, _, message
 from engine.table.addresses import Area
 
 NO_HEADER = 0
 IS_THE_SOURCE = message("“{file}” is the file that the table came from, and Chalktree never changes that.")
+HOLDS_THE_NEW_ROWS = message("“{file}” holds the rows to predict, and Chalktree never changes that.")
 HOLDS_THE_TEST_ROWS = message("“{file}” holds the rows to test on, and Chalktree never changes that.")
 
 
@@ -51,6 +52,7 @@ class Source:
     is_edited: bool = False  # so that reading it again would lose something
     has_addresses: bool = False  # whether the ids of rows and columns are places in a sheet
     location_key: str = ""  # under which another user's settings hold the full path, if ours do not
+    stamp: FileStamp | None = field(default=None, compare=False)  # of the file when it was read; never saved
 
     @property
     def name(self) -> str:
@@ -62,4 +64,4 @@ class Source:
 
     def input_files(self, refusal: Message = IS_THE_SOURCE) -> list[InputFile]:
         """Return the file that no export may replace, or nothing for a table that came from no file."""
-        return [InputFile(Path(self.path), refusal)] if self.path else []
+        return [InputFile(Path(self.path), refusal, self.stamp)] if self.path else []

@@ -41,6 +41,8 @@ _SYMBOLS = {
     "↑": r"\uparrow",
     "↓": r"\downarrow",
     "★": r"\star",
+    "✓": r"\surd",
+    "✗": r"\times",
     "<": "<",
     ">": ">",
     "|": "|",

@@ -13,6 +13,7 @@ from gui.widgets import STRETCH, button, column, label, row
 def score_view(practice: Practice, ways_on: Mapping[str, Callable[[], object]]) -> QWidget:
     tally = practice.tally()
     lines = [
+        _("Blanks in the whole exercise: {n}", n=practice.blank_count()),
         _("Right at the first try: {n}", n=tally[Outcome.ALONE]),
         _("Right after a hint or a miss, which counts half: {n}", n=tally[Outcome.HELPED]),
         _("Revealed: {n}", n=tally[Outcome.REVEALED]),

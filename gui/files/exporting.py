@@ -1,6 +1,6 @@
 """Writing files for other programs: the report, the tree, the plot, predictions, or the table."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +18,7 @@ from engine.export.report_contents import ReportedModel
 from engine.export.sql.dialects import STANDARD, Dialect
 from engine.export.table_file import save_table
 from engine.export.tree_file import export_tree
-from engine.files import InputFile, OutputFile, WriteError
+from engine.files import OutputFile, WriteError
 from engine.messages import _, sentences
 from engine.methods.model import Model
 from engine.progress import Progress, part
@@ -73,7 +73,6 @@ class Exporter(QObject):
                 partial(write_copy if as_copy else write_fresh, found),
                 success,
                 again,
-                other_inputs=found.table.source.input_files(),
                 without_copy=partial(self.choose_predictions_file, found, as_copy=False),
             )
 
@@ -245,7 +244,6 @@ class Exporter(QObject):
         success: str,
         choose_again: Callable[[], None],
         opens: Path | None = None,
-        other_inputs: Collection[InputFile] = (),
         without_copy: Callable[[], None] | None = None,
     ) -> None:
         """Run an export as a job, and say how it went. Every export of the window comes through here.
@@ -253,7 +251,7 @@ class Exporter(QObject):
         `opens` is what the user is then offered, if not the file itself. `without_copy` is offered if
         predictions do not fit into a copy of their workbook.
         """
-        inputs = [*self._session.document.input_files(), *other_inputs]
+        inputs = self._session.input_files()
 
         def work(progress: Progress) -> OutputFile:
             output = OutputFile(path, inputs)

@@ -58,7 +58,7 @@ class Saver(QObject):
         self._document.typing_must_end.emit()
         if self._is_saving:
             self._waiting.append(partial(self.after_leaving, go_on))
-        elif self._document.is_modified:
+        elif self._document.has_unsaved_work():
             answers: dict[str, Then] = {
                 _("Save"): partial(self.save, partial(self.after_leaving, go_on)),
                 _("Don’t save"): go_on,

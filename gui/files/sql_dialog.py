@@ -24,8 +24,8 @@ class SqlDialog(FormDialog[str]):
         last = preferences.sql_dialect
         titles = [dialect.title.text() for dialect in DIALECTS.values()]
         self._database = self.add_chooser(_("Database"), titles, names.index(last) if last in names else 0)
-        advice = _("Each database writes names and text in its own way, so choose the one that will run it.")
-        self.form.addRow(label(advice, "muted", wraps=True))
+        advice = _("Choose the database that will run it.")
+        self.form.addRow(label(advice, "muted"))
         self.present()
 
     def outcome(self) -> str:

@@ -34,7 +34,6 @@ class FilePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._table: Table | None = None  # None for the project's own
         self._is_asked = False
         self._made_for: object = None
         self._found: Predictions | None = None
@@ -80,12 +79,12 @@ class FilePage(QWidget):
             )
 
     def _start_afresh(self) -> None:
-        self._table, self._is_asked, self._made_for = None, False, None
+        self._session.new_rows, self._is_asked, self._made_for = None, False, None
         self._session.jobs.drop("predictions")
         self._say(_("Columns are matched by name. Every row gets an answer, also where the target is blank."))
 
     def _predict(self, table: Table | None) -> None:
-        self._table, self._is_asked, self._made_for = table, True, None
+        self._session.new_rows, self._is_asked, self._made_for = table, True, None
         self._refresh()
 
     def _refresh(self) -> None:
@@ -95,7 +94,10 @@ class FilePage(QWidget):
             self._session.jobs.drop("predictions")
             self._offer(None)
         elif self._is_asked and self.isVisible() and self._made_for is not model:
-            self._made_for, table = model, model.data.table if self._table is None else self._table
+            self._made_for, table = (
+                model,
+                model.data.table if self._session.new_rows is None else self._session.new_rows,
+            )
             self._say(_("Predicting…"))
             project = self._session.document.project
             recipe = project.recipe(self._session.selection.recipe_id)
@@ -121,7 +123,9 @@ class FilePage(QWidget):
     def _show(self, result: tuple[Predictions, Message, Message | None, list[Message]]) -> None:
         found, headline, no_copy, losses = result
         table = found.table
-        notes = list(map(str, [headline, *found.notes, *(table.notes if self._table is not None else ())]))
+        notes = list(
+            map(str, [headline, *found.notes, *(table.notes if self._session.new_rows is not None else ())])
+        )
         rest = [_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MOST_NOTES)] * (
             len(notes) > _MOST_NOTES
         )
@@ -154,7 +158,9 @@ class FilePage(QWidget):
     def _explain(self, row: int) -> None:
         if found := self._found:
             inputs = map(found.aligned.column, found.model.data.schema.input_names)
-            self._session.selection.explain(values_in_row(inputs, row) if self._table is not None else row)
+            self._session.selection.explain(
+                values_in_row(inputs, row) if self._session.new_rows is not None else row
+            )
 
     def _save(self, as_copy: bool) -> None:
         self._session.predictions_offered.emit(self._found, as_copy)

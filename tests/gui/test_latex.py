@@ -19,7 +19,10 @@ from tests.support.tables import table_of
 pytestmark = pytest.mark.slow
 
 # As docs/programming.md gives them.
-SET_UPS = {ENGLISH: ("pdflatex", "article"), CHINESE: ("xelatex", "ctexart")}
+SET_UPS = {
+    ENGLISH: ("pdflatex", r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{lmodern}"),
+    CHINESE: ("xelatex", r"\documentclass{ctexart}"),
+}
 KATEX = Path("/usr/share/nodejs/katex")
 PARSE_EACH = """
 const katex = require(process.argv[1]);
@@ -48,6 +51,8 @@ def written(request):
     models += [engine.train(table, method) for method in ("id3", "naive-bayes")]
     steps = [step for model in models for row in (None, 0) for step in sample_of(model.explain(row))]
     texts = list(dict.fromkeys(step_latex(step, 3) for step in steps))
+    latin = engine.train(table_of(x=["Dąb «Þ» „đ", "✓"], y=["a", "b"]), "id3")
+    texts += [step_latex(step, 3) for step in latin.explain() if "align" not in step_latex(step, 3)]
     markdown = markdown_of(handout(models[-1], models[-1].explain(0), False, 3))
     set_language(ENGLISH)
     return request.param, texts, markdown
@@ -55,12 +60,12 @@ def written(request):
 
 def test_tex_compiles_every_working_and_has_every_character(written, tmp_path):
     language, texts, _markdown = written
-    program, document_class = SET_UPS[language]
+    program, start = SET_UPS[language]
     if not shutil.which(program):
         pytest.skip(f"{program} is not installed")
     if language == ENGLISH:
         texts = [text for text in texts if not CHINESE_TEXT.search(text)]
-    preamble = rf"\documentclass{{{document_class}}}\usepackage{{amsmath,longtable}}\begin{{document}}"
+    preamble = start + r"\usepackage{amsmath,longtable}\begin{document}"
     (tmp_path / "all.tex").write_text("\n\n".join([preamble, *texts, r"\end{document}"]), "utf-8")
     no_pdf = "-no-pdf" if program == "xelatex" else "-draftmode"
     done = subprocess.run(

@@ -9,7 +9,7 @@ from engine.working.marks import Centre, Lines, Rings
 from gui.theme import LIGHT
 from gui.tree.graph import GraphView
 from tests.support import spreadsheet
-from tests.support.tables import write_csv
+from tests.support.tables import FORESTS, TREES, write_csv
 
 SIX_POINTS = [
     ["x", "y", "class"],
@@ -34,11 +34,7 @@ def six(user, tmp_path):
 
 @pytest.mark.parametrize(
     "name",
-    [
-        name
-        for name, method in METHODS.items()
-        if not (method.grows_a_tree or method.grows_a_forest) and name != "rocchio"
-    ],
+    [name for name, method in METHODS.items() if name not in (*TREES, *FORESTS) and name != "rocchio"],
 )
 def test_each_is_added_stepped_through_and_asked_about_a_row(iris, name):
     add(iris, title := METHODS[name].title.text())

@@ -224,7 +224,8 @@ def test_hints_and_reveals_help_and_are_counted(weather):
     user.click("Give me the counts")
     assert QApplication.focusWidget().accessibleName() == "sunny, Entropy"
     user.click("Finish now")
-    assert "Your score: 1%\nRight at the first try: 1" in says(user)  # 1½ of about a hundred
+    assert "Your score: 1%" in says(user)  # 1½ of about 150
+    assert "Right at the first try: 1\nRight after a hint or a miss, which counts half: 1" in says(user)
     user.click("Back")
     assert "2 of 21" in says(user)
     user.click("Leave the practice")
@@ -266,7 +267,7 @@ def test_the_score_counts_the_whole_exercise(weather):
     weather.click("Practise")
     answer(weather, 5)
     weather.click("Finish now")
-    assert "Your score: 0%\nRight at the first try: 1" in says(weather)
+    assert "Your score: 0%\nBlanks in the whole exercise: 152\nRight at the first try: 1" in says(weather)
     assert "Skipped or not reached: 151" in says(weather)
 
 

@@ -25,8 +25,8 @@ def check_nothing_is_stale(user):
     assert list(user.scores())[:-1] == list(map(project.name_of, project.recipes))
     if model:
         afresh = project.fit(project.recipe(session.selection.recipe_id))
-        assert model.details() == afresh.details()
-    if model and model.method.grows_a_tree:
+        assert model.to_json() == afresh.to_json()
+    if model and model.tree:
         assert user.tree.drawing.diagram.counts[0].tolist() == afresh.diagram(0).counts[0].tolist()
     if scene and user.plot.canvas.isVisible():
         assert (scene.table, scene.request.draft) == (project.table, None)

@@ -233,3 +233,28 @@ def test_no_dialog_replaces_the_source_of_a_project(user, tmp_path, action, conf
     user.name_file(tmp_path / "source.xlsx", replace=True)
     assert "“source.xlsx” is the file that the table came from" in user.reads()
     assert (source.read_bytes(), list(tmp_path.glob("*-key.xlsx"))) == (before, [])
+
+
+def test_a_window_whose_saved_work_was_saved_over_asks_before_it_closes(start, tmp_path):
+    first, second = start(), start()
+    for user, day in ((first, "Monday"), (second, "Tuesday")):
+        user.refocus()
+        user.drop(EXAMPLES / "weather.csv")
+        user.edit(1, "day", day)
+        user.press("S", CTRL)
+        user.name_file(tmp_path / "same.chalktree", replace=True)
+    assert second.window.close()
+    assert not first.window.close()
+    assert "Save your changes to “same.chalktree”?" in first.reads()
+
+
+def test_a_report_does_not_replace_the_rows_that_are_being_predicted(weather, tmp_path):
+    pd.read_csv(EXAMPLES / "weather.csv").to_excel(new := tmp_path / "new.xlsx", index=False)
+    weather.show_tab("Predict")
+    weather.show_tab("Many rows")
+    weather.click("Choose a file…")
+    weather.name_file(new)
+    weather.choose("Export report…")
+    weather.answer("Choose a file…")
+    weather.name_file(new, replace=True)
+    assert "“new.xlsx” holds the rows to predict" in weather.reads()

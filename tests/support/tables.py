@@ -22,6 +22,8 @@ FAULTS = ROOT / "tests" / "data" / "faults"
 TYPED = ROOT / "tests" / "data" / "typed"
 WORKED_EXAMPLES = ROOT / "tests" / "data" / "worked-examples"
 EXAMPLES = resources.FOLDER / "examples"
+TREES = ("id3", "c45", "cart")
+FORESTS = ("random-forest", "bagging", "extra-trees", "trees-embedding", "isolation-forest")
 SUPERVISED = [name for name, method in METHODS.items() if method.needs_a_target]
 
 
@@ -97,4 +99,4 @@ def with_marks(table, marks):
 
 def quick(method):
     """Settings that keep a test of every method short."""
-    return {"trees": 12} if METHODS[method].grows_a_forest else {}
+    return {"trees": 12} if method in FORESTS else {}

@@ -37,7 +37,7 @@ def printed_branches(text):
 
 
 def branches_of(model):
-    nodes = model.details()["nodes"]
+    nodes = model.to_json()["nodes"]
 
     def below(parent, depth):
         split = nodes[parent]["split"]

@@ -17,6 +17,7 @@ class Dialect(ABC):
     title: Message
     binds_inputs = True  # whether a subquery in FROM may read the columns of the outer query
     reads_unknown_names_as_text = False
+    text_keeps_digits = True  # whether a number cast to text has 15 digits or more
     substring_function = "SUBSTR"
 
     def name(self, name: str) -> str:
@@ -163,6 +164,7 @@ class _MySql(Dialect):
 
 class _SqlServer(Dialect):
     title = verbatim("SQL Server")
+    text_keeps_digits = False
     substring_function = "SUBSTRING"
 
     def name(self, name: str) -> str:

@@ -10,7 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 import numpy as np
@@ -26,6 +26,8 @@ from engine.table.habits import MISSING_MARKERS, WORDS_FOR_NO_NUMBER
 from engine.table.spelling import CURRENCY
 
 _MAX_LOOKUPS = 5000  # in one column
+_NO_BREAK_SPACE = "\u00a0"
+_IMPOSSIBLE_DAYS = "'02-30', '02-31', '04-31', '06-31', '09-31', '11-31'"
 _SECONDS_A_DAY = 86_400
 _NUMBER = re.compile(NUMBER_PATTERN)
 _NUMBER_SIGNS = {"%": "e-2", "万": "e4", "亿": "e8", "(": "-", ")": "", "−": "-", "'": "", " ": ""}
@@ -40,7 +42,7 @@ class SqlInput:
 
     value: str  # a number, an ISO date and time, or a category; NULL where it is missing
     is_unreadable: str | None  # a test for a cell that SQL cannot read, although Chalktree might
-    ignores_case: bool = False  # so that `value` is in lower case
+    literals: Mapping[str, str] = field(default_factory=dict)  # what `value` is for each category
 
 
 def sql_input(column: Column, categories: Collection[str], dialect: Dialect) -> SqlInput:
@@ -49,12 +51,6 @@ def sql_input(column: Column, categories: Collection[str], dialect: Dialect) -> 
     if column.kind is Kind.NUMBER:
         return reader.number()
     return reader.date() if column.kind is Kind.DATE else reader.category(categories)
-
-
-def text_literal(text: str, ignores_case: bool, dialect: Dialect) -> str:
-    """The database lowers the case itself, since each knows the case of other letters."""
-    literal = dialect.string(text)
-    return f"LOWER({literal})" if ignores_case and text != text.lower() else literal
 
 
 def iso_moment(days: float, rounds_up: bool = False) -> str:
@@ -71,6 +67,15 @@ class _Reader:
         self._name = dialect.name(column.name)
         self._ignores_case = len({label.casefold() for label in column.categories}) == len(column.categories)
         text = dialect.date_to_text(self._name) if column.kind is Kind.DATE else dialect.to_text(self._name)
+        # A pasted category often has a no-break space, and a typed one a double space.
+        self._spaces = {_NO_BREAK_SPACE: " "} if column.kind is Kind.CATEGORY else {}
+        if any(" " in label for label in column.categories) and _differ_in_more_than_spaces(
+            column.categories
+        ):
+            self._spaces["  "] = " "
+        for old, new in self._spaces.items():
+            text = f"REPLACE({text}, {dialect.string(old)}, {dialect.string(new)})"
+        text = f"LTRIM(RTRIM({text}))" if self._spaces else text
         self._text = dialect.exact(f"LOWER({text})" if self._ignores_case else text)
 
     def number(self) -> SqlInput:
@@ -87,7 +92,10 @@ class _Reader:
             for text, value in written.items()
             if not math.isnan(value) and _number_by_rule(self._key(text), replacements) != value
         }
-        as_it_is = dialect.to_number(self._name)
+        # By way of its text, a four-byte 0.3 is 0.3 and not 0.30000001. But text may keep only 15 digits.
+        values = np.unique(self._column.known).tolist()
+        is_text_exact = dialect.text_keeps_digits and all(float(f"{value:.15g}") == value for value in values)
+        as_it_is = dialect.to_number(self._text if is_text_exact else self._name)
         if has_decimal_comma:
             branches = [(dialect.is_stored_as_number(self._name), as_it_is), *self._lookups(exceptions)]
         else:
@@ -113,13 +121,23 @@ class _Reader:
         for layout in layouts:
             test = f"{self._text} LIKE {self._dialect.string(layout.pattern)}"
             branches.append((test, layout.iso_sql(self._text, self._dialect)))
-        return self._ordered_input(branches, written)
+        date = self._ordered_input(branches, written)
+        month_and_day = f"{self._dialect.substring_function}({date.value}, 6, 5)"
+        is_impossible = (
+            f"{month_and_day} NOT BETWEEN '01-01' AND '12-31' OR {month_and_day} IN ({_IMPOSSIBLE_DAYS})"
+        )
+        return SqlInput(date.value, f"{date.is_unreadable} OR {is_impossible}")
 
     def category(self, asked: Collection[str]) -> SqlInput:
         column = self._column
         labels = {
             text: column.spelling.category(text) for text in (*column.cells.texts, *column.spelling.aliases)
         }
+        if self._ignores_case:  # SQLite cannot lower the case of letters beyond ASCII
+            cased = (label for label in asked if not label.isascii())
+            labels |= {
+                form: label for label in cased for form in (label.lower(), label.upper(), label.title())
+            }
         known_keys = {self._key(text) for text, label in labels.items() if label}
         known_keys.update(map(self._key, column.categories))
         if known_keys == {"true", "false"}:  # SQLite, MySQL and SQL Server hold these as 1 and 0
@@ -131,7 +149,7 @@ class _Reader:
         ]
         missing += [marker for marker in MISSING_MARKERS if self._key(marker) not in known_keys]
         respelled = {
-            text: self._literal(label)
+            text: self._category_literal(label)
             for text, label in labels.items()
             if label in asked and self._key(text) != self._key(label)
         }
@@ -139,7 +157,9 @@ class _Reader:
         is_absent = None
         if self._dialect.reads_unknown_names_as_text and self._key(column.name) not in known_keys:
             is_absent = self._is_among([column.name])
-        return SqlInput(_case(branches, self._text), is_absent, self._ignores_case)
+        return SqlInput(
+            _case(branches, self._text), is_absent, {label: self._category_literal(label) for label in asked}
+        )
 
     def _numeric_codes(self, asked: Collection[str]) -> list[Branch]:
         """Return the branch that reads 2.0 as the category 2, as a database may write a number."""
@@ -149,7 +169,7 @@ class _Reader:
                 with suppress(ValueError):
                     spellings[float(label)].append(label)
         codes = [
-            f"WHEN {self._dialect.number(number)} THEN {self._literal(label)}"
+            f"WHEN {self._dialect.number(number)} THEN {self._category_literal(label)}"
             for number, (label, *others) in spellings.items()
             if label in asked and not others and math.isfinite(number) and label == plain(number)
         ]
@@ -217,13 +237,27 @@ class _Reader:
                 message("Use “Save the table as” to get plain cells, and train on that file."),
             )
 
+    def _category_literal(self, label: str) -> str:
+        return self._literal(self._with_plain_spaces(label))
+
+    def _with_plain_spaces(self, text: str) -> str:
+        for old, new in self._spaces.items():
+            text = text.replace(old, new)
+        return text.strip(" ")
+
     def _literal(self, text: str) -> str:
-        return text_literal(text, self._ignores_case, self._dialect)
+        """The database lowers the case itself, since each knows the case of other letters."""
+        literal = self._dialect.string(text)
+        return f"LOWER({literal})" if self._ignores_case and text != text.lower() else literal
 
     def _key(self, text: str) -> str:
         """Return what every database makes of the text. SQLite knows the case of ASCII letters only."""
-        text = text.strip(" ")
+        text = self._with_plain_spaces(text)
         return text.translate(_ASCII_LOWER) if self._ignores_case else text
+
+
+def _differ_in_more_than_spaces(labels: Sequence[str]) -> bool:
+    return len({tuple(label.casefold().split()) for label in labels}) == len(labels)
 
 
 def _number_by_rule(text: str, replacements: Mapping[str, str]) -> float | None:

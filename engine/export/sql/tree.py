@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from engine.errors import DataError
 from engine.export.sql.dialects import Dialect
-from engine.export.sql.inputs import iso_moment, sql_input, text_literal
+from engine.export.sql.inputs import iso_moment, sql_input
 from engine.messages import _, message, sentences
 from engine.methods.model import Model
 from engine.working.conditions import SIGNS, Condition, Operand, Relation
@@ -101,7 +101,7 @@ class _TreeWriter:
 
     def _operand(self, operand: Operand, relation: Relation) -> str:
         if isinstance(operand.value, str):
-            return text_literal(operand.value, self._inputs[operand.column].ignores_case, self._dialect)
+            return self._inputs[operand.column].literals[operand.value]
         if operand.is_date:
             return f"'{iso_moment(operand.value, rounds_up=relation in (Relation.BELOW, Relation.AT_LEAST))}'"
         return self._dialect.number(operand.value)

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 from engine.errors import DataError
-from engine.files import reading
+from engine.files import file_stamp, reading
 from engine.messages import Listing, message
 from engine.progress import Progress, part, unwatched
 from engine.table.addresses import Area
@@ -53,6 +53,8 @@ def read_table(
 
 
 def read_source(source: Source, progress: Progress = unwatched) -> Table:
+    if source.path:
+        source = replace(source, stamp=file_stamp(Path(source.path)))
     sheet = sheet_of(source, part(progress, 0, 0.9))
     return table_in(sheet, layout_of(sheet, pinned(source, sheet)), source, part(progress, 0.9, 1))
 

@@ -78,4 +78,4 @@ def test_a_variant_on_pruning_cuts_some_splits_and_keeps_others(pruning):
     exercise = next(each for each in exercises_of(model) if each.lesson.name == "pruning")
     for variant in variants_of(exercise, 3, seed=0):
         grown = engine.train(variant.model.data.table.take(variant.model.data.rows), "cart")
-        assert 1 < variant.model.details()["leaves"] < grown.details()["leaves"]
+        assert 1 < variant.model.to_json()["leaves"] < grown.to_json()["leaves"]

@@ -81,6 +81,17 @@ def test_a_refused_name_stops_the_command_before_it_writes_anything(chalktree, f
     refused(chalktree, folder, "train new.csv --report report.xlsx --export new.csv")
 
 
+def test_two_exports_of_one_command_cannot_share_a_name(chalktree, folder):
+    command = "train source.xlsx --method bagging --report same.xlsx --export ./same.xlsx"
+    assert "named twice" in refused(chalktree, folder, command)
+
+
+def test_a_source_is_still_known_after_it_is_renamed(folder):
+    model = engine.train(engine.read_table("source.xlsx"), "id3")
+    with pytest.raises(engine.DataError, match="came from"):
+        engine.export_report(model, (folder / "source.xlsx").rename("final.xlsx"))
+
+
 def test_a_report_from_python_replaces_neither(folder):
     model = engine.train(engine.read_table("source.xlsx"), "id3")
     for name in ("source.xlsx", "test.xlsx"):

@@ -9,13 +9,21 @@ import engine
 from engine.evaluation import studies
 from engine.evaluation.scheme import Scheme
 from engine.evaluation.turns import turns_of
-from engine.methods.registry import METHODS
 from engine.progress import unwatched
 from engine.project.fitted import FittedProject
 from engine.project.project import Project
 from engine.sampling.folds import chance_of_being_left_out
 from engine.table.edits import with_texts
-from tests.support.tables import EXAMPLES, HARD_CASES, SUPERVISED, example, table_of, with_marks, write_xlsx
+from tests.support.tables import (
+    EXAMPLES,
+    HARD_CASES,
+    SUPERVISED,
+    TREES,
+    example,
+    table_of,
+    with_marks,
+    write_xlsx,
+)
 from tests.support.worked_examples import CASES
 
 
@@ -74,7 +82,7 @@ def test_tested_rows_shape_nothing_that_answers_them(method):
     random = np.random.default_rng(0)
     x, y = random.random((2, 60)), random.choice(["a", "b"], 60)
     x[0, ::5], x[1, ::7] = np.nan, 0
-    settings = {"pruning": "reduced_error"} if METHODS[method].grows_a_tree else {}
+    settings = {"pruning": "reduced_error"} if method in TREES else {}
 
     def answer():
         table = table_of(p=x[0].tolist(), q=x[1].tolist(), y=y.tolist())

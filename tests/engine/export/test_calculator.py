@@ -9,7 +9,8 @@ import pytest
 import engine
 from engine.export.book import writing_book
 from engine.export.calculator_sheet import write_calculator
-from engine.export.report import Report, Subject
+from engine.export.report import Report
+from engine.export.report_contents import ReportedModel
 from engine.table.edits import with_texts
 from tests.support import spreadsheet
 from tests.support.tables import HARD_CASES, ROOT, example, hard_case, output
@@ -57,7 +58,7 @@ def books(tmp_path_factory):
             f"{method}: a/b [x] with a very long name": engine.train(table, method)
             for method in ("id3", "cart")
         }
-        Report({title: Subject(m, engine.evaluate(m, "cv:3")) for title, m in models.items()}).write(
+        Report([ReportedModel(title, m, engine.evaluate(m, "cv:3")) for title, m in models.items()]).write(
             output(folder / f"{name}.xlsx")
         )
     paths = sorted(folder.glob("*.xlsx"))

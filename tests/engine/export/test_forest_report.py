@@ -49,7 +49,7 @@ def test_the_inside_of_a_forest_is_in_its_report(reports):
     )
     assert [
         str(line[0]).removesuffix(".0") for line in spreadsheet.rows(path, "Sample")[1:]
-    ] == model.data.table.row_labels(model.member(0).data.rows.tolist())
+    ] == model.data.table.row_labels(model.ensemble.estimator(0).data.rows.tolist())
     assert any("Sample!" in formula for formula in spreadsheet.formulas(path).values())
 
 

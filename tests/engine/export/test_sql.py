@@ -121,6 +121,7 @@ def test_new_rows_are_read_by_the_same_rules(database, tmp_path):
     }
     check(database, model, new, ["early", "late", "dear", None])
     check(database, model, {"when": ["1/2/2024"] * 3, "price": ["10-20", "1.2.3", "12%"]}, [None] * 3)
+    check(database, model, {"when": ["31/2/2024", "2/13/2024"], "price": ["900"] * 2}, [None] * 2)
 
 
 def test_case_counts_only_where_it_tells_categories_apart(database):
@@ -129,6 +130,19 @@ def test_case_counts_only_where_it_tells_categories_apart(database):
     genes = table_of(x=["AA", "Aa", "aa"], y=["a", "b", "c"])
     genes = genes.with_kind("x", "category", type(genes.columns[0].spelling)())
     check(database, engine.train(genes, "id3"), {"x": ["aa", "Aa", "AA"]}, ["c", "b", "a"])
+
+
+def test_new_rows_may_differ_in_case_and_spaces_as_the_model_allows(database):
+    cities = ["Zürich", "Москва", "New York", "Rome", "Oslo"] + ["Rome"] * 2
+    model = engine.train(table_of(x=cities, y=list("aaabbbb")), "id3")
+    new = ["ZÜRICH", "МОСКВА", "москва", "New  York", "New\u00a0York\u00a0", "Paris"]
+    check(database, model, {"x": new}, list("aaaaab"))
+
+
+def test_a_threshold_at_a_value_holds_in_a_column_of_four_byte_floats(database):
+    table = table_of(x=[0.1, 0.3, 0.4, 0.7] * 3, y=["lo", "lo", "hi", "hi"] * 3)
+    model = engine.train(table, "c45", preset="j48")
+    check(database, model, {"x": [0.3, 0.4]}, ["lo", "hi"], {"x": "FLOAT(7)"})
 
 
 def test_columns_may_have_the_databases_own_types(database, tmp_path):

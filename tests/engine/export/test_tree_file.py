@@ -17,7 +17,7 @@ AWKWARD = {
 
 
 def written(model, path):
-    export_tree(model, output(path), draw=None)
+    export_tree(model, output(path), renderer=None)
     return path.read_text("utf-8")
 
 

@@ -6,7 +6,7 @@ import pytest
 import engine
 from engine.methods.registry import METHODS
 from tests.support import spreadsheet
-from tests.support.tables import example, table_of
+from tests.support.tables import FORESTS, TREES, example, table_of
 
 MIXED = table_of(
     colour=["red", "=1+1", None, "red", "a*", "=1+1", "red", "a*", "=1+1", "red", "a*", None, "red", "a*"],
@@ -24,11 +24,7 @@ TEXTS = {
     "words": (example("messages").take(range(8)), "FREE free, freely! We're meeting (tomorrow) at 10?"),
     "pairs": (example("messages.zh").take(range(8)), "恭喜恭喜，明天 一起吃饭吗？免费领取100元"),
 }
-MODELS = {
-    name: (MIXED, name, {})
-    for name, method in METHODS.items()
-    if not (method.grows_a_tree or method.grows_a_forest)
-} | {
+MODELS = {name: (MIXED, name, {}) for name, method in METHODS.items() if name not in (*TREES, *FORESTS)} | {
     "knn-weighted": (
         MIXED,
         "knn",
@@ -100,7 +96,9 @@ def check_answer(path, model, case):
     (expected,) = model.predict(table)
     assert answer == (expected if model.classes else pytest.approx(expected))
     if model.classes:
-        assert figures == pytest.approx(model.figures(model.data.schema.encode(table))[0], abs=1e-9)
+        assert figures == pytest.approx(
+            model.predict_encoded(model.data.schema.encode(table)).scores[0], abs=1e-9
+        )
     assert not [cell.coordinate for row in sheet.iter_rows() for cell in row if cell.data_type == "e"]
 
 

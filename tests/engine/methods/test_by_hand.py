@@ -46,7 +46,7 @@ def test_unscaled_columns_are_learnt_scaled_and_an_svm_ends_even_without_that():
 def test_perfect_separation_ends_with_finite_weights_and_a_warning():
     table = hard_case("perfect-separation")
     free, penalised = (engine.train(table, "logistic", settings={"l2": l2}) for l2 in (0, 1))
-    assert np.isfinite(free.details()["weights"]).all()
+    assert np.isfinite(free.to_json()["weights"]).all()
     assert list(free.predict(table)) == list(penalised.predict(table)) == texts(table, table.target.name)
     assert ["unreliable" in model.explain().text() for model in (free, penalised)] == [True, False]
 
@@ -70,7 +70,7 @@ def test_sub_classes_by_k_means_or_by_a_column():
     )
     for settings in ({}, {"subclass_column": "part"}):
         model = engine.train(table, "subclass-means", preset="textbook", settings=settings)
-        assert sorted(mean for (mean,) in model.details()["means"][:2]) == [0.5, 10.5]
+        assert sorted(mean for (mean,) in model.to_json()["means"][:2]) == [0.5, 10.5]
         assert list(model.predict(table)) == list("aaaabb")
 
 
@@ -87,7 +87,7 @@ def test_the_network_is_the_heaviest_tree_of_conditional_information():
     (step,) = titled(model.explain(), "mutual information")
     assert columns(step, 1)["Information"] == pytest.approx(np.sort(bits[bits > 0])[::-1])
     assert list(formulas(step).values())[-1] == pytest.approx(bits.max())
-    edges = {frozenset(pair) for pair in model.details()["parents"].items() if pair[1]}
+    edges = {frozenset(pair) for pair in model.to_json()["parents"].items() if pair[1]}
     assert edges == {
         frozenset((names[a], names[b])) for a, b in zip(*minimum_spanning_tree(-bits).nonzero(), strict=True)
     }

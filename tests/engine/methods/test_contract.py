@@ -44,14 +44,14 @@ def check_working(model, table, rows):
     for row in rows:
         working = model.explain(row)
         assert not re.search(r"\bnan\b", working.text())
-        if model.method.grows_a_tree:
+        if model.tree:
             continue
-        for each in [working] if model.members else [working, model.calculation(table.take([row]))]:
+        for each in [working] if model.ensemble else [working, model.explain_as_formulas(table.take([row]))]:
             answer, figures = verdict(each)
             if not model.classes:
                 assert answer == pytest.approx(predicted[row])
                 continue
-            expected = model.figures(x)[row]
+            expected = model.predict_encoded(x).scores[row]
             assert figures == pytest.approx(expected, abs=1e-7)
             assert answer == predicted[row] or np.ptp(np.sort(expected)[-2:]) < 1e-7
 
@@ -76,10 +76,12 @@ def test_regions_are_the_models_own_predictions(method, name, across, up):
     cases = np.tile(held[:, None], len(xs) * len(ys))
     cases[across], cases[up] = (values.ravel() for values in np.meshgrid(xs, ys))
     plane = Plane(across, up, xs, ys, held)
-    regions = model.regions(plane)
-    assert regions.ravel().tolist() == model.decide(cases).tolist()
-    assert model.certainty(plane).ravel() == pytest.approx(model.probabilities(cases).max(axis=1))
-    assert len(np.unique(regions)) > 1 or not model.method.grows_a_tree
+    regions = model.predict_grid(plane)
+    assert regions.ravel().tolist() == model.predict_encoded(cases).labels.tolist()
+    assert model.grid_confidence(plane).ravel() == pytest.approx(
+        model.predict_encoded(cases).probabilities.max(axis=1)
+    )
+    assert len(np.unique(regions)) > 1 or not model.tree
 
 
 def test_settings_survive_being_typed(method):

@@ -117,7 +117,7 @@ def test_the_same_answers(peer, name):
     if ours.has_probabilities:
         assert ours.predict_proba(new_table) == pytest.approx(theirs.predict_proba(new_x), abs=1e-6)
     elif method == "svm":
-        scores = ours.figures(ours.data.schema.encode(new_table))
+        scores = ours.predict_encoded(ours.data.schema.encode(new_table)).scores
         decided = theirs.decision_function(new_x)
         # Where a machine's f is all but 0, its vote can go either way.
         assert (
@@ -137,7 +137,7 @@ def test_sparse_weights(name, l1, l2):
         )
     ).fit(x, y)
     assert ours.predict_proba(new_table) == pytest.approx(theirs.predict_proba(new_x), abs=1e-4)
-    assert ((np.array(ours.details()["weights"]) == 0) == (theirs[-1].coef_ == 0)).all()
+    assert ((np.array(ours.to_json()["weights"]) == 0) == (theirs[-1].coef_ == 0)).all()
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])
@@ -171,4 +171,4 @@ def test_rocchio_has_the_same_tf_idf():
     vectors = TfidfTransformer(smooth_idf=False, sublinear_tf=True).fit_transform(x).toarray()
     centroids = np.array([vectors[y == digit].mean(axis=0) for digit in range(10)])
     cosines = vectors @ centroids.T / np.linalg.norm(centroids, axis=1)
-    assert ours.figures(ours.data.x) == pytest.approx(cosines)
+    assert ours.predict_encoded(ours.data.x) == pytest.approx(cosines).scores

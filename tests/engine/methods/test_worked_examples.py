@@ -7,6 +7,7 @@ import engine
 from engine.evaluation.scheme import Scheme
 from engine.evaluation.turns import turns_of
 from engine.features.dataset import dataset_of
+from engine.methods.mixins import model_graph
 from engine.sampling.folds import bootstrap_sample, held_out_count
 from tests.support.reading_steps import columns, formulas, titled, verdict
 from tests.support.tables import table_of, texts
@@ -145,7 +146,7 @@ def test_kd_tree(case, suffix):
         table, "knn", preset="textbook", settings=case["settings"] | {"k": 1, "search": "kd_tree"}
     )
     workings = map(model.explain, case["queries"])
-    expected, graph = case["expected"], model.graph()
+    expected, graph = case["expected"], model_graph(model)
     assert columns(model.explain().step(1))["Variance"] == close(expected["root_variances"])
     nodes = [(expected["tree"], -1)]
     for place, (node, _parent) in enumerate(nodes):

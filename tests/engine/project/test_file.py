@@ -13,9 +13,23 @@ import pytest
 
 import engine
 from engine.export.table_file import save_table
+from engine.features import dataset
+from engine.features.space import Space
+from engine.methods.forests.plan import Plan
 from engine.project.migrations import FORMAT_VERSION
 from tests.support import spreadsheet
-from tests.support.tables import ROOT, SUPERVISED, TYPED, contents, example, output, said, table_of, texts
+from tests.support.tables import (
+    ROOT,
+    SUPERVISED,
+    TYPED,
+    contents,
+    example,
+    output,
+    quick,
+    said,
+    table_of,
+    texts,
+)
 
 FIXTURES = ROOT / "tests" / "data" / "projects"
 
@@ -215,3 +229,23 @@ def test_a_real_project_that_packs_as_tightly_still_opens(tmp_path):
     table = table_of(id=names, x=[0, 1] * 1000, y=["a", "b"] * 1000).with_role("id", "label")
     engine.save_project(engine.train(table, "cart"), tmp_path / "p.chalktree")
     assert texts(engine.load_project(tmp_path / "p.chalktree").table, "id") == names
+
+
+def test_a_document_of_millions_of_lists_is_refused_unparsed(saved):
+    rewritten(saved, "project.json", lambda text: text[:-1] + b',"x":[' + b"[]," * 2_000_000 + b"[]]}")
+    with pytest.raises(engine.DataError, match="unpacks to far more"):
+        engine.load_project(saved)
+
+
+@pytest.mark.parametrize("method", ["knn", "logistic", "naive-bayes", "random-forest", "trees-embedding"])
+def test_a_saved_model_is_not_changed_by_new_rules_for_scaling_words_or_samples(
+    tmp_path, monkeypatch, method
+):
+    table = example("messages" if method == "naive-bayes" else "wine")
+    model = engine.train(table, method, settings=quick(method))
+    expected = (model.predict_proba(table).tolist(), model.to_json())
+    engine.save_project(model, tmp_path / "p.chalktree")
+    for owner, name in ((Space, "of"), (dataset, "vocabulary"), (Plan, "_places")):
+        monkeypatch.setattr(owner, name, lambda *_args, **_options: pytest.fail("it was found again"))
+    (again,) = engine.load_project(tmp_path / "p.chalktree").models
+    assert (again.predict_proba(table).tolist(), again.to_json()) == expected

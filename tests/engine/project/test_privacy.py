@@ -10,7 +10,7 @@ import pytest
 import engine
 from engine.project import source_locations
 from engine.table import edits
-from tests.support.tables import EXAMPLES, contents, table_of
+from tests.support.tables import EXAMPLES, contents, said, table_of, write_xlsx
 
 
 def saved_text(path):
@@ -76,4 +76,13 @@ def test_settings_forget_what_was_deleted_and_the_model_is_the_same(tmp_path):
     retrained = opened.project.fit(opened.project.recipes[0])
     for again in (opened.models[0], retrained):
         assert np.array_equal(again.predict_proba(table), model.predict_proba(table))
-        assert again.details()["nodes"][0]["split"]["left"] == ["b"]
+        assert again.to_json()["nodes"][0]["split"]["left"] == ["b"]
+
+
+def test_neither_a_project_nor_a_report_names_a_sheet_that_was_not_read(tmp_path):
+    rows = [["x", "y"], *([number, "ab"[number % 2]] for number in range(8))]
+    model = engine.train(engine.read_table(write_xlsx(tmp_path / "t.xlsx", rows, SECRET=[["a"]])), "cart")
+    assert "SECRET" in said(model.data.table)
+    engine.save_project(model, tmp_path / "p.chalktree")
+    engine.export_report(model, tmp_path / "report.xlsx")
+    assert "SECRET" not in saved_text(tmp_path / "p.chalktree") + saved_text(tmp_path / "report.xlsx")

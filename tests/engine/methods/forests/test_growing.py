@@ -32,7 +32,7 @@ def shape(model):
                 for key, part in node["split"].items()
             },
         }
-        for node in model.details()["nodes"]
+        for node in model.to_json()["nodes"]
     ]
 
 
@@ -47,7 +47,7 @@ def test_one_tree_without_sampling_is_the_single_tree(name, base):
     single = engine.train(table, base, preset="textbook")
     for method, more in (("bagging", {}), ("random-forest", {"max_features": 99})):
         forest = engine.train(table, method, settings=ALONE | more | {"base": base})
-        assert forest.member(0).details()["nodes"] == single.details()["nodes"]
+        assert forest.ensemble.estimator(0).to_json()["nodes"] == single.to_json()["nodes"]
         assert forest.predict_proba(table) == pytest.approx(single.predict_proba(table))
 
 
@@ -60,7 +60,7 @@ def test_a_bagged_tree_is_the_single_tree_of_its_sample(drawn, base, leaf):
     method = engine.train(table, base).method
     for member in map(forest.member, range(3)):
         single = method.fit(member.data, method.preset("textbook").changed({"min_samples_leaf": leaf}))
-        assert [{"value": None, **node} for node in member.details()["nodes"]] == shape(single)
+        assert [{"value": None, **node} for node in member.to_json()["nodes"]] == shape(single)
 
 
 @settings(max_examples=80)
@@ -78,16 +78,16 @@ def test_a_bagged_tree_is_the_single_tree_of_its_sample(drawn, base, leaf):
 )
 def test_the_working_finds_the_draws_and_the_choice_again(drawn, kind, chosen, is_number):
     table = with_a_number(*drawn) if is_number else table_of(**drawn[0], y=drawn[1])
-    member = engine.train(table, kind[0], settings={"trees": 2} | kind[1] | chosen).member(1)
-    for node in np.flatnonzero(~member.tree.is_leaf).tolist():
+    member = engine.train(table, kind[0], settings={"trees": 2} | kind[1] | chosen).ensemble.estimator(1)
+    for node in np.flatnonzero(~member.grown.tree.is_leaf).tolist():
         contest = Contest(member.grown, node)
         winner = contest.ranking[0]
         assert [c.label() for c in winner.split(winner.best).conditions()] == [
             c.label() for c in member.grown.split(node).conditions()
         ]
         assert (winner.place, len(contest.places)) == (
-            member.tree.feature[node],
-            member.tree.candidates[node],
+            member.grown.tree.feature[node],
+            member.grown.tree.candidates[node],
         )
     assert not re.search(r"\bnan\b", member.explain().text() + member.explain(0).text())
 
@@ -95,12 +95,14 @@ def test_the_working_finds_the_draws_and_the_choice_again(drawn, kind, chosen, i
 @settings(max_examples=40)
 @given(tables(), st.sampled_from(["isolation-forest", "trees-embedding"]))
 def test_a_blind_tree_tells_of_the_cuts_that_it_made(drawn, method):
-    member = engine.train(table_of(**drawn[0], y=drawn[1]), method, settings={"trees": 2}).member(1)
+    member = engine.train(table_of(**drawn[0], y=drawn[1]), method, settings={"trees": 2}).ensemble.estimator(
+        1
+    )
     working = member.explain()
-    for node in np.flatnonzero(~member.tree.is_leaf).tolist():
+    for node in np.flatnonzero(~member.grown.tree.is_leaf).tolist():
         split, chosen = (
             member.grown.split(node),
-            Contest(member.grown, node).candidate(member.tree.feature[node]),
+            Contest(member.grown, node).candidate(member.grown.tree.feature[node]),
         )
         assert chosen.split(0).operand == pytest.approx(split.operand, nan_ok=True)
         assert f"split on “{split.feature.name}”" in str(working.step(working.first_step_of(node)).title)
@@ -146,7 +148,9 @@ def test_every_column_is_as_likely_to_be_drawn():
 
 
 def test_the_square_root_of_the_columns_is_drawn():
-    working = engine.train(example("votes"), "random-forest", settings={"trees": 1}).member(0).explain()
+    working = (
+        engine.train(example("votes"), "random-forest", settings={"trees": 1}).ensemble.estimator(0).explain()
+    )
     assert "4 of the 16 columns are drawn at random" in working.text()
 
 
@@ -159,8 +163,8 @@ def test_the_square_root_of_the_columns_is_drawn():
     ],
 )
 def test_a_sample_is_as_asked_and_is_listed(chosen, rows, different):
-    member = engine.train(example("votes"), "bagging", settings={"trees": 2} | chosen).member(1)
+    member = engine.train(example("votes"), "bagging", settings={"trees": 2} | chosen).ensemble.estimator(1)
     times = list(map(int, columns(member.explain().step(0))["Times drawn"]))
-    assert (sum(times), member.tree.rows[0]) == (rows, rows)
+    assert (sum(times), member.grown.tree.rows[0]) == (rows, rows)
     assert np.count_nonzero(times) in different
-    assert member.tree.counts[0].tolist() == [168, 168] or "balanced" not in chosen
+    assert member.grown.tree.counts[0].tolist() == [168, 168] or "balanced" not in chosen

@@ -5,18 +5,23 @@ import pytest
 
 import engine
 from engine.evaluation.studies import tuning_of
+from engine.methods.mixins import importance_rankings
 from engine.progress import unwatched
 from tests.support.reading_steps import columns, formulas, titled
 from tests.support.tables import example, table_of
 
 
 def found(model, title):
-    (finding,) = [each for each in (*model.findings(), *model.rankings()) if str(each.title) == title]
+    (finding,) = [
+        each
+        for each in (*model.ensemble.diagnostics(), *importance_rankings(model))
+        if str(each.title) == title
+    ]
     return finding.work(unwatched)
 
 
 def members_of(forest):
-    return [forest.member(place) for place in range(forest.members)]
+    return [forest.ensemble.estimator(place) for place in range(forest.ensemble.n_estimators)]
 
 
 def left_out(member, table):
@@ -34,7 +39,7 @@ def test_the_out_of_bag_error_and_its_curve(name, base):
         curve.append(is_wrong[votes.any(axis=1)].mean())
     assert found(forest, "Out-of-bag error").series[0].ys == pytest.approx(curve)
     assert formulas(*titled(forest.explain(), "Out-of-bag"))["Error rate"] == pytest.approx(curve[-1])
-    assert forest.details()["out_of_bag_error"] == pytest.approx(curve[-1])
+    assert forest.to_json()["out_of_bag_error"] == pytest.approx(curve[-1])
 
 
 def test_the_out_of_bag_error_of_a_number():
@@ -42,20 +47,22 @@ def test_the_out_of_bag_error_of_a_number():
     forest = engine.train(table, "bagging", target="petal_width", settings={"trees": 30})
     answers = [np.where(left_out(each, table), each.predict(table), np.nan) for each in members_of(forest)]
     misses = np.nanmean(answers, axis=0) - table.column("petal_width").values
-    assert forest.details()["out_of_bag_error"] == pytest.approx(np.sqrt(np.mean(misses**2)))
+    assert forest.to_json()["out_of_bag_error"] == pytest.approx(np.sqrt(np.mean(misses**2)))
 
 
 def test_without_a_row_left_out_the_working_offers_to_sample():
     forest = engine.train(example("iris"), "extra-trees", settings={"trees": 5})
     (step,) = titled(forest.explain(), "Out-of-bag")
-    assert forest.details()["out_of_bag_error"] is None
+    assert forest.to_json()["out_of_bag_error"] is None
     assert step.buttons[0].changes == {"bootstrap": True}
 
 
 def test_importance_by_impurity_is_the_mean_of_the_trees():
     forest = engine.train(example("iris"), "random-forest", settings={"trees": 20})
     bars = found(forest, "By impurity")
-    shares = np.array([[member.importance()[name] for name in bars.names] for member in members_of(forest)])
+    shares = np.array(
+        [[member.feature_importances()[name] for name in bars.names] for member in members_of(forest)]
+    )
     assert bars.values == pytest.approx(shares.mean(axis=0))
     assert bars.spreads == pytest.approx(shares.std(axis=0))
     assert list(bars.values) == sorted(bars.values, reverse=True)
@@ -107,7 +114,7 @@ def test_the_columns_per_split_are_tuned_by_the_out_of_bag_error():
     assert tuning.values == (1, 2, 3, 4)
     for value, error in zip(tuning.values, tuning.errors, strict=True):
         forest = engine.train(table, "random-forest", settings={"trees": 10, "max_features": value})
-        assert error == forest.details()["out_of_bag_error"]
+        assert error == forest.to_json()["out_of_bag_error"]
 
 
 @pytest.mark.parametrize("classifier", ["logistic", "naive-bayes"])

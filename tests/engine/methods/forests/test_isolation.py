@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import engine
 from engine.features.plane import Plane
+from engine.methods.mixins import model_notes
 from tests.support.reading_steps import columns, formulas
 from tests.support.tables import HARD_CASES, example, write_csv
 
@@ -36,8 +37,14 @@ def test_the_working_goes_from_each_path_to_the_score():
     model = engine.train(table, "isolation-forest")
     paths, last = model.explain(7)
     lengths, usual = columns(paths)["h"], 2 * (math.log(255) + 0.5772156649) - 2 * 255 / 256
-    assert (len(lengths), model.member(0).tree.rows[0], model.member(0).tree.depth[-1]) == (100, 256, 8)
-    assert lengths[:5] == pytest.approx([model.member(place).predict(table)[7] for place in range(5)])
+    assert (
+        len(lengths),
+        model.ensemble.estimator(0).grown.tree.rows[0],
+        model.ensemble.estimator(0).grown.tree.depth[-1],
+    ) == (100, 256, 8)
+    assert lengths[:5] == pytest.approx(
+        [model.ensemble.estimator(place).predict(table)[7] for place in range(5)]
+    )
     assert formulas(last)["c(256)"] == pytest.approx(usual)
     assert formulas(last)["s"] == pytest.approx(2 ** (-np.mean(lengths) / usual))
     assert formulas(last)["s"] == pytest.approx(model.predict(table)[7])
@@ -45,7 +52,7 @@ def test_the_working_goes_from_each_path_to_the_score():
 
 def test_a_target_is_left_out_and_that_is_said():
     model = engine.train(example("iris"), "isolation-forest")
-    assert "“species” is the target" in str(*model.notes())
+    assert "“species” is the target" in str(*model_notes(model))
     with pytest.raises(engine.DataError, match="nothing to test it against"):
         engine.evaluate(model)
 
@@ -53,7 +60,7 @@ def test_a_target_is_left_out_and_that_is_said():
 def test_the_map_of_scores_is_the_models_own():
     model = engine.train(example("iris"), "isolation-forest")
     plane = Plane(2, 3, np.linspace(0, 8, 30), np.linspace(0, 3, 20), model.data.x[:, 60])
-    assert model.regions(plane).ravel() == pytest.approx(model.estimate(plane.cases()))
+    assert model.predict_grid(plane).ravel() == pytest.approx(model.predict_encoded(plane.cases()).labels)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import engine
 from engine.export.sql.dialects import STANDARD
 from engine.export.sql.tree import sql_expression
+from engine.methods.mixins import tree_diagram
 from engine.methods.trees.contest import Contest
 from engine.methods.trees.tree import Reason
 from tests.support.databases import selected
@@ -41,7 +42,7 @@ def test_the_working_finds_each_trained_split_again(made):
         ]
     assert "nan" not in working.text() + working.latex()
     for step in working:
-        assert step.node is None or step.node in model.diagram(step.stage).number
+        assert step.node is None or step.node in tree_diagram(model, step.stage).number
 
 
 @settings(max_examples=120)
@@ -64,8 +65,8 @@ def test_sql_and_the_working_of_a_row_give_the_models_predictions(made, random):
 @given(models())
 def test_the_rules_share_out_the_training_rows(made):
     _, model = made
-    rules = list(model.rules())
-    assert len(rules) == model.details()["leaves"] == model.diagram().is_leaf.sum()
+    rules = list(model.tree.rules())
+    assert len(rules) == model.to_json()["leaves"] == tree_diagram(model).is_leaf.sum()
     assert sum(rule.covered for rule in rules) == pytest.approx(len(model.data))
 
 
@@ -78,5 +79,5 @@ def test_a_saved_tree_comes_back_with_its_pruning(tmp_path_factory, made):
     kept = model.settings
     if kept.class_weights == (("a", 2.5),) and "a" not in model.data.target.categories:
         kept = kept.changed({"class_weights": {}})  # a project names nothing that its table lacks
-    assert (again.settings, again.details()) == (kept, model.details())
+    assert (again.settings, again.to_json()) == (kept, model.to_json())
     assert again.explain().text() == model.explain().text()

@@ -52,10 +52,10 @@ def test_a_tree_of_1499_levels(method):
     table = hard_case("deep-tree")
     model = engine.train(table, method, preset="textbook")
     assert list(model.predict(table)) == texts(table, "side")
-    assert (model.details()["depth"], len(list(model.rules()))) == (1499, 1500)
+    assert (model.to_json()["depth"], len(list(model.tree.rules()))) == (1499, 1500)
 
 
 def test_mushrooms_are_learned_perfectly(method):
     model = engine.train(engine.read_table(shared("datasets/mushroom.csv")), method)
-    assert model.details()["nodes"][0]["split"]["feature"] == "odor"
+    assert model.to_json()["nodes"][0]["split"]["feature"] == "odor"
     assert engine.evaluate(model, "training").accuracy == 1

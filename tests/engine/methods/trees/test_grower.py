@@ -20,7 +20,7 @@ from tests.support.tables import table_of
 def test_the_grower_agrees_with_the_reference(table, chosen):
     columns, labels = table
     model = engine.train(table_of(**columns, y=labels), "id3", settings=chosen)
-    assert model.details()["nodes"] == ReferenceTree(columns, labels, chosen).nodes()
+    assert model.to_json()["nodes"] == ReferenceTree(columns, labels, chosen).nodes()
 
 
 @given(tables(), SETTINGS, st.data())
@@ -31,14 +31,14 @@ def test_weighted_rows_agree_with_the_reference(table, chosen, data):
     )
     plain = engine.train(table_of(**columns, y=labels), "id3", settings=chosen)
     model = plain.method.fit(replace(plain.data, weights=np.array(weights)), plain.settings)
-    assert model.details()["nodes"] == ReferenceTree(columns, labels, chosen, weights).nodes()
+    assert model.to_json()["nodes"] == ReferenceTree(columns, labels, chosen, weights).nodes()
 
 
 @given(tables(), SETTINGS)
 def test_the_working_ends_at_the_trained_split(table, chosen):
     columns, labels = table
     model = engine.train(table_of(**columns, y=labels), "id3", settings=chosen)
-    working, tree = model.explain(), model.tree
+    working, tree = model.explain(), model.grown.tree
     steps = list(working)
     for node in np.flatnonzero(~tree.is_leaf):
         winner = Contest(model.grown, node).ranking[0]
@@ -67,7 +67,7 @@ def test_the_tree_does_not_depend_on_how_columns_are_batched(monkeypatch, criter
     model = engine.train(
         table_of(**columns, y=labels), "cart", settings={"criterion": criterion, "max_depth": 6}
     )
-    assert model.details()["nodes"] == ReferenceTree(columns, labels, asdict(model.settings)).nodes()
+    assert model.to_json()["nodes"] == ReferenceTree(columns, labels, asdict(model.settings)).nodes()
 
 
 def test_ranking_a_long_column_is_exact_beyond_single_precision():
@@ -87,4 +87,4 @@ def test_numbers_stay_in_order_below_a_node_with_many_branches():
         np.where((shop % 3 == 0) ^ (x > 25), "a", "b").tolist(),
     )
     model = engine.train(table_of(**columns, y=labels), "id3")
-    assert model.details()["nodes"] == ReferenceTree(columns, labels, asdict(model.settings)).nodes()
+    assert model.to_json()["nodes"] == ReferenceTree(columns, labels, asdict(model.settings)).nodes()

@@ -13,11 +13,11 @@ from tests.support.tables import ROOT, example, hard_case, shared, table_of
 
 
 def root_of(table, method, **settings):
-    return engine.train(table, method, settings=settings).details()["nodes"][0]["split"]
+    return engine.train(table, method, settings=settings).to_json()["nodes"][0]["split"]
 
 
 def leaves_of(table, method, **settings):
-    return engine.train(table, method, settings=settings).details()["leaves"]
+    return engine.train(table, method, settings=settings).to_json()["leaves"]
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_a_gap_costs_gain_and_adds_split_information(quinlans_weather):
 def test_a_row_with_a_gap_is_shared_in_training_and_in_prediction(quinlans_weather):
     by_hand = [{"path": [], "feature": "outlook"}]
     model = engine.train(quinlans_weather, "c45", preset="j48", settings={"overrides": by_hand})
-    assert [rule.covered for rule in model.rules()] == pytest.approx(
+    assert [rule.covered for rule in model.tree.rules()] == pytest.approx(
         [2, 3 + 5 / 13, 3 + 3 / 13, 2 + 5 / 13, 3]
     )
     text = model.explain({"outlook": "sunny", "windy": "f"}).text(2)
@@ -99,7 +99,7 @@ def test_limits(settings, leaves):
 )
 def test_where_a_threshold_lies(settings, threshold, answers):
     model = engine.train(table_of(x=[1, 2, 4, 5], y=list("aabb")), "cart", settings=settings)
-    assert model.details()["nodes"][0]["split"]["threshold"] == threshold
+    assert model.to_json()["nodes"][0]["split"]["threshold"] == threshold
     assert "".join(model.predict(table_of(x=[2.5, 3, 3.5], y=list("aab")))) == answers
 
 
@@ -123,7 +123,7 @@ def test_gain_ratio_is_not_taken_in_by_many_values():
     table = hard_case("many-valued-column").with_role("ticket", "input")
     assert (root_of(table, "id3")["feature"], root_of(table, "c45")["feature"]) == ("ticket", "member")
     model = engine.train(table, "c45")
-    assert (model.details()["leaves"], engine.evaluate(model, "training").accuracy) == (2, 14 / 16)
+    assert (model.to_json()["leaves"], engine.evaluate(model, "training").accuracy) == (2, 14 / 16)
 
 
 @pytest.mark.parametrize("method", ["id3", "c45"])
@@ -143,14 +143,14 @@ def test_an_analysts_workbook_gives_a_small_tree_that_beats_the_guess():
     project = Project.first(engine.read_table(ROOT / "tests" / "data" / "churn.xlsx"))
     model = project.fit(project.recipes[0])
     evaluation = engine.evaluate(model, "cv:5")
-    assert model.details()["leaves"] <= 15
-    assert model.details()["nodes"][0]["split"] == {"feature": "Tenure", "threshold": 11.5}
+    assert model.to_json()["leaves"] <= 15
+    assert model.to_json()["nodes"][0]["split"] == {"feature": "Tenure", "threshold": 11.5}
     assert evaluation.accuracy > evaluation.baseline + 0.02
 
 
 def test_the_price_of_a_car_is_a_regression():
     model = engine.train(engine.read_table(shared("datasets/automobile.csv")), "cart", target="price")
-    assert (len(model.data), model.details()["nodes"][0]["split"]["feature"]) == (201, "engine-size")
+    assert (len(model.data), model.to_json()["nodes"][0]["split"]["feature"]) == (201, "engine-size")
     assert engine.evaluate(model, "cv:5").r2 > 0.7
 
 

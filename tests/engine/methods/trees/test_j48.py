@@ -36,7 +36,7 @@ def j48(name, **settings):
 )
 def test_wekas_figures(name, pruning, leaves, size, root, threshold, right):
     model = j48(name, pruning=pruning)
-    details = model.details()
+    details = model.to_json()
     split = details["nodes"][0]["split"]
     assert (details["leaves"], len(details["nodes"])) == (leaves, size)
     assert (split["feature"], split.get("threshold")) == (root, threshold)

@@ -29,7 +29,7 @@ def test_quinlans_three_leaves_become_one(estimate, as_split, as_leaf):
     model = engine.train(table, "id3", settings={"pruning": "pessimistic", "error_estimate": estimate})
     ways = [block for block in first_decision(model).blocks if isinstance(block, Grid)][-1]
     assert [ways.row(way)[1].value for way in (0, 1)] == pytest.approx([as_split, as_leaf], abs=0.002)
-    assert model.details()["leaves"] == 1
+    assert model.to_json()["leaves"] == 1
 
 
 def test_description_length_by_the_coding_in_the_manual():
@@ -37,7 +37,7 @@ def test_description_length_by_the_coding_in_the_manual():
     as_leaf, as_split = (b.result.value for b in first_decision(model).blocks if isinstance(b, Formula))
     assert as_leaf == pytest.approx(1 + 1 + 2 * math.log2(14))  # five rows, two of them wrong
     assert as_split == pytest.approx(1 + math.log2(4) + 2 * (1 + 1))
-    assert model.details()["leaves"] == 5  # 21 bits in all, against 2 + 5·log₂ 14 = 21.04
+    assert model.to_json()["leaves"] == 5  # 21 bits in all, against 2 + 5·log₂ 14 = 21.04
 
 
 @pytest.mark.parametrize("pruning", ["pre", "reduced_error", "cost_complexity", "mdl"])
@@ -45,16 +45,16 @@ def test_noise_is_cut_and_the_signal_stays(pruning):
     x, noise = np.random.default_rng(0).random((2, 900))
     table = table_of(x=x.tolist(), y=np.where((x > 0.5) ^ (noise < 0.1), "a", "b").tolist())
     model = engine.train(table, "cart", settings={"pruning": pruning, "prune_on_draw": True})
-    assert engine.train(table, "cart").details()["leaves"] > 100
-    assert model.details()["leaves"] < 12
-    assert model.details()["nodes"][0]["split"]["threshold"] == pytest.approx(0.5, abs=0.02)
+    assert engine.train(table, "cart").to_json()["leaves"] > 100
+    assert model.to_json()["leaves"] < 12
+    assert model.to_json()["nodes"][0]["split"]["threshold"] == pytest.approx(0.5, abs=0.02)
 
 
 def test_one_standard_error_never_takes_the_larger_tree():
     sizes = [
         engine.train(
             example("votes"), "cart", settings={"pruning": "cost_complexity", "choose_by": rule}, seed=seed
-        ).details()["leaves"]
+        ).to_json()["leaves"]
         for seed in range(4)
         for rule in ("one_se", "cv")
     ]

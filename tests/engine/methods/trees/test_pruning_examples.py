@@ -31,7 +31,7 @@ def node_at(model, path, wording):
 
 
 def check_tree(expected, case, wording, table, model):
-    queue, nodes = [expected["tree"]], model.details()["nodes"]
+    queue, nodes = [expected["tree"]], model.to_json()["nodes"]
     for wanted, found in zip(queue, nodes, strict=False):
         assert (found["counts"], found["label"]) == (
             wanted["counts"],
@@ -40,7 +40,7 @@ def check_tree(expected, case, wording, table, model):
         assert found["split"] == (wording.split(wanted["split"]) if "split" in wanted else None)
         queue += wanted.get("children", [])
     assert len(queue) == len(nodes)
-    assert (model.details()["leaves"], model.details()["depth"]) == (expected["leaves"], expected["depth"])
+    assert (model.to_json()["leaves"], model.to_json()["depth"]) == (expected["leaves"], expected["depth"])
     assert engine.evaluate(model, "training").accuracy == close(expected["train_correct"] / len(model.data))
     if case["test"]:
         answers = model.predict(table.take([row - 1 for row in case["test"]]))

@@ -42,8 +42,8 @@ def cart(table, **settings):
 
 
 def check_alike(model, peer, table, x):
-    assert model.details()["leaves"] == peer.get_n_leaves()
-    assert list(model.importance().values()) == pytest.approx(peer.feature_importances_)
+    assert model.to_json()["leaves"] == peer.get_n_leaves()
+    assert list(model.feature_importances().values()) == pytest.approx(peer.feature_importances_)
     if model.classes:
         order = [int(name) for name in model.classes]
         assert model.predict_proba(table) == pytest.approx(peer.predict_proba(x)[:, order])

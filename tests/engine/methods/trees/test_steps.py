@@ -3,6 +3,7 @@
 import pytest
 
 import engine
+from engine.methods.mixins import model_notes
 from engine.working.chart import Chart
 from engine.working.conditions import all_of
 from tests.support.tables import example, hard_case, table_of
@@ -75,9 +76,9 @@ def test_a_threshold_as_shown_still_separates_its_neighbours(name, shown):
 
 def test_id3_gives_gaps_a_branch_and_cart_learns_a_side():
     table = table_of(x=[1, 2, None, 8, 9, None], y=list("aaabba"))
-    assert engine.train(table, "id3").details()["nodes"][0]["split"]["gaps"] == "(blank)"
+    assert engine.train(table, "id3").to_json()["nodes"][0]["split"]["gaps"] == "(blank)"
     cart = engine.train(table, "cart")
-    assert cart.details()["nodes"][0]["split"] == {"feature": "x", "threshold": 5, "gaps": "le"}
+    assert cart.to_json()["nodes"][0]["split"] == {"feature": "x", "threshold": 5, "gaps": "le"}
     assert "Take the branch “≤ 5, or blank”" in cart.explain({"x": ""}).text()
 
 
@@ -94,7 +95,7 @@ def test_a_value_without_a_branch_gets_the_nodes_class():
 
 def test_rules_keep_only_the_tightest_bounds():
     model = engine.train(table_of(x=[1, 2, 3, 4, 5, 6, 7], y=list("aaabbcd")), "cart")
-    assert [all_of(rule.conditions).text() for rule in model.rules()] == [
+    assert [all_of(rule.conditions).text() for rule in model.tree.rules()] == [
         "x ≤ 3.5",
         "3.5 < x ≤ 5.5",
         "5.5 < x ≤ 6.5",
@@ -106,4 +107,4 @@ def test_a_choice_by_hand_that_does_not_fit_is_set_aside_with_a_note():
     model = engine.train(
         example("weather"), "id3", settings={"overrides": [{"path": ["foggy"], "feature": "wind"}]}
     )
-    assert "set aside" in str(model.notes()[0])
+    assert "set aside" in str(model_notes(model)[0])

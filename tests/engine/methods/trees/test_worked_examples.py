@@ -36,7 +36,7 @@ def check_candidates(expected, sums, wording):
 def test_every_node(case, suffix):
     wording = Wording(case, suffix)
     _, model = trained(case, wording)
-    working, nodes = model.explain(), model.details()["nodes"]
+    working, nodes = model.explain(), model.to_json()["nodes"]
     assert model.classes == [wording.value(case["target"], name) for name in case["classes"]]
     queue = [(case["expected"]["tree"], None, None)]
     for node, (expected, parent, asked) in enumerate(queue):
@@ -67,7 +67,7 @@ def test_size_and_predictions(case, suffix):
     def local(labels):
         return [wording.value(case["target"], label) for label in labels]
 
-    assert (model.details()["leaves"], model.details()["depth"]) == (expected["leaves"], expected["depth"])
+    assert (model.to_json()["leaves"], model.to_json()["depth"]) == (expected["leaves"], expected["depth"])
     assert engine.evaluate(model, "training").accuracy == close(expected["train_correct"] / len(model.data))
     if case["test"]:
         tested = table.take([row - 1 for row in case["test"]])

@@ -84,7 +84,7 @@ def test_an_analysts_workbook():
     assert "“#DIV/0!” in E85" in said(table)
     model = engine.train(table, "cart", settings={"max_depth": 4})
     scores = engine.evaluate(model)
-    assert (model.details()["nodes"][0]["split"]["feature"], scores.accuracy > scores.baseline) == (
+    assert (model.to_json()["nodes"][0]["split"]["feature"], scores.accuracy > scores.baseline) == (
         "Tenure",
         True,
     )
