@@ -281,11 +281,11 @@ def test_answers_survive_leaving_and_another_table_and_another_language(weather)
     weather.choose("Play tennis?")
     weather.click("Practise")
     assert "2 of 21" in says(weather)
-    weather.type("2")
+    weather.type("7")  # wrong, so the blank stays open
     weather.click("Leave the practice")
     weather.switch_to("zh_CN")
     weather.click("练习")
-    assert QApplication.focusWidget().text() == "2"
+    assert QApplication.focusWidget().text() == "7"
     weather.click("立即结束")
     assert "一次答对：5" in says(weather)
     weather.click("再试一次")

@@ -27,7 +27,7 @@ def check_nothing_is_stale(user):
         afresh = project.fit(project.recipe(session.selection.recipe_id))
         assert model.to_json() == afresh.to_json()
     if model and model.tree:
-        assert user.tree.drawing.diagram.counts[0].tolist() == afresh.diagram(0).counts[0].tolist()
+        assert user.tree.drawing.diagram.counts[0].tolist() == afresh.tree.diagram().counts[0].tolist()
     if scene and user.plot.canvas.isVisible():
         assert (scene.table, scene.request.draft) == (project.table, None)
         on_show = session.selection.tree if session.selection.is_inside else model

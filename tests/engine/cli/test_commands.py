@@ -112,7 +112,8 @@ def test_predict_scores_new_rows_from_a_saved_project(chalktree, tmp_path):
     answer_of(chalktree, "train", HARD_CASES / "unseen-category-train.csv", "--save", project)
     answer = answer_of(chalktree, "predict", project, new, "--out", tmp_path / "out.xlsx")
     written = engine.read_table(tmp_path / "out.xlsx")
-    assert answer["predictions"] == texts(written, written.names[-3]) == ["drop", "drop", "keep"]
+    predicted = next(name for name in written.names if name.startswith("Predicted"))
+    assert answer["predictions"] == texts(written, predicted) == ["drop", "drop", "keep"]
 
 
 def test_an_isolation_forest_needs_no_target_and_its_scores_are_exported(chalktree, tmp_path):

@@ -187,7 +187,7 @@ def test_the_working_as_markdown_has_latex_and_keeps_names_as_text(chalktree, tm
     text = out.read_text(encoding="utf-8")
     assert r"| =1+1 | a\_b \& \<c\> | \$y\$ |" in text
     assert r"| x\|y | \*yes\* |" in text
-    assert r"\text{a}\_\text{b }\&\text{ }{<}\text{c}{>}" in text
+    assert r"\text{a}{\_}\text{b }{\&}\text{ }{<}\text{c}{>}" in text
 
 
 @pytest.mark.parametrize("method", METHODS)

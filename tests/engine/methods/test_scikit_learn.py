@@ -171,4 +171,4 @@ def test_rocchio_has_the_same_tf_idf():
     vectors = TfidfTransformer(smooth_idf=False, sublinear_tf=True).fit_transform(x).toarray()
     centroids = np.array([vectors[y == digit].mean(axis=0) for digit in range(10)])
     cosines = vectors @ centroids.T / np.linalg.norm(centroids, axis=1)
-    assert ours.predict_encoded(ours.data.x) == pytest.approx(cosines).scores
+    assert ours.predict_encoded(ours.data.x).scores == pytest.approx(cosines)

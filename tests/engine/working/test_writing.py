@@ -33,7 +33,7 @@ def test_latex_has_real_fractions():
 def test_the_users_text_stays_text_in_latex():
     table = table_of(**{"50%_{x}": [r"\input", "a&b"], "y": ["$", "#"]})
     latex = engine.train(table, "id3").explain().latex()
-    assert r"\text{50\%\_\{x\}}" in latex
+    assert r"\text{50}{\%}{\_}{\{}\text{x}{\}}" in latex
     assert r"\textbackslash{}input & 1 & 0" in latex
     assert r"\input" not in latex
 

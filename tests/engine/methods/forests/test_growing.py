@@ -58,7 +58,7 @@ def test_a_bagged_tree_is_the_single_tree_of_its_sample(drawn, base, leaf):
     base = base.replace("number", "cart")
     forest = engine.train(table, "bagging", settings={"trees": 3, "base": base, "min_samples_leaf": leaf})
     method = engine.train(table, base).method
-    for member in map(forest.member, range(3)):
+    for member in map(forest.ensemble.estimator, range(3)):
         single = method.fit(member.data, method.preset("textbook").changed({"min_samples_leaf": leaf}))
         assert [{"value": None, **node} for node in member.to_json()["nodes"]] == shape(single)
 
