@@ -13,24 +13,24 @@ def main() -> int:
     arguments = sys.argv[1:]
     if _asks_for_window(arguments):
         gc.disable()  # loading makes no garbage, and the window collects its own
-        from gui.application import run_window
+        from gui.shell.application import run_window
 
         return run_window(Path(arguments[0]) if arguments else None)
     return _run_command(arguments)
 
 
 def _run_command(arguments: list[str]) -> int:
-    from engine.cli.run import FAULT_IN_INPUT, run
+    from engine.cli.run import EXIT_BAD_INPUT, run_command
     from engine.files import is_disk_full
     from engine.messages import _
-    from gui.renderer import QtRenderer
+    from gui.shell.renderer import QtRenderer
 
     _find_a_console()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        return run(arguments, QtRenderer(start_qt=_start_qt), _self_test)
+        return run_command(arguments, QtRenderer(start_qt=_start_qt), _self_test)
     except BrokenPipeError:  # as after "| head"
         _discard_output()
         return 0
@@ -39,7 +39,7 @@ def _run_command(arguments: list[str]) -> int:
             raise
         _discard_output()
         print(_("The output could not be written because the disk is full."), file=sys.stderr)
-        return FAULT_IN_INPUT
+        return EXIT_BAD_INPUT
 
 
 def _discard_output() -> None:
@@ -70,13 +70,13 @@ def _find_a_console() -> None:
 
 
 def _start_qt() -> None:
-    from gui.application import start_without_window
+    from gui.shell.application import start_qt_headless
 
-    start_without_window()
+    start_qt_headless()
 
 
 def _self_test(screenshot: str | None) -> int:
-    from gui.self_test import run_self_test
+    from gui.shell.self_test import run_self_test
 
     return run_self_test(screenshot)
 

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from importlib import import_module
 
 from benchmarks.measuring import Result
-from engine.working.as_text import aligned
+from engine.working.render.text import align_columns
 
 GROUPS = ("trees", "methods", "forests", "forest-scores", "tables", "canvas", "report", "startup")
 
@@ -24,7 +24,7 @@ def main() -> None:
         print(json.dumps([asdict(result) for result in results], indent=2))
     else:
         heading = ["Case", "Ours", "Peer", "Peer ÷ ours", "Target", "Met"]
-        print(aligned([heading, *map(_row, results)], [False, True, True, True]))
+        print(align_columns([heading, *map(_row, results)], [False, True, True, True]))
 
 
 def _row(result: Result) -> list[str]:

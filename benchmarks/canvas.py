@@ -30,13 +30,13 @@ import engine
 from benchmarks.measuring import Result, best_in_turns, times_as_fast
 from benchmarks.trees import classes_of, table_of
 from benchmarks.window import Bench
-from engine.evaluation.scheme import ON_TRAINING_ROWS
+from engine.evaluation.scheme import TRAINING_ROWS_SCHEME
 from engine.export.table_file import save_table
-from engine.features.plane import Plane
 from engine.files import OutputFile
+from engine.preprocessing.decision_grid import DecisionGrid
 from engine.project.fitted import ProjectFile
 from engine.project.project import Project
-from gui.plot.canvas import Canvas
+from gui.panels.plot.canvas import Canvas
 
 _LEFT = Qt.MouseButton.LeftButton
 _MIDDLE = Qt.MouseButton.MiddleButton
@@ -57,7 +57,9 @@ def run() -> Iterator[Result]:
 
 def panning(bench: Bench) -> Iterator[Result]:
     """Time panning and hovering on a canvas of about 1200 × 800 pixels."""
-    _show(bench, Project.first(table_of(*_moons(20))))  # the docks are laid out when they are first shown
+    _show(
+        bench, Project.default_for_table(table_of(*_moons(20)))
+    )  # the docks are laid out when they are first shown
     bench.window.resize(1500, 1000)
     docks = bench.window.workspace.docks
     for dock in (docks.models, docks.data, docks.working):
@@ -90,7 +92,9 @@ def _ratio(case: str, ours: float, peer: float, min_ratio: float) -> Result:
 def _region_map(title: str, method: str, peer: Any, min_ratio: float, share: float = 1) -> Result:
     """A slow peer predicts only a share of the grid, and its time is scaled up."""
     x, y = _moons(10_000)
-    paint = partial(engine.train(table_of(x, y), method).predict_grid, Plane(0, 1, _GRID, _GRID, np.zeros(2)))
+    paint = partial(
+        engine.train(table_of(x, y), method).predict_grid, DecisionGrid(0, 1, _GRID, _GRID, np.zeros(2))
+    )
     predict = partial(peer.fit(x, y).predict, _POINTS_OF_THE_GRID[:: round(1 / share)])
     ours, theirs = best_in_turns(paint, predict, rounds=7)
     case = f"400 × 400 regions of {title}, against scikit-learn"
@@ -102,7 +106,7 @@ def _dragging(bench: Bench) -> Iterator[Result]:
     x, y = _moons(300)
     table = table_of(x, y)
     for project, peer in (
-        (Project.first(table), DecisionTreeClassifier()),
+        (Project.default_for_table(table), DecisionTreeClassifier()),
         (Project(table).with_model("naive-bayes"), GaussianNB()),
         (Project(table).with_model("knn"), KNeighborsClassifier()),
         (Project(table).with_model("lda"), LinearDiscriminantAnalysis()),
@@ -113,7 +117,7 @@ def _dragging(bench: Bench) -> Iterator[Result]:
         (theirs,) = best_in_turns(
             partial(lambda each: each.fit(x, y).predict(_POINTS_OF_THE_GRID), peer), rounds=3
         )
-        case = f"From a dragged point to new regions, {project.recipes[0].method_name}, against scikit-learn"
+        case = f"From a dragged point to new regions, {project.specs[0].method_name}, against scikit-learn"
         yield _ratio(case, ours, 1000 * theirs, 0.1)
 
 
@@ -123,14 +127,14 @@ def _drag(bench: Bench, project: Project) -> float:
     assert scene is not None
     frame = canvas.figure.panes[0].frame
     viewport = canvas.viewport()
-    start = frame.point(scene.cloud.x[0], scene.cloud.y[0]).toPoint()
+    start = frame.to_pixel_point(scene.cloud.x[0], scene.cloud.y[0]).toPoint()
     QTest.mousePress(viewport, _LEFT, pos=start)
     path = [
         start + (frame.rect.center().toPoint() - start) * (step / 25) + QPoint(9, 0) for step in range(25)
     ]
     ours = median(bench.until_settled(partial(QTest.mouseMove, viewport, point)) for point in path)
     QTest.mouseRelease(viewport, _LEFT, pos=path[-1])
-    if bench.window.session.document.history.count() != 1:
+    if bench.window.session.document.undo_stack.count() != 1:
         raise RuntimeError("The point was not moved.")
     return ours
 
@@ -138,7 +142,9 @@ def _drag(bench: Bench, project: Project) -> float:
 def _pan_and_hover(bench: Bench, rows: int, min_ratio: float) -> Iterator[Result]:
     """Both plots have one size and all points in view, and are panned by the same drag of the mouse."""
     x, y = _moons(rows)
-    canvas = _show(bench, Project(table_of(x, y), scheme=ON_TRAINING_ROWS).with_model("cart", max_depth=8))
+    canvas = _show(
+        bench, Project(table_of(x, y), scheme=TRAINING_ROWS_SCHEME).with_model("cart", max_depth=8)
+    )
     if canvas.width() * canvas.height() < 0.9 * 1200 * 800:
         raise RuntimeError("The plot is too small for its time to mean anything.")
     view = canvas.figure.panes[0]
@@ -195,8 +201,8 @@ def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:
     depths = count(9)
 
     def retrain() -> None:
-        (recipe,) = window.session.document.project.recipes
-        window.session.change_settings("", recipe.settings.changed({"max_depth": next(depths)}))
+        (recipe,) = window.session.document.project.specs
+        window.session.change_settings("", recipe.settings.with_values({"max_depth": next(depths)}))
 
     def open_file(name: str) -> None:
         window.session.document.mark_saved(
@@ -204,11 +210,11 @@ def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:
         )
         window.opener.open_file(folder / name)
 
-    _show(bench, Project.first(table.take(range(20))))
+    _show(bench, Project.default_for_table(table.take(range(20))))
     works: dict[str, Callable[[], None]] = {
         "opening a CSV file and training": partial(open_file, "large.csv"),
         "opening a workbook and training": partial(open_file, "large.xlsx"),
-        "exporting the report": partial(window.exporter.export, folder / "report.xlsx"),
+        "exporting the report": partial(window.exporter.write_report, folder / "report.xlsx"),
         "training again": retrain,
     }
     for name, work in works.items():
@@ -229,7 +235,7 @@ def longest_stall(bench: Bench, work: Callable[[], None]) -> float:
     """The longest that the GUI thread takes to come round again, in milliseconds."""
     moments = [time.perf_counter()]
     work()
-    while bench.window.session.jobs.at_work:
+    while bench.window.session.jobs.running_handles:
         moments.append(time.perf_counter())
         bench.breathe()
     return 1000 * float(np.diff([*moments, time.perf_counter()]).max())
@@ -241,9 +247,9 @@ def time_to_cancel(bench: Bench, work: Callable[[], None], after: float) -> floa
     work()
     while time.perf_counter() < wished_at:
         bench.breathe()
-    for ticket in (stopped := [ticket for ticket in jobs.tickets if ticket.title]):
+    for ticket in (stopped := [ticket for ticket in jobs.handles if ticket.title]):
         jobs.cancel(ticket)
-    while not jobs.at_work.isdisjoint(stopped):
+    while not jobs.running_handles.isdisjoint(stopped):
         bench.breathe()
     taken = time.perf_counter() - wished_at
     bench.settle()

@@ -20,7 +20,7 @@ def run() -> Iterator[Result]:
     for path in public_datasets("*.csv"):
         table = engine.read_table(path)
         table = table.with_role(table.names[-1], "target")
-        is_number = table.target is not None and table.target.kind.is_ordered
+        is_number = table.target is not None and table.target.kind.is_numeric
         for method in METHODS[: 3 if is_number else 4]:
             ours, peer = scores_of(
                 table,
@@ -41,11 +41,11 @@ def scores_of(table: engine.Table, method: str, seeds: Sequence[int]) -> tuple[f
     for seed in seeds:
         model = engine.train(table, method, seed=seed)
         evaluation, schema = engine.evaluate(model, f"cv:{_FOLDS}", seed=seed), model.data.schema
-        trial, frame = evaluation.trial, pd.DataFrame(schema.encode(table, evaluation.rows).T)
-        categories = [place for place, feature in enumerate(schema.features) if not feature.is_number]
+        trial, frame = evaluation.test_predictions, pd.DataFrame(schema.encode(table, evaluation.rows).T)
+        categories = [place for place, feature in enumerate(schema.features) if not feature.is_numeric]
         x, y = pd.get_dummies(frame, columns=categories).to_numpy(np.float32), trial.actual
         answers = np.empty_like(y)
-        for is_tested in (trial.turn == fold for fold in range(_FOLDS)):
+        for is_tested in (trial.fold == fold for fold in range(_FOLDS)):
             peer = _peer(method, bool(model.classes), seed).fit(x[~is_tested], y[~is_tested])
             answers[is_tested] = peer.predict(x[is_tested])
         scores.append(

@@ -12,7 +12,7 @@ from benchmarks.canvas import longest_stall, time_to_cancel
 from benchmarks.measuring import Result, seconds, times_as_fast
 from benchmarks.trees import classes_of
 from benchmarks.window import Bench
-from engine.evaluation.scheme import Scheme
+from engine.evaluation.scheme import ValidationScheme
 from engine.project.project import Project
 
 _CHURN = Path(__file__).parents[1] / "tests" / "data" / "churn.xlsx"
@@ -20,7 +20,7 @@ _CHURN = Path(__file__).parents[1] / "tests" / "data" / "churn.xlsx"
 
 def run() -> Iterator[Result]:
     with TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
-        export = partial(bench.window.exporter.export, path := Path(folder) / "report.xlsx")
+        export = partial(bench.window.exporter.write_report, path := Path(folder) / "report.xlsx")
         bench.open(_CHURN)
         ours = min(bench.until_settled(export) for _ in range(3))
         yield bench.judged("The report for churn.xlsx, against an empty plot", ours, 3000)
@@ -28,7 +28,9 @@ def run() -> Iterator[Result]:
         x, y = classes_of(100_000)
         frame = pd.DataFrame(x.round(4)).add_prefix("x").assign(answer=pd.Series(y).map({0: "no", 1: "yes"}))
         bench.open_project(
-            Project.first(engine.Table.from_frame(frame)).with_scheme(Scheme.parse("holdout:0.3"))
+            Project.default_for_table(engine.Table.from_frame(frame)).with_scheme(
+                ValidationScheme.parse("holdout:0.3")
+            )
         )
         path.unlink()
         ours = bench.until_settled(export) / 1000

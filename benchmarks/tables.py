@@ -12,7 +12,7 @@ import xlsxwriter
 
 import engine
 from benchmarks.measuring import Result, best_in_turns, in_a_new_process, peak_megabytes, times_as_fast
-from engine.table.edits import with_texts
+from engine.data.edits import set_cell_texts
 
 _ROWS = 100_000
 _MB = 1e6
@@ -96,7 +96,7 @@ def _memory_of_edits(table: engine.Table) -> Result:
     tracemalloc.start()
     for row in range(100):
         history.append(
-            with_texts(history[-1], {row % 20: (np.array([row]), ["1" if row % 20 < 15 else "west"])})
+            set_cell_texts(history[-1], {row % 20: (np.array([row]), ["1" if row % 20 < 15 else "west"])})
         )
     held = tracemalloc.get_traced_memory()[0] / _MB
     tracemalloc.stop()
@@ -117,11 +117,11 @@ def _in_the_window(path: Path, folder: Path) -> Iterator[Result]:
     with Bench(folder) as bench:
         bench.open(path)
         bench.window.workspace.lay_out(data_as_tab=True)  # as many cells on show as there can be
-        grid = bench.window.workspace.data.grid
+        grid = bench.window.workspace.data.table_view
         lines = iter(np.random.default_rng(0).integers(0, _ROWS, 1000).tolist())
 
         def edit() -> None:
-            grid.delegate.typed.emit(max(grid.rowAt(0), 0), 1, str(next(lines)))
+            grid.delegate.cell_edited.emit(max(grid.rowAt(0), 0), 1, str(next(lines)))
 
         yield bench.within(
             "Scrolling 100,000 rows", lambda: grid.verticalScrollBar().setValue(next(lines)), 50

@@ -20,8 +20,8 @@ from benchmarks.measuring import (
     public_datasets,
     times_as_fast,
 )
-from engine.evaluation.scheme import ON_TRAINING_ROWS
-from engine.methods.mixins import tree_diagram
+from engine.evaluation.scheme import TRAINING_ROWS_SCHEME
+from engine.models.mixins import tree_diagram
 from engine.project.project import Project
 
 
@@ -89,7 +89,7 @@ def _peak_for_a_million(is_ours: bool) -> float:
 def _in_the_window() -> Iterator[Result]:
     from benchmarks.window import Bench  # not at the top, or the processes above would load Qt
 
-    project = Project(table_of(*classes_of(100_000)), scheme=ON_TRAINING_ROWS).with_model("cart")
+    project = Project(table_of(*classes_of(100_000)), scheme=TRAINING_ROWS_SCHEME).with_model("cart")
     with TemporaryDirectory() as folder, Bench(Path(folder)) as bench:
         bench.open_project(project)
         selection = bench.window.session.selection

@@ -12,8 +12,8 @@ import pyqtgraph as pg
 from benchmarks.measuring import Result, seconds
 from engine.project.fitted import FittedProject
 from engine.project.project import Project
-from gui.application import start_qt
-from gui.window import MainWindow
+from gui.shell.application import start_qt
+from gui.shell.main_window import MainWindow
 
 _REFERENCE_FRAME = 12  # milliseconds for an empty 1200 × 800 plot, on the machine that the targets are for
 _ROUNDS = 25
@@ -45,7 +45,7 @@ class Bench:
 
     def settle(self) -> None:
         self._application.processEvents()
-        while self.window.session.jobs.tickets:
+        while self.window.session.jobs.handles:
             self.breathe()
         self._application.processEvents()
 

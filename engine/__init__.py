@@ -1,12 +1,12 @@
 """Chalktree's engine. The names below are its public interface; everything else may change."""
 
+from engine.data.table import Table
 from engine.errors import DataError
 from engine.evaluation.evaluation import evaluate
-from engine.export.report import export_report
-from engine.methods.registry import train
+from engine.export.report.builder import export_report
+from engine.io.reader import read_table
+from engine.models.registry import train
 from engine.project.file import load_project, save_project
-from engine.table.reading.reader import read_table
-from engine.table.table import Table
 
 __all__ = [
     "DataError",

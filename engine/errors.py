@@ -1,4 +1,4 @@
-from engine.messages import Message, sentences
+from engine.messages import Message, join_sentences
 
 
 class DataError(ValueError):
@@ -10,4 +10,4 @@ class DataError(ValueError):
         self.cure = cure
 
     def __str__(self) -> str:
-        return sentences(self.cause, self.cure).text()
+        return join_sentences(self.cause, self.cure).text()

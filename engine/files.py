@@ -44,7 +44,7 @@ class InputFile:
     """A file, or a folder of pictures, that the user's work was read from."""
 
     path: Path
-    refusal: Message  # says why it is not replaced; its argument `file` is filled in
+    overwrite_message: Message  # says why it is not replaced; its argument `file` is filled in
     stamp: FileStamp | None = None  # from when it was read
 
     def would_be_replaced_by(self, output: Path) -> bool:
@@ -74,7 +74,7 @@ class OutputFile:
     def __post_init__(self) -> None:
         for input_file in self.inputs:
             if input_file.would_be_replaced_by(self.path):
-                cause = replace(input_file.refusal, arguments={"file": self.path.name})
+                cause = replace(input_file.overwrite_message, arguments={"file": self.path.name})
                 raise WriteError(cause, message("Choose another name."))
 
     @property
@@ -94,7 +94,7 @@ class OutputFile:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[BinaryIO]:
+def open_for_reading(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as stream:
             yield stream

@@ -7,27 +7,27 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
-from engine.progress import Progress, part
+from engine.progress import Progress, sub_progress
 
-Item = TypeVar("Item")
-Found = TypeVar("Found")
+ItemT = TypeVar("ItemT")
+ResultT = TypeVar("ResultT")
 _MOST_THREADS = 8
 _PAUSE = 0.05  # seconds between reports
 
 
-def cores() -> int:
+def worker_count() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(usable or 1, _MOST_THREADS)
 
 
-def in_parallel(
-    work: Callable[[Item, Progress], Found], items: Sequence[Item], progress: Progress
-) -> list[Found]:
+def parallel_map(
+    work: Callable[[ItemT, Progress], ResultT], items: Sequence[ItemT], progress: Progress
+) -> list[ResultT]:
     """`progress` hears only from the calling thread."""
     progress(0)
-    if (threads := min(cores(), len(items))) < 2:
+    if (threads := min(worker_count(), len(items))) < 2:
         return [
-            work(item, part(progress, at / len(items), (at + 1) / len(items)))
+            work(item, sub_progress(progress, at / len(items), (at + 1) / len(items)))
             for at, item in enumerate(items)
         ]
     done, is_over = [0.0] * len(items), Event()

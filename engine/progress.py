@@ -8,16 +8,16 @@ T = TypeVar("T")
 Progress = Callable[[float], None]
 
 
-def unwatched(fraction: float) -> None:
+def ignore_progress(fraction: float) -> None:
     """The listener for work that nobody follows."""
 
 
-def part(progress: Progress, start: float, end: float) -> Progress:
+def sub_progress(progress: Progress, start: float, end: float) -> Progress:
     """A listener for one stretch of a longer job."""
     return lambda fraction: progress(start + (end - start) * fraction)
 
 
-class Once(Generic[T]):
+class LazyResult(Generic[T]):
     """Slow work that is done for whoever asks first, and kept for the others."""
 
     def __init__(self, work: Callable[[Progress], T]) -> None:

@@ -7,24 +7,24 @@ from tempfile import TemporaryDirectory
 from PySide6.QtGui import QImage
 
 from engine.messages import CHINESE, ENGLISH
-from gui.application import start_qt
-from gui.examples import EXAMPLES
-from gui.preferences import Preferences
-from gui.self_test import settle
-from gui.window import MainWindow
+from gui.shell.application import start_qt
+from gui.shell.examples import EXAMPLES
+from gui.shell.main_window import MainWindow
+from gui.shell.self_test import wait_until_idle
+from gui.state.preferences import Preferences
 
 _FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 
 
 def first_gain(window: MainWindow) -> None:
-    window.session.selection.go_to(1)
-    settle(window)
+    window.session.selection.go_to_step(1)
+    wait_until_idle(window)
     window.session.selection.stop_following()
 
 
 def large_plot(window: MainWindow) -> None:
     window.workspace.enlarge_plot()
-    window.session.selection.go_to(2)
+    window.session.selection.go_to_step(2)
 
 
 def all_methods(window: MainWindow) -> None:
@@ -37,11 +37,11 @@ def first_cut(window: MainWindow) -> None:
     assert working is not None
     window.workspace.lay_out(data_as_tab=True)
     window.workspace.docks.tree.raise_()
-    window.session.selection.go_to(len(working) - 6)
+    window.session.selection.go_to_step(len(working) - 6)
 
 
 def practice(window: MainWindow) -> None:
-    window.classroom.practise()
+    window.classroom.start_practice()
 
 
 def take(
@@ -54,9 +54,9 @@ def take(
         window = MainWindow(Path(folder))
         window.show()
         window.opener.open_example(next(each for each in EXAMPLES if each.name == example))
-        settle(window)
+        wait_until_idle(window)
         pose(window)
-        settle(window, rest=1)
+        wait_until_idle(window, rest=1)
         window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888).save(
             str(_FOLDER / f"{name}.png")
         )

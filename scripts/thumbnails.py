@@ -6,15 +6,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from engine.features.dataset import Dataset
-from engine.features.plane import Plane
-from engine.methods.mixins import ranked_features, tree_diagram
-from engine.methods.model import Model
-from engine.working.diagram import Diagram
-from gui.application import start_qt
-from gui.examples import EXAMPLES
-from gui.theme import class_colour, number_colour, share_of
-from gui.tree.layout import TreeLayout
+from engine.models.base import Model
+from engine.models.mixins import ranked_features, tree_diagram
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.decision_grid import DecisionGrid
+from engine.working.diagram import TreeDiagram
+from gui.panels.tree.layout import TreeLayout
+from gui.shell.application import start_qt
+from gui.shell.examples import EXAMPLES
+from gui.theme.colours import class_colour, normalise_to_range, sequential_colour
 
 _SIDE, _MARGIN = 160, 14
 _GREY = QColor("#8A8F94")
@@ -24,15 +24,15 @@ _MOST_POINTS, _MOST_CELLS = 160, 14
 def colour_of(data: Dataset, answer: float, opacity: float = 1) -> QColor:
     is_class = bool(data.schema.classes)
     colour = (
-        class_colour(data.class_places[int(answer)])
+        class_colour(data.class_codes[int(answer)])
         if is_class
-        else number_colour(share_of(answer, data.value_range))
+        else sequential_colour(normalise_to_range(answer, data.target_range))
     )
     colour.setAlphaF(opacity)
     return colour
 
 
-def paint_tree(painter: QPainter, data: Dataset, diagram: Diagram) -> None:
+def paint_tree(painter: QPainter, data: Dataset, diagram: TreeDiagram) -> None:
     layout = TreeLayout(diagram.parent, 12)
     depths = layout.depths()
     centres = layout.x_positions(dict.fromkeys(depths, 30.0))
@@ -60,7 +60,7 @@ def paint_regions(painter: QPainter, model: Model, across: int, up: int) -> None
         for line in data.x[[across, up]]
     ]
     xs, ys = (np.linspace(*span, _SIDE) for span in spans)
-    regions = model.predict_grid(Plane(across, up, xs, ys, np.nanmedian(data.x, axis=1)))
+    regions = model.predict_grid(DecisionGrid(across, up, xs, ys, np.nanmedian(data.x, axis=1)))
     for (y, x), answer in np.ndenumerate(regions[::-1]):
         painter.fillRect(x, y, 1, 1, colour_of(data, float(answer), 0.3))
     painter.setPen(Qt.PenStyle.NoPen)
@@ -88,14 +88,19 @@ def paint_cells(painter: QPainter, data: Dataset) -> None:
 
 def paint(painter: QPainter, model: Model, prefers_a_plot: bool) -> None:
     schema = model.data.schema
-    leading = map(schema.names.index, ranked_features(model))
-    axes = sorted(leading, key=lambda axis: not schema.features[axis].is_number)[:2]
+    leading = map(schema.feature_names.index, ranked_features(model))
+    axes = sorted(leading, key=lambda axis: not schema.features[axis].is_numeric)[:2]
     has_a_plane = all(
-        len(np.unique(model.data.x[axis])) > 2 and schema.features[axis].is_number for axis in axes
+        len(np.unique(model.data.x[axis])) > 2 and schema.features[axis].is_numeric for axis in axes
     )
     if (diagram := tree_diagram(model, with_cuts=True)) and not prefers_a_plot:
         paint_tree(painter, model.data, diagram)
-    elif has_a_plane and len(schema.features) < 40 and not schema.texts and model.method.name != "rocchio":
+    elif (
+        has_a_plane
+        and len(schema.features) < 40
+        and not schema.text_inputs
+        and model.method.name != "rocchio"
+    ):
         paint_regions(painter, model, *axes)
     else:
         paint_cells(painter, model.data)
@@ -104,12 +109,12 @@ def paint(painter: QPainter, model: Model, prefers_a_plot: bool) -> None:
 def main() -> None:
     start_qt("offscreen")
     for example in EXAMPLES:
-        project = example.project()
+        project = example.build_project()
         image = QImage(_SIDE, _SIDE, QImage.Format.Format_ARGB32)
         image.fill(Qt.GlobalColor.transparent)
         with QPainter(image) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            paint(painter, project.fit(project.recipes[0]), prefers_a_plot=example.table == "iris")
+            paint(painter, project.fit(project.specs[0]), prefers_a_plot=example.table_name == "iris")
         image.save(str(example.thumbnail))
 
 

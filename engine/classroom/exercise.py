@@ -7,18 +7,18 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.digits import amount
+from engine.arrays import IntArray
+from engine.data.column import ColumnRole
+from engine.data.table import Table
 from engine.errors import DataError
-from engine.messages import Listing, Message, _, message, sentences
-from engine.methods.mixins import model_lessons, tree_diagram, validation_rows
-from engine.methods.model import Model
-from engine.table.column import Role
-from engine.table.table import Table
-from engine.working.diagram import Diagram
+from engine.formatting import format_row_count
+from engine.messages import ItemList, Message, _, join_sentences, message
+from engine.models.base import Model
+from engine.models.mixins import model_lessons, tree_diagram, validation_rows
+from engine.working.diagram import TreeDiagram
 from engine.working.question import Lesson, Question
 
-MOST_ROWS = 200
+MAX_EXERCISE_ROWS = 200
 _MOST_QUESTIONS, _MOST_BLANKS = 300, 3000
 _TRIES_FOR_A_NEW_CASE = 50
 _SURE = 0.95  # a case that is past this probability teaches little
@@ -36,34 +36,36 @@ class Exercise:
         return message("{label}: {value}", label=self.model.method.title, value=self.lesson.title)
 
     @property
-    def task(self) -> Message:
+    def instructions(self) -> Message:
         """With the settings that are not the method's usual ones."""
         task, settings = self.model.data.schema.task, self.model.settings
-        usual = {(str(label), str(value)) for label, value in self.model.method.defaults.in_force(task)}
+        usual = {
+            (str(label), str(value)) for label, value in self.model.method.defaults.describe_active(task)
+        }
         unusual = [
             message("{label}: {value}", label=label, value=value)
-            for label, value in settings.in_force(task)
+            for label, value in settings.describe_active(task)
             if (str(label), str(value)) not in usual
         ]
-        said = message("Settings: {settings}.", settings=Listing(unusual, len(unusual), message("; ")))
-        return sentences(self.lesson.task, *[said] * bool(unusual))
+        said = message("Settings: {settings}.", settings=ItemList(unusual, len(unusual), message("; ")))
+        return join_sentences(self.lesson.instructions, *[said] * bool(unusual))
 
     @property
     def case_sentence(self) -> Message | None:
         values = [
-            equality(name, self.case.column(name).text(0) or message("(blank)"))
+            name_equals_value(name, self.case.column(name).text(0) or message("(blank)"))
             for name in self.model.data.schema.input_names
         ]
         return (
-            message("The case: {values}.", values=Listing(values, len(values)))
-            if self.lesson.is_about_a_case
+            message("The case: {values}.", values=ItemList(values, len(values)))
+            if self.lesson.has_case
             else None
         )
 
     @cached_property
-    def rows(self) -> Ints:
+    def rows(self) -> IntArray:
         """Those that the student needs, as places in the table."""
-        is_pruning = self.lesson.given_stage is not None
+        is_pruning = self.lesson.initial_stage is not None
         return np.union1d(
             self.model.data.rows, validation_rows(self.model) if is_pruning else self.model.data.rows
         )
@@ -72,27 +74,27 @@ class Exercise:
     def identity(self) -> Hashable:
         """A value that is equal for exercises with the same questions, even if the model was trained anew."""
         model = self.model
-        data = model.data.on_rows(self.rows)
-        case = model.data.schema.encode(self.case).tobytes() if self.lesson.is_about_a_case else None
+        data = model.data.encode_rows(self.rows)
+        case = model.data.schema.encode(self.case).tobytes() if self.lesson.has_case else None
         cells = hashlib.sha256(data.x.tobytes() + data.y.tobytes() + model.data.rows.tobytes()).digest()
         return model.method.name, model.settings, self.lesson.name, data.schema, data.seed, cells, case
 
-    def data_lines(self) -> list[list[str]]:
-        return data_lines(self.model, self.rows)
+    def data_rows(self) -> list[list[str]]:
+        return format_data_rows(self.model, self.rows)
 
-    def require_few_rows(self) -> None:
-        if len(self.rows) > MOST_ROWS:
+    def check_row_limit(self) -> None:
+        if len(self.rows) > MAX_EXERCISE_ROWS:
             raise DataError(
                 message(
                     "An exercise can have up to {most} rows, and this one would have {rows}.",
-                    most=MOST_ROWS,
+                    most=MAX_EXERCISE_ROWS,
                     rows=len(self.rows),
                 ),
                 _TOO_LONG,
             )
 
     def questions(self, on_paper: bool) -> list[Question]:
-        self.require_few_rows()
+        self.check_row_limit()
         found, blanks = [], 0
         for question in self.lesson.questions(on_paper):
             found.append(question)
@@ -100,19 +102,19 @@ class Exercise:
                 raise DataError(message("This working is too long to be done by hand."), _TOO_LONG)
         return found
 
-    def tree_at(self, stage: int | None) -> Diagram | None:
+    def tree_at(self, stage: int | None) -> TreeDiagram | None:
         """Only as much of it as the student knows. A tree to be pruned shows its counts."""
         diagram = None if stage is None else tree_diagram(self.model, stage)
         if diagram is None:
             return None
-        if self.lesson.given_stage is not None:
+        if self.lesson.initial_stage is not None:
             return _CountedDiagram(**{item.name: getattr(diagram, item.name) for item in fields(diagram)})
         return _as_far_as_decided(diagram)
 
 
-def exercises_of(model: Model, case: Table | None = None) -> list[Exercise]:
+def build_exercises(model: Model, case: Table | None = None) -> list[Exercise]:
     """Without a case, it is the first row that has no answer, or else one that is made up."""
-    case = case or (_own_case(model) if model.method.needs_a_target else model.data.table.take([0]))
+    case = case or (_own_case(model) if model.method.is_supervised else model.data.table.take([0]))
     if not (lessons := model_lessons(model, case)):
         raise DataError(
             message("The working of {method} cannot be set as an exercise here.", method=model.method.title),
@@ -121,18 +123,21 @@ def exercises_of(model: Model, case: Table | None = None) -> list[Exercise]:
     return [Exercise(model, lesson, case) for lesson in lessons]
 
 
-def equality(name: str, value: str | Message) -> Message:
+def name_equals_value(name: str, value: str | Message) -> Message:
     """No line ends inside it."""
     return Message("{name}\u00a0=\u00a0{value}", {"name": name, "value": value})
 
 
-def data_lines(model: Model, rows: Ints) -> list[list[str]]:
+def format_data_rows(model: Model, rows: IntArray) -> list[list[str]]:
     """The headings, then these rows, with only the columns that the model uses."""
     table, schema = model.data.table, model.data.schema
     columns = [
-        table.column(name) for name in (*schema.input_names, *[schema.target] * model.method.needs_a_target)
+        table.column(name) for name in (*schema.input_names, *[schema.target] * model.method.is_supervised)
     ]
-    labels, judges = table.with_role_of(Role.LABEL), set(validation_rows(model).tolist()) & set(rows.tolist())
+    labels, judges = (
+        table.columns_with_role(ColumnRole.LABEL),
+        set(validation_rows(model).tolist()) & set(rows.tolist()),
+    )
     lines = [
         [labels[0].name if labels else _("Row"), *(c.name for c in columns), *[_("Used for")] * bool(judges)]
     ]
@@ -145,8 +150,8 @@ def data_lines(model: Model, rows: Ints) -> list[list[str]]:
 def _own_case(model: Model) -> Table:
     data = model.data
     inputs = [data.table.column(name) for name in data.schema.input_names]
-    is_complete = ~np.any([column.gaps for column in inputs], axis=0)
-    if len(questions := np.flatnonzero(data.table.column(data.schema.target).gaps & is_complete)):
+    is_complete = ~np.any([column.is_missing for column in inputs], axis=0)
+    if len(questions := np.flatnonzero(data.table.column(data.schema.target).is_missing & is_complete)):
         return data.table.take(questions[:1])
     random = np.random.default_rng(data.seed)
     drawn = tuple(column.take(random.choice(data.rows, _TRIES_FOR_A_NEW_CASE)) for column in inputs)
@@ -157,24 +162,24 @@ def _own_case(model: Model) -> Table:
     return cases.take([int(np.argmax(2 * np.array(is_new) + is_in_doubt))])
 
 
-def _as_far_as_decided(diagram: Diagram) -> Diagram:
+def _as_far_as_decided(diagram: TreeDiagram) -> TreeDiagram:
     """A node that is still open is drawn as a question, even if it will be a leaf."""
-    reached = int(np.count_nonzero(diagram.parent < diagram.decided))
-    is_open = np.arange(reached) >= diagram.decided
+    reached = int(np.count_nonzero(diagram.parent < diagram.decided_count))
+    is_open = np.arange(reached) >= diagram.decided_count
     return replace(
         diagram,
         parent=diagram.parent[:reached],
-        number=diagram.number[:reached],
+        node_ids=diagram.node_ids[:reached],
         is_leaf=diagram.is_leaf[:reached] & ~is_open,
-        is_by_hand=diagram.is_by_hand[:reached] & ~is_open,
-        question=lambda node: "?" if is_open[node] else diagram.question(node),
+        is_manual=diagram.is_manual[:reached] & ~is_open,
+        split_text=lambda node: "?" if is_open[node] else diagram.split_text(node),
     )
 
 
-class _CountedDiagram(Diagram):
-    def size(self, node: int) -> Message:
+class _CountedDiagram(TreeDiagram):
+    def size_label(self, node: int) -> Message:
         if not self.classes:
-            return super().size(node)
+            return super().size_label(node)
         counts = zip(self.classes, self.counts[node].tolist(), strict=True)
-        listed = [message("{name}: {count}", name=name, count=amount(n)) for name, n in counts if n]
-        return Message("{counts}", {"counts": Listing(listed, len(listed))})
+        listed = [message("{name}: {count}", name=name, count=format_row_count(n)) for name, n in counts if n]
+        return Message("{counts}", {"counts": ItemList(listed, len(listed))})

@@ -5,33 +5,35 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.classroom.exercise import Exercise, data_lines, exercises_of
+from engine.arrays import IntArray
+from engine.classroom.exercise import Exercise, build_exercises, format_data_rows
+from engine.data.table import Table
 from engine.errors import DataError
-from engine.features.dataset import dataset_of
 from engine.messages import counted, message
-from engine.methods.mixins import given_rows, tree_diagram, validation_rows
-from engine.methods.model import Model
-from engine.progress import Progress, unwatched
-from engine.table.table import Table
-from engine.working.question import Choice
+from engine.models.base import Model
+from engine.models.mixins import given_rows, tree_diagram, validation_rows
+from engine.preprocessing.dataset import build_dataset
+from engine.progress import Progress, ignore_progress
+from engine.working.question import ChoiceBlank
 
-MOST_VARIANTS = 100
+MAX_VARIANTS = 100
 _MOST_ROWS_KEPT, _ROWS_OF_A_SAMPLE = 24, 16
 _LEVELS = (2, 3)
 _MOST_DRAWS = 2000  # for one variant
 _NOISE = 0.07  # the share of rows that go against the rule, so that pruning has something to cut
 
 
-def variants_of(exercise: Exercise, count: int, seed: int, progress: Progress = unwatched) -> list[Exercise]:
+def generate_variants(
+    exercise: Exercise, count: int, seed: int, progress: Progress = ignore_progress
+) -> list[Exercise]:
     """The same seed gives the same variants, and asking for more leaves the first as they were."""
-    drawer, found = _Drawer(exercise, np.random.default_rng(seed)), list[Exercise]()
-    tables = {str(data_lines(exercise.model, exercise.rows))}
+    drawer, found = _VariantGenerator(exercise, np.random.default_rng(seed)), list[Exercise]()
+    tables = {str(format_data_rows(exercise.model, exercise.rows))}
     while len(found) < count:
         for _draw in range(_MOST_DRAWS):
             progress(len(found) / count)
-            variant = drawer.draw(unlike=found[-1] if found else None)
-            if variant and (table := str(variant.data_lines())) not in tables:
+            variant = drawer.generate(unlike=found[-1] if found else None)
+            if variant and (table := str(variant.data_rows())) not in tables:
                 tables.add(table)
                 found.append(variant)
                 break
@@ -52,9 +54,9 @@ def variants_of(exercise: Exercise, count: int, seed: int, progress: Progress = 
 
 
 @dataclass(frozen=True, eq=False)
-class _Drawer:
+class _VariantGenerator:
     exercise: Exercise
-    random: np.random.Generator
+    rng: np.random.Generator
 
     @property
     def _model(self) -> Model:
@@ -69,19 +71,21 @@ class _Drawer:
             rows = np.union1d(self._model.data.rows[:_ROWS_OF_A_SAMPLE], held)
         return self._model.data.table.take(rows)
 
-    def draw(self, unlike: Exercise | None) -> Exercise | None:
+    def generate(self, unlike: Exercise | None) -> Exercise | None:
         """None if the draw makes no clean exercise."""
         model, data = self._model, self._model.data
         table = self._by_a_rule() if model.tree else self._by_class()
         holdout = data.holdout if len(data.table) <= _MOST_ROWS_KEPT else 0
         try:
-            rows = dataset_of(table, marks=data.marks, seed=int(self.random.integers(2**31)), holdout=holdout)
+            rows = build_dataset(
+                table, marks=data.split_column, seed=int(self.rng.integers(2**31)), holdout=holdout
+            )
             drawn = model.method.fit(rows, model.settings)
             if len(drawn.classes) < min(len(model.classes), 3) or not _has_a_good_tree(drawn, unlike):
                 return None
-            if self.exercise.lesson.given_stage is not None and not _is_partly_pruned(drawn):
+            if self.exercise.lesson.initial_stage is not None and not _is_partly_pruned(drawn):
                 return None
-            exercises = exercises_of(drawn)
+            exercises = build_exercises(drawn)
         except DataError:
             return None
         wanted = next((each for each in exercises if each.lesson.name == self.exercise.lesson.name), None)
@@ -90,12 +94,12 @@ class _Drawer:
     def _by_class(self) -> Table:
         """Each cell comes from another row of the same class, so the classes differ as they did."""
         data = self._model.data
-        strata = self.random.choice(data.strata, len(self._frame))
+        strata = self.rng.choice(data.strata, len(self._frame))
         sources = {}
         for name in (*data.schema.input_names, data.schema.target):
-            known = ~data.table.column(name).gaps[data.rows]
+            known = ~data.table.column(name).is_missing[data.rows]
             pools = (data.rows[known & (data.strata == stratum)] for stratum in strata)
-            sources[name] = np.array([self.random.choice(p if len(p) else data.rows) for p in pools])
+            sources[name] = np.array([self.rng.choice(p if len(p) else data.rows) for p in pools])
         return self._filled(sources)
 
     def _by_a_rule(self) -> Table:
@@ -106,36 +110,36 @@ class _Drawer:
         waiting = [(np.arange(size), 0)]
         while waiting:
             rows, level = waiting.pop()
-            name = data.schema.input_names[self.random.integers(len(sources))]
+            name = data.schema.input_names[self.rng.integers(len(sources))]
             parts = self._parted(name, sources[name][rows])
-            deeper = self.random.integers(parts.max() + 1)
+            deeper = self.rng.integers(parts.max() + 1)
             for part, answer in enumerate(self._exemplars(int(parts.max()) + 1)):
                 answers[rows[parts == part]] = answer
                 if part == deeper and level < 1:
                     waiting.append((rows[parts == part], level + 1))
-        noisy = self.random.random(size) < _NOISE
+        noisy = self.rng.random(size) < _NOISE
         return self._filled(sources | {data.schema.target: np.where(noisy, self._exemplars(size), answers)})
 
-    def _parted(self, name: str, sources: Ints) -> Ints:
+    def _parted(self, name: str, sources: IntArray) -> IntArray:
         """Each cell's branch, from 0."""
         column = self._model.data.table.column(name)
         values = column.values[sources]
         return np.unique(
-            values > np.median(values) if column.kind.is_ordered else values, return_inverse=True
+            values > np.median(values) if column.kind.is_numeric else values, return_inverse=True
         )[1]
 
-    def _exemplars(self, size: int) -> Ints:
+    def _exemplars(self, size: int) -> IntArray:
         """Rows to take answers from, with each class about as often as any other."""
         data = self._model.data
         firsts = data.rows[np.unique(data.y, return_index=True)[1]]
-        return np.resize(self.random.permutation(firsts), size)[self.random.permutation(size)]
+        return np.resize(self.rng.permutation(firsts), size)[self.rng.permutation(size)]
 
-    def _known_rows(self, name: str, size: int) -> Ints:
+    def _known_rows(self, name: str, size: int) -> IntArray:
         rows = self._model.data.rows
-        known = rows[~self._model.data.table.column(name).gaps[rows]]
-        return self.random.choice(known if len(known) else rows, size)
+        known = rows[~self._model.data.table.column(name).is_missing[rows]]
+        return self.rng.choice(known if len(known) else rows, size)
 
-    def _filled(self, sources: dict[str, Ints]) -> Table:
+    def _filled(self, sources: dict[str, IntArray]) -> Table:
         table = self._frame
         for name, rows in sources.items():
             table = table.with_column(self._model.data.table.column(name).take(rows))
@@ -150,7 +154,7 @@ def _has_a_good_tree(model: Model, unlike: Exercise | None) -> bool:
     while node:
         levels, node = levels + 1, tree.parent[node]
     other = tree_diagram(unlike.model, with_cuts=True) if unlike else None
-    return levels in _LEVELS and (other is None or other.question(0) != tree.question(0))
+    return levels in _LEVELS and (other is None or other.split_text(0) != tree.split_text(0))
 
 
 def _is_partly_pruned(model: Model) -> bool:
@@ -161,6 +165,6 @@ def _is_partly_pruned(model: Model) -> bool:
 
 def _has_a_tie(exercise: Exercise) -> bool:
     blanks = (blank for question in exercise.lesson.questions(False) for blank in question.blanks)
-    ties = (len(blank.right) > 1 for blank in blanks if isinstance(blank, Choice))
+    ties = (len(blank.correct_options) > 1 for blank in blanks if isinstance(blank, ChoiceBlank))
     # Among categories, some rows are always equally far from a case. Only its class has to be clear.
-    return list(ties)[-1:] == [True] if exercise.lesson.is_about_a_case else any(ties)
+    return list(ties)[-1:] == [True] if exercise.lesson.has_case else any(ties)

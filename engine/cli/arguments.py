@@ -6,30 +6,30 @@ from argparse import ArgumentParser, ArgumentTypeError, RawDescriptionHelpFormat
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
-from engine.classroom.variants import MOST_VARIANTS
-from engine.classroom.worksheet import Blanking
-from engine.digits import DEFAULT_DECIMALS, MOST_DECIMALS
+from engine.classroom.variants import MAX_VARIANTS
+from engine.classroom.worksheet import BlankLevel
+from engine.data.column import ColumnKind, ColumnRole
+from engine.data.source import Cleanup
 from engine.errors import DataError
-from engine.evaluation.scheme import EXAMPLES
-from engine.export.report_contents import Sheet
-from engine.export.sql.dialects import DIALECTS
-from engine.messages import LANGUAGES, Listing, Message, _, language_for, message
-from engine.table.column import Kind, Role
-from engine.table.source import Cleanup
+from engine.evaluation.scheme import SCHEME_EXAMPLES
+from engine.export.report.contents import ReportSheet
+from engine.export.text.sql.dialects import DIALECTS
+from engine.formatting import DEFAULT_DECIMALS, MAX_DECIMALS
+from engine.messages import LANGUAGES, ItemList, Message, _, language_for_locale, message
 from engine.version import VERSION
 
 COMMANDS = ("methods", "inspect", "train", "explain", "predict", "worksheet", "self-test")
 
 
-class _Parser(ArgumentParser):
+class _CommandParser(ArgumentParser):
     def error(self, problem: str) -> NoReturn:  # type: ignore[override, unused-ignore]
         raise DataError(
             Message("{problem}.", {"problem": problem}), message("See “{command} --help”.", command=self.prog)
         )
 
 
-def parser() -> ArgumentParser:
-    top = _Parser(
+def build_parser() -> ArgumentParser:
+    top = _CommandParser(
         prog="chalktree",
         usage="chalktree [FILE]\n       chalktree COMMAND ...",
         description=_("Train classifiers on tables and see the working.\nWith no command, the window opens."),
@@ -54,9 +54,9 @@ def parser() -> ArgumentParser:
     train.add_argument(
         "--sheets",
         type=lambda text: [word.strip() for word in text.split(",")],
-        default=list(Sheet),
+        default=list(ReportSheet),
         metavar="A,B",
-        help=_("The report’s sheets, of {words}.", words=Listing(list(Sheet), len(Sheet))),
+        help=_("The report’s sheets, of {words}.", words=ItemList(list(ReportSheet), len(ReportSheet))),
     )
     train.add_argument(
         "--export",
@@ -92,11 +92,11 @@ def parser() -> ArgumentParser:
     return top
 
 
-def language_given(arguments: Sequence[str]) -> str:
+def language_from_arguments(arguments: Sequence[str]) -> str:
     """It is needed before the other flags are parsed, since their help and errors are translated."""
-    _language(first := _Parser(prog="chalktree", add_help=False, allow_abbrev=False))
+    _language(first := _CommandParser(prog="chalktree", add_help=False, allow_abbrev=False))
     settings = map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    return first.parse_known_args(arguments)[0].language or language_for(
+    return first.parse_known_args(arguments)[0].language or language_for_locale(
         next(filter(None, settings), None) or locale.getlocale()[0] or ""
     )
 
@@ -120,8 +120,8 @@ def _worksheet(command: ArgumentParser) -> None:
     command.add_argument("--row", metavar="'a=1,b=x'", help=_("The case to predict."))
     command.add_argument(
         "--blank",
-        choices=list(map(str, Blanking)),
-        default=str(Blanking.FIGURES),
+        choices=list(map(str, BlankLevel)),
+        default=str(BlankLevel.COUNTS_AND_RESULTS),
         help=_("How much is left blank: the results, the counts too (the default), or all but the task."),
     )
     command.add_argument(
@@ -140,9 +140,9 @@ def _worksheet(command: ArgumentParser) -> None:
 
 
 def _variants(text: str) -> int:
-    if not (text.isdecimal() and 1 <= int(text) <= MOST_VARIANTS):
+    if not (text.isdecimal() and 1 <= int(text) <= MAX_VARIANTS):
         raise ArgumentTypeError(
-            _("“{text}” must be a whole number from 1 to {most}", text=text, most=MOST_VARIANTS)
+            _("“{text}” must be a whole number from 1 to {most}", text=text, most=MAX_VARIANTS)
         )
     return int(text)
 
@@ -164,7 +164,7 @@ def _reading(command: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help=_("Do not clean up one of {words}.", words=Listing(list(Cleanup))),
+        help=_("Do not clean up one of {words}.", words=ItemList(list(Cleanup))),
     )
     command.add_argument(
         "--encoding", metavar="NAME", help=_("The encoding of a text file, such as utf-8 or gb18030.")
@@ -178,8 +178,11 @@ def _table(command: ArgumentParser) -> None:
     command.add_argument(
         "--ignore", action="append", default=[], metavar="COL", help=_("Leave a column out.")
     )
-    for flag, metavar, words in (("--role", "COL=ROLE", list(Role)), ("--kind", "COL=KIND", list(Kind))):
-        purpose = _("One of {words}.", words=Listing(words))
+    for flag, metavar, words in (
+        ("--role", "COL=ROLE", list(ColumnRole)),
+        ("--kind", "COL=KIND", list(ColumnKind)),
+    ):
+        purpose = _("One of {words}.", words=ItemList(words))
         command.add_argument(
             flag, action="append", default=[], type=_column_and(words), metavar=metavar, help=purpose
         )
@@ -198,13 +201,13 @@ def _model(command: ArgumentParser) -> None:
     command.add_argument(
         "--test",
         metavar="SCHEME",
-        help=_("One of {words}.", words=EXAMPLES),
+        help=_("One of {words}.", words=SCHEME_EXAMPLES),
     )
     command.add_argument("--seed", type=int, metavar="N", help=_("The seed for all that is random."))
     command.add_argument(
         "--decimals",
         type=int,
-        choices=range(MOST_DECIMALS + 1),
+        choices=range(MAX_DECIMALS + 1),
         default=DEFAULT_DECIMALS,
         metavar="N",
         help=_("The decimals shown in the working."),
@@ -216,7 +219,7 @@ def _column_and(words: Sequence[str]) -> Callable[[str], tuple[str, str]]:
         column, _sign, word = text.rpartition("=")
         if not column or word not in words:
             raise ArgumentTypeError(
-                _("“{text}” must be a column, then =, then one of {words}", text=text, words=Listing(words))
+                _("“{text}” must be a column, then =, then one of {words}", text=text, words=ItemList(words))
             )
         return column, word
 

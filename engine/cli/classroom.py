@@ -3,34 +3,34 @@
 from argparse import Namespace
 from pathlib import Path
 
-from engine.classroom.exercise import Exercise, exercises_of
-from engine.classroom.handout import handout
-from engine.classroom.worksheet import Blanking, Style
-from engine.cli.answer import Answer, listed
-from engine.cli.explaining import case_given
-from engine.cli.opening import request_given
+from engine.classroom.exercise import Exercise, build_exercises
+from engine.classroom.handout import build_handout
+from engine.classroom.worksheet import BlankLevel, WorksheetOptions
+from engine.cli.explain import parse_case
+from engine.cli.output import CommandOutput, bullet_list
+from engine.cli.request import request_from_args
 from engine.errors import DataError
-from engine.export.classroom_files import HANDOUT_SUFFIXES, Order, require_suffix, write_papers
+from engine.export.classroom.files import HANDOUT_SUFFIXES, WorksheetExport, require_suffix, write_papers
 from engine.export.renderer import Renderer
-from engine.messages import Listing, _, message
-from engine.methods.model import Model
-from engine.progress import unwatched
+from engine.messages import ItemList, _, message
+from engine.models.base import Model
+from engine.progress import ignore_progress
 
 
-def worksheet(given: Namespace, renderer: Renderer) -> Answer:
-    style = Style(Blanking(given.blank), given.self_check, given.decimals)
-    request = request_given(given)
-    output = request.output(given.out)
-    exercise = _exercise(request.model(), given)
-    order = Order(exercise, style, given.variants, request.fitted.seed, given.one_file)
+def run_worksheet(given: Namespace, renderer: Renderer) -> CommandOutput:
+    style = WorksheetOptions(BlankLevel(given.blank), given.self_check, given.decimals)
+    request = request_from_args(given)
+    output = request.output_file(given.out)
+    exercise = _exercise(request.get_or_fit_model(), given)
+    order = WorksheetExport(exercise, style, given.variants, request.fitted_project.seed, given.one_file)
     order.write(output, renderer)
-    files = order.files(output.path)
+    files = order.output_paths(output.path)
     lines = (
         _("The exercise is saved as “{file}”, and its key as “{key}”.", file=str(file), key=str(key))
         for file, key in files
     )
-    return Answer(
-        ["\n".join(lines), *listed(output.notes)],
+    return CommandOutput(
+        ["\n".join(lines), *bullet_list(output.notes)],
         lambda: {
             "worksheets": [{"exercise": str(file), "key": str(key)} for file, key in files],
             "notes": list(map(str, output.notes)),
@@ -38,26 +38,30 @@ def worksheet(given: Namespace, renderer: Renderer) -> Answer:
     )
 
 
-def save_working(given: Namespace, renderer: Renderer) -> Answer:
+def run_handout(given: Namespace, renderer: Renderer) -> CommandOutput:
     require_suffix(Path(given.out), HANDOUT_SUFFIXES)
-    request = request_given(given)
-    output = request.output(given.out)
-    model = request.model()
-    working = model.explain(None if given.row is None else case_given(given.row, model))
-    write_papers([handout(model, working, given.row is None, given.decimals)], output, renderer, unwatched)
-    return Answer([_("The working is saved as “{file}”.", file=given.out)], lambda: {"file": given.out})
+    request = request_from_args(given)
+    output = request.output_file(given.out)
+    model = request.get_or_fit_model()
+    working = model.explain(None if given.row is None else parse_case(given.row, model))
+    write_papers(
+        [build_handout(model, working, given.row is None, given.decimals)], output, renderer, ignore_progress
+    )
+    return CommandOutput(
+        [_("The working is saved as “{file}”.", file=given.out)], lambda: {"file": given.out}
+    )
 
 
 def _exercise(model: Model, given: Namespace) -> Exercise:
-    case = None if given.row is None else model.data.schema.case(case_given(given.row, model))
-    exercises = {each.lesson.name: each for each in exercises_of(model, case)}
+    case = None if given.row is None else model.data.schema.build_case_table(parse_case(given.row, model))
+    exercises = {each.lesson.name: each for each in build_exercises(model, case)}
     if given.topic not in (None, *exercises):
         raise DataError(
             message("This model has no exercise on “{topic}”.", topic=given.topic),
-            message("Its topics are {names}.", names=Listing(list(exercises))),
+            message("Its topics are {names}.", names=ItemList(list(exercises))),
         )
     exercise = exercises[given.topic or next(iter(exercises))]
-    if case and (given.variants or not exercise.lesson.is_about_a_case):
+    if case and (given.variants or not exercise.lesson.has_case):
         raise DataError(
             message("A tree’s exercise has no case, and each variant has one of its own."),
             message("Leave out --row."),

@@ -2,43 +2,43 @@ import json
 import sys
 from collections.abc import Callable, Sequence
 
-from engine.cli.answer import Answer
-from engine.cli.arguments import language_given, parser
-from engine.cli.classroom import save_working, worksheet
-from engine.cli.describing import inspect, methods
-from engine.cli.explaining import explain
-from engine.cli.predicting import predict
-from engine.cli.training import train
+from engine.cli.arguments import build_parser, language_from_arguments
+from engine.cli.classroom import run_handout, run_worksheet
+from engine.cli.describe import run_inspect, run_methods
+from engine.cli.explain import run_explain
+from engine.cli.output import CommandOutput
+from engine.cli.predict import run_predict
+from engine.cli.train import run_train
 from engine.errors import DataError
 from engine.export.renderer import Renderer
 from engine.messages import set_language
 
-FAULT_IN_INPUT = 2
+EXIT_BAD_INPUT = 2
 
 
-def run(arguments: Sequence[str], renderer: Renderer, self_test: Callable[[str | None], int]) -> int:
+def run_command(arguments: Sequence[str], renderer: Renderer, self_test: Callable[[str | None], int]) -> int:
     """Do one command and return its exit code. The parts that need Qt are handed in."""
     try:
-        set_language(language_given(arguments))
-        given = parser().parse_args(arguments)
+        set_language(language_from_arguments(arguments))
+        given = build_parser().parse_args(arguments)
         if given.command == "self-test":
             return self_test(given.screenshot)
-        answers: dict[str, Callable[[], Answer]] = {
-            "methods": methods,
-            "inspect": lambda: inspect(given),
-            "train": lambda: train(given, renderer),
-            "predict": lambda: predict(given),
-            "explain": lambda: explain(given) if given.out is None else save_working(given, renderer),
-            "worksheet": lambda: worksheet(given, renderer),
+        answers: dict[str, Callable[[], CommandOutput]] = {
+            "methods": run_methods,
+            "inspect": lambda: run_inspect(given),
+            "train": lambda: run_train(given, renderer),
+            "predict": lambda: run_predict(given),
+            "explain": lambda: run_explain(given) if given.out is None else run_handout(given, renderer),
+            "worksheet": lambda: run_worksheet(given, renderer),
         }
         answer = answers[given.command]()
         if given.json:
-            print(json.dumps(answer.as_json(), ensure_ascii=False, indent=2))
+            print(json.dumps(answer.to_json(), ensure_ascii=False, indent=2))
         else:
             for place, paragraph in enumerate(answer.paragraphs):
                 print("\n" * bool(place) + paragraph)
         sys.stdout.flush()  # so that a full disk is met here, not on Python's way out
     except DataError as error:
         print(error, file=sys.stderr)
-        return FAULT_IN_INPUT
+        return EXIT_BAD_INPUT
     return 0

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.evaluation.curves import Sweep
+from engine.arrays import IntArray
+from engine.evaluation.curves import ThresholdSweep
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.trial import Trial
+from engine.evaluation.held_out import HeldOutPredictions
 from engine.messages import message
 from engine.working.chart import Chart, Series
 
@@ -15,9 +15,9 @@ _MOST_POINTS, _MOST_DOTS = 300, 2000
 _FEWEST_ROWS = 10
 
 
-def usual_positive(trial: Trial) -> int:
+def default_positive_class(trial: HeldOutPredictions) -> int:
     """The rarest class that has enough rows for a curve. As a rule it is the one that is looked for."""
-    counts = trial.confusion.sum(axis=1)
+    counts = trial.confusion_matrix.sum(axis=1)
     enough = counts[counts >= _FEWEST_ROWS]
     enough = enough if len(enough) > 1 else counts[counts > 0]
     return int(np.flatnonzero(counts == enough.min())[-1])
@@ -25,7 +25,7 @@ def usual_positive(trial: Trial) -> int:
 
 def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
     lines = [
-        Series(name, sweep.false_rate[at], sweep.recall[at], colour=place)
+        Series(name, sweep.false_positive_rate[at], sweep.recall[at], colour=place)
         for place, name, sweep, at in _sweeps(evaluations, positive)
     ]
     chance = Series(message("Chance"), np.array([0.0, 1]), np.array([0.0, 1]), "dashed")
@@ -39,7 +39,7 @@ def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
     )
 
 
-def precision_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
+def precision_recall_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
     sweeps = _sweeps(evaluations, positive)
     lines = [
         Series(name, sweep.recall[at], sweep.precision[at], colour=place) for place, name, sweep, at in sweeps
@@ -52,8 +52,8 @@ def precision_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Cha
     return Chart(title, message("Recall"), message("Precision"), (*lines, *chance), is_unit_square=True)
 
 
-def actual_chart(name: str, evaluation: Evaluation) -> Chart:
-    trial = evaluation.trial
+def actual_vs_predicted_chart(name: str, evaluation: Evaluation) -> Chart:
+    trial = evaluation.test_predictions
     at, ends = _thinned(len(trial), _MOST_DOTS), np.array([trial.actual.min(), trial.actual.max()])
     title = (
         message("Actual against predicted")
@@ -71,17 +71,21 @@ def actual_chart(name: str, evaluation: Evaluation) -> Chart:
     )
 
 
-def _sweeps(evaluations: Mapping[str, Evaluation], positive: str) -> list[tuple[int, str, Sweep, Ints]]:
-    trials = ((place, name, each.trial) for place, (name, each) in enumerate(evaluations.items()))
+def _sweeps(
+    evaluations: Mapping[str, Evaluation], positive: str
+) -> list[tuple[int, str, ThresholdSweep, IntArray]]:
+    trials = ((place, name, each.test_predictions) for place, (name, each) in enumerate(evaluations.items()))
     sweeps = (
-        (place, name, Sweep.of(t, t.labels.index(positive)))
+        (place, name, ThresholdSweep.from_predictions(t, t.labels.index(positive)))
         for place, name, t in trials
         if positive in t.labels
     )
     return [
-        (place, name, s, _thinned(len(s.true), _MOST_POINTS)) for place, name, s in sweeps if s.is_defined
+        (place, name, s, _thinned(len(s.true_positives), _MOST_POINTS))
+        for place, name, s in sweeps
+        if s.is_defined
     ]
 
 
-def _thinned(length: int, most: int) -> Ints:
+def _thinned(length: int, most: int) -> IntArray:
     return np.linspace(0, length - 1, min(length, most)).round().astype(np.intp)

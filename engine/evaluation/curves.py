@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
-from engine.evaluation.trial import Trial
+from engine.arrays import FloatArray, IntArray
+from engine.evaluation.held_out import HeldOutPredictions
 
 
 @dataclass(frozen=True, eq=False)
-class Sweep:
+class ThresholdSweep:
     """The rows that are called positive at each threshold, from one that none reaches down to the least."""
 
-    thresholds: Floats
-    true: Ints
-    false: Ints
+    thresholds: FloatArray
+    true_positives: IntArray
+    false_positives: IntArray
 
     @classmethod
-    def of(cls, trial: Trial, label: int) -> "Sweep":
+    def from_predictions(cls, trial: HeldOutPredictions, label: int) -> "ThresholdSweep":
         negated, group = np.unique(-trial.probabilities[:, label].round(12), return_inverse=True)
         true, false = (
             np.append(0, np.bincount(group[wanted], minlength=len(negated)).cumsum())
@@ -27,29 +27,29 @@ class Sweep:
 
     @property
     def is_defined(self) -> bool:
-        return bool(self.true[-1] and self.false[-1])
+        return bool(self.true_positives[-1] and self.false_positives[-1])
 
     @property
-    def recall(self) -> Floats:
-        recall: Floats = self.true / max(self.true[-1], 1)
+    def recall(self) -> FloatArray:
+        recall: FloatArray = self.true_positives / max(self.true_positives[-1], 1)
         return recall
 
     @property
-    def false_rate(self) -> Floats:
-        rate: Floats = self.false / max(self.false[-1], 1)
+    def false_positive_rate(self) -> FloatArray:
+        rate: FloatArray = self.false_positives / max(self.false_positives[-1], 1)
         return rate
 
     @property
-    def precision(self) -> Floats:
+    def precision(self) -> FloatArray:
         """With no row called positive it is drawn as 1."""
-        return np.append(1, self.true[1:] / (self.true + self.false)[1:])
+        return np.append(1, self.true_positives[1:] / (self.true_positives + self.false_positives)[1:])
 
-    def place_of(self, threshold: float) -> int:
+    def threshold_index(self, threshold: float) -> int:
         """Rows with at least this probability are called positive."""
         return int(np.count_nonzero(self.thresholds >= threshold - 1e-12)) - 1
 
 
-def pairs_in_order(trial: Trial, label: int) -> float:
+def mann_whitney_u(trial: HeldOutPredictions, label: int) -> float:
     """How often a row of the class has a higher probability than another row. Ties count half."""
-    sweep = Sweep.of(trial, label)
-    return float(np.diff(sweep.false) @ (sweep.true[1:] + sweep.true[:-1]) / 2)
+    sweep = ThresholdSweep.from_predictions(trial, label)
+    return float(np.diff(sweep.false_positives) @ (sweep.true_positives[1:] + sweep.true_positives[:-1]) / 2)

@@ -7,22 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.digits import percent, rounded
-from engine.evaluation.trial import Trial
+from engine.evaluation.held_out import HeldOutPredictions
+from engine.formatting import format_percent, format_rounded
 from engine.messages import Message, message
 
 
 @dataclass(frozen=True)
-class Metric:
+class PrimaryMetric:
     key: str  # in JSON
     title: Message
     training_title: Message
     baseline_title: Message
-    of: Callable[[NDArray[Any], NDArray[Any]], float]  # predicted, actual
-    text: Callable[[float], str]
+    compute: Callable[[NDArray[Any], NDArray[Any]], float]  # predicted, actual
+    format_score: Callable[[float], str]
 
-    def on(self, trial: Trial) -> float:
-        return self.of(trial.predicted, trial.actual)
+    def score(self, trial: HeldOutPredictions) -> float:
+        return self.compute(trial.predicted, trial.actual)
 
 
 def _r_squared(predicted: NDArray[Any], actual: NDArray[Any]) -> float:
@@ -31,19 +31,19 @@ def _r_squared(predicted: NDArray[Any], actual: NDArray[Any]) -> float:
     return float(1 - missed / spread if np.ptp(actual) else missed == 0)
 
 
-ACCURACY = Metric(
+ACCURACY = PrimaryMetric(
     "accuracy",
     message("Accuracy"),
     message("Accuracy on the training rows"),
     message("Majority guess"),
     lambda predicted, actual: float(np.mean(predicted == actual)),
-    percent,
+    format_percent,
 )
-R_SQUARED = Metric(
+R_SQUARED = PrimaryMetric(
     "r2",
     message("R²"),
     message("R² on the training rows"),
     message("Guessing the mean"),
     _r_squared,
-    lambda score: rounded(score, 3).replace("-", "−"),
+    lambda score: format_rounded(score, 3).replace("-", "−"),
 )

@@ -1,18 +1,18 @@
 from engine.evaluation.evaluation import Evaluation
-from engine.features.dataset import dataset_notes
 from engine.messages import Message
-from engine.methods.mixins import model_notes
-from engine.methods.model import Model
+from engine.models.base import Model
+from engine.models.mixins import model_notes
+from engine.preprocessing.dataset import dataset_notes
 
-MOST_ROWS_OF_AN_EXERCISE = 50
+MAX_HOMEWORK_ROWS = 50
 
 
-def notes_on(model: Model, evaluation: Evaluation | None) -> list[Message]:
+def collect_model_notes(model: Model, evaluation: Evaluation | None) -> list[Message]:
     """What the user should know about how a model was trained and tested.
 
     An exercise is always overfitted, so its cautions wait among the scores.
     """
-    cautions = evaluation.cautions if evaluation and len(model.data.table) > MOST_ROWS_OF_AN_EXERCISE else ()
+    cautions = evaluation.score_warnings if evaluation and len(model.data.table) > MAX_HOMEWORK_ROWS else ()
     return [
         *cautions,
         *dataset_notes(model.data),

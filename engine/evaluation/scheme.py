@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from engine.digits import plain
 from engine.errors import DataError
+from engine.formatting import format_exact
 from engine.messages import Message, counted, message
 
-USUAL_RESAMPLES = 10
+DEFAULT_RESAMPLES = 10
 
 
-class Way(StrEnum):
+class ValidationKind(StrEnum):
     """The words are those of the command line and the project file."""
 
     TRAINING = "training"
     HOLDOUT = "holdout"
-    FOLDS = "cv"
-    BLOCKS = "blocks"  # folds of neighbouring rows, unshuffled
+    K_FOLD = "cv"
+    UNSHUFFLED_K_FOLD = "blocks"  # folds of neighbouring rows, unshuffled
     LEAVE_ONE_OUT = "loo"
     BOOTSTRAP = "bootstrap"
     COLUMN = "column"
@@ -27,55 +27,60 @@ class Way(StrEnum):
 
 
 @dataclass(frozen=True)
-class Scheme:
-    way: Way = Way.FOLDS
+class ValidationScheme:
+    kind: ValidationKind = ValidationKind.K_FOLD
     size: float = 10  # folds, resamples, or the rows held out: a share if it is below 1
     name: str = ""  # of the column, sheet or file
 
     @classmethod
-    def parse(cls, text: str) -> "Scheme":
+    def parse(cls, text: str) -> "ValidationScheme":
         word, colon, rest = text.partition(":")
         whole = int(rest) if re.fullmatch(r"[0-9]{1,7}", rest) else 0
-        if word in (Way.TRAINING, Way.LEAVE_ONE_OUT) and not colon:
-            return cls(Way(word), 0)
-        if word in (Way.FOLDS, Way.BLOCKS) and whole >= 2:
-            return cls(Way(word), whole)
-        if word == Way.BOOTSTRAP and (whole or not colon):
-            return cls(Way.BOOTSTRAP, whole or USUAL_RESAMPLES)
-        if word == Way.HOLDOUT and (whole or re.fullmatch(r"0?\.[0-9]*[1-9][0-9]*", rest)):
-            return cls(Way.HOLDOUT, float(rest))
-        if word in (Way.COLUMN, Way.SHEET, Way.FILE) and rest:
-            return cls(Way(word), 0, rest)
+        if word in (ValidationKind.TRAINING, ValidationKind.LEAVE_ONE_OUT) and not colon:
+            return cls(ValidationKind(word), 0)
+        if word in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD) and whole >= 2:
+            return cls(ValidationKind(word), whole)
+        if word == ValidationKind.BOOTSTRAP and (whole or not colon):
+            return cls(ValidationKind.BOOTSTRAP, whole or DEFAULT_RESAMPLES)
+        if word == ValidationKind.HOLDOUT and (whole or re.fullmatch(r"0?\.[0-9]*[1-9][0-9]*", rest)):
+            return cls(ValidationKind.HOLDOUT, float(rest))
+        if word in (ValidationKind.COLUMN, ValidationKind.SHEET, ValidationKind.FILE) and rest:
+            return cls(ValidationKind(word), 0, rest)
         raise DataError(
             message("“{text}” is not a way to test.", text=text),
-            message("Give one of {ways}.", ways=EXAMPLES),
+            message("Give one of {ways}.", ways=SCHEME_EXAMPLES),
         )
 
     @classmethod
-    def marked(cls, column: str) -> "Scheme":
-        return cls(Way.COLUMN, 0, column)
+    def from_split_column(cls, column: str) -> "ValidationScheme":
+        return cls(ValidationKind.COLUMN, 0, column)
 
     def __str__(self) -> str:
-        is_usual = self.way is Way.BOOTSTRAP and self.size == USUAL_RESAMPLES
-        detail = self.name or ("" if is_usual or not self.size else plain(self.size))
-        return f"{self.way}:{detail}" if detail else str(self.way)
+        is_usual = self.kind is ValidationKind.BOOTSTRAP and self.size == DEFAULT_RESAMPLES
+        detail = self.name or ("" if is_usual or not self.size else format_exact(self.size))
+        return f"{self.kind}:{detail}" if detail else str(self.kind)
 
     @property
-    def marks(self) -> str | None:
-        return self.name if self.way is Way.COLUMN else None
+    def split_column(self) -> str | None:
+        return self.name if self.kind is ValidationKind.COLUMN else None
 
     @property
     def holdout(self) -> float:
-        return self.size if self.way is Way.HOLDOUT else 0
+        return self.size if self.kind is ValidationKind.HOLDOUT else 0
 
     @property
-    def retrains(self) -> bool:
+    def refits(self) -> bool:
         """Whether other models, trained in the same way, stand in for the one that is judged."""
-        return self.way in (Way.FOLDS, Way.BLOCKS, Way.LEAVE_ONE_OUT, Way.BOOTSTRAP)
+        return self.kind in (
+            ValidationKind.K_FOLD,
+            ValidationKind.UNSHUFFLED_K_FOLD,
+            ValidationKind.LEAVE_ONE_OUT,
+            ValidationKind.BOOTSTRAP,
+        )
 
     @property
-    def has_its_own_table(self) -> bool:
-        return self.way in (Way.SHEET, Way.FILE)
+    def uses_test_table(self) -> bool:
+        return self.kind in (ValidationKind.SHEET, ValidationKind.FILE)
 
     @property
     def title(self) -> Message:
@@ -83,24 +88,30 @@ class Scheme:
         held_out = (
             counted("One row held out", "{n} rows held out", count)
             if count
-            else message("{share}% held out", share=plain(round(100 * self.size, 6)))
+            else message("{share}% held out", share=format_exact(round(100 * self.size, 6)))
         )
         return {
-            Way.TRAINING: message("Training rows"),
-            Way.HOLDOUT: held_out,
-            Way.FOLDS: message("{folds}-fold cross-validation", folds=count),
-            Way.BLOCKS: message("{folds} folds in the table’s order", folds=count),
-            Way.LEAVE_ONE_OUT: message("Leave one out"),
-            Way.BOOTSTRAP: counted("Bootstrap, one sample", "Bootstrap, {n} samples", count),
-            Way.COLUMN: message("Rows marked test in “{name}”", name=self.name),
-            Way.SHEET: message("The sheet “{name}”", name=self.name),
-            Way.FILE: message("The file “{name}”", name=Path(self.name).name),
-        }[self.way]
+            ValidationKind.TRAINING: message("Training rows"),
+            ValidationKind.HOLDOUT: held_out,
+            ValidationKind.K_FOLD: message("{folds}-fold cross-validation", folds=count),
+            ValidationKind.UNSHUFFLED_K_FOLD: message("{folds} folds in the table’s order", folds=count),
+            ValidationKind.LEAVE_ONE_OUT: message("Leave one out"),
+            ValidationKind.BOOTSTRAP: counted("Bootstrap, one sample", "Bootstrap, {n} samples", count),
+            ValidationKind.COLUMN: message("Rows marked test in “{name}”", name=self.name),
+            ValidationKind.SHEET: message("The sheet “{name}”", name=self.name),
+            ValidationKind.FILE: message("The file “{name}”", name=Path(self.name).name),
+        }[self.kind]
 
-    def for_rows(self, rows: int) -> "Scheme":
+    def limited_to_rows(self, rows: int) -> "ValidationScheme":
         """There cannot be more folds than rows."""
-        return Scheme(self.way, min(self.size, rows)) if self.way in (Way.FOLDS, Way.BLOCKS) else self
+        return (
+            ValidationScheme(self.kind, min(self.size, rows))
+            if self.kind in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD)
+            else self
+        )
 
 
-ON_TRAINING_ROWS = Scheme(Way.TRAINING, 0)
-EXAMPLES = "training, holdout:0.3, cv:10, blocks:10, loo, bootstrap, column:NAME, sheet:NAME, file:PATH"
+TRAINING_ROWS_SCHEME = ValidationScheme(ValidationKind.TRAINING, 0)
+SCHEME_EXAMPLES = (
+    "training, holdout:0.3, cv:10, blocks:10, loo, bootstrap, column:NAME, sheet:NAME, file:PATH"
+)

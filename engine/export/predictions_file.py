@@ -8,28 +8,28 @@ from zipfile import ZipFile, is_zipfile
 
 import numpy as np
 
-from engine.digits import DEFAULT_DECIMALS, plain
+from engine.data.addresses import CellArea
+from engine.data.table import Table
 from engine.errors import DataError
 from engine.evaluation.predictions import Predictions
-from engine.export.book import writing_book
-from engine.export.listing import Field, write_listing
-from engine.export.table_file import field_of, require_fit_on_a_sheet, write_csv
-from engine.files import OutputFile, WriteError, reading
+from engine.export.table_file import check_sheet_size, to_sheet_column, write_csv
+from engine.export.xlsx.table_sheet import SheetColumn, write_table_sheet
+from engine.export.xlsx.workbook import create_workbook
+from engine.files import OutputFile, WriteError, open_for_reading
+from engine.formatting import DEFAULT_DECIMALS, format_exact
+from engine.io.reader import read_source
 from engine.messages import Message, _, message
-from engine.methods.formatting import score_heading
-from engine.progress import Progress, part, unwatched
-from engine.table.addresses import Area
-from engine.table.reading.reader import read_source
-from engine.table.table import Table
+from engine.models.formatting import score_heading
+from engine.progress import Progress, ignore_progress, sub_progress
 
-COPIED_KINDS = (".xlsx", ".xlsm")
+COPYABLE_SUFFIXES = (".xlsx", ".xlsm")
 _DECIMALS_IN_A_COPY = 4  # its cells have no number format to round them
 _MAX_HEADING_LENGTH = 120  # an Excel table allows 255 UTF-16 units, and a number may be added
 
 
-def why_no_copy(table: Table) -> Message | None:
+def find_copy_obstacle(table: Table) -> Message | None:
     source, path = table.source, Path(table.source.path)
-    if path.suffix.lower() not in COPIED_KINDS or not is_zipfile(path) or not source.sheet:
+    if path.suffix.lower() not in COPYABLE_SUFFIXES or not is_zipfile(path) or not source.sheet:
         return message("Only an .xlsx or .xlsm workbook can be copied, so the predictions go in a new file.")
     if source.is_edited or not source.has_addresses or not source.header_row:
         return message(
@@ -38,18 +38,20 @@ def why_no_copy(table: Table) -> Message | None:
     return None
 
 
-def losses_of_a_copy(table: Table) -> list[Message]:
-    with reading(Path(table.source.path)) as stream, ZipFile(stream) as package:
+def find_copy_warnings(table: Table) -> list[Message]:
+    with open_for_reading(Path(table.source.path)) as stream, ZipFile(stream) as package:
         is_signed = any(name.startswith("_xmlsignatures/") for name in package.namelist())
     return [message("The workbook’s digital signature will not be valid in the copy.")] * is_signed
 
 
-def write_copy(predictions: Predictions, output: OutputFile, progress: Progress = unwatched) -> None:
+def write_workbook_copy(
+    predictions: Predictions, output: OutputFile, progress: Progress = ignore_progress
+) -> None:
     """Write a copy of the rows' own workbook, with the predictions as new columns of their table.
 
     Raises NoRoomError if the new columns cannot stand where they would be sorted with their rows.
     """
-    from engine.export.added_columns import copy_with_columns  # it imports openpyxl, which is slow
+    from engine.export.xlsx.append_columns import copy_with_columns  # it imports openpyxl, which is slow
 
     table = predictions.table
     source = Path(table.source.path)
@@ -62,15 +64,17 @@ def write_copy(predictions: Predictions, output: OutputFile, progress: Progress 
     fields = _fields(predictions, _DECIMALS_IN_A_COPY)
     rows = table.row_ids.tolist()
     columns = [column.id for column in table.columns]
-    area = Area((table.source.header_row or 1) - 1, min(columns), max(rows) - 1, max(columns))
-    with reading(source) as stream:
+    area = CellArea((table.source.header_row or 1) - 1, min(columns), max(rows) - 1, max(columns))
+    with open_for_reading(source) as stream:
         original = io.BytesIO(stream.read())
     with ZipFile(original) as package, output.open() as copy:
         notes = copy_with_columns(package, copy, table.source.sheet or "", area, rows, fields, progress)
     output.notes.extend(notes)
 
 
-def write_fresh(predictions: Predictions, output: OutputFile, progress: Progress = unwatched) -> None:
+def write_new_file(
+    predictions: Predictions, output: OutputFile, progress: Progress = ignore_progress
+) -> None:
     """Write the rows and their predictions as a new workbook or CSV file."""
     table = predictions.table
     if output.suffix not in (".xlsx", ".csv"):
@@ -80,39 +84,39 @@ def write_fresh(predictions: Predictions, output: OutputFile, progress: Progress
         )
     added = _fields(predictions, 15)
     if output.suffix == ".xlsx":
-        fields = [*map(field_of, table.columns), *added]
-        require_fit_on_a_sheet(len(table), len(fields))
-        with writing_book(output, DEFAULT_DECIMALS, progress) as book:
-            write_listing(book, book.add_sheet(_("Predictions")), fields, len(table), progress)
+        fields = [*map(to_sheet_column, table.columns), *added]
+        check_sheet_size(len(table), len(fields))
+        with create_workbook(output, DEFAULT_DECIMALS, progress) as book:
+            write_table_sheet(book, book.add_sheet(_("Predictions")), fields, len(table), progress)
         return
     texts = {
         field.title: [
-            plain(v) if isinstance(v, float) else str(v) for v in field.values(slice(0, len(table)))
+            format_exact(v) if isinstance(v, float) else str(v) for v in field.values(slice(0, len(table)))
         ]
         for field in added
     }
     write_csv(table, output, progress, texts)
 
 
-def _fields(predictions: Predictions, decimals: int) -> list[Field]:
+def _fields(predictions: Predictions, decimals: int) -> list[SheetColumn]:
     """Return the new columns: the answer, each class's probability, the model's name and the warnings."""
     model = predictions.model
-    answers = predictions.answers
+    answers = predictions.predicted
     target = model.data.schema.target
-    title = _("Predicted {target}", target=target) if model.method.needs_a_target else target
+    title = _("Predicted {target}", target=target) if model.method.is_supervised else target
     if model.classes:
-        fields = [Field(title, lambda rows: answers[rows].tolist(), "text")]
-        for name, values in zip(model.classes, predictions.figures.T.round(decimals), strict=True):
-            fields.append(Field.of_numbers(score_heading(model, name), values, "decimals"))
+        fields = [SheetColumn(title, lambda rows: answers[rows].tolist(), "text")]
+        for name, values in zip(model.classes, predictions.scores.T.round(decimals), strict=True):
+            fields.append(SheetColumn.from_numbers(score_heading(model, name), values, "decimals"))
     else:
-        fields = [Field.of_numbers(title, answers, "decimals")]
+        fields = [SheetColumn.from_numbers(title, answers, "decimals")]
     model_names = [predictions.model_name] * len(answers)
-    fields.append(Field(_("Model"), model_names.__getitem__, "text"))
-    fields.append(Field(_("Warning"), predictions.row_warnings().__getitem__, "text"))
+    fields.append(SheetColumn(_("Model"), model_names.__getitem__, "text"))
+    fields.append(SheetColumn(_("Warning"), predictions.row_warnings().__getitem__, "text"))
     return _with_free_titles(fields, predictions.table.names)
 
 
-def _with_free_titles(fields: list[Field], column_names: list[str]) -> list[Field]:
+def _with_free_titles(fields: list[SheetColumn], column_names: list[str]) -> list[SheetColumn]:
     """The headings of an Excel table must be short, and must differ by more than case."""
     taken = {name.casefold() for name in column_names}
     titled = []
@@ -127,7 +131,7 @@ def _with_free_titles(fields: list[Field], column_names: list[str]) -> list[Fiel
 
 def _require_unchanged(table: Table, progress: Progress) -> None:
     """Or the answers would stand beside the wrong rows."""
-    now = read_source(table.source, part(progress, 0, 0))
+    now = read_source(table.source, sub_progress(progress, 0, 0))
     written = [
         [(c.name, c.cells.texts, c.cells.codes.tobytes(), c.cells.numbers.tobytes()) for c in t.columns]
         for t in (table, now)

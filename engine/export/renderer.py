@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Protocol
 
-from engine.classroom.paper import Paper
-from engine.methods.model import Model
+from engine.classroom.print_document import PrintDocument
+from engine.models.base import Model
 from engine.progress import Progress
 from engine.project.project import Project
-from engine.working.diagram import Diagram
-from engine.working.step import Graph
+from engine.working.diagram import TreeDiagram
+from engine.working.step import LabelledTree
 
 MAX_LEAVES_IN_A_WORKBOOK = 20  # of a tree's picture; deeper branches are folded
 
@@ -16,11 +16,11 @@ MAX_LEAVES_IN_A_WORKBOOK = 20  # of a tree's picture; deeper branches are folded
 class Renderer(Protocol):
     """Its methods may be called on any thread."""
 
-    def draw_tree(self, diagram: Diagram | Graph, suffix: str, max_leaves: int) -> bytes:
+    def draw_tree(self, diagram: TreeDiagram | LabelledTree, suffix: str, max_leaves: int) -> bytes:
         """Return a .png, .svg or .pdf of the tree, with branches folded so that `max_leaves` are on show."""
 
     def draw_plot(self, project: Project, recipe_id: int, model: Model) -> bytes:
         """Return a PNG of the project's rows on the decision regions of one of its models."""
 
-    def print_pdf(self, papers: Sequence[Paper], progress: Progress) -> bytes:
+    def print_pdf(self, papers: Sequence[PrintDocument], progress: Progress) -> bytes:
         """Return the papers as one PDF of A4 pages."""

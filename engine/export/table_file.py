@@ -6,22 +6,22 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from engine.digits import DEFAULT_DECIMALS
+from engine.data.column import Column
+from engine.data.table import Table
 from engine.errors import DataError
-from engine.export.book import Value, writing_book
-from engine.export.excel_limits import MAX_COLUMNS, MAX_ROWS
-from engine.export.listing import Field, write_listing
+from engine.export.xlsx.limits import MAX_COLUMNS, MAX_ROWS
+from engine.export.xlsx.table_sheet import SheetColumn, write_table_sheet
+from engine.export.xlsx.workbook import ExcelValue, create_workbook
 from engine.files import OutputFile, WriteError
+from engine.formatting import DEFAULT_DECIMALS
 from engine.messages import _, message
-from engine.progress import Progress, unwatched
-from engine.table.column import Column
-from engine.table.table import Table
+from engine.progress import Progress, ignore_progress
 
 _ROWS_AT_A_TIME = 2000
 _NUMBER = re.compile(r"-[0-9.]+(?:e[-+][0-9]+)?")
 
 
-def save_table(table: Table, output: OutputFile, progress: Progress = unwatched) -> None:
+def save_table(table: Table, output: OutputFile, progress: Progress = ignore_progress) -> None:
     """Save the table as a workbook or CSV. Cells that count as missing keep what was written in them."""
     if output.suffix not in (".xlsx", ".csv"):
         raise WriteError(
@@ -31,13 +31,13 @@ def save_table(table: Table, output: OutputFile, progress: Progress = unwatched)
     if output.suffix == ".csv":
         write_csv(table, output, progress, {})
         return
-    require_fit_on_a_sheet(len(table), len(table.columns))
-    with writing_book(output, DEFAULT_DECIMALS, progress) as book:
-        fields = [field_of(column) for column in table.columns]
-        write_listing(book, book.add_sheet(_("Data")), fields, len(table), progress)
+    check_sheet_size(len(table), len(table.columns))
+    with create_workbook(output, DEFAULT_DECIMALS, progress) as book:
+        fields = [to_sheet_column(column) for column in table.columns]
+        write_table_sheet(book, book.add_sheet(_("Data")), fields, len(table), progress)
 
 
-def require_fit_on_a_sheet(row_count: int, column_count: int) -> None:
+def check_sheet_size(row_count: int, column_count: int) -> None:
     """Refuse a table that leaves no room on a sheet for its headings and row numbers."""
     if row_count >= MAX_ROWS or column_count >= MAX_COLUMNS:
         raise DataError(
@@ -50,14 +50,14 @@ def require_fit_on_a_sheet(row_count: int, column_count: int) -> None:
         )
 
 
-def field_of(column: Column) -> Field:
-    cleaned = Field.of_column(column)
+def to_sheet_column(column: Column) -> SheetColumn:
+    cleaned = SheetColumn.from_column(column)
 
-    def values(rows: slice) -> list[Value]:
+    def values(rows: slice) -> list[ExcelValue]:
         pairs = zip(range(len(column))[rows], cleaned.values(rows), strict=True)
         return [column.cells.text(row) if value is None else value for row, value in pairs]
 
-    return replace(cleaned, values=values) if column.unread.any() else cleaned
+    return replace(cleaned, values=values) if column.is_unparsed.any() else cleaned
 
 
 def write_csv(
@@ -65,18 +65,18 @@ def write_csv(
 ) -> None:
     with output.open() as stream:
         writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))  # without the mark, Excel garbles Chinese
-        writer.writerow(map(inert, [*table.names, *added]))
+        writer.writerow(map(escape_csv_formula, [*table.names, *added]))
         for row in range(len(table)):
             if row % _ROWS_AT_A_TIME == 0:
                 progress(row / len(table))
             texts = [
-                *(column.shown(row) for column in table.columns),
+                *(column.display_text(row) for column in table.columns),
                 *(each[row] for each in added.values()),
             ]
-            writer.writerow(map(inert, texts))
+            writer.writerow(map(escape_csv_formula, texts))
 
 
-def inert(text: str) -> str:
+def escape_csv_formula(text: str) -> str:
     """A leading space keeps a spreadsheet from taking text for a formula. Reading trims it again."""
     is_like_a_formula = (
         len(text) > 1 and text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)

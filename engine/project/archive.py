@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from engine.progress import Progress
 
-DOCUMENT = "project.json"
+DOCUMENT_NAME = "project.json"
 # Besides its tables' cells, a project may unpack to this much, and to this many times its own size.
 _FREE_BYTES = 50_000_000
 _MAX_COMPRESSION_RATIO = 100
@@ -33,7 +33,7 @@ def _size_limit(packed_size: int, cell_count: int) -> int:
 
 
 def _is_document_too_large(package: ZipFile) -> bool:
-    document = package.getinfo(DOCUMENT)
+    document = package.getinfo(DOCUMENT_NAME)
     return document.file_size > _FREE_BYTES + _MAX_DOCUMENT_RATIO * document.compress_size
 
 
@@ -47,7 +47,7 @@ def _has_too_many_brackets(text: bytes) -> bool:
     )
 
 
-def revision_of(package: ZipFile) -> str:
+def compute_revision(package: ZipFile) -> str:
     """Return a digest of the archive's contents, made from the checksums in its directory."""
     checksums = [(part.filename, part.CRC, part.file_size) for part in package.infolist()]
     return hashlib.sha256(json.dumps(checksums).encode()).hexdigest()
@@ -78,7 +78,7 @@ class ArchiveWriter:
             stream.seek(0)
             stream.truncate()
             package = self._write_parts(stream, text, ZIP_STORED, progress)
-        return revision_of(package)
+        return compute_revision(package)
 
     def _write_parts(self, stream: BinaryIO, text: bytes, compression: int, progress: Progress) -> ZipFile:
         with ZipFile(stream, "w", compression, compresslevel=1) as package:
@@ -86,7 +86,7 @@ class ArchiveWriter:
                 progress(index / len(self._arrays))
                 with package.open(name, "w") as part:
                     np.save(part, array, allow_pickle=False)
-            package.writestr(DOCUMENT, text)
+            package.writestr(DOCUMENT_NAME, text)
         return package
 
 
@@ -102,14 +102,14 @@ class ArchiveReader:
         if any(part.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for part in self._package.infolist()):
             raise ValueError("zipfile unpacks other kinds of compression without any bound.")
         self._unread = {part.filename: part for part in self._package.infolist()}
-        self.revision = revision_of(self._package)
+        self.revision = compute_revision(self._package)
 
-    def document(self) -> Any:
+    def read_document(self) -> Any:
         if _is_document_too_large(self._package):
             raise DecompressionBombError
-        with self._open(DOCUMENT) as part:
+        with self._open(DOCUMENT_NAME) as part:
             # Without a size, zipfile would unpack past the declared one.
-            text = part.read(self._package.getinfo(DOCUMENT).file_size)
+            text = part.read(self._package.getinfo(DOCUMENT_NAME).file_size)
         if _has_too_many_brackets(text):
             raise DecompressionBombError
         return json.loads(text)
@@ -119,12 +119,12 @@ class ArchiveReader:
         if _unpacked_size(self._package) > _size_limit(self._packed_size, cell_count):
             raise DecompressionBombError
 
-    def length_of(self, name: str) -> int:
+    def array_length(self, name: str) -> int:
         """Return how many numbers an array holds, without reading them."""
         with self._package.open(name) as part:
             return math.prod(_header(part)[0])
 
-    def array(self, name: str, kinds: str = "fiub", length: int | None = None) -> NDArray[Any]:
+    def read_array(self, name: str, kinds: str = "fiub", length: int | None = None) -> NDArray[Any]:
         """Read an array. `kinds` are numpy's letters for the types that it may have."""
         size = self._unread[name].file_size
         with self._open(name) as part:

@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.features.dataset import Dataset, encode_dataset
-from engine.features.schema import Feature, Schema
-from engine.methods.mixins import given_rows
-from engine.methods.model import Model
+from engine.data.table import Table
+from engine.models.base import Model
+from engine.models.mixins import given_rows
+from engine.preprocessing.dataset import Dataset, encode_dataset
+from engine.preprocessing.schema import Feature, Schema
 from engine.project.archive import ArchiveReader, ArchiveWriter
 from engine.project.project import Project
-from engine.table.table import Table
 
 
 def dataset_key(needs_a_target: bool) -> str:
@@ -20,15 +20,15 @@ def dataset_key(needs_a_target: bool) -> str:
 
 def dataset_entry(model: Model, archive: ArchiveWriter) -> dict[str, object]:
     schema = model.data.schema
-    key = dataset_key(model.method.needs_a_target)
+    key = dataset_key(model.method.is_supervised)
     inputs = [
-        {"name": feature.name, "categories": feature.categories, "words": feature.words}
+        {"name": feature.name, "categories": feature.categories, "words": feature.vocabulary}
         for feature in schema.inputs
     ]
     return {
         "rows": archive.add_array(f"datasets/{key}/rows", given_rows(model)),
         "inputs": inputs,
-        "target": schema.target if schema.has_answers else None,
+        "target": schema.target if schema.is_supervised else None,
         "classes": schema.classes,
     }
 
@@ -36,16 +36,16 @@ def dataset_entry(model: Model, archive: ArchiveWriter) -> dict[str, object]:
 def dataset_from(entry: Any, archive: ArchiveReader, project: Project) -> Dataset:
     """Raises ValueError if the entry does not fit the project's table."""
     table = project.table
-    rows = archive.array(entry["rows"], "i").ravel()
+    rows = archive.read_array(entry["rows"], "i").ravel()
     if not 0 < len(rows) <= len(table) or rows.min() < 0 or rows.max() >= len(table):
         raise ValueError("The training rows are not in the table.")
     inputs = tuple(_feature_from(each, table) for each in entry["inputs"])
     has_target = entry["target"] is not None
     schema = Schema(inputs, entry["target"] or "", tuple(map(str, entry["classes"])), has_target)
-    if has_target and table.column(schema.target).gaps[rows].any():
+    if has_target and table.column(schema.target).is_missing[rows].any():
         raise ValueError("A training row has no answer.")
     data = encode_dataset(
-        table, schema, rows.astype(np.intp), project.scheme.marks, project.seed, project.scheme.holdout
+        table, schema, rows.astype(np.intp), project.scheme.split_column, project.seed, project.scheme.holdout
     )
     if schema.classes and data.y.min() < 0:
         raise ValueError("A training row has a class that the models do not know.")
@@ -55,4 +55,4 @@ def dataset_from(entry: Any, archive: ArchiveReader, project: Project) -> Datase
 def _feature_from(entry: Any, table: Table) -> Feature:
     column = table.column(entry["name"])
     categories = tuple(map(str, entry["categories"]))
-    return Feature(column.name, column.kind, categories, column.spelling, tuple(map(str, entry["words"])))
+    return Feature(column.name, column.kind, categories, column.parse_format, tuple(map(str, entry["words"])))

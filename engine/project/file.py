@@ -10,22 +10,22 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from engine.errors import DataError
-from engine.evaluation.scheme import Scheme, Way
-from engine.files import OutputFile, WriteError, is_same_file, reading
+from engine.evaluation.scheme import ValidationKind, ValidationScheme
+from engine.files import OutputFile, WriteError, is_same_file, open_for_reading
 from engine.messages import message
-from engine.methods.model import Model
-from engine.methods.registry import METHODS
-from engine.progress import Progress, unwatched
-from engine.project.archive import ArchiveReader, ArchiveWriter, DecompressionBombError, revision_of
+from engine.models.base import Model
+from engine.models.registry import METHODS
+from engine.progress import Progress, ignore_progress
+from engine.project.archive import ArchiveReader, ArchiveWriter, DecompressionBombError, compute_revision
 from engine.project.dataset_format import dataset_entry, dataset_from, dataset_key
 from engine.project.fitted import FittedProject, ProjectFile
 from engine.project.migrations import FORMAT_VERSION, migrate
-from engine.project.project import Project, Recipe
-from engine.project.scrubbing import scrubbed
-from engine.project.table_format import declared_cell_count, table_entry, table_from
+from engine.project.privacy import remove_deleted_text
+from engine.project.project import ModelSpec, Project
+from engine.project.table_format import declared_cell_count, table_from_json, table_to_json
 from engine.version import VERSION
 
-SUFFIX = ".chalktree"
+PROJECT_SUFFIX = ".chalktree"
 _DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
 
 
@@ -55,50 +55,50 @@ class _TooNewError(DataError):
         )
 
 
-def is_project(path: Path) -> bool:
-    return path.suffix.lower() == SUFFIX
+def is_project_path(path: Path) -> bool:
+    return path.suffix.lower() == PROJECT_SUFFIX
 
 
 def save_project(
     models: Model | Sequence[Model] | FittedProject,
     path: str | PathLike[str],
     *,
-    progress: Progress = unwatched,
+    progress: Progress = ignore_progress,
 ) -> None:
     """Save a model, several trained on one table, or what `load_project` gave."""
     if isinstance(models, FittedProject):
         # A program may save one loaded project many times, and is not told of each new revision.
         fitted = replace(models, file=None)
     else:
-        fitted = FittedProject.of_models([models] if isinstance(models, Model) else models)
+        fitted = FittedProject.from_models([models] if isinstance(models, Model) else models)
     write_project(fitted, Path(path), progress)
 
 
-def write_project(fitted: FittedProject, path: Path, progress: Progress = unwatched) -> ProjectFile:
+def write_project(fitted: FittedProject, path: Path, progress: Progress = ignore_progress) -> ProjectFile:
     """Save the project, unless that would erase what was saved to its file since it was opened."""
-    if not is_project(path):
+    if not is_project_path(path):
         raise WriteError(
             message("“{file}” is not named as a project.", file=path.name),
             message("Give a name that ends in .chalktree."),
         )
     output = OutputFile(path, fitted.project.input_files())
-    project = scrubbed(fitted.project)
+    project = remove_deleted_text(fitted.project)
     archive = ArchiveWriter()
     document = _document(replace(fitted, project=project), archive, _folder_of(path))
     tables = [table for table in (project.table, project.test_table) if table is not None]
     cell_count = sum(len(table) * len(table.columns) for table in tables)
     with output.open() as stream:
         revision = archive.write(stream, document, cell_count, progress)
-        if fitted.file and is_same_file(fitted.file.path, path) and has_changed(fitted.file):
+        if fitted.file and is_same_file(fitted.file.path, path) and has_changed_on_disk(fitted.file):
             raise SaveConflictError(path)
     return ProjectFile(path, revision)
 
 
-def has_changed(file: ProjectFile) -> bool:
+def has_changed_on_disk(file: ProjectFile) -> bool:
     """Return whether the file now holds another project than when it was last opened or saved."""
     try:
         with ZipFile(file.path) as package:
-            return revision_of(package) != file.revision
+            return compute_revision(package) != file.revision
     except (OSError, BadZipFile):
         return False
 
@@ -106,7 +106,7 @@ def has_changed(file: ProjectFile) -> bool:
 def load_project(path: str | PathLike[str]) -> FittedProject:
     """Open a project that this or any earlier release has saved."""
     path = Path(path)
-    with reading(path) as stream:
+    with open_for_reading(path) as stream:
         try:
             return _loaded(ArchiveReader(stream), path)
         except _TooNewError:
@@ -130,24 +130,26 @@ def _folder_of(path: Path) -> Path:
 def _document(fitted: FittedProject, archive: ArchiveWriter, folder: Path) -> dict[str, object]:
     project = fitted.project
     scheme = project.scheme
-    if scheme.way is Way.FILE:
+    if scheme.kind is ValidationKind.FILE:
         scheme = replace(scheme, name=Path(scheme.name).name)
     test_table = project.test_table
-    examples = {dataset_key(model.method.needs_a_target): model for model in fitted.fitted.values()}
+    examples = {dataset_key(model.method.is_supervised): model for model in fitted.fitted_models.values()}
     return {
         "format": FORMAT_VERSION,
         "saved_by": VERSION,
         "test": str(scheme),
         "seed": project.seed,
-        "models": [_model_entry(recipe, fitted.fitted.get(recipe.id), archive) for recipe in project.recipes],
+        "models": [
+            _model_entry(recipe, fitted.fitted_models.get(recipe.id), archive) for recipe in project.specs
+        ],
         "datasets": {key: dataset_entry(model, archive) for key, model in examples.items()},
         "chosen_model": fitted.chosen_id,
-        "table": table_entry(project.table, archive, folder),
-        "test_table": None if test_table is None else table_entry(test_table, archive, folder, "test/"),
+        "table": table_to_json(project.table, archive, folder),
+        "test_table": None if test_table is None else table_to_json(test_table, archive, folder, "test/"),
     }
 
 
-def _model_entry(recipe: Recipe, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
+def _model_entry(recipe: ModelSpec, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
     parts = None
     if model is not None:
         arrays = model.arrays()
@@ -161,7 +163,7 @@ def _model_entry(recipe: Recipe, model: Model | None, archive: ArchiveWriter) ->
 
 
 def _loaded(archive: ArchiveReader, path: Path) -> FittedProject:
-    document = archive.document()
+    document = archive.read_document()
     if document["format"] > FORMAT_VERSION or any(m["method"] not in METHODS for m in document["models"]):
         raise _TooNewError(path, document)
     migrate(document)
@@ -169,30 +171,32 @@ def _loaded(archive: ArchiveReader, path: Path) -> FittedProject:
     archive.require_plausible_size(sum(declared_cell_count(entry, archive) for entry in table_entries))
 
     folder = _folder_of(path)
-    table = table_from(document["table"], archive, folder)
-    test_table = table_from(document["test_table"], archive, folder) if document["test_table"] else None
+    table = table_from_json(document["table"], archive, folder)
+    test_table = table_from_json(document["test_table"], archive, folder) if document["test_table"] else None
     recipes = tuple(map(_recipe_from, document["models"]))
-    project = Project(table, recipes, Scheme.parse(document["test"]), int(document["seed"]), test_table)
+    project = Project(
+        table, recipes, ValidationScheme.parse(document["test"]), int(document["seed"]), test_table
+    )
     models = _models_from(document, project, archive)
     file = ProjectFile(path.absolute(), archive.revision)
     return FittedProject(project, models, document["chosen_model"], file)
 
 
-def _recipe_from(entry: Any) -> Recipe:
-    settings = METHODS[entry["method"]].defaults.changed(entry["settings"])
-    return Recipe(int(entry["id"]), entry["method"], settings)
+def _recipe_from(entry: Any) -> ModelSpec:
+    settings = METHODS[entry["method"]].defaults.with_values(entry["settings"])
+    return ModelSpec(int(entry["id"]), entry["method"], settings)
 
 
 def _models_from(document: Any, project: Project, archive: ArchiveReader) -> dict[int, Model]:
     datasets = {key: dataset_from(entry, archive, project) for key, entry in document["datasets"].items()}
     models = {}
-    for recipe, entry in zip(project.recipes, document["models"], strict=True):
+    for recipe, entry in zip(project.specs, document["models"], strict=True):
         if entry["arrays"] is None:
             continue
         method = recipe.method
-        key = dataset_key(method.needs_a_target)
+        key = dataset_key(method.is_supervised)
         if key not in datasets:  # format 1 did not save them
-            datasets[key] = project.dataset(recipe)
-        arrays = {name: archive.array(part) for name, part in entry["arrays"].items()}
+            datasets[key] = project.build_dataset(recipe)
+        arrays = {name: archive.read_array(part) for name, part in entry["arrays"].items()}
         models[recipe.id] = method.restore(method, datasets[key], recipe.settings, arrays)
     return models

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from engine.data.table import Table
 from engine.errors import DataError
-from engine.evaluation.scheme import Scheme, Way
-from engine.features.dataset import Dataset
+from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.files import InputFile, is_same_file
 from engine.messages import message
-from engine.methods.mixins import given_rows
-from engine.methods.model import Model
-from engine.project.project import Project, Recipe
-from engine.table.table import Table
+from engine.models.base import Model
+from engine.models.mixins import given_rows
+from engine.preprocessing.dataset import Dataset
+from engine.project.project import ModelSpec, Project
 
 _IS_THE_PROJECT = message("“{file}” is the project itself, and no export may replace that.")
 
@@ -34,16 +34,18 @@ class FittedProject:
     """A project and its trained models. Its public members are `table`, `models`, `test` and `seed`."""
 
     project: Project
-    fitted: Mapping[int, Model] = field(default_factory=dict)  # by recipe id; others are trained on demand
+    fitted_models: Mapping[int, Model] = field(
+        default_factory=dict
+    )  # by recipe id; others are trained on demand
     chosen_id: int | None = None  # of the recipe that the user chose last
     file: ProjectFile | None = None
 
     @classmethod
-    def of_models(cls, models: Sequence[Model]) -> "FittedProject":
+    def from_models(cls, models: Sequence[Model]) -> "FittedProject":
         """Gather models that were trained on one table into a project."""
         fitted = dict(enumerate(models, 1))
-        supervised = [model for model in models if model.method.needs_a_target]
-        given = [model.data.on_rows(given_rows(model)) for model in supervised]
+        supervised = [model for model in models if model.method.is_supervised]
+        given = [model.data.encode_rows(given_rows(model)) for model in supervised]
         learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in given}
         data = next((model.data for model in (*supervised, *models)), None)
         if data is None or len(learnt_from) > 1 or not all(_is_of(model, data) for model in models):
@@ -51,7 +53,7 @@ class FittedProject:
                 message("A project needs one or more models of the same table, target and seed."),
                 message("Save other models in a project of their own."),
             )
-        recipes = tuple(Recipe(id, model.method.name, model.settings) for id, model in fitted.items())
+        recipes = tuple(ModelSpec(id, model.method.name, model.settings) for id, model in fitted.items())
         return cls(Project(data.table, recipes, _scheme_of(data), data.seed), fitted)
 
     @property
@@ -62,14 +64,14 @@ class FittedProject:
     @property
     def models(self) -> list[Model]:
         """Every model, in the order of the window's list. One that was saved untrained is trained now."""
-        return [self.model_of(recipe) for recipe in self.project.recipes]
+        return [self.get_or_fit_model(recipe) for recipe in self.project.specs]
 
     @property
     def test(self) -> str:
         """How the models are tested, in the form that `evaluate` and `--test` take."""
         scheme = self.project.scheme
         test_table = self.project.test_table
-        if scheme.way is Way.FILE and test_table is not None:
+        if scheme.kind is ValidationKind.FILE and test_table is not None:
             path = test_table.source.path
             if not is_same_file(Path(scheme.name), Path(path)):
                 scheme = replace(scheme, name=path)
@@ -81,17 +83,17 @@ class FittedProject:
         return self.project.seed
 
     @property
-    def chosen(self) -> Recipe | None:
+    def chosen_spec(self) -> ModelSpec | None:
         """The recipe that the user chose last, or else the first."""
-        return self.project.recipe(self.chosen_id) or next(iter(self.project.recipes), None)
+        return self.project.find_spec(self.chosen_id) or next(iter(self.project.specs), None)
 
-    def recipe_of_method(self, method_name: str) -> Recipe | None:
+    def find_spec_by_method(self, method_name: str) -> ModelSpec | None:
         """Return the chosen recipe if it is of this method, and else the first that is."""
-        recipes = filter(None, (self.chosen, *self.project.recipes))
+        recipes = filter(None, (self.chosen_spec, *self.project.specs))
         return next((recipe for recipe in recipes if recipe.method_name == method_name), None)
 
-    def model_of(self, recipe: Recipe) -> Model:
-        return self.fitted.get(recipe.id) or self.project.fit(recipe)
+    def get_or_fit_model(self, recipe: ModelSpec) -> Model:
+        return self.fitted_models.get(recipe.id) or self.project.fit(recipe)
 
     def input_files(self) -> list[InputFile]:
         """Return the source, the test file and the project's own file, which no export may replace."""
@@ -101,16 +103,16 @@ class FittedProject:
         return files
 
 
-def _scheme_of(data: Dataset) -> Scheme:
+def _scheme_of(data: Dataset) -> ValidationScheme:
     if data.holdout:
-        return Scheme(Way.HOLDOUT, data.holdout)
-    return Scheme.marked(data.marks) if data.marks else Scheme()
+        return ValidationScheme(ValidationKind.HOLDOUT, data.holdout)
+    return ValidationScheme.from_split_column(data.split_column) if data.split_column else ValidationScheme()
 
 
 def _is_of(model: Model, data: Dataset) -> bool:
     """Return whether the model would be trained on the same inputs in a project of `data`."""
-    if model.method.needs_a_target:
+    if model.method.is_supervised:
         return model.data.seed == data.seed
-    own = model.method.dataset(data.table, data.marks)
+    own = model.method.build_dataset(data.table, data.split_column)
     is_alike = own.schema.inputs == model.data.schema.inputs and own.x.tobytes() == model.data.x.tobytes()
     return is_alike and model.data.seed == data.seed

@@ -16,13 +16,13 @@ _FILE_NAME = "sources.json"
 _MAX_ENTRIES = 10_000
 
 
-def path_for(key: str) -> Path | None:
+def find_path(key: str) -> Path | None:
     """Return the path that is remembered under `key`, if this user has one."""
     path = _paths_by_key().get(key)
     return Path(path) if path else None
 
 
-def remember(path: Path) -> str:
+def remember_path(path: Path) -> str:
     """Return the key under which `path` is remembered."""
     paths = _paths_by_key()
     for key, known in paths.items():

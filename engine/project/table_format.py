@@ -9,22 +9,22 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import IntArray
+from engine.data.addresses import CellArea
+from engine.data.cells import Cells
+from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.limits import is_within_limits
+from engine.data.notes import Note, RereadRemedy
+from engine.data.parsing import ParseFormat
+from engine.data.source import Cleanup, ReadOptions, TableSource
+from engine.data.table import Table
 from engine.files import file_stamp
 from engine.messages import verbatim
 from engine.project import source_locations
 from engine.project.archive import ArchiveReader, ArchiveWriter
-from engine.table.addresses import Area
-from engine.table.cells import Cells
-from engine.table.column import Column, Kind, Role
-from engine.table.limits import fits
-from engine.table.note import Note, Reread
-from engine.table.source import Cleanup, ReadOptions, Source
-from engine.table.spelling import Spelling
-from engine.table.table import Table
 
 
-def table_entry(table: Table, archive: ArchiveWriter, folder: Path, prefix: str = "") -> dict[str, object]:
+def table_to_json(table: Table, archive: ArchiveWriter, folder: Path, prefix: str = "") -> dict[str, object]:
     """Return the table's JSON. `folder` is the project's, and `prefix` starts the names of its arrays."""
     return {
         "row_ids": archive.add_array(f"{prefix}row_ids", table.row_ids),
@@ -39,14 +39,14 @@ def table_entry(table: Table, archive: ArchiveWriter, folder: Path, prefix: str 
 
 def declared_cell_count(entry: Any, archive: ArchiveReader) -> int:
     """Return the table's rows times its columns, without reading any array."""
-    row_count = archive.length_of(entry["row_ids"])
-    if not fits(row_count, len(entry["columns"])):
+    row_count = archive.array_length(entry["row_ids"])
+    if not is_within_limits(row_count, len(entry["columns"])):
         raise ValueError("The table is too large.")
     return row_count * len(entry["columns"])
 
 
-def table_from(entry: Any, archive: ArchiveReader, folder: Path) -> Table:
-    row_ids = archive.array(entry["row_ids"], "i").ravel()
+def table_from_json(entry: Any, archive: ArchiveReader, folder: Path) -> Table:
+    row_ids = archive.read_array(entry["row_ids"], "i").ravel()
     columns = tuple(_column_from(column, archive, len(row_ids)) for column in entry["columns"])
     if len({column.id for column in columns}) < len(columns) or len({c.name for c in columns}) < len(columns):
         raise ValueError("Two columns are the same.")
@@ -64,12 +64,12 @@ def _column_entry(column: Column, archive: ArchiveWriter, stem: str) -> dict[str
         "name": column.name,
         "kind": column.kind,
         "role": column.role,
-        "why_role": column.why_role and column.why_role.text(),
+        "why_role": column.role_reason and column.role_reason.text(),
         "holds_class_codes": column.holds_class_codes,
-        "kind_is_chosen": column.kind_is_chosen,
-        "role_is_chosen": column.role_is_chosen,
+        "kind_is_chosen": column.kind_set_by_user,
+        "role_is_chosen": column.role_set_by_user,
         "is_typed_in": column.is_typed_in,
-        "spelling": _spelling_entry(column.spelling),
+        "spelling": _spelling_entry(column.parse_format),
         "texts": cells.texts,
         "codes": archive.add_array(f"{stem}/codes", cells.codes) if cells.texts else None,
         "numbers": archive.add_array(f"{stem}/numbers", cells.numbers) if has_numbers else None,
@@ -79,63 +79,63 @@ def _column_entry(column: Column, archive: ArchiveWriter, stem: str) -> dict[str
 
 
 def _column_from(entry: Any, archive: ArchiveReader, length: int) -> Column:
-    kind = Kind(entry["kind"])
+    kind = ColumnKind(entry["kind"])
     blank = Cells.blank(length)
     texts = tuple(map(str, entry["texts"]))
     labels = tuple(map(str, entry["labels"]))
-    numbers = archive.array(entry["numbers"], "f", length) if entry["numbers"] else blank.numbers
+    numbers = archive.read_array(entry["numbers"], "f", length) if entry["numbers"] else blank.numbers
     codes = _places(archive, entry["codes"], length, len(texts)) if texts else blank.codes
-    if kind.is_ordered:
-        values = archive.array(entry["values"], "f", length) if entry["values"] else numbers
+    if kind.is_numeric:
+        values = archive.read_array(entry["values"], "f", length) if entry["values"] else numbers
     else:
         values = _places(archive, entry["values"], length, len(labels))
     return Column(
         id=int(entry["id"]),
         name=str(entry["name"]),
         kind=kind,
-        role=Role(entry["role"]),
+        role=ColumnRole(entry["role"]),
         cells=Cells(numbers, codes, texts),
-        spelling=_spelling_from(entry["spelling"]),
+        parse_format=_spelling_from(entry["spelling"]),
         values=values,
         labels=labels,
-        why_role=entry["why_role"] and verbatim(entry["why_role"]),
+        role_reason=entry["why_role"] and verbatim(entry["why_role"]),
         holds_class_codes=bool(entry["holds_class_codes"]),
-        kind_is_chosen=bool(entry["kind_is_chosen"]),
-        role_is_chosen=bool(entry["role_is_chosen"]),
+        kind_set_by_user=bool(entry["kind_is_chosen"]),
+        role_set_by_user=bool(entry["role_is_chosen"]),
         is_typed_in=bool(entry["is_typed_in"]),
     )
 
 
-def _spelling_entry(spelling: Spelling) -> dict[str, object]:
+def _spelling_entry(spelling: ParseFormat) -> dict[str, object]:
     return {
         "decimal_comma": spelling.decimal_comma,
         "day_first": spelling.day_first,
-        "is_a_guess": spelling.is_a_guess,
+        "is_a_guess": spelling.is_ambiguous,
         "unit": spelling.unit,
-        "gap_marks": sorted(spelling.gap_marks),
+        "gap_marks": sorted(spelling.missing_markers),
         "aliases": dict(spelling.aliases),
     }
 
 
-def _spelling_from(entry: Any) -> Spelling:
-    return Spelling(
+def _spelling_from(entry: Any) -> ParseFormat:
+    return ParseFormat(
         decimal_comma=bool(entry["decimal_comma"]),
         day_first=bool(entry["day_first"]),
-        is_a_guess=bool(entry["is_a_guess"]),
+        is_ambiguous=bool(entry["is_a_guess"]),
         unit=str(entry["unit"]),
-        gap_marks=frozenset(entry["gap_marks"]),
+        missing_markers=frozenset(entry["gap_marks"]),
         aliases=dict(entry["aliases"]),
     )
 
 
-def _places(archive: ArchiveReader, name: str, length: int, size: int) -> Ints:
-    places = archive.array(name, "i", length)
+def _places(archive: ArchiveReader, name: str, length: int, size: int) -> IntArray:
+    places = archive.read_array(name, "i", length)
     if ((places < -1) | (places >= size)).any():
         raise ValueError(f"{name} points outside its list.")
     return places
 
 
-def _source_entry(source: Source, folder: Path) -> dict[str, object]:
+def _source_entry(source: TableSource, folder: Path) -> dict[str, object]:
     path, location_key = _saved_path(source, folder)
     return {
         "path": path,
@@ -149,7 +149,7 @@ def _source_entry(source: Source, folder: Path) -> dict[str, object]:
     }
 
 
-def _saved_path(source: Source, folder: Path) -> tuple[str, str]:
+def _saved_path(source: TableSource, folder: Path) -> tuple[str, str]:
     """Return a path that names no folder outside the project's, and the key to the full path."""
     if not source.path:
         return "", ""
@@ -158,22 +158,22 @@ def _saved_path(source: Source, folder: Path) -> tuple[str, str]:
         return path.name, source.location_key
     if path.is_relative_to(folder):  # so that a project and its source can be sent or moved together
         return path.relative_to(folder).as_posix(), ""
-    return path.name, source_locations.remember(path)
+    return path.name, source_locations.remember_path(path)
 
 
-def _source_from(entry: Any, folder: Path) -> Source:
+def _source_from(entry: Any, folder: Path) -> TableSource:
     path = entry["path"] and os.path.normpath(folder / entry["path"])
     location_key = str(entry["location_key"])
-    if location_key and (remembered := source_locations.path_for(location_key)):
+    if location_key and (remembered := source_locations.find_path(location_key)):
         if remembered.exists() or not Path(path).exists():
             path = str(remembered)
         location_key = ""
-    return Source(
+    return TableSource(
         path=path,
         location_key=location_key,
         stamp=file_stamp(Path(path)) if path else None,
         title=str(entry["title"]),
-        pasted=str(entry.get("pasted", "")),  # only format 1 saved it
+        pasted_text=str(entry.get("pasted", "")),  # only format 1 saved it
         options=_options_from(entry["options"]),
         sheet=entry["sheet"],
         header_row=entry["header_row"],
@@ -189,8 +189,8 @@ def _options_entry(options: ReadOptions) -> dict[str, object]:
         "header_row": options.header_row,
         "separator": options.separator,
         "encoding": options.encoding,
-        "skipped": sorted(options.skipped),
-        "without_hidden": options.without_hidden,
+        "skipped": sorted(options.skipped_cleanups),
+        "without_hidden": options.skip_hidden,
         "has_two_header_rows": options.has_two_header_rows,
     }
 
@@ -198,18 +198,18 @@ def _options_entry(options: ReadOptions) -> dict[str, object]:
 def _options_from(entry: Any) -> ReadOptions:
     return ReadOptions(
         sheet=entry["sheet"],
-        area=entry["area"] and Area.parse(entry["area"]),
+        area=entry["area"] and CellArea.parse(entry["area"]),
         header_row=entry["header_row"],
         separator=entry["separator"],
         encoding=entry["encoding"],
-        skipped=frozenset(map(Cleanup, entry["skipped"])),
-        without_hidden=bool(entry["without_hidden"]),
+        skipped_cleanups=frozenset(map(Cleanup, entry["skipped"])),
+        skip_hidden=bool(entry["without_hidden"]),
         has_two_header_rows=bool(entry["has_two_header_rows"]),
     )
 
 
 def _note_entry(note: Note) -> dict[str, object]:
-    if isinstance(note.remedy, Reread):
+    if isinstance(note.remedy, RereadRemedy):
         return {
             "text": str(note),
             "remedy": note.remedy.title.text(),
@@ -219,5 +219,9 @@ def _note_entry(note: Note) -> dict[str, object]:
 
 
 def _note_from(entry: Any) -> Note:
-    remedy = Reread(verbatim(entry["remedy"]), _options_from(entry["options"])) if "remedy" in entry else None
+    remedy = (
+        RereadRemedy(verbatim(entry["remedy"]), _options_from(entry["options"]))
+        if "remedy" in entry
+        else None
+    )
     return Note(verbatim(entry["text"]), remedy)

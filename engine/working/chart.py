@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.arrays import Floats
+from engine.arrays import FloatArray
 from engine.messages import Message
 
 SERIES_COLOURS = ("#1F8A70", "#D55E00", "#2B8CCB", "#CC79A7", "#B5A800", "#7A68C9", "#8C6D31", "#AA3355")
@@ -15,11 +15,11 @@ class Series:
     """One line or one set of dots. All its arrays have the shape (points,)."""
 
     name: str | Message
-    xs: Floats
-    ys: Floats
+    xs: FloatArray
+    ys: FloatArray
     style: Literal["line", "marked", "dots", "dashed"] = "line"  # "marked" is a line with dots on it
     colour: int | None = None  # an index into SERIES_COLOURS, which wraps around; None is grey
-    y_errors: Floats | None = None  # drawn as a band from y − error to y + error
+    y_errors: FloatArray | None = None  # drawn as a band from y − error to y + error
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from engine.digits import date_text, plain
-from engine.messages import Listing, Message, message
+from engine.formatting import format_date, format_exact
+from engine.messages import ItemList, Message, message
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Operand:
     def __str__(self) -> str:
         if isinstance(self.value, str):
             return self.value
-        return date_text(self.value) if self.is_date else plain(self.value)
+        return format_date(self.value) if self.is_date else format_exact(self.value)
 
 
 class Relation(Enum):
@@ -29,13 +29,13 @@ class Relation(Enum):
     AT_LEAST = auto()
     IS = auto()
     IS_NOT = auto()
-    KNOWN = auto()
-    GAP = auto()
+    NOT_MISSING = auto()
+    MISSING = auto()
 
 
 UPPER_BOUNDS = (Relation.AT_MOST, Relation.BELOW)
 LOWER_BOUNDS = (Relation.ABOVE, Relation.AT_LEAST)
-SIGNS = {Relation.AT_MOST: "<=", Relation.ABOVE: ">", Relation.BELOW: "<", Relation.AT_LEAST: ">="}
+RELATION_SIGNS = {Relation.AT_MOST: "<=", Relation.ABOVE: ">", Relation.BELOW: "<", Relation.AT_LEAST: ">="}
 _MOST_VALUES_NAMED = 8
 
 
@@ -44,13 +44,13 @@ class Condition:
     column: str
     relation: Relation
     operand: Operand | None = None
-    with_gaps: bool = False  # rows with a gap in the column pass as well
-    others: tuple[Operand, ...] = ()  # further categories that the column is, or is not
-    gap_share: float = 0.0  # this part of each row with a gap passes
+    includes_missing: bool = False  # rows with a gap in the column pass as well
+    other_operands: tuple[Operand, ...] = ()  # further categories that the column is, or is not
+    missing_weight: float = 0.0  # this part of each row with a gap passes
 
     @property
     def operands(self) -> tuple[Operand, ...]:
-        return (self.operand, *self.others) if self.operand else ()
+        return (self.operand, *self.other_operands) if self.operand else ()
 
     def label(self) -> Message:
         """As written on a branch, where the column goes without saying."""
@@ -61,12 +61,12 @@ class Condition:
 
     @property
     def _words(self) -> tuple[Message, Message]:
-        return (_WORDS_FOR_SETS if self.others else _WORDS)[self.relation]
+        return (_WORDS_FOR_SETS if self.other_operands else _WORDS)[self.relation]
 
     def _worded(self, words: Message, most: int) -> Message:
-        value = Listing(self.operands, most) if self.others else self.operand
+        value = ItemList(self.operands, most) if self.other_operands else self.operand
         words = replace(words, arguments={"column": self.column, "value": value})
-        return _or_blank(words) if self.with_gaps else words
+        return _or_blank(words) if self.includes_missing else words
 
 
 _WORDS = {
@@ -76,8 +76,8 @@ _WORDS = {
     Relation.AT_LEAST: (Message("≥ {value}"), Message("{column} ≥ {value}")),
     Relation.IS: (Message("{value}"), Message("{column} = {value}")),
     Relation.IS_NOT: (message("not {value}"), Message("{column} ≠ {value}")),
-    Relation.KNOWN: (message("has a value"), message("{column} has a value")),
-    Relation.GAP: (message("(blank)"), message("{column} is blank")),
+    Relation.NOT_MISSING: (message("has a value"), message("{column} has a value")),
+    Relation.MISSING: (message("(blank)"), message("{column} is blank")),
 }
 _WORDS_FOR_SETS = {
     Relation.IS: (Message("{value}"), Message("{column} ∈ {{{value}}}")),
@@ -89,24 +89,24 @@ _RANGES = {
 }
 
 
-def narrowed(path: tuple[Condition, ...], last: Condition) -> tuple[Condition, ...]:
+def extend_conditions(path: tuple[Condition, ...], last: Condition) -> tuple[Condition, ...]:
     """The conditions one branch further down a tree, with those on one column merged where they can be."""
     same_column = [condition for condition in path if condition.column == last.column]
     with_gaps = all(_lets_gaps_pass(condition) for condition in (*same_column, last))
     kept = list(path)
-    if last.relation is not Relation.KNOWN or not same_column:
+    if last.relation is not Relation.NOT_MISSING or not same_column:
         for earlier in same_column:
             if both := _merged(earlier, last):
                 kept.remove(earlier)
-                last = replace(both, gap_share=earlier.gap_share * last.gap_share)
+                last = replace(both, missing_weight=earlier.missing_weight * last.missing_weight)
         kept.append(last)
     return tuple(
-        replace(c, with_gaps=with_gaps) if c.column == last.column and c.operand is not None else c
+        replace(c, includes_missing=with_gaps) if c.column == last.column and c.operand is not None else c
         for c in kept
     )
 
 
-def all_of(conditions: Sequence[Condition]) -> Listing:
+def describe_conditions(conditions: Sequence[Condition]) -> ItemList:
     """The two bounds of a range are written as one."""
     lows = {c.column: c for c in conditions if c.relation in LOWER_BOUNDS}
     highs = {c.column: c for c in conditions if c.relation in UPPER_BOUNDS}
@@ -119,10 +119,10 @@ def all_of(conditions: Sequence[Condition]) -> Listing:
             low, high = lows[column], highs[column]
             ends = {"low": low.operand, "column": column, "high": high.operand}
             phrase = Message(_RANGES[low.relation, high.relation], ends)
-            phrase = _or_blank(phrase) if condition.with_gaps else phrase
+            phrase = _or_blank(phrase) if condition.includes_missing else phrase
             ranged.add(column)
-        phrases.append(message("({test})", test=phrase) if condition.with_gaps else phrase)
-    return Listing(phrases, len(phrases), message(" and "))
+        phrases.append(message("({test})", test=phrase) if condition.includes_missing else phrase)
+    return ItemList(phrases, len(phrases), message(" and "))
 
 
 def _or_blank(test: Message) -> Message:
@@ -130,14 +130,14 @@ def _or_blank(test: Message) -> Message:
 
 
 def _lets_gaps_pass(condition: Condition) -> bool:
-    return condition.with_gaps or condition.relation is Relation.GAP
+    return condition.includes_missing or condition.relation is Relation.MISSING
 
 
 def _merged(earlier: Condition, later: Condition) -> Condition | None:
     """One condition that says what both do, gaps aside, if there is one."""
-    if later.relation is Relation.GAP:
+    if later.relation is Relation.MISSING:
         return later if _lets_gaps_pass(earlier) else None
-    if earlier.relation is Relation.KNOWN:
+    if earlier.relation is Relation.NOT_MISSING:
         return later
     if earlier.relation not in (Relation.IS, Relation.IS_NOT):
         # A later bound on the same side is the tighter one, or its branch would have been empty.
@@ -149,4 +149,4 @@ def _merged(earlier: Condition, later: Condition) -> Condition | None:
         values = [value for value in earlier.operands if value not in later.operands]
     else:
         values = [*earlier.operands, *later.operands]
-    return replace(earlier, operand=values[0], others=tuple(values[1:])) if values else None
+    return replace(earlier, operand=values[0], other_operands=tuple(values[1:])) if values else None

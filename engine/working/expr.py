@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from engine.arrays import Floats, ranked
+from engine.arrays import FloatArray, argsort_smallest
 from engine.working.conditions import Condition
-from engine.working.notation import Line
+from engine.working.notation import MathLine
 
-RULED_OUT = -1e300  # stands for the logarithm of 0, which a spreadsheet cannot hold
+LOG_ZERO = -1e300  # stands for the logarithm of 0, which a spreadsheet cannot hold
 _SIGNS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt}
 
 
@@ -22,19 +22,19 @@ class Result:
     """A named quantity. Inside another expression it stands for its value."""
 
     key: str  # the same quantity has the same key in every step
-    symbol: Line
+    symbol: MathLine
     expr: "Expr"
     is_count: bool = False
-    more_decimals: int = 0  # for a figure so small, or so large, that the usual number would not suit it
-    keeps_digits: bool = False  # when it is tiny or huge, it is written with a power of ten
+    extra_decimals: int = 0  # for a figure so small, or so large, that the usual number would not suit it
+    keeps_significant_digits: bool = False  # when it is tiny or huge, it is written with a power of ten
 
     def decimals(self, usual: int) -> int:
-        is_small = self.keeps_digits and not self.is_count and 0 < abs(self.value) < 0.1
-        return max(usual + self.more_decimals + is_small, 0)
+        is_small = self.keeps_significant_digits and not self.is_count and 0 < abs(self.value) < 0.1
+        return max(usual + self.extra_decimals + is_small, 0)
 
     @cached_property
     def value(self) -> float:
-        return evaluate(self.expr)
+        return evaluate_expr(self.expr)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Number:
 class Symbol:
     """A placeholder in the general term of a sum."""
 
-    line: Line
+    line: MathLine
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Total:
     value: float
     column: str
     conditions: tuple[Condition, ...]
-    listed: tuple[float, ...] = ()  # the numbers themselves, where they are few
+    values: tuple[float, ...] = ()  # the numbers themselves, where they are few
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,13 @@ class SquaredDistances:
     column: str
     conditions: tuple[Condition, ...]
     centre: Result
-    listed: tuple[float, ...] = ()  # the numbers themselves, where they are few
+    values: tuple[float, ...] = ()  # the numbers themselves, where they are few
 
 
 @dataclass(frozen=True)
 class Sum:
     terms: tuple["Expr", ...]
-    general: "Expr | None" = None  # with it, the formula in symbols is Σ general
+    general_term: "Expr | None" = None  # with it, the formula in symbols is Σ general
     index: str = ""
 
 
@@ -99,8 +99,8 @@ class Product:
 
 @dataclass(frozen=True)
 class Ratio:
-    top: "Expr"
-    bottom: "Expr"
+    numerator: "Expr"
+    denominator: "Expr"
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ class Largest:
 @dataclass(frozen=True)
 class Exp:
     x: "Expr"
-    is_of_two: bool = False  # 2ˣ rather than eˣ; then x must be short enough for a superscript
+    is_base_two: bool = False  # 2ˣ rather than eˣ; then x must be short enough for a superscript
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ class Power:
 
 
 @dataclass(frozen=True)
-class Holds:
+class Indicator:
     """1 if the comparison is true, else 0."""
 
     left: "Expr"
@@ -185,34 +185,38 @@ class Vector:
     """Inside `Over` it stands for each of its elements in turn. Those are built only when looked at."""
 
     key: str
-    symbol: Line
-    values: Floats
-    part: Callable[[int], Result] | None = None  # how an element is worked out; without it they are given
+    symbol: MathLine
+    values: FloatArray
+    build_element: Callable[[int], Result] | None = (
+        None  # how an element is worked out; without it they are given
+    )
     is_data: bool = False  # written as typed, with no zeros added
 
     @classmethod
-    def of(cls, key: str, symbol: Line, parts: Sequence[Result]) -> "Vector":
+    def from_results(cls, key: str, symbol: MathLine, parts: Sequence[Result]) -> "Vector":
         return cls(key, symbol, np.array([part.value for part in parts]), parts.__getitem__)
 
     def element(self, place: int) -> Result:
-        if self.part:
-            return self.part(place)
+        if self.build_element:
+            return self.build_element(place)
         value = Number(float(self.values[place]))
-        return Result(f"{self.key}/{place}", self.symbol, value, self.is_data, keeps_digits=self.is_data)
+        return Result(
+            f"{self.key}/{place}", self.symbol, value, self.is_data, keeps_significant_digits=self.is_data
+        )
 
 
 @dataclass(frozen=True)
-class Over:
+class Reduction:
     """The sum of a term over the elements of the vectors in it, or else its largest value."""
 
     term: "Expr"
-    is_largest: bool = False
+    is_max: bool = False
 
 
 @dataclass(frozen=True)
 class Pick:
     vector: Vector
-    place: "Expr"  # from 1
+    position: "Expr"  # from 1
 
 
 @dataclass(frozen=True)
@@ -240,20 +244,31 @@ class InRow:
     subject: str | Condition
 
 
-Counted = Count | Total | SquaredDistances | RowSum  # what is found by going through the rows
-_Elementwise = Difference | Product | Ratio | Square | Exp | Abs | Power | Holds
-_Lookup = Entry | Known | Vector | Over | Pick | Rank | InRow
+RowAggregate = Count | Total | SquaredDistances | RowSum  # what is found by going through the rows
+_Elementwise = Difference | Product | Ratio | Square | Exp | Abs | Power | Indicator
+_Lookup = Entry | Known | Vector | Reduction | Pick | Rank | InRow
 Expr = (
-    Result | Number | Symbol | Counted | Sum | Root | XLogX | Log | Largest | Either | _Elementwise | _Lookup
+    Result
+    | Number
+    | Symbol
+    | RowAggregate
+    | Sum
+    | Root
+    | XLogX
+    | Log
+    | Largest
+    | Either
+    | _Elementwise
+    | _Lookup
 )
 
 
-def given(key: str, symbol: Line, value: float, is_count: bool = False) -> Result:
+def given_result(key: str, symbol: MathLine, value: float, is_count: bool = False) -> Result:
     """A quantity that the working takes as it is."""
     return Result(key, symbol, Number(float(value)), is_count)
 
 
-def evaluate(expr: Expr, value_of: Callable[[Result], float] = lambda result: result.value) -> float:
+def evaluate_expr(expr: Expr, value_of: Callable[[Result], float] = lambda result: result.value) -> float:
     """A formula that divides by zero, such as the impurity of no rows, is worth 0."""
     try:
         with np.errstate(all="ignore"):
@@ -262,7 +277,7 @@ def evaluate(expr: Expr, value_of: Callable[[Result], float] = lambda result: re
         return 0.0
 
 
-def terms_of(over: Over) -> Floats:
+def evaluate_terms(over: Reduction) -> FloatArray:
     with np.errstate(all="ignore"):
         return np.asarray(_value(over.term, lambda result: result.value), np.float64)
 
@@ -296,7 +311,7 @@ def _value(expr: Expr, value_of: Callable[[Result], float]) -> Any:
             share = value(x)
             return share * (math.log(share) if natural else math.log2(share)) if share else 0.0
         case Log(x, natural):
-            return RULED_OUT if (size := value(x)) <= 0 else math.log(size) if natural else math.log2(size)
+            return LOG_ZERO if (size := value(x)) <= 0 else math.log(size) if natural else math.log2(size)
         case Largest(terms):
             return max(map(value, terms))
         case Exp(x, is_of_two):
@@ -305,7 +320,7 @@ def _value(expr: Expr, value_of: Callable[[Result], float]) -> Any:
             return abs(value(x))
         case Power(base, exponent):
             return np.power(value(base), exponent)
-        case Holds(left, sign, right):
+        case Indicator(left, sign, right):
             return 1.0 * _SIGNS[sign](value(left), value(right))
         case Either(test, then, otherwise):
             return value(then if value(test) else otherwise)
@@ -313,37 +328,37 @@ def _value(expr: Expr, value_of: Callable[[Result], float]) -> Any:
             return float(not math.isnan(entry.value))
         case Vector():
             return expr.values
-        case Over(term, is_largest):
+        case Reduction(term, is_largest):
             return float(np.max(value(term)) if is_largest else np.sum(value(term)))
         case Pick(vector, place):
             return float(vector.values[round(value(place)) - 1])
         case Rank(vector, nth, from_largest):
-            return float(ranked(-vector.values if from_largest else vector.values, nth)[-1] + 1)
+            return float(argsort_smallest(-vector.values if from_largest else vector.values, nth)[-1] + 1)
 
 
-def at_place(term: Expr, place: int) -> Expr:
+def term_at(term: Expr, place: int) -> Expr:
     """One term of an `Over`."""
     if isinstance(term, Vector):
         return term.element(place)
     if not isinstance(term, _Elementwise):
         return term
-    inner: dict[str, Any] = {n: at_place(x, place) for n, x in vars(term).items() if isinstance(x, Expr)}
+    inner: dict[str, Any] = {n: term_at(x, place) for n, x in vars(term).items() if isinstance(x, Expr)}
     return replace(term, **inner)
 
 
-def parts_of(expr: Expr) -> Iterator[Expr]:
+def walk_expr(expr: Expr) -> Iterator[Expr]:
     """`expr` and all that it is sure to need, down to the results that it uses but not into them."""
     yield expr
     inner: tuple[Expr | None, ...] = ()
     match expr:
         case Sum(terms) | Largest(terms):
             inner = terms
-        case Difference(one, other) | Product(one, other) | Ratio(one, other) | Holds(one, _, other):
+        case Difference(one, other) | Product(one, other) | Ratio(one, other) | Indicator(one, _, other):
             inner = (one, other)
         case Square(only) | Root(only) | XLogX(only) | Log(only) | Exp(only) | Abs(only) | Power(only):
             inner = (only,)
-        case SquaredDistances(centre=only) | RowSum(term=only) | Over(only) | Either(only):
+        case SquaredDistances(centre=only) | RowSum(term=only) | Reduction(only) | Either(only):
             inner = (only,)
     for part in inner:
         if part is not None:
-            yield from parts_of(part)
+            yield from walk_expr(part)

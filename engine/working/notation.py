@@ -6,60 +6,60 @@ from enum import Enum, auto
 from engine.messages import Message
 
 
-class Style(Enum):
+class RunStyle(Enum):
     VARIABLE = auto()  # italic: H, S, p
     UPRIGHT = auto()  # digits, signs and names of functions
-    WORDS = auto()  # the user's own text
+    TEXT = auto()  # the user's own text
     OPERATOR = auto()  # spaced; a long line may break before it
-    BIG = auto()  # Σ
+    LARGE_OPERATOR = auto()  # Σ
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     text: str | Message
-    style: Style = Style.UPRIGHT
+    style: RunStyle = RunStyle.UPRIGHT
 
 
 @dataclass(frozen=True)
 class Fraction:
-    top: "Line"
-    bottom: "Line"
+    numerator: "MathLine"
+    denominator: "MathLine"
 
 
 @dataclass(frozen=True)
-class Script:
-    base: "Piece"
-    below: str = ""
-    above: str = ""
+class Scripted:
+    base: "MathElement"
+    subscript: str = ""
+    superscript: str = ""
 
 
 @dataclass(frozen=True)
 class Brackets:
-    inner: "Line"
-    flat_only: bool = False  # needed only where a fraction is written on one line
+    inner: "MathLine"
+    inline_only: bool = False  # needed only where a fraction is written on one line
 
 
-Piece = Run | Fraction | Script | Brackets
-Line = tuple[Piece, ...]
+MathElement = TextRun | Fraction | Scripted | Brackets
+MathLine = tuple[MathElement, ...]
 
 
-def variable(letter: str, below: str = "") -> Piece:
-    run = Run(letter, Style.VARIABLE)
-    return Script(run, below) if below else run
+def variable(letter: str, below: str = "") -> MathElement:
+    run = TextRun(letter, RunStyle.VARIABLE)
+    return Scripted(run, below) if below else run
 
 
-def words(text: str | Message) -> Piece:
-    return Run(text, Style.WORDS)
+def text_run(text: str | Message) -> MathElement:
+    return TextRun(text, RunStyle.TEXT)
 
 
-def operator(sign: str) -> Piece:
-    return Run(sign, Style.OPERATOR)
+def operator(sign: str) -> MathElement:
+    return TextRun(sign, RunStyle.OPERATOR)
 
 
-def call(name: str, *inner: Piece) -> Line:
+def function_call(name: str, *inner: MathElement) -> MathLine:
     """A function of something: H(S), Gain(outlook)."""
-    return (variable(name) if len(name) == 1 else Run(name), Brackets(inner))
+    return (variable(name) if len(name) == 1 else TextRun(name), Brackets(inner))
 
 
-def size_of(piece: Piece) -> Line:
-    return (Run("|"), piece, Run("|"))
+def cardinality(piece: MathElement) -> MathLine:
+    return (TextRun("|"), piece, TextRun("|"))

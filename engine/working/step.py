@@ -6,76 +6,82 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Ints
-from engine.messages import Listing, Message, shown
+from engine.arrays import IntArray
+from engine.messages import ItemList, Message, format_argument
 from engine.working.chart import Chart
 from engine.working.conditions import Operand
+from engine.working.equations import value_text
 from engine.working.expr import Expr, Result
-from engine.working.marks import Mark
-from engine.working.writing import value_text
+from engine.working.overlays import Overlay
 
 
 @dataclass(frozen=True)
-class Tally:
+class ClassCountsCell:
     """A count for each class, shown in one cell where space is short."""
 
     counts: tuple[Result, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Named:
+class LookupCell:
     """One of some texts, chosen by a calculation."""
 
     key: str  # of the texts
     texts: Sequence[str]
-    place: Result  # from 1
+    position: Result  # from 1
 
     def __str__(self) -> str:
-        return self.texts[round(self.place.value) - 1]
+        return self.texts[round(self.position.value) - 1]
 
 
-Cell = str | int | Message | Listing | Operand | Result | Tally | Named
+StepCell = str | int | Message | ItemList | Operand | Result | ClassCountsCell | LookupCell
 
 
 @dataclass(frozen=True)
 class Heading:
-    text: Cell
+    text: StepCell
     classes: tuple[Operand, ...] = ()  # for a column of tallies
-    is_minor: bool = False  # a stepping stone that only a spreadsheet needs
+    is_spreadsheet_only: bool = False  # a stepping stone that only a spreadsheet needs
 
 
-def headings_of(*titles: Cell) -> tuple[Heading, ...]:
+def make_headings(*titles: StepCell) -> tuple[Heading, ...]:
     return tuple(map(Heading, titles))
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class StepTable:
     """A table. It can be very long, so a row is built only when someone looks at it."""
 
     headings: tuple[Heading, ...]
     length: int
-    row: Callable[[int], Sequence[Cell]]
-    best: int | None = None
+    row: Callable[[int], Sequence[StepCell]]
+    best_row: int | None = None
     shortlist: Sequence[int] | None = None  # the rows for a page that has no room for all
 
     @classmethod
-    def of(cls, headings: Sequence[Cell], rows: Sequence[Sequence[Cell]], best: int | None = None) -> "Grid":
-        return cls(headings_of(*headings), len(rows), rows.__getitem__, best)
+    def from_rows(
+        cls, headings: Sequence[StepCell], rows: Sequence[Sequence[StepCell]], best: int | None = None
+    ) -> "StepTable":
+        return cls(make_headings(*headings), len(rows), rows.__getitem__, best)
 
     def heading_texts(self, decimals: int) -> list[str]:
-        return [cell_text(heading.text, decimals) for heading in self.headings if not heading.is_minor]
-
-    def shown_cells(self, row: int) -> list[Cell]:
         return [
-            cell for heading, cell in zip(self.headings, self.row(row), strict=True) if not heading.is_minor
+            cell_text(heading.text, decimals) for heading in self.headings if not heading.is_spreadsheet_only
+        ]
+
+    def visible_cells(self, row: int) -> list[StepCell]:
+        return [
+            cell
+            for heading, cell in zip(self.headings, self.row(row), strict=True)
+            if not heading.is_spreadsheet_only
         ]
 
     def row_texts(self, row: int, decimals: int) -> list[str]:
-        return [cell_text(cell, decimals) for cell in self.shown_cells(row)]
+        return [cell_text(cell, decimals) for cell in self.visible_cells(row)]
 
-    def figure_columns(self) -> list[bool]:
+    def numeric_columns(self) -> list[bool]:
         """Which of the columns on show hold figures rather than words."""
-        return [isinstance(cell, int | Result | Tally) for cell in self.shown_cells(0)]
+        return [isinstance(cell, int | Result | ClassCountsCell) for cell in self.visible_cells(0)]
 
 
 @dataclass(frozen=True)
@@ -84,55 +90,55 @@ class Formula:
     with_symbols: bool = True
 
 
-Block = Message | Formula | Grid | Chart
+StepBlock = Message | Formula | StepTable | Chart
 
 
 @dataclass(frozen=True, eq=False)
-class Graph:
+class LabelledTree:
     """A tree of labelled boxes. A parent comes before its children."""
 
     labels: Sequence[str]
     parent: Sequence[int]  # -1 for the root
     edge_labels: Sequence[str]
-    meaning: Message
+    description: Message
     hub: str | None = None  # one more box, with an arrow to every other
     current: int | None = None
     faded: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class FinalPrediction:
     """Where the working of a prediction ends."""
 
-    answer: Named | Result
-    figures: Sequence[Result] = ()  # each class's probability or score
+    prediction: LookupCell | Result
+    scores: Sequence[Result] = ()  # each class's probability or score
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CheckComparison:
     left: Expr
     sign: Literal[">", ">=", "<>"]
     right: Expr
 
 
 @dataclass(frozen=True)
-class Check:
+class LiveCheck:
     """What a live copy of the working says once its data is edited: the first warning that applies."""
 
-    warnings: tuple[tuple[Message, tuple[Comparison, ...]], ...]  # each applies if any comparison holds
+    warnings: tuple[tuple[Message, tuple[CheckComparison, ...]], ...]  # each applies if any comparison holds
     otherwise: Message
 
 
 @dataclass(frozen=True)
-class Link:
+class StepLink:
     """A button in the window that leads to another step."""
 
     label: Message
-    position: int
+    step_index: int
 
 
 @dataclass(frozen=True, eq=False)
-class Offer:
+class SettingsButton:
     """A button in the window that changes the model's settings."""
 
     label: Message
@@ -140,7 +146,7 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Visit:
+class MemberLink:
     """A button in the window that opens the working of the member that is on show."""
 
     label: Message
@@ -149,16 +155,16 @@ class Visit:
 @dataclass(frozen=True, eq=False)
 class Step:
     title: Message
-    blocks: tuple[Block, ...]
-    place: Message | Listing | None = None  # where in the model the step happens
+    blocks: tuple[StepBlock, ...]
+    location: Message | ItemList | None = None  # where in the model the step happens
     node: int | None = None
-    rows: Ints = field(default_factory=lambda: np.empty(0, np.intp))  # places in the table
+    rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))  # places in the table
     stage: int | None = None  # how far training has come, in the model's own terms; None for all the way
-    marks: tuple[Mark, ...] = ()
-    check: Callable[[], Check] | None = None
-    buttons: tuple[Link | Offer | Visit, ...] = ()
-    graph: Graph | None = None
-    verdict: Verdict | None = None
+    overlays: tuple[Overlay, ...] = ()
+    check: Callable[[], LiveCheck] | None = None
+    buttons: tuple[StepLink | SettingsButton | MemberLink, ...] = ()
+    graph: LabelledTree | None = None
+    final_prediction: FinalPrediction | None = None
 
     @property
     def has_rows(self) -> bool:
@@ -166,9 +172,9 @@ class Step:
         return self.node is not None or bool(len(self.rows))
 
 
-def cell_text(cell: Cell, decimals: int) -> str:
+def cell_text(cell: StepCell, decimals: int) -> str:
     if isinstance(cell, Result):
         return value_text(cell, decimals)
-    if isinstance(cell, Tally):
+    if isinstance(cell, ClassCountsCell):
         return " : ".join(value_text(count, decimals) for count in cell.counts)
-    return shown(cell, decimals)
+    return format_argument(cell, decimals)

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from engine.digits import DEFAULT_DECIMALS
+from engine.formatting import DEFAULT_DECIMALS
 from engine.messages import Message
-from engine.working.as_latex import step_latex
-from engine.working.as_text import step_text
+from engine.working.render.latex import step_latex
+from engine.working.render.text import step_text
 from engine.working.step import Step
 
 
@@ -20,12 +20,12 @@ class Chapter:
 class Working:
     length: int
     step: Callable[[int], Step]
-    first_step_of: Callable[[int], int] = lambda node: 0
+    first_step_for_node: Callable[[int], int] = lambda node: 0
     chapters: tuple[Chapter, ...] = ()
-    sequence: range = range(0)  # steps that each show one of a run of ever smaller models
+    pruning_steps: range = range(0)  # steps that each show one of a run of ever smaller models
 
     @classmethod
-    def of(cls, makers: Sequence[Callable[[], Step]]) -> "Working":
+    def from_builders(cls, makers: Sequence[Callable[[], Step]]) -> "Working":
         return cls(len(makers), lambda place: makers[place]())
 
     def __len__(self) -> int:

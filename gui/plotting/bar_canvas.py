@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QWidget
 
-from engine.digits import plain
-from engine.working.findings import Bars
-from gui.look import theme
+from engine.formatting import format_exact
+from engine.working.diagnostics import ColumnImportances
 from gui.plotting.base_canvas import BaseCanvas
 from gui.plotting.chart_axis import ChartAxis, Ticks
+from gui.theme.appearance import current_theme
 
 _BAR_THICKNESS = 0.6  # in rows
 
@@ -29,23 +29,27 @@ class BarCanvas(BaseCanvas):
         self.grid.addItem(self.axis, 0, 0)
         self.grid.addItem(self.view_box, 1, 0)
 
-    def draw(self, bars: Bars, font: QFont) -> None:
-        colours = theme()
+    def draw(self, bars: ColumnImportances, font: QFont) -> None:
+        colours = current_theme()
         self.setBackground(colours.colour("paper"))
-        self.axis.configure("", Ticks(format=_percent if bars.is_of_shares else None), font, has_grid=True)
+        self.axis.configure("", Ticks(format=_percent if bars.is_proportion else None), font, has_grid=True)
         self.view_box.clear()
         ys = np.arange(len(bars.values)) + 0.5
-        brush = colours.wash(colours.colour("accent"), 1 if bars.spreads is None else 0.5)
+        brush = colours.blend_with_background(
+            colours.colour("accent"), 1 if bars.standard_deviations is None else 0.5
+        )
         self.view_box.addItem(
             pg.BarGraphItem(x0=0, x1=bars.values, y=ys, height=_BAR_THICKNESS, pen=brush, brush=brush)
         )
         ends = bars.values
-        if bars.spreads is not None:
+        if bars.standard_deviations is not None:
             pen = pg.mkPen(colours.colour("ink"), width=self.devicePixelRatioF())
             self.view_box.addItem(
-                pg.ErrorBarItem(x=bars.values, y=ys, width=2 * bars.spreads, beam=0.3, pen=pen)
+                pg.ErrorBarItem(x=bars.values, y=ys, width=2 * bars.standard_deviations, beam=0.3, pen=pen)
             )
-            ends = np.concatenate([bars.values - bars.spreads, bars.values + bars.spreads])
+            ends = np.concatenate(
+                [bars.values - bars.standard_deviations, bars.values + bars.standard_deviations]
+            )
         self.view_box.setXRange(ends.min(initial=0), ends.max(initial=0) or 1, padding=0.005)
 
     def show_rows(self, first: float, last: float, axis_height: int) -> None:
@@ -55,4 +59,4 @@ class BarCanvas(BaseCanvas):
 
 
 def _percent(share: float) -> str:
-    return plain(round(100 * share, 10)).replace("-", "−") + "%"
+    return format_exact(round(100 * share, 10)).replace("-", "−") + "%"

@@ -10,8 +10,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from engine.digits import plain
-from gui.look import theme
+from engine.formatting import format_exact
+from gui.theme.appearance import current_theme
 
 TextSpec = tuple[QRectF, int, str]  # pyqtgraph's record of a tick label: its box, alignment flags and text
 _LABEL_OVERHANG = QMarginsF(100, 20, 100, 20)
@@ -37,11 +37,11 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         self.setZValue(view_box.zValue() - 1)  # so that the grid lies behind the curves
 
     def configure(self, label: str, ticks: Ticks, font: QFont, has_grid: bool) -> None:
-        colours = theme()
+        colours = current_theme()
         self._ticks = ticks
         self.logMode = ticks.is_log
         self.setPen(None if has_grid else colours.colour("line"))
-        self.setTickPen(colours.wash(colours.colour("line"), 0.6))
+        self.setTickPen(colours.blend_with_background(colours.colour("line"), 0.6))
         self.setTextPen(colours.colour("muted"))
         self.setTickFont(font)
         self.setGrid(255 if has_grid else False)
@@ -83,7 +83,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         is_highlight_in_view = bool(highlighted and labels and labels[0][2] == highlighted[1])
         super().drawPicture(painter, axis_spec, tick_specs, labels[1:] if is_highlight_in_view else labels)
         if is_highlight_in_view:
-            painter.setPen(theme().colour("accent"))
+            painter.setPen(current_theme().colour("accent"))
             box, flags, text = labels[0]
             painter.drawText(box, int(flags), text)
 
@@ -96,7 +96,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             value = float(f"{10**value:.6g}")
         else:
             value = round(value, 1 - math.floor(math.log10(spacing)))
-        return ticks.format(value) if ticks.format else plain(value).replace("-", "−")
+        return ticks.format(value) if ticks.format else format_exact(value).replace("-", "−")
 
     def _without_overlaps(self, labels: list[TextSpec]) -> list[TextSpec]:
         visible = self.mapRectFromScene(self.parentItem().sceneBoundingRect())

@@ -9,13 +9,13 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem
 
-from engine.arrays import Floats
+from engine.arrays import FloatArray
 from engine.working.chart import Chart, Series
-from gui.look import theme
 from gui.plotting.base_canvas import BaseCanvas
 from gui.plotting.chart_axis import ChartAxis, Ticks
 from gui.plotting.chart_style import series_colour, series_pen
-from gui.widgets import ZOOM_KEYS
+from gui.theme.appearance import current_theme
+from gui.widgets.factories import ZOOM_KEYS
 
 _MAX_MARKED_POINTS = 50
 _MAX_THICK_LINE_POINTS = 1500  # Qt draws a one-pixel line many times faster than a wider one
@@ -64,7 +64,7 @@ class ChartCanvas(BaseCanvas):
         """Draw `chart` in the current theme. If it is the one already on show, the zoom is kept."""
         is_new = chart is not self._chart
         self._chart = chart
-        self.setBackground(theme().colour("paper"))
+        self.setBackground(current_theme().colour("paper"))
         self._configure_axes(chart, font, highlight_labels)
         self.view_box.clear()
         self._series_items = [self._series_item(series) for series in chart.series]
@@ -72,9 +72,9 @@ class ChartCanvas(BaseCanvas):
             self._add_error_band(series)
             self.view_box.addItem(item)
         self._add_highlight(chart)
-        self._marker.setPen(self._device_pen(QPen(theme().colour("ink"), 2)))
-        self._marker.setBrush(theme().colour("paper"))
-        self._hover_ring.setPen(self._device_pen(QPen(theme().colour("accent"), 2)))
+        self._marker.setPen(self._device_pen(QPen(current_theme().colour("ink"), 2)))
+        self._marker.setBrush(current_theme().colour("paper"))
+        self._hover_ring.setPen(self._device_pen(QPen(current_theme().colour("accent"), 2)))
         for ring in (self._marker, self._hover_ring):
             ring.clear()
             self.view_box.addItem(ring)
@@ -132,7 +132,7 @@ class ChartCanvas(BaseCanvas):
     def leaveEvent(self, event: QEvent) -> None:
         self._hover(None)
 
-    def _view_x(self, xs: Floats) -> Floats:
+    def _view_x(self, xs: FloatArray) -> FloatArray:
         return np.log10(xs) if self._chart and self._chart.is_log_x else xs
 
     def _device_pen(self, pen: QPen) -> QPen:
@@ -190,7 +190,7 @@ class ChartCanvas(BaseCanvas):
         if chart.highlighted is None:
             return
         x, y = self._view_point(chart.series[0], chart.highlighted)
-        accent = theme().colour("accent")
+        accent = current_theme().colour("accent")
         pen = self._device_pen(QPen(accent, 1, Qt.PenStyle.DashLine))
         self.view_box.addItem(pg.PlotCurveItem([x, x], [0, y], pen=pen))
         self.view_box.addItem(pg.ScatterPlotItem([x], [y], size=8, pen=None, brush=accent))
@@ -260,7 +260,7 @@ class ChartCanvas(BaseCanvas):
         self.point_hovered.emit(point)
 
 
-def _padded_range(values: Floats, padding: float) -> tuple[float, float]:
+def _padded_range(values: FloatArray, padding: float) -> tuple[float, float]:
     """Return the range of the finite values, widened at each end by the share `padding` of its length."""
     values = values[np.isfinite(values)]
     low = float(values.min())

@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QLineF, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from engine.messages import _, shown
+from engine.messages import _, format_argument
 from engine.working.chart import Series
 from gui.plotting.chart_style import series_colour, series_pen
-from gui.widgets import tip
+from gui.widgets.factories import plain_tooltip
 
 _SWATCH_SIZE = QSize(20, 10)
 _ENTRY_PADDING = 16  # pixels
@@ -41,9 +41,9 @@ class ChartLegend(QListWidget):
     def show_series(self, all_series: Sequence[Series]) -> None:
         self.clear()
         for series in all_series:
-            name = shown(series.name)
+            name = format_argument(series.name)
             item = QListWidgetItem(self._swatch(series), " ".join(name.split()), self)
-            item.setToolTip(tip(name))
+            item.setToolTip(plain_tooltip(name))
 
     def fit_into(self, room: QSize) -> None:
         """Choose the rows and columns for a chart whose whole size, with the legend, is `room`."""

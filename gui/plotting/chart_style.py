@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPen
 
 from engine.working.chart import SERIES_COLOURS, Series
-from gui.look import theme
+from gui.theme.appearance import current_theme
 
 # Each time the colours run out, the next series get another line style.
 _LINE_STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
@@ -12,7 +12,7 @@ _LINE_STYLES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
 def series_colour(series: Series) -> QColor:
     if series.colour is None:
-        return theme().colour("muted")
+        return current_theme().colour("muted")
     return QColor(SERIES_COLOURS[series.colour % len(SERIES_COLOURS)])
 
 

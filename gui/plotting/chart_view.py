@@ -7,11 +7,11 @@ from PySide6.QtCore import QEvent, QPoint, QSize, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from engine.digits import brief, rounded
-from engine.messages import _, shown
+from engine.formatting import format_rounded, format_significant
+from engine.messages import _, format_argument
 from engine.working.chart import Chart, Series
 from gui.plotting.chart_legend import ChartLegend
-from gui.widgets import button, label, set_type
+from gui.widgets.factories import make_button, make_label, set_relative_font
 
 if TYPE_CHECKING:
     from gui.plotting.chart_canvas import ChartCanvas
@@ -38,15 +38,15 @@ class ChartView(QWidget):
         self._needs_drawing = False
 
         scale = 0.88 if is_inline else 0.92
-        self._title = label(look="muted" if is_inline else "", wraps=True, scale=scale)
+        self._title = make_label(look="muted" if is_inline else "", wraps=True, scale=scale)
         self._title.setContentsMargins(0 if is_inline else 8, 2, 0, 0)
         self._legend = ChartLegend()
-        self._readout = label(look="readout", scale=scale)
+        self._readout = make_label(look="readout", scale=scale)
         self._readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._reset = button(_("Reset the zoom"), self._reset_zoom)
+        self._reset = make_button(_("Reset the zoom"), self._reset_zoom)
         self._reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for part in (self._legend, self._readout, self._reset):
-            set_type(part, scale)
+            set_relative_font(part, scale)
             part.setParent(self)
             part.hide()
         self._layout = QGridLayout(self)
@@ -144,11 +144,13 @@ class ChartView(QWidget):
         """Return a point's x and y as the user reads them."""
         x = float(series.xs[index])
         y = float(series.ys[index])
-        x_text = chart.x_categories[round(x)] if chart.x_categories else (chart.format_x or brief)(x)
+        x_text = (
+            chart.x_categories[round(x)] if chart.x_categories else (chart.format_x or format_significant)(x)
+        )
         return x_text, self._y_text(y)
 
     def _y_text(self, y: float) -> str:
-        return brief(y) if self._decimals is None else rounded(y, self._decimals)
+        return format_significant(y) if self._decimals is None else format_rounded(y, self._decimals)
 
     def _show_readout(self, point: tuple[int, int] | None) -> None:
         if point is None or self.chart is None or self.canvas is None:
@@ -159,7 +161,7 @@ class ChartView(QWidget):
         x_text, y_text = self._point_texts(self.chart, series, index)
         if series.y_errors is not None:
             y_text += f" ± {self._y_text(float(series.y_errors[index]))}"
-        lines = [shown(series.name)] if len(self.chart.series) > 1 else []
+        lines = [format_argument(series.name)] if len(self.chart.series) > 1 else []
         lines.append(_("{label}: {value}", label=self.chart.x_label, value=x_text))
         lines.append(_("{label}: {value}", label=self.chart.y_label, value=y_text))
         if self._is_inline:

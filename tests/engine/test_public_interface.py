@@ -13,7 +13,7 @@ import pytest
 
 import engine
 import main
-from engine.methods.registry import METHODS
+from engine.models.registry import METHODS
 from tests.support.tables import EXAMPLES, HARD_CASES
 
 WEATHER = EXAMPLES / "weather.csv"
@@ -301,7 +301,7 @@ def test_methods_keep_their_tasks_presets_and_settings(run_json):
 def test_settings_keep_their_values(method):
     for name, values in SETTINGS[method].items():
         for value in values:
-            accepted = getattr(METHODS[method].defaults.changed({name: value}), name)
+            accepted = getattr(METHODS[method].defaults.with_values({name: value}), name)
             is_json = str(value).startswith(("[", "{"))
             assert accepted if is_json else accepted == value, name
 

@@ -12,7 +12,7 @@ import pytest
 
 import engine
 from engine.cli import arguments as command_line
-from engine.messages import CHINESE, LANGUAGES, counted, language_for, message, set_language
+from engine.messages import CHINESE, LANGUAGES, counted, language_for_locale, message, set_language
 from scripts import translations
 from tests.support.tables import EXAMPLES, ROOT, example
 
@@ -71,7 +71,7 @@ def test_the_working_uses_the_textbooks_terms(method, settings, term):
     ],
 )
 def test_the_systems_language_is_recognised(locale, code):
-    assert language_for(locale) == code
+    assert language_for_locale(locale) == code
 
 
 def calls_in_the_source():

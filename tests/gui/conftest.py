@@ -3,14 +3,14 @@ import gc
 import pytest
 from PySide6.QtCore import QEvent
 
-from gui.application import prepare
-from gui.window import MainWindow
+from gui.shell.application import configure_application
+from gui.shell.main_window import MainWindow
 from tests.support.user import User
 
 
 @pytest.fixture(scope="session")
 def application(qapp):
-    prepare(qapp)
+    configure_application(qapp)
     yield qapp
     gc.enable()
 

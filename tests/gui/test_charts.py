@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QListWidget, QTreeWidget
 from engine.messages import message
 from engine.working.chart import Chart, Series
 from gui.plotting.chart_view import ChartView
-from gui.theme import DARK, LIGHT
+from gui.theme.colours import DARK, LIGHT
 from tests.support.tables import write_csv
 from tests.support.user import CTRL, PLAIN
 
@@ -176,10 +176,10 @@ def test_pyqtgraph_is_imported_only_when_a_chart_is_shown():
     program = """
 import sys
 import numpy as np
-import gui.window
+import gui.shell.main_window
 from engine.messages import message
 from engine.working.chart import Chart, Series
-from gui.application import start_qt
+from gui.shell.application import start_qt
 from gui.plotting.chart_view import ChartView
 application = start_qt("offscreen")
 view = ChartView()

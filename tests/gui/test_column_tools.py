@@ -2,7 +2,7 @@ from collections import Counter
 
 from PySide6.QtWidgets import QApplication, QTableWidget
 
-from gui.theme import class_colour
+from gui.theme.colours import class_colour
 from tests.support.tables import TYPED
 
 

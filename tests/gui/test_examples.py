@@ -2,8 +2,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from engine.messages import LANGUAGES, _
-from engine.methods.registry import METHODS
-from gui.examples import EXAMPLES, example_of
+from engine.models.registry import METHODS
+from gui.shell.examples import EXAMPLES, find_example
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -11,9 +11,9 @@ def test_every_example_opens_trains_and_exports(user, language, tmp_path):
     user.switch_to(language)
     for example in EXAMPLES:
         user.choose(example.title.text())
-        outcome, report = user.window.session.selection.outcome, tmp_path / f"{example.name}.xlsx"
-        assert outcome.is_ready or outcome.needs_no_test, example.name
-        user.window.exporter.export(report)
+        outcome, report = user.window.session.selection.result, tmp_path / f"{example.name}.xlsx"
+        assert outcome.is_ready or outcome.is_unsupervised, example.name
+        user.window.exporter.write_report(report)
         user.wait()
         with CalamineWorkbook.from_path(report) as book:
             summary = book.get_sheet_by_name(_("Summary")).to_python()
@@ -22,7 +22,7 @@ def test_every_example_opens_trains_and_exports(user, language, tmp_path):
 
 
 def test_every_method_has_an_example():
-    assert [example_of(name).project().recipes[0].method_name for name in METHODS] == list(METHODS)
+    assert [find_example(name).build_project().specs[0].method_name for name in METHODS] == list(METHODS)
 
 
 def test_how_it_works_tells_of_any_method_and_opens_its_example(weather):

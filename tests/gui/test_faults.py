@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from gui.crash_log import CrashLog
+from gui.shell.crash_log import CrashLog
 from tests.support.tables import HARD_CASES
 
 
@@ -22,7 +22,7 @@ def test_a_table_with_one_class_says_why_until_it_is_mended(user):
 
 
 def test_a_failed_export_offers_another_name(weather, tmp_path):
-    weather.window.exporter.export(tmp_path / "gone" / "report.xlsx")
+    weather.window.exporter.write_report(tmp_path / "gone" / "report.xlsx")
     weather.wait()
     assert "does not exist" in weather.reads()
     weather.click("Choose another name…")

@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 import engine
-from gui.forest.row_list import RowList
+from gui.panels.forest.row_statistics_view import RowStatisticsView
 from tests.support.tables import shared
 
 
@@ -13,7 +13,7 @@ def add(user, title, trees=15):
 
 
 def listed(user):
-    model = user.find(RowList, "Figures for each row").model()
+    model = user.find(RowStatisticsView, "Figures for each row").model()
     return [
         [model.index(line, at).data() for at in range(model.columnCount())]
         for line in range(model.rowCount())
@@ -102,7 +102,7 @@ def test_a_number_gets_its_curve_its_chart_and_its_report(user, tmp_path):
     user.open(shared("datasets/automobile.csv"))
     user.pick("Predict", "price")
     add(user, "Random forest").show_tab("Out-of-bag error")
-    errors = user.window.workspace.forest.finding.chart.chart.series[0].ys
+    errors = user.window.workspace.forest.diagnostic_page.chart.chart.series[0].ys
     assert 1000 < errors[-1] < errors[0]
     user.show_tab("Scores")
     user.show_tab("Actual and predicted")

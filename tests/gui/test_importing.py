@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
-from gui.files.sheet_preview import SheetPreview
+from gui.shell.files.sheet_preview import SheetPreview
 from tests.support.tables import EXAMPLES, TYPED, write_csv
 from tests.support.user import CTRL
 

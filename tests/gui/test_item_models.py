@@ -8,10 +8,10 @@ from PySide6.QtCore import QAbstractItemModel, Qt
 from PySide6.QtWidgets import QTableView
 
 import gui
-from gui.files.sheet_preview import SheetPreview
-from gui.forest.row_list import RowList
-from gui.grid_view import GridView
-from gui.text_table import TextTable
+from gui.panels.forest.row_statistics_view import RowStatisticsView
+from gui.shell.files.sheet_preview import SheetPreview
+from gui.widgets.step_table_view import StepTableView
+from gui.widgets.text_table import TextTable
 from tests.support.tables import TYPED
 
 
@@ -27,7 +27,7 @@ def data_table(user, check):
 def working_grid(user, check):
     user.click("Play tennis?")
     user.click("Next step")
-    check(next(grid for grid in user.window.findChildren(GridView) if grid.isVisible()).model())
+    check(next(grid for grid in user.window.findChildren(StepTableView) if grid.isVisible()).model())
 
 
 def scores_table(user, check):
@@ -49,7 +49,7 @@ def forest_rows(user, check):
     user.click("Play tennis?")
     user.choose("Random forest", under="Add model")
     user.show_tab("Outliers")
-    sort_by_each_column(user.find(RowList, "Figures for each row"), check)
+    sort_by_each_column(user.find(RowStatisticsView, "Figures for each row"), check)
 
 
 def sheet_preview(user, check):
@@ -68,12 +68,12 @@ def sort_by_each_column(view, check):
 
 
 SCENARIOS = {
-    "TableModel": data_table,
-    "_GridModel": working_grid,
-    "_Texts": scores_table,
-    "RulesModel": rules_table,
-    "_Figures": forest_rows,
-    "_SheetModel": sheet_preview,
+    "DataTableModel": data_table,
+    "_StepTableModel": working_grid,
+    "_TextTableModel": scores_table,
+    "RulesTableModel": rules_table,
+    "_RowStatisticsModel": forest_rows,
+    "_SheetPreviewModel": sheet_preview,
 }
 
 

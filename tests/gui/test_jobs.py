@@ -2,12 +2,12 @@ import threading
 
 import pytest
 
-from gui.jobs import CancelledError, Jobs
+from gui.state.jobs import CancelledError, JobRunner
 
 
 @pytest.fixture
 def jobs(application):
-    made = Jobs()
+    made = JobRunner()
     yield made
     made.close()
 
@@ -23,7 +23,7 @@ def test_the_newest_job_of_a_purpose_wins_and_others_are_left_alone(jobs, qtbot)
     results = []
     for purpose, result in [("fit", "old"), ("export", "report"), ("fit", "new")]:
         jobs.start(purpose, lambda _, result=result: result, results.append)
-    qtbot.waitUntil(lambda: not jobs.tickets)
+    qtbot.waitUntil(lambda: not jobs.handles)
     assert sorted(results) == ["new", "report"]
 
 
@@ -40,6 +40,6 @@ def test_cancelling_stops_the_work_and_tells_whoever_waits(jobs):
 
     jobs.start("fit", endless, print, problems.append)
     assert has_begun.wait(30)
-    jobs.cancel(jobs.tickets[0])
+    jobs.cancel(jobs.handles[0])
     assert has_ended.wait(30)
     assert [type(problem) for problem in problems] == [CancelledError]

@@ -3,7 +3,7 @@ import re
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractButton, QTabBar, QWidget
 
-from gui import language
+from gui.shell import language
 from tests.support.tables import EXAMPLES
 
 # Names and symbols that Chinese textbooks leave as they are.
@@ -26,7 +26,7 @@ def test_switching_keeps_the_work_and_its_history(weather):
     weather.switch_to("zh_CN")
     assert "信息熵" in weather.reads()
     assert (weather.cells("play")[0], weather.window.session.document.is_modified) == ("yes", True)
-    weather.window.session.document.history.undo()
+    weather.window.session.document.undo_stack.undo()
     weather.wait()
     assert (weather.cells("play")[0], weather.window.session.document.is_modified) == ("no", False)
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pytest
 
 import engine
-from engine.classroom.handout import handout
-from engine.export.as_markdown import markdown_of
+from engine.classroom.handout import build_handout
+from engine.export.text.markdown import markdown_text
 from engine.messages import CHINESE, ENGLISH, LANGUAGES, set_language
-from engine.working.as_latex import step_latex
-from gui.examples import EXAMPLES
+from engine.working.render.latex import step_latex
+from gui.shell.examples import EXAMPLES
 from tests.support.tables import table_of
 
 pytestmark = pytest.mark.slow
@@ -46,14 +46,18 @@ def sample_of(working):
 def written(request):
     """The language, each example's steps as LaTeX, and the Markdown of a table with awkward names."""
     set_language(request.param)
-    models = [example.project().fit(recipe) for example in EXAMPLES for recipe in example.project().recipes]
+    models = [
+        example.build_project().fit(recipe)
+        for example in EXAMPLES
+        for recipe in example.build_project().specs
+    ]
     table = table_of(**{"x_1 & $y$ ≥": AWKWARD * 2, "100%": AWKWARD[::-1] * 2})
     models += [engine.train(table, method) for method in ("id3", "naive-bayes")]
     steps = [step for model in models for row in (None, 0) for step in sample_of(model.explain(row))]
     texts = list(dict.fromkeys(step_latex(step, 3) for step in steps))
     latin = engine.train(table_of(x=["Dąb «Þ» „đ", "✓"], y=["a", "b"]), "id3")
     texts += [step_latex(step, 3) for step in latin.explain() if "align" not in step_latex(step, 3)]
-    markdown = markdown_of(handout(models[-1], models[-1].explain(0), False, 3))
+    markdown = markdown_text(build_handout(models[-1], models[-1].explain(0), False, 3))
     set_language(ENGLISH)
     return request.param, texts, markdown
 

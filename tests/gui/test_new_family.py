@@ -7,13 +7,13 @@ import openpyxl
 import pytest
 
 import engine
-from engine.features.schema import Task
 from engine.messages import verbatim
-from engine.methods.capabilities import Ensemble, EnsembleWording
-from engine.methods.model import Method, Model, Prediction
-from engine.methods.registry import METHODS
-from engine.methods.settings import Settings
-from engine.progress import unwatched
+from engine.models.base import Method, Model, Prediction
+from engine.models.capabilities import Ensemble, EnsembleWording
+from engine.models.registry import METHODS
+from engine.models.settings import Settings
+from engine.preprocessing.schema import Task
+from engine.progress import ignore_progress
 from engine.working.step import Step
 from engine.working.working import Working
 from tests.support.spreadsheet import rows
@@ -24,7 +24,7 @@ from tests.support.tables import write_csv
 class Memory(Model):
     """The least that a model must do. It gives each case the class of the nearest training row."""
 
-    def predict_encoded(self, x, progress=unwatched):
+    def predict_encoded(self, x, progress=ignore_progress):
         labels = self.data.y[np.abs(self.data.x[0] - x[0][:, None]).argmin(axis=1)]
         return Prediction.of_classes(labels, np.eye(len(self.classes))[labels])
 
@@ -32,10 +32,12 @@ class Memory(Model):
         return {}
 
     def _explain_training(self):
-        return Working.of([lambda: Step(verbatim("Keep every row"), (verbatim("That is all."),))])
+        return Working.from_builders([lambda: Step(verbatim("Keep every row"), (verbatim("That is all."),))])
 
     def _explain_case(self, case):
-        return Working.of([lambda: Step(verbatim("Take the nearest row"), (verbatim("That is all."),))])
+        return Working.from_builders(
+            [lambda: Step(verbatim("Take the nearest row"), (verbatim("That is all."),))]
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +55,7 @@ class Rounds(Ensemble):
 
     def estimator(self, index):
         cart = METHODS["cart"]
-        return cart.fit(self.model.data, cart.defaults.changed({"max_depth": index + 1}))
+        return cart.fit(self.model.data, cart.defaults.with_values({"max_depth": index + 1}))
 
 
 @pytest.fixture(params=[Memory, Boosted])
@@ -62,8 +64,10 @@ def family(request, monkeypatch):
         return request.param(method, settings, data)
 
     title = verbatim("Newcomer")
-    help_page = METHODS["knn"].primer
-    method = Method("new", title, title, Settings(), frozenset({Task.CLASSES}), make, make, {}, help_page)
+    help_page = METHODS["knn"].help
+    method = Method(
+        "new", title, title, Settings(), frozenset({Task.CLASSIFICATION}), make, make, {}, help_page
+    )
     monkeypatch.setitem(METHODS, "new", method)
     return request.param
 
@@ -98,7 +102,7 @@ def test_every_panel_shows_it(family, noise, user, tmp_path):
     )
     for tab in ("Plot", "Rules", "Importance", "Scores", "Predict"):
         user.show_tab(tab)
-        assert not user.window.banner.shows_a_fault
+        assert not user.window.banner.shows_error
     user.choose("Export report…")
     user.answer("Choose a file…")
     user.name_file(tmp_path / "report.xlsx")

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLineEdit
 
-from engine.methods.registry import METHODS
-from engine.working.marks import Centre, Lines, Rings
-from gui.theme import LIGHT
-from gui.tree.graph import GraphView
+from engine.models.registry import METHODS
+from engine.working.overlays import CentroidOverlay, CurvesOverlay, RowsOverlay
+from gui.panels.tree.graph import GraphView
+from gui.theme.colours import LIGHT
 from tests.support import spreadsheet
 from tests.support.tables import FORESTS, TREES, write_csv
 
@@ -60,11 +60,11 @@ def test_the_plot_comes_up_for_a_method_with_no_tree_and_the_tree_comes_back(iri
 @pytest.mark.parametrize(
     ("title", "kinds"),
     [
-        ("Nearest mean", {Centre, Lines}),
-        ("QDA", {Centre, Lines}),
-        ("Naive Bayes", {Centre, Lines}),
-        ("Logistic regression", {Lines}),
-        ("SVM", {Lines, Rings}),
+        ("Nearest mean", {CentroidOverlay, CurvesOverlay}),
+        ("QDA", {CentroidOverlay, CurvesOverlay}),
+        ("Naive Bayes", {CentroidOverlay, CurvesOverlay}),
+        ("Logistic regression", {CurvesOverlay}),
+        ("SVM", {CurvesOverlay, RowsOverlay}),
     ],
 )
 def test_marks_are_drawn_and_can_be_switched_off(six, title, kinds):
@@ -164,7 +164,7 @@ def test_a_sheet_of_messages_is_a_spam_filter(user, example, column, text, answe
 
 
 def test_a_slow_training_says_so_and_waits(user, tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.methods.model._SLOW", 1e-9)
+    monkeypatch.setattr("engine.models.base._SLOW", 1e-9)
     user.drop(write_csv(tmp_path / "six.csv", SIX_POINTS))
     add(user, "SVM")
     assert "on 6 rows" in user.reads()
@@ -177,7 +177,7 @@ def test_the_report_works_out_the_row_that_is_explained(six, tmp_path):
     add(six, "Nearest mean")
     six.click_cell(3, "x")
     six.click("Explain row 3")
-    six.window.exporter.export(path := tmp_path / "report.xlsx")
+    six.window.exporter.write_report(path := tmp_path / "report.xlsx")
     six.wait()
     rows = spreadsheet.rows(path, "Calculator Nearest mean")
     assert ["class", "b"] in [row[:2] for row in rows]

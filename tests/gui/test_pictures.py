@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from engine.table.pictures.ink import cropped_ink, densities
-from gui.files.decoding import decoded
-from gui.look import theme
+from engine.io.pictures.ink import compute_ink_densities, crop_to_ink
+from gui.shell.files.picture_decoder import decode_picture
+from gui.theme.appearance import current_theme
 from tests.support.digits import digit_picture, draw_digits, families
 
 INKS = [f"ink_{row}_{column}" for row in range(1, 9) for column in range(1, 9)]
@@ -35,7 +35,7 @@ def grids(user):
 def thumbnail(user, line):
     """How far the middle of each cell is from the tile's colour towards the ink's."""
     header = user.data.verticalHeader()
-    shot, box = header.grab().toImage(), header.thumbnail_box(line)
+    shot, box = header.grab().toImage(), header.thumbnail_rect(line)
     assert header.rect().contains(box)
 
     def green(x, y):
@@ -45,11 +45,11 @@ def thumbnail(user, line):
 
     middles = (np.arange(8) + 0.5) * box.width() / 8
     seen, tile = np.array([[green(x, y) for x in middles] for y in middles]), green(-1, -1)
-    return (seen - tile) / (theme().colour("ink").green() - tile)
+    return (seen - tile) / (current_theme().colour("ink").green() - tile)
 
 
 def grid_in(path):
-    return densities(cropped_ink(decoded(path)), 8)
+    return compute_ink_densities(crop_to_ink(decode_picture(path)), 8)
 
 
 def test_digits_in_several_fonts_become_a_table_that_tells_them_apart(user, tmp_path):
@@ -61,7 +61,7 @@ def test_digits_in_several_fonts_become_a_table_that_tells_them_apart(user, tmp_
     assert user.headings() == ["file", *INKS, "class"]
     assert user.cells("file")[:2] == ["0-1.png", "0-2.png"]
     assert user.cells("class") == [digit for digit in "0123456789" for _ in range(18)]
-    assert user.window.session.selection.model.data.schema.names == INKS
+    assert user.window.session.selection.model.data.schema.feature_names == INKS
     nearest = KNeighborsClassifier(3)
     assert cross_val_score(nearest, grids(user).reshape(-1, 64), user.cells("class"), cv=6).mean() > 0.9
 
@@ -110,7 +110,7 @@ def test_another_table_gets_its_plain_row_headings_back(weather, folder):
     plain = header.width(), header.sectionSize(0)
     weather.drop(folder)
     weather.answer("Import")
-    assert header.width() > plain[0] + header.thumbnail_box(0).width()
+    assert header.width() > plain[0] + header.thumbnail_rect(0).width()
     weather.choose("Play tennis?")
     assert (header.width(), header.sectionSize(0)) == plain
 
@@ -124,7 +124,7 @@ def test_what_is_left_out_is_named_and_loose_pictures_are_predicted(user, folder
     shutil.copy(folder / "二" / "2-1.png", folder / "which.png")
     user.drop(folder)
     user.answer("Import")
-    user.window.notes.reopener.click()
+    user.window.notes.reopen_button.click()
     user.wait()
     notes = user.reads(user.window.notes)
     for words in ("read, and is left out: “一/torn.png”", "blank, and is left out: “一/white.png”"):

@@ -16,8 +16,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider
 
 import engine
-from engine.methods.registry import METHODS
-from gui.theme import DARK, class_colour
+from engine.models.registry import METHODS
+from gui.theme.colours import DARK, class_colour
 from tests.support.tables import write_csv
 
 CORNERS = [(1.5, 2), (3, 0.5), (6.8, 2.55)]
@@ -66,7 +66,7 @@ def test_every_pixel_has_the_colour_of_the_models_own_prediction(user, tmp_path,
         spots = random.integers(0, [frame.rect.width(), frame.rect.height()], (150, 2)) + 0.5
         points = [frame.rect.topLeft() + QPointF(*spot) for spot in spots]
         cases = pd.DataFrame([scene.held] * len(points))
-        for axis, values in zip(scene.axes, np.array(list(map(frame.values, points))).T, strict=True):
+        for axis, values in zip(scene.axes, np.array(list(map(frame.to_data, points))).T, strict=True):
             cases[axis.name] = (
                 values if axis.is_numeric else [axis.categories[round(value)] for value in values]
             )
@@ -113,7 +113,7 @@ def test_categories_are_spread_out_inside_their_cells(weather):
     weather.show_tab("Plot")
     weather.pick("Across", "outlook")
     weather.pick("Up", "wind")
-    places = [weather.plot.frame().values(weather.plot.point_of(row)) for row in range(1, 15)]
+    places = [weather.plot.frame().to_data(weather.plot.point_of(row)) for row in range(1, 15)]
     assert len(set(places)) == 14
     assert [["sunny", "overcast", "rainy"][round(x)] for x, _y in places] == weather.cells("outlook")
 
@@ -139,7 +139,7 @@ def test_models_side_by_side_share_their_view(flowers):
     flowers.enter("Depth limit", 1)
     flowers.choose("All models side by side", under="Show")
     flowers.turn_wheel(flowers.plot.canvas, flowers.plot.at(6, 2.4, pane=1), 1)
-    assert flowers.plot.frame(0).spans == flowers.plot.frame(1).spans
+    assert flowers.plot.frame(0).view_range == flowers.plot.frame(1).view_range
     assert [flowers.plot.class_behind(3.5, 2.4, pane) for pane in (0, 1)] == ["virginica", "versicolor"]
     flowers.click_at(flowers.plot.canvas, flowers.plot.at(3.5, 2.4))
     assert "Leaves before pruning" in flowers.reads()
@@ -257,17 +257,17 @@ def test_the_plot_follows_the_theme(flowers):
 LAUNCH = """
 import sys
 from pathlib import Path
-from gui.application import start_qt
-from gui.window import MainWindow
+from gui.shell.application import start_qt
+from gui.shell.main_window import MainWindow
 from tests.support.user import User
 
 application = start_qt("offscreen")
 user = User(MainWindow(Path(sys.argv[1])))
 user.window.show()
 user.click("Iris flowers")
-print("gui.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
+print("gui.panels.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
 user.show_tab("Plot")
-print("gui.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
+print("gui.panels.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
 user.window.close_now()
 """
 

@@ -6,8 +6,8 @@ import sys
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
-from engine.methods.model import Model
-from engine.table.table import Table
+from engine.data.table import Table
+from engine.models.base import Model
 from tests.support.monkey import FILES, Monkey
 
 ACTIONS, ROUNDS = 2000, 20
@@ -15,24 +15,24 @@ ACTIONS, ROUNDS = 2000, 20
 
 def check_nothing_is_stale(user):
     session = user.window.session
-    for recipe in session.document.project.recipes:
-        if session.results.of(recipe.id).problem:  # it may have been cancelled
+    for recipe in session.document.project.specs:
+        if session.results.result_for(recipe.id).error:  # it may have been cancelled
             session.results.train_anyway(recipe.id)
     user.wait()
     project, model, scene = session.document.project, session.selection.model, user.plot.scene
-    assert not session.selection.outcome.is_stale
+    assert not session.selection.result.is_stale
     assert user.data.model().table is project.table
-    assert list(user.scores())[:-1] == list(map(project.name_of, project.recipes))
+    assert list(user.scores())[:-1] == list(map(project.model_name, project.specs))
     if model:
-        afresh = project.fit(project.recipe(session.selection.recipe_id))
+        afresh = project.fit(project.find_spec(session.selection.spec_id))
         assert model.to_json() == afresh.to_json()
     if model and model.tree:
         assert user.tree.drawing.diagram.counts[0].tolist() == afresh.tree.diagram().counts[0].tolist()
     if scene and user.plot.canvas.isVisible():
         assert (scene.table, scene.request.draft) == (project.table, None)
-        on_show = session.selection.tree if session.selection.is_inside else model
+        on_show = session.selection.displayed_model if session.selection.shows_member_working else model
         assert scene.is_refitted or scene.chosen_pane.model is on_show
-        spans = None if scene.has_a_text_axis else user.plot.frame().spans
+        spans = None if scene.has_a_text_axis else user.plot.frame().view_range
         assert all((pane.regions and pane.regions.spans) == spans for pane in scene.panes if pane.model)
 
 
@@ -56,8 +56,8 @@ def holdings(user):
     visit_every_page(user)
     user.show_tab("Plot")
     # Listing all objects would get hold of a tuple that a job is still building, which Python cannot bear.
-    while jobs.at_work:
-        user.wait(until=lambda: not jobs.at_work)
+    while jobs.running_handles:
+        user.wait(until=lambda: not jobs.running_handles)
     for _ in range(2):  # a view lets go of a selection model only after its item model is collected
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()
@@ -90,7 +90,7 @@ def test_the_window_can_be_closed_at_any_moment_of_a_job(start):
             monkey.act()
         monkey.edit()
         monkey.add_model()
-        assert user.window.session.jobs.tickets
+        assert user.window.session.jobs.handles
         user.window.close_now()
         QApplication.processEvents()
-        assert (user.window.isVisible(), user.window.session.jobs.tickets) == (False, [])
+        assert (user.window.isVisible(), user.window.session.jobs.handles) == (False, [])

@@ -28,7 +28,7 @@ def test_a_saved_project_opens_whole_from_the_recent_files(start, tmp_path, monk
     assert first.window.close()
 
     monkeypatch.setattr(
-        "engine.methods.trees.model.grown_and_pruned",
+        "engine.models.tree.model.grow_and_prune",
         lambda *_: pytest.fail("the saved models were trained again"),
     )
     second = start()
@@ -104,8 +104,8 @@ def test_the_layout_is_remembered(start):
 EDIT_AND_WAIT = """
 import sys
 from pathlib import Path
-from gui.application import start_qt
-from gui.window import MainWindow
+from gui.shell.application import start_qt
+from gui.shell.main_window import MainWindow
 from tests.support.user import User
 
 application = start_qt("offscreen")

@@ -4,7 +4,7 @@ from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from gui.tree.view import TreeView
+from gui.panels.tree.view import TreeView
 from tests.support.tables import write_csv
 
 

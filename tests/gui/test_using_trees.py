@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QSlider
 
 import engine
-from engine.evaluation.scheme import ON_TRAINING_ROWS
+from engine.evaluation.scheme import TRAINING_ROWS_SCHEME
 from engine.project.fitted import FittedProject
 from engine.project.project import Project
 from tests.support.tables import hard_case, write_csv
@@ -17,7 +17,7 @@ from tests.support.user import CTRL
 
 def greyed(user):
     diagram = user.tree.drawing.diagram
-    return (diagram.number[diagram.is_gone] + 1).tolist()
+    return (diagram.node_ids[diagram.is_pruned_away] + 1).tolist()
 
 
 @pytest.fixture
@@ -159,7 +159,7 @@ def test_the_tree_is_exported_with_its_words_as_text(user, tmp_path):
 
 
 def test_a_tree_of_1499_levels_is_drawn_and_exported(user, tmp_path):
-    project = Project(hard_case("deep-tree"), scheme=ON_TRAINING_ROWS).with_model("cart")
+    project = Project(hard_case("deep-tree"), scheme=TRAINING_ROWS_SCHEME).with_model("cart")
     engine.save_project(FittedProject(project, {}), tmp_path / "deep.chalktree")
     user.open(tmp_path / "deep.chalktree")
     assert "Depth: 1,499" in user.reads()

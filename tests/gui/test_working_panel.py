@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-import gui.working.panel
+import gui.panels.working.panel
 from gui.plotting.chart_view import ChartView
 from tests.support.tables import write_csv
 
@@ -22,19 +22,19 @@ def test_buttons_and_keys_step_through_the_working(weather):
 
 
 def test_play_runs_to_the_end_and_stops(start, monkeypatch):
-    monkeypatch.setattr(gui.working.panel, "PLAY_INTERVAL", 1)
+    monkeypatch.setattr(gui.panels.working.panel, "PLAY_INTERVAL_MS", 1)
     user = start()
     user.click("Play tennis?")
     user.press("Space")
     user.wait(until=lambda: "The finished tree" in user.reads())
-    assert user.window.workspace.working.keys[Qt.Key.Key_Space].text() == "Play"
+    assert user.window.workspace.working.actions_by_key[Qt.Key.Key_Space].text() == "Play"
 
 
 def test_stepping_grows_the_tree_and_marks_the_rows(weather):
     for _ in range(6):
         weather.click("Next step")
     assert "Node 2: count the rows" in weather.reads()
-    assert (weather.tree.drawing.diagram.decided, weather.tree.current) == (1, 1)
+    assert (weather.tree.drawing.diagram.decided_count, weather.tree.current) == (1, 1)
     model = weather.data.model()
     tinted = [row + 1 for row in range(14) if model.index(row, 1).data(Qt.ItemDataRole.BackgroundRole)]
     assert tinted == [1, 2, 8, 9, 11]  # the sunny days

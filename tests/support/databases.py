@@ -31,7 +31,7 @@ def columns_of(table):
     return {
         column.name: [
             None
-            if column.gaps[row]
+            if column.is_missing[row]
             else float(column.values[row])
             if column.kind == "number"
             else column.text(row)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider, QTabBar
 
-from engine.methods.registry import METHODS
+from engine.models.registry import METHODS
 from tests.support.tables import EXAMPLES, HARD_CASES
 from tests.support.user import LEFT, PLAIN
 
@@ -45,21 +45,21 @@ class Monkey:
     def edit(self):
         table = self.session.document.table
         line, place = self.random.randint(0, len(table)), self.random.randrange(max(len(table.columns), 1))
-        self.user.data.delegate.typed.emit(line, place, self.random.choice(TEXTS))
+        self.user.data.delegate.cell_edited.emit(line, place, self.random.choice(TEXTS))
 
     def undo(self):
-        self.session.document.history.undo()
+        self.session.document.undo_stack.undo()
 
     def redo(self):
-        self.session.document.history.redo()
+        self.session.document.undo_stack.redo()
 
     def add_model(self):
         project = self.session.document.project
-        if len(project.recipes) < 3:
+        if len(project.specs) < 3:
             self.session.document.edit("Add", project.with_model(self.random.choice(list(METHODS))))
 
     def cancel(self):
-        for ticket in [ticket for ticket in self.session.jobs.tickets if ticket.title][:1]:
+        for ticket in [ticket for ticket in self.session.jobs.handles if ticket.title][:1]:
             self.session.jobs.cancel(ticket)
 
     def choose(self):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor
 
-from gui.theme import LIGHT, class_colour
+from gui.theme.colours import LIGHT, class_colour
 
 
 class PlotUser:
@@ -29,7 +29,7 @@ class PlotUser:
         return self.panel.canvas.figure.panes[pane].frame
 
     def at(self, x, y, pane=0):
-        return self.frame(pane).point(x, y)
+        return self.frame(pane).to_pixel_point(x, y)
 
     def point_of(self, row):
         """Rows count from 1, as on the screen."""

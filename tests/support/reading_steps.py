@@ -1,8 +1,8 @@
 """Reading figures off the working, as a student does."""
 
-from engine.working.as_text import line_text
 from engine.working.expr import Result
-from engine.working.step import Formula, Grid, cell_text
+from engine.working.render.text import line_text
+from engine.working.step import Formula, StepTable, cell_text
 
 
 def formulas(*steps):
@@ -13,7 +13,7 @@ def formulas(*steps):
 
 def columns(step, nth=0):
     """Of a step's nth table, by heading."""
-    grid = [block for block in step.blocks if isinstance(block, Grid)][nth]
+    grid = [block for block in step.blocks if isinstance(block, StepTable)][nth]
     rows = [
         [c.value if isinstance(c, Result) else cell_text(c, 3) for c in grid.row(at)]
         for at in range(grid.length)
@@ -27,6 +27,6 @@ def titled(working, words):
 
 def verdict(working):
     """The answer, and each class's figure."""
-    found = working.step(len(working) - 1).verdict
+    found = working.step(len(working) - 1).final_prediction
     answer = found.answer.value if isinstance(found.answer, Result) else str(found.answer)
     return answer, [figure.value for figure in found.figures]

@@ -2,8 +2,8 @@
 
 from hypothesis import strategies as st
 
-from engine.methods.settings import Flag, Name, PerColumn
-from engine.methods.trees.settings import TreeSettings
+from engine.models.settings import BooleanSetting, NameSetting, PerColumnSetting
+from engine.models.tree.settings import TreeSettings
 
 VALUES = [
     st.sampled_from("pqr"),
@@ -59,7 +59,7 @@ def any_settings(draw):
     chosen = {}
     for name, declared in TreeSettings.declarations().items():
         options = _OPTIONS.get(name) or list(
-            getattr(declared, "options", [False, True] * isinstance(declared, Flag))
+            getattr(declared, "options", [False, True] * isinstance(declared, BooleanSetting))
         )
         if options and (name == "pruning" or draw(st.integers(0, 3)) == 0):
             chosen[name] = draw(st.sampled_from(options))
@@ -71,10 +71,13 @@ def settings_for(draw, defaults):
     """Of any method's declared settings, about a third are changed."""
     chosen = {}
     for name, declared in defaults.declarations().items():
-        options = [*getattr(declared, "options", [False, True] * isinstance(declared, Flag)), *declared.stops]
-        if isinstance(declared, Name):
+        options = [
+            *getattr(declared, "options", [False, True] * isinstance(declared, BooleanSetting)),
+            *declared.candidate_values,
+        ]
+        if isinstance(declared, NameSetting):
             options = ["x0" if declared.is_column else "a"]
-        elif isinstance(declared, PerColumn):
+        elif isinstance(declared, PerColumnSetting):
             options = [{"x0": option} for option in options]
         if options and draw(st.integers(0, 2)) == 0:
             chosen[name] = draw(st.sampled_from(options))

@@ -11,10 +11,10 @@ import pytest
 
 import engine
 import resources
+from engine.data import edits
+from engine.data.data_warnings import find_data_warnings
 from engine.files import OutputFile
-from engine.methods.registry import METHODS
-from engine.table import edits
-from engine.table.remarks import remarks_on
+from engine.models.registry import METHODS
 
 ROOT = Path(__file__).parents[2]
 HARD_CASES = ROOT / "tests" / "data" / "hard-cases"
@@ -24,7 +24,7 @@ WORKED_EXAMPLES = ROOT / "tests" / "data" / "worked-examples"
 EXAMPLES = resources.FOLDER / "examples"
 TREES = ("id3", "c45", "cart")
 FORESTS = ("random-forest", "bagging", "extra-trees", "trees-embedding", "isolation-forest")
-SUPERVISED = [name for name, method in METHODS.items() if method.needs_a_target]
+SUPERVISED = [name for name, method in METHODS.items() if method.is_supervised]
 
 
 def shared(name):
@@ -80,7 +80,7 @@ def write_xlsx(path, rows, merged=(), **sheets):
 
 
 def said(table):
-    return " ".join(map(str, remarks_on(table)))
+    return " ".join(map(str, find_data_warnings(table)))
 
 
 def contents(table):
@@ -93,8 +93,8 @@ def texts(table, name):
 
 def with_marks(table, marks):
     place = len(table.columns)
-    table = edits.with_name(edits.with_new_columns(table, place, 1), place, "set")
-    return edits.with_texts(table, {place: (np.arange(len(table)), marks)}).with_role("set", "ignored")
+    table = edits.rename_column(edits.insert_blank_columns(table, place, 1), place, "set")
+    return edits.set_cell_texts(table, {place: (np.arange(len(table)), marks)}).with_role("set", "ignored")
 
 
 def quick(method):

@@ -20,9 +20,9 @@ from PySide6.QtWidgets import (
 )
 
 from engine.messages import LANGUAGES
-from gui.grid_view import GridView
-from gui.text_table import TextTable
-from gui.working.formula_view import FormulaView
+from gui.panels.working.formula_view import FormulaView
+from gui.widgets.step_table_view import StepTableView
+from gui.widgets.text_table import TextTable
 from tests.support.plot_user import PlotUser
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -35,8 +35,8 @@ class User:
 
     def _sit_at(self, window):
         self.window = window
-        window.succeeded.connect(self._sit_at)
-        self.data = window.workspace.data.grid
+        window.replaced.connect(self._sit_at)
+        self.data = window.workspace.data.table_view
         self.tree = window.workspace.tree.view
         self.plot = PlotUser(self, window.workspace.plot)
 
@@ -45,7 +45,7 @@ class User:
         deadline = time.monotonic() + 60
         while True:
             QApplication.processEvents()
-            if not self.window.session.jobs.tickets and until():
+            if not self.window.session.jobs.handles and until():
                 QApplication.processEvents()
                 return
             assert time.monotonic() < deadline, "the window never settled"
@@ -217,13 +217,14 @@ class User:
 
     def _centre_of(self, number):
         drawing = self.tree.drawing
-        return self.tree.position_of(drawing.boxes[drawing.diagram.place(number - 1)].center())
+        return self.tree.position_of(drawing.boxes[drawing.diagram.node_index(number - 1)].center())
 
     def card(self, number):
         """The lines on a node."""
         drawing = self.tree.drawing
         return [
-            line.text.replace("\u200b", "") for line in drawing.card(drawing.diagram.place(number - 1)).lines
+            line.text.replace("\u200b", "")
+            for line in drawing.card(drawing.diagram.node_index(number - 1)).lines
         ]
 
     def items(self, name):
@@ -246,14 +247,14 @@ class User:
     def click_figure(self, name, line, heading):
         table = self.find(TextTable, name)
         place = table.model().index(
-            [each[0] for each in table.lines].index(line) - 1, table.lines[0].index(heading)
+            [each[0] for each in table.rows].index(line) - 1, table.rows[0].index(heading)
         )
         table.scrollTo(place)
         self.click_at(table.viewport(), table.visualRect(place).center())
 
     def click_heading(self, name, heading):
         table = self.find(TextTable, name)
-        header, place = table.horizontalHeader(), table.lines[0].index(heading)
+        header, place = table.horizontalHeader(), table.rows[0].index(heading)
         self.click_at(header.viewport(), QPoint(header.sectionViewportPosition(place) + 12, 8))
 
     def headings(self):
@@ -263,7 +264,7 @@ class User:
 
     def cells(self, name):
         model, place = self.data.model(), self.headings().index(name)
-        return [model.index(line, place).data() for line in range(len(model.rows))]
+        return [model.index(line, place).data() for line in range(len(model.visible_rows))]
 
     def nodes(self):
         """The title on each node that is on show."""
@@ -281,7 +282,7 @@ class User:
                 lines.append(widget.text().replace("\u00a0", " "))
             elif isinstance(widget, FormulaView):
                 lines.append(widget.accessibleName())
-            elif isinstance(widget, GridView):
+            elif isinstance(widget, StepTableView):
                 model = widget.model()
                 rows, columns = range(min(model.rowCount(), 60)), range(model.columnCount())
                 lines += [" | ".join(model.index(r, c).data() for c in columns) for r in rows]

@@ -3,19 +3,19 @@ import math
 import pytest
 
 import engine
-from engine.classroom.exercise import exercises_of
-from engine.classroom.marking import Grade, mark_figure, number_in
-from engine.classroom.paper import answer_text
-from engine.working.as_text import line_text
-from engine.working.question import Figure
+from engine.classroom.exercise import build_exercises
+from engine.classroom.grading import Grade, grade_number, parse_answer
+from engine.classroom.print_document import answer_text
+from engine.working.question import NumberBlank
+from engine.working.render.text import line_text
 from tests.support.tables import example
 
 
 def figures(model, case=None):
     """By symbol; of those with the same symbol, the first."""
-    exercise = exercises_of(model, case and model.data.schema.case(case))[0]
+    exercise = build_exercises(model, case and model.data.schema.build_case_table(case))[0]
     blanks = [blank for question in exercise.questions(on_paper=False) for blank in question.blanks]
-    return {line_text(b.result.symbol): b.result for b in reversed(blanks) if isinstance(b, Figure)}
+    return {line_text(b.result.symbol): b.result for b in reversed(blanks) if isinstance(b, NumberBlank)}
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def figures(model, case=None):
     ],
 )
 def test_a_number_may_be_typed_as_people_write_it(text, number):
-    assert number_in(text) == (None if number is None else pytest.approx(number))
+    assert parse_answer(text) == (None if number is None else pytest.approx(number))
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_number_may_be_typed_as_people_write_it(text, number):
 def test_rounding_is_allowed_for_and_no_more(symbol, right, unclear, wrong):
     result = figures(engine.train(example("weather"), "id3"))[symbol]
     for grade, texts in ((Grade.RIGHT, right), (Grade.UNCLEAR, unclear), (Grade.WRONG, wrong)):
-        assert {text: mark_figure(result, text).grade for text in texts} == dict.fromkeys(texts, grade)
+        assert {text: grade_number(result, text).grade for text in texts} == dict.fromkeys(texts, grade)
 
 
 SUNNY = {"outlook": "sunny", "temperature": "cool", "humidity": "high", "wind": "strong"}
@@ -73,9 +73,9 @@ SUNNY = {"outlook": "sunny", "temperature": "cool", "humidity": "high", "wind": 
 )
 def test_a_slip_is_named_even_from_further_up_the_sum(method, settings, symbol, typed, named):
     result = figures(engine.train(example("weather"), method, settings=settings), SUNNY)[symbol]
-    mark = mark_figure(result, f"{typed:.3f}")
+    mark = grade_number(result, f"{typed:.3f}")
     assert mark.grade is Grade.WRONG
-    assert named in str(mark.said)
+    assert named in str(mark.feedback)
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,9 @@ def test_a_slip_is_named_even_from_further_up_the_sum(method, settings, symbol, 
     ],
 )
 def test_every_answer_of_a_key_is_marked_right(method, settings):
-    for exercise in exercises_of(engine.train(example("watermelon.zh"), method, settings=settings)):
+    for exercise in build_exercises(engine.train(example("watermelon.zh"), method, settings=settings)):
         blanks = [blank for question in exercise.questions(on_paper=True) for blank in question.blanks]
-        marks = {mark_figure(b.result, answer_text(b, 3)).grade for b in blanks if isinstance(b, Figure)}
+        marks = {
+            grade_number(b.result, answer_text(b, 3)).grade for b in blanks if isinstance(b, NumberBlank)
+        }
         assert marks == {Grade.RIGHT}

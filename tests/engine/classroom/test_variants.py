@@ -4,13 +4,13 @@ from math import log2
 import pytest
 
 import engine
-from engine.classroom.exercise import exercises_of
-from engine.classroom.variants import variants_of
+from engine.classroom.exercise import build_exercises
+from engine.classroom.variants import generate_variants
 from tests.support.tables import contents, example, table_of
 
 
 def exercise_on(name, method="id3", **settings):
-    return exercises_of(engine.train(example(name), method, settings=settings))[0]
+    return build_exercises(engine.train(example(name), method, settings=settings))[0]
 
 
 def entropy(rows):
@@ -34,7 +34,9 @@ def id3_by_hand(rows):
 
 def test_variants_have_the_shape_of_the_table_and_clean_trees():
     original = contents(example("weather"))
-    tables = [contents(each.model.data.table) for each in variants_of(exercise_on("weather"), 8, seed=3)]
+    tables = [
+        contents(each.model.data.table) for each in generate_variants(exercise_on("weather"), 8, seed=3)
+    ]
     assert len(set(map(str, tables))) == 8
     for table in tables:
         assert list(table) == list(original)
@@ -48,7 +50,7 @@ def test_variants_have_the_shape_of_the_table_and_clean_trees():
 
 def test_a_seed_gives_the_same_variants_however_many_are_asked_for():
     def drawn(count, seed):
-        return [each.data_lines() for each in variants_of(exercise_on("weather"), count, seed)]
+        return [each.data_rows() for each in generate_variants(exercise_on("weather"), count, seed)]
 
     assert drawn(3, 1)[:2] == drawn(2, 1) != drawn(2, 2)
 
@@ -59,15 +61,15 @@ def test_a_seed_gives_the_same_variants_however_many_are_asked_for():
 )
 def test_a_large_table_gives_small_variants_on_the_same_topic(name, method, settings):
     exercise = exercise_on(name, method, **settings)
-    for variant in variants_of(exercise, 2, seed=0):
+    for variant in generate_variants(exercise, 2, seed=0):
         assert 10 <= len(variant.rows) <= 24
         assert variant.title.text() == exercise.title.text()
 
 
 def test_a_table_that_can_grow_no_second_level_is_refused_with_the_cure():
-    (exercise,) = exercises_of(engine.train(table_of(a=list("xxyy"), y=list("ppqq")), "id3"))
+    (exercise,) = build_exercises(engine.train(table_of(a=list("xxyy"), y=list("ppqq")), "id3"))
     with pytest.raises(engine.DataError, match="at least two inputs"):
-        variants_of(exercise, 1, seed=0)
+        generate_variants(exercise, 1, seed=0)
 
 
 @pytest.mark.parametrize("pruning", ["pre", "reduced_error", "cost_complexity", "pessimistic"])
@@ -75,7 +77,7 @@ def test_a_variant_on_pruning_cuts_some_splits_and_keeps_others(pruning):
     model = engine.train(
         example("blood-pressure-test"), "cart", settings={"pruning": pruning, "validation": "marked"}
     )
-    exercise = next(each for each in exercises_of(model) if each.lesson.name == "pruning")
-    for variant in variants_of(exercise, 3, seed=0):
+    exercise = next(each for each in build_exercises(model) if each.lesson.name == "pruning")
+    for variant in generate_variants(exercise, 3, seed=0):
         grown = engine.train(variant.model.data.table.take(variant.model.data.rows), "cart")
         assert 1 < variant.model.to_json()["leaves"] < grown.to_json()["leaves"]

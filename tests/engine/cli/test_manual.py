@@ -7,7 +7,7 @@ import pytest
 
 import engine
 import resources
-from engine.cli.arguments import parser
+from engine.cli.arguments import build_parser
 from tests.support.tables import ROOT
 
 PAGES = {page: page.read_text("utf-8") for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
@@ -47,7 +47,7 @@ def test_the_python_example_runs_and_uses_every_public_name(block, folder):
 
 
 def test_every_flag_is_in_the_manual():
-    (commands,) = (action for action in parser()._actions if isinstance(action, _SubParsersAction))
+    (commands,) = (action for action in build_parser()._actions if isinstance(action, _SubParsersAction))
     flags = {flag for command in commands.choices.values() for flag in command._option_string_actions}
     listed = set(re.findall("--[a-z][a-z-]*", PAGES[ROOT / "docs" / "programming.md"]))
     assert flags - {"-h", "--help"} == listed

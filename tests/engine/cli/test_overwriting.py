@@ -130,7 +130,7 @@ def test_saving_one_changed_model_keeps_the_others_trained(chalktree, three):
     project = engine.load_project(three)
     assert [model.method.name for model in project.models] == ["cart", "id3", "naive-bayes"]
     assert [model.settings.max_depth for model in project.models[:2]] == [2, None]
-    assert len(project.fitted) == 3
+    assert len(project.fitted_models) == 3
 
 
 @pytest.mark.parametrize(("method", "count"), [("naive-bayes", 3), ("c45", 4)])

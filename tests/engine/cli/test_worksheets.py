@@ -6,7 +6,7 @@ from datetime import date
 import openpyxl
 import pytest
 
-from engine.methods.registry import METHODS
+from engine.models.registry import METHODS
 from tests.support.spreadsheet import cells, check_formulas_suit_excel, formulas, recalculated, rows
 from tests.support.tables import EXAMPLES, write_csv, write_xlsx
 

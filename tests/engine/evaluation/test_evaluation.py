@@ -8,7 +8,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.tree import DecisionTreeClassifier
 
 import engine
-from engine.sampling.folds import stratified_folds
+from engine.preprocessing.sampling import stratified_folds
 from tests.support.tables import example, table_of
 
 

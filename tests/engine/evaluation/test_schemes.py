@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 import engine
-from engine.evaluation import studies
-from engine.evaluation.scheme import Scheme
-from engine.evaluation.turns import turns_of
-from engine.progress import unwatched
+from engine.data.edits import set_cell_texts
+from engine.evaluation import model_selection
+from engine.evaluation.folds import make_folds
+from engine.evaluation.scheme import ValidationScheme
+from engine.preprocessing.sampling import out_of_bag_probability
+from engine.progress import ignore_progress
 from engine.project.fitted import FittedProject
 from engine.project.project import Project
-from engine.sampling.folds import chance_of_being_left_out
-from engine.table.edits import with_texts
 from tests.support.tables import (
     EXAMPLES,
     HARD_CASES,
@@ -43,23 +43,23 @@ def test_the_books_holdout():
     given = case("holdout-sizes")
     for rows, *sizes in zip(given["input"]["n"], *given["expected"].values(), strict=True):
         evaluation = engine.evaluate(counting(rows), f"holdout:{given['settings']['test_fraction']}")
-        assert [len(evaluation.on_training), len(evaluation.trial)] == sizes
+        assert [len(evaluation.training_predictions), len(evaluation.test_predictions)] == sizes
 
 
 def test_the_books_folds():
     given = case("kfold-unshuffled")
-    turns = turns_of(Scheme.parse("blocks:10"), counting(given["input"]["n"]).data, 0)
-    assert [(turn.tested + 1).tolist() for turn in turns] == given["expected"]["test_rows"]
+    turns = make_folds(ValidationScheme.parse("blocks:10"), counting(given["input"]["n"]).data, 0)
+    assert [(turn.test_rows + 1).tolist() for turn in turns] == given["expected"]["test_rows"]
 
 
 def test_the_books_bootstrap():
     given = case("bootstrap-left-out")
     for rows, chance in zip(given["input"]["n"], given["expected"]["left_out_probability"], strict=True):
-        turns = list(turns_of(Scheme.parse("bootstrap:2000"), counting(rows).data, 0))
-        assert chance_of_being_left_out(rows) == pytest.approx(chance)
-        assert np.mean([len(turn.tested) for turn in turns]) / rows == pytest.approx(chance, abs=0.01)
-        assert all(set(turn.tested) == set(range(rows)) - set(turn.training) for turn in turns)
-    assert chance_of_being_left_out(10**7) == pytest.approx(1 / math.e)
+        turns = list(make_folds(ValidationScheme.parse("bootstrap:2000"), counting(rows).data, 0))
+        assert out_of_bag_probability(rows) == pytest.approx(chance)
+        assert np.mean([len(turn.test_rows) for turn in turns]) / rows == pytest.approx(chance, abs=0.01)
+        assert all(set(turn.test_rows) == set(range(rows)) - set(turn.training_rows) for turn in turns)
+    assert out_of_bag_probability(10**7) == pytest.approx(1 / math.e)
 
 
 @pytest.mark.parametrize("test", ["cv:4", "blocks:4", "loo", "holdout:0.25", "bootstrap:2"])
@@ -68,11 +68,11 @@ def test_all_models_share_their_rows(test):
         engine.evaluate(engine.train(example("weather"), method), test, seed=3) for method in ("id3", "cart")
     )
     assert (first.scheme, first.rows.tolist()) == (test, second.rows.tolist())
-    assert first.trial.turn.tolist() == second.trial.turn.tolist()
+    assert first.test_predictions.fold.tolist() == second.test_predictions.fold.tolist()
 
 
 def test_a_holdout_keeps_the_classes_in_proportion():
-    trial = engine.evaluate(engine.train(example("iris"), "cart"), "holdout:30").trial
+    trial = engine.evaluate(engine.train(example("iris"), "cart"), "holdout:30").test_predictions
     assert np.bincount(trial.actual).tolist() == [10, 10, 10]
 
 
@@ -87,7 +87,7 @@ def test_tested_rows_shape_nothing_that_answers_them(method):
     def answer():
         table = table_of(p=x[0].tolist(), q=x[1].tolist(), y=y.tolist())
         model = engine.train(table, method, settings=settings)
-        trial = engine.evaluate(model, "blocks:3").trial
+        trial = engine.evaluate(model, "blocks:3").test_predictions
         return trial.probabilities[trial.rows == 59, trial.labels.index("a")].tolist()
 
     before = answer()
@@ -112,8 +112,10 @@ def test_on_pure_noise_only_a_leak_beats_chance():
 
 def test_tuning_never_sees_the_test_rows():
     def errors(table):
-        project = Project(table, scheme=Scheme.marked("set")).with_model("cart")
-        return studies.tuning_of(project.fit(project.recipes[0]), "max_depth", unwatched).errors.tolist()
+        project = Project(table, scheme=ValidationScheme.from_split_column("set")).with_model("cart")
+        return model_selection.compute_validation_curve(
+            project.fit(project.specs[0]), "max_depth", ignore_progress
+        ).errors.tolist()
 
     x, marks = list(range(60)), ["train", "train", "test"] * 20
     honest = ["ab"[each >= 30] for each in x]
@@ -134,18 +136,18 @@ def test_another_sheet_is_tested_and_saved_with_the_project(tmp_path):
     )
     model = engine.train(engine.read_table(path, "Sheet"), "cart")
     evaluation = engine.evaluate(model, "sheet:later")
-    assert (evaluation.accuracy, evaluation.trial.labels) == (1 / 3, ("small", "large", "huge"))
+    assert (evaluation.accuracy, evaluation.test_predictions.labels) == (1 / 3, ("small", "large", "huge"))
     assert "One row to test on has no answer" in " ".join(map(str, evaluation.notes))
 
     project = (
         Project(model.data.table)
         .with_model("cart")
-        .with_scheme(Scheme.parse("sheet:later"), engine.read_table(path, "later"))
+        .with_scheme(ValidationScheme.parse("sheet:later"), engine.read_table(path, "later"))
     )
     engine.save_project(FittedProject(project), tmp_path / "p.chalktree")
     path.unlink()
     again = engine.load_project(tmp_path / "p.chalktree")
-    assert again.project.test(again.models[0]).accuracy == 1 / 3
+    assert again.project.evaluate_model(again.models[0]).accuracy == 1 / 3
 
 
 def test_a_file_without_answers_cannot_be_tested_on():
@@ -156,9 +158,10 @@ def test_a_file_without_answers_cannot_be_tested_on():
 
 def test_editing_one_answer_leaves_nearly_the_same_rows_held_out():
     table = example("iris")
-    edited = with_texts(table, {4: (np.array([0]), ["virginica"])})
+    edited = set_cell_texts(table, {4: (np.array([0]), ["virginica"])})
     before, after = (
-        set(Project(each, scheme=Scheme.parse("holdout:0.3")).test_rows()) for each in (table, edited)
+        set(Project(each, scheme=ValidationScheme.parse("holdout:0.3")).test_rows())
+        for each in (table, edited)
     )
     assert len(before & after) >= 43
 

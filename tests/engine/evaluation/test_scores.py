@@ -6,15 +6,15 @@ from sklearn import metrics
 
 import engine
 from engine.evaluation import tables
-from engine.evaluation.curves import Sweep
-from engine.evaluation.scores.catalogue import scores_for
-from engine.working.as_text import step_text
+from engine.evaluation.curves import ThresholdSweep
+from engine.evaluation.scores.catalogue import applicable_scores
+from engine.working.render.text import step_text
 from engine.working.step import Step
 from tests.support.tables import example, hard_case, table_of
 
 
 def values_of(evaluation, label=None):
-    return {score.key: score.of(evaluation, label) for score in scores_for(evaluation)}
+    return {score.key: score.compute(evaluation, label) for score in applicable_scores(evaluation)}
 
 
 @pytest.mark.parametrize("test", ["cv:5", "holdout:0.3", "bootstrap:3", "training"])
@@ -22,9 +22,9 @@ def values_of(evaluation, label=None):
 def test_scores_of_classes(name, test):
     evaluation = engine.evaluate(engine.train(example(name), "c45", settings={"max_depth": 2}), test)
     y, said, shares = (
-        evaluation.trial.actual,
-        evaluation.trial.predicted,
-        evaluation.trial.probabilities.round(12),
+        evaluation.test_predictions.actual,
+        evaluation.test_predictions.predicted,
+        evaluation.test_predictions.probabilities.round(12),
     )
     aucs = [metrics.roc_auc_score(y == label, shares[:, label]) for label in range(shares.shape[1])]
     by_class = metrics.precision_recall_fscore_support(y, said)
@@ -38,20 +38,24 @@ def test_scores_of_classes(name, test):
             zip(["precision", "recall", "f1", "auc"], map(pick, [*by_class[:3], aucs]), strict=True)
         )
         assert {key: values_of(evaluation, label)[key] for key in expected} == pytest.approx(expected)
-    counts = [[figure.value for figure in line[:-1]] for line in tables.confusion(evaluation).rows[:-1]]
+    counts = [[figure.value for figure in line[:-1]] for line in tables.confusion_table(evaluation).rows[:-1]]
     assert counts == metrics.confusion_matrix(y, said).tolist()
 
     sweep, (false_rate, recall, _) = (
-        Sweep.of(evaluation.trial, 1),
+        ThresholdSweep.from_predictions(evaluation.test_predictions, 1),
         metrics.roc_curve(y == 1, shares[:, 1], drop_intermediate=False),
     )
-    assert (sweep.false_rate, sweep.recall) == (pytest.approx(false_rate), pytest.approx(recall))
+    assert (sweep.false_positive_rate, sweep.recall) == (pytest.approx(false_rate), pytest.approx(recall))
     assert sweep.precision == pytest.approx(metrics.precision_recall_curve(y == 1, shares[:, 1])[0][::-1])
 
 
 def test_scores_of_a_number_and_their_spread():
     evaluation = engine.evaluate(engine.train(example("iris"), "cart", target="petal_width"), "cv:5")
-    y, said, fold = evaluation.trial.actual, evaluation.trial.predicted, evaluation.trial.turn
+    y, said, fold = (
+        evaluation.test_predictions.actual,
+        evaluation.test_predictions.predicted,
+        evaluation.test_predictions.fold,
+    )
     expected = {
         "r2": metrics.r2_score(y, said),
         "rmse": metrics.root_mean_squared_error(y, said),
@@ -67,21 +71,21 @@ def test_the_working_of_kappa_by_hand():
     evaluation = engine.evaluate(
         engine.train(example("weather"), "id3", settings={"max_depth": 1}), "training"
     )
-    (kappa,) = [score for score in scores_for(evaluation) if score.key == "kappa"]
-    text = step_text(Step(kappa.title, kappa.work(evaluation, None).blocks), 3)
+    (kappa,) = [score for score in applicable_scores(evaluation) if score.key == "kappa"]
+    text = step_text(Step(kappa.title, kappa.explain(evaluation, None).blocks), 3)
     assert "(5·5 + 9·9)/14² = 0.541" in text
     assert text.endswith("0.378")
 
 
 def test_a_class_that_is_never_predicted_has_no_precision():
     evaluation = engine.evaluate(engine.train(hard_case("never-predicted-class"), "id3"), "training")
-    lines = {name: rest for name, *rest in tables.by_class(evaluation).texts()}
+    lines = {name: rest for name, *rest in tables.per_class_table(evaluation).texts()}
     assert (evaluation.accuracy, lines["returned"][:3]) == (13 / 15, ["2", "undefined", "0.000"])
     assert values_of(evaluation)["precision"] is None
 
 
 def cautions(table, test="cv:5"):
-    return " ".join(map(str, engine.evaluate(engine.train(table, "cart"), test).cautions))
+    return " ".join(map(str, engine.evaluate(engine.train(table, "cart"), test).score_warnings))
 
 
 def test_cautions():

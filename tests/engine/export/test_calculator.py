@@ -7,11 +7,11 @@ import openpyxl
 import pytest
 
 import engine
-from engine.export.book import writing_book
-from engine.export.calculator_sheet import write_calculator
-from engine.export.report import Report
-from engine.export.report_contents import ReportedModel
-from engine.table.edits import with_texts
+from engine.data.edits import set_cell_texts
+from engine.export.report.builder import Report
+from engine.export.report.calculator_sheet import write_calculator
+from engine.export.report.contents import ReportedModel
+from engine.export.xlsx.workbook import create_workbook
 from tests.support import spreadsheet
 from tests.support.tables import HARD_CASES, ROOT, example, hard_case, output
 
@@ -37,8 +37,8 @@ def spoilt(table, rows):
     for place, column in enumerate(table.columns):
         chosen = rows[random.random(len(rows)) < 0.2]
         if column.role == "input" and len(chosen):
-            changes[place] = (chosen, ["" if column.kind.is_ordered or row % 2 else "new" for row in chosen])
-    return with_texts(table, changes)
+            changes[place] = (chosen, ["" if column.kind.is_numeric or row % 2 else "new" for row in chosen])
+    return set_cell_texts(table, changes)
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def books(tmp_path_factory):
         model = engine.train(table, method, settings=settings)
         asked = table if name == "deep" else spoilt(table, cases)
         expected[name] = model.predict(asked.take(cases)).tolist()
-        with writing_book(output(folder / f"{name}.xlsx"), 3) as book:
+        with create_workbook(output(folder / f"{name}.xlsx"), 3) as book:
             write_calculator(book, book.add_sheet("Calculator"), model, asked.take(cases))
     long_names = engine.read_table(HARD_CASES / "long-names-for-sheets [2024] spring and autumn.csv")
     for name, table in (("whole", long_names), ("undefined", hard_case("never-predicted-class"))):

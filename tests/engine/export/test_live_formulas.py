@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import engine
-from engine.evaluation.scheme import Scheme
+from engine.data.edits import set_cell_texts
+from engine.data.transforms import assign_rows_to_split
+from engine.evaluation.scheme import ValidationScheme
 from engine.project.project import Project
-from engine.table.edits import with_texts
-from engine.table.tools import with_rows_marked
 from tests.support import spreadsheet
 from tests.support.tables import example, hard_case, table_of
 
@@ -20,8 +20,8 @@ AWKWARD = table_of(
     size=[1, 2, None, 4, 5, 6, None, 8, 0, 3, 7, 2],
     kind=["<=50K", "a*", "=1+1", ">50K", "ab", "<=50K", "a*", "=1+1", ">50K", "a*", "ab", "<=50K"],
 )
-AWKWARD = with_texts(AWKWARD, {0: (np.array([5]), ["YES"])})
-MARKED = with_rows_marked(example("weather"), np.array([2, 5, 8]), as_test=True)
+AWKWARD = set_cell_texts(AWKWARD, {0: (np.array([5]), ["YES"])})
+MARKED = assign_rows_to_split(example("weather"), np.array([2, 5, 8]), as_test=True)
 MODELS = {
     "weather": lambda: engine.train(example("weather"), "id3"),
     "pressure": lambda: engine.train(example("blood-pressure"), "cart"),
@@ -31,7 +31,9 @@ MODELS = {
     "votes": lambda: engine.train(example("votes"), "cart", settings={"max_depth": 1}),
     "awkward-id3": lambda: engine.train(AWKWARD, "id3", settings={"empty_branches": "parent_majority"}),
     "awkward-cart": lambda: engine.train(AWKWARD, "cart"),
-    "marked": lambda: Project(MARKED, scheme=Scheme.marked("set")).fit(Project.first(MARKED).recipes[0]),
+    "marked": lambda: Project(MARKED, scheme=ValidationScheme.from_split_column("set")).fit(
+        Project.default_for_table(MARKED).specs[0]
+    ),
     "unlabelled": lambda: engine.train(hard_case("missing-target"), "cart"),
     "control": lambda: engine.train(hard_case("control-characters").with_role("comment", "input"), "id3"),
     "shared-gaps": lambda: engine.train(AWKWARD, "c45"),
@@ -53,8 +55,8 @@ MODELS = {
         },
     ),
     "held-out": lambda: engine.train(example("weather"), "id3", settings={"pruning": "reduced_error"}),
-    "holdout": lambda: Project(example("weather"), scheme=Scheme.parse("holdout:0.3")).fit(
-        Project.first(MARKED).recipes[0]
+    "holdout": lambda: Project(example("weather"), scheme=ValidationScheme.parse("holdout:0.3")).fit(
+        Project.default_for_table(MARKED).specs[0]
     ),
     "by-hand": lambda: engine.train(
         example("blood-pressure"),

@@ -7,8 +7,8 @@ import pytest
 import xlsxwriter
 
 import engine
-from engine.evaluation.predictions import predictions_for
-from engine.export.predictions_file import why_no_copy, write_copy, write_fresh
+from engine.evaluation.predictions import predict_table
+from engine.export.predictions_file import find_copy_obstacle, write_new_file, write_workbook_copy
 from tests.support.tables import (
     FAULTS,
     HARD_CASES,
@@ -46,8 +46,8 @@ def workbook(tmp_path):
 
 
 def test_a_copy_has_the_answers_beside_their_rows_and_loses_nothing(model, workbook, tmp_path):
-    found = predictions_for(model, engine.read_table(workbook, "Orders"))
-    write_copy(found, output(copy := tmp_path / "copy.xlsx"))
+    found = predict_table(model, engine.read_table(workbook, "Orders"))
+    write_workbook_copy(found, output(copy := tmp_path / "copy.xlsx"))
     sheet = openpyxl.load_workbook(copy)["Orders"]
     assert [cell.value for cell in sheet["D"]][2:] == [
         f"Predicted {model.data.schema.target}",
@@ -75,45 +75,49 @@ def test_a_copy_has_the_answers_beside_their_rows_and_loses_nothing(model, workb
 )
 def test_every_typed_workbook_can_be_copied(path, tmp_path):
     table = engine.read_table(path)
-    found = predictions_for(engine.train(table, "cart"), table)
-    write_copy(found, output(copy := tmp_path / "copy.xlsx"))
+    found = predict_table(engine.train(table, "cart"), table)
+    write_workbook_copy(found, output(copy := tmp_path / "copy.xlsx"))
     sheet = openpyxl.load_workbook(copy)[table.source.sheet]
     (heading,) = [cell for cell in sheet[table.source.header_row] if str(cell.value).startswith("Predicted")]
-    assert [sheet.cell(row, heading.column).value for row in table.row_ids] == list(found.answers)
+    assert [sheet.cell(row, heading.column).value for row in table.row_ids] == list(found.predicted)
 
 
 def test_a_workbook_that_has_changed_is_noticed(model, workbook, tmp_path):
-    found = predictions_for(model, engine.read_table(workbook, "Orders"))
+    found = predict_table(model, engine.read_table(workbook, "Orders"))
     (book := openpyxl.load_workbook(workbook))["Orders"].insert_rows(4)
     book.save(workbook)
     with pytest.raises(engine.DataError, match="has changed"):
-        write_copy(found, output(tmp_path / "copy.xlsx"))
+        write_workbook_copy(found, output(tmp_path / "copy.xlsx"))
 
 
 def test_text_stays_text_in_a_copy_and_in_fresh_files(workbook, tmp_path):
     answers = ["=1+1", "<b>&_x0041_"]
     model = engine.train(table_of(size=["small", "large"], y=answers), "id3")
-    found = predictions_for(model, engine.read_table(workbook, "Orders"))
-    for write, name in ((write_copy, "copy.xlsx"), (write_fresh, "fresh.xlsx"), (write_fresh, "fresh.csv")):
+    found = predict_table(model, engine.read_table(workbook, "Orders"))
+    for write, name in (
+        (write_workbook_copy, "copy.xlsx"),
+        (write_new_file, "fresh.xlsx"),
+        (write_new_file, "fresh.csv"),
+    ):
         write(found, output(tmp_path / name))
-        again = engine.read_table(tmp_path / name, "Orders" if write is write_copy else None)
+        again = engine.read_table(tmp_path / name, "Orders" if write is write_workbook_copy else None)
         assert list(again.column("Predicted y").categories) == answers
     assert list(csv.reader((tmp_path / "fresh.csv").read_text("utf-8-sig").splitlines()))[1][2] == " =1+1"
 
 
 def test_the_hard_cases(model):
     unseen, reordered = (
-        predictions_for(model, hard_case(f"{name}-predict"))
+        predict_table(model, hard_case(f"{name}-predict"))
         for name in ("unseen-category", "reordered-columns")
     )
-    assert (list(unseen.answers[::2]), list(reordered.answers)) == (
+    assert (list(unseen.predicted[::2]), list(reordered.predicted)) == (
         ["keep", "drop", "keep"],
         ["drop", "drop", "keep"],
     )
     assert all(value in " ".join(map(str, unseen.notes)) for value in ("“purple”", "“medium”"))
-    assert "new file" in str(why_no_copy(unseen.table))
+    assert "new file" in str(find_copy_obstacle(unseen.table))
     with pytest.raises(engine.DataError, match="needs the column “colour”"):
-        predictions_for(model, engine.read_table(HARD_CASES / "missing-column-predict.csv"))
+        predict_table(model, engine.read_table(HARD_CASES / "missing-column-predict.csv"))
 
 
 @pytest.fixture

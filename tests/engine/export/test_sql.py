@@ -12,8 +12,8 @@ import sqlglot
 from sqlglot import expressions
 
 import engine
-from engine.export.sql.dialects import DIALECTS, STANDARD
-from engine.export.sql.tree import sql_expression
+from engine.export.text.sql.dialects import DIALECTS, STANDARD_DIALECT
+from engine.export.text.sql.tree import sql_expression
 from tests.support import databases
 from tests.support.tables import EXAMPLES, FAULTS, HARD_CASES, TYPED, example, table_of, write_csv
 
@@ -41,7 +41,7 @@ def check(database, model, columns, expected, types=None):
     """The database's own dialect is right. The default one is right too, or stops with an error."""
     own = sql_expression(model, DIALECTS[database.name])
     assert database.select(own, columns, types) == expected
-    standard = sql_expression(model, STANDARD)
+    standard = sql_expression(model, STANDARD_DIALECT)
     if database.name == "mysql" or (database.name == "postgresql" and "typeof" in standard):
         with pytest.raises(REFUSALS):
             database.select(standard, columns, types)
@@ -128,7 +128,7 @@ def test_case_counts_only_where_it_tells_categories_apart(database):
     model = engine.train(table_of(x=["Sunny", "rain", None], y=["a", "b", "c"]), "id3")
     check(database, model, {"x": ["SUNNY ", "Rain", "", None, "N/A"]}, ["a", "b", "c", "c", "c"])
     genes = table_of(x=["AA", "Aa", "aa"], y=["a", "b", "c"])
-    genes = genes.with_kind("x", "category", type(genes.columns[0].spelling)())
+    genes = genes.with_kind("x", "category", type(genes.columns[0].parse_format)())
     check(database, engine.train(genes, "id3"), {"x": ["aa", "Aa", "AA"]}, ["c", "b", "a"])
 
 
@@ -193,7 +193,7 @@ def test_a_column_that_the_database_lacks_gives_no_answer(database):
     with pytest.raises(REFUSALS):
         database.select(sql_expression(model, DIALECTS[database.name]), columns)
     if database.name == "sqlite":  # which takes an unknown name in double quotes for text
-        assert database.select(sql_expression(model, STANDARD), columns) == [None]
+        assert database.select(sql_expression(model, STANDARD_DIALECT), columns) == [None]
 
 
 def test_no_sql_mode_changes_the_answers(database):

@@ -8,7 +8,7 @@ import pytest
 from lxml import etree
 
 import engine
-from engine.export.book import Live, writing_book
+from engine.export.xlsx.workbook import LiveFormula, create_workbook
 from tests.support import spreadsheet
 from tests.support.tables import EXAMPLES, FAULTS, output, write_csv
 from tests.support.workbook_checks import faults_in_workbook
@@ -47,8 +47,8 @@ def test_a_word_of_300_letters_is_counted_within_excels_limits(tmp_path):
 )
 def test_a_formula_past_excels_limits_becomes_its_value_and_that_is_said(tmp_path, formula):
     file = output(tmp_path / "book.xlsx")
-    with writing_book(file, 3) as book:
-        book.put(book.add_sheet("Sums"), 0, 0, Live(formula, 7), "")
+    with create_workbook(file, 3) as book:
+        book.write_cell(book.add_sheet("Sums"), 0, 0, LiveFormula(formula, 7), "")
     assert openpyxl.load_workbook(file.path).active["A1"].value == 7
     assert "too long for Excel" in str(*file.notes)
 

@@ -13,9 +13,9 @@ import pytest
 
 import engine
 from engine.export.table_file import save_table
-from engine.features import dataset
-from engine.features.space import Space
-from engine.methods.forests.plan import Plan
+from engine.models.ensemble.plan import ForestPlan
+from engine.preprocessing import dataset
+from engine.preprocessing.preprocessor import Preprocessor
 from engine.project.migrations import FORMAT_VERSION
 from tests.support import spreadsheet
 from tests.support.tables import (
@@ -73,7 +73,7 @@ def test_a_project_of_every_version_opens_whole(version):
     assert "“N/A” in C5" in said(table)
     id3, cart = project.models
     assert (id3.method.name, cart.method.name, cart.settings.max_depth) == ("id3", "cart", 1)
-    assert len(project.fitted) == 2
+    assert len(project.fitted_models) == 2
     assert list(id3.predict(table)) == texts(table, "批准")
 
 
@@ -81,7 +81,7 @@ def test_a_project_of_every_version_opens_whole(version):
 def test_every_saved_method_answers_as_it_did_in_the_release_that_saved_it(path):
     project, answers = engine.load_project(path.with_suffix(".chalktree")), json.loads(path.read_text())
     assert [model.method.name for model in project.models] == list(answers)
-    retrained = {model.method.name for model in project.models if model not in project.fitted.values()}
+    retrained = {model.method.name for model in project.models if model not in project.fitted_models.values()}
     with_arrays = {model.method.name for model in project.models if model.arrays()}
     # Format 1 saved nothing of the neighbour methods, which only keep their training rows.
     expected = {"knn", "radius-neighbours"} if path.name.startswith("version-1") else set()
@@ -248,7 +248,7 @@ def test_a_saved_model_is_not_changed_by_new_rules_for_scaling_words_or_samples(
     model = engine.train(table, method, settings=quick(method))
     expected = (model.predict_proba(table).tolist(), model.to_json())
     engine.save_project(model, tmp_path / "p.chalktree")
-    for owner, name in ((Space, "of"), (dataset, "vocabulary"), (Plan, "_places")):
+    for owner, name in ((Preprocessor, "fit"), (dataset, "build_vocabulary"), (ForestPlan, "_places")):
         monkeypatch.setattr(owner, name, lambda *_args, **_options: pytest.fail("it was found again"))
     (again,) = engine.load_project(tmp_path / "p.chalktree").models
     assert (again.predict_proba(table).tolist(), again.to_json()) == expected

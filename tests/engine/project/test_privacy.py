@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import engine
+from engine.data import edits
 from engine.project import source_locations
-from engine.table import edits
 from tests.support.tables import EXAMPLES, contents, said, table_of, write_xlsx
 
 
@@ -61,7 +61,7 @@ def test_settings_forget_what_was_deleted_and_the_model_is_the_same(tmp_path):
         HIDDEN=[1, 2, 3, 4, 5, 6, 7, 8],
         y=["GONE", "p", "q", "p", "q", "p", "p", "q"],
     )
-    table = edits.without_columns(edits.without_rows(table, np.array([0])), [1])
+    table = edits.drop_columns(edits.drop_rows(table, np.array([0])), [1])
     overrides = [
         {"path": [], "feature": "who", "values": ["SECRET", "b"]},
         {"path": ["out"], "feature": "HIDDEN", "threshold": 3},
@@ -73,7 +73,7 @@ def test_settings_forget_what_was_deleted_and_the_model_is_the_same(tmp_path):
     assert [word for word in ("SECRET", "HIDDEN", "GONE") if word in saved_text(path)] == []
     opened = engine.load_project(path)
     assert contents(opened.table) == contents(table)
-    retrained = opened.project.fit(opened.project.recipes[0])
+    retrained = opened.project.fit(opened.project.specs[0])
     for again in (opened.models[0], retrained):
         assert np.array_equal(again.predict_proba(table), model.predict_proba(table))
         assert again.to_json()["nodes"][0]["split"]["left"] == ["b"]

@@ -1,8 +1,8 @@
 import pytest
 
 import engine
-from engine.digits import plain, rounded
-from engine.working.as_text import aligned
+from engine.formatting import format_exact, format_rounded
+from engine.working.render.text import align_columns
 from tests.support.tables import example, table_of
 
 
@@ -17,11 +17,16 @@ from tests.support.tables import example, table_of
     ],
 )
 def test_rounding_is_the_schools(value, decimals, shown):
-    assert rounded(value, decimals) == shown
+    assert format_rounded(value, decimals) == shown
 
 
 def test_values_from_the_data_keep_their_digits():
-    assert [plain(value) for value in (3.0, -0.0, 100000001.5, 1e-9)] == ["3", "0", "100000001.5", "1e-09"]
+    assert [format_exact(value) for value in (3.0, -0.0, 100000001.5, 1e-9)] == [
+        "3",
+        "0",
+        "100000001.5",
+        "1e-09",
+    ]
 
 
 def test_latex_has_real_fractions():
@@ -39,4 +44,4 @@ def test_the_users_text_stays_text_in_latex():
 
 
 def test_chinese_text_lines_up():
-    assert aligned([["天气", "1"], ["sun", "22"]], [False, True]) == "天气   1\nsun   22"
+    assert align_columns([["天气", "1"], ["sun", "22"]], [False, True]) == "天气   1\nsun   22"

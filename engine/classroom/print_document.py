@@ -1,0 +1,109 @@
+"""A document with its texts settled. A workbook, a PDF and Markdown each lay it out their own way."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from engine.messages import Message, _
+from engine.working.diagram import TreeDiagram
+from engine.working.equations import Equation, build_equation, value_text
+from engine.working.notation import MathLine
+from engine.working.question import Blank, NumberBlank
+from engine.working.step import Formula, Step, StepBlock, StepTable, cell_text
+
+_MOST_LINES = 200  # of one table
+
+
+@dataclass(frozen=True, eq=False)
+class PrintTable:
+    """A table."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str | Blank]]
+    numeric_columns: Sequence[bool]
+    best_row: int | None = None
+
+
+@dataclass(frozen=True)
+class PrintFormula:
+    line: MathLine
+
+
+@dataclass(frozen=True, eq=False)
+class PrintPrompt:
+    """A blank on a line of its own."""
+
+    label: PrintFormula | str
+    blank: Blank
+
+
+@dataclass(frozen=True)
+class WritingSpace:
+    """Space to write in."""
+
+    line_count: int
+
+
+PrintItem = str | Equation | PrintFormula | PrintTable | PrintPrompt | TreeDiagram | WritingSpace
+
+
+@dataclass(frozen=True, eq=False)
+class PrintSection:
+    title: str
+    items: Sequence[PrintItem]
+    location: str = ""
+
+
+class BlankMode(Enum):
+    EMPTY = auto()
+    SELF_CHECKING = auto()
+    FILLED = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class PrintDocument:
+    name: str  # short enough for a sheet's tab
+    title: str
+    subtitle: str
+    sections: Sequence[PrintSection]
+    decimals: int
+    blank_mode: BlankMode = BlankMode.FILLED
+
+
+def answer_text(blank: Blank, decimals: int) -> str:
+    if isinstance(blank, NumberBlank):
+        return value_text(blank.result, decimals)
+    return cell_text(blank.options[blank.correct_options[0]], decimals)
+
+
+def build_data_table(lines: Sequence[Sequence[str]]) -> PrintTable:
+    return PrintTable(lines[0], lines[1:], [False] * len(lines[0]))
+
+
+def step_to_section(step: Step, decimals: int) -> PrintSection:
+    place = step.location.text(decimals) if step.location else ""
+    return PrintSection(step.title.text(decimals), list(blocks_to_items(step.blocks, decimals)), place)
+
+
+def blocks_to_items(blocks: Iterable[StepBlock], decimals: int) -> Iterator[PrintItem]:
+    """A curve is left out, since its table has the same figures."""
+    for block in blocks:
+        match block:
+            case Message():
+                yield block.text(decimals)
+            case Formula(result, with_symbols):
+                yield build_equation(result, decimals, with_symbols)
+            case StepTable():
+                rows = list(block.shortlist or range(min(block.length, _MOST_LINES)))
+                yield PrintTable(
+                    block.heading_texts(decimals),
+                    [block.row_texts(row, decimals) for row in rows],
+                    block.numeric_columns(),
+                    rows.index(block.best_row) if block.best_row in rows else None,
+                )
+                if len(rows) < block.length:
+                    yield _(
+                        "These are {n} of {rows} lines. The app shows them all.",
+                        n=len(rows),
+                        rows=block.length,
+                    )

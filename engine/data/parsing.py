@@ -1,0 +1,139 @@
+"""What a cell's text means: the ways people write numbers, dates and gaps."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from engine.formatting import EXCEL_EPOCH
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
+_PADDING = "".join(map(chr, range(33)))  # spaces and control characters
+CURRENCY_PATTERN = r"(?:(?:US|HK|NT|R|A|C)?[$€£¥₩₹]|USD|EUR|GBP|CNY|RMB|CHF|元)"
+_NUMBER = re.compile(
+    rf"(?P<sign>[-+]?) ?(?:{CURRENCY_PATTERN} ?)?(?P<late_sign>[-+]?)"
+    r"(?P<digits>[0-9.,][0-9.,' ]*?)(?P<exponent>[eE][-+]?[0-9]+)?"
+    rf" ?(?P<scale>[%万亿]?) ?{CURRENCY_PATTERN}?(?P<last_sign>-?)"
+)
+_POWERS_OF_TEN = {"": 0, "%": -2, "万": 4, "亿": 8}
+_DIGITS = {
+    False: re.compile(
+        r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?"
+    ),
+    True: re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+)(?:,[0-9]*)?"),
+}
+_WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
+_CLOCK = (
+    r"(?:[ T]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
+    r" ?(?P<half>[AaPp][Mm])?(?:Z|[-+]\d\d:?\d\d)?)?"
+)
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_DAY, _MONTH_NAME, _YEAR = r"(?P<day>\d{1,2})", r"(?P<month>[A-Za-z]{3,9})\.?", r"(?P<year>\d{4}|\d\d)"
+_PLAIN_DATES = [
+    re.compile(pattern + _CLOCK)
+    for pattern in (
+        rf"(?P<year>\d{{4}})[-/.年] ?(?P<month>\d{{1,2}})[-/.月] ?{_DAY}[日号]?",
+        rf"{_DAY}[- ]{_MONTH_NAME},?[- ]{_YEAR}",
+        rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
+    )
+]
+YEAR_LAST_DATE_PATTERN = re.compile(
+    r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4}|(?<=/)\d\d)" + _CLOCK
+)
+_CENTURY_PIVOT = 30  # as in Excel: 29 is 2029, and 30 is 1930
+
+
+@dataclass(frozen=True)
+class ParseFormat:
+    """The habits of whoever filled in a column."""
+
+    decimal_comma: bool = False
+    day_first: bool = False
+    is_ambiguous: bool = False  # the cells would fit the other way of writing as well
+    unit: str = ""  # written after each number
+    missing_markers: frozenset[str] = frozenset()  # texts that stand for an empty cell
+    aliases: Mapping[str, str] = field(default_factory=dict, hash=False)  # other spellings of a category
+
+    def parse_number(self, text: str) -> float:
+        """The number that `text` spells, or NaN."""
+        text = normalise_text(text).replace("−", "-").replace("–", "-").replace("’", "'").removeprefix("'")
+        text = text.removesuffix(self.unit).rstrip()
+        if text.startswith("(") and text.endswith(")"):  # an accountant's minus
+            text = "-" + text[1:-1]
+        parts = _NUMBER.fullmatch(text)
+        if not parts or not _DIGITS[self.decimal_comma].fullmatch(parts["digits"]):
+            return math.nan
+        sign = parts["sign"] + parts["late_sign"] + parts["last_sign"]
+        digits = re.sub(r"[.' ]" if self.decimal_comma else r"[,' ]", "", parts["digits"]).replace(",", ".")
+        if len(sign) > 1 or digits == ".":
+            return math.nan
+        # Shifting the exponent is exact, where dividing by 100 would turn 1.1% into 0.011000000000000001.
+        exponent = int((parts["exponent"] or "e0")[1:8]) + _POWERS_OF_TEN[parts["scale"]]
+        value = float(f"{sign}{digits}e{exponent}")
+        return value if math.isfinite(value) else math.nan
+
+    def parse_date(self, text: str) -> float:
+        """The date that `text` spells, in days since `DAY_ZERO`, or NaN."""
+        text = normalise_text(text)
+        if parts := next(filter(None, (pattern.fullmatch(text) for pattern in _PLAIN_DATES)), None):
+            month, day = parts["month"], parts["day"]
+        elif parts := YEAR_LAST_DATE_PATTERN.fullmatch(text):
+            month, day = (
+                (parts["next"], parts["first"]) if self.day_first else (parts["first"], parts["next"])
+            )
+        else:
+            return math.nan
+        hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
+        if parts["half"]:
+            hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+        year = int(parts["year"])
+        if len(parts["year"]) == 2:
+            year += 2000 if year < _CENTURY_PIVOT else 1900
+        try:
+            moment = datetime(year, _month_number(month), int(day), hour, minute, second)
+        except ValueError:
+            return math.nan
+        return (moment - EXCEL_EPOCH) / timedelta(days=1)
+
+    def parse_category(self, text: str) -> str:
+        """The category that `text` names; empty for a gap."""
+        text = trim_text(text)
+        if text in self.missing_markers:
+            return ""
+        if text.endswith("0") and (whole := _WHOLE_WITH_ZEROS.fullmatch(text)):
+            text = whole[1]
+        return self.aliases.get(text, text)
+
+
+def _month_number(month: str) -> int:
+    named = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(month.lower()))
+    return int(month) if month.isdecimal() else next(named, 0)
+
+
+def trim_text(text: str) -> str:
+    """Without the spaces and invisible marks that nobody means to type."""
+    if text.isascii():
+        return text.strip(_PADDING)
+    return (
+        unicodedata.normalize("NFC", text)
+        .translate(_INVISIBLE)
+        .replace("\u00a0", " ")
+        .strip(_PADDING)
+        .strip()
+    )
+
+
+def normalise_text(text: str) -> str:
+    """Trimmed, and with full-width letters and digits in their ordinary form."""
+    return text.strip(_PADDING) if text.isascii() else unicodedata.normalize("NFKC", trim_text(text))
+
+
+def variant_key(name: str) -> str:
+    """The same for spellings that differ only in case, width, spacing or a final full stop."""
+    key = " ".join(normalise_text(name).casefold().split())
+    return key[:-1] if key[-1:] in (".", "。") and key[-2:-1].isalpha() else key

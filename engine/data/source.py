@@ -1,0 +1,69 @@
+"""Where a table came from, and how it was to be read."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from pathlib import Path
+
+from engine.data.addresses import CellArea
+from engine.files import FileStamp, InputFile
+from engine.messages import Message, _, message
+
+NO_HEADER = 0
+SOURCE_OVERWRITE_MESSAGE = message(
+    "“{file}” is the file that the table came from, and Chalktree never changes that."
+)
+NEW_ROWS_OVERWRITE_MESSAGE = message("“{file}” holds the rows to predict, and Chalktree never changes that.")
+TEST_FILE_OVERWRITE_MESSAGE = message("“{file}” holds the rows to test on, and Chalktree never changes that.")
+
+
+class Cleanup(StrEnum):
+    """What reading does unless it is told not to."""
+
+    TOTALS = "totals"
+    REPEATED_HEADERS = "repeated-headers"
+    NOTES = "notes"
+    UNITS = "units"
+    MERGED_CELLS = "merged-cells"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Whatever is None is found from the file."""
+
+    sheet: str | None = None
+    area: CellArea | None = None
+    header_row: int | None = None  # as Excel numbers it, or NO_HEADER
+    separator: str | None = None
+    encoding: str | None = None
+    skipped_cleanups: frozenset[Cleanup] = frozenset()
+    skip_hidden: bool = False
+    has_two_header_rows: bool = False  # `header_row` and the next
+
+    def without_cleanup(self, cleanup: Cleanup) -> "ReadOptions":
+        return replace(self, skipped_cleanups=self.skipped_cleanups | {cleanup})
+
+
+@dataclass(frozen=True)
+class TableSource:
+    path: str = ""  # empty for a table that was typed, pasted or generated
+    title: str = ""  # what such a table, or an example, is called
+    pasted_text: str = ""  # kept, but never saved, so that a paste can be read again in another way
+    options: ReadOptions = ReadOptions()
+    sheet: str | None = None  # the sheet that was read
+    header_row: int | None = None  # as Excel numbers it
+    is_edited: bool = False  # so that reading it again would lose something
+    has_addresses: bool = False  # whether the ids of rows and columns are places in a sheet
+    location_key: str = ""  # under which another user's settings hold the full path, if ours do not
+    stamp: FileStamp | None = field(default=None, compare=False)  # of the file when it was read; never saved
+
+    @property
+    def name(self) -> str:
+        return Path(self.path).name or self.title or _("Untitled")
+
+    @property
+    def can_be_read(self) -> bool:
+        return bool(self.path or self.pasted_text)
+
+    def input_files(self, refusal: Message = SOURCE_OVERWRITE_MESSAGE) -> list[InputFile]:
+        """Return the file that no export may replace, or nothing for a table that came from no file."""
+        return [InputFile(Path(self.path), refusal, self.stamp)] if self.path else []

@@ -1,0 +1,1 @@
+"""Worksheets, answer keys and handouts, written as workbooks or PDF files."""

@@ -1,0 +1,109 @@
+"""The report: a workbook to print and hand in."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
+from engine.errors import DataError
+from engine.evaluation.evaluation import Evaluation, evaluate
+from engine.export.renderer import Renderer
+from engine.export.report.contents import ReportedModel, ReportSheet
+from engine.export.report.sheet_specs import SHEET_SPECS, ReportWriter, SheetJob, SheetSpec, worded
+from engine.export.table_file import check_sheet_size
+from engine.export.xlsx.workbook import create_workbook
+from engine.files import OutputFile, WriteError
+from engine.formatting import DEFAULT_DECIMALS
+from engine.messages import ItemList, _, message
+from engine.models.base import Model
+from engine.progress import Progress, ignore_progress, sub_progress
+from engine.project.project import Project
+from engine.working.chart import Chart
+
+_SHARE_BEFORE_ZIPPING = 0.95  # of the progress bar
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The one builder of reports, for the window, the command line and Python alike."""
+
+    models: Sequence[ReportedModel]  # the first is the one that the summary and the predictions are about
+    sheets: Collection[str] = tuple(ReportSheet)
+    decimals: int = DEFAULT_DECIMALS
+    renderer: Renderer | None = None  # without one, nothing is drawn
+    project: Project | None = None  # without one, there is no plot
+    studies: Sequence[Chart] = ()
+    positive: str | None = None  # the class that the curves are for
+
+    def write(self, output: OutputFile, progress: Progress = ignore_progress) -> None:
+        if output.suffix != ".xlsx":
+            raise WriteError(
+                message("The report is a workbook, but “{file}” is not named as one.", file=output.path.name),
+                message("Give a name that ends in .xlsx."),
+            )
+        table = self.models[0].model.data.table
+        check_sheet_size(len(table), len(table.columns))
+        contents = self._contents()
+        with create_workbook(output, self.decimals, progress) as book:
+            pages = [(spec, entry, book.add_sheet(self._title(spec, entry))) for spec, entry in contents]
+            shared = {spec.key: sheet for spec, _entry, sheet in pages if not spec.is_per_model}
+            writer = ReportWriter(self, book, shared, limits=[])
+            pages.sort(
+                key=lambda page: page[0].key is ReportSheet.SUMMARY
+            )  # it lists the other sheets' limits
+            share = _SHARE_BEFORE_ZIPPING / len(pages)
+            for index, (spec, entry, sheet) in enumerate(pages):
+                job = SheetJob(
+                    writer, sheet, entry, sub_progress(progress, share * index, share * (index + 1))
+                )
+                job.progress(0)
+                writer.limits += spec.write(job) or ()
+
+    def _contents(self) -> list[tuple[SheetSpec, ReportedModel]]:
+        """Return each sheet of the workbook, with the model that it is about."""
+        if unknown := set(self.sheets) - set(ReportSheet):
+            raise DataError(
+                message("A report has no sheet “{name}”.", name=min(unknown)),
+                message("Its sheets are {names}.", names=ItemList(list(ReportSheet), len(ReportSheet))),
+            )
+        first = self.models[0]
+        needed = {spec.needs for spec in SHEET_SPECS if spec.key in self.sheets}
+        contents = []
+        for spec in SHEET_SPECS:
+            if (spec.key in self.sheets or spec.key in needed) and spec.suits(first.model):
+                entries = self._models_in_full if spec.is_per_model else [first]
+                contents += [(spec, entry) for entry in entries if spec.has_content(self, entry)]
+        return contents or [(SHEET_SPECS[0], first)]
+
+    @property
+    def _models_in_full(self) -> list[ReportedModel]:
+        return [entry for entry in self.models if entry.has_own_sheets]
+
+    def _title(self, spec: SheetSpec, entry: ReportedModel) -> str:
+        title = worded(spec.title, entry.model)
+        if spec.is_per_model and len(self._models_in_full) > 1:
+            return _("{sheet} {model}", sheet=title, model=entry.name)
+        return title
+
+
+def export_report(
+    model: Model,
+    path: str | PathLike[str],
+    *,
+    evaluation: Evaluation | None = None,
+    picture: bytes | None = None,
+    sheets: Collection[str] = tuple(ReportSheet),
+    decimals: int = DEFAULT_DECIMALS,
+    progress: Progress = ignore_progress,
+) -> None:
+    """Write an .xlsx. `picture` is the tree as a PNG, which the engine cannot draw by itself."""
+    inputs = model.data.table.source.input_files()
+    if evaluation is not None:
+        inputs += evaluation.table.source.input_files(TEST_FILE_OVERWRITE_MESSAGE)
+    output = OutputFile(Path(path), inputs)
+    if evaluation is None and model.method.is_supervised:
+        evaluation = evaluate(model, progress=sub_progress(progress, 0, 0.1))
+    entry = ReportedModel(model.method.title.text(), model, evaluation, picture=picture)
+    report = Report([entry], sheets, decimals)
+    report.write(output, sub_progress(progress, 0.1, 1))

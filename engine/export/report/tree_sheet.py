@@ -1,0 +1,75 @@
+from itertools import islice
+from typing import Any
+
+from engine.export.xlsx.layout import SheetLayout
+from engine.export.xlsx.workbook import LiveFormula, WorkbookWriter
+from engine.messages import Message, _, message
+from engine.models.base import Model
+from engine.models.mixins import is_estimator, model_graph
+from engine.working.conditions import describe_conditions
+from engine.working.diagram import Rule
+
+_MOST_RULES = 2000
+_WIDTHS: list[float] = [6, 66, 18, 10, 10, 11, 10]
+_ROOM = (900, 520)  # pixels for the picture, which then fits a landscape page
+_RULES_UNDER_A_PICTURE = 5
+
+
+def write_tree(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes | None) -> list[Message]:
+    """Returns the limits that it had to apply."""
+    page = SheetLayout(book, sheet, _WIDTHS)
+    sheet.set_landscape()
+    page.put_line(0, model.method.title.text() if is_estimator(model) else _("Tree"), "title")
+    if picture is not None and (graph := model_graph(model)):
+        page.put_line(1, graph.description.text(), "muted wrap")
+        page.put_picture(3, picture, _("The tree"), _ROOM)
+        page.write()
+        return []
+    row = 2
+    if picture is not None:
+        page.put_picture(row, picture, _("The tree"), _ROOM)
+        row += 2
+    rules = list(islice(model.tree.rules() if model.tree else (), _MOST_RULES + 1))
+    limits = [message("Only the first {n} rules are listed.", n=_MOST_RULES)] * (len(rules) > _MOST_RULES)
+    if picture is not None and len(rules) > _RULES_UNDER_A_PICTURE:
+        sheet.set_h_pagebreaks([row])
+    page.put_line(row, _("Rules"), "section")
+    for limit in limits:
+        row += 1
+        page.put_line(row, limit.text())
+    row += 1
+    quality = [_("Right"), _("Accuracy")] if model.classes else [_("Standard deviation")]
+    for column, title in enumerate([_("Node"), _("If"), _("Then"), _("Rows"), _("Coverage"), *quality]):
+        page.put(row, column, title, f"heading boxed {'right' if column > 2 else 'left'}")
+    for rule in rules[:_MOST_RULES]:
+        row += 1
+        page.put(row, 0, rule.node + 1, "boxed left")
+        _write_rule(page, row, rule, len(model.data))
+    page.write()
+    return limits
+
+
+def write_plot(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes) -> None:
+    page = SheetLayout(book, sheet, [sum(_WIDTHS)])
+    sheet.set_landscape()
+    page.put_line(0, _("Plot of {model}", model=model.method.title), "title")
+    page.put_picture(2, picture, _("Plot"), _ROOM)
+    page.write()
+
+
+def _write_rule(page: SheetLayout, row: int, rule: Rule, training_rows: int) -> None:
+    def put_rows(column: int, rows: float) -> None:
+        page.put(row, column, rows, "boxed" if rows.is_integer() else "boxed decimals")
+
+    page.put(row, 1, describe_conditions(rule.conditions).text() or _("Always"), "boxed wrap")
+    page.put(row, 2, rule.prediction, "boxed left bold " + ("decimals" if rule.correct is None else "wrap"))
+    put_rows(3, rule.covered)
+    page.put(
+        row, 4, LiveFormula(f"D{row + 1}/{training_rows}", rule.covered / training_rows), "boxed percent"
+    )
+    if rule.correct is None:
+        page.put(row, 5, rule.deviation, "boxed decimals")
+    else:
+        put_rows(5, rule.correct)
+        accuracy = None if rule.accuracy is None else LiveFormula(f"F{row + 1}/D{row + 1}", rule.accuracy)
+        page.put(row, 6, accuracy, "boxed percent")

@@ -1,0 +1,1 @@
+"""Exports that are text: SQL, Graphviz DOT and Markdown."""

@@ -1,0 +1,227 @@
+"""How each database writes names, text and the few functions that an exported tree needs."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from engine.errors import DataError
+from engine.messages import Message, message, verbatim
+
+NUMBER_PATTERN = "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?"  # for text in lower case
+_TIE_DECIMALS = 10  # weights that agree this far are a tie
+
+
+class Dialect(ABC):
+    """The SQL of one kind of database. `name`, `string` and `constant` take plain text; the rest take SQL."""
+
+    title: Message
+    supports_correlated_from = True  # whether a subquery in FROM may read the columns of the outer query
+    reads_unknown_names_as_text = False
+    text_keeps_digits = True  # whether a number cast to text has 15 digits or more
+    substring_function = "SUBSTR"
+
+    def quote_identifier(self, name: str) -> str:
+        return _quoted(name, '"')
+
+    def string_literal(self, text: str) -> str:
+        return _quoted(text, "'")
+
+    def constant(self, text: str) -> str:
+        """Return the text as a whole expression, for a tree that reads no column."""
+        return self.string_literal(text)
+
+    def number_literal(self, value: float) -> str:
+        return repr(float(value)).removesuffix(".0")
+
+    def to_text(self, value: str) -> str:
+        """Return the value of a column of any type as text, without spaces at its ends."""
+        return f"TRIM(CAST({value} AS TEXT))"
+
+    def date_to_text(self, value: str) -> str:
+        """Return `to_text` in a form that gives ISO text for the database's own dates."""
+        return self.to_text(value)
+
+    def with_binary_collation(self, text: str) -> str:
+        """Return the text so that it is compared character by character."""
+        return text
+
+    @abstractmethod
+    def is_number(self, text: str) -> str:
+        """Return a test for whether text in lower case is a plain number."""
+
+    def to_number(self, value: str) -> str:
+        return f"CAST({value} AS DOUBLE PRECISION)"
+
+    def is_stored_as_number(self, column: str) -> str:
+        """Return a test for whether the database holds the cell as a number rather than as text."""
+        return f"typeof({column}) <> 'text'"
+
+    def concatenation(self, texts: Sequence[str]) -> str:
+        return " || ".join(texts)
+
+    def argmax(self, answers: Sequence[str], weights: Sequence[str]) -> str:
+        """Return the answer with the greatest weight, and of equals the first."""
+        return f"(SELECT answer FROM {_votes(answers, weights)} LIMIT 1)"
+
+
+class _StandardSql(Dialect):
+    """The SQL that SQLite and PostgreSQL share, which is written when no database is chosen.
+
+    MySQL and SQL Server would misread its quoted names or its text. They stop with an error instead,
+    because every column is read through `TRIM(CAST(… AS TEXT))`, which neither accepts.
+    PostgreSQL likewise stops at `typeof`, which only numbers with a decimal comma need.
+    """
+
+    title = message("SQLite or PostgreSQL")
+    reads_unknown_names_as_text = True  # as SQLite does with a name in double quotes
+
+    def quote_identifier(self, name: str) -> str:
+        if "\\" in name:  # MySQL would read on past the closing quote
+            raise DataError(
+                message(
+                    "The name “{name}” has a backslash, which each database reads in its own way.", name=name
+                ),
+                message("Choose the database that the SQL is for, or rename the column."),
+            )
+        return super().quote_identifier(name)
+
+    def string_literal(self, text: str) -> str:
+        # With two backslashes, a literal ends in the same place whether or not a backslash escapes.
+        pieces = " || SUBSTR('\\\\', 1, 1) || ".join(_quoted(piece, "'") for piece in text.split("\\"))
+        return f"({pieces})" if "\\" in text else pieces
+
+    def constant(self, text: str) -> str:
+        is_plain = text.isascii() and "\\" not in text
+        return self.string_literal(text) if is_plain else self.to_text(self.string_literal(text))
+
+    def is_number(self, text: str) -> str:
+        return (
+            f"LTRIM({text}, '0123456789.e+-') = '' AND LTRIM({text}, '.e+-') <> ''"
+            f" AND {text} NOT LIKE '%.%.%' AND REPLACE({text}, 'e-', '') NOT LIKE '_%-%'"
+        )
+
+
+class _Sqlite(Dialect):
+    title = verbatim("SQLite")
+
+    def quote_identifier(self, name: str) -> str:
+        return _quoted(name, "`")
+
+    def is_number(self, text: str) -> str:
+        # Beside a number, text is converted only if all of it is a number.
+        return f"{text} = CAST({text} AS REAL)"
+
+
+class _PostgreSql(Dialect):
+    title = verbatim("PostgreSQL")
+
+    def string_literal(self, text: str) -> str:
+        # An E string means the same whatever standard_conforming_strings is.
+        return "E" + _quoted(text.replace("\\", "\\\\"), "'") if "\\" in text else _quoted(text, "'")
+
+    def is_number(self, text: str) -> str:
+        return f"{text} ~ '^{NUMBER_PATTERN}$'"
+
+    def is_stored_as_number(self, column: str) -> str:
+        return f"CAST(pg_typeof({column}) AS TEXT) NOT IN ('text', 'character varying', 'character')"
+
+
+class _MySql(Dialect):
+    title = message("MySQL or MariaDB")
+    supports_correlated_from = False  # MariaDB does not allow it
+
+    def quote_identifier(self, name: str) -> str:
+        return _quoted(name, "`")
+
+    def string_literal(self, text: str) -> str:
+        if "\\" in text or not text.isprintable():  # hexadecimal means the same in every SQL mode
+            return f"_utf8mb4 X'{text.encode().hex()}'"
+        return _quoted(text, "'") if text.isascii() else "_utf8mb4" + _quoted(text, "'")
+
+    def to_text(self, value: str) -> str:
+        return f"TRIM(CONVERT({value} USING utf8mb4))"
+
+    def with_binary_collation(self, text: str) -> str:
+        return f"{text} COLLATE utf8mb4_bin"
+
+    def is_number(self, text: str) -> str:
+        return f"{text} REGEXP '^{NUMBER_PATTERN}$'"
+
+    def to_number(self, value: str) -> str:
+        return f"({value} + 0e0)"
+
+    def is_stored_as_number(self, column: str) -> str:
+        return f"CHARSET({column}) = 'binary'"
+
+    def concatenation(self, texts: Sequence[str]) -> str:
+        return f"CONCAT({', '.join(texts)})"
+
+    def argmax(self, answers: Sequence[str], weights: Sequence[str]) -> str:
+        rounded = [f"ROUND({weight}, {_TIE_DECIMALS})" for weight in weights]
+        cases = (f"WHEN {weight} THEN {answer}" for answer, weight in zip(answers, rounded, strict=True))
+        return f"CASE GREATEST({', '.join(rounded)})\n      " + "\n      ".join(cases) + " END"
+
+
+class _SqlServer(Dialect):
+    title = verbatim("SQL Server")
+    text_keeps_digits = False
+    substring_function = "SUBSTRING"
+
+    def quote_identifier(self, name: str) -> str:
+        return "[" + name.replace("]", "]]") + "]"
+
+    def string_literal(self, text: str) -> str:
+        # A backslash at the end of a line would join the two lines.
+        pieces = ["N" + _quoted(piece, "'") for piece in re.split(r"(?<=\\)(?=[\r\n])", text)]
+        return pieces[0] if len(pieces) == 1 else f"({' + '.join(pieces)})"
+
+    def number_literal(self, value: float) -> str:
+        # Without an exponent it is a decimal, and a product of decimals keeps as few as six digits.
+        written = super().number_literal(value)
+        return written if "e" in written or "." not in written else f"{written}e0"
+
+    def to_text(self, value: str) -> str:
+        return f"LTRIM(RTRIM(CAST({value} AS NVARCHAR(4000))))"
+
+    def date_to_text(self, value: str) -> str:
+        return f"LTRIM(RTRIM(CONVERT(NVARCHAR(4000), {value}, 121)))"
+
+    def with_binary_collation(self, text: str) -> str:
+        return f"{text} COLLATE Latin1_General_BIN2"
+
+    def is_number(self, text: str) -> str:
+        return f"TRY_CAST({text} AS FLOAT) IS NOT NULL"
+
+    def to_number(self, value: str) -> str:
+        return f"TRY_CAST({value} AS FLOAT)"
+
+    def is_stored_as_number(self, column: str) -> str:
+        return f"SQL_VARIANT_PROPERTY({column}, 'BaseType') NOT IN ('char', 'varchar', 'nchar', 'nvarchar')"
+
+    def concatenation(self, texts: Sequence[str]) -> str:
+        return f"CONCAT({', '.join(texts)})"
+
+    def argmax(self, answers: Sequence[str], weights: Sequence[str]) -> str:
+        return f"(SELECT TOP 1 answer FROM {_votes(answers, weights)})"
+
+
+STANDARD_DIALECT = _StandardSql()
+DIALECTS: dict[str, Dialect] = {
+    "sqlite": _Sqlite(),
+    "postgresql": _PostgreSql(),
+    "mysql": _MySql(),
+    "sqlserver": _SqlServer(),
+}
+
+
+def _quoted(text: str, mark: str) -> str:
+    return mark + text.replace(mark, 2 * mark) + mark
+
+
+def _votes(answers: Sequence[str], weights: Sequence[str]) -> str:
+    votes = (
+        f"SELECT {answer} AS answer, {index} AS class_index,\n        {weight} AS weight"
+        for index, (answer, weight) in enumerate(zip(answers, weights, strict=True))
+    )
+    listed = "\n      UNION ALL ".join(votes)
+    return f"(\n      {listed}\n    ) AS votes ORDER BY ROUND(weight, {_TIE_DECIMALS}) DESC, class_index"

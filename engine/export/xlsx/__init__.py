@@ -1,0 +1,1 @@
+"""The writing of .xlsx files, which knows nothing of models."""

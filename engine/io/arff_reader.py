@@ -1,0 +1,41 @@
+"""Weka's ARFF files, which declare their columns."""
+
+import re
+from collections.abc import Callable
+from itertools import chain
+from typing import TextIO
+
+import arff
+
+from engine.data.column import ColumnKind
+from engine.errors import DataError
+from engine.io.sheet import RawSheet, columns_from_rows
+from engine.messages import message
+
+ARFF_START_PATTERN = re.compile(r"(?:\s*%[^\r\n]*[\r\n])*\s*@relation\b", re.IGNORECASE)
+_DATE_TYPE = re.compile(r"""^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)date\b.*""", re.IGNORECASE)
+_DECLARATION = re.compile(r"^\s*(@[a-zA-Z]+)\s+")
+
+
+def read_arff(stream: TextIO, after_rows: Callable[[int], None]) -> RawSheet:
+    line_number = 0
+
+    def understood(line: str) -> str:
+        """The library knows neither dates nor a tab after a keyword."""
+        nonlocal line_number
+        line_number += 1
+        return _DATE_TYPE.sub(r"\1string", _DECLARATION.sub(r"\1 ", line))
+
+    try:
+        found = arff.ArffDecoder().decode(map(understood, stream), return_type=arff.DENSE_GEN)
+        names, types = zip(*found["attributes"], strict=True)
+        columns = columns_from_rows(chain([names], found["data"]), after_rows)
+    except (arff.ArffException, ValueError) as error:
+        if isinstance(error, DataError | UnicodeError):
+            raise
+        raise DataError(
+            message("Line {line} of the ARFF file does not fit the format.", line=str(line_number)),
+            message("Check that it has one value for each attribute, and only declared ones."),
+        ) from error
+    kinds = {place: ColumnKind.CATEGORY for place, declared in enumerate(types) if isinstance(declared, list)}
+    return RawSheet(columns, declared_kinds=kinds, has_declared_layout=True)

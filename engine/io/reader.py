@@ -1,0 +1,101 @@
+"""Opening any file that holds a table."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from engine.data.addresses import CellArea
+from engine.data.limits import MAX_FILE_BYTES
+from engine.data.source import Cleanup, ReadOptions, TableSource
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.files import file_stamp, open_for_reading
+from engine.io.sheet import RawSheet
+from engine.io.sheet_selection import select_data_sheet
+from engine.io.table_detection import detect_layout
+from engine.io.table_extraction import extract_table
+from engine.io.text import read_pasted, read_text
+from engine.io.workbook import OLE_SIGNATURE, ZIP_SIGNATURE, WorkbookReader
+from engine.messages import ItemList, message
+from engine.progress import Progress, ignore_progress, sub_progress
+
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def read_table(
+    path: str | PathLike[str],
+    sheet: str | None = None,
+    *,
+    cells: str | None = None,
+    header_row: int | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    skip_cleanups: Iterable[str] = (),
+    progress: Progress = ignore_progress,
+) -> Table:
+    """Read a workbook or a text file. `cells` is a range; `header_row` counts from 1, and 0 means none."""
+    separator = _SEPARATOR_NAMES.get(separator or "", separator)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise DataError(
+            message("“{text}” cannot separate cells.", text=separator),
+            message("Give one character, or the word tab or space."),
+        )
+    if header_row is not None and header_row < 0:
+        raise DataError(
+            message("There is no row {row}.", row=str(header_row)),
+            message("Give the header’s row, counted from 1, or 0 if there is no header."),
+        )
+    area = None if cells is None else CellArea.parse(cells)
+    skipped = frozenset(map(_cleanup_named, skip_cleanups))
+    options = ReadOptions(sheet, area, header_row, separator, encoding, skipped)
+    return read_source(TableSource(str(Path(path).absolute()), options=options), progress)
+
+
+def read_source(source: TableSource, progress: Progress = ignore_progress) -> Table:
+    if source.path:
+        source = replace(source, stamp=file_stamp(Path(source.path)))
+    sheet = read_sheet(source, sub_progress(progress, 0, 0.9))
+    return extract_table(
+        sheet, detect_layout(sheet, pin_sheet_option(source, sheet)), source, sub_progress(progress, 0.9, 1)
+    )
+
+
+def pin_sheet_option(source: TableSource, sheet: RawSheet) -> ReadOptions:
+    """The options with the sheet named, so that a note's remedy reads the same one again."""
+    return replace(source.options, sheet=sheet.name)
+
+
+def read_sheet(source: TableSource, progress: Progress) -> RawSheet:
+    if not source.path:
+        return read_pasted(source.pasted_text, source.options, progress)
+    path = Path(source.path)
+    with open_for_reading(path) as stream:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise DataError(
+                message("“{file}” is larger than {n} MB.", file=path.name, n=MAX_FILE_BYTES // 10**6),
+                message("Keep a sample of the rows, or only the columns that you need."),
+            )
+        if stream.read(4) not in (ZIP_SIGNATURE, OLE_SIGNATURE):
+            return read_text(path, source.options, progress)
+        book = WorkbookReader(path, progress)
+    wanted = source.options.sheet
+    return select_data_sheet(book, progress) if wanted is None else book.read_sheet(wanted, progress)
+
+
+def read_sheet_names(path: Path, progress: Progress) -> list[str]:
+    """Those that can be seen. A text file has none, and one that is too large is refused when it is read."""
+    with open_for_reading(path) as stream:
+        is_workbook = (
+            stream.read(4) in (ZIP_SIGNATURE, OLE_SIGNATURE) and path.stat().st_size <= MAX_FILE_BYTES
+        )
+        return WorkbookReader(path, progress).visible_sheet_names if is_workbook else []
+
+
+def _cleanup_named(name: str) -> Cleanup:
+    if name not in list(Cleanup):
+        raise DataError(
+            message("There is no clean-up “{name}”.", name=name),
+            message("Give one of {options}.", options=ItemList(list(Cleanup))),
+        )
+    return Cleanup(name)

@@ -1,0 +1,123 @@
+"""A sheet of cells, whatever kind of file it came from."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice, zip_longest
+from typing import Any
+
+from engine.arrays import BoolArray
+from engine.data.addresses import CellArea
+from engine.data.cells import Cells
+from engine.data.column import ColumnKind
+from engine.data.limits import require_within_limits
+from engine.data.notes import Note
+
+_CELLS_AT_A_TIME = 20_000  # small enough to stay in the processor's cache while they are turned round
+_FEWEST_ROWS_AT_A_TIME = 128
+
+
+@dataclass(eq=False)
+class SheetMetadata:
+    """What a workbook says about a sheet besides its values."""
+
+    merged_ranges: list[CellArea] = field(default_factory=list)
+    hidden_rows: list[range] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
+    errors: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and column
+    zero_padded_digits: dict[tuple[int, int], int] = field(
+        default_factory=dict
+    )  # digits shown, with leading zeros
+    uncalculated_cells: list[tuple[int, int]] = field(default_factory=list)  # formulas with no stored result
+    stray_cells: list[tuple[int, int]] = field(default_factory=list)  # so far off that they were not read
+
+
+@dataclass(frozen=True, eq=False)
+class RawSheet:
+    columns: Mapping[int, Cells]  # by their place in the sheet; an empty one is absent
+    name: str | None = None
+    sheet_names: tuple[str, ...] = ()  # of the whole workbook
+    metadata: SheetMetadata = field(default_factory=SheetMetadata)
+    separator: str | None = None
+    encoding: str | None = None
+    declared_kinds: Mapping[int, ColumnKind] = field(default_factory=dict)  # where the file declares them
+    has_declared_layout: bool = False  # the first row is the names and the rest is data, with nothing to find
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def height(self) -> int:
+        return len(next(iter(self.columns.values()), ()))
+
+    @cached_property
+    def is_filled(self) -> dict[int, BoolArray]:
+        return {place: cells.is_filled for place, cells in self.columns.items()}
+
+    def text(self, row: int, column: int) -> str:
+        return self.columns[column].text(row) if column in self.columns and 0 <= row < self.height else ""
+
+
+class ColumnBuilder:
+    """Collects a sheet's columns from the top down, and refuses a sheet that outgrows the limits."""
+
+    def __init__(
+        self, cells_of: Callable[[Sequence[Any]], Cells] = Cells.from_values, first_column: int = 0
+    ) -> None:
+        self.height = 0
+        self.width = 0
+        self._cells_of = cells_of
+        self._first_column = first_column
+        self._parts: defaultdict[int, list[Cells]] = defaultdict(list)
+        self._heights: defaultdict[int, int] = defaultdict(int)
+
+    @property
+    def batch_rows(self) -> int:
+        """How many rows the next batch should have."""
+        return max(_FEWEST_ROWS_AT_A_TIME, _CELLS_AT_A_TIME // self.width if self.width else 0)
+
+    def add_rows(self, rows: Sequence[Sequence[Any]]) -> None:
+        """Append one batch of rows, which may differ in length."""
+        self.width = max(self.width, *map(len, rows), 1)
+        columns = {
+            index: self._cells_of(values)
+            for index, values in enumerate(zip_longest(*rows, fillvalue=""))
+            if values[0] != "" or values.count("") < len(values)
+        }
+        self.add_columns(columns, len(rows))
+
+    def add_columns(self, columns: Mapping[int, Cells], row_count: int) -> None:
+        """Append `row_count` rows, given by column index. A column that is left out is blank."""
+        for index, cells in columns.items():
+            if self._heights[index] < self.height:
+                self._parts[index].append(Cells.blank(self.height - self._heights[index]))
+            self._parts[index].append(cells)
+            self._heights[index] = self.height + row_count
+        self.height += row_count
+        require_within_limits(self.height, len(self._parts))
+        require_within_limits(0, self.width)
+
+    def finish(self) -> dict[int, Cells]:
+        """Return the columns that hold anything, by their index in the sheet."""
+        columns = {}
+        for index in sorted(self._parts):
+            cells = Cells.concatenate(
+                [*self._parts.pop(index), Cells.blank(self.height - self._heights[index])]
+            )
+            if cells.is_filled.any():
+                columns[self._first_column + index] = cells
+        return columns
+
+
+def columns_from_rows(
+    rows: Iterable[Sequence[Any]],
+    after_rows: Callable[[int], None],
+    cells_of: Callable[[Sequence[Any]], Cells] = Cells.from_values,
+    first_column: int = 0,
+) -> dict[int, Cells]:
+    """Turn rows of any lengths into columns, a batch at a time. `after_rows` hears how many are done."""
+    builder = ColumnBuilder(cells_of, first_column)
+    remaining = iter(rows)
+    while batch := list(islice(remaining, builder.batch_rows)):
+        builder.add_rows(batch)
+        after_rows(builder.height)
+    return builder.finish()

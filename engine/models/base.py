@@ -1,0 +1,233 @@
+"""The contract between a method and everything that shows or exports its results."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import FloatArray, IntArray
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.messages import ItemList, Message, counted, message
+from engine.models.capabilities import Ensemble, FittedTree
+from engine.models.method_help import MethodHelp
+from engine.models.settings import Settings
+from engine.preprocessing.alignment import read_frame_with_schema
+from engine.preprocessing.dataset import Dataset, build_dataset, build_unsupervised_dataset
+from engine.preprocessing.decision_grid import DecisionGrid
+from engine.preprocessing.schema import Task, infer_task
+from engine.progress import Progress, ignore_progress
+from engine.saved_arrays import Arrays
+from engine.working.working import Working
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SLOW = 60  # seconds
+
+
+@dataclass(frozen=True)
+class Preset:
+    """The settings of a book or of another program."""
+
+    title: Message
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    title: Message
+    description: Message
+    defaults: Settings
+    tasks: frozenset[Task]
+    fit_function: Callable[["Method", Dataset, Any, Progress], "Model"]
+    restore: Callable[["Method", Dataset, Any, Arrays], "Model"]  # raises ValueError if they make no model
+    presets: Mapping[str, Preset] = field(hash=False)
+    help: MethodHelp
+    check_data: Callable[[Table], DataError | None] = lambda table: None  # says why it does not suit a table
+    estimate_seconds: Callable[[Dataset, Any], float] = lambda data, settings: 0  # roughly, in seconds
+
+    @property
+    def is_supervised(self) -> bool:
+        return Task.UNSUPERVISED not in self.tasks
+
+    def build_dataset(
+        self, table: Table, marks: str | None = None, seed: int = 0, holdout: float = 0
+    ) -> Dataset:
+        """With no target there is no test, and so no row is kept out."""
+        if self.is_supervised:
+            return build_dataset(table, marks=marks, seed=seed, holdout=holdout)
+        return build_unsupervised_dataset(table, marks, seed)
+
+    def data_error(self, table: Table) -> DataError | None:
+        if table.target and self.is_supervised and infer_task(table) not in self.tasks:
+            return DataError(
+                message(
+                    "{method} predicts classes, and “{name}” holds numbers.",
+                    method=self.title,
+                    name=table.target.name,
+                ),
+                message(
+                    "Use CART or nearest neighbours to predict a number, or "
+                    "change the column’s kind to Category."
+                ),
+            )
+        return self.check_data(table)
+
+    def slow_training_warning(self, data: Dataset, settings: Settings) -> Message | None:
+        """What to say before a training that would take minutes."""
+        if (seconds := self.estimate_seconds(data, settings)) < _SLOW:
+            return None
+        return counted(
+            "{method} may take a minute or more on {rows} rows.",
+            "{method} may take {n} minutes or more on {rows} rows.",
+            max(round(seconds / 60), 1),
+            method=self.title,
+            rows=len(data),
+        )
+
+    def fit(self, data: Dataset, settings: Settings, progress: Progress = ignore_progress) -> "Model":
+        if objection := self.data_error(data.table):
+            raise objection
+        started = time.perf_counter()
+        model = self.fit_function(self, data, settings, progress)
+        return replace(model, seconds=time.perf_counter() - started)
+
+    def preset(self, name: str | None) -> Settings:
+        if name is not None and name not in self.presets:
+            raise DataError(
+                message("{method} has no preset “{name}”.", method=self.title, name=name),
+                message("Its presets are {names}.", names=ItemList(list(self.presets))),
+            )
+        return self.defaults if name is None else self.presets[name].settings
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """A model's prediction for some cases. Every array has the cases first."""
+
+    labels: NDArray[Any]  # each case's index in `Model.classes`, or its number
+    probabilities: FloatArray  # cases × classes; it has no columns where a number is predicted
+    scores: FloatArray  # cases × classes, as users see them: the probabilities, if the model has true ones
+
+    @classmethod
+    def of_classes(cls, labels: IntArray, probabilities: FloatArray) -> "Prediction":
+        return cls(labels, probabilities, probabilities)
+
+    @classmethod
+    def of_numbers(cls, values: FloatArray) -> "Prediction":
+        no_classes = np.empty((len(values), 0))
+        return cls(values, no_classes, no_classes)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model(ABC):
+    """A fitted, immutable model. Its public members are `classes`, `predict`, `predict_proba` and `explain`.
+
+    A subclass implements `predict_encoded`, `arrays`, `_explain_training` and `_explain_case`. It offers
+    anything more through `tree`, `ensemble` or the mixins.
+    """
+
+    method: Method
+    settings: Settings
+    data: Dataset  # the training rows
+    seconds: float | None = field(default=None, kw_only=True)  # that training took; a saved model has none
+
+    @property
+    def classes(self) -> list[str]:
+        """The class names in order of first appearance, or none where a number is predicted."""
+        return list(self.data.schema.classes)
+
+    @property
+    def has_probabilities(self) -> bool:
+        """Whether its probabilities are true ones, and not just the softmax of its scores."""
+        return True
+
+    @property
+    def tree(self) -> FittedTree | None:
+        """The decision tree, if the model is one."""
+        return None
+
+    @property
+    def ensemble(self) -> Ensemble | None:
+        """The estimators that the model is made of, if it is an ensemble."""
+        return None
+
+    def predict(self, table: "Table | pd.DataFrame") -> NDArray[Any]:
+        """Return the class name or the number for each row. Columns are matched by name."""
+        labels = self.predict_encoded(self._encode(table)).labels
+        return np.array(self.classes, object)[labels] if self.classes else labels
+
+    def predict_proba(self, table: "Table | pd.DataFrame") -> FloatArray:
+        """Return the probabilities as rows × classes, in the order of `classes`."""
+        if not self.classes:
+            raise DataError(
+                message(
+                    "“{name}” is a number, so it has no class probabilities.", name=self.data.schema.target
+                ),
+                message("Use predict."),
+            )
+        return self.predict_encoded(self._encode(table)).probabilities
+
+    def explain(self, row: int | Mapping[str, object] | Table | None = None) -> Working:
+        """Return the working of the training or, given `row`, of one prediction.
+
+        `row` is the index of a row of the training table, values by column name, or a table of one row.
+        """
+        if row is None:
+            return self._explain_training()
+        if isinstance(row, Table):
+            return self._explain_case(row)
+        if isinstance(row, Mapping):
+            return self._explain_case(self.data.schema.build_case_table(row))
+        if not 0 <= row < len(self.data.table):
+            raise DataError(
+                message("The table has no row {row}.", row=str(row)),
+                message("Give a row from 0 to {last}.", last=str(len(self.data.table) - 1)),
+            )
+        return self._explain_case(self.data.table.take([row]))
+
+    @abstractmethod
+    def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
+        """Predict the cases of `x`, which is features × cases, as the schema encodes them."""
+
+    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+        """Return the label at each point of the grid, as ys × xs, for the model at a stage of its working.
+
+        A model with stages, or with a quicker way, overrides this and `grid_confidence`.
+        """
+        return self.predict_encoded(plane.cases()).labels.reshape(plane.shape)
+
+    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
+        """Return the probability of the class that `predict_grid` gives, as ys × xs."""
+        return self.predict_encoded(plane.cases()).probabilities.max(axis=1).reshape(plane.shape)
+
+    def summary(self) -> list[tuple[Message, int]]:
+        """Return a few labelled counts that tell the model's size."""
+        return []
+
+    def to_json(self) -> dict[str, object]:
+        """Return the model's own keys for the JSON of `chalktree train`."""
+        return {}
+
+    @abstractmethod
+    def arrays(self) -> Arrays:
+        """Return all that training found, for the method's `restore`. The keys are part of the format."""
+
+    @abstractmethod
+    def _explain_training(self) -> Working: ...
+
+    @abstractmethod
+    def _explain_case(self, case: Table) -> Working: ...
+
+    def _encode(self, table: "Table | pd.DataFrame") -> FloatArray:
+        schema = self.data.schema
+        return schema.encode(table if isinstance(table, Table) else read_frame_with_schema(table, schema))
+
+    def __repr__(self) -> str:
+        return f"<{self.method.name} model of {self.data.schema.target!r}>"

@@ -1,0 +1,51 @@
+"""The settings that several methods have."""
+
+import numpy as np
+
+from engine.arrays import FloatArray
+from engine.errors import DataError
+from engine.messages import message
+from engine.models.settings import ChoiceSetting, ClassWeights, ClassWeightsSetting, SettingSection
+from engine.preprocessing.dataset import Dataset
+
+SCALING_SETTING = ChoiceSetting(
+    message("Scaling"),
+    message("Puts the numbers on one scale, so that a column of large numbers does not drown the others."),
+    {"standard": message("Standardise"), "range": message("From 0 to 1"), "none": message("None")},
+)
+VARIANCE_SETTING = ChoiceSetting(
+    message("Variance"),
+    message("What the sum of squares is divided by. Most books take n − 1, and scikit-learn n."),
+    {"sample": message("Sample (n − 1)"), "population": message("Population (n)")},
+    section=SettingSection.CONVENTIONS,
+)
+PRIORS_SETTING = ClassWeightsSetting(
+    message("Priors"),
+    message("How probable each class is before the inputs are seen."),
+    {"data": message("As in the rows"), "equal": message("Equal")},
+    message("The priors are in proportion to these, so 3 and 1 mean 0.75 and 0.25."),
+)
+
+
+def compute_priors(data: Dataset, rule: ClassWeights) -> FloatArray:
+    classes = data.schema.classes
+    if isinstance(rule, str):
+        weights = np.bincount(data.y) if rule == "data" else np.ones(len(classes))
+    else:
+        given = dict(rule)
+        if absent := [name for name in classes if name not in given]:
+            raise DataError(
+                message("No prior is given for the class “{name}”.", name=absent[0]),
+                message("Give one for every class, or take the priors from the rows."),
+            )
+        weights = np.array([given[name] for name in classes])
+    return weights / weights.sum()
+
+
+def find_class_index(data: Dataset, name: str) -> int:
+    if name not in data.schema.classes:
+        raise DataError(
+            message("No training row has the class “{name}”, which a setting names.", name=name),
+            message("Choose another class in the model’s settings."),
+        )
+    return data.schema.classes.index(name)

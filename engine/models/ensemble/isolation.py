@@ -1,0 +1,199 @@
+"""The isolation forest: a row that random cuts soon set apart is an odd one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from engine.arrays import FloatArray, argsort_smallest
+from engine.data.table import Table
+from engine.messages import Message, _, message
+from engine.models.base import Method
+from engine.models.common.case import Case
+from engine.models.common.contours import find_contours
+from engine.models.common.step_parts import lazy_grid
+from engine.models.ensemble.forest import Forest
+from engine.models.ensemble.member_tree import build_tree_sample
+from engine.models.ensemble.model import ForestModel
+from engine.models.ensemble.plan import ForestPlan
+from engine.models.ensemble.random_tree import RandomTree
+from engine.models.ensemble.steps.path_length import (
+    average_path_length_formula,
+    average_path_lengths,
+    path_length_formula,
+)
+from engine.models.ensemble.steps.training import ROW_HEADING, TREE_HEADING, forest_step
+from engine.models.ensemble.steps.votes import FOLLOW_CASE_BUTTON
+from engine.models.mixins import NotesMixin, OverlayMixin
+from engine.models.tree.routing import route_cases
+from engine.progress import Progress
+from engine.saved_arrays import Arrays
+from engine.working.diagnostics import Diagnostic, Diagnostics, RowStatistic, RowStatistics
+from engine.working.expr import Difference, Exp, Ratio, Result, given_result
+from engine.working.notation import TextRun, function_call, variable
+from engine.working.overlays import CurvesOverlay, Overlay, RowsOverlay
+from engine.working.step import Formula, Step, StepBlock, StepCell, StepTable
+from engine.working.working import Working
+
+_SCORE = message("Anomaly score")
+_MEANING = message("A score near 1 marks a row that is unlike the others. About 0.5 or less is ordinary.")
+_ROWS_NAMED = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IsolationForest(NotesMixin, OverlayMixin, ForestModel):
+    """Its data holds each row's score in place of an answer."""
+
+    @classmethod
+    def from_forest(
+        cls,
+        method: Method,
+        settings: Any,
+        plan: ForestPlan,
+        forest: Forest,
+        saved: Arrays,
+        progress: Progress,
+    ) -> Self:
+        model, data = cls(method, settings, plan.data, plan, forest), plan.data
+        return replace(
+            model,
+            data=data.with_synthetic_target(_SCORE.text(), model.predict_encoded(data.x, progress).labels),
+        )
+
+    @cached_property
+    def node_values(self) -> FloatArray:
+        return (self.forest.nodes.depth + average_path_lengths(self.forest.nodes.row_counts))[None]
+
+    def outputs_from_means(self, means: FloatArray) -> FloatArray:
+        return 2 ** (-means / average_path_lengths(np.array(self.plan.sample_size)))
+
+    def estimator(self, index: int) -> RandomTree:
+        tree, sample = self.forest.extract_tree(index), build_tree_sample(self.plan, index)
+        tree = replace(
+            tree, value=tree.depth + average_path_lengths(tree.row_counts), impurity=np.zeros(len(tree))
+        )
+        ends, lengths = route_cases(tree, sample.x), np.empty(len(sample))
+        lengths[ends.rows] = tree.value[ends.node]
+        return RandomTree.from_plan(
+            self.method, self.plan, index, tree, sample.with_synthetic_target(_("Path length"), lengths)
+        )
+
+    def overlays(self) -> tuple[Overlay, ...]:
+        meaning = message("The lines mark the anomaly scores 0.5 (bold), 0.55, 0.6 and 0.65.")
+        trace = partial(find_contours, heights=self.outputs_on_grid)
+        return CurvesOverlay(partial(trace, levels=[0.5]), meaning, is_bold=True), CurvesOverlay(
+            partial(trace, levels=(0.55, 0.6, 0.65)), meaning
+        )
+
+    def diagnostics(self) -> Diagnostics:
+        scores = RowStatistics(self.data.rows, [RowStatistic(_SCORE, self.data.y)], is_ranked=True)
+        return [Diagnostic(message("Anomalies"), _MEANING, lambda progress: scores)]
+
+    def notes(self) -> list[Message]:
+        target = self.data.table.target
+        if target is None or target.name in self.data.schema.input_names:
+            return []
+        said = message(
+            "“{name}” is the target, so the isolation forest leaves it out. To include it, make it an input.",
+            name=target.name,
+        )
+        return [said]
+
+    def to_json(self) -> dict[str, object]:
+        return super().to_json() | {"anomaly_scores": self.data.y.tolist()}
+
+    def _explain_training(self) -> Working:
+        return Working.from_builders(
+            [partial(forest_step, self.plan, self.forest), self._scale_step, self._ranking_step]
+        )
+
+    def _explain_case(self, case: Table) -> Working:
+        asked = Case(self, case, for_spreadsheet=False)
+        return Working.from_builders([partial(self._paths_step, asked), partial(self._score_step, asked)])
+
+    def _scale_blocks(self) -> list[StepBlock]:
+        meaning = message(
+            "c(n) is the mean number of cuts that it takes to set one of a tree’s n rows apart. γ is "
+            "Euler’s constant."
+        )
+        return [meaning, Formula(average_path_length_formula(self.plan.sample_size))]
+
+    def _scale_step(self) -> Step:
+        rule = message(
+            "An odd row is set apart by few cuts, so its paths are short. Its score compares its mean path "
+            "length with c(n)."
+        )
+        return Step(message("The usual path length"), (rule, *self._scale_blocks()))
+
+    def _ranking_step(self) -> Step:
+        data, usual = self.data, average_path_length_formula(self.plan.sample_size).value
+        rows = argsort_smallest(-data.y, min(_ROWS_NAMED, len(data)))
+        lines: list[list[StepCell]] = [
+            [
+                name,
+                mean := given_result(f"row{row}/mean", (), -usual * np.log2(data.y[row])),
+                relative := self._relative(f"row{row}", mean),
+                _score(relative),
+            ]
+            for name, row in zip(data.table.row_labels(rows.tolist()), rows.tolist(), strict=True)
+        ]
+        grid = StepTable.from_rows([ROW_HEADING, "E(h)", "E(h)/c(n)", _SCORE], lines)
+        return Step(
+            message("The oddest rows"),
+            (_MEANING, grid),
+            rows=rows,
+            overlays=(*self.overlays(), RowsOverlay(rows)),
+        )
+
+    def _paths_step(self, case: Case) -> Step:
+        nodes, leaves = self.forest.nodes, self.forest.find_end_nodes(case.x[:, None])[:, 0]
+
+        def line(tree: int) -> list[StepCell]:
+            depth, rows = int(nodes.depth[leaves[tree]]), int(nodes.row_counts[leaves[tree]])
+            return [
+                str(tree + 1),
+                depth,
+                rows,
+                average_path_length_formula(rows),
+                path_length_formula(f"tree{tree}", depth, rows),
+            ]
+
+        blocks: tuple[StepBlock, ...] = (
+            *case.missing_and_unseen_notes(),
+            message(
+                "The path length h is the depth, plus c(n) for the cuts that the leaf’s n rows would still "
+                "need."
+            ),
+            lazy_grid([TREE_HEADING, message("Depth"), "n", "c(n)", "h"], len(leaves), line),
+        )
+        return Step(message("The path in each tree"), blocks, buttons=(FOLLOW_CASE_BUTTON,))
+
+    def _score_step(self, case: Case) -> Step:
+        total = given_result(
+            "total",
+            (TextRun("Σ"), variable("h")),
+            self.forest.sum_node_values(self.node_values, case.x[:, None]).item(),
+        )
+        trees = given_result("trees", (variable("T"),), len(self.forest), is_count=True)
+        mean = Result("mean", function_call("E", variable("h")), Ratio(total, trees))
+        score = _score(relative := self._relative("case", mean))
+        step = case.regression_step(
+            [Formula(mean), *self._scale_blocks(), Formula(relative), Formula(score), _MEANING],
+            score,
+            self.overlays(),
+        )
+        return replace(step, title=message("The anomaly score is {score}", score=score.value))
+
+    def _relative(self, key: str, mean: Result) -> Result:
+        return Result(
+            f"{key}/relative",
+            (variable("q"),),
+            Ratio(mean, average_path_length_formula(self.plan.sample_size)),
+        )
+
+
+def _score(relative: Result) -> Result:
+    return Result(
+        f"{relative.key}/score", (variable("s"),), Exp(Difference(None, relative), is_base_two=True)
+    )

@@ -1,0 +1,113 @@
+import math
+
+from engine.messages import Message, message
+from engine.models.base import Method
+from engine.models.ensemble.embedding import TreesEmbedding
+from engine.models.ensemble.help import (
+    BAGGING_HELP,
+    EXTRA_TREES_HELP,
+    ISOLATION_FOREST_HELP,
+    RANDOM_FOREST_HELP,
+    TREES_EMBEDDING_HELP,
+)
+from engine.models.ensemble.isolation import IsolationForest
+from engine.models.ensemble.model import ForestModel
+from engine.models.ensemble.settings import (
+    BaggingSettings,
+    EmbeddingSettings,
+    ExtraTreesSettings,
+    ForestSettings,
+    IsolationSettings,
+    RandomForestSettings,
+)
+from engine.models.ensemble.voting import VotingForest
+from engine.models.method_help import MethodHelp
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.schema import SUPERVISED_TASKS, Task
+
+
+def _effort(data: Dataset, settings: ForestSettings) -> float:
+    plan = settings.build_plan(data)
+    depth = min(1.3 * math.log2(plan.sample_size + 1), plan.tree_settings.max_depth or math.inf)
+    return (
+        1e-8
+        * plan.n_trees
+        * plan.sample_size
+        * depth
+        * (plan.max_features + 2)
+        * (1 if data.schema.classes else 3)
+    )
+
+
+def _forest(
+    name: str,
+    title: Message,
+    description: Message,
+    kind: type[ForestModel],
+    defaults: ForestSettings,
+    tasks: frozenset[Task] = SUPERVISED_TASKS,
+    *,
+    primer: MethodHelp,
+) -> Method:
+    return Method(
+        name,
+        title,
+        description,
+        defaults,
+        tasks,
+        kind.fit,
+        kind.restore,
+        {},
+        primer,
+        estimate_seconds=_effort,
+    )
+
+
+RANDOM_FOREST = _forest(
+    "random-forest",
+    message("Random forest"),
+    message(
+        "Many trees answer together. Each is grown on a sample of the rows, with a few columns drawn at "
+        "each node."
+    ),
+    VotingForest,
+    RandomForestSettings(),
+    primer=RANDOM_FOREST_HELP,
+)
+BAGGING = _forest(
+    "bagging",
+    message("Bagging"),
+    message("Many trees answer together. Each is grown on a sample of the rows, with all the columns."),
+    VotingForest,
+    BaggingSettings(),
+    primer=BAGGING_HELP,
+)
+EXTRA_TREES = _forest(
+    "extra-trees",
+    message("Extra trees"),
+    message(
+        "Many trees answer together. Each is grown on all the rows, with the best of a few random cuts at "
+        "each node."
+    ),
+    VotingForest,
+    ExtraTreesSettings(),
+    primer=EXTRA_TREES_HELP,
+)
+TREES_EMBEDDING = _forest(
+    "trees-embedding",
+    message("Trees embedding"),
+    message("Random trees turn each row into leaves, from which logistic regression or naive Bayes learns."),
+    TreesEmbedding,
+    EmbeddingSettings(),
+    frozenset({Task.CLASSIFICATION}),
+    primer=TREES_EMBEDDING_HELP,
+)
+ISOLATION_FOREST = _forest(
+    "isolation-forest",
+    message("Isolation forest"),
+    message("Finds odd rows, with no target: those that a few random cuts set apart."),
+    IsolationForest,
+    IsolationSettings(),
+    frozenset({Task.UNSUPERVISED}),
+    primer=ISOLATION_FOREST_HELP,
+)

@@ -1,0 +1,162 @@
+"""What all forests share: each node has some values, and a case adds up those at which it comes to rest."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from engine.arrays import FloatArray, IntArray, argmax_first
+from engine.messages import Message, message
+from engine.models.base import Method, Model, Prediction
+from engine.models.capabilities import Ensemble, EnsembleWording
+from engine.models.ensemble.forest import Forest
+from engine.models.ensemble.grower import grow_forest
+from engine.models.ensemble.plan import ForestPlan
+from engine.models.ensemble.settings import ForestSettings
+from engine.models.mixins import FeatureOrderMixin, important_features
+from engine.models.tree.regions import TreeRegions
+from engine.models.tree.structure import Tree
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.decision_grid import DecisionGrid
+from engine.progress import Progress, ignore_progress, sub_progress
+from engine.saved_arrays import Arrays, restored_fields, saved_arrays
+from engine.working.diagnostics import Diagnostics
+
+_DECIMALS_OF_A_PICTURE = 10  # its running sums leave a little over, which must not break a tie
+_SAMPLES = "samples"  # the key of a saved array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ForestModel(FeatureOrderMixin, Model):
+    settings: ForestSettings
+    plan: ForestPlan
+    forest: Forest
+
+    @classmethod
+    def fit(cls, method: Method, data: Dataset, settings: ForestSettings, progress: Progress) -> Self:
+        plan = settings.build_plan(data)
+        forest = Forest(grow_forest(plan, sub_progress(progress, 0, 0.9)))
+        return cls.from_forest(method, settings, plan, forest, {}, sub_progress(progress, 0.9, 1))
+
+    @classmethod
+    def restore(cls, method: Method, data: Dataset, settings: ForestSettings, arrays: Arrays) -> Self:
+        plan = settings.build_plan(data)
+        if _SAMPLES in arrays:  # format 1 draws them again from the seed
+            plan = plan.with_saved_samples(arrays[_SAMPLES])
+        nodes = Tree(**restored_fields(Tree, arrays))
+        if not nodes.is_valid(len(data.schema.features), len(plan.growth_data.schema.classes), plan.n_trees):
+            raise ValueError("These arrays are not a forest for this table.")
+        return cls.from_forest(method, settings, plan, Forest(nodes), arrays, ignore_progress)
+
+    @classmethod
+    def from_forest(
+        cls,
+        method: Method,
+        settings: Any,
+        plan: ForestPlan,
+        forest: Forest,
+        saved: Arrays,
+        progress: Progress,
+    ) -> Self:
+        """`saved` is empty after training."""
+        return cls(method, settings, plan.data, plan, forest)
+
+    def arrays(self) -> Arrays:
+        arrays = saved_arrays(self.forest.nodes)
+        if self.plan.has_oob_rows:
+            arrays[_SAMPLES] = self.plan.packed_samples()
+        return arrays
+
+    @property
+    @abstractmethod
+    def node_values(self) -> FloatArray:
+        """Classes × nodes, or 1 × nodes."""
+
+    def outputs_from_means(self, means: FloatArray) -> FloatArray:
+        """From the mean of the trees' values to the probabilities, or the number."""
+        return means
+
+    def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
+        outputs = self.outputs_from_means(
+            self.forest.sum_node_values(self.node_values, x, progress) / len(self.forest)
+        )
+        if not self.classes:
+            return Prediction.of_numbers(outputs[0])
+        return Prediction.of_classes(argmax_first(outputs).astype(np.intp), outputs.T)
+
+    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+        outputs = self.outputs_on_grid(plane)
+        return argmax_first(outputs) if self.classes else outputs[0]
+
+    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
+        return self.outputs_on_grid(plane).max(axis=0)
+
+    def outputs_on_grid(self, plane: DecisionGrid) -> FloatArray:
+        nodes = self.forest.nodes
+        sums = TreeRegions.from_tree(nodes, self.data.schema, plane, len(nodes)).sum_node_values(
+            self.node_values
+        ) / len(self.forest)
+        return self.outputs_from_means(sums.round(_DECIMALS_OF_A_PICTURE) if self.classes else sums)
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        return _ForestEnsemble(self)
+
+    @abstractmethod
+    def estimator(self, index: int) -> Model:
+        """Return one tree as a model of its own."""
+
+    @abstractmethod
+    def diagnostics(self) -> Diagnostics: ...
+
+    def oob_error(self, progress: Progress) -> float | None:
+        return None
+
+    def ranked_features(self) -> list[str]:
+        leading = [name for name, _share in important_features(self)]
+        numbers = [feature.name for feature in self.data.schema.features if feature.is_numeric]
+        return list(dict.fromkeys([*leading, *numbers, *self.data.schema.feature_names]))
+
+    def summary(self) -> list[tuple[Message, int]]:
+        return [(message("Trees"), len(self.forest)), (message("Leaves"), self.forest.nodes.n_leaves)]
+
+    def to_json(self) -> dict[str, object]:
+        return {"trees": len(self.forest), "leaves": self.forest.nodes.n_leaves}
+
+
+@dataclass(frozen=True, eq=False)
+class _ForestEnsemble(Ensemble):
+    model: ForestModel
+
+    memorises_training_rows = True  # as every full tree does, and a forest is none the worse for it
+    wording = EnsembleWording(
+        name=message("Forest"),
+        back_link=message("Back to the forest"),
+        sheet_title=message("Inside the forest"),
+        sheet_description=message("Forest: out-of-bag error, importance and odd rows"),
+        rows_sheet_description=message("Each row: the forest’s figures for it"),
+        why_no_calculator=message(
+            "A forest is too large for a sheet of formulas, so this case cannot be changed. The app works "
+            "out any other."
+        ),
+        why_no_sql=message(
+            "SQL would hold only one of the forest’s trees, and would not give the forest’s answers."
+        ),
+        instead_of_sql=message("Use Predict for the forest’s answers, or a single tree for SQL."),
+        first_tree_is_saved=message("The forest’s first tree is saved as “{file}”."),
+    )
+
+    @property
+    def n_estimators(self) -> int:
+        return len(self.model.forest)
+
+    def estimator(self, index: int) -> Model:
+        return self.model.estimator(index)
+
+    def oob_error(self, progress: Progress) -> float | None:
+        return self.model.oob_error(progress)
+
+    def diagnostics(self) -> Diagnostics:
+        return self.model.diagnostics()

@@ -1,0 +1,95 @@
+"""The rows that the trees get, and how they grow on them."""
+
+import numpy as np
+
+from engine.messages import Message, counted, message
+from engine.models.common.step_parts import lazy_grid
+from engine.models.ensemble.forest import Forest
+from engine.models.ensemble.plan import ForestPlan, SplitStrategy
+from engine.working.step import MemberLink, Step, StepBlock, StepCell
+
+TREE_HEADING = message("Tree")
+ROW_HEADING = message("Row")
+
+
+def sample_step(plan: ForestPlan, tree: int) -> Step:
+    data, counts = plan.data, plan.sample_counts(tree)
+
+    def line(row: int) -> list[StepCell]:
+        (name,) = data.table.row_labels([int(data.rows[row])])
+        return [name, int(counts[row]), "" if counts[row] else message("left out")]
+
+    blocks: list[StepBlock] = [_how_rows_are_drawn(plan)]
+    if plan.has_oob_rows:
+        drawn = int(np.count_nonzero(counts))
+        blocks += [
+            message(
+                "Different rows drawn: {drawn}. Rows left out: {left}.", drawn=drawn, left=len(data) - drawn
+            ),
+            *[message("A row that is drawn twice counts as two rows in all that follows.")] * plan.bootstrap,
+            lazy_grid([ROW_HEADING, message("Times drawn"), ""], len(data), line),
+        ]
+    return Step(
+        message("Tree {n}: its sample", n=tree + 1), tuple(blocks), rows=data.rows[counts > 0], stage=0
+    )
+
+
+def forest_step(plan: ForestPlan, forest: Forest) -> Step:
+    nodes, names = forest.nodes, plan.data.schema.feature_names
+
+    def line(tree: int) -> list[StepCell]:
+        asked = "" if nodes.is_leaf[tree] else names[nodes.feature[tree]]
+        left = [int(np.count_nonzero(plan.sample_counts(tree) == 0))] * plan.has_oob_rows
+        return [str(tree + 1), asked, *left, int(forest.leaf_counts[tree]), int(forest.depths[tree])]
+
+    left_out = [message("Left out")] * plan.has_oob_rows
+    blocks = (
+        _how_rows_are_drawn(plan),
+        _how_nodes_are_split(plan),
+        message(
+            "The draws follow from the seed, {seed}, so they are the same each time.",
+            seed=str(plan.data.seed),
+        ),
+        lazy_grid(
+            [TREE_HEADING, message("Root"), *left_out, message("Leaves"), message("Depth")], len(forest), line
+        ),
+    )
+    title = counted("Grow one tree", "Grow {n} trees", len(forest))
+    return Step(title, blocks, buttons=(MemberLink(message("See how a tree is grown")),))
+
+
+def _how_rows_are_drawn(plan: ForestPlan) -> Message:
+    sizes = {"n": plan.draws_per_stratum, "rows": len(plan.data)}
+    if not plan.has_oob_rows:
+        return message("Each tree gets all {rows} training rows.", **sizes)
+    if plan.is_balanced and plan.bootstrap:
+        return message("For each tree, {n} rows are drawn from every class, with replacement.", **sizes)
+    if plan.is_balanced:
+        return message("For each tree, {n} different rows are drawn from every class.", **sizes)
+    if plan.bootstrap:
+        return message(
+            "For each tree, {n} rows are drawn from the {rows} training rows, with replacement.", **sizes
+        )
+    return message("For each tree, {n} different rows are drawn from the {rows} training rows.", **sizes)
+
+
+def _how_nodes_are_split(plan: ForestPlan) -> Message:
+    sizes = {"n": plan.max_features, "columns": len(plan.tie_order)}
+    if plan.split_strategy is SplitStrategy.TOTALLY_RANDOM:
+        return message(
+            "At each node both the column and the cut are drawn at random, down to depth {depth}. No answer "
+            "is looked at.",
+            depth=plan.tree_settings.max_depth,
+        )
+    if plan.split_strategy is SplitStrategy.RANDOM:
+        return message(
+            "At each node, {n} of the {columns} columns are drawn, each with one cut at random. The best of "
+            "those cuts is made.",
+            **sizes,
+        )
+    if plan.draws_features:
+        return message(
+            "At each node, {n} of the {columns} columns are drawn, and the best split among them is made.",
+            **sizes,
+        )
+    return message("At each node all columns are tried, and the best split is made.")

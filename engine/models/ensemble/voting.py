@@ -1,0 +1,196 @@
+"""Random forests, bagging and extra trees: the trees vote, or their numbers are averaged."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from engine.arrays import FloatArray, IntArray
+from engine.data.table import Table
+from engine.messages import Message, message
+from engine.models.common.case import Case
+from engine.models.ensemble.importance import (
+    build_importance_bars,
+    compute_impurity_importance,
+    compute_permutation_importance,
+)
+from engine.models.ensemble.member_tree import MemberTree, build_tree_sample
+from engine.models.ensemble.model import ForestModel
+from engine.models.ensemble.out_of_bag import OutOfBag
+from engine.models.ensemble.proximity import Proximity
+from engine.models.ensemble.steps.diagnostics import (
+    NO_OOB_ROWS,
+    OOB_ERROR_TITLE,
+    OOB_EXPLANATION,
+    OUTLIER_SCORE_TITLE,
+    out_of_bag_step,
+    proximity_step,
+)
+from engine.models.ensemble.steps.training import forest_step
+from engine.models.ensemble.steps.votes import VoteSteps
+from engine.models.mixins import ImportanceMixin
+from engine.progress import LazyResult, Progress, ignore_progress, sub_progress
+from engine.working.chart import Chart, Series
+from engine.working.diagnostics import ColumnImportances, Diagnostic, Diagnostics, RowStatistic, RowStatistics
+from engine.working.working import Working
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VotingForest(ImportanceMixin, ForestModel):
+    @cached_property
+    def node_values(self) -> FloatArray:
+        nodes = self.forest.nodes
+        return (
+            np.ascontiguousarray((nodes.counts / nodes.row_counts[:, None]).T)
+            if self.classes
+            else nodes.value[None]
+        )
+
+    def estimator(self, index: int) -> MemberTree:
+        return MemberTree.from_plan(
+            self.method,
+            self.plan,
+            index,
+            self.forest.extract_tree(index),
+            build_tree_sample(self.plan, index),
+        )
+
+    def _explain_training(self) -> Working:
+        return Working.from_builders(
+            [
+                partial(forest_step, self.plan, self.forest),
+                lambda: out_of_bag_step(self.data, self._out_of_bag(ignore_progress)),
+                lambda: proximity_step(self.data, self._proximity(ignore_progress)),
+            ]
+        )
+
+    def _explain_case(self, case: Table) -> Working:
+        steps = VoteSteps(Case(self, case, for_spreadsheet=False), self.forest, self.node_values)
+        return Working.from_builders(
+            [
+                steps.votes_step,
+                lambda: steps.similar_rows_step(self._leaves_of_rows(ignore_progress)),
+                steps.result_step,
+            ]
+        )
+
+    def oob_error(self, progress: Progress) -> float | None:
+        return self._out_of_bag(progress).error if self.plan.has_oob_rows else None
+
+    def feature_importances(self) -> dict[str, float]:
+        bars = self._by_impurity
+        return dict.fromkeys(self.data.schema.feature_names, 0.0) | dict(
+            zip(bars.names, bars.values.tolist(), strict=True)
+        )
+
+    def importance_rankings(self) -> list[Diagnostic[ColumnImportances]]:
+        by_impurity = Diagnostic(
+            message("By impurity"),
+            message(
+                "Each column’s share of the impurity that a tree’s splits remove: the mean over the trees, "
+                "± their standard deviation."
+            ),
+            lambda progress: self._by_impurity,
+        )
+        meaning = (
+            message(
+                "How much a tree’s error rate on the rows that it left out rises when the column is "
+                "shuffled: the mean over the trees, ± their standard deviation."
+            )
+            if self.classes
+            else message(
+                "How much a tree’s mean squared error on the rows that it left out rises when the column is "
+                "shuffled: the mean over the trees, ± their standard deviation."
+            )
+        )
+        return [
+            by_impurity,
+            *[Diagnostic(message("By permutation"), meaning, self._by_shuffling)] * self.plan.has_oob_rows,
+        ]
+
+    def diagnostics(self) -> Diagnostics:
+        outliers = Diagnostic(
+            message("Outliers"),
+            message("A training row that seldom shares a leaf with others of its class scores high."),
+            self._outliers,
+        )
+        return [
+            *[Diagnostic(OOB_ERROR_TITLE, OOB_EXPLANATION, self._curve)] * self.plan.has_oob_rows,
+            outliers,
+        ]
+
+    def summary(self) -> list[tuple[Message, int]]:
+        return [
+            *super().summary(),
+            *[(message("Columns drawn"), self.plan.max_features)] * self.plan.draws_features,
+        ]
+
+    def to_json(self) -> dict[str, object]:
+        return super().to_json() | {
+            "out_of_bag_error": self.oob_error(ignore_progress),
+            "importance": self.feature_importances(),
+        }
+
+    @cached_property
+    def _out_of_bag(self) -> LazyResult[OutOfBag]:
+        return LazyResult(partial(OutOfBag.compute, self.plan, self.forest, self.node_values))
+
+    @cached_property
+    def _by_impurity(self) -> ColumnImportances:
+        return build_importance_bars(
+            self.data.schema.feature_names, compute_impurity_importance(self.forest, len(self.data.x))
+        )
+
+    @cached_property
+    def _by_shuffling(self) -> LazyResult[ColumnImportances]:
+        rises = partial(compute_permutation_importance, self.plan, self.forest, self.node_values)
+        return LazyResult(
+            lambda progress: build_importance_bars(
+                self.data.schema.feature_names, rises(progress), bool(self.classes)
+            )
+        )
+
+    @cached_property
+    def _leaves_of_rows(self) -> LazyResult[IntArray]:
+        return LazyResult(
+            lambda progress: self.forest.node_id[self.forest.find_end_nodes(self.data.x, progress)]
+        )
+
+    @cached_property
+    def _proximity(self) -> LazyResult[Proximity]:
+        return LazyResult(
+            lambda progress: Proximity.compute(
+                self.data,
+                self._leaves_of_rows(sub_progress(progress, 0, 0.3)),
+                sub_progress(progress, 0.3, 1),
+            )
+        )
+
+    def _curve(self, progress: Progress) -> Chart:
+        found = self._out_of_bag(progress)
+        points = ~np.isnan(found.errors)
+        series = Series(
+            message("Out of bag"),
+            found.n_trees[points],
+            found.errors[points],
+            "line" if points.sum() > 20 else "marked",
+            0,
+        )
+        title = message("Out-of-bag error: {error}", error=found.error) if points.any() else NO_OOB_ROWS
+        return Chart(
+            title,
+            message("Trees"),
+            message("Error rate") if self.classes else message("RMSE"),
+            (series,) * int(points.any()),
+        )
+
+    def _outliers(self, progress: Progress) -> RowStatistics:
+        found, rows = self._proximity(progress), self.data.rows
+        titles = [message("Typical of “{name}”", name=name) for name in self.classes] or [message("Typical")]
+        typical = list(zip(titles, rows[found.typical_rows].tolist(), strict=True))
+        return RowStatistics(
+            rows,
+            [RowStatistic(OUTLIER_SCORE_TITLE, found.outlier_scores)],
+            is_ranked=True,
+            notable_rows=typical,
+        )

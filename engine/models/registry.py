@@ -1,0 +1,85 @@
+"""Every method. A new one needs its own folder and a line here."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from engine.data.column import ColumnRole
+from engine.data.column_inference import normalise_name
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.messages import ItemList, message
+from engine.models.base import Method, Model
+from engine.models.bayes.naive import NAIVE_BAYES
+from engine.models.bayes.tan import TAN
+from engine.models.common.majority import MAJORITY
+from engine.models.discriminant.lda_qda import LDA, QDA
+from engine.models.discriminant.nearest_mean import NEAREST_MEAN, SUBCLASS_MEANS
+from engine.models.ensemble.methods import (
+    BAGGING,
+    EXTRA_TREES,
+    ISOLATION_FOREST,
+    RANDOM_FOREST,
+    TREES_EMBEDDING,
+)
+from engine.models.linear.model import LOGISTIC
+from engine.models.neighbours.methods import KNN, RADIUS_NEIGHBOURS
+from engine.models.rocchio.model import ROCCHIO
+from engine.models.svm.model import SVM
+from engine.models.tree.methods import C45, CART, ID3
+from engine.progress import Progress, ignore_progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FAMILIES = (
+    (ID3, C45, CART),
+    (RANDOM_FOREST, BAGGING, EXTRA_TREES, TREES_EMBEDDING, ISOLATION_FOREST),
+    (KNN, RADIUS_NEIGHBOURS, NEAREST_MEAN, SUBCLASS_MEANS, ROCCHIO),
+    (NAIVE_BAYES, TAN),
+    (LDA, QDA, LOGISTIC, SVM),
+    (MAJORITY,),
+)
+METHODS = {method.name: method for family in FAMILIES for method in family}
+
+
+def get_method(name: str) -> Method:
+    if name not in METHODS:
+        raise DataError(
+            message("There is no method “{name}”.", name=name),
+            message("The methods are {names}.", names=ItemList(list(METHODS), len(METHODS))),
+        )
+    return METHODS[name]
+
+
+def find_method_with_preset(preset: str) -> Method:
+    """The first that has it."""
+    for method in METHODS.values():
+        if preset in method.presets:
+            return method
+    names = dict.fromkeys(name for method in METHODS.values() for name in method.presets)
+    raise DataError(
+        message("There is no preset “{name}”.", name=preset),
+        message("The presets are {names}.", names=ItemList(list(names), len(names))),
+    )
+
+
+def train(
+    table: "Table | pd.DataFrame",
+    method: str,
+    *,
+    target: str | None = None,
+    preset: str | None = None,
+    settings: Mapping[str, object] | None = None,
+    seed: int = 0,
+    progress: Progress = ignore_progress,
+) -> Model:
+    """Train on every row that has an answer. `settings` change the preset's, or the defaults."""
+    chosen = get_method(method)
+    if not isinstance(table, Table):
+        table = Table.from_frame(table)
+        target = None if target is None else normalise_name(str(target))  # as the frame's labels were
+    if target is not None:
+        table = table.with_role(target, ColumnRole.TARGET)
+    return chosen.fit(
+        chosen.build_dataset(table, seed=seed), chosen.preset(preset).with_values(settings or {}), progress
+    )

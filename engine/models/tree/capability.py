@@ -1,0 +1,107 @@
+"""A tree model's `tree`: what panels and exports draw, list and edit."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.models.base import Model
+from engine.models.capabilities import FittedTree
+from engine.models.node_choices import NodeChoices
+from engine.models.tree.decision_paths import iter_decision_paths
+from engine.models.tree.diagram import build_diagram
+from engine.models.tree.node_choices import TreeNodeChoices
+from engine.models.tree.pruning.log import PruningLog
+from engine.models.tree.pruning.pruned_tree import PruningSnapshot
+from engine.models.tree.regions import TreeRegions
+from engine.models.tree.split import ALL_BRANCHES
+from engine.preprocessing.decision_grid import DecisionGrid, ThresholdHandles
+from engine.working.conditions import Condition
+from engine.working.diagram import DecisionPath, Rule, TreeDiagram, TreeFlow
+
+if TYPE_CHECKING:
+    from engine.models.tree.model import TreeModel
+
+
+@dataclass(frozen=True, eq=False)
+class TreeCapability(FittedTree):
+    model: "TreeModel"
+    is_editable: bool = True
+
+    @property
+    def is_pruned(self) -> bool:
+        return len(self.model.grown.tree) < len(self.model.pruned.full.tree)
+
+    @property
+    def is_in_ensemble(self) -> bool:
+        return not self.is_editable
+
+    def diagram(self, stage: int | None = None, with_cuts: bool = False) -> TreeDiagram:
+        return build_diagram(self.model.pruned, *self._at(stage, with_cuts or stage is not None))
+
+    def rules(self) -> Iterator[Rule]:
+        return self.model.grown.rules()
+
+    def decision_paths(self) -> Iterator[DecisionPath]:
+        return iter_decision_paths(self.model.grown)
+
+    def flowchart(self) -> TreeFlow:
+        tree, nodes = self.model.grown.tree, np.arange(len(self.model.grown.tree))
+        conditions: list[Condition | None] = [None]
+        for node in np.flatnonzero(~tree.is_leaf).tolist():
+            split, slot = self.model.grown.split(node), tree.effective_missing_branch[node]
+            shares = (
+                tree.branch_shares(node)
+                if slot == ALL_BRANCHES
+                else [float(each == slot) for each in split.branches]
+            )
+            branches = zip(split.conditions(), shares, strict=True)
+            conditions += [replace(condition, missing_weight=share) for condition, share in branches]
+        return TreeFlow(
+            tree.parent,
+            tree.node_id,
+            conditions,
+            tree.class_probabilities(nodes) if self.model.classes else tree.value[:, None],
+        )
+
+    def unpruned_model(self) -> Model | None:
+        if self.model.settings.pruning in ("none", "pre"):
+            return None
+        return replace(self.model, pruned=replace(self.model.pruned, log=PruningLog.empty()))
+
+    def tuned_settings(self) -> Mapping[str, object]:
+        log = self.model.pruned.log
+        if not self.model.settings.chooses_by("one_se", "cv") or not log.n_iterations:
+            return {}
+        low, high = np.append(log.alpha, 4 * log.alpha[-1])[log.n_applied : log.n_applied + 2]
+        return {"choose_by": "alpha", "alpha": float(np.sqrt(low) * np.sqrt(high))}
+
+    def choices_at(self, node: int) -> NodeChoices | None:
+        return (
+            TreeNodeChoices(self.model.pruned.full, node, self.model.settings) if self.is_editable else None
+        )
+
+    def handles(self, plane: DecisionGrid) -> ThresholdHandles | None:
+        return self.patches(plane, None).handles if self.is_editable else None
+
+    def patches(self, plane: DecisionGrid, stage: int | None) -> TreeRegions:
+        shown, decided = self._at(stage, with_cuts=False)
+        return TreeRegions.from_tree(shown.grown.tree, self.model.data.schema, plane, decided)
+
+    def _at(self, stage: int | None, with_cuts: bool) -> tuple[PruningSnapshot, int]:
+        """The tree to show, and how many of its nodes are decided."""
+        pruned = self.model.pruned
+        if stage is not None and stage < pruned.stage_after(0):
+            return pruned.snapshot_after(0), stage
+        turns = pruned.log.n_applied if stage is None else stage - pruned.stage_after(0)
+        if with_cuts:
+            shown = pruned.snapshot_after(turns)
+        else:
+            grown = (
+                pruned.final
+                if turns == pruned.log.n_applied
+                else pruned.snapshot_after(turns).drop_pruned_branches()
+            )
+            shown = PruningSnapshot(grown, np.zeros(len(grown.tree), np.bool_))
+        return shown, len(shown.grown.tree)

@@ -1,0 +1,181 @@
+"""A grown tree behind the model contract."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import FloatArray, IntArray
+from engine.data.table import Table
+from engine.messages import Message, counted, message, quote_names
+from engine.models.base import Method, Model, Prediction
+from engine.models.mixins import (
+    FeatureOrderMixin,
+    ImportanceMixin,
+    LessonMixin,
+    NotesMixin,
+    ValidationMixin,
+    important_features,
+)
+from engine.models.tree.capability import TreeCapability
+from engine.models.tree.grown_tree import GrownTree
+from engine.models.tree.lessons import build_tree_lessons
+from engine.models.tree.node_choices import unused_override_notes
+from engine.models.tree.pruning.log import PruningLog
+from engine.models.tree.pruning.pruned_tree import PrunedTree, grow_and_prune, split_off_validation
+from engine.models.tree.settings import TreeSettings
+from engine.models.tree.steps.prediction import build_prediction_working
+from engine.models.tree.steps.training import build_training_working
+from engine.models.tree.structure import Tree
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.decision_grid import DecisionGrid
+from engine.progress import Progress, ignore_progress
+from engine.saved_arrays import Arrays, restored_fields, saved_arrays
+from engine.working.diagnostics import ColumnImportances, Diagnostic
+from engine.working.question import Lesson
+from engine.working.render.svg import tree_svg
+from engine.working.working import Working
+
+_LOG, _HELD_OUT = "pruning_", "validation_rows"  # in the names of saved arrays
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, ValidationMixin, Model):
+    settings: TreeSettings
+    pruned: PrunedTree
+
+    @classmethod
+    def fit(cls, method: Method, data: Dataset, settings: TreeSettings, progress: Progress) -> "TreeModel":
+        pruned = grow_and_prune(data, settings.for_task(data.schema.task), progress)
+        return cls(method, settings, pruned.full.data, pruned)
+
+    @classmethod
+    def restore(cls, method: Method, given: Dataset, settings: TreeSettings, arrays: Arrays) -> "TreeModel":
+        tree = Tree(**restored_fields(Tree, arrays))
+        log = PruningLog(**restored_fields(PruningLog, arrays, _LOG))
+        if not tree.is_valid(len(given.schema.features), len(given.schema.classes)) or not log.is_valid(
+            len(tree)
+        ):
+            raise ValueError("These arrays are not a tree for this table.")
+        data, held_out = split_off_validation(given, arrays[_HELD_OUT])
+        full = GrownTree(tree, data, settings.for_task(data.schema.task))
+        return cls(method, settings, data, PrunedTree(full, log, held_out, given.rows))
+
+    def arrays(self) -> Arrays:
+        return {
+            **saved_arrays(self.pruned.full.tree),
+            **saved_arrays(self.pruned.log, _LOG),
+            _HELD_OUT: self.validation_rows,
+        }
+
+    @property
+    def grown(self) -> GrownTree:
+        return self.pruned.final
+
+    @cached_property
+    def tree(self) -> TreeCapability:
+        return TreeCapability(self)
+
+    @property
+    def validation_rows(self) -> IntArray:
+        return self.pruned.validation_data.rows if self.pruned.validation_data else np.empty(0, np.intp)
+
+    @property
+    def given_rows(self) -> IntArray:
+        return self.pruned.given_rows
+
+    def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
+        return self.grown.predict(x)
+
+    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+        patches = self.tree.patches(plane, stage)
+        return patches.class_image() if self.classes else patches.value_image()
+
+    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
+        return self.tree.patches(plane, stage).confidence_image()
+
+    def _repr_svg_(self) -> str:
+        """Jupyter calls this to show the tree."""
+        return tree_svg(self.tree.diagram())
+
+    def _explain_training(self) -> Working:
+        return build_training_working(self.pruned)
+
+    def _explain_case(self, case: Table) -> Working:
+        return build_prediction_working(self.grown, case)
+
+    def lessons(self, case: Table) -> list[Lesson]:
+        return build_tree_lessons(self.pruned)
+
+    def ranked_features(self) -> list[str]:
+        """By the number of rows that each input sorts."""
+        inner, names = ~self.grown.tree.is_leaf, self.data.schema.feature_names
+        rows_sorted = np.bincount(
+            self.grown.tree.feature[inner], self.grown.tree.row_counts[inner], len(names)
+        )
+        return [names[place] for place in np.argsort(-rows_sorted, kind="stable")]
+
+    def feature_importances(self) -> dict[str, float]:
+        """Each input's share of all the impurity that the tree's splits remove."""
+        tree, names = self.grown.tree, self.data.schema.feature_names
+        removed = np.bincount(tree.feature, tree.impurity_decrease, len(names))
+        return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+
+    def importance_rankings(self) -> list[Diagnostic[ColumnImportances]]:
+        shares = dict(important_features(self))
+        bars = ColumnImportances(list(shares), np.array(list(shares.values())))
+        meaning = message("Each column’s share of all the impurity that the tree’s splits remove.")
+        return [Diagnostic(message("By impurity"), meaning, lambda progress: bars)]
+
+    def summary(self) -> list[tuple[Message, int]]:
+        facts = [
+            (message("Leaves"), self.grown.tree.n_leaves),
+            (message("Depth"), int(self.grown.tree.depth[-1])),
+        ]
+        if self.settings.pruning not in ("none", "pre"):
+            facts.append((message("Leaves before pruning"), self.pruned.full.tree.n_leaves))
+        return facts
+
+    def to_json(self) -> dict[str, object]:
+        tree = self.grown.tree
+        splits = {node: self.grown.split(node) for node in np.flatnonzero(~tree.is_leaf).tolist()}
+        nodes = [
+            {
+                "parent": parent if node else None,
+                "branch": splits[parent].branch_name(tree.branch[node]) if node else None,
+                "counts": [
+                    int(count) if count.is_integer() else count for count in tree.counts[node].tolist()
+                ],
+                "label" if self.classes else "value": self.grown.node_prediction(node),
+                "split": splits[node].to_json() if node in splits else None,
+            }
+            for node, parent in enumerate(tree.parent.tolist())
+        ]
+        return {
+            "leaves": tree.n_leaves,
+            "depth": int(tree.depth[-1]),
+            "importance": self.feature_importances(),
+            "nodes": nodes,
+        }
+
+    def notes(self) -> list[Message]:
+        notes = unused_override_notes(self.pruned.full)
+        if held := len(self.given_rows) - len(self.data):
+            notes.append(
+                counted(
+                    "One training row is held out to judge the pruning.",
+                    "{n} training rows are held out to judge the pruning.",
+                    held,
+                )
+            )
+        weights = self.pruned.full.settings.class_weights
+        if not isinstance(weights, str) and (
+            absent := [name for name, _weight in weights if name not in self.classes]
+        ):
+            notes.append(
+                message(
+                    "No training row has the class {names}, so its weight has no effect.",
+                    names=quote_names(absent),
+                )
+            )
+        return notes

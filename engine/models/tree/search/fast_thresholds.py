@@ -1,0 +1,86 @@
+"""A shortcut for the commonest cases: Gini or squared error, on rows with no weights and no gaps.
+
+If a cut has l of a node's n rows on its left, and class c has dᶜ more rows there than its share of l,
+then the cut's gain is Σ dᶜ² / (l·(n − l)). For numbers, d is the sum of the z-scores on the left.
+That is cheap enough to work out after every row.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import FloatArray, IntArray
+from engine.models.tree.criterion import ROW_TOLERANCE, TIE_TOLERANCE
+from engine.models.tree.search.level import TreeLevel
+
+
+class FastThresholdScanner:
+    """Sorted by node, every column has the same nodes at the same places, so this much is shared."""
+
+    @staticmethod
+    def supports(level: TreeLevel) -> bool:
+        measure = level.criterion
+        return (
+            not measure.settings.uses_entropy
+            and measure.class_weights is None
+            and level.samples.weights is None
+        )
+
+    def __init__(self, level: TreeLevel) -> None:
+        self._level = level
+        self._totals = level.totals.astype(np.int32)
+        self._sizes = level.criterion.row_count(level.totals).astype(np.intp)
+        self._starts = self._sizes.cumsum() - self._sizes
+        left = np.arange(1.0, len(level.samples) + 1) - self._starts.repeat(self._sizes)
+        size = self._sizes.repeat(self._sizes)
+        self._fraction_left = left / size
+        # Of two classes, one's surplus is the other's shortfall, so one is worked out and counted twice.
+        self._scale = (2 if level.criterion.n_classes == 2 else 1) / np.maximum(left * (size - left), 1)
+        self._barred = self._starts + self._sizes - 1
+        if level.criterion.settings.limits_branch_size:
+            least = np.repeat(np.maximum(level.criterion.min_side_rows(level.totals), 1), self._sizes)
+            self._barred = np.flatnonzero(np.minimum(left, size - left) < least - ROW_TOLERANCE)
+
+    def find_best(self, keys: IntArray, tag_bits: int, has_ties: bool) -> tuple[FloatArray, IntArray]:
+        """For sorted keys, columns × rows: each segment's best gain, and the last key before that cut."""
+        tag_mask = (1 << tag_bits) - 1
+        tags = keys & tag_mask
+        gain = self._squared_surplus(tags) if self._level.criterion.n_classes else self._squared_sum(tags)
+        gain *= self._scale
+        if has_ties:
+            np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= tag_mask)
+        gain[:, self._barred] = -np.inf
+        best = np.maximum.reduceat(gain, self._starts, axis=1)
+        good = np.flatnonzero(gain >= (best - TIE_TOLERANCE).repeat(self._sizes, axis=1))
+        segment_starts = self._starts + keys.shape[1] * np.arange(len(keys))[:, None]
+        return best.ravel(), good[good.searchsorted(segment_starts.ravel())]
+
+    def _squared_sum(self, entries: IntArray) -> FloatArray:
+        sums = self._level.y.take(entries)
+        np.cumsum(sums, axis=1, out=sums)
+        # What rounding leaves over from a large node would break a small one's ties.
+        left_over = sums[:, self._starts - 1]
+        left_over[:, 0] = 0
+        sums -= np.repeat(left_over, self._sizes, axis=1)
+        return np.square(sums, out=sums)
+
+    def _squared_surplus(self, classes: IntArray) -> FloatArray:
+        if len(self._totals) == 2:
+            return self._squared_for(1, classes, self._share_of_second)
+        total = np.zeros(classes.shape)
+        for label in np.flatnonzero(self._totals.any(axis=1)).tolist():
+            total += self._squared_for(label, (classes == label).astype(np.int32), self._share_of(label))
+        return total
+
+    def _squared_for(self, label: int, is_class: IntArray, share: FloatArray) -> FloatArray:
+        is_class[:, self._starts[1:]] -= self._totals[label, :-1]  # so that each node counts from 0
+        surplus: FloatArray = is_class.cumsum(axis=1, out=is_class) - share
+        return np.square(surplus, out=surplus)
+
+    def _share_of(self, label: int) -> FloatArray:
+        share: FloatArray = self._fraction_left * self._totals[label].repeat(self._sizes)
+        return share
+
+    @cached_property
+    def _share_of_second(self) -> FloatArray:
+        return self._share_of(1)

@@ -1,0 +1,110 @@
+"""The working of a tree: its growth node by node, its pruning, and the result.
+
+Up to the number of nodes, a stage counts the nodes that are decided. After that it counts turns of pruning.
+"""
+
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import islice
+
+import numpy as np
+
+from engine.formatting import format_row_count
+from engine.messages import Message, counted, join_sentences, message
+from engine.models.settings import SettingSection
+from engine.models.tree.grown_tree import GrownTree
+from engine.models.tree.pruning.log import PruningAction
+from engine.models.tree.pruning.pruned_tree import PrunedTree
+from engine.models.tree.steps.cost_complexity import CostComplexitySteps
+from engine.models.tree.steps.growth import count_steps_per_node, node_step
+from engine.models.tree.steps.node_calculation import NodeCalculation
+from engine.models.tree.steps.node_pruning import NodePruningSteps
+from engine.models.tree.structure import NodeReason
+from engine.working.conditions import describe_conditions
+from engine.working.step import Step, StepBlock, StepCell, StepLink, StepTable
+from engine.working.working import Chapter, Working
+
+_MOST_RULES = 40
+
+
+def build_training_working(pruned: PrunedTree) -> Working:
+    grown, log = pruned.full, pruned.log
+    starts = np.append(0, np.cumsum(count_steps_per_node(grown.tree)))
+    sums_at = lru_cache(maxsize=2)(partial(NodeCalculation, grown))
+    in_rounds = grown.settings.pruning == "cost_complexity"
+    pruning = CostComplexitySteps(pruned) if in_rounds else NodePruningSteps(pruned)
+    grown_at = int(starts[-1])  # the pruning opens with a step on its rule, then has one for each turn
+    end = grown_at + (log.n_iterations + 1 + in_rounds if log.n_iterations else 0)
+    changes = np.flatnonzero(log.action[: log.count_decisions_before(log.n_applied)] != PruningAction.KEEP)
+    changed_at = dict(
+        zip(log.node[changes].tolist(), (grown_at + 1 + log.iteration[changes]).tolist(), strict=True)
+    )
+
+    def step(place: int) -> Step:
+        if place >= grown_at:
+            return pruning.step(place - grown_at) if place < end else _last_step(pruned)
+        node = int(np.searchsorted(starts, place, side="right")) - 1
+        made = node_step(sums_at(node), place - int(starts[node]))
+        if node not in changed_at:
+            return made
+        return replace(made, buttons=(StepLink(message("See why this split is pruned"), changed_at[node]),))
+
+    def first_step_of(node: int) -> int:
+        is_grown = grown.tree.reason[node] != NodeReason.NEVER_GROWN
+        return int(starts[node]) if is_grown else changed_at[int(grown.tree.parent[node])]
+
+    chapters = [Chapter(message("Growing"), 0)]
+    chapters += [Chapter(message("Pruning"), grown_at)] * (end > grown_at)
+    chapters += [Chapter(message("Choosing a tree"), end - 1)] * (end > grown_at and in_rounds)
+    chapters.append(Chapter(message("The finished tree"), end))
+    return Working(
+        end + 1, step, first_step_of, tuple(chapters), range(grown_at, end - 1) if in_rounds else range(0)
+    )
+
+
+def _last_step(pruned: PrunedTree) -> Step:
+    grown = pruned.final
+    rules: list[list[StepCell]] = [
+        [
+            describe_conditions(rule.conditions) if rule.conditions else message("Always"),
+            rule.label,
+            format_row_count(rule.covered),
+        ]
+        for rule in islice(grown.rules(), _MOST_RULES)
+    ]
+    lead = (
+        message("Each leaf is a rule. These are the first {n}:", n=len(rules))
+        if len(rules) < grown.tree.n_leaves
+        else message("Each leaf is a rule:")
+    )
+    conventions = grown.settings.describe_active(grown.data.schema.task, SettingSection.CONVENTIONS)
+    blocks: tuple[StepBlock, ...] = (
+        _outcome(grown),
+        lead,
+        StepTable.from_rows([message("If"), message("Then"), message("Rows")], rules),
+        message("Books differ on some points. These conventions were in force:"),
+        StepTable.from_rows([message("Convention"), message("In force")], conventions),
+    )
+    return Step(message("The finished tree"), blocks)
+
+
+def _outcome(grown: GrownTree) -> Message:
+    tree, data = grown.tree, grown.data
+    size = counted(
+        "The tree is a single leaf.",
+        "The tree has {n} leaves and depth {depth}.",
+        tree.n_leaves,
+        depth=int(tree.depth[-1]),
+    )
+    if grown.settings.is_regression:
+        error = float(np.mean(np.square(grown.predict(data.x).labels - data.y)))
+        return join_sentences(
+            size,
+            message(
+                "Its mean squared error on the {rows} training rows is {error}.", rows=len(data), error=error
+            ),
+        )
+    right = int(np.count_nonzero(grown.predict(data.x).labels == data.y))
+    return join_sentences(
+        size, message("It gets {right} of the {rows} training rows right.", right=right, rows=len(data))
+    )

@@ -1,0 +1,207 @@
+"""The inputs and classes that a model knows, and how other rows are put in its terms."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import FloatArray, IntArray
+from engine.data.cells import Cells
+from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.parsing import ParseFormat
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.formatting import format_date, format_exact
+from engine.messages import Message, counted, message, quote_names
+from engine.preprocessing.bag_of_words import count_words, tokenise, word_feature_name
+
+UNSEEN_CODE = -1.0  # a category that no training row had
+
+
+InputValue = float | str | None  # a number or a date's days, a category, or a gap
+
+
+class Task(StrEnum):
+    """What is predicted."""
+
+    CLASSIFICATION = "classes"
+    REGRESSION = "number"
+    UNSUPERVISED = "none"  # the inputs alone are looked at
+
+
+SUPERVISED_TASKS = frozenset({Task.CLASSIFICATION, Task.REGRESSION})
+
+
+def infer_task(table: Table) -> Task:
+    return Task.REGRESSION if table.target and table.target.kind.is_numeric else Task.CLASSIFICATION
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    kind: ColumnKind
+    categories: tuple[str, ...] = ()  # in order of first appearance in the training rows
+    parse_format: ParseFormat = ParseFormat()
+    vocabulary: tuple[str, ...] = ()  # of a text: those that are counted
+    is_word_count: bool = False  # a count of one of them
+
+    @property
+    def expanded_features(self) -> tuple["Feature", ...]:
+        """What a method sees of this column."""
+        if self.kind is not ColumnKind.TEXT:
+            return (self,)
+        return tuple(
+            Feature(word_feature_name(self.name, word), ColumnKind.NUMBER, is_word_count=True)
+            for word in self.vocabulary
+        )
+
+    def encode_expanded(self, column: Column, rows: IntArray | slice) -> FloatArray:
+        """Parts × rows."""
+        if self.kind is not ColumnKind.TEXT:
+            return self.encode(column, rows)[None]
+        return count_words(
+            column.parse_as(self.kind) if column.kind.is_numeric else column, rows, self.vocabulary
+        )
+
+    def encode_value_expanded(self, value: InputValue) -> list[float]:
+        """One for each part."""
+        if self.kind is not ColumnKind.TEXT:
+            return [self.encode_value(value)]
+        counts = Counter(tokenise(value if isinstance(value, str) else ""))
+        return [counts[word] for word in self.vocabulary]
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind.is_numeric
+
+    def encode(self, column: Column, rows: IntArray | slice = slice(None)) -> FloatArray:
+        """Numbers as they are, a category as its place in `categories`, a gap as NaN."""
+        if column.kind is not self.kind:
+            column = column.parse_as(self.kind)
+        if self.is_numeric:
+            return np.asarray(column.values[rows], np.float64)
+        codes = [
+            self._places.get(self.parse_format.aliases.get(label, label), UNSEEN_CODE)
+            for label in column.labels
+        ]
+        encoded: FloatArray = np.array([*codes, np.nan])[column.values[rows]]
+        return encoded
+
+    def encode_value(self, value: InputValue) -> float:
+        if value is None or isinstance(value, str) == self.is_numeric:
+            return np.nan
+        return self._places.get(value, UNSEEN_CODE) if isinstance(value, str) else value
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: place for place, name in enumerate(self.categories)}
+
+    def format_value(self, value: float) -> str:
+        """An encoded value as the user wrote it."""
+        if not self.is_numeric:
+            return self.categories[int(value)]
+        return format_date(value) if self.kind is ColumnKind.DATE else format_exact(value)
+
+
+@dataclass(frozen=True)
+class Schema:
+    inputs: tuple[Feature, ...]  # the columns of the table
+    target: str
+    classes: tuple[str, ...]  # in order of first appearance in the training rows; none for a number
+    is_supervised: bool = True  # if not, `target` names a number that the model makes up, and no column
+
+    @property
+    def task(self) -> Task:
+        return (
+            Task.CLASSIFICATION
+            if self.classes
+            else Task.REGRESSION
+            if self.is_supervised
+            else Task.UNSUPERVISED
+        )
+
+    @cached_property
+    def features(self) -> tuple[Feature, ...]:
+        """The inputs as a method sees them: a text has one for each word."""
+        return tuple(part for feature in self.inputs for part in feature.expanded_features)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def input_names(self) -> list[str]:
+        return [feature.name for feature in self.inputs]
+
+    @property
+    def text_inputs(self) -> list[Feature]:
+        return [feature for feature in self.inputs if feature.kind is ColumnKind.TEXT]
+
+    def encode(self, table: Table, rows: IntArray | slice = slice(None)) -> FloatArray:
+        """One line of values per feature, matched to the table's columns by name."""
+        present = set(table.names)
+        if absent := [name for name in self.input_names if name not in present]:
+            raise DataError(
+                counted(
+                    "The model needs the column {names}.",
+                    "The model needs the columns {names}.",
+                    len(absent),
+                    names=quote_names(absent),
+                ),
+                message("Give the new rows the same column names as the training table."),
+            )
+        return np.concatenate(
+            [feature.encode_expanded(table.column(feature.name), rows) for feature in self.inputs]
+        )
+
+    def encode_case(self, values: Mapping[str, InputValue]) -> FloatArray:
+        return np.array(
+            [[code] for f in self.inputs for code in f.encode_value_expanded(values.get(f.name))], np.float64
+        )
+
+    def unseen_category_notes(self, table: Table, rows: IntArray | slice = slice(None)) -> list[Message]:
+        """The categories in these rows that no training row had."""
+        notes = []
+        for feature in (feature for feature in self.features if not feature.is_numeric):
+            column = table.column(feature.name)
+            column = column if column.kind is feature.kind else column.parse_as(feature.kind)
+            codes = np.unique(column.values[rows][feature.encode(column, rows) == UNSEEN_CODE])
+            if new := [column.labels[code] for code in codes]:
+                notes.append(
+                    counted(
+                        "In “{name}”, the value {values} is new: no training row had it.",
+                        "In “{name}”, the values {values} are new: no training row had them.",
+                        len(new),
+                        name=feature.name,
+                        values=quote_names(new),
+                    )
+                )
+        return notes
+
+    def build_case_table(self, values: Mapping[str, object]) -> Table:
+        """A one-row table from typed values. An input that is not given is a gap."""
+        if unknown := [name for name in values if name not in self.input_names]:
+            raise DataError(
+                message("The model has no input “{name}”.", name=unknown[0]),
+                message("Its inputs are {names}.", names=quote_names(self.input_names, most=30)),
+            )
+        columns = []
+        for place, feature in enumerate(self.inputs):
+            cells = Cells.from_values([values.get(feature.name)])
+            column = Column.from_cells(
+                place, feature.name, cells, feature.kind, ColumnRole.INPUT, feature.parse_format
+            )
+            if feature.is_numeric and column.is_unparsed[0]:
+                raise DataError(
+                    message(
+                        "“{text}” is not a value that “{name}” can take.",
+                        text=cells.text(0),
+                        name=feature.name,
+                    ),
+                    message("Give a value such as those in the table, or leave it empty."),
+                )
+            columns.append(column)
+        return Table(tuple(columns), np.array([1]))

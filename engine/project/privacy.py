@@ -1,0 +1,86 @@
+"""Removing from a project whatever its table no longer shows, before it is saved.
+
+In memory a table keeps old labels and spellings, so that an edit is quick and a class keeps its colour.
+A saved project is sent to other people, and must not hold what the user deleted or typed over.
+"""
+
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.notes import Note
+from engine.data.parsing import variant_key
+from engine.data.table import Table
+from engine.preprocessing.bag_of_words import tokenise, word_feature_name
+from engine.project.project import Project
+
+_QUOTED = re.compile("“(.*?)”", re.DOTALL)  # every translation puts the user's names in these marks
+
+
+def remove_deleted_text(project: Project) -> Project:
+    """Return the project without deleted or overtyped text. It trains the same models."""
+    table = _scrubbed_table(project.table)
+    names = _names_in(table)
+    recipes = tuple(
+        replace(recipe, settings=recipe.settings.restricted_to(names)) for recipe in project.specs
+    )
+    test_table = None if project.test_table is None else _shared_columns(project.test_table, table)
+    return replace(project, table=table, specs=recipes, test_table=test_table)
+
+
+def _names_in(table: Table) -> set[str]:
+    """Return all that a setting can name: columns, categories, and the counted words of text inputs."""
+    names = set(table.names)
+    for column in table.columns:
+        names.update(column.labels)
+        if column.kind is ColumnKind.TEXT and column.role is ColumnRole.INPUT:
+            words = {word for text in column.labels for word in tokenise(text)}
+            names.update(word_feature_name(column.name, word) for word in words)
+    return names
+
+
+def _shared_columns(test_table: Table, table: Table) -> Table:
+    """Return the test table without the columns that the training table does not have."""
+    keys = set(map(variant_key, table.names))
+    columns = tuple(column for column in test_table.columns if variant_key(column.name) in keys)
+    return _scrubbed_table(replace(test_table, columns=columns, notes=()))
+
+
+def _scrubbed_table(table: Table) -> Table:
+    names = set(table.names)
+    # A note may name the workbook's other sheets, or a file or a column that the table does not have.
+    notes = tuple(note for note in table.notes if _quotes_only(str(note), {*names, table.source.sheet}))
+    if not table.source.path:  # a remedy would need the text of the paste
+        notes = tuple(Note(note.message) for note in notes)
+    columns = tuple(_scrubbed_column(column, names) for column in table.columns)
+    return replace(table, columns=columns, notes=notes, source=replace(table.source, pasted_text=""))
+
+
+def _scrubbed_column(column: Column, column_names: Collection[str]) -> Column:
+    if column.role_reason and not _quotes_only(column.role_reason.text(), column_names):
+        column = replace(column, role_reason=None)
+    if not column.cells.text_counts().all():
+        column = column.take(np.arange(len(column)))
+    if column.parse_format.aliases:
+        unmerged = replace(column.parse_format, aliases={})
+        written = set(map(unmerged.parse_category, column.cells.texts))
+        aliases = {alias: label for alias, label in column.parse_format.aliases.items() if alias in written}
+        column = replace(column, parse_format=replace(column.parse_format, aliases=aliases))
+    return column if column.kind.is_numeric else _without_unused_labels(column)
+
+
+def _without_unused_labels(column: Column) -> Column:
+    """The labels that stay keep their order, on which held-out rows and folds depend."""
+    is_used = np.bincount(column.non_missing_values, minlength=len(column.labels)) > 0
+    if is_used.all():
+        return column
+    labels = tuple(column.labels[code] for code in np.flatnonzero(is_used))
+    new_codes = np.append(np.cumsum(is_used) - 1, -1).astype(column.values.dtype)
+    return replace(column, labels=labels, values=new_codes[column.values])
+
+
+def _quotes_only(text: str, names: Collection[str | None]) -> bool:
+    return all(name in names for name in _QUOTED.findall(text))

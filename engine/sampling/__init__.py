@@ -1,1 +1,0 @@
-"""Choosing which rows train a model and which test it."""

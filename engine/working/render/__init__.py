@@ -1,0 +1,1 @@
+"""Renderers that write an expression tree as plain text, LaTeX, SVG or an Excel formula."""

@@ -1,0 +1,1 @@
+"""The docked panels. They share a session and never import each other."""

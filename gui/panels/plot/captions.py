@@ -1,0 +1,116 @@
+"""What the plot says about itself and about a point."""
+
+from collections.abc import Mapping
+
+from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.formatting import format_date, format_exact, format_significant
+from engine.messages import ItemList, _, counted, join_sentences, message
+from engine.models.base import Model
+from engine.models.formatting import format_score
+from engine.models.mixins import ranked_features
+from engine.preprocessing.schema import InputValue
+from engine.working.overlays import RowsOverlay
+from gui.panels.plot.scene import MAX_RINGS, Pane, Scene
+
+_MAX_TOOLTIP_VALUES = 8
+_MAX_VALUE_LENGTH = 60  # characters
+
+
+def caption(scene: Scene, max_held_values: int) -> str:
+    """Return the sentences under the plot, which list at most this many of the held inputs."""
+    pane = scene.chosen_pane
+    parts = []
+    if pane.problem:
+        parts.append(str(pane.problem))
+    elif pane.model:
+        parts.append(_regions_caption(scene, pane.model, max_held_values))
+    if pane.model and pane.model.classes and scene.request.options.is_shaded:
+        if pane.model.has_probabilities:
+            parts.append(_("The deeper the colour, the more probable its class."))
+        else:
+            parts.append(_("The deeper the colour, the further its class’s score leads."))
+    meanings = [curve.description for curve, _segments in pane.traced]
+    rings = [mark for mark in pane.marks if isinstance(mark, RowsOverlay) and len(mark.rows) <= MAX_RINGS]
+    meanings += [mark.description for mark in rings if mark.description]
+    parts += dict.fromkeys(str(meaning) for meaning in meanings if meaning)
+    if scene.cloud.n_missing:
+        missing = counted(
+            "One row is blank on an axis and is not drawn.",
+            "{n} rows are blank on an axis and are not drawn.",
+            scene.cloud.n_missing,
+        )
+        parts.append(missing.text())
+    return join_sentences(*parts).text()
+
+
+def _regions_caption(scene: Scene, model: Model, max_held_values: int) -> str:
+    if scene.has_a_text_axis:
+        return _(
+            "A text has no place along an axis, so the model’s answers are not drawn. Try a text in Predict."
+        )
+    if scene.chosen_pane.stage is not None:
+        return _("This is the model as it stands at the step on show.")
+    if scene.is_refitted:
+        return _("This is not your model: its method is refitted on the two axes alone.")
+    held = [
+        message(
+            "{name}\u00a0=\u00a0{value}", name=column.name, value=value_text(column, scene.held[column.name])
+        )
+        for column in held_columns(scene)
+    ]
+    if not held:
+        return _("The colours behind the points are the model’s answers.")
+    if not max_held_values and not model.method.is_supervised:
+        return _("The colours behind the points are the scores on this slice.")
+    if not max_held_values:
+        return _("This is a slice of your model. Points off it can lie on another colour and still be right.")
+    return _(
+        "This is a slice of your model, with the other inputs held at {values}.",
+        values=ItemList(held, max_held_values),
+    )
+
+
+def held_columns(scene: Scene) -> list[Column]:
+    """Return the inputs that are on no axis, beginning with those that the model relies on most."""
+    model = scene.chosen_pane.model
+    ranks = {name: rank for rank, name in enumerate(ranked_features(model) if model else ())}
+    names = set(scene.held) - {axis.name for axis in scene.axes}
+    columns = [column for column in scene.table.columns if column.name in names]
+    return sorted(columns, key=lambda column: ranks.get(column.name, len(ranks)))
+
+
+def value_text(column: Column, value: InputValue) -> str:
+    if value is None or value == "":
+        return _("(blank)")
+    if isinstance(value, str):
+        return value if len(value) <= _MAX_VALUE_LENGTH else f"{value[:_MAX_VALUE_LENGTH]}…"
+    return format_date(value) if column.kind is ColumnKind.DATE else format_exact(value)
+
+
+def prediction_text(model: Model, query: Mapping[str, InputValue]) -> str:
+    x = model.data.schema.encode_case(query)
+    if not model.classes:
+        return format_significant(model.predict_encoded(x).labels[0])
+    predicted = model.predict_encoded(x).labels[0]
+    score = format_score(model, model.predict_encoded(x).scores[0, predicted])
+    if not model.has_probabilities:
+        return _("{answer} (score {score})", answer=model.classes[predicted], score=score)
+    return _("{answer} ({chance})", answer=model.classes[predicted], chance=score)
+
+
+def row_description(scene: Scene, pane: Pane, row: int) -> str:
+    """Return the lines of a point's tooltip: its row, its first few values and the model's prediction."""
+    table = scene.table
+    columns = [table.target] if table.target else []
+    columns += [axis.column for axis in scene.axes]
+    columns += table.columns_with_role(ColumnRole.INPUT)
+    lines = [_("Row {label}", label=table.row_labels([row])[0])]
+    for column in list(dict.fromkeys(columns))[:_MAX_TOOLTIP_VALUES]:
+        lines.append(_("{label}: {value}", label=column.name, value=column.text(row) or _("(blank)")))
+    if pane.model and pane.model.data.target and pane.predictions is not None:
+        predicted = pane.predictions[row]
+        text = (
+            pane.model.data.target.labels[predicted] if pane.model.classes else format_significant(predicted)
+        )
+        lines.append(_("The model says: {answer}", answer=text))
+    return "\n".join(lines)

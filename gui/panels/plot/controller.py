@@ -1,0 +1,289 @@
+"""The plot's state: it turns the session and the user's options into scenes. It has no widget."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from engine.data.column import ColumnRole
+from engine.errors import DataError
+from engine.messages import _
+from engine.models.mixins import tuned_settings
+from engine.preprocessing.schema import InputValue
+from engine.progress import Progress
+from engine.project.project import Project
+from gui.panels.plot.scene import Options, ProjectEdit, Scene, SceneRequest, default_columns
+from gui.panels.plot.scene_builder import SceneBuilder, with_regions
+from gui.panels.plot.scene_cache import SceneCache
+from gui.plotting.view_transform import ViewRange
+from gui.state.job_coalescer import JobCoalescer
+from gui.state.session import Session
+from gui.theme.appearance import current_theme
+
+_SLOW_SECONDS = 0.06  # after regions that took longer, a coarse image comes first
+_CACHED_SECONDS = 0.001  # regions that took less were not computed, and say nothing about the model's speed
+_COARSE_RESOLUTION = 1 / 6
+# While more points than this are panned, the regions follow only at intervals, so that the points keep up.
+_MAX_POINTS_WITH_LIVE_REGIONS = 30_000
+_PAN_INTERVAL_MS = 200
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """The size of a pane on the screen."""
+
+    size: tuple[float, float]  # width and height in logical pixels
+    pixel_ratio: float
+
+
+@dataclass(frozen=True)
+class _BuiltScene:
+    scene: Scene
+    cache: SceneCache
+    is_coarse: bool
+    region_seconds: float
+
+
+class PlotController(QObject):
+    """While the plot is hidden it computes nothing, and it catches up when shown."""
+
+    scene_changed = Signal()
+    view_changed = Signal()
+
+    def __init__(self, session: Session, parent: QObject) -> None:
+        super().__init__(parent)
+        self.session = session
+        self.options = Options()
+        self.scene: Scene | None = None
+        self._selection = session.selection
+        self._viewport: Viewport | None = None  # None while hidden
+        self._view: ViewRange | None = None  # None while it follows the points
+        self._are_columns_pinned = False
+        self._is_slow = False
+        self._wants_coarse = False
+        self._draft: ProjectEdit | None = None
+        self._tuned_settings: dict[int, Any] = {}
+        self._cache = SceneCache()
+        self._relay = JobCoalescer(session.jobs, "plot", self._start_job)
+        self._pan_throttle = QTimer(self, singleShot=True, interval=_PAN_INTERVAL_MS)
+        self._pan_throttle.timeout.connect(self.refresh)
+        session.document.opened.connect(self._reset)
+        session.theme_applied.connect(self.refresh)
+        session.selection.result_changed.connect(self.refresh)
+        session.selection.step_changed.connect(self.refresh)
+        session.selection.rows_changed.connect(self.refresh)
+
+    def view_of(self, scene: Scene) -> ViewRange:
+        """Return the ranges of x and y that are on show."""
+        return self._view or scene.full_spans
+
+    def set_viewport(self, viewport: Viewport | None) -> None:
+        """Say how large the regions must be, or with None that the plot is hidden."""
+        if viewport != self._viewport:
+            self._viewport = viewport
+            self.refresh()
+
+    def refresh(self) -> None:
+        self._wants_coarse = self._is_slow
+        self._relay.request()
+
+    def set_view(self, spans: ViewRange | None, is_panning: bool = False) -> None:
+        """Show these ranges of x and y if they can be drawn, or with None all points."""
+        axes = self.scene.axes if self.scene else ()
+        if spans is None or all(axis.can_show(span) for axis, span in zip(axes, spans, strict=False)):
+            self._view = spans
+            if is_panning and self.scene and len(self.scene.cloud) > _MAX_POINTS_WITH_LIVE_REGIONS:
+                if not self._pan_throttle.isActive():
+                    self._pan_throttle.start()
+            else:
+                self._pan_throttle.stop()
+                self.refresh()
+        self.view_changed.emit()  # after a refusal, this takes the panes back
+
+    def set_options(self, **changes: Any) -> None:
+        was_refitted = self.options.is_refitted
+        self.options = replace(self.options, **changes)
+        if self.options.is_refitted and self._selection.explained_case is not None:
+            self._selection.explain(None)  # its working is that of another model
+        self._wants_coarse = self._is_slow
+        if was_refitted:
+            self._relay.restart()  # a slow refit may be running
+        else:
+            self._relay.request()
+
+    def set_columns(self, x_name: str, y_name: str) -> None:
+        self._are_columns_pinned = True
+        self._view = None
+        self.set_options(columns=(x_name, y_name))
+
+    def hold(self, name: str, value: InputValue) -> None:
+        """Hold an input that is on no axis at a value."""
+        if self._selection.explained_case is not None:
+            self._selection.explain({**self._selection.explained_case, name: value})
+        self.set_options(held={**self.options.held, name: value})
+
+    def preview_edit(self, edit: ProjectEdit) -> None:
+        """Show an edit that is still being made. Settings found by cross-validation stay fixed meanwhile."""
+        scene = self.scene
+        if self._draft is None and scene:
+            self._are_columns_pinned = True
+            self._view = self.view_of(scene)
+            self._tuned_settings = {
+                pane.recipe_id: tuned_settings(pane.model)
+                for pane in scene.panes
+                if pane.model and pane.recipe_id
+            }
+        self._draft = partial(_with_tuned_settings, edit, self._tuned_settings)
+        self.refresh()
+
+    def commit_edit(self, description: str, edit: ProjectEdit) -> None:
+        """Make an edit, as one step that can be undone."""
+        self._draft = None
+        document = self.session.document
+        if self._selection.stage is not None:
+            self._selection.stop_following()  # or the edit might seem to change nothing
+        try:
+            edited = edit(document.project)
+            document.edit(description, replace(document.project_with_table(edited.table), specs=edited.specs))
+        except DataError as problem:
+            self.session.error_occurred.emit(problem)
+        self._relay.restart()
+
+    def cancel_edit(self) -> None:
+        if self._draft is not None:
+            self._draft = None
+            self._relay.restart()
+
+    def current_options(self) -> Options:
+        """Return the options as they would be if the plot were on show."""
+        self._update_columns()
+        return self.options
+
+    def _reset(self) -> None:
+        self.options = Options(
+            is_shaded=self.options.is_shaded, marks_wrong_rows=self.options.marks_wrong_rows
+        )
+        self._view = None
+        self._draft = None
+        self._are_columns_pinned = False
+        self._is_slow = False
+        self._clear()
+        self._relay.restart()
+
+    def _clear(self) -> None:
+        self.scene = None
+        self._cache = SceneCache()
+        self.scene_changed.emit()
+
+    def _update_columns(self) -> None:
+        """Keep valid columns on the axes. They follow the first model until the user chooses."""
+        table = self.session.document.table
+        if not set(self.options.columns) <= set(table.names):
+            self._follow_renamed_columns()
+        names = self.options.columns
+        is_a_pair = len(set(names)) == 2
+        if self._are_columns_pinned and is_a_pair and set(names) <= set(table.names):
+            return
+        inputs = {column.name for column in table.columns_with_role(ColumnRole.INPUT)}
+        shows_a_model = self.scene is not None and self.scene.chosen_pane.model is not None
+        if shows_a_model and is_a_pair and set(names) <= inputs:
+            return
+        defaults = default_columns(table, self._selection.model)
+        if defaults != names:
+            self.options = replace(self.options, columns=defaults)
+            self._view = None
+            self._are_columns_pinned = False
+
+    def _follow_renamed_columns(self) -> None:
+        if self.scene is None:
+            return
+        current = {(column.id, column.cells): column.name for column in self.session.document.table.columns}
+        renamed = {
+            axis.name: current.get((axis.column.id, axis.column.cells), axis.name) for axis in self.scene.axes
+        }
+        names = tuple(renamed.get(name, name) for name in self.options.columns)
+        self.options = replace(self.options, columns=names)
+
+    def _start_job(self) -> None:
+        viewport = self._viewport
+        if not self.session.document.is_open or viewport is None:
+            if self.scene is not None:
+                self._clear()
+            return
+        self._update_columns()
+        if len(self.options.columns) < 2:
+            self._clear()
+            return
+        request = self._request()
+        previous = self.scene
+        cache = SceneCache(self._cache)
+        models = self.session.results.models
+        view = self._view
+        colours = current_theme()
+        is_coarse = self._wants_coarse
+        pixel_ratio = viewport.pixel_ratio * (_COARSE_RESOLUTION if is_coarse else 1)
+
+        def build(progress: Progress) -> _BuiltScene:
+            scene = SceneBuilder(request, previous, cache, models, progress).build()
+            progress(1)
+            started = time.perf_counter()
+            scene = with_regions(scene, view or scene.full_spans, viewport.size, pixel_ratio, colours, cache)
+            cache.drop_unused()
+            return _BuiltScene(scene, cache, is_coarse, time.perf_counter() - started)
+
+        title = _("Refitting on the two axes…") if request.is_refitted and not request.draft else ""
+        self.session.jobs.start("plot", build, self._receive, self._fail, title)
+
+    def _request(self) -> SceneRequest:
+        project = self.session.document.project
+        selection = self._selection
+        outcomes = {
+            recipe.id: self.session.results.result_for(recipe.id)
+            for recipe in project.specs
+            if self.options.shows_all_models or recipe.id == selection.spec_id
+        }
+        if selection.shows_member_working and selection.spec_id and selection.result.model is selection.model:
+            outcomes[selection.spec_id] = replace(selection.result, model=selection.displayed_model)
+        return SceneRequest(
+            project,
+            self.options,
+            outcomes,
+            selection.spec_id,
+            selected_rows=selection.rows,
+            step=selection.followed_step,
+            stage=selection.stage,
+            query=selection.explained_case,
+            draft=self._draft,
+            explained_row=selection.explained_row,
+        )
+
+    def _receive(self, built: _BuiltScene) -> None:
+        previous = self.scene
+        self.scene = built.scene
+        self._cache = built.cache
+        if previous and _column_kinds(previous) != _column_kinds(built.scene):
+            self.set_view(None)
+        if not built.is_coarse and built.region_seconds > _CACHED_SECONDS:
+            self._is_slow = built.region_seconds > _SLOW_SECONDS
+        elif built.is_coarse and not self._relay.is_pending:
+            self._wants_coarse = False
+            self._relay.request()
+        self.scene_changed.emit()
+
+    def _fail(self, problem: DataError) -> None:
+        if self.options.is_refitted and self._draft is None:
+            self.set_options(is_refitted=False)
+
+
+def _column_kinds(scene: Scene) -> list[object]:
+    return [axis.column.kind for axis in scene.axes]
+
+
+def _with_tuned_settings(edit: ProjectEdit, tuned: dict[int, Any], project: Project) -> Project:
+    edited = edit(project)
+    for recipe in edited.specs:
+        if edited.table is not project.table or recipe not in project.specs:
+            edited = edited.with_settings(recipe.id, recipe.settings.with_values(tuned.get(recipe.id, {})))
+    return edited

@@ -1,0 +1,139 @@
+"""All that the plot draws, as immutable data, and the request that it answers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import FloatArray, IntArray
+from engine.data.column import ColumnKind, ColumnRole
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.models.base import Model
+from engine.models.mixins import ranked_features
+from engine.preprocessing.schema import InputValue
+from engine.project.project import Project
+from engine.working.overlays import CurvesOverlay, Overlay
+from engine.working.step import Step
+from gui.panels.plot.axes import Axis
+from gui.panels.plot.cloud import PointCloud
+from gui.panels.plot.points import StyledPoints
+from gui.panels.plot.regions import Regions
+from gui.plotting.legend import LegendContents
+from gui.plotting.view_transform import ViewRange
+from gui.state.results import TrainingResult
+
+ProjectEdit = Callable[[Project], Project]
+MAX_RINGS = 1000  # more would hide the points
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user has chosen for the plot."""
+
+    columns: tuple[str, ...] = ()  # the names of those on x and y
+    is_refitted: bool = False
+    is_shaded: bool = False
+    shows_all_models: bool = False
+    marks_wrong_rows: bool = True
+    shows_marks: bool = True  # the model's own; a step's are always drawn
+    hidden_classes: frozenset[str] = frozenset()
+    follows_row: bool = False
+    held: Mapping[str, InputValue] = field(default_factory=dict)  # for the inputs that are on no axis
+
+
+@dataclass(frozen=True, eq=False)
+class SceneRequest:
+    """A snapshot of the session, from which a job can build a scene."""
+
+    project: Project
+    options: Options
+    outcomes: Mapping[int, TrainingResult]  # by recipe, one for each pane
+    chosen_recipe: int | None
+    selected_rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))
+    step: Step | None = None
+    stage: int | None = None
+    query: Mapping[str, InputValue] | None = None
+    draft: ProjectEdit | None = None  # an edit that the user is still making
+    explained_row: int | None = None
+
+    @property
+    def is_refitted(self) -> bool:
+        inputs = self.project.table.columns_with_role(ColumnRole.INPUT)
+        return self.options.is_refitted and any(each.name not in self.options.columns for each in inputs)
+
+    @property
+    def chosen_outcome(self) -> TrainingResult:
+        return self.outcomes.get(self.chosen_recipe or 0, TrainingResult())
+
+    @property
+    def highlighted_step(self) -> Step | None:
+        """The step of the working is highlighted only while its rows are rows of the table on show."""
+        if self.chosen_outcome.is_stale or self.query is not None or self.draft is not None:
+            return None
+        return self.step if self.step and self.step.has_rows else None
+
+
+@dataclass(frozen=True, eq=False)
+class Pane:
+    """One model's part of the plot."""
+
+    recipe_id: int | None
+    title: str
+    points: StyledPoints
+    model: Model | None = None
+    predictions: NDArray[Any] | None = None  # shape (n_rows,): indices among the target's labels, or numbers
+    problem: DataError | None = None
+    is_stale: bool = False
+    stage: int | None = None
+    marks: tuple[Overlay, ...] = ()
+    regions: Regions | None = None
+    traced: tuple[
+        tuple[CurvesOverlay, FloatArray], ...
+    ] = ()  # the curves in view, with segments of shape (n, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """The panes and what they share. It holds no widget, so a job can build it."""
+
+    request: SceneRequest
+    table: Table
+    axes: tuple[Axis, Axis]
+    cloud: PointCloud
+    legend: LegendContents
+    held: Mapping[str, InputValue]
+    panes: tuple[Pane, ...]
+
+    @property
+    def is_refitted(self) -> bool:
+        return self.request.is_refitted
+
+    @property
+    def has_a_text_axis(self) -> bool:
+        return any(
+            axis.column.kind is ColumnKind.TEXT and axis.column.role is ColumnRole.INPUT for axis in self.axes
+        )
+
+    @property
+    def full_spans(self) -> ViewRange:
+        return self.axes[0].full_span, self.axes[1].full_span
+
+    @property
+    def chosen_pane(self) -> Pane:
+        chosen = (pane for pane in self.panes if pane.recipe_id == self.request.chosen_recipe)
+        return next(chosen, self.panes[0])
+
+
+def default_columns(table: Table, model: Model | None) -> tuple[str, ...]:
+    """Return the two columns that the model relies on most. A table's only two inputs keep their order."""
+    inputs = [column.name for column in table.columns_with_role(ColumnRole.INPUT)]
+    names = []
+    if model and len(inputs) > 2:
+        names += [name for name in ranked_features(model) if name in inputs]
+    names += inputs
+    if table.target:
+        names.append(table.target.name)
+    return tuple(dict.fromkeys([*names, *table.names]))[:2]

@@ -1,0 +1,227 @@
+"""The column beside the plot: sliders for the model's settings, and for the inputs that are on no axis."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QGridLayout, QScrollArea, QSlider, QWidget
+
+from engine.data.column import Column
+from engine.messages import _, counted, format_argument
+from engine.preprocessing.schema import infer_task
+from engine.project.project import ModelSpec
+from gui.panels.plot import edits
+from gui.panels.plot.axes import Axis
+from gui.panels.plot.captions import held_columns, value_text
+from gui.panels.plot.controller import PlotController
+from gui.panels.plot.scene import Scene
+from gui.widgets.factories import STRETCH, ComboBox, make_label, plain_tooltip, vbox
+
+_MAX_INPUTS = 12
+_N_STEPS = 200
+
+
+class _Slider(QSlider):
+    """A slider whose drag Esc cancels."""
+
+    cancelled = Signal()
+
+    def __init__(self, name: str, n_steps: int, on_moved: Callable[[int], object]) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setRange(0, n_steps)
+        self.setPageStep(max(n_steps // 20, 1))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.valueChanged.connect(on_moved)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()  # to hear of Esc
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.window().setFocus()
+        super().mouseReleaseEvent(event)
+        if self.signalsBlocked():
+            self.blockSignals(False)
+            self.cancelled.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self.isSliderDown():
+            self.cancelled.emit()
+            self.blockSignals(True)  # until the button is let go
+        else:
+            super().keyPressEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the column scrolls
+
+    def show_value(self, value: int) -> None:
+        """Move the handle without a signal, unless the user is holding it."""
+        if not self.isSliderDown():
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+
+class SliderColumn(QScrollArea):
+    def __init__(self, controller: PlotController) -> None:
+        super().__init__(widgetResizable=True)
+        self._controller = controller
+        self._session = controller.session
+        self._built_for: object = None
+        self._updaters: list[Callable[[Scene], None]] = []
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._fit_width()
+        controller.scene_changed.connect(self._show_scene)
+        controller.session.font_changed.connect(self._fit_width)
+
+    @property
+    def _recipe(self) -> ModelSpec | None:
+        return self._session.document.project.find_spec(self._session.selection.spec_id)
+
+    def _fit_width(self) -> None:
+        self.setFixedWidth(round(11.5 * QFontMetrics(QApplication.font()).height()))
+
+    def _show_scene(self) -> None:
+        scene = self._controller.scene
+        if scene is None:
+            return
+        has_a_slice = scene.chosen_pane.model is not None or scene.is_refitted
+        inputs = {(each.name, each.kind) for each in held_columns(scene)} if has_a_slice else set()
+        settings = self._setting_names()
+        contents = (inputs, scene.is_refitted, self._recipe and self._recipe.method_name, settings)
+        if contents != self._built_for and scene.request.draft is None:
+            self._built_for = contents
+            self._updaters = []
+            controls = [self._setting_control(name) for name in settings]
+            if inputs:
+                controls += self._slice_controls(scene)
+            if old := self.takeWidget():
+                old.deleteLater()
+            self.setWidget(vbox(*controls, STRETCH, look="paper", margins=(6, 2), spacing=5))
+        for update in self._updaters:
+            update(scene)
+
+    def _setting_names(self) -> list[str]:
+        recipe = self._recipe
+        if recipe is None:
+            return []
+        table = self._session.document.table
+        return [
+            name
+            for name, setting in recipe.settings.declarations().items()
+            if setting.candidate_values
+            and setting.is_active(recipe.settings, infer_task(table))
+            and setting.applies_to_table(table)
+        ]
+
+    def _setting_control(self, name: str) -> QWidget:
+        assert self._recipe is not None
+        setting = self._recipe.settings.declarations()[name]
+        stops = setting.candidate_values
+        readout = make_label(bold=True)
+
+        def own_recipe() -> ModelSpec | None:
+            """Until the next scene arrives, the slider may be left over from another model."""
+            recipe = self._recipe
+            return recipe if recipe and recipe.settings.declarations().get(name) is setting else None
+
+        def change() -> None:
+            recipe = own_recipe()
+            if recipe is None:
+                return
+            value = stops[slider.value()]
+            readout.setText(format_argument(setting.format_value(value)))
+            edit = partial(edits.with_settings, recipe.id, recipe.settings.with_values({name: value}))
+            if slider.isSliderDown():
+                self._controller.preview_edit(edit)
+            else:
+                self._controller.commit_edit(_("Change “{setting}”", setting=setting.label), edit)
+
+        def update(_scene: Scene) -> None:
+            recipe = own_recipe()
+            if recipe is None or slider.isSliderDown():
+                return
+            value = getattr(recipe.settings, name)
+            readout.setText(format_argument(setting.format_value(value)))
+            below = [index for index, stop in enumerate(stops) if None not in (stop, value) and stop <= value]
+            slider.show_value(stops.index(value) if value in stops else max(below, default=0))
+
+        slider = _Slider(setting.label.text(), len(stops) - 1, lambda _index: change())
+        slider.sliderReleased.connect(change)
+        slider.cancelled.connect(self._controller.cancel_edit)
+        slider.cancelled.connect(self._controller.refresh)
+        self._updaters.append(update)
+        return _labelled(setting.label.text(), readout, slider)
+
+    def _slice_controls(self, scene: Scene) -> list[QWidget]:
+        set_options = self._controller.set_options
+        mode = ComboBox(_("Other inputs"), lambda index: set_options(is_refitted=bool(index)))
+        mode.set_items([_("Held: a slice"), _("Left out: a refit")], scene.is_refitted)
+        mode.setToolTip(
+            plain_tooltip(_("A slice shows your own model. A refit trains its method on the two axes alone."))
+        )
+        controls = [_labelled(_("Other inputs"), make_label(), mode)]
+        if scene.is_refitted:
+            return controls
+        follow = QCheckBox(_("Use selected row"))
+        follow.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        follow.clicked.connect(lambda: set_options(follows_row=follow.isChecked(), held={}))
+        self._updaters.append(lambda scene: follow.setChecked(scene.request.options.follows_row))
+        controls.append(follow)
+        columns = held_columns(scene)
+        controls += [self._input_control(each) for each in columns[:_MAX_INPUTS]]
+        if len(columns) > _MAX_INPUTS:
+            rest = counted(
+                "One more is held at a typical value.",
+                "{n} more are held at typical values.",
+                len(columns) - _MAX_INPUTS,
+            )
+            controls.append(make_label(rest.text(), "muted", wraps=True))
+        return controls
+
+    def _input_control(self, held: Column) -> QWidget:
+        name = held.name
+        axis = Axis.from_column(held)
+        readout = make_label()
+
+        def hold(index: int) -> None:
+            low, high = axis.extent
+            position = low + (high - low) * index / _N_STEPS if axis.is_numeric else index
+            self._controller.hold(name, axis.value_at(position, (high - low or 1) / _N_STEPS))
+
+        def update(scene: Scene) -> None:
+            nonlocal axis
+            if name not in scene.held:
+                return
+            if axis.column is not scene.table.column(name):
+                axis = Axis.from_column(scene.table.column(name))
+            position = axis.position_of(scene.held[name])
+            if isinstance(control, ComboBox):
+                control.set_items(axis.categories, -1 if math.isnan(position) else int(position))
+                return
+            readout.setText(value_text(axis.column, scene.held[name]))
+            low, high = axis.extent
+            clamped = min(max(position, low), high)  # an edit may have left the held value far outside
+            share = 0 if math.isnan(position) else (clamped - low) / (high - low or 1)
+            control.show_value(round(share * _N_STEPS))
+
+        control = _Slider(name, _N_STEPS, hold) if axis.is_numeric else ComboBox(name, hold)
+        self._updaters.append(update)
+        return _labelled(name, readout, control)
+
+
+def _labelled(name: str, readout: QWidget, control: QWidget) -> QWidget:
+    title = make_label(" ".join(name.split()), "muted", wraps=True)
+    title.setToolTip(plain_tooltip(name))
+    holder = QWidget()
+    grid = QGridLayout(holder)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setVerticalSpacing(1)
+    grid.setColumnStretch(0, 1)
+    grid.addWidget(title, 0, 0)
+    grid.addWidget(readout, 0, 1)
+    grid.addWidget(control, 1, 0, 1, 2)
+    return holder

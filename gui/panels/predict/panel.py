@@ -1,0 +1,28 @@
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from engine.messages import _
+from gui.panels.predict.batch_page import BatchPage
+from gui.panels.predict.case_page import CasePage
+from gui.state.session import Session
+from gui.widgets.factories import STRETCH, hbox, make_action, make_tool_button, set_vbox_layout
+from gui.widgets.tab_bar import CompactTabBar
+
+
+class PredictPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.case_page, self.batch_page = pages = CasePage(session), BatchPage(session)
+        tabs, stack = CompactTabBar(_("What to predict")), QStackedWidget()
+        tabs.set_titles([_("One case"), _("Many rows")])
+        for page in pages:
+            stack.addWidget(page)
+        tabs.currentChanged.connect(stack.setCurrentIndex)
+        copy = make_action(
+            self,
+            _("Copy the table"),
+            lambda: (self.batch_page if tabs.currentIndex() else self.case_page).copy(),
+            "copy",
+        )
+        set_vbox_layout(
+            self, hbox(tabs, STRETCH, make_tool_button(copy), look="bar", margins=(4, 0)), stack, grows=stack
+        )

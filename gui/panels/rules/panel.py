@@ -1,0 +1,117 @@
+"""A model's rules as a table that can be sorted, clicked and copied."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableView, QWidget
+
+from engine.messages import _, counted
+from engine.models.mixins import is_estimator
+from gui.panels.rules.table_model import IF_COLUMN, THEN_COLUMN, RulesTableModel
+from gui.state.session import Session
+from gui.widgets.clipboard import copy_table
+from gui.widgets.factories import hbox, make_action, make_label, make_tool_button, set_vbox_layout
+
+
+class RulesPanel(QWidget):
+    """While it is hidden behind another tab it lists nothing, and catches up when shown."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._selection = session, session.selection
+        self._rules: RulesTableModel | None = None
+        self._count = make_label(look="muted", wraps=True)
+        self.table = table = QTableView()
+        table.setAccessibleName(_("Rules"))
+        table.setShowGrid(False)
+        table.setAlternatingRowColors(True)
+        table.setIconSize(QSize(10, 10))
+        table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        table.verticalHeader().hide()
+        table.horizontalHeader().setHighlightSections(False)
+        table.horizontalHeader().setResizeContentsPrecision(50)
+        table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
+        table.setSortingEnabled(True)
+        table.verticalScrollBar().valueChanged.connect(self._fit_rows)
+        table.horizontalHeader().sectionResized.connect(self._fit_rows)
+        copy = make_tool_button(make_action(self, _("Copy the rules"), self._copy, "copy"), with_text=True)
+        bar = hbox(self._count, copy, margins=(8, 2))
+        self._count.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        body = hbox(table, margins=(6, 0))
+        set_vbox_layout(self, bar, body, grows=body)
+        self._selection.displayed_model_changed.connect(self._list)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._list()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_rows()
+
+    def _list(self) -> None:
+        self._session.jobs.discard("rules")
+        model = self._selection.displayed_model
+        if (
+            model
+            and (tree := model.tree)
+            and self.isVisible()
+            and not (self._rules and self._rules.model is model)
+        ):
+            self._session.jobs.start(
+                "rules",
+                lambda progress: list(tree.rules()),
+                lambda rules: self._show(RulesTableModel(model, rules)),
+                title=_("Listing the rules…"),
+            )
+
+    def _show(self, rules: RulesTableModel) -> None:
+        table, header = self.table, self.table.horizontalHeader()
+        table.setModel(rules)
+        self._rules = rules
+        rules.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
+        rules.modelReset.connect(self._fit_rows)
+        table.selectionModel().selectionChanged.connect(self._go_to_leaf)
+        table.resizeColumnsToContents()
+        table.setColumnWidth(THEN_COLUMN, min(table.columnWidth(THEN_COLUMN), table.width() // 4))
+        header.setSectionResizeMode(IF_COLUMN, QHeaderView.ResizeMode.Stretch)
+        self._count.setText(
+            counted(
+                "{tree} has one rule.",
+                "{tree} has {n} rules, measured on its sample.",
+                len(rules.rules),
+                tree=rules.model.method.title,
+            ).text()
+            if is_estimator(rules.model)
+            else counted(
+                "One rule, measured on the training rows.",
+                "{n} rules, measured on the training rows.",
+                len(rules.rules),
+            ).text()
+        )
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Only those in view, since there may be thousands."""
+        table = self.table
+        line = max(table.rowAt(0), 0)
+        while (
+            self._rules and line < len(self._rules.rules) and table.rowViewportPosition(line) < self.height()
+        ):
+            table.setRowHeight(line, table.sizeHintForRow(line) + 8)
+            line += 1
+
+    def _go_to_leaf(self) -> None:
+        rules = self._rules
+        if (
+            rules
+            and rules.model is self._selection.displayed_model
+            and (chosen := self.table.selectedIndexes())
+        ):
+            self._selection.explain(None)
+            self._selection.go_to_node(rules.rules[chosen[0].row()].node)
+
+    def _copy(self) -> None:
+        if rules := self._rules:
+            lines = [
+                [rules.text(rule, column) for column in range(len(rules.columns))] for rule in rules.rules
+            ]
+            copy_table([[column.title for column in rules.columns], *lines])

@@ -1,0 +1,128 @@
+"""A model's rules as rows and columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from engine.formatting import format_percent, format_row_count, format_significant
+from engine.messages import _
+from engine.models.base import Model
+from engine.working.conditions import describe_conditions
+from engine.working.diagram import Rule
+from gui.theme.colours import class_colour, normalise_to_range, sequential_colour
+from gui.widgets.factories import plain_tooltip
+
+AnyModelIndex = QModelIndex | QPersistentModelIndex
+_ROLE, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
+IF_COLUMN, THEN_COLUMN = 1, 2
+_MOST_CHARACTERS = 400  # of a rule on the screen
+
+
+@dataclass(frozen=True)
+class _RuleColumn:
+    title: str
+    help: str
+    value: Callable[[Rule], Any]  # by which it sorts
+    text: Callable[[Any], str]
+
+
+def _columns_for(model: Model) -> list[_RuleColumn]:
+    quality = (
+        _RuleColumn(
+            _("Accuracy"),
+            _("The share of its rows that it gets right."),
+            lambda r: r.accuracy,
+            format_percent,
+        )
+        if model.classes
+        else _RuleColumn(
+            _("Deviation"),
+            _("The standard deviation of its rows."),
+            lambda r: r.deviation,
+            format_significant,
+        )
+    )
+    return [
+        _RuleColumn(_("Node"), _("The leaf that the rule stands for."), lambda r: r.node + 1, str),
+        _RuleColumn(
+            _("If"),
+            _("All of these hold."),
+            lambda r: describe_conditions(r.conditions).text() or _("Always"),
+            str,
+        ),
+        _RuleColumn(
+            _("Then"),
+            _("The model’s answer."),
+            lambda r: r.prediction,
+            str if model.classes else format_significant,
+        ),
+        _RuleColumn(
+            _("Rows"), _("The training rows that meet the conditions."), lambda r: r.covered, format_row_count
+        ),
+        _RuleColumn(
+            _("Coverage"),
+            _("Their share of all training rows."),
+            lambda r: r.covered / len(model.data),
+            format_percent,
+        ),
+        quality,
+    ]
+
+
+class RulesTableModel(QAbstractTableModel):
+    def __init__(self, model: Model, rules: list[Rule]) -> None:
+        super().__init__()
+        self.model, self.rules, self.columns = model, rules, _columns_for(model)
+
+    def rowCount(self, parent: AnyModelIndex = QModelIndex()) -> int:
+        return 0 if parent.isValid() else len(self.rules)
+
+    def columnCount(self, parent: AnyModelIndex = QModelIndex()) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def text(self, rule: Rule, column: int) -> str:
+        value = self.columns[column].value(rule)
+        return "–" if value is None else self.columns[column].text(value)
+
+    def data(self, index: AnyModelIndex, role: int = _ROLE.DisplayRole) -> object:
+        rule, column = self.rules[index.row()], index.column()
+        if role == _ROLE.DisplayRole:
+            text = self.text(rule, column)
+            return text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "…"
+        if role == _ROLE.DecorationRole and column == THEN_COLUMN:
+            return self._colour(rule.prediction)
+        return _alignment(column) if role == _ROLE.TextAlignmentRole else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> object:
+        if orientation is not Qt.Orientation.Horizontal:
+            return None
+        column = self.columns[section]
+        shown: dict[int, object] = {
+            _ROLE.DisplayRole: column.title,
+            _ROLE.ToolTipRole: plain_tooltip(column.help),
+            _ROLE.TextAlignmentRole: _alignment(section),
+        }
+        return shown.get(role)
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        if column >= 0:
+            value = self.columns[column].value
+            self.beginResetModel()
+            self.rules.sort(
+                key=lambda rule: -1 if (key := value(rule)) is None else key,
+                reverse=order is Qt.SortOrder.DescendingOrder,
+            )
+            self.endResetModel()
+
+    def _colour(self, answer: str | float) -> QColor:
+        data = self.model.data
+        if isinstance(answer, str):
+            return class_colour(data.table.column(data.schema.target).labels.index(answer))
+        return sequential_colour(normalise_to_range(answer, data.target_range))
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    return (_ALIGN.AlignRight if column > THEN_COLUMN else _ALIGN.AlignLeft) | _ALIGN.AlignVCenter

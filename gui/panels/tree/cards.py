@@ -1,0 +1,111 @@
+"""What is written on a node and on the branch into it, and how much room that takes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF
+
+from engine.formatting import format_row_count
+from engine.messages import ItemList, _
+from engine.working.diagram import HeldOutCounts, TreeDiagram
+from gui.theme.appearance import pixel_font
+
+TEXT_FLAGS = Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap
+PADDING = QSizeF(9, 6)
+BAR_HEIGHT = 5
+_MAX_TEXT_WIDTH = 132
+_MAX_LINES = 3
+_MIN_CARD_WIDTH = 58
+_MAX_ROWS_LISTED = 6
+_MAX_CLASSES_IN_TOOLTIP = 20
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    """A piece of text, and the size that it takes when wrapped."""
+
+    text: str
+    font: QFont
+    size: QSizeF
+    colour: str  # the name of one of the theme's colours
+
+    @classmethod
+    def wrapped(cls, text: str, font: QFont, colour: str = "ink") -> "TextBlock":
+        metrics = QFontMetricsF(font)
+        text = metrics.elidedText(
+            " ".join(text.split()), Qt.TextElideMode.ElideMiddle, _MAX_TEXT_WIDTH * _MAX_LINES
+        )
+        if metrics.horizontalAdvance(text) > _MAX_TEXT_WIDTH:
+            text = text.replace("_", "_\u200b")  # lets long_column_names wrap
+        size = metrics.boundingRect(QRectF(0, 0, _MAX_TEXT_WIDTH, 0), TEXT_FLAGS, text).size()
+        return cls(text, font, size + QSizeF(2, 0), colour)
+
+
+@dataclass(frozen=True)
+class Card:
+    """The text on a node, and the label of the branch that leads to it."""
+
+    lines: tuple[TextBlock, ...]  # the title first
+    branch: TextBlock | None
+
+    @cached_property
+    def size(self) -> QSizeF:
+        width = max(line.size.width() for line in self.lines) + 2 * PADDING.width()
+        height = sum(line.size.height() for line in self.lines) + 2 * PADDING.height() + BAR_HEIGHT + 2
+        return QSizeF(max(width, _MIN_CARD_WIDTH), height)
+
+    @property
+    def branch_height(self) -> float:
+        return self.branch.size.height() if self.branch else 0
+
+    @property
+    def width_with_branch(self) -> float:
+        return max(self.size.width(), self.branch.size.width() + 8 if self.branch else 0)
+
+
+def node_card(diagram: TreeDiagram, node: int, tested: HeldOutCounts | None) -> Card:
+    is_leaf = diagram.is_leaf[node]
+    title = diagram.prediction_text(node) if is_leaf else diagram.split_text(node)
+    lines = [
+        TextBlock.wrapped(title, pixel_font(14, bold=True)),
+        TextBlock.wrapped(diagram.size_label(node).text(), pixel_font(12)),
+    ]
+    if not (is_leaf or diagram.classes):
+        lines.append(TextBlock.wrapped(f"≈ {diagram.prediction_text(node)}", pixel_font(12)))
+    if is_leaf and 0 < diagram.counts[node].sum() <= _MAX_ROWS_LISTED:
+        labels = diagram.row_labels(node)
+        if len(labels) <= _MAX_ROWS_LISTED:  # rows with missing values may each count for less than one
+            lines.append(TextBlock.wrapped(ItemList(labels).text(), pixel_font(11)))
+    if tested:
+        lines.append(TextBlock.wrapped(_test_count_text(tested, node, is_leaf), pixel_font(12), "muted"))
+    if diagram.is_pruned_leaf[node]:
+        pruned_split = _("cut: {column}", column=diagram.split_text(node))
+        lines.append(TextBlock.wrapped(pruned_split, pixel_font(11), "muted"))
+    if diagram.is_manual[node]:
+        lines.append(TextBlock.wrapped(_("chosen by hand"), pixel_font(11, bold=True), "accent"))
+    branch = TextBlock.wrapped(diagram.branch_label(node).text(), pixel_font(13)) if node else None
+    return Card(tuple(lines), branch)
+
+
+def node_tooltip(diagram: TreeDiagram, node: int) -> str:
+    """Return plain text that gives a node's number, and its class counts or its prediction."""
+    lines = [_("Node {node}", node=str(diagram.node_ids[node] + 1))]
+    if diagram.classes:
+        counts = zip(diagram.classes, diagram.counts[node].tolist(), strict=True)
+        texts = [
+            _("{name}: {count}", name=name, count=format_row_count(count)) for name, count in counts if count
+        ]
+        lines += texts[:_MAX_CLASSES_IN_TOOLTIP]
+    else:
+        lines.append(_("It predicts {value}.", value=diagram.prediction_text(node)))
+    if diagram.is_pruned_away[node]:
+        lines.append(_("Pruning has cut it away."))
+    return "\n".join(lines)
+
+
+def _test_count_text(tested: HeldOutCounts, node: int, is_leaf: bool) -> str:
+    count = format_row_count(tested.rows[node])
+    if is_leaf and tested.correct is not None and tested.rows[node]:
+        count = _("{right} of {rows}", right=format_row_count(tested.correct[node]), rows=count)
+    return _("validation: {count}", count=count) if tested.is_validation else _("test: {count}", count=count)

@@ -1,0 +1,204 @@
+"""The Tree panel, which keeps the picture of the model in step with the working and the selected rows."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
+
+from engine.messages import _
+from engine.models.mixins import model_graph, tree_diagram
+from gui.panels.tree.drawing import TreeDrawing
+from gui.panels.tree.graph import GraphPage
+from gui.panels.tree.layout import TreeLayout
+from gui.panels.tree.node_menu import NodeMenu
+from gui.panels.tree.view import TreeView
+from gui.panels.tree.zoomable_view import zoom_actions
+from gui.plotting.legend import Legend, LegendContents
+from gui.state.session import Session
+from gui.theme.appearance import set_icon
+from gui.widgets.factories import (
+    escape_mnemonics,
+    float_in_corners,
+    hbox,
+    make_action,
+    make_button,
+    make_checkable_action,
+    make_menu_button,
+    make_tool_button,
+    set_vbox_layout,
+)
+
+_MAX_INITIAL_LEAVES = 12
+_MAX_VISIBLE_NODES = 3000
+
+
+class TreePanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._selection = selection = session.selection
+        self._jobs = session.jobs
+        self._drawn_stage: int | None = None
+        self.view = view = TreeView()
+        self._legend = Legend()
+        self._node_menu = NodeMenu(session, self)
+        self._show_pruned = make_checkable_action(self, _("Show the branches that pruning cut"), self._redraw)
+        self._show_test_counts = make_checkable_action(
+            self, _("Show the test rows at each node"), self._redraw
+        )
+        self._fewer_levels = make_action(
+            self,
+            _("Fewer levels"),
+            partial(self._change_levels, TreeLayout.collapse_last_level),
+            "fewer-levels",
+        )
+        self._more_levels = make_action(
+            self, _("More levels"), partial(self._change_levels, TreeLayout.expand_next_level), "more-levels"
+        )
+        self.explain = make_action(
+            self,
+            _("Explain the selected row"),
+            lambda: selection.explain(selection.single_row),
+            keys=["Ctrl+I"],
+        )
+        self._finished_button = make_button(_("Show the finished tree"), selection.stop_following)
+        self._explain_button = make_button("", self.explain.trigger)
+        self._change_button = make_button("", self._show_menu_for_current)
+        set_icon(self._change_button, "pencil")
+        for each in (self._finished_button, self._explain_button, self._change_button):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        float_in_corners(view, hbox(self._finished_button, self._explain_button), self._change_button)
+        self.graph = GraphPage()
+        page = QWidget()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(page)
+        self._pages.addWidget(self.graph)
+        set_vbox_layout(page, self._build_toolbar(), view, grows=view)
+        set_vbox_layout(self, self._pages)
+
+        view.node_clicked.connect(self._go_to_node)
+        view.menu_requested.connect(self._show_menu)
+        view.background_clicked.connect(selection.stop_following)
+        view.layout_changed.connect(self._enable_level_actions)
+        selection.displayed_model_changed.connect(self._show_model)
+        selection.step_changed.connect(self._show_step)
+        selection.rows_changed.connect(self._show_path)
+        self._show_path()
+
+    def _build_toolbar(self) -> QWidget:
+        options = QMenu(self, toolTipsVisible=True)
+        options.addActions([self._show_pruned, self._show_test_counts])
+        tools = (self._fewer_levels, self._more_levels, *zoom_actions(self.view))
+        show = make_menu_button(_("Show"), "show", options)
+        return hbox(self._legend, show, *map(make_tool_button, tools), margins=(8, 2), spacing=0)
+
+    def _show_model(self) -> None:
+        model = self._selection.displayed_model
+        self._legend.set_contents(LegendContents.from_target(model.data.target if model else None))
+        self._show_pruned.setEnabled(bool(model and model.tree and model.tree.is_pruned))
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self._draw(previous=None)
+        self._show_step()
+
+    def _draw(self, previous: TreeDrawing | None) -> None:
+        model = self._selection.displayed_model
+        self._drawn_stage = self._selection.stage
+        diagram = tree_diagram(model, self._drawn_stage, self._show_pruned.isChecked()) if model else None
+        if diagram is None:
+            self.view.show_tree(None)
+            return
+        self._show_test_counts.setEnabled(diagram.held_out_counts is not None)
+        self._show_test_counts.setToolTip(
+            "" if diagram.held_out_counts else _("Hold some rows out, or mark them as test, first.")
+        )
+        tested = (
+            diagram.held_out_counts()
+            if diagram.held_out_counts and self._show_test_counts.isChecked()
+            else None
+        )
+        self.view.show_tree(
+            TreeDrawing(diagram, _MAX_INITIAL_LEAVES, tested, previous), keeps_view=previous is not None
+        )
+
+    def _show_step(self) -> None:
+        step = self._selection.followed_step
+        stage = self._selection.stage
+        model = self._selection.displayed_model
+        graph = step.graph if step else None
+        if graph is None and model:
+            graph = model_graph(model)
+        self._pages.setCurrentIndex(0 if graph is None else 1)
+        self.graph.show_graph(graph)
+        has_left_its_step = stage is not None and step is None and self.view.current is not None
+        if stage != self._drawn_stage or has_left_its_step:
+            is_stepping = step is not None and None not in (stage, self._drawn_stage)
+            self._draw(previous=self.view.drawing if is_stepping else None)
+        self._show_path()
+        drawing = self.view.drawing
+        self.view.show_current(drawing.diagram.node_index(step.node) if drawing and step else None)
+        self._finished_button.setVisible(stage is not None)
+        self._change_button.setVisible(self.view.current is not None and model is self._selection.model)
+        if step and step.node is not None:
+            self._change_button.setText(_("Change node {node}", node=str(step.node + 1)))
+
+    def _show_path(self) -> None:
+        """Light up the decision path of the typed case, or of the selected rows."""
+        selection = self._selection
+        model = selection.displayed_model
+        drawing = self.view.drawing
+        row = selection.single_row
+        self.explain.setEnabled(row is not None)
+        self._explain_button.setVisible(row not in (None, selection.explained) and selection.stage is None)
+        if model and row is not None:
+            self._explain_button.setText(
+                escape_mnemonics(_("Explain row {row}", row=model.data.table.row_labels([row])[0]))
+            )
+        if selection.explained_row is not None:
+            row = selection.explained_row
+        self._jobs.discard("paths")
+        if model is None or drawing is None or selection.stage is not None:
+            self.view.show_path(None)
+            return
+        table = model.data.table
+        schema = model.data.schema
+        reach = drawing.diagram.node_weights
+        rows = selection.rows[selection.rows < len(table)]
+        if selection.explained_case is not None:
+            self.view.show_path(reach(schema.encode(schema.build_case_table(selection.explained_case))))
+        elif row is not None:
+            self.view.show_path(reach(schema.encode(table, np.array([row]))))
+        elif len(rows):
+            self._jobs.start("paths", lambda progress: reach(schema.encode(table, rows)), self.view.show_path)
+        else:
+            self.view.show_path(None)
+
+    def _go_to_node(self, node: int) -> None:
+        if drawing := self.view.drawing:
+            is_on_path = self.view.path is not None and self.view.path[node]
+            if self._selection.explained is not None and not is_on_path:
+                self._selection.explain(None)
+            self._selection.go_to_node(int(drawing.diagram.node_ids[node]))
+
+    def _show_menu_for_current(self) -> None:
+        self._show_menu(
+            self.view.current, self._change_button.mapToGlobal(self._change_button.rect().bottomLeft())
+        )
+
+    def _show_menu(self, node: int | None, position: QPoint) -> None:
+        if node is not None and self.view.drawing:
+            self._node_menu.show_for(int(self.view.drawing.diagram.node_ids[node]), position)
+
+    def _change_levels(self, change: Callable[[TreeLayout], None]) -> None:
+        if self.view.drawing:
+            change(self.view.drawing.layout)
+            self.view.rearrange()
+
+    def _enable_level_actions(self) -> None:
+        if drawing := self.view.drawing:
+            self._fewer_levels.setEnabled(0 in drawing.layout.expanded)
+            self._more_levels.setEnabled(
+                not drawing.layout.is_fully_expanded and len(drawing.boxes) < _MAX_VISIBLE_NODES
+            )

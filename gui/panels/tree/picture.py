@@ -1,0 +1,55 @@
+"""A tree or a graph as a picture file. It is safe to call off the GUI thread."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QPainter
+
+from engine.messages import _
+from engine.working.diagram import TreeDiagram
+from engine.working.step import LabelledTree
+from gui.panels.tree.drawing import TreeDrawing
+from gui.panels.tree.graph_drawing import GraphDrawing
+from gui.panels.tree.painting import TreePainter
+from gui.plotting.picture_files import DPI, render_picture
+from gui.theme.appearance import pixel_font
+from gui.theme.colours import LIGHT
+
+_PNG_SCALE = 2
+_MAX_SIDE = 200 * DPI  # the most that PDF readers accept
+_MAX_PIXELS = 40e6
+_FOOTNOTE_SIZE = QSizeF(360, 20)
+
+
+def picture_of(diagram: TreeDiagram | LabelledTree, suffix: str, most_tips: int) -> bytes:
+    """Return a .png, .svg or .pdf file. Levels that would take a tree past `most_tips` leaves are folded."""
+    if isinstance(diagram, LabelledTree):
+        graph = GraphDrawing(diagram)
+        return _render(suffix, graph.bounds, lambda painter: graph.paint(painter, LIGHT))
+    drawing = TreeDrawing(diagram, most_tips)
+    is_folded = not drawing.layout.is_fully_expanded
+    page = drawing.bounds
+    if is_folded:
+        page = page.united(QRectF(page.bottomLeft(), _FOOTNOTE_SIZE))
+
+    def paint(painter: QPainter) -> None:
+        TreePainter(painter, LIGHT, drawing).paint(page)
+        if is_folded:
+            painter.setFont(pixel_font(11))
+            painter.setPen(LIGHT.colour("muted"))
+            note = _("A + counts the nodes that are folded away for lack of room.")
+            painter.drawText(page - QMarginsF(16, 0, 0, 6), Qt.AlignmentFlag.AlignBottom, note)
+
+    return _render(suffix, page, paint)
+
+
+def _render(suffix: str, page: QRectF, paint_content: Callable[[QPainter], None]) -> bytes:
+    def paint(painter: QPainter) -> None:
+        painter.translate(-page.topLeft())
+        paint_content(painter)
+
+    scale = 1.0
+    if suffix == ".png":
+        scale = min(_PNG_SCALE, (_MAX_PIXELS / page.width() / page.height()) ** 0.5)
+    scale = min(scale, _MAX_SIDE / max(page.width(), page.height()))
+    return render_picture(suffix, _("Tree"), page.size(), scale, paint)

@@ -1,0 +1,63 @@
+import math
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.messages import _
+from engine.working.equations import Equation
+from engine.working.render.text import equation_text
+from gui.panels.working.typesetter import FormulaBox, Typesetter
+from gui.theme.appearance import current_theme
+from gui.widgets.factories import plain_tooltip
+
+_INDENT, _MARGIN = 6, 3
+_LARGER_THAN_TEXT = 1.1
+
+
+class FormulaView(QWidget):
+    def __init__(self, equation: Equation) -> None:
+        super().__init__()
+        self._equation = equation
+        self._boxes: dict[int, FormulaBox] = {}
+        self.setAccessibleName(equation_text(equation))
+        if equation.sides[-1][0] == "≈":
+            self.setToolTip(
+                plain_tooltip(
+                    _("This comes from the unrounded values, so it differs a little from those on show.")
+                )
+            )
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+
+    def shrink_to_fit(self, most: int) -> None:
+        """For one that stands beside something else."""
+        width = min(math.ceil(self._box(most).width) + _INDENT + 1, most)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.setFixedSize(width, self.heightForWidth(width))
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, self.heightForWidth(self.width()))
+
+    def heightForWidth(self, width: int) -> int:
+        box = self._box(width)
+        return math.ceil(box.ascent + box.descent) + 2 * _MARGIN
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self._box(self.width())
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(current_theme().colour("ink"))
+            painter.translate(_INDENT, _MARGIN + round(box.ascent))
+            if (
+                squeeze := (self.width() - _INDENT) / box.width
+            ) < 1:  # a term too wide even for a line of its own
+                painter.scale(squeeze, squeeze)
+            box.paint(painter)
+
+    def _box(self, width: int) -> FormulaBox:
+        if width not in self._boxes:
+            em = QFontInfo(self.font()).pixelSize() * _LARGER_THAN_TEXT
+            self._boxes[width] = Typesetter(self.font(), em).typeset_equation(self._equation, width - _INDENT)
+        return self._boxes[width]

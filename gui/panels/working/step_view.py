@@ -1,0 +1,69 @@
+"""One step as a page."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from engine.messages import ItemList, Message
+from engine.working.chart import Chart
+from engine.working.equations import build_equation
+from engine.working.step import Formula, MemberLink, SettingsButton, Step, StepBlock, StepLink, StepTable
+from gui.panels.working.formula_view import FormulaView
+from gui.plotting.chart_view import ChartView
+from gui.widgets.factories import STRETCH, hbox, make_button, make_label, set_style_name, vbox
+from gui.widgets.step_table_view import StepTableView
+
+
+class StepView(QScrollArea):
+    def __init__(self, pressed: Callable[[StepLink | SettingsButton | MemberLink], None]) -> None:
+        super().__init__()
+        self._pressed = pressed
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        # The page's height depends on its width, so a bar that came and went might never settle.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.verticalScrollBar()
+        bar.rangeChanged.connect(lambda _least, most: set_style_name(bar, "" if most else "idle"))
+
+    def show_step(self, step: Step, decimals: int) -> None:
+        offers: list[QWidget] = []
+        for each in step.buttons:
+            made = make_button(each.label.text(), partial(self._pressed, each))
+            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            offers.insert(0, hbox(made, STRETCH))
+        if old := self.takeWidget():
+            old.deleteLater()  # one of its buttons may have led here
+        self.setWidget(make_step_page(step, decimals, offers))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            event.ignore()  # the window steps with these
+        else:
+            super().keyPressEvent(event)
+
+
+def make_step_page(step: Step, decimals: int, offers: Sequence[QWidget] = ()) -> QWidget:
+    blocks = [make_block_view(block, decimals) for block in step.blocks]
+    heading = make_step_heading(step.title, step.location, decimals)
+    return vbox(heading, *offers, *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
+
+
+def make_step_heading(title: Message, place: Message | ItemList | None, decimals: int) -> QWidget:
+    where = [make_label(place.text(decimals), "muted", wraps=True)] if place else []
+    return vbox(make_label(title.text(decimals), wraps=True, scale=1.25, bold=True), *where, spacing=0)
+
+
+def make_block_view(block: StepBlock, decimals: int) -> QWidget:
+    match block:
+        case Formula(result, with_symbols):
+            return FormulaView(build_equation(result, decimals, with_symbols))
+        case StepTable():
+            return StepTableView(block, decimals)
+        case Chart():
+            view = ChartView(is_inline=True, decimals=decimals)
+            view.show_chart(block)
+            return view
+    return make_label(block.text(decimals), wraps=True)

@@ -1,0 +1,184 @@
+"""Import options: how a file is to be read, beside a preview of the result."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from engine.data.addresses import CellArea, list_row_ranges
+from engine.data.parsing import normalise_text
+from engine.data.source import NO_HEADER, Cleanup, ReadOptions, TableSource
+from engine.errors import DataError
+from engine.io.reader import read_sheet
+from engine.io.sheet import RawSheet
+from engine.io.table_detection import TableLayout, detect_layout
+from engine.messages import Message, _, message, verbatim
+from engine.progress import Progress
+from gui.shell.files.sheet_preview import SheetPreview
+from gui.shell.status_bar import format_table_size
+from gui.state.jobs import JobRunner
+from gui.widgets.factories import ComboBox, make_label
+from gui.widgets.form_dialog import FormDialog
+
+_SEPARATORS = {
+    None: message("Automatic"),
+    ",": message("Comma"),
+    ";": message("Semicolon"),
+    "\t": message("Tab"),
+    "|": message("Vertical bar"),
+    " ": message("Spaces"),
+    "  ": message("Two spaces or more"),
+    "，": message("Chinese comma"),
+}
+_ENCODINGS = {
+    None: message("Automatic"),
+    "utf-8-sig": message("Unicode (UTF-8)"),
+    "utf-16": message("Unicode (UTF-16)"),
+    "gb18030": message("Simplified Chinese (GB18030)"),
+    "cp950": message("Traditional Chinese (Big5)"),
+    "cp932": message("Japanese (Shift JIS)"),
+    "cp949": message("Korean (Windows-949)"),
+    "cp1252": message("Western (Windows-1252)"),
+    "cp1250": message("Central European (Windows-1250)"),
+    "cp1251": message("Cyrillic (Windows-1251)"),
+    "mac-roman": message("Western (Mac)"),
+}
+_CLEANUPS = {
+    Cleanup.TOTALS: message("Leave out totals and subtotals"),
+    Cleanup.NOTES: message("Leave out footnotes and side notes"),
+    Cleanup.REPEATED_HEADERS: message("Leave out repeated headers"),
+    Cleanup.UNITS: message("Leave out a row of units"),
+    Cleanup.MERGED_CELLS: message("Fill merged cells"),
+}
+
+
+class ImportDialog(FormDialog[ReadOptions]):
+    def __init__(
+        self, parent: QWidget, jobs: JobRunner, source: TableSource, done: Callable[[ReadOptions], object]
+    ) -> None:
+        super().__init__(parent, _("Import options for “{file}”", file=source.name), _("Read"), done)
+        self._jobs, self._source, options = jobs, source, source.options
+        self._read: tuple[ReadOptions, RawSheet] | None = (
+            None  # kept, since most options only look at it anew
+        )
+        self._sheet = self.add_combo_box(_("Sheet"), list(filter(None, [source.sheet or options.sheet])))
+        self._range = self.add_line_edit(_("Range"), str(options.area or ""))
+        self._has_header = self.add_check_box(_("The table has a header"), options.header_row != NO_HEADER)
+        self._header = self.add_line_edit(_("Header row"), _header_text(options))
+        self._separator = self._add_choice(_("Separator"), _SEPARATORS, options.separator)
+        self._encoding = self._add_choice(_("Encoding"), _ENCODINGS, options.encoding)
+        self._cleanups = {
+            name: self.add_check_box(str(text), name not in options.skipped_cleanups)
+            for name, text in _CLEANUPS.items()
+        }
+        self._without_hidden = self.add_check_box(_("Leave out hidden rows and columns"), options.skip_hidden)
+        self._summary, self._preview = make_label(bold=True, wraps=True), SheetPreview()
+        self.form.addRow(self._summary)
+        self.form.addRow(
+            make_label(
+                _("Greyed cells are left out. Click a row’s number to make it the header."),
+                "muted",
+                wraps=True,
+            )
+        )
+        self._preview.verticalHeader().sectionClicked.connect(self._choose_header)
+        self._sheet.activated.connect(self._start_another_sheet)
+        self.finished.connect(lambda: jobs.discard("preview"))
+        self._offer_what_applies(is_workbook=bool(self._sheet.count()))
+        self.lay_out_and_open(beside=self._preview)
+
+    def build_value(self) -> ReadOptions:
+        typed = normalise_text(self._header.text())
+        rows = re.fullmatch(r"(?:([0-9]{1,8})(?: ?[-–,] ?([0-9]{1,8}))?)?", typed)
+        if not rows or (rows[2] and int(rows[2]) != int(rows[1]) + 1):
+            raise DataError(
+                message("The header cannot be in “{rows}”.", rows=typed),
+                message("Give its row as Excel numbers it, or two rows in a run, such as 3-4."),
+            )
+        return ReadOptions(
+            self._sheet.currentText() or None,
+            CellArea.parse(self._range.text()) if self._range.text().strip() else None,
+            (int(rows[1]) if typed else None) if self._has_header.isChecked() else NO_HEADER,
+            self._separator.currentData(),
+            self._encoding.currentData(),
+            frozenset(name for name, box in self._cleanups.items() if not box.isChecked()),
+            self._without_hidden.isChecked(),
+            has_two_header_rows=bool(rows[2]),
+        )
+
+    def update_preview(self) -> None:
+        self._header.setEnabled(self._has_header.isChecked())
+        self._jobs.discard("preview")
+        options, source, known = self.build_value(), self._source, self._read
+        for_sheet = ReadOptions(options.sheet, separator=options.separator, encoding=options.encoding)
+
+        def work(progress: Progress) -> tuple[RawSheet, TableLayout]:
+            is_known = known is not None and known[0] == for_sheet
+            sheet = (
+                known[1] if known and is_known else read_sheet(replace(source, options=for_sheet), progress)
+            )
+            return sheet, detect_layout(sheet, options)
+
+        self._summary.setText(_("Reading…"))
+        self._jobs.start("preview", work, lambda found: self._show(for_sheet, *found), self._show_failure)
+
+    def _add_choice(self, name: str, choices: Mapping[str | None, Message], now: str | None) -> ComboBox:
+        offered = {**choices, now: choices.get(now, verbatim(str(now)))}
+        chooser = self.add_combo_box(name, list(map(str, offered.values())), list(offered).index(now))
+        for place, value in enumerate(offered):
+            chooser.setItemData(place, value)
+        return chooser
+
+    def _offer_what_applies(self, is_workbook: bool) -> None:
+        for part in (self._sheet, self._cleanups[Cleanup.MERGED_CELLS], self._without_hidden):
+            self.form.setRowVisible(part, is_workbook)
+        self.form.setRowVisible(self._separator, not is_workbook)
+        self.form.setRowVisible(self._encoding, not is_workbook and bool(self._source.path))
+
+    def _choose_header(self, row: int) -> None:
+        self._has_header.setChecked(True)
+        self._header.setText(str(row + 1))
+        self.refresh()
+
+    def _start_another_sheet(self) -> None:
+        self._range.clear()
+        self._header.clear()
+        self.refresh()
+
+    def _show(self, for_sheet: ReadOptions, sheet: RawSheet, layout: TableLayout) -> None:
+        self._read = replace(for_sheet, sheet=sheet.name), sheet
+        self._offer_what_applies(is_workbook=sheet.name is not None)
+        if sheet.name is not None:
+            self._sheet.set_items(sheet.sheet_names, sheet.sheet_names.index(sheet.name))
+        for chooser, found in (
+            (self._separator, _SEPARATORS.get(sheet.separator)),
+            (self._encoding, sheet.encoding),
+        ):
+            if chooser.currentIndex() == 0 and found:
+                chooser.setItemText(0, _("Automatic: {found}", found=found))
+        self._range.setPlaceholderText(
+            _("Automatic: {found}", found=layout.area) if layout.cell_count else _("Automatic")
+        )
+        header = list_row_ranges(layout.header_rows) if layout.header_rows else _("none")
+        self._header.setPlaceholderText(_("Automatic: {found}", found=header))
+        self._preview.show_sheet(sheet, layout)
+        self._summary.setText(format_table_size(len(layout.rows), len(layout.names)))
+        if not layout.cell_count:
+            self.show_error(
+                DataError(
+                    message("That leaves no data rows."),
+                    message("Choose another sheet, range or header row."),
+                )
+            )
+
+    def _show_failure(self, problem: DataError) -> None:
+        self._preview.show_sheet(RawSheet({}), TableLayout((), np.empty(0, np.intp), {}))
+        self._summary.clear()
+        self.show_error(problem)
+
+
+def _header_text(options: ReadOptions) -> str:
+    row = options.header_row
+    return "" if not row else f"{row}-{row + 1}" if options.has_two_header_rows else str(row)

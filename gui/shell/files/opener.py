@@ -1,0 +1,219 @@
+"""Opening a file, or starting a table. Whatever goes wrong, what was open stays open."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QWidget
+
+import resources
+from engine.data.edits import empty_table
+from engine.data.source import ReadOptions, TableSource
+from engine.data.table import Table
+from engine.errors import DataError
+from engine.io.pictures.folder import PictureFolder, scan_folder
+from engine.io.pictures.grid import DEFAULT_GRID_SIDE, InkGrid
+from engine.io.pictures.reader import DecodedPicture, came_from_pictures, read_pictures, read_preview_pictures
+from engine.io.reader import read_source
+from engine.messages import _, message
+from engine.progress import Progress
+from engine.project.file import has_changed_on_disk, is_project_path, load_project
+from engine.project.fitted import FittedProject
+from engine.project.project import Project
+from gui.shell.examples import Example
+from gui.shell.files.generate_dialog import GenerateDialog
+from gui.shell.files.import_dialog import ImportDialog
+from gui.shell.files.picture_decoder import decode_picture
+from gui.shell.files.pictures_dialog import MAX_PREVIEWS, PicturesDialog
+from gui.shell.files.saver import Saver
+from gui.state.jobs import CancelledError
+from gui.state.session import Session
+from gui.state.sort_filter import SortFilterState
+from gui.widgets.banner import Banner, BannerActions
+from gui.widgets.dialogs import TABLE_FILE_PATTERNS, ask_question, choose_file, choose_folder
+
+
+class Opener(QObject):
+    def __init__(self, window: QWidget, session: Session, banner: Banner, saver: Saver) -> None:
+        super().__init__(window)
+        self._window, self._session, self._banner, self._saver = window, session, banner, saver
+        self._document, self._preferences = session.document, session.preferences
+        session.open_clipboard_requested.connect(self.open_clipboard)
+
+    def choose_file(self) -> None:
+        kinds = [
+            _("Tables and projects ({patterns})", patterns=f"{TABLE_FILE_PATTERNS} *.chalktree"),
+            _("All files (*)"),
+        ]
+        choose_file(
+            self._window, _("Open a table or a project"), self._preferences.last_folder, kinds, self.open_file
+        )
+
+    def choose_pictures(self) -> None:
+        title = _("Choose a folder with a sub-folder of pictures for each class")
+        choose_folder(self._window, title, self._preferences.last_folder, self.open_file)
+
+    def open_file(self, path: Path) -> None:
+        """A folder is taken to hold pictures."""
+        path = path.absolute()
+        self._preferences.set_last_folder(path.parent)
+        if not path.exists():
+            self._preferences.update_recent_files(path, is_there=False)
+        if path.is_dir():
+            self._choose_grid(path, DEFAULT_GRID_SIDE, partial(self._open_pictures, path))
+        elif is_project_path(path):
+            self._load(path.name, lambda _progress: load_project(path), self._show)
+        else:
+            self._open_source(TableSource(str(path)))
+
+    def open_example(self, example: Example) -> None:
+        self._load(example.path.name, lambda _progress: FittedProject(example.build_project()), self._show)
+
+    def open_clipboard(self) -> None:
+        if (text := QGuiApplication.clipboard().text()).strip():
+            self._open_source(TableSource(title=_("Pasted table"), pasted_text=text))
+        else:
+            self._banner.show_error(
+                DataError(
+                    message("The clipboard holds no table."), message("Copy some cells in Excel first.")
+                )
+            )
+
+    def new_table(self) -> None:
+        self._saver.maybe_save_then(lambda: self._show_table(empty_table(0)))
+
+    def generate_table(self) -> None:
+        GenerateDialog(
+            self._window, lambda table: self._saver.maybe_save_then(partial(self._show_table, table))
+        )
+
+    def choose_import_options(self) -> None:
+        table = self._document.table
+        if came_from_pictures(table):
+            self._choose_grid(Path(table.source.path), _side_of(table), self._read_pictures_again)
+        else:
+            ImportDialog(self._window, self._session.jobs, table.source, self.reload_with_options)
+
+    def reload(self) -> None:
+        table = self._document.table
+        if came_from_pictures(table):
+            self._read_pictures_again(_side_of(table))
+        else:
+            self.reload_with_options(table.source.options)
+
+    def reload_with_options(self, options: ReadOptions) -> None:
+        self._document.commit_edits_requested.emit()
+        self._replace_table(partial(read_source, replace(self._document.table.source, options=options)))
+
+    def _read_pictures_again(self, side: int) -> None:
+        self._document.commit_edits_requested.emit()
+        self._replace_table(
+            partial(read_pictures, Path(self._document.table.source.path), side, decode_picture)
+        )
+
+    def _replace_table(self, work: Callable[[Progress], Table]) -> None:
+        """Keeps the roles and the models, and can be undone."""
+        source = self._document.table.source
+
+        def adopt(table: Table) -> None:
+            project = self._document.project
+            self._banner.dismiss()
+            self._document.edit(
+                _("Read “{file}” again", file=source.name),
+                project.with_table(table.with_user_choices_from(project.table)),
+                SortFilterState(),
+            )
+
+        def read() -> None:
+            title = _("Opening “{file}”…", file=source.name)
+            self._session.jobs.start("open", work, adopt, self._failed, title)
+
+        if source.is_edited:
+            detail = _(
+                "Your edits and added columns are not in the file, so they will go. Undo brings them back."
+            )
+            ask_question(
+                self._window, _("Read “{file}” again?", file=source.name), detail, {_("Read again"): read}
+            )
+        else:
+            read()
+
+    def _open_source(self, source: TableSource) -> None:
+        def choose_options() -> None:
+            ImportDialog(
+                self._window,
+                self._session.jobs,
+                source,
+                lambda o: self._open_source(replace(source, options=o)),
+            )
+
+        cures = (
+            {_("Import options…"): choose_options} if not source.path or Path(source.path).is_file() else {}
+        )
+        self._load(
+            source.name,
+            lambda progress: FittedProject(Project.default_for_table(read_source(source, progress))),
+            self._show,
+            cures,
+        )
+
+    def _choose_grid(self, path: Path, side: int, chosen: Callable[[int], object]) -> None:
+        def look_inside(progress: Progress) -> tuple[PictureFolder, list[DecodedPicture]]:
+            folder = scan_folder(path, progress)
+            return folder, read_preview_pictures(folder, MAX_PREVIEWS, decode_picture, progress)
+
+        def offer(found: tuple[PictureFolder, list[DecodedPicture]]) -> None:
+            self._banner.dismiss()
+            PicturesDialog(self._window, *found, side, chosen)
+
+        failed = partial(self._failed, cures={_("Choose another folder…"): self.choose_pictures})
+        self._session.jobs.start("open", look_inside, offer, failed, _("Opening “{file}”…", file=path.name))
+
+    def _open_pictures(self, path: Path, side: int) -> None:
+        self._load(
+            path.name,
+            lambda progress: FittedProject(
+                Project.default_for_table(read_pictures(path, side, decode_picture, progress))
+            ),
+            self._show,
+        )
+
+    def _load(
+        self,
+        name: str,
+        work: Callable[[Progress], FittedProject],
+        show: Callable[[FittedProject], None],
+        cures: BannerActions | None = None,
+    ) -> None:
+        self._session.jobs.start(
+            "open",
+            work,
+            lambda opened: self._saver.maybe_save_then(partial(show, opened)),
+            partial(self._failed, cures=cures),
+            _("Opening “{file}”…", file=name),
+        )
+
+    def _show_table(self, table: Table) -> None:
+        self._show(FittedProject(Project.default_for_table(table)))
+
+    def _show(self, opened: FittedProject) -> None:
+        if opened.file and has_changed_on_disk(opened.file):  # it was saved just now, on the way out of it
+            self.open_file(opened.file.path)
+            return
+        self._session.jobs.discard("open")
+        self._banner.dismiss()
+        self._document.open(opened, is_modified=opened.file is None and bool(opened.table.source.pasted_text))
+        file = opened.file.path if opened.file else Path(opened.table.source.path)
+        if file.name and not file.is_relative_to(resources.FOLDER):
+            self._preferences.update_recent_files(file)
+
+    def _failed(self, problem: DataError, cures: BannerActions | None = None) -> None:
+        if not isinstance(problem, CancelledError):
+            self._banner.show_error(problem, {**(cures or {}), _("Open another file…"): self.choose_file})
+
+
+def _side_of(table: Table) -> int:
+    return grid.side if (grid := InkGrid.from_table(table)) else DEFAULT_GRID_SIDE

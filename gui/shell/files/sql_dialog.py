@@ -1,0 +1,32 @@
+"""Choosing the database that exported SQL is for."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QWidget
+
+from engine.export.text.sql.dialects import DIALECTS, Dialect
+from engine.messages import _
+from gui.state.preferences import Preferences
+from gui.widgets.factories import make_label
+from gui.widgets.form_dialog import FormDialog
+
+
+class SqlDialog(FormDialog[str]):
+    """Asks for the database, and starts with the one that was chosen last."""
+
+    def __init__(self, parent: QWidget, preferences: Preferences, done: Callable[[Dialect], object]) -> None:
+        def remember(name: str) -> None:
+            preferences.set_sql_dialect(name)
+            done(DIALECTS[name])
+
+        super().__init__(parent, _("Export the tree as SQL"), _("Export"), remember)
+        names = list(DIALECTS)
+        last = preferences.sql_dialect
+        titles = [dialect.title.text() for dialect in DIALECTS.values()]
+        self._database = self.add_combo_box(_("Database"), titles, names.index(last) if last in names else 0)
+        advice = _("Choose the database that will run it.")
+        self.form.addRow(make_label(advice, "muted"))
+        self.lay_out_and_open()
+
+    def build_value(self) -> str:
+        return list(DIALECTS)[self._database.currentIndex()]

@@ -1,0 +1,113 @@
+"""What the window shows before anything is open."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QKeySequence
+from PySide6.QtWidgets import QGridLayout, QLabel, QPushButton, QScrollArea, QSizePolicy, QWidget
+
+from engine.messages import _
+from gui.shell.examples import EXAMPLES_BY_TOPIC, Example
+from gui.shell.files.opener import Opener
+from gui.state.preferences import Preferences
+from gui.theme.appearance import load_icon
+from gui.widgets.factories import (
+    STRETCH,
+    hbox,
+    make_action,
+    make_button,
+    make_label,
+    make_link_button,
+    plain_tooltip,
+    set_vbox_layout,
+    vbox,
+)
+
+_CARDS_ACROSS = 4
+_MOST_RECENT = 4
+_THUMBNAIL = 80
+
+
+class WelcomePage(QScrollArea):
+    def __init__(self, opener: Opener, preferences: Preferences) -> None:
+        super().__init__()
+        logo = QLabel()
+        logo.setPixmap(load_icon("chalktree").pixmap(QSize(64, 64)))
+        name = vbox(
+            make_label("Chalktree", scale=2.2, bold=True),
+            make_label(
+                _("Train a classifier on your table, and see every step of the working."), "muted", scale=1.1
+            ),
+            spacing=0,
+        )
+        ways = hbox(
+            make_button(_("Open a file…"), opener.choose_file, "primary"),
+            make_button(_("Type in a table"), opener.new_table),
+            make_button(_("Paste from Excel"), opener.open_clipboard),
+            make_button(_("Generate data…"), opener.generate_table),
+            make_button(_("Import pictures…"), opener.choose_pictures),
+            STRETCH,
+            spacing=10,
+        )
+        start = vbox(
+            ways,
+            make_label(
+                _("You can also drop a workbook, a CSV file, a project or a folder of pictures here."),
+                "muted",
+            ),
+        )
+        if recent := preferences.recent_files[:_MOST_RECENT]:
+            links = [_recent_link(path, opener) for path in recent]
+            start = vbox(start, hbox(make_label(_("Recent:"), "muted"), *links, STRETCH, spacing=2))
+        self.addAction(
+            make_action(self, _("Paste"), opener.open_clipboard, keys=[QKeySequence.StandardKey.Paste])
+        )
+        topics = [_topic(title.text(), examples, opener) for title, examples in EXAMPLES_BY_TOPIC.items()]
+        page = vbox(hbox(logo, name, STRETCH, spacing=16), start, *topics, STRETCH, spacing=20)
+        self.setWidget(hbox(STRETCH, page, STRETCH, margins=(16, 16)))
+        self.setWidgetResizable(True)
+
+
+def _topic(title: str, examples: Sequence[Example], opener: Opener) -> QWidget:
+    grid = QGridLayout(cards := QWidget())
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setSpacing(12)
+    for place, example in enumerate(examples):
+        grid.addWidget(_card(example, partial(opener.open_example, example)), *divmod(place, _CARDS_ACROSS))
+    return vbox(make_label(title, bold=True, scale=1.1), cards, spacing=8)
+
+
+def _recent_link(path: Path, opener: Opener) -> QWidget:
+    made = make_link_button(
+        QLabel().fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 170),
+        partial(opener.open_file, path),
+    )
+    made.setToolTip(plain_tooltip(str(path)))
+    return made
+
+
+def _card(example: Example, chosen: Callable[[], None]) -> QPushButton:
+    card = make_button("", chosen, "card")
+    card.setAccessibleName(example.title.text())
+    card.setCursor(Qt.CursorShape.PointingHandCursor)
+    line = card.fontMetrics().height()
+    card.setAccessibleDescription(example.description.text())
+    picture = QLabel()
+    picture.setPixmap(
+        QIcon(str(example.thumbnail)).pixmap(QSize(_THUMBNAIL, _THUMBNAIL), card.devicePixelRatioF())
+    )
+    words = vbox(
+        make_label(example.title.text(), bold=True, wraps=True),
+        make_label(example.description.text(), wraps=True, scale=0.92),
+        STRETCH,
+        spacing=2,
+    )
+    words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    credit = make_label(example.credit.text(), "muted", wraps=True, scale=0.8)
+    content = vbox(hbox(picture, words, spacing=10), credit, margins=(10, 9), spacing=4)
+    content.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+    content.setMinimumSize(18 * line, 8 * line)
+    set_vbox_layout(card, content).setSizeConstraint(QGridLayout.SizeConstraint.SetMinimumSize)
+    return card

@@ -1,0 +1,1 @@
+"""Colours, markers and the light and dark appearance."""

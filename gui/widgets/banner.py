@@ -1,0 +1,56 @@
+"""The bar above the panels that says what went wrong, or right, just now."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+
+from engine.errors import DataError
+from engine.messages import _
+from gui.widgets.factories import (
+    hbox,
+    make_action,
+    make_button,
+    make_label,
+    make_tool_button,
+    set_vbox_layout,
+)
+
+BannerActions = Mapping[str, Callable[[], object]]  # each a button's text, and what it does
+
+
+class Banner(QWidget):
+    """One message at a time, with its cures as buttons."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._layout = set_vbox_layout(self)
+        self._layout.setContentsMargins(6, 0, 6, 4)
+        self._bar: QFrame | None = None
+        self.hide()
+
+    @property
+    def shows_error(self) -> bool:
+        return self._bar is not None and self._bar.property("look") == "alarm"
+
+    def show_error(self, problem: DataError, cures: BannerActions | None = None) -> None:
+        self.show_message(str(problem), "alarm", cures)
+
+    def show_message(self, text: str, look: str, cures: BannerActions | None = None) -> None:
+        self.dismiss()
+        words = make_label(text, wraps=True)
+        words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        buttons = [make_button(title, do) for title, do in (cures or {}).items()]
+        self._bar = hbox(words, *buttons, look=look, margins=(10, 3))
+        close = make_tool_button(make_action(self._bar, _("Dismiss"), self.dismiss, "close"))
+        self._bar.layout().addWidget(close)  # type: ignore[union-attr]
+        self._layout.addWidget(self._bar)
+        self.show()
+
+    def dismiss(self) -> None:
+        if self._bar is not None:
+            self._bar.hide()
+            self._bar.deleteLater()
+            self._bar = None
+        self.hide()
