@@ -81,6 +81,7 @@ def calls_in_the_source():
         yield f"{path}:{call.lineno}", translations.templates_of(call), names
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_message_can_be_formatted_with_the_arguments_that_it_is_given(language):
     set_language(language)

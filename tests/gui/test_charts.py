@@ -71,11 +71,13 @@ def show(application, qtbot):
     return shown
 
 
+@pytest.mark.slow
 def test_hovering_reads_out_the_nearest_point(gain_curve):
     assert "Threshold: 2.45\nGain: 0.333" in hover(gain_curve, 2.47, 0.32)
     assert "Threshold:" not in hover(gain_curve, 3, 0)
 
 
+@pytest.mark.slow
 def test_the_wheel_scrolls_the_working_and_zooms_only_with_ctrl(iris, gain_curve):
     bar = iris.window.workspace.working.view.verticalScrollBar()
     whole = x_range(gain_curve)
@@ -112,6 +114,7 @@ def test_a_zoomed_curve_pans_and_keeps_its_zoom_while_the_threshold_moves(weathe
     assert "2 of 22" in weather.reads()
 
 
+@pytest.mark.slow
 def test_a_chart_follows_the_theme(iris, gain_curve):
     iris.choose("Dark")
     assert gain_curve.canvas.grab().toImage().pixelColor(1, 1) == DARK.colour("paper")
@@ -151,6 +154,7 @@ def test_close_large_values_get_different_tick_labels(show):
     assert view.canvas.x_axis.tickStrings([100000001.5, 100000002.0], 1, 0.5) == ["100000001.5", "100000002"]
 
 
+@pytest.mark.slow
 def test_importance_bars_stay_beside_their_rows_when_the_list_scrolls(user, tmp_path):
     noise = np.random.default_rng(0).random((300, 31)).tolist()
     rows = [[*values[:30], "xy"[values[30] < 0.5]] for values in noise]

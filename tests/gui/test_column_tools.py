@@ -1,5 +1,6 @@
 from collections import Counter
 
+import pytest
 from PySide6.QtWidgets import QApplication, QTableWidget
 
 from gui.theme.colours import class_colour
@@ -14,6 +15,7 @@ def type_names(user, title, names):
         user.type(name)
 
 
+@pytest.mark.slow
 def test_a_number_is_cut_into_named_bands(iris):
     iris.column_menu("petal_length", "Cut into bands…")
     iris.fill_in("Edges", "5, 2")
@@ -44,6 +46,7 @@ def test_gaps_are_filled_or_their_rows_dropped(user):
     assert "10 rows" in user.reads()
 
 
+@pytest.mark.slow
 def test_rows_marked_as_test_stay_out_of_training_and_give_the_score(iris):
     iris.choose("Mark test rows at random…")
     iris.enter("Test rows (%)", 20)

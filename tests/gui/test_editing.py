@@ -23,6 +23,7 @@ def test_an_ignored_column_leaves_the_tree(weather):
     assert weather.nodes()[0] == "humidity"
 
 
+@pytest.mark.slow
 def test_a_number_can_be_taken_as_a_category(iris):
     iris.column_menu("petal_length", "Category")
     assert iris.nodes()[0] == "petal_width"  # no one length sets the 50 setosas apart
@@ -137,6 +138,7 @@ def snapshot(user):
     return {name: user.cells(name) for name in user.headings()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("act", "name", "first_cells"),
     [

@@ -6,6 +6,7 @@ from engine.models.registry import METHODS
 from gui.shell.examples import EXAMPLES, find_example
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_example_opens_trains_and_exports(user, language, tmp_path):
     user.switch_to(language)

@@ -25,6 +25,7 @@ def forest(iris):
     return add(iris, "Random forest")
 
 
+@pytest.mark.slow
 def test_any_tree_opens_with_its_sample_its_draws_and_its_working(forest):
     first = forest.nodes()
     forest.enter("Tree number", 3)
@@ -38,6 +39,7 @@ def test_any_tree_opens_with_its_sample_its_draws_and_its_working(forest):
     assert "Grow 15 trees" in forest.reads()
 
 
+@pytest.mark.slow
 def test_a_row_is_explained_by_votes_and_followed_through_a_tree(forest):
     forest.click_cell(1, "species")
     forest.choose("Explain the selected row")
@@ -49,6 +51,7 @@ def test_a_row_is_explained_by_votes_and_followed_through_a_tree(forest):
     assert "Node 1: ask" in forest.reads()
 
 
+@pytest.mark.slow
 def test_importance_has_two_rankings_with_their_spread(forest):
     forest.show_tab("Importance")
     by_impurity = forest.items("Importance")
@@ -59,6 +62,7 @@ def test_importance_has_two_rankings_with_their_spread(forest):
     assert by_impurity != forest.items("Importance")
 
 
+@pytest.mark.slow
 def test_tune_chooses_the_columns_per_split_out_of_bag(forest):
     forest.show_tab("Scores")
     forest.show_tab("Tune")
@@ -70,6 +74,7 @@ def test_tune_chooses_the_columns_per_split_out_of_bag(forest):
     assert forest.window.session.selection.model.settings.max_features == int(best)
 
 
+@pytest.mark.slow
 def test_a_mislabelled_row_heads_the_outliers(forest):
     forest.edit(20, "species", "virginica")
     forest.show_tab("Outliers")
@@ -77,6 +82,7 @@ def test_a_mislabelled_row_heads_the_outliers(forest):
     assert "Typical of “setosa”" in forest.reads()
 
 
+@pytest.mark.slow
 def test_anomaly_scores_are_sorted_drawn_and_added_to_the_table(iris):
     iris.edit(33, "sepal_width", "9")
     add(iris, "Isolation forest", 50).show_tab("Anomalies")
@@ -90,6 +96,7 @@ def test_anomaly_scores_are_sorted_drawn_and_added_to_the_table(iris):
     assert "nothing to test it against" in iris.reads()
 
 
+@pytest.mark.slow
 def test_an_embeddings_indicators_are_saved_with_the_table(iris, tmp_path):
     add(iris, "Trees embedding", 3).show_tab("Indicators")
     iris.click("Save with the table…")

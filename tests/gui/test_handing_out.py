@@ -75,6 +75,7 @@ def test_the_command_line_prints_without_a_screen(tmp_path):
     assert "The largest gain is 0.420" in printed(tmp_path / "a.pdf")
 
 
+@pytest.mark.slow
 def test_variants_print_as_one_file_whose_key_starts_with_every_tree(weather, tmp_path):
     weather.choose("Export a worksheet…")
     weather.pick("File", "PDF document (*.pdf)")

@@ -15,6 +15,7 @@ def test_a_clean_file_opens_with_no_dialog_and_no_notes(user):
     assert not user.window.notes.isVisible()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "note", "remedy", "name", "after"),
     [

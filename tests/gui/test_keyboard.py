@@ -36,6 +36,7 @@ def controls_in(panel):
             yield widget
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["CART", "Random forest", "SVM"])
 def test_every_control_has_a_name_and_is_reached_by_tab(iris, method):
     iris.choose(method, under="Add model")

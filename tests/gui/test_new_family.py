@@ -79,6 +79,7 @@ def noise(tmp_path):
     return write_csv(tmp_path / "noise.csv", [["p", "q", "y"], *lines])
 
 
+@pytest.mark.slow
 def test_its_report_is_whole_and_warns_of_overfitting(family, noise, chalktree, application, tmp_path):
     report, project = tmp_path / "report.xlsx", tmp_path / "p.chalktree"
     code, printed, _error = chalktree(
@@ -93,6 +94,7 @@ def test_its_report_is_whole_and_warns_of_overfitting(family, noise, chalktree, 
     assert isinstance(engine.load_project(project).models[0], family)
 
 
+@pytest.mark.slow
 def test_every_panel_shows_it(family, noise, user, tmp_path):
     engine.save_project(engine.train(engine.read_table(noise), "new"), tmp_path / "p.chalktree")
     user.open(tmp_path / "p.chalktree")

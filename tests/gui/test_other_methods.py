@@ -32,6 +32,7 @@ def six(user, tmp_path):
     return user
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [name for name, method in METHODS.items() if name not in (*TREES, *FORESTS) and name != "rocchio"],
@@ -47,6 +48,7 @@ def test_each_is_added_stepped_through_and_asked_about_a_row(iris, name):
     assert "The answer is “setosa”" in iris.reads()
 
 
+@pytest.mark.slow
 def test_the_plot_comes_up_for_a_method_with_no_tree_and_the_tree_comes_back(iris):
     add(iris, "LDA")
     assert iris.plot.class_behind(2, 0.2) == "setosa"
@@ -57,6 +59,7 @@ def test_the_plot_comes_up_for_a_method_with_no_tree_and_the_tree_comes_back(iri
     assert "LDA has no rules." in iris.reads()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("title", "kinds"),
     [
@@ -102,6 +105,7 @@ def test_a_kd_tree_is_drawn_and_its_search_is_followed(six):
     assert view.grab().toImage().pixelColor(centre.x() + 20, centre.y() + 10) == LIGHT.colour("tint")
 
 
+@pytest.mark.slow
 def test_a_search_below_the_drawn_levels_of_a_kd_tree_shows_its_top_at_a_readable_size(iris):
     add(iris, "kNN")
     iris.pick("Search", "KD-tree")
@@ -124,6 +128,7 @@ def test_a_zero_count_is_pointed_out_and_cured_by_a_click(weather):
     assert "overcast | 0 | 4 | 0.125 | 0.417" in weather.reads()
 
 
+@pytest.mark.slow
 def test_settings_that_name_a_class_or_columns(iris):
     add(iris, "QDA")
     iris.pick("One class", "virginica")
@@ -145,6 +150,7 @@ def test_a_method_that_does_not_suit_is_greyed_with_the_reason(iris):
     assert (greyed.text(), "holds measurements" in greyed.toolTip()) == ("Rocchio", True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("example", "column", "text", "answer"),
     [
@@ -173,6 +179,7 @@ def test_a_slow_training_says_so_and_waits(user, tmp_path, monkeypatch):
     assert user.scores()["SVM"].endswith("%")
 
 
+@pytest.mark.slow
 def test_the_report_works_out_the_row_that_is_explained(six, tmp_path):
     add(six, "Nearest mean")
     six.click_cell(3, "x")

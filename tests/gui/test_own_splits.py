@@ -1,5 +1,6 @@
 """Choosing a split by hand. The weather's gains are Quinlan's: 0.247, 0.152, 0.048 and 0.029."""
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QListWidget
 
@@ -43,6 +44,7 @@ def test_a_leaf_changes_the_score_and_is_saved(start, tmp_path):
     assert second.nodes() == TEXTBOOK
 
 
+@pytest.mark.slow
 def test_a_threshold_is_previewed_and_checked(iris):
     choose_split(iris, 1, "sepal_length")
     iris.fill_in("Threshold", "99")

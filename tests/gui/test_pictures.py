@@ -52,6 +52,7 @@ def grid_in(path):
     return compute_ink_densities(crop_to_ink(decode_picture(path)), 8)
 
 
+@pytest.mark.slow
 def test_digits_in_several_fonts_become_a_table_that_tells_them_apart(user, tmp_path):
     folder = draw_digits(tmp_path / "digits")
     user.click("Import pictures…")
@@ -66,6 +67,7 @@ def test_digits_in_several_fonts_become_a_table_that_tells_them_apart(user, tmp_
     assert cross_val_score(nearest, grids(user).reshape(-1, 64), user.cells("class"), cv=6).mean() > 0.9
 
 
+@pytest.mark.slow
 def test_knn_and_logistic_regression_recognise_digits(user, tmp_path):
     user.drop(draw_digits(tmp_path / "digits"))
     user.answer("Import")
@@ -86,6 +88,7 @@ def test_the_dialog_previews_the_grid_that_is_chosen(user, folder):
     assert user.headings()[-2:] == ["ink_3_3", "class"]
 
 
+@pytest.mark.slow
 def test_thumbnails_follow_sorting_edits_and_the_theme_and_are_saved(pictures, start, folder, tmp_path):
     first = grids(pictures)[0]
     assert thumbnail(pictures, 0) == pytest.approx(first, abs=0.02)
@@ -105,6 +108,7 @@ def test_thumbnails_follow_sorting_edits_and_the_theme_and_are_saved(pictures, s
     assert "There is no folder “数字”" in later.reads()
 
 
+@pytest.mark.slow
 def test_another_table_gets_its_plain_row_headings_back(weather, folder):
     header = weather.data.verticalHeader()
     plain = header.width(), header.sectionSize(0)
@@ -115,6 +119,7 @@ def test_another_table_gets_its_plain_row_headings_back(weather, folder):
     assert (header.width(), header.sectionSize(0)) == plain
 
 
+@pytest.mark.slow
 @pytest.mark.qt_log_ignore("libpng", extend=True)
 def test_what_is_left_out_is_named_and_loose_pictures_are_predicted(user, folder):
     (folder / "notes.txt").write_text("Drawn on Monday.")
@@ -140,6 +145,7 @@ def test_what_is_left_out_is_named_and_loose_pictures_are_predicted(user, folder
     assert "The predictions are saved" in user.reads()
 
 
+@pytest.mark.slow
 def test_reload_and_import_options_read_the_folder_again(pictures, folder):
     pictures.choose("Import options…")
     pictures.enter("Grid size", 4)

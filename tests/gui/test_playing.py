@@ -82,6 +82,7 @@ def test_painting_can_start_from_nothing(user):
     assert [user.plot.class_behind(1, 3), user.plot.class_behind(9, 7)] == ["A", "B"]
 
 
+@pytest.mark.slow
 def test_a_query_marker_is_answered_in_the_tree_and_the_working(flowers):
     flowers.click("Ask the model")
     flowers.plot.click(1.5, 2)
@@ -103,6 +104,7 @@ def test_a_cut_is_dragged_to_a_threshold_of_ones_own(board):
     assert "chosen by hand" in board.card(1)
 
 
+@pytest.mark.slow
 def test_the_boundary_follows_the_depth_slider(flowers):
     flowers.click("Sliders")
     slider = flowers.find(QSlider, "Depth limit")
@@ -160,6 +162,7 @@ def test_dragging_pans_and_the_button_brings_all_back(flowers):
     assert flowers.plot.frame().view_range == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("button", [Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton])
 def test_the_other_buttons_pan_with_any_tool(flowers, button):
     flowers.click("Erase points")
@@ -185,6 +188,7 @@ def test_the_wheel_zooms_about_the_pointer(flowers):
     assert flowers.plot.frame().to_data(pointer) == pytest.approx((5, 1.5), abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_long_drag_leaves_the_model_that_undo_needs_in_the_cache(board):
     before = board.window.session.selection.model
     board.plot.drag((3, 4), (3.5, 4), release=False)
@@ -197,6 +201,7 @@ def test_a_long_drag_leaves_the_model_that_undo_needs_in_the_cache(board):
     assert board.window.session.selection.model is before
 
 
+@pytest.mark.slow
 def test_the_brush_forgets_its_class_with_the_file(board):
     board.click("Paint points")
     board.pick("Paint", "New: C")

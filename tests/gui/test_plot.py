@@ -34,6 +34,7 @@ def opened(user, path, names, rows):
     return user
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "across", "up"),
     [
@@ -118,6 +119,7 @@ def test_categories_are_spread_out_inside_their_cells(weather):
     assert [["sunny", "overcast", "rainy"][round(x)] for x, _y in places] == weather.cells("outlook")
 
 
+@pytest.mark.slow
 def test_the_best_view_finds_a_pair_that_only_tells_together(user, tmp_path):
     x = np.random.default_rng(0).random((400, 6)).round(3)
     rows = ([*row, "ab"[int((row[2] > 0.5) != (row[4] > 0.5))]] for row in x.tolist())
@@ -173,6 +175,7 @@ def test_twenty_three_classes_differ_and_all_are_in_the_legend(user, tmp_path):
     assert colours[7].rgb() not in colours_on_show(user)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [20, 30_000])
 def test_a_rare_class_is_not_hidden_under_a_common_one(user, tmp_path, rows):
     crowd = np.random.default_rng(0).integers(0, 3, (rows, 2)).tolist()
@@ -236,6 +239,7 @@ def test_dots_are_round_and_smooth(user, tmp_path):
     assert len(colours) > 3  # a block would have only its own colour and the background's
 
 
+@pytest.mark.slow
 def test_the_plot_has_room_on_a_small_screen_and_gives_it_back(iris):
     table = iris.window.workspace.docks.data
     height = table.height()
@@ -288,6 +292,7 @@ def saved(user, path):
     return path
 
 
+@pytest.mark.slow
 def test_the_plot_is_copied_and_saved(flowers, tmp_path):
     image = QImage(saved(flowers, tmp_path / "p.png"))
     assert image.size().toTuple() == (900, 500)
@@ -320,6 +325,7 @@ def test_large_numbers_on_an_axis_keep_the_digits_that_differ(user, tmp_path):
     assert {"1000000.2", "1000000.4"} <= texts_of(saved(user, tmp_path / "p.svg"))
 
 
+@pytest.mark.slow
 def test_the_window_closes_while_a_picture_waits_to_be_drawn(flowers):
     QApplication.clipboard().clear()
     actions = flowers.find(QAbstractButton, "Copy or save the plot").menu().actions()
@@ -331,6 +337,7 @@ def test_the_window_closes_while_a_picture_waits_to_be_drawn(flowers):
     assert QApplication.clipboard().image().isNull()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="Poppler is not installed")
 def test_the_pdf_opens_and_says_where_the_slice_is_held(flowers, tmp_path):
     command = ["pdftotext", saved(flowers, tmp_path / "p.pdf"), "-"]

@@ -5,6 +5,7 @@ import math
 import statistics
 from collections import Counter
 
+import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
 from tests.support.tables import EXAMPLES, write_csv
@@ -64,6 +65,7 @@ def open_with_a_question(user, tmp_path, rows, method):
     user.choose(method, under="Add model")
 
 
+@pytest.mark.slow
 def test_a_tree_is_grown_by_hand_with_each_slip_named(weather):
     user = weather
     change(user, criterion="gain_ratio")
@@ -108,6 +110,7 @@ def test_a_tree_is_grown_by_hand_with_each_slip_named(weather):
     assert says(user).count("Once: ") == 3
 
 
+@pytest.mark.slow
 def test_a_tree_is_pruned_by_hand_and_either_side_of_a_tie_is_right(user):
     user.click("Blood pressure")
     change(user, pruning="cost_complexity", choose_by="leaves", pruned_leaves=3)
@@ -232,6 +235,7 @@ def test_hints_and_reveals_help_and_are_counted(weather):
     assert user.nodes()[0] == "outlook"
 
 
+@pytest.mark.slow
 def test_a_large_table_is_practised_on_a_small_one_until_another_is_opened(user):
     user.click("Votes in Congress")
     user.click("Practise")
@@ -271,6 +275,7 @@ def test_the_score_counts_the_whole_exercise(weather):
     assert "Skipped or not reached: 151" in says(weather)
 
 
+@pytest.mark.slow
 def test_answers_survive_leaving_and_another_table_and_another_language(weather):
     weather.click("Practise")
     answer(weather, 5, 9, 14, 0.940)

@@ -3,6 +3,7 @@
 import gc
 import sys
 
+import pytest
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
@@ -65,6 +66,7 @@ def holdings(user):
     return len(user.window.findChildren(QObject)), heavy, sys.getallocatedblocks()
 
 
+@pytest.mark.slow
 def test_random_use_breaks_nothing_and_leaks_nothing(flowers):
     monkey, held = Monkey(flowers, seed=0), []
     monkey.open_file()
@@ -80,6 +82,7 @@ def test_random_use_breaks_nothing_and_leaks_nothing(flowers):
     assert more_blocks < 1.02 * blocks
 
 
+@pytest.mark.slow
 def test_the_window_can_be_closed_at_any_moment_of_a_job(start):
     for seed in range(5):
         user = start()

@@ -13,6 +13,7 @@ from tests.support.tables import EXAMPLES, ROOT, TYPED, contents, example
 from tests.support.user import CTRL
 
 
+@pytest.mark.slow
 def test_a_saved_project_opens_whole_from_the_recent_files(start, tmp_path, monkeypatch):
     first = start()
     first.click("Play tennis?")
@@ -77,6 +78,7 @@ def test_a_failed_save_offers_another_name_and_the_work_stays_unsaved(weather, t
     assert "*" not in weather.window.windowTitle()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "read"), [("out.xlsx", partial(pd.read_excel, engine="openpyxl")), ("out.csv", pd.read_csv)]
 )
@@ -87,6 +89,7 @@ def test_the_table_is_saved_by_itself(user, tmp_path, name, read):
     pd.testing.assert_frame_equal(read(tmp_path / name), pd.read_csv(TYPED / "00-plain.csv"))
 
 
+@pytest.mark.slow
 def test_the_layout_is_remembered(start):
     first = start()
     first.click("Play tennis?")
@@ -118,6 +121,7 @@ application.exec()
 """
 
 
+@pytest.mark.slow
 def test_after_a_real_kill_the_next_start_offers_the_work_back(start, tmp_path):
     with subprocess.Popen([sys.executable, "-c", EDIT_AND_WAIT, tmp_path / "app"], cwd=ROOT) as victim:
         try:
@@ -142,6 +146,7 @@ def test_after_a_real_kill_the_next_start_offers_the_work_back(start, tmp_path):
     assert "did not close properly" not in start().reads()
 
 
+@pytest.mark.slow
 def test_a_project_opens_on_the_model_that_was_chosen(start, tmp_path):
     first = start()
     first.click("Play tennis?")
@@ -158,6 +163,7 @@ def test_a_project_opens_on_the_model_that_was_chosen(start, tmp_path):
     assert second.nodes() == nodes
 
 
+@pytest.mark.slow
 def test_a_second_window_cannot_erase_what_the_first_has_saved(start, tmp_path):
     path = tmp_path / "ours.chalktree"
     engine.save_project(engine.train(example("weather"), "id3"), path)
@@ -214,6 +220,7 @@ def test_a_saved_project_holds_nothing_that_was_typed_over_or_deleted(user, tmp_
     assert contents(engine.load_project(path).table) == shown
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("action", "confirmation"),
     [

@@ -22,6 +22,7 @@ def row_heading(user, row):
     return user.data.model().headerData(row - 1, Qt.Orientation.Vertical)
 
 
+@pytest.mark.slow
 def test_all_models_are_compared_and_each_score_has_its_working(stump):
     stump.click("Train all")
     scores = stump.table("Compare")
@@ -58,6 +59,7 @@ def test_the_threshold_moves_along_the_curve(stump):
     assert stump.find(QSlider, "Threshold").value() == 40
 
 
+@pytest.mark.slow
 def test_tuning_adopts_the_best_and_the_learning_curve_falls(iris):
     iris.pick("Pruning", "None")
     iris.show_tab("Scores")
@@ -72,6 +74,7 @@ def test_tuning_adopts_the_best_and_the_learning_curve_falls(iris):
     assert f"Depth: {best}" in iris.reads()
 
 
+@pytest.mark.slow
 def test_a_number_has_scores_of_its_own(iris):
     iris.pick("Predict", "petal_width")
     iris.show_tab("Scores")
@@ -161,6 +164,7 @@ def test_from_a_file_to_a_report_with_errors_before_and_after_pruning(user, tmp_
     assert user.table("Compare")["CART"]["Accuracy"] == f"{1 - before / tested:.1%}"
 
 
+@pytest.mark.slow
 def test_no_answer_is_given_while_the_form_cannot_be_read(iris):
     iris.show_tab("Predict")
     iris.fill_in("petal_length", "5x")
@@ -168,6 +172,7 @@ def test_no_answer_is_given_while_the_form_cannot_be_read(iris):
     assert (iris.table("Answers"), "“5x” is not a value" in iris.reads()) == ({}, True)
 
 
+@pytest.mark.slow
 def test_all_methods_come_from_the_menu_and_sort_by_a_heading(iris):
     iris.choose("All that suit the table", under="Add model")
     iris.click_heading("Compare", "Accuracy")

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
 from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
@@ -45,6 +46,7 @@ def test_a_node_collapses_and_opens(weather):
         assert len(weather.nodes()) == nodes
 
 
+@pytest.mark.slow
 def test_a_tree_of_thousands_of_nodes_opens_on_its_top_levels(user, tmp_path):
     noise = np.random.default_rng(0).random((5000, 3))
     user.open(
@@ -65,6 +67,7 @@ def test_a_tree_of_thousands_of_nodes_opens_on_its_top_levels(user, tmp_path):
     assert user.tree.zoom > 0.3  # rather than all of it, too small to read
 
 
+@pytest.mark.slow
 def test_no_two_nodes_overlap(user):
     user.click("Votes in Congress")
     user.click("More levels")

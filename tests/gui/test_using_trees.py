@@ -51,6 +51,7 @@ def test_nodes_can_show_the_test_rows(exercise):
     assert (exercise.card(1)[-1], exercise.card(5)[-1]) == ("test: 3", "test: 0 of 1")
 
 
+@pytest.mark.slow
 def test_the_slider_goes_through_the_sequence_and_a_tree_can_be_taken(iris):
     iris.show_tab("Pruning")
     slider = iris.find(QSlider, "Tree of the sequence")
@@ -67,6 +68,7 @@ def test_the_slider_goes_through_the_sequence_and_a_tree_can_be_taken(iris):
     assert "Leaves: 4 " in iris.reads()  # α is 1/150 for the step down to 4 leaves, and 2/150 for the next
 
 
+@pytest.mark.slow
 def test_a_preset_sets_everything_and_is_one_step_to_undo(iris):
     iris.choose("C4.5", under="Add model")
     iris.pick("Preset", "Weka’s J48")
@@ -158,6 +160,7 @@ def test_the_tree_is_exported_with_its_words_as_text(user, tmp_path):
     assert "`<b>颜色`" in export(user, tmp_path / "t.sql").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_tree_of_1499_levels_is_drawn_and_exported(user, tmp_path):
     project = Project(hard_case("deep-tree"), scheme=TRAINING_ROWS_SCHEME).with_model("cart")
     engine.save_project(FittedProject(project, {}), tmp_path / "deep.chalktree")

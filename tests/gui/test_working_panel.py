@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
@@ -21,6 +22,7 @@ def test_buttons_and_keys_step_through_the_working(weather):
         assert title in weather.reads()
 
 
+@pytest.mark.slow
 def test_play_runs_to_the_end_and_stops(start, monkeypatch):
     monkeypatch.setattr(gui.panels.working.panel, "PLAY_INTERVAL_MS", 1)
     user = start()

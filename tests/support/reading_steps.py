@@ -28,5 +28,5 @@ def titled(working, words):
 def verdict(working):
     """The answer, and each class's figure."""
     found = working.step(len(working) - 1).final_prediction
-    answer = found.answer.value if isinstance(found.answer, Result) else str(found.answer)
+    answer = found.prediction.value if isinstance(found.prediction, Result) else str(found.prediction)
     return answer, [figure.value for figure in found.figures]

@@ -66,12 +66,14 @@ def test_a_large_table_gives_small_variants_on_the_same_topic(name, method, sett
         assert variant.title.text() == exercise.title.text()
 
 
+@pytest.mark.slow
 def test_a_table_that_can_grow_no_second_level_is_refused_with_the_cure():
     (exercise,) = build_exercises(engine.train(table_of(a=list("xxyy"), y=list("ppqq")), "id3"))
     with pytest.raises(engine.DataError, match="at least two inputs"):
         generate_variants(exercise, 1, seed=0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pruning", ["pre", "reduced_error", "cost_complexity", "pessimistic"])
 def test_a_variant_on_pruning_cuts_some_splits_and_keeps_others(pruning):
     model = engine.train(

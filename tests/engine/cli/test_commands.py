@@ -83,6 +83,7 @@ def without_a_screen(*arguments):
     return subprocess.run(command, env={"LANG": "C.UTF-8"}, capture_output=True, encoding="utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a screen")
 def test_a_report_with_its_picture_and_the_self_test_need_no_screen(tmp_path):
     assert without_a_screen("train", WEATHER, "--report", tmp_path / "out.xlsx").returncode == 0

@@ -29,6 +29,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("block", examples("sh", "chalktree "))
 def test_the_commands_run_and_write_their_files(block, folder, chalktree, qapp):
     for line in block.splitlines():

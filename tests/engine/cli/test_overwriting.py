@@ -44,6 +44,7 @@ def refused(chalktree, folder, command):
     return error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("project", ["p.chalktree", "projects/p.chalktree"])
 @pytest.mark.parametrize(
@@ -99,6 +100,7 @@ def test_a_report_from_python_replaces_neither(folder):
             engine.export_report(model, name, evaluation=engine.evaluate(model, "file:test.xlsx"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [".xlsx", ".pdf"])
 @pytest.mark.parametrize(("flags", "unnamed"), [("", "hw-key"), ("--variants 2", "hw-2")])
 def test_an_unnamed_file_is_replaced_only_if_chalktree_wrote_it(chalktree, folder, suffix, flags, unnamed):

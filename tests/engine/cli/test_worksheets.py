@@ -60,6 +60,7 @@ def worksheet(chalktree, tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_the_exercise_holds_no_answers_and_the_key_holds_them_all(worksheet):
     exercise, key = worksheet("tree", WEATHER)
     with zipfile.ZipFile(exercise) as archive:
@@ -83,6 +84,7 @@ def test_the_teacher_chooses_how_much_is_blank(worksheet):
     assert ["D14", "rainy", "mild", "high", "strong", "no"] in rows(bare, "Exercise")
 
 
+@pytest.mark.slow
 def test_a_self_checking_worksheet_marks_itself_in_libreoffice(worksheet, tmp_path):
     made = {
         "tree": worksheet("tree", WEATHER, "--self-check"),

@@ -66,6 +66,7 @@ def books(tmp_path_factory):
     return expected, {path.stem: (path, again) for path, again in zip(paths, fresh, strict=True)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TREES)
 def test_the_calculator_gives_the_models_answers(books, name):
     expected, paths = books
@@ -73,6 +74,7 @@ def test_the_calculator_gives_the_models_answers(books, name):
     assert rows[rows.index(["The model’s answer"]) + 1][1:] == pytest.approx(expected[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*TREES, "whole", "undefined"])
 def test_every_formula_gives_its_stored_value_and_suits_excel(books, name):
     stored, fresh = books[1][name]

@@ -24,6 +24,7 @@ def reports(tmp_path_factory):
     return made
 
 
+@pytest.mark.slow
 def test_libreoffice_gets_the_stored_values(reports, tmp_path):
     paths = [path for _model, path in reports.values()]
     for path, fresh in zip(paths, spreadsheet.recalculated(paths, tmp_path), strict=True):

@@ -99,6 +99,7 @@ def checks(path):
     return [row[1] for row in spreadsheet.rows(path, "Working") if row[:1] == ["Check"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_recalculating_gives_the_stored_values(reports, fresh, name):
     assert len(spreadsheet.formulas(reports[name])) > 40
@@ -123,6 +124,7 @@ def test_the_root_gain_follows_an_edited_class(fresh):
     assert written == "= 0.863 − 0.694"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_each_node_has_a_check(reports, name):
     assert [check[:3] for check in checks(reports[name])] == ["OK:"] * len(MODELS[name]().pruned.full.tree)

@@ -60,6 +60,7 @@ def check_file(database, path, method="cart", roles=()):
     return model
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "method"),
     [
@@ -101,6 +102,7 @@ SPELLINGS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cells", SPELLINGS.values(), ids=SPELLINGS)
 def test_every_spelling_is_read_as_in_the_file(database, cells, tmp_path):
     rows = [[cell, f"class {number}"] for number, cell in enumerate(cells)] * 3

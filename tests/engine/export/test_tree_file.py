@@ -31,6 +31,7 @@ def test_sqlite_gives_the_models_answers_on_rows_with_gaps(tmp_path, method, pre
     assert selected(written(model, tmp_path / "t.sql"), votes) == list(model.predict(table))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "target"), [("hard-cases/deep-tree.csv", "side"), ("churn.xlsx", "Monthly fee")]
 )

@@ -102,6 +102,7 @@ def check_answer(path, model, case):
     assert not [cell.coordinate for row in sheet.iter_rows() for cell in row if cell.data_type == "e"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*MODELS, *TEXTS])
 def test_the_formulas_give_the_stored_values(books, name):
     _model, stored, (fresh, *_) = books[name]
@@ -110,6 +111,7 @@ def test_the_formulas_give_the_stored_values(books, name):
     assert {place: pair for place, pair in differences.items() if not str(pair[0]).startswith("= ")} == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_a_changed_case_gets_the_engines_answer(books, name):
     model, _stored, (_fresh, *changed) = books[name]

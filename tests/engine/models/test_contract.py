@@ -56,6 +56,7 @@ def check_working(model, table, rows):
             assert answer == predicted[row] or np.ptp(np.sort(expected)[-2:]) < 1e-7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["weather", "watermelon.zh", "votes", "iris", "mixed"])
 def test_the_working_of_a_row_ends_at_its_prediction(method, name):
     table = MIXED if name == "mixed" else example(name)
@@ -64,6 +65,7 @@ def test_the_working_of_a_row_ends_at_its_prediction(method, name):
     check_working(model, table, range(0, len(table), 1 + len(table) // 12))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "across", "up"), [("iris", 2, 3), ("watermelon.zh", 3, 6), ("votes", 3, 10)]
 )
@@ -105,6 +107,7 @@ def test_training_can_be_cancelled(method):
         engine.train(example("votes"), method, progress=cancel)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", HARD)
 def test_every_hard_case_is_answered_and_explained(method, name):
     table = engine.read_table(HARD_CASES / name)
@@ -120,6 +123,7 @@ def test_without_a_varying_input_the_commonest_class_is_the_answer(method):
     assert set(trained(table, method).predict(table)) == {"low"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "said"),
     [
@@ -150,6 +154,7 @@ def test_new_rows_are_matched_by_column_name(method):
         model.predict(hard_case("missing-column-predict"))
 
 
+@pytest.mark.slow
 def test_a_saved_model_answers_and_explains_the_same(method, tmp_path):
     model = trained(MIXED, method)
     engine.save_project(model, tmp_path / "saved.chalktree")
@@ -158,6 +163,7 @@ def test_a_saved_model_answers_and_explains_the_same(method, tmp_path):
     assert opened.explain().text() == model.explain().text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["messages", "messages.zh"])
 def test_a_text_is_read_as_words(method, name):
     model = trained(table := example(name), method)
@@ -165,6 +171,7 @@ def test_a_text_is_read_as_words(method, name):
     assert engine.evaluate(model, "training").accuracy >= (0.6 if method in ("majority", "knn") else 0.85)
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(data=strategies.data())
 def test_any_settings_on_any_table_end_in_a_working_that_agrees(method, data):

@@ -102,6 +102,7 @@ def split(name):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SETS)
 @pytest.mark.parametrize("peer", PEERS)
 def test_the_same_answers(peer, name):

@@ -91,6 +91,7 @@ def test_every_saved_method_answers_as_it_did_in_the_release_that_saved_it(path)
         assert now.tolist() == pytest.approx(then, abs=1e-6), model.method.name
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("method", "file"),
     [
@@ -240,6 +241,7 @@ def test_a_document_of_millions_of_lists_is_refused_unparsed(saved):
         engine.load_project(saved)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["knn", "logistic", "naive-bayes", "random-forest", "trees-embedding"])
 def test_a_saved_model_is_not_changed_by_new_rules_for_scaling_words_or_samples(
     tmp_path, monkeypatch, method

@@ -48,6 +48,7 @@ def test_pandas_reads_every_float_to_the_last_bit(tmp_path, monkeypatch, rows, s
     assert [table.columns[9].text(row) for row in range(ROWS)] == [row[9] for row in rows]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "field", ["007", "1234567890123456", "+1", "1E5", "12%", "(300)", "1.2万", "inf", "nan", 'a"b', "1\0x"]
 )

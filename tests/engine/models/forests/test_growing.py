@@ -51,6 +51,7 @@ def test_one_tree_without_sampling_is_the_single_tree(name, base):
         assert forest.predict_proba(table) == pytest.approx(single.predict_proba(table))
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(tables(), st.sampled_from(["cart", "c45", "number"]), st.sampled_from([1, 1, 3]))
 def test_a_bagged_tree_is_the_single_tree_of_its_sample(drawn, base, leaf):
@@ -63,6 +64,7 @@ def test_a_bagged_tree_is_the_single_tree_of_its_sample(drawn, base, leaf):
         assert [{"value": None, **node} for node in member.to_json()["nodes"]] == shape(single)
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(
     tables(),
@@ -92,6 +94,7 @@ def test_the_working_finds_the_draws_and_the_choice_again(drawn, kind, chosen, i
     assert not re.search(r"\bnan\b", member.explain().text() + member.explain(0).text())
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(tables(), st.sampled_from(["isolation-forest", "trees-embedding"]))
 def test_a_blind_tree_tells_of_the_cuts_that_it_made(drawn, method):

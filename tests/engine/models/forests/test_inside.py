@@ -77,6 +77,7 @@ def test_shuffling_the_only_telling_column_leaves_a_coin_toss():
     assert bars.values == pytest.approx([0.42, 0], abs=0.04)
 
 
+@pytest.mark.slow
 def test_proximity_outliers_and_typical_rows():
     table = example("iris")
     forest = engine.train(table, "random-forest", settings={"trees": 25})

@@ -7,6 +7,7 @@ from benchmarks.forest_scores import METHODS, scores_of
 from tests.support.tables import example, shared
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_classes_are_predicted_as_well_as_by_scikit_learn(method):
     ours, theirs = scores_of(example("iris"), method, range(2))

@@ -28,6 +28,7 @@ def models(draw):
     return columns, engine.train(table_of(**columns, y=labels), method, settings=chosen)
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(models())
 def test_the_working_finds_each_trained_split_again(made):
@@ -45,6 +46,7 @@ def test_the_working_finds_each_trained_split_again(made):
         assert step.node is None or step.node in tree_diagram(model, step.stage).node_ids
 
 
+@pytest.mark.slow
 @settings(max_examples=120)
 @given(models(), st.randoms())
 def test_sql_and_the_working_of_a_row_give_the_models_predictions(made, random):
@@ -70,6 +72,7 @@ def test_the_rules_share_out_the_training_rows(made):
     assert sum(rule.covered for rule in rules) == pytest.approx(len(model.data))
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(models())
 def test_a_saved_tree_comes_back_with_its_pruning(tmp_path_factory, made):

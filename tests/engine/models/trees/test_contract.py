@@ -22,6 +22,7 @@ def test_the_working_of_a_row_ends_at_its_prediction(method, name):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "right", "rows"),
     [
@@ -48,6 +49,7 @@ def test_new_rows_are_matched_by_column_name(method):
     assert list(model.predict(hard_case("reordered-columns-predict"))) == ["drop", "drop", "keep"]
 
 
+@pytest.mark.slow
 def test_a_tree_of_1499_levels(method):
     table = hard_case("deep-tree")
     model = engine.train(table, method, preset="textbook")

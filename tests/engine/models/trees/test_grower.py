@@ -15,6 +15,7 @@ from tests.support.strategies import SETTINGS, tables
 from tests.support.tables import table_of
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(tables(), SETTINGS)
 def test_the_grower_agrees_with_the_reference(table, chosen):
@@ -34,6 +35,7 @@ def test_weighted_rows_agree_with_the_reference(table, chosen, data):
     assert model.to_json()["nodes"] == ReferenceTree(columns, labels, chosen, weights).nodes()
 
 
+@pytest.mark.slow
 @given(tables(), SETTINGS)
 def test_the_working_ends_at_the_trained_split(table, chosen):
     columns, labels = table

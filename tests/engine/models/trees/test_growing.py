@@ -139,6 +139,7 @@ def test_conflicting_rows_end_in_majority_leaves(method):
     assert engine.evaluate(engine.train(hard_case("conflicting-rows"), method), "training").accuracy == 8 / 11
 
 
+@pytest.mark.slow
 def test_an_analysts_workbook_gives_a_small_tree_that_beats_the_guess():
     project = Project.default_for_table(engine.read_table(ROOT / "tests" / "data" / "churn.xlsx"))
     model = project.fit(project.specs[0])

@@ -64,6 +64,7 @@ def noisy_columns(seed):
     return columns | {"y": [f"k{v}" for v in np.digitize(score, [-1, 1])]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("seed", "options", "settings"),
     [
