@@ -96,7 +96,7 @@ def test_the_wheel_scrolls_the_working_and_zooms_only_with_ctrl(iris, gain_curve
 def test_a_zoomed_curve_pans_and_keeps_its_zoom_while_the_threshold_moves(weather):
     weather.show_tab("Scores")
     weather.show_tab("ROC")
-    view = weather.window.workspace.scores.page.view
+    view = weather.window.workspace.scores.current_page.view
     whole = x_range(view)
     turn_wheel(weather, in_window(view, 0.5, 0.5), 3)
     zoomed = x_range(view)

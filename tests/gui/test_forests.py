@@ -67,7 +67,7 @@ def test_tune_chooses_the_columns_per_split_out_of_bag(forest):
     forest.show_tab("Scores")
     forest.show_tab("Tune")
     forest.pick("Setting", "Columns per split")
-    chart = forest.window.workspace.scores.page.view.chart
+    chart = forest.window.workspace.scores.current_page.view.chart
     assert "out-of-bag" in str(chart.title)
     best = chart.x_categories[chart.series[0].ys.argmin()]
     forest.click(f"Use the best: {best}")
@@ -105,15 +105,16 @@ def test_an_embeddings_indicators_are_saved_with_the_table(iris, tmp_path):
     assert {sum(float(column.text(row)) for column in table.columns[5:]) for row in range(150)} == {3}
 
 
+@pytest.mark.slow
 def test_a_number_gets_its_curve_its_chart_and_its_report(user, tmp_path):
     user.open(shared("datasets/automobile.csv"))
     user.pick("Predict", "price")
     add(user, "Random forest").show_tab("Out-of-bag error")
-    errors = user.window.workspace.forest.diagnostic_page.chart.chart.series[0].ys
+    errors = user.window.workspace.forest.diagnostic_page.chart_view.chart.series[0].ys
     assert 1000 < errors[-1] < errors[0]
     user.show_tab("Scores")
     user.show_tab("Actual and predicted")
-    assert 201 in [len(series.xs) for series in user.window.workspace.scores.page.view.chart.series]
+    assert 201 in [len(series.xs) for series in user.window.workspace.scores.current_page.view.chart.series]
     user.choose("Export report…")
     user.answer("Choose a file…")
     user.name_file(tmp_path / "report.xlsx")

@@ -33,6 +33,7 @@ def test_a_worksheet_is_printed_with_its_key_apart(weather, tmp_path):
     assert "The largest gain is 0.247, so outlook wins." in key
 
 
+@pytest.mark.slow
 def test_variants_check_themselves_and_replace_nothing_unasked(weather, tmp_path):
     (earlier := tmp_path / "set-2-key.xlsx").write_text("mine")
     weather.click("Worksheet")

@@ -12,7 +12,7 @@ from tests.support.user import CTRL
 def test_a_clean_file_opens_with_no_dialog_and_no_notes(user):
     user.open(TYPED / "00-plain.csv")
     assert QApplication.activeModalWidget() is None
-    assert not user.window.notes.isVisible()
+    assert not user.window.notes_bar.isVisible()
 
 
 @pytest.mark.slow

@@ -129,9 +129,9 @@ def test_what_is_left_out_is_named_and_loose_pictures_are_predicted(user, folder
     shutil.copy(folder / "二" / "2-1.png", folder / "which.png")
     user.drop(folder)
     user.answer("Import")
-    user.window.notes.reopen_button.click()
+    user.window.notes_bar.reopen_button.click()
     user.wait()
-    notes = user.reads(user.window.notes)
+    notes = user.reads(user.window.notes_bar)
     for words in ("read, and is left out: “一/torn.png”", "blank, and is left out: “一/white.png”"):
         assert words in notes
     for words in ("reads, and is left out: “notes.txt”", "not a class: “三”", "to answer: “which.png”"):

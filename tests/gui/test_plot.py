@@ -168,7 +168,9 @@ def test_twenty_three_classes_differ_and_all_are_in_the_legend(user, tmp_path):
     colours = [class_colour(place) for place in range(23)]
     assert {colour.rgb() for colour in colours} <= colours_on_show(user)
     assert min(np.abs(np.subtract(a.getRgb(), b.getRgb())).sum() for a, b in combinations(colours, 2)) > 50
-    assert [entry.name for entry, _box in user.plot.panel.legend.boxes()] == [f"c{n}" for n in range(23)]
+    assert [entry.name for entry, _box in user.plot.panel.legend.entry_rects()] == [
+        f"c{n}" for n in range(23)
+    ]
     legend = user.plot.panel.legend
     assert legend.mapToGlobal(legend.rect().bottomLeft()).y() < user.plot.canvas.mapToGlobal(QPointF()).y()
     user.plot.toggle("c7")

@@ -48,7 +48,7 @@ def count(user, days):
 
 
 def tree_so_far(user):
-    drawing = user.window.classroom.page.exercise_view.tree.drawing
+    drawing = user.window.classroom.page.exercise_view.tree_view.drawing
     return [drawing.card(node).lines[0].text for node in sorted(drawing.boxes)]
 
 
@@ -116,7 +116,7 @@ def test_a_tree_is_pruned_by_hand_and_either_side_of_a_tie_is_right(user):
     change(user, pruning="cost_complexity", choose_by="leaves", pruned_leaves=3)
     user.click("Practise")
     go_on(user)
-    assert user.window.classroom.page.exercise_view.tree.current is None
+    assert user.window.classroom.page.exercise_view.tree_view.current is None
     # For each node that is a split: its errors as a leaf, those of its subtree, and its leaves.
     rounds = [
         ([(7, 0, 8), (1, 0, 2), (4, 0, 6), (1, 0, 3), (1, 0, 3), (1, 0, 2), (1, 0, 2)], 7),

@@ -53,7 +53,7 @@ def test_a_cell_of_the_confusion_matrix_selects_its_rows(stump):
 def test_the_threshold_moves_along_the_curve(stump):
     stump.show_tab("ROC")
     assert "3 of the class’s 5 rows are found, and 2 of the 9 others" in stump.reads()
-    view = stump.window.workspace.scores.page.view
+    view = stump.window.workspace.scores.current_page.view
     stump.click_at(view.canvas.viewport(), view.canvas.position_of(0.55, 0.98))
     assert "5 of the class’s 5 rows are found, and 5 of the 9 others" in stump.reads()
     assert stump.find(QSlider, "Threshold").value() == 40
@@ -64,10 +64,10 @@ def test_tuning_adopts_the_best_and_the_learning_curve_falls(iris):
     iris.pick("Pruning", "None")
     iris.show_tab("Scores")
     iris.show_tab("Learning")
-    errors = iris.window.workspace.scores.page.view.chart.series[0].ys
+    errors = iris.window.workspace.scores.current_page.view.chart.series[0].ys
     assert errors[0] > errors[-1]
     iris.show_tab("Tune")
-    chart = iris.window.workspace.scores.page.view.chart
+    chart = iris.window.workspace.scores.current_page.view.chart
     assert chart.series[0].ys[:2] == pytest.approx([2 / 3, 1 / 3])
     best = chart.x_categories[chart.series[0].ys.argmin()]
     iris.click(f"Use the best: {best}")
@@ -80,7 +80,7 @@ def test_a_number_has_scores_of_its_own(iris):
     iris.show_tab("Scores")
     assert float(iris.table("Compare")["Guessing the mean"]["RMSE"]) == pytest.approx(0.7597, abs=1e-4)
     iris.show_tab("Actual and predicted")
-    assert len(iris.window.workspace.scores.page.view.chart.series[0].xs) == 150
+    assert len(iris.window.workspace.scores.current_page.view.chart.series[0].xs) == 150
 
 
 def test_the_table_shows_which_rows_went_where(weather):
@@ -137,6 +137,7 @@ def test_a_sheet_is_predicted_into_a_copy_and_another_is_tested_on(user, tmp_pat
 
 
 @pytest.mark.parametrize(("name", "trained", "tested"), [("car", 1500, 228), ("breast-cancer", 500, 69)])
+@pytest.mark.slow
 def test_from_a_file_to_a_report_with_errors_before_and_after_pruning(user, tmp_path, name, trained, tested):
     user.open(shared(f"datasets/{name}.csv"))
     user.pick("Test on", "Other sizes, or the seed…")

@@ -43,7 +43,7 @@ class PlotUser:
         self._user.drag(self.canvas, *(self.at(*place) for place in places), **how)
 
     def toggle(self, name):
-        (box,) = [box for entry, box in self.panel.legend.boxes() if entry.name == name]
+        (box,) = [box for entry, box in self.panel.legend.entry_rects() if entry.name == name]
         self._user.click_at(self.panel.legend, box.center())
 
     def colours_at(self, points):

@@ -29,4 +29,4 @@ def verdict(working):
     """The answer, and each class's figure."""
     found = working.step(len(working) - 1).final_prediction
     answer = found.prediction.value if isinstance(found.prediction, Result) else str(found.prediction)
-    return answer, [figure.value for figure in found.figures]
+    return answer, [figure.value for figure in found.scores]

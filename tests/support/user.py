@@ -241,7 +241,7 @@ class User:
 
     def table(self, name):
         """A table of figures, as a dictionary of its lines."""
-        headings, *lines = self.find(TextTable, name).lines
+        headings, *lines = self.find(TextTable, name).rows
         return {line[0]: dict(zip(headings[1:], line[1:], strict=True)) for line in lines}
 
     def click_figure(self, name, line, heading):

@@ -15,6 +15,8 @@ from engine.export.xlsx.workbook import create_workbook
 from tests.support import spreadsheet
 from tests.support.tables import HARD_CASES, ROOT, example, hard_case, output
 
+pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
+
 
 def churn():
     return engine.read_table(ROOT / "tests" / "data" / "churn.xlsx")
@@ -66,7 +68,6 @@ def books(tmp_path_factory):
     return expected, {path.stem: (path, again) for path, again in zip(paths, fresh, strict=True)}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", TREES)
 def test_the_calculator_gives_the_models_answers(books, name):
     expected, paths = books
@@ -74,7 +75,6 @@ def test_the_calculator_gives_the_models_answers(books, name):
     assert rows[rows.index(["The model’s answer"]) + 1][1:] == pytest.approx(expected[name])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", [*TREES, "whole", "undefined"])
 def test_every_formula_gives_its_stored_value_and_suits_excel(books, name):
     stored, fresh = books[1][name]

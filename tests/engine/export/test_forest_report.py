@@ -6,6 +6,8 @@ import engine
 from tests.support import spreadsheet
 from tests.support.tables import example
 
+pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
+
 MODELS = {
     "forest": ("watermelon.zh", "random-forest", None),
     "number": ("blood-pressure", "extra-trees", "age"),
@@ -24,7 +26,6 @@ def reports(tmp_path_factory):
     return made
 
 
-@pytest.mark.slow
 def test_libreoffice_gets_the_stored_values(reports, tmp_path):
     paths = [path for _model, path in reports.values()]
     for path, fresh in zip(paths, spreadsheet.recalculated(paths, tmp_path), strict=True):

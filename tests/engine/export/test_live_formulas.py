@@ -15,6 +15,8 @@ from engine.project.project import Project
 from tests.support import spreadsheet
 from tests.support.tables import example, hard_case, table_of
 
+pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
+
 AWKWARD = table_of(
     code=["010", "10", "?x", "~a", "Yes", "yes", "TRUE", "010", "10", "Yes", "yes", None],
     size=[1, 2, None, 4, 5, 6, None, 8, 0, 3, 7, 2],
@@ -99,7 +101,6 @@ def checks(path):
     return [row[1] for row in spreadsheet.rows(path, "Working") if row[:1] == ["Check"]]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_recalculating_gives_the_stored_values(reports, fresh, name):
     assert len(spreadsheet.formulas(reports[name])) > 40
@@ -124,7 +125,6 @@ def test_the_root_gain_follows_an_edited_class(fresh):
     assert written == "= 0.863 − 0.694"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_each_node_has_a_check(reports, name):
     assert [check[:3] for check in checks(reports[name])] == ["OK:"] * len(MODELS[name]().pruned.full.tree)

@@ -8,6 +8,8 @@ from engine.models.registry import METHODS
 from tests.support import spreadsheet
 from tests.support.tables import FORESTS, TREES, example, table_of
 
+pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
+
 MIXED = table_of(
     colour=["red", "=1+1", None, "red", "a*", "=1+1", "red", "a*", "=1+1", "red", "a*", None, "red", "a*"],
     count=[0, 2, 1, None, 4, 0, 3, 5, 0, 1, 6, 2, 3, 4],
@@ -102,7 +104,6 @@ def check_answer(path, model, case):
     assert not [cell.coordinate for row in sheet.iter_rows() for cell in row if cell.data_type == "e"]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", [*MODELS, *TEXTS])
 def test_the_formulas_give_the_stored_values(books, name):
     _model, stored, (fresh, *_) = books[name]
@@ -111,7 +112,6 @@ def test_the_formulas_give_the_stored_values(books, name):
     assert {place: pair for place, pair in differences.items() if not str(pair[0]).startswith("= ")} == {}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", MODELS)
 def test_a_changed_case_gets_the_engines_answer(books, name):
     model, _stored, (_fresh, *changed) = books[name]

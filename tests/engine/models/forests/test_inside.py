@@ -91,7 +91,7 @@ def test_proximity_outliers_and_typical_rows():
         own = near[np.ix_(rows, rows)]
         above = (raw := 150 / (own**2).sum(axis=1)) - np.median(raw)
         spread = np.median(np.abs(above)) or np.abs(above).mean()
-        assert outliers.figures[0].values[rows] == pytest.approx(above / spread, abs=1e-6)
+        assert outliers.statistics[0].values[rows] == pytest.approx(above / spread, abs=1e-6)
         assert outliers.notable_rows[place][1] == rows[own.sum(axis=1).round(9).argmax()]
     assert similar["Proximity"] == pytest.approx(np.sort(np.delete(near[70], 70))[:-6:-1])
     assert [near[70, int(row) - 1] for row in similar["Row"]] == pytest.approx(similar["Proximity"])
@@ -125,9 +125,9 @@ def test_an_embedding_answers_as_its_learner_does_on_the_indicators(classifier):
 
     table = example("iris")
     model = engine.train(table, "trees-embedding", settings={"trees": 8, "classifier": classifier})
-    ones = np.array([figure.values for figure in found(model, "Indicators").figures]).T
+    ones = np.array([figure.values for figure in found(model, "Indicators").statistics]).T
     leaves = np.array(
-        [np.unique(f.values, return_inverse=True)[1] for f in found(model, "Leaf numbers").figures]
+        [np.unique(f.values, return_inverse=True)[1] for f in found(model, "Leaf numbers").statistics]
     ).T
     assert (ones.sum(axis=1) == 8).all()
     peer, x = (

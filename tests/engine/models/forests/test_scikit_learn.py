@@ -14,6 +14,7 @@ def test_classes_are_predicted_as_well_as_by_scikit_learn(method):
     assert ours >= theirs - 1.5
 
 
+@pytest.mark.slow
 def test_numbers_are_predicted_as_well_as_by_scikit_learn():
     ours, theirs = scores_of(
         engine.read_table(shared("datasets/automobile.csv")).with_role("price", "target"),

@@ -39,7 +39,7 @@ def test_the_working_finds_each_trained_split_again(made):
         children = [child for child in full.tree.children(node) if full.tree.counts[child].any()]
         found = winner.split(winner.best_option).conditions()
         assert [c.label().text() for c in found] == [
-            full.condition(child).label().text() for child in children
+            full.branch_condition(child).label().text() for child in children
         ]
     assert "nan" not in working.text() + working.latex()
     for step in working:
@@ -81,6 +81,6 @@ def test_a_saved_tree_comes_back_with_its_pruning(tmp_path_factory, made):
     (again,) = engine.load_project(path).fitted_models.values()
     kept = model.settings
     if kept.class_weights == (("a", 2.5),) and "a" not in model.data.target.categories:
-        kept = kept.changed({"class_weights": {}})  # a project names nothing that its table lacks
+        kept = kept.with_values({"class_weights": {}})  # a project names nothing that its table lacks
     assert (again.settings, again.to_json()) == (kept, model.to_json())
     assert again.explain().text() == model.explain().text()

@@ -46,7 +46,7 @@ def test_the_working_ends_at_the_trained_split(table, chosen):
         winner = SplitRanking(model.grown, node).ranked_candidates[0]
         found, trained = winner.split(winner.best_option), model.grown.split(node)
         with_rows = [child for child in tree.children(node) if tree.counts[child].any()]
-        assert found.conditions() == [trained.condition(tree.branch[child]) for child in with_rows]
+        assert found.conditions() == [trained.branch_condition(tree.branch[child]) for child in with_rows]
         assert (
             winner.counts[: len(with_rows), :, winner.best_option].tolist() == tree.counts[with_rows].tolist()
         )
