@@ -15,12 +15,12 @@ def main() -> None:
     parser = ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("group", nargs="?", choices=GROUPS, help="by default, all of them")
     parser.add_argument("--json", action="store_true", help="write a list of {case, ours, peer, target, met}")
-    given = parser.parse_args()
-    groups = [given.group] if given.group else GROUPS
+    args = parser.parse_args()
+    groups = [args.group] if args.group else GROUPS
     results = [
         result for group in groups for result in import_module(f"benchmarks.{group.replace('-', '_')}").run()
     ]
-    if given.json:
+    if args.json:
         print(json.dumps([asdict(result) for result in results], indent=2))
     else:
         heading = ["Case", "Ours", "Peer", "Peer ÷ ours", "Target", "Met"]

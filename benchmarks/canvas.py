@@ -154,7 +154,7 @@ def _pan_and_hover(bench: Bench, rows: int, min_ratio: float) -> Iterator[Result
         turn = next(turns)
         QTest.mouseMove(canvas.viewport(), canvas.rect().center() + QPoint(2 * turn % 50, turn % 31))
 
-    our_hover = bench.usual(hover)
+    our_hover = bench.median_ms(hover)
     x_range, y_range = view.viewRange()
     our_pan = _pan(bench, canvas.viewport(), view, rounds=25)
 
@@ -167,7 +167,7 @@ def _pan_and_hover(bench: Bench, rows: int, min_ratio: float) -> Iterator[Result
     peer.show()
     bench.settle()
     their_pan = _pan(bench, peer.viewport(), peer.getViewBox(), rounds=7)
-    their_hover = bench.usual(lambda: scatter.pointsAt(QPointF(0.5, 0.2)), 5)
+    their_hover = bench.median_ms(lambda: scatter.pointsAt(QPointF(0.5, 0.2)), 5)
     peer.close()
     yield _ratio(f"Pan, {rows:,} points, against pyqtgraph's scatter item", our_pan, their_pan, min_ratio)
     yield _ratio(
@@ -218,17 +218,10 @@ def _under_load(bench: Bench, folder: Path) -> Iterator[Result]:
         "training again": retrain,
     }
     for name, work in works.items():
-        yield _in_frames(bench, f"Longest stall while {name}", longest_stall(bench, work), 20)
+        yield bench.in_frames(f"Longest stall while {name}", longest_stall(bench, work), 20)
     for name, work in works.items():
         slowest = max(time_to_cancel(bench, work, after) for after in (0.3, 0.7, 1.2, 2))
-        yield _in_frames(bench, f"Cancel while {name}", slowest, 100)
-
-
-def _in_frames(bench: Bench, case: str, ours: float, max_frames: int) -> Result:
-    """Return a time in milliseconds beside that of one frame of an empty pyqtgraph plot."""
-    frame = bench.empty_frame()
-    target = f"at most {max_frames} times as long"
-    return Result(f"{case}, against an empty plot", ours, frame, target, ours <= max_frames * frame, "ms")
+        yield bench.in_frames(f"Cancel while {name}", slowest, 100)
 
 
 def longest_stall(bench: Bench, work: Callable[[], None]) -> float:
@@ -237,7 +230,7 @@ def longest_stall(bench: Bench, work: Callable[[], None]) -> float:
     work()
     while bench.window.session.jobs.running_handles:
         moments.append(time.perf_counter())
-        bench.breathe()
+        bench.process_events()
     return 1000 * float(np.diff([*moments, time.perf_counter()]).max())
 
 
@@ -246,11 +239,11 @@ def time_to_cancel(bench: Bench, work: Callable[[], None], after: float) -> floa
     jobs, wished_at = bench.window.session.jobs, time.perf_counter() + after
     work()
     while time.perf_counter() < wished_at:
-        bench.breathe()
+        bench.process_events()
     for ticket in (stopped := [ticket for ticket in jobs.handles if ticket.title]):
         jobs.cancel(ticket)
     while not jobs.running_handles.isdisjoint(stopped):
-        bench.breathe()
+        bench.process_events()
     taken = time.perf_counter() - wished_at
     bench.settle()
     return 1000 * taken

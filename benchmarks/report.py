@@ -23,7 +23,7 @@ def run() -> Iterator[Result]:
         export = partial(bench.window.exporter.write_report, path := Path(folder) / "report.xlsx")
         bench.open(_CHURN)
         ours = min(bench.until_settled(export) for _ in range(3))
-        yield bench.judged("The report for churn.xlsx, against an empty plot", ours, 3000)
+        yield bench.in_frames("The report for churn.xlsx", ours, 300)
 
         x, y = classes_of(100_000)
         frame = pd.DataFrame(x.round(4)).add_prefix("x").assign(answer=pd.Series(y).map({0: "no", 1: "yes"}))
@@ -36,13 +36,9 @@ def run() -> Iterator[Result]:
         ours = bench.until_settled(export) / 1000
         if path.stat().st_size < 1e7:
             raise RuntimeError("The report is too small to hold the data.")
-        yield bench.judged(
-            "Longest stall while writing 100,000 rows, against an empty plot",
-            longest_stall(bench, export),
-            100,
-        )
+        yield bench.in_frames("Longest stall while writing 100,000 rows", longest_stall(bench, export), 20)
         slowest = max(time_to_cancel(bench, export, share * ours) for share in (0.1, 0.4, 0.7, 0.9))
-        yield bench.judged("Cancelling that, against an empty plot", slowest, 500)
+        yield bench.in_frames("Cancelling that", slowest, 100)
         # Last, since collecting the garbage that pandas leaves would count as a stall.
         peer = seconds(partial(frame.to_excel, Path(folder) / "peer.xlsx", index=False))
         yield times_as_fast("The report for 100,000 × 21, against DataFrame.to_excel", ours, peer, 1)

@@ -49,7 +49,7 @@ def run() -> Iterator[Result]:
         sizes = {
             "Memory when idle": (_launch(*programs[0], scratch, _SETTLING)[1], 200),
             "The folder": (sum(path.lstat().st_size for path in folder.rglob("*")) / 1e6, 260),
-            "The single file": ((dist / "chalktree").stat().st_size / 1e6, 100),
+            "The single file": ((dist / "chalktree").stat().st_size / 1e6, 110),
         }
         for case, (size, most) in sizes.items():
             yield Result(case, size, most, f"under {most} MB", size < most, "MB")

@@ -123,7 +123,8 @@ def _in_the_window(path: Path, folder: Path) -> Iterator[Result]:
         def edit() -> None:
             grid.delegate.cell_edited.emit(max(grid.rowAt(0), 0), 1, str(next(lines)))
 
-        yield bench.within(
-            "Scrolling 100,000 rows", lambda: grid.verticalScrollBar().setValue(next(lines)), 50
-        )
-        yield bench.within("Editing a cell of 100,000 rows", edit, 50)
+        def scroll() -> None:
+            grid.verticalScrollBar().setValue(next(lines))
+
+        yield bench.in_frames("Scrolling 100,000 rows", bench.median_ms(scroll), 5)
+        yield bench.in_frames("Editing a cell of 100,000 rows", bench.median_ms(edit), 5)

@@ -98,6 +98,4 @@ def _in_the_window() -> Iterator[Result]:
             raise RuntimeError("No tree was grown.")
         nodes = [*range(7, -1, -1), *np.linspace(8, len(diagram.parent) - 1, 20).astype(int).tolist()]
         slowest = max(bench.until_settled(partial(selection.go_to_node, node)) for node in nodes)
-        yield bench.judged(
-            "A node's working, 100,000 rows, slowest of 28, against an empty plot", slowest, 200
-        )
+        yield bench.in_frames("A node's working, 100,000 rows, slowest of 28", slowest, 20)

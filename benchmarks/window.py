@@ -1,4 +1,4 @@
-"""Timing the real window. A target in milliseconds is scaled by how fast the machine draws an empty plot."""
+"""Times the real window, beside an empty pyqtgraph plot of 1200 × 800 pixels."""
 
 import time
 from collections.abc import Callable
@@ -15,7 +15,6 @@ from engine.project.project import Project
 from gui.shell.application import start_qt
 from gui.shell.main_window import MainWindow
 
-_REFERENCE_FRAME = 12  # milliseconds for an empty 1200 × 800 plot, on the machine that the targets are for
 _ROUNDS = 25
 
 
@@ -39,45 +38,41 @@ class Bench:
         self.window.opener.open_file(path)
         self.settle()
 
-    def breathe(self) -> None:
+    def process_events(self) -> None:
         time.sleep(0.001)  # unlike Qt's own waiting, this lets the jobs' threads run
         self._application.processEvents()
 
     def settle(self) -> None:
         self._application.processEvents()
         while self.window.session.jobs.handles:
-            self.breathe()
+            self.process_events()
         self._application.processEvents()
 
     def open_project(self, project: Project) -> None:
         self.window.session.document.open(FittedProject(project, {}))
         self.settle()
 
-    def within(self, case: str, action: Callable[[], object], target: float) -> Result:
-        """The median time from the action to the end of its repaint, on the GUI thread."""
-        return self.judged(f"{case}, against an empty plot", self.usual(action), target)
-
-    def usual(self, action: Callable[[], object], rounds: int = _ROUNDS) -> float:
-        times = median(self.milliseconds(action) for _ in range(rounds))
+    def median_ms(self, action: Callable[[], object], rounds: int = _ROUNDS) -> float:
+        """Return the median time from an action to the end of its repaint, on the GUI thread."""
+        result = median(self.milliseconds(action) for _ in range(rounds))
         self.settle()
-        return times
+        return result
 
     def until_settled(self, action: Callable[[], object]) -> float:
-        """Until the action's jobs have ended and their results are painted."""
+        """Return the milliseconds until an action's jobs have ended and their results are painted."""
         return 1000 * (seconds(action) + seconds(self.settle))
 
-    def empty_frame(self) -> float:
-        """Return the median milliseconds that pyqtgraph takes to draw an empty plot."""
+    def in_frames(self, case: str, ours: float, max_frames: int) -> Result:
+        """Return a time in milliseconds beside that of one frame of an empty pyqtgraph plot."""
         self.settle()
-        return median(self.milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
-
-    def judged(self, case: str, ours: float, target: float, peer: float | None = None) -> Result:
-        frame = self.empty_frame()
-        allowed = target * frame / _REFERENCE_FRAME
-        wanted = f"under {target:g} ms, here {allowed:.3g}"
-        return Result(case, ours, frame if peer is None else peer, wanted, ours < allowed, "ms")
+        frame = median(self.milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
+        target = f"at most {max_frames} times as long"
+        return Result(f"{case}, against an empty plot", ours, frame, target, ours <= max_frames * frame, "ms")
 
     def milliseconds(self, action: Callable[[], object]) -> float:
-        return 1000 * seconds(
-            lambda: (action(), self._application.processEvents(), self._application.processEvents())
-        )
+        """Return the time that an action and its repaint take."""
+        start = time.perf_counter()
+        action()
+        self._application.processEvents()
+        self._application.processEvents()  # the first round only schedules the repaint
+        return 1000 * (time.perf_counter() - start)
