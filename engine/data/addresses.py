@@ -1,4 +1,4 @@
-"""Places in a sheet, written as Excel writes them. In the code, rows and columns count from 0."""
+"""Cell addresses and ranges, written as Excel writes them. In the code, rows and columns count from 0."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ from engine.messages import ItemList, message
 
 _RANGE = re.compile(r"([A-Z]{1,3})([1-9][0-9]{0,6})?:([A-Z]{1,3})([1-9][0-9]{0,6})?")
 _BELOW_EVERY_ROW = 9_999_998
-_MOST_NAMED = 6
+_MAX_LISTED = 6
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,18 @@ class CellArea:
 
     @classmethod
     def parse(cls, text: str) -> "CellArea":
-        """A5:F15, or A5:F or A:F to go on to the last row."""
+        """Parse a range such as A5:F15. The forms A5:F and A:F go on to the last row."""
         parts = _RANGE.fullmatch(re.sub(r"[\s$]", "", text).replace("：", ":").upper())
         if not parts:
             raise DataError(
                 message("“{text}” is not a range of cells.", text=text),
                 message("Give its first and last cell, as in A5:F15."),
             )
-        top, bottom = sorted((int(parts[2] or 1) - 1, int(parts[4]) - 1 if parts[4] else _BELOW_EVERY_ROW))
-        left, right = sorted((column_index_from_letters(parts[1]), column_index_from_letters(parts[3])))
+        first_letters, first_number, last_letters, last_number = parts.groups()
+        first_row = int(first_number) - 1 if first_number else 0
+        last_row = int(last_number) - 1 if last_number else _BELOW_EVERY_ROW
+        top, bottom = sorted((first_row, last_row))
+        left, right = sorted(map(column_index_from_letters, (first_letters, last_letters)))
         return cls(top, left, bottom, right)
 
     def __str__(self) -> str:
@@ -45,6 +48,7 @@ class CellArea:
 
     @property
     def name(self) -> str:
+        """Return the range as text, or just the address if it is one cell."""
         return cell_address(self.top, self.left) if self.size == 1 else str(self)
 
     @property
@@ -76,29 +80,39 @@ def cell_address(row: int, column: int) -> str:
 
 
 def absolute_address(row: int, column: int) -> str:
-    """One that stays put when its formula is copied."""
+    """Return an address such as $B$3, which does not change when its formula is copied."""
     return f"${column_letters(column)}${row + 1}"
 
 
 def absolute_range(top: int, left: int, bottom: int, right: int) -> str:
-    return ":".join(dict.fromkeys([absolute_address(top, left), absolute_address(bottom, right)]))
+    """Return a range such as $A$1:$B$3, or just the address if it is one cell."""
+    first = absolute_address(top, left)
+    last = absolute_address(bottom, right)
+    return first if first == last else f"{first}:{last}"
 
 
 def sheet_reference(sheet: str, cells: str) -> str:
+    """Return a reference such as 'My data'!A1 to cells of another sheet."""
     from openpyxl.utils import quote_sheetname
 
     name = sheet if sheet.isalpha() else quote_sheetname(sheet)
     return f"{name}!{cells}"
 
 
-def list_first_items(items: Sequence[Any] | IntArray, worded: Callable[[Any], object]) -> ItemList:
-    """A listing that words only the items it has room for."""
-    return ItemList([worded(item) for item in items[:_MOST_NAMED]], _MOST_NAMED, total=len(items))
+def list_first_items(items: Sequence[Any] | IntArray, format_item: Callable[[Any], object]) -> ItemList:
+    """Return a short list for a message. `format_item` is called only for the items that are shown."""
+    return ItemList([format_item(item) for item in items[:_MAX_LISTED]], _MAX_LISTED, total=len(items))
 
 
 def list_row_ranges(rows: Sequence[int] | IntArray) -> ItemList:
-    """Ascending rows, as in “1–4, 9”."""
+    """Return ascending row indices as ranges of row numbers, as in “1–4, 9”."""
     numbers = np.asarray(rows) + 1
     ends = np.flatnonzero(np.diff(numbers) > 1)
-    runs = list(zip(numbers[np.r_[0, ends + 1]].tolist(), numbers[np.r_[ends, -1]].tolist(), strict=True))
-    return list_first_items(runs, lambda run: "–".join(map(str, dict.fromkeys(run))))
+    firsts = numbers[np.r_[0, ends + 1]].tolist()
+    lasts = numbers[np.r_[ends, -1]].tolist()
+    return list_first_items(list(zip(firsts, lasts, strict=True)), _format_run)
+
+
+def _format_run(run: tuple[int, int]) -> str:
+    first, last = run
+    return str(first) if first == last else f"{first}–{last}"

@@ -1,4 +1,4 @@
-"""A column's cells as the file or the user wrote them, before anything is made of them."""
+"""A column's raw cells, as the file or the user wrote them, before they are parsed."""
 
 import math
 from array import array
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.formatting import format_exact
 
-_LARGEST_EXACT_WHOLE = 2**53
+_MAX_EXACT_INTEGER = 2**53
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,20 +22,21 @@ class Cells:
     """Each cell is a number, a text or blank. A text is stored once, however many cells hold it."""
 
     numbers: FloatArray  # NaN where the cell is not a number
-    codes: IntArray  # a place in `texts`, or -1 where the cell is not a text
+    codes: IntArray  # an index into `texts`, or -1 where the cell is not a text
     texts: tuple[str, ...] = ()
 
     @classmethod
     def compact(cls, numbers: FloatArray, codes: IntArray, texts: tuple[str, ...]) -> "Cells":
-        """Most columns have only numbers or only texts, and then the other array takes no memory."""
+        """Return cells whose unused array takes no memory. Most columns have only numbers or only texts."""
         if np.isnan(numbers).all():
             numbers = _no_numbers(len(numbers))
         return cls(numbers, codes if texts else _no_codes(len(codes)), texts)
 
     @classmethod
     def from_numbers(cls, numbers: FloatArray) -> "Cells":
+        """Return cells that hold these numbers. NaN is blank, and an infinity becomes a text."""
         if np.isinf(numbers).any():
-            return cls._of_any(numbers.tolist())
+            return cls._from_mixed_values(numbers.tolist())
         return cls(numbers, _no_codes(len(numbers)))
 
     @classmethod
@@ -44,45 +45,53 @@ class Cells:
 
     @classmethod
     def from_values(cls, values: Sequence[Any]) -> "Cells":
+        """Return cells from Python values. None is blank, and booleans, dates and times become texts."""
         with suppress(TypeError, OverflowError):
             numbers = np.frombuffer(array("d", values))
             # A true, a false or a very long whole number passes for a float too.
-            is_doubtful = (numbers == 0) | (numbers == 1) | (np.abs(numbers) >= _LARGEST_EXACT_WHOLE)
+            is_doubtful = (numbers == 0) | (numbers == 1) | (np.abs(numbers) >= _MAX_EXACT_INTEGER)
             if not is_doubtful.any() or set(map(type, values)) == {float}:
                 return cls.from_numbers(numbers)
-        return cls._of_any(values)
+        return cls._from_mixed_values(values)
 
     @classmethod
     def from_typed_texts(cls, texts: Sequence[str]) -> "Cells":
-        """Texts that are exactly how a number is shown are stored as that number."""
-        return cls._of_any([_number_if_plain(text) for text in texts])
+        """Return cells from what the user typed. A text that is exactly how a number is shown becomes one."""
+        return cls._from_mixed_values([_number_if_plain(text) for text in texts])
 
     @classmethod
     def concatenate(cls, parts: Sequence["Cells"]) -> "Cells":
         length = sum(map(len, parts))
-        places: dict[str, int] = {}
-        moves = [[*(places.setdefault(text, len(places)) for text in part.texts), -1] for part in parts]
-        codes, numbers = _no_codes(length), _no_numbers(length)
-        if places:
+        code_by_text: dict[str, int] = {}
+        code_maps = []  # for each part, the new code of each old one, then -1 for code -1
+        for part in parts:
+            new_codes = [code_by_text.setdefault(text, len(code_by_text)) for text in part.texts]
+            code_maps.append([*new_codes, -1])
+        codes = _no_codes(length)
+        if code_by_text:
             codes = np.concatenate(
-                [np.array(to, np.int32)[p.codes] for p, to in zip(parts, moves, strict=True)]
+                [
+                    np.array(code_map, np.int32)[part.codes]
+                    for part, code_map in zip(parts, code_maps, strict=True)
+                ]
             )
+        numbers = _no_numbers(length)
         if not all(np.isnan(part.numbers).all() for part in parts):
             numbers = np.concatenate([part.numbers for part in parts])
-        return cls(numbers, codes, tuple(places))
+        return cls(numbers, codes, tuple(code_by_text))
 
     @classmethod
-    def _of_any(cls, values: Sequence[Any]) -> "Cells":
-        distinct, numbers = dict.fromkeys(values), _no_numbers(len(values))
+    def _from_mixed_values(cls, values: Sequence[Any]) -> "Cells":
+        distinct = dict.fromkeys(values)
+        numbers = _no_numbers(len(values))
         if set(map(type, distinct)) != {str}:
             values = [value if type(value) is str else _number_or_text(value) for value in values]
             distinct = dict.fromkeys(values)
             numbers = np.array([value if type(value) is float else np.nan for value in values], np.float64)
         texts = tuple(value for value in distinct if isinstance(value, str) and value.strip())
-        code_of = dict.fromkeys(distinct, -1) | {text: code for code, text in enumerate(texts)}
-        return cls.compact(
-            numbers, np.fromiter(map(code_of.__getitem__, values), np.int32, len(values)), texts
-        )
+        code_by_value = dict.fromkeys(distinct, -1) | {text: code for code, text in enumerate(texts)}
+        codes = np.fromiter(map(code_by_value.__getitem__, values), np.int32, len(values))
+        return cls.compact(numbers, codes, texts)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -92,48 +101,55 @@ class Cells:
         return (self.codes >= 0) | ~np.isnan(self.numbers)
 
     def text(self, row: int) -> str:
-        if (code := self.codes[row]) >= 0:
+        code = self.codes[row]
+        if code >= 0:
             return self.texts[code]
-        return "" if math.isnan(number := self.numbers[row]) else format_exact(number)
+        number = self.numbers[row]
+        return "" if math.isnan(number) else format_exact(number)
 
     def text_counts(self) -> IntArray:
-        """How many cells hold each of `texts`."""
+        """Return how many cells hold each of `texts`."""
         if not self.texts:
             return np.empty(0, np.intp)
         return np.bincount(self.codes + 1, minlength=len(self.texts) + 1)[1:]
 
-    def mask_for_texts(self, chosen: Sequence[bool]) -> BoolArray:
-        """The cells that hold one of the chosen `texts`."""
-        return np.array([*chosen, False])[self.codes]
+    def mask_for_texts(self, is_selected: Sequence[bool]) -> BoolArray:
+        """Return which cells hold a selected text, given one flag for each of `texts`."""
+        return np.array([*is_selected, False])[self.codes]
 
     def take(self, rows: IntArray | slice) -> "Cells":
-        """These rows, without the texts that only other rows hold."""
+        """Return these rows, without the texts that only other rows hold."""
         if not self.texts:
-            return Cells(numbers := self.numbers[rows], _no_codes(len(numbers)))
+            numbers = self.numbers[rows]
+            return Cells(numbers, _no_codes(len(numbers)))
         kept = Cells(self.numbers[rows], self.codes[rows], self.texts)
         used = kept.text_counts() > 0
-        places = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
+        code_map = np.append(np.cumsum(used) - 1, -1).astype(np.int32)
         texts = tuple(self.texts[code] for code in np.flatnonzero(used).tolist())
-        return Cells.compact(kept.numbers, places[kept.codes], texts)
+        return Cells.compact(kept.numbers, code_map[kept.codes], texts)
 
     def put(self, rows: IntArray, new: "Cells") -> "Cells":
-        texts, places = merge_texts(self.texts, new.texts)
-        return Cells(
-            _with(self.numbers, rows, new.numbers), _with(self.codes, rows, places[new.codes]), texts
-        )
+        """Return a copy in which `rows` hold the cells of `new`."""
+        texts, code_map = merge_texts(self.texts, new.texts)
+        numbers = _copy_on_write(self.numbers, rows, new.numbers)
+        codes = _copy_on_write(self.codes, rows, code_map[new.codes])
+        return Cells(numbers, codes, texts)
 
 
-def merge_texts(known: tuple[str, ...], more: Sequence[str]) -> tuple[tuple[str, ...], IntArray]:
-    """`known` with what is new in `more` added, and the place of each of `more` (then -1, for code -1)."""
-    wanted = set(more)
-    places = {text: place for place, text in enumerate(known) if text in wanted} if more else {}
-    added = tuple(text for text in dict.fromkeys(more) if text not in places)
-    places.update(zip(added, range(len(known), len(known) + len(added)), strict=True))
-    return known + added, np.array([*(places[text] for text in more), -1], np.int32)
+def merge_texts(known: tuple[str, ...], others: Sequence[str]) -> tuple[tuple[str, ...], IntArray]:
+    """Return `known` extended by the new texts in `others`, and the code of each of `others` in it.
+
+    The codes end with an extra -1, so that indexing them with the code -1 gives -1.
+    """
+    wanted = set(others)
+    codes = {text: code for code, text in enumerate(known) if text in wanted} if others else {}
+    added = tuple(text for text in dict.fromkeys(others) if text not in codes)
+    codes.update(zip(added, range(len(known), len(known) + len(added)), strict=True))
+    return known + added, np.array([*(codes[text] for text in others), -1], np.int32)
 
 
-def _with(array: NDArray[Any], rows: IntArray, new: NDArray[Any]) -> NDArray[Any]:
-    """The array is shared unless the change shows in it."""
+def _copy_on_write(array: NDArray[Any], rows: IntArray, new: NDArray[Any]) -> NDArray[Any]:
+    """Return the array with `new` in `rows`. It is copied only if that changes it."""
     if np.array_equal(array[rows], new, equal_nan=True):
         return array
     array = array.copy()
@@ -151,7 +167,8 @@ def _no_codes(length: int) -> IntArray:
 
 def _number_if_plain(text: str) -> float | str:
     with suppress(ValueError):
-        if format_exact(number := float(text)) == text and abs(number) < 1e15:
+        number = float(text)
+        if format_exact(number) == text and abs(number) < 1e15:
             return number
     return text
 
@@ -159,14 +176,16 @@ def _number_if_plain(text: str) -> float | str:
 def _number_or_text(value: object) -> float | str:
     match value:
         case float():
-            return float(value) if math.isfinite(value) else "" if math.isnan(value) else str(value)
+            if math.isfinite(value):
+                return float(value)
+            return "" if math.isnan(value) else str(value)
         case str():
             return value
         case None:
             return ""
         case bool():
             return "TRUE" if value else "FALSE"
-        case int() if abs(value) < _LARGEST_EXACT_WHOLE:
+        case int() if abs(value) < _MAX_EXACT_INTEGER:
             return float(value)
         case datetime():
             return value.replace(tzinfo=None).isoformat(" ", "seconds").removesuffix(" 00:00:00")

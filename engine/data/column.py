@@ -1,4 +1,4 @@
-"""One column: its cells as written, and the values that its kind makes of them."""
+"""One column of a table: its raw cells, and the values that are parsed from them."""
 
 import math
 from dataclasses import dataclass, replace
@@ -15,10 +15,12 @@ from engine.data.parsing import ParseFormat, trim_text
 from engine.formatting import format_date, format_exact
 from engine.messages import Message, message
 
-_DAYS_OF_THE_CALENDAR = (-693_593, 2_958_465)  # years 1 to 9999
+_VALID_DAY_RANGE = (-693_593, 2_958_465)  # years 1 to 9999
 
 
 class ColumnKind(StrEnum):
+    """How a column's cells are parsed. Dates count as numeric, and are held as days."""
+
     NUMBER = "number"
     CATEGORY = "category"
     DATE = "date"
@@ -30,6 +32,8 @@ class ColumnKind(StrEnum):
 
 
 class ColumnRole(StrEnum):
+    """What a column is used for. A label column names the rows."""
+
     INPUT = "input"
     TARGET = "target"
     LABEL = "label"
@@ -52,27 +56,28 @@ ROLE_NAMES = {
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`cells` are never cleaned in place, so a change of kind loses nothing."""
+    """An immutable column. It keeps its raw `cells` beside its `values`, so changing kind loses nothing."""
 
-    id: int  # stable under edits: its place in the source sheet, or negative if it was added
+    id: int  # stable under edits: its index in the source sheet, or negative if it was added
     name: str
     kind: ColumnKind
     role: ColumnRole
     cells: Cells
     parse_format: ParseFormat
-    values: NDArray[Any]  # numbers and dates: floats, NaN for a gap; otherwise places in `labels`, or -1
+    values: NDArray[Any]  # numbers, days or indices into `labels`; NaN or -1 if missing
     labels: tuple[str, ...]  # edits only add to these, so that a class keeps its colour
     holds_class_codes: bool = False  # numbers that are read as categories because they are the target
-    role_reason: Message | None = None  # for a role that was guessed and is not plain
-    kind_set_by_user: bool = False  # by the user, so that no later guess overrules it
+    role_reason: Message | None = None  # explains an inferred role that is not obvious
+    kind_set_by_user: bool = False  # so that no later inference overrules it
     role_set_by_user: bool = False
-    is_typed_in: bool = False  # it began empty, so the guesses follow what is typed
+    is_typed_in: bool = False  # it began empty, so its kind and role are inferred again as the user types
 
     @classmethod
     def from_cells(
-        cls, id: int, name: str, cells: Cells, kind: ColumnKind, role: ColumnRole, spelling: ParseFormat
+        cls, id: int, name: str, cells: Cells, kind: ColumnKind, role: ColumnRole, parse_format: ParseFormat
     ) -> "Column":
-        return cls(id, name, kind, role, cells, spelling, *_interpreted(cells, kind, spelling))
+        values, labels = _parse_cells(cells, kind, parse_format)
+        return cls(id, name, kind, role, cells, parse_format, values, labels)
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -82,8 +87,8 @@ class Column:
 
     @cached_property
     def is_missing(self) -> BoolArray:
-        gaps: BoolArray = np.isnan(self.values) if self.kind.is_numeric else self.values < 0
-        return gaps
+        mask: BoolArray = np.isnan(self.values) if self.kind.is_numeric else self.values < 0
+        return mask
 
     @property
     def non_missing_values(self) -> NDArray[Any]:
@@ -91,12 +96,12 @@ class Column:
 
     @cached_property
     def is_unparsed(self) -> BoolArray:
-        """The cells that hold something, yet count as gaps."""
+        """Return which cells hold something and yet count as missing."""
         return self.is_missing & self.cells.is_filled if self.is_missing.any() else self.is_missing
 
     @cached_property
     def is_aliased(self) -> BoolArray:
-        """The cells that are merged into another spelling."""
+        """Return which cells are merged into another spelling of their category."""
         aliases = {} if self.kind.is_numeric else self.parse_format.aliases
         if not aliases:
             return np.zeros(len(self), np.bool_)
@@ -104,109 +109,112 @@ class Column:
 
     @cached_property
     def categories(self) -> tuple[str, ...]:
-        """The labels in use, in order of first appearance."""
+        """Return the labels in use, in order of first appearance."""
         if self.kind.is_numeric:
             return ()
         return tuple(self.labels[code] for code in codes_by_first_appearance(self.values, len(self.labels)))
 
     def text(self, row: int) -> str:
-        """The cell's value as it is shown; empty for a gap."""
+        """Return a row's parsed value as text, which is empty if the value is missing."""
         value = self.values[row]
         if not self.kind.is_numeric:
             return self.labels[value] if value >= 0 else ""
-        return (
-            ""
-            if math.isnan(value)
-            else format_date(value)
-            if self.kind is ColumnKind.DATE
-            else format_exact(value)
-        )
+        if math.isnan(value):
+            return ""
+        return format_date(value) if self.kind is ColumnKind.DATE else format_exact(value)
 
     def display_text(self, row: int) -> str:
-        """The value, or what was written if nothing could be made of it."""
+        """Return a row's value as text, or the raw cell if it could not be parsed."""
         return self.text(row) or self.cells.text(row)
 
     def factorize_display_texts(self) -> tuple[list[str], IntArray]:
-        """The different texts on show, and each row's place among them."""
+        """Return the distinct display texts, and each row's index among them."""
         texts: list[str] = []
-        places = np.empty(len(self), np.intp)
-        for chosen, keys in ((~self.is_missing, self.values), (self.is_missing, self._written_keys())):
-            rows = np.flatnonzero(chosen)
+        indices = np.empty(len(self), np.intp)
+        for mask, keys in ((~self.is_missing, self.values), (self.is_missing, self._raw_cell_keys())):
+            rows = np.flatnonzero(mask)
             _, firsts, inverse = np.unique(keys[rows], return_index=True, return_inverse=True)
-            places[rows] = len(texts) + inverse
+            indices[rows] = len(texts) + inverse
             texts += map(self.display_text, rows[firsts].tolist())
-        return texts, places
+        return texts, indices
 
-    def parse_as(self, kind: ColumnKind, spelling: ParseFormat | None = None) -> "Column":
-        spelling = spelling or self.parse_format
-        values, labels = _interpreted(self.cells, kind, spelling)
+    def parse_as(self, kind: ColumnKind, parse_format: ParseFormat | None = None) -> "Column":
+        """Return the column with its raw cells parsed again, by default in its current format."""
+        parse_format = parse_format or self.parse_format
+        values, labels = _parse_cells(self.cells, kind, parse_format)
         return replace(
-            self, kind=kind, parse_format=spelling, values=values, labels=labels, holds_class_codes=False
+            self, kind=kind, parse_format=parse_format, values=values, labels=labels, holds_class_codes=False
         )
 
     def take(self, rows: IntArray) -> "Column":
-        return self._holding(self.cells.take(rows), self.values[rows])
+        return self._with_contents(self.cells.take(rows), self.values[rows])
 
     def with_cells(self, rows: IntArray, new: Cells) -> "Column":
-        new_values, new_labels = _interpreted(new, self.kind, self.parse_format)
-        labels, places = merge_texts(self.labels, new_labels)
+        """Return a copy in which `rows` hold the cells of `new`. Only those rows are parsed."""
+        new_values, new_labels = _parse_cells(new, self.kind, self.parse_format)
+        labels, code_map = merge_texts(self.labels, new_labels)
         cells = self.cells.put(rows, new)
         if self.kind is ColumnKind.NUMBER and not cells.texts:
-            return self._holding(cells, cells.numbers)
+            return self._with_contents(cells, cells.numbers)
         values = self.values.copy()
-        values[rows] = new_values if self.kind.is_numeric else places[new_values]
+        values[rows] = new_values if self.kind.is_numeric else code_map[new_values]
         return replace(self, cells=cells, values=values, labels=labels)
 
     def with_blanks(self, before: int, count: int) -> "Column":
-        def widened(array: NDArray[Any], blank: float) -> NDArray[Any]:
+        """Return a copy with `count` blank cells inserted before the row `before`."""
+
+        def insert_blanks(array: NDArray[Any], blank: float) -> NDArray[Any]:
             return np.concatenate([array[:before], np.full(count, blank, array.dtype), array[before:]])
 
-        cells = Cells.compact(
-            widened(self.cells.numbers, np.nan), widened(self.cells.codes, -1), self.cells.texts
-        )
-        return self._holding(cells, widened(self.values, np.nan if self.kind.is_numeric else -1))
+        numbers = insert_blanks(self.cells.numbers, np.nan)
+        codes = insert_blanks(self.cells.codes, -1)
+        values = insert_blanks(self.values, np.nan if self.kind.is_numeric else -1)
+        return self._with_contents(Cells.compact(numbers, codes, self.cells.texts), values)
 
-    def _written_keys(self) -> NDArray[np.complex128]:
-        """Equal for cells that are written alike."""
+    def _raw_cell_keys(self) -> NDArray[np.complex128]:
+        """Return a key for each row, equal for rows whose raw cells are equal."""
         return np.nan_to_num(self.cells.numbers) + 1j * np.where(self.cells.is_filled, self.cells.codes, -2)
 
-    def _holding(self, cells: Cells, values: NDArray[Any]) -> "Column":
-        is_same = self.kind is ColumnKind.NUMBER and not cells.texts  # then one array serves for both
-        return replace(self, cells=cells, values=cells.numbers if is_same else values)
+    def _with_contents(self, cells: Cells, values: NDArray[Any]) -> "Column":
+        shares_array = self.kind is ColumnKind.NUMBER and not cells.texts  # then one array serves for both
+        return replace(self, cells=cells, values=cells.numbers if shares_array else values)
 
 
-def _interpreted(
-    cells: Cells, kind: ColumnKind, spelling: ParseFormat
+def _parse_cells(
+    cells: Cells, kind: ColumnKind, parse_format: ParseFormat
 ) -> tuple[NDArray[Any], tuple[str, ...]]:
+    """Return the `values` and `labels` of a column of this kind."""
     if not kind.is_numeric:
-        return _categories(cells, spelling)
+        return _parse_categories(cells, parse_format)
     numbers = cells.numbers
     if cells.texts:
-        meanings = np.array([_meaning(text, kind, spelling) for text in cells.texts])
-        numbers = np.where(cells.codes >= 0, meanings[cells.codes], numbers)
+        parsed_texts = np.array([_parse_numeric_text(text, kind, parse_format) for text in cells.texts])
+        numbers = np.where(cells.codes >= 0, parsed_texts[cells.codes], numbers)
     if kind is ColumnKind.DATE:
-        first, last = _DAYS_OF_THE_CALENDAR
+        first, last = _VALID_DAY_RANGE
         numbers = np.where((numbers >= first) & (numbers <= last), numbers, np.nan)
     return numbers, ()
 
 
-def _meaning(text: str, kind: ColumnKind, spelling: ParseFormat) -> float:
-    is_serial = len(whole := text.partition(".")[0]) == 5 and whole.isdecimal()
-    return (
-        spelling.parse_date(text)
-        if kind is ColumnKind.DATE and not is_serial
-        else spelling.parse_number(text)
-    )
+def _parse_numeric_text(text: str, kind: ColumnKind, parse_format: ParseFormat) -> float:
+    whole_part = text.partition(".")[0]
+    is_serial_date = len(whole_part) == 5 and whole_part.isdecimal()  # such as 45292
+    if kind is ColumnKind.DATE and not is_serial_date:
+        return parse_format.parse_date(text)
+    return parse_format.parse_number(text)
 
 
-def _categories(cells: Cells, spelling: ParseFormat) -> tuple[IntArray, tuple[str, ...]]:
+def _parse_categories(cells: Cells, parse_format: ParseFormat) -> tuple[IntArray, tuple[str, ...]]:
+    """Return each row's code, or -1 if it is missing, and the labels in order of first appearance."""
     is_number = ~np.isnan(cells.numbers)
     numbers, number_codes = np.unique(cells.numbers[is_number], return_inverse=True)
-    names = [spelling.parse_category(text) for text in (*cells.texts, *map(format_exact, numbers.tolist()))]
-    written = cells.codes.copy()
-    written[is_number] = len(cells.texts) + number_codes
-    places = {"": -1}
+    names = [
+        parse_format.parse_category(text) for text in (*cells.texts, *map(format_exact, numbers.tolist()))
+    ]
+    raw_codes = cells.codes.copy()
+    raw_codes[is_number] = len(cells.texts) + number_codes
+    code_by_label = {"": -1}
     codes = np.full(len(names) + 1, -1, np.int32)
-    for code in codes_by_first_appearance(written, len(names)).tolist():
-        codes[code] = places.setdefault(names[code], len(places) - 1)
-    return codes[written], tuple(places)[1:]
+    for code in codes_by_first_appearance(raw_codes, len(names)).tolist():
+        codes[code] = code_by_label.setdefault(names[code], len(code_by_label) - 1)
+    return codes[raw_codes], tuple(code_by_label)[1:]

@@ -1,4 +1,4 @@
-"""First guesses at each column's name, kind and role. The user can change all of them."""
+"""Inferring each column's name, kind and role. The user can change all of them."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -27,7 +27,7 @@ _REMARKS_NAME = re.compile(r"(?i)notes?|remarks?|comments?|备注|说明")
 _TARGET_NAME = re.compile(r"(?i)class|label|target|outcome|y|类别|分类|标签|结果")
 _SEVERAL_WORDS = re.compile(r"\w\W* \w|[\u3400-\u9fff]{5}")
 _RECENT_DAYS = (18_264, 54_789)  # 1950 to 2050, as Excel counts them
-_FEWEST_ROWS_OF_A_COUNTER = 21
+_MIN_COUNTER_ROWS = 21
 
 
 def infer_columns(
@@ -37,66 +37,80 @@ def infer_columns(
     kinds: Mapping[int, ColumnKind] | None = None,
     progress: Progress = ignore_progress,
 ) -> tuple[tuple[Column, ...], tuple[Note, ...]]:
-    """All are by column id. `kinds` are those that the file declares."""
+    """Return columns with inferred kinds and roles, and notes on their names. No target is chosen yet.
+
+    The mappings are keyed by column id. `kinds` are those that the file declares. The file's `separator`
+    helps to tell a decimal comma from a thousands separator.
+    """
     names, notes = make_names_unique(list(headings.values()))
-    habits = {detect_decimal_comma(written) for written in cells.values()} - {None}
-    habit = habits.pop() if len(habits) == 1 else None
+    conventions = {detect_decimal_comma(column_cells) for column_cells in cells.values()} - {None}
+    decimal_comma = conventions.pop() if len(conventions) == 1 else None
+    declared_kinds = kinds or {}
     columns = []
-    for place, (id, name) in enumerate(zip(headings, names, strict=True)):
-        progress(place / len(names))
-        kind, spelling = infer_kind_and_format(cells[id], habit)
+    for index, (id, name) in enumerate(zip(headings, names, strict=True)):
+        progress(index / len(names))
+        kind, parse_format = infer_kind_and_format(cells[id], decimal_comma)
         if separator == "," and not any("," in text for text in cells[id].texts):
-            spelling = replace(spelling, is_ambiguous=spelling.is_ambiguous and kind is ColumnKind.DATE)
-        elif separator == ";" and spelling.is_ambiguous and kind is ColumnKind.NUMBER:
-            spelling = replace(spelling, decimal_comma=any("," in text for text in cells[id].texts))
-        columns.append(
-            Column.from_cells(id, name, cells[id], (kinds or {}).get(id, kind), ColumnRole.INPUT, spelling)
-        )
-    settled = _with_shared_gap_marks(list(map(_with_serial_dates, columns)))
-    is_named = [bool(trim_text(heading)) for heading in headings.values()]
-    cast = [with_inferred_role(c, place == 0, len(names), is_named[place]) for place, c in enumerate(settled)]
-    return tuple(_with_texts_if_needed(cast)), notes
+            parse_format = replace(
+                parse_format, is_ambiguous=parse_format.is_ambiguous and kind is ColumnKind.DATE
+            )
+        elif separator == ";" and parse_format.is_ambiguous and kind is ColumnKind.NUMBER:
+            parse_format = replace(parse_format, decimal_comma=any("," in text for text in cells[id].texts))
+        kind = declared_kinds.get(id, kind)
+        column = Column.from_cells(id, name, cells[id], kind, ColumnRole.INPUT, parse_format)
+        columns.append(_with_serial_dates(column))
+    columns = _with_na_as_missing(columns)
+    for index, heading in enumerate(headings.values()):
+        is_named = bool(trim_text(heading))
+        columns[index] = with_inferred_role(columns[index], index == 0, len(names), is_named)
+    return tuple(_with_texts_if_needed(columns)), notes
 
 
 def _with_texts_if_needed(columns: list[Column]) -> list[Column]:
-    """A sheet of messages has nothing else to learn from."""
+    """Make prose columns inputs if the only input is the future target, as in a sheet of messages."""
     if sum(column.role is ColumnRole.INPUT for column in columns) != 1:
         return columns
     return [
-        replace(c, role=ColumnRole.INPUT, role_reason=None)
-        if c.kind is ColumnKind.TEXT
-        and not _IDENTIFIER_NAME.search(c.name)
-        and any(map(_SEVERAL_WORDS.search, c.labels))
-        else c
-        for c in columns
+        replace(column, role=ColumnRole.INPUT, role_reason=None) if _holds_prose(column) else column
+        for column in columns
     ]
 
 
+def _holds_prose(column: Column) -> bool:
+    return (
+        column.kind is ColumnKind.TEXT
+        and not _IDENTIFIER_NAME.search(column.name)
+        and any(map(_SEVERAL_WORDS.search, column.labels))
+    )
+
+
 def make_names_unique(headings: Sequence[str]) -> tuple[list[str], tuple[Note, ...]]:
-    wanted = [normalise_name(heading) for heading in headings]
+    """Return a distinct, non-empty name for each heading, and a note if any had to be made up."""
+    normalised = [normalise_name(heading) for heading in headings]
     names: dict[str, None] = {}
-    taken = set(wanted)
-    for place, heading in enumerate(wanted):
+    taken = set(normalised)
+    for index, heading in enumerate(normalised):
         is_usable = heading and heading not in names
-        name = heading if is_usable else find_unused_name(heading or default_column_name(place), taken)
+        name = heading if is_usable else find_unused_name(heading or default_column_name(index), taken)
         names[name] = None
         taken.add(name)
-    made = [name for name, heading in zip(names, wanted, strict=True) if name != heading]
+    generated = [name for name, heading in zip(names, normalised, strict=True) if name != heading]
     note = counted(
         "A column with no name of its own is called {names}.",
         "{n} columns with no name of their own are called {names}.",
-        len(made),
-        names=quote_names(made),
+        len(generated),
+        names=quote_names(generated),
     )
-    return list(names), (Note(note),) if made and any(wanted) else ()
+    notes = (Note(note),) if generated and any(normalised) else ()
+    return list(names), notes
 
 
 def normalise_name(heading: str) -> str:
     return " ".join(trim_text(heading).split())
 
 
-def default_column_name(place: int) -> str:
-    return _("Column {n}", n=str(place + 1))
+def default_column_name(index: int) -> str:
+    return _("Column {n}", n=str(index + 1))
 
 
 def binned_column_name(name: str) -> str:
@@ -104,24 +118,26 @@ def binned_column_name(name: str) -> str:
 
 
 def find_unused_name(stem: str, taken: Collection[str]) -> str:
+    """Return the first of "stem", "stem (2)", "stem (3)" and so on that is not taken."""
     names = (f"{stem} ({copy})" if copy > 1 else stem for copy in count(1))
     return next(name for name in names if name not in taken)
 
 
 def could_be_classes(column: Column) -> bool:
-    """Whether a number column holds a few whole numbers, as class codes such as 0 and 1 do."""
+    """Return whether a number column holds only a few whole numbers, as class codes such as 0 and 1 do."""
     return _is_whole(column) and len(np.unique(column.non_missing_values)) <= MAX_CLASS_CODES
 
 
 def with_inferred_role(column: Column, is_first: bool, column_count: int, is_named: bool = True) -> Column:
-    name, role, reason = column.name, ColumnRole.IGNORED, None
+    """Return the column as an input, or else as a row label or ignored, with the reason."""
+    name = column.name
+    role = ColumnRole.IGNORED
+    reason = None
     if column.is_missing.all():
         reason = message("“{name}” is empty, so it is not used as an input.", name=name)
-    elif _is_identifier(column, is_first) or (is_first and _counts_the_rows(column, column_count, is_named)):
-        role, reason = (
-            ColumnRole.LABEL,
-            message("“{name}” names the rows, so it is not used as an input.", name=name),
-        )
+    elif _is_identifier(column, is_first) or (is_first and _is_row_counter(column, column_count, is_named)):
+        role = ColumnRole.LABEL
+        reason = message("“{name}” names the rows, so it is not used as an input.", name=name)
     elif column.kind is ColumnKind.DATE:
         reason = message("“{name}” holds dates, so it is not used as an input.", name=name)
     elif column.kind is ColumnKind.TEXT or (
@@ -136,37 +152,41 @@ def with_inferred_role(column: Column, is_first: bool, column_count: int, is_nam
 
 
 def infer_target(columns: Sequence[Column]) -> tuple[str | None, Message | None]:
-    """The last input that can hold classes or else the last number; and why if that is not plain."""
+    """Return the name of the likeliest target, if any, and the reason if the choice is not obvious.
+
+    This is the last input if it can hold classes, else another that can, else the last input as a number.
+    """
     inputs = [
         column for column in columns if column.role is ColumnRole.INPUT and column.kind is not ColumnKind.TEXT
     ]
-    if inputs and _could_be_the_target(inputs[-1]):
+    if inputs and _could_be_class_target(inputs[-1]):
         return inputs[-1].name, None
-    chosen = next(filter(_could_be_the_target, _by_promise(inputs)), None)
-    if chosen is None:
-        return _last_as_a_number(inputs)
+    target = next(filter(_could_be_class_target, _target_candidates(inputs)), None)
+    if target is None:
+        return _infer_numeric_target(inputs)
     reason = message(
         "“{last}” holds quantities rather than classes, so “{name}” was taken as the target.",
         last=inputs[-1].name,
-        name=chosen.name,
+        name=target.name,
     )
-    return chosen.name, reason
+    return target.name, reason
 
 
-def _last_as_a_number(inputs: list[Column]) -> tuple[str | None, Message | None]:
+def _infer_numeric_target(inputs: list[Column]) -> tuple[str | None, Message | None]:
     if len(inputs) < 2:
         return None, None
     name = inputs[-1].name
     return name, message("No column holds classes, so the number “{name}” is predicted.", name=name)
 
 
-def _by_promise(inputs: list[Column]) -> Iterator[Column]:
+def _target_candidates(inputs: list[Column]) -> Iterator[Column]:
+    """Yield the inputs that may be the target when the last one is not, likeliest first."""
     yield from (column for column in inputs if _TARGET_NAME.fullmatch(column.name))
     yield from (column for column in reversed(inputs) if column.kind is ColumnKind.CATEGORY)
     yield from inputs[:1]  # where many classic data sets keep their class codes
 
 
-def _could_be_the_target(column: Column) -> bool:
+def _could_be_class_target(column: Column) -> bool:
     if column.kind is not ColumnKind.NUMBER:
         return True
     return could_be_classes(column) and len(np.unique(column.values)) < len(column)
@@ -177,24 +197,23 @@ def _is_whole(column: Column) -> bool:
 
 
 def _is_identifier(column: Column, is_first: bool) -> bool:
-    known, named_so = column.non_missing_values, bool(_IDENTIFIER_NAME.search(column.name))
+    known = column.non_missing_values
+    has_id_name = bool(_IDENTIFIER_NAME.search(column.name))
     if column.kind is ColumnKind.NUMBER:
-        is_long = (
+        is_long_code = (
             len(known) > 5
             and known.min() >= 1e10
             and len(str(int(known.min()))) == len(str(int(known.max())))
         )
-        return (named_so or is_long) and _is_whole(column) and 2 * len(np.unique(known)) > len(known)
-    all_differ = len(column.labels) == len(known)
-    return (named_so and 2 * len(column.labels) > len(known)) or (
-        all_differ
-        and column.kind is ColumnKind.TEXT
-        and (is_first or not any(" " in t for t in column.labels))
-    )
+        return (has_id_name or is_long_code) and _is_whole(column) and 2 * len(np.unique(known)) > len(known)
+    if has_id_name and 2 * len(column.labels) > len(known):
+        return True
+    is_unique_text = column.kind is ColumnKind.TEXT and len(column.labels) == len(known)
+    return is_unique_text and (is_first or not any(" " in label for label in column.labels))
 
 
-def _counts_the_rows(column: Column, column_count: int, is_named: bool) -> bool:
-    """Counting up is not enough: "hours" may well run 1, 2, 3."""
+def _is_row_counter(column: Column, column_count: int, is_named: bool) -> bool:
+    """Return whether the column numbers the rows. Counting up is not enough: "hours" may run 1, 2, 3."""
     if (
         column.kind is not ColumnKind.NUMBER
         or column_count < 3
@@ -202,30 +221,28 @@ def _counts_the_rows(column: Column, column_count: int, is_named: bool) -> bool:
         or (np.diff(column.values) != 1).any()
     ):
         return False
-    return (
-        not is_named or len(column) >= _FEWEST_ROWS_OF_A_COUNTER or bool(_COUNTER_NAME.fullmatch(column.name))
-    )
+    return not is_named or len(column) >= _MIN_COUNTER_ROWS or bool(_COUNTER_NAME.fullmatch(column.name))
 
 
 def _with_serial_dates(column: Column) -> Column:
-    """A date that has lost its format is a number such as 45292."""
+    """Parse numbers as dates if the name says so. A date that lost its format is a number such as 45292."""
     if column.kind is not ColumnKind.NUMBER or not _DATE_NAME.search(column.name):
         return column
     first, last = _RECENT_DAYS
-    return (
-        column.parse_as(ColumnKind.DATE)
-        if ((column.non_missing_values >= first) & (column.non_missing_values <= last)).all()
-        else column
-    )
+    days = column.non_missing_values
+    if ((days >= first) & (days <= last)).all():
+        return column.parse_as(ColumnKind.DATE)
+    return column
 
 
-def _with_shared_gap_marks(columns: list[Column]) -> list[Column]:
-    """NA may name a market. But in a file that writes it for missing numbers, it means missing throughout."""
+def _with_na_as_missing(columns: list[Column]) -> list[Column]:
+    """Treat NA as missing in every column if a number column uses it. Otherwise it may name a market."""
     if not any(column.kind is ColumnKind.NUMBER and "NA" in column.cells.texts for column in columns):
         return columns
-    return [
-        c.parse_as(c.kind, replace(c.parse_format, missing_markers=c.parse_format.missing_markers | {"NA"}))
-        if "NA" in c.labels
-        else c
-        for c in columns
-    ]
+    result = []
+    for column in columns:
+        if "NA" in column.labels:
+            markers = column.parse_format.missing_markers | {"NA"}
+            column = column.parse_as(column.kind, replace(column.parse_format, missing_markers=markers))
+        result.append(column)
+    return result

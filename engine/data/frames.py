@@ -32,6 +32,7 @@ def require_frame(value: object) -> None:
 
 
 def cells_from_series(series: "pd.Series") -> Cells:
+    """Return a series as raw cells. An integer that a float cannot hold exactly becomes a text."""
     if series.dtype.kind in "fiu":
         numbers = series.to_numpy(np.float64, copy=True, na_value=np.nan)
         if series.dtype.kind == "f" or not (np.abs(numbers) >= _MAX_EXACT_INTEGER).any():
@@ -83,8 +84,6 @@ def _series_from_column(column: Column) -> "pd.Series":
         seconds = np.round(column.values * _SECONDS_PER_DAY).astype("timedelta64[s]")
         return pd.Series(np.datetime64(EXCEL_EPOCH, "s") + seconds)
     labels = pd.Series(pd.Categorical.from_codes(column.values, column.labels))
-    return (
-        labels.astype("string")
-        if column.kind is ColumnKind.TEXT
-        else labels.cat.set_categories(column.categories)
-    )
+    if column.kind is ColumnKind.TEXT:
+        return labels.astype("string")
+    return labels.cat.set_categories(column.categories)

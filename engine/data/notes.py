@@ -1,4 +1,4 @@
-"""Something the user should know about a table, with the way to undo it."""
+"""Notes that tell the user how a table was interpreted, and remedies that undo those decisions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class RereadRemedy:
-    """Undoes a decision of the reader's, by reading again with other options."""
+    """A way to undo a decision of the reader's, by reading the source again with other options."""
 
     title: Message
     options: ReadOptions
@@ -22,7 +22,7 @@ class RereadRemedy:
 
 @dataclass(frozen=True)
 class EditRemedy:
-    """Undoes a decision about a column, by an edit."""
+    """A way to undo a decision about a column, by editing the table."""
 
     title: Message
     edit: Callable[["Table"], "Table"]
@@ -30,9 +30,11 @@ class EditRemedy:
 
 @dataclass(frozen=True, eq=False)
 class Note:
+    """Something that the user should know about a table, with a remedy if there is one."""
+
     message: Message
     remedy: RereadRemedy | EditRemedy | None = None
-    cells: tuple[str, IntArray] | None = None  # the column and rows that it is about
+    cells: tuple[str, IntArray] | None = None  # the name of the column and the rows that it is about
 
     def __str__(self) -> str:
         return self.message.text()

@@ -1,4 +1,4 @@
-"""What a cell's text means: the ways people write numbers, dates and gaps."""
+"""Parsing a cell's text in the many ways that people write numbers, dates and missing values."""
 
 import math
 import re
@@ -18,6 +18,7 @@ _NUMBER = re.compile(
     rf" ?(?P<scale>[%万亿]?) ?{CURRENCY_PATTERN}?(?P<last_sign>-?)"
 )
 _POWERS_OF_TEN = {"": 0, "%": -2, "万": 4, "亿": 8}
+# Digits with valid thousands separators, keyed by whether the decimal mark is a comma.
 _DIGITS = {
     False: re.compile(
         r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[,' ][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?"
@@ -25,7 +26,7 @@ _DIGITS = {
     True: re.compile(r"(?:[0-9]*|[1-9][0-9]{0,2}(?:[.' ][0-9]{3})+)(?:,[0-9]*)?"),
 }
 _WHOLE_WITH_ZEROS = re.compile(r"(-?(?:0|[1-9][0-9]*))\.0+")
-_CLOCK = (
+_TIME_OF_DAY = (
     r"(?:[ T]+(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?"
     r" ?(?P<half>[AaPp][Mm])?(?:Z|[-+]\d\d:?\d\d)?)?"
 )
@@ -33,9 +34,11 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
-_DAY, _MONTH_NAME, _YEAR = r"(?P<day>\d{1,2})", r"(?P<month>[A-Za-z]{3,9})\.?", r"(?P<year>\d{4}|\d\d)"
-_PLAIN_DATES = [
-    re.compile(pattern + _CLOCK)
+_DAY = r"(?P<day>\d{1,2})"
+_MONTH_NAME = r"(?P<month>[A-Za-z]{3,9})\.?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_UNAMBIGUOUS_DATES = [
+    re.compile(pattern + _TIME_OF_DAY)
     for pattern in (
         rf"(?P<year>\d{{4}})[-/.年] ?(?P<month>\d{{1,2}})[-/.月] ?{_DAY}[日号]?",
         rf"{_DAY}[- ]{_MONTH_NAME},?[- ]{_YEAR}",
@@ -43,14 +46,14 @@ _PLAIN_DATES = [
     )
 ]
 YEAR_LAST_DATE_PATTERN = re.compile(
-    r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4}|(?<=/)\d\d)" + _CLOCK
+    r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4}|(?<=/)\d\d)" + _TIME_OF_DAY
 )
 _CENTURY_PIVOT = 30  # as in Excel: 29 is 2029, and 30 is 1930
 
 
 @dataclass(frozen=True)
 class ParseFormat:
-    """The habits of whoever filled in a column."""
+    """The conventions in which one column's numbers, dates and categories are written."""
 
     decimal_comma: bool = False
     day_first: bool = False
@@ -60,7 +63,7 @@ class ParseFormat:
     aliases: Mapping[str, str] = field(default_factory=dict, hash=False)  # other spellings of a category
 
     def parse_number(self, text: str) -> float:
-        """The number that `text` spells, or NaN."""
+        """Return the number in `text`, or NaN. Currencies, percentages and thousands separators are read."""
         text = normalise_text(text).replace("−", "-").replace("–", "-").replace("’", "'").removeprefix("'")
         text = text.removesuffix(self.unit).rstrip()
         if text.startswith("(") and text.endswith(")"):  # an accountant's minus
@@ -78,19 +81,22 @@ class ParseFormat:
         return value if math.isfinite(value) else math.nan
 
     def parse_date(self, text: str) -> float:
-        """The date that `text` spells, in days since `DAY_ZERO`, or NaN."""
+        """Return the date in `text` as days since `EXCEL_EPOCH`, or NaN."""
         text = normalise_text(text)
-        if parts := next(filter(None, (pattern.fullmatch(text) for pattern in _PLAIN_DATES)), None):
+        matches = (pattern.fullmatch(text) for pattern in _UNAMBIGUOUS_DATES)
+        if parts := next(filter(None, matches), None):
             month, day = parts["month"], parts["day"]
         elif parts := YEAR_LAST_DATE_PATTERN.fullmatch(text):
-            month, day = (
-                (parts["next"], parts["first"]) if self.day_first else (parts["first"], parts["next"])
-            )
+            month, day = parts["first"], parts["next"]
+            if self.day_first:
+                month, day = day, month
         else:
             return math.nan
         hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
         if parts["half"]:
-            hour = hour % 12 + 12 * (parts["half"].lower() == "pm")
+            hour %= 12
+            if parts["half"].lower() == "pm":
+                hour += 12
         year = int(parts["year"])
         if len(parts["year"]) == 2:
             year += 2000 if year < _CENTURY_PIVOT else 1900
@@ -101,7 +107,7 @@ class ParseFormat:
         return (moment - EXCEL_EPOCH) / timedelta(days=1)
 
     def parse_category(self, text: str) -> str:
-        """The category that `text` names; empty for a gap."""
+        """Return the category that `text` names, or an empty string if it means missing."""
         text = trim_text(text)
         if text in self.missing_markers:
             return ""
@@ -111,12 +117,14 @@ class ParseFormat:
 
 
 def _month_number(month: str) -> int:
-    named = (number for number, name in enumerate(_MONTHS, 1) if name.startswith(month.lower()))
-    return int(month) if month.isdecimal() else next(named, 0)
+    """Return the number of a month given in digits or by its English name, or 0 for an unknown name."""
+    if month.isdecimal():
+        return int(month)
+    return next((number for number, name in enumerate(_MONTHS, 1) if name.startswith(month.lower())), 0)
 
 
 def trim_text(text: str) -> str:
-    """Without the spaces and invisible marks that nobody means to type."""
+    """Return the text without surrounding spaces and without invisible characters."""
     if text.isascii():
         return text.strip(_PADDING)
     return (
@@ -129,11 +137,11 @@ def trim_text(text: str) -> str:
 
 
 def normalise_text(text: str) -> str:
-    """Trimmed, and with full-width letters and digits in their ordinary form."""
+    """Return the text trimmed, and with full-width letters and digits in their ordinary form."""
     return text.strip(_PADDING) if text.isascii() else unicodedata.normalize("NFKC", trim_text(text))
 
 
 def variant_key(name: str) -> str:
-    """The same for spellings that differ only in case, width, spacing or a final full stop."""
+    """Return a key shared by names that differ only in case, width, spacing or a final full stop."""
     key = " ".join(normalise_text(name).casefold().split())
     return key[:-1] if key[-1:] in (".", "。") and key[-2:-1].isalpha() else key

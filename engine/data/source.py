@@ -17,7 +17,7 @@ TEST_FILE_OVERWRITE_MESSAGE = message("“{file}” holds the rows to test on, a
 
 
 class Cleanup(StrEnum):
-    """What reading does unless it is told not to."""
+    """A clean-up that is applied to a table when it is read, unless the user skips it."""
 
     TOTALS = "totals"
     REPEATED_HEADERS = "repeated-headers"
@@ -28,7 +28,7 @@ class Cleanup(StrEnum):
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Whatever is None is found from the file."""
+    """The user's choices for reading a file. An option that is None is detected from the file."""
 
     sheet: str | None = None
     area: CellArea | None = None
@@ -45,6 +45,8 @@ class ReadOptions:
 
 @dataclass(frozen=True)
 class TableSource:
+    """The origin of a table, with what is needed to read it again."""
+
     path: str = ""  # empty for a table that was typed, pasted or generated
     title: str = ""  # what such a table, or an example, is called
     pasted_text: str = ""  # kept, but never saved, so that a paste can be read again in another way
@@ -52,7 +54,7 @@ class TableSource:
     sheet: str | None = None  # the sheet that was read
     header_row: int | None = None  # as Excel numbers it
     is_edited: bool = False  # so that reading it again would lose something
-    has_addresses: bool = False  # whether the ids of rows and columns are places in a sheet
+    has_addresses: bool = False  # whether the ids of rows and columns are positions in a sheet
     location_key: str = ""  # under which another user's settings hold the full path, if ours do not
     stamp: FileStamp | None = field(default=None, compare=False)  # of the file when it was read; never saved
 
@@ -64,6 +66,6 @@ class TableSource:
     def can_be_read(self) -> bool:
         return bool(self.path or self.pasted_text)
 
-    def input_files(self, refusal: Message = SOURCE_OVERWRITE_MESSAGE) -> list[InputFile]:
+    def input_files(self, overwrite_message: Message = SOURCE_OVERWRITE_MESSAGE) -> list[InputFile]:
         """Return the file that no export may replace, or nothing for a table that came from no file."""
-        return [InputFile(Path(self.path), refusal, self.stamp)] if self.path else []
+        return [InputFile(Path(self.path), overwrite_message, self.stamp)] if self.path else []

@@ -16,39 +16,40 @@ _VALIDATION = {"validation", "valid", "验证", "验证集"}
 
 
 def is_split_column(column: Column) -> bool:
+    """Return whether the column holds only words for train, test and validation."""
     names = column.categories if len(column.labels) < 50 else ()
     words = {name.lower() for name in names}
+    if not words or not words <= _TRAIN | _TEST | _VALIDATION:
+        return False
     # A column that says nothing but "test" in every row is more likely about something else.
-    return (
-        bool(words)
-        and words <= _TRAIN | _TEST | _VALIDATION
-        and bool(words & _TRAIN or column.is_missing.any() or column.role_set_by_user)
-    )
+    return bool(words & _TRAIN or column.is_missing.any() or column.role_set_by_user)
 
 
 def find_split_column(table: "Table") -> Column | None:
-    return next((c for c in table.columns if c.role is not ColumnRole.TARGET and is_split_column(c)), None)
+    candidates = (column for column in table.columns if column.role is not ColumnRole.TARGET)
+    return next(filter(is_split_column, candidates), None)
 
 
 def find_train_labels(column: Column) -> list[str]:
-    return _labels(column, _TRAIN)
+    return _find_labels(column, _TRAIN)
 
 
 def find_test_labels(column: Column) -> list[str]:
-    """Books that hold out only one set of rows call it by either name."""
-    return _labels(column, _TEST) or _labels(column, _VALIDATION)
+    """Return the labels for test, or else for validation: books call a single held-out set by either name."""
+    return _find_labels(column, _TEST) or _find_labels(column, _VALIDATION)
 
 
 def mask_test_rows(column: Column) -> BoolArray:
-    """An unmarked row is for training."""
+    """Return which rows are for testing. An unmarked row is for training."""
     return _has_label(column, find_test_labels(column))
 
 
 def mask_validation_rows(column: Column) -> BoolArray:
-    return _has_label(column, _labels(column, _VALIDATION) or _labels(column, _TEST))
+    """Return which rows are marked as validation or, if none is, as test."""
+    return _has_label(column, _find_labels(column, _VALIDATION) or _find_labels(column, _TEST))
 
 
-def _labels(column: Column, words: set[str]) -> list[str]:
+def _find_labels(column: Column, words: set[str]) -> list[str]:
     return [name for name in column.categories if name.lower() in words]
 
 

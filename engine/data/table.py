@@ -23,6 +23,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """An immutable table of named columns, each with a kind and a role.
+
+    Get one from `read_table` or `Table.from_frame`. The kind (number, category, date or text) says how a
+    column's cells are parsed, and the role (input, target, label or ignored) says how training uses it. The
+    `with_...` methods return a changed copy, and `len(table)` is the number of rows.
+    """
+
     columns: tuple[Column, ...]
     row_ids: IntArray  # stable under edits: the row's number in the source file, or negative if it was added
     source: TableSource = TableSource()
@@ -58,12 +65,14 @@ class Table:
 
     @property
     def target(self) -> Column | None:
+        """Return the column to predict, or None if there is none."""
         return next(iter(self.columns_with_role(ColumnRole.TARGET)), None)
 
     def columns_with_role(self, role: ColumnRole) -> list[Column]:
         return [column for column in self.columns if column.role is role]
 
     def column(self, name: str) -> Column:
+        """Return the column with this name, or raise DataError."""
         for column in self.columns:
             if column.name == name:
                 return column
@@ -73,66 +82,84 @@ class Table:
         )
 
     def row_labels(self, rows: Iterable[int]) -> list[str]:
-        """What the user calls these rows: the text in the label column, or else their number."""
-        labels = self.columns_with_role(ColumnRole.LABEL)
-        return [(labels[0].text(row) if labels else "") or str(row + 1) for row in rows]
+        """Return what the user calls these rows: the text in the label column, or else their number."""
+        label_columns = self.columns_with_role(ColumnRole.LABEL)
+        if not label_columns:
+            return [str(row + 1) for row in rows]
+        return [label_columns[0].text(row) or str(row + 1) for row in rows]
 
     def take(self, rows: Sequence[int] | IntArray) -> "Table":
-        places = np.asarray(rows, np.intp)
-        columns = tuple(column.take(places) for column in self.columns)
-        return replace(self, columns=columns, row_ids=self.row_ids[places])
+        """Return a table of the rows with these indices, counted from 0."""
+        indices = np.asarray(rows, np.intp)
+        columns = tuple(column.take(indices) for column in self.columns)
+        return replace(self, columns=columns, row_ids=self.row_ids[indices])
 
     def with_column(self, changed: Column) -> "Table":
-        return replace(self, columns=tuple(changed if c.id == changed.id else c for c in self.columns))
+        """Return a copy in which `changed` replaces the column with the same id."""
+        columns = tuple(changed if column.id == changed.id else column for column in self.columns)
+        return replace(self, columns=columns)
 
-    def with_kind(self, name: str, kind: ColumnKind | str, spelling: ParseFormat | None = None) -> "Table":
-        return self.with_column(
-            replace(self.column(name).parse_as(ColumnKind(kind), spelling), kind_set_by_user=True)
-        )
+    def with_kind(
+        self, name: str, kind: ColumnKind | str, parse_format: ParseFormat | None = None
+    ) -> "Table":
+        """Return a copy in which a column is parsed as "number", "category", "date" or "text"."""
+        column = self.column(name).parse_as(ColumnKind(kind), parse_format)
+        return self.with_column(replace(column, kind_set_by_user=True))
 
     def with_role(self, name: str, role: ColumnRole | str) -> "Table":
-        """There is one target at most."""
-        table, column, role = self, self.column(name), ColumnRole(role)
-        if role is ColumnRole.TARGET and (before := self.target) is not None and before is not column:
-            table = self.with_column(assign_role(before, ColumnRole.INPUT))
+        """Return a copy in which a column has the role "input", "target", "label" or "ignored".
+
+        There is at most one target, so choosing a new one makes the old one an input.
+        """
+        column = self.column(name)
+        role = ColumnRole(role)
         if role is column.role and column.role_set_by_user:
             return self
+        table = self
+        old_target = self.target
+        if role is ColumnRole.TARGET and old_target is not None and old_target is not column:
+            table = self.with_column(assign_role(old_target, ColumnRole.INPUT))
         return table.with_column(replace(assign_role(column, role), role_set_by_user=True))
 
     def with_inferred_target(self) -> "Table":
+        """Return a copy with the likeliest input as its target, or this table if none is suitable."""
         name, reason = infer_target(self.columns)
         if name is None:
             return self
-        return self.with_column(
-            replace(assign_role(self.column(name), ColumnRole.TARGET), role_reason=reason)
-        )
+        target = assign_role(self.column(name), ColumnRole.TARGET)
+        return self.with_column(replace(target, role_reason=reason))
 
     def with_user_choices_from(self, earlier: "Table") -> "Table":
-        """The target, and all roles and kinds that the user chose, for the columns with the same names."""
-        table, names = self, set(self.names)
-        for column in (column for column in earlier.columns if column.name in names):
+        """Return a copy with the target and the user's kinds and roles from `earlier`, matched by name."""
+        table = self
+        names = set(self.names)
+        lost_names = set(earlier.names) - names
+        for column in earlier.columns:
+            if column.name not in names:
+                continue
             if column.kind_set_by_user:
                 table = table.with_kind(column.name, column.kind, column.parse_format)
-            has_lost_its_bands = binned_column_name(column.name) in set(earlier.names) - names
-            if (column.role_set_by_user or column.role is ColumnRole.TARGET) and not has_lost_its_bands:
+            has_lost_its_bins = binned_column_name(column.name) in lost_names
+            if (column.role_set_by_user or column.role is ColumnRole.TARGET) and not has_lost_its_bins:
                 table = table.with_role(column.name, column.role)
         return table if table.target else table.with_inferred_target()
 
     def has_same_cells(self, other: "Table") -> bool:
-        """Whether the two differ at most in kinds and roles."""
-        ours, theirs = ([(column.name, column.cells) for column in table.columns] for table in (self, other))
+        """Return whether both tables have the same rows, names and cells, whatever their kinds and roles."""
+        ours = [(column.name, column.cells) for column in self.columns]
+        theirs = [(column.name, column.cells) for column in other.columns]
         return self.row_ids is other.row_ids and ours == theirs
 
     def address(self, row: int, column: Column) -> str | None:
-        """Where the cell is in the source file, if it is there."""
-        is_there = self.source.has_addresses and self.row_ids[row] > 0 and column.id >= 0
-        return cell_address(int(self.row_ids[row]) - 1, column.id) if is_there else None
+        """Return a cell's address in the source file, such as B7, or None if it has none."""
+        is_in_source = self.source.has_addresses and self.row_ids[row] > 0 and column.id >= 0
+        return cell_address(int(self.row_ids[row]) - 1, column.id) if is_in_source else None
 
 
 def assign_role(column: Column, role: ColumnRole) -> Column:
-    """Class codes are categories only for as long as they are the target."""
-    is_guessed_number = column.kind is ColumnKind.NUMBER and not column.kind_set_by_user
-    if role is ColumnRole.TARGET and is_guessed_number and could_be_classes(column):
+    """Return the column in a new role. Class codes are categories only while they are the target."""
+    is_inferred_number = column.kind is ColumnKind.NUMBER and not column.kind_set_by_user
+    if role is ColumnRole.TARGET and is_inferred_number and could_be_classes(column):
         column = replace(column.parse_as(ColumnKind.CATEGORY), holds_class_codes=True)
     elif role is not ColumnRole.TARGET and column.holds_class_codes:
         column = column.parse_as(ColumnKind.NUMBER)

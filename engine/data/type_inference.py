@@ -1,4 +1,4 @@
-"""Telling from a column's cells what kind it is and how it was spelled."""
+"""Inferring a column's kind and parse format from its raw cells."""
 
 import re
 from collections import Counter, defaultdict
@@ -13,14 +13,14 @@ from engine.data.cells import Cells
 from engine.data.column import ColumnKind
 from engine.data.parsing import YEAR_LAST_DATE_PATTERN, ParseFormat, normalise_text, trim_text, variant_key
 
-# These are gaps in any column. "NA" and "None" are not: they name a market and a kind of collateral.
-_GAP_MARKS = ("?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)")
+# These mean missing in any column. "NA" and "None" do not: they name a market and a kind of collateral.
+_UNIVERSAL_MARKERS = ("?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)")
 _DASHES = ("-", "--", "–", "—", "——", "/", ".")
 _EXCEL_ERRORS = (
     *("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!"),
     *("#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#GETTING_DATA"),
 )
-MISSING_MARKERS = (*_GAP_MARKS, *_DASHES, *_EXCEL_ERRORS)
+MISSING_MARKERS = (*_UNIVERSAL_MARKERS, *_DASHES, *_EXCEL_ERRORS)
 MISSING_NUMBER_WORDS = (
     *("na", "n.a.", "none", "nil", "missing", "unknown", "tbd"),
     *("inf", "-inf", "+inf", "infinity", "-infinity"),
@@ -28,111 +28,117 @@ MISSING_NUMBER_WORDS = (
 )
 _WITH_A_UNIT = re.compile(r"-?[0-9][0-9.,]* ?[万亿]?+([^\W\d_]{1,6}|°[CF]?)")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # leading zeros, or more digits than a number keeps
-_SHARE_OF_A_KIND = 0.8
-_FEWEST_ROWS_OF_TEXT = 6
-_MOST_VALUES_OF_A_SCALE = 10
-_MOST_TEXTS_SAMPLED = 2000
+_MIN_KIND_FRACTION = 0.8  # of the cells must be numbers, or dates, for the column to be so
+_MIN_TEXT_ROWS = 6
+_MAX_SCALE_VALUES = 10  # a column with so few distinct values may be a rating scale
+_MAX_TEXTS_SAMPLED = 2000
 
 
 def infer_kind_and_format(cells: Cells, decimal_comma: bool | None = None) -> tuple[ColumnKind, ParseFormat]:
-    """`decimal_comma` is the file's habit, if it has one. It decides where the column itself does not."""
-    texts, counts, numbers = _sample(cells)
-    own_habit = detect_decimal_comma(cells)
-    spelling = ParseFormat(
-        decimal_comma=bool(decimal_comma if own_habit is None else own_habit),
-        day_first=_writes_day_first(texts),
-        unit=_unit(texts),
+    """Return the likeliest kind and parse format of these cells.
+
+    `decimal_comma` is the convention of the whole file, if it has one. It decides where the cells do not.
+    """
+    texts, counts, number_count = _sample_cells(cells)
+    own_decimal_comma = detect_decimal_comma(cells)
+    parse_format = ParseFormat(
+        decimal_comma=bool(decimal_comma if own_decimal_comma is None else own_decimal_comma),
+        day_first=_detect_day_first(texts),
+        unit=_detect_unit(texts),
         missing_markers=find_missing_markers(cells.texts),
     )
-    says_something = ~_flags([is_missing_word(text) for text in texts])
-    is_code = _flags([bool(_CODE.fullmatch(text)) for text in texts])
-    is_number = ~np.isnan([spelling.parse_number(text) for text in texts])
-    is_date = ~np.isnan([spelling.parse_date(text) for text in texts])
-    total = numbers + counts[says_something].sum()
-    numbers += counts[is_number].sum()
-    if total and counts[is_date].sum() >= _SHARE_OF_A_KIND * total:
-        return ColumnKind.DATE, replace(spelling, is_ambiguous=_dates_fit_both_ways(texts, spelling))
-    if (
-        total
-        and not is_code.any()
-        and _mostly_numbers(cells, numbers / total, counts[says_something & ~is_number])
-    ):
-        is_a_guess = own_habit is None and decimal_comma is None and _numbers_fit_both_ways(texts)
-        return ColumnKind.NUMBER, replace(spelling, is_ambiguous=is_a_guess)
-    is_mixed = bool(numbers and is_date.any() and (says_something & ~is_number & ~is_date).any())
-    if _is_free_text(cells, is_mixed or all(text.count(" ") > 1 for text in texts or [""])):
-        return ColumnKind.TEXT, spelling
-    return ColumnKind.CATEGORY, replace(spelling, aliases=_case_variants(cells, spelling))
+    is_present = ~_to_mask([is_missing_word(text) for text in texts])
+    is_code = _to_mask([bool(_CODE.fullmatch(text)) for text in texts])
+    is_number = ~np.isnan([parse_format.parse_number(text) for text in texts])
+    is_date = ~np.isnan([parse_format.parse_date(text) for text in texts])
+    total = number_count + counts[is_present].sum()
+    number_count += counts[is_number].sum()
+    if total and counts[is_date].sum() >= _MIN_KIND_FRACTION * total:
+        return ColumnKind.DATE, replace(parse_format, is_ambiguous=_dates_fit_both_ways(texts, parse_format))
+    word_counts = counts[is_present & ~is_number]
+    if total and not is_code.any() and _is_mostly_numbers(cells, number_count / total, word_counts):
+        is_ambiguous = own_decimal_comma is None and decimal_comma is None and _numbers_fit_both_ways(texts)
+        return ColumnKind.NUMBER, replace(parse_format, is_ambiguous=is_ambiguous)
+    is_mixed = bool(number_count and is_date.any() and (is_present & ~is_number & ~is_date).any())
+    has_only_sentences = bool(texts) and all(text.count(" ") > 1 for text in texts)
+    if _is_free_text(cells, is_mixed or has_only_sentences):
+        return ColumnKind.TEXT, parse_format
+    return ColumnKind.CATEGORY, replace(parse_format, aliases=_find_aliases(cells, parse_format))
 
 
 def detect_decimal_comma(cells: Cells) -> bool | None:
-    """None where the cells do not tell."""
-    marked = [text for text in _sample(cells)[0] if "," in text or "." in text]
-    with_point, with_comma = (
-        sum(not isnan(ParseFormat(decimal_comma=comma).parse_number(text)) for text in marked)
-        for comma in (False, True)
-    )
+    """Return whether the cells use a decimal comma, or None if they do not tell."""
+    texts, _counts, _number_count = _sample_cells(cells)
+    punctuated = [text for text in texts if "," in text or "." in text]
+    point, comma = ParseFormat(), ParseFormat(decimal_comma=True)
+    with_point = sum(not isnan(point.parse_number(text)) for text in punctuated)
+    with_comma = sum(not isnan(comma.parse_number(text)) for text in punctuated)
     return None if with_point == with_comma else with_comma > with_point
 
 
 def find_missing_markers(texts: Iterable[str]) -> frozenset[str]:
+    """Return those of the texts that stand for a missing value in a column of any kind."""
     short = {trim_text(text) for text in texts if len(text) < 16}
-    marks = {text for text in short if normalise_text(text).lower() in _GAP_MARKS or is_excel_error(text)}
+    markers = {
+        text for text in short if normalise_text(text).lower() in _UNIVERSAL_MARKERS or is_excel_error(text)
+    }
     if "+" not in short:  # beside a plus, a dash is a minus
-        marks |= short.intersection(_DASHES)
-    return frozenset(marks)
+        markers |= short.intersection(_DASHES)
+    return frozenset(markers)
 
 
 def is_missing_word(text: str) -> bool:
-    """Whether people write this where they have no number to give."""
+    """Return whether people write this where they have no number to give."""
     word = normalise_text(text).lower()
-    return word in _GAP_MARKS or word in _DASHES or word in MISSING_NUMBER_WORDS or is_excel_error(text)
+    return (
+        word in _UNIVERSAL_MARKERS or word in _DASHES or word in MISSING_NUMBER_WORDS or is_excel_error(text)
+    )
 
 
 def is_excel_error(text: str) -> bool:
     return text in _EXCEL_ERRORS
 
 
-def _flags(values: list[bool]) -> BoolArray:
+def _to_mask(values: list[bool]) -> BoolArray:
     return np.array(values, np.bool_)
 
 
-def _sample(cells: Cells) -> tuple[list[str], IntArray, int]:
-    """The texts, their counts and the count of numbers, in all rows or in an even spread of them."""
-    if len(cells.texts) > _MOST_TEXTS_SAMPLED:
-        cells = cells.take(np.linspace(0, len(cells) - 1, _MOST_TEXTS_SAMPLED).astype(np.intp))
-    return (
-        [normalise_text(text) for text in cells.texts],
-        cells.text_counts(),
-        int((~np.isnan(cells.numbers)).sum()),
-    )
+def _sample_cells(cells: Cells) -> tuple[list[str], IntArray, int]:
+    """Return the texts, their counts and the count of numbers, in all rows or in evenly spaced ones."""
+    if len(cells.texts) > _MAX_TEXTS_SAMPLED:
+        cells = cells.take(np.linspace(0, len(cells) - 1, _MAX_TEXTS_SAMPLED).astype(np.intp))
+    texts = [normalise_text(text) for text in cells.texts]
+    number_count = int((~np.isnan(cells.numbers)).sum())
+    return texts, cells.text_counts(), number_count
 
 
-def _mostly_numbers(cells: Cells, share: float, word_counts: IntArray) -> bool:
-    """A few stray words do not spoil a number column, but "2, 3, 4, 5more" are four categories."""
+def _is_mostly_numbers(cells: Cells, number_fraction: float, word_counts: IntArray) -> bool:
+    """Return whether these are numbers. A few stray words may be, but "2, 3, 4, 5more" are categories."""
     if not word_counts.size:
         return True
-    if _distinct(cells) <= _MOST_VALUES_OF_A_SCALE:
-        return share >= (0.95 if word_counts.max() > 2 else 0.7)
-    return share >= (0.5 if len(word_counts) <= 3 else _SHARE_OF_A_KIND)
+    if _count_distinct(cells) <= _MAX_SCALE_VALUES:
+        return number_fraction >= (0.95 if word_counts.max() > 2 else 0.7)
+    return number_fraction >= (0.5 if len(word_counts) <= 3 else _MIN_KIND_FRACTION)
 
 
-def _distinct(cells: Cells) -> int:
+def _count_distinct(cells: Cells) -> int:
     return len(cells.texts) + len(np.unique(cells.numbers[~np.isnan(cells.numbers)]))
 
 
-def _is_free_text(cells: Cells, reads_like_it: bool) -> bool:
-    filled, distinct = int(cells.is_filled.sum()), _distinct(cells)
+def _is_free_text(cells: Cells, looks_like_text: bool) -> bool:
+    filled = int(cells.is_filled.sum())
+    distinct = _count_distinct(cells)
     if distinct == filled:
-        return filled >= _FEWEST_ROWS_OF_TEXT or reads_like_it
+        return filled >= _MIN_TEXT_ROWS or looks_like_text
     return distinct > 30 and 2 * distinct > filled
 
 
-def _unit(texts: list[str]) -> str:
-    """The one word, such as kg or 岁, that follows the numbers of a column with too many for categories."""
-    units = Counter(found[1] for text in texts if (found := _WITH_A_UNIT.fullmatch(text)))
-    is_usual = units.total() > max(_MOST_VALUES_OF_A_SCALE, 0.9 * len(texts))
-    return next(iter(units)) if len(units) == 1 and is_usual else ""
+def _detect_unit(texts: list[str]) -> str:
+    """Return the one unit, such as kg or 岁, that follows too many numbers for categories, or else ""."""
+    matches = filter(None, map(_WITH_A_UNIT.fullmatch, texts))
+    units = Counter(match[1] for match in matches)
+    is_common = units.total() > max(_MAX_SCALE_VALUES, 0.9 * len(texts))
+    return next(iter(units)) if len(units) == 1 and is_common else ""
 
 
 def _numbers_fit_both_ways(texts: list[str]) -> bool:
@@ -140,25 +146,26 @@ def _numbers_fit_both_ways(texts: list[str]) -> bool:
     return any(abs(point.parse_number(text) - comma.parse_number(text)) > 0 for text in texts)
 
 
-def _writes_day_first(texts: list[str]) -> bool:
-    dates = [parts for text in texts if (parts := YEAR_LAST_DATE_PATTERN.fullmatch(text))]
+def _detect_day_first(texts: list[str]) -> bool:
+    dates = filter(None, map(YEAR_LAST_DATE_PATTERN.fullmatch, texts))
     return any(int(parts["first"]) > 12 or parts[2] == "." for parts in dates)
 
 
-def _dates_fit_both_ways(texts: list[str], spelling: ParseFormat) -> bool:
-    days = [
-        (int(parts["first"]), int(parts["next"]))
-        for text in texts
-        if (parts := YEAR_LAST_DATE_PATTERN.fullmatch(text))
-    ]
-    return not spelling.day_first and all(max(pair) <= 12 for pair in days) and any(a != b for a, b in days)
+def _dates_fit_both_ways(texts: list[str], parse_format: ParseFormat) -> bool:
+    dates = filter(None, map(YEAR_LAST_DATE_PATTERN.fullmatch, texts))
+    day_month_pairs = [(int(parts["first"]), int(parts["next"])) for parts in dates]
+    return (
+        not parse_format.day_first
+        and all(max(pair) <= 12 for pair in day_month_pairs)
+        and any(a != b for a, b in day_month_pairs)
+    )
 
 
-def _case_variants(cells: Cells, spelling: ParseFormat) -> dict[str, str]:
-    """Spellings that differ only in case, width or spacing, each with the commonest of its group."""
+def _find_aliases(cells: Cells, parse_format: ParseFormat) -> dict[str, str]:
+    """Map spellings that differ only in case, width or spacing to the commonest of their group."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for text, count in zip(cells.texts, cells.text_counts().tolist(), strict=True):
-        if name := spelling.parse_category(text):
+        if name := parse_format.parse_category(text):
             groups[variant_key(name)][name] += count
     aliases = {}
     for group in groups.values():
