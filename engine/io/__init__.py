@@ -1,1 +1,1 @@
-"""From a file to a table: bytes to a sheet of cells, then the table within the sheet."""
+"""Reading tables: a file's bytes become a sheet of cells, and then the table is found within the sheet."""

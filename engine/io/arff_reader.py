@@ -18,18 +18,19 @@ _DECLARATION = re.compile(r"^\s*(@[a-zA-Z]+)\s+")
 
 
 def read_arff(stream: TextIO, after_rows: Callable[[int], None]) -> RawSheet:
+    """Read an ARFF file. `after_rows` is called with the number of rows read so far."""
     line_number = 0
 
-    def understood(line: str) -> str:
-        """The library knows neither dates nor a tab after a keyword."""
+    def adapt_line(line: str) -> str:
+        """Rewrite a line for the library, which knows neither dates nor a tab after a keyword."""
         nonlocal line_number
         line_number += 1
         return _DATE_TYPE.sub(r"\1string", _DECLARATION.sub(r"\1 ", line))
 
     try:
-        found = arff.ArffDecoder().decode(map(understood, stream), return_type=arff.DENSE_GEN)
-        names, types = zip(*found["attributes"], strict=True)
-        columns = columns_from_rows(chain([names], found["data"]), after_rows)
+        decoded = arff.ArffDecoder().decode(map(adapt_line, stream), return_type=arff.DENSE_GEN)
+        names, types = zip(*decoded["attributes"], strict=True)
+        columns = columns_from_rows(chain([names], decoded["data"]), after_rows)
     except (arff.ArffException, ValueError) as error:
         if isinstance(error, DataError | UnicodeError):
             raise
@@ -37,5 +38,6 @@ def read_arff(stream: TextIO, after_rows: Callable[[int], None]) -> RawSheet:
             message("Line {line} of the ARFF file does not fit the format.", line=str(line_number)),
             message("Check that it has one value for each attribute, and only declared ones."),
         ) from error
-    kinds = {place: ColumnKind.CATEGORY for place, declared in enumerate(types) if isinstance(declared, list)}
+    # A nominal attribute's type is the list of its values.
+    kinds = {index: ColumnKind.CATEGORY for index, declared in enumerate(types) if isinstance(declared, list)}
     return RawSheet(columns, declared_kinds=kinds, has_declared_layout=True)

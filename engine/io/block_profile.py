@@ -1,4 +1,4 @@
-"""Whether a row looks like the rest of its table, judged from a sample of the table's rows."""
+"""Testing whether a row looks like the rest of its table, against a sample of the table's rows."""
 
 import re
 from collections import Counter
@@ -16,11 +16,14 @@ from engine.data.parsing import ParseFormat, normalise_text
 from engine.data.type_inference import is_missing_word
 from engine.io.sheet import RawSheet
 
-_FIRST_ROWS, _SPREAD_ROWS, _MOST_COLUMNS = 100, 100, 80
-_MOST_LEADING_TEXTS = 4
-_USUAL_SHARE = 0.6
+# The sample is the first rows and some evenly spaced ones.
+_FIRST_ROWS = 100
+_SPREAD_ROWS = 100
+_MAX_COLUMNS = 80
+_MAX_LEADING_WORDS = 4  # titles and names at the top of a column, which do not count against its type
+_MAJORITY = 0.6
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
-_SPELLINGS = (ParseFormat(), ParseFormat(decimal_comma=True, day_first=True))
+_PARSE_FORMATS = (ParseFormat(), ParseFormat(decimal_comma=True, day_first=True))
 
 
 class CellType(Enum):
@@ -33,11 +36,11 @@ class CellType(Enum):
 
 @dataclass(frozen=True)
 class RowMatch:
-    """Of a row's cells, how many are at home in their column and how many are strangers."""
+    """How many of a row's cells are typical of their columns, and how many are not."""
 
     matching_cells: int
-    unseen_words: int  # in a column whose words recur, one that does not
-    type_mismatches: int  # in a column of numbers or dates
+    unseen_words: int  # words that do not recur, in columns whose words mostly do
+    type_mismatches: int  # cells of another type, in columns of numbers or dates
 
     @property
     def mismatch_score(self) -> int:
@@ -52,87 +55,105 @@ class RowMatch:
 def infer_cell_type(text: str) -> CellType:
     if not text:
         return CellType.BLANK
-    if _PLAIN_NUMBER.fullmatch(text):  # the usual case, and far quicker than the spellings
+    if _PLAIN_NUMBER.fullmatch(text):  # the usual case, and far quicker than parsing
         return CellType.NUMBER
     if is_missing_word(text):
         return CellType.MISSING_WORD
-    if not all(isnan(spelling.parse_number(text)) for spelling in _SPELLINGS):
+    if not all(isnan(parse_format.parse_number(text)) for parse_format in _PARSE_FORMATS):
         return CellType.NUMBER
-    return (
-        CellType.WORD if all(isnan(spelling.parse_date(text)) for spelling in _SPELLINGS) else CellType.DATE
-    )
+    if not all(isnan(parse_format.parse_date(text)) for parse_format in _PARSE_FORMATS):
+        return CellType.DATE
+    return CellType.WORD
 
 
 class BlockProfile:
+    """The types and common words of a block's columns, learnt from a sample of its rows.
+
+    `row_texts(row)` returns a row's normalised, case-folded texts, and `match_row(row)` returns its
+    `RowMatch`. Both take a row of the sheet, and both are cached.
+    """
+
     def __init__(self, sheet: RawSheet, rows: IntArray, columns: Sequence[int]) -> None:
-        self.columns = list(columns[:_MOST_COLUMNS])
+        self.columns = list(columns[:_MAX_COLUMNS])
         self._sheet = sheet
-        self.row_texts, self.match_row = cache(self._texts), cache(self._verdict)
+        self.row_texts = cache(self._read_row_texts)
+        self.match_row = cache(self._compute_match)
         spread = np.linspace(0, len(rows) - 1, min(len(rows), _SPREAD_ROWS)).astype(np.intp)
         self._sample = set(rows[:_FIRST_ROWS].tolist()) | set(rows[spread].tolist())
-        lines = [self.row_texts(row) for row in sorted(self._sample)]
-        self._copies = Counter(lines)
-        self._counts = [Counter(filter(None, texts)) for texts in zip(*lines, strict=True)]
-        self.numeric_types = [
-            _figures_in(texts) for texts in zip(*lines, strict=True)
-        ]  # NUMBER, DATE or None
-        self._recurs = [_recurs(counts) for counts in self._counts]
+        sampled_rows = [self.row_texts(row) for row in sorted(self._sample)]
+        self._row_counts = Counter(sampled_rows)
+        self._text_counts = [Counter(filter(None, texts)) for texts in zip(*sampled_rows, strict=True)]
+        # For each column: NUMBER, DATE, or None for a column of words.
+        self.numeric_types = [_infer_numeric_type(texts) for texts in zip(*sampled_rows, strict=True)]
+        self._words_recur = [_words_recur(counts) for counts in self._text_counts]
 
-    def _texts(self, row: int) -> tuple[str, ...]:
+    def _read_row_texts(self, row: int) -> tuple[str, ...]:
         return tuple(normalise_text(self._sheet.text(row, column)).casefold() for column in self.columns)
 
-    def _verdict(self, row: int) -> RowMatch:
+    def _compute_match(self, row: int) -> RowMatch:
         texts = self.row_texts(row)
         # A header that is printed again on each page must not vouch for itself.
-        own = self._copies[texts] if self._copies[texts] <= 0.4 * len(self._sample) else row in self._sample
-        at_home = new_words = words_for_figures = 0
-        for text, figures, counts, recurs in zip(
-            texts, self.numeric_types, self._counts, self._recurs, strict=True
-        ):
-            sort = infer_cell_type(text)
-            if sort in (CellType.BLANK, CellType.MISSING_WORD):
+        own_copies = self._row_counts[texts]
+        if own_copies > 0.4 * len(self._sample):  # too common for a header
+            own_copies = int(row in self._sample)
+        matching = unseen_words = type_mismatches = 0
+        columns = zip(texts, self.numeric_types, self._text_counts, self._words_recur, strict=True)
+        for text, numeric_type, counts, words_recur in columns:
+            cell_type = infer_cell_type(text)
+            if cell_type in (CellType.BLANK, CellType.MISSING_WORD):
                 continue
-            if figures:
-                at_home += sort is figures
-                words_for_figures += sort is not figures
-            elif counts[text] > own + (not recurs):
-                at_home += 1
+            if numeric_type is None:
+                min_other_rows = 1 if words_recur else 2
+                if counts[text] - own_copies >= min_other_rows:
+                    matching += 1
+                elif words_recur:
+                    unseen_words += 1
+            elif cell_type is numeric_type:
+                matching += 1
             else:
-                new_words += recurs
-        if names := self._numbers_as_names(texts, has_strangers=bool(new_words or words_for_figures)):
-            return RowMatch(max(0, at_home - names), new_words + names, words_for_figures)
-        return RowMatch(at_home, new_words, words_for_figures)
+                type_mismatches += 1
+        name_count = self._count_numeric_names(texts, has_mismatches=bool(unseen_words or type_mismatches))
+        return RowMatch(max(0, matching - name_count), unseen_words + name_count, type_mismatches)
 
-    def _numbers_as_names(self, texts: tuple[str, ...], has_strangers: bool) -> int:
-        """How many cells are names such as 2021, 2022, 2023 or 0, 1, 2, if no other row runs like that."""
-        if not _counts_up(texts, has_strangers):
+    def _count_numeric_names(self, texts: tuple[str, ...], has_mismatches: bool) -> int:
+        """Count the cells that are names such as 2021, 2022 or 0, 1, 2, if no other row runs like that."""
+        if not _counts_up(texts, has_mismatches):
             return 0
-        others = (line for line in self._copies if line != texts)
-        return 0 if any(_counts_up(line, True) for line in others) else sum(map(str.isdecimal, texts))
+        if any(_counts_up(other, has_mismatches=True) for other in self._row_counts if other != texts):
+            return 0
+        return sum(map(str.isdecimal, texts))
 
 
-def _counts_up(texts: tuple[str, ...], has_strangers: bool) -> bool:
+def _counts_up(texts: tuple[str, ...], has_mismatches: bool) -> bool:
+    """Return whether the row's numbers are consecutive years or indices."""
     numbers = [text for text in texts if infer_cell_type(text) is CellType.NUMBER]
     if len(numbers) < 2 or not all(text.isdecimal() and len(text) < 5 for text in numbers):
         return False
     first = int(numbers[0])
-    could_be_names = 1900 <= first <= 2100 or (
-        len(numbers) > 2 and (first == 0 or (first == 1 and has_strangers))
-    )
-    return could_be_names and all(int(b) == int(a) + 1 for a, b in pairwise(numbers))
+    starts_like_years = 1900 <= first <= 2100
+    starts_like_indices = len(numbers) > 2 and (first == 0 or (first == 1 and has_mismatches))
+    if not (starts_like_years or starts_like_indices):
+        return False
+    return all(int(right) == int(left) + 1 for left, right in pairwise(numbers))
 
 
-def _figures_in(texts: Sequence[str]) -> CellType | None:
-    sorts = [
-        sort for sort in map(infer_cell_type, texts) if sort not in (CellType.BLANK, CellType.MISSING_WORD)
+def _infer_numeric_type(texts: Sequence[str]) -> CellType | None:
+    """Return NUMBER or DATE if most of a column's texts are of that type, or else None."""
+    types = [
+        cell_type
+        for cell_type in map(infer_cell_type, texts)
+        if cell_type not in (CellType.BLANK, CellType.MISSING_WORD)
     ]
-    leading = next((place for place, sort in enumerate(sorts) if sort is not CellType.WORD), len(sorts))
-    body = sorts[min(leading, _MOST_LEADING_TEXTS) :]
-    usual = (
-        sort for sort in (CellType.NUMBER, CellType.DATE) if body.count(sort) >= _USUAL_SHARE * len(body) > 0
+    leading_words = next(
+        (index for index, cell_type in enumerate(types) if cell_type is not CellType.WORD), len(types)
     )
-    return next(usual, None)
+    body = types[min(leading_words, _MAX_LEADING_WORDS) :]
+    for cell_type in (CellType.NUMBER, CellType.DATE):
+        if body and body.count(cell_type) >= _MAJORITY * len(body):
+            return cell_type
+    return None
 
 
-def _recurs(counts: Counter[str]) -> bool:
-    return sum(count for count in counts.values() if count > 1) >= _USUAL_SHARE * counts.total() > 0
+def _words_recur(counts: Counter[str]) -> bool:
+    repeated = sum(count for count in counts.values() if count > 1)
+    return repeated > 0 and repeated >= _MAJORITY * counts.total()

@@ -11,24 +11,27 @@ from engine.data.addresses import CellArea
 from engine.io.block_profile import BlockProfile
 from engine.io.sheet import RawSheet
 
-_MOST_BREAKS_EXAMINED = 40
-_FEWEST_ROWS_OF_A_BLOCK = 3
+_MAX_BREAKS_EXAMINED = 40
+_MIN_BLOCK_ROWS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class CellBlock:
-    """Rows and columns of a sheet, none of them empty."""
+    """A selection of a sheet's rows and columns, none of which is empty."""
 
     sheet: RawSheet
     rows: IntArray
     columns: list[int]
-    widths: IntArray  # the filled cells in each of `rows`
+    widths: IntArray  # the number of filled cells in each of `rows`
 
     @classmethod
     def from_sheet(cls, sheet: RawSheet, rows: IntArray, columns: Iterable[int]) -> "CellBlock":
-        widths, used = np.zeros(len(rows), np.intp), []
+        """Return the block of those `rows` and `columns` that have a filled cell."""
+        widths = np.zeros(len(rows), np.intp)
+        used = []
         for column in columns:
-            if (filled := sheet.is_filled[column][rows]).any():
+            filled = sheet.is_filled[column][rows]
+            if filled.any():
                 widths += filled
                 used.append(column)
         return cls(sheet, rows[widths > 0], used, widths[widths > 0])
@@ -43,12 +46,13 @@ class CellBlock:
 
     @cached_property
     def typical_width(self) -> int:
-        """That of the row which the median cell is in, so that many short notes do not lower it."""
+        """Return the width of the row that holds the median cell, which many short notes do not lower."""
         widths = np.sort(self.widths)
         return int(widths[np.searchsorted(np.cumsum(widths), self.filled_count / 2)])
 
     @cached_property
     def is_wide(self) -> BoolArray:
+        """Return which of `rows` have enough filled cells to be a header or a record."""
         return (2 * self.widths >= self.typical_width) & (self.widths >= min(2, self.typical_width))
 
     @cached_property
@@ -56,52 +60,58 @@ class CellBlock:
         return BlockProfile(self.sheet, self.rows[self.is_wide], self.columns)
 
     def row_width(self, row: int) -> int:
-        place = np.searchsorted(self.rows, row)
-        return int(self.widths[place]) if place < len(self.rows) and self.rows[place] == row else 0
+        """Return the number of filled cells in a row of the sheet, or 0 if it is not in this block."""
+        index = np.searchsorted(self.rows, row)
+        return int(self.widths[index]) if index < len(self.rows) and self.rows[index] == row else 0
 
-    def take_rows(self, chosen: slice | BoolArray) -> "CellBlock":
-        return CellBlock.from_sheet(self.sheet, self.rows[chosen], self.columns)
+    def take_rows(self, selection: slice | BoolArray) -> "CellBlock":
+        return CellBlock.from_sheet(self.sheet, self.rows[selection], self.columns)
 
 
 def split_into_blocks(whole: CellBlock, takes_the_first: bool) -> tuple[CellBlock, list[CellBlock]]:
-    """The table, and the blocks beside, above and below it."""
+    """Return the table, and the other blocks beside, above and below it.
+
+    Of stacked blocks, the table is the one with the most cells, or the first if `takes_the_first`.
+    """
     columns = np.array(whole.columns)
     groups = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
-    strips = (
-        [CellBlock.from_sheet(whole.sheet, whole.rows, group.tolist()) for group in groups]
-        if groups[1:]
-        else [whole]
-    )
+    if len(groups) > 1:
+        strips = [CellBlock.from_sheet(whole.sheet, whole.rows, group.tolist()) for group in groups]
+    else:
+        strips = [whole]
     main = max(strips, key=lambda strip: strip.filled_count)
     beside = [strip for strip in strips if strip is not main and not _runs_alongside(strip, main)]
     if len(strips) - len(beside) > 1:
-        main = CellBlock.from_sheet(
-            whole.sheet, whole.rows, (c for s in strips if s not in beside for c in s.columns)
-        )
-    stacked = _stacked(main)
+        joined_columns = [column for strip in strips if strip not in beside for column in strip.columns]
+        main = CellBlock.from_sheet(whole.sheet, whole.rows, joined_columns)
+    stacked = _split_vertically(main)
     table = stacked[0] if takes_the_first else max(stacked, key=lambda block: block.filled_count)
     return table, [block for block in (*stacked, *beside) if block is not table]
 
 
 def _runs_alongside(strip: CellBlock, main: CellBlock) -> bool:
-    """Whether only a spacer column parts them: they start and end together, under different names."""
+    """Return whether only a spacer column parts them: they start and end together, under different names."""
     body = main.rows[main.is_wide]
-    tops = np.intersect1d(body[:3], strip.rows)
-    if not len(tops) or not body[int(0.8 * (len(body) - 1))] <= strip.rows[-1] <= main.rows[-1] + 1:
+    shared_top_rows = np.intersect1d(body[:3], strip.rows)
+    if not len(shared_top_rows):
         return False
-    ours, theirs = (
-        {main.sheet.text(int(tops[0]), c) for c in block.columns} - {""} for block in (strip, main)
-    )
-    return 2 * len(ours & theirs) <= len(ours) or main.profile.match_row(int(tops[0])).is_data
+    near_the_end = body[int(0.8 * (len(body) - 1))]
+    if not near_the_end <= strip.rows[-1] <= main.rows[-1] + 1:
+        return False
+    top = int(shared_top_rows[0])
+    strip_names = {main.sheet.text(top, column) for column in strip.columns} - {""}
+    main_names = {main.sheet.text(top, column) for column in main.columns} - {""}
+    return 2 * len(strip_names & main_names) <= len(strip_names) or main.profile.match_row(top).is_data
 
 
-def _stacked(block: CellBlock) -> list[CellBlock]:
-    """After an empty row, a header unlike the one before begins another table."""
-    breaks = (np.flatnonzero(np.diff(block.rows) > 1) + 1)[:_MOST_BREAKS_EXAMINED].tolist()
+def _split_vertically(block: CellBlock) -> list[CellBlock]:
+    """Split a block wherever an empty row is followed by a header unlike the one before."""
+    breaks = (np.flatnonzero(np.diff(block.rows) > 1) + 1)[:_MAX_BREAKS_EXAMINED].tolist()
     starts = [0]
     for start, end in zip(breaks, [*breaks[1:], len(block.rows)], strict=False):
-        if end - start >= _FEWEST_ROWS_OF_A_BLOCK:
-            before, after = block.take_rows(slice(starts[-1], start)), block.take_rows(slice(start, end))
+        if end - start >= _MIN_BLOCK_ROWS:
+            before = block.take_rows(slice(starts[-1], start))
+            after = block.take_rows(slice(start, end))
             if _holds_records(before) and _has_its_own_header(after, before):
                 starts.append(start)
     if len(starts) == 1:
@@ -110,17 +120,18 @@ def _stacked(block: CellBlock) -> list[CellBlock]:
 
 
 def _holds_records(block: CellBlock) -> bool:
-    wide = block.rows[block.is_wide]
-    return block.typical_width > 1 and len(wide) >= _FEWEST_ROWS_OF_A_BLOCK
+    wide_rows = block.rows[block.is_wide]
+    return block.typical_width > 1 and len(wide_rows) >= _MIN_BLOCK_ROWS
 
 
 def _has_its_own_header(block: CellBlock, before: CellBlock) -> bool:
-    wide = block.rows[block.is_wide]
-    if len(wide) < 2 or block.typical_width < 2:
+    wide_rows = block.rows[block.is_wide]
+    if len(wide_rows) < 2 or block.typical_width < 2:
         return False
-    first = int(wide[0])
-    own, in_the_other = block.profile.match_row(first), before.profile.match_row(first)
-    known = {before.profile.row_texts(row) for row in before.rows[:10].tolist()}
-    if own.matching_cells or in_the_other.is_data or before.profile.row_texts(first) in known:
+    first = int(wide_rows[0])
+    own_match = block.profile.match_row(first)
+    match_before = before.profile.match_row(first)
+    top_rows_before = {before.profile.row_texts(row) for row in before.rows[:10].tolist()}
+    if own_match.matching_cells or match_before.is_data or before.profile.row_texts(first) in top_rows_before:
         return False
-    return own.mismatch_score >= 2
+    return own_match.mismatch_score >= 2

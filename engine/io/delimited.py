@@ -25,11 +25,11 @@ from engine.io.sheet import ColumnBuilder, RawSheet
 from engine.messages import message
 
 WHITESPACE_SEPARATOR = " "  # as a separator: any run of spaces and tabs
-_ALIGNED = "  "  # as a separator: two spaces or more, so that a cell may hold single ones
+_ALIGNED_SEPARATOR = "  "  # as a separator: two spaces or more, so that a cell may hold single ones
 SEPARATORS = ("\t", ";", ",", "|", "，")
-_NAMED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line that Excel obeys
-_NAMES_A_COUNTER = re.compile(r"(?i)(?:\b|_)(?:id|no|row|index)$|号")
-_LONGEST_LINE = 4_000_000
+_SEPARATOR_DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line that Excel obeys
+_COUNTER_NAME = re.compile(r"(?i)(?:\b|_)(?:id|no|row|index)$|号")
+_MAX_LINE_LENGTH = 4_000_000
 _MIN_SIZE_FOR_PANDAS = 2_000_000  # bytes
 _MAX_WIDTH_FOR_PANDAS = 200  # beyond this, its cost for each column of a block outweighs its speed
 _SEPARATORS_FOR_PANDAS = ("\t", ";", ",", "|")  # its C parser takes one byte
@@ -42,13 +42,18 @@ class _PushbackLines:
     def __init__(self, stream: TextIO) -> None:
         self._returned: deque[str] = deque()
         self.is_exhausted = False
-        self._unread = iter(partial(stream.readline, _LONGEST_LINE), "")
+        self._unread = iter(partial(stream.readline, _MAX_LINE_LENGTH), "")
 
     def __iter__(self) -> Iterator[str]:
-        while line := self._returned.popleft() if self._returned else next(self._unread, ""):
-            if len(line) == _LONGEST_LINE:
+        while True:
+            line = self._returned.popleft() if self._returned else next(self._unread, "")
+            if not line:
+                break
+            if len(line) == _MAX_LINE_LENGTH:
                 raise DataError(
-                    message("A line is over {n} characters long, so this is not a table.", n=_LONGEST_LINE),
+                    message(
+                        "A line is over {n} characters long, so this is not a table.", n=_MAX_LINE_LENGTH
+                    ),
                     message("Choose a file with one row on each line."),
                 )
             yield line
@@ -76,19 +81,23 @@ class _PushbackLines:
 def read_delimited(
     stream: TextIO, size: int, separator: str | None, may_use_spaces: bool, after_rows: Callable[[int], None]
 ) -> RawSheet:
-    """Read a text of about `size` bytes. A separator that is not given is detected."""
+    """Read a text of about `size` bytes, and detect its separator if none is given.
+
+    `may_use_spaces` lets spaces be detected as the separator. `after_rows` is called with the number of rows
+    read so far.
+    """
     lines = _PushbackLines(stream)
-    start = _first_lines(lines)
-    if start and (named := _NAMED_SEPARATOR.fullmatch(start[0])):
-        separator = separator or named[1]
-        start = start[1:]
-    separator = separator or _likeliest_separator(start, may_use_spaces)
-    lines.put_back(start)
+    head = _read_first_lines(lines)
+    if head and (declaration := _SEPARATOR_DECLARATION.fullmatch(head[0])):
+        separator = separator or declaration[1]
+        head = head[1:]
+    separator = separator or _detect_separator(head, may_use_spaces)
+    lines.put_back(head)
 
     builder = ColumnBuilder(partial(cells_from_fields, separator=separator))
     notes = []
     first_batch = _next_batch(lines, separator, builder)
-    if _has_row_names(start, separator):
+    if _has_row_names(head, separator):
         first_batch[0].insert(0, "")
         notes.append(
             Note(message("The header is one name short, so the first column is taken as row names."))
@@ -100,16 +109,16 @@ def read_delimited(
     for height in _add_remaining_rows(lines, separator, builder, suits_pandas):
         after_rows(height)
     columns = builder.finish()
-    return RawSheet(columns, separator=separator, notes=(*notes, *_swallowed_rows(columns, separator)))
+    return RawSheet(columns, separator=separator, notes=(*notes, *_note_swallowed_rows(columns, separator)))
 
 
 def _add_remaining_rows(
     lines: _PushbackLines, separator: str, builder: ColumnBuilder, suits_pandas: bool
 ) -> Iterator[int]:
     """Yield the number of rows read so far, after each block or batch."""
-    refused_until = 0
+    retry_pandas_at = 0
     while not lines.is_exhausted:
-        if suits_pandas and builder.width <= _MAX_WIDTH_FOR_PANDAS and builder.height >= refused_until:
+        if suits_pandas and builder.width <= _MAX_WIDTH_FOR_PANDAS and builder.height >= retry_pandas_at:
             block = lines.take_block(builder.batch_rows)
             if block and (columns := columns_from_lines(block, separator, builder.width, builder.batch_rows)):
                 filled = {index: cells for index, cells in enumerate(columns) if cells.is_filled.any()}
@@ -117,13 +126,14 @@ def _add_remaining_rows(
                 yield builder.height
                 continue
             lines.put_back(block)
-            refused_until = builder.height + len(block)
+            retry_pandas_at = builder.height + len(block)
         if batch := _next_batch(lines, separator, builder):
             builder.add_rows(batch)
             yield builder.height
 
 
 def _next_batch(lines: _PushbackLines, separator: str, builder: ColumnBuilder) -> list[list[str]]:
+    """Parse the next batch of rows with the `csv` module. An unclosed quotation mark raises DataError."""
     batch: list[list[str]] = []
     with suppress(csv.Error):
         for row in islice(parse_rows(lines, separator), builder.batch_rows):
@@ -144,7 +154,7 @@ def _next_batch(lines: _PushbackLines, separator: str, builder: ColumnBuilder) -
 
 
 def parse_clipboard_cells(text: str) -> list[list[str]]:
-    """Cells as a spreadsheet puts them on the clipboard, as a full rectangle."""
+    """Parse cells that a spreadsheet put on the clipboard, padded to a full rectangle."""
     try:
         rows = list(csv.reader(io.StringIO(text, newline=""), delimiter="\t", strict=True))
     except csv.Error:  # Excel leaves a quotation mark unescaped in a cell of one line
@@ -157,67 +167,75 @@ def parse_clipboard_cells(text: str) -> list[list[str]]:
 def parse_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == WHITESPACE_SEPARATOR:
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    elif separator == _ALIGNED:
-        lines, separator = (re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines), "\t"
+    elif separator == _ALIGNED_SEPARATOR:
+        lines = (re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines)
+        separator = "\t"
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _first_lines(lines: Iterable[str]) -> list[str]:
-    start, size = [], 0
+def _read_first_lines(lines: Iterable[str]) -> list[str]:
+    head = []
+    size = 0
     for line in lines:
-        start.append(line)
-        if (size := size + len(line)) > 1_000_000 or len(start) == 200:
+        head.append(line)
+        size += len(line)
+        if size > 1_000_000 or len(head) == 200:
             break
-    return start
+    return head
 
 
-def _likeliest_separator(lines: list[str], may_use_spaces: bool) -> str:
-    """The one that cuts the most lines into the same number of cells."""
+def _detect_separator(lines: list[str], may_use_spaces: bool) -> str:
+    """Return the separator that cuts the most lines into the same number of cells."""
 
-    def regularity(separator: str) -> tuple[int, int]:
-        widths: Counter[int] = Counter()
-        with suppress(csv.Error):
-            widths.update(len(row) for row in parse_rows(lines, separator) if len(row) > 1)
-        return max(((count, width) for width, count in widths.items()), default=(0, 1))
-
-    found = {separator: regularity(separator) for separator in (*SEPARATORS, WHITESPACE_SEPARATOR, _ALIGNED)}
-    filled = sum(bool(line.strip()) for line in lines)
-    best = max(SEPARATORS, key=lambda separator: found[separator][0])
-    if may_use_spaces and found[WHITESPACE_SEPARATOR][0] >= max(
-        min(0.9 * filled, max(filled - 1, 3)), found[best][0]
-    ):
-        is_padded = best == "\t" and found[WHITESPACE_SEPARATOR][1] > 2 * found[best][1]
-        if is_padded or 2 * found[best][0] < filled:
+    row_counts = {}
+    widths = {}
+    for separator in (*SEPARATORS, WHITESPACE_SEPARATOR, _ALIGNED_SEPARATOR):
+        row_counts[separator], widths[separator] = _find_commonest_width(lines, separator)
+    line_count = sum(bool(line.strip()) for line in lines)
+    best = max(SEPARATORS, key=lambda separator: row_counts[separator])
+    if may_use_spaces:
+        best_fits_few = 2 * row_counts[best] < line_count
+        nearly_all = min(0.9 * line_count, max(line_count - 1, 3))
+        spaces_fit = row_counts[WHITESPACE_SEPARATOR] >= max(nearly_all, row_counts[best])
+        is_padded = best == "\t" and widths[WHITESPACE_SEPARATOR] > 2 * widths[best]
+        if spaces_fit and (is_padded or best_fits_few):
             return WHITESPACE_SEPARATOR
-    if may_use_spaces and found[_ALIGNED][0] >= 0.9 * filled > 2 * found[best][0]:
-        return _ALIGNED
-    return best if found[best][0] else ","
+        if row_counts[_ALIGNED_SEPARATOR] >= 0.9 * line_count > 2 * row_counts[best]:
+            return _ALIGNED_SEPARATOR
+    return best if row_counts[best] else ","
+
+
+def _find_commonest_width(lines: list[str], separator: str) -> tuple[int, int]:
+    """Return how many rows have the commonest number of cells above one, and that number."""
+    widths: Counter[int] = Counter()
+    with suppress(csv.Error):
+        widths.update(len(row) for row in parse_rows(lines, separator) if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 1))
 
 
 def _has_row_names(lines: list[str], separator: str) -> bool:
-    """R writes them under no heading at all, and in quotation marks or counting from 1."""
+    """Return whether the rows start with R's row names: without a heading, and quoted or counting from 1."""
     with suppress(csv.Error, ValueError):
         header, *rows = filter(None, parse_rows(lines, separator))
         names = [row[0] for row in rows]
         is_short = len(header) > 1 and all(len(row) == len(header) + 1 and row[-1] for row in rows)
-        is_like_r = lines[1][:1] == '"' if rows else False
-        is_counted = names == [str(n) for n in range(1, len(rows) + 1)] and not _NAMES_A_COUNTER.search(
-            header[0]
-        )
-        return is_short and len(set(names)) == len(names) > 1 and (is_like_r or is_counted)
+        is_quoted = bool(rows) and lines[1].startswith('"')
+        counts_from_one = names == [str(number) for number in range(1, len(rows) + 1)]
+        is_unnamed_counter = counts_from_one and not _COUNTER_NAME.search(header[0])
+        return is_short and len(set(names)) == len(names) > 1 and (is_quoted or is_unnamed_counter)
     return False
 
 
-def _swallowed_rows(columns: dict[int, Cells], separator: str) -> Iterator[Note]:
-    """Two stray quotation marks turn all the rows between them into one cell."""
-    for place, cells in columns.items():
-        is_rows = [
+def _note_swallowed_rows(columns: dict[int, Cells], separator: str) -> Iterator[Note]:
+    """Yield a note on each column in which two stray quotation marks have made several rows one cell."""
+    for index, cells in columns.items():
+        holds_rows = [
             "\n" in text and text.count(separator) >= max(2, len(columns) - 1) * text.count("\n")
             for text in cells.texts
         ]
-        if any(is_rows):
+        if any(holds_rows):
             text = message(
                 "The cell {cell} seems to hold several rows. Look for a stray quotation mark there.",
-                cell=cell_address(int(cells.mask_for_texts(is_rows).argmax()), place),
+                cell=cell_address(int(cells.mask_for_texts(holds_rows).argmax()), index),
             )
             yield Note(text)

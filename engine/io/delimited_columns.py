@@ -19,7 +19,7 @@ from engine.data.cells import Cells
 
 _SAMPLE_ROWS = 500
 _MAX_DISTINCT_KEPT_AS_TEXT = 100
-_WITHOUT_FIGURES = dict.fromkeys(map(ord, "-0123456789.\n"))
+_DELETE_NUMERALS = dict.fromkeys(map(ord, "-0123456789.\n"))
 _CODE = re.compile(r"\n(?:0[0-9]|[0-9]{16})")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?")
 _SURELY_DECIMAL = re.compile(r"\.(?:[0-9]{1,2}\n|[0-9]{4})")
@@ -31,12 +31,12 @@ def cells_from_fields(fields: Sequence[str], separator: str) -> Cells:
     """Convert one column of one batch of rows."""
     if len(set(fields[:_SAMPLE_ROWS])) <= _MAX_DISTINCT_KEPT_AS_TEXT:
         return Cells.from_values(fields)
-    whole = "\n" + "\n".join(fields) + "\n"
-    if separator != "," and ("," in whole or ("." in whole and not _SURELY_DECIMAL.search(whole))):
-        return Cells.from_values(
-            fields
-        )  # 1.234 may be a thousand and more, which only the whole column can tell
-    if not whole.replace("e-", "").replace("e+", "").translate(_WITHOUT_FIGURES) and not _CODE.search(whole):
+    joined = "\n" + "\n".join(fields) + "\n"
+    if separator != "," and ("," in joined or ("." in joined and not _SURELY_DECIMAL.search(joined))):
+        # 1.234 may be a thousand and more, which only the whole column can tell.
+        return Cells.from_values(fields)
+    other_characters = joined.replace("e-", "").replace("e+", "").translate(_DELETE_NUMERALS)
+    if not other_characters and not _CODE.search(joined):
         with suppress(ValueError):
             return Cells.from_numbers(np.array([field or "nan" for field in fields], np.float64))
     return Cells.from_values([float(field) if _PLAIN_NUMBER.fullmatch(field) else field for field in fields])
@@ -120,6 +120,7 @@ def _has_many_values(numbers: FloatArray) -> bool:
 
 
 def _is_surely_decimal(numerals: NDArray[np.bytes_]) -> bool:
+    """Return whether the fields have no point, or have one that cannot be a thousands separator."""
     padded = numerals.tobytes()
     return b"." not in padded or bool(_SURELY_DECIMAL_PADDED.search(padded))
 

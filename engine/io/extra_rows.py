@@ -1,4 +1,4 @@
-"""Rows under the header that are not records: the header again, and notes."""
+"""Finding rows under the header that are not records: repeated headers, footnotes and captions."""
 
 import re
 
@@ -9,74 +9,97 @@ from engine.data.parsing import normalise_text
 from engine.io.block_profile import CellType, infer_cell_type
 from engine.io.cell_blocks import CellBlock
 
-_REMARK = re.compile(r"(?:notes?|source|page)\b|[*#`]|注|备注|说明|数据来源|制表|.*[:：] ?\S|.{30}")
+_NOTE_TEXT = re.compile(r"(?:notes?|source|page)\b|[*#`]|注|备注|说明|数据来源|制表|.*[:：] ?\S|.{30}")
 MAX_FOOTER_ROWS = 40
 MAX_ROWS_EXAMINED = 5000
-_FAR_BELOW = 20  # rows
+_FAR_BELOW = 20  # a short row that is more than this many rows below the others is a footnote
 
 
 def find_repeated_headers(block: CellBlock, header_rows: tuple[int, ...], rows: IntArray) -> IntArray:
+    """Return those of `rows` that repeat a header row."""
     found = []
     for header in header_rows:
         names = block.profile.row_texts(header)
-        named = (
-            c for c in block.profile.columns if infer_cell_type(block.sheet.text(header, c)) is CellType.WORD
+        word_columns = (
+            column
+            for column in block.profile.columns
+            if infer_cell_type(block.sheet.text(header, column)) is CellType.WORD
         )
-        if (column := next(named, None)) is not None and len(block.columns) > 1:
-            cells, name = block.sheet.columns[column], normalise_label(block.sheet.text(header, column))
-            alike = rows[cells.mask_for_texts([normalise_label(text) == name for text in cells.texts])[rows]]
-            found += [row for row in alike.tolist() if block.profile.row_texts(row) == names]
+        column = next(word_columns, None)
+        if column is not None and len(block.columns) > 1:
+            # One column narrows the search, so that few whole rows have to be compared.
+            cells = block.sheet.columns[column]
+            name = normalise_label(block.sheet.text(header, column))
+            has_name = cells.mask_for_texts([normalise_label(text) == name for text in cells.texts])
+            candidates = rows[has_name[rows]]
+            found += [row for row in candidates.tolist() if block.profile.row_texts(row) == names]
     return np.unique(np.array(found, np.intp))
 
 
 def find_note_rows(block: CellBlock, rows: IntArray) -> IntArray:
-    """Footnotes, and lines of their own between the records."""
+    """Return those of `rows` that are footnotes, or captions on a line of their own between the records."""
     notes = []
     for row in rows[:0:-1][:MAX_FOOTER_ROWS].tolist():
         if not is_footnote(block, row):
             break
         notes.append(row)
     if block.typical_width > 2:
-        lone = np.intersect1d(rows, block.rows[block.widths == 1], assume_unique=True)[:MAX_ROWS_EXAMINED]
-        head_groups = len(lone) > 1 and lone[0] == rows[0] and np.diff(np.searchsorted(rows, lone)).min() > 1
+        single_cell_rows = np.intersect1d(rows, block.rows[block.widths == 1], assume_unique=True)[
+            :MAX_ROWS_EXAMINED
+        ]
+        are_group_headings = (
+            len(single_cell_rows) > 1
+            and single_cell_rows[0] == rows[0]
+            and np.diff(np.searchsorted(rows, single_cell_rows)).min() > 1
+        )
         notes += [
-            row for row in lone.tolist() if (head_groups and row != rows[-1]) or _is_caption(block, row)
+            row
+            for row in single_cell_rows.tolist()
+            if (are_group_headings and row != rows[-1]) or _is_caption(block, row)
         ]
     return np.unique(np.array(notes, np.intp))
 
 
 def normalise_label(text: str) -> str:
+    """Return the text normalised and case-folded, without a final colon."""
     return normalise_text(text).casefold().rstrip(": ")
 
 
 def is_footnote(block: CellBlock, row: int) -> bool:
-    width, usual, verdict = block.row_width(row), block.typical_width, block.profile.match_row(row)
-    place = int(np.searchsorted(block.rows, row))
-    distance = int(np.diff(block.rows[max(0, place - 3) : place + 1]).max(initial=1))  # past the nearest gap
-    has_words = CellType.WORD in map(infer_cell_type, block.profile.row_texts(row))
-    if distance > _FAR_BELOW and width < usual:
+    """Return whether a row near the foot of the table is a note rather than a record."""
+    width = block.row_width(row)
+    typical_width = block.typical_width
+    match = block.profile.match_row(row)
+    texts = block.profile.row_texts(row)
+    index = int(np.searchsorted(block.rows, row))
+    # The largest step between the last few rows up to this one, which is 1 if none is empty.
+    distance = int(np.diff(block.rows[max(0, index - 3) : index + 1]).max(initial=1))
+    is_short = width < typical_width
+    if distance > _FAR_BELOW and is_short:
         return True
-    if verdict.is_data or not has_words:
+    if match.is_data or CellType.WORD not in map(infer_cell_type, texts):
         return False
-    if any(_REMARK.match(text) for text in block.profile.row_texts(row)):
-        return width < usual or usual == 1 < distance
+    if any(_NOTE_TEXT.match(text) for text in texts):
+        return is_short or (typical_width == 1 and distance > 1)
     if distance == 1 and _is_a_bare_record(block, row):
         return False
-    return 2 * width < usual + (distance > 1 or verdict.type_mismatches > 0 or usual > 4) and width < usual
+    if distance > 1 or match.type_mismatches > 0 or typical_width > 4:
+        return is_short and 2 * width <= typical_width
+    return 2 * width < typical_width
 
 
 def _is_caption(block: CellBlock, row: int) -> bool:
-    verdict = block.profile.match_row(row)
+    match = block.profile.match_row(row)
     text = max(block.profile.row_texts(row))
-    return not verdict.matching_cells and (verdict.mismatch_score > 0 or bool(_REMARK.match(text)))
+    return not match.matching_cells and (match.mismatch_score > 0 or bool(_NOTE_TEXT.match(text)))
 
 
 def _is_a_bare_record(block: CellBlock, row: int) -> bool:
-    """Such as a student who sat no exam: a name like the others, then nothing or words for a gap."""
+    """Return whether the row is a name like the others with no values, as for a student who sat no exam."""
     name, *rest = block.profile.row_texts(row)
-    is_a_mark_sheet = 2 * block.profile.numeric_types.count(CellType.NUMBER) >= len(rest)
+    is_mostly_numbers = 2 * block.profile.numeric_types.count(CellType.NUMBER) >= len(rest)
     if (
-        not is_a_mark_sheet
+        not is_mostly_numbers
         or block.profile.match_row(row).mismatch_score
         or CellType.WORD in map(infer_cell_type, rest)
     ):

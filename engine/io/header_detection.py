@@ -7,50 +7,59 @@ from engine.arrays import IntArray
 from engine.io.block_profile import CellType, infer_cell_type
 from engine.io.cell_blocks import CellBlock
 
-_MOST_ROWS_EXAMINED = 60
-_LONGEST_PREAMBLE = 15
+_MAX_ROWS_EXAMINED = 60
+_MAX_PREAMBLE_ROWS = 15
 _UNIT_OR_RULE = re.compile(r"[(\[（].*[)\]）]|:?[-=–—]+:?|%")
 _LABEL_AND_VALUE = re.compile(r"[^\W\d]{2,5}:(?=[^\W_])(?<![a-z]:)|[a-z ]{2,20}: \d")
 _FULL_MARKS = re.compile(r"满分|分值|out of|points possible|(?:full|max\.?|maximum) (?:marks?|points|score)")
-_FROM_A_SURVEY = re.compile(r'(?:open-ended )?response|\{"importid":.*')
+_SURVEY_SUBHEADING = re.compile(r'(?:open-ended )?response|\{"importid":.*')
 
 
 @dataclass(frozen=True)
 class HeaderRows:
+    """The rows of a sheet that name the columns, and the row at which the data begins."""
+
     rows: tuple[int, ...]  # none, one or two
     first_data_row: int
 
 
 def detect_header(block: CellBlock, is_at_the_top: bool) -> HeaderRows:
-    wide = block.rows[block.is_wide][:_MOST_ROWS_EXAMINED].tolist()
-    wide = [row for row in wide if not _holds_details(block, row)] or wide
-    data = next((row for row in wide if block.profile.match_row(row).is_data), None)
+    """Find a block's header. With `is_at_the_top`, the header is in its first row or there is none."""
+    wide_rows = block.rows[block.is_wide][:_MAX_ROWS_EXAMINED].tolist()
+    wide_rows = [row for row in wide_rows if not _holds_metadata(block, row)] or wide_rows
+    first_record = next((row for row in wide_rows if block.profile.match_row(row).is_data), None)
     if is_at_the_top:
         top = int(block.rows[0])
-        return (
-            HeaderRows((), top)
-            if block.profile.match_row(top).is_data
-            else _with_second_row(block, top, False)
-        )
-    if data == wide[0]:
-        header = _header_after_details(block, wide)
-        return (
-            HeaderRows((), _first_record(block, data))
-            if header is None
-            else _with_second_row(block, header, True)
-        )
-    candidates = wide[: wide.index(data)] if data is not None else wide[:_LONGEST_PREAMBLE]
-    return _with_second_row(block, _fullest(block, candidates, is_sure=data is not None), True)
+        if block.profile.match_row(top).is_data:
+            return HeaderRows((), top)
+        return _extend_header(block, top, may_start_above=False)
+    if first_record == wide_rows[0]:
+        header = _find_header_after_metadata(block, wide_rows)
+        if header is None:
+            return HeaderRows((), _find_first_record(block, first_record))
+    elif first_record is None:
+        header = _choose_header_row(block, wide_rows[:_MAX_PREAMBLE_ROWS], data_follows=False)
+    else:
+        header = _choose_header_row(block, wide_rows[: wide_rows.index(first_record)], data_follows=True)
+    return _extend_header(block, header, may_start_above=True)
 
 
 def read_column_names(block: CellBlock, header: HeaderRows) -> dict[int, str]:
-    """Under a two-row header, each name is its group's and its own."""
-    lines = [_spread(block, row, len(header.rows) > 1 and row == header.rows[0]) for row in header.rows]
-    return {c: " ".join(dict.fromkeys(filter(None, (line[c] for line in lines)))) for c in block.columns}
+    """Return the names by column. Under a two-row header, each is its group's name and then its own."""
+    has_groups = len(header.rows) > 1
+    header_texts = [
+        _read_header_texts(block, row, is_group_row=has_groups and row == header.rows[0])
+        for row in header.rows
+    ]
+    names = {}
+    for column in block.columns:
+        parts = [texts[column] for texts in header_texts if texts[column]]
+        names[column] = " ".join(dict.fromkeys(parts))  # a cell merged over both rows counts once
+    return names
 
 
 def find_unit_rows(block: CellBlock, rows: IntArray) -> IntArray:
-    """The rows under the header that explain the columns, and are not records. Survey tools write two."""
+    """Return the first `rows` if they give units or explain the columns. Survey tools write two such rows."""
     for count in (2, 1):
         if len(rows) > count and _explains_the_columns(block, int(rows[count - 1]), may_be_units=count == 1):
             return rows[:count]
@@ -58,122 +67,142 @@ def find_unit_rows(block: CellBlock, rows: IntArray) -> IntArray:
 
 
 def _explains_the_columns(block: CellBlock, row: int, may_be_units: bool) -> bool:
-    evidence = block.profile
-    texts, verdict = evidence.row_texts(row), evidence.match_row(row)
+    texts = block.profile.row_texts(row)
+    match = block.profile.match_row(row)
     if may_be_units and _FULL_MARKS.fullmatch(next(filter(None, texts), "")):
         return True
-    if verdict.matching_cells or not any(texts):
+    if match.matching_cells or not any(texts):
         return False
-    if 2 * sum(bool(_FROM_A_SURVEY.fullmatch(text)) for text in texts) >= sum(map(bool, texts)):
+    if 2 * sum(bool(_SURVEY_SUBHEADING.fullmatch(text)) for text in texts) >= sum(map(bool, texts)):
         return True
     if not may_be_units:
         return False
     if all(_UNIT_OR_RULE.fullmatch(text) for text in texts if text):
         return True
-    beside = [text for text, figures in zip(texts, evidence.numeric_types, strict=True) if not figures]
-    return verdict.type_mismatches >= (2 if any(beside) else 1)
+    has_text_in_word_column = any(
+        text
+        for text, numeric_type in zip(texts, block.profile.numeric_types, strict=True)
+        if not numeric_type
+    )
+    return match.type_mismatches >= (2 if has_text_in_word_column else 1)
 
 
-def _fullest(block: CellBlock, candidates: list[int], is_sure: bool) -> int:
-    """The first of the fullest rows. Unless the data is sure to follow, only a clear lead moves it down."""
+def _choose_header_row(block: CellBlock, candidates: list[int], data_follows: bool) -> int:
+    """Return the first of the fullest rows. Unless `data_follows`, a later row needs a clear lead."""
     best = candidates[0]
     for row in candidates[1:]:
-        width = block.row_width(best) + _lacks_only_a_corner(block, best)
-        is_parted = not block.row_width(row - 1) and (is_sure or width < block.row_width(row))
-        is_fuller = width < (block.row_width(row) if is_sure else 0.75 * block.row_width(row))
+        width = block.row_width(row)
+        best_width = _header_width(block, best)
+        follows_empty_row = not block.row_width(row - 1)
+        is_set_apart = follows_empty_row and (data_follows or best_width < width)
+        is_fuller = best_width < (width if data_follows else 0.75 * width)
         looks_like_names = (
             block.profile.match_row(row).mismatch_score >= block.profile.match_row(best).mismatch_score
         )
-        is_better = looks_like_names and (is_fuller or (is_parted and _is_no_less_a_header(block, row, best)))
-        if is_better or _follows_details(block, row, best):
+        is_better = looks_like_names and (
+            is_fuller or (is_set_apart and _is_as_good_a_header(block, row, best))
+        )
+        if is_better or _follows_metadata(block, row, best):
             best = row
     return best
 
 
-def _holds_details(block: CellBlock, row: int) -> bool:
-    """Whether the row is pairs such as “Account:” and its value."""
+def _holds_metadata(block: CellBlock, row: int) -> bool:
+    """Return whether the row consists of pairs such as “Account:” and its value."""
     texts = list(filter(None, block.profile.row_texts(row)))
     if len(texts) < 2 or texts[1].endswith(":"):
         return False
     return all(text.endswith(":") for text in texts[::2]) or all(map(_LABEL_AND_VALUE.match, texts))
 
 
-def _follows_details(block: CellBlock, row: int, best: int) -> bool:
-    """Words alone after an empty row, where the row thought best holds a date or a “label:”."""
-    earlier, later = (block.profile.row_texts(each) for each in (best, row))
-    has_details = any(infer_cell_type(text) is CellType.DATE or text.endswith(":") for text in earlier)
+def _follows_metadata(block: CellBlock, row: int, best: int) -> bool:
+    """Return whether `row` is all words after an empty row, while `best` holds a date or a “label:”."""
+    earlier = block.profile.row_texts(best)
+    later = block.profile.row_texts(row)
+    has_metadata = any(infer_cell_type(text) is CellType.DATE or text.endswith(":") for text in earlier)
     is_all_words = all(infer_cell_type(text) is CellType.WORD for text in later)
-    return has_details and is_all_words and not block.row_width(row - 1) and row != block.rows[-1]
+    return has_metadata and is_all_words and not block.row_width(row - 1) and row != block.rows[-1]
 
 
-def _is_no_less_a_header(block: CellBlock, row: int, best: int) -> bool:
-    verdict = block.profile.match_row(row)
-    is_as_full = block.row_width(row) + _lacks_only_a_corner(block, row) >= block.row_width(best)
+def _is_as_good_a_header(block: CellBlock, row: int, best: int) -> bool:
+    match = block.profile.match_row(row)
+    is_as_full = _header_width(block, row) >= block.row_width(best)
     return (
         is_as_full
-        and not verdict.matching_cells
-        and (verdict.mismatch_score > 0 or block.row_width(row) > block.row_width(best))
+        and not match.matching_cells
+        and (match.mismatch_score > 0 or block.row_width(row) > block.row_width(best))
     )
 
 
-def _lacks_only_a_corner(block: CellBlock, row: int) -> bool:
-    """As when R or pandas writes row names under no heading."""
-    return block.row_width(row) == len(block.columns) - 1 and not block.sheet.text(row, block.columns[0])
+def _header_width(block: CellBlock, row: int) -> int:
+    """Count a row's names, including the empty corner above the row names that R and pandas write."""
+    width = block.row_width(row)
+    lacks_only_the_corner = width == len(block.columns) - 1 and not block.sheet.text(row, block.columns[0])
+    return width + 1 if lacks_only_the_corner else width
 
 
-def _header_after_details(block: CellBlock, wide: list[int]) -> int | None:
-    """Lines such as “Exported, 2024-01-31” can pass for records of a narrow table."""
-    for place, row in enumerate(wide[1:_LONGEST_PREAMBLE], 1):
-        verdict = block.profile.match_row(row)
-        if (
-            verdict.type_mismatches
-            and not verdict.matching_cells
-            and block.row_width(row) >= block.typical_width
-        ):
-            is_wider = all(block.row_width(above) < block.row_width(row) for above in wide[:place])
-            if row != wide[-1] and (is_wider or not block.row_width(row - 1)):
+def _find_header_after_metadata(block: CellBlock, wide_rows: list[int]) -> int | None:
+    """Find a header below lines such as “Exported, 2024-01-31”, which can pass for narrow records."""
+    for index, row in enumerate(wide_rows[1:_MAX_PREAMBLE_ROWS], 1):
+        match = block.profile.match_row(row)
+        if match.type_mismatches and not match.matching_cells and block.row_width(row) >= block.typical_width:
+            is_wider = all(block.row_width(above) < block.row_width(row) for above in wide_rows[:index])
+            if row != wide_rows[-1] and (is_wider or not block.row_width(row - 1)):
                 return row
     return None
 
 
-def _first_record(block: CellBlock, first_wide: int) -> int:
-    """With no header, short rows at the top are records too if they look like them."""
-    above = block.rows[block.rows < first_wide][:_MOST_ROWS_EXAMINED].tolist()
+def _find_first_record(block: CellBlock, first_wide: int) -> int:
+    """Return the first record of a table with no header. A short row counts if it looks like data."""
+    above = block.rows[block.rows < first_wide][:_MAX_ROWS_EXAMINED].tolist()
     return next((row for row in above if block.profile.match_row(row).is_data), first_wide)
 
 
-def _with_second_row(block: CellBlock, row: int, may_look_up: bool) -> HeaderRows:
-    for upper in [row] + [row - 1] * may_look_up:
+def _extend_header(block: CellBlock, row: int, may_start_above: bool) -> HeaderRows:
+    """Return `row` as the header, with the row below or above it if they name the columns together."""
+    upper_rows = (row, row - 1) if may_start_above else (row,)
+    for upper in upper_rows:
         if _is_two_row_header(block, upper):
             return HeaderRows((upper, upper + 1), upper + 2)
     return HeaderRows((row,), row + 1)
 
 
 def _is_two_row_header(block: CellBlock, upper: int) -> bool:
-    """The upper row groups columns, and the lower one could not name them all by itself."""
+    """Return whether `upper` groups the columns, and the row below could not name them all by itself."""
     if not (block.row_width(upper) and block.row_width(upper + 1)) or upper + 1 >= block.rows[-1]:
         return False
     if block.profile.match_row(upper).is_data or block.profile.match_row(upper + 1).is_data:
         return False
-    above, below = ([block.sheet.text(row, c).strip() for c in block.columns] for row in (upper, upper + 1))
-    groups = list(_spread(block, upper, True).values())
+    above = [block.sheet.text(upper, column).strip() for column in block.columns]
+    below = [block.sheet.text(upper + 1, column).strip() for column in block.columns]
+    groups = list(_read_header_texts(block, upper, is_group_row=True).values())
     has_a_group = any(
-        groups[c] and not above[c] and below[c - 1] and infer_cell_type(below[c]) is not CellType.BLANK
-        for c in range(1, len(above))
+        groups[index]
+        and not above[index]
+        and below[index - 1]
+        and infer_cell_type(below[index]) is not CellType.BLANK
+        for index in range(1, len(above))
     )
     named = [name for name in below if name]
-    is_needed = len(set(named)) < len(named) or any(a and not b for a, b in zip(above, below, strict=True))
-    return has_a_group and is_needed and (block.row_width(upper) > 1 or not above[0])
+    has_duplicates = len(set(named)) < len(named)
+    lacks_a_name = any(group and not name for group, name in zip(above, below, strict=True))
+    is_title = block.row_width(upper) <= 1 and bool(above[0])
+    return has_a_group and (has_duplicates or lacks_a_name) and not is_title
 
 
-def _spread(block: CellBlock, row: int, across: bool) -> dict[int, str]:
-    """The row's texts, each over all the cells that it is merged with. Unmerged, a group runs to the next."""
+def _read_header_texts(block: CellBlock, row: int, is_group_row: bool) -> dict[int, str]:
+    """Return a row's texts by column, with each merged cell's text in every column that it covers.
+
+    In a group row without merged cells, a group's name runs on to the next name.
+    """
     sheet = block.sheet
     texts = {column: sheet.text(row, column) for column in block.columns}
     merged = [area for area in sheet.metadata.merged_ranges if area.top <= row <= area.bottom]
     for area in merged:
-        texts |= {c: sheet.text(area.top, area.left) for c in texts if area.left <= c <= area.right}
-    if across and not merged:
+        texts |= {
+            column: sheet.text(area.top, area.left) for column in texts if area.left <= column <= area.right
+        }
+    if is_group_row and not merged:
         group = ""
         for column, text in texts.items():
             texts[column] = text or group

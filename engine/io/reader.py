@@ -34,7 +34,23 @@ def read_table(
     skip_cleanups: Iterable[str] = (),
     progress: Progress = ignore_progress,
 ) -> Table:
-    """Read a workbook or a text file. `cells` is a range; `header_row` counts from 1, and 0 means none."""
+    """Read the table in a workbook, a delimited text file or an ARFF file.
+
+    Whatever is not given is detected. The table's `notes` say what was left out.
+
+    Args:
+        path: The file. Its format is recognised from its content.
+        sheet: The name of a workbook's sheet.
+        cells: The range to read, such as "A5:F15", or "A5:F" to go on to the last row.
+        header_row: The row of column names, counted from 1, or 0 if there is none.
+        separator: One character, or "tab" or "space", for a text file.
+        encoding: The name of a text file's encoding.
+        skip_cleanups: Any of "totals", "repeated-headers", "notes", "units" and "merged-cells".
+        progress: Called with the fraction that is done. It may raise to cancel.
+
+    Raises:
+        DataError: If an option is invalid, or the file cannot be read or holds no table.
+    """
     separator = _SEPARATOR_NAMES.get(separator or "", separator)
     if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
         raise DataError(
@@ -47,26 +63,27 @@ def read_table(
             message("Give the header’s row, counted from 1, or 0 if there is no header."),
         )
     area = None if cells is None else CellArea.parse(cells)
-    skipped = frozenset(map(_cleanup_named, skip_cleanups))
+    skipped = frozenset(map(_parse_cleanup, skip_cleanups))
     options = ReadOptions(sheet, area, header_row, separator, encoding, skipped)
     return read_source(TableSource(str(Path(path).absolute()), options=options), progress)
 
 
 def read_source(source: TableSource, progress: Progress = ignore_progress) -> Table:
+    """Read the table from a file or a pasted text, with the source's options."""
     if source.path:
         source = replace(source, stamp=file_stamp(Path(source.path)))
     sheet = read_sheet(source, sub_progress(progress, 0, 0.9))
-    return extract_table(
-        sheet, detect_layout(sheet, pin_sheet_option(source, sheet)), source, sub_progress(progress, 0.9, 1)
-    )
+    layout = detect_layout(sheet, pin_sheet_option(source, sheet))
+    return extract_table(sheet, layout, source, sub_progress(progress, 0.9, 1))
 
 
 def pin_sheet_option(source: TableSource, sheet: RawSheet) -> ReadOptions:
-    """The options with the sheet named, so that a note's remedy reads the same one again."""
+    """Return the options with the sheet named, so that a note's remedy reads the same sheet again."""
     return replace(source.options, sheet=sheet.name)
 
 
 def read_sheet(source: TableSource, progress: Progress) -> RawSheet:
+    """Return the raw cells of the source. If no sheet is named, the one with the data is chosen."""
     if not source.path:
         return read_pasted(source.pasted_text, source.options, progress)
     path = Path(source.path)
@@ -79,20 +96,20 @@ def read_sheet(source: TableSource, progress: Progress) -> RawSheet:
         if stream.read(4) not in (ZIP_SIGNATURE, OLE_SIGNATURE):
             return read_text(path, source.options, progress)
         book = WorkbookReader(path, progress)
-    wanted = source.options.sheet
-    return select_data_sheet(book, progress) if wanted is None else book.read_sheet(wanted, progress)
+    name = source.options.sheet
+    return select_data_sheet(book, progress) if name is None else book.read_sheet(name, progress)
 
 
 def read_sheet_names(path: Path, progress: Progress) -> list[str]:
-    """Those that can be seen. A text file has none, and one that is too large is refused when it is read."""
+    """Return the visible sheets' names. A text file has none, nor has a file that is too large to read."""
     with open_for_reading(path) as stream:
-        is_workbook = (
-            stream.read(4) in (ZIP_SIGNATURE, OLE_SIGNATURE) and path.stat().st_size <= MAX_FILE_BYTES
-        )
-        return WorkbookReader(path, progress).visible_sheet_names if is_workbook else []
+        is_workbook = stream.read(4) in (ZIP_SIGNATURE, OLE_SIGNATURE)
+        if not is_workbook or path.stat().st_size > MAX_FILE_BYTES:
+            return []
+        return WorkbookReader(path, progress).visible_sheet_names
 
 
-def _cleanup_named(name: str) -> Cleanup:
+def _parse_cleanup(name: str) -> Cleanup:
     if name not in list(Cleanup):
         raise DataError(
             message("There is no clean-up “{name}”.", name=name),

@@ -14,8 +14,8 @@ from engine.data.column import ColumnKind
 from engine.data.limits import require_within_limits
 from engine.data.notes import Note
 
-_CELLS_AT_A_TIME = 20_000  # small enough to stay in the processor's cache while they are turned round
-_FEWEST_ROWS_AT_A_TIME = 128
+_BATCH_CELLS = 20_000  # small enough to stay in the processor's cache while they are transposed
+_MIN_BATCH_ROWS = 128
 
 
 @dataclass(eq=False)
@@ -26,16 +26,17 @@ class SheetMetadata:
     hidden_rows: list[range] = field(default_factory=list)
     hidden_columns: list[range] = field(default_factory=list)
     errors: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and column
-    zero_padded_digits: dict[tuple[int, int], int] = field(
-        default_factory=dict
-    )  # digits shown, with leading zeros
+    # By row and column, the number of digits that a cell shows with its leading zeros.
+    zero_padded_digits: dict[tuple[int, int], int] = field(default_factory=dict)
     uncalculated_cells: list[tuple[int, int]] = field(default_factory=list)  # formulas with no stored result
     stray_cells: list[tuple[int, int]] = field(default_factory=list)  # so far off that they were not read
 
 
 @dataclass(frozen=True, eq=False)
 class RawSheet:
-    columns: Mapping[int, Cells]  # by their place in the sheet; an empty one is absent
+    """The cells of a sheet or text file in equally long columns, before the table is found among them."""
+
+    columns: Mapping[int, Cells]  # by their index in the sheet; an empty one is absent
     name: str | None = None
     sheet_names: tuple[str, ...] = ()  # of the whole workbook
     metadata: SheetMetadata = field(default_factory=SheetMetadata)
@@ -51,9 +52,10 @@ class RawSheet:
 
     @cached_property
     def is_filled(self) -> dict[int, BoolArray]:
-        return {place: cells.is_filled for place, cells in self.columns.items()}
+        return {index: cells.is_filled for index, cells in self.columns.items()}
 
     def text(self, row: int, column: int) -> str:
+        """Return a cell's text, which is empty for a cell outside the sheet."""
         return self.columns[column].text(row) if column in self.columns and 0 <= row < self.height else ""
 
 
@@ -61,25 +63,25 @@ class ColumnBuilder:
     """Collects a sheet's columns from the top down, and refuses a sheet that outgrows the limits."""
 
     def __init__(
-        self, cells_of: Callable[[Sequence[Any]], Cells] = Cells.from_values, first_column: int = 0
+        self, make_cells: Callable[[Sequence[Any]], Cells] = Cells.from_values, first_column: int = 0
     ) -> None:
         self.height = 0
         self.width = 0
-        self._cells_of = cells_of
+        self._make_cells = make_cells
         self._first_column = first_column
         self._parts: defaultdict[int, list[Cells]] = defaultdict(list)
         self._heights: defaultdict[int, int] = defaultdict(int)
 
     @property
     def batch_rows(self) -> int:
-        """How many rows the next batch should have."""
-        return max(_FEWEST_ROWS_AT_A_TIME, _CELLS_AT_A_TIME // self.width if self.width else 0)
+        """Return how many rows the next batch should have."""
+        return max(_MIN_BATCH_ROWS, _BATCH_CELLS // self.width if self.width else 0)
 
     def add_rows(self, rows: Sequence[Sequence[Any]]) -> None:
         """Append one batch of rows, which may differ in length."""
         self.width = max(self.width, *map(len, rows), 1)
         columns = {
-            index: self._cells_of(values)
+            index: self._make_cells(values)
             for index, values in enumerate(zip_longest(*rows, fillvalue=""))
             if values[0] != "" or values.count("") < len(values)
         }
@@ -109,13 +111,10 @@ class ColumnBuilder:
 
 
 def columns_from_rows(
-    rows: Iterable[Sequence[Any]],
-    after_rows: Callable[[int], None],
-    cells_of: Callable[[Sequence[Any]], Cells] = Cells.from_values,
-    first_column: int = 0,
+    rows: Iterable[Sequence[Any]], after_rows: Callable[[int], None], first_column: int = 0
 ) -> dict[int, Cells]:
-    """Turn rows of any lengths into columns, a batch at a time. `after_rows` hears how many are done."""
-    builder = ColumnBuilder(cells_of, first_column)
+    """Turn rows of any lengths into columns, calling `after_rows` with the rows done after each batch."""
+    builder = ColumnBuilder(first_column=first_column)
     remaining = iter(rows)
     while batch := list(islice(remaining, builder.batch_rows)):
         builder.add_rows(batch)

@@ -1,4 +1,4 @@
-"""Lifting the table out of its sheet."""
+"""Building a table from a sheet and the layout that was detected in it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,14 +20,17 @@ from engine.progress import Progress
 
 
 def extract_table(sheet: RawSheet, layout: TableLayout, source: TableSource, progress: Progress) -> Table:
+    """Return the table with inferred kinds, roles and target, or raise DataError if it has no data."""
     if not layout.cell_count:
-        raise _no_rows(sheet, layout, source)
-    merged = [] if Cleanup.MERGED_CELLS in source.options.skipped_cleanups else _merged_in(sheet, layout)
+        raise _no_rows_error(sheet, layout, source)
+    merged = (
+        [] if Cleanup.MERGED_CELLS in source.options.skipped_cleanups else _find_merged_areas(sheet, layout)
+    )
     first, last = int(layout.rows[0]), int(layout.rows[-1])
-    # A slice copies nothing.
-    rows = slice(first, last + 1) if last - first < len(layout.rows) else layout.rows
-    cells = {place: written.take(rows) for place, written in _unmerged(sheet, layout, merged).items()}
-    columns, naming = infer_columns(layout.names, cells, sheet.separator, sheet.declared_kinds, progress)
+    is_contiguous = last - first < len(layout.rows)
+    rows = slice(first, last + 1) if is_contiguous else layout.rows  # a slice copies nothing
+    cells = {index: raw.take(rows) for index, raw in _fill_merged_cells(sheet, layout, merged).items()}
+    columns, name_notes = infer_columns(layout.names, cells, sheet.separator, sheet.declared_kinds, progress)
     if all(column.is_missing.all() for column in columns):
         raise DataError(
             message(
@@ -39,21 +42,21 @@ def extract_table(sheet: RawSheet, layout: TableLayout, source: TableSource, pro
     notes = (
         *layout.notes,
         *_notes_on_merges(merged, sheet, source),
-        *naming,
+        *name_notes,
         *_notes_on_sheet(sheet, layout, source),
     )
     header_row = layout.header_rows[-1] + 1 if layout.header_rows else None
-    found = replace(
+    resolved_source = replace(
         source,
         sheet=sheet.name,
         header_row=header_row,
         is_edited=False,
         has_addresses=not sheet.has_declared_layout,
     )
-    return Table(columns, layout.rows + 1, found, notes).with_inferred_target()
+    return Table(columns, layout.rows + 1, resolved_source, notes).with_inferred_target()
 
 
-def _no_rows(sheet: RawSheet, layout: TableLayout, source: TableSource) -> DataError:
+def _no_rows_error(sheet: RawSheet, layout: TableLayout, source: TableSource) -> DataError:
     cure = message("Choose a file or sheet with a row of column names and rows of data under it.")
     if sheet.metadata.uncalculated_cells:
         cause = message("“{file}” has formulas, but not their results.", file=source.name)
@@ -66,8 +69,8 @@ def _no_rows(sheet: RawSheet, layout: TableLayout, source: TableSource) -> DataE
     return DataError(message("“{file}” has no data rows.", file=source.name), cure)
 
 
-def _merged_in(sheet: RawSheet, layout: TableLayout) -> list[CellArea]:
-    """The merged areas that start at a record's cell and cover another."""
+def _find_merged_areas(sheet: RawSheet, layout: TableLayout) -> list[CellArea]:
+    """Return the merged areas that start at a filled cell of a record and cover another cell."""
     rows = set(layout.rows.tolist()) if sheet.metadata.merged_ranges else set()
     return [
         area
@@ -79,14 +82,14 @@ def _merged_in(sheet: RawSheet, layout: TableLayout) -> list[CellArea]:
     ]
 
 
-def _unmerged(sheet: RawSheet, layout: TableLayout, merged: list[CellArea]) -> dict[int, Cells]:
-    """Each merged cell's value in all the cells that it covers."""
+def _fill_merged_cells(sheet: RawSheet, layout: TableLayout, merged: list[CellArea]) -> dict[int, Cells]:
+    """Return the table's columns, with each merged cell's value copied to all the cells that it covers."""
     covered: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for area in merged:
         rows = range(area.top, min(area.bottom + 1, sheet.height))
         for column in layout.names.keys() & range(area.left, area.right + 1):
             covered[column].update(dict.fromkeys(rows, sheet.text(area.top, area.left)))
-    cells = {place: sheet.columns[place] for place in layout.names}
+    cells = {index: sheet.columns[index] for index in layout.names}
     for column, texts in covered.items():
         cells[column] = cells[column].put(np.array(list(texts)), Cells.from_typed_texts(list(texts.values())))
     return cells
@@ -104,9 +107,8 @@ def _notes_on_merges(merged: list[CellArea], sheet: RawSheet, source: TableSourc
 
 def _notes_on_sheet(sheet: RawSheet, layout: TableLayout, source: TableSource) -> Iterator[Note]:
     yield from sheet.notes
-    if source.options.sheet is None and (
-        others := [name for name in sheet.sheet_names if name != sheet.name]
-    ):
+    others = [name for name in sheet.sheet_names if name != sheet.name]
+    if source.options.sheet is None and others:
         text = counted(
             "The sheet “{name}” was read. The other sheet is {others}.",
             "The sheet “{name}” was read. The other sheets are {others}.",
@@ -115,11 +117,9 @@ def _notes_on_sheet(sheet: RawSheet, layout: TableLayout, source: TableSource) -
             others=quote_names(others),
         )
         yield Note(text, RereadRemedy(message("Read “{name}”", name=others[0]), ReadOptions(others[0])))
-    if cells := [
-        cell
-        for cell in sheet.metadata.uncalculated_cells
-        if not _is_in_a_row_left_out(cell[0], sheet, layout)
-    ]:
+    uncalculated = sheet.metadata.uncalculated_cells
+    cells = [(row, column) for row, column in uncalculated if not _is_row_left_out(row, sheet, layout)]
+    if cells:
         text = message(
             "Some formulas have no stored result, and count as blank: {cells}. "
             "Save the file once in Excel to fill them in.",
@@ -131,7 +131,7 @@ def _notes_on_sheet(sheet: RawSheet, layout: TableLayout, source: TableSource) -
         yield Note(message("Stray cells far from the table were left out: {cells}.", cells=listed))
 
 
-def _is_in_a_row_left_out(row: int, sheet: RawSheet, layout: TableLayout) -> bool:
-    place = np.searchsorted(layout.rows, row)
-    is_a_record = place < len(layout.rows) and layout.rows[place] == row
+def _is_row_left_out(row: int, sheet: RawSheet, layout: TableLayout) -> bool:
+    index = np.searchsorted(layout.rows, row)
+    is_a_record = index < len(layout.rows) and layout.rows[index] == row
     return not is_a_record and any(sheet.text(row, column) for column in layout.names)

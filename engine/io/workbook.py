@@ -1,4 +1,4 @@
-"""Workbooks from Excel and its relatives."""
+"""Reading workbooks (.xlsx, .xlsb, .xls and .ods) with calamine, a fast reader written in Rust."""
 
 import io
 import time
@@ -32,24 +32,29 @@ from engine.io.xlsx_scan import XlsxSheetScanner
 from engine.messages import message, quote_names
 from engine.progress import Progress, sub_progress
 
-ZIP_SIGNATURE, OLE_SIGNATURE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_MOST_UNPACKED = 3_000_000_000  # bytes
-_HARMLESS_PART, _TIGHTEST_PACKING = 50_000_000, 150  # real sheets pack 5 to 40 times
-_BYTES_A_SECOND = 35e6  # only to move the progress bar while the fast reader is silent
-_DAMAGE = (
+ZIP_SIGNATURE = b"PK\x03\x04"
+OLE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_MAX_UNPACKED_BYTES = 3_000_000_000
+_MAX_COMPRESSION_RATIO = 150  # real sheets pack 5 to 40 times
+_HARMLESS_PART_BYTES = 50_000_000  # a smaller part may have any ratio
+_BYTES_PER_SECOND = 35e6  # only to move the progress bar, since calamine reports nothing
+_DAMAGED_FILE_ERRORS = (
     *(CalamineError, BadZipFile, zlib.error, ParseError, ExpatError),
     *(OSError, EOFError, LookupError, ValueError, RuntimeError, OverflowError, StopIteration),
 )
 
 
 class WorkbookReader:
+    """An open workbook, whose sheets are read on demand. A damaged or locked file raises DataError."""
+
     def __init__(self, path: Path, progress: Progress) -> None:
-        self._file, data = path.name, path.read_bytes()
+        self._file_name = path.name
+        data = path.read_bytes()
         self._xlsx: ZipFile | None = None
-        self._ods_marks: dict[str, SheetMetadata] = {}
-        with self._explaining_faults():
+        self._ods_metadata: dict[str, SheetMetadata] = {}
+        with self._explain_errors():
             if data.startswith(ZIP_SIGNATURE):
-                self._look_inside(ZipFile(io.BytesIO(data)), progress)
+                self._inspect_package(ZipFile(io.BytesIO(data)), progress)
             try:
                 self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))  # whatever its name says
             except CalamineError:
@@ -64,63 +69,74 @@ class WorkbookReader:
     def read_sheet(self, name: str, progress: Progress) -> RawSheet:
         if name not in self.sheet_names:
             raise DataError(
-                message("“{file}” has no sheet “{name}”.", file=self._file, name=name),
+                message("“{file}” has no sheet “{name}”.", file=self._file_name, name=name),
                 message("Its sheets are {names}.", names=quote_names(self.sheet_names, most=30)),
             )
-        with self._explaining_faults():
-            loaded, marks = self._loaded(name, sub_progress(progress, 0, 0.75))
+        with self._explain_errors():
+            loaded, metadata = self._load_sheet(name, sub_progress(progress, 0, 0.75))
             columns: dict[int, Cells] = {}
             if loaded.start and loaded.end:
-                (bottom, right), left = loaded.end, loaded.start[1]
-                self._check_reach(bottom, right, left)
-                reading = sub_progress(progress, 0.75, 1)
+                bottom, right = loaded.end
+                _top, left = loaded.start
+                self._check_extent(bottom, right, left)
+                row_progress = sub_progress(progress, 0.75, 1)
                 columns = columns_from_rows(
-                    loaded.iter_rows(), lambda rows: reading(rows / (bottom + 1)), first_column=left
+                    loaded.iter_rows(), lambda rows: row_progress(rows / (bottom + 1)), first_column=left
                 )
-                _restore_texts(columns, marks, bottom + 1)
-            marks.merged_ranges += [CellArea(*start, *end) for start, end in loaded.merged_cell_ranges or ()]
-        return RawSheet(dict(sorted(columns.items())), name, tuple(self.sheet_names), marks)
+                _restore_texts(columns, metadata, bottom + 1)
+            metadata.merged_ranges += [
+                CellArea(*start, *end) for start, end in loaded.merged_cell_ranges or ()
+            ]
+        return RawSheet(dict(sorted(columns.items())), name, tuple(self.sheet_names), metadata)
 
-    def _look_inside(self, package: ZipFile, progress: Progress) -> None:
+    def _inspect_package(self, package: ZipFile, progress: Progress) -> None:
+        """Refuse a zip bomb, then scan an .ods at once or keep an .xlsx to scan each sheet later."""
         parts = package.infolist()
-        if sum(entry.file_size for entry in parts) > _MOST_UNPACKED or any(
-            entry.file_size > max(_HARMLESS_PART, _TIGHTEST_PACKING * entry.compress_size) for entry in parts
-        ):
+        is_too_large = sum(part.file_size for part in parts) > _MAX_UNPACKED_BYTES
+        is_too_compressed = any(
+            part.file_size > max(_HARMLESS_PART_BYTES, _MAX_COMPRESSION_RATIO * part.compress_size)
+            for part in parts
+        )
+        if is_too_large or is_too_compressed:
             raise DataError(
-                message("“{file}” unpacks to far more than a real workbook of its size.", file=self._file),
+                message(
+                    "“{file}” unpacks to far more than a real workbook of its size.", file=self._file_name
+                ),
                 message("If you trust it, copy the table into a new workbook, and open that."),
             )
         names = package.namelist()
         if "content.xml" in names:
             if b"encryption-data" not in package.read("META-INF/manifest.xml"):
-                self._ods_marks = scan_ods(package, self._check_reach, progress)
+                self._ods_metadata = scan_ods(package, self._check_extent, progress)
         elif not any(name.endswith("workbook.bin") for name in names):
             self._xlsx = package
 
-    def _loaded(self, name: str, progress: Progress) -> tuple[CalamineSheet, SheetMetadata]:
+    def _load_sheet(self, name: str, progress: Progress) -> tuple[CalamineSheet, SheetMetadata]:
         if self._xlsx is None:
-            return self._book.get_sheet_by_name(name), self._ods_marks.get(name, SheetMetadata())
-        xml, book, started = XlsxSheetScanner(self._xlsx, name), self._book, time.monotonic()
+            return self._book.get_sheet_by_name(name), self._ods_metadata.get(name, SheetMetadata())
+        scanner = XlsxSheetScanner(self._xlsx, name)
+        book = self._book
+        started = time.monotonic()
 
         def tick(_fraction: float = 0) -> None:
-            progress(min(1, (time.monotonic() - started) * _BYTES_A_SECOND / max(xml.xml_bytes, 1)))
+            progress(min(1, (time.monotonic() - started) * _BYTES_PER_SECOND / max(scanner.xml_bytes, 1)))
 
-        # The scan comes first, to keep the fast reader from far-off cells, unless there plainly are none.
-        loading = _in_the_background(book, name) if xml.is_large_and_dense else None
-        marks = xml.scan(tick, seeks_strays=loading is None)
-        if marks.stray_cells:
-            book = CalamineWorkbook.from_filelike(xml.copy_package_without(marks.stray_cells))
-        loading = loading or _in_the_background(book, name)
+        # The scan comes first, to keep calamine from far-off cells, unless there plainly are none.
+        loading = _load_in_background(book, name) if scanner.is_large_and_dense else None
+        metadata = scanner.scan(tick, seeks_strays=loading is None)
+        if metadata.stray_cells:
+            book = CalamineWorkbook.from_filelike(scanner.copy_package_without(metadata.stray_cells))
+        loading = loading or _load_in_background(book, name)
         while not wait([loading], 0.05).done:
             tick()
-        return loading.result(), marks
+        return loading.result(), metadata
 
-    def _check_reach(self, bottom: int, right: int, left: int = 0) -> None:
+    def _check_extent(self, bottom: int, right: int, left: int = 0) -> None:
         if not is_within_limits(bottom + 1, right - left + 1):
             raise DataError(
                 message(
                     "“{file}” reaches as far as {cell}, which is more than {n} cells.",
-                    file=self._file,
+                    file=self._file_name,
                     cell=cell_address(bottom, right),
                     n=MAX_TABLE_CELLS,
                 ),
@@ -128,40 +144,42 @@ class WorkbookReader:
             )
 
     @contextmanager
-    def _explaining_faults(self) -> Iterator[None]:
+    def _explain_errors(self) -> Iterator[None]:
+        """Turn the errors of a locked or damaged file into DataError."""
         try:
             yield
         except PasswordError as error:
             raise DataError(
-                message("“{file}” is protected by a password.", file=self._file),
+                message("“{file}” is protected by a password.", file=self._file_name),
                 message("Save a copy without the password, and open that."),
             ) from error
         except BaseException as error:
-            # A panic in the fast reader's Rust arrives as a class that cannot be imported.
-            is_damage = isinstance(error, _DAMAGE) or type(error).__name__ == "PanicException"
+            # A panic in calamine's Rust arrives as a class that cannot be imported.
+            is_damage = isinstance(error, _DAMAGED_FILE_ERRORS) or type(error).__name__ == "PanicException"
             if isinstance(error, DataError) or not is_damage:
                 raise
             raise DataError(
-                message("“{file}” is damaged, or is not a workbook.", file=self._file),
+                message("“{file}” is damaged, or is not a workbook.", file=self._file_name),
                 message("Open it in Excel, save it again as .xlsx, and open that."),
             ) from error
 
 
-def _in_the_background(book: CalamineWorkbook, name: str) -> Future[CalamineSheet]:
+def _load_in_background(book: CalamineWorkbook, name: str) -> Future[CalamineSheet]:
     pool = ThreadPoolExecutor(1)
     loading = pool.submit(book.get_sheet_by_name, name)
     pool.shutdown(wait=False)  # so that cancelling need not wait for it
     return loading
 
 
-def _restore_texts(columns: dict[int, Cells], marks: SheetMetadata, height: int) -> None:
+def _restore_texts(columns: dict[int, Cells], metadata: SheetMetadata, height: int) -> None:
     """Put back the errors and the leading zeros that the user sees in Excel."""
     texts: defaultdict[int, dict[int, str]] = defaultdict(dict)
-    for (row, column), digits in marks.zero_padded_digits.items():
+    for (row, column), digits in metadata.zero_padded_digits.items():
         with suppress(LookupError):
-            if (number := float(columns[column].numbers[row])).is_integer() and number >= 0:
+            number = float(columns[column].numbers[row])
+            if number.is_integer() and number >= 0:
                 texts[column][row] = f"{int(number):0{digits}}"
-    for (row, column), error in marks.errors.items():
+    for (row, column), error in metadata.errors.items():
         if row < height:
             texts[column][row] = error
     for column, by_row in texts.items():

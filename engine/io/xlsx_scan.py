@@ -1,10 +1,9 @@
-"""What the fast reader hides in an .xlsx, found by searching the XML rather than parsing it."""
+"""Scanning an .xlsx sheet for what calamine omits, by searching its XML rather than parsing it."""
 
 import io
 import re
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import dirname, join, normpath
@@ -20,10 +19,10 @@ from engine.errors import DataError
 from engine.io.sheet import SheetMetadata
 from engine.progress import Progress
 
-_CHUNK = 1 << 22
+_CHUNK_BYTES = 1 << 22
 _TAG = rb"<(?:\w+:)?"
-_PLACE = rb'(?=[^>]*\br="([A-Z]+)(\d+)")'
-_CELL = _TAG + rb"c\b" + _PLACE
+_ADDRESS = rb'(?=[^>]*\br="([A-Z]+)(\d+)")'
+_CELL = _TAG + rb"c\b" + _ADDRESS
 _DIMENSION = re.compile(_TAG + rb'dimension ref="([A-Z0-9:]+)"')
 _HIDDEN = re.compile(_TAG + rb'(row|col)\b([^>]*\bhidden="(?:1|true)"[^>]*)>')
 _ATTRIBUTE = re.compile(rb'(\w+)="(\d+)"')
@@ -34,12 +33,18 @@ _UNCALCULATED = re.compile(
 )
 _FILLED = re.compile(_CELL + rb"[^>]*(?<!/)>(?!</).*?</(?:\w+:)?c>", re.DOTALL)
 _ROW_NUMBER = re.compile(rb'row [^>]*?\br="(\d+)"')
-_LATE_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d')
-_ROOMY_AREA = 2_000_000  # cells; the fast reader sets memory aside for every one, filled or not
-_FAR_ROWS, _FAR_COLUMNS, _MOST_STRAYS = 1000, 50, 1000
+_MULTI_LETTER_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d')
+_MAX_SPARSE_AREA = 2_000_000  # cells; calamine sets memory aside for every one, filled or not
+# Up to _MAX_STRAYS cells are strays if a larger gap than these parts them from the rest.
+_MAX_ROW_GAP = 1000
+_MAX_COLUMN_GAP = 50
+_MAX_STRAYS = 1000
+_SINGLE_LETTER_COLUMNS = 26
 
 
 class XlsxSheetScanner:
+    """Finds one sheet's hidden rows and columns, errors, uncalculated formulas, padded numbers and strays."""
+
     def __init__(self, package: ZipFile, name: str) -> None:
         self._package = package
         self._links = _links(package, _links(package, "")["officeDocument"])
@@ -48,102 +53,119 @@ class XlsxSheetScanner:
 
     @property
     def is_large_and_dense(self) -> bool:
-        """Whether it is large, and declares an area that its size accounts for."""
-        declared = _DIMENSION.search(next(self._chunks(), b"")) if self.xml_bytes > 2 * _CHUNK else None
-        with suppress(DataError):
-            if declared and (area := CellArea.parse(declared[1].decode())):
-                return (
-                    is_within_limits(area.bottom, area.right + 1)
-                    and area.size < self.xml_bytes / 10 < 20 * area.size
-                )
-        return False
+        """Return whether the sheet is large, and declares an area that the size of its XML accounts for."""
+        if self.xml_bytes <= 2 * _CHUNK_BYTES:
+            return False
+        declared = _DIMENSION.search(next(self._read_chunks(), b""))
+        if not declared:
+            return False
+        try:
+            area = CellArea.parse(declared[1].decode())
+        except DataError:
+            return False
+        is_dense = area.size < self.xml_bytes / 10 < 20 * area.size
+        return is_dense and is_within_limits(area.bottom, area.right + 1)
 
     def scan(self, progress: Progress, seeks_strays: bool) -> SheetMetadata:
-        marks, done, filled, rows, columns = SheetMetadata(), 0, 0, 0, 26
-        for chunk in self._chunks():
-            progress((done := done + len(chunk)) / self.xml_bytes)
-            self._note_marks(chunk, marks)
+        """Return the sheet's metadata. With `seeks_strays`, that includes cells far from all the others."""
+        metadata = SheetMetadata()
+        bytes_done = filled = rows = 0
+        columns = _SINGLE_LETTER_COLUMNS  # only columns beyond Z are searched for
+        for chunk in self._read_chunks():
+            bytes_done += len(chunk)
+            progress(bytes_done / self.xml_bytes)
+            self._collect_metadata(chunk, metadata)
             if not seeks_strays:
                 continue
             filled += chunk.count(b"c>")
             if filled > 1.1 * MAX_TABLE_CELLS:
                 raise table_too_large_error()
             rows = max([rows, *map(int, _ROW_NUMBER.findall(chunk))])
-            columns = max(
-                [
-                    columns,
-                    *(column_index_from_letters(c.decode()) + 1 for c in set(_LATE_COLUMN.findall(chunk))),
-                ]
-            )
-        if rows * columns > max(_ROOMY_AREA, 30 * filled) or not is_within_limits(
-            rows, columns * (columns > 26)
-        ):
-            marks.stray_cells = self._strays()
-        return marks
+            for letters in set(_MULTI_LETTER_COLUMN.findall(chunk)):
+                columns = max(columns, column_index_from_letters(letters.decode()) + 1)
+        is_sparse = rows * columns > max(_MAX_SPARSE_AREA, 30 * filled)
+        known_columns = columns if columns > _SINGLE_LETTER_COLUMNS else 0
+        if is_sparse or not is_within_limits(rows, known_columns):
+            metadata.stray_cells = self._find_strays()
+        return metadata
 
     def copy_package_without(self, strays: list[tuple[int, int]]) -> io.BytesIO:
-        gone, copy = set(strays), io.BytesIO()
+        """Return a copy of the workbook in which this sheet lacks these cells and the others are empty."""
+        removed = set(strays)
+        copy = io.BytesIO()
         with ZipFile(copy, "w") as package:
             for name in self._package.namelist():
                 with package.open(name, "w") as part, self._package.open(name) as original:
                     if name == self._part:
-                        for chunk in self._chunks():
-                            kept = _FILLED.sub(lambda cell: b"" if _place(cell) in gone else cell[0], chunk)
+                        for chunk in self._read_chunks():
+                            kept = _FILLED.sub(
+                                lambda cell: b"" if _cell_position(cell) in removed else cell[0], chunk
+                            )
                             part.write(_DIMENSION.sub(rb'<dimension ref="A1"', kept))
                     elif "/worksheets/" not in name:
                         shutil.copyfileobj(original, part)
         copy.seek(0)
         return copy
 
-    def _chunks(self) -> Iterator[bytes]:
-        """Each ends after a whole row."""
+    def _read_chunks(self) -> Iterator[bytes]:
+        """Yield the sheet's XML in pieces that end after a whole row, unless a row is huge."""
         with self._package.open(self._part) as part:
             rest = b""
-            while more := part.read(_CHUNK):
-                whole, mark, rest = (rest + more).rpartition(b"row>")
-                if len(rest) > 8 * _CHUNK:
+            while more := part.read(_CHUNK_BYTES):
+                whole, row_end, rest = (rest + more).rpartition(b"row>")
+                if len(rest) > 8 * _CHUNK_BYTES:
                     whole, rest = rest, b""
-                yield whole + mark
+                yield whole + row_end
             yield rest
 
-    def _note_marks(self, chunk: bytes, marks: SheetMetadata) -> None:
+    def _collect_metadata(self, chunk: bytes, metadata: SheetMetadata) -> None:
         if b"hidden=" in chunk:
-            for tag, written in _HIDDEN.findall(chunk):
-                given = {key: int(value) for key, value in _ATTRIBUTE.findall(written)}
+            for tag, attribute_text in _HIDDEN.findall(chunk):
+                attributes = {key: int(value) for key, value in _ATTRIBUTE.findall(attribute_text)}
                 if tag == b"col":
-                    marks.hidden_columns.append(range(given[b"min"] - 1, given[b"max"]))
-                elif b"r" in given:
-                    marks.hidden_rows.append(range(given[b"r"] - 1, given[b"r"]))
+                    metadata.hidden_columns.append(range(attributes[b"min"] - 1, attributes[b"max"]))
+                elif b"r" in attributes:
+                    metadata.hidden_rows.append(range(attributes[b"r"] - 1, attributes[b"r"]))
         if b't="e"' in chunk:
-            marks.errors.update({_place(cell): cell[3].decode() for cell in _ERROR.finditer(chunk)})
+            metadata.errors.update(
+                {_cell_position(cell): cell[3].decode() for cell in _ERROR.finditer(chunk)}
+            )
         if b"f>" in chunk:
-            marks.uncalculated_cells += map(_place, _UNCALCULATED.finditer(chunk))
+            metadata.uncalculated_cells += map(_cell_position, _UNCALCULATED.finditer(chunk))
         for style, digits in self._padded_styles.items():
             if (attribute := b' s="%d"' % style) in chunk:
                 cells = re.finditer(_CELL + rb"[^>]*" + attribute, chunk)
-                marks.zero_padded_digits.update(dict.fromkeys(map(_place, cells), digits))
+                metadata.zero_padded_digits.update(dict.fromkeys(map(_cell_position, cells), digits))
 
     @cached_property
     def _padded_styles(self) -> dict[int, int]:
-        """The styles that show 501 as 00501, with their digits."""
+        """Return the number of digits for each style that pads with zeros, showing 501 as 00501."""
         if "styles" not in self._links:
             return {}
-        styles = _parsed(self._package, self._links["styles"])
+        styles = _parse_part(self._package, self._links["styles"])
         codes = {
             entry.get("numFmtId"): entry.get("formatCode", "") for entry in styles.iterfind(".//{*}numFmt")
         }
         used = [codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf")]
         return {style: len(code) for style, code in enumerate(used) if re.fullmatch("00+", code)}
 
-    def _strays(self) -> list[tuple[int, int]]:
-        parts = [np.array([_place(cell) for cell in _FILLED.finditer(c)], np.int32) for c in self._chunks()]
-        places = np.concatenate([part.reshape(-1, 2) for part in parts])
-        if not len(places):
+    def _find_strays(self) -> list[tuple[int, int]]:
+        """Return the row and column of each stray cell, or raise DataError if the rest is still too large."""
+        parts = [
+            np.array([_cell_position(cell) for cell in _FILLED.finditer(chunk)], np.int32)
+            for chunk in self._read_chunks()
+        ]
+        positions = np.concatenate([part.reshape(-1, 2) for part in parts])
+        if not len(positions):
             return []
-        is_stray = _beyond_a_gap(places[:, 0], _FAR_ROWS) | _beyond_a_gap(places[:, 1], _FAR_COLUMNS)
-        near = places[~is_stray]
-        require_within_limits(int(near[:, 0].max(initial=0)), int(np.ptp(near[:, 1])) + 1 if len(near) else 0)
-        return [(row, column) for row, column in places[is_stray].tolist()]
+        is_stray = _mask_beyond_gap(positions[:, 0], _MAX_ROW_GAP) | _mask_beyond_gap(
+            positions[:, 1], _MAX_COLUMN_GAP
+        )
+        near = positions[~is_stray]
+        last_row = int(near[:, 0].max(initial=0))
+        width = int(np.ptp(near[:, 1])) + 1 if len(near) else 0
+        require_within_limits(last_row, width)
+        return [(row, column) for row, column in positions[is_stray].tolist()]
 
 
 @dataclass(frozen=True)
@@ -158,7 +180,7 @@ class SheetParts:
     @classmethod
     def from_package(cls, package: ZipFile, name: str) -> "SheetParts":
         workbook = _links(package, "")["officeDocument"]
-        entries = _parsed(package, workbook).findall(".//{*}sheet")
+        entries = _parse_part(package, workbook).findall(".//{*}sheet")
         index = [entry.get("name") for entry in entries].index(name)
         link_id = next(value for key, value in entries[index].items() if key.endswith("}id"))
         sheet = _links(package, workbook)[link_id]
@@ -166,17 +188,18 @@ class SheetParts:
         return cls(workbook, sheet, tables, index)
 
 
-def _beyond_a_gap(places: IntArray, gap: int) -> BoolArray:
-    last = np.sort(places)[-min(_MOST_STRAYS, len(places) // 2) - 1 :]
+def _mask_beyond_gap(indices: IntArray, gap: int) -> BoolArray:
+    """Return which of the highest indices are parted from the others by more than `gap`."""
+    last = np.sort(indices)[-min(_MAX_STRAYS, len(indices) // 2) - 1 :]
     jumps = np.flatnonzero(np.diff(last) > gap)
-    return places > last[jumps[0] if len(jumps) else -1]
+    return indices > last[jumps[0] if len(jumps) else -1]
 
 
-def _place(cell: re.Match[bytes]) -> tuple[int, int]:
+def _cell_position(cell: re.Match[bytes]) -> tuple[int, int]:
     return int(cell[2]) - 1, column_index_from_letters(cell[1].decode())
 
 
-def _parsed(package: ZipFile, part: str) -> Element:
+def _parse_part(package: ZipFile, part: str) -> Element:
     return fromstring(package.read(part))
 
 
@@ -193,6 +216,9 @@ def _relationships(package: ZipFile, part: str) -> Iterator[tuple[str, str, str]
     folder = dirname(part)
     names = {name.lower().replace("\\", "/"): name for name in package.namelist()}
     listing = names.get(join(folder, "_rels", f"{part[len(folder) :].strip('/')}.rels").lower())
-    for link in () if listing is None else _parsed(package, listing):
-        if target := names.get(normpath(join(folder, link.get("Target", ""))).lstrip("/").lower()):
+    if listing is None:
+        return
+    for link in _parse_part(package, listing):
+        path = normpath(join(folder, link.get("Target", ""))).lstrip("/")
+        if target := names.get(path.lower()):
             yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target

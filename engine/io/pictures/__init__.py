@@ -1,1 +1,1 @@
-"""A folder of pictures as a table of ink densities. Whoever calls decodes the files."""
+"""Reading a folder of pictures as a table of ink densities. The caller supplies the image decoder."""

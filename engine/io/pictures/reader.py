@@ -1,4 +1,4 @@
-"""A row for each picture in a folder, and a note on everything that gave none."""
+"""Building a table with a row for each picture in a folder, and notes on the files that were skipped."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -45,8 +45,9 @@ class DecodedPicture:
 
 
 def came_from_pictures(table: Table) -> bool:
-    """Even if the folder has gone since."""
-    source, path = table.source, Path(table.source.path)
+    """Return whether the table was read from a folder of pictures, even if that has gone since."""
+    source = table.source
+    path = Path(source.path)
     if not source.path or source.has_addresses or path.is_file():
         return False
     return path.is_dir() or InkGrid.from_table(table) is not None
@@ -55,20 +56,23 @@ def came_from_pictures(table: Table) -> bool:
 def read_preview_pictures(
     folder: PictureFolder, count: int, decode: PictureDecoder, progress: Progress = ignore_progress
 ) -> list[DecodedPicture]:
-    """The first few usable pictures, from each class in turn."""
+    """Return up to `count` usable pictures, taken from each class in turn."""
     classes = [list(files) for _name, files in groupby(folder.files, class_from_path)]
-    samples, flawed = [], defaultdict(list)
-    for done, file in enumerate(filter(None, chain.from_iterable(zip_longest(*classes)))):
-        progress(done / len(folder.files))
-        if isinstance(found := _examined(folder, file, decode), SkipReason):
-            flawed[found].append(file)
+    pictures = []
+    skipped = defaultdict(list)
+    interleaved = filter(None, chain.from_iterable(zip_longest(*classes)))
+    for index, file in enumerate(interleaved):
+        progress(index / len(folder.files))
+        decoded = _decode_picture(folder, file, decode)
+        if isinstance(decoded, SkipReason):
+            skipped[decoded].append(file)
         else:
-            samples.append(found)
-        if len(samples) == count:
+            pictures.append(decoded)
+        if len(pictures) == count:
             break
-    if not samples:
-        raise _no_pictures(folder, flawed)
-    return samples
+    if not pictures:
+        raise _no_pictures_error(folder, skipped)
+    return pictures
 
 
 def require_grid_within_limits(folder: PictureFolder, side: int) -> None:
@@ -87,24 +91,26 @@ def require_grid_within_limits(folder: PictureFolder, side: int) -> None:
 def read_pictures(
     path: Path, side: int, decode: PictureDecoder, progress: Progress = ignore_progress
 ) -> Table:
+    """Return a table with each picture's file name, its `side` × `side` ink densities and its class."""
     folder = scan_folder(path, progress)
     require_grid_within_limits(folder, side)
-    grids, flawed = {}, defaultdict(list)
-    for done, file in enumerate(folder.files):
-        progress(done / len(folder.files))
-        if isinstance(found := _examined(folder, file, decode), SkipReason):
-            flawed[found].append(file)
+    grids = {}
+    skipped = defaultdict(list)
+    for index, file in enumerate(folder.files):
+        progress(index / len(folder.files))
+        decoded = _decode_picture(folder, file, decode)
+        if isinstance(decoded, SkipReason):
+            skipped[decoded].append(file)
         else:
-            grids[file] = compute_ink_densities(found.ink, side)
+            grids[file] = compute_ink_densities(decoded.ink, side)
     if not grids:
-        raise _no_pictures(folder, flawed)
-    notes = chain(_left_out(folder, flawed), _on_the_classes(folder, list(grids)))
-    return Table(
-        _columns(grids, side), np.arange(1, len(grids) + 1), TableSource(str(path)), tuple(map(Note, notes))
-    )
+        raise _no_pictures_error(folder, skipped)
+    notes = chain(_describe_skipped(folder, skipped), _describe_classes(folder, list(grids)))
+    row_ids = np.arange(1, len(grids) + 1)
+    return Table(_build_columns(grids, side), row_ids, TableSource(str(path)), tuple(map(Note, notes)))
 
 
-def _examined(folder: PictureFolder, file: Path, decode: PictureDecoder) -> DecodedPicture | SkipReason:
+def _decode_picture(folder: PictureFolder, file: Path, decode: PictureDecoder) -> DecodedPicture | SkipReason:
     path = folder.path / file
     try:
         greys = decode(path) if path.is_file() else SkipReason.UNREADABLE  # reading a pipe would never end
@@ -112,21 +118,23 @@ def _examined(folder: PictureFolder, file: Path, decode: PictureDecoder) -> Deco
         return SkipReason.UNREADABLE
     if isinstance(greys, SkipReason):
         return greys
-    return SkipReason.BLANK if (ink := crop_to_ink(greys)) is None else DecodedPicture(file, greys, ink)
+    ink = crop_to_ink(greys)
+    return SkipReason.BLANK if ink is None else DecodedPicture(file, greys, ink)
 
 
-def _columns(grids: Mapping[Path, FloatArray], side: int) -> tuple[Column, ...]:
+def _build_columns(grids: Mapping[Path, FloatArray], side: int) -> tuple[Column, ...]:
     is_unique = len({file.name for file in grids}) == len(grids)
     files = [
         replace_invalid_characters(file.name if is_unique else "/".join(file.parts[-2:])) for file in grids
     ]
-    names, classes = Cells.from_values(files), Cells.from_values(list(map(class_from_path, grids)))
-    inks = np.stack(list(grids.values()), axis=-1)
+    names = Cells.from_values(files)
+    classes = Cells.from_values(list(map(class_from_path, grids)))
+    densities = np.stack(list(grids.values()), axis=-1)
     inputs = [
         Column.from_cells(
             id,
             ink_column_name(*cell),
-            Cells.from_numbers(inks[cell]),
+            Cells.from_numbers(densities[cell]),
             ColumnKind.NUMBER,
             ColumnRole.INPUT,
             ParseFormat(),
@@ -140,64 +148,65 @@ def _columns(grids: Mapping[Path, FloatArray], side: int) -> tuple[Column, ...]:
     return label, *inputs, replace(target, role_set_by_user=True)  # it stays so even if it starts blank
 
 
-def _named(paths: Sequence[Path]) -> ItemList:
+def _list_paths(paths: Sequence[Path]) -> ItemList:
     first = quote_names(replace_invalid_characters(path.as_posix()) for path in paths[: ItemList.max_items])
     return replace(first, total=len(paths))
 
 
-def _left_out(folder: PictureFolder, flawed: Mapping[SkipReason, list[Path]]) -> Iterator[Message]:
-    if paths := [*flawed.get(SkipReason.UNREADABLE, ()), *folder.unreadable]:
+def _describe_skipped(folder: PictureFolder, skipped: Mapping[SkipReason, list[Path]]) -> Iterator[Message]:
+    if paths := [*skipped.get(SkipReason.UNREADABLE, ()), *folder.unreadable]:
         yield counted(
             "One file or folder could not be read, and is left out: {names}.",
             "{n} files or folders could not be read, and are left out: {names}.",
             len(paths),
-            names=_named(paths),
+            names=_list_paths(paths),
         )
-    if paths := flawed.get(SkipReason.TRUNCATED, []):
+    if paths := skipped.get(SkipReason.TRUNCATED, []):
         yield counted(
             "One picture’s file is cut off, and is left out: {names}.",
             "{n} pictures’ files are cut off, and are left out: {names}.",
             len(paths),
-            names=_named(paths),
+            names=_list_paths(paths),
         )
-    if paths := flawed.get(SkipReason.BLANK, []):
+    if paths := skipped.get(SkipReason.BLANK, []):
         yield counted(
             "One picture is blank, and is left out: {names}.",
             "{n} pictures are blank, and are left out: {names}.",
             len(paths),
-            names=_named(paths),
+            names=_list_paths(paths),
         )
-    if paths := flawed.get(SkipReason.NOT_A_PICTURE, []):
+    if paths := skipped.get(SkipReason.NOT_A_PICTURE, []):
         yield counted(
             "One file is not a picture of a kind that Chalktree reads, and is left out: {names}.",
             "{n} files are not pictures of a kind that Chalktree reads, and are left out: {names}.",
             len(paths),
-            names=_named(paths),
+            names=_list_paths(paths),
         )
     if paths := folder.hidden:
         yield counted(
             "One hidden file or folder is left out: {names}.",
             "{n} hidden files or folders are left out: {names}.",
             len(paths),
-            names=_named(paths),
+            names=_list_paths(paths),
         )
 
 
-def _on_the_classes(folder: PictureFolder, pictures: list[Path]) -> Iterator[Message]:
+def _describe_classes(folder: PictureFolder, pictures: list[Path]) -> Iterator[Message]:
     used = {file.parts[0] for file in pictures}
     if paths := [path for path in folder.sub_folders if path.name not in used]:
         yield counted(
             "One sub-folder has no usable picture, so it is not a class: {names}.",
             "{n} sub-folders have no usable picture, so they are not classes: {names}.",
             len(paths),
-            names=_named(paths),
+            names=_list_paths(paths),
         )
     if paths := list(dict.fromkeys(file.parent for file in pictures if len(file.parts) > 2)):
         yield message(
             "Only the first level of sub-folders gives classes, also to the pictures in {names}.",
-            names=_named(paths),
+            names=_list_paths(paths),
         )
-    if len(paths := [file for file in pictures if not class_from_path(file)]) == len(pictures):
+    paths = [file for file in pictures if not class_from_path(file)]
+    if len(paths) == len(pictures):
         yield message(
             "No picture is in a sub-folder, so none has a class. "
             "Type the classes into the last column, or make a sub-folder for each and reload."
@@ -207,15 +216,15 @@ def _on_the_classes(folder: PictureFolder, pictures: list[Path]) -> Iterator[Mes
             "One picture is in no sub-folder, so its class is left for Predict to answer: {names}.",
             "{n} pictures are in no sub-folder, so their classes are left for Predict to answer: {names}.",
             len(paths),
-            names=_named(paths),
+            names=_list_paths(paths),
         )
 
 
-def _no_pictures(folder: PictureFolder, flawed: Mapping[SkipReason, list[Path]]) -> DataError:
+def _no_pictures_error(folder: PictureFolder, skipped: Mapping[SkipReason, list[Path]]) -> DataError:
     cause = message(
         "“{folder}” holds no usable picture.", folder=replace_invalid_characters(folder.path.name)
     )
     return DataError(
-        join_sentences(cause, *_left_out(folder, flawed)),
+        join_sentences(cause, *_describe_skipped(folder, skipped)),
         message("Choose a folder that has a sub-folder of PNG or JPEG pictures for each class."),
     )
