@@ -1,8 +1,13 @@
+"""The one exception that the engine raises for bad input."""
+
 from engine.messages import Message, join_sentences
 
 
 class DataError(ValueError):
-    """A fault in what the user gave, with its cause and its cure. Anything else raised is a bug."""
+    """A problem with the user's data, file or settings. Any other exception is a bug.
+
+    `cause` says what is wrong and `cure` says what to do about it. `str()` gives both, translated.
+    """
 
     def __init__(self, cause: Message, cure: Message) -> None:
         super().__init__(cause, cure)

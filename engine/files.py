@@ -86,6 +86,7 @@ class OutputFile:
         return replace(self, path=path)
 
     def open(self) -> AbstractContextManager[BinaryIO]:
+        """Open the file for writing. It replaces an existing file only once it is complete."""
         return atomic_write(self.path)
 
     def write_bytes(self, content: bytes) -> None:
@@ -95,6 +96,7 @@ class OutputFile:
 
 @contextmanager
 def open_for_reading(path: Path) -> Iterator[BinaryIO]:
+    """Open a file in binary mode, and turn any OSError into a DataError that explains it."""
     try:
         with path.open("rb") as stream:
             yield stream
@@ -119,29 +121,29 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     This is for the app's own files. A file that the user names goes through `OutputFile`.
     """
     path = Path(os.path.realpath(path))  # a link stays a link
-    draft = path.parent / f".chalktree-{secrets.token_hex(4)}.tmp"
+    temporary = path.parent / f".chalktree-{secrets.token_hex(4)}.tmp"
     try:
         if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-        with draft.open("xb") as stream:
+        with temporary.open("xb") as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
         with suppress(OSError):
-            shutil.copymode(path, draft)
-        draft.replace(path)
+            shutil.copymode(path, temporary)
+        temporary.replace(path)
     except OSError as error:
-        raise _explained(error, path) from error
+        raise _explain_write_error(error, path) from error
     finally:
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def _explained(error: OSError, path: Path) -> WriteError:
+def _explain_write_error(error: OSError, path: Path) -> WriteError:
     if is_disk_full(error):
         return WriteError(
             message("“{file}” could not be written because the disk is full.", file=path.name),

@@ -11,7 +11,7 @@ EXCEL_EPOCH = datetime(1899, 12, 30)
 
 
 def format_exact(value: float) -> str:
-    """A value from the data, with as many digits as it takes to tell it from its neighbours."""
+    """Return the shortest text that reads back as exactly this number, without a final ".0"."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
@@ -23,28 +23,31 @@ def format_rounded(value: float, decimals: int) -> str:
 
 
 def format_percent(fraction: float) -> str:
-    """100.0% means every row, and 0.0% none."""
-    return (
-        format_rounded(100 * fraction if fraction in (0, 1) else min(max(100 * fraction, 0.1), 99.9), 1) + "%"
-    )
+    """Return a percentage to one decimal. Only exactly 1 gives 100.0%, and only exactly 0 gives 0.0%."""
+    percent = 100 * fraction
+    if fraction not in (0, 1):
+        percent = min(max(percent, 0.1), 99.9)
+    return format_rounded(percent, 1) + "%"
 
 
 def format_date(days: float) -> str:
+    """Return days since `EXCEL_EPOCH` as an ISO date, with the time unless it is midnight."""
     moment = EXCEL_EPOCH + timedelta(seconds=round(days * 86400))
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
 def format_significant(value: float) -> str:
-    """A result that stands alone, to four digits or the nearest whole number: 0.01235, 12.35, 12,346."""
+    """Return a number to four significant digits or the nearest whole: 0.01235, 12.35, 12,346."""
     decimals = max(0, 3 - Decimal(value).adjusted())
     return f"{Decimal(format_rounded(value, decimals)).normalize(Context(prec=400)):,f}"
 
 
 def format_row_count(rows: float) -> str:
-    """A number of rows, which has a fraction where rows are shared among branches."""
+    """Return a count of rows to at most two decimals. It has a fraction where branches share rows."""
     return f"{Decimal(format_rounded(rows, 2)).normalize():,f}"
 
 
 def format_scientific(value: float, decimals: int) -> str:
+    """Return a number in the form 1.23×10⁻⁴."""
     digits, power = f"{value:.{decimals}e}".split("e")
     return f"{digits}×10{str(int(power)).translate(SUPERSCRIPT_TRANSLATION)}"

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 import resources
 from engine.formatting import DEFAULT_DECIMALS, format_rounded
 
-ENGLISH, CHINESE = "en", "zh_CN"
+ENGLISH = "en"
+CHINESE = "zh_CN"
 LANGUAGES = {ENGLISH: "English", CHINESE: "简体中文"}
-_language, _catalogue = ENGLISH, gettext.NullTranslations()
+_language = ENGLISH
+_catalogue = gettext.NullTranslations()
 
 
 def current_language() -> str:
@@ -17,25 +19,30 @@ def current_language() -> str:
 
 
 def set_language(code: str) -> None:
+    """Translate every message from now on into the language `code`, a key of `LANGUAGES`."""
     global _language, _catalogue
-    _language, _catalogue = code, gettext.NullTranslations()
+    _language = code
+    _catalogue = gettext.NullTranslations()
     if code != ENGLISH:
         with (resources.FOLDER / "translations" / f"{code}.mo").open("rb") as stream:
             _catalogue = gettext.GNUTranslations(stream)
 
 
 def language_for_locale(locale: str) -> str:
-    """For a name such as zh-Hans-CN, zh_TW.UTF-8 or Windows' Chinese (Simplified)_China."""
+    """Return the language for a locale such as zh-Hans-CN, zh_TW.UTF-8 or Chinese (Simplified)_China."""
     return CHINESE if locale.lower().startswith(("zh", "chinese")) else ENGLISH
 
 
 @dataclass(frozen=True)
 class Message:
+    """An English template and its arguments. With a `plural`, the argument `n` chooses the form."""
+
     template: str
     arguments: Mapping[str, object] = field(default_factory=dict, hash=False)
     plural: str | None = None
 
     def text(self, decimals: int = DEFAULT_DECIMALS) -> str:
+        """Return the message in the current language, with floats rounded to `decimals`."""
         if self.plural is None:
             template = _catalogue.gettext(self.template)
         else:
@@ -50,55 +57,59 @@ class Message:
 
 @dataclass(frozen=True)
 class ItemList:
-    """Items in a sentence, cut short where there are too many to read."""
+    """A list of items within a sentence, which ends in "and 3 more" after `max_items`."""
 
     items: Sequence[object]
     max_items: int = 8
     separator: Message | None = None
-    total: int | None = None  # where `items` are only the first of more
+    total: int | None = None  # the full count, if `items` holds only the first few
 
     def text(self, decimals: int = DEFAULT_DECIMALS) -> str:
         separator = self.separator.text() if self.separator else _(", ")
-        start = separator.join(format_argument(item, decimals) for item in self.items[: self.max_items])
-        rest = (self.total or len(self.items)) - self.max_items
-        return start if rest <= 0 else _("{items} and {n} more", items=start, n=rest)
+        shown = separator.join(format_argument(item, decimals) for item in self.items[: self.max_items])
+        hidden_count = (self.total or len(self.items)) - self.max_items
+        return shown if hidden_count <= 0 else _("{items} and {n} more", items=shown, n=hidden_count)
 
     def __str__(self) -> str:
         return self.text()
 
 
 def message(template: str, /, **arguments: object) -> Message:
+    """Return a message that is translated when it is shown."""
     return Message(template, arguments)
 
 
 def counted(singular: str, plural: str, n: int, /, **arguments: object) -> Message:
+    """Return a message whose singular or plural form is chosen by `n`, which also fills in `{n}`."""
     return Message(singular, {"n": int(n), **arguments}, plural)
 
 
 def join_sentences(*parts: object) -> Message:
-    """As one paragraph, without those that are empty. Chinese has no space between them."""
-    first, *rest = [part for part in parts if part] or [""]
+    """Join the non-empty parts into one paragraph. Chinese puts no space between them."""
+    sentences = [part for part in parts if part]
+    first, *rest = sentences or [""]
     if not rest:
         return Message("{text}", {"text": first})
     return message("{sentence} {next}", sentence=first, next=join_sentences(*rest))
 
 
 def verbatim(text: str) -> Message:
-    """Text that is already as the user reads it."""
+    """Wrap text that must not be translated in a message."""
     return Message("{text}", {"text": text})
 
 
 def _(template: str, /, **arguments: object) -> str:
-    """A message translated now, for text that goes straight to the screen."""
+    """Return a message translated at once, for text that goes straight to the screen."""
     return Message(template, arguments).text()
 
 
 def quote_names(names: Iterable[str], most: int = 8) -> ItemList:
+    """Return the names in quotation marks, as a list that shows up to `most` of them."""
     return ItemList([message("“{name}”", name=name) for name in names], most)
 
 
 def format_argument(value: object, decimals: int = DEFAULT_DECIMALS) -> str:
-    """An argument as the user reads it. Floats are results of a calculation, so they are rounded."""
+    """Return a message's argument as text. Floats are results of a calculation, so they are rounded."""
     if isinstance(value, Message | ItemList):
         return value.text(decimals)
     if isinstance(value, float):

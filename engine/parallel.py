@@ -1,4 +1,4 @@
-"""Work on all the processor's cores. Threads will do, as numpy lets go of the interpreter's lock."""
+"""Running work on all cores. Threads are enough, because numpy releases the GIL."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -11,42 +11,50 @@ from engine.progress import Progress, sub_progress
 
 ItemT = TypeVar("ItemT")
 ResultT = TypeVar("ResultT")
-_MOST_THREADS = 8
-_PAUSE = 0.05  # seconds between reports
+_MAX_THREADS = 8
+_REPORT_INTERVAL = 0.05  # seconds between reports
 
 
 def worker_count() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_THREADS)
+    return min(usable or 1, _MAX_THREADS)
 
 
 def parallel_map(
     work: Callable[[ItemT, Progress], ResultT], items: Sequence[ItemT], progress: Progress
 ) -> list[ResultT]:
-    """`progress` hears only from the calling thread."""
+    """Return `work(item, item_progress)` for each item, in order, computed on a pool of threads.
+
+    `progress` is called only from the calling thread. If it or a worker raises, the other workers stop at
+    their next report.
+    """
     progress(0)
-    if (threads := min(worker_count(), len(items))) < 2:
+    thread_count = min(worker_count(), len(items))
+    if thread_count < 2:
         return [
-            work(item, sub_progress(progress, at / len(items), (at + 1) / len(items)))
-            for at, item in enumerate(items)
+            work(item, sub_progress(progress, index / len(items), (index + 1) / len(items)))
+            for index, item in enumerate(items)
         ]
-    done, is_over = [0.0] * len(items), Event()
+    fractions = [0.0] * len(items)
+    should_stop = Event()
 
-    def report(place: int, fraction: float) -> None:
-        if is_over.is_set():
+    def report(index: int, fraction: float) -> None:
+        if should_stop.is_set():
             raise CancelledError
-        done[place] = fraction
+        fractions[index] = fraction
 
-    with ThreadPoolExecutor(threads) as pool:
-        futures = [pool.submit(work, item, partial(report, place)) for place, item in enumerate(items)]
+    with ThreadPoolExecutor(thread_count) as pool:
+        futures = [pool.submit(work, item, partial(report, index)) for index, item in enumerate(items)]
         try:
-            while (state := wait(futures, _PAUSE, FIRST_EXCEPTION)).not_done:
+            while (state := wait(futures, _REPORT_INTERVAL, FIRST_EXCEPTION)).not_done:
                 for future in state.done:
-                    future.result()
-                progress(
-                    sum(1 if f.done() else share for f, share in zip(futures, done, strict=True)) / len(items)
+                    future.result()  # raises a worker's exception at once
+                items_done = sum(
+                    1 if future.done() else fraction
+                    for future, fraction in zip(futures, fractions, strict=True)
                 )
+                progress(items_done / len(items))
             return [future.result() for future in futures]
         finally:
-            is_over.set()
+            should_stop.set()
             pool.shutdown(cancel_futures=True)

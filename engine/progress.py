@@ -9,27 +9,28 @@ Progress = Callable[[float], None]
 
 
 def ignore_progress(fraction: float) -> None:
-    """The listener for work that nobody follows."""
+    """Do nothing. This is the default listener."""
 
 
 def sub_progress(progress: Progress, start: float, end: float) -> Progress:
-    """A listener for one stretch of a longer job."""
+    """Return a listener that maps fractions from 0 to 1 onto `start` to `end` of a longer job."""
     return lambda fraction: progress(start + (end - start) * fraction)
 
 
 class LazyResult(Generic[T]):
-    """Slow work that is done for whoever asks first, and kept for the others."""
+    """A slow result that the first caller computes, and that later callers on any thread share."""
 
     def __init__(self, work: Callable[[Progress], T]) -> None:
-        self._work, self._lock = work, Lock()
-        self._found: list[T] = []
+        self._work = work
+        self._lock = Lock()
+        self._result: list[T] = []  # empty until the work is done, since None may be a result
 
     def __call__(self, progress: Progress) -> T:
         while not self._lock.acquire(timeout=0.05):
-            progress(0)
+            progress(0)  # lets a caller cancel while it waits for another thread
         try:
-            if not self._found:
-                self._found.append(self._work(progress))
-            return self._found[0]
+            if not self._result:
+                self._result.append(self._work(progress))
+            return self._result[0]
         finally:
             self._lock.release()

@@ -1,6 +1,6 @@
 """The keys under which a dataclass's arrays are saved in a project.
 
-A field is declared as `counts: Annotated[Floats, Saved("counts")]`. The key is part of the project format
+A field is declared as `counts: Annotated[FloatArray, Saved("counts")]`. The key is part of the project format
 and never changes, so the field can be renamed freely.
 """
 
@@ -15,6 +15,8 @@ Arrays = Mapping[str, NDArray[Any]]  # by their keys
 
 @dataclass(frozen=True)
 class Saved:
+    """An annotation that marks a dataclass field as saved under `key`."""
+
     key: str
 
 

@@ -1,4 +1,4 @@
-"""New rows, brought into line with the table that a model learnt from."""
+"""Aligning the columns and categories of new rows with those of a model's training table."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 def read_frame_with_schema(frame: "pd.DataFrame", schema: Schema) -> Table:
-    """Read a frame's input columns with the kinds and spellings of the training table.
+    """Read a frame's input columns with the kinds and parse formats of the training table.
 
     Nothing is inferred from the frame, so a row's values do not depend on the rows that come with it.
     """
@@ -34,29 +34,29 @@ def read_frame_with_schema(frame: "pd.DataFrame", schema: Schema) -> Table:
     for index, name in enumerate(names):
         if feature := features.get(name):
             cells = cells_from_series(frame.iloc[:, index])
-            column = Column.from_cells(
-                index, name, cells, feature.kind, ColumnRole.INPUT, _spelling_for(cells, feature)
-            )
-            column, _remarks = _as_feature(column, feature)
+            parse_format = _adapt_parse_format(cells, feature)
+            column = Column.from_cells(index, name, cells, feature.kind, ColumnRole.INPUT, parse_format)
+            column, _column_notes = _align_column(column, feature)
             columns.append(column)
     return Table(tuple(columns), np.arange(1, len(frame) + 1))
 
 
-def _spelling_for(cells: Cells, feature: Feature) -> ParseFormat:
-    spelling = feature.parse_format
+def _adapt_parse_format(cells: Cells, feature: Feature) -> ParseFormat:
+    """Return the feature's parse format, with the missing markers and aliases that these cells need."""
+    parse_format = feature.parse_format
     if feature.kind is not ColumnKind.CATEGORY:
-        return spelling
+        return parse_format
     known = set(feature.categories)
-    missing_marks = {mark for text in cells.texts for mark in find_missing_markers([text])} - known
+    markers = {marker for text in cells.texts for marker in find_missing_markers([text])} - known
     return replace(
-        spelling,
-        missing_markers=spelling.missing_markers | missing_marks,
-        aliases={**_categories_by_number(feature), **spelling.aliases},
+        parse_format,
+        missing_markers=parse_format.missing_markers | markers,
+        aliases={**_categories_by_number(feature), **parse_format.aliases},
     )
 
 
 def _categories_by_number(feature: Feature) -> dict[str, str]:
-    """pandas reads the code 007 as 7, which still names that category if no other has the same value."""
+    """Map numbers to categories. pandas reads the code 007 as 7, which names it if no other equals 7."""
     by_number: defaultdict[str, list[str]] = defaultdict(list)
     for category in feature.categories:
         with suppress(ValueError):
@@ -65,52 +65,62 @@ def _categories_by_number(feature: Feature) -> dict[str, str]:
 
 
 def align_to_schema(table: Table, schema: Schema, target: Column) -> tuple[Table, list[Message]]:
-    """Names and categories that differ only in case, width or spacing count as the same. The notes say so."""
+    """Return the table with the training table's names, kinds and categories, and notes on the changes.
+
+    Names and categories that differ only in case, width or spacing count as the same.
+    """
     notes: list[Message] = []
-    answer = Feature(target.name, target.kind, target.categories, target.parse_format)
-    for feature in (*schema.inputs, answer):
-        alike = [column for column in table.columns if variant_key(column.name) == variant_key(feature.name)]
-        exact = [column for column in alike if column.name == feature.name]
-        if not exact and (len(alike) != 1 or alike[0].name in (*schema.input_names, target.name)):
+    target_feature = Feature(target.name, target.kind, target.categories, target.parse_format)
+    for feature in (*schema.inputs, target_feature):
+        similar = [
+            column for column in table.columns if variant_key(column.name) == variant_key(feature.name)
+        ]
+        exact = [column for column in similar if column.name == feature.name]
+        if not exact and (len(similar) != 1 or similar[0].name in (*schema.input_names, target.name)):
             continue
-        column = (exact or alike)[0]
+        column = (exact or similar)[0]
         if not exact:
             notes.append(
                 message("The column “{theirs}” is taken for “{ours}”.", theirs=column.name, ours=feature.name)
             )
-        column, said = _as_feature(replace(column, name=feature.name), feature)
-        table, notes = table.with_column(column), notes + said
+        column, column_notes = _align_column(replace(column, name=feature.name), feature)
+        table = table.with_column(column)
+        notes += column_notes
     return table, notes
 
 
-def _as_feature(column: Column, feature: Feature) -> tuple[Column, list[Message]]:
-    column = column if column.kind is feature.kind else column.parse_as(feature.kind)
+def _align_column(column: Column, feature: Feature) -> tuple[Column, list[Message]]:
+    """Return the column parsed as the feature was, and notes on unreadable or respelled cells."""
+    if column.kind is not feature.kind:
+        column = column.parse_as(feature.kind)
     if feature.is_numeric:
-        unread = column.is_unparsed.nonzero()[0]
+        unparsed_rows = column.is_unparsed.nonzero()[0]
+        if not len(unparsed_rows):
+            return column, []
         note = counted(
             "In “{name}”, one cell cannot be read and counts as blank: {texts}.",
             "In “{name}”, {n} cells cannot be read and count as blank: {texts}.",
-            len(unread),
+            len(unparsed_rows),
             name=feature.name,
-            texts=quote_names(dict.fromkeys(map(column.cells.text, unread[:20].tolist()))),
+            texts=quote_names(dict.fromkeys(map(column.cells.text, unparsed_rows[:20].tolist()))),
         )
-        return column, [note] * bool(len(unread))
+        return column, [note]
     if feature.vocabulary:
         return column, []
-    known, usual = set(feature.categories), {variant_key(name): name for name in feature.categories}
-    meant = {
-        label: feature.parse_format.aliases.get(label) or usual.get(variant_key(label))
-        for label in column.labels
-    }
-    changed = {label: name for label, name in meant.items() if name and label not in known}
-    if not changed:
+    known = set(feature.categories)
+    categories_by_key = {variant_key(name): name for name in feature.categories}
+    new_aliases = {}
+    for label in column.labels:
+        category = feature.parse_format.aliases.get(label) or categories_by_key.get(variant_key(label))
+        if category and label not in known:
+            new_aliases[label] = category
+    if not new_aliases:
         return column, []
-    aliases = {
-        written: changed.get(label, label) for written, label in column.parse_format.aliases.items()
-    } | changed
+    aliases = {text: new_aliases.get(label, label) for text, label in column.parse_format.aliases.items()}
+    aliases.update(new_aliases)
     note = message(
         "In “{name}”, other spellings are read as in the training table: {texts}.",
         name=feature.name,
-        texts=quote_names(changed),
+        texts=quote_names(new_aliases),
     )
     return column.parse_as(feature.kind, replace(column.parse_format, aliases=aliases)), [note]

@@ -20,27 +20,29 @@ from engine.preprocessing.sampling import count_holdout_rows, stratified_sample
 from engine.preprocessing.schema import Feature, Schema
 
 MAX_CLASSES = 200
-_LARGEST_ANSWER = 1e100
+_MAX_TARGET_MAGNITUDE = 1e100
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """Encoded features `x` (features × rows) and targets `y`, with the table rows that they came from."""
+
     schema: Schema
     x: FloatArray  # inputs × rows, encoded by the schema
-    y: NDArray[Any]  # each row's place in `schema.classes`, or its number
+    y: NDArray[Any]  # each row's index in `schema.classes`, or its numeric target
     table: Table
-    rows: IntArray  # each row's place in `table`
+    rows: IntArray  # each row's index in `table`
     split_column: str | None = None  # the column whose test rows were kept out
     weights: FloatArray | None = None  # how many times each row counts; once if None
-    seed: int = 0  # for whatever training leaves to chance
-    holdout: float = 0  # the rows that were kept out at random: their number or, below 1, their share
+    seed: int = 0  # for every random draw in training
+    holdout: float = 0  # the rows that were kept out at random: their number or, below 1, their fraction
 
     def __len__(self) -> int:
         return len(self.y)
 
     @cached_property
     def target(self) -> Column:
-        """The column of answers; for a model that makes up its own, one that the table does not have."""
+        """Return the target column. An unsupervised model gets one built from `y`, which the table lacks."""
         if self.schema.is_supervised:
             return self.table.column(self.schema.target)
         values = np.full(len(self.table), np.nan)
@@ -55,17 +57,17 @@ class Dataset:
         )
 
     def with_synthetic_target(self, name: str, y: FloatArray) -> "Dataset":
-        """With numbers that a model made up as its answers."""
+        """Return a copy whose target is the numbers `y` that an unsupervised model computed."""
         return replace(self, schema=replace(self.schema, target=name, classes=(), is_supervised=False), y=y)
 
     @property
     def class_codes(self) -> tuple[int, ...]:
-        """Each class's place among the target column's labels, which fixes its colour."""
+        """Return each class's index among the target column's labels, which fixes its colour."""
         return tuple(map(self.target.labels.index, self.schema.classes))
 
     @cached_property
     def target_range(self) -> tuple[float, float]:
-        """The least and greatest of the target, which fix the colours of numbers."""
+        """Return the minimum and maximum of the target column, which fix the colour scale."""
         values = self.target.values
         return float(np.nanmin(values)), float(np.nanmax(values))
 
@@ -75,22 +77,22 @@ class Dataset:
 
     @property
     def strata(self) -> IntArray:
-        """What a fair sample keeps in proportion."""
+        """Return the groups that a stratified sample keeps in proportion: the classes, or one group."""
         return self.y if self.schema.classes else np.zeros(len(self), np.intp)
 
     @cached_property
     def test_rows(self) -> IntArray:
-        """Those that were kept out of training to test it."""
+        """Return the indices of the table rows that were kept out of training for testing."""
         return select_test_rows(self.table, self.split_column, self.holdout, self.seed)
 
-    def take(self, places: IntArray) -> "Dataset":
-        """Some of the rows, under the same schema."""
-        weights = None if self.weights is None else self.weights[places]
-        x = self.x.take(places, axis=1)
-        return replace(self, x=x, y=self.y[places], rows=self.rows[places], weights=weights)
+    def take(self, indices: IntArray) -> "Dataset":
+        """Return a subset under the same schema. `indices` count this dataset's rows, not the table's."""
+        weights = None if self.weights is None else self.weights[indices]
+        x = self.x.take(indices, axis=1)
+        return replace(self, x=x, y=self.y[indices], rows=self.rows[indices], weights=weights)
 
     def encode_rows(self, rows: IntArray) -> "Dataset":
-        """Other rows of the table, under the same schema. A class that it lacks becomes -1."""
+        """Return other rows of the table under the same schema. A class that the schema lacks becomes -1."""
         target = self.table.column(self.schema.target)
         y = Feature(target.name, target.kind, self.schema.classes).encode(target, rows)
         y = y.astype(self.y.dtype)
@@ -100,44 +102,49 @@ class Dataset:
 def build_dataset(
     table: Table, rows: IntArray | None = None, marks: str | None = None, seed: int = 0, holdout: float = 0
 ) -> Dataset:
-    """Categories and classes come from `rows` alone: by default, all with an answer but the test rows."""
+    """Learn a schema from `rows` alone, and return those rows encoded by it.
+
+    By default the rows are all that have a target value, except the test rows. Those are a random `holdout`,
+    or else the rows marked as test in the split column that `marks` names.
+    """
     table = _with_split_column_ignored(table, marks)
     target = require_target(table)
-    if rows is None:
-        rows = (
-            _without_holdout(table, target, holdout, seed)
-            if holdout
-            else _training_rows(table, target, marks)
-        )
-    inputs = tuple(_input(column, rows) for column in table.columns_with_role(ColumnRole.INPUT))
-    outcome = _feature(target, rows)
-    schema = Schema(inputs, target.name, outcome.categories)
+    if rows is None and holdout:
+        rows = _rows_outside_holdout(table, target, holdout, seed)
+    elif rows is None:
+        rows = _training_rows(table, target, marks)
+    inputs = tuple(_build_input_feature(column, rows) for column in table.columns_with_role(ColumnRole.INPUT))
+    classes = _build_feature(target, rows).categories
+    schema = Schema(inputs, target.name, classes)
     _require_features(schema)
     return encode_dataset(table, schema, rows, marks, seed, holdout)
 
 
 def encode_dataset(
-    table: Table, schema: Schema, rows: IntArray, marks: str | None, seed: int, holdout: float
+    table: Table, schema: Schema, rows: IntArray, split_column: str | None, seed: int, holdout: float
 ) -> Dataset:
     """Return these rows of the table, encoded by a schema that is already known."""
     x = schema.encode(table, rows)
     if not schema.is_supervised:
         return Dataset(schema, x, np.zeros(len(rows)), table, rows, seed=seed)
-    table = _with_split_column_ignored(table, marks)
+    table = _with_split_column_ignored(table, split_column)
     target = table.column(schema.target)
     y = Feature(target.name, target.kind, schema.classes, target.parse_format).encode(target, rows)
     y = y.astype(np.intp if schema.classes else np.float64)
-    return Dataset(schema, x, y, table, rows, marks, seed=seed, holdout=holdout)
+    return Dataset(schema, x, y, table, rows, split_column, seed=seed, holdout=holdout)
 
 
-def _with_split_column_ignored(table: Table, marks: str | None) -> Table:
-    if marks is not None and table.column(marks).role is ColumnRole.INPUT:
-        return table.with_role(marks, ColumnRole.IGNORED)
+def _with_split_column_ignored(table: Table, split_column: str | None) -> Table:
+    if split_column is not None and table.column(split_column).role is ColumnRole.INPUT:
+        return table.with_role(split_column, ColumnRole.IGNORED)
     return table
 
 
 def build_unsupervised_dataset(table: Table, marks: str | None, seed: int) -> Dataset:
-    """All rows, with no answers. A column of measurements that is the target only by a guess is an input."""
+    """Return all rows, with no target. A numeric target that was only inferred becomes an input.
+
+    `marks` names the split column, which is never an input.
+    """
     columns = [
         column
         for column in table.columns
@@ -150,7 +157,9 @@ def build_unsupervised_dataset(table: Table, marks: str | None, seed: int) -> Da
             message("Add rows, or give a column the role Input."),
         )
     rows = np.arange(len(table))
-    schema = Schema(tuple(_input(column, rows) for column in columns), "", (), is_supervised=False)
+    schema = Schema(
+        tuple(_build_input_feature(column, rows) for column in columns), "", (), is_supervised=False
+    )
     _require_features(schema)
     return encode_dataset(table, schema, rows, None, seed, 0)
 
@@ -163,19 +172,20 @@ def _require_features(schema: Schema) -> None:
         )
 
 
-def select_test_rows(table: Table, marks: str | None, holdout: float, seed: int) -> IntArray:
-    """Of the rows that have an answer."""
-    if (target := table.target) is None or not (marks or holdout):
+def select_test_rows(table: Table, split_column: str | None, holdout: float, seed: int) -> IntArray:
+    """Return the indices of the test rows, by split column or random holdout. All have a target value."""
+    target = table.target
+    if target is None or not (split_column or holdout):
         return np.empty(0, np.intp)
-    if marks is not None:
-        return np.flatnonzero(mask_test_rows(table.column(marks)) & ~target.is_missing)
+    if split_column is not None:
+        return np.flatnonzero(mask_test_rows(table.column(split_column)) & ~target.is_missing)
     rows = np.flatnonzero(~target.is_missing)
     strata = np.zeros(len(rows), np.intp) if target.kind.is_numeric else target.values[rows]
-    share = min(count_holdout_rows(len(rows), holdout) / max(len(rows), 1), 1)
-    return rows[stratified_sample(strata, share, seed)]
+    fraction = min(count_holdout_rows(len(rows), holdout) / max(len(rows), 1), 1)
+    return rows[stratified_sample(strata, fraction, seed)]
 
 
-def _without_holdout(table: Table, target: Column, holdout: float, seed: int) -> IntArray:
+def _rows_outside_holdout(table: Table, target: Column, holdout: float, seed: int) -> IntArray:
     rows = np.setdiff1d(np.flatnonzero(~target.is_missing), select_test_rows(table, None, holdout, seed))
     if len(np.unique(target.values[rows])) < 2:
         raise DataError(
@@ -189,20 +199,20 @@ def _without_holdout(table: Table, target: Column, holdout: float, seed: int) ->
     return rows
 
 
-def _training_rows(table: Table, target: Column, marks: str | None) -> IntArray:
-    if marks is None:
+def _training_rows(table: Table, target: Column, split_column: str | None) -> IntArray:
+    if split_column is None:
         return np.flatnonzero(~target.is_missing)
-    if not is_split_column(table.column(marks)):
+    if not is_split_column(table.column(split_column)):
         raise DataError(
-            message("“{name}” does not mark rows as train or test.", name=marks),
+            message("“{name}” does not mark rows as train or test.", name=split_column),
             message("Choose a column that holds only the words train and test."),
         )
-    rows = np.flatnonzero(~target.is_missing & ~mask_test_rows(table.column(marks)))
+    rows = np.flatnonzero(~target.is_missing & ~mask_test_rows(table.column(split_column)))
     if len(np.unique(target.values[rows])) < 2:
         raise DataError(
             message(
                 "The rows that “{name}” leaves for training have fewer than two different answers.",
-                name=marks,
+                name=split_column,
             ),
             message("Mark more rows as train, or choose another way to test."),
         )
@@ -210,7 +220,7 @@ def _training_rows(table: Table, target: Column, marks: str | None) -> IntArray:
 
 
 def require_target(table: Table) -> Column:
-    """The target column, if a model can be trained for it."""
+    """Return the target column, or raise DataError if no model can be trained for it."""
     target = table.target
     if not len(table):
         raise DataError(
@@ -224,21 +234,20 @@ def require_target(table: Table) -> Column:
             message("“{name}” holds dates, and a model predicts classes or numbers.", name=target.name),
             message("Choose another target, or change this column’s kind to Category."),
         )
-    classes = _extremes(target) if target.kind.is_numeric else target.categories
+    classes = _extreme_texts(target) if target.kind.is_numeric else target.categories
     if len(classes) < 2:
-        cause = (
-            message(
+        if classes:
+            cause = message(
                 "“{name}” has only the value “{value}”, so there is nothing to tell apart.",
                 name=target.name,
                 value=classes[0],
             )
-            if classes
-            else message("“{name}” is empty, so there is nothing to learn.", name=target.name)
-        )
+        else:
+            cause = message("“{name}” is empty, so there is nothing to learn.", name=target.name)
         raise DataError(
             cause, message("The target needs at least two values. Choose another, or add a second class.")
         )
-    if target.kind.is_numeric and np.nanmax(np.abs(target.values)) > _LARGEST_ANSWER:
+    if target.kind.is_numeric and np.nanmax(np.abs(target.values)) > _MAX_TARGET_MAGNITUDE:
         raise DataError(
             message("“{name}” holds a number that is too large to be squared.", name=target.name),
             message("Correct it, or scale the column so that all its numbers lie within ±1e100."),
@@ -260,14 +269,16 @@ def require_target(table: Table) -> Column:
     return target
 
 
-def _extremes(numbers: Column) -> list[str]:
-    if numbers.is_missing.all():
+def _extreme_texts(column: Column) -> list[str]:
+    """Return the texts of the minimum and maximum: one if they are equal, none if the column is empty."""
+    if column.is_missing.all():
         return []
-    rows = {int(np.nanargmin(numbers.values)), int(np.nanargmax(numbers.values))}
-    return [numbers.text(row) for row in rows]
+    rows = {int(np.nanargmin(column.values)), int(np.nanargmax(column.values))}
+    return [column.text(row) for row in rows]
 
 
 def dataset_notes(data: Dataset) -> list[Message]:
+    """Return what the user should know about which rows and words training uses."""
     notes = []
     if unlabelled := int(data.target.is_missing.sum()):
         notes.append(
@@ -278,12 +289,13 @@ def dataset_notes(data: Dataset) -> list[Message]:
                 name=data.schema.target,
             )
         )
-    if data.split_column and (held := int(mask_test_rows(data.table.column(data.split_column)).sum())):
+    test_count = int(mask_test_rows(data.table.column(data.split_column)).sum()) if data.split_column else 0
+    if test_count:
         notes.append(
             counted(
                 "One row is marked as test in “{name}”, so it is kept out of training.",
                 "{n} rows are marked as test in “{name}”, so they are kept out of training.",
-                held,
+                test_count,
                 name=data.split_column,
             )
         )
@@ -303,26 +315,25 @@ def dataset_notes(data: Dataset) -> list[Message]:
     return notes
 
 
-def vocabulary_note(text: Feature) -> Message:
+def vocabulary_note(feature: Feature) -> Message:
     return message(
         "“{name}” is read as counts of words, Chinese by pairs of characters. "
         "Words counted: {n}. The limit is {most}, and those in most rows come first.",
-        name=text.name,
-        n=len(text.vocabulary),
+        name=feature.name,
+        n=len(feature.vocabulary),
         most=MAX_WORDS,
     )
 
 
-def _input(column: Column, rows: IntArray) -> Feature:
+def _build_input_feature(column: Column, rows: IntArray) -> Feature:
     if column.kind is ColumnKind.TEXT:
         return Feature(column.name, column.kind, (), column.parse_format, build_vocabulary(column, rows))
-    return _feature(column, rows)
+    return _build_feature(column, rows)
 
 
-def _feature(column: Column, rows: IntArray) -> Feature:
+def _build_feature(column: Column, rows: IntArray) -> Feature:
     if column.kind.is_numeric:
         return Feature(column.name, column.kind, (), column.parse_format)
     codes = codes_by_first_appearance(column.values[rows], len(column.labels))
-    return Feature(
-        column.name, column.kind, tuple(column.labels[code] for code in codes), column.parse_format
-    )
+    categories = tuple(column.labels[code] for code in codes)
+    return Feature(column.name, column.kind, categories, column.parse_format)

@@ -1,4 +1,4 @@
-"""A flat slice through the inputs, on which a model's answers can be drawn."""
+"""A two-dimensional slice through the inputs, on which a model's predictions can be drawn."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ class DecisionGrid:
 
     x_feature: int | None  # the input on the horizontal axis, or None if that axis shows no input
     y_feature: int | None
-    xs: FloatArray  # numbers ascend
+    xs: FloatArray  # ascending, for a numeric input
     ys: FloatArray
     fixed_values: FloatArray  # one value per input
 
@@ -25,19 +25,19 @@ class DecisionGrid:
         return len(self.ys), len(self.xs)
 
     def cases(self) -> FloatArray:
-        """Inputs × points, a line of the grid after the other."""
+        """Return the grid's points (features × points) in row-major order, so that x varies fastest."""
         cases = np.repeat(self.fixed_values[:, None], len(self.xs) * len(self.ys), axis=1)
-        for place, values in zip(
-            (self.x_feature, self.y_feature), np.meshgrid(self.xs, self.ys), strict=True
-        ):
-            if place is not None:
-                cases[place] = values.ravel()
+        x_values, y_values = np.meshgrid(self.xs, self.ys)
+        if self.x_feature is not None:
+            cases[self.x_feature] = x_values.ravel()
+        if self.y_feature is not None:
+            cases[self.y_feature] = y_values.ravel()
         return cases
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdHandles:
-    """The straight boundaries on a plane that the user may move, each the threshold of a node."""
+    """The straight boundaries on a decision grid that the user may drag, each a tree node's threshold."""
 
     node: IntArray
     is_vertical: BoolArray
@@ -48,15 +48,16 @@ class ThresholdHandles:
 
 
 def typical_values(columns: Iterable[Column], rows: IntArray | slice = slice(None)) -> dict[str, InputValue]:
-    """The middle value of each number and the commonest of each category: values that really occur."""
-    return {column.name: _typical(column, rows) for column in columns}
+    """Return each numeric column's lower median and each other column's mode: values that really occur."""
+    return {column.name: _typical_value(column, rows) for column in columns}
 
 
 def values_in_row(columns: Iterable[Column], row: int) -> dict[str, InputValue]:
+    """Return the value of each column in one row, by name, with None where it is missing."""
     return typical_values(columns, np.array([row]))
 
 
-def _typical(column: Column, rows: IntArray | slice) -> InputValue:
+def _typical_value(column: Column, rows: IntArray | slice) -> InputValue:
     known = column.values[rows][~column.is_missing[rows]]
     if not len(known):
         return None

@@ -8,53 +8,62 @@ from engine.arrays import FloatArray, IntArray
 from engine.data.column import Column, ColumnRole
 from engine.data.table import Table
 
-_MOST_ROWS = 5000
-_MOST_COLUMNS_PAIRED = 64
+_MAX_ROWS = 5000
+_MAX_COLUMNS_PAIRED = 64
 
 
 def rank_input_pairs(table: Table) -> list[tuple[str, str]]:
-    """The pairs of inputs, the best first; in each, the better column comes first.
+    """Return the pairs of input names, best first. Within a pair, the better column comes first.
 
     A pair is cut into a grid, and scored by how well the other rows of its cell predict each row.
     """
     target = table.target
-    if target is None or not len(rows := np.flatnonzero(~target.is_missing)):
+    if target is None or target.is_missing.all():
         return []
-    rows = np.random.default_rng(0).permutation(rows)[:_MOST_ROWS]
-    y, bins = target.values[rows], int(np.clip(round(len(rows) ** (1 / 3)), 3, 10))
-    y = y / (np.abs(y).max() or 1) if target.kind.is_numeric else y  # so that no square overflows
-    score = _explained_variance if target.kind.is_numeric else _chance_of_own_class
-    cells = {column.name: _binned(column, rows, bins) for column in table.columns_with_role(ColumnRole.INPUT)}
-    names = sorted(cells, key=lambda name: -score(cells[name], y))[:_MOST_COLUMNS_PAIRED]
-    return sorted(
-        combinations(names, 2), key=lambda pair: -score(_crossed(cells[pair[0]], cells[pair[1]]), y)
-    )
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(~target.is_missing))[:_MAX_ROWS]
+    bin_count = int(np.clip(round(len(rows) ** (1 / 3)), 3, 10))
+    y = target.values[rows]
+    if target.kind.is_numeric:
+        y = y / (np.abs(y).max() or 1)  # so that no square overflows
+    score = _negative_squared_error if target.kind.is_numeric else _true_class_probability
+    inputs = table.columns_with_role(ColumnRole.INPUT)
+    bins = {column.name: _bin_column(column, rows, bin_count) for column in inputs}
+    names = sorted(bins, key=lambda name: -score(bins[name], y))[:_MAX_COLUMNS_PAIRED]
+    pairs = combinations(names, 2)
+    return sorted(pairs, key=lambda pair: -score(_combine_codes(bins[pair[0]], bins[pair[1]]), y))
 
 
-def _binned(column: Column, rows: IntArray, bins: int) -> IntArray:
-    """Gaps get 0."""
-    values, gaps = column.values[rows], column.is_missing[rows]
+def _bin_column(column: Column, rows: IntArray, bin_count: int) -> IntArray:
+    """Return each row's quantile bin or category, counted from 1. A missing value gets 0."""
+    values = column.values[rows]
+    is_missing = column.is_missing[rows]
     if not column.kind.is_numeric:
         codes: IntArray = values.astype(np.intp) + 1
         return codes
-    edges = (
-        np.unique(np.quantile(values[~gaps], np.arange(1, bins) / bins)) if not gaps.all() else np.empty(0)
-    )
-    return np.where(gaps, 0, 1 + np.searchsorted(edges, values))
+    if is_missing.all():
+        edges = np.empty(0)
+    else:
+        edges = np.unique(np.quantile(values[~is_missing], np.arange(1, bin_count) / bin_count))
+    return np.where(is_missing, 0, 1 + np.searchsorted(edges, values))
 
 
-def _crossed(first: IntArray, second: IntArray) -> IntArray:
+def _combine_codes(first: IntArray, second: IntArray) -> IntArray:
+    """Return one code for each combination of two codes."""
     cells: IntArray = first * (second.max() + 1) + second
-    return cells if cells.max() < 4 * _MOST_ROWS else np.unique(cells, return_inverse=True)[1]
+    return cells if cells.max() < 4 * _MAX_ROWS else np.unique(cells, return_inverse=True)[1]
 
 
-def _chance_of_own_class(cell: IntArray, y: IntArray) -> float:
-    """In its cell, each row's place is taken by one row that is like the table as a whole."""
-    alike = _crossed(cell, y)
-    others = np.bincount(alike)[alike] - 1 + np.bincount(y)[y] / len(y)
-    return float(np.mean(others / np.bincount(cell)[cell]))
+def _true_class_probability(cell: IntArray, y: IntArray) -> float:
+    """Return the mean leave-one-out probability of each row's class within its cell.
+
+    The row that is left out is replaced by one with the class frequencies of the whole table.
+    """
+    cell_and_class = _combine_codes(cell, y)
+    same_class_count = np.bincount(cell_and_class)[cell_and_class] - 1 + np.bincount(y)[y] / len(y)
+    return float(np.mean(same_class_count / np.bincount(cell)[cell]))
 
 
-def _explained_variance(cell: IntArray, y: FloatArray) -> float:
-    guess = (np.bincount(cell, y)[cell] - y + y.mean()) / np.bincount(cell)[cell]
-    return -float(np.mean(np.square(y - guess)))
+def _negative_squared_error(cell: IntArray, y: FloatArray) -> float:
+    """Return minus the leave-one-out error of the cell means. The overall mean replaces the row left out."""
+    predictions = (np.bincount(cell, y)[cell] - y + y.mean()) / np.bincount(cell)[cell]
+    return -float(np.mean(np.square(y - predictions)))

@@ -1,4 +1,4 @@
-"""The inputs and classes that a model knows, and how other rows are put in its terms."""
+"""The inputs and classes that a model knows, and how rows are encoded for it."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -21,11 +21,11 @@ from engine.preprocessing.bag_of_words import count_words, tokenise, word_featur
 UNSEEN_CODE = -1.0  # a category that no training row had
 
 
-InputValue = float | str | None  # a number or a date's days, a category, or a gap
+InputValue = float | str | None  # a number or a date's days, a category or text, or None for missing
 
 
 class Task(StrEnum):
-    """What is predicted."""
+    """The kind of thing that a model predicts."""
 
     CLASSIFICATION = "classes"
     REGRESSION = "number"
@@ -41,16 +41,18 @@ def infer_task(table: Table) -> Task:
 
 @dataclass(frozen=True)
 class Feature:
+    """An input column, or one word of a text column, as it was in the training rows."""
+
     name: str
     kind: ColumnKind
     categories: tuple[str, ...] = ()  # in order of first appearance in the training rows
     parse_format: ParseFormat = ParseFormat()
-    vocabulary: tuple[str, ...] = ()  # of a text: those that are counted
-    is_word_count: bool = False  # a count of one of them
+    vocabulary: tuple[str, ...] = ()  # the words that are counted, for a text column
+    is_word_count: bool = False  # whether this feature counts one word of a text column
 
     @property
     def expanded_features(self) -> tuple["Feature", ...]:
-        """What a method sees of this column."""
+        """Return the features that a method sees: a count for each word of a text, or else this one alone."""
         if self.kind is not ColumnKind.TEXT:
             return (self,)
         return tuple(
@@ -59,15 +61,15 @@ class Feature:
         )
 
     def encode_expanded(self, column: Column, rows: IntArray | slice) -> FloatArray:
-        """Parts × rows."""
+        """Return the column's values for `expanded_features` (features × rows)."""
         if self.kind is not ColumnKind.TEXT:
             return self.encode(column, rows)[None]
-        return count_words(
-            column.parse_as(self.kind) if column.kind.is_numeric else column, rows, self.vocabulary
-        )
+        if column.kind.is_numeric:
+            column = column.parse_as(self.kind)
+        return count_words(column, rows, self.vocabulary)
 
     def encode_value_expanded(self, value: InputValue) -> list[float]:
-        """One for each part."""
+        """Return one value's encoding for each of `expanded_features`."""
         if self.kind is not ColumnKind.TEXT:
             return [self.encode_value(value)]
         counts = Counter(tokenise(value if isinstance(value, str) else ""))
@@ -78,29 +80,30 @@ class Feature:
         return self.kind.is_numeric
 
     def encode(self, column: Column, rows: IntArray | slice = slice(None)) -> FloatArray:
-        """Numbers as they are, a category as its place in `categories`, a gap as NaN."""
+        """Return numbers as they are, a category as its code or `UNSEEN_CODE`, and a missing value as NaN."""
         if column.kind is not self.kind:
             column = column.parse_as(self.kind)
         if self.is_numeric:
             return np.asarray(column.values[rows], np.float64)
         codes = [
-            self._places.get(self.parse_format.aliases.get(label, label), UNSEEN_CODE)
+            self._category_codes.get(self.parse_format.aliases.get(label, label), UNSEEN_CODE)
             for label in column.labels
         ]
         encoded: FloatArray = np.array([*codes, np.nan])[column.values[rows]]
         return encoded
 
     def encode_value(self, value: InputValue) -> float:
+        """Encode one value as `encode` does. A value of the wrong type counts as missing."""
         if value is None or isinstance(value, str) == self.is_numeric:
             return np.nan
-        return self._places.get(value, UNSEEN_CODE) if isinstance(value, str) else value
+        return self._category_codes.get(value, UNSEEN_CODE) if isinstance(value, str) else value
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.categories)}
+    def _category_codes(self) -> dict[str, int]:
+        return {name: code for code, name in enumerate(self.categories)}
 
     def format_value(self, value: float) -> str:
-        """An encoded value as the user wrote it."""
+        """Return an encoded value as the category, date or number that the user knows."""
         if not self.is_numeric:
             return self.categories[int(value)]
         return format_date(value) if self.kind is ColumnKind.DATE else format_exact(value)
@@ -108,24 +111,22 @@ class Feature:
 
 @dataclass(frozen=True)
 class Schema:
+    """The input columns, the target and the classes that a model was trained on."""
+
     inputs: tuple[Feature, ...]  # the columns of the table
     target: str
-    classes: tuple[str, ...]  # in order of first appearance in the training rows; none for a number
-    is_supervised: bool = True  # if not, `target` names a number that the model makes up, and no column
+    classes: tuple[str, ...]  # in order of first appearance in the training rows; empty for regression
+    is_supervised: bool = True  # if not, `target` names a score that the model computes, and no column
 
     @property
     def task(self) -> Task:
-        return (
-            Task.CLASSIFICATION
-            if self.classes
-            else Task.REGRESSION
-            if self.is_supervised
-            else Task.UNSUPERVISED
-        )
+        if self.classes:
+            return Task.CLASSIFICATION
+        return Task.REGRESSION if self.is_supervised else Task.UNSUPERVISED
 
     @cached_property
     def features(self) -> tuple[Feature, ...]:
-        """The inputs as a method sees them: a text has one for each word."""
+        """Return the inputs as a method sees them, with a text expanded into one feature for each word."""
         return tuple(part for feature in self.inputs for part in feature.expanded_features)
 
     @property
@@ -141,7 +142,7 @@ class Schema:
         return [feature for feature in self.inputs if feature.kind is ColumnKind.TEXT]
 
     def encode(self, table: Table, rows: IntArray | slice = slice(None)) -> FloatArray:
-        """One line of values per feature, matched to the table's columns by name."""
+        """Return the encoded rows (features × rows). The table's columns are matched by name."""
         present = set(table.names)
         if absent := [name for name in self.input_names if name not in present]:
             raise DataError(
@@ -158,41 +159,46 @@ class Schema:
         )
 
     def encode_case(self, values: Mapping[str, InputValue]) -> FloatArray:
-        return np.array(
-            [[code] for f in self.inputs for code in f.encode_value_expanded(values.get(f.name))], np.float64
-        )
+        """Return one case (features × 1) from its values by input name. An absent input is missing."""
+        encoded: list[float] = []
+        for feature in self.inputs:
+            encoded += feature.encode_value_expanded(values.get(feature.name))
+        return np.array([[value] for value in encoded], np.float64)
 
     def unseen_category_notes(self, table: Table, rows: IntArray | slice = slice(None)) -> list[Message]:
-        """The categories in these rows that no training row had."""
+        """Return a note for each feature that has categories in these rows that no training row had."""
         notes = []
-        for feature in (feature for feature in self.features if not feature.is_numeric):
+        for feature in self.features:
+            if feature.is_numeric:
+                continue
             column = table.column(feature.name)
-            column = column if column.kind is feature.kind else column.parse_as(feature.kind)
+            if column.kind is not feature.kind:
+                column = column.parse_as(feature.kind)
             codes = np.unique(column.values[rows][feature.encode(column, rows) == UNSEEN_CODE])
-            if new := [column.labels[code] for code in codes]:
+            if unseen := [column.labels[code] for code in codes]:
                 notes.append(
                     counted(
                         "In “{name}”, the value {values} is new: no training row had it.",
                         "In “{name}”, the values {values} are new: no training row had them.",
-                        len(new),
+                        len(unseen),
                         name=feature.name,
-                        values=quote_names(new),
+                        values=quote_names(unseen),
                     )
                 )
         return notes
 
     def build_case_table(self, values: Mapping[str, object]) -> Table:
-        """A one-row table from typed values. An input that is not given is a gap."""
+        """Return a one-row table from values by input name. An absent input is missing."""
         if unknown := [name for name in values if name not in self.input_names]:
             raise DataError(
                 message("The model has no input “{name}”.", name=unknown[0]),
                 message("Its inputs are {names}.", names=quote_names(self.input_names, most=30)),
             )
         columns = []
-        for place, feature in enumerate(self.inputs):
+        for index, feature in enumerate(self.inputs):
             cells = Cells.from_values([values.get(feature.name)])
             column = Column.from_cells(
-                place, feature.name, cells, feature.kind, ColumnRole.INPUT, feature.parse_format
+                index, feature.name, cells, feature.kind, ColumnRole.INPUT, feature.parse_format
             )
             if feature.is_numeric and column.is_unparsed[0]:
                 raise DataError(
