@@ -1,1 +1,1 @@
-"""Finding the best split of every column at every node of a level."""
+"""This package finds the best split of every feature at every node of a level."""

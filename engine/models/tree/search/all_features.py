@@ -1,4 +1,4 @@
-"""The search of a single tree, in which all columns compete at every node."""
+"""This module holds the split search of a single tree, in which all features compete at every node."""
 
 import numpy as np
 
@@ -19,48 +19,56 @@ from engine.preprocessing.dataset import Dataset
 
 
 class AllFeaturesSearch:
-    def __init__(self, data: Dataset, measure: Criterion) -> None:
-        self._data, self._settings = data, measure.settings
-        self._numbers, self._categories = NumericSearch(data, measure), CategoricalSearch(data)
-        self._tie_order = np.array(feature_tie_order(data.schema, measure.settings))
-        self._is_number = np.array([feature.is_numeric for feature in data.schema.features])
-        self._spent: BoolArray = np.zeros((len(self._is_number), 1), np.bool_)  # columns × nodes
+    def __init__(self, data: Dataset, criterion: Criterion) -> None:
+        self._data = data
+        self._settings = criterion.settings
+        self._numeric_search = NumericSearch(data, criterion)
+        self._categorical_search = CategoricalSearch(data)
+        self._tie_order = np.array(feature_tie_order(data.schema, criterion.settings))
+        self._is_numeric = np.array([feature.is_numeric for feature in data.schema.features])
+        # Without `reuse_numbers`, this marks the numeric features split on above, as (features, nodes).
+        self._is_used_up: BoolArray = np.zeros((len(self._is_numeric), 1), np.bool_)
 
     def find_best_splits(self, level: TreeLevel, at: IntArray) -> BestSplits:
-        offers = SplitCandidates.empty(len(self._tie_order), level.n_nodes)
-        self._numbers.search(level, offers)
-        self._categories.search(level, offers)
+        candidates = SplitCandidates.empty(len(self._tie_order), level.n_nodes)
+        self._numeric_search.search(level, candidates)
+        self._categorical_search.search(level, candidates)
         if not self._settings.reuse_numbers:
-            spent = self._spent[:, at]
-            offers.gain[spent], offers.score[spent], offers.varies[spent] = -np.inf, -np.inf, False
-        score = offers.score
+            is_used_up = self._is_used_up[:, at]
+            candidates.gain[is_used_up] = -np.inf
+            candidates.score[is_used_up] = -np.inf
+            candidates.varies[is_used_up] = False
+        score = candidates.score
         if self._settings.needs_average_gain:
-            score = mask_below_average_gain(offers.gain, score, find_averaged_features(self._data))
+            score = mask_below_average_gain(candidates.gain, score, find_averaged_features(self._data))
         feature = self._tie_order[argmax_with_tolerance(score[self._tie_order])]
-        won = feature * level.n_nodes + np.arange(level.n_nodes)
-        best, code, threshold = score.take(won), offers.code.take(won), np.full(level.n_nodes, np.nan)
-        cuts = np.flatnonzero(self._is_number[feature] & (code > 0) & (best > -np.inf))
-        threshold[cuts] = self._numbers.thresholds(
-            feature[cuts], code[cuts], offers.next_code.take(won[cuts])
+        winners = feature * level.n_nodes + np.arange(level.n_nodes)
+        best_score = score.take(winners)
+        code = candidates.code.take(winners)
+        threshold = np.full(level.n_nodes, np.nan)
+        threshold_nodes = np.flatnonzero(self._is_numeric[feature] & (code > 0) & (best_score > -np.inf))
+        threshold[threshold_nodes] = self._numeric_search.thresholds(
+            feature[threshold_nodes],
+            code[threshold_nodes],
+            candidates.next_code.take(winners[threshold_nodes]),
         )
-        subsets = tuple(
-            (places[has_won], codes[has_won] - 1)
-            for columns, places, codes in offers.subsets
-            for has_won in [feature[places] == columns]
-        )
+        subsets = []
+        for features, nodes, codes in candidates.subsets:
+            has_won = feature[nodes] == features
+            subsets.append((nodes[has_won], codes[has_won] - 1))
         return BestSplits(
             feature,
-            offers.gain.take(won),
-            best,
-            offers.varies.sum(axis=0),
+            candidates.gain.take(winners),
+            best_score,
+            candidates.varies.sum(axis=0),
             code,
             threshold,
-            offers.missing_go_left.take(won),
-            subsets,
+            candidates.missing_go_left.take(winners),
+            tuple(subsets),
         )
 
     def descend(self, nodes: NodeArrays, children: NodeArrays) -> None:
         if not self._settings.reuse_numbers:
-            asked = nodes.feature[children.parent]
-            self._spent = self._spent[:, children.parent]
-            self._spent[asked, np.arange(len(children))] = self._is_number[asked]
+            parent_feature = nodes.feature[children.parent]
+            self._is_used_up = self._is_used_up[:, children.parent]
+            self._is_used_up[parent_feature, np.arange(len(children))] = self._is_numeric[parent_feature]

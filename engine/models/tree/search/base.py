@@ -1,4 +1,4 @@
-"""What the grower asks of a search: the split to make at each node of a level."""
+"""This module defines what the grower needs from a search: the split to make at each node of a level."""
 
 from typing import NamedTuple, Protocol
 
@@ -8,7 +8,7 @@ from engine.models.tree.structure import NodeArrays
 
 
 class BestSplits(NamedTuple):
-    """An entry for each node. For codes, see `Offers`."""
+    """These arrays have an entry for each node. `SplitCandidates` explains the codes."""
 
     feature: IntArray
     gain: FloatArray
@@ -17,12 +17,17 @@ class BestSplits(NamedTuple):
     code: IntArray
     threshold: FloatArray
     missing_go_left: BoolArray
-    subsets: tuple[tuple[IntArray, IntArray], ...] = ()  # the node and code of each member
+    subsets: tuple[tuple[IntArray, IntArray], ...] = ()  # the node and category of each subset member
 
 
 class SplitSearch(Protocol):
+    """This chooses the splits of one tree or forest, and is called for each depth in turn."""
+
     def find_best_splits(self, level: TreeLevel, at: IntArray) -> BestSplits:
-        """`at` gives each node's place among all those of its depth."""
+        """Return the best split at each node of `level`.
+
+        `level` holds only the open nodes, and `at` gives the index of each among all nodes of its depth.
+        """
 
     def descend(self, nodes: NodeArrays, children: NodeArrays) -> None:
-        """Go on to the next depth. The children's parents are places in `nodes`."""
+        """Move on to the next depth. The children's parents are indices into `nodes`."""

@@ -1,4 +1,4 @@
-"""A shortcut for the commonest cases: Gini or squared error, on rows with no weights and no gaps.
+"""This module is a fast path for Gini or squared error, on rows with no weights and no missing values.
 
 If a cut has l of a node's n rows on its left, and class c has dᶜ more rows there than its share of l,
 then the cut's gain is Σ dᶜ² / (l·(n − l)). For numbers, d is the sum of the z-scores on the left.
@@ -15,14 +15,18 @@ from engine.models.tree.search.level import TreeLevel
 
 
 class FastThresholdScanner:
-    """Sorted by node, every column has the same nodes at the same places, so this much is shared."""
+    """This finds the best thresholds of one level.
+
+    Keys are sorted by node first, so each node covers the same positions in every feature. What depends only
+    on the position is computed once.
+    """
 
     @staticmethod
     def supports(level: TreeLevel) -> bool:
-        measure = level.criterion
+        criterion = level.criterion
         return (
-            not measure.settings.uses_entropy
-            and measure.class_weights is None
+            not criterion.settings.uses_entropy
+            and criterion.class_weights is None
             and level.samples.weights is None
         )
 
@@ -36,24 +40,27 @@ class FastThresholdScanner:
         self._fraction_left = left / size
         # Of two classes, one's surplus is the other's shortfall, so one is worked out and counted twice.
         self._scale = (2 if level.criterion.n_classes == 2 else 1) / np.maximum(left * (size - left), 1)
-        self._barred = self._starts + self._sizes - 1
+        self._forbidden_cuts = self._starts + self._sizes - 1
         if level.criterion.settings.limits_branch_size:
-            least = np.repeat(np.maximum(level.criterion.min_side_rows(level.totals), 1), self._sizes)
-            self._barred = np.flatnonzero(np.minimum(left, size - left) < least - ROW_TOLERANCE)
+            min_rows = np.repeat(np.maximum(level.criterion.min_side_rows(level.totals), 1), self._sizes)
+            self._forbidden_cuts = np.flatnonzero(np.minimum(left, size - left) < min_rows - ROW_TOLERANCE)
 
     def find_best(self, keys: IntArray, tag_bits: int, has_ties: bool) -> tuple[FloatArray, IntArray]:
-        """For sorted keys, columns × rows: each segment's best gain, and the last key before that cut."""
+        """Return each segment's best gain, and the flat index of the last key before that cut.
+
+        `keys` is sorted, with shape (features, entries).
+        """
         tag_mask = (1 << tag_bits) - 1
         tags = keys & tag_mask
         gain = self._squared_surplus(tags) if self._level.criterion.n_classes else self._squared_sum(tags)
         gain *= self._scale
         if has_ties:
             np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= tag_mask)
-        gain[:, self._barred] = -np.inf
+        gain[:, self._forbidden_cuts] = -np.inf
         best = np.maximum.reduceat(gain, self._starts, axis=1)
-        good = np.flatnonzero(gain >= (best - TIE_TOLERANCE).repeat(self._sizes, axis=1))
+        near_best = np.flatnonzero(gain >= (best - TIE_TOLERANCE).repeat(self._sizes, axis=1))
         segment_starts = self._starts + keys.shape[1] * np.arange(len(keys))[:, None]
-        return best.ravel(), good[good.searchsorted(segment_starts.ravel())]
+        return best.ravel(), near_best[near_best.searchsorted(segment_starts.ravel())]
 
     def _squared_sum(self, entries: IntArray) -> FloatArray:
         sums = self._level.y.take(entries)
@@ -66,21 +73,24 @@ class FastThresholdScanner:
 
     def _squared_surplus(self, classes: IntArray) -> FloatArray:
         if len(self._totals) == 2:
-            return self._squared_for(1, classes, self._share_of_second)
+            return self._squared_class_surplus(1, classes, self._expected_left_of_second)
         total = np.zeros(classes.shape)
         for label in np.flatnonzero(self._totals.any(axis=1)).tolist():
-            total += self._squared_for(label, (classes == label).astype(np.int32), self._share_of(label))
+            total += self._squared_class_surplus(
+                label, (classes == label).astype(np.int32), self._expected_left(label)
+            )
         return total
 
-    def _squared_for(self, label: int, is_class: IntArray, share: FloatArray) -> FloatArray:
+    def _squared_class_surplus(self, label: int, is_class: IntArray, expected: FloatArray) -> FloatArray:
         is_class[:, self._starts[1:]] -= self._totals[label, :-1]  # so that each node counts from 0
-        surplus: FloatArray = is_class.cumsum(axis=1, out=is_class) - share
+        surplus: FloatArray = is_class.cumsum(axis=1, out=is_class) - expected
         return np.square(surplus, out=surplus)
 
-    def _share_of(self, label: int) -> FloatArray:
-        share: FloatArray = self._fraction_left * self._totals[label].repeat(self._sizes)
-        return share
+    def _expected_left(self, label: int) -> FloatArray:
+        """Return how many rows of a class would be left of each cut if the classes were evenly mixed."""
+        expected: FloatArray = self._fraction_left * self._totals[label].repeat(self._sizes)
+        return expected
 
     @cached_property
-    def _share_of_second(self) -> FloatArray:
-        return self._share_of(1)
+    def _expected_left_of_second(self) -> FloatArray:
+        return self._expected_left(1)

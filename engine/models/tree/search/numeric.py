@@ -1,4 +1,4 @@
-"""The best threshold of every number column at every node of a level, in a few array passes."""
+"""This module finds the best threshold of each numeric feature at each node, in a few array passes."""
 
 from collections.abc import Mapping
 
@@ -16,17 +16,20 @@ from engine.preprocessing.dataset import Dataset
 
 
 class DistinctValues:
-    """Those of each number column, in order, which turn codes back into numbers."""
+    """This holds the sorted distinct values of each numeric feature, to turn codes back into numbers."""
 
     def __init__(self, by_feature: Mapping[int, FloatArray]) -> None:
         self._by_feature = by_feature
-        sizes = np.array([len(by_feature.get(at, ())) for at in range(max(by_feature, default=0) + 1)])
+        sizes = np.array(
+            [len(by_feature.get(feature, ())) for feature in range(max(by_feature, default=0) + 1)]
+        )
         self._starts = sizes.cumsum() - sizes - 1
         self._values = np.concatenate([np.empty(0), *by_feature.values()])
 
     def thresholds(
         self, features: IntArray, codes: IntArray, next_codes: IntArray, settings: TreeSettings
     ) -> FloatArray:
+        """Return the threshold between each code and its next code, in the feature's own units."""
         starts = self._starts[features]
         halfway = thresholds_between(
             self._values[starts + codes], self._values[starts + next_codes], settings
@@ -35,41 +38,46 @@ class DistinctValues:
             return halfway
         pairs = zip(halfway.tolist(), features.tolist(), strict=True)
         return np.array(
-            [snap_to_data_value(each, self._by_feature[feature], settings) for each, feature in pairs]
+            [
+                snap_to_data_value(threshold, self._by_feature[feature], settings)
+                for threshold, feature in pairs
+            ]
         )
 
 
 class NumericSearch:
-    """It must see every level of one tree, in order."""
+    """This searches all the numeric features. It must see every level of one tree, in order."""
 
-    def __init__(self, data: Dataset, measure: Criterion) -> None:
-        self._settings = measure.settings
+    def __init__(self, data: Dataset, criterion: Criterion) -> None:
+        self._settings = criterion.settings
         self._features = np.flatnonzero([feature.is_numeric for feature in data.schema.features])
-        self._lineup = PresortedIndex(data, self._features)
+        self._index = PresortedIndex(data, self._features)
         self._values = DistinctValues(
-            dict(zip(self._features.tolist(), self._lineup.distinct_values, strict=True))
+            dict(zip(self._features.tolist(), self._index.distinct_values, strict=True))
         )
 
     def thresholds(self, features: IntArray, codes: IntArray, next_codes: IntArray) -> FloatArray:
         return self._values.thresholds(features, codes, next_codes, self._settings)
 
-    def search(self, level: TreeLevel, offers: SplitCandidates) -> None:
+    def search(self, level: TreeLevel, candidates: SplitCandidates) -> None:
+        """Fill in the entries of `candidates` for the numeric features."""
         if not len(self._features):
             return
-        level, nodes, tag_bits, blocks = self._lineup.arrange_level(level)
-        cuts = ThresholdScanner(level, tag_bits, 0 if level.samples.weights is None else None)
-        quick = FastThresholdScanner(level) if FastThresholdScanner.supports(level) else None
+        level, nodes, tag_bits, blocks = self._index.arrange_level(level)
+        count_bits = 0 if level.samples.weights is None else None
+        scanner = ThresholdScanner(level, tag_bits, count_bits)
+        fast_scanner = FastThresholdScanner(level) if FastThresholdScanner.supports(level) else None
         for block, keys in blocks:
-            has_gaps = bool(self._lineup.has_missing[block].any())
-            places = self._features[block, None] * level.n_nodes + nodes
-            if quick and not has_gaps:
-                gain, cut = quick.find_best(keys, tag_bits, bool(self._lineup.has_ties[block].any()))
+            has_missing = bool(self._index.has_missing[block].any())
+            indices = self._features[block, None] * level.n_nodes + nodes
+            if fast_scanner and not has_missing:
+                gain, cut = fast_scanner.find_best(keys, tag_bits, bool(self._index.has_ties[block].any()))
                 score = gain
             else:
-                gain, score, cut, gaps_go_left = cuts.find_best(keys, has_gaps)
-                offers.missing_go_left.put(places, gaps_go_left)
-            offers.gain.put(places, gain)
-            offers.score.put(places, score)
-            offers.varies.put(places, cuts.varies(keys))
-            offers.code.put(places, cuts.extract_codes(keys.take(cut)))
-            offers.next_code.put(places, cuts.extract_codes(keys.take(cut + 1, mode="clip")))
+                gain, score, cut, missing_go_left = scanner.find_best(keys, has_missing)
+                candidates.missing_go_left.put(indices, missing_go_left)
+            candidates.gain.put(indices, gain)
+            candidates.score.put(indices, score)
+            candidates.varies.put(indices, scanner.varies(keys))
+            candidates.code.put(indices, scanner.extract_codes(keys.take(cut)))
+            candidates.next_code.put(indices, scanner.extract_codes(keys.take(cut + 1, mode="clip")))

@@ -1,28 +1,32 @@
-"""Putting a column in order."""
+"""This module sorts and ranks the values of a feature."""
 
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
 
-_FEW_ROWS = 2000
+_MIN_RADIX_ROWS = 2000
 
 
 def rank_values(values: FloatArray) -> tuple[IntArray, IntArray, FloatArray]:
-    """The rows in order with the gaps first, the code of each of those, and the distinct values."""
-    order = _ascending(np.fmax(values, -np.inf))
+    """Return the order that sorts the rows, the code of each row in that order, and the distinct values.
+
+    Missing values come first, with code 0. Other codes count the distinct values from 1.
+    """
+    order = _argsort(np.fmax(values, -np.inf))
     ordered = values.take(order)
     is_new = np.empty(len(order), np.bool_)
-    is_new[0], is_new[1:] = True, ordered[1:] != ordered[:-1]
+    is_new[0] = True
+    is_new[1:] = ordered[1:] != ordered[:-1]
     is_new &= ~np.isnan(ordered)
     return order, is_new.cumsum(), ordered.compress(is_new)
 
 
-def _ascending(values: FloatArray) -> IntArray:
-    """`argsort`, whose own speed varies sixfold between processors.
+def _argsort(values: FloatArray) -> IntArray:
+    """Do the work of `np.argsort`, whose own speed varies sixfold between processors.
 
     Two radix passes over the bits of single precision leave next to nothing for the last, exact pass.
     """
-    if len(values) < _FEW_ROWS:
+    if len(values) < _MIN_RADIX_ROWS:
         return values.argsort()
     with np.errstate(over="ignore"):
         bits = values.astype(np.float32).view(np.int32)

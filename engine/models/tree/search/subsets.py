@@ -1,4 +1,4 @@
-"""The ways to part a category column's values in two, in the order in which they win ties."""
+"""This module lists the ways to divide a feature's categories in two, in the order that wins ties."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,48 +14,51 @@ MAX_EXHAUSTIVE_CATEGORIES = 10  # 511 subsets
 
 @dataclass(frozen=True, eq=False)
 class CategorySubsets:
-    """Every subset of a few values. Many are put in order, and cut at each place.
+    """This lists the subsets to try, for segments that have the same number of categories.
 
-    That finds the best subset for two classes or a number.
+    With few categories every subset is tried. Otherwise they are sorted and cut at each position, which still
+    finds the best subset for two classes or in regression.
     """
 
     criterion: Criterion
-    counts: FloatArray  # as tally × segments × values
+    counts: FloatArray  # (counts, segments, categories)
 
     @property
     def is_exhaustive(self) -> bool:
         return bool(self.counts.shape[2] <= MAX_EXHAUSTIVE_CATEGORIES)
 
     def left_counts(self) -> FloatArray:
-        """The first branch of each option, as tally × segments × options."""
+        """Return the counts on the first branch of each option, with shape (counts, segments, options)."""
         if self.is_exhaustive:
             return self.counts @ _every_subset(self.counts.shape[2]).T.astype(np.float64)
         return np.cumsum(np.take_along_axis(self.counts, self._order[None], axis=2), axis=2)[:, :, :-1]
 
     def left_mask(self, option: IntArray) -> BoolArray:
-        """For an option of each segment, which values are on its first branch."""
+        """Return which categories are on the first branch, given one option for each segment."""
         if self.is_exhaustive:
             return _every_subset(self.counts.shape[2])[option]
         return np.argsort(self._order, axis=1) <= option[:, None]
 
     @cached_property
     def _order(self) -> IntArray:
-        """By mean, or by the share of the commonest class."""
+        """Return each segment's categories, sorted by their mean or by their share of the commonest class."""
         counts = self.criterion.apply_class_weights(self.counts)
-        line = counts.sum(axis=2).round(9).argmax(axis=0) if self.criterion.n_classes else 1
-        keys = counts[line, np.arange(counts.shape[1])] / self.criterion.row_count(counts)
+        count_index = counts.sum(axis=2).round(9).argmax(axis=0) if self.criterion.n_classes else 1
+        keys = counts[count_index, np.arange(counts.shape[1])] / self.criterion.row_count(counts)
         return np.argsort(keys.round(9), axis=1, kind="stable")
 
 
 @cache
-def _every_subset(values: int) -> BoolArray:
-    """The smaller side of each way, as options × values. Of equal sides, that with the first value."""
+def _every_subset(n_categories: int) -> BoolArray:
+    """Return the smaller side of each division, as a mask of shape (options, categories).
+
+    Of two equal sides, the one with the first category is taken.
+    """
     sides = [
         side
-        for size in range(1, values // 2 + 1)
-        for side in combinations(range(values), size)
-        if 2 * size < values or side[0] == 0
+        for size in range(1, n_categories // 2 + 1)
+        for side in combinations(range(n_categories), size)
+        if 2 * size < n_categories or side[0] == 0
     ]
-    return np.array([[value in side for value in range(values)] for side in sides], np.bool_).reshape(
-        -1, values
-    )
+    masks = [[category in side for category in range(n_categories)] for side in sides]
+    return np.array(masks, np.bool_).reshape(-1, n_categories)
