@@ -1,1 +1,1 @@
-"""Cutting a grown tree back. Each way of pruning writes a log, and the pruned tree is its replay."""
+"""This package prunes grown trees. Each method writes a log, and replaying the log gives the pruned tree."""

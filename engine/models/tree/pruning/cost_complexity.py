@@ -1,4 +1,4 @@
-"""Weakest-link pruning: ever smaller trees, and the choice of one."""
+"""This module does weakest-link pruning: it finds a sequence of ever smaller trees, and chooses one."""
 
 import heapq
 from dataclasses import dataclass, replace
@@ -19,20 +19,20 @@ from engine.progress import Progress, sub_progress
 
 
 def compute_leaf_costs(tree: Tree, settings: TreeSettings) -> FloatArray:
-    """R(t) of each node, times the size of the root."""
+    """Return each node's cost as a leaf, R(t), times the size of the root."""
     if settings.cost == "error":
         return tree.errors
     if settings.cost == "impurity":
         return tree.weighted_sizes * tree.impurity
-    costs: FloatArray = tree.weighted_sizes - np.square(tree.weighted_counts).sum(axis=1) / np.where(
-        tree.weighted_sizes, tree.weighted_sizes, 1
-    )
+    sum_of_squares = np.square(tree.weighted_counts).sum(axis=1)
+    nonzero_sizes = np.where(tree.weighted_sizes, tree.weighted_sizes, 1)
+    costs: FloatArray = tree.weighted_sizes - sum_of_squares / nonzero_sizes
     return costs
 
 
 @dataclass(frozen=True, eq=False)
 class PruningPath:
-    """Tree k is the full tree after k turns of the log."""
+    """This is the sequence of pruned trees. Tree k is the full tree after k iterations of the log."""
 
     tree: Tree
     log: PruningLog
@@ -40,63 +40,66 @@ class PruningPath:
     @classmethod
     def from_tree(cls, tree: Tree, settings: TreeSettings) -> "PruningPath":
         costs = compute_leaf_costs(tree, settings) / tree.weighted_sizes[0]
-        tie = TIE_TOLERANCE * costs[0]
-        nodes, alpha, saving = _weakest_links(tree, costs, tie)
-        rank = np.cumsum(np.diff(alpha, prepend=-np.inf) > tie) - 1  # equally weak links share one
+        tolerance = TIE_TOLERANCE * costs[0]
+        nodes, alpha, saving = _find_weakest_links(tree, costs, tolerance)
+        rank = np.cumsum(np.diff(alpha, prepend=-np.inf) > tolerance) - 1  # equally weak links share one
         order = np.lexsort((nodes, rank))
-        nodes, as_leaf = nodes[order], costs[nodes[order]]
-        turn = rank if settings.weakest_tie == "all" else np.arange(len(nodes))
-        alpha = np.append(0, alpha[np.unique(turn, return_index=True)[1]])
-        log = PruningLog.from_decisions(nodes, [True] * len(nodes), as_leaf, as_leaf - saving[order])
-        return cls(tree, replace(log, iteration=turn, alpha=np.where(alpha > tie, alpha, 0)))
+        nodes = nodes[order]
+        leaf_loss = costs[nodes]
+        iteration = rank if settings.weakest_tie == "all" else np.arange(len(nodes))
+        alpha = np.append(0, alpha[np.unique(iteration, return_index=True)[1]])
+        log = PruningLog.from_decisions(nodes, [True] * len(nodes), leaf_loss, leaf_loss - saving[order])
+        return cls(tree, replace(log, iteration=iteration, alpha=np.where(alpha > tolerance, alpha, 0)))
 
     @cached_property
     def pruned_at(self) -> IntArray:
-        """For each node, the first tree in which it is a leaf or is gone."""
-        until = np.where(self.tree.is_leaf, 0, self.log.n_iterations + 1)
-        until[self.log.node] = self.log.iteration + 1
+        """Return, for each node, the index of the first tree in which it is a leaf or is gone."""
+        first_tree = np.where(self.tree.is_leaf, 0, self.log.n_iterations + 1)
+        first_tree[self.log.node] = self.log.iteration + 1
         for level in self.tree.levels[1:]:
-            until[level] = np.minimum(until[level], until[self.tree.parent[level]])
-        return until
+            first_tree[level] = np.minimum(first_tree[level], first_tree[self.tree.parent[level]])
+        return first_tree
 
-    def sum_per_tree(self, as_leaf: FloatArray, at_rest: FloatArray | float = 0.0) -> FloatArray:
-        """For each tree, the sum of `as_leaf` over its leaves, and of `at_rest` over its inner nodes."""
-        change = at_rest + self.tree.sum_over_children(as_leaf) - as_leaf
+    def sum_per_tree(self, leaf_values: FloatArray, inner_values: FloatArray | float = 0.0) -> FloatArray:
+        """Sum `leaf_values` over the leaves of each tree, plus `inner_values` over its inner nodes."""
+        change = inner_values + self.tree.sum_over_children(leaf_values) - leaf_values
         by_tree = np.bincount(self.pruned_at, change, self.log.n_iterations + 2)
-        totals: FloatArray = as_leaf[0] + np.cumsum(by_tree[:0:-1])[::-1]
-        return np.where(totals > TIE_TOLERANCE * as_leaf[0], totals, 0)
+        totals: FloatArray = leaf_values[0] + np.cumsum(by_tree[:0:-1])[::-1]
+        return np.where(totals > TIE_TOLERANCE * leaf_values[0], totals, 0)
 
     @cached_property
     def leaf_counts(self) -> IntArray:
         return self.sum_per_tree(np.ones(len(self.tree))).round().astype(np.intp)
 
-    def validation_loss(self, tested: Dataset) -> FloatArray:
-        losses = NodeLosses.compute(self.tree, tested)
+    def validation_loss(self, validation_data: Dataset) -> FloatArray:
+        """Return each tree's mean loss on the validation rows."""
+        losses = NodeLosses.compute(self.tree, validation_data)
         loss: FloatArray = (
             self.sum_per_tree(losses.leaf_loss, losses.stopped_loss) / losses.reaching_weight[0]
         )
         return loss
 
     def index_for_alpha(self, alpha: FloatArray | float) -> IntArray:
-        """The smallest tree that is best at each α."""
-        places: IntArray = np.searchsorted(self.log.alpha, np.multiply(alpha, 1 + 1e-9), side="right") - 1
-        return places
+        """Return the index of the smallest tree that is optimal at each α."""
+        indices: IntArray = np.searchsorted(self.log.alpha, np.multiply(alpha, 1 + 1e-9), side="right") - 1
+        return indices
 
 
 def prune_cost_complexity(
-    tree: Tree, data: Dataset, held_out: Dataset | None, settings: TreeSettings, progress: Progress
+    tree: Tree, data: Dataset, validation_data: Dataset | None, settings: TreeSettings, progress: Progress
 ) -> PruningLog:
-    sequence = PruningPath.from_tree(tree, settings)
-    log = sequence.log
+    """Return the log of the whole pruning path, with the tree that the settings choose from it."""
+    path = PruningPath.from_tree(tree, settings)
+    log = path.log
     if settings.choose_by == "alpha":
-        return replace(log, chosen_tree=sequence.index_for_alpha(np.array([settings.alpha])))
+        return replace(log, chosen_tree=path.index_for_alpha(np.array([settings.alpha])))
     if settings.choose_by == "leaves":
-        too_large = np.count_nonzero(sequence.leaf_counts > settings.pruned_leaves)
+        too_large = np.count_nonzero(path.leaf_counts > settings.pruned_leaves)
         return replace(log, chosen_tree=np.array([min(too_large, log.n_iterations)]))
-    if held_out is not None:
-        log = replace(log, validation_loss=sequence.validation_loss(held_out))
+    if validation_data is not None:
+        log = replace(log, validation_loss=path.validation_loss(validation_data))
     elif log.n_iterations:
-        losses = _cross_validated(log.alpha, data, settings, progress)
+        losses = _cross_validate(log.alpha, data, settings, progress)
         standard_error = losses.std(axis=0, ddof=1) / np.sqrt(len(losses))
         log = replace(log, validation_loss=losses.mean(axis=0), standard_error=standard_error)
     else:
@@ -107,52 +110,58 @@ def prune_cost_complexity(
     return replace(log, chosen_tree=np.array([best]))
 
 
-def find_last_within(losses: FloatArray, bar: float) -> int:
-    return int(np.flatnonzero(losses <= bar + TIE_TOLERANCE * losses.max())[-1])
+def find_last_within(losses: FloatArray, limit: float) -> int:
+    """Return the last index, and so the smallest tree, whose loss is at most `limit`."""
+    return int(np.flatnonzero(losses <= limit + TIE_TOLERANCE * losses.max())[-1])
 
 
-def _cross_validated(
+def _cross_validate(
     alpha: FloatArray, data: Dataset, settings: TreeSettings, progress: Progress
 ) -> FloatArray:
-    """Folds × trees. A tree is stood in for by the fold's tree at the geometric middle of its range of α."""
-    typical = np.append(np.sqrt(alpha[:-1]) * np.sqrt(alpha[1:]), np.inf)
-    folds = min(settings.pruning_folds, len(data))
-    fold = stratified_folds(data.strata, folds, data.seed)
+    """Return the cross-validated losses, with shape (folds, trees).
+
+    Each tree is represented by the fold's tree at the geometric middle of its range of α.
+    """
+    typical_alpha = np.append(np.sqrt(alpha[:-1]) * np.sqrt(alpha[1:]), np.inf)
+    n_folds = min(settings.pruning_folds, len(data))
+    fold_of_row = stratified_folds(data.strata, n_folds, data.seed)
     losses = []
-    for turn in range(folds):
-        training = data.take(np.flatnonzero(fold != turn))
-        tree = grow_tree(training, settings, sub_progress(progress, turn / folds, (turn + 1) / folds))
-        sequence = PruningPath.from_tree(tree, settings)
-        losses.append(
-            sequence.validation_loss(data.take(np.flatnonzero(fold == turn)))[
-                sequence.index_for_alpha(typical)
-            ]
-        )
+    for fold in range(n_folds):
+        training = data.take(np.flatnonzero(fold_of_row != fold))
+        tree = grow_tree(training, settings, sub_progress(progress, fold / n_folds, (fold + 1) / n_folds))
+        path = PruningPath.from_tree(tree, settings)
+        fold_losses = path.validation_loss(data.take(np.flatnonzero(fold_of_row == fold)))
+        losses.append(fold_losses[path.index_for_alpha(typical_alpha)])
     return np.array(losses)
 
 
 _Link = tuple[float, int, float, int]  # −α, its node, the cost that it saves, and the leaves that it adds
 
 
-def _weakest_links(tree: Tree, costs: FloatArray, tie: float) -> tuple[IntArray, FloatArray, FloatArray]:
-    """The nodes that get cut, weakest first, each with its α and saving at that time.
+def _find_weakest_links(
+    tree: Tree, costs: FloatArray, tolerance: float
+) -> tuple[IntArray, FloatArray, FloatArray]:
+    """Return the nodes that get cut, weakest first, with the α and saving of each when it is cut.
 
-    A link that is no weaker than the node above it never gets a turn: it goes when that node does.
+    A link that is no weaker than the node above it is not listed, because it goes when that node does.
     """
     savings = np.maximum(costs - tree.sum_over_children(costs), 0).tolist()
-    added, parents = (np.diff(tree.child_starts) - 1).tolist(), tree.parent.tolist()
-    below: dict[int, list[_Link]] = {}
+    leaves_added = (np.diff(tree.child_starts) - 1).tolist()
+    parents = tree.parent.tolist()
+    links_below: dict[int, list[_Link]] = {}
     for node in np.flatnonzero(~tree.is_leaf & ~tree.is_protected)[::-1].tolist():
-        links, saving, leaves = below.pop(node, []), savings[node], added[node]
-        while links and -links[0][0] >= saving / leaves - tie:
-            _alpha, _node, its_saving, its_leaves = heapq.heappop(links)
-            saving, leaves = saving + its_saving, leaves + its_leaves
+        links = links_below.pop(node, [])
+        saving = savings[node]
+        leaves = leaves_added[node]
+        while links and -links[0][0] >= saving / leaves - tolerance:
+            _alpha, _node, link_saving, link_leaves = heapq.heappop(links)
+            saving += link_saving
+            leaves += link_leaves
         heapq.heappush(links, (-saving / leaves, node, saving, leaves))
-        fewer, more = sorted((links, below.get(parents[node], [])), key=len)
-        for link in fewer:
-            heapq.heappush(more, link)
-        below[parents[node]] = more
-    found = np.array(sorted((link for links in below.values() for link in links), reverse=True)).reshape(
-        -1, 4
-    )
-    return found[:, 1].astype(np.intp), -found[:, 0], found[:, 2]
+        smaller, larger = sorted((links, links_below.get(parents[node], [])), key=len)
+        for link in smaller:
+            heapq.heappush(larger, link)
+        links_below[parents[node]] = larger
+    weakest_first = sorted((link for links in links_below.values() for link in links), reverse=True)
+    table = np.array(weakest_first).reshape(-1, 4)
+    return table[:, 1].astype(np.intp), -table[:, 0], table[:, 2]

@@ -1,4 +1,4 @@
-"""The decisions of a pruning, in the order in which they were made."""
+"""This module records the decisions of a pruning, in the order in which they were made."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,11 +11,11 @@ import numpy as np
 from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.saved_arrays import Saved
 
-_no_figures = partial(np.empty, 0)
+_empty_array = partial(np.empty, 0)
 
 
 class PruningAction(IntEnum):
-    """The numbers are part of the project format."""
+    """This is what pruning did to a node. The numbers are part of the project format."""
 
     KEEP = 0
     PRUNE = 1
@@ -24,7 +24,10 @@ class PruningAction(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class PruningLog:
-    """A turn is one step of the working. Only cost-complexity pruning decides several nodes in one."""
+    """This holds one entry per decision, as parallel arrays.
+
+    An iteration is one step of the working. Only cost-complexity pruning decides several nodes in one.
+    """
 
     node: Annotated[IntArray, Saved("node")]
     action: Annotated[IntArray, Saved("action")]
@@ -33,24 +36,26 @@ class PruningLog:
     leaf_loss: Annotated[FloatArray, Saved("as_leaf")]  # the node's loss, in whatever the pruning counts
     split_loss: Annotated[FloatArray, Saved("as_split")]
     raised_loss: Annotated[FloatArray, Saved("as_raised")]
-    # Cost-complexity only: a figure for each tree of the sequence, from the full tree on.
-    alpha: Annotated[FloatArray, Saved("alpha")] = field(default_factory=_no_figures)
-    validation_loss: Annotated[FloatArray, Saved("tested_loss")] = field(
-        default_factory=_no_figures
-    )  # for each row
-    standard_error: Annotated[FloatArray, Saved("standard_error")] = field(default_factory=_no_figures)
-    chosen_tree: Annotated[IntArray, Saved("chosen")] = field(
-        default_factory=lambda: np.empty(0, np.intp)
-    )  # the one tree taken
+    # The rest is for cost-complexity only. The next three have an entry for each tree, from the full one on.
+    alpha: Annotated[FloatArray, Saved("alpha")] = field(default_factory=_empty_array)
+    # This is the mean loss per row.
+    validation_loss: Annotated[FloatArray, Saved("tested_loss")] = field(default_factory=_empty_array)
+    standard_error: Annotated[FloatArray, Saved("standard_error")] = field(default_factory=_empty_array)
+    # This has one entry, the index of the chosen tree.
+    chosen_tree: Annotated[IntArray, Saved("chosen")] = field(default_factory=lambda: np.empty(0, np.intp))
 
     @classmethod
     def from_decisions(
-        cls, nodes: IntArray, is_cut: Sequence[bool] | BoolArray, as_leaf: FloatArray, as_split: FloatArray
+        cls,
+        nodes: IntArray,
+        is_cut: Sequence[bool] | BoolArray,
+        leaf_loss: FloatArray,
+        split_loss: FloatArray,
     ) -> "PruningLog":
-        """One node in each turn, and nothing raised."""
+        """Build a log with one node in each iteration and no subtree raising."""
         action = np.where(is_cut, PruningAction.PRUNE, PruningAction.KEEP)
         return cls(
-            nodes, action, np.arange(len(nodes)), nodes, as_leaf, as_split, np.full(len(nodes), np.nan)
+            nodes, action, np.arange(len(nodes)), nodes, leaf_loss, split_loss, np.full(len(nodes), np.nan)
         )
 
     @classmethod
@@ -63,16 +68,16 @@ class PruningLog:
 
     @property
     def n_applied(self) -> int:
-        """How many turns the finished tree has been through."""
+        """Return how many iterations the final tree has been through."""
         return int(self.chosen_tree[0]) if len(self.chosen_tree) else self.n_iterations
 
-    def count_decisions_before(self, turn: int) -> int:
-        """How many decisions come before this turn."""
-        return int(np.searchsorted(self.iteration, turn))
+    def count_decisions_before(self, iteration: int) -> int:
+        """Return how many decisions come before an iteration."""
+        return int(np.searchsorted(self.iteration, iteration))
 
-    def is_valid(self, nodes: int) -> bool:
-        """Whether arrays from a file can be replayed on a tree of this size."""
-        lines = (
+    def is_valid(self, n_nodes: int) -> bool:
+        """Return whether arrays that were read from a file can be replayed on a tree of this size."""
+        arrays = (
             self.action,
             self.iteration,
             self.largest_child,
@@ -81,7 +86,7 @@ class PruningLog:
             self.raised_loss,
         )
         return bool(
-            all(line.shape == self.node.shape for line in lines)
-            and ((self.node >= 0) & (self.node <= self.largest_child) & (self.largest_child < nodes)).all()
+            all(array.shape == self.node.shape for array in arrays)
+            and ((self.node >= 0) & (self.node <= self.largest_child) & (self.largest_child < n_nodes)).all()
             and 0 <= self.n_applied <= self.n_iterations
         )

@@ -1,4 +1,4 @@
-"""A full tree with the log of its pruning, from which the tree at any turn is replayed."""
+"""This module grows and prunes a tree, and replays the pruning log to give the tree at any iteration."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,16 +24,18 @@ from engine.progress import Progress, sub_progress
 
 @dataclass(frozen=True, eq=False)
 class PruningSnapshot:
-    """The tree at one turn, with its cut branches still on it."""
+    """This is the tree after some iterations of pruning, with its cut branches still attached."""
 
     grown: GrownTree
     is_pruned: BoolArray
 
-    def find_node(self, number: int) -> int:
-        return int(np.flatnonzero(self.grown.tree.node_id == number)[0])
+    def find_node(self, node_id: int) -> int:
+        """Return the index of the node with this id."""
+        return int(np.flatnonzero(self.grown.tree.node_id == node_id)[0])
 
     @cached_property
     def is_removed(self) -> BoolArray:
+        """Return a mask of the nodes that lie below a pruned one."""
         return self.grown.tree.descendant_mask(self.is_pruned)
 
     @cached_property
@@ -52,76 +54,83 @@ class PruningSnapshot:
 
 @dataclass(frozen=True, eq=False)
 class PrunedTree:
+    """This is a full tree together with the log of its pruning."""
+
     full: GrownTree
     log: PruningLog
     validation_data: Dataset | None
-    given_rows: IntArray  # those of `full`, and those taken from among them for `held_out`
-    # The last one replayed, by its number of raises.
-    _raised: dict[int, GrownTree] = field(default_factory=dict)
+    given_rows: IntArray  # all training rows, including any that were set aside for validation
+    # This holds the tree that was last replayed, by its number of raised subtrees.
+    _raised_cache: dict[int, GrownTree] = field(default_factory=dict)
 
     @cached_property
     def final(self) -> GrownTree:
         return self.snapshot_after(self.log.n_applied).drop_pruned_branches()
 
-    def stage_after(self, turns: int) -> int:
-        """The stage of a step; those of growth come first."""
-        return len(self.full.tree) + 1 + turns
+    def stage_after(self, iterations: int) -> int:
+        """Return the stage after this many iterations of pruning. The stages of growth come first."""
+        return len(self.full.tree) + 1 + iterations
 
-    def snapshot_after(self, turns: int) -> PruningSnapshot:
-        done = slice(self.log.count_decisions_before(turns))
+    def snapshot_after(self, iterations: int) -> PruningSnapshot:
+        done = slice(self.log.count_decisions_before(iterations))
         grown = self._with_raises(np.flatnonzero(self.log.action[done] == PruningAction.RAISE))
         is_cut = np.zeros(len(self.full.tree), np.bool_)
         is_cut[self.log.node[done][self.log.action[done] == PruningAction.PRUNE]] = True
         return PruningSnapshot(grown, is_cut[grown.tree.node_id])
 
     def _with_raises(self, decisions: IntArray) -> GrownTree:
+        """Return the full tree with the subtree raisings at these indices of the log applied."""
         if not len(decisions):
             return self.full
-        if (grown := self._raised.get(len(decisions))) is None:
-            asks = self.full.tree.split_sources()
-            for node, heir in zip(self.log.node[decisions], self.log.largest_child[decisions], strict=True):
-                asks[node] = asks[heir]
-            grown = replace(
-                self.full,
-                tree=recompute_node_statistics(
-                    self.full.tree.rebuild(asks), self.full.data, self.full.criterion
-                ),
-            )
-            self._raised.clear()
-            self._raised[len(decisions)] = grown
+        grown = self._raised_cache.get(len(decisions))
+        if grown is None:
+            split_sources = self.full.tree.split_sources()
+            for node, child in zip(self.log.node[decisions], self.log.largest_child[decisions], strict=True):
+                split_sources[node] = split_sources[child]
+            tree = self.full.tree.rebuild(split_sources)
+            tree = recompute_node_statistics(tree, self.full.data, self.full.criterion)
+            grown = replace(self.full, tree=tree)
+            self._raised_cache.clear()
+            self._raised_cache[len(decisions)] = grown
         return grown
 
 
-def split_off_validation(data: Dataset, held_out_rows: IntArray) -> tuple[Dataset, Dataset | None]:
-    """The rows to grow on, and the validation rows."""
-    if not len(held_out_rows):
+def split_off_validation(data: Dataset, validation_rows: IntArray) -> tuple[Dataset, Dataset | None]:
+    """Return the data to grow on, and the validation data if there is any."""
+    if not len(validation_rows):
         return data, None
-    return data.take(np.flatnonzero(~np.isin(data.rows, held_out_rows))), data.encode_rows(held_out_rows)
+    return data.take(np.flatnonzero(~np.isin(data.rows, validation_rows))), data.encode_rows(validation_rows)
 
 
-def grow_and_prune(given: Dataset, settings: TreeSettings, progress: Progress) -> PrunedTree:
+def grow_and_prune(all_data: Dataset, settings: TreeSettings, progress: Progress) -> PrunedTree:
+    """Set aside any validation rows, grow a tree on the rest, and prune it as the settings say."""
     if settings.is_regression and settings.pruning in ("pessimistic", "mdl"):
         raise DataError(
-            message("This pruning counts wrong classes, and “{name}” is a number.", name=given.schema.target),
+            message(
+                "This pruning counts wrong classes, and “{name}” is a number.", name=all_data.schema.target
+            ),
             message("Choose cost-complexity, reduced-error or pre-pruning."),
         )
-    rows = select_validation_rows(given, settings) if settings.needs_validation_rows else np.empty(0, np.intp)
-    data, held_out = split_off_validation(given, rows)
-    growth = 0.5 if settings.pruning == "pessimistic" else 1.0
+    rows = (
+        select_validation_rows(all_data, settings) if settings.needs_validation_rows else np.empty(0, np.intp)
+    )
+    data, validation_data = split_off_validation(all_data, rows)
+    growth_share = 0.5 if settings.pruning == "pessimistic" else 1.0
     if settings.chooses_by("one_se", "cv"):
-        growth = 1 / (settings.pruning_folds + 1)
-    tree, log = grow_tree(data, settings, sub_progress(progress, 0, growth)), PruningLog.empty()
-    progress = sub_progress(progress, growth, 1)
+        growth_share = 1 / (settings.pruning_folds + 1)
+    tree = grow_tree(data, settings, sub_progress(progress, 0, growth_share))
+    log = PruningLog.empty()
+    progress = sub_progress(progress, growth_share, 1)
     if settings.pruning == "cost_complexity":
-        log = prune_cost_complexity(tree, data, held_out, settings, progress)
+        log = prune_cost_complexity(tree, data, validation_data, settings, progress)
     elif settings.pruning == "pessimistic":
         log = prune_pessimistic(tree, data, settings, progress)
     elif settings.pruning == "mdl":
         coding = DescriptionLength.from_dataset(data)
         log = prune_bottom_up(tree, coding.leaf_bits(tree), coding.split_bits(tree), cuts_on_draw=True)
-    elif held_out is not None and settings.pruning == "pre":
-        tree, log = pre_prune(tree, NodeLosses.compute(tree, held_out))
-    elif held_out is not None:
-        losses = NodeLosses.compute(tree, held_out)
+    elif validation_data is not None and settings.pruning == "pre":
+        tree, log = pre_prune(tree, NodeLosses.compute(tree, validation_data))
+    elif validation_data is not None:
+        losses = NodeLosses.compute(tree, validation_data)
         log = prune_bottom_up(tree, losses.leaf_loss, losses.stopped_loss, settings.prune_on_draw)
-    return PrunedTree(GrownTree(tree, data, settings), log, held_out, given.rows)
+    return PrunedTree(GrownTree(tree, data, settings), log, validation_data, all_data.rows)

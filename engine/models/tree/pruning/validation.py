@@ -1,4 +1,4 @@
-"""The rows that are held out to judge a pruning, and how each node does on them."""
+"""This module picks the validation rows for pruning, and computes each node's loss on them."""
 
 from dataclasses import dataclass
 
@@ -17,9 +17,9 @@ from engine.preprocessing.sampling import stratified_sample
 
 
 def select_validation_rows(data: Dataset, settings: TreeSettings) -> IntArray:
-    """As places in the table."""
+    """Return the table indices of the validation rows, or raise DataError if either part is empty."""
     if settings.validation == "marked":
-        rows = _marked_rows(data)
+        rows = _find_marked_rows(data)
     else:
         share = min(max(settings.validation_share * len(data), 1), len(data) - 1) / len(data)
         rows = data.rows[stratified_sample(data.strata, share, data.seed)]
@@ -31,7 +31,7 @@ def select_validation_rows(data: Dataset, settings: TreeSettings) -> IntArray:
     return rows
 
 
-def _marked_rows(data: Dataset) -> IntArray:
+def _find_marked_rows(data: Dataset) -> IntArray:
     column = data.table.column(data.split_column) if data.split_column else find_split_column(data.table)
     if column is None:
         raise DataError(
@@ -41,43 +41,44 @@ def _marked_rows(data: Dataset) -> IntArray:
             ),
         )
     marked = np.flatnonzero(mask_validation_rows(column) & ~data.table.column(data.schema.target).is_missing)
-    given = np.intersect1d(marked, data.rows)
-    # In cross-validation the rows that were not given are being tested, and must have no say.
-    return given if len(given) or not data.split_column else marked
+    in_training = np.intersect1d(marked, data.rows)
+    # In cross-validation the rows outside `data` are being tested, and must have no say.
+    return in_training if len(in_training) or not data.split_column else marked
 
 
 @dataclass(frozen=True, eq=False)
 class NodeLosses:
-    """A wrong row loses its class's weight, and a number the square of its error."""
+    """This holds each node's loss on some rows.
+
+    A misclassified row loses the weight of its class. In regression, a row loses its squared error.
+    """
 
     leaf_loss: FloatArray  # on the rows that reach each node
     stopped_loss: FloatArray  # on those that go no further
-    reaching_weight: FloatArray  # their weight
+    reaching_weight: FloatArray  # the total weight of the rows that reach each node
 
     @classmethod
-    def compute(cls, tree: Tree, tested: Dataset) -> "NodeLosses":
-        levels = TreeRouter.from_tree(tree, tested.x).iter_levels(
-            NodeSamples.at_root(len(tested), tested.weights)
-        )
-        reaching, resting = (NodeSamples.concatenate(flows) for flows in zip(*levels, strict=True))
+    def compute(cls, tree: Tree, data: Dataset) -> "NodeLosses":
+        router = TreeRouter.from_tree(tree, data.x)
+        levels = router.iter_levels(NodeSamples.at_root(len(data), data.weights))
+        reaching, resting = (NodeSamples.concatenate(parts) for parts in zip(*levels, strict=True))
 
-        def weights(flow: NodeSamples) -> FloatArray:
-            if not tested.schema.classes:
-                return flow.effective_weights
-            return flow.effective_weights * np.append(tree.class_weights, 1)[tested.y[flow.rows]]
+        def weights(samples: NodeSamples) -> FloatArray:
+            if not data.schema.classes:
+                return samples.effective_weights
+            return samples.effective_weights * np.append(tree.class_weights, 1)[data.y[samples.rows]]
 
-        def losses(flow: NodeSamples) -> FloatArray:
-            y = tested.y[flow.rows]
-            miss = (
-                y != tree.label[flow.node] if tested.schema.classes else np.square(y - tree.value[flow.node])
-            )
-            return added(flow, miss * weights(flow))
+        def losses(samples: NodeSamples) -> FloatArray:
+            y = data.y[samples.rows]
+            if data.schema.classes:
+                return sum_by_node(samples, (y != tree.label[samples.node]) * weights(samples))
+            return sum_by_node(samples, np.square(y - tree.value[samples.node]) * weights(samples))
 
-        def added(flow: NodeSamples, amounts: FloatArray) -> FloatArray:
-            return np.bincount(flow.node, amounts, len(tree)).astype(np.float64)
+        def sum_by_node(samples: NodeSamples, amounts: FloatArray) -> FloatArray:
+            return np.bincount(samples.node, amounts, len(tree)).astype(np.float64)
 
-        return cls(losses(reaching), losses(resting), added(reaching, weights(reaching)))
+        return cls(losses(reaching), losses(resting), sum_by_node(reaching, weights(reaching)))
 
     def stump_loss(self, tree: Tree) -> FloatArray:
-        """Each inner node's loss if its children were leaves."""
+        """Return each inner node's loss if its children were leaves."""
         return self.stopped_loss + tree.sum_over_children(self.leaf_loss)

@@ -1,4 +1,4 @@
-"""Everything that can be set for a tree, in the order of the form."""
+"""This package declares everything that can be set for a tree."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +12,10 @@ from engine.preprocessing.schema import Task
 
 @dataclass(frozen=True, kw_only=True)
 class TreeSettings(ConventionSettings, PruningSettings, GrowthSettings):
+    """These are all the settings of a tree, in the order of the form."""
+
     def for_task(self, task: Task) -> Self:
+        """Return the settings as training uses them: regression replaces those that need classes."""
         if task is Task.CLASSIFICATION:
             return self
         return replace(
@@ -33,7 +36,11 @@ class TreeSettings(ConventionSettings, PruningSettings, GrowthSettings):
 
     @property
     def is_multiway(self) -> bool:
-        """Unless gaps are shared, a multiway tree gives them a branch and a two-way tree learns a side."""
+        """Return whether each category gets a branch.
+
+        Unless missing values are shared, a multiway tree gives them a branch and a two-way tree learns a side
+        for them.
+        """
         return self.categorical_split == "multiway"
 
     @property
@@ -62,7 +69,7 @@ class TreeSettings(ConventionSettings, PruningSettings, GrowthSettings):
 
     @property
     def tries_every_threshold(self) -> bool:
-        """Whether a threshold between two rows of one class can win, or must at least be counted."""
+        """Return whether a threshold between two rows of one class can win, or must at least be counted."""
         return self.picks_thresholds_by_ratio or self.has_threshold_penalty or self.limits_branch_size
 
     @property

@@ -1,3 +1,5 @@
+"""This module declares the settings for growing a tree."""
+
 from dataclasses import dataclass
 
 from engine.messages import message
@@ -18,7 +20,7 @@ from engine.preprocessing.schema import Task
 
 @dataclass(frozen=True, kw_only=True)
 class GrowthSettings(Settings):
-    """What a tree is grown by, and when it stops."""
+    """These settings say which criterion a tree is grown by, and when it stops."""
 
     criterion: str = setting(
         "gain",

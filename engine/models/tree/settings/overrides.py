@@ -1,3 +1,5 @@
+"""This module defines the record of a split or leaf that the user chose by hand."""
+
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
@@ -7,7 +9,7 @@ _FIXED_BRANCH_NAMES = {"le", "gt", "lt", "ge", "in", "out", "known", "(blank)"}
 
 @dataclass(frozen=True)
 class Override:
-    """The user's own choice for the node at the end of `path`, a list of branch names."""
+    """This is the user's own choice for the node at the end of `path`, a list of branch names."""
 
     path: tuple[str, ...]
     feature: str | None = None  # the column to split on, or None for a leaf
@@ -37,11 +39,11 @@ class Override:
         return None if self.values and not values else replace(self, values=values)
 
     def is_at_or_below(self, path: tuple[str, ...]) -> bool:
-        """Whether this choice is at the end of `path` or below it."""
+        """Return whether this choice is at the end of `path` or below it."""
         return self.path[: len(path)] == path
 
     def descend(self, column: str, branch: str) -> "Override | None":
-        """This choice as seen from one branch further down, or None if it does not lie that way."""
+        """Return this choice as seen from one branch further down, or None if it does not lie that way."""
         if self.path[:1] != (branch,) or self.asked[:1] not in ((), (column,)):
             return None
         return replace(self, path=self.path[1:], asked=self.asked[1:])

@@ -1,3 +1,5 @@
+"""This module declares the settings for pruning a tree."""
+
 from dataclasses import dataclass
 
 from engine.messages import message
@@ -15,7 +17,7 @@ from engine.preprocessing.schema import Task
 
 @dataclass(frozen=True, kw_only=True)
 class PruningSettings(Settings):
-    """How a grown tree is cut back."""
+    """These settings say how a grown tree is cut back."""
 
     pruning: str = setting(
         "none",
@@ -180,8 +182,9 @@ class PruningSettings(Settings):
         ),
     )
 
-    def chooses_by(self, *ways: str) -> bool:
-        return self.pruning == "cost_complexity" and self.choose_by in ways
+    def chooses_by(self, *rules: str) -> bool:
+        """Return whether cost-complexity pruning is on, and chooses its tree by one of these rules."""
+        return self.pruning == "cost_complexity" and self.choose_by in rules
 
     @property
     def needs_validation_rows(self) -> bool:
