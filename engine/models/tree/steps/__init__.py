@@ -1,1 +1,1 @@
-"""The working of a tree: its growth, its pruning and its predictions."""
+"""This package builds the working of a tree: its growth, its pruning and its predictions."""

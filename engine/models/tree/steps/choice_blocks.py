@@ -1,4 +1,4 @@
-"""The step that ranks the columns at a node and picks one."""
+"""This module builds the step that ranks the features at a node and picks one."""
 
 from engine.formatting import format_exact
 from engine.messages import ItemList, Message, counted, message, quote_names
@@ -11,67 +11,82 @@ from engine.working.expr import Number, Ratio, Result, Sum
 from engine.working.notation import TextRun
 from engine.working.step import Formula, StepBlock, StepCell, StepTable
 
-_MOST_TIES_NAMED = 6
-_MOST_BRANCHES_NAMED = 12
+_MAX_TIES_NAMED = 6
+_MAX_BRANCHES_NAMED = 12
 
 
-def choice_blocks(sums: NodeCalculation) -> tuple[StepBlock, ...]:
-    if by_hand := sums.ranking.manual_candidate:
-        trial = sums.calculate_split(by_hand)
-        choice = message("The split was chosen by hand: {split}.", split=split_name(trial.split))
+def choice_blocks(calculation: NodeCalculation) -> tuple[StepBlock, ...]:
+    """Return the blocks that rank the node's candidates, name the chosen split and list its children."""
+    manual_candidate = calculation.ranking.manual_candidate
+    if manual_candidate:
+        split_calculation = calculation.calculate_split(manual_candidate)
+        choice = message("The split was chosen by hand: {split}.", split=split_name(split_calculation.split))
         return (
-            *ranking_blocks(sums, None),
+            *ranking_blocks(calculation, None),
             choice,
-            *split_calculation_blocks(sums, trial),
-            *child_node_blocks(sums),
+            *split_calculation_blocks(calculation, split_calculation),
+            *child_node_blocks(calculation),
         )
-    return (*ranking_blocks(sums, sums.chosen_candidate), *_verdict(sums), *child_node_blocks(sums))
+    return (
+        *ranking_blocks(calculation, calculation.chosen_candidate),
+        *_explain_winner(calculation),
+        *child_node_blocks(calculation),
+    )
 
 
-def ranking_blocks(sums: NodeCalculation, winner: CandidateFeature | None) -> list[StepBlock]:
-    contest, by_ratio = sums.ranking, sums.grown.settings.uses_gain_ratio
+def ranking_blocks(calculation: NodeCalculation, winner: CandidateFeature | None) -> list[StepBlock]:
+    """Return the table of each feature's best split, with `winner` highlighted if it is given."""
+    ranking = calculation.ranking
+    by_ratio = calculation.grown.settings.uses_gain_ratio
     left_out = [
-        candidate for candidate in contest.valid_candidates if candidate not in contest.ranked_candidates
+        candidate for candidate in ranking.valid_candidates if candidate not in ranking.ranked_candidates
     ]
     rows: list[list[StepCell]] = []
-    for candidate in [*contest.ranked_candidates, *left_out]:
-        trial = sums.calculate_split(candidate)
-        rows.append(
-            [split_name(trial.split), trial.weighted_impurity, trial.gain, *[trial.gain_ratio] * by_ratio]
-        )
+    for candidate in [*ranking.ranked_candidates, *left_out]:
+        split_calculation = calculation.calculate_split(candidate)
+        row: list[StepCell] = [
+            split_name(split_calculation.split),
+            split_calculation.weighted_impurity,
+            split_calculation.gain,
+        ]
+        if by_ratio:
+            row.append(split_calculation.gain_ratio)
+        rows.append(row)
     if not rows:
         return []
-    headings = [
-        message("Split"),
-        message("Weighted"),
-        message("Gain"),
-        *[sums.formulas.score_title] * by_ratio,
-    ]
-    grid = StepTable.from_rows(
-        headings, rows, best=contest.ranked_candidates.index(winner) if winner else None
-    )
-    return [grid, *(_average_rule(sums, left_out) if sums.grown.settings.needs_average_gain else [])]
+    headings = [message("Split"), message("Weighted"), message("Gain")]
+    if by_ratio:
+        headings.append(calculation.formulas.score_title)
+    best = ranking.ranked_candidates.index(winner) if winner else None
+    blocks: list[StepBlock] = [StepTable.from_rows(headings, rows, best=best)]
+    if calculation.grown.settings.needs_average_gain:
+        blocks += _average_gain_blocks(calculation, left_out)
+    return blocks
 
 
-def _average_rule(sums: NodeCalculation, left_out: list[CandidateFeature]) -> list[StepBlock]:
-    contest = sums.ranking
+def _average_gain_blocks(calculation: NodeCalculation, left_out: list[CandidateFeature]) -> list[StepBlock]:
+    ranking = calculation.ranking
     blocks: list[StepBlock] = [message("Only columns with at least the average gain compete.")]
-    if crowded := [
+    not_averaged = [
         candidate.feature.name
-        for candidate in contest.valid_candidates
-        if candidate not in contest.averaged_candidates
-    ]:
+        for candidate in ranking.valid_candidates
+        if candidate not in ranking.averaged_candidates
+    ]
+    if not_averaged:
         blocks.append(
             counted(
                 "{names} has very many values, so it stays out of the average.",
                 "{names} have very many values, so they stay out of the average.",
-                len(crowded),
-                names=quote_names(crowded),
+                len(not_averaged),
+                names=quote_names(not_averaged),
             )
         )
-    if gains := tuple(sums.calculate_split(candidate).gain for candidate in contest.averaged_candidates):
+    gains = tuple(calculation.calculate_split(candidate).gain for candidate in ranking.averaged_candidates)
+    if gains:
         average = Result(
-            f"{sums.key}/average", (TextRun(message("Average gain")),), Ratio(Sum(gains), Number(len(gains)))
+            f"{calculation.key}/average",
+            (TextRun(message("Average gain")),),
+            Ratio(Sum(gains), Number(len(gains))),
         )
         blocks.append(Formula(average, with_symbols=False))
     if left_out:
@@ -80,35 +95,39 @@ def _average_rule(sums: NodeCalculation, left_out: list[CandidateFeature]) -> li
     return blocks
 
 
-def explain_low_gain(sums: NodeCalculation) -> Message:
-    least = sums.grown.settings.min_gain
-    if not least:
+def explain_low_gain(calculation: NodeCalculation) -> Message:
+    """Return the sentence for a node that stays a leaf because its best split gains too little."""
+    min_gain = calculation.grown.settings.min_gain
+    if not min_gain:
         return message("Growth stops here: no split gains anything.")
-    score = sums.formulas.score(sums.calculate_split(sums.ranking.ranked_candidates[0])).value
+    best = calculation.calculate_split(calculation.ranking.ranked_candidates[0])
+    score = calculation.formulas.score(best).value
     return message(
         "Growth stops here: the best score is {score}, and a split needs {least}.",
         score=score,
-        least=format_exact(least),
+        least=format_exact(min_gain),
     )
 
 
-def child_node_blocks(sums: NodeCalculation) -> list[StepBlock]:
-    grown = sums.grown
-    children, split = grown.tree.children(sums.node), grown.split(sums.node)
+def child_node_blocks(calculation: NodeCalculation) -> list[StepBlock]:
+    """Return the sentences that say which child each branch leads to."""
+    grown = calculation.grown
+    children = grown.tree.children(calculation.node)
+    split = grown.split(calculation.node)
     branches = [
         message(
             "{branch} → node {node}",
             branch=grown.branch_condition(child).label(),
             node=grown.node_name(child),
         )
-        for child in children[:_MOST_BRANCHES_NAMED]
+        for child in children[:_MAX_BRANCHES_NAMED]
     ]
     blocks: list[StepBlock] = [
         counted(
             "The rows go on along one branch: {branches}.",
             "The rows go on along {n} branches: {branches}.",
             len(children),
-            branches=ItemList(branches, _MOST_BRANCHES_NAMED, message("; "), len(children)),
+            branches=ItemList(branches, _MAX_BRANCHES_NAMED, message("; "), len(children)),
         )
     ]
     if split.branch_shares:
@@ -117,50 +136,47 @@ def child_node_blocks(sums: NodeCalculation) -> list[StepBlock]:
                 "A row where “{column}” is blank goes down every branch, in the same "
                 "parts as the other rows: {shares}.",
                 column=split.feature.name,
-                shares=ItemList(split.branch_shares, _MOST_BRANCHES_NAMED, message("; ")),
+                shares=ItemList(split.branch_shares, _MAX_BRANCHES_NAMED, message("; ")),
             )
         )
     return blocks
 
 
-def _verdict(sums: NodeCalculation) -> list[Message]:
-    contest = sums.ranking
-    winner = contest.ranked_candidates[0]
-    name, score = (
-        split_name(winner.split(winner.best_option)),
-        sums.formulas.score(sums.calculate_split(winner)).value,
-    )
-    if len(contest.ties) > 1:
-        tied = [split_name(candidate.split(option)) for candidate, option in contest.ties[:_MOST_TIES_NAMED]]
-        names = ItemList(tied, _MOST_TIES_NAMED, message("; "), len(contest.ties))
-        verdict = [message("There is a tie at {score} between: {splits}.", score=score, splits=names)]
-        rivals = [candidate for candidate, _ in contest.ties[1:]]
-        if (
-            (lots := sums.grown.random_draws)
-            and lots.draws_features
-            and any(rival is not winner for rival in rivals)
-        ):
-            verdict.append(message("In a tie, the column that was drawn first comes first."))
+def _explain_winner(calculation: NodeCalculation) -> list[Message]:
+    ranking = calculation.ranking
+    winner = ranking.ranked_candidates[0]
+    name = split_name(winner.split(winner.best_option))
+    score = calculation.formulas.score(calculation.calculate_split(winner)).value
+    if len(ranking.ties) > 1:
+        tied = [split_name(candidate.split(option)) for candidate, option in ranking.ties[:_MAX_TIES_NAMED]]
+        names = ItemList(tied, _MAX_TIES_NAMED, message("; "), len(ranking.ties))
+        sentences = [message("There is a tie at {score} between: {splits}.", score=score, splits=names)]
+        rivals = [candidate for candidate, _ in ranking.ties[1:]]
+        draws = calculation.grown.random_draws
+        if draws and draws.draws_features and any(rival is not winner for rival in rivals):
+            sentences.append(message("In a tie, the column that was drawn first comes first."))
             rivals = [rival for rival in rivals if rival is winner]
-        verdict += _tie_breaks(winner, rivals)
-        verdict.append(message("So {split} wins.", split=name))
-    elif sums.grown.settings.uses_gain_ratio:
-        verdict = [message("The largest gain ratio is {score}, so {split} wins.", split=name, score=score)]
+        sentences += _explain_tie_breaks(winner, rivals)
+        sentences.append(message("So {split} wins.", split=name))
+    elif calculation.grown.settings.uses_gain_ratio:
+        sentences = [message("The largest gain ratio is {score}, so {split} wins.", split=name, score=score)]
     else:
-        verdict = [message("The largest gain is {score}, so {split} wins.", split=name, score=score)]
+        sentences = [message("The largest gain is {score}, so {split} wins.", split=name, score=score)]
     if winner.scores[winner.best_option] < TIE_TOLERANCE:
-        verdict.append(
+        sentences.append(
             message("It gains nothing by itself, but is still made: a split further down may then gain.")
         )
-    return verdict
+    return sentences
 
 
-def _tie_breaks(winner: CandidateFeature, rivals: list[CandidateFeature]) -> list[Message]:
-    """The parts of the tie rule that were needed, in the order in which they apply."""
+def _explain_tie_breaks(winner: CandidateFeature, rivals: list[CandidateFeature]) -> list[Message]:
+    """Return the parts of the tie rule that were needed, in the order in which they apply."""
     others = [rival for rival in rivals if rival is not winner]
-    by_kind = winner.settings.feature_tie == "categorical_first"
+    categorical_first = winner.settings.feature_tie == "categorical_first"
     same_kind = [
-        rival for rival in others if not by_kind or rival.feature.is_numeric == winner.feature.is_numeric
+        rival
+        for rival in others
+        if not categorical_first or rival.feature.is_numeric == winner.feature.is_numeric
     ]
     rules = []
     if len(same_kind) < len(others):
@@ -183,4 +199,5 @@ def _tie_breaks(winner: CandidateFeature, rivals: list[CandidateFeature]) -> lis
 
 
 def split_name(split: Split) -> str | Message:
+    """Return the feature's name for a multiway split, and otherwise the condition of the first branch."""
     return split.feature.name if split.kind is SplitKind.MULTIWAY else split.conditions()[0].phrase()

@@ -1,4 +1,4 @@
-"""The steps of cost-complexity pruning: the rule, each round, and the choice of a tree."""
+"""This module builds the steps of cost-complexity pruning: the rule, each round, and the choice of a tree."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,13 +18,13 @@ from engine.working.expr import Difference, Number, Product, Ratio, Result, Sum,
 from engine.working.notation import cardinality, function_call, variable
 from engine.working.step import Formula, SettingsButton, Step, StepBlock, StepCell, StepTable, make_headings
 
-_MOST_TERMS = 6
-_T_T = variable("T", "t")
+_MAX_TERMS = 6
+_SUBTREE_SYMBOL = variable("T", "t")
 
 
 @dataclass(frozen=True)
 class AlphaCalculation:
-    """One node in one round's table."""
+    """This holds one node's row in one round's table."""
 
     leaf_cost: Result
     subtree_cost: Result
@@ -34,6 +34,8 @@ class AlphaCalculation:
 
 @dataclass(frozen=True, eq=False)
 class CostComplexitySteps:
+    """This builds the steps of cost-complexity pruning on demand."""
+
     pruned: PrunedTree
 
     @cached_property
@@ -42,74 +44,85 @@ class CostComplexitySteps:
 
     @cached_property
     def tree_costs(self) -> FloatArray:
-        """R of each tree of the sequence."""
+        """Return the cost R of each tree of the sequence."""
         costs: FloatArray = (
             self.pruning_path.sum_per_tree(self._node_costs) / self.pruning_path.tree.weighted_sizes[0]
         )
         return costs
 
-    def step(self, place: int) -> Step:
-        if place > self.pruned.log.n_iterations:
+    def step(self, index: int) -> Step:
+        """Return step `index`: the rule at 0, then one for each round, and last the choice of a tree."""
+        if index > self.pruned.log.n_iterations:
             stage = self.pruned.stage_after(self.pruned.log.n_applied)
-            return Step(message("Choose a tree from the sequence"), self._choice(), stage=stage)
-        use = SettingsButton(
-            message("Use this tree"),
-            {"choose_by": "leaves", "pruned_leaves": int(self.pruning_path.leaf_counts[place])},
-        )
-        stage, buttons = self.pruned.stage_after(place), (use,) * (place != self.pruned.log.n_applied)
-        if not place:
-            blocks = (*self._rule(), self._size(0))
+            return Step(message("Choose a tree from the sequence"), self._choice_blocks(), stage=stage)
+        stage = self.pruned.stage_after(index)
+        buttons: tuple[SettingsButton, ...] = ()
+        if index != self.pruned.log.n_applied:
+            n_leaves = int(self.pruning_path.leaf_counts[index])
+            buttons = (
+                SettingsButton(message("Use this tree"), {"choose_by": "leaves", "pruned_leaves": n_leaves}),
+            )
+        if not index:
+            blocks = (*self._rule_blocks(), self._describe_tree(0))
             return Step(message("Cost-complexity pruning"), blocks, stage=stage, buttons=buttons)
-        log, full = self.pruned.log, self.pruned.full
-        cut = log.node[log.count_decisions_before(place - 1) : log.count_decisions_before(place)].tolist()
+        log = self.pruned.log
+        full = self.pruned.full
+        cut = log.node[log.count_decisions_before(index - 1) : log.count_decisions_before(index)].tolist()
         names = ItemList(list(map(full.node_name, cut)))
         title = counted(
             "Round {round}: cut node {names}",
             "Round {round}: cut nodes {names}",
             len(cut),
-            round=place,
+            round=index,
             names=names,
         )
-        return node_step_factory(full, cut[0])(title, self._round(place, cut), stage=stage, buttons=buttons)
+        return node_step_factory(full, cut[0])(
+            title, self._round_blocks(index, cut), stage=stage, buttons=buttons
+        )
 
-    def round_table(self, round: int) -> tuple[IntArray, FloatArray, FloatArray]:
-        """The nodes that are weighed in a round, with the cost and leaves of the subtree of every node."""
-        tree, is_inner = self.pruning_path.tree, self.pruning_path.pruned_at >= round
+    def round_table(self, round_number: int) -> tuple[IntArray, FloatArray, FloatArray]:
+        """Return the nodes that a round compares, and the cost and leaf count of every node's subtree."""
+        tree = self.pruning_path.tree
+        is_inner = self.pruning_path.pruned_at >= round_number
         is_leaf = ~is_inner & is_inner[tree.parent]
         nodes = np.flatnonzero(is_inner & ~tree.is_protected)
         leaves = is_leaf.astype(np.float64)
         return nodes, tree.sum_over_subtree(self._node_costs * leaves), tree.sum_over_subtree(leaves)
 
-    def calculate_alpha(self, round: int, node: int, cost: float, leaves: float) -> AlphaCalculation:
-        key, is_count = f"round{round}/node{node}", self.pruned.full.settings.cost == "error"
+    def calculate_alpha(self, round_number: int, node: int, cost: float, leaves: float) -> AlphaCalculation:
+        """Work out a node's α in a round, from the `cost` and number of `leaves` of its subtree."""
+        key = f"round{round_number}/node{node}"
+        is_count = self.pruned.full.settings.cost == "error"
         rows = given_result("rounds/rows", (variable("N"),), self.pruning_path.tree.weighted_sizes[0], True)
 
-        def share(name: str, of: Result) -> Result:
+        def share(name: str, loss: Result) -> Result:
             return Result(
                 f"{key}/{name}",
-                function_call("R", *of.symbol),
-                Ratio(of, rows),
-                extra_decimals=self._more_decimals,
+                function_call("R", *loss.symbol),
+                Ratio(loss, rows),
+                extra_decimals=self._extra_decimals,
             )
 
-        as_leaf = share(
+        leaf_cost = share(
             "leaf", given_result(f"{key}/leaf_loss", (variable("t"),), self._node_costs[node], is_count)
         )
-        of_subtree = share("subtree", given_result(f"{key}/subtree_loss", (_T_T,), cost, is_count))
-        count = given_result(f"{key}/leaves", cardinality(_T_T), leaves, True)
-        alpha = Ratio(Difference(as_leaf, of_subtree), Difference(count, Number(1)))
-        price = Result(f"{key}/alpha", (variable("α"),), alpha, extra_decimals=self._more_decimals)
-        return AlphaCalculation(as_leaf, of_subtree, count, price)
+        subtree_cost = share(
+            "subtree", given_result(f"{key}/subtree_loss", (_SUBTREE_SYMBOL,), cost, is_count)
+        )
+        count = given_result(f"{key}/leaves", cardinality(_SUBTREE_SYMBOL), leaves, True)
+        alpha = Ratio(Difference(leaf_cost, subtree_cost), Difference(count, Number(1)))
+        alpha_result = Result(f"{key}/alpha", (variable("α"),), alpha, extra_decimals=self._extra_decimals)
+        return AlphaCalculation(leaf_cost, subtree_cost, count, alpha_result)
 
     @cached_property
-    def _more_decimals(self) -> int:
+    def _extra_decimals(self) -> int:
         return count_extra_decimals(self.pruning_path.tree, self._node_costs[0])
 
     @cached_property
     def _node_costs(self) -> FloatArray:
         return compute_leaf_costs(self.pruning_path.tree, self.pruned.full.settings)
 
-    def _rule(self) -> list[StepBlock]:
+    def _rule_blocks(self) -> list[StepBlock]:
         settings = self.pruned.full.settings
         if settings.is_regression:
             cost = message("The cost R of a leaf is its variance, times its share of the training rows.")
@@ -133,7 +146,7 @@ class CostComplexitySteps:
             rounds.append(message("Splits that a choice made by hand needs are never cut."))
         return [cost, meaning, join_sentences(*rounds)]
 
-    def _size(self, tree: int) -> Message:
+    def _describe_tree(self, tree: int) -> Message:
         return counted(
             "Tree {tree} is a single leaf, and costs {cost}.",
             "Tree {tree} has {n} leaves, and costs {cost}.",
@@ -142,28 +155,28 @@ class CostComplexitySteps:
             cost=format_significant(self.tree_costs[tree]),
         )
 
-    def _round(self, round: int, cut: list[int]) -> tuple[StepBlock, ...]:
+    def _round_blocks(self, round_number: int, cut: list[int]) -> tuple[StepBlock, ...]:
         full = self.pruned.full
-        nodes, costs, leaves = self.round_table(round)
+        nodes, costs, leaves = self.round_table(round_number)
         alphas = (self._node_costs[nodes] - costs[nodes]) / (leaves[nodes] - 1)
 
-        def weighed(node: int) -> AlphaCalculation:
-            return self.calculate_alpha(round, node, costs[node], leaves[node])
+        def calculate(node: int) -> AlphaCalculation:
+            return self.calculate_alpha(round_number, node, costs[node], leaves[node])
 
-        def row(place: int) -> list[StepCell]:
-            found = weighed(int(nodes[place]))
+        def row(index: int) -> list[StepCell]:
+            calculation = calculate(int(nodes[index]))
             return [
-                full.node_name(nodes[place]),
-                found.leaf_cost,
-                found.subtree_cost,
-                found.n_leaves,
-                found.alpha,
+                full.node_name(nodes[index]),
+                calculation.leaf_cost,
+                calculation.subtree_cost,
+                calculation.n_leaves,
+                calculation.alpha,
             ]
 
         best = int(np.searchsorted(nodes, cut[0]))
         headings = make_headings(message("Node t"), "R(t)", "R(Tₜ)", message("Leaves"), "α")
         shortlist = sorted({best, *np.argsort(alphas, kind="stable")[: max_printed_options(full)].tolist()})
-        weakest = weighed(cut[0])
+        weakest = calculate(cut[0])
         verdict = [message("Node {node} has the least α.", node=full.node_name(cut[0]))]
         if np.isclose(alphas, alphas[best], rtol=1e-9, atol=1e-12 * self._node_costs[0]).sum() > 1:
             verdict.append(
@@ -172,67 +185,69 @@ class CostComplexitySteps:
                 else message("Others are as weak, but a round cuts only the first.")
             )
         parts = (
-            self._spelt_out(weakest.leaf_cost, [cut[0]]),
-            self._spelt_out(weakest.subtree_cost, self._leaves_below(round, cut[0])),
+            self._expand_cost(weakest.leaf_cost, [cut[0]]),
+            self._expand_cost(weakest.subtree_cost, self._leaves_below(round_number, cut[0])),
         )
-        sums = [Formula(part, with_symbols=False) for part in parts]
+        formulas = [Formula(part, with_symbols=False) for part in parts]
         return (
             StepTable(headings, len(nodes), row, best, shortlist),
             join_sentences(*verdict),
-            *sums,
+            *formulas,
             Formula(weakest.alpha),
-            self._size(round),
+            self._describe_tree(round_number),
         )
 
-    def _leaves_below(self, round: int, node: int) -> list[int]:
-        tree, is_inner = self.pruning_path.tree, self.pruning_path.pruned_at >= round
+    def _leaves_below(self, round_number: int, node: int) -> list[int]:
+        tree = self.pruning_path.tree
+        is_inner = self.pruning_path.pruned_at >= round_number
         is_below = tree.descendant_mask(np.arange(len(tree)) == node)
         leaves: list[int] = np.flatnonzero(is_below & ~is_inner & is_inner[tree.parent]).tolist()
         return leaves
 
-    def _spelt_out(self, cost: Result, leaves: list[int]) -> Result:
-        """A cost by impurity, as each leaf's share of the rows times its impurity."""
+    def _expand_cost(self, cost: Result, leaves: list[int]) -> Result:
+        """Return a cost by impurity written out as each leaf's share of the rows times its impurity."""
         tree = self.pruning_path.tree
-        if self.pruned.full.settings.cost == "error" or len(leaves) > _MOST_TERMS:
+        if self.pruned.full.settings.cost == "error" or len(leaves) > _MAX_TERMS:
             return cost
 
         def term(leaf: int) -> Product:
-            rows, every = (
-                given_result(f"rounds/rows{at}", (), tree.weighted_sizes[at], True) for at in (leaf, 0)
-            )
+            rows = given_result(f"rounds/rows{leaf}", (), tree.weighted_sizes[leaf], True)
+            all_rows = given_result("rounds/rows0", (), tree.weighted_sizes[0], True)
             impurity = given_result(
                 f"rounds/impurity{leaf}", (), self._node_costs[leaf] / (tree.weighted_sizes[leaf] or 1)
             )
-            return Product(Ratio(rows, every), impurity)
+            return Product(Ratio(rows, all_rows), impurity)
 
         return replace(cost, key=f"{cost.key}/terms", expr=Sum(tuple(map(term, leaves))))
 
-    def _choice(self) -> tuple[StepBlock, ...]:
-        log, leaves, full = self.pruned.log, self.pruning_path.leaf_counts, self.pruned.full
-        tested = message("Validation error") if self.pruned.validation_data else message("CV error")
-        figures: list[tuple[StepCell, FloatArray]] = [
+    def _choice_blocks(self) -> tuple[StepBlock, ...]:
+        log = self.pruned.log
+        leaves = self.pruning_path.leaf_counts
+        full = self.pruned.full
+        error_title = message("Validation error") if self.pruned.validation_data else message("CV error")
+        columns: list[tuple[StepCell, FloatArray]] = [
             ("α", log.alpha),
             ("R", self.tree_costs),
-            (tested, log.validation_loss),
+            (error_title, log.validation_loss),
             (message("± SE"), log.standard_error),
         ]
-        figures = [(title, line) for title, line in figures if len(line)]
+        columns = [(title, values) for title, values in columns if len(values)]
 
         def row(tree: int) -> list[StepCell]:
             cells = (
                 Result(
-                    f"tree{tree}/figure{place}",
+                    f"tree{tree}/figure{index}",
                     (),
-                    Number(line[tree]),
-                    extra_decimals=min(self._more_decimals, 0) if place else self._more_decimals,
+                    Number(values[tree]),
+                    extra_decimals=min(self._extra_decimals, 0) if index else self._extra_decimals,
                 )
-                for place, (_title, line) in enumerate(figures)
+                for index, (_title, values) in enumerate(columns)
             )
             return [str(tree), int(leaves[tree]), *cells]
 
-        headings = make_headings(message("Tree"), message("Leaves"), *(title for title, _line in figures))
+        headings = make_headings(message("Tree"), message("Leaves"), *(title for title, _values in columns))
         nearest = np.argsort(np.abs(np.arange(len(leaves)) - log.n_applied), kind="stable")
-        grid = StepTable(
+        table = StepTable(
             headings,
             len(leaves),
             row,
@@ -240,30 +255,31 @@ class CostComplexitySteps:
             sorted(nearest[: 4 * max_printed_options(full)].tolist()),
         )
         return (
-            self._how_it_is_chosen(),
-            self._curve(tested),
-            grid,
-            *self._verdict(),
-            self._size(log.n_applied),
+            self._explain_choice_rule(),
+            self._build_error_chart(error_title),
+            table,
+            *self._explain_chosen_tree(),
+            self._describe_tree(log.n_applied),
         )
 
-    def _curve(self, tested: Message) -> Chart:
-        log, leaves = self.pruned.log, self.pruning_path.leaf_counts[::-1].astype(np.float64)
+    def _build_error_chart(self, error_title: Message) -> Chart:
+        log = self.pruned.log
+        leaves = self.pruning_path.leaf_counts[::-1].astype(np.float64)
         tree = self.pruning_path.tree
-        on_training = self.pruning_path.sum_per_tree(
+        training_loss = self.pruning_path.sum_per_tree(
             tree.weighted_sizes * tree.impurity if self.pruned.full.settings.is_regression else tree.errors
         )
-        on_training = on_training[::-1] / tree.weighted_sizes[0]
+        training_loss = training_loss[::-1] / tree.weighted_sizes[0]
         if len(log.validation_loss):
-            title = message("{error} by leaves; training error is dashed", error=tested)
+            title = message("{error} by leaves; training error is dashed", error=error_title)
             errors = log.standard_error[::-1] if len(log.standard_error) else None
             series = [
-                Series(tested, leaves, log.validation_loss[::-1], "marked", y_errors=errors),
-                Series(message("Training"), leaves, on_training, "dashed"),
+                Series(error_title, leaves, log.validation_loss[::-1], "marked", y_errors=errors),
+                Series(message("Training"), leaves, training_loss, "dashed"),
             ]
         else:
             title = message("Training error by leaves")
-            series = [Series(message("Training"), leaves, on_training, "marked")]
+            series = [Series(message("Training"), leaves, training_loss, "marked")]
         return Chart(
             title,
             message("Leaves"),
@@ -273,7 +289,7 @@ class CostComplexitySteps:
             highlighted=log.n_iterations - log.n_applied,
         )
 
-    def _how_it_is_chosen(self) -> Message:
+    def _explain_choice_rule(self) -> Message:
         full = self.pruned.full
         settings = full.settings
         if settings.choose_by == "alpha":
@@ -293,23 +309,23 @@ class CostComplexitySteps:
             folds=min(settings.pruning_folds, len(full.data)),
         )
 
-    def _verdict(self) -> list[StepBlock]:
+    def _explain_chosen_tree(self) -> list[StepBlock]:
         log = self.pruned.log
         if not len(log.validation_loss):
             return [message("So tree {tree} is taken.", tree=str(log.n_applied))]
         best = find_last_within(log.validation_loss, log.validation_loss.min())
-        least = {"best": str(best), "error": float(log.validation_loss[best])}
+        fields = {"best": str(best), "error": float(log.validation_loss[best])}
         if self.pruned.full.settings.choose_by != "one_se":
             return [
                 message(
-                    "The least error is {error}, and the smallest tree that has it is tree {best}.", **least
+                    "The least error is {error}, and the smallest tree that has it is tree {best}.", **fields
                 )
             ]
         return [
             message(
                 "Tree {best} has the least error, {error}. One standard error more is {bar}, "
                 "and the smallest tree within that is tree {tree}.",
-                **least,
+                **fields,
                 bar=float(log.validation_loss[best] + log.standard_error[best]),
                 tree=str(log.n_applied),
             )

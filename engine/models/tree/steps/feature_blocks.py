@@ -1,4 +1,4 @@
-"""The step that tries one column at one node."""
+"""This module builds the step that tries one feature at one node."""
 
 from dataclasses import replace
 
@@ -14,85 +14,97 @@ from engine.working.chart import Chart, Series
 from engine.working.conditions import Condition, Relation
 from engine.working.step import ClassCountsCell, Formula, Heading, StepBlock, StepCell, StepTable
 
-_MOST_BRANCH_FORMULAS = 12
+_MAX_BRANCH_FORMULAS = 12
 
 
-def feature_blocks(sums: NodeCalculation, candidate: CandidateFeature) -> tuple[StepBlock, ...]:
+def feature_blocks(calculation: NodeCalculation, candidate: CandidateFeature) -> tuple[StepBlock, ...]:
+    """Return the blocks that search a feature's options and work out the best one."""
     if not len(candidate):
-        return (
-            *_limits(candidate),
-            message("“{column}” offers no split here.", column=candidate.feature.name)
-            if candidate.n_too_small
-            else message(
-                "Blanks aside, “{column}” has only one value here, so it offers no split.",
-                column=candidate.feature.name,
-            ),
-        )
-    trial = sums.calculate_split(candidate)
-    blocks = (*_search_blocks(sums, candidate, trial), *split_calculation_blocks(sums, trial))
+        name = candidate.feature.name
+        if candidate.n_too_small:
+            no_split = message("“{column}” offers no split here.", column=name)
+        else:
+            no_split = message(
+                "Blanks aside, “{column}” has only one value here, so it offers no split.", column=name
+            )
+        return (*_explain_size_limit(candidate), no_split)
+    split_calculation = calculation.calculate_split(candidate)
+    blocks = (
+        *_search_blocks(calculation, candidate, split_calculation),
+        *split_calculation_blocks(calculation, split_calculation),
+    )
     if not candidate.has_valid_split:
         return (*blocks, message("Nothing is left of the gain, so this column does not compete."))
     return blocks
 
 
 def _search_blocks(
-    sums: NodeCalculation, candidate: CandidateFeature, best: SplitCalculation
+    calculation: NodeCalculation, candidate: CandidateFeature, best: SplitCalculation
 ) -> list[StepBlock]:
-    """How the column's best split was found."""
+    """Return the blocks that show how the feature's best split was found."""
     first_branch = best.split.conditions()[0].phrase()
     if candidate.split_kind is SplitKind.MULTIWAY:
         return [
             message("Each value of “{column}” gets a branch.", column=candidate.feature.name),
-            *_gap_rule(candidate),
+            *_explain_missing_rule(candidate),
         ]
-    if (
-        (lots := sums.grown.random_draws)
-        and lots.draws_splits
-        and best.split.kind is not SplitKind.MISSING_VS_REST
-    ):
-        sides = [message("Rows where it is blank go to the side that gains more.")] * candidate.has_missing
-        return [explain_random_split(candidate), *sides]
+    draws = calculation.grown.random_draws
+    if draws and draws.draws_splits and best.split.kind is not SplitKind.MISSING_VS_REST:
+        blocks: list[StepBlock] = [explain_random_split(candidate)]
+        if candidate.has_missing:
+            blocks.append(message("Rows where it is blank go to the side that gains more."))
+        return blocks
     if len(candidate) == 1:
         only = message("There is only one way to split here: {test}.", test=first_branch)
-        return [*_limits(candidate), only, *(_gap_rule(candidate) if best.non_missing else [])]
-    how = _how_it_is_searched(candidate)
-    if sums.formulas.classes:
-        classes = ItemList(sums.formulas.classes, separator=Message(" : "))
-        how.append(message("Rows are counted by class, as {classes}.", classes=classes))
+        return [
+            *_explain_size_limit(candidate),
+            only,
+            *(_explain_missing_rule(candidate) if best.non_missing else []),
+        ]
+    sentences = _explain_search(candidate)
+    if calculation.formulas.classes:
+        classes = ItemList(calculation.formulas.classes, separator=Message(" : "))
+        sentences.append(message("Rows are counted by class, as {classes}.", classes=classes))
     verdict = message("The best is {test}.", test=first_branch)
-    if (ties := len(candidate.tied_options)) > 1:
+    ties = len(candidate.tied_options)
+    if ties > 1:
         verdict = message(
             "{n} are equally good, and the first of them is taken: {test}.", n=ties, test=first_branch
         )
-    curve = _curve(sums, candidate) if candidate.feature.is_numeric else []
+    curve = _threshold_chart_blocks(calculation, candidate) if candidate.feature.is_numeric else []
     return [
-        join_sentences(*how),
-        *_gap_rule(candidate),
-        *_limits(candidate),
-        _options_grid(sums, candidate),
+        join_sentences(*sentences),
+        *_explain_missing_rule(candidate),
+        *_explain_size_limit(candidate),
+        _build_options_table(calculation, candidate),
         *curve,
         verdict,
     ]
 
 
 def explain_random_split(candidate: CandidateFeature) -> Message:
-    feature, values = candidate.feature, candidate.values
-    test = replace(candidate.split(0).conditions()[0], includes_missing=False).phrase()
+    """Return the sentence that says which threshold or category was drawn at random."""
+    feature = candidate.feature
+    values = candidate.values
+    condition = replace(candidate.split(0).conditions()[0], includes_missing=False).phrase()
     if not feature.is_numeric:
         return message(
-            "One of the values of “{column}” here is drawn at random: {test}.", column=feature.name, test=test
+            "One of the values of “{column}” here is drawn at random: {test}.",
+            column=feature.name,
+            test=condition,
         )
     return message(
         "A threshold is drawn at random between the least value here, {least}, and the greatest, {most}: "
         "{test}.",
         least=feature.format_value(values[0]),
         most=feature.format_value(values[-1]),
-        test=test,
+        test=condition,
     )
 
 
-def _how_it_is_searched(candidate: CandidateFeature) -> list[Message]:
-    name, settings = candidate.feature.name, candidate.settings
+def _explain_search(candidate: CandidateFeature) -> list[Message]:
+    name = candidate.feature.name
+    settings = candidate.settings
     if candidate.feature.is_numeric and settings.threshold_at == "value":
         return [
             message(
@@ -122,21 +134,21 @@ def _how_it_is_searched(candidate: CandidateFeature) -> list[Message]:
     ]
 
 
-def _limits(candidate: CandidateFeature) -> list[StepBlock]:
+def _explain_size_limit(candidate: CandidateFeature) -> list[StepBlock]:
     if not candidate.n_too_small:
         return []
-    least = candidate.min_branch_rows
+    min_rows = candidate.min_branch_rows
     return [
         counted(
             "One split is left out, as it would not give two branches {least} rows each.",
             "{n} splits are left out, as they would not give two branches {least} rows each.",
             candidate.n_too_small,
-            least=int(least) if least.is_integer() else least,
+            least=int(min_rows) if min_rows.is_integer() else min_rows,
         )
     ]
 
 
-def _gap_rule(candidate: CandidateFeature) -> list[StepBlock]:
+def _explain_missing_rule(candidate: CandidateFeature) -> list[StepBlock]:
     if not candidate.has_missing:
         return []
     if candidate.settings.share_gaps:
@@ -156,13 +168,17 @@ def _side_titles(candidate: CandidateFeature) -> list[Message]:
     return [message("Value"), message("This value"), message("The rest")]
 
 
-def _options_grid(sums: NodeCalculation, candidate: CandidateFeature) -> StepTable:
-    formulas, settings = sums.formulas, candidate.settings
+def _build_options_table(calculation: NodeCalculation, candidate: CandidateFeature) -> StepTable:
+    formulas = calculation.formulas
+    settings = candidate.settings
     title, *sides = _side_titles(candidate)
-    sides += [message("Blank")] * (len(candidate.counts) > 2)
-    shows_side = candidate.has_missing and not settings.is_multiway and not settings.share_gaps
+    if len(candidate.counts) > 2:
+        sides.append(message("Blank"))
+    shows_missing_side = candidate.has_missing and not settings.is_multiway and not settings.share_gaps
 
-    headings = [Heading(title), *[Heading(message("Blanks"))] * shows_side]
+    headings = [Heading(title)]
+    if shows_missing_side:
+        headings.append(Heading(message("Blanks")))
     for side in sides:
         headings += [
             Heading(side, formulas.classes),
@@ -170,59 +186,60 @@ def _options_grid(sums: NodeCalculation, candidate: CandidateFeature) -> StepTab
             Heading(formulas.impurity_title, is_spreadsheet_only=True),
         ]
     headings += [Heading(message("Weighted")), Heading(message("Gain"))]
-    headings += [Heading(formulas.score_title)] * settings.picks_thresholds_by_ratio
+    if settings.picks_thresholds_by_ratio:
+        headings.append(Heading(formulas.score_title))
 
     def row(option: int) -> list[StepCell]:
-        trial = sums.calculate_split(candidate, option)
-        first = trial.split.conditions()[0]
-        branches: list[GroupCalculation | None] = list(trial.branches)
-        if len(branches) < len(sides):  # gaps against all values, in a table with a column for gaps
+        split_calculation = calculation.calculate_split(candidate, option)
+        first = split_calculation.split.conditions()[0]
+        branches: list[GroupCalculation | None] = list(split_calculation.branches)
+        if len(branches) < len(sides):  # missing against the rest leaves the second side empty
             branches.insert(1, None)
         cells: list[StepCell] = [
             ItemList(first.operands) if first.other_operands else first.operand or first.label()
         ]
-        if shows_side:
-            cells.append(message("Alone") if first.operand is None else sides[trial.split.missing_branch])
+        if shows_missing_side:
+            cells.append(
+                message("Alone") if first.operand is None else sides[split_calculation.split.missing_branch]
+            )
         for branch in branches:
             if branch is None:
                 cells += ["", "", ""]
+            elif branch.mean:
+                cells += [*branch.statistics, branch.impurity]
             else:
-                cells += [
-                    *(branch.statistics if branch.mean else (ClassCountsCell(branch.counts), branch.size)),
-                    branch.impurity,
-                ]
-        return (
-            cells
-            + [trial.weighted_impurity, trial.unpenalised_gain]
-            + [trial.gain_ratio] * settings.picks_thresholds_by_ratio
-        )
+                cells += [ClassCountsCell(branch.counts), branch.size, branch.impurity]
+        cells += [split_calculation.weighted_impurity, split_calculation.unpenalised_gain]
+        if settings.picks_thresholds_by_ratio:
+            cells.append(split_calculation.gain_ratio)
+        return cells
 
     return StepTable(
-        tuple(headings), len(candidate), row, candidate.best_option, sums.printed_options(candidate)
+        tuple(headings), len(candidate), row, candidate.best_option, calculation.printed_options(candidate)
     )
 
 
-def _curve(sums: NodeCalculation, candidate: CandidateFeature) -> list[StepBlock]:
-    values, is_cut, by_ratio = (
-        candidate.values,
-        candidate.partition >= 0,
-        candidate.settings.picks_thresholds_by_ratio,
-    )
-    merits = np.full(len(values) - 1, -np.inf)
-    np.maximum.at(
-        merits, candidate.partition[is_cut], candidate.option_scores[is_cut]
-    )  # the better side for gaps
-    ways = np.flatnonzero(merits > -np.inf)
-    if len(ways) < 3 or not is_cut[candidate.best_option]:
+def _threshold_chart_blocks(calculation: NodeCalculation, candidate: CandidateFeature) -> list[StepBlock]:
+    """Return a chart of the score at each threshold, or nothing if there is too little to plot."""
+    values = candidate.values
+    is_cut = candidate.partition >= 0
+    by_ratio = candidate.settings.picks_thresholds_by_ratio
+    partition_scores = np.full(len(values) - 1, -np.inf)
+    # Each threshold is scored with the missing values on their better side.
+    np.maximum.at(partition_scores, candidate.partition[is_cut], candidate.option_scores[is_cut])
+    partitions = np.flatnonzero(partition_scores > -np.inf)
+    if len(partitions) < 3 or not is_cut[candidate.best_option]:
         return []
-    trial = sums.calculate_split(candidate)
-    best = int(np.searchsorted(ways, candidate.partition[candidate.best_option]))
-    thresholds = values[ways] / 2 + values[ways + 1] / 2
-    thresholds[best] = trial.split.operand
-    charge = trial.unpenalised_gain.value - trial.gain.value
-    score = sums.formulas.score_title if by_ratio else message("Gain")
+    split_calculation = calculation.calculate_split(candidate)
+    best = int(np.searchsorted(partitions, candidate.partition[candidate.best_option]))
+    thresholds = values[partitions] / 2 + values[partitions + 1] / 2
+    thresholds[best] = split_calculation.split.operand
+    penalty = split_calculation.unpenalised_gain.value - split_calculation.gain.value
+    score = calculation.formulas.score_title if by_ratio else message("Gain")
     title = message("{score} at each threshold of “{column}”", score=score, column=candidate.feature.name)
-    heights = merits[ways] if by_ratio else merits[ways] * sums.display_scale + charge
+    heights = partition_scores[partitions]
+    if not by_ratio:
+        heights = heights * calculation.display_scale + penalty
     chart = Chart(
         title,
         message("Threshold"),
@@ -234,33 +251,46 @@ def _curve(sums: NodeCalculation, candidate: CandidateFeature) -> list[StepBlock
     return [chart]
 
 
-def branches_grid(sums: NodeCalculation, trial: SplitCalculation) -> StepTable:
+def branches_grid(calculation: NodeCalculation, split_calculation: SplitCalculation) -> StepTable:
+    """Return the table of each branch's counts and impurity."""
     rows: list[list[StepCell]] = [
         [_branch_cell(condition), *branch.statistics, branch.impurity]
-        for condition, branch in zip(trial.split.conditions(), trial.branches, strict=True)
+        for condition, branch in zip(
+            split_calculation.split.conditions(), split_calculation.branches, strict=True
+        )
     ]
-    if trial.non_missing:
-        rows.append(["K", *trial.non_missing.statistics, trial.non_missing.impurity])
+    if split_calculation.non_missing:
+        rows.append(["K", *split_calculation.non_missing.statistics, split_calculation.non_missing.impurity])
     return StepTable.from_rows(
-        [trial.split.feature.name, *sums.formulas.statistic_titles, sums.formulas.impurity_title], rows
+        [
+            split_calculation.split.feature.name,
+            *calculation.formulas.statistic_titles,
+            calculation.formulas.impurity_title,
+        ],
+        rows,
     )
 
 
-def split_calculation_blocks(sums: NodeCalculation, trial: SplitCalculation) -> list[StepBlock]:
-    settings = sums.grown.settings
-    groups = [*trial.branches[:_MOST_BRANCH_FORMULAS], *filter(None, [trial.non_missing])]
+def split_calculation_blocks(
+    calculation: NodeCalculation, split_calculation: SplitCalculation
+) -> list[StepBlock]:
+    """Return the table and formulas that work out one split's gain, and its gain ratio if that is used."""
+    settings = calculation.grown.settings
+    groups = list(split_calculation.branches[:_MAX_BRANCH_FORMULAS])
+    if split_calculation.non_missing:
+        groups.append(split_calculation.non_missing)
     blocks: list[StepBlock] = [
-        branches_grid(sums, trial),
+        branches_grid(calculation, split_calculation),
         *(Formula(group.impurity, with_symbols=False) for group in groups),
         message("Each branch is weighted by its share of the rows."),
-        Formula(trial.weighted_impurity),
-        _meaning_of_gain(sums, trial),
-        Formula(trial.unpenalised_gain),
+        Formula(split_calculation.weighted_impurity),
+        _explain_gain(calculation, split_calculation),
+        Formula(split_calculation.unpenalised_gain),
     ]
-    if trial.gain is not trial.unpenalised_gain:
+    if split_calculation.gain is not split_calculation.unpenalised_gain:
         blocks += [
             message("The more thresholds were tried, the more the column is charged."),
-            Formula(trial.gain),
+            Formula(split_calculation.gain),
         ]
     if not settings.uses_gain_ratio:
         return blocks
@@ -268,21 +298,27 @@ def split_calculation_blocks(sums: NodeCalculation, trial: SplitCalculation) -> 
         return [
             *blocks,
             message("The gain ratio divides it by the node’s entropy."),
-            Formula(trial.gain_ratio),
+            Formula(split_calculation.gain_ratio),
         ]
     meaning = [
         message("The gain ratio divides it by the split information, the entropy of the branch sizes.")
     ]
-    meaning += [message("Here the blank rows count as one more branch.")] * bool(trial.non_missing)
-    return [*blocks, join_sentences(*meaning), Formula(trial.split_info), Formula(trial.gain_ratio)]
+    if split_calculation.non_missing:
+        meaning.append(message("Here the blank rows count as one more branch."))
+    return [
+        *blocks,
+        join_sentences(*meaning),
+        Formula(split_calculation.split_info),
+        Formula(split_calculation.gain_ratio),
+    ]
 
 
-def _meaning_of_gain(sums: NodeCalculation, trial: SplitCalculation) -> Message:
-    if sums.grown.settings.is_regression:
+def _explain_gain(calculation: NodeCalculation, split_calculation: SplitCalculation) -> Message:
+    if calculation.grown.settings.is_regression:
         return message("The gain is how much the variance has fallen.")
-    if trial.non_missing:
+    if split_calculation.non_missing:
         return message("The gain is how much less mixed K has become, times its share of the rows.")
-    if sums.grown.settings.uses_entropy:
+    if calculation.grown.settings.uses_entropy:
         return message("The information gain is how much less mixed the classes have become.")
     return message("The gain is how much the Gini index has fallen.")
 

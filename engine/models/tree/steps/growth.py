@@ -1,4 +1,4 @@
-"""The steps at one node: its rows, each candidate column, then the choice."""
+"""This module builds the steps at one node: its rows, each candidate feature, and then the choice."""
 
 from functools import partial
 
@@ -19,16 +19,23 @@ from engine.working.conditions import describe_conditions
 from engine.working.overlays import RegionOverlay, SplitOverlay
 from engine.working.step import Formula, Step, StepBlock, StepTable
 
-_MOST_ROWS_NAMED, _MOST_COLUMNS_NAMED = 20, 30
+_MAX_ROWS_NAMED = 20
+_MAX_COLUMNS_NAMED = 30
 _STOPS_AFTER_TRYING = (NodeReason.LOW_GAIN, NodeReason.NO_SPLIT_ALLOWED)
 
 
 def count_steps_per_node(tree: Tree) -> IntArray:
+    """Return how many steps each node has.
+
+    A node that tries features has one for its rows, one for each feature and one for the choice. Any other
+    has one, or none if it was never grown.
+    """
     tries_columns = ~tree.is_leaf | np.isin(tree.reason, _STOPS_AFTER_TRYING)
     return np.where(tries_columns, tree.n_candidates + 2, tree.reason != NodeReason.NEVER_GROWN)
 
 
 def node_step_factory(grown: GrownTree, node: int) -> "partial[Step]":
+    """Return a `Step` constructor with the node's location, rows and region filled in."""
     conditions = grown.path_conditions(node)
     return partial(
         Step,
@@ -39,53 +46,64 @@ def node_step_factory(grown: GrownTree, node: int) -> "partial[Step]":
     )
 
 
-def node_step(sums: NodeCalculation, turn: int) -> Step:
-    grown, node, conditions = sums.grown, sums.node, sums.group.conditions
-    number, step = grown.node_name(node), partial(node_step_factory(grown, node), stage=node)
+def node_step(calculation: NodeCalculation, index: int) -> Step:
+    """Return the step at `index` among those of one node."""
+    grown = calculation.grown
+    node = calculation.node
+    conditions = calculation.group.conditions
+    number = grown.node_name(node)
+    step = partial(node_step_factory(grown, node), stage=node)
 
-    def marks(split: Split, is_final: bool) -> tuple[RegionOverlay | SplitOverlay, ...]:
-        edges = split.conditions()[: None if split.kind is SplitKind.MULTIWAY else 1]
+    def build_overlays(split: Split, is_final: bool) -> tuple[RegionOverlay | SplitOverlay, ...]:
+        edges = split.conditions()
+        if split.kind is not SplitKind.MULTIWAY:
+            edges = edges[:1]
         return (RegionOverlay(conditions), *(SplitOverlay(edge, conditions, is_final) for edge in edges))
 
     is_leaf = grown.tree.is_leaf[node]
     if not is_leaf or grown.tree.reason[node] in _STOPS_AFTER_TRYING:
-        if turn == 0:
+        if index == 0:
             return step(
-                message("Node {node}: count the rows", node=number), (*_row_blocks(sums), *_outlook(sums))
+                message("Node {node}: count the rows", node=number),
+                (*_row_blocks(calculation), *_candidate_overview_blocks(calculation)),
             )
-        if turn <= len(sums.ranking.tried_features):
-            candidate = sums.ranking.candidate(sums.ranking.tried_features[turn - 1])
+        if index <= len(calculation.ranking.tried_features):
+            candidate = calculation.ranking.candidate(calculation.ranking.tried_features[index - 1])
             title = message("Node {node}: try “{column}”", node=number, column=candidate.feature.name)
-            shown = (
-                marks(candidate.split(candidate.best_option), False)
+            overlays = (
+                build_overlays(candidate.split(candidate.best_option), False)
                 if len(candidate)
                 else (RegionOverlay(conditions),)
             )
-            return step(title, feature_blocks(sums, candidate), overlays=shown)
+            return step(title, feature_blocks(calculation, candidate), overlays=overlays)
     if is_leaf:
-        answer = grown.node_prediction(node)
+        prediction = grown.node_prediction(node)
         title = (
-            message("Node {node}: a leaf for “{label}”", node=number, label=answer)
-            if isinstance(answer, str)
+            message("Node {node}: a leaf for “{label}”", node=number, label=prediction)
+            if isinstance(prediction, str)
             else message(
-                "Node {node}: a leaf that gives {value}", node=number, value=format_significant(answer)
+                "Node {node}: a leaf that gives {value}", node=number, value=format_significant(prediction)
             )
         )
-        return step(title, _leaf_blocks(sums), stage=node + 1, check=partial(build_leaf_check, sums))
+        return step(
+            title, _leaf_blocks(calculation), stage=node + 1, check=partial(build_leaf_check, calculation)
+        )
     split = grown.split(node)
     title = message("Node {node}: split on “{column}”", node=number, column=split.feature.name)
     return step(
         title,
-        choice_blocks(sums),
+        choice_blocks(calculation),
         stage=node + 1,
-        overlays=marks(split, True),
-        check=partial(build_split_check, sums),
+        overlays=build_overlays(split, True),
+        check=partial(build_split_check, calculation),
     )
 
 
-def _row_blocks(sums: NodeCalculation) -> list[StepBlock]:
-    grown, group = sums.grown, sums.group
-    schema, blocks = grown.data.schema, describe_node_rows(sums)
+def _row_blocks(calculation: NodeCalculation) -> list[StepBlock]:
+    grown = calculation.grown
+    group = calculation.group
+    schema = grown.data.schema
+    blocks = describe_node_rows(calculation)
     if group.mean:
         meaning = message(
             "The variance measures how far their values y of “{target}” lie from their mean ȳ.",
@@ -93,17 +111,18 @@ def _row_blocks(sums: NodeCalculation) -> list[StepBlock]:
         )
         return [*blocks, meaning, Formula(group.mean), Formula(group.impurity)]
     counted_as = message("Rows")
-    if (weights := grown.criterion.class_weights) is not None:
+    weights = grown.criterion.class_weights
+    if weights is not None:
         pairs = [
-            message("{name} × {weight}", name=n, weight=format_significant(w))
-            for n, w in zip(schema.classes, weights, strict=True)
+            message("{name} × {weight}", name=name, weight=format_significant(weight))
+            for name, weight in zip(schema.classes, weights, strict=True)
         ]
         blocks.append(
             message("Each row counts by the weight of its class: {weights}.", weights=ItemList(pairs))
         )
         counted_as = message("Weight")
     counts = StepTable.from_rows(
-        [schema.target, *sums.formulas.statistic_titles], [[counted_as, *group.statistics]]
+        [schema.target, *calculation.formulas.statistic_titles], [[counted_as, *group.statistics]]
     )
     if grown.settings.uses_entropy:
         meaning = message(
@@ -116,79 +135,89 @@ def _row_blocks(sums: NodeCalculation) -> list[StepBlock]:
     return [*blocks, counts, meaning, Formula(group.impurity)]
 
 
-def describe_node_rows(sums: NodeCalculation) -> list[StepBlock]:
-    data, flow = sums.grown.data, sums.ranking.samples
-    blocks: list[StepBlock] = [counted("S is the one row here.", "S is the {n} rows here.", len(flow))]
-    if len(flow) <= _MOST_ROWS_NAMED:
+def describe_node_rows(calculation: NodeCalculation) -> list[StepBlock]:
+    """Return the sentences that say which rows are at the node."""
+    data = calculation.grown.data
+    samples = calculation.ranking.samples
+    blocks: list[StepBlock] = [counted("S is the one row here.", "S is the {n} rows here.", len(samples))]
+    if len(samples) <= _MAX_ROWS_NAMED:
+        labels = data.table.row_labels(data.rows[samples.rows].tolist())
         names = [
             name if weight == 1 else message("{name} × {weight}", name=name, weight=weight)
-            for name, weight in zip(
-                data.table.row_labels(data.rows[flow.rows].tolist()),
-                flow.effective_weights.tolist(),
-                strict=True,
-            )
+            for name, weight in zip(labels, samples.effective_weights.tolist(), strict=True)
         ]
-        listed = ItemList(names, _MOST_ROWS_NAMED)
+        listed = ItemList(names, _MAX_ROWS_NAMED)
         blocks = [
             counted(
-                "S is the one row here: {names}.", "S is the {n} rows here: {names}.", len(flow), names=listed
+                "S is the one row here: {names}.",
+                "S is the {n} rows here: {names}.",
+                len(samples),
+                names=listed,
             )
         ]
-    if parts := np.count_nonzero(flow.effective_weights < 1):
+    if n_partial := np.count_nonzero(samples.effective_weights < 1):
         blocks.append(
             counted(
                 "One was blank in a column above, so only a part of it is here. "
                 "In all they count as {rows} rows.",
                 "{n} were blank in a column above, so only a part of each is here. "
                 "In all they count as {rows} rows.",
-                int(parts),
-                rows=format_row_count(flow.effective_weights.sum()),
+                int(n_partial),
+                rows=format_row_count(samples.effective_weights.sum()),
             )
         )
     return blocks
 
 
-def describe_drawn_features(contest: SplitRanking) -> list[Message]:
-    names, lots = contest.grown.data.schema.feature_names, contest.grown.random_draws
-    if lots is None or not lots.draws_features:
+def describe_drawn_features(ranking: SplitRanking) -> list[Message]:
+    """Return the sentences that name the features drawn at random for the node, if any were."""
+    names = ranking.grown.data.schema.feature_names
+    draws = ranking.grown.random_draws
+    if draws is None or not draws.draws_features:
         return []
-    first = next(lots.feature_rounds(contest.node))
-    said = counted(
+    first = next(draws.feature_rounds(ranking.node))
+    first_round = counted(
         "One of the {columns} columns is drawn at random for this node: {names}.",
         "{n} of the {columns} columns are drawn at random for this node: {names}.",
         len(first),
         columns=len(names),
-        names=quote_names((names[place] for place in first), _MOST_COLUMNS_NAMED),
+        names=quote_names((names[index] for index in first), _MAX_COLUMNS_NAMED),
     )
-    more = quote_names((names[place] for place in contest.drawn_features[len(first) :]), _MOST_COLUMNS_NAMED)
-    return [
-        said,
-        *[message("That gives no split, so more are drawn: {names}.", names=more)] * bool(more.items),
+    more = quote_names((names[index] for index in ranking.drawn_features[len(first) :]), _MAX_COLUMNS_NAMED)
+    if not more.items:
+        return [first_round]
+    return [first_round, message("That gives no split, so more are drawn: {names}.", names=more)]
+
+
+def _candidate_overview_blocks(calculation: NodeCalculation) -> list[StepBlock]:
+    """Return the sentences that say which features are tried at the node, and why others are not."""
+    names = calculation.grown.data.schema.feature_names
+    ranking = calculation.ranking
+    tried = quote_names(names[index] for index in ranking.tried_features)
+    blocks: list[StepBlock] = [*describe_drawn_features(calculation.ranking)]
+    n_tried = len(ranking.tried_features)
+    if n_tried and calculation.grown.settings.is_regression:
+        blocks.append(
+            counted(
+                "The values differ, and one column can split them: {names}.",
+                "The values differ, so each of {n} columns is tried: {names}.",
+                n_tried,
+                names=tried,
+            )
+        )
+    elif n_tried:
+        blocks.append(
+            counted(
+                "The classes are mixed, and one column can split them: {names}.",
+                "The classes are mixed, so each of {n} columns is tried: {names}.",
+                n_tried,
+                names=tried,
+            )
+        )
+    constant = [
+        names[index] for index in sorted(ranking.drawn_features) if index not in ranking.varying_features
     ]
-
-
-def _outlook(sums: NodeCalculation) -> list[StepBlock]:
-    names, contest = sums.grown.data.schema.feature_names, sums.ranking
-    tried = quote_names(names[place] for place in contest.tried_features)
-    blocks: list[StepBlock] = [*describe_drawn_features(sums.ranking)]
-    blocks += [
-        counted(
-            "The values differ, and one column can split them: {names}.",
-            "The values differ, so each of {n} columns is tried: {names}.",
-            len(contest.tried_features),
-            names=tried,
-        )
-        if sums.grown.settings.is_regression
-        else counted(
-            "The classes are mixed, and one column can split them: {names}.",
-            "The classes are mixed, so each of {n} columns is tried: {names}.",
-            len(contest.tried_features),
-            names=tried,
-        )
-    ] * bool(contest.tried_features)
-    if constant := [
-        names[place] for place in sorted(contest.drawn_features) if place not in contest.varying_features
-    ]:
+    if constant:
         blocks.append(
             counted(
                 "{names} has only one value here, so it is not a candidate.",
@@ -197,73 +226,82 @@ def _outlook(sums: NodeCalculation) -> list[StepBlock]:
                 names=quote_names(constant),
             )
         )
-    if spent := [
-        names[place]
-        for place in contest.varying_features
-        if place in contest.drawn_features and place not in contest.tried_features
-    ]:
+    used_above = [
+        names[index]
+        for index in ranking.varying_features
+        if index in ranking.drawn_features and index not in ranking.tried_features
+    ]
+    if used_above:
         blocks.append(
             message(
                 "A number column is used only once on a path. That rules out {names}.",
-                names=quote_names(spent),
+                names=quote_names(used_above),
             )
         )
     return blocks
 
 
-def _leaf_blocks(sums: NodeCalculation) -> tuple[StepBlock, ...]:
-    reason, answer = NodeReason(sums.grown.tree.reason[sums.node]), sums.grown.node_prediction(sums.node)
+def _leaf_blocks(calculation: NodeCalculation) -> tuple[StepBlock, ...]:
+    reason = NodeReason(calculation.grown.tree.reason[calculation.node])
+    prediction = calculation.grown.node_prediction(calculation.node)
     if reason is NodeReason.NO_ROWS:
-        if isinstance(answer, float):
+        if isinstance(prediction, float):
             return (
                 message(
-                    "No row comes this way, so the leaf gives what its parent would, {value}.", value=answer
+                    "No row comes this way, so the leaf gives what its parent would, {value}.",
+                    value=prediction,
                 ),
             )
         return (
             message(
                 "No row comes this way, so the leaf takes the commonest class of its parent, “{label}”.",
-                label=answer,
+                label=prediction,
             ),
         )
     if reason is NodeReason.PURE:
-        if isinstance(answer, float):
+        if isinstance(prediction, float):
             return (
-                *describe_node_rows(sums),
+                *describe_node_rows(calculation),
                 message(
                     "Every row here has the value {value}, so there is nothing left to split.",
-                    value=format_exact(answer),
+                    value=format_exact(prediction),
                 ),
             )
         return (
-            *_row_blocks(sums),
-            message("Every row here is “{label}”, so there is nothing left to split.", label=answer),
+            *_row_blocks(calculation),
+            message("Every row here is “{label}”, so there is nothing left to split.", label=prediction),
         )
-    lead = ranking_blocks(sums, None) if reason in _STOPS_AFTER_TRYING else _row_blocks(sums)
-    return (*lead, _why_it_stopped(reason, sums), explain_leaf_prediction(sums.grown, sums.node))
+    lead = ranking_blocks(calculation, None) if reason in _STOPS_AFTER_TRYING else _row_blocks(calculation)
+    return (
+        *lead,
+        _explain_stop(reason, calculation),
+        explain_leaf_prediction(calculation.grown, calculation.node),
+    )
 
 
 def explain_leaf_prediction(grown: GrownTree, node: int) -> Message:
-    answer, counts = grown.node_prediction(node), grown.tree.weighted_counts[node]
-    if isinstance(answer, float) and grown.settings.leaf_value == "median":
-        return message("The leaf gives the median of its rows, {value}.", value=answer)
-    if isinstance(answer, float):
-        return message("The leaf gives the mean of its rows, {value}.", value=answer)
+    """Return the sentence that says what the node predicts as a leaf, and why."""
+    prediction = grown.node_prediction(node)
+    counts = grown.tree.weighted_counts[node]
+    if isinstance(prediction, float) and grown.settings.leaf_value == "median":
+        return message("The leaf gives the median of its rows, {value}.", value=prediction)
+    if isinstance(prediction, float):
+        return message("The leaf gives the mean of its rows, {value}.", value=prediction)
     if np.isclose(counts, counts.max(), rtol=1e-12, atol=0).sum() > 1:
         return message(
             "The commonest classes are level, so the leaf takes the first of them in the table, “{label}”.",
-            label=answer,
+            label=prediction,
         )
     if grown.criterion.class_weights is not None:
-        return message("The leaf takes the class with the most weight, “{label}”.", label=answer)
-    return message("The leaf takes the commonest class, “{label}”.", label=answer)
+        return message("The leaf takes the class with the most weight, “{label}”.", label=prediction)
+    return message("The leaf takes the commonest class, “{label}”.", label=prediction)
 
 
-def _why_it_stopped(reason: NodeReason, sums: NodeCalculation) -> Message:
-    settings = sums.grown.settings
+def _explain_stop(reason: NodeReason, calculation: NodeCalculation) -> Message:
+    settings = calculation.grown.settings
     if reason is NodeReason.LOW_GAIN:
-        return explain_low_gain(sums)
-    if reason is NodeReason.NO_CANDIDATE and sums.ranking.varying_features:
+        return explain_low_gain(calculation)
+    if reason is NodeReason.NO_CANDIDATE and calculation.ranking.varying_features:
         return message("Growth stops here: the only columns that vary are numbers that were used above.")
     return {
         NodeReason.MANUAL: message("This node was made a leaf by hand."),

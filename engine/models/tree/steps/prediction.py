@@ -1,4 +1,4 @@
-"""The working of one prediction: a step for each question, then the answer."""
+"""This module builds the working of one prediction: a step for each split on the way, and then the result."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,24 +23,18 @@ from engine.working.working import Working
 
 
 def compute_node_weights(grown: GrownTree, x: FloatArray) -> FloatArray:
-    """How much of these cases comes to each node."""
-    flow = NodeSamples.concatenate(
-        [
-            reaching
-            for reaching, _resting in TreeRouter.from_tree(grown.tree, x).iter_levels(
-                NodeSamples.at_root(x.shape[1])
-            )
-        ]
-    )
-    return np.bincount(flow.node, flow.effective_weights, len(grown.tree)).astype(np.float64)
+    """Return the total weight of the cases in `x` that reaches each node."""
+    levels = TreeRouter.from_tree(grown.tree, x).iter_levels(NodeSamples.at_root(x.shape[1]))
+    samples = NodeSamples.concatenate([reaching for reaching, _resting in levels])
+    return np.bincount(samples.node, samples.effective_weights, len(grown.tree)).astype(np.float64)
 
 
 def build_prediction_working(grown: GrownTree, case: Table) -> Working:
+    """Build the working for `case`, a table of one row."""
     steps = _TreePredictionSteps(grown, case, grown.data.schema.encode(case))
-    places = {int(grown.tree.node_id[node]): place for place, node in enumerate(steps.step_nodes)}
-    return Working(
-        len(steps.step_nodes) + steps.has_several_ends, steps.step, lambda number: places.get(number, 0)
-    )
+    step_by_node_id = {int(grown.tree.node_id[node]): index for index, node in enumerate(steps.step_nodes)}
+    n_steps = len(steps.step_nodes) + int(steps.has_several_ends)
+    return Working(n_steps, steps.step, lambda node_id: step_by_node_id.get(node_id, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,19 +57,21 @@ class _TreePredictionSteps:
 
     @cached_property
     def step_nodes(self) -> list[int]:
-        """Those with a step. The leaves of a shared case are summed up in one more."""
-        return np.flatnonzero(
-            (self.node_weights > 0) & ~(self.grown.tree.is_leaf & self.has_several_ends)
-        ).tolist()
+        """Return the nodes that get a step. The leaves of a shared case are summed up in one more."""
+        has_step = self.node_weights > 0
+        if self.has_several_ends:
+            has_step &= ~self.grown.tree.is_leaf
+        return np.flatnonzero(has_step).tolist()
 
-    def step(self, place: int) -> Step:
+    def step(self, index: int) -> Step:
         grown = self.grown
-        if place == len(self.step_nodes):
-            return Step(self._answer_title(), self._weighted_answer())
-        node = self.step_nodes[place]
-        blocks = [] if grown.tree.is_leaf[node] else self._question(node)
+        if index == len(self.step_nodes):
+            return Step(self._prediction_title(), self._weighted_prediction_blocks())
+        node = self.step_nodes[index]
+        blocks = [] if grown.tree.is_leaf[node] else self._split_blocks(node)
         if self.end_nodes == [node]:
-            title, blocks = self._answer_title(), [*blocks, *self._answer(node)]
+            title = self._prediction_title()
+            blocks = [*blocks, *self._prediction_blocks(node)]
         else:
             title = message(
                 "Node {node}: ask “{column}”",
@@ -84,104 +80,112 @@ class _TreePredictionSteps:
             )
         return node_step_factory(grown, node)(title, tuple(blocks))
 
-    def _question(self, node: int) -> list[StepBlock]:
-        grown, split = self.grown, self.grown.split(node)
-        name, value = split.feature.name, self.x.item(grown.tree.feature[node], 0)
+    def _split_blocks(self, node: int) -> list[StepBlock]:
+        grown = self.grown
+        split = self.grown.split(node)
+        name = split.feature.name
+        value = self.x.item(grown.tree.feature[node], 0)
         text = format_exact(value) if split.feature.is_word_count else self.case.column(name).text(0)
-        found = message("“{column}” is {value}.", column=name, value=text)
+        value_sentence = message("“{column}” is {value}.", column=name, value=text)
         if value == UNSEEN_CODE and not split.feature.is_numeric:
-            found = message("“{column}” is {value}, which no training row had.", column=name, value=text)
+            value_sentence = message(
+                "“{column}” is {value}, which no training row had.", column=name, value=text
+            )
         elif np.isnan(value):
-            found = message("“{column}” is blank.", column=name)
+            value_sentence = message("“{column}” is blank.", column=name)
         children = [child for child in grown.tree.children(node) if self.node_weights[child]]
         if not children:
             return [
-                found,
+                value_sentence,
                 message(
                     "Node {node} has no branch for that, so the case stops there.", node=grown.node_name(node)
                 ),
             ]
         if len(children) > 1:
             rows: list[list[StepCell]] = [
-                [grown.branch_condition(c).label(), grown.node_name(c), self._weight(c)] for c in children
+                [grown.branch_condition(child).label(), grown.node_name(child), self._weight(child)]
+                for child in children
             ]
             shared = message(
                 "So the case goes down every branch, in the same parts as the training rows did."
             )
             return [
-                found,
+                value_sentence,
                 shared,
                 StepTable.from_rows([message("Branch"), message("Node"), message("Part of the case")], rows),
             ]
-        where = {"branch": grown.branch_condition(children[0]).label(), "node": grown.node_name(children[0])}
+        destination = {
+            "branch": grown.branch_condition(children[0]).label(),
+            "node": grown.node_name(children[0]),
+        }
         if np.isnan(value) and split.missing_branch == NO_BRANCH:
             return [
-                found,
+                value_sentence,
                 message(
                     "No training row here was blank, so take the larger branch, “{branch}”, to node {node}.",
-                    **where,
+                    **destination,
                 ),
             ]
-        return [found, message("Take the branch “{branch}” to node {node}.", **where)]
+        return [value_sentence, message("Take the branch “{branch}” to node {node}.", **destination)]
 
     def _weight(self, node: int) -> Result:
         return given_result(f"weight{node}", (), self.node_weights[node])
 
-    def _answer_title(self) -> Message:
+    def _prediction_title(self) -> Message:
+        prediction = self.grown.predict(self.x).labels[0]
         if self.grown.settings.is_regression:
-            return message(
-                "The answer is {value}", value=format_significant(self.grown.predict(self.x).labels[0])
-            )
-        return message(
-            "The answer is “{label}”",
-            label=self.grown.data.schema.classes[self.grown.predict(self.x).labels[0]],
-        )
+            return message("The answer is {value}", value=format_significant(prediction))
+        return message("The answer is “{label}”", label=self.grown.data.schema.classes[prediction])
 
-    def _answer(self, end: int) -> list[StepBlock]:
-        grown, node = self.grown, int(self.grown.tree.predicting_node[end])
-        blocks: list[StepBlock] = [message("No training row reached this leaf, so its parent answers.")] * (
-            node != end
-        )
+    def _prediction_blocks(self, end: int) -> list[StepBlock]:
+        grown = self.grown
+        node = int(self.grown.tree.predicting_node[end])
+        blocks: list[StepBlock] = []
+        if node != end:
+            blocks.append(message("No training row reached this leaf, so its parent answers."))
         group = NodeCalculation(grown, node).group
         if group.mean:
-            return [
-                *blocks,
-                *[Formula(group.mean)] * (grown.settings.leaf_value == "mean"),
-                explain_leaf_prediction(grown, node),
-            ]
+            if grown.settings.leaf_value == "mean":
+                blocks.append(Formula(group.mean))
+            return [*blocks, explain_leaf_prediction(grown, node)]
         blocks.append(
             message(
                 "Each class’s probability is its share of the training rows at node {node}.",
                 node=grown.node_name(node),
             )
         )
-        for place, (name, count) in enumerate(zip(grown.data.schema.classes, group.counts, strict=True)):
+        for index, (name, count) in enumerate(zip(grown.data.schema.classes, group.counts, strict=True)):
             probability = Result(
-                f"probability{place}", function_call("P", text_run(name)), Ratio(count, group.size)
+                f"probability{index}", function_call("P", text_run(name)), Ratio(count, group.size)
             )
             blocks.append(Formula(probability, with_symbols=False))
         return blocks
 
-    def _weighted_answer(self) -> tuple[StepBlock, ...]:
-        grown, classes = self.grown, self.grown.data.schema.classes
+    def _weighted_prediction_blocks(self) -> tuple[StepBlock, ...]:
+        grown = self.grown
+        classes = self.grown.data.schema.classes
         weights = list(map(self._weight, self.end_nodes))
+        probabilities = grown.tree.class_probabilities(np.array(self.end_nodes)).tolist()
         shares = [
-            [given_result(f"share{end}/{place}", (), share) for place, share in enumerate(line)]
-            for end, line in zip(
-                self.end_nodes, grown.tree.class_probabilities(np.array(self.end_nodes)).tolist(), strict=True
-            )
+            [given_result(f"share{end}/{index}", (), share) for index, share in enumerate(leaf_shares)]
+            for end, leaf_shares in zip(self.end_nodes, probabilities, strict=True)
         ]
         rows: list[list[StepCell]] = [
-            [grown.node_name(end), w, *line]
-            for end, w, line in zip(self.end_nodes, weights, shares, strict=True)
+            [grown.node_name(end), weight, *leaf_shares]
+            for end, weight, leaf_shares in zip(self.end_nodes, weights, shares, strict=True)
         ]
         totals = (
             Result(
-                f"probability{place}",
+                f"probability{index}",
                 function_call("P", text_run(name)),
-                Sum(tuple(Product(w, line[place]) for w, line in zip(weights, shares, strict=True))),
+                Sum(
+                    tuple(
+                        Product(weight, leaf_shares[index])
+                        for weight, leaf_shares in zip(weights, shares, strict=True)
+                    )
+                ),
             )
-            for place, name in enumerate(classes)
+            for index, name in enumerate(classes)
         )
         return (
             message(

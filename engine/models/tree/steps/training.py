@@ -1,6 +1,7 @@
-"""The working of a tree: its growth node by node, its pruning, and the result.
+"""This module builds the working of a tree's training: its growth node by node, its pruning, and the result.
 
-Up to the number of nodes, a stage counts the nodes that are decided. After that it counts turns of pruning.
+Up to the number of nodes, a stage counts the nodes that are decided. After that it counts iterations of
+pruning.
 """
 
 from dataclasses import replace
@@ -24,45 +25,60 @@ from engine.working.conditions import describe_conditions
 from engine.working.step import Step, StepBlock, StepCell, StepLink, StepTable
 from engine.working.working import Chapter, Working
 
-_MOST_RULES = 40
+_MAX_RULES = 40
 
 
 def build_training_working(pruned: PrunedTree) -> Working:
-    grown, log = pruned.full, pruned.log
+    """Build the working, whose steps are computed only when they are asked for."""
+    grown = pruned.full
+    log = pruned.log
     starts = np.append(0, np.cumsum(count_steps_per_node(grown.tree)))
-    sums_at = lru_cache(maxsize=2)(partial(NodeCalculation, grown))
+    calculation_at = lru_cache(maxsize=2)(partial(NodeCalculation, grown))
     in_rounds = grown.settings.pruning == "cost_complexity"
     pruning = CostComplexitySteps(pruned) if in_rounds else NodePruningSteps(pruned)
-    grown_at = int(starts[-1])  # the pruning opens with a step on its rule, then has one for each turn
-    end = grown_at + (log.n_iterations + 1 + in_rounds if log.n_iterations else 0)
+    pruning_start = int(starts[-1])
+    end = pruning_start
+    if log.n_iterations:
+        end += 1 + log.n_iterations  # a step on the rule, then one for each iteration
+        if in_rounds:
+            end += 1  # the choice of a tree
     changes = np.flatnonzero(log.action[: log.count_decisions_before(log.n_applied)] != PruningAction.KEEP)
-    changed_at = dict(
-        zip(log.node[changes].tolist(), (grown_at + 1 + log.iteration[changes]).tolist(), strict=True)
+    pruning_step_by_node = dict(
+        zip(log.node[changes].tolist(), (pruning_start + 1 + log.iteration[changes]).tolist(), strict=True)
     )
 
-    def step(place: int) -> Step:
-        if place >= grown_at:
-            return pruning.step(place - grown_at) if place < end else _last_step(pruned)
-        node = int(np.searchsorted(starts, place, side="right")) - 1
-        made = node_step(sums_at(node), place - int(starts[node]))
-        if node not in changed_at:
-            return made
-        return replace(made, buttons=(StepLink(message("See why this split is pruned"), changed_at[node]),))
+    def step(index: int) -> Step:
+        if index >= pruning_start:
+            return pruning.step(index - pruning_start) if index < end else _build_final_step(pruned)
+        node = int(np.searchsorted(starts, index, side="right")) - 1
+        growth_step = node_step(calculation_at(node), index - int(starts[node]))
+        if node not in pruning_step_by_node:
+            return growth_step
+        return replace(
+            growth_step,
+            buttons=(StepLink(message("See why this split is pruned"), pruning_step_by_node[node]),),
+        )
 
-    def first_step_of(node: int) -> int:
+    def find_first_step(node: int) -> int:
         is_grown = grown.tree.reason[node] != NodeReason.NEVER_GROWN
-        return int(starts[node]) if is_grown else changed_at[int(grown.tree.parent[node])]
+        return int(starts[node]) if is_grown else pruning_step_by_node[int(grown.tree.parent[node])]
 
     chapters = [Chapter(message("Growing"), 0)]
-    chapters += [Chapter(message("Pruning"), grown_at)] * (end > grown_at)
-    chapters += [Chapter(message("Choosing a tree"), end - 1)] * (end > grown_at and in_rounds)
+    if end > pruning_start:
+        chapters.append(Chapter(message("Pruning"), pruning_start))
+        if in_rounds:
+            chapters.append(Chapter(message("Choosing a tree"), end - 1))
     chapters.append(Chapter(message("The finished tree"), end))
     return Working(
-        end + 1, step, first_step_of, tuple(chapters), range(grown_at, end - 1) if in_rounds else range(0)
+        end + 1,
+        step,
+        find_first_step,
+        tuple(chapters),
+        range(pruning_start, end - 1) if in_rounds else range(0),
     )
 
 
-def _last_step(pruned: PrunedTree) -> Step:
+def _build_final_step(pruned: PrunedTree) -> Step:
     grown = pruned.final
     rules: list[list[StepCell]] = [
         [
@@ -70,7 +86,7 @@ def _last_step(pruned: PrunedTree) -> Step:
             rule.label,
             format_row_count(rule.covered),
         ]
-        for rule in islice(grown.rules(), _MOST_RULES)
+        for rule in islice(grown.rules(), _MAX_RULES)
     ]
     lead = (
         message("Each leaf is a rule. These are the first {n}:", n=len(rules))
@@ -79,7 +95,7 @@ def _last_step(pruned: PrunedTree) -> Step:
     )
     conventions = grown.settings.describe_active(grown.data.schema.task, SettingSection.CONVENTIONS)
     blocks: tuple[StepBlock, ...] = (
-        _outcome(grown),
+        _describe_final_tree(grown),
         lead,
         StepTable.from_rows([message("If"), message("Then"), message("Rows")], rules),
         message("Books differ on some points. These conventions were in force:"),
@@ -88,8 +104,9 @@ def _last_step(pruned: PrunedTree) -> Step:
     return Step(message("The finished tree"), blocks)
 
 
-def _outcome(grown: GrownTree) -> Message:
-    tree, data = grown.tree, grown.data
+def _describe_final_tree(grown: GrownTree) -> Message:
+    tree = grown.tree
+    data = grown.data
     size = counted(
         "The tree is a single leaf.",
         "The tree has {n} leaves and depth {depth}.",
