@@ -1,1 +1,1 @@
-"""Decision trees: one grower, and the working of what it grew."""
+"""This package grows, prunes and explains decision trees. ID3, C4.5 and CART share one grower."""

@@ -1,4 +1,7 @@
-"""Every split that one column could make at one node. The working finds again what training drops."""
+"""This module lists every split that one feature could make at one node.
+
+Training keeps only the best split, so the working finds the others again here.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -25,26 +28,30 @@ from engine.models.tree.split import (
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import Feature
 
-MISSING_VS_REST = -1  # in place of a way: the option that sets the gaps against all values
+# This stands in for a partition in the option that separates the missing values from all others.
+MISSING_VS_REST = -1
 
 
 @dataclass(frozen=True, eq=False)
 class CandidateFeature:
-    """A column's options, in the order in which they win ties."""
+    """This holds one feature's options at one node, in the order in which they win ties.
 
-    feature_index: int  # among the inputs
+    A partition is a way to divide the feature's values, such as a threshold. An option is a partition
+    together with the branch that missing values take.
+    """
+
+    feature_index: int
     feature: Feature
     criterion: Criterion
     split_kind: SplitKind
     values: FloatArray  # the distinct values at the node, in order
     totals: FloatArray
-    missing_counts: FloatArray | None  # the tally of the rows with no value
-    counts: FloatArray  # branches × tally × options
-    partition: IntArray  # for each option, which way of parting the values it takes
+    missing_counts: FloatArray | None  # of the rows whose value is missing, if there are any
+    counts: FloatArray  # (branches, counts, options)
+    partition: IntArray  # for each option, the index of its partition
     missing_branch: IntArray
-    partition_operand: Callable[
-        [int], float | FloatArray
-    ]  # a way's threshold, or the values on its first branch
+    # This maps a partition to its threshold, or to the category codes on its first branch.
+    partition_operand: Callable[[int], float | FloatArray]
     n_too_small: int = 0  # options that are left out, as a branch would have too few rows
     has_threshold_penalty: bool = False
 
@@ -61,6 +68,7 @@ class CandidateFeature:
 
     @property
     def has_valid_split(self) -> bool:
+        """Return whether there is an option, and any threshold penalty leaves the best one some gain."""
         return bool(len(self)) and (
             not self.has_threshold_penalty or self.gains[self.best_option] > TIE_TOLERANCE
         )
@@ -70,36 +78,38 @@ class CandidateFeature:
         return int(np.count_nonzero(np.diff(self.partition, prepend=MISSING_VS_REST - 1)))
 
     def split(self, option: int) -> Split:
-        way, gap_slot = int(self.partition[option]), int(self.missing_branch[option])
-        if way == MISSING_VS_REST:
+        """Build the split that an option stands for."""
+        partition = int(self.partition[option])
+        missing_branch = int(self.missing_branch[option])
+        if partition == MISSING_VS_REST:
             return Split(self.feature, SplitKind.MISSING_VS_REST, np.nan, (0, 1), 1)
-        split = Split(self.feature, self.split_kind, np.nan, tuple(range(len(self.counts))), gap_slot)
-        if gap_slot == ALL_BRANCHES:
+        split = Split(self.feature, self.split_kind, np.nan, tuple(range(len(self.counts))), missing_branch)
+        if missing_branch == ALL_BRANCHES:
             sizes = self.criterion.row_count(self.counts[:, :, option].T)
             split = replace(split, branch_shares=tuple((sizes / sizes.sum()).tolist()))
         if self.split_kind is SplitKind.MULTIWAY:
-            return replace(split, branches=(*self.values.astype(int).tolist(), *[gap_slot] * (gap_slot >= 0)))
-        side = np.atleast_1d(self.partition_operand(way))
-        if len(side) > 1:
-            return replace(split, subset_codes=tuple(side.astype(int).tolist()))
-        return replace(
-            split,
-            kind=self.split_kind if self.feature.is_numeric else SplitKind.ONE_VS_REST,
-            operand=side.item(),
-        )
+            branches = self.values.astype(int).tolist()
+            if missing_branch >= 0:
+                branches.append(missing_branch)
+            return replace(split, branches=tuple(branches))
+        left_values = np.atleast_1d(self.partition_operand(partition))
+        if len(left_values) > 1:
+            return replace(split, subset_codes=tuple(left_values.astype(int).tolist()))
+        kind = self.split_kind if self.feature.is_numeric else SplitKind.ONE_VS_REST
+        return replace(split, kind=kind, operand=left_values.item())
 
     @property
     def gains(self) -> FloatArray:
-        return self._judged[0]
+        return self._gains_and_scores[0]
 
     @property
     def scores(self) -> FloatArray:
-        """What ranks this column against the others."""
-        return self._judged[1]
+        """Return each option's score for ranking this feature against the others: gain or gain ratio."""
+        return self._gains_and_scores[1]
 
     @property
     def option_scores(self) -> FloatArray:
-        """What picks among this column's options."""
+        """Return each option's score for choosing among this feature's own options."""
         return self.scores if self.settings.picks_thresholds_by_ratio else self.gains
 
     @cached_property
@@ -112,16 +122,17 @@ class CandidateFeature:
 
     @property
     def min_branch_rows(self) -> float:
+        """Return the number of rows that two of a split's branches must have, or 0 for no limit."""
         if not self.feature.is_numeric:
             return float(self.criterion.min_branch_rows)
-        return self.criterion.min_side_rows(
-            self.totals if self.missing_counts is None else self.totals - self.missing_counts
-        ).item()
+        non_missing_counts = self.totals if self.missing_counts is None else self.totals - self.missing_counts
+        return self.criterion.min_side_rows(non_missing_counts).item()
 
     def apply_limits(self) -> "CandidateFeature":
-        pays = self.feature.is_numeric and self.settings.has_threshold_penalty
+        """Return a copy without the options whose branches are too small, and with any threshold penalty."""
+        has_penalty = self.feature.is_numeric and self.settings.has_threshold_penalty
         if not self.min_branch_rows or not len(self):
-            return replace(self, has_threshold_penalty=pays)
+            return replace(self, has_threshold_penalty=has_penalty)
         kept = np.flatnonzero(self.criterion.has_enough_rows(list(self.counts), self.min_branch_rows))
         return replace(
             self,
@@ -129,126 +140,164 @@ class CandidateFeature:
             partition=self.partition[kept],
             missing_branch=self.missing_branch[kept],
             n_too_small=len(self) - len(kept),
-            has_threshold_penalty=pays,
+            has_threshold_penalty=has_penalty,
         )
 
     @cached_property
-    def _judged(self) -> tuple[FloatArray, FloatArray]:
-        shared = self.missing_counts if self.settings.share_gaps else None
-        cuts = np.array([self.n_thresholds]) if self.has_threshold_penalty else None
-        return self.criterion.score_splits(
-            self.criterion.sum_branches(list(self.counts)), self.totals, shared, cuts
-        )
+    def _gains_and_scores(self) -> tuple[FloatArray, FloatArray]:
+        shared_counts = self.missing_counts if self.settings.share_gaps else None
+        n_thresholds = np.array([self.n_thresholds]) if self.has_threshold_penalty else None
+        sums = self.criterion.sum_branches(list(self.counts))
+        return self.criterion.score_splits(sums, self.totals, shared_counts, n_thresholds)
 
 
 def build_candidate(
-    data: Dataset, node: TreeLevel, place: int, wanted: Override | None = None
+    data: Dataset, node: TreeLevel, feature_index: int, override: Override | None = None
 ) -> CandidateFeature:
-    """All options, whatever the limits on a branch's rows; or only those that `wanted` asks for."""
-    feature, measure, settings = data.schema.features[place], node.criterion, node.criterion.settings
-    order, codes, values = rank_values(data.x[place].take(node.samples.rows))
+    """List a feature's options at a node, ignoring the limits on branch size.
+
+    `node` is a level of one node. If `override` names a threshold or categories, only that partition is
+    listed.
+    """
+    feature = data.schema.features[feature_index]
+    criterion = node.criterion
+    settings = node.criterion.settings
+    order, codes, values = rank_values(data.x[feature_index].take(node.samples.rows))
     group = np.empty_like(codes)
     group[order] = codes
-    tallies = node.count_by_group(group, len(values) + 1)
-    tallies, gaps = tallies[:, 1:], None if codes[0] else tallies[:, :1]
-    wanted = wanted or Override(())
+    counts_by_code = node.count_by_group(group, len(values) + 1)
+    counts = counts_by_code[:, 1:]
+    has_missing = codes[0] == 0  # missing values sort first, with code 0
+    missing_counts = counts_by_code[:, :1] if has_missing else None
+    override = override or Override(())
     if feature.is_numeric:
-        test, ways = (
-            threshold_split_kind(settings),
-            _thresholds(data.x[place], values, tallies, settings, wanted),
-        )
-    elif wanted.values or not settings.is_multiway:
-        is_wanted = np.array(
-            [feature.format_value(value) in wanted.values for value in values.tolist()], np.bool_
-        )
-        test, ways = (
-            SplitKind.SUBSET,
-            _subsets(values, tallies, measure, is_wanted if wanted.values else None),
-        )
+        kind = threshold_split_kind(settings)
+        left, operand = _partition_by_thresholds(data.x[feature_index], values, counts, settings, override)
+    elif override.values or not settings.is_multiway:
+        kind = SplitKind.SUBSET
+        is_chosen = None
+        if override.values:
+            names = map(feature.format_value, values.tolist())
+            is_chosen = np.array([name in override.values for name in names], np.bool_)
+        left, operand = _partition_by_subsets(values, counts, criterion, is_chosen)
     else:
-        options = _each_apart(tallies, gaps, ALL_BRANCHES if settings.share_gaps else len(feature.categories))
+        kind = SplitKind.MULTIWAY
+        missing_branch = ALL_BRANCHES if settings.share_gaps else len(feature.categories)
+        options = _build_multiway_options(counts, missing_counts, missing_branch)
         return CandidateFeature(
-            place, feature, measure, SplitKind.MULTIWAY, values, node.totals, gaps, *options, float
+            feature_index, feature, criterion, kind, values, node.totals, missing_counts, *options, float
         )
-    left, first_side = ways
-    may_part_gaps = bool(len(values)) and wanted.threshold is None and not wanted.values
-    options = _with_gaps(left, tallies.sum(axis=1, keepdims=True), gaps, settings, may_part_gaps)
-    return CandidateFeature(place, feature, measure, test, values, node.totals, gaps, *options, first_side)
+    may_isolate_missing = bool(len(values)) and override.threshold is None and not override.values
+    non_missing_counts = counts.sum(axis=1, keepdims=True)
+    options = _build_two_way_options(left, non_missing_counts, missing_counts, settings, may_isolate_missing)
+    return CandidateFeature(
+        feature_index, feature, criterion, kind, values, node.totals, missing_counts, *options, operand
+    )
 
 
-_Ways = tuple[
-    FloatArray, Callable[[int], float | FloatArray]
-]  # the tallies of their first branches, and what is on each
-_Options = tuple[FloatArray, IntArray, IntArray]  # the counts, way and gap slot of each
+# These are the counts on each partition's first branch, and `CandidateFeature.partition_operand`.
+_Partitions = tuple[FloatArray, Callable[[int], float | FloatArray]]
+# These are each option's counts, partition and missing branch.
+_Options = tuple[FloatArray, IntArray, IntArray]
 
 
-def _thresholds(
-    column: FloatArray, values: FloatArray, tallies: FloatArray, settings: TreeSettings, wanted: Override
-) -> _Ways:
-    left = np.cumsum(tallies, axis=1)[:, :-1]
-    if (threshold := wanted.threshold) is not None:
-        below = int(
-            np.count_nonzero(values <= threshold if settings.on_threshold == "left" else values < threshold)
-        )
-        return left[:, max(below - 1, 0) : below], lambda way: threshold
+def _partition_by_thresholds(
+    column: FloatArray, values: FloatArray, counts: FloatArray, settings: TreeSettings, override: Override
+) -> _Partitions:
+    left = np.cumsum(counts, axis=1)[:, :-1]
+    threshold = override.threshold
+    if threshold is not None:
+        is_left = values <= threshold if settings.on_threshold == "left" else values < threshold
+        n_left = int(np.count_nonzero(is_left))
+        return left[:, max(n_left - 1, 0) : n_left], lambda partition: threshold
     halfway = thresholds_between(values[:-1], values[1:], settings)
     if settings.threshold_at != "value":
         return left, halfway.item
-    everywhere = np.unique(column[~np.isnan(column)])
-    return left, lambda way: snap_to_data_value(halfway.item(way), everywhere, settings)
+    distinct_values = np.unique(column[~np.isnan(column)])
+    return left, lambda partition: snap_to_data_value(halfway.item(partition), distinct_values, settings)
 
 
-def _subsets(values: FloatArray, tallies: FloatArray, measure: Criterion, wanted: BoolArray | None) -> _Ways:
-    if wanted is not None:
-        left = tallies[:, wanted].sum(axis=1, keepdims=True)
-        return left if 0 < wanted.sum() < len(values) else left[:, :0], lambda way: values[wanted]
-    if measure.settings.categorical_split == "subsets" and len(values) > 3:
-        subsets = CategorySubsets(measure, tallies[:, None])
-        return subsets.left_counts()[:, 0], lambda way: values[subsets.left_mask(np.array([way]))[0]]
+def _partition_by_subsets(
+    values: FloatArray, counts: FloatArray, criterion: Criterion, is_chosen: BoolArray | None
+) -> _Partitions:
+    if is_chosen is not None:
+        left = counts[:, is_chosen].sum(axis=1, keepdims=True)
+        if not 0 < is_chosen.sum() < len(values):
+            left = left[:, :0]  # every row would go the same way
+        return left, lambda partition: values[is_chosen]
+    if criterion.settings.categorical_split == "subsets" and len(values) > 3:
+        subsets = CategorySubsets(criterion, counts[:, None])
+
+        def left_categories(partition: int) -> FloatArray:
+            is_left = subsets.left_mask(np.array([partition]))[0]
+            return values.compress(is_left)
+
+        return subsets.left_counts()[:, 0], left_categories
     # Of two values, the second against the rest is the same split as the first.
-    return tallies if len(values) > 2 else tallies[:, :-1], values.item
+    return counts if len(values) > 2 else counts[:, :-1], values.item
 
 
-def _each_apart(tallies: FloatArray, gaps: FloatArray | None, gap_slot: int) -> _Options:
-    branches = tallies if gaps is None or gap_slot == ALL_BRANCHES else np.hstack([tallies, gaps])
-    options = int(branches.shape[1] > 1)
-    counts = branches.T[:, :, None][:, :, :options]
-    return counts, np.arange(options), np.full(options, NO_BRANCH if gaps is None else gap_slot)
-
-
-def _with_gaps(
-    left: FloatArray, known: FloatArray, gaps: FloatArray | None, settings: TreeSettings, may_part_gaps: bool
+def _build_multiway_options(
+    counts: FloatArray, missing_counts: FloatArray | None, missing_branch: int
 ) -> _Options:
-    right = known - left if settings.is_regression else np.maximum(known - left, 0)
-    way: IntArray = np.arange(left.shape[1])
-    if gaps is None or settings.share_gaps:
-        return np.array([left, right]), way, np.full(len(way), NO_BRANCH if gaps is None else ALL_BRANCHES)
+    """Return the one option that gives each category a branch, or none if that makes only one branch."""
+    branches = counts
+    if missing_counts is None:
+        missing_branch = NO_BRANCH
+    elif missing_branch != ALL_BRANCHES:
+        branches = np.hstack([counts, missing_counts])
+    n_options = int(branches.shape[1] > 1)
+    option_counts = branches.T[:, :, None][:, :, :n_options]
+    return option_counts, np.arange(n_options), np.full(n_options, missing_branch)
+
+
+def _build_two_way_options(
+    left: FloatArray,
+    non_missing_counts: FloatArray,
+    missing_counts: FloatArray | None,
+    settings: TreeSettings,
+    may_isolate_missing: bool,
+) -> _Options:
+    """Combine each partition with each branch that the missing values may take."""
+    right = non_missing_counts - left if settings.is_regression else np.maximum(non_missing_counts - left, 0)
+    partition: IntArray = np.arange(left.shape[1])
+    if missing_counts is None or settings.share_gaps:
+        return (
+            np.array([left, right]),
+            partition,
+            np.full(len(partition), NO_BRANCH if missing_counts is None else ALL_BRANCHES),
+        )
     if settings.is_multiway:
-        counts, gap_slot = np.array([left, right, gaps + 0 * left]), np.full(len(way), 2)
-        alone = np.array([known, gaps, 0 * gaps])
+        counts = np.array([left, right, missing_counts + 0 * left])
+        missing_branch = np.full(len(partition), 2)
+        missing_vs_rest = np.array([non_missing_counts, missing_counts, 0 * missing_counts])
     else:
-        both_sides = np.stack([[left, right + gaps], [left + gaps, right]], axis=-1)
-        counts = both_sides.reshape(2, len(left), 2 * len(way))
-        way, gap_slot = np.repeat(way, 2), np.tile([1, 0], len(way))
-        alone = np.array([known, gaps])
-    if not may_part_gaps:
-        return counts, way, gap_slot
-    return np.concatenate([alone, counts], axis=2), np.append(MISSING_VS_REST, way), np.append(1, gap_slot)
+        both_sides = np.stack([[left, right + missing_counts], [left + missing_counts, right]], axis=-1)
+        counts = both_sides.reshape(2, len(left), 2 * len(partition))
+        missing_branch = np.tile([1, 0], len(partition))
+        partition = np.repeat(partition, 2)
+        missing_vs_rest = np.array([non_missing_counts, missing_counts])
+    if not may_isolate_missing:
+        return counts, partition, missing_branch
+    return (
+        np.concatenate([missing_vs_rest, counts], axis=2),
+        np.append(MISSING_VS_REST, partition),
+        np.append(1, missing_branch),
+    )
 
 
 def build_manual_candidate(data: Dataset, node: TreeLevel, override: Override) -> CandidateFeature | None:
-    """The column as the user narrowed it, or None if that cannot part the node's rows."""
+    """Return the options that `override` allows, or None if it cannot split the node's rows."""
     if override.feature not in data.schema.feature_names:
         return None
-    place = data.schema.feature_names.index(override.feature)
-    is_number = data.schema.features[place].is_numeric
-    if override.values if is_number else override.threshold is not None:
+    feature_index = data.schema.feature_names.index(override.feature)
+    is_numeric = data.schema.features[feature_index].is_numeric
+    is_wrong_kind = bool(override.values) if is_numeric else override.threshold is not None
+    if is_wrong_kind:
         return None
-    candidate = build_candidate(data, node, place, override)
-    if (
-        override.threshold is None
-        and not override.values
-        and (limited := candidate.apply_limits()).has_valid_split
-    ):
-        return limited
+    candidate = build_candidate(data, node, feature_index, override)
+    if override.threshold is None and not override.values:
+        limited = candidate.apply_limits()
+        if limited.has_valid_split:
+            return limited
     return candidate if len(candidate) else None

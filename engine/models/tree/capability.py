@@ -1,4 +1,4 @@
-"""A tree model's `tree`: what panels and exports draw, list and edit."""
+"""This module gives panels and exports the view of a tree model that they draw, list and edit."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class TreeCapability(FittedTree):
+    """This implements `FittedTree` for one tree. A member of an ensemble is not editable."""
+
     model: "TreeModel"
     is_editable: bool = True
 
@@ -38,7 +40,8 @@ class TreeCapability(FittedTree):
         return not self.is_editable
 
     def diagram(self, stage: int | None = None, with_cuts: bool = False) -> TreeDiagram:
-        return build_diagram(self.model.pruned, *self._at(stage, with_cuts or stage is not None))
+        snapshot, n_decided = self._snapshot_at(stage, with_cuts or stage is not None)
+        return build_diagram(self.model.pruned, snapshot, n_decided)
 
     def rules(self) -> Iterator[Rule]:
         return self.model.grown.rules()
@@ -47,23 +50,21 @@ class TreeCapability(FittedTree):
         return iter_decision_paths(self.model.grown)
 
     def flowchart(self) -> TreeFlow:
-        tree, nodes = self.model.grown.tree, np.arange(len(self.model.grown.tree))
+        tree = self.model.grown.tree
+        nodes = np.arange(len(self.model.grown.tree))
         conditions: list[Condition | None] = [None]
         for node in np.flatnonzero(~tree.is_leaf).tolist():
-            split, slot = self.model.grown.split(node), tree.effective_missing_branch[node]
+            split = self.model.grown.split(node)
+            missing_branch = tree.effective_missing_branch[node]
             shares = (
                 tree.branch_shares(node)
-                if slot == ALL_BRANCHES
-                else [float(each == slot) for each in split.branches]
+                if missing_branch == ALL_BRANCHES
+                else [float(branch == missing_branch) for branch in split.branches]
             )
             branches = zip(split.conditions(), shares, strict=True)
             conditions += [replace(condition, missing_weight=share) for condition, share in branches]
-        return TreeFlow(
-            tree.parent,
-            tree.node_id,
-            conditions,
-            tree.class_probabilities(nodes) if self.model.classes else tree.value[:, None],
-        )
+        outputs = tree.class_probabilities(nodes) if self.model.classes else tree.value[:, None]
+        return TreeFlow(tree.parent, tree.node_id, conditions, outputs)
 
     def unpruned_model(self) -> Model | None:
         if self.model.settings.pruning in ("none", "pre"):
@@ -71,6 +72,7 @@ class TreeCapability(FittedTree):
         return replace(self.model, pruned=replace(self.model.pruned, log=PruningLog.empty()))
 
     def tuned_settings(self) -> Mapping[str, object]:
+        """Return settings that fix α at the geometric middle of the range that cross-validation chose."""
         log = self.model.pruned.log
         if not self.model.settings.chooses_by("one_se", "cv") or not log.n_iterations:
             return {}
@@ -78,30 +80,28 @@ class TreeCapability(FittedTree):
         return {"choose_by": "alpha", "alpha": float(np.sqrt(low) * np.sqrt(high))}
 
     def choices_at(self, node: int) -> NodeChoices | None:
-        return (
-            TreeNodeChoices(self.model.pruned.full, node, self.model.settings) if self.is_editable else None
-        )
+        if not self.is_editable:
+            return None
+        return TreeNodeChoices(self.model.pruned.full, node, self.model.settings)
 
     def handles(self, plane: DecisionGrid) -> ThresholdHandles | None:
         return self.patches(plane, None).handles if self.is_editable else None
 
     def patches(self, plane: DecisionGrid, stage: int | None) -> TreeRegions:
-        shown, decided = self._at(stage, with_cuts=False)
-        return TreeRegions.from_tree(shown.grown.tree, self.model.data.schema, plane, decided)
+        snapshot, n_decided = self._snapshot_at(stage, with_cuts=False)
+        return TreeRegions.from_tree(snapshot.grown.tree, self.model.data.schema, plane, n_decided)
 
-    def _at(self, stage: int | None, with_cuts: bool) -> tuple[PruningSnapshot, int]:
-        """The tree to show, and how many of its nodes are decided."""
+    def _snapshot_at(self, stage: int | None, with_cuts: bool) -> tuple[PruningSnapshot, int]:
+        """Return the tree at a stage of training, and how many of its nodes have been decided by then."""
         pruned = self.model.pruned
         if stage is not None and stage < pruned.stage_after(0):
             return pruned.snapshot_after(0), stage
-        turns = pruned.log.n_applied if stage is None else stage - pruned.stage_after(0)
+        iterations = pruned.log.n_applied if stage is None else stage - pruned.stage_after(0)
         if with_cuts:
-            shown = pruned.snapshot_after(turns)
+            snapshot = pruned.snapshot_after(iterations)
+            return snapshot, len(snapshot.grown.tree)
+        if iterations == pruned.log.n_applied:
+            grown = pruned.final
         else:
-            grown = (
-                pruned.final
-                if turns == pruned.log.n_applied
-                else pruned.snapshot_after(turns).drop_pruned_branches()
-            )
-            shown = PruningSnapshot(grown, np.zeros(len(grown.tree), np.bool_))
-        return shown, len(shown.grown.tree)
+            grown = pruned.snapshot_after(iterations).drop_pruned_branches()
+        return PruningSnapshot(grown, np.zeros(len(grown.tree), np.bool_)), len(grown.tree)

@@ -1,4 +1,4 @@
-"""Every way in which a case can end in a tree, as conditions that another program could test."""
+"""This module lists every path that a case can take through a tree, as conditions for exports to test."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,35 +12,37 @@ from engine.working.diagram import DecisionPath
 
 
 def iter_decision_paths(grown: GrownTree) -> Iterator[DecisionPath]:
+    """Yield a path for each leaf, and one for each split at which a case can find no branch."""
     tree = grown.tree
 
-    def ending(node: int, path: tuple[Condition, ...]) -> DecisionPath:
-        return DecisionPath(
-            path, grown.node_prediction(node), tuple(tree.class_probabilities(np.array([node]))[0].tolist())
-        )
+    def build_path(node: int, path: tuple[Condition, ...]) -> DecisionPath:
+        probabilities = tree.class_probabilities(np.array([node]))[0]
+        return DecisionPath(path, grown.node_prediction(node), tuple(probabilities.tolist()))
 
-    waiting: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
-    while waiting:
-        node, path = waiting.pop()
+    stack: list[tuple[int, tuple[Condition, ...]]] = [(0, ())]
+    while stack:
+        node, path = stack.pop()
         if tree.is_leaf[node]:
-            yield ending(node, path)
+            yield build_path(node, path)
             continue
-        gap_slot = int(tree.effective_missing_branch[node])
-        shares = tree.branch_shares(node) if gap_slot == ALL_BRANCHES else ()
-        split = replace(grown.split(node), missing_branch=gap_slot, branch_shares=shares)
-        if no_branch := _without_a_branch(split):
-            yield ending(node, (*path, no_branch))
+        missing_branch = int(tree.effective_missing_branch[node])
+        shares = tree.branch_shares(node) if missing_branch == ALL_BRANCHES else ()
+        split = replace(grown.split(node), missing_branch=missing_branch, branch_shares=shares)
+        if no_branch := _build_no_branch_condition(split):
+            yield build_path(node, (*path, no_branch))
         branches = zip(tree.children(node), split.conditions(), strict=True)
-        waiting += reversed([(child, extend_conditions(path, condition)) for child, condition in branches])
+        stack += reversed([(child, extend_conditions(path, condition)) for child, condition in branches])
 
 
-def _without_a_branch(split: Split) -> Condition | None:
-    name, gaps_stop = split.feature.name, split.missing_branch == NO_BRANCH
+def _build_no_branch_condition(split: Split) -> Condition | None:
+    """Return the condition under which a case stops at this split, or None if none can."""
+    name = split.feature.name
+    missing_stops = split.missing_branch == NO_BRANCH
     if split.kind is not SplitKind.MULTIWAY:
-        return Condition(name, Relation.MISSING) if gaps_stop else None
+        return Condition(name, Relation.MISSING) if missing_stops else None
     first, *others = (
-        Operand(name, split.feature.categories[slot])
-        for slot in split.branches
-        if slot != split.missing_branch
+        Operand(name, split.feature.categories[branch])
+        for branch in split.branches
+        if branch != split.missing_branch
     )
-    return Condition(name, Relation.IS_NOT, first, gaps_stop, tuple(others))
+    return Condition(name, Relation.IS_NOT, first, missing_stops, tuple(others))

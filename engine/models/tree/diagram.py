@@ -1,4 +1,4 @@
-"""A tree at some stage of its training, as a diagram."""
+"""This module builds the diagram of a tree at any stage of its training."""
 
 from dataclasses import replace
 from functools import cache
@@ -13,16 +13,18 @@ from engine.preprocessing.dataset import Dataset
 from engine.working.diagram import HeldOutCounts, TreeDiagram
 
 
-def build_diagram(pruned: PrunedTree, shown: PruningSnapshot, decided: int) -> TreeDiagram:
-    grown = shown.grown
-    tree, data = grown.tree, grown.data
+def build_diagram(pruned: PrunedTree, snapshot: PruningSnapshot, n_decided: int) -> TreeDiagram:
+    """Build the diagram of `snapshot`, of whose nodes the first `n_decided` have been decided."""
+    grown = snapshot.grown
+    tree = grown.tree
+    data = grown.data
 
     @cache
-    def tested() -> HeldOutCounts:
-        rows = _test_rows(data) or pruned.validation_data or data
+    def count_held_out() -> HeldOutCounts:
+        rows = _encode_test_rows(data) or pruned.validation_data or data
         losses = NodeLosses.compute(replace(tree, class_weights=np.ones_like(tree.class_weights)), rows)
-        right = losses.reaching_weight - losses.leaf_loss if data.schema.classes else None
-        return HeldOutCounts(rows is pruned.validation_data, losses.reaching_weight, right)
+        correct = losses.reaching_weight - losses.leaf_loss if data.schema.classes else None
+        return HeldOutCounts(rows is pruned.validation_data, losses.reaching_weight, correct)
 
     return TreeDiagram(
         tree.parent,
@@ -33,17 +35,17 @@ def build_diagram(pruned: PrunedTree, shown: PruningSnapshot, decided: int) -> T
         data.schema.classes,
         data.class_codes,
         data.target_range,
-        decided,
-        is_leaf=tree.is_leaf | shown.is_pruned,
-        is_pruned_away=shown.is_removed,
+        n_decided,
+        is_leaf=tree.is_leaf | snapshot.is_pruned,
+        is_pruned_away=snapshot.is_removed,
         is_manual=tree.reason == NodeReason.MANUAL,
         split_text=lambda node: data.schema.features[tree.feature[node]].name,
         branch_label=lambda node: grown.branch_condition(node).label(),
         row_labels=lambda node: data.table.row_labels(grown.table_rows(node).tolist()),
-        node_weights=lambda x: np.where(shown.is_removed, 0, compute_node_weights(grown, x)),
-        held_out_counts=tested if pruned.validation_data or _test_rows(data) else None,
+        node_weights=lambda x: np.where(snapshot.is_removed, 0, compute_node_weights(grown, x)),
+        held_out_counts=count_held_out if pruned.validation_data or _encode_test_rows(data) else None,
     )
 
 
-def _test_rows(data: Dataset) -> Dataset | None:
+def _encode_test_rows(data: Dataset) -> Dataset | None:
     return data.encode_rows(data.test_rows) if len(data.test_rows) else None

@@ -1,4 +1,4 @@
-"""Growing a tree a whole level at a time."""
+"""This module grows a tree breadth first, splitting all the nodes of one depth at once."""
 
 import numpy as np
 
@@ -27,226 +27,252 @@ from engine.preprocessing.dataset import Dataset
 from engine.progress import Progress, ignore_progress
 
 _NO_GAIN = 1e-9
-_OPEN = NodeReason.BEST_SPLIT.value  # here and below: numpy takes plain numbers much faster than enums
+# This marks a node that may still be split. Here and below, `.value` is used because numpy handles plain
+# numbers much faster than enums.
+_OPEN = NodeReason.BEST_SPLIT.value
 
 
 def grow_tree(data: Dataset, settings: TreeSettings, progress: Progress = ignore_progress) -> Tree:
-    measure = Criterion.from_dataset(data, settings)
-    grower = TreeGrower(data, measure, AllFeaturesSearch(data, measure))
-    return postprocess_tree(grower.grow(NodeSamples.at_root(len(data), data.weights), 1, progress), settings)
+    """Grow one unpruned tree on all the rows of `data`."""
+    criterion = Criterion.from_dataset(data, settings)
+    grower = TreeGrower(data, criterion, AllFeaturesSearch(data, criterion))
+    tree = grower.grow(NodeSamples.at_root(len(data), data.weights), 1, progress)
+    return postprocess_tree(tree, settings)
 
 
 class TreeGrower:
-    """Each level starts as leaves, and the splits are written into its arrays."""
+    """This grows a tree once. Each level starts as leaves, and splits are then written into its arrays."""
 
-    def __init__(self, data: Dataset, measure: Criterion, search: SplitSearch) -> None:
-        self._data, self._measure, self._settings, self._search = data, measure, measure.settings, search
-        self._is_number = np.array([feature.is_numeric for feature in data.schema.features])
+    def __init__(self, data: Dataset, criterion: Criterion, search: SplitSearch) -> None:
+        self._data = data
+        self._criterion = criterion
+        self._settings = criterion.settings
+        self._search = search
+        self._is_numeric = np.array([feature.is_numeric for feature in data.schema.features])
         self._category_count = np.array([len(feature.categories) for feature in data.schema.features])
-        self._overrides = [(0, each) for each in self._settings.overrides]  # each with its node so far
-        self._members: IntArray = np.empty(0, np.int64)
-        self._first_node = 0
+        # Each override is paired with the node of the current level that its path has reached.
+        self._overrides = [(0, override) for override in self._settings.overrides]
+        self._subset_keys: IntArray = np.empty(0, np.int64)
+        self._first_node = 0  # the index in the whole tree of the current level's first node
 
-    def grow(self, flow: NodeSamples, roots: int, progress: Progress) -> Tree:
-        """Several roots grow side by side, each from its own entries of `flow`."""
+    def grow(self, samples: NodeSamples, n_roots: int, progress: Progress) -> Tree:
+        """Grow `n_roots` trees side by side, each from its own entries of `samples`."""
         # Once glibc has freed one large block, it reuses small ones, which saves a third of the time.
         np.empty(1 << 24, np.uint8)
-        levels = [self._leaves(np.full(roots, -1), np.zeros(roots, np.intp), 0, flow)]
+        levels = [self._build_leaves(np.full(n_roots, -1), np.zeros(n_roots, np.intp), 0, samples)]
         while True:
             nodes = levels[-1]
             progress(1 - nodes.counts.sum() / levels[0].counts.sum())
-            by_hand = self._choices_by_hand(nodes, flow)
+            manual_splits = self._apply_overrides(nodes, samples)
             is_open = nodes.reason == _OPEN
-            flow = flow.where(is_open.take(flow.node))
-            self._choose_splits(nodes, is_open, flow)
-            for at, (split, gain) in by_hand.items():
-                self._write_by_hand(nodes, at, split, gain)
+            samples = samples.where(is_open.take(samples.node))
+            self._choose_splits(nodes, is_open, samples)
+            for index, (split, gain) in manual_splits.items():
+                self._write_manual_split(nodes, index, split, gain)
             if not nodes.split_kind[is_open].all():
-                flow = flow.where(nodes.split_kind.astype(np.bool_).take(flow.node))
-            if not len(flow):
-                return Tree.from_levels(levels, self._members, self._measure.class_weights)
-            parent, slot, flow = self._branches(nodes, flow)
-            children = self._leaves(parent, slot, len(levels), flow)
-            self._settle(nodes, children)
+                samples = samples.where(nodes.split_kind.astype(np.bool_).take(samples.node))
+            if not len(samples):
+                return Tree.from_levels(levels, self._subset_keys, self._criterion.class_weights)
+            parent, branch, samples = self._route_to_children(nodes, samples)
+            children = self._build_leaves(parent, branch, len(levels), samples)
+            self._finish_level(nodes, children)
             children.parent[:] += self._first_node
             levels.append(children)
             self._first_node += len(nodes)
 
-    def _leaves(self, parent: IntArray, slot: IntArray, depth: int, flow: NodeSamples) -> NodeArrays:
-        settings, width = self._settings, len(parent)
-        found = compute_node_statistics(self._data, self._measure, flow, width)
-        rows = found.counts.sum(axis=1)
-        reason = np.full(width, _OPEN)  # a later reason outranks an earlier one
+    def _build_leaves(
+        self, parent: IntArray, branch: IntArray, depth: int, samples: NodeSamples
+    ) -> NodeArrays:
+        """Build a level of leaves, each either `_OPEN` or marked with the reason why it cannot be split."""
+        settings = self._settings
+        n_nodes = len(parent)
+        statistics = compute_node_statistics(self._data, self._criterion, samples, n_nodes)
+        rows = statistics.counts.sum(axis=1)
+        reason = np.full(n_nodes, _OPEN)  # a later reason outranks an earlier one
         if settings.max_leaves is not None and depth >= settings.max_leaves - 1:
             reason[:] = NodeReason.LEAF_LIMIT
         if settings.min_impurity:
-            reason[found.impurity < settings.min_impurity * (1 - TIE_TOLERANCE)] = NodeReason.LOW_IMPURITY
+            is_low = statistics.impurity < settings.min_impurity * (1 - TIE_TOLERANCE)
+            reason[is_low] = NodeReason.LOW_IMPURITY
         reason[rows < settings.min_samples_split - ROW_TOLERANCE] = NodeReason.TOO_FEW_ROWS.value
         if settings.max_depth is not None and depth >= settings.max_depth:
             reason[:] = NodeReason.DEPTH_LIMIT
-        reason[found.impurity == 0] = NodeReason.PURE.value
+        reason[statistics.impurity == 0] = NodeReason.PURE.value
         reason[rows == 0] = NodeReason.NO_ROWS.value
         return NodeArrays(
             parent,
-            slot,
-            np.full(width, depth),
-            *found,
+            branch,
+            np.full(n_nodes, depth),
+            *statistics,
             reason=reason,
-            n_candidates=np.zeros(width, np.intp),
-            split_kind=np.zeros(width, np.int8),
-            feature=np.zeros(width, np.intp),
-            operand=np.full(width, np.nan),
-            missing_branch=np.full(width, NO_BRANCH),
-            fallback_branch=np.full(width, NO_BRANCH),
-            gain=np.zeros(width),
+            n_candidates=np.zeros(n_nodes, np.intp),
+            split_kind=np.zeros(n_nodes, np.int8),
+            feature=np.zeros(n_nodes, np.intp),
+            operand=np.full(n_nodes, np.nan),
+            missing_branch=np.full(n_nodes, NO_BRANCH),
+            fallback_branch=np.full(n_nodes, NO_BRANCH),
+            gain=np.zeros(n_nodes),
         )
 
-    def _choices_by_hand(self, nodes: NodeArrays, flow: NodeSamples) -> dict[int, tuple[Split, float]]:
-        """A leaf is made at once. A node to be split is opened, so that its rivals are counted too."""
+    def _apply_overrides(self, nodes: NodeArrays, samples: NodeSamples) -> dict[int, tuple[Split, float]]:
+        """Apply the overrides that end at this level, and return each manual split and its gain by node.
+
+        A manual leaf is made at once. A node with a manual split is opened, so that the search counts its
+        other candidates too.
+        """
         splits = {}
-        for at, override in {at: o for at, o in self._overrides if not o.path}.items():
-            if nodes.reason[at] == NodeReason.NO_ROWS:
+        overrides_here = {index: override for index, override in self._overrides if not override.path}
+        for index, override in overrides_here.items():
+            if nodes.reason[index] == NodeReason.NO_ROWS:
                 continue
             if override.feature is None:
-                nodes.reason[at] = NodeReason.MANUAL
-            elif nodes.reason[at] != NodeReason.PURE:
-                node = TreeLevel.from_samples(
-                    self._data, self._measure, flow.where(flow.node == at).moved_to(0), 1
-                )
+                nodes.reason[index] = NodeReason.MANUAL
+            elif nodes.reason[index] != NodeReason.PURE:
+                node_samples = samples.where(samples.node == index).moved_to(0)
+                node = TreeLevel.from_samples(self._data, self._criterion, node_samples, 1)
                 if candidate := build_manual_candidate(self._data, node, override):
-                    splits[at] = (
-                        candidate.split(candidate.best_option),
-                        float(candidate.gains[candidate.best_option]),
-                    )
-                    nodes.reason[at] = NodeReason.BEST_SPLIT
+                    option = candidate.best_option
+                    splits[index] = (candidate.split(option), float(candidate.gains[option]))
+                    nodes.reason[index] = NodeReason.BEST_SPLIT
         return splits
 
-    def _choose_splits(self, nodes: NodeArrays, is_open: BoolArray, flow: NodeSamples) -> None:
-        if not len(at := np.flatnonzero(is_open)):
+    def _choose_splits(self, nodes: NodeArrays, is_open: BoolArray, samples: NodeSamples) -> None:
+        """Search the open nodes, and write into `nodes` each one's best split or its reason to stop."""
+        indices = np.flatnonzero(is_open)
+        if not len(indices):
             return
-        data, flow = self._data, flow.moved_to((is_open.cumsum() - 1).take(flow.node))
-        if self._measure.n_classes:
-            level = TreeLevel(self._measure, flow, data.y.take(flow.rows), nodes.counts.T.take(at, axis=1))
+        data = self._data
+        samples = samples.moved_to((is_open.cumsum() - 1).take(samples.node))
+        if self._criterion.n_classes:
+            level = TreeLevel(
+                self._criterion, samples, data.y.take(samples.rows), nodes.counts.T.take(indices, axis=1)
+            )
         else:
-            level = TreeLevel.from_samples(data, self._measure, flow, len(at))
-        won = self._search.find_best_splits(level, at)
-        reason = np.where(
-            self._is_too_little(won.score, self._units(nodes, at)), NodeReason.LOW_GAIN.value, _OPEN
-        )
-        reason[won.score == -np.inf] = NodeReason.NO_SPLIT_ALLOWED.value
-        reason[won.n_candidates == 0] = NodeReason.NO_CANDIDATE.value
-        nodes.reason[at], nodes.n_candidates[at] = reason, won.n_candidates
+            level = TreeLevel.from_samples(data, self._criterion, samples, len(indices))
+        best = self._search.find_best_splits(level, indices)
+        is_low_gain = self._is_low_gain(best.score, self._display_scale(nodes, indices))
+        reason = np.where(is_low_gain, NodeReason.LOW_GAIN.value, _OPEN)
+        reason[best.score == -np.inf] = NodeReason.NO_SPLIT_ALLOWED.value
+        reason[best.n_candidates == 0] = NodeReason.NO_CANDIDATE.value
+        nodes.reason[indices] = reason
+        nodes.n_candidates[indices] = best.n_candidates
         splits = np.flatnonzero(reason == _OPEN)
-        self._write_splits(nodes, at[splits], won, splits)
-        for places, codes in won.subsets:
-            is_made = reason[places] == _OPEN
-            self._write_members(nodes, at[places[is_made]], codes[is_made])
+        self._write_splits(nodes, indices[splits], best, splits)
+        for subset_nodes, codes in best.subsets:
+            is_split = reason[subset_nodes] == _OPEN
+            self._write_subsets(nodes, indices[subset_nodes[is_split]], codes[is_split])
 
-    def _units(self, nodes: NodeArrays, at: IntArray | int) -> FloatArray | float:
-        """What turns the search's gains into the figures on show."""
-        return nodes.impurity[at] if self._settings.is_regression else self._measure.display_scale
+    def _display_scale(self, nodes: NodeArrays, indices: IntArray | int) -> FloatArray | float:
+        """Return the factor that converts gains at these nodes to the units that the user sees."""
+        return nodes.impurity[indices] if self._settings.is_regression else self._criterion.display_scale
 
-    def _is_too_little(self, score: FloatArray, units: FloatArray | float) -> BoolArray:
-        too_little: BoolArray = score + _NO_GAIN < self._settings.min_gain / (
-            1 if self._settings.uses_gain_ratio else units
+    def _is_low_gain(self, score: FloatArray, scale: FloatArray | float) -> BoolArray:
+        min_score = self._settings.min_gain / (1 if self._settings.uses_gain_ratio else scale)
+        is_low: BoolArray = score + _NO_GAIN < min_score
+        return is_low if self._settings.split_without_gain else is_low | (score < _NO_GAIN)
+
+    def _write_splits(self, nodes: NodeArrays, indices: IntArray, best: BestSplits, splits: IntArray) -> None:
+        """Write the entries `splits` of `best` into the nodes at `indices`."""
+        settings = self._settings
+        feature = best.feature[splits]
+        code = best.code[splits]
+        is_numeric = self._is_numeric[feature]
+        threshold_kind = threshold_split_kind(settings).value
+        split_kind = np.where(is_numeric, threshold_kind, SplitKind.ONE_VS_REST.value)
+        split_kind[code == 0] = SplitKind.MISSING_VS_REST.value
+        missing_branch = (
+            np.full(len(indices), 2) if settings.is_multiway else 1 - best.missing_go_left[splits]
         )
-        return too_little if self._settings.split_without_gain else too_little | (score < _NO_GAIN)
-
-    def _write_splits(self, nodes: NodeArrays, at: IntArray, won: BestSplits, splits: IntArray) -> None:
-        settings, feature, code = self._settings, won.feature[splits], won.code[splits]
-        is_number, cut = self._is_number[feature], threshold_split_kind(settings).value
-        test = np.where(
-            code == 0, SplitKind.MISSING_VS_REST.value, np.where(is_number, cut, SplitKind.ONE_VS_REST.value)
-        )
-        gap_slot = np.full(len(at), 2) if settings.is_multiway else 1 - won.missing_go_left[splits]
-        gap_slot[code == 0] = 1
+        missing_branch[code == 0] = 1
         if settings.is_multiway:
-            test[~is_number] = SplitKind.MULTIWAY
-            gap_slot[~is_number] = self._category_count[feature[~is_number]]
-        operand = np.where(test == SplitKind.ONE_VS_REST.value, code - 1, won.threshold[splits])
-        nodes.split_kind[at], nodes.feature[at], nodes.operand[at] = test, feature, operand
-        nodes.missing_branch[at] = ALL_BRANCHES if settings.share_gaps else gap_slot
-        nodes.gain[at] = won.gain[splits] * self._units(nodes, at)
+            split_kind[~is_numeric] = SplitKind.MULTIWAY
+            missing_branch[~is_numeric] = self._category_count[feature[~is_numeric]]
+        operand = np.where(split_kind == SplitKind.ONE_VS_REST.value, code - 1, best.threshold[splits])
+        nodes.split_kind[indices] = split_kind
+        nodes.feature[indices] = feature
+        nodes.operand[indices] = operand
+        nodes.missing_branch[indices] = ALL_BRANCHES if settings.share_gaps else missing_branch
+        nodes.gain[indices] = best.gain[splits] * self._display_scale(nodes, indices)
 
-    def _write_by_hand(self, nodes: NodeArrays, at: int, split: Split, gain: float) -> None:
-        nodes.reason[at], nodes.feature[at] = (
-            NodeReason.MANUAL,
-            self._data.schema.features.index(split.feature),
-        )
-        nodes.split_kind[at], nodes.operand[at], nodes.missing_branch[at] = (
-            split.kind,
-            split.operand,
-            split.missing_branch,
-        )
-        nodes.gain[at] = gain * self._units(nodes, at)
-        self._members = self._members[self._members >> 32 != self._first_node + at]
-        self._write_members(nodes, np.full(len(split.subset_codes), at), np.array(split.subset_codes))
+    def _write_manual_split(self, nodes: NodeArrays, index: int, split: Split, gain: float) -> None:
+        nodes.reason[index] = NodeReason.MANUAL
+        nodes.feature[index] = self._data.schema.features.index(split.feature)
+        nodes.split_kind[index] = split.kind
+        nodes.operand[index] = split.operand
+        nodes.missing_branch[index] = split.missing_branch
+        nodes.gain[index] = gain * self._display_scale(nodes, index)
+        self._subset_keys = self._subset_keys[self._subset_keys >> 32 != self._first_node + index]
+        self._write_subsets(nodes, np.full(len(split.subset_codes), index), np.array(split.subset_codes))
 
-    def _write_members(self, nodes: NodeArrays, at: IntArray, codes: IntArray) -> None:
-        nodes.split_kind[at], nodes.operand[at] = SplitKind.SUBSET, self._first_node + at
-        self._members = np.sort(np.append(self._members, pack_subset_keys(self._first_node + at, codes)))
+    def _write_subsets(self, nodes: NodeArrays, indices: IntArray, codes: IntArray) -> None:
+        nodes.split_kind[indices] = SplitKind.SUBSET
+        nodes.operand[indices] = self._first_node + indices
+        keys = pack_subset_keys(self._first_node + indices, codes)
+        self._subset_keys = np.sort(np.append(self._subset_keys, keys))
 
-    def _branches(self, nodes: NodeArrays, flow: NodeSamples) -> tuple[IntArray, IntArray, NodeSamples]:
-        """Each child's parent and slot, and the rows at the children."""
-        node = flow.node
-        values: FloatArray = self._data.x.take((nodes.feature * len(self._data)).take(node) + flow.rows)
+    def _route_to_children(
+        self, nodes: NodeArrays, samples: NodeSamples
+    ) -> tuple[IntArray, IntArray, NodeSamples]:
+        """Return each child's parent and branch, and the samples at the children."""
+        node = samples.node
+        values: FloatArray = self._data.x.take((nodes.feature * len(self._data)).take(node) + samples.rows)
+        # This is a fast path for the commonest level: only thresholds, and no missing values.
         if nodes.split_kind.max() == SplitKind.THRESHOLD.value and not np.isnan(values).any():
             nodes.missing_branch[:] = NO_BRANCH
             child = (2 * nodes.split_kind.cumsum() - 2).take(node) + (values > nodes.operand.take(node))
             parent: IntArray = np.flatnonzero(nodes.split_kind).repeat(2)
-            return parent, np.arange(len(parent)) & 1, flow.moved_to(child)
-        slots = find_branches(
-            values, nodes.split_kind[node], nodes.operand[node], nodes.missing_branch[node], self._members
+            return parent, np.arange(len(parent)) & 1, samples.moved_to(child)
+        branches = find_branches(
+            values, nodes.split_kind[node], nodes.operand[node], nodes.missing_branch[node], self._subset_keys
         )
-        is_gap = np.isnan(values)
-        nodes.missing_branch[np.bincount(node[is_gap], minlength=len(nodes)) == 0] = NO_BRANCH
-        shared = flow.where(is_gap) if self._settings.share_gaps and is_gap.any() else None
+        is_missing = np.isnan(values)
+        nodes.missing_branch[np.bincount(node[is_missing], minlength=len(nodes)) == 0] = NO_BRANCH
+        shared = samples.where(is_missing) if self._settings.share_gaps and is_missing.any() else None
         if shared:
-            flow, slots = flow.where(~is_gap), slots[~is_gap]
+            samples = samples.where(~is_missing)
+            branches = branches[~is_missing]
         stride = max(3, int(self._category_count.max()) + 1) if self._settings.is_multiway else 2
-        keys = flow.node * stride + slots
+        keys = samples.node * stride + branches
         if self._settings.empty_branches == "parent_majority":
-            each = np.flatnonzero(nodes.split_kind == SplitKind.MULTIWAY)
-            keys = np.append(
-                keys, concatenate_ranges(each * stride, self._category_count[nodes.feature[each]])
+            multiway = np.flatnonzero(nodes.split_kind == SplitKind.MULTIWAY)
+            every_category = concatenate_ranges(
+                multiway * stride, self._category_count[nodes.feature[multiway]]
             )
+            keys = np.append(keys, every_category)
         children, child = unique_with_inverse(keys, len(nodes) * stride)
-        parent, flow = children // stride, flow.moved_to(child[: len(flow)])
+        parent = children // stride
+        samples = samples.moved_to(child[: len(samples)])
         if shared:
-            sizes = np.bincount(flow.node, flow.effective_weights, len(parent)).astype(np.float64)
-            flow = NodeSamples.concatenate(
-                [
-                    flow,
-                    shared.distribute_to_children(np.searchsorted(parent, np.arange(len(nodes) + 1)), sizes),
-                ]
-            )
-        return parent, children % stride, flow
+            sizes = np.bincount(samples.node, samples.effective_weights, len(parent)).astype(np.float64)
+            child_starts = np.searchsorted(parent, np.arange(len(nodes) + 1))
+            samples = NodeSamples.concatenate([samples, shared.distribute_to_children(child_starts, sizes)])
+        return parent, children % stride, samples
 
-    def _settle(self, nodes: NodeArrays, children: NodeArrays) -> None:
-        """What can only be filled in once a level's children are known."""
+    def _finish_level(self, nodes: NodeArrays, children: NodeArrays) -> None:
+        """Fill in what depends on a level's children, and move the search and the overrides down to them."""
         parent = children.parent
         if self._settings.empty_branches == "parent_majority":
             empty = np.flatnonzero(children.reason == NodeReason.NO_ROWS)
-            children.label[empty], children.value[empty] = (
-                nodes.label[parent[empty]],
-                nodes.value[parent[empty]],
-            )
+            children.label[empty] = nodes.label[parent[empty]]
+            children.value[empty] = nodes.value[parent[empty]]
         if self._settings.share_gaps:
             nodes.fallback_branch[parent] = ALL_BRANCHES
-        elif not self._settings.is_multiway:  # a new gap joins the larger side
+        elif not self._settings.is_multiway:  # an unexpected missing value joins the larger side
             sizes = children.counts.sum(axis=1)
             nodes.fallback_branch[parent[::2]] = sizes[1::2] >= sizes[::2]
         self._search.descend(nodes, children)
-        self._overrides = [
-            (child, further)
-            for at, override in self._overrides
-            for child in np.flatnonzero(parent == at).tolist()
-            if (further := self._past(override, nodes, at, int(children.branch[child])))
-        ]
+        descended = []
+        for index, override in self._overrides:
+            for child in np.flatnonzero(parent == index).tolist():
+                if remainder := self._descend_override(override, nodes, index, int(children.branch[child])):
+                    descended.append((child, remainder))
+        self._overrides = descended
 
-    def _past(self, override: Override, nodes: NodeArrays, at: int, slot: int) -> Override | None:
-        feature = self._data.schema.features[nodes.feature[at]]
+    def _descend_override(
+        self, override: Override, nodes: NodeArrays, index: int, branch: int
+    ) -> Override | None:
+        feature = self._data.schema.features[nodes.feature[index]]
         split = Split(
-            feature, SplitKind(nodes.split_kind[at]), nodes.operand[at], (), nodes.missing_branch[at]
+            feature, SplitKind(nodes.split_kind[index]), nodes.operand[index], (), nodes.missing_branch[index]
         )
-        return override.descend(feature.name, split.branch_name(slot))
+        return override.descend(feature.name, split.branch_name(branch))

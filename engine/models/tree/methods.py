@@ -31,36 +31,36 @@ _J48 = replace(
 _SCIKIT_LEARN = replace(_CART, feature_tie="leftmost", choose_by="alpha", cost="impurity")
 
 
-def _presets(textbook: TreeSettings, others: dict[str, Preset]) -> dict[str, Preset]:
+def _build_presets(textbook: TreeSettings, others: dict[str, Preset]) -> dict[str, Preset]:
     return {"textbook": Preset(message("Textbook"), textbook), **others}
 
 
-_tree = partial(Method, fit_function=TreeModel.fit, restore=TreeModel.restore)
+_tree_method = partial(Method, fit_function=TreeModel.fit, restore=TreeModel.restore)
 
-ID3 = _tree(
+ID3 = _tree_method(
     "id3",
     message("ID3"),
     message("A tree with a branch for each category, grown by information gain."),
     _ID3,
     frozenset({Task.CLASSIFICATION}),
-    presets=_presets(_ID3, {}),
+    presets=_build_presets(_ID3, {}),
     help=ID3_HELP,
 )
-C45 = _tree(
+C45 = _tree_method(
     "c45",
     message("C4.5"),
     message("A pruned tree grown by gain ratio, which shares rows with blanks among its branches."),
     _PRUNED_C45,
     frozenset({Task.CLASSIFICATION}),
-    presets=_presets(_C45, {"j48": Preset(message("Weka’s J48"), _J48)}),
+    presets=_build_presets(_C45, {"j48": Preset(message("Weka’s J48"), _J48)}),
     help=C45_HELP,
 )
-CART = _tree(
+CART = _tree_method(
     "cart",
     message("CART"),
     message("A tree that always splits in two, grown by the Gini index or, for a number, by squared error."),
     _CART,
     SUPERVISED_TASKS,
-    presets=_presets(_CART, {"scikit-learn": Preset(message("scikit-learn"), _SCIKIT_LEARN)}),
+    presets=_build_presets(_CART, {"scikit-learn": Preset(message("scikit-learn"), _SCIKIT_LEARN)}),
     help=CART_HELP,
 )

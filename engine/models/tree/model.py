@@ -1,4 +1,4 @@
-"""A grown tree behind the model contract."""
+"""This module implements the `Model` interface for a single decision tree."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,11 +36,15 @@ from engine.working.question import Lesson
 from engine.working.render.svg import tree_svg
 from engine.working.working import Working
 
-_LOG, _HELD_OUT = "pruning_", "validation_rows"  # in the names of saved arrays
+# These are used in the names of saved arrays.
+_LOG_PREFIX = "pruning_"
+_VALIDATION_ROWS_KEY = "validation_rows"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, ValidationMixin, Model):
+    """This is a fitted decision tree, with the record of how it was pruned."""
+
     settings: TreeSettings
     pruned: PrunedTree
 
@@ -50,26 +54,29 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
         return cls(method, settings, pruned.full.data, pruned)
 
     @classmethod
-    def restore(cls, method: Method, given: Dataset, settings: TreeSettings, arrays: Arrays) -> "TreeModel":
+    def restore(
+        cls, method: Method, all_data: Dataset, settings: TreeSettings, arrays: Arrays
+    ) -> "TreeModel":
+        """Rebuild a model from saved arrays, or raise ValueError if they do not fit the data."""
         tree = Tree(**restored_fields(Tree, arrays))
-        log = PruningLog(**restored_fields(PruningLog, arrays, _LOG))
-        if not tree.is_valid(len(given.schema.features), len(given.schema.classes)) or not log.is_valid(
-            len(tree)
-        ):
+        log = PruningLog(**restored_fields(PruningLog, arrays, _LOG_PREFIX))
+        schema = all_data.schema
+        if not tree.is_valid(len(schema.features), len(schema.classes)) or not log.is_valid(len(tree)):
             raise ValueError("These arrays are not a tree for this table.")
-        data, held_out = split_off_validation(given, arrays[_HELD_OUT])
+        data, validation_data = split_off_validation(all_data, arrays[_VALIDATION_ROWS_KEY])
         full = GrownTree(tree, data, settings.for_task(data.schema.task))
-        return cls(method, settings, data, PrunedTree(full, log, held_out, given.rows))
+        return cls(method, settings, data, PrunedTree(full, log, validation_data, all_data.rows))
 
     def arrays(self) -> Arrays:
         return {
             **saved_arrays(self.pruned.full.tree),
-            **saved_arrays(self.pruned.log, _LOG),
-            _HELD_OUT: self.validation_rows,
+            **saved_arrays(self.pruned.log, _LOG_PREFIX),
+            _VALIDATION_ROWS_KEY: self.validation_rows,
         }
 
     @property
     def grown(self) -> GrownTree:
+        """Return the final tree, after any pruning."""
         return self.pruned.final
 
     @cached_property
@@ -88,8 +95,8 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
         return self.grown.predict(x)
 
     def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
-        patches = self.tree.patches(plane, stage)
-        return patches.class_image() if self.classes else patches.value_image()
+        regions = self.tree.patches(plane, stage)
+        return regions.class_image() if self.classes else regions.value_image()
 
     def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
         return self.tree.patches(plane, stage).confidence_image()
@@ -108,18 +115,19 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
         return build_tree_lessons(self.pruned)
 
     def ranked_features(self) -> list[str]:
-        """By the number of rows that each input sorts."""
-        inner, names = ~self.grown.tree.is_leaf, self.data.schema.feature_names
-        rows_sorted = np.bincount(
-            self.grown.tree.feature[inner], self.grown.tree.row_counts[inner], len(names)
-        )
-        return [names[place] for place in np.argsort(-rows_sorted, kind="stable")]
+        """Return the feature names, ordered by how many rows pass through splits on each, most first."""
+        tree = self.grown.tree
+        names = self.data.schema.feature_names
+        is_inner = ~tree.is_leaf
+        rows_split = np.bincount(tree.feature[is_inner], tree.row_counts[is_inner], len(names))
+        return [names[index] for index in np.argsort(-rows_split, kind="stable")]
 
     def feature_importances(self) -> dict[str, float]:
-        """Each input's share of all the impurity that the tree's splits remove."""
-        tree, names = self.grown.tree, self.data.schema.feature_names
-        removed = np.bincount(tree.feature, tree.impurity_decrease, len(names))
-        return dict(zip(names, (removed / (removed.sum() or 1)).tolist(), strict=True))
+        """Return each feature's share of all the impurity that the tree's splits remove."""
+        tree = self.grown.tree
+        names = self.data.schema.feature_names
+        decrease = np.bincount(tree.feature, tree.impurity_decrease, len(names))
+        return dict(zip(names, (decrease / (decrease.sum() or 1)).tolist(), strict=True))
 
     def importance_rankings(self) -> list[Diagnostic[ColumnImportances]]:
         shares = dict(important_features(self))
@@ -160,18 +168,18 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
 
     def notes(self) -> list[Message]:
         notes = unused_override_notes(self.pruned.full)
-        if held := len(self.given_rows) - len(self.data):
+        if n_held_out := len(self.given_rows) - len(self.data):
             notes.append(
                 counted(
                     "One training row is held out to judge the pruning.",
                     "{n} training rows are held out to judge the pruning.",
-                    held,
+                    n_held_out,
                 )
             )
         weights = self.pruned.full.settings.class_weights
-        if not isinstance(weights, str) and (
-            absent := [name for name, _weight in weights if name not in self.classes]
-        ):
+        weighted_classes = [] if isinstance(weights, str) else [name for name, _weight in weights]
+        absent = [name for name in weighted_classes if name not in self.classes]
+        if absent:
             notes.append(
                 message(
                     "No training row has the class {names}, so its weight has no effect.",

@@ -1,4 +1,4 @@
-"""The user's own choice at a node of a tree."""
+"""This module lets the user replace the split at a node with a split or a leaf of their own."""
 
 from dataclasses import replace
 
@@ -22,105 +22,120 @@ from engine.working.step import StepTable
 
 
 class TreeNodeChoices(NodeChoices):
+    """This lists the splits that one node could make, and builds the settings that force one."""
+
     def __init__(self, grown: GrownTree, node: int, settings: TreeSettings) -> None:
         tree = grown.tree
-        self._sums, self._settings, self._leaf = (
-            NodeCalculation(grown, node),
-            settings,
-            grown.leaf_override(node),
-        )
+        self._calculation = NodeCalculation(grown, node)
+        self._settings = settings
+        self._leaf_override = grown.leaf_override(node)
         self.location = (
             describe_conditions(grown.path_conditions(node))
             if node
             else message("The root: all training rows")
         )
-        self.score_title = self._sums.formulas.score_title
-        self.current_split = None if tree.is_leaf[node] else _wish_for(grown.split(node))
+        self.score_title = self._calculation.formulas.score_title
+        self.current_split = None if tree.is_leaf[node] else _to_manual_split(grown.split(node))
         self.is_manual = bool(tree.reason[node] == NodeReason.MANUAL)
-        self.can_split = bool(tree.impurity[node] > 0 and self._sums.ranking.varying_features)
+        self.can_split = bool(tree.impurity[node] > 0 and self._calculation.ranking.varying_features)
 
     def alternatives(self) -> list[SplitAlternative]:
-        sums, found = self._sums, []
-        for place in sums.ranking.varying_features:
-            feature = sums.grown.data.schema.features[place]
+        calculation = self._calculation
+        alternatives = []
+        for index in calculation.ranking.varying_features:
+            feature = calculation.grown.data.schema.features[index]
             if candidate := self._candidate(ManualSplit(feature.name)):
-                trial = sums.calculate_split(candidate)
-                may_part = not feature.is_numeric and not candidate.settings.is_multiway
-                values = tuple(map(feature.format_value, candidate.values.tolist())) if may_part else ()
-                score = sums.formulas.score(trial).value
-                found.append(
+                split_calculation = calculation.calculate_split(candidate)
+                is_two_way = not feature.is_numeric and not candidate.settings.is_multiway
+                values = tuple(map(feature.format_value, candidate.values.tolist())) if is_two_way else ()
+                score = calculation.formulas.score(split_calculation).value
+                alternatives.append(
                     SplitAlternative(
-                        _wish_for(trial.split),
-                        split_name(trial.split),
+                        _to_manual_split(split_calculation.split),
+                        split_name(split_calculation.split),
                         score,
                         values,
                         feature.is_numeric,
                         feature.kind is ColumnKind.DATE,
                     )
                 )
-        return sorted(found, key=lambda alternative: -float(f"{alternative.score:.10g}"))
+        # Scores are rounded so that rounding error does not reorder ties.
+        return sorted(alternatives, key=lambda alternative: -float(f"{alternative.score:.10g}"))
 
     def preview(self, wish: ManualSplit) -> tuple[StepTable, float]:
-        if (candidate := self._candidate(wish)) is None:
-            raise DataError(
-                message("That would send every row here the same way."),
-                message("Tick some of the values, but not all.")
-                if wish.threshold is None
-                else self._range_of(wish.column),
-            )
-        trial = self._sums.calculate_split(candidate)
-        return branches_grid(self._sums, trial), self._sums.formulas.score(trial).value
+        candidate = self._candidate(wish)
+        if candidate is None:
+            if wish.threshold is None:
+                cure = message("Tick some of the values, but not all.")
+            else:
+                cure = self._describe_threshold_range(wish.column)
+            raise DataError(message("That would send every row here the same way."), cure)
+        split_calculation = self._calculation.calculate_split(candidate)
+        score = self._calculation.formulas.score(split_calculation).value
+        return branches_grid(self._calculation, split_calculation), score
 
     def nearest_threshold(self, column: str, threshold: float) -> float:
-        data = self._sums.grown.data
-        values = self._sums.ranking.candidate(data.schema.feature_names.index(column)).values
+        data = self._calculation.grown.data
+        values = self._calculation.ranking.candidate(data.schema.feature_names.index(column)).values
         if len(values) < 2 or values[0] < threshold < values[-1]:
             return threshold
         below, above = values[:2] if threshold <= values[0] else values[-2:]
         return midpoints(np.array([below]), np.array([above])).item()
 
     def with_split(self, wish: ManualSplit) -> TreeSettings:
-        return self._with(self._override(wish))
+        return self._with_overrides(self._override(wish))
 
     def with_leaf(self) -> TreeSettings:
-        return self._with(self._leaf)
+        return self._with_overrides(self._leaf_override)
 
     def without_choice(self) -> TreeSettings:
-        return self._with()
+        return self._with_overrides()
 
-    def _with(self, *chosen: Override) -> TreeSettings:
-        """Choices further down were made for other rows, so they go too."""
+    def _with_overrides(self, *chosen: Override) -> TreeSettings:
+        """Return the settings with `chosen` in place of any overrides at or below this node.
+
+        Those further down were made for other rows, so they no longer apply.
+        """
         others = (
-            override for override in self._settings.overrides if not override.is_at_or_below(self._leaf.path)
+            override
+            for override in self._settings.overrides
+            if not override.is_at_or_below(self._leaf_override.path)
         )
         return replace(self._settings, overrides=(*others, *chosen))
 
-    def _override(self, wish: ManualSplit) -> Override:
-        return replace(self._leaf, feature=wish.column, threshold=wish.threshold, values=wish.values)
+    def _override(self, split: ManualSplit) -> Override:
+        return replace(
+            self._leaf_override, feature=split.column, threshold=split.threshold, values=split.values
+        )
 
-    def _candidate(self, wish: ManualSplit) -> CandidateFeature | None:
-        return build_manual_candidate(self._sums.grown.data, self._sums.ranking.level, self._override(wish))
+    def _candidate(self, split: ManualSplit) -> CandidateFeature | None:
+        return build_manual_candidate(
+            self._calculation.grown.data, self._calculation.ranking.level, self._override(split)
+        )
 
-    def _range_of(self, column: str) -> Message:
-        candidate = self._sums.ranking.candidate(self._sums.grown.data.schema.feature_names.index(column))
-        least, most = (candidate.feature.format_value(candidate.values.item(end)) for end in (0, -1))
-        return message("Give a threshold between {least} and {most}.", least=least, most=most)
+    def _describe_threshold_range(self, column: str) -> Message:
+        candidate = self._calculation.ranking.candidate(
+            self._calculation.grown.data.schema.feature_names.index(column)
+        )
+        lowest, highest = (candidate.feature.format_value(candidate.values.item(end)) for end in (0, -1))
+        return message("Give a threshold between {least} and {most}.", least=lowest, most=highest)
 
 
 def unused_override_notes(grown: GrownTree) -> list[Message]:
+    """Return a note for each override that had no effect on the tree."""
     used = grown.applied_overrides.values()
     return [
         message(
             "The choice made by hand at {place} is set aside: the way to that node has changed, "
             "or its split no longer parts the rows there.",
-            place=_place_of(override),
+            place=_describe_location(override),
         )
         for override in grown.settings.overrides
         if override not in used
     ]
 
 
-def _place_of(override: Override) -> Message:
+def _describe_location(override: Override) -> Message:
     if not override.path:
         return message("the root")
     return message(
@@ -129,7 +144,7 @@ def _place_of(override: Override) -> Message:
     )
 
 
-def _wish_for(split: Split) -> ManualSplit:
+def _to_manual_split(split: Split) -> ManualSplit:
     return ManualSplit(
         split.feature.name, split.operand if split.is_threshold else None, split.left_categories
     )

@@ -1,4 +1,4 @@
-"""What the rows at each node come to: their counts, the node's answer and its impurity."""
+"""This module computes the counts, prediction and impurity of nodes from their rows."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from engine.preprocessing.dataset import Dataset
 
 
 class NodeStatistics(NamedTuple):
+    """These fields have one entry for each node, and mean the same as in `NodeArrays`."""
+
     counts: FloatArray
     label: IntArray
     value: FloatArray
@@ -18,41 +20,47 @@ class NodeStatistics(NamedTuple):
 
 
 def compute_node_statistics(
-    data: Dataset, measure: Criterion, flow: NodeSamples, width: int
+    data: Dataset, criterion: Criterion, samples: NodeSamples, n_nodes: int
 ) -> NodeStatistics:
-    y = data.y.take(flow.rows)
-    if measure.n_classes:
-        counts = measure.count_by_group(y, flow.weights, flow.node, width)
-        weighted, size = measure.apply_class_weights(counts), measure.weighted_size(counts)
+    y = data.y.take(samples.rows)
+    if criterion.n_classes:
+        counts = criterion.count_by_group(y, samples.weights, samples.node, n_nodes)
+        weighted = criterion.apply_class_weights(counts)
+        size = criterion.weighted_size(counts)
         label = (weighted >= weighted.max(axis=0) - TIE_TOLERANCE * size).argmax(axis=0)
-        impurity = np.maximum(measure.cost(counts), 0) * measure.display_scale / np.where(size > 0, size, 1)
-        return NodeStatistics(
-            counts.T, label, np.zeros(width), np.where((counts > 0).sum(axis=0) > 1, impurity, 0)
+        impurity = (
+            np.maximum(criterion.cost(counts), 0) * criterion.display_scale / np.where(size > 0, size, 1)
         )
-    sizes, mean, variance, _deviations = compute_node_moments(y, flow, width)
-    value = mean if measure.settings.leaf_value == "mean" else _medians(y, flow.node, width)
-    return NodeStatistics(sizes[:, None], np.zeros(width, np.intp), value, variance)
+        is_mixed = (counts > 0).sum(axis=0) > 1
+        return NodeStatistics(counts.T, label, np.zeros(n_nodes), np.where(is_mixed, impurity, 0))
+    sizes, mean, variance, _deviations = compute_node_moments(y, samples, n_nodes)
+    value = mean if criterion.settings.leaf_value == "mean" else _compute_medians(y, samples.node, n_nodes)
+    return NodeStatistics(sizes[:, None], np.zeros(n_nodes, np.intp), value, variance)
 
 
 def compute_node_moments(
-    y: FloatArray, flow: NodeSamples, width: int
+    y: FloatArray, samples: NodeSamples, n_nodes: int
 ) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
-    """Each node's size, mean and variance, and each entry's distance from its node's mean."""
-    sizes = np.bincount(flow.node, flow.weights, width).astype(np.float64)
+    """Return each node's size, mean and variance, and each entry's deviation from its node's mean."""
+    sizes = np.bincount(samples.node, samples.weights, n_nodes).astype(np.float64)
 
     def average(values: FloatArray) -> FloatArray:
-        return np.bincount(flow.node, values * flow.effective_weights, width) / np.where(sizes > 0, sizes, 1)
+        return np.bincount(samples.node, values * samples.effective_weights, n_nodes) / np.where(
+            sizes > 0, sizes, 1
+        )
 
-    origin = np.zeros(width)
-    origin[flow.node] = y  # any one of the node's own numbers: equal numbers then differ by exactly 0
-    deviations = y - origin[flow.node]
+    origin = np.zeros(n_nodes)
+    origin[samples.node] = y  # any one of the node's own numbers: equal numbers then differ by exactly 0
+    deviations = y - origin[samples.node]
     offset = average(deviations)
-    deviations -= offset[flow.node]
+    deviations -= offset[samples.node]
     return sizes, origin + offset, average(np.square(deviations)), deviations
 
 
-def _medians(y: FloatArray, node: IntArray, width: int) -> FloatArray:
-    ordered, sizes = y[np.lexsort((y, node))], np.bincount(node, minlength=width)
+def _compute_medians(y: FloatArray, node: IntArray, n_nodes: int) -> FloatArray:
+    ordered = y[np.lexsort((y, node))]
+    sizes = np.bincount(node, minlength=n_nodes)
     starts = np.cumsum(sizes) - sizes
-    lower, upper = (ordered.take(starts + half, mode="clip") for half in ((sizes - 1) // 2, sizes // 2))
+    lower = ordered.take(starts + (sizes - 1) // 2, mode="clip")
+    upper = ordered.take(starts + sizes // 2, mode="clip")
     return lower / 2 + upper / 2

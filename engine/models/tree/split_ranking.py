@@ -1,4 +1,4 @@
-"""How the columns at one node compare."""
+"""This module repeats the comparison of the features at one node, for the working."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,11 +21,11 @@ from engine.models.tree.search.level import TreeLevel
 
 @dataclass(frozen=True, eq=False)
 class SplitRanking:
-    """Each candidate is worked out when first needed."""
+    """This ranks the candidate splits at a node. Each candidate is computed when it is first needed."""
 
     grown: GrownTree
     node: int
-    _known: dict[int, CandidateFeature] = field(default_factory=dict)
+    _candidates: dict[int, CandidateFeature] = field(default_factory=dict)
 
     @cached_property
     def samples(self) -> NodeSamples:
@@ -37,69 +37,77 @@ class SplitRanking:
 
     @cached_property
     def varying_features(self) -> list[int]:
-        """The inputs that take more than one value here, a gap counting as a value."""
-        lines = (line[self.samples.rows] for line in self.grown.data.x)
-        return [place for place, values in enumerate(lines) if _varies(values)]
+        """Return the indices of the features with more than one value here. Missing counts as a value."""
+        columns = (column[self.samples.rows] for column in self.grown.data.x)
+        return [index for index, values in enumerate(columns) if _varies(values)]
 
     @cached_property
     def drawn_features(self) -> list[int]:
-        """The inputs that have a chance here, in tie order."""
-        grown, drawn = self.grown, []
+        """Return the indices of the features drawn for this node, in tie order. A single tree draws all."""
+        grown = self.grown
+        drawn = []
         if grown.random_draws is None:
             return feature_tie_order(grown.data.schema, grown.settings)
-        for more in grown.random_draws.feature_rounds(self.node):
-            drawn += more
+        for drawn_in_round in grown.random_draws.feature_rounds(self.node):
+            drawn += drawn_in_round
             if len(set(drawn) & set(self.varying_features)) >= grown.tree.n_candidates[self.node]:
                 break
         return drawn
 
     @cached_property
     def tried_features(self) -> list[int]:
-        """The inputs that are tried."""
-        if (lots := self.grown.random_draws) and lots.draws_features:
-            return [place for place in self.drawn_features if place in self.varying_features]
+        """Return the indices of the features whose splits are scored."""
+        draws = self.grown.random_draws
+        if draws and draws.draws_features:
+            return [index for index in self.drawn_features if index in self.varying_features]
         if self.grown.settings.reuse_numbers:
             return self.varying_features
-        tree, features = self.grown.tree, self.grown.data.schema.features
-        asked = set(tree.feature[tree.path_to(self.node)[:-1]].tolist())
+        tree = self.grown.tree
+        features = self.grown.data.schema.features
+        used_above = set(tree.feature[tree.path_to(self.node)[:-1]].tolist())
         return [
-            place for place in self.varying_features if not (place in asked and features[place].is_numeric)
+            index
+            for index in self.varying_features
+            if not (index in used_above and features[index].is_numeric)
         ]
 
-    def candidate(self, place: int) -> CandidateFeature:
-        if place not in self._known:
-            data, lots = self.grown.data, self.grown.random_draws
-            cut = lots.drawn_split(self.node, place, data.x[place, self.samples.rows]) if lots else None
-            self._known[place] = build_candidate(data, self.level, place, cut).apply_limits()
-        return self._known[place]
+    def candidate(self, index: int) -> CandidateFeature:
+        """Return the options of the feature at `index`, within the limits on branch size."""
+        if index not in self._candidates:
+            data = self.grown.data
+            draws = self.grown.random_draws
+            drawn_split = (
+                draws.drawn_split(self.node, index, data.x[index, self.samples.rows]) if draws else None
+            )
+            self._candidates[index] = build_candidate(data, self.level, index, drawn_split).apply_limits()
+        return self._candidates[index]
 
     @cached_property
     def manual_candidate(self) -> CandidateFeature | None:
+        """Return the options of the split that the user chose here, if there is one."""
         override = self.grown.applied_overrides.get(self.node)
         return build_manual_candidate(self.grown.data, self.level, override) if override else None
 
     @cached_property
     def valid_candidates(self) -> list[CandidateFeature]:
-        """The columns that have a split to offer, in tie order."""
-        candidates = (self.candidate(place) for place in self.drawn_features if place in self.tried_features)
+        """Return the candidates that have a valid split, in tie order."""
+        candidates = (self.candidate(index) for index in self.drawn_features if index in self.tried_features)
         return [candidate for candidate in candidates if candidate.has_valid_split]
 
     @cached_property
     def averaged_candidates(self) -> list[CandidateFeature]:
+        """Return the valid candidates that count towards the average gain."""
         is_averaged = find_averaged_features(self.grown.data)
         return [candidate for candidate in self.valid_candidates if is_averaged[candidate.feature_index]]
 
     @cached_property
     def eligible_candidates(self) -> list[CandidateFeature]:
-        """The columns that compete."""
+        """Return the valid candidates that compete, which may require at least the average gain."""
         if not self.grown.settings.needs_average_gain or not self.valid_candidates:
             return self.valid_candidates
         gains = np.array([[candidate.gains[candidate.best_option]] for candidate in self.valid_candidates])
-        kept = mask_below_average_gain(
-            gains,
-            gains,
-            np.array([candidate in self.averaged_candidates for candidate in self.valid_candidates]),
-        )
+        is_averaged = np.array([candidate in self.averaged_candidates for candidate in self.valid_candidates])
+        kept = mask_below_average_gain(gains, gains, is_averaged)
         return [
             candidate
             for candidate, (gain,) in zip(self.valid_candidates, kept, strict=True)
@@ -108,25 +116,28 @@ class SplitRanking:
 
     @cached_property
     def ranked_candidates(self) -> list[CandidateFeature]:
-        waiting = list(self.eligible_candidates)
-        scores = np.array([candidate.scores[candidate.best_option] for candidate in waiting])
+        """Return the eligible candidates, best first."""
+        remaining = list(self.eligible_candidates)
+        scores = np.array([candidate.scores[candidate.best_option] for candidate in remaining])
         ranking = []
-        while waiting:
+        while remaining:
             best = int(argmax_with_tolerance(scores))
-            ranking.append(waiting.pop(best))
+            ranking.append(remaining.pop(best))
             scores = np.delete(scores, best)
         return ranking
 
     @cached_property
     def ties(self) -> list[tuple[CandidateFeature, int]]:
-        """The winner, then every option that is as good."""
+        """Return the winning candidate and option, followed by every pair that scores as well."""
         winner = self.ranked_candidates[0]
-        bar = winner.scores[winner.best_option] - TIE_TOLERANCE
+        min_score = winner.scores[winner.best_option] - TIE_TOLERANCE
         return [
             (candidate, option)
             for candidate in self.eligible_candidates
-            if candidate.scores[candidate.best_option] >= bar
-            for option in candidate.tied_options[candidate.scores[candidate.tied_options] >= bar].tolist()
+            if candidate.scores[candidate.best_option] >= min_score
+            for option in candidate.tied_options[
+                candidate.scores[candidate.tied_options] >= min_score
+            ].tolist()
         ]
 
 

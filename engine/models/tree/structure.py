@@ -1,4 +1,7 @@
-"""A tree as flat arrays, with one entry per node in breadth-first order. A forest is one with many roots."""
+"""This module stores a tree as flat arrays, with one entry per node in breadth-first order.
+
+A forest is stored in the same way, as a tree with many roots.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
@@ -14,11 +17,11 @@ from engine.models.tree.split import ALL_BRANCHES, NO_BRANCH, Split, SplitKind, 
 from engine.preprocessing.schema import Schema
 from engine.saved_arrays import Saved
 
-LEAF = -1  # in a list of whose question each node asks
+LEAF = -1  # marks a leaf in `Tree.split_sources`
 
 
 class NodeReason(IntEnum):
-    """Why a node is what it is. The numbers are part of the project format."""
+    """This says why a node was split or left as a leaf. The numbers are part of the project format."""
 
     BEST_SPLIT = 0
     MANUAL = 1
@@ -39,12 +42,13 @@ class NodeReason(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class NodeArrays:
+    """These parallel arrays describe the nodes of a tree, or of one level while it grows."""
+
     parent: Annotated[IntArray, Saved("parent")]  # -1 for the root
-    branch: Annotated[IntArray, Saved("slot")]  # which answer to the parent's question leads here
+    branch: Annotated[IntArray, Saved("slot")]  # which of the parent's branches leads here
     depth: Annotated[IntArray, Saved("depth")]
-    counts: Annotated[
-        FloatArray, Saved("counts")
-    ]  # nodes × classes, before class weights; for a number, nodes × 1
+    # The shape is (nodes, classes), or (nodes, 1) in regression. Class weights are not applied.
+    counts: Annotated[FloatArray, Saved("counts")]
     label: Annotated[IntArray, Saved("label")]
     value: Annotated[FloatArray, Saved("value")]  # the number that the node predicts
     impurity: Annotated[FloatArray, Saved("impurity")]
@@ -52,76 +56,77 @@ class NodeArrays:
     n_candidates: Annotated[IntArray, Saved("candidates")]  # how many columns were tried
     split_kind: Annotated[IntArray, Saved("test")]
     feature: Annotated[IntArray, Saved("feature")]
-    operand: Annotated[FloatArray, Saved("operand")]  # for some values, the number of their subset
-    missing_branch: Annotated[
-        IntArray, Saved("gap_slot")
-    ]  # where training rows with a gap went, or NO_SLOT if there were none
-    fallback_branch: Annotated[
-        IntArray, Saved("spare_slot")
-    ]  # where a gap goes otherwise, or NO_SLOT if it stops here
+    # This is the threshold, the code of the one category, or the number of the subset.
+    operand: Annotated[FloatArray, Saved("operand")]
+    # This is where training rows with a missing value went, or NO_BRANCH if there were none.
+    missing_branch: Annotated[IntArray, Saved("gap_slot")]
+    # This is where a missing value goes if there were none, or NO_BRANCH if it stops here.
+    fallback_branch: Annotated[IntArray, Saved("spare_slot")]
     gain: Annotated[FloatArray, Saved("gain")]
 
     def __len__(self) -> int:
         return len(self.parent)
 
 
-_PER_NODE = [item.name for item in fields(NodeArrays)]
-_OF_QUESTION = ("split_kind", "feature", "operand", "missing_branch", "fallback_branch", "gain")
+_NODE_FIELDS = [item.name for item in fields(NodeArrays)]
+_SPLIT_FIELDS = ("split_kind", "feature", "operand", "missing_branch", "fallback_branch", "gain")
 
 
 @dataclass(frozen=True, eq=False)
 class Tree(NodeArrays):
+    """This is a whole tree or forest. The children of a node are consecutive."""
+
     node_id: Annotated[IntArray, Saved("number")]  # a node keeps its number when others are pruned away
-    subset_keys: Annotated[IntArray, Saved("members")]  # see `member_keys`
+    subset_keys: Annotated[IntArray, Saved("members")]  # see `pack_subset_keys`
     class_weights: Annotated[FloatArray, Saved("class_weights")]
 
     @classmethod
     def from_levels(
-        cls, levels: Sequence[NodeArrays], members: IntArray, class_weights: FloatArray | None
+        cls, levels: Sequence[NodeArrays], subset_keys: IntArray, class_weights: FloatArray | None
     ) -> "Tree":
-        whole = {name: np.concatenate([getattr(level, name) for level in levels]) for name in _PER_NODE}
-        weights = np.ones(whole["counts"].shape[1]) if class_weights is None else class_weights
+        arrays = {name: np.concatenate([getattr(level, name) for level in levels]) for name in _NODE_FIELDS}
+        weights = np.ones(arrays["counts"].shape[1]) if class_weights is None else class_weights
         return cls(
-            **whole, node_id=np.arange(len(whole["parent"])), subset_keys=members, class_weights=weights
+            **arrays, node_id=np.arange(len(arrays["parent"])), subset_keys=subset_keys, class_weights=weights
         )
 
     @classmethod
     def concatenate(cls, trees: Sequence["Tree"]) -> "Tree":
-        """For trees that ask about no subsets. Whole numbers take half the room."""
+        """Join trees that have no subset splits into a forest, with 32-bit integers to save memory."""
         order = np.argsort(np.concatenate([tree.depth.astype(np.int32) for tree in trees]), kind="stable")
-        place = np.append(np.argsort(order, kind="stable"), -1)
+        new_index = np.append(np.argsort(order, kind="stable"), -1)
         starts = np.cumsum([0, *map(len, trees)])[:-1]
         parents = [
-            np.where(t.parent < 0, -1, t.parent + start) for t, start in zip(trees, starts, strict=True)
+            np.where(tree.parent < 0, -1, tree.parent + start)
+            for tree, start in zip(trees, starts, strict=True)
         ]
 
-        def joined(name: str) -> NDArray[Any]:
+        def join_field(name: str) -> NDArray[Any]:
             parts = [getattr(tree, name) for tree in trees]
-            return np.concatenate(parts, dtype=np.int32 if parts[0].dtype == np.int64 else None).take(
-                order, axis=0
-            )
+            dtype = np.int32 if parts[0].dtype == np.int64 else None
+            return np.concatenate(parts, dtype=dtype).take(order, axis=0)
 
-        whole = {name: joined(name) for name in (*_PER_NODE, "node_id") if name != "parent"}
-        return replace(trees[0], **whole, parent=place[np.concatenate(parents)[order]])
+        arrays = {name: join_field(name) for name in (*_NODE_FIELDS, "node_id") if name != "parent"}
+        return replace(trees[0], **arrays, parent=new_index[np.concatenate(parents)[order]])
 
     @cached_property
     def n_roots(self) -> int:
         return int(np.searchsorted(self.parent, 0))
 
-    def is_valid(self, features: int, classes: int, roots: int = 1) -> bool:
-        """Whether arrays from a file make a tree that can be walked."""
-        shapes = {getattr(self, name).shape for name in (*_PER_NODE, "node_id") if name != "counts"}
-        width = max(classes, 1)
+    def is_valid(self, n_features: int, n_classes: int, n_roots: int = 1) -> bool:
+        """Return whether arrays that were read from a file make a tree that can be walked."""
+        shapes = {getattr(self, name).shape for name in (*_NODE_FIELDS, "node_id") if name != "counts"}
+        width = max(n_classes, 1)
         if shapes != {(len(self),)} or self.counts.shape != (len(self), width) or not len(self):
             return False
         return bool(
             self.parent[0] == -1
-            and self.n_roots == roots
+            and self.n_roots == n_roots
             and self.class_weights.shape == (width,)
             and (np.diff(self.parent) >= 0).all()
             and (self.parent < np.arange(len(self))).all()
-            and np.array_equal(np.unique(self.parent[roots:]), np.flatnonzero(~self.is_leaf))
-            and ((self.feature >= 0) & (self.feature < features)).all()
+            and np.array_equal(np.unique(self.parent[n_roots:]), np.flatnonzero(~self.is_leaf))
+            and ((self.feature >= 0) & (self.feature < n_features)).all()
             and ((self.label >= 0) & (self.label < width)).all()
         )
 
@@ -150,60 +155,63 @@ class Tree(NodeArrays):
 
     @cached_property
     def errors(self) -> FloatArray:
-        """The weight of the rows that each node would get wrong as a leaf."""
+        """Return the weight of the training rows that each node would get wrong as a leaf."""
         errors: FloatArray = self.weighted_sizes - self.weighted_counts[np.arange(len(self)), self.label]
         return errors
 
     @cached_property
     def is_protected(self) -> BoolArray:
-        """The splits that a choice made by hand needs: no rule undoes them."""
-        return ~self.is_leaf & (self.sum_over_subtree((self.reason == NodeReason.MANUAL) * 1.0) > 0)
+        """Return a mask of the splits at or above a manual choice, which no rule may undo."""
+        is_manual = self.reason == NodeReason.MANUAL
+        return ~self.is_leaf & (self.sum_over_subtree(is_manual.astype(np.float64)) > 0)
 
     @cached_property
     def distributes_missing(self) -> bool:
+        """Return whether any split shares a row with a missing value among its branches."""
         return bool((self.fallback_branch == ALL_BRANCHES).any())
 
     @cached_property
     def child_starts(self) -> IntArray:
+        """Return the index of each node's first child, with one more entry to end the last range."""
         return np.searchsorted(self.parent, np.arange(len(self) + 1))
 
     def children(self, node: int) -> range:
         return range(self.child_starts[node], self.child_starts[node + 1])
 
     def path_to(self, node: int) -> list[int]:
+        """Return the nodes from the root to `node`, including both."""
         path = [int(node)]
         while path[-1] > 0:
             path.append(int(self.parent[path[-1]]))
         return path[::-1]
 
     def split(self, node: int, schema: Schema) -> Split:
-        children, test = self.children(node), SplitKind(self.split_kind[node])
+        children = self.children(node)
+        split_kind = SplitKind(self.split_kind[node])
         branches = slice(children.start, children.stop)
-        members: tuple[int, ...] = ()
-        if test is SplitKind.SUBSET:
+        subset_codes: tuple[int, ...] = ()
+        if split_kind is SplitKind.SUBSET:
             key = int(self.operand[node]) << 32
-            members = tuple(
-                (
-                    self.subset_keys[slice(*np.searchsorted(self.subset_keys, [key, key + (1 << 32)]))] - key
-                ).tolist()
-            )
+            start, stop = np.searchsorted(self.subset_keys, [key, key + (1 << 32)])
+            subset_codes = tuple((self.subset_keys[start:stop] - key).tolist())
         return Split(
             schema.features[self.feature[node]],
-            test,
+            split_kind,
             float(self.operand[node]),
             tuple(self.branch[branches].tolist()),
             int(self.missing_branch[node]),
-            members,
+            subset_codes,
             self.branch_shares(node) if self.missing_branch[node] == ALL_BRANCHES else (),
         )
 
     def branch_shares(self, node: int) -> tuple[float, ...]:
+        """Return each branch's share of the node's training rows, or equal shares if there are none."""
         sizes = self.row_counts[self.child_starts[node] : self.child_starts[node + 1]]
         return tuple((sizes / sizes.sum()).tolist()) if sizes.any() else (1 / len(sizes),) * len(sizes)
 
     def next_nodes(self, nodes: IntArray, values: FloatArray) -> IntArray:
-        """The child that each value leads to from its inner node, NO_SLOT if there is none, or SHARED."""
-        slots = find_branches(
+        """Return the child that each value leads to from its inner node, or NO_BRANCH or ALL_BRANCHES."""
+        branches = find_branches(
             values,
             self.split_kind[nodes],
             self.operand[nodes],
@@ -211,84 +219,101 @@ class Tree(NodeArrays):
             self.subset_keys,
         )
         if self._is_binary:
-            return np.where(slots < 0, slots, self.child_starts[nodes] + slots)
-        wanted = (nodes << 32) + slots
-        found = np.minimum(np.searchsorted(self._edges, wanted), len(self) - 1)
-        return np.where(self._edges[found] == wanted, found, np.minimum(slots, NO_BRANCH))
+            return np.where(branches < 0, branches, self.child_starts[nodes] + branches)
+        edges = (nodes << 32) + branches
+        found = np.minimum(np.searchsorted(self._edges, edges), len(self) - 1)
+        return np.where(self._edges[found] == edges, found, np.minimum(branches, NO_BRANCH))
 
     @cached_property
     def predicting_node(self) -> IntArray:
-        """The node whose rows give each node's answer: itself, or else the nearest above with rows."""
+        """Return the node whose rows give each node's prediction: itself, or if empty an ancestor."""
         nodes = np.arange(len(self))
         while (is_empty := self.row_counts[nodes] == 0).any():
             nodes[is_empty] = self.parent[nodes[is_empty]]
         return nodes
 
     def class_probabilities(self, nodes: IntArray) -> FloatArray:
-        """The class shares at each node."""
+        """Return the weighted class shares at `nodes`, with shape (nodes, classes)."""
         nodes = self.predicting_node[nodes]
         return self.weighted_counts[nodes] / self.weighted_sizes[nodes, None]
 
     @cached_property
     def levels(self) -> list[slice]:
+        """Return the slice of nodes at each depth."""
         starts = np.searchsorted(self.depth, np.arange(self.depth[-1] + 2)).tolist()
         return list(map(slice, starts, starts[1:]))
 
     def sum_over_subtree(self, values: FloatArray) -> FloatArray:
-        """For each node, the sum of `values` over it and all nodes below it."""
+        """Return, for each node, the sum of `values` over it and its descendants."""
         sums = values.astype(np.float64)
         for level in reversed(self.levels[1:]):
             np.add.at(sums, self.parent[level], sums[level])
         return sums
 
     def sum_over_children(self, values: FloatArray) -> FloatArray:
-        """For each node, the sum of `values` over its children."""
+        """Return, for each node, the sum of `values` over its children."""
         return np.bincount(self.parent[self.n_roots :], values[self.n_roots :], len(self)).astype(np.float64)
 
     @cached_property
     def impurity_decrease(self) -> FloatArray:
-        """Rows × impurity at each inner node, less the same at its children."""
+        """Return rows × impurity at each inner node, less the same at its children. Leaves get 0."""
         costs = self.weighted_sizes * self.impurity
         return np.maximum(costs - self.sum_over_children(costs), 0) * ~self.is_leaf
 
     def descendant_mask(self, nodes: BoolArray) -> BoolArray:
-        """The nodes that have one of these above them."""
+        """Return a mask of the nodes that have an ancestor in the mask `nodes`."""
         is_below = np.zeros(len(self), np.bool_)
         for level in self.levels[1:]:
             is_below[level] = is_below[self.parent[level]] | nodes[self.parent[level]]
         return is_below
 
     def split_sources(self) -> IntArray:
+        """Return, for each node, the node whose split it uses: itself, or LEAF for a leaf.
+
+        Pruning edits this array to cut or raise subtrees, and passes it to `rebuild` or to a router.
+        """
         return np.where(self.is_leaf, LEAF, np.arange(len(self)))
 
-    def rebuild(self, asks: IntArray, reason: NodeReason = NodeReason.PRUNED, root: int = 0) -> "Tree":
-        """The tree in which each node is a LEAF, or takes the question and branches of the one it names."""
-        levels, parents, placed = [np.array([root])], [np.array([-1])], 0
-        while len(inner := np.flatnonzero(asks[levels[-1]] != LEAF)):
-            asked = asks[levels[-1][inner]]
-            counts = self.child_starts[asked + 1] - self.child_starts[asked]
-            parents.append(np.repeat(placed + inner, counts))
-            placed += len(levels[-1])
-            levels.append(concatenate_ranges(self.child_starts[asked], counts))
+    def rebuild(
+        self, split_sources: IntArray, reason: NodeReason = NodeReason.PRUNED, root: int = 0
+    ) -> "Tree":
+        """Return the tree in which each node is a LEAF, or takes the split and children of its source.
+
+        Nodes that become leaves get `reason`. All nodes keep their `node_id`.
+        """
+        levels = [np.array([root])]
+        parents = [np.array([-1])]
+        n_placed = 0
+        while True:
+            inner = np.flatnonzero(split_sources[levels[-1]] != LEAF)
+            if not len(inner):
+                break
+            sources = split_sources[levels[-1][inner]]
+            counts = self.child_starts[sources + 1] - self.child_starts[sources]
+            parents.append(np.repeat(n_placed + inner, counts))
+            n_placed += len(levels[-1])
+            levels.append(concatenate_ranges(self.child_starts[sources], counts))
         kept = np.concatenate(levels)
-        is_cut = (asks[kept] == LEAF) & ~self.is_leaf[kept]
-        asked = np.where(asks[kept] == LEAF, kept, asks[kept])
+        is_cut = (split_sources[kept] == LEAF) & ~self.is_leaf[kept]
+        sources = np.where(split_sources[kept] == LEAF, kept, split_sources[kept])
         arrays = {
-            name: getattr(self, name)[asked if name in _OF_QUESTION else kept]
-            for name in (*_PER_NODE, "node_id")
+            name: getattr(self, name)[sources if name in _SPLIT_FIELDS else kept]
+            for name in (*_NODE_FIELDS, "node_id")
         }
         arrays["parent"] = np.concatenate(parents)
         arrays["depth"] = np.repeat(np.arange(len(levels)), list(map(len, levels)))
-        arrays["split_kind"][is_cut], arrays["reason"][is_cut] = SplitKind.NONE, reason
+        arrays["split_kind"][is_cut] = SplitKind.NONE
+        arrays["reason"][is_cut] = reason
         return replace(self, **arrays)
 
     def collapse(self, to_leaves: BoolArray, reason: NodeReason) -> "Tree":
-        """The tree with these nodes made leaves, all below them gone, and the rest numbered afresh."""
+        """Return the tree with the masked nodes made leaves, their descendants gone, and new node ids."""
         tree = self.rebuild(np.where(to_leaves, LEAF, self.split_sources()), reason)
         return replace(tree, node_id=np.arange(len(tree)))
 
     @cached_property
     def effective_missing_branch(self) -> IntArray:
+        """Return the branch that a missing value takes at each node in prediction."""
         return np.where(self.missing_branch == NO_BRANCH, self.fallback_branch, self.missing_branch)
 
     @cached_property
@@ -297,4 +322,5 @@ class Tree(NodeArrays):
 
     @cached_property
     def _edges(self) -> IntArray:
+        """Return each node's parent and branch packed into one integer. These are in ascending order."""
         return (self.parent.astype(np.int64) << 32) + self.branch
