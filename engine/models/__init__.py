@@ -1,1 +1,1 @@
-"""The methods: what they all share, the registry, and a folder for each family."""
+"""The learning methods: their shared interfaces, the registry, and a folder for each family."""

@@ -27,12 +27,12 @@ from engine.working.working import Working
 if TYPE_CHECKING:
     import pandas as pd
 
-_SLOW = 60  # seconds
+_SLOW = 60  # seconds of training from which the user is warned
 
 
 @dataclass(frozen=True)
 class Preset:
-    """The settings of a book or of another program."""
+    """A named set of settings, such as those of a textbook or of another program."""
 
     title: Message
     settings: Settings
@@ -40,17 +40,22 @@ class Preset:
 
 @dataclass(frozen=True)
 class Method:
+    """A learning method in the registry: its names, its settings, and how to fit and restore its models."""
+
     name: str
     title: Message
     description: Message
     defaults: Settings
     tasks: frozenset[Task]
     fit_function: Callable[["Method", Dataset, Any, Progress], "Model"]
-    restore: Callable[["Method", Dataset, Any, Arrays], "Model"]  # raises ValueError if they make no model
+    # Rebuilds a model from `Model.arrays`. It raises ValueError if the arrays make no model.
+    restore: Callable[["Method", Dataset, Any, Arrays], "Model"]
     presets: Mapping[str, Preset] = field(hash=False)
     help: MethodHelp
-    check_data: Callable[[Table], DataError | None] = lambda table: None  # says why it does not suit a table
-    estimate_seconds: Callable[[Dataset, Any], float] = lambda data, settings: 0  # roughly, in seconds
+    # Returns the reason why the method does not suit a table, or None if it does.
+    check_data: Callable[[Table], DataError | None] = lambda table: None
+    # Returns a rough training time for the data and settings.
+    estimate_seconds: Callable[[Dataset, Any], float] = lambda data, settings: 0
 
     @property
     def is_supervised(self) -> bool:
@@ -59,12 +64,17 @@ class Method:
     def build_dataset(
         self, table: Table, marks: str | None = None, seed: int = 0, holdout: float = 0
     ) -> Dataset:
-        """With no target there is no test, and so no row is kept out."""
+        """Encode the training rows of `table`.
+
+        `marks` names the split column, and `holdout` is the share of rows kept for a test. An unsupervised
+        method has no test, so it ignores `holdout`.
+        """
         if self.is_supervised:
             return build_dataset(table, marks=marks, seed=seed, holdout=holdout)
         return build_unsupervised_dataset(table, marks, seed)
 
     def data_error(self, table: Table) -> DataError | None:
+        """Return the reason why the method cannot be trained on `table`, or None if it can."""
         if table.target and self.is_supervised and infer_task(table) not in self.tasks:
             return DataError(
                 message(
@@ -80,8 +90,9 @@ class Method:
         return self.check_data(table)
 
     def slow_training_warning(self, data: Dataset, settings: Settings) -> Message | None:
-        """What to say before a training that would take minutes."""
-        if (seconds := self.estimate_seconds(data, settings)) < _SLOW:
+        """Return a warning if training is expected to take a minute or more, and otherwise None."""
+        seconds = self.estimate_seconds(data, settings)
+        if seconds < _SLOW:
             return None
         return counted(
             "{method} may take a minute or more on {rows} rows.",
@@ -92,13 +103,15 @@ class Method:
         )
 
     def fit(self, data: Dataset, settings: Settings, progress: Progress = ignore_progress) -> "Model":
-        if objection := self.data_error(data.table):
-            raise objection
+        """Train a model and record how long that took. Raise DataError if the data does not suit."""
+        if error := self.data_error(data.table):
+            raise error
         started = time.perf_counter()
         model = self.fit_function(self, data, settings, progress)
         return replace(model, seconds=time.perf_counter() - started)
 
     def preset(self, name: str | None) -> Settings:
+        """Return the settings of the named preset, or the defaults for None."""
         if name is not None and name not in self.presets:
             raise DataError(
                 message("{method} has no preset “{name}”.", method=self.title, name=name),
@@ -117,10 +130,12 @@ class Prediction:
 
     @classmethod
     def of_classes(cls, labels: IntArray, probabilities: FloatArray) -> "Prediction":
+        """Build a classifier's prediction, whose scores are its probabilities."""
         return cls(labels, probabilities, probabilities)
 
     @classmethod
     def of_numbers(cls, values: FloatArray) -> "Prediction":
+        """Build a regressor's prediction, which has no probabilities or scores."""
         no_classes = np.empty((len(values), 0))
         return cls(values, no_classes, no_classes)
 
@@ -136,7 +151,7 @@ class Model(ABC):
     method: Method
     settings: Settings
     data: Dataset  # the training rows
-    seconds: float | None = field(default=None, kw_only=True)  # that training took; a saved model has none
+    seconds: float | None = field(default=None, kw_only=True)  # training time; None for a restored model
 
     @property
     def classes(self) -> list[str]:
@@ -220,10 +235,12 @@ class Model(ABC):
         """Return all that training found, for the method's `restore`. The keys are part of the format."""
 
     @abstractmethod
-    def _explain_training(self) -> Working: ...
+    def _explain_training(self) -> Working:
+        """Return the working of the training."""
 
     @abstractmethod
-    def _explain_case(self, case: Table) -> Working: ...
+    def _explain_case(self, case: Table) -> Working:
+        """Return the working of the prediction for a table of one row."""
 
     def _encode(self, table: "Table | pd.DataFrame") -> FloatArray:
         schema = self.data.schema

@@ -89,7 +89,8 @@ class Ensemble(ABC):
 
     @property
     @abstractmethod
-    def n_estimators(self) -> int: ...
+    def n_estimators(self) -> int:
+        """The number of estimators."""
 
     @abstractmethod
     def estimator(self, index: int) -> "Model":

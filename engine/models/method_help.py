@@ -1,3 +1,5 @@
+"""The form of a method's help page."""
+
 from dataclasses import dataclass
 
 from engine.messages import Message
@@ -5,7 +7,7 @@ from engine.messages import Message
 
 @dataclass(frozen=True)
 class MethodHelp:
-    """A method in a page, for someone who meets it for the first time."""
+    """A one-page introduction to a method, for someone who meets it for the first time."""
 
     idea: Message
     training: Message

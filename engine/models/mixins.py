@@ -19,42 +19,56 @@ from engine.working.working import Working
 
 
 class NotesMixin(ABC):
+    """A model that has notes for the user about its fit."""
+
     @abstractmethod
     def notes(self) -> list[Message]:
         """Return what the user should know about how the model was fitted."""
 
 
 class OverlayMixin(ABC):
+    """A model that draws on the plot, for example its centroids or margins."""
+
     @abstractmethod
     def overlays(self) -> tuple[Overlay, ...]:
         """Return what the model draws on the plot while no step of its working is followed."""
 
 
 class GraphMixin(ABC):
+    """A model that can be drawn as a graph."""
+
     @abstractmethod
     def graph(self) -> LabelledTree | None:
         """Return a picture of a model that is no decision tree, such as a network."""
 
 
 class LessonMixin(ABC):
+    """A model whose working can be set as exercises."""
+
     @abstractmethod
     def lessons(self, case: Table) -> list[Lesson]:
         """Return the exercises that the working makes. Those on a prediction are about `case`."""
 
 
 class CalculatorMixin(ABC):
+    """A model whose predictions can be exported as live spreadsheet formulas."""
+
     @abstractmethod
     def explain_as_formulas(self, case: Table) -> Working:
         """Return the working of a prediction in a form that holds for any case, for a spreadsheet."""
 
 
 class FeatureOrderMixin(ABC):
+    """A model that suggests which features to plot."""
+
     @abstractmethod
     def ranked_features(self) -> list[str]:
         """Return the names of all features, with those most worth plotting first."""
 
 
 class ImportanceMixin(ABC):
+    """A model that measures the importance of its features."""
+
     @abstractmethod
     def feature_importances(self) -> dict[str, float]:
         """Return each feature's share of the impurity that the model removes."""
@@ -65,7 +79,7 @@ class ImportanceMixin(ABC):
 
 
 class ValidationMixin(ABC):
-    """For a model that holds some rows out of its own training, to steer it."""
+    """A model that holds some of its training rows out for validation, for example to prune a tree."""
 
     @property
     @abstractmethod
@@ -100,9 +114,10 @@ def model_lessons(model: Model, case: Table) -> list[Lesson]:
 
 
 def ranked_features(model: Model) -> list[str]:
-    return (
-        model.ranked_features() if isinstance(model, FeatureOrderMixin) else model.data.schema.feature_names
-    )
+    """Return the feature names in the model's order for plotting, or else in the table's order."""
+    if isinstance(model, FeatureOrderMixin):
+        return model.ranked_features()
+    return model.data.schema.feature_names
 
 
 def important_features(model: Model) -> list[tuple[str, float]]:
@@ -120,11 +135,12 @@ def validation_rows(model: Model) -> IntArray:
 
 
 def given_rows(model: Model) -> IntArray:
+    """Return the table rows that the model was trained on, including any that it used for validation."""
     return model.given_rows if isinstance(model, ValidationMixin) else model.data.rows
 
 
 def estimator_or_model(model: Model, index: int = 0) -> Model:
-    """Return an ensemble's estimator, or its last if it has fewer. Any other model stands for itself."""
+    """Return an ensemble's estimator, or its last if it has too few. Return any other model itself."""
     ensemble = model.ensemble
     return ensemble.estimator(min(index, ensemble.n_estimators - 1)) if ensemble else model
 

@@ -10,7 +10,7 @@ from engine.working.step import StepTable
 
 @dataclass(frozen=True)
 class ManualSplit:
-    """A split on a column. With no threshold and no values, it is the column's best."""
+    """A split that the user asks for. With no threshold and no values, it means the column's best split."""
 
     column: str
     threshold: float | None = None
@@ -19,7 +19,9 @@ class ManualSplit:
 
 @dataclass(frozen=True)
 class SplitAlternative:
-    best_split: ManualSplit  # spelt out
+    """One column that a node could be split on, with that column's best split."""
+
+    best_split: ManualSplit  # with its threshold or values filled in
     name: str | Message
     score: float
     categories: tuple[str, ...]  # the categories at the node, where the user may part them in two
@@ -28,7 +30,10 @@ class SplitAlternative:
 
 
 class NodeChoices(ABC):
-    """The last three give the model's settings with the choice made."""
+    """The ways in which the user may change one node of a tree.
+
+    Nothing is changed in place: `with_split`, `with_leaf` and `without_choice` return settings to train with.
+    """
 
     location: Message | ItemList
     score_title: Message
@@ -38,21 +43,24 @@ class NodeChoices(ABC):
 
     @abstractmethod
     def alternatives(self) -> list[SplitAlternative]:
-        """The best first. This can be slow."""
+        """Return the columns that can split the node, the best first. This can be slow."""
 
     @abstractmethod
     def preview(self, wish: ManualSplit) -> tuple[StepTable, float]:
-        """The branches and the score. Raises DataError if the split would not part the rows."""
+        """Return a split's table of branches and its score. Raise DataError if it would not part the rows."""
 
     @abstractmethod
     def nearest_threshold(self, column: str, threshold: float) -> float:
-        """Itself if it parts the node's rows, and else the nearest that does."""
+        """Return the closest threshold that leaves at least one row on each side of the split."""
 
     @abstractmethod
-    def with_split(self, wish: ManualSplit) -> Settings: ...
+    def with_split(self, wish: ManualSplit) -> Settings:
+        """Return the model's settings with this split fixed at the node."""
 
     @abstractmethod
-    def with_leaf(self) -> Settings: ...
+    def with_leaf(self) -> Settings:
+        """Return the model's settings with the node fixed as a leaf."""
 
     @abstractmethod
-    def without_choice(self) -> Settings: ...
+    def without_choice(self) -> Settings:
+        """Return the model's settings with the user's choice at the node removed."""

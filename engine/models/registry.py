@@ -1,4 +1,4 @@
-"""Every method. A new one needs its own folder and a line here."""
+"""The registry of learning methods. A new method needs its own folder and an entry in `FAMILIES`."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -43,6 +43,7 @@ METHODS = {method.name: method for family in FAMILIES for method in family}
 
 
 def get_method(name: str) -> Method:
+    """Return the method called `name`, or raise DataError."""
     if name not in METHODS:
         raise DataError(
             message("There is no method “{name}”.", name=name),
@@ -52,7 +53,7 @@ def get_method(name: str) -> Method:
 
 
 def find_method_with_preset(preset: str) -> Method:
-    """The first that has it."""
+    """Return the first method that has a preset of this name, or raise DataError."""
     for method in METHODS.values():
         if preset in method.presets:
             return method
@@ -73,13 +74,20 @@ def train(
     seed: int = 0,
     progress: Progress = ignore_progress,
 ) -> Model:
-    """Train on every row that has an answer. `settings` change the preset's, or the defaults."""
-    chosen = get_method(method)
+    """Train a model on every row of `table` whose target is known.
+
+    `method` is a method's name, such as "cart". `target` names the column to predict, in place of the table's
+    own target. `settings` override single values of the `preset`, or of the method's defaults. `seed` fixes
+    all random draws, and `progress` is called with the share of the work that is done.
+
+    Raise DataError if a name or a setting is wrong, or if the table does not suit the method.
+    """
+    learner = get_method(method)
     if not isinstance(table, Table):
         table = Table.from_frame(table)
         target = None if target is None else normalise_name(str(target))  # as the frame's labels were
     if target is not None:
         table = table.with_role(target, ColumnRole.TARGET)
-    return chosen.fit(
-        chosen.build_dataset(table, seed=seed), chosen.preset(preset).with_values(settings or {}), progress
-    )
+    data = learner.build_dataset(table, seed=seed)
+    chosen_settings = learner.preset(preset).with_values(settings or {})
+    return learner.fit(data, chosen_settings, progress)

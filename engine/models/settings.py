@@ -1,4 +1,4 @@
-"""A setting is declared once. The form, the command line, validation and the report all read that."""
+"""Declarations of settings, which the form, the command line, validation and the report all read."""
 
 import json
 import sys
@@ -22,7 +22,7 @@ T = TypeVar("T")
 
 
 class SettingSection(Enum):
-    """Where a setting stands in the form. All but the first are folded away."""
+    """The section of the form that a setting appears in. All but the first are folded away."""
 
     MAIN = auto()
     LIMITS = auto()
@@ -32,24 +32,28 @@ class SettingSection(Enum):
 
 @dataclass(frozen=True)
 class Setting(ABC):
+    """The declaration of one setting: its label, its allowed values, and when it applies."""
+
     label: Message
     help: Message
     section: SettingSection = field(default=SettingSection.MAIN, kw_only=True)
-    task: Task | None = field(default=None, kw_only=True)  # the only one that it has a bearing on
-    # Of a slider beside the plot, if it deserves one.
+    # The only task that the setting affects, or None if it affects all.
+    task: Task | None = field(default=None, kw_only=True)
+    # The stops of a slider beside the plot. A setting with none gets no slider.
     candidate_values: tuple[Any, ...] = field(default=(), kw_only=True)
-    column_kinds: tuple[ColumnKind, ...] = field(
-        default=(), kw_only=True
-    )  # if only inputs of these give it a use
+    # If any are listed, the setting matters only to a table with an input of one of these kinds.
+    column_kinds: tuple[ColumnKind, ...] = field(default=(), kw_only=True)
+    # Tells from the method's other settings whether this one is in use.
     enabled_when: Callable[[Any], bool] = field(default=lambda settings: True, kw_only=True)
 
     def applies_to_table(self, table: Table) -> bool:
+        """Return whether the table has an input of a kind that this setting affects."""
         return not self.column_kinds or any(
             column.kind in self.column_kinds for column in table.columns_with_role(ColumnRole.INPUT)
         )
 
     def candidate_values_for(self, data: Dataset) -> tuple[Any, ...]:
-        """The values that tuning tries."""
+        """Return the values that tuning tries on `data`."""
         return self.candidate_values
 
     def restricted_to(self, value: Any, names: Container[str]) -> object:
@@ -57,19 +61,20 @@ class Setting(ABC):
         return value
 
     def is_active(self, settings: "Settings", task: Task) -> bool:
+        """Return whether the setting affects the result, given the task and the other settings."""
         return self.task in (None, task) and self.enabled_when(settings.for_task(task))
 
     @abstractmethod
     def parse(self, value: object) -> object:
-        """`value`, perhaps typed as text, in its proper form. Raises ValueError if it has none."""
+        """Convert `value`, which may be typed text, to the setting's type. Raise ValueError if invalid."""
 
     @abstractmethod
     def describe_allowed_values(self) -> Message:
-        """What may be given, as a sentence."""
+        """Return a sentence that tells the user which values are allowed."""
 
     @abstractmethod
     def format_value(self, value: Any) -> Message | int:
-        """The value as the user reads it."""
+        """Return the value as the user reads it."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,8 @@ class IntegerSetting(Setting):
     def parse(self, value: object) -> int | None:
         if self.none_label and str(value).lower() in ("none", "null", ""):
             return None
-        if not self.minimum <= (number := int(str(value))) <= self.maximum:
+        number = int(str(value))
+        if not self.minimum <= number <= self.maximum:
             raise ValueError(value)
         return number
 
@@ -105,7 +111,8 @@ class FloatSetting(Setting):
     def parse(self, value: object) -> float | None:
         if self.none_label and str(value).lower() in ("none", "null", "auto", ""):
             return None
-        if not self.minimum <= (number := _real(value)) <= self.maximum:
+        number = _parse_number(value)
+        if not self.minimum <= number <= self.maximum:
             raise ValueError(value)
         return number
 
@@ -121,7 +128,9 @@ class FloatSetting(Setting):
         )
 
     def format_value(self, value: float | None) -> Message:
-        return self.none_label if value is None and self.none_label else verbatim(format_exact(value or 0))
+        if value is None and self.none_label:
+            return self.none_label
+        return verbatim(format_exact(value or 0))
 
 
 @dataclass(frozen=True)
@@ -145,7 +154,8 @@ class ChoiceSetting(Setting):
 @dataclass(frozen=True)
 class BooleanSetting(Setting):
     def parse(self, value: object) -> bool:
-        if (word := str(value).lower()) not in ("true", "false"):
+        word = str(value).lower()
+        if word not in ("true", "false"):
             raise ValueError(value)
         return word == "true"
 
@@ -161,7 +171,7 @@ ClassWeights = str | tuple[tuple[str, float], ...]
 
 @dataclass(frozen=True)
 class ClassWeightsSetting(Setting):
-    """A rule by name, or a weight for each of some classes."""
+    """A setting that is either the name of a rule in `options`, or (class, weight) pairs."""
 
     options: Mapping[str, Message]
     explanation: Message = field(default=message("A row with the weight 3 counts as much as three rows."))
@@ -170,8 +180,8 @@ class ClassWeightsSetting(Setting):
         if isinstance(value, str) and value in self.options:
             return value
         with suppress(TypeError):
-            given = dict(json.loads(value) if isinstance(value, str) else value)
-            pairs = tuple((str(name), _real(weight)) for name, weight in given.items())
+            weights = dict(json.loads(value) if isinstance(value, str) else value)
+            pairs = tuple((str(name), _parse_number(weight)) for name, weight in weights.items())
             if all(1e-6 <= weight <= 1e6 for _name, weight in pairs):
                 return pairs
         raise ValueError(value)
@@ -195,7 +205,7 @@ class ClassWeightsSetting(Setting):
 
 @dataclass(frozen=True)
 class NameSetting(Setting):
-    """One of the table's classes or columns, or none."""
+    """A setting that names one of the table's classes or columns. The empty string means none."""
 
     none_label: Message
     is_column: bool = False
@@ -218,15 +228,15 @@ ColumnChoices = tuple[tuple[str, str], ...]
 
 @dataclass(frozen=True)
 class PerColumnSetting(Setting):
-    """A choice for each of some columns of numbers."""
+    """A setting that holds (column, option) pairs, for some of the numeric columns."""
 
     options: Mapping[str, Message]
 
     def parse(self, value: Any) -> ColumnChoices:
         with suppress(TypeError):
-            given = dict(json.loads(value) if isinstance(value, str) else value)
-            if all(option in self.options for option in given.values()):
-                return tuple((str(name), option) for name, option in given.items())
+            choices = dict(json.loads(value) if isinstance(value, str) else value)
+            if all(option in self.options for option in choices.values()):
+                return tuple((str(name), option) for name, option in choices.items())
         raise ValueError(value)
 
     def restricted_to(self, value: ColumnChoices, names: Container[str]) -> ColumnChoices:
@@ -248,7 +258,7 @@ class PerColumnSetting(Setting):
 
 @dataclass(frozen=True)
 class RecordListSetting(Setting):
-    """A list of records, given as JSON. It has no place in the form."""
+    """A setting that holds records, such as manual splits. It is given as JSON, and is not in the form."""
 
     record_type: Callable[..., object]
     example: str
@@ -271,27 +281,30 @@ class RecordListSetting(Setting):
         return len(value)
 
 
-def _real(value: object) -> float:
-    """Books print many values as fractions or percentages."""
-    top, slash, bottom = normalise_text(str(value)).replace("%", "/100").partition("/")
+def _parse_number(value: object) -> float:
+    """Parse a number, a fraction or a percentage, since books print values in all three forms."""
+    numerator, slash, denominator = normalise_text(str(value)).replace("%", "/100").partition("/")
     with suppress(ZeroDivisionError):
-        return float(top) / (float(bottom) if slash else 1)
+        return float(numerator) / (float(denominator) if slash else 1)
     raise ValueError(value)
 
 
 def setting(default: T, declaration: Setting) -> T:
+    """Return a dataclass field of a `Settings` subclass, with its default and its declaration."""
     return field(default=default, metadata={"setting": declaration})
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The base of each method's settings, whose fields are made by `setting`."""
+    """The base class of each method's settings. Every field is made by `setting`."""
 
     @classmethod
     def declarations(cls) -> dict[str, Setting]:
+        """Return each setting's declaration by the setting's name."""
         return {item.name: item.metadata["setting"] for item in fields(cls)}
 
     def with_values(self, values: Mapping[str, object]) -> Self:
+        """Return a copy with `values` parsed and set. Raise DataError for an unknown name or a bad value."""
         declarations = self.declarations()
         accepted: dict[str, Any] = {}
         for name, value in values.items():
@@ -312,27 +325,30 @@ class Settings:
         return replace(self, **accepted)
 
     def with_preset(self, preset: Self) -> Self:
-        """The preset's values, but for the records, which are the user's own work."""
+        """Return the preset's values with these settings' records, which are the user's own work."""
         return replace(preset, **self._records())
 
     def without_records(self) -> Self:
+        """Return a copy in which every `RecordListSetting` is empty."""
         return self.with_values(dict.fromkeys(self._records(), ()))
 
     def _records(self) -> dict[str, Any]:
         names = [
-            name for name, declared in self.declarations().items() if isinstance(declared, RecordListSetting)
+            name
+            for name, declaration in self.declarations().items()
+            if isinstance(declaration, RecordListSetting)
         ]
         return {name: getattr(self, name) for name in names}
 
     def with_renamed_columns(self, renamed: Mapping[str, str]) -> Self:
-        """After columns were renamed."""
+        """Return these settings with column names replaced. `renamed` maps old names to new ones."""
         return self
 
     def restricted_to(self, names: Container[str]) -> Self:
         """Return these settings without what refers to a column or category that is not among `names`."""
         values: dict[str, Any] = {
-            name: declared.restricted_to(getattr(self, name), names)
-            for name, declared in self.declarations().items()
+            name: declaration.restricted_to(getattr(self, name), names)
+            for name, declaration in self.declarations().items()
         }
         return replace(self, **values)
 
@@ -343,9 +359,9 @@ class Settings:
     def describe_active(
         self, task: Task, section: SettingSection | None = None
     ) -> list[tuple[Message, Message | int]]:
-        """The label and value of each setting that has a bearing on the result."""
+        """Return the label and value of each setting that affects the result, in one section or in all."""
         return [
-            (declared.label, declared.format_value(getattr(self, name)))
-            for name, declared in self.declarations().items()
-            if declared.is_active(self, task) and section in (None, declared.section)
+            (declaration.label, declaration.format_value(getattr(self, name)))
+            for name, declaration in self.declarations().items()
+            if declaration.is_active(self, task) and section in (None, declaration.section)
         ]

@@ -1,1 +1,1 @@
-"""What the methods that are no trees share."""
+"""Base classes, settings and steps of the working that several families of methods share."""

@@ -1,4 +1,4 @@
-"""The case in the working of a prediction, and the step that answers it."""
+"""The case in the working of a prediction, and the step that concludes that working."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -23,46 +23,53 @@ PROBABILITY_HEADING = message("Probability")
 
 @dataclass(frozen=True, eq=False)
 class Case:
+    """One row whose prediction is being explained, with helpers that build the steps."""
+
     model: Model
     table: Table
     for_spreadsheet: bool  # the working is for a spreadsheet, where the case can change under it
 
     @cached_property
     def x(self) -> FloatArray:
+        """The encoded value of each feature."""
         return self.model.data.schema.encode(self.table)[:, 0]
 
-    def entry(self, place: int) -> Entry:
-        feature, value = self.model.data.schema.features[place], float(self.x[place])
-        return Entry(feature.name, value if feature.is_numeric else value + 1 if value >= 0 else np.nan)
+    def entry(self, feature_index: int) -> Entry:
+        """Return one value as a term of a formula. A category counts from 1, and is NaN if unknown."""
+        feature = self.model.data.schema.features[feature_index]
+        value = float(self.x[feature_index])
+        if feature.is_numeric:
+            return Entry(feature.name, value)
+        return Entry(feature.name, value + 1 if value >= 0 else np.nan)
 
     def unless_spreadsheet(self, *blocks: StepBlock) -> list[StepBlock]:
-        """What is true of this case only."""
+        """Return blocks that hold for this case only, or none in a spreadsheet, where the case can change."""
         return [] if self.for_spreadsheet else list(blocks)
 
     def missing_and_unseen_notes(self) -> list[Message]:
-        """What is blank or new in it."""
-        features = self.model.data.schema.features
-        return [
-            message("“{column}” is blank.", column=feature.name)
-            if np.isnan(value)
-            else message(
-                "“{column}” is {value}, which no training row had.",
-                column=feature.name,
-                value=self.table.column(feature.name).text(0),
-            )
-            for feature, value in zip(features, self.x, strict=True)
-            if np.isnan(value) or (value == UNSEEN_CODE and not feature.is_numeric)
-        ][:MAX_FORMULAS]
+        """Return a note for each missing value or unseen category, up to `MAX_FORMULAS` notes."""
+        notes = []
+        for feature, value in zip(self.model.data.schema.features, self.x, strict=True):
+            if np.isnan(value):
+                notes.append(message("“{column}” is blank.", column=feature.name))
+            elif value == UNSEEN_CODE and not feature.is_numeric:
+                text = self.table.column(feature.name).text(0)
+                notes.append(
+                    message(
+                        "“{column}” is {value}, which no training row had.", column=feature.name, value=text
+                    )
+                )
+        return notes[:MAX_FORMULAS]
 
     def best_class(self, scores: Sequence[Result]) -> Result:
-        return Result(
-            "winner", (), Rank(Vector.from_results("scores", (), scores), 1, from_largest=True), is_count=True
-        )
+        """Return the position of the class with the highest score, counting from 1."""
+        position = Rank(Vector.from_results("scores", (), scores), 1, from_largest=True)
+        return Result("winner", (), position, is_count=True)
 
     def class_table(
         self, scores: Sequence[Result], *columns: tuple[StepCell, Sequence[StepCell]]
     ) -> StepTable:
-        """A line for each class, with the winner's marked."""
+        """Return a table with a row for each class and the winner marked. A column is (heading, cells)."""
         headings, cells = zip(*columns, strict=True)
         best = None if self.for_spreadsheet else round(self.best_class(scores).value) - 1
         return StepTable.from_rows(
@@ -70,66 +77,72 @@ class Case:
         )
 
     def normalise_weights(self, weights: Sequence[Result]) -> list[Result]:
+        """Return each class's probability, as its weight over the sum of all the weights."""
         total = make_result("total", (), Reduction(Vector.from_results("weights", (), weights)))
         return [
-            Result(f"probability{place}", function_call("P", text_run(name)), Ratio(weight, total))
-            for place, (name, weight) in enumerate(zip(self.model.classes, weights, strict=True))
+            Result(f"probability{class_index}", function_call("P", text_run(name)), Ratio(weight, total))
+            for class_index, (name, weight) in enumerate(zip(self.model.classes, weights, strict=True))
         ]
 
     def softmax_blocks(
         self, scores: Sequence[Result], title: Message
     ) -> tuple[list[StepBlock], list[Result]]:
-        """From scores that are logarithms to probabilities."""
+        """Return the blocks that turn log scores into probabilities, and those probabilities."""
         best = Result("best", (), Reduction(Vector.from_results("scores", (), scores), is_max=True))
         weights = [
-            make_result(f"weight{place}", (variable("e"),), Exp(Difference(score, best)))
-            for place, score in enumerate(scores)
+            make_result(f"weight{class_index}", (variable("e"),), Exp(Difference(score, best)))
+            for class_index, score in enumerate(scores)
         ]
-        shares = self.normalise_weights(weights)
-        how = message(
+        probabilities = self.normalise_weights(weights)
+        explanation = message(
             "Each score less the greatest is raised to a power of e. "
             "A class’s probability is its share of those powers."
         )
-        grid = self.class_table(
-            scores, (title, scores), (message("Power of e"), weights), (PROBABILITY_HEADING, shares)
+        table = self.class_table(
+            scores, (title, scores), (message("Power of e"), weights), (PROBABILITY_HEADING, probabilities)
         )
-        return [how, grid], shares
+        return [explanation, table], probabilities
 
     def classification_step(
         self,
         blocks: Iterable[StepBlock],
         scores: Sequence[Result],
-        figures: Sequence[Result] = (),
+        shown_scores: Sequence[Result] = (),
         marks: Sequence[Overlay] = (),
     ) -> Step:
-        """`figures` are what users are shown, if not the scores."""
-        answer = LookupCell("classes", self.model.classes, self.best_class(scores))
+        """Return the final step, which names the class with the highest score.
+
+        `shown_scores` are what users see, where that differs from `scores`. `marks` are the step's overlays.
+        """
+        prediction = LookupCell("classes", self.model.classes, self.best_class(scores))
         values = np.array([score.value for score in scores])
         is_tied = np.isclose(values, values.max(), rtol=1e-9, atol=0).sum() > 1
-        tie = self.unless_spreadsheet(
-            message("It is a tie, which goes to the class that comes first in the table.")
-        )
+        if is_tied and not self.for_spreadsheet:
+            blocks = (*blocks, message("It is a tie, which goes to the class that comes first in the table."))
+        if self.for_spreadsheet:
+            title = message("The decision")
+        else:
+            title = message("The answer is “{label}”", label=str(prediction))
         return Step(
-            message("The decision")
-            if self.for_spreadsheet
-            else message("The answer is “{label}”", label=str(answer)),
-            (*blocks, *(tie if is_tied else ())),
+            title,
+            tuple(blocks),
             overlays=tuple(marks),
-            final_prediction=FinalPrediction(answer, figures or scores),
+            final_prediction=FinalPrediction(prediction, shown_scores or scores),
         )
 
     def regression_step(
-        self, blocks: Iterable[StepBlock], answer: Result, marks: Sequence[Overlay] = ()
+        self, blocks: Iterable[StepBlock], prediction: Result, overlays: Sequence[Overlay] = ()
     ) -> Step:
-        title = message("The answer is {value}", value=format_significant(answer.value))
+        """Return the final step, which gives the predicted number."""
+        title = message("The answer is {value}", value=format_significant(prediction.value))
         return Step(
             message("The estimate") if self.for_spreadsheet else title,
             tuple(blocks),
-            overlays=tuple(marks),
-            final_prediction=FinalPrediction(answer),
+            overlays=tuple(overlays),
+            final_prediction=FinalPrediction(prediction),
         )
 
 
 def formula_blocks(results: Sequence[Result]) -> list[StepBlock]:
-    """The general form stands once."""
-    return [Formula(result, with_symbols=not place) for place, result in enumerate(results[:MAX_FORMULAS])]
+    """Return up to `MAX_FORMULAS` formulas. Only the first also shows its general form in symbols."""
+    return [Formula(result, with_symbols=index == 0) for index, result in enumerate(results[:MAX_FORMULAS])]

@@ -1,4 +1,4 @@
-"""Lines on a plane, as pieces × (x, y, x, y)."""
+"""Curves on the plot, as arrays of segments × (x0, y0, x1, y1)."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,37 +15,47 @@ UNIT_CIRCLE = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def find_contours(
-    plane: DecisionGrid,
+    grid: DecisionGrid,
     heights: Callable[[DecisionGrid], FloatArray],
     levels: Sequence[float],
     knots: int = 80,
 ) -> FloatArray:
-    """Marching squares, for each of the surfaces (any × ys × xs) that `heights` gives."""
-    xs, ys = (np.linspace(values[0], values[-1], knots) for values in (plane.xs, plane.ys))
-    surfaces, pieces = heights(replace(plane, xs=xs, ys=ys)), [NO_SEGMENTS]
+    """Return the contour segments at `levels`, found by marching squares on a knots × knots grid.
+
+    `heights` evaluates any number of surfaces on a grid, as surfaces × ys × xs.
+    """
+    xs, ys = (np.linspace(values[0], values[-1], knots) for values in (grid.xs, grid.ys))
+    surfaces = heights(replace(grid, xs=xs, ys=ys))
+    segments = [NO_SEGMENTS]
     corners = np.array([(0, 0), (0, 1), (1, 1), (1, 0), (0, 0)])  # round a cell
-    for over in (surface - level for surface in surfaces for level in levels):
-        sides = np.array([over[y : knots - 1 + y, x : knots - 1 + x] > 0 for y, x in corners])
-        line, column, edge = np.nonzero((sides[:-1] != sides[1:]).transpose(1, 2, 0))
-        (y0, x0), (y1, x1) = (corners[edge + end].T + np.array([line, column]) for end in (0, 1))
-        part = over[y0, x0] / (over[y0, x0] - over[y1, x1])
-        crossings = (xs[x0] + part * (xs[x1] - xs[x0]), ys[y0] + part * (ys[y1] - ys[y0]))
-        pieces.append(np.column_stack(crossings).reshape(-1, 4))
-    return np.concatenate(pieces)
+    for excess in (surface - level for surface in surfaces for level in levels):
+        is_above = np.array([excess[y : knots - 1 + y, x : knots - 1 + x] > 0 for y, x in corners])
+        row, column, edge = np.nonzero((is_above[:-1] != is_above[1:]).transpose(1, 2, 0))
+        cells = np.array([row, column])
+        y0, x0 = corners[edge].T + cells
+        y1, x1 = corners[edge + 1].T + cells
+        fraction = excess[y0, x0] / (excess[y0, x0] - excess[y1, x1])
+        crossings = (xs[x0] + fraction * (xs[x1] - xs[x0]), ys[y0] + fraction * (ys[y1] - ys[y0]))
+        segments.append(np.column_stack(crossings).reshape(-1, 4))
+    return np.concatenate(segments)
 
 
 def project_outline(
-    plane: DecisionGrid, space: Preprocessor, centre: FloatArray, outline: Callable[[list[int]], FloatArray]
+    grid: DecisionGrid, space: Preprocessor, centre: FloatArray, outline: Callable[[list[int]], FloatArray]
 ) -> FloatArray:
-    """A ball or an ellipsoid as the plane's two dimensions see it. `outline` gives 2 × points around 0."""
-    across, up = space.find_dimension(plane.x_feature), space.find_dimension(plane.y_feature)
-    if across is None or up is None or across == up:
+    """Return the segments of a ball or an ellipsoid round `centre`, projected on the grid's two features.
+
+    `outline` takes the two dimensions, and returns 2 × points round the origin in preprocessed units.
+    """
+    x_dimension = space.find_dimension(grid.x_feature)
+    y_dimension = space.find_dimension(grid.y_feature)
+    if x_dimension is None or y_dimension is None or x_dimension == y_dimension:
         return NO_SEGMENTS
-    both = [across, up]
-    points = (centre[both, None] + outline(both)) * space.scale[both, None] + space.centre[both, None]
+    axes = [x_dimension, y_dimension]
+    points = (centre[axes, None] + outline(axes)) * space.scale[axes, None] + space.centre[axes, None]
     return polyline_segments(points)
 
 
 def polyline_segments(points: FloatArray) -> FloatArray:
-    """A line through 2 × points."""
+    """Return the segments that join consecutive points. `points` is 2 × points."""
     return np.concatenate([points[:, :-1], points[:, 1:]]).T

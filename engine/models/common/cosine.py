@@ -1,4 +1,4 @@
-"""The cosine of the angle between two vectors. With a vector of zeros it is 0."""
+"""Cosine similarity. The similarity to a vector of zeros is 0."""
 
 import numpy as np
 
@@ -8,16 +8,19 @@ from engine.working.notation import TextRun
 
 
 def normalise_columns(columns: FloatArray) -> FloatArray:
+    """Return each column scaled to unit length. A column of zeros stays as it is."""
     lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns))
     return columns / np.where(lengths > 0, lengths, 1)
 
 
 def vector_norm(vector: Vector) -> Result:
+    """Return the Euclidean length ‖v‖ as a result of the working."""
+    # ‖x‖ is written without the subscript of xᵢ.
     letter = getattr(vector.symbol[0], "base", vector.symbol[0])
     return Result(
         f"length/{vector.key}", (TextRun("‖"), letter, TextRun("‖")), Root(Reduction(Square(vector)))
     )
 
 
-def cosine_expr(one: Vector, other: Vector) -> Expr:
-    return Ratio(Reduction(Product(one, other)), Product(vector_norm(one), vector_norm(other)))
+def cosine_expr(first: Vector, second: Vector) -> Expr:
+    return Ratio(Reduction(Product(first, second)), Product(vector_norm(first), vector_norm(second)))

@@ -1,3 +1,5 @@
+"""The help page of the majority model."""
+
 from engine.messages import message
 from engine.models.method_help import MethodHelp
 

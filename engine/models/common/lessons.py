@@ -1,4 +1,4 @@
-"""What the exercises on one prediction share."""
+"""The parts that exercises on a single prediction share."""
 
 from collections.abc import Callable, Iterator, Sequence
 
@@ -18,7 +18,10 @@ from engine.working.step import LookupCell, Step
 def build_prediction_lesson(
     model: Model, table: Table, rules: Sequence[Message], questions: Callable[[Case], Iterator[Question]]
 ) -> Lesson:
-    """A prediction's questions never word each other's answers, so they are the same on paper."""
+    """Return the lesson in which a student predicts the one row of `table`.
+
+    No question gives away another's answer, so the questions are the same on paper and on screen.
+    """
     case = Case(model, table, for_spreadsheet=False)
     return Lesson(
         "predicting",
@@ -31,30 +34,47 @@ def build_prediction_lesson(
 
 
 def build_class_choice(conclusion: Step, hint: Message) -> ChoiceBlank:
+    """Return the blank that asks for the predicted class. A class that ties with the winner is right too."""
     assert conclusion.final_prediction
-    answer, figures = conclusion.final_prediction.prediction, conclusion.final_prediction.scores
-    assert isinstance(answer, LookupCell)
-    right = find_ties((each.value for each in figures), round(answer.position.value) - 1)
-    return ChoiceBlank(message("Which class does the case get?"), answer.texts, right, hint)
+    prediction = conclusion.final_prediction.prediction
+    assert isinstance(prediction, LookupCell)
+    scores = (score.value for score in conclusion.final_prediction.scores)
+    correct = find_ties(scores, round(prediction.position.value) - 1)
+    return ChoiceBlank(message("Which class does the case get?"), prediction.texts, correct, hint)
 
 
 def preprocessing_questions(point: PreprocessedCase) -> Iterator[Question]:
+    """Yield the preprocessing as a given step and then, if any input is scaled, ask to scale the case."""
     yield Question.from_given_step(PreprocessingSteps(point.case.model.data, point.preprocessor).step())
     if scaled := np.flatnonzero(point.preprocessor.is_scaled).tolist():
-        figures = [NumberBlank(point.vector.element(at), with_symbols=at == scaled[0]) for at in scaled]
+        blanks = [
+            NumberBlank(point.vector.element(dimension), with_symbols=dimension == scaled[0])
+            for dimension in scaled
+        ]
         yield Question(
-            message("Scale the case"), [*point.case.missing_and_unseen_notes(), *figures], point.step()
+            message("Scale the case"), [*point.case.missing_and_unseen_notes(), *blanks], point.step()
         )
 
 
 def scaled_rows_table(point: PreprocessedCase, points: FloatArray, rows: Sequence[int]) -> FillInTable:
-    """Each row's label, with those of its numbers that are scaled. The student scales only the case."""
-    data, space = point.case.model.data, point.preprocessor
-    scaled, labels = np.flatnonzero(space.is_scaled).tolist(), data.table.row_labels(data.rows.tolist())
+    """Return a table of some training rows' scaled values, so that the student scales only the case."""
+    data = point.case.model.data
+    preprocessor = point.preprocessor
+    scaled = np.flatnonzero(preprocessor.is_scaled).tolist()
+    labels = data.table.row_labels(data.rows.tolist())
     return FillInTable(
-        [message("Row"), *(message("{name}, scaled", name=space.dimension_name(at)) for at in scaled)],
         [
-            [labels[row], *(given_result(f"point{row}/{at}", (), points.item(at, row)) for at in scaled)]
+            message("Row"),
+            *(message("{name}, scaled", name=preprocessor.dimension_name(dimension)) for dimension in scaled),
+        ],
+        [
+            [
+                labels[row],
+                *(
+                    given_result(f"point{row}/{dimension}", (), points.item(dimension, row))
+                    for dimension in scaled
+                ),
+            ]
             for row in rows
         ],
     )

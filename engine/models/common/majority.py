@@ -27,6 +27,8 @@ from engine.working.working import Working
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MajorityModel(CalculatorMixin, Model):
+    """A model that predicts the commonest class, or the mean, for every case."""
+
     @classmethod
     def fit(cls, method: Method, data: Dataset, settings: Settings, progress: Progress) -> "MajorityModel":
         progress(0)
@@ -49,45 +51,45 @@ class MajorityModel(CalculatorMixin, Model):
 
     def _explain_training(self) -> Working:
         return Working.from_builders(
-            [lambda: Step(message("A guess without the inputs"), self._blocks(self._figures()))]
+            [lambda: Step(message("A guess without the inputs"), self._blocks(self._results()))]
         )
 
     def _explain_case(self, case: Table) -> Working:
-        return self._answer(Case(self, case, for_spreadsheet=False))
+        return self._prediction_working(Case(self, case, for_spreadsheet=False))
 
     def explain_as_formulas(self, case: Table) -> Working:
-        return self._answer(Case(self, case, for_spreadsheet=True))
+        return self._prediction_working(Case(self, case, for_spreadsheet=True))
 
-    def _answer(self, case: Case) -> Working:
-        figures = self._figures()
-        blocks = self._blocks(figures)
-        return Working.from_builders(
-            [
-                lambda: (
-                    case.classification_step(blocks, figures)
-                    if self.classes
-                    else case.regression_step(blocks, figures[0])
-                )
-            ]
-        )
+    def _prediction_working(self, case: Case) -> Working:
+        results = self._results()
+        blocks = self._blocks(results)
+        if self.classes:
+            return Working.from_builders([lambda: case.classification_step(blocks, results)])
+        return Working.from_builders([lambda: case.regression_step(blocks, results[0])])
 
-    def _figures(self) -> list[Result]:
-        data, size = self.data, training_size(self.data)
+    def _results(self) -> list[Result]:
+        """Return each class's share of the training rows, or the mean of the target alone."""
+        data = self.data
+        size = training_size(data)
         if not self.classes:
             total = Total(float(data.y.sum()), data.schema.target, labelled_row_conditions(data))
             return [Result("mean", (variable("ȳ"),), Ratio(Result("total", (), total), size))]
         return [
-            Result(f"prior{place}", function_call("P", text_run(name)), Ratio(class_size(data, place), size))
-            for place, name in enumerate(self.classes)
+            Result(
+                f"prior{class_index}",
+                function_call("P", text_run(name)),
+                Ratio(class_size(data, class_index), size),
+            )
+            for class_index, name in enumerate(self.classes)
         ]
 
-    def _blocks(self, figures: list[Result]) -> tuple[StepBlock, ...]:
+    def _blocks(self, results: list[Result]) -> tuple[StepBlock, ...]:
         rule = (
             message("Every case gets the class that most training rows have.")
             if self.classes
             else message("Every case gets the mean of the training rows.")
         )
-        return (rule, *(Formula(figure, with_symbols=False) for figure in figures))
+        return (rule, *(Formula(result, with_symbols=False) for result in results))
 
 
 MAJORITY = Method(

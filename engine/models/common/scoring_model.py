@@ -1,4 +1,4 @@
-"""A model that gives each class a score, and answers with the best."""
+"""Base classes for models that give each class a score and predict the class with the highest."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -30,7 +30,7 @@ from engine.working.step import Step
 from engine.working.working import Working
 
 StepBuilders = Sequence[Callable[[], Step]]
-_ROWS_RANKING_INPUTS = 2000
+_MAX_RANKING_ROWS = 2000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,19 +49,24 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
         textbook: Settings,
         tasks: frozenset[Task] = frozenset({Task.CLASSIFICATION}),
         presets: Mapping[str, tuple[Message, Settings]] | None = None,
-        **more: Any,
+        **method_fields: Any,
     ) -> Method:
+        """Return the registry entry for this class of model. `method_fields` are passed on to `Method`."""
         named = {"default": (message("Default"), defaults)} if textbook != defaults else {}
         named |= {"textbook": (message("Textbook"), textbook), **(presets or {})}
-        made = {key: Preset(*preset) for key, preset in named.items()}
-        return Method(name, title, description, defaults, tasks, cls._fit, cls._restore, made, **more)
+        all_presets = {key: Preset(*preset) for key, preset in named.items()}
+        return Method(
+            name, title, description, defaults, tasks, cls._fit, cls._restore, all_presets, **method_fields
+        )
 
     @classmethod
     @abstractmethod
-    def train(cls, method: Method, data: Dataset, settings: Any, progress: Progress) -> Model: ...
+    def train(cls, method: Method, data: Dataset, settings: Any, progress: Progress) -> Model:
+        """Fit the model. The data has a feature that varies and, if it has classes, at least two."""
 
     @classmethod
     def from_arrays(cls, method: Method, data: Dataset, settings: Any, arrays: Arrays) -> Self:
+        """Rebuild the model from what `arrays` returned."""
         return cls(method, settings, data, **restored_fields(cls, arrays))
 
     @classmethod
@@ -93,10 +98,11 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
 
     @abstractmethod
     def scores(self, x: FloatArray) -> FloatArray:
-        """Classes × cases. Their softmax is the probabilities."""
+        """Return classes × cases for `x`, which is features × cases. Their softmax is the probabilities."""
 
     @property
     def batch_size(self) -> int:
+        """The number of cases that are scored at once, which bounds the memory used."""
         return 2_000_000 // (len(self.data.x) + len(self.classes))
 
     def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
@@ -106,42 +112,52 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
         return Prediction(argmax_first(scores).astype(np.intp), probabilities, shown)
 
     def apply_in_batches(
-        self, work: Callable[[FloatArray], FloatArray], x: FloatArray, progress: Progress = ignore_progress
+        self,
+        function: Callable[[FloatArray], FloatArray],
+        x: FloatArray,
+        progress: Progress = ignore_progress,
     ) -> FloatArray:
+        """Apply `function` to batches of the cases of `x`, and join its results along their last axis."""
         parts = []
-        for block in batch_slices(x.shape[1], self.batch_size):
-            progress(block.start / max(x.shape[1], 1))
-            parts.append(work(x[:, block]))
+        for batch in batch_slices(x.shape[1], self.batch_size):
+            progress(batch.start / max(x.shape[1], 1))
+            parts.append(function(x[:, batch]))
         return np.concatenate(parts, axis=-1)
 
     def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
-        return self._painted(plane, argmax_first)
+        return self._evaluate_on_grid(plane, argmax_first)
 
     def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
-        return self._painted(plane, lambda scores: softmax(scores).max(axis=0))
+        return self._evaluate_on_grid(plane, lambda scores: softmax(scores).max(axis=0))
 
     def decision_surfaces(self, plane: DecisionGrid) -> FloatArray:
-        """Anything × ys × xs: what changes smoothly enough to be interpolated, and gives the scores."""
+        """Return surfaces × ys × xs: values smooth enough to interpolate, from which the scores follow."""
         scores = self.apply_in_batches(self.scores, plane.cases())
         return np.maximum(scores - scores.max(axis=0), -1e30).reshape(-1, *plane.shape)
 
     def scores_from_surfaces(self, surfaces: FloatArray) -> FloatArray:
+        """Turn interpolated `decision_surfaces` into scores, as classes × ys × xs."""
         return surfaces
 
-    def bin_edges_for(self, place: int) -> FloatArray | None:
-        """For a number that is cut into bands, their edges."""
+    def bin_edges_for(self, feature_index: int) -> FloatArray | None:
+        """Return the bin edges of a numeric feature, or None if the model does not bin it."""
         return None
 
-    def _painted(self, plane: DecisionGrid, read: Callable[[FloatArray], NDArray[Any]]) -> Any:
-        lattice = CoarseGrid.from_grid(plane, self.data.schema, self.KNOTS_PER_AXIS, self.bin_edges_for)
-        bands = lattice.interpolate(self.decision_surfaces(lattice.knot_grid))
-        return np.concatenate([read(self.scores_from_surfaces(band)) for band in bands])
+    def _evaluate_on_grid(
+        self, grid: DecisionGrid, reduce_scores: Callable[[FloatArray], NDArray[Any]]
+    ) -> Any:
+        """Score a coarse grid, interpolate, and reduce the scores at each point of `grid` to one value."""
+        coarse = CoarseGrid.from_grid(grid, self.data.schema, self.KNOTS_PER_AXIS, self.bin_edges_for)
+        bands = coarse.interpolate(self.decision_surfaces(coarse.knot_grid))
+        return np.concatenate([reduce_scores(self.scores_from_surfaces(band)) for band in bands])
 
     @abstractmethod
-    def training_steps(self) -> StepBuilders: ...
+    def training_steps(self) -> StepBuilders:
+        """Return a function for each step of the training's working, which builds that step."""
 
     @abstractmethod
-    def prediction_steps(self, case: Case) -> StepBuilders: ...
+    def prediction_steps(self, case: Case) -> StepBuilders:
+        """Return a function for each step of a prediction's working, which builds that step."""
 
     def _explain_training(self) -> Working:
         return Working.from_builders(self.training_steps())
@@ -153,33 +169,40 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
         return Working.from_builders(self.prediction_steps(Case(self, case, for_spreadsheet=True)))
 
     def ranked_features(self) -> list[str]:
-        return self._leading_inputs
+        return self._features_by_relevance
 
     @cached_property
-    def _leading_inputs(self) -> list[str]:
-        """Numbers first, since only they show a method's marks; then by how much they tell alone."""
-        sample = self.data.take(np.arange(0, len(self.data), 1 + len(self.data) // _ROWS_RANKING_INPUTS))
-        x, features = sample.x, sample.schema.features
-        x = np.nan_to_num(
-            x - np.nansum(x, axis=1, keepdims=True) / np.isfinite(x).sum(axis=1).clip(1)[:, None]
-        )
-        answers = (
-            np.eye(len(self.classes))[sample.y] if self.classes else (sample.y - sample.y.mean())[:, None]
-        )
-        answers /= np.linalg.norm(answers, axis=0).clip(1e-300)
-        told = np.square(x @ answers).sum(axis=1) / np.square(x).sum(axis=1).clip(1e-300)
-        order = np.lexsort((-told, [not feature.is_numeric for feature in features], told < 1e-12))
-        return [features[place].name for place in order]
+    def _features_by_relevance(self) -> list[str]:
+        """The feature names, ordered by how much of the target each explains alone.
+
+        Numbers precede categories, since only they show a method's overlays. What explains nothing is last.
+        """
+        stride = 1 + len(self.data) // _MAX_RANKING_ROWS
+        sample = self.data.take(np.arange(0, len(self.data), stride))
+        features = sample.schema.features
+        n_known = np.isfinite(sample.x).sum(axis=1).clip(1)
+        means = np.nansum(sample.x, axis=1, keepdims=True) / n_known[:, None]
+        centred = np.nan_to_num(sample.x - means)
+        if self.classes:
+            targets = np.eye(len(self.classes))[sample.y]
+        else:
+            targets = (sample.y - sample.y.mean())[:, None]
+        targets /= np.linalg.norm(targets, axis=0).clip(1e-300)
+        explained = np.square(centred @ targets).sum(axis=1) / np.square(centred).sum(axis=1).clip(1e-300)
+        is_category = [not feature.is_numeric for feature in features]
+        order = np.lexsort((-explained, is_category, explained < 1e-12))
+        return [features[index].name for index in order]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PreprocessedModel(ScoringModel):
-    """One that sees rows as points."""
+    """A scoring model that works on points: rows that are one-hot encoded, imputed and scaled."""
 
     preprocessor: Preprocessor
 
     @classmethod
     def scaling_for(cls, settings: Any) -> str:
+        """Return the kind of scaling to use: "standard", "range" or "none"."""
         return settings.scaling
 
     @classmethod
@@ -193,35 +216,37 @@ class PreprocessedModel(ScoringModel):
 
     @classmethod
     def train(cls, method: Method, data: Dataset, settings: Any, progress: Progress) -> Model:
-        if not len(space := cls.fit_preprocessor(data, settings)):
+        preprocessor = cls.fit_preprocessor(data, settings)
+        if not len(preprocessor):
             return MajorityModel(method, settings, data)
-        arrays = cls.fit_arrays(space, data, settings, progress)
-        return cls(method, settings, data, space, **restored_fields(cls, arrays))
+        arrays = cls.fit_arrays(preprocessor, data, settings, progress)
+        return cls(method, settings, data, preprocessor, **restored_fields(cls, arrays))
 
     @classmethod
     def from_arrays(cls, method: Method, data: Dataset, settings: Any, arrays: Arrays) -> Self:
         if Preprocessor.is_saved_in(arrays):
-            space = Preprocessor.restore(data.schema.features, cls.scaling_for(settings), arrays)
+            preprocessor = Preprocessor.restore(data.schema.features, cls.scaling_for(settings), arrays)
         else:  # format 1 did not save it
-            space = cls.fit_preprocessor(data, settings)
-        return cls(method, settings, data, space, **restored_fields(cls, arrays))
+            preprocessor = cls.fit_preprocessor(data, settings)
+        return cls(method, settings, data, preprocessor, **restored_fields(cls, arrays))
 
     def arrays(self) -> Arrays:
         return {**super().arrays(), **self.preprocessor.arrays()}
 
     @cached_property
     def training_points(self) -> FloatArray:
-        """Dimensions × training rows."""
+        """The preprocessed training rows, as dimensions × rows."""
         return self.preprocessor.transform(self.data.x)
 
 
 def _require_moderate_numbers(data: Dataset) -> None:
-    sizes = np.fmax(np.fmax.reduce(data.x, axis=1), -np.fmin.reduce(data.x, axis=1))
-    if (sizes > MAX_MAGNITUDE).any():
+    """Raise DataError if a feature holds a number so large that sums of squares could overflow."""
+    magnitudes = np.fmax(np.fmax.reduce(data.x, axis=1), -np.fmin.reduce(data.x, axis=1))
+    if (magnitudes > MAX_MAGNITUDE).any():
         raise DataError(
             message(
                 "“{name}” holds a number that is too large to be squared.",
-                name=data.schema.feature_names[np.argmax(sizes > MAX_MAGNITUDE)],
+                name=data.schema.feature_names[np.argmax(magnitudes > MAX_MAGNITUDE)],
             ),
             message("Correct it, or scale the column so that all its numbers lie within ±1e50."),
         )

@@ -1,4 +1,4 @@
-"""The settings that several methods have."""
+"""Declarations of the settings that several methods share, and the functions that read them."""
 
 import numpy as np
 
@@ -28,21 +28,23 @@ PRIORS_SETTING = ClassWeightsSetting(
 
 
 def compute_priors(data: Dataset, rule: ClassWeights) -> FloatArray:
+    """Return each class's prior. `rule` is "data", "equal", or a weight for every class."""
     classes = data.schema.classes
     if isinstance(rule, str):
         weights = np.bincount(data.y) if rule == "data" else np.ones(len(classes))
     else:
-        given = dict(rule)
-        if absent := [name for name in classes if name not in given]:
+        weight_by_class = dict(rule)
+        if absent := [name for name in classes if name not in weight_by_class]:
             raise DataError(
                 message("No prior is given for the class “{name}”.", name=absent[0]),
                 message("Give one for every class, or take the priors from the rows."),
             )
-        weights = np.array([given[name] for name in classes])
+        weights = np.array([weight_by_class[name] for name in classes])
     return weights / weights.sum()
 
 
 def find_class_index(data: Dataset, name: str) -> int:
+    """Return the index of a class that a setting names. Raise DataError if no training row has it."""
     if name not in data.schema.classes:
         raise DataError(
             message("No training row has the class “{name}”, which a setting names.", name=name),

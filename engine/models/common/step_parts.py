@@ -1,4 +1,4 @@
-"""Counts of the training rows, and the tables that several methods' working has."""
+"""Counts, results and tables that the working of several methods shares."""
 
 from collections.abc import Callable, Sequence
 from typing import SupportsFloat
@@ -17,54 +17,64 @@ from engine.working.step import Formula, StepBlock, StepCell, StepTable, make_he
 COLUMN_HEADING = message("Column")
 CLASS_HEADING = message("Class")
 MAX_FORMULAS = 12  # of one kind in a step; more go into a table
-_WIDEST_MATRIX = 8
+_MAX_MATRIX_SIZE = 8
 
 
 def make_result(key: str, symbol: MathLine, expr: Expr | float) -> Result:
-    """A result that may be of any size. A bare number is taken as given."""
-    return Result(
-        key, symbol, expr if isinstance(expr, Expr) else Number(float(expr)), keeps_significant_digits=True
-    )
+    """Return a result that keeps its significant digits at any size. A bare number is taken as given."""
+    expr = expr if isinstance(expr, Expr) else Number(float(expr))
+    return Result(key, symbol, expr, keeps_significant_digits=True)
 
 
 def make_unpadded_result(key: str, symbol: MathLine, expr: Expr | SupportsFloat) -> Result:
-    """A figure that is written with no zeros added, as data and settings are typed."""
+    """Return a result that is written without trailing zeros, as data and settings are typed."""
     expr = expr if isinstance(expr, Expr) else Number(float(expr))
     return Result(key, symbol, expr, is_count=True, keeps_significant_digits=True)
 
 
 def make_count(key: str, value: SupportsFloat, *conditions: Condition) -> Result:
+    """Return the number of rows that meet `conditions`. `value` is that number, already counted."""
     return Result(key, (variable("n"),), Count(float(value), conditions), is_count=True)
 
 
 def labelled_row_conditions(data: Dataset) -> tuple[Condition, ...]:
+    """Return the conditions that select the rows whose target is known."""
     return (Condition(data.schema.target, Relation.NOT_MISSING),)
 
 
-def class_condition(data: Dataset, place: int) -> Condition:
-    return Condition(data.schema.target, Relation.IS, Operand(data.schema.target, data.schema.classes[place]))
+def class_condition(data: Dataset, class_index: int) -> Condition:
+    """Return the condition that selects the rows of one class."""
+    return Condition(
+        data.schema.target, Relation.IS, Operand(data.schema.target, data.schema.classes[class_index])
+    )
 
 
 def training_size(data: Dataset) -> Result:
     return make_count("size", len(data), *labelled_row_conditions(data))
 
 
-def class_size(data: Dataset, place: int) -> Result:
-    return make_count(f"size{place}", np.count_nonzero(data.y == place), class_condition(data, place))
+def class_size(data: Dataset, class_index: int) -> Result:
+    return make_count(
+        f"size{class_index}", np.count_nonzero(data.y == class_index), class_condition(data, class_index)
+    )
 
 
 def prior_results(data: Dataset, rule: ClassWeights, priors: FloatArray) -> list[Result]:
+    """Return each class's prior: as a ratio of counts if `rule` is "data", and otherwise as given."""
     return [
         make_result(
-            f"prior{place}",
+            f"prior{class_index}",
             function_call("P", text_run(name)),
-            Ratio(class_size(data, place), training_size(data)) if rule == "data" else priors[place],
+            Ratio(class_size(data, class_index), training_size(data))
+            if rule == "data"
+            else priors[class_index],
         )
-        for place, name in enumerate(data.schema.classes)
+        for class_index, name in enumerate(data.schema.classes)
     ]
 
 
 def prior_blocks(data: Dataset, rule: ClassWeights, priors: FloatArray) -> list[StepBlock]:
+    """Return a sentence on where the priors come from, and a formula for each."""
     source = (
         message("A class’s prior is its share of the training rows.")
         if rule == "data"
@@ -76,6 +86,7 @@ def prior_blocks(data: Dataset, rule: ClassWeights, priors: FloatArray) -> list[
 def lazy_grid(
     headings: Sequence[StepCell], length: int, row: Callable[[int], Sequence[StepCell]]
 ) -> StepTable:
+    """Return a table of `length` rows, each of which `row` builds when it is needed."""
     return StepTable(make_headings(*headings), length, row)
 
 
@@ -85,20 +96,21 @@ def dimension_table(
     headings: Sequence[StepCell],
     cell: Callable[[int, int], StepCell],
 ) -> StepTable:
-    """A line for each dimension. `cell` is given the line and the column."""
-    return lazy_grid(
-        [COLUMN_HEADING, *headings],
-        length,
-        lambda line: [name(line), *(cell(line, at) for at in range(len(headings)))],
-    )
+    """Return a table with a named row for each dimension. `cell` takes a row index and a column index."""
+
+    def table_row(row: int) -> list[StepCell]:
+        return [name(row), *(cell(row, column) for column in range(len(headings)))]
+
+    return lazy_grid([COLUMN_HEADING, *headings], length, table_row)
 
 
 def matrix_blocks(
     name: Callable[[int], str], size: int, cell: Callable[[int, int], StepCell]
 ) -> list[Message | StepTable]:
-    shown = min(size, _WIDEST_MATRIX)
-    grid = dimension_table(
-        lambda at: f"{at + 1} {name(at)}", shown, [str(at + 1) for at in range(shown)], cell
-    )
-    cut = message("These are the first {n} of its {size} rows and columns.", n=shown, size=size)
-    return [grid, cut] if shown < size else [grid]
+    """Return a square matrix as a table. A large one is cut to its top left corner, with a note."""
+    n_shown = min(size, _MAX_MATRIX_SIZE)
+    headings = [str(index + 1) for index in range(n_shown)]
+    table = dimension_table(lambda index: f"{index + 1} {name(index)}", n_shown, headings, cell)
+    if n_shown == size:
+        return [table]
+    return [table, message("These are the first {n} of its {size} rows and columns.", n=n_shown, size=size)]

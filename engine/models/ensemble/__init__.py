@@ -1,1 +1,1 @@
-"""Many trees that answer together."""
+"""Tree ensembles: random forests, bagging, extra trees, trees embedding and the isolation forest."""

@@ -1,7 +1,8 @@
-"""The best split of each drawn column.
+"""The search for the best split of each drawn feature.
 
-No order can be kept from level to level, as the columns change. So node, code, class and count are packed in
-one integer, which is sorted afresh. Mostly 32 bits hold them, and those sort twice as fast.
+The features change from level to level, so no sorted order can be kept. Instead each sample's node, value
+code, class and count are packed into one integer key, and the keys are sorted afresh. They mostly fit in 32
+bits, which sort twice as fast.
 """
 
 from collections.abc import Iterator
@@ -17,80 +18,99 @@ from engine.models.tree.search.numeric import DistinctValues
 from engine.models.tree.search.sorting import rank_values
 from engine.models.tree.search.thresholds import ThresholdScanner
 
-_OF_AN_OFFER = ("gain", "score", "varies", "code", "missing_go_left")
-
 
 class BestSplitter:
-    """It changes nothing once made, so threads can share it."""
+    """A `Splitter` that tries every threshold. It is immutable once built, so threads can share it."""
 
     def __init__(self, plan: ForestPlan) -> None:
-        data, self._plan = plan.data, plan
+        self._plan = plan
+        data = plan.data
+        # Features × rows: 0 for a missing value, or else 1 + a number's rank or a category's code.
         self._codes = np.empty(data.x.shape, np.int32)
-        values = {}
-        for place, (line, codes) in enumerate(zip(data.x, self._codes, strict=True)):
-            if plan.is_number[place]:
-                order, ranks, values[place] = rank_values(line)
+        distinct_values = {}
+        for feature_index, (column, codes) in enumerate(zip(data.x, self._codes, strict=True)):
+            if plan.is_number[feature_index]:
+                order, ranks, distinct_values[feature_index] = rank_values(column)
                 codes[order] = ranks
             else:
-                codes[:] = np.fmax(line + 1, 0)
-        self._values = DistinctValues(values)
+                codes[:] = np.fmax(column + 1, 0)
+        self._values = DistinctValues(distinct_values)
         self._code_bits = int(self._codes.max()).bit_length()
-        self._has_gaps = self._codes.min(axis=1) == 0
-        self._sizes = np.array([len(feature.categories) + 1 for feature in data.schema.features])
-        self._rows_are_whole = not (plan.tree_settings.share_gaps and self._has_gaps.any())
+        self._has_missing = self._codes.min(axis=1) == 0
+        self._n_codes = np.array([len(feature.categories) + 1 for feature in data.schema.features])
+        self._counts_are_whole = not (plan.tree_settings.share_gaps and self._has_missing.any())
 
     def find_candidates(
         self, level: TreeLevel, blocks: Iterator[IntArray], keys: RandomKeys
     ) -> Iterator[tuple[SplitCandidates, FloatArray]]:
-        flow, is_number = level.samples, self._plan.is_number
-        cuts, frame = self._framed(level)
+        samples = level.samples
+        scanner, base_keys = self._prepare_scan(level)
         for drawn in blocks:
-            cells = (drawn * len(self._plan.data)).take(flow.node, axis=1)
-            cells += flow.rows
-            codes, are_numbers = self._codes.take(cells), is_number[drawn]
+            cells = (drawn * len(self._plan.data)).take(samples.node, axis=1)
+            cells += samples.rows
+            codes = self._codes.take(cells)
+            are_numbers = self._plan.is_number[drawn]
             if are_numbers.all():
-                yield self._of_numbers(cuts, frame, codes, drawn)
+                yield self._find_numeric_candidates(scanner, base_keys, codes, drawn)
                 continue
-            of_a_number = are_numbers.take(flow.node, axis=1)
-            offers = find_categorical_candidates(level, codes * ~of_a_number, int(self._sizes[drawn].max()))
+            # Each search sees the other kind's features as wholly missing.
+            is_numeric_cell = are_numbers.take(samples.node, axis=1)
+            n_codes = int(self._n_codes[drawn].max())
+            candidates = find_categorical_candidates(level, codes * ~is_numeric_cell, n_codes)
             thresholds = np.full(drawn.shape, np.nan)
             if are_numbers.any():
-                others, thresholds = self._of_numbers(cuts, frame, codes * of_a_number, drawn)
-                for name in _OF_AN_OFFER:
-                    np.copyto(getattr(offers, name), getattr(others, name), where=are_numbers)
-            yield offers, thresholds
+                numeric, thresholds = self._find_numeric_candidates(
+                    scanner, base_keys, codes * is_numeric_cell, drawn
+                )
+                np.copyto(candidates.gain, numeric.gain, where=are_numbers)
+                np.copyto(candidates.score, numeric.score, where=are_numbers)
+                np.copyto(candidates.varies, numeric.varies, where=are_numbers)
+                np.copyto(candidates.code, numeric.code, where=are_numbers)
+                np.copyto(candidates.missing_go_left, numeric.missing_go_left, where=are_numbers)
+            yield candidates, thresholds
 
-    def _framed(self, level: TreeLevel) -> tuple[ThresholdScanner, IntArray]:
-        """With all of each entry's key but its code."""
-        flow, classes = level.samples, level.criterion.n_classes
-        count_bits, tags = None, np.arange(len(flow))
-        if classes and self._rows_are_whole:
-            count_bits, tags = 0, level.y.astype(np.intp, copy=False)
-            if flow.weights is not None:
-                count_bits = int(flow.weights.max()).bit_length()
-                tags = tags << count_bits | flow.weights.astype(np.intp)
+    def _prepare_scan(self, level: TreeLevel) -> tuple[ThresholdScanner, IntArray]:
+        """Return the level's scanner, and each sample's sort key with the bits of its value code still 0.
+
+        From its high bits down, a key holds the node, the code and a tag. The tag is the sample's class and
+        count where counts are whole numbers, and otherwise the sample's index.
+        """
+        samples = level.samples
+        count_bits = None
+        tags = np.arange(len(samples))
+        if level.criterion.n_classes and self._counts_are_whole:
+            count_bits = 0
+            tags = level.y.astype(np.intp, copy=False)
+            if samples.weights is not None:
+                count_bits = int(samples.weights.max()).bit_length()
+                tags = (tags << count_bits) | samples.weights.astype(np.intp)
         tag_bits = int(tags.max()).bit_length()
-        if (bits := tag_bits + self._code_bits + (level.n_nodes - 1).bit_length()) > 63:
+        key_bits = tag_bits + self._code_bits + (level.n_nodes - 1).bit_length()
+        if key_bits > 63:
             raise MemoryError
-        frame = flow.node << tag_bits + self._code_bits | tags
-        return ThresholdScanner(level, tag_bits, count_bits), frame.astype(np.int32) if bits < 32 else frame
+        base_keys = (samples.node << (tag_bits + self._code_bits)) | tags
+        if key_bits < 32:
+            base_keys = base_keys.astype(np.int32)
+        return ThresholdScanner(level, tag_bits, count_bits), base_keys
 
-    def _of_numbers(
-        self, cuts: ThresholdScanner, frame: IntArray, codes: IntArray, drawn: IntArray
+    def _find_numeric_candidates(
+        self, scanner: ThresholdScanner, base_keys: IntArray, codes: IntArray, drawn: IntArray
     ) -> tuple[SplitCandidates, FloatArray]:
-        keys = codes.astype(frame.dtype, copy=False)
-        keys <<= cuts.tag_bits
-        keys |= frame
+        """Return the best threshold split of each drawn feature, and its threshold, as draws × nodes."""
+        keys = codes.astype(base_keys.dtype, copy=False)
+        keys <<= scanner.tag_bits
+        keys |= base_keys
         keys.sort(axis=1)
-        keys &= (1 << cuts.tag_bits + self._code_bits) - 1
-        best = cuts.find_best(keys, bool(self._has_gaps[drawn].any()))
-        gain, score, cut, gaps_go_left = BestOptions._make(part.reshape(drawn.shape) for part in best)
-        code, next_code = (
-            cuts.extract_codes(keys.take(cut)),
-            cuts.extract_codes(keys.take(cut + 1, mode="clip")),
+        keys &= (1 << (scanner.tag_bits + self._code_bits)) - 1  # the node has served to sort them
+        best = scanner.find_best(keys, bool(self._has_missing[drawn].any()))
+        gain, score, position, missing_go_left = BestOptions._make(part.reshape(drawn.shape) for part in best)
+        code = scanner.extract_codes(keys.take(position))
+        next_code = scanner.extract_codes(keys.take(position + 1, mode="clip"))
+        has_threshold = (code > 0) & (score > -np.inf)
+        thresholds = np.full(drawn.shape, np.nan)
+        thresholds[has_threshold] = self._values.thresholds(
+            drawn[has_threshold], code[has_threshold], next_code[has_threshold], self._plan.tree_settings
         )
-        thresholds, is_cut = np.full(drawn.shape, np.nan), (code > 0) & (score > -np.inf)
-        thresholds[is_cut] = self._values.thresholds(
-            drawn[is_cut], code[is_cut], next_code[is_cut], self._plan.tree_settings
-        )
-        return SplitCandidates(gain, score, cuts.varies(keys), code, next_code, gaps_go_left), thresholds
+        return SplitCandidates(
+            gain, score, scanner.varies(keys), code, next_code, missing_go_left
+        ), thresholds

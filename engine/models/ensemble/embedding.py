@@ -1,4 +1,4 @@
-"""Totally random trees turn a row into the leaves that it ends in, and another method learns from those."""
+"""Random trees embedding: each row becomes the leaves that it reaches, and a classifier learns from those."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -37,16 +37,18 @@ from engine.working.diagnostics import Diagnostic, Diagnostics, RowStatistic, Ro
 from engine.working.step import Step, StepCell
 from engine.working.working import Working
 
+# Each choice of classifier, with the changes to its default settings.
 _LEARNERS = {LOGISTIC.name: (LOGISTIC, {}), NAIVE_BAYES.name: (NAIVE_BAYES, {"alpha": 1})}
-_OF_THE_LEARNER = "learner_"  # in the names of saved arrays
-_TREES_LISTED = 5
+_CLASSIFIER_PREFIX = "learner_"  # in the names of saved arrays
+_MAX_LISTED_TREES = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreesEmbedding(NotesMixin, ForestModel):
-    classifier: (
-        Model  # for it each tree is a column of categories, which stands for one indicator for each leaf
-    )
+    """A forest of totally random trees, followed by a classifier that is trained on their leaves."""
+
+    # It sees each tree as a categorical column, which stands for one indicator for each leaf.
+    classifier: Model
 
     @classmethod
     def from_forest(
@@ -58,94 +60,108 @@ class TreesEmbedding(NotesMixin, ForestModel):
         saved: Arrays,
         progress: Progress,
     ) -> Self:
-        data, (learning, changes) = plan.data, _LEARNERS[settings.classifier]
-        table = _leaves_table(forest, data, data.table, data.schema.encode(data.table))
-        leaves, chosen = (
-            build_dataset(table, data.rows, seed=data.seed),
-            learning.defaults.with_values(changes),
-        )
-        own = {
-            name.removeprefix(_OF_THE_LEARNER): saved[name]
-            for name in saved
-            if name.startswith(_OF_THE_LEARNER)
-        }
+        data = plan.data
+        learner, changes = _LEARNERS[settings.classifier]
+        table = _build_leaf_table(forest, data, data.table, data.schema.encode(data.table))
+        leaf_data = build_dataset(table, data.rows, seed=data.seed)
+        learner_settings = learner.defaults.with_values(changes)
         if saved:
-            learner = learning.restore(learning, leaves, chosen, own)
+            learner_arrays = {
+                name.removeprefix(_CLASSIFIER_PREFIX): saved[name]
+                for name in saved
+                if name.startswith(_CLASSIFIER_PREFIX)
+            }
+            classifier = learner.restore(learner, leaf_data, learner_settings, learner_arrays)
         else:
-            learner = learning.fit(leaves, chosen, progress)
-        return cls(method, settings, data, plan, forest, learner)
+            classifier = learner.fit(leaf_data, learner_settings, progress)
+        return cls(method, settings, data, plan, forest, classifier)
 
     def arrays(self) -> Arrays:
         return {
             **super().arrays(),
-            **{_OF_THE_LEARNER + name: each for name, each in self.classifier.arrays().items()},
+            **{_CLASSIFIER_PREFIX + name: array for name, array in self.classifier.arrays().items()},
         }
 
     @cached_property
     def node_values(self) -> FloatArray:
-        """Both learners add up a part for each tree, so a leaf's part is what knowing it alone changes."""
-        forest, learner = self.forest, self.classifier
-        values, blank = np.zeros((len(self.classes), len(forest.nodes))), np.full((len(forest), 1), np.nan)
-        if not isinstance(learner, ScoringModel):
-            return values + np.log(learner.predict_encoded(blank).probabilities.T)
-        base = learner.scores(blank)
+        """The scores as classes × nodes, whose mean over a case's leaves is the classifier's score.
+
+        Both classifiers add up a term for each tree, so a leaf's term is what knowing that leaf alone changes.
+        """
+        forest = self.forest
+        classifier = self.classifier
+        values = np.zeros((len(self.classes), len(forest.nodes)))
+        all_missing = np.full((len(forest), 1), np.nan)
+        if not isinstance(classifier, ScoringModel):
+            return values + np.log(classifier.predict_encoded(all_missing).probabilities.T)
+        base_scores = classifier.scores(all_missing)
+
+        # One case for each leaf, in which all the other trees are missing.
         leaves = np.flatnonzero(forest.nodes.is_leaf)
-        trees, cases = forest.tree_index[leaves], blank.repeat(len(leaves), axis=1)
-        features, numbers = learner.data.schema.features, (forest.node_id[leaves] + 1.0).tolist()
+        trees = forest.tree_index[leaves]
+        leaf_numbers = (forest.node_id[leaves] + 1.0).tolist()
+        features = classifier.data.schema.features
+        cases = all_missing.repeat(len(leaves), axis=1)
         cases[trees, np.arange(len(leaves))] = [
-            features[t].encode_value(format_exact(n)) for t, n in zip(trees, numbers, strict=True)
+            features[tree].encode_value(format_exact(number))
+            for tree, number in zip(trees, leaf_numbers, strict=True)
         ]
-        values[:, leaves] = base + len(forest) * (learner.apply_in_batches(learner.scores, cases) - base)
+        leaf_terms = classifier.apply_in_batches(classifier.scores, cases) - base_scores
+        values[:, leaves] = base_scores + len(forest) * leaf_terms
         return values
 
     def outputs_from_means(self, means: FloatArray) -> FloatArray:
         return softmax(means)
 
     def estimator(self, index: int) -> RandomTree:
-        measure = Criterion(replace(self.plan.tree_settings, criterion="gini"), len(self.classes))
+        criterion = Criterion(replace(self.plan.tree_settings, criterion="gini"), len(self.classes))
         tree = replace(self.forest.extract_tree(index), class_weights=np.ones(len(self.classes)))
-        return RandomTree.from_plan(
-            self.method, self.plan, index, recompute_node_statistics(tree, self.data, measure), self.data
-        )
+        tree = recompute_node_statistics(tree, self.data, criterion)
+        return RandomTree.from_plan(self.method, self.plan, index, tree, self.data)
 
     def diagnostics(self) -> Diagnostics:
-        meaning = message(
+        leaves_meaning = message(
             "The leaf that each row ends in, by its number in the tree. Each leaf stands for a column of 1 "
             "and 0."
         )
-        ones = message("A column for each leaf, with 1 for the rows that end in it.")
+        indicators_meaning = message("A column for each leaf, with 1 for the rows that end in it.")
         return [
-            Diagnostic(message("Leaf numbers"), meaning, self._leaves),
-            Diagnostic(message("Indicators"), ones, self._indicators, is_too_large_for_report=True),
+            Diagnostic(message("Leaf numbers"), leaves_meaning, self._leaf_statistics),
+            Diagnostic(
+                message("Indicators"),
+                indicators_meaning,
+                self._indicator_statistics,
+                is_too_large_for_report=True,
+            ),
         ]
 
     def notes(self) -> list[Message]:
         return model_notes(self.classifier)
 
     def _explain_training(self) -> Working:
-        return _followed_by(
+        return _join_workings(
             [partial(forest_step, self.plan, self.forest), self._indicators_step], self.classifier.explain()
         )
 
     def _explain_case(self, case: Table) -> Working:
-        leaves = _leaves_table(self.forest, self.data, case, self.data.schema.encode(case))
+        leaves = _build_leaf_table(self.forest, self.data, case, self.data.schema.encode(case))
 
         def step() -> Step:
             rule = message("The case has a 1 for each of these leaves, and a 0 for every other.")
             trees = leaves.columns_with_role(ColumnRole.INPUT)
-            grid = lazy_grid(
+            table = lazy_grid(
                 [TREE_HEADING, LEAF_HEADING], len(trees), lambda tree: [str(tree + 1), trees[tree].text(0)]
             )
-            return Step(message("The leaf in each tree"), (rule, grid), buttons=(FOLLOW_CASE_BUTTON,))
+            return Step(message("The leaf in each tree"), (rule, table), buttons=(FOLLOW_CASE_BUTTON,))
 
-        return _followed_by([step], self.classifier.explain(leaves))
+        return _join_workings([step], self.classifier.explain(leaves))
 
     def _indicators_step(self) -> Step:
         data = self.classifier.data
-        trees = data.table.columns_with_role(ColumnRole.INPUT)[:_TREES_LISTED]
+        trees = data.table.columns_with_role(ColumnRole.INPUT)[:_MAX_LISTED_TREES]
 
-        def line(place: int) -> list[StepCell]:
-            row = int(data.rows[place])
+        def table_row(index: int) -> list[StepCell]:
+            row = int(data.rows[index])
             return [*data.table.row_labels([row]), *(tree.text(row) for tree in trees)]
 
         blocks = (
@@ -156,11 +172,11 @@ class TreesEmbedding(NotesMixin, ForestModel):
                 method=self.classifier.method.title,
             ),
             message("These are the rows’ leaves in the first trees:"),
-            lazy_grid([ROW_HEADING, *(tree.name for tree in trees)], len(data), line),
+            lazy_grid([ROW_HEADING, *(tree.name for tree in trees)], len(data), table_row),
         )
         return Step(message("Turn each row into leaves"), blocks)
 
-    def _leaves(self, progress: Progress) -> RowStatistics:
+    def _leaf_statistics(self, progress: Progress) -> RowStatistics:
         table = self.classifier.data.table
         trees = table.columns_with_role(ColumnRole.INPUT)
         return RowStatistics(
@@ -168,10 +184,10 @@ class TreesEmbedding(NotesMixin, ForestModel):
             [RowStatistic(verbatim(tree.name), tree.cells.numbers, True) for tree in trees],
         )
 
-    def _indicators(self, progress: Progress) -> RowStatistics:
-        leaves = self._leaves(progress)
+    def _indicator_statistics(self, progress: Progress) -> RowStatistics:
+        leaves = self._leaf_statistics(progress)
         require_within_limits(len(leaves.rows), self.forest.nodes.n_leaves)
-        figures = [
+        statistics = [
             RowStatistic(
                 message("{tree}, leaf {leaf}", tree=tree.title, leaf=format_exact(leaf)),
                 (tree.values == leaf) * 1.0,
@@ -180,13 +196,13 @@ class TreesEmbedding(NotesMixin, ForestModel):
             for tree in leaves.statistics
             for leaf in np.unique(tree.values).tolist()
         ]
-        return replace(leaves, statistics=figures)
+        return replace(leaves, statistics=statistics)
 
 
-def _leaves_table(forest: Forest, data: Dataset, rows: Table, x: FloatArray) -> Table:
-    """`rows`, with their leaves in place of their inputs."""
-    kept = [column for column in rows.columns if column.role in (ColumnRole.TARGET, ColumnRole.LABEL)]
-    trees = (
+def _build_leaf_table(forest: Forest, data: Dataset, table: Table, x: FloatArray) -> Table:
+    """Return `table` with a column of leaf numbers for each tree in place of its inputs, which `x` encodes."""
+    kept = [column for column in table.columns if column.role in (ColumnRole.TARGET, ColumnRole.LABEL)]
+    tree_columns = (
         Column.from_cells(
             -1 - tree,
             find_unused_name(_("Tree {n}", n=tree + 1), data.table.names),
@@ -197,15 +213,15 @@ def _leaves_table(forest: Forest, data: Dataset, rows: Table, x: FloatArray) -> 
         )
         for tree, nodes in enumerate(forest.find_end_nodes(x))
     )
-    return replace(rows, columns=(*trees, *kept))
+    return replace(table, columns=(*tree_columns, *kept))
 
 
-def _followed_by(own: Sequence[Callable[[], Step]], learnt: Working) -> Working:
-    """The learner's marks and buttons are for its own columns and settings."""
-    return Working.from_builders(
-        [*own, *(partial(_plain_step, learnt, place) for place in range(len(learnt)))]
-    )
+def _join_workings(own_steps: Sequence[Callable[[], Step]], classifier_working: Working) -> Working:
+    """Return the embedding's own steps, followed by those of its classifier."""
+    borrowed = [partial(_plain_step, classifier_working, index) for index in range(len(classifier_working))]
+    return Working.from_builders([*own_steps, *borrowed])
 
 
-def _plain_step(working: Working, place: int) -> Step:
-    return replace(working.step(place), overlays=(), buttons=())
+def _plain_step(working: Working, index: int) -> Step:
+    """Return a step without its overlays and buttons, which refer to the classifier's columns and settings."""
+    return replace(working.step(index), overlays=(), buttons=())

@@ -1,4 +1,6 @@
-"""Growing a forest: the one grower, with a batch of trees side by side."""
+"""Growing a forest with `TreeGrower`, which grows a batch of trees side by side."""
+
+import math
 
 import numpy as np
 
@@ -16,29 +18,32 @@ from engine.parallel import parallel_map, worker_count
 from engine.progress import Progress
 
 _ROWS_IN_A_BATCH = 170_000
-_ROWS_WORTH_A_THREAD = 50_000
+_MIN_ROWS_PER_THREAD = 50_000
 
 
 def grow_forest(plan: ForestPlan, progress: Progress) -> Tree:
-    """The trees do not depend on how they are batched."""
+    """Grow the plan's trees and return all their nodes. The trees do not depend on how they are batched."""
     progress(0)
-    cutter: Splitter = (
+    splitter: Splitter = (
         BestSplitter(plan) if plan.split_strategy is SplitStrategy.BEST else RandomSplitter(plan)
     )
     data = plan.growth_data
-    measure = Criterion.from_dataset(data, plan.tree_settings)
+    criterion = Criterion.from_dataset(data, plan.tree_settings)
 
-    def batch(trees: IntArray, progress: Progress) -> Tree:
-        search = RandomFeatureSearch(plan, cutter, root_keys(data.seed, trees))
-        return TreeGrower(data, measure, search).grow(draw_root_samples(plan, trees), len(trees), progress)
+    def grow_batch(trees: IntArray, progress: Progress) -> Tree:
+        search = RandomFeatureSearch(plan, splitter, root_keys(data.seed, trees))
+        return TreeGrower(data, criterion, search).grow(draw_root_samples(plan, trees), len(trees), progress)
 
-    rows = plan.n_trees * plan.sample_size
-    threads = max(min(worker_count(), rows // _ROWS_WORTH_A_THREAD), 1)
-    batches = min(threads * -(-rows // (threads * _ROWS_IN_A_BATCH)), plan.n_trees)
-    return Tree.concatenate(parallel_map(batch, np.array_split(np.arange(plan.n_trees), batches), progress))
+    n_rows = plan.n_trees * plan.sample_size
+    n_threads = max(min(worker_count(), n_rows // _MIN_ROWS_PER_THREAD), 1)
+    batches_per_thread = math.ceil(n_rows / (n_threads * _ROWS_IN_A_BATCH))
+    n_batches = min(n_threads * batches_per_thread, plan.n_trees)
+    batches = np.array_split(np.arange(plan.n_trees), n_batches)
+    return Tree.concatenate(parallel_map(grow_batch, batches, progress))
 
 
 def draw_root_samples(plan: ForestPlan, trees: IntArray) -> NodeSamples:
+    """Return the rows drawn for each of `trees`, at roots 0, 1, … A bootstrap's counts are the weights."""
     parts = []
     for root, counts in enumerate(map(plan.sample_counts, trees.tolist())):
         rows = np.flatnonzero(counts)

@@ -1,3 +1,5 @@
+"""The help pages of the ensemble methods."""
+
 from engine.messages import message
 from engine.models.method_help import MethodHelp
 

@@ -1,4 +1,4 @@
-"""How much each column counts in each tree, as columns × trees."""
+"""Feature importances of a forest, by impurity and by permutation."""
 
 from collections.abc import Sequence
 
@@ -14,61 +14,81 @@ from engine.progress import Progress
 from engine.working.diagnostics import ColumnImportances
 
 MAX_PERMUTED_ROWS = 2000  # for each tree
-_CELLS_AT_A_TIME = 2_000_000
+_CELLS_PER_BATCH = 2_000_000
 
 
-def compute_impurity_importance(forest: Forest, columns: int) -> FloatArray:
-    """Shares of what each tree's splits remove. A tree that removes none is left out."""
+def compute_impurity_importance(forest: Forest, n_features: int) -> FloatArray:
+    """Return features × trees: each feature's share of the impurity that a tree's splits remove.
+
+    A tree that removes no impurity is left out.
+    """
     cells = forest.nodes.feature.astype(np.intp) * len(forest) + forest.tree_index
-    removed = np.bincount(cells, forest.nodes.impurity_decrease, columns * len(forest)).reshape(columns, -1)
+    removed = np.bincount(cells, forest.nodes.impurity_decrease, n_features * len(forest)).reshape(
+        n_features, -1
+    )
     totals = removed.sum(axis=0)
     return removed[:, totals > 0] / totals[totals > 0]
 
 
 def compute_permutation_importance(
-    plan: ForestPlan, forest: Forest, values: FloatArray, progress: Progress
+    plan: ForestPlan, forest: Forest, node_values: FloatArray, progress: Progress
 ) -> FloatArray:
-    """The rise in a tree's loss on the rows that it left out, once a column is shuffled among those rows."""
-    data, generator = plan.data, np.random.default_rng(plan.data.seed)
+    """Return features × trees: the rise in a tree's mean out-of-bag loss when a feature is shuffled.
+
+    `node_values` is outputs × nodes. A tree with no out-of-bag rows is left out.
+    """
+    data = plan.data
+    rng = np.random.default_rng(data.seed)
+    is_split = ~forest.nodes.is_leaf
     is_used = np.zeros((len(data.x), len(forest)), np.bool_)
-    is_used[forest.nodes.feature[~forest.nodes.is_leaf], forest.tree_index[~forest.nodes.is_leaf]] = True
-    rises, sizes = np.zeros(is_used.shape), np.zeros(len(forest), np.intp)
-    cells = len(forest) * len(data.x) * min(len(data), MAX_PERMUTED_ROWS)
-    for trees in np.array_split(np.arange(len(forest)), min(1 + cells // _CELLS_AT_A_TIME, len(forest))):
+    is_used[forest.nodes.feature[is_split], forest.tree_index[is_split]] = True
+    rises = np.zeros(is_used.shape)
+    n_oob_rows = np.zeros(len(forest), np.intp)
+    n_cells = len(forest) * len(data.x) * min(len(data), MAX_PERMUTED_ROWS)
+    n_batches = min(1 + n_cells // _CELLS_PER_BATCH, len(forest))
+    for trees in np.array_split(np.arange(len(forest)), n_batches):
         rows = [
-            generator.permutation(find_oob_rows(plan, tree).rows)[:MAX_PERMUTED_ROWS]
-            for tree in trees[:, None]
+            rng.permutation(find_oob_rows(plan, tree).rows)[:MAX_PERMUTED_ROWS] for tree in trees[:, None]
         ]
-        sizes[trees] = list(map(len, rows))
+        n_oob_rows[trees] = list(map(len, rows))
         cases = data.take(np.concatenate(rows))
-        flow = NodeSamples(np.arange(len(cases)), trees.repeat(sizes[trees]))
-        before = _summed_losses(forest, values, cases, flow)
-        for column, line in enumerate(cases.x):
-            progress((trees[0] + len(trees) * column / len(data.x)) / len(forest))
-            if len(affected := flow.where(is_used[column, flow.node])):
-                kept = line.copy()
-                line[:] = kept[np.argsort(flow.node + generator.random(len(flow)))]
-                rises[column] += is_used[column] * (_summed_losses(forest, values, cases, affected) - before)
-                line[:] = kept
-    return rises[:, sizes > 0] / sizes[sizes > 0]
+        samples = NodeSamples(np.arange(len(cases)), trees.repeat(n_oob_rows[trees]))
+        before = _sum_losses_by_tree(forest, node_values, cases, samples)
+        for feature_index, values in enumerate(cases.x):
+            progress((trees[0] + len(trees) * feature_index / len(data.x)) / len(forest))
+            if len(affected := samples.where(is_used[feature_index, samples.node])):
+                original = values.copy()
+                values[:] = original[np.argsort(samples.node + rng.random(len(samples)))]
+                rises[feature_index] += is_used[feature_index] * (
+                    _sum_losses_by_tree(forest, node_values, cases, affected) - before
+                )
+                values[:] = original
+    return rises[:, n_oob_rows > 0] / n_oob_rows[n_oob_rows > 0]
 
 
-def _summed_losses(forest: Forest, values: FloatArray, cases: Dataset, flow: NodeSamples) -> FloatArray:
-    sums = sum_by_case(values, forest.route_to_ends(cases.x, flow), len(cases))[:, flow.rows]
+def _sum_losses_by_tree(
+    forest: Forest, node_values: FloatArray, cases: Dataset, samples: NodeSamples
+) -> FloatArray:
+    """Return each tree's total loss on `samples`, which start at the roots."""
+    sums = sum_by_case(node_values, forest.route_to_ends(cases.x, samples), len(cases))[:, samples.rows]
     has_classes = bool(cases.schema.classes)
-    lost = compute_row_losses(argmax_first(sums) if has_classes else sums[0], cases.y[flow.rows], has_classes)
-    return np.bincount(flow.node, lost, len(forest)).astype(np.float64)
+    predictions = argmax_first(sums) if has_classes else sums[0]
+    losses = compute_row_losses(predictions, cases.y[samples.rows], has_classes)
+    return np.bincount(samples.node, losses, len(forest)).astype(np.float64)
 
 
 def build_importance_bars(
-    names: Sequence[str], by_tree: FloatArray, is_of_shares: bool = True
+    names: Sequence[str], by_tree: FloatArray, are_shares: bool = True
 ) -> ColumnImportances:
-    """Without the columns that play no part."""
-    places = np.flatnonzero(by_tree.any(axis=1))
-    if not len(places):
+    """Return the mean and standard deviation of `by_tree` (features × trees), the largest mean first.
+
+    A feature whose importance is 0 in every tree is left out.
+    """
+    indices = np.flatnonzero(by_tree.any(axis=1))
+    if not len(indices):
         return ColumnImportances([], np.empty(0), np.empty(0))
-    places = places[np.argsort(-by_tree[places].mean(axis=1), kind="stable")]
-    used = by_tree[places]
+    indices = indices[np.argsort(-by_tree[indices].mean(axis=1), kind="stable")]
+    used = by_tree[indices]
     return ColumnImportances(
-        [names[place] for place in places.tolist()], used.mean(axis=1), used.std(axis=1), is_of_shares
+        [names[index] for index in indices.tolist()], used.mean(axis=1), used.std(axis=1), are_shares
     )

@@ -27,7 +27,7 @@ from engine.working.working import Chapter, Working
 
 @dataclass(frozen=True, eq=False)
 class ReplayedDraws:
-    """The draws of one tree, made again."""
+    """The random draws that grew one tree, repeated from their keys so that the working can show them."""
 
     plan: ForestPlan
     tree_index: int
@@ -42,46 +42,52 @@ class ReplayedDraws:
         return self.plan.split_strategy is not SplitStrategy.BEST
 
     def feature_rounds(self, node: int) -> Iterator[list[int]]:
-        draw = FeatureSampler(self._key(node), self.plan.tie_order, self.plan.max_features)
-        while not draw.is_exhausted:
-            yield draw.next_round()[:, 0].tolist()
+        """Yield the indices of the features that a node draws, a round at a time."""
+        sampler = FeatureSampler(self._node_key(node), self.plan.tie_order, self.plan.max_features)
+        while not sampler.is_exhausted:
+            yield sampler.next_round()[:, 0].tolist()
 
-    def drawn_split(self, node: int, place: int, values: FloatArray) -> Override | None:
+    def drawn_split(self, node: int, feature_index: int, values: FloatArray) -> Override | None:
+        """Return the split drawn for a feature with these `values` at the node, or None if none is drawn."""
         if not self.draws_splits:
             return None
-        feature, keys = self.plan.data.schema.features[place], split_keys(self._key(node), place)
-        cut = draw_split_values(
-            values[None], np.array([len(values)]), np.array([[feature.is_numeric]]), keys[None]
+        feature = self.plan.data.schema.features[feature_index]
+        keys = split_keys(self._node_key(node), feature_index)
+        sizes = np.array([len(values)])
+        split_value = draw_split_values(
+            values[None], sizes, np.array([[feature.is_numeric]]), keys[None]
         ).item()
-        if np.isnan(cut):
+        if np.isnan(split_value):
             return None
-        return (
-            Override((), threshold=cut)
-            if feature.is_numeric
-            else Override((), values=(feature.format_value(cut),))
-        )
+        if feature.is_numeric:
+            return Override((), threshold=split_value)
+        return Override((), values=(feature.format_value(split_value),))
 
-    def _key(self, node: int) -> RandomKeys:
-        slots = self.tree.branch[self.tree.path_to(node)[1:]].tolist()
-        return reduce(derive_keys, slots, root_keys(self.plan.data.seed, self.tree_index))
+    def _node_key(self, node: int) -> RandomKeys:
+        branches = self.tree.branch[self.tree.path_to(node)[1:]].tolist()
+        return reduce(derive_keys, branches, root_keys(self.plan.data.seed, self.tree_index))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MemberTree(TreeModel):
-    """A row that was drawn twice is in its data twice. Nothing in it can be changed by hand."""
+    """One tree of a forest. It cannot be edited, and a row that was drawn twice is in its data twice."""
 
     plan: ForestPlan
     tree_index: int
 
     @classmethod
-    def from_plan(cls, method: Method, plan: ForestPlan, place: int, tree: Tree, sample: Dataset) -> Self:
-        is_recounted = plan.split_strategy is SplitStrategy.TOTALLY_RANDOM and sample.schema.classes
-        settings = replace(plan.tree_settings, criterion="gini") if is_recounted else plan.tree_settings
-        grown = GrownTree(tree, sample, settings, ReplayedDraws(plan, place, tree))
-        own = replace(method, title=message("Tree {n} of {trees}", n=place + 1, trees=plan.n_trees))
-        return cls(
-            own, settings, sample, PrunedTree(grown, PruningLog.empty(), None, sample.rows), plan, place
-        )
+    def from_plan(
+        cls, method: Method, plan: ForestPlan, tree_index: int, tree: Tree, sample: Dataset
+    ) -> Self:
+        """Wrap a grown tree, and the sample that it was grown on, as a model."""
+        settings = plan.tree_settings
+        if plan.split_strategy is SplitStrategy.TOTALLY_RANDOM and sample.schema.classes:
+            # The tree was grown on a dummy numeric target, and its nodes were then recounted by class.
+            settings = replace(settings, criterion="gini")
+        grown = GrownTree(tree, sample, settings, ReplayedDraws(plan, tree_index, tree))
+        unpruned = PrunedTree(grown, PruningLog.empty(), None, sample.rows)
+        title = message("Tree {n} of {trees}", n=tree_index + 1, trees=plan.n_trees)
+        return cls(replace(method, title=title), settings, sample, unpruned, plan, tree_index)
 
     @cached_property
     def tree(self) -> TreeCapability:
@@ -92,14 +98,16 @@ class MemberTree(TreeModel):
         chapters = (replace(chapter, start=chapter.start + 1) for chapter in growth.chapters)
         return Working(
             len(growth) + 1,
-            lambda place: growth.step(place - 1) if place else sample_step(self.plan, self.tree_index),
+            lambda index: growth.step(index - 1) if index else sample_step(self.plan, self.tree_index),
             lambda node: growth.first_step_for_node(node) + 1,
             (Chapter(message("Sample"), 0), *chapters),
         )
 
     def growth_working(self) -> Working:
+        """Return the working of the tree's growth, without the opening step about its sample."""
         return super()._explain_training()
 
 
-def build_tree_sample(plan: ForestPlan, place: int) -> Dataset:
-    return plan.data.take(np.arange(len(plan.data)).repeat(plan.sample_counts(place)))
+def build_tree_sample(plan: ForestPlan, tree_index: int) -> Dataset:
+    """Return the rows that were drawn for one tree, each as often as it was drawn."""
+    return plan.data.take(np.arange(len(plan.data)).repeat(plan.sample_counts(tree_index)))

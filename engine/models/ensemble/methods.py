@@ -1,3 +1,5 @@
+"""The registry entries of the ensemble methods."""
+
 import math
 
 from engine.messages import Message, message
@@ -26,28 +28,22 @@ from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import SUPERVISED_TASKS, Task
 
 
-def _effort(data: Dataset, settings: ForestSettings) -> float:
+def _estimate_seconds(data: Dataset, settings: ForestSettings) -> float:
     plan = settings.build_plan(data)
     depth = min(1.3 * math.log2(plan.sample_size + 1), plan.tree_settings.max_depth or math.inf)
-    return (
-        1e-8
-        * plan.n_trees
-        * plan.sample_size
-        * depth
-        * (plan.max_features + 2)
-        * (1 if data.schema.classes else 3)
-    )
+    regression_factor = 1 if data.schema.classes else 3
+    return 1e-8 * plan.n_trees * plan.sample_size * depth * (plan.max_features + 2) * regression_factor
 
 
-def _forest(
+def _build_method(
     name: str,
     title: Message,
     description: Message,
-    kind: type[ForestModel],
+    model_class: type[ForestModel],
     defaults: ForestSettings,
     tasks: frozenset[Task] = SUPERVISED_TASKS,
     *,
-    primer: MethodHelp,
+    method_help: MethodHelp,
 ) -> Method:
     return Method(
         name,
@@ -55,15 +51,15 @@ def _forest(
         description,
         defaults,
         tasks,
-        kind.fit,
-        kind.restore,
-        {},
-        primer,
-        estimate_seconds=_effort,
+        model_class.fit,
+        model_class.restore,
+        presets={},
+        help=method_help,
+        estimate_seconds=_estimate_seconds,
     )
 
 
-RANDOM_FOREST = _forest(
+RANDOM_FOREST = _build_method(
     "random-forest",
     message("Random forest"),
     message(
@@ -72,17 +68,17 @@ RANDOM_FOREST = _forest(
     ),
     VotingForest,
     RandomForestSettings(),
-    primer=RANDOM_FOREST_HELP,
+    method_help=RANDOM_FOREST_HELP,
 )
-BAGGING = _forest(
+BAGGING = _build_method(
     "bagging",
     message("Bagging"),
     message("Many trees answer together. Each is grown on a sample of the rows, with all the columns."),
     VotingForest,
     BaggingSettings(),
-    primer=BAGGING_HELP,
+    method_help=BAGGING_HELP,
 )
-EXTRA_TREES = _forest(
+EXTRA_TREES = _build_method(
     "extra-trees",
     message("Extra trees"),
     message(
@@ -91,23 +87,23 @@ EXTRA_TREES = _forest(
     ),
     VotingForest,
     ExtraTreesSettings(),
-    primer=EXTRA_TREES_HELP,
+    method_help=EXTRA_TREES_HELP,
 )
-TREES_EMBEDDING = _forest(
+TREES_EMBEDDING = _build_method(
     "trees-embedding",
     message("Trees embedding"),
     message("Random trees turn each row into leaves, from which logistic regression or naive Bayes learns."),
     TreesEmbedding,
     EmbeddingSettings(),
     frozenset({Task.CLASSIFICATION}),
-    primer=TREES_EMBEDDING_HELP,
+    method_help=TREES_EMBEDDING_HELP,
 )
-ISOLATION_FOREST = _forest(
+ISOLATION_FOREST = _build_method(
     "isolation-forest",
     message("Isolation forest"),
     message("Finds odd rows, with no target: those that a few random cuts set apart."),
     IsolationForest,
     IsolationSettings(),
     frozenset({Task.UNSUPERVISED}),
-    primer=ISOLATION_FOREST_HELP,
+    method_help=ISOLATION_FOREST_HELP,
 )

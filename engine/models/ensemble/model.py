@@ -1,4 +1,4 @@
-"""What all forests share: each node has some values, and a case adds up those at which it comes to rest."""
+"""The base class of all forests: each node has some values, and a case averages those of its end nodes."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -24,12 +24,14 @@ from engine.progress import Progress, ignore_progress, sub_progress
 from engine.saved_arrays import Arrays, restored_fields, saved_arrays
 from engine.working.diagnostics import Diagnostics
 
-_DECIMALS_OF_A_PICTURE = 10  # its running sums leave a little over, which must not break a tie
-_SAMPLES = "samples"  # the key of a saved array
+_GRID_DECIMALS = 10  # the running sums over a grid leave rounding errors, which must not break a tie
+_SAMPLES_KEY = "samples"  # the key of a saved array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ForestModel(FeatureOrderMixin, Model):
+    """A fitted forest. A subclass says what its nodes' values are, and how their mean is read."""
+
     settings: ForestSettings
     plan: ForestPlan
     forest: Forest
@@ -42,9 +44,10 @@ class ForestModel(FeatureOrderMixin, Model):
 
     @classmethod
     def restore(cls, method: Method, data: Dataset, settings: ForestSettings, arrays: Arrays) -> Self:
+        """Rebuild a saved forest. Raise ValueError if the arrays do not fit the data."""
         plan = settings.build_plan(data)
-        if _SAMPLES in arrays:  # format 1 draws them again from the seed
-            plan = plan.with_saved_samples(arrays[_SAMPLES])
+        if _SAMPLES_KEY in arrays:  # format 1 draws them again from the seed
+            plan = plan.with_saved_samples(arrays[_SAMPLES_KEY])
         nodes = Tree(**restored_fields(Tree, arrays))
         if not nodes.is_valid(len(data.schema.features), len(plan.growth_data.schema.classes), plan.n_trees):
             raise ValueError("These arrays are not a forest for this table.")
@@ -60,28 +63,27 @@ class ForestModel(FeatureOrderMixin, Model):
         saved: Arrays,
         progress: Progress,
     ) -> Self:
-        """`saved` is empty after training."""
+        """Build the model round grown trees. `saved` holds the saved arrays, and is empty after training."""
         return cls(method, settings, plan.data, plan, forest)
 
     def arrays(self) -> Arrays:
         arrays = saved_arrays(self.forest.nodes)
         if self.plan.has_oob_rows:
-            arrays[_SAMPLES] = self.plan.packed_samples()
+            arrays[_SAMPLES_KEY] = self.plan.packed_samples()
         return arrays
 
     @property
     @abstractmethod
     def node_values(self) -> FloatArray:
-        """Classes × nodes, or 1 × nodes."""
+        """What each node gives a case that ends there, as classes × nodes, or 1 × nodes for a number."""
 
     def outputs_from_means(self, means: FloatArray) -> FloatArray:
-        """From the mean of the trees' values to the probabilities, or the number."""
+        """Turn the mean of the trees' values into probabilities, or into the predicted number."""
         return means
 
     def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
-        outputs = self.outputs_from_means(
-            self.forest.sum_node_values(self.node_values, x, progress) / len(self.forest)
-        )
+        sums = self.forest.sum_node_values(self.node_values, x, progress)
+        outputs = self.outputs_from_means(sums / len(self.forest))
         if not self.classes:
             return Prediction.of_numbers(outputs[0])
         return Prediction.of_classes(argmax_first(outputs).astype(np.intp), outputs.T)
@@ -93,12 +95,12 @@ class ForestModel(FeatureOrderMixin, Model):
     def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
         return self.outputs_on_grid(plane).max(axis=0)
 
-    def outputs_on_grid(self, plane: DecisionGrid) -> FloatArray:
+    def outputs_on_grid(self, grid: DecisionGrid) -> FloatArray:
+        """Return the probabilities as classes × ys × xs, or the predicted number as 1 × ys × xs."""
         nodes = self.forest.nodes
-        sums = TreeRegions.from_tree(nodes, self.data.schema, plane, len(nodes)).sum_node_values(
-            self.node_values
-        ) / len(self.forest)
-        return self.outputs_from_means(sums.round(_DECIMALS_OF_A_PICTURE) if self.classes else sums)
+        regions = TreeRegions.from_tree(nodes, self.data.schema, grid, len(nodes))
+        means = regions.sum_node_values(self.node_values) / len(self.forest)
+        return self.outputs_from_means(means.round(_GRID_DECIMALS) if self.classes else means)
 
     @cached_property
     def ensemble(self) -> Ensemble:
@@ -109,15 +111,17 @@ class ForestModel(FeatureOrderMixin, Model):
         """Return one tree as a model of its own."""
 
     @abstractmethod
-    def diagnostics(self) -> Diagnostics: ...
+    def diagnostics(self) -> Diagnostics:
+        """Return the charts and row scores that the forest can work out on request."""
 
     def oob_error(self, progress: Progress) -> float | None:
+        """Return the out-of-bag error rate or RMSE, or None if the forest has none."""
         return None
 
     def ranked_features(self) -> list[str]:
-        leading = [name for name, _share in important_features(self)]
+        important = [name for name, _share in important_features(self)]
         numbers = [feature.name for feature in self.data.schema.features if feature.is_numeric]
-        return list(dict.fromkeys([*leading, *numbers, *self.data.schema.feature_names]))
+        return list(dict.fromkeys([*important, *numbers, *self.data.schema.feature_names]))
 
     def summary(self) -> list[tuple[Message, int]]:
         return [(message("Trees"), len(self.forest)), (message("Leaves"), self.forest.nodes.n_leaves)]

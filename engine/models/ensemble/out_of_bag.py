@@ -1,4 +1,4 @@
-"""Each row judged by the trees that it was not drawn for."""
+"""Out-of-bag predictions, in which each row is predicted by the trees whose samples left it out."""
 
 from dataclasses import dataclass
 
@@ -10,50 +10,60 @@ from engine.models.ensemble.plan import ForestPlan
 from engine.models.tree.node_samples import NodeSamples
 from engine.progress import Progress
 
-_MOST_POINTS = 100  # of the curve
+_MAX_CURVE_POINTS = 100
 
 
 @dataclass(frozen=True, eq=False)
 class OutOfBag:
+    """The out-of-bag prediction of each training row, and the error as trees are added."""
+
     oob_tree_counts: IntArray  # for each row, how many trees left it out
-    predictions: FloatArray  # a class's place or a number; NaN for a row that every tree has seen
-    n_trees: FloatArray
+    predictions: FloatArray  # a class index or a number; NaN for a row that every tree has seen
+    n_trees: FloatArray  # the number of trees at each point of the error curve
     errors: FloatArray  # error rate or RMSE for each number of trees; NaN while no row is out of bag
 
     @classmethod
-    def compute(cls, plan: ForestPlan, forest: Forest, values: FloatArray, progress: Progress) -> "OutOfBag":
-        data, errors = plan.data, []
-        sums, judges = np.zeros((len(values), len(data))), np.zeros(len(data), np.intp)
-        groups = np.array_split(np.arange(len(forest)), min(len(forest), _MOST_POINTS))
+    def compute(
+        cls, plan: ForestPlan, forest: Forest, node_values: FloatArray, progress: Progress
+    ) -> "OutOfBag":
+        """Route each tree's out-of-bag rows through it. `node_values` is outputs × nodes."""
+        data = plan.data
+        sums = np.zeros((len(node_values), len(data)))
+        tree_counts = np.zeros(len(data), np.intp)
+        errors = []
+        groups = np.array_split(np.arange(len(forest)), min(len(forest), _MAX_CURVE_POINTS))
         for trees in groups:
             progress(trees[0] / len(forest))
-            flow = find_oob_rows(plan, trees)
-            sums += sum_by_case(values, forest.route_to_ends(data.x, flow), len(data))
-            judges += np.bincount(flow.rows, minlength=len(data))
-            answers = np.where(
-                judges, argmax_first(sums) if data.schema.classes else sums[0] / judges.clip(1), np.nan
-            )
-            errors.append(_error(plan, answers))
-        return cls(judges, answers, np.array([trees[-1] + 1.0 for trees in groups]), np.array(errors))
+            samples = find_oob_rows(plan, trees)
+            sums += sum_by_case(node_values, forest.route_to_ends(data.x, samples), len(data))
+            tree_counts += np.bincount(samples.rows, minlength=len(data))
+            predictions = argmax_first(sums) if data.schema.classes else sums[0] / tree_counts.clip(1)
+            oob_predictions = np.where(tree_counts, predictions, np.nan)
+            errors.append(_compute_error(plan, oob_predictions))
+        n_trees = np.array([trees[-1] + 1.0 for trees in groups])
+        return cls(tree_counts, oob_predictions, n_trees, np.array(errors))
 
     @property
     def error(self) -> float | None:
+        """The whole forest's error rate or RMSE, or None if no row is out of bag."""
         return float(self.errors[-1]) if self.oob_tree_counts.any() else None
 
 
 def find_oob_rows(plan: ForestPlan, trees: IntArray) -> NodeSamples:
-    """The rows that were not drawn for these trees, at their roots."""
+    """Return the rows that were not drawn for each of `trees`, placed at that tree's root."""
     rows = [np.flatnonzero(plan.sample_counts(tree) == 0) for tree in trees.tolist()]
     return NodeSamples(np.concatenate(rows), trees.repeat(list(map(len, rows))))
 
 
-def compute_row_losses(answers: FloatArray | IntArray, y: FloatArray, has_classes: bool) -> FloatArray:
-    return (answers != y) * 1.0 if has_classes else np.square(answers - y)
+def compute_row_losses(predictions: FloatArray | IntArray, y: FloatArray, has_classes: bool) -> FloatArray:
+    """Return each row's 0–1 loss if there are classes, and otherwise its squared error."""
+    return (predictions != y) * 1.0 if has_classes else np.square(predictions - y)
 
 
-def _error(plan: ForestPlan, answers: FloatArray) -> float:
-    if not (is_judged := ~np.isnan(answers)).any():
+def _compute_error(plan: ForestPlan, predictions: FloatArray) -> float:
+    is_oob = ~np.isnan(predictions)
+    if not is_oob.any():
         return np.nan
     has_classes = bool(plan.data.schema.classes)
-    loss = float(compute_row_losses(answers[is_judged], plan.data.y[is_judged], has_classes).mean())
+    loss = float(compute_row_losses(predictions[is_oob], plan.data.y[is_oob], has_classes).mean())
     return loss if has_classes else loss**0.5

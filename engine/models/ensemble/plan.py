@@ -14,13 +14,17 @@ from engine.preprocessing.dataset import Dataset
 
 
 class SplitStrategy(Enum):
+    """How a node's split is chosen among its drawn features."""
+
     BEST = auto()
-    RANDOM = auto()  # each column's cut is drawn, and the best of those is made
-    TOTALLY_RANDOM = auto()  # the first cut that is drawn is made
+    RANDOM = auto()  # one split is drawn for each feature, and the best of those is made
+    TOTALLY_RANDOM = auto()  # the first split that is drawn is made
 
 
 @dataclass(frozen=True, eq=False)
 class ForestPlan:
+    """A forest's settings, resolved against its training data."""
+
     data: Dataset
     n_trees: int
     tree_settings: TreeSettings
@@ -33,13 +37,17 @@ class ForestPlan:
 
     @property
     def growth_data(self) -> Dataset:
-        """For blind cuts every row has an answer of its own, so that growth goes on to single rows."""
+        """The data that the trees are grown on.
+
+        Totally random trees get a different target for every row, so that they grow down to single rows.
+        """
         if self.split_strategy is not SplitStrategy.TOTALLY_RANDOM:
             return self.data
         return self.data.with_synthetic_target("", np.arange(len(self.data), dtype=np.float64))
 
     @cached_property
     def tie_order(self) -> IntArray:
+        """The feature indices, in the order that breaks ties between splits."""
         return np.array(feature_tie_order(self.data.schema, self.tree_settings))
 
     @cached_property
@@ -48,14 +56,15 @@ class ForestPlan:
 
     @property
     def draws_features(self) -> bool:
+        """Whether a node tries only some of the features."""
         return self.max_features < len(self.tie_order)
 
     @cached_property
     def strata_rows(self) -> list[IntArray]:
-        """The rows that are drawn from apart: each class's, or all together."""
+        """The rows of each stratum that is sampled separately: one for each class if balanced, or else one."""
         if not self.is_balanced:
             return [np.arange(len(self.data))]
-        return [np.flatnonzero(self.data.y == place) for place in np.unique(self.data.y)]
+        return [np.flatnonzero(self.data.y == class_index) for class_index in np.unique(self.data.y)]
 
     @property
     def draws_per_stratum(self) -> int:
@@ -70,18 +79,16 @@ class ForestPlan:
         return self.bootstrap or self.sample_size < len(self.data)
 
     def sample_counts(self, tree: int) -> IntArray:
-        """How often each row is drawn."""
+        """Return how often each training row is drawn for one tree."""
         if not self.has_oob_rows:
             return np.ones(len(self.data), np.intp)
         if self.saved_samples is not None:
             return np.bincount(self.saved_samples[tree].cumsum(dtype=np.intp), minlength=len(self.data))
-        keys, size = (
-            derive_keys(sample_key(self.data.seed, tree), np.arange(len(self.strata_rows))),
-            self.draws_per_stratum,
-        )
+        keys = derive_keys(sample_key(self.data.seed, tree), np.arange(len(self.strata_rows)))
+        size = self.draws_per_stratum
         drawn = [
-            pool.take(self._places(key, len(pool), size))
-            for key, pool in zip(keys[:, None], self.strata_rows, strict=True)
+            stratum.take(self._draw_indices(key, len(stratum), size))
+            for key, stratum in zip(keys[:, None], self.strata_rows, strict=True)
         ]
         return np.bincount(np.concatenate(drawn), minlength=len(self.data))
 
@@ -95,13 +102,13 @@ class ForestPlan:
         return np.array(packed)
 
     def with_saved_samples(self, packed: IntArray) -> "ForestPlan":
-        """Raises ValueError if the samples are not those of such a forest."""
-        is_sound = packed.dtype.kind == "u" and packed.shape == (self.n_trees, self.sample_size)
-        if not is_sound or packed.sum(axis=1, dtype=np.float64).max() >= len(self.data):
+        """Return the plan with the samples of `packed_samples`. Raise ValueError if they do not fit it."""
+        is_valid = packed.dtype.kind == "u" and packed.shape == (self.n_trees, self.sample_size)
+        if not is_valid or packed.sum(axis=1, dtype=np.float64).max() >= len(self.data):
             raise ValueError("The samples do not fit the table.")
         return replace(self, saved_samples=packed)
 
-    def _places(self, key: RandomKeys, rows: int, size: int) -> IntArray:
+    def _draw_indices(self, key: RandomKeys, n_rows: int, size: int) -> IntArray:
         if self.bootstrap:
-            return random_integers(derive_keys(key, np.arange(size)), rows)
-        return derive_keys(key, np.arange(rows)).argpartition(size - 1)[:size]
+            return random_integers(derive_keys(key, np.arange(size)), n_rows)
+        return derive_keys(key, np.arange(n_rows)).argpartition(size - 1)[:size]

@@ -1,4 +1,4 @@
-"""A tree whose cuts are all drawn at random: there is nothing to calculate, only draws to tell of."""
+"""A totally random tree, whose working has nothing to calculate and only reports the draws."""
 
 from dataclasses import dataclass, replace
 
@@ -19,69 +19,73 @@ from engine.working.working import Chapter, Working
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RandomTree(MemberTree):
+    """One tree of an isolation forest or of a trees embedding."""
+
     def growth_working(self) -> Working:
         return Working(
             len(self.grown.tree), self._node_step, lambda node: node, (Chapter(message("Growing"), 0),)
         )
 
     def _explain_case(self, case: Table) -> Working:
-        questions = super()._explain_case(case)
+        working = super()._explain_case(case)
 
-        def step(place: int) -> Step:
-            made = questions.step(place)
-            if place < len(questions) - 1 or made.node is None:
-                return made
-            title = message("The case ends at node {node}", node=self.grown.node_name(made.node))
-            return replace(made, title=title, blocks=tuple(self._outcome(made.node)))
+        def step(index: int) -> Step:
+            original = working.step(index)
+            if index < len(working) - 1 or original.node is None:
+                return original
+            title = message("The case ends at node {node}", node=self.grown.node_name(original.node))
+            return replace(original, title=title, blocks=tuple(self._leaf_blocks(original.node)))
 
-        return replace(questions, step=step)
+        return replace(working, step=step)
 
     def _node_step(self, node: int) -> Step:
-        grown, sums = self.grown, NodeCalculation(self.grown, node)
-        step, name, area = (
-            node_step_factory(grown, node),
-            grown.node_name(node),
-            RegionOverlay(grown.path_conditions(node)),
-        )
+        grown = self.grown
+        calculation = NodeCalculation(grown, node)
+        make_step = node_step_factory(grown, node)
+        name = grown.node_name(node)
+        region = RegionOverlay(grown.path_conditions(node))
         if self.grown.tree.is_leaf[node]:
-            blocks = (*describe_node_rows(sums), self._why_it_stopped(node), *self._outcome(node))
-            return step(message("Node {node}: a leaf", node=name), blocks, stage=node + 1)
+            blocks = (
+                *describe_node_rows(calculation),
+                self._describe_stop_reason(node),
+                *self._leaf_blocks(node),
+            )
+            return make_step(message("Node {node}: a leaf", node=name), blocks, stage=node + 1)
         split = grown.split(node)
         if split.kind is SplitKind.MISSING_VS_REST:
-            cut = [message("It has one value here and some blanks, so the blanks are set apart.")]
+            split_notes = [message("It has one value here and some blanks, so the blanks are set apart.")]
         else:
-            cut = [
-                explain_random_split(sums.chosen_candidate),
-                *[message("Rows where it is blank join the larger side.")]
-                * sums.chosen_candidate.has_missing,
-            ]
-        drawn = message(
+            split_notes = [explain_random_split(calculation.chosen_candidate)]
+            if calculation.chosen_candidate.has_missing:
+                split_notes.append(message("Rows where it is blank join the larger side."))
+        feature_note = message(
             "One of the columns that vary here is drawn at random: “{column}”.", column=split.feature.name
         )
-        return step(
+        return make_step(
             message("Node {node}: split on “{column}”", node=name, column=split.feature.name),
-            (*describe_node_rows(sums), drawn, *cut, *child_node_blocks(sums)),
+            (*describe_node_rows(calculation), feature_note, *split_notes, *child_node_blocks(calculation)),
             stage=node + 1,
-            overlays=(area, SplitOverlay(split.conditions()[0], area.conditions, is_final=True)),
+            overlays=(region, SplitOverlay(split.conditions()[0], region.conditions, is_final=True)),
         )
 
-    def _why_it_stopped(self, node: int) -> Message:
+    def _describe_stop_reason(self, node: int) -> Message:
         if self.grown.tree.row_counts[node] == 1:
             return message("The row is alone, so there is nothing left to split.")
         if self.grown.tree.reason[node] == NodeReason.DEPTH_LIMIT:
             return message("Growth stops here: the depth limit is {depth}.", depth=self.settings.max_depth)
         return message("Growth stops here: these rows agree in every input, so no column can split them.")
 
-    def _outcome(self, leaf: int) -> list[StepBlock]:
+    def _leaf_blocks(self, leaf: int) -> list[StepBlock]:
         if self.classes:
             return [
                 message("A case that ends here has a 1 for this leaf, and a 0 for the tree’s other leaves.")
             ]
-        depth, rows = int(self.grown.tree.depth[leaf]), int(self.grown.tree.row_counts[leaf])
+        depth = int(self.grown.tree.depth[leaf])
+        n_rows = int(self.grown.tree.row_counts[leaf])
         return [
             message(
                 "The path length h is the depth, plus c(n) for the cuts that the leaf’s n rows would still "
                 "need."
             ),
-            Formula(path_length_formula(f"node{leaf}", depth, rows), with_symbols=False),
+            Formula(path_length_formula(f"node{leaf}", depth, n_rows), with_symbols=False),
         ]

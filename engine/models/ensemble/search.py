@@ -1,4 +1,4 @@
-"""The search of a forest's trees, in which each node has columns of its own."""
+"""The split search of a forest's trees, in which each node draws its own features."""
 
 from collections.abc import Iterator
 from typing import Protocol
@@ -13,46 +13,70 @@ from engine.models.tree.search.base import BestSplits
 from engine.models.tree.search.level import SplitCandidates, TreeLevel
 from engine.models.tree.structure import NodeArrays
 
-_CELLS_AT_A_TIME = 1 << 18
+_CELLS_PER_BLOCK = 1 << 18
 
 
 class Splitter(Protocol):
+    """A way to find one candidate split for each drawn feature at each node of a level."""
+
     def find_candidates(
         self, level: TreeLevel, blocks: Iterator[IntArray], keys: RandomKeys
     ) -> Iterator[tuple[SplitCandidates, FloatArray]]:
-        """For each block of draws × nodes, what those columns offer, with their thresholds."""
+        """Yield the candidate splits and their thresholds for each block, all as draws × nodes.
+
+        A block holds the indices of the drawn features, and `keys` holds each node's random key.
+        """
 
 
 class RandomFeatureSearch:
-    def __init__(self, plan: ForestPlan, cutter: Splitter, roots: RandomKeys) -> None:
-        self._plan, self._cutter, self._keys = plan, cutter, roots
+    """A `SplitSearch` over random features. A node that finds no split among them draws more."""
+
+    def __init__(self, plan: ForestPlan, splitter: Splitter, root_keys: RandomKeys) -> None:
+        self._plan = plan
+        self._splitter = splitter
+        self._keys = root_keys  # one for each node of the current level
 
     def descend(self, nodes: NodeArrays, children: NodeArrays) -> None:
         self._keys = derive_keys(self._keys[children.parent], children.branch)
 
     def find_best_splits(self, level: TreeLevel, at: IntArray) -> BestSplits:
-        keys, waiting = self._keys[at], np.arange(len(at))
-        draw = FeatureSampler(keys, self._plan.tie_order, self._plan.max_features)
-        won = last = self._best(level, draw.next_round(), keys)
-        while not draw.is_exhausted and len(stuck := np.flatnonzero(last.score == -np.inf)):
-            draw.keep_nodes(stuck)
-            level, waiting, keys = level.select_nodes(stuck), waiting[stuck], keys[stuck]
-            last = self._best(level, draw.next_round(), keys)
-            last.n_candidates[:] += won.n_candidates[waiting]
-            for name in BestSplits._fields[:-1]:
-                getattr(won, name)[waiting] = getattr(last, name)
-        return won
+        keys = self._keys[at]
+        pending = np.arange(len(at))
+        sampler = FeatureSampler(keys, self._plan.tie_order, self._plan.max_features)
+        best = self._search_round(level, sampler.next_round(), keys)
+        latest = best
+        while not sampler.is_exhausted:
+            unsplit = np.flatnonzero(latest.score == -np.inf)
+            if not len(unsplit):
+                break
+            sampler.keep_nodes(unsplit)
+            level = level.select_nodes(unsplit)
+            pending = pending[unsplit]
+            keys = keys[unsplit]
+            latest = self._search_round(level, sampler.next_round(), keys)
+            best.feature[pending] = latest.feature
+            best.gain[pending] = latest.gain
+            best.score[pending] = latest.score
+            best.n_candidates[pending] += latest.n_candidates
+            best.code[pending] = latest.code
+            best.threshold[pending] = latest.threshold
+            best.missing_go_left[pending] = latest.missing_go_left
+        return best
 
-    def _best(self, level: TreeLevel, drawn: IntArray, keys: RandomKeys) -> BestSplits:
-        size = max(1, _CELLS_AT_A_TIME // (len(level.samples) * max(1, len(level.totals) // 4)))
-        blocks = (drawn[start : start + size] for start in range(0, len(drawn), size))
-        offers, thresholds = zip(*self._cutter.find_candidates(level, blocks, keys), strict=True)
-        score = np.concatenate([each.score for each in offers])
-        won = argmax_with_tolerance(score) * level.n_nodes + np.arange(level.n_nodes)
-        gain, code, gaps_go_left = (
-            np.concatenate([getattr(each, name) for each in offers]).take(won)
-            for name in ("gain", "code", "missing_go_left")
+    def _search_round(self, level: TreeLevel, drawn: IntArray, keys: RandomKeys) -> BestSplits:
+        """Return each node's best split among the features of `drawn`, which is draws × nodes."""
+        cells_per_draw = len(level.samples) * max(1, len(level.totals) // 4)
+        block_size = max(1, _CELLS_PER_BLOCK // cells_per_draw)
+        blocks = (drawn[start : start + block_size] for start in range(0, len(drawn), block_size))
+        candidates, thresholds = zip(*self._splitter.find_candidates(level, blocks, keys), strict=True)
+        score = np.concatenate([block.score for block in candidates])
+        winners = argmax_with_tolerance(score) * level.n_nodes + np.arange(level.n_nodes)  # flat indices
+        return BestSplits(
+            feature=drawn.take(winners),
+            gain=np.concatenate([block.gain for block in candidates]).take(winners),
+            score=score.take(winners),
+            n_candidates=np.concatenate([block.varies for block in candidates]).sum(axis=0),
+            code=np.concatenate([block.code for block in candidates]).take(winners),
+            threshold=np.concatenate(thresholds).take(winners),
+            missing_go_left=np.concatenate([block.missing_go_left for block in candidates]).take(winners),
         )
-        tried = np.concatenate([each.varies for each in offers]).sum(axis=0)
-        threshold = np.concatenate(thresholds).take(won)
-        return BestSplits(drawn.take(won), gain, score.take(won), tried, code, threshold, gaps_go_left)

@@ -1,3 +1,5 @@
+"""The settings of the ensemble methods, and how each becomes a `ForestPlan`."""
+
 import math
 from dataclasses import dataclass, replace
 
@@ -24,26 +26,26 @@ _TREES = IntegerSetting(
     2000,
     candidate_values=(1, 2, 3, 5, 10, 20, 50, 100, 200),
 )
-_OF_A_TREE = TreeSettings.declarations()
-_DEPTH = replace(
-    _OF_A_TREE["max_depth"],
+_TREE_DECLARATIONS = TreeSettings.declarations()
+_MAX_DEPTH = replace(
+    _TREE_DECLARATIONS["max_depth"],
     candidate_values=(1, 2, 3, 4, 5, 6, 8, 10, 15, None),
     section=SettingSection.LIMITS,
 )
-_LEAF = replace(_OF_A_TREE["min_samples_leaf"], candidate_values=(1, 2, 3, 5, 10, 20, 50))
+_MIN_SAMPLES_LEAF = replace(_TREE_DECLARATIONS["min_samples_leaf"], candidate_values=(1, 2, 3, 5, 10, 20, 50))
 
 
 @dataclass(frozen=True)
 class _MaxFeaturesSetting(IntegerSetting):
-    """It is never tried with more columns than there are."""
+    """The number of features to draw, for which tuning never tries more than the data has."""
 
     def candidate_values_for(self, data: Dataset) -> tuple[int, ...]:
-        count = len(data.schema.features)
-        stops = {*(stop for stop in self.candidate_values if stop and stop < count), math.isqrt(count), count}
-        return tuple(sorted(stops))
+        n_features = len(data.schema.features)
+        smaller = {value for value in self.candidate_values if value and value < n_features}
+        return tuple(sorted({*smaller, math.isqrt(n_features), n_features}))
 
 
-_COLUMNS = _MaxFeaturesSetting(
+_MAX_FEATURES = _MaxFeaturesSetting(
     message("Columns per split"),
     message("How many columns are drawn at each node. Automatic takes the square root of their number."),
     1,
@@ -58,7 +60,7 @@ _BOOTSTRAP = BooleanSetting(
 )
 
 
-def _base(name: str) -> TreeSettings:
+def _textbook_settings(name: str) -> TreeSettings:
     textbook = (C45 if name == C45.name else CART).presets["textbook"].settings
     assert isinstance(textbook, TreeSettings)
     return textbook
@@ -66,14 +68,19 @@ def _base(name: str) -> TreeSettings:
 
 @dataclass(frozen=True, kw_only=True)
 class ForestSettings(Settings):
+    """The base class of every forest's settings."""
+
     trees: int = setting(100, _TREES)
 
     def build_plan(self, data: Dataset) -> ForestPlan:
+        """Resolve these settings against the training data."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True, kw_only=True)
 class VotingSettings(ForestSettings):
+    """The settings that bagging, random forests and extra trees share."""
+
     sample_share: float = setting(
         1.0,
         FloatSetting(
@@ -92,18 +99,21 @@ class VotingSettings(ForestSettings):
         ),
     )
     bootstrap: bool = setting(True, _BOOTSTRAP)
-    min_samples_leaf: int = setting(1, _LEAF)
-    max_depth: int | None = setting(None, _DEPTH)
+    min_samples_leaf: int = setting(1, _MIN_SAMPLES_LEAF)
+    max_depth: int | None = setting(None, _MAX_DEPTH)
 
-    def _plan(self, data: Dataset, base: str, columns: int | None, cutting: SplitStrategy) -> ForestPlan:
-        has_classes, count = bool(data.schema.classes), len(data.schema.features)
-        growth = _base(base if has_classes else CART.name).for_task(data.schema.task)
+    def _build_voting_plan(
+        self, data: Dataset, base: str, max_features: int | None, strategy: SplitStrategy
+    ) -> ForestPlan:
+        has_classes = bool(data.schema.classes)
+        n_features = len(data.schema.features)
+        tree_settings = _textbook_settings(base if has_classes else CART.name).for_task(data.schema.task)
         return ForestPlan(
             data,
             self.trees,
-            replace(growth, min_samples_leaf=self.min_samples_leaf, max_depth=self.max_depth),
-            min(columns or math.isqrt(count), count),
-            cutting,
+            replace(tree_settings, min_samples_leaf=self.min_samples_leaf, max_depth=self.max_depth),
+            min(max_features or math.isqrt(n_features), n_features),
+            strategy,
             self.sample_share,
             self.bootstrap,
             self.balanced and has_classes,
@@ -123,18 +133,18 @@ class BaggingSettings(VotingSettings):
     )
 
     def build_plan(self, data: Dataset) -> ForestPlan:
-        return self._plan(data, self.base, len(data.schema.features), SplitStrategy.BEST)
+        return self._build_voting_plan(data, self.base, len(data.schema.features), SplitStrategy.BEST)
 
 
 @dataclass(frozen=True, kw_only=True)
 class _MaxFeaturesMixin(ForestSettings):
-    max_features: int | None = setting(None, _COLUMNS)
+    max_features: int | None = setting(None, _MAX_FEATURES)
 
 
 @dataclass(frozen=True, kw_only=True)
 class RandomForestSettings(BaggingSettings, _MaxFeaturesMixin):
     def build_plan(self, data: Dataset) -> ForestPlan:
-        return self._plan(data, self.base, self.max_features, SplitStrategy.BEST)
+        return self._build_voting_plan(data, self.base, self.max_features, SplitStrategy.BEST)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,12 +152,15 @@ class ExtraTreesSettings(VotingSettings, _MaxFeaturesMixin):
     bootstrap: bool = setting(False, _BOOTSTRAP)
 
     def build_plan(self, data: Dataset) -> ForestPlan:
-        return self._plan(data, CART.name, self.max_features, SplitStrategy.RANDOM)
+        return self._build_voting_plan(data, CART.name, self.max_features, SplitStrategy.RANDOM)
 
 
-def _blind_plan(data: Dataset, trees: int, depth: int, share: float = 1) -> ForestPlan:
-    growth = replace(_base(CART.name).for_task(Task.REGRESSION), max_depth=depth)
-    return ForestPlan(data, trees, growth, 1, SplitStrategy.TOTALLY_RANDOM, share)
+def _build_totally_random_plan(
+    data: Dataset, n_trees: int, max_depth: int, sample_share: float = 1
+) -> ForestPlan:
+    """Return a plan for totally random trees, which never look at the target."""
+    tree_settings = replace(_textbook_settings(CART.name).for_task(Task.REGRESSION), max_depth=max_depth)
+    return ForestPlan(data, n_trees, tree_settings, 1, SplitStrategy.TOTALLY_RANDOM, sample_share)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -173,7 +186,7 @@ class EmbeddingSettings(ForestSettings):
     )
 
     def build_plan(self, data: Dataset) -> ForestPlan:
-        return _blind_plan(data, self.trees, self.max_depth)
+        return _build_totally_random_plan(data, self.trees, self.max_depth)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -191,4 +204,4 @@ class IsolationSettings(ForestSettings):
 
     def build_plan(self, data: Dataset) -> ForestPlan:
         size = min(self.sample_size, len(data))
-        return _blind_plan(data, self.trees, math.ceil(math.log2(size)), size / len(data))
+        return _build_totally_random_plan(data, self.trees, math.ceil(math.log2(size)), size / len(data))

@@ -37,14 +37,15 @@ from engine.working.working import Working
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VotingForest(ImportanceMixin, ForestModel):
+    """A forest that averages its trees' class shares, or their predicted numbers."""
+
     @cached_property
     def node_values(self) -> FloatArray:
         nodes = self.forest.nodes
-        return (
-            np.ascontiguousarray((nodes.counts / nodes.row_counts[:, None]).T)
-            if self.classes
-            else nodes.value[None]
-        )
+        if not self.classes:
+            return nodes.value[None]
+        class_shares = nodes.counts / nodes.row_counts[:, None]
+        return np.ascontiguousarray(class_shares.T)
 
     def estimator(self, index: int) -> MemberTree:
         return MemberTree.from_plan(
@@ -69,7 +70,7 @@ class VotingForest(ImportanceMixin, ForestModel):
         return Working.from_builders(
             [
                 steps.votes_step,
-                lambda: steps.similar_rows_step(self._leaves_of_rows(ignore_progress)),
+                lambda: steps.similar_rows_step(self._training_leaves(ignore_progress)),
                 steps.result_step,
             ]
         )
@@ -78,10 +79,10 @@ class VotingForest(ImportanceMixin, ForestModel):
         return self._out_of_bag(progress).error if self.plan.has_oob_rows else None
 
     def feature_importances(self) -> dict[str, float]:
-        bars = self._by_impurity
-        return dict.fromkeys(self.data.schema.feature_names, 0.0) | dict(
-            zip(bars.names, bars.values.tolist(), strict=True)
-        )
+        bars = self._impurity_importances
+        importances = dict.fromkeys(self.data.schema.feature_names, 0.0)
+        importances.update(zip(bars.names, bars.values.tolist(), strict=True))
+        return importances
 
     def importance_rankings(self) -> list[Diagnostic[ColumnImportances]]:
         by_impurity = Diagnostic(
@@ -90,8 +91,10 @@ class VotingForest(ImportanceMixin, ForestModel):
                 "Each column’s share of the impurity that a tree’s splits remove: the mean over the trees, "
                 "± their standard deviation."
             ),
-            lambda progress: self._by_impurity,
+            lambda progress: self._impurity_importances,
         )
+        if not self.plan.has_oob_rows:
+            return [by_impurity]
         meaning = (
             message(
                 "How much a tree’s error rate on the rows that it left out rises when the column is "
@@ -103,27 +106,23 @@ class VotingForest(ImportanceMixin, ForestModel):
                 "shuffled: the mean over the trees, ± their standard deviation."
             )
         )
-        return [
-            by_impurity,
-            *[Diagnostic(message("By permutation"), meaning, self._by_shuffling)] * self.plan.has_oob_rows,
-        ]
+        return [by_impurity, Diagnostic(message("By permutation"), meaning, self._permutation_importances)]
 
     def diagnostics(self) -> Diagnostics:
         outliers = Diagnostic(
             message("Outliers"),
             message("A training row that seldom shares a leaf with others of its class scores high."),
-            self._outliers,
+            self._build_outlier_statistics,
         )
-        return [
-            *[Diagnostic(OOB_ERROR_TITLE, OOB_EXPLANATION, self._curve)] * self.plan.has_oob_rows,
-            outliers,
-        ]
+        if not self.plan.has_oob_rows:
+            return [outliers]
+        return [Diagnostic(OOB_ERROR_TITLE, OOB_EXPLANATION, self._build_oob_chart), outliers]
 
     def summary(self) -> list[tuple[Message, int]]:
-        return [
-            *super().summary(),
-            *[(message("Columns drawn"), self.plan.max_features)] * self.plan.draws_features,
-        ]
+        summary = super().summary()
+        if self.plan.draws_features:
+            summary.append((message("Columns drawn"), self.plan.max_features))
+        return summary
 
     def to_json(self) -> dict[str, object]:
         return super().to_json() | {
@@ -136,22 +135,22 @@ class VotingForest(ImportanceMixin, ForestModel):
         return LazyResult(partial(OutOfBag.compute, self.plan, self.forest, self.node_values))
 
     @cached_property
-    def _by_impurity(self) -> ColumnImportances:
+    def _impurity_importances(self) -> ColumnImportances:
         return build_importance_bars(
             self.data.schema.feature_names, compute_impurity_importance(self.forest, len(self.data.x))
         )
 
     @cached_property
-    def _by_shuffling(self) -> LazyResult[ColumnImportances]:
-        rises = partial(compute_permutation_importance, self.plan, self.forest, self.node_values)
-        return LazyResult(
-            lambda progress: build_importance_bars(
-                self.data.schema.feature_names, rises(progress), bool(self.classes)
-            )
-        )
+    def _permutation_importances(self) -> LazyResult[ColumnImportances]:
+        def compute(progress: Progress) -> ColumnImportances:
+            rises = compute_permutation_importance(self.plan, self.forest, self.node_values, progress)
+            return build_importance_bars(self.data.schema.feature_names, rises, bool(self.classes))
+
+        return LazyResult(compute)
 
     @cached_property
-    def _leaves_of_rows(self) -> LazyResult[IntArray]:
+    def _training_leaves(self) -> LazyResult[IntArray]:
+        """The leaf that each training row ends in, numbered within its tree, as trees × rows."""
         return LazyResult(
             lambda progress: self.forest.node_id[self.forest.find_end_nodes(self.data.x, progress)]
         )
@@ -161,36 +160,37 @@ class VotingForest(ImportanceMixin, ForestModel):
         return LazyResult(
             lambda progress: Proximity.compute(
                 self.data,
-                self._leaves_of_rows(sub_progress(progress, 0, 0.3)),
+                self._training_leaves(sub_progress(progress, 0, 0.3)),
                 sub_progress(progress, 0.3, 1),
             )
         )
 
-    def _curve(self, progress: Progress) -> Chart:
-        found = self._out_of_bag(progress)
-        points = ~np.isnan(found.errors)
+    def _build_oob_chart(self, progress: Progress) -> Chart:
+        oob = self._out_of_bag(progress)
+        has_error = ~np.isnan(oob.errors)
         series = Series(
             message("Out of bag"),
-            found.n_trees[points],
-            found.errors[points],
-            "line" if points.sum() > 20 else "marked",
+            oob.n_trees[has_error],
+            oob.errors[has_error],
+            "line" if has_error.sum() > 20 else "marked",
             0,
         )
-        title = message("Out-of-bag error: {error}", error=found.error) if points.any() else NO_OOB_ROWS
+        title = message("Out-of-bag error: {error}", error=oob.error) if has_error.any() else NO_OOB_ROWS
         return Chart(
             title,
             message("Trees"),
             message("Error rate") if self.classes else message("RMSE"),
-            (series,) * int(points.any()),
+            (series,) if has_error.any() else (),
         )
 
-    def _outliers(self, progress: Progress) -> RowStatistics:
-        found, rows = self._proximity(progress), self.data.rows
+    def _build_outlier_statistics(self, progress: Progress) -> RowStatistics:
+        proximity = self._proximity(progress)
+        rows = self.data.rows
         titles = [message("Typical of “{name}”", name=name) for name in self.classes] or [message("Typical")]
-        typical = list(zip(titles, rows[found.typical_rows].tolist(), strict=True))
+        typical = list(zip(titles, rows[proximity.typical_rows].tolist(), strict=True))
         return RowStatistics(
             rows,
-            [RowStatistic(OUTLIER_SCORE_TITLE, found.outlier_scores)],
+            [RowStatistic(OUTLIER_SCORE_TITLE, proximity.outlier_scores)],
             is_ranked=True,
             notable_rows=typical,
         )

@@ -1,4 +1,4 @@
-"""The steps in which a forest of voters looks at itself."""
+"""The steps that show a voting forest's out-of-bag error, typical rows and outliers."""
 
 import numpy as np
 
@@ -21,68 +21,75 @@ NO_OOB_ROWS = message("Every tree has seen every row, so there is no out-of-bag 
 OUTLIER_SCORE_TITLE = message("Outlier score")
 
 
-def out_of_bag_step(data: Dataset, found: OutOfBag) -> Step:
-    if found.error is None:
+def out_of_bag_step(data: Dataset, oob: OutOfBag) -> Step:
+    """Return the step that works out the out-of-bag error, or says why there is none."""
+    if oob.error is None:
         return Step(
             OOB_ERROR_TITLE,
             (NO_OOB_ROWS,),
             buttons=(SettingsButton(message("Draw with replacement"), {"bootstrap": True}),),
         )
-    is_judged, has_classes = found.oob_tree_counts > 0, bool(data.schema.classes)
-    lost = compute_row_losses(found.predictions[is_judged], data.y[is_judged], has_classes)
-    rows = given_result("judged", (TextRun(message("Rows judged")),), len(lost), is_count=True)
+    is_oob = oob.oob_tree_counts > 0
+    has_classes = bool(data.schema.classes)
+    losses = compute_row_losses(oob.predictions[is_oob], data.y[is_oob], has_classes)
+    n_oob = given_result("judged", (TextRun(message("Rows judged")),), len(losses), is_count=True)
     if has_classes:
-        wrong = given_result("wrong", (TextRun(message("Rows wrong")),), lost.sum(), is_count=True)
-        error = Result("error", (TextRun(message("Error rate")),), Ratio(wrong, rows))
+        wrong = given_result("wrong", (TextRun(message("Rows wrong")),), losses.sum(), is_count=True)
+        error = Result("error", (TextRun(message("Error rate")),), Ratio(wrong, n_oob))
     else:
-        squares = make_result("squares", (TextRun(message("Sum of squared errors")),), lost.sum())
-        error = make_result("error", (TextRun(message("RMSE")),), Root(Ratio(squares, rows)))
+        squares = make_result("squares", (TextRun(message("Sum of squared errors")),), losses.sum())
+        error = make_result("error", (TextRun(message("RMSE")),), Root(Ratio(squares, n_oob)))
     blocks: list[StepBlock] = [OOB_EXPLANATION]
-    if unjudged := len(data) - len(lost):
+    if n_never_oob := len(data) - len(losses):
         blocks.append(
             counted(
                 "One row was drawn for every tree, and is not judged.",
                 "{n} rows were drawn for every tree, and are not judged.",
-                unjudged,
+                n_never_oob,
             )
         )
     blocks.append(Formula(error))
-    if len(points := np.flatnonzero(~np.isnan(found.errors))) > 2:
+    points = np.flatnonzero(~np.isnan(oob.errors))
+    if len(points) > 2:
         title = message("Out-of-bag error against the number of trees")
-        series = Series(message("Out of bag"), found.n_trees[points], found.errors[points], "marked")
+        series = Series(message("Out of bag"), oob.n_trees[points], oob.errors[points], "marked")
         y_label = message("Error rate") if has_classes else message("RMSE")
         blocks.append(Chart(title, message("Trees"), y_label, (series,), highlighted=len(points) - 1))
-    wrong_rows = data.rows[is_judged][lost > 0]
-    marks = (
-        RowsOverlay(wrong_rows, message("The rings mark the rows that are wrong out of bag.")),
-    ) * has_classes
-    return Step(OOB_ERROR_TITLE, tuple(blocks), overlays=marks)
+    if not has_classes:
+        return Step(OOB_ERROR_TITLE, tuple(blocks))
+    wrong_rows = data.rows[is_oob][losses > 0]
+    rings = RowsOverlay(wrong_rows, message("The rings mark the rows that are wrong out of bag."))
+    return Step(OOB_ERROR_TITLE, tuple(blocks), overlays=(rings,))
 
 
-def proximity_step(data: Dataset, found: Proximity) -> Step:
-    row, classes = int(found.outlier_scores.argmax()), data.schema.classes or (data.schema.target,)
-    (name,), group = data.table.row_labels([int(data.rows[row])]), data.strata[row]
-    medians, deviations = (
-        [given_result(f"{key}{place}", (TextRun(title),), value) for place, value in enumerate(values)]
-        for key, title, values in (
-            ("median", message("Median"), found.medians),
-            ("deviation", message("MAD"), found.deviations),
-        )
-    )
+def proximity_step(data: Dataset, proximity: Proximity) -> Step:
+    """Return the step that lists each class's typical row and works out the highest outlier score."""
+    row = int(proximity.outlier_scores.argmax())
+    (name,) = data.table.row_labels([int(data.rows[row])])
+    group = data.strata[row]
+    classes = data.schema.classes or (data.schema.target,)
+    medians = [
+        given_result(f"median{index}", (TextRun(message("Median")),), value)
+        for index, value in enumerate(proximity.medians)
+    ]
+    deviations = [
+        given_result(f"deviation{index}", (TextRun(message("MAD")),), value)
+        for index, value in enumerate(proximity.deviations)
+    ]
     squares = given_result(
-        "squares", (TextRun("Σ"), Scripted(variable("p"), superscript="2")), found.squared_sums[row]
+        "squares", (TextRun("Σ"), Scripted(variable("p"), superscript="2")), proximity.squared_sums[row]
     )
     raw = Result(
         "raw",
         function_call("r", text_run(name)),
-        Ratio(given_result("size", (variable("N"),), len(data), True), squares),
+        Ratio(given_result("size", (variable("N"),), len(data), is_count=True), squares),
     )
     score = Result(
         "outlier", (TextRun(OUTLIER_SCORE_TITLE),), Ratio(Difference(raw, medians[group]), deviations[group])
     )
-    typical = data.table.row_labels(data.rows[found.typical_rows].tolist())
-    lines: list[list[StepCell]] = [
-        list(line) for line in zip(classes, typical, medians, deviations, strict=True)
+    typical = data.table.row_labels(data.rows[proximity.typical_rows].tolist())
+    table_rows: list[list[StepCell]] = [
+        list(cells) for cells in zip(classes, typical, medians, deviations, strict=True)
     ]
     blocks: list[StepBlock] = [
         message(
@@ -103,7 +110,7 @@ def proximity_step(data: Dataset, found: Proximity) -> Step:
                 message("Median"),
                 message("MAD"),
             ],
-            lines,
+            table_rows,
         ),
         message("Row {row} has the greatest score:", row=name),
         Formula(raw),
@@ -111,5 +118,7 @@ def proximity_step(data: Dataset, found: Proximity) -> Step:
     ]
     if np.bincount(data.strata).max() > MAX_COMPARED_ROWS:
         blocks.append(message("In a large class, {n} rows stand for all.", n=MAX_COMPARED_ROWS))
-    marks = (RowsOverlay(data.rows[found.typical_rows], message("The rings mark each class’s typical row.")),)
-    return Step(message("Typical rows and outliers"), tuple(blocks), overlays=marks)
+    overlays = (
+        RowsOverlay(data.rows[proximity.typical_rows], message("The rings mark each class’s typical row.")),
+    )
+    return Step(message("Typical rows and outliers"), tuple(blocks), overlays=overlays)

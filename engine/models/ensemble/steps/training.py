@@ -1,4 +1,4 @@
-"""The rows that the trees get, and how they grow on them."""
+"""The steps that show which rows a forest's trees get, and how the trees are grown."""
 
 import numpy as np
 
@@ -13,52 +13,63 @@ ROW_HEADING = message("Row")
 
 
 def sample_step(plan: ForestPlan, tree: int) -> Step:
-    data, counts = plan.data, plan.sample_counts(tree)
+    """Return the step that lists how often each row was drawn for one tree."""
+    data = plan.data
+    counts = plan.sample_counts(tree)
 
-    def line(row: int) -> list[StepCell]:
+    def table_row(row: int) -> list[StepCell]:
         (name,) = data.table.row_labels([int(data.rows[row])])
         return [name, int(counts[row]), "" if counts[row] else message("left out")]
 
-    blocks: list[StepBlock] = [_how_rows_are_drawn(plan)]
+    blocks: list[StepBlock] = [_describe_sampling(plan)]
     if plan.has_oob_rows:
-        drawn = int(np.count_nonzero(counts))
-        blocks += [
+        n_drawn = int(np.count_nonzero(counts))
+        blocks.append(
             message(
-                "Different rows drawn: {drawn}. Rows left out: {left}.", drawn=drawn, left=len(data) - drawn
-            ),
-            *[message("A row that is drawn twice counts as two rows in all that follows.")] * plan.bootstrap,
-            lazy_grid([ROW_HEADING, message("Times drawn"), ""], len(data), line),
-        ]
+                "Different rows drawn: {drawn}. Rows left out: {left}.",
+                drawn=n_drawn,
+                left=len(data) - n_drawn,
+            )
+        )
+        if plan.bootstrap:
+            blocks.append(message("A row that is drawn twice counts as two rows in all that follows."))
+        blocks.append(lazy_grid([ROW_HEADING, message("Times drawn"), ""], len(data), table_row))
     return Step(
         message("Tree {n}: its sample", n=tree + 1), tuple(blocks), rows=data.rows[counts > 0], stage=0
     )
 
 
 def forest_step(plan: ForestPlan, forest: Forest) -> Step:
-    nodes, names = forest.nodes, plan.data.schema.feature_names
+    """Return the step that says how the trees are grown, and lists each one's root and size."""
+    nodes = forest.nodes
+    names = plan.data.schema.feature_names
 
-    def line(tree: int) -> list[StepCell]:
-        asked = "" if nodes.is_leaf[tree] else names[nodes.feature[tree]]
-        left = [int(np.count_nonzero(plan.sample_counts(tree) == 0))] * plan.has_oob_rows
-        return [str(tree + 1), asked, *left, int(forest.leaf_counts[tree]), int(forest.depths[tree])]
+    def table_row(tree: int) -> list[StepCell]:
+        root_feature = "" if nodes.is_leaf[tree] else names[nodes.feature[tree]]
+        cells: list[StepCell] = [str(tree + 1), root_feature]
+        if plan.has_oob_rows:
+            cells.append(int(np.count_nonzero(plan.sample_counts(tree) == 0)))
+        return [*cells, int(forest.leaf_counts[tree]), int(forest.depths[tree])]
 
-    left_out = [message("Left out")] * plan.has_oob_rows
+    left_out = [message("Left out")] if plan.has_oob_rows else []
     blocks = (
-        _how_rows_are_drawn(plan),
-        _how_nodes_are_split(plan),
+        _describe_sampling(plan),
+        _describe_splitting(plan),
         message(
             "The draws follow from the seed, {seed}, so they are the same each time.",
             seed=str(plan.data.seed),
         ),
         lazy_grid(
-            [TREE_HEADING, message("Root"), *left_out, message("Leaves"), message("Depth")], len(forest), line
+            [TREE_HEADING, message("Root"), *left_out, message("Leaves"), message("Depth")],
+            len(forest),
+            table_row,
         ),
     )
     title = counted("Grow one tree", "Grow {n} trees", len(forest))
     return Step(title, blocks, buttons=(MemberLink(message("See how a tree is grown")),))
 
 
-def _how_rows_are_drawn(plan: ForestPlan) -> Message:
+def _describe_sampling(plan: ForestPlan) -> Message:
     sizes = {"n": plan.draws_per_stratum, "rows": len(plan.data)}
     if not plan.has_oob_rows:
         return message("Each tree gets all {rows} training rows.", **sizes)
@@ -73,7 +84,7 @@ def _how_rows_are_drawn(plan: ForestPlan) -> Message:
     return message("For each tree, {n} different rows are drawn from the {rows} training rows.", **sizes)
 
 
-def _how_nodes_are_split(plan: ForestPlan) -> Message:
+def _describe_splitting(plan: ForestPlan) -> Message:
     sizes = {"n": plan.max_features, "columns": len(plan.tie_order)}
     if plan.split_strategy is SplitStrategy.TOTALLY_RANDOM:
         return message(

@@ -20,11 +20,13 @@ from engine.working.step import Formula, MemberLink, Step, StepBlock, StepCell, 
 
 LEAF_HEADING = message("Leaf")
 FOLLOW_CASE_BUTTON = MemberLink(message("Follow the case through a tree"))
-_SIMILAR_ROWS = 5
+_MAX_SIMILAR_ROWS = 5
 
 
 @dataclass(frozen=True, eq=False)
 class VoteSteps:
+    """The steps of one prediction by a voting forest. `node_values` is outputs × nodes."""
+
     case: Case
     forest: Forest
     node_values: FloatArray
@@ -34,80 +36,82 @@ class VoteSteps:
         return self.forest.find_end_nodes(self.case.x[:, None])[:, 0]
 
     @cached_property
-    def _by_tree(self) -> FloatArray:
-        """Classes × trees, or 1 × trees."""
+    def _tree_outputs(self) -> FloatArray:
+        """Each tree's prediction for the case, as classes × trees, or 1 × trees for a number."""
         trees = np.arange(len(self.forest))
-        ends = self.forest.route_to_ends(self.case.x[:, None], NodeSamples(0 * trees, trees))
-        return sum_by_case(
-            self.node_values,
-            NodeSamples(self.forest.tree_index[ends.node], ends.node, ends.weights),
-            len(trees),
-        )
+        at_roots = NodeSamples(np.zeros_like(trees), trees)
+        ends = self.forest.route_to_ends(self.case.x[:, None], at_roots)
+        # With each tree in the role of a case, `sum_by_case` sums within the trees.
+        ends_by_tree = NodeSamples(self.forest.tree_index[ends.node], ends.node, ends.weights)
+        return sum_by_case(self.node_values, ends_by_tree, len(trees))
 
     @property
-    def _trees(self) -> Result:
+    def _n_trees(self) -> Result:
         return given_result("trees", (variable("T"),), len(self.forest), is_count=True)
 
     @cached_property
-    def _is_clear_cut(self) -> bool:
-        return bool(np.isin(self._by_tree, (0, 1)).all())
+    def _are_votes_whole(self) -> bool:
+        return bool(np.isin(self._tree_outputs, (0, 1)).all())
 
     def votes_step(self) -> Step:
+        """Return the step that lists each tree's leaf and its vote or number."""
         classes = self.case.model.classes
-        shown = [] if not classes or self._is_clear_cut else classes
+        share_headings = [] if not classes or self._are_votes_whole else classes
 
-        def line(tree: int) -> list[StepCell]:
-            own = self._by_tree[:, tree]
-            figures = [given_result(f"tree{tree}/{place}", (), value) for place, value in enumerate(own)]
-            vote: list[StepCell] = (
-                [classes[argmax_first(own[:, None])[0]], *figures[: len(shown)]] if classes else [*figures]
-            )
-            return [str(tree + 1), str(int(self.forest.node_id[self._leaves[tree]]) + 1), *vote]
+        def table_row(tree: int) -> list[StepCell]:
+            outputs = self._tree_outputs[:, tree]
+            results = [given_result(f"tree{tree}/{index}", (), value) for index, value in enumerate(outputs)]
+            leaf_number = int(self.forest.node_id[self._leaves[tree]]) + 1
+            cells: list[StepCell] = [str(tree + 1), str(leaf_number)]
+            if not classes:
+                return [*cells, *results]
+            vote = classes[argmax_first(outputs[:, None])[0]]
+            return [*cells, vote, *results[: len(share_headings)]]
 
         rule = message("The case goes down every tree, and the leaf where it ends gives that tree’s answer.")
-        parted = message(
+        mixed_leaf_note = message(
             "Where a leaf is mixed, the tree’s vote is shared among the classes as the leaf’s rows are."
         )
-        grid = lazy_grid(
-            [TREE_HEADING, LEAF_HEADING, message("Vote") if classes else message("Answer"), *shown],
+        table = lazy_grid(
+            [TREE_HEADING, LEAF_HEADING, message("Vote") if classes else message("Answer"), *share_headings],
             len(self.forest),
-            line,
+            table_row,
         )
-        blocks: tuple[StepBlock, ...] = (
-            *self.case.missing_and_unseen_notes(),
-            rule,
-            *[parted] * bool(shown),
-            grid,
-        )
-        return Step(message("Ask each tree"), blocks, buttons=(FOLLOW_CASE_BUTTON,))
+        blocks: list[StepBlock] = [*self.case.missing_and_unseen_notes(), rule]
+        if share_headings:
+            blocks.append(mixed_leaf_note)
+        return Step(message("Ask each tree"), (*blocks, table), buttons=(FOLLOW_CASE_BUTTON,))
 
     def result_step(self) -> Step:
-        sums, classes = self._by_tree.sum(axis=1), self.case.model.classes
+        """Return the final step, which counts the votes or averages the numbers."""
+        sums = self._tree_outputs.sum(axis=1)
+        classes = self.case.model.classes
         if not classes:
             total = given_result("total", (TextRun(message("Sum of the answers")),), sums[0])
-            mean = Result("mean", (variable("ŷ"),), Ratio(total, self._trees))
+            mean = Result("mean", (variable("ŷ"),), Ratio(total, self._n_trees))
             spread = message(
-                "The trees’ answers have a standard deviation of {spread}.", spread=float(self._by_tree.std())
+                "The trees’ answers have a standard deviation of {spread}.",
+                spread=float(self._tree_outputs.std()),
             )
             return self.case.regression_step(
                 [message("The forest gives the mean of its trees’ answers."), Formula(mean), spread], mean
             )
         votes = [
-            given_result(f"votes{place}", (TextRun(message("Votes")),), total, is_count=True)
-            for place, total in enumerate(sums)
+            given_result(f"votes{index}", (TextRun(message("Votes")),), total, is_count=True)
+            for index, total in enumerate(sums)
         ]
         shares = [
             Result(
-                f"probability{place}", function_call("P", text_run(name)), Ratio(votes[place], self._trees)
+                f"probability{index}", function_call("P", text_run(name)), Ratio(votes[index], self._n_trees)
             )
-            for place, name in enumerate(classes)
+            for index, name in enumerate(classes)
         ]
         blocks: list[StepBlock] = [
             message("A class’s probability is its share of the votes."),
             self.case.class_table(shares, (message("Votes"), votes), (PROBABILITY_HEADING, shares)),
         ]
         if len(classes) > 1:
-            first, second = (shares[place] for place in argsort_smallest(-sums, 2))
+            first, second = (shares[index] for index in argsort_smallest(-sums, 2))
             margin = Result("margin", (TextRun(message("Margin")),), Difference(first, second))
             blocks += [
                 *formula_blocks([first]),
@@ -116,45 +120,40 @@ class VoteSteps:
             ]
         return self.case.classification_step(blocks, shares)
 
-    def similar_rows_step(self, leaves_of_rows: IntArray) -> Step:
+    def similar_rows_step(self, training_leaves: IntArray) -> Step:
+        """Return the step that lists the training rows nearest by proximity, from their trees × rows leaves."""
         data = self.case.model.data
-        together = count_shared_leaves(self.forest.node_id[self._leaves, None], leaves_of_rows)[0].astype(
-            np.float64
-        )
+        case_leaves = self.forest.node_id[self._leaves, None]
+        n_shared = count_shared_leaves(case_leaves, training_leaves)[0].astype(np.float64)
+        # A case that is an unchanged training row is not listed as similar to itself.
         is_itself = data.table.row_ids[data.rows] == self.case.table.row_ids[0]
         is_itself &= (
             np.array_equal(data.x[:, is_itself.argmax()], self.case.x, equal_nan=True)
             and self.case.table.source is data.table.source
         )
-        together[is_itself] = 0
-        nearest = argsort_smallest(-together, min(_SIMILAR_ROWS, len(together)))
-        rows = data.rows[nearest := nearest[together[nearest] > 0]]
-        lines: list[list[StepCell]] = []
-        for name, row, times in zip(
-            data.table.row_labels(rows.tolist()), rows.tolist(), together[nearest], strict=True
-        ):
-            shared = given_result(f"together{row}", (), times, is_count=True)
-            lines.append(
-                [
-                    name,
-                    data.target.text(row),
-                    shared,
-                    Result(f"proximity{row}", (), Ratio(shared, self._trees)),
-                ]
-            )
+        n_shared[is_itself] = 0
+        nearest = argsort_smallest(-n_shared, min(_MAX_SIMILAR_ROWS, len(n_shared)))
+        nearest = nearest[n_shared[nearest] > 0]
+        rows = data.rows[nearest]
+        labels = data.table.row_labels(rows.tolist())
+        table_rows: list[list[StepCell]] = []
+        for label, row, count in zip(labels, rows.tolist(), n_shared[nearest], strict=True):
+            shared = given_result(f"together{row}", (), count, is_count=True)
+            proximity = Result(f"proximity{row}", (), Ratio(shared, self._n_trees))
+            table_rows.append([label, data.target.text(row), shared, proximity])
         meaning = message(
             "The proximity of two rows is the share of the trees in which they end in the same leaf."
         )
-        found: StepBlock = (
+        listing: StepBlock = (
             StepTable.from_rows(
-                [ROW_HEADING, data.schema.target, message("Trees"), message("Proximity")], lines
+                [ROW_HEADING, data.schema.target, message("Trees"), message("Proximity")], table_rows
             )
-            if lines
+            if table_rows
             else message("No other training row ever ends in the same leaf as the case.")
         )
         return Step(
             message("The most similar rows"),
-            (meaning, found),
+            (meaning, listing),
             rows=rows,
             overlays=(RowsOverlay(rows, case=self.case.x),),
         )
