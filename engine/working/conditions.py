@@ -1,4 +1,4 @@
-"""Tests on a column's value. Branches, rules, counts and the plot's marks are all made of these."""
+"""Conditions on a column's value, of which branches, rules, counts and the plot's overlays are made."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +23,8 @@ class Operand:
 
 
 class Relation(Enum):
+    """How a condition compares a column with its operand."""
+
     AT_MOST = auto()
     ABOVE = auto()
     BELOW = auto()
@@ -36,40 +38,46 @@ class Relation(Enum):
 UPPER_BOUNDS = (Relation.AT_MOST, Relation.BELOW)
 LOWER_BOUNDS = (Relation.ABOVE, Relation.AT_LEAST)
 RELATION_SIGNS = {Relation.AT_MOST: "<=", Relation.ABOVE: ">", Relation.BELOW: "<", Relation.AT_LEAST: ">="}
-_MOST_VALUES_NAMED = 8
+_MAX_VALUES_IN_LABEL = 8
 
 
 @dataclass(frozen=True)
 class Condition:
+    """A test of one column, such as "age ≤ 30" or "colour ∈ {red, blue}"."""
+
     column: str
     relation: Relation
     operand: Operand | None = None
-    includes_missing: bool = False  # rows with a gap in the column pass as well
+    includes_missing: bool = False  # rows whose value is missing pass as well
     other_operands: tuple[Operand, ...] = ()  # further categories that the column is, or is not
-    missing_weight: float = 0.0  # this part of each row with a gap passes
+    missing_weight: float = 0.0  # the fraction that passes of each row whose value is missing
 
     @property
     def operands(self) -> tuple[Operand, ...]:
         return (self.operand, *self.other_operands) if self.operand else ()
 
     def label(self) -> Message:
-        """As written on a branch, where the column goes without saying."""
-        return self._worded(self._words[0], _MOST_VALUES_NAMED)
+        """Return the text for a branch, which leaves out the column's name."""
+        label_template, _phrase_template = self._templates
+        return self._fill_template(label_template, _MAX_VALUES_IN_LABEL)
 
     def phrase(self) -> Message:
-        return self._worded(self._words[1], len(self.operands))
+        """Return the full text, with the column's name and every operand."""
+        _label_template, phrase_template = self._templates
+        return self._fill_template(phrase_template, len(self.operands))
 
     @property
-    def _words(self) -> tuple[Message, Message]:
-        return (_WORDS_FOR_SETS if self.other_operands else _WORDS)[self.relation]
+    def _templates(self) -> tuple[Message, Message]:
+        return (_SET_TEMPLATES if self.other_operands else _TEMPLATES)[self.relation]
 
-    def _worded(self, words: Message, most: int) -> Message:
-        value = ItemList(self.operands, most) if self.other_operands else self.operand
-        words = replace(words, arguments={"column": self.column, "value": value})
-        return _or_blank(words) if self.includes_missing else words
+    def _fill_template(self, template: Message, max_values: int) -> Message:
+        value = ItemList(self.operands, max_values) if self.other_operands else self.operand
+        text = replace(template, arguments={"column": self.column, "value": value})
+        return _add_or_blank(text) if self.includes_missing else text
 
 
-_WORDS = {
+# Each relation has a template for a label and one for a phrase.
+_TEMPLATES = {
     Relation.AT_MOST: (Message("≤ {value}"), Message("{column} ≤ {value}")),
     Relation.ABOVE: (Message("> {value}"), Message("{column} > {value}")),
     Relation.BELOW: (Message("< {value}"), Message("{column} < {value}")),
@@ -79,72 +87,75 @@ _WORDS = {
     Relation.NOT_MISSING: (message("has a value"), message("{column} has a value")),
     Relation.MISSING: (message("(blank)"), message("{column} is blank")),
 }
-_WORDS_FOR_SETS = {
+_SET_TEMPLATES = {
     Relation.IS: (Message("{value}"), Message("{column} ∈ {{{value}}}")),
     Relation.IS_NOT: (message("not {value}"), Message("{column} ∉ {{{value}}}")),
 }
-_RANGES = {
+_RANGE_TEMPLATES = {
     (Relation.ABOVE, Relation.AT_MOST): "{low} < {column} ≤ {high}",
     (Relation.AT_LEAST, Relation.BELOW): "{low} ≤ {column} < {high}",
 }
 
 
 def extend_conditions(path: tuple[Condition, ...], last: Condition) -> tuple[Condition, ...]:
-    """The conditions one branch further down a tree, with those on one column merged where they can be."""
+    """Return `path` with `last` appended, merging conditions on the same column where possible."""
     same_column = [condition for condition in path if condition.column == last.column]
-    with_gaps = all(_lets_gaps_pass(condition) for condition in (*same_column, last))
+    includes_missing = all(_accepts_missing(condition) for condition in (*same_column, last))
     kept = list(path)
     if last.relation is not Relation.NOT_MISSING or not same_column:
         for earlier in same_column:
-            if both := _merged(earlier, last):
+            if merged := _merge_conditions(earlier, last):
                 kept.remove(earlier)
-                last = replace(both, missing_weight=earlier.missing_weight * last.missing_weight)
+                last = replace(merged, missing_weight=earlier.missing_weight * last.missing_weight)
         kept.append(last)
-    return tuple(
-        replace(c, includes_missing=with_gaps) if c.column == last.column and c.operand is not None else c
-        for c in kept
-    )
+    for index, condition in enumerate(kept):
+        if condition.column == last.column and condition.operand is not None:
+            kept[index] = replace(condition, includes_missing=includes_missing)
+    return tuple(kept)
 
 
 def describe_conditions(conditions: Sequence[Condition]) -> ItemList:
-    """The two bounds of a range are written as one."""
-    lows = {c.column: c for c in conditions if c.relation in LOWER_BOUNDS}
-    highs = {c.column: c for c in conditions if c.relation in UPPER_BOUNDS}
-    phrases, ranged = [], set()
+    """Return the conditions joined by "and", with the two bounds of a range written as one."""
+    lower_bounds = {c.column: c for c in conditions if c.relation in LOWER_BOUNDS}
+    upper_bounds = {c.column: c for c in conditions if c.relation in UPPER_BOUNDS}
+    phrases = []
+    columns_with_range = set()
     for condition in conditions:
-        if (column := condition.column) in ranged:
+        column = condition.column
+        if column in columns_with_range:
             continue
         phrase = condition.phrase()
-        if column in lows and column in highs:
-            low, high = lows[column], highs[column]
-            ends = {"low": low.operand, "column": column, "high": high.operand}
-            phrase = Message(_RANGES[low.relation, high.relation], ends)
-            phrase = _or_blank(phrase) if condition.includes_missing else phrase
-            ranged.add(column)
+        if column in lower_bounds and column in upper_bounds:
+            low, high = lower_bounds[column], upper_bounds[column]
+            arguments = {"low": low.operand, "column": column, "high": high.operand}
+            phrase = Message(_RANGE_TEMPLATES[low.relation, high.relation], arguments)
+            phrase = _add_or_blank(phrase) if condition.includes_missing else phrase
+            columns_with_range.add(column)
         phrases.append(message("({test})", test=phrase) if condition.includes_missing else phrase)
     return ItemList(phrases, len(phrases), message(" and "))
 
 
-def _or_blank(test: Message) -> Message:
+def _add_or_blank(test: Message) -> Message:
     return message("{test}, or blank", test=test)
 
 
-def _lets_gaps_pass(condition: Condition) -> bool:
+def _accepts_missing(condition: Condition) -> bool:
     return condition.includes_missing or condition.relation is Relation.MISSING
 
 
-def _merged(earlier: Condition, later: Condition) -> Condition | None:
-    """One condition that says what both do, gaps aside, if there is one."""
+def _merge_conditions(earlier: Condition, later: Condition) -> Condition | None:
+    """Return one condition that equals both together, missing values aside, or None if there is none."""
     if later.relation is Relation.MISSING:
-        return later if _lets_gaps_pass(earlier) else None
+        return later if _accepts_missing(earlier) else None
     if earlier.relation is Relation.NOT_MISSING:
         return later
     if earlier.relation not in (Relation.IS, Relation.IS_NOT):
         # A later bound on the same side is the tighter one, or its branch would have been empty.
         return later if later.relation is earlier.relation else None
     if later.relation is Relation.IS:
-        is_wanted = earlier.relation is Relation.IS
-        return later if all((value in earlier.operands) is is_wanted for value in later.operands) else None
+        is_inclusion = earlier.relation is Relation.IS
+        implies_earlier = all((value in earlier.operands) is is_inclusion for value in later.operands)
+        return later if implies_earlier else None
     if earlier.relation is Relation.IS:
         values = [value for value in earlier.operands if value not in later.operands]
     else:

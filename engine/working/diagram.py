@@ -1,4 +1,4 @@
-"""What a model with nodes shows of itself: a picture, and rules."""
+"""Descriptions of a fitted tree, for drawing it, listing its rules and exporting it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from engine.working.conditions import Condition
 
 @dataclass(frozen=True, eq=False)
 class HeldOutCounts:
-    """Rows that the tree was not grown on, at each node."""
+    """For each node, how many validation or test rows reach it and how many of those it gets right."""
 
     is_validation: bool
     rows: FloatArray
@@ -23,54 +23,59 @@ class HeldOutCounts:
 
 @dataclass(frozen=True, eq=False)
 class TreeDiagram:
-    """Nodes stand in breadth-first order."""
+    """All that is needed to draw a tree. The arrays have an entry for each node, in breadth-first order."""
 
     parent: IntArray  # -1 for the root
-    node_ids: IntArray  # by which steps know each node; on show it is one more
+    node_ids: IntArray  # how steps refer to the nodes; users see the id plus 1
     counts: FloatArray  # nodes × classes; nodes × 1 where a number is predicted
-    label: IntArray
-    value: FloatArray
+    label: IntArray  # the predicted class, as an index into `classes`
+    value: FloatArray  # the predicted number
     classes: tuple[str, ...]
     class_codes: tuple[int, ...]  # these fix the classes' colours
-    value_range: tuple[float, float]  # and these the colours of numbers
+    value_range: tuple[float, float]  # this fixes the colours of predicted numbers
     decided_count: int  # the nodes from here on are still to be worked out
-    is_leaf: BoolArray  # a leaf that pruning made may still have its branches on show
-    is_pruned_away: BoolArray  # those branches
+    is_leaf: BoolArray  # a leaf that pruning made may still have its branches shown
+    is_pruned_away: BoolArray  # the nodes of such branches
     is_manual: BoolArray
-    split_text: Callable[[int], str]  # what an inner node asks
-    branch_label: Callable[[int], Message]  # the answer that leads to a node
+    split_text: Callable[[int], str]  # the caption of an inner node
+    branch_label: Callable[[int], Message]  # the text on the branch into a node
     row_labels: Callable[[int], list[str]]  # meant for small nodes
-    node_weights: Callable[[FloatArray], FloatArray]  # how much of some encoded cases comes to each node
+    node_weights: Callable[[FloatArray], FloatArray]  # the weight of encoded cases that reaches each node
     held_out_counts: Callable[[], HeldOutCounts] | None
 
     @cached_property
     def is_pruned_leaf(self) -> BoolArray:
-        """The leaves whose branches are still on show."""
+        """Whether each node is a leaf whose pruned branches are still shown."""
         return self.is_leaf & (np.bincount(self.parent[1:], minlength=len(self.parent)) > 0)
 
-    def node_index(self, number: int | None) -> int | None:
-        return None if number is None else next(iter(np.flatnonzero(self.node_ids == number).tolist()), None)
+    def node_index(self, node_id: int | None) -> int | None:
+        """Return the index of the node that has this id, or None if the diagram has no such node."""
+        if node_id is None:
+            return None
+        matches = np.flatnonzero(self.node_ids == node_id)
+        return int(matches[0]) if len(matches) else None
 
     def prediction_text(self, node: int) -> str:
         return self.classes[self.label[node]] if self.classes else format_significant(self.value[node])
 
     def size_label(self, node: int) -> Message:
-        rows, right = (
-            format_row_count(self.counts[node].sum()),
-            format_row_count(self.counts[node, self.label[node]]),
-        )
-        if self.is_leaf[node] and right != rows:
-            return message("{right} of {rows}", right=right, rows=rows)
+        """Return the node's row count, with the number of correct rows if it is an impure leaf."""
+        rows = format_row_count(self.counts[node].sum())
+        correct = format_row_count(self.counts[node, self.label[node]])
+        if self.is_leaf[node] and correct != rows:
+            return message("{right} of {rows}", right=correct, rows=rows)
         return counted("{rows} row", "{rows} rows", 1 if rows == "1" else 2, rows=rows)
 
 
 @dataclass(frozen=True)
 class Rule:
+    """An if-then rule: the conditions on the path to a leaf, and that leaf's prediction."""
+
     node: int
     conditions: tuple[Condition, ...]
     prediction: str | float
     covered: float  # training rows that meet the conditions
-    correct: float | None  # for a class
+    correct: float | None  # for a class: the covered rows that have it
     deviation: float | None  # for a number: the standard deviation of the rows covered
 
     @property
@@ -84,7 +89,10 @@ class Rule:
 
 @dataclass(frozen=True)
 class DecisionPath:
-    """One way for a case to get its answer. Unlike rules, endings cover values that training never met."""
+    """One route by which a case gets its prediction.
+
+    Unlike rules, decision paths also cover values that training never met.
+    """
 
     conditions: tuple[Condition, ...]
     prediction: str | float
@@ -93,9 +101,14 @@ class DecisionPath:
 
 @dataclass(frozen=True, eq=False)
 class TreeFlow:
-    """A case's weight flows from the root, and what comes to rest at a node counts for that node's answer."""
+    """A tree in which a case may follow several branches at once.
+
+    The case's weight flows down from the root, and the weight that stops at a node counts towards that
+    node's prediction.
+    """
 
     parent: IntArray
     node_ids: IntArray
-    conditions: list[Condition | None]  # on the branch into each node; its `gap_share` says all about gaps
+    # The condition on the branch into each node. Its `missing_weight` alone decides about missing values.
+    conditions: list[Condition | None]
     node_values: FloatArray  # nodes × the classes' shares, or nodes × one number

@@ -14,7 +14,8 @@ from engine.working.conditions import Condition
 from engine.working.notation import MathLine
 
 LOG_ZERO = -1e300  # stands for the logarithm of 0, which a spreadsheet cannot hold
-_SIGNS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt}
+_MAX_EXPONENT = 700  # exp overflows a little above this
+_COMPARISONS = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +26,15 @@ class Result:
     symbol: MathLine
     expr: "Expr"
     is_count: bool = False
-    extra_decimals: int = 0  # for a figure so small, or so large, that the usual number would not suit it
+    extra_decimals: int = 0  # for a value so small, or so large, that the default would not suit it
     keeps_significant_digits: bool = False  # when it is tiny or huge, it is written with a power of ten
 
-    def decimals(self, usual: int) -> int:
-        is_small = self.keeps_significant_digits and not self.is_count and 0 < abs(self.value) < 0.1
-        return max(usual + self.extra_decimals + is_small, 0)
+    def decimals(self, default: int) -> int:
+        """Return how many decimal places this result is shown with, when others have `default`."""
+        decimals = default + self.extra_decimals
+        if self.keeps_significant_digits and not self.is_count and 0 < abs(self.value) < 0.1:
+            decimals += 1
+        return max(decimals, 0)
 
     @cached_property
     def value(self) -> float:
@@ -81,8 +85,8 @@ class SquaredDistances:
 @dataclass(frozen=True)
 class Sum:
     terms: tuple["Expr", ...]
-    general_term: "Expr | None" = None  # with it, the formula in symbols is Σ general
-    index: str = ""
+    general_term: "Expr | None" = None  # with it, the formula in symbols is Σ of this term
+    index: str = ""  # the subscript of the Σ
 
 
 @dataclass(frozen=True)
@@ -160,7 +164,7 @@ class Indicator:
 
 @dataclass(frozen=True)
 class Either:
-    """A reader sees the branch that is taken, and a spreadsheet gets both."""
+    """An if-then-else. A reader sees only the branch that is taken, and a spreadsheet gets both."""
 
     test: "Expr"
     then: "Expr"
@@ -169,7 +173,7 @@ class Either:
 
 @dataclass(frozen=True)
 class Entry:
-    """What the case has in a column: its number, or its category's place from 1. NaN if it is not known."""
+    """The case's value in a column: a number, a category's position from 1, or NaN if it is unknown."""
 
     column: str
     value: float
@@ -177,31 +181,32 @@ class Entry:
 
 @dataclass(frozen=True)
 class Known:
+    """1 if the entry has a value, else 0."""
+
     entry: Entry
 
 
 @dataclass(frozen=True, eq=False)
 class Vector:
-    """Inside `Over` it stands for each of its elements in turn. Those are built only when looked at."""
+    """An array that stands, inside a `Reduction`, for each of its elements in turn."""
 
     key: str
     symbol: MathLine
     values: FloatArray
-    build_element: Callable[[int], Result] | None = (
-        None  # how an element is worked out; without it they are given
-    )
+    # It builds an element's formula on request. Without it, the elements are taken as given.
+    build_element: Callable[[int], Result] | None = None
     is_data: bool = False  # written as typed, with no zeros added
 
     @classmethod
-    def from_results(cls, key: str, symbol: MathLine, parts: Sequence[Result]) -> "Vector":
-        return cls(key, symbol, np.array([part.value for part in parts]), parts.__getitem__)
+    def from_results(cls, key: str, symbol: MathLine, results: Sequence[Result]) -> "Vector":
+        return cls(key, symbol, np.array([result.value for result in results]), results.__getitem__)
 
-    def element(self, place: int) -> Result:
+    def element(self, index: int) -> Result:
         if self.build_element:
-            return self.build_element(place)
-        value = Number(float(self.values[place]))
+            return self.build_element(index)
+        value = Number(float(self.values[index]))
         return Result(
-            f"{self.key}/{place}", self.symbol, value, self.is_data, keeps_significant_digits=self.is_data
+            f"{self.key}/{index}", self.symbol, value, self.is_data, keeps_significant_digits=self.is_data
         )
 
 
@@ -215,13 +220,15 @@ class Reduction:
 
 @dataclass(frozen=True)
 class Pick:
+    """The element of a vector at a computed position."""
+
     vector: Vector
     position: "Expr"  # from 1
 
 
 @dataclass(frozen=True)
 class Rank:
-    """The place, from 1, of a vector's nth smallest or largest element. Of equals the earlier comes first."""
+    """The position, from 1, of a vector's nth smallest or largest element. Ties go to the earlier one."""
 
     vector: Vector
     nth: int
@@ -244,7 +251,7 @@ class InRow:
     subject: str | Condition
 
 
-RowAggregate = Count | Total | SquaredDistances | RowSum  # what is found by going through the rows
+RowAggregate = Count | Total | SquaredDistances | RowSum  # computed from the training rows
 _Elementwise = Difference | Product | Ratio | Square | Exp | Abs | Power | Indicator
 _Lookup = Entry | Known | Vector | Reduction | Pick | Rank | InRow
 Expr = (
@@ -264,33 +271,37 @@ Expr = (
 
 
 def given_result(key: str, symbol: MathLine, value: float, is_count: bool = False) -> Result:
-    """A quantity that the working takes as it is."""
+    """Return a result whose value is stated, not derived by a formula."""
     return Result(key, symbol, Number(float(value)), is_count)
 
 
-def evaluate_expr(expr: Expr, value_of: Callable[[Result], float] = lambda result: result.value) -> float:
-    """A formula that divides by zero, such as the impurity of no rows, is worth 0."""
+def evaluate_expr(expr: Expr, result_value: Callable[[Result], float] = lambda result: result.value) -> float:
+    """Return the value of `expr`, where `result_value` gives the value of each result in it.
+
+    A formula that divides by zero, such as the impurity of no rows, is worth 0.
+    """
     try:
         with np.errstate(all="ignore"):
-            return float(_value(expr, value_of))
+            return float(_evaluate(expr, result_value))
     except ZeroDivisionError:
         return 0.0
 
 
-def evaluate_terms(over: Reduction) -> FloatArray:
+def evaluate_terms(reduction: Reduction) -> FloatArray:
+    """Return the value of each term of the reduction, with the shape (elements,)."""
     with np.errstate(all="ignore"):
-        return np.asarray(_value(over.term, lambda result: result.value), np.float64)
+        return np.asarray(_evaluate(reduction.term, lambda result: result.value), np.float64)
 
 
-def _value(expr: Expr, value_of: Callable[[Result], float]) -> Any:
-    """A number, or an array where there are vectors."""
+def _evaluate(expr: Expr, result_value: Callable[[Result], float]) -> Any:
+    """Return a number, or an array if the expression has vectors outside any reduction."""
 
     def value(part: Expr) -> Any:
-        return _value(part, value_of)
+        return _evaluate(part, result_value)
 
     match expr:
         case Result():
-            return value_of(expr)
+            return result_value(expr)
         case Number() | Count() | Total() | SquaredDistances() | RowSum() | Entry():
             return expr.value
         case Symbol() | InRow():
@@ -301,64 +312,71 @@ def _value(expr: Expr, value_of: Callable[[Result], float]) -> Any:
             return (0.0 if left is None else value(left)) - value(right)
         case Product(left, right):
             return value(left) * value(right)
-        case Ratio(top, bottom):
-            return value(top) / value(bottom)
+        case Ratio(numerator, denominator):
+            return value(numerator) / value(denominator)
         case Square(base):
-            return (x := value(base)) * x
+            number = value(base)
+            return number * number
         case Root(x):
             return math.sqrt(max(value(x), 0))
         case XLogX(x, natural):
             share = value(x)
             return share * (math.log(share) if natural else math.log2(share)) if share else 0.0
         case Log(x, natural):
-            return LOG_ZERO if (size := value(x)) <= 0 else math.log(size) if natural else math.log2(size)
+            number = value(x)
+            if number <= 0:
+                return LOG_ZERO
+            return math.log(number) if natural else math.log2(number)
         case Largest(terms):
             return max(map(value, terms))
-        case Exp(x, is_of_two):
-            return (np.exp2 if is_of_two else np.exp)(np.minimum(value(x), 700))
+        case Exp(x, is_base_two):
+            power = np.minimum(value(x), _MAX_EXPONENT)
+            return np.exp2(power) if is_base_two else np.exp(power)
         case Abs(x):
             return abs(value(x))
         case Power(base, exponent):
             return np.power(value(base), exponent)
         case Indicator(left, sign, right):
-            return 1.0 * _SIGNS[sign](value(left), value(right))
+            return 1.0 * _COMPARISONS[sign](value(left), value(right))
         case Either(test, then, otherwise):
             return value(then if value(test) else otherwise)
         case Known(entry):
             return float(not math.isnan(entry.value))
         case Vector():
             return expr.values
-        case Reduction(term, is_largest):
-            return float(np.max(value(term)) if is_largest else np.sum(value(term)))
-        case Pick(vector, place):
-            return float(vector.values[round(value(place)) - 1])
+        case Reduction(term, is_max):
+            return float(np.max(value(term)) if is_max else np.sum(value(term)))
+        case Pick(vector, position):
+            return float(vector.values[round(value(position)) - 1])
         case Rank(vector, nth, from_largest):
             return float(argsort_smallest(-vector.values if from_largest else vector.values, nth)[-1] + 1)
 
 
-def term_at(term: Expr, place: int) -> Expr:
-    """One term of an `Over`."""
+def term_at(term: Expr, index: int) -> Expr:
+    """Return the term of a `Reduction` with each vector replaced by its element at `index`."""
     if isinstance(term, Vector):
-        return term.element(place)
+        return term.element(index)
     if not isinstance(term, _Elementwise):
         return term
-    inner: dict[str, Any] = {n: term_at(x, place) for n, x in vars(term).items() if isinstance(x, Expr)}
-    return replace(term, **inner)
+    operands: dict[str, Any] = {
+        name: term_at(part, index) for name, part in vars(term).items() if isinstance(part, Expr)
+    }
+    return replace(term, **operands)
 
 
 def walk_expr(expr: Expr) -> Iterator[Expr]:
-    """`expr` and all that it is sure to need, down to the results that it uses but not into them."""
+    """Yield `expr` and the sub-expressions that it always needs, without descending into results."""
     yield expr
-    inner: tuple[Expr | None, ...] = ()
+    children: tuple[Expr | None, ...] = ()
     match expr:
         case Sum(terms) | Largest(terms):
-            inner = terms
-        case Difference(one, other) | Product(one, other) | Ratio(one, other) | Indicator(one, _, other):
-            inner = (one, other)
-        case Square(only) | Root(only) | XLogX(only) | Log(only) | Exp(only) | Abs(only) | Power(only):
-            inner = (only,)
-        case SquaredDistances(centre=only) | RowSum(term=only) | Reduction(only) | Either(only):
-            inner = (only,)
-    for part in inner:
+            children = terms
+        case Difference(left, right) | Product(left, right) | Ratio(left, right) | Indicator(left, _, right):
+            children = (left, right)
+        case Square(child) | Root(child) | XLogX(child) | Log(child) | Exp(child) | Abs(child) | Power(child):
+            children = (child,)
+        case SquaredDistances(centre=child) | RowSum(term=child) | Reduction(child) | Either(child):
+            children = (child,)
+    for part in children:
         if part is not None:
             yield from walk_expr(part)

@@ -1,4 +1,4 @@
-"""Mathematics as it is laid out. Text, LaTeX and the window each draw these few pieces their own way."""
+"""The layout elements of a formula. Text, LaTeX and the window each render them in their own way."""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -16,6 +16,8 @@ class RunStyle(Enum):
 
 @dataclass(frozen=True)
 class TextRun:
+    """A stretch of text in one style."""
+
     text: str | Message
     style: RunStyle = RunStyle.UPRIGHT
 
@@ -28,6 +30,8 @@ class Fraction:
 
 @dataclass(frozen=True)
 class Scripted:
+    """An element with a subscript, a superscript or both."""
+
     base: "MathElement"
     subscript: str = ""
     superscript: str = ""
@@ -43,12 +47,13 @@ MathElement = TextRun | Fraction | Scripted | Brackets
 MathLine = tuple[MathElement, ...]
 
 
-def variable(letter: str, below: str = "") -> MathElement:
+def variable(letter: str, subscript: str = "") -> MathElement:
     run = TextRun(letter, RunStyle.VARIABLE)
-    return Scripted(run, below) if below else run
+    return Scripted(run, subscript) if subscript else run
 
 
 def text_run(text: str | Message) -> MathElement:
+    """Return words, such as a column's name, as an element of a formula."""
     return TextRun(text, RunStyle.TEXT)
 
 
@@ -57,9 +62,10 @@ def operator(sign: str) -> MathElement:
 
 
 def function_call(name: str, *inner: MathElement) -> MathLine:
-    """A function of something: H(S), Gain(outlook)."""
+    """Return a function applied to its argument, such as H(S) or Gain(outlook)."""
     return (variable(name) if len(name) == 1 else TextRun(name), Brackets(inner))
 
 
-def cardinality(piece: MathElement) -> MathLine:
-    return (TextRun("|"), piece, TextRun("|"))
+def cardinality(element: MathElement) -> MathLine:
+    """Return the element between vertical bars, as in |S|."""
+    return (TextRun("|"), element, TextRun("|"))

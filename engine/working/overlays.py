@@ -1,4 +1,4 @@
-"""What a step or a model draws on the plot. A class is a place in the model's classes."""
+"""What a step or a model draws on the plot. Each `class_index` is an index into `Model.classes`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,14 +11,14 @@ from engine.working.conditions import Condition
 
 @dataclass(frozen=True)
 class RegionOverlay:
-    """The part of the inputs that a step is about."""
+    """The region of the input space that a step is about."""
 
     conditions: tuple[Condition, ...]
 
 
 @dataclass(frozen=True)
 class SplitOverlay:
-    """The edge of one condition, inside an area."""
+    """The boundary of the condition `edge`, drawn inside the region `within`."""
 
     edge: Condition
     within: tuple[Condition, ...]
@@ -30,7 +30,7 @@ class SplitOverlay:
 class CurvesOverlay:
     """Curves that depend on the view. They are drawn only where both axes are numbers."""
 
-    compute_segments: Callable[[DecisionGrid], FloatArray]  # gives pieces × (x, y, x, y)
+    compute_segments: Callable[[DecisionGrid], FloatArray]  # returns segments × (x, y, x, y)
     description: Message
     class_index: int | None = None
     is_bold: bool = False
@@ -38,13 +38,15 @@ class CurvesOverlay:
 
 @dataclass(frozen=True, eq=False)
 class CentroidOverlay:
+    """A marker at the mean of a class or a sub-class."""
+
     position: FloatArray  # encoded inputs
     class_index: int
 
 
 @dataclass(frozen=True, eq=False)
 class RowsOverlay:
-    """Rows of the table that stand out, joined to a case if there is one."""
+    """Highlighted rows of the table, joined by lines to a case if there is one."""
 
     rows: IntArray
     description: Message | None = None

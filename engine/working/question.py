@@ -1,4 +1,4 @@
-"""Steps set as questions, for practice and worksheets: the same results, with the answers held back."""
+"""Steps turned into questions for practice and worksheets, with their results left blank."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from engine.working.step import ClassCountsCell, Formula, Step, StepBlock, StepC
 
 @dataclass(frozen=True, eq=False)
 class NumberBlank:
-    """A number to be worked out."""
+    """A number that the student works out."""
 
     result: Result
     with_symbols: bool = False
@@ -22,6 +22,8 @@ class NumberBlank:
 
 @dataclass(frozen=True, eq=False)
 class ChoiceBlank:
+    """A multiple-choice question."""
+
     prompt: Message
     options: Sequence[StepCell]
     correct_options: Sequence[int]  # the one that the working goes on with, then any that tie with it
@@ -35,7 +37,7 @@ Blank = NumberBlank | ChoiceBlank
 
 @dataclass(frozen=True, eq=False)
 class FillInTable:
-    """A table to be filled in. The first cell of a line names it."""
+    """A table with blanks. The first cell of each row names the row."""
 
     headings: Sequence[StepCell]
     rows: Sequence[Sequence[StepCell | Blank]]
@@ -43,27 +45,35 @@ class FillInTable:
     @classmethod
     def from_grid(
         cls,
-        grid: StepTable,
+        table: StepTable,
         rows: Iterable[int] | None = None,
         hint: Message | None = None,
-        in_symbols: Container[str] = (),
+        keys_with_symbols: Container[str] = (),
     ) -> "FillInTable":
-        """Each result of the grid becomes a blank, and each tally a blank for every class."""
+        """Turn each result of `table` into a blank, and each cell of class counts into a blank per class.
+
+        `rows` selects rows of `table`. A result whose key is in `keys_with_symbols` gets its formula in
+        symbols too.
+        """
         headings: list[StepCell] = []
-        for heading in (heading for heading in grid.headings if not heading.is_spreadsheet_only):
-            headings += [message("{label}: {value}", label=heading.text, value=c) for c in heading.classes]
-            headings += [heading.text] * (not heading.classes)
-        lines = [
-            [
-                NumberBlank(each, each.key in in_symbols, hint, each.is_count)
-                if isinstance(each, Result)
-                else each
-                for cell in _cells_of(grid, row)
-                for each in (cell.counts if isinstance(cell, ClassCountsCell) else [cell])
-            ]
-            for row in (range(grid.length) if rows is None else rows)
-        ]
-        return cls(headings, lines)
+        for heading in table.headings:
+            if heading.is_spreadsheet_only:
+                continue
+            if heading.classes:
+                headings += [
+                    message("{label}: {value}", label=heading.text, value=name) for name in heading.classes
+                ]
+            else:
+                headings.append(heading.text)
+
+        def blank_out(cell: StepCell) -> StepCell | Blank:
+            if isinstance(cell, Result):
+                return NumberBlank(cell, cell.key in keys_with_symbols, hint, cell.is_count)
+            return cell
+
+        if rows is None:
+            rows = range(table.length)
+        return cls(headings, [[blank_out(cell) for cell in _expand_row(table, row)] for row in rows])
 
 
 QuestionPart = StepBlock | Blank | FillInTable  # a block is given, just as the working shows it
@@ -71,6 +81,8 @@ QuestionPart = StepBlock | Blank | FillInTable  # a block is given, just as the 
 
 @dataclass(frozen=True, eq=False)
 class Question:
+    """A step as the student sees it: some given parts and some blanks."""
+
     title: Message
     parts: Sequence[QuestionPart]
     step: Step  # its solution
@@ -80,18 +92,19 @@ class Question:
 
     @classmethod
     def from_given_step(cls, step: Step) -> "Question":
-        """For a step that only states what later questions need."""
+        """Return a question with no blanks, for a step that only states what later questions need."""
         return cls(step.title, step.blocks, step, step.location, step.stage)
 
     @property
     def blanks(self) -> list[Blank]:
-        cells = (
-            cell
-            for part in self.parts
-            for line in (part.rows if isinstance(part, FillInTable) else [[part]])
-            for cell in line
-        )
-        return [cell for cell in cells if isinstance(cell, Blank)]
+        """All the blanks in reading order, including those in tables."""
+        blanks: list[Blank] = []
+        for part in self.parts:
+            if isinstance(part, FillInTable):
+                blanks += [cell for row in part.rows for cell in row if isinstance(cell, Blank)]
+            elif isinstance(part, Blank):
+                blanks.append(part)
+        return blanks
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,27 +115,32 @@ class Lesson:
     title: Message
     instructions: Message
     steps: Callable[[], Iterable[Step]]
-    # Given true, they are for paper. All are then seen at once, so none may word an earlier one's answer.
+    # The argument is `on_paper`. On paper all are seen at once, so none may reveal an earlier one's answer.
     questions: Callable[[bool], Iterator[Question]]
-    has_case: bool = False
+    has_case: bool = False  # it is about the prediction of one case
     initial_stage: int | None = None  # the tree that the student starts from
 
 
 def to_question_parts(blocks: Sequence[StepBlock], hint: Message | None = None) -> list[QuestionPart]:
-    """Sentences stay, and each result becomes a blank once: in its table, if it is in one."""
-    in_symbols = {block.result.key for block in blocks if isinstance(block, Formula) and block.with_symbols}
-    forms = {
-        block: FillInTable.from_grid(block, None, hint, in_symbols)
+    """Return the blocks with their sentences kept, their charts dropped and their results left blank.
+
+    A result that is both in a table and in a formula becomes a blank only in the table.
+    """
+    keys_with_symbols = {
+        block.result.key for block in blocks if isinstance(block, Formula) and block.with_symbols
+    }
+    tables = {
+        block: FillInTable.from_grid(block, None, hint, keys_with_symbols)
         for block in blocks
         if isinstance(block, StepTable)
     }
-    cells = (cell for form in forms.values() for line in form.rows for cell in line)
-    in_a_table = {cell.result.key for cell in cells if isinstance(cell, NumberBlank)}
+    cells = (cell for table in tables.values() for row in table.rows for cell in row)
+    keys_in_tables = {cell.result.key for cell in cells if isinstance(cell, NumberBlank)}
     parts: list[QuestionPart] = []
     for block in blocks:
         if isinstance(block, StepTable):
-            parts.append(forms[block])
-        elif isinstance(block, Formula) and block.result.key not in in_a_table:
+            parts.append(tables[block])
+        elif isinstance(block, Formula) and block.result.key not in keys_in_tables:
             parts.append(NumberBlank(block.result, block.with_symbols, hint))
         elif isinstance(block, Message):
             parts.append(block)
@@ -130,22 +148,26 @@ def to_question_parts(blocks: Sequence[StepBlock], hint: Message | None = None) 
 
 
 def without_sentences(blocks: Sequence[StepBlock]) -> list[StepBlock]:
-    """For a step whose sentences tell its answers."""
+    """Return the blocks that are not sentences, for a step whose sentences reveal its answers."""
     return [block for block in blocks if not isinstance(block, Message)]
 
 
-def find_ties(values: Iterable[float], taken: int) -> list[int]:
-    """The place that was taken, then the others with the same value."""
-    every = np.array(list(values))
-    ties = np.flatnonzero(np.isclose(every, every[taken], rtol=1e-9, atol=0)).tolist()
-    return [taken, *(place for place in ties if place != taken)]
+def find_ties(values: Iterable[float], chosen: int) -> list[int]:
+    """Return the index `chosen`, followed by the other indices that have the same value."""
+    array = np.array(list(values))
+    ties = np.flatnonzero(np.isclose(array, array[chosen], rtol=1e-9, atol=0)).tolist()
+    return [chosen, *(index for index in ties if index != chosen)]
 
 
-def _cells_of(grid: StepTable, row: int) -> list[StepCell]:
-    """An empty cell under a heading for tallies stands for all its classes."""
-    shown = [heading for heading in grid.headings if not heading.is_spreadsheet_only]
-    return [
-        cell
-        for heading, cell in zip(shown, grid.visible_cells(row), strict=True)
-        for _each in range(1 if isinstance(cell, ClassCountsCell) else len(heading.classes) or 1)
-    ]
+def _expand_row(table: StepTable, row: int) -> list[StepCell]:
+    """Return a row's visible cells, with a cell for each class in every column of class counts."""
+    headings = [heading for heading in table.headings if not heading.is_spreadsheet_only]
+    cells: list[StepCell] = []
+    for heading, cell in zip(headings, table.visible_cells(row), strict=True):
+        if isinstance(cell, ClassCountsCell):
+            cells += cell.counts
+        elif heading.classes:  # an empty cell stands for all the classes
+            cells += [cell] * len(heading.classes)
+        else:
+            cells.append(cell)
+    return cells

@@ -1,4 +1,4 @@
-"""One step of the working. Panel, command line and report only render these."""
+"""One step of the working, as data. The panel, the command line and the report only render it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -24,9 +24,9 @@ class ClassCountsCell:
 
 @dataclass(frozen=True, eq=False)
 class LookupCell:
-    """One of some texts, chosen by a calculation."""
+    """A cell that shows one of `texts`, chosen by a calculation."""
 
-    key: str  # of the texts
+    key: str  # identifies the list of texts
     texts: Sequence[str]
     position: Result  # from 1
 
@@ -40,8 +40,8 @@ StepCell = str | int | Message | ItemList | Operand | Result | ClassCountsCell |
 @dataclass(frozen=True)
 class Heading:
     text: StepCell
-    classes: tuple[Operand, ...] = ()  # for a column of tallies
-    is_spreadsheet_only: bool = False  # a stepping stone that only a spreadsheet needs
+    classes: tuple[Operand, ...] = ()  # for a column of class counts
+    is_spreadsheet_only: bool = False  # an intermediate column that only a spreadsheet needs
 
 
 def make_headings(*titles: StepCell) -> tuple[Heading, ...]:
@@ -50,7 +50,7 @@ def make_headings(*titles: StepCell) -> tuple[Heading, ...]:
 
 @dataclass(frozen=True, eq=False)
 class StepTable:
-    """A table. It can be very long, so a row is built only when someone looks at it."""
+    """A table in a step. It can be very long, so each row is built only when it is requested."""
 
     headings: tuple[Heading, ...]
     length: int
@@ -70,6 +70,7 @@ class StepTable:
         ]
 
     def visible_cells(self, row: int) -> list[StepCell]:
+        """Return a row's cells, without those that only a spreadsheet needs."""
         return [
             cell
             for heading, cell in zip(self.headings, self.row(row), strict=True)
@@ -80,12 +81,14 @@ class StepTable:
         return [cell_text(cell, decimals) for cell in self.visible_cells(row)]
 
     def numeric_columns(self) -> list[bool]:
-        """Which of the columns on show hold figures rather than words."""
+        """Return, for each visible column, whether it holds numbers rather than words."""
         return [isinstance(cell, int | Result | ClassCountsCell) for cell in self.visible_cells(0)]
 
 
 @dataclass(frozen=True)
 class Formula:
+    """A result shown as an equation: in symbols if `with_symbols`, then in numbers, then its value."""
+
     result: Result
     with_symbols: bool = True
 
@@ -108,7 +111,7 @@ class LabelledTree:
 
 @dataclass(frozen=True, eq=False)
 class FinalPrediction:
-    """Where the working of a prediction ends."""
+    """The prediction at which the working of a case ends."""
 
     prediction: LookupCell | Result
     scores: Sequence[Result] = ()  # each class's probability or score
@@ -116,6 +119,8 @@ class FinalPrediction:
 
 @dataclass(frozen=True)
 class CheckComparison:
+    """A comparison that triggers a warning of a `LiveCheck` when it holds."""
+
     left: Expr
     sign: Literal[">", ">=", "<>"]
     right: Expr
@@ -123,7 +128,7 @@ class CheckComparison:
 
 @dataclass(frozen=True)
 class LiveCheck:
-    """What a live copy of the working says once its data is edited: the first warning that applies."""
+    """What a spreadsheet copy of a step says once its data is edited: the first warning that applies."""
 
     warnings: tuple[tuple[Message, tuple[CheckComparison, ...]], ...]  # each applies if any comparison holds
     otherwise: Message
@@ -147,18 +152,20 @@ class SettingsButton:
 
 @dataclass(frozen=True)
 class MemberLink:
-    """A button in the window that opens the working of the member that is on show."""
+    """A button in the window that opens the working of the ensemble member being shown."""
 
     label: Message
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
+    """A titled sequence of sentences, formulas, tables and charts, with what the other panels show for it."""
+
     title: Message
     blocks: tuple[StepBlock, ...]
     location: Message | ItemList | None = None  # where in the model the step happens
     node: int | None = None
-    rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))  # places in the table
+    rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))  # indices into the table
     stage: int | None = None  # how far training has come, in the model's own terms; None for all the way
     overlays: tuple[Overlay, ...] = ()
     check: Callable[[], LiveCheck] | None = None
@@ -168,7 +175,7 @@ class Step:
 
     @property
     def has_rows(self) -> bool:
-        """Whether it is about some rows; at a node, that may be none."""
+        """Whether the step is about particular rows. A step at a node is, even if no row reaches the node."""
         return self.node is not None or bool(len(self.rows))
 
 

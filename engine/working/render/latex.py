@@ -70,30 +70,33 @@ _SYMBOL_OR_RESERVED = re.compile(f"({_MATH_ONLY}|[{re.escape(''.join(_RESERVED_I
 
 def step_latex(step: Step, decimals: int) -> str:
     """Return the step as part of a document that uses the packages amsmath and longtable."""
-    parts = [rf"\subsection*{{{_prose(step.title.text(decimals))}}}"]
+    parts = [rf"\subsection*{{{_escape_text(step.title.text(decimals))}}}"]
     if step.location:
-        parts.append(rf"\emph{{{_prose(step.location.text(decimals))}}}")
+        parts.append(rf"\emph{{{_escape_text(step.location.text(decimals))}}}")
     for block in step.blocks:
         match block:
             case Message():
-                parts.append(_prose(block.text(decimals)))
+                parts.append(_escape_text(block.text(decimals)))
             case Formula(result, with_symbols):
                 parts.append(equation_latex(build_equation(result, decimals, with_symbols), "align*"))
             case StepTable():
-                parts.append(_grid(block, decimals))
+                parts.append(_table_latex(block, decimals))
     return "\n\n".join(parts)
 
 
-def equation_latex(whole: Equation, environment: str) -> str:
-    sides = " \\\\\n  ".join(f"&{_math(sign).strip()} {_line(side)}" for sign, side in whole.sides)
-    return f"\\begin{{{environment}}}\n{_line(whole.left)} {sides}\n\\end{{{environment}}}"
+def equation_latex(equation: Equation, environment: str) -> str:
+    """Return the equation in an amsmath environment such as align*, with each side on its own line."""
+    sides = " \\\\\n  ".join(
+        f"&{_escape_math(sign).strip()} {_line_latex(side)}" for sign, side in equation.sides
+    )
+    return f"\\begin{{{environment}}}\n{_line_latex(equation.left)} {sides}\n\\end{{{environment}}}"
 
 
-def _on_one_line(text: str) -> str:
+def _collapse_whitespace(text: str) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
-def _symbol(text: str) -> str:
+def _symbol_latex(text: str) -> str:
     if text[0] in _SUPERSCRIPTS:
         return "{}^{" + "".join(map(_SUPERSCRIPTS.__getitem__, text)) + "}"
     if text[0] in _SUBSCRIPTS:
@@ -101,78 +104,80 @@ def _symbol(text: str) -> str:
     return _SYMBOLS.get(text) or _RESERVED_IN_MATH[text]
 
 
-def _prose(text: str) -> str:
+def _escape_text(text: str) -> str:
     """Return a sentence or a cell, for text mode."""
-    pieces = filter(None, _SYMBOL.split(_on_one_line(text)))
+    pieces = filter(None, _SYMBOL.split(_collapse_whitespace(text)))
     return "".join(
-        rf"\({_symbol(piece)}\)" if _SYMBOL.fullmatch(piece) else piece.translate(_RESERVED_IN_TEXT)
+        rf"\({_symbol_latex(piece)}\)" if _SYMBOL.fullmatch(piece) else piece.translate(_RESERVED_IN_TEXT)
         for piece in pieces
     )
 
 
-def _words(text: str) -> str:
+def _escape_text_in_math(text: str) -> str:
     """Return the user's own text, for math mode."""
-    pieces = filter(None, _SYMBOL_OR_RESERVED.split(_on_one_line(text)))
+    pieces = filter(None, _SYMBOL_OR_RESERVED.split(_collapse_whitespace(text)))
     return "".join(
-        f"{{{_symbol(piece)}}}" if _SYMBOL_OR_RESERVED.fullmatch(piece) else rf"\text{{{piece}}}"
+        f"{{{_symbol_latex(piece)}}}" if _SYMBOL_OR_RESERVED.fullmatch(piece) else rf"\text{{{piece}}}"
         for piece in pieces
     )
 
 
-def _math(text: str) -> str:
+def _escape_math(text: str) -> str:
     """Return digits, letters and signs, for math mode. Math fonts have no letters beyond ASCII."""
-    written = ""
+    latex = ""
     for piece in filter(None, _SYMBOL_OR_RESERVED.split(text)):
         if _SYMBOL_OR_RESERVED.fullmatch(piece):
-            symbol = _symbol(piece)
-            written += symbol + " " if symbol[-1].isalpha() else symbol
+            symbol = _symbol_latex(piece)
+            latex += symbol + " " if symbol[-1].isalpha() else symbol
         else:
-            written += piece if piece.isascii() else _words(piece)
-    return written
+            latex += piece if piece.isascii() else _escape_text_in_math(piece)
+    return latex
 
 
-def _line(line: MathLine) -> str:
-    return "".join(map(_piece, line))
+def _line_latex(line: MathLine) -> str:
+    return "".join(map(_element_latex, line))
 
 
-def _piece(piece: MathElement) -> str:
-    match piece:
+def _element_latex(element: MathElement) -> str:
+    match element:
         case TextRun(text, RunStyle.TEXT):
-            return _words(format_argument(text))
+            return _escape_text_in_math(format_argument(text))
         case TextRun(text, RunStyle.OPERATOR):
-            return r" \mid " if text == "|" else f" {_math(format_argument(text))} "
+            return r" \mid " if text == "|" else f" {_escape_math(format_argument(text))} "
         case TextRun(text, RunStyle.UPRIGHT) if (
             format_argument(text).isascii() and format_argument(text).isalpha()
         ):
             return rf"\operatorname{{{format_argument(text)}}}"
         case TextRun(text):
-            return _math(format_argument(text))
-        case Fraction(top, bottom):
-            return rf"\frac{{{_line(top)}}}{{{_line(bottom)}}}"
+            return _escape_math(format_argument(text))
+        case Fraction(numerator, denominator):
+            return rf"\frac{{{_line_latex(numerator)}}}{{{_line_latex(denominator)}}}"
         case Scripted():
-            return _script(piece)
-        case Brackets(inner, flat_only):
-            return " " + _line(inner) if flat_only else rf"\left({_line(inner)}\right)"
+            return _scripted_latex(element)
+        case Brackets(inner, inline_only):
+            return " " + _line_latex(inner) if inline_only else rf"\left({_line_latex(inner)}\right)"
 
 
-def _script(script: Scripted) -> str:
-    written = _piece(script.base).rstrip()
-    has_superscript = "^" in written or "'" in written
-    if (script.superscript and has_superscript) or (script.subscript and "_" in written):
-        written = f"{{{written}}}"  # TeX allows one of each on a symbol
+def _scripted_latex(script: Scripted) -> str:
+    latex = _element_latex(script.base).rstrip()
+    has_superscript = "^" in latex or "'" in latex
+    if (script.superscript and has_superscript) or (script.subscript and "_" in latex):
+        latex = f"{{{latex}}}"  # TeX allows one of each on a symbol
     if script.subscript:
-        written += f"_{{{_math(script.subscript)}}}"
+        latex += f"_{{{_escape_math(script.subscript)}}}"
     if script.superscript:
-        written += f"^{{{_math(script.superscript)}}}"
-    return written
+        latex += f"^{{{_escape_math(script.superscript)}}}"
+    return latex
 
 
-def _grid(grid: StepTable, decimals: int) -> str:
-    def row(texts: list[str], is_best: bool = False) -> str:
-        cells = [_prose(text) for text in texts]
+def _table_latex(table: StepTable, decimals: int) -> str:
+    def row_latex(texts: list[str], is_best: bool = False) -> str:
+        cells = [_escape_text(text) for text in texts]
         return " & ".join(rf"\textbf{{{cell}}}" if is_best else cell for cell in cells) + r" \\"
 
-    columns = "".join("r" if is_figure else "l" for is_figure in grid.numeric_columns())
-    body = [row(grid.row_texts(place, decimals), place == grid.best_row) for place in range(grid.length)]
-    head = row(grid.heading_texts(decimals)) + r" \hline"
+    columns = "".join("r" if is_numeric else "l" for is_numeric in table.numeric_columns())
+    body = [
+        row_latex(table.row_texts(index, decimals), index == table.best_row) for index in range(table.length)
+    ]
+    head = row_latex(table.heading_texts(decimals)) + r" \hline"
     return "\n".join([rf"\begin{{longtable}}{{{columns}}}", head, *body, r"\end{longtable}"])

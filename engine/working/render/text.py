@@ -10,16 +10,15 @@ from engine.working.notation import Brackets, Fraction, MathElement, MathLine, R
 from engine.working.step import Formula, Step, StepTable
 
 BEST_MARKER = "★"
-_BELOW = str.maketrans("0123456789ijktv", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₜᵥ")
+_SUBSCRIPT_TRANSLATION = str.maketrans("0123456789ijktv", "₀₁₂₃₄₅₆₇₈₉ᵢⱼₖₜᵥ")
 
 
 def step_text(step: Step, decimals: int) -> str:
     title = step.title.text(decimals)
-    parts = [
-        "\n".join(
-            [title, "─" * text_width(title), *([step.location.text(decimals)] if step.location else [])]
-        )
-    ]
+    header = [title, "─" * text_width(title)]
+    if step.location:
+        header.append(step.location.text(decimals))
+    parts = ["\n".join(header)]
     for block in step.blocks:
         match block:
             case Message():
@@ -27,62 +26,70 @@ def step_text(step: Step, decimals: int) -> str:
             case Formula(result, with_symbols):
                 parts.append("  " + equation_text(build_equation(result, decimals, with_symbols)))
             case StepTable():
-                parts.append(_grid_text(block, decimals))
+                parts.append(_table_text(block, decimals))
     return "\n\n".join(parts)
 
 
-def equation_text(whole: Equation) -> str:
-    return line_text(whole.left) + "".join(f" {sign} {line_text(side)}" for sign, side in whole.sides)
+def equation_text(equation: Equation) -> str:
+    return line_text(equation.left) + "".join(f" {sign} {line_text(side)}" for sign, side in equation.sides)
 
 
 def line_text(line: MathLine) -> str:
-    return "".join(map(_piece_text, line))
+    return "".join(map(_element_text, line))
 
 
-def align_columns(rows: Sequence[Sequence[str]], to_the_right: Sequence[bool] = ()) -> str:
-    """Rows as columns of text that line up, in Chinese too."""
+def align_columns(rows: Sequence[Sequence[str]], is_right_aligned: Sequence[bool] = ()) -> str:
+    """Return the rows as lines of text whose columns line up, in Chinese too.
+
+    Columns beyond the end of `is_right_aligned` are aligned to the left.
+    """
     cells = [[" ".join(text.split()) for text in row] for row in rows]
     widths = [max(map(text_width, column)) for column in zip(*cells, strict=True)]
-    right = [*to_the_right, *[False] * len(widths)]
+    aligns_right = [*is_right_aligned, *[False] * len(widths)]
 
-    def padded(text: str, column: int) -> str:
+    def pad(text: str, column: int) -> str:
         space = " " * (widths[column] - text_width(text))
-        return space + text if right[column] else text + space
+        return space + text if aligns_right[column] else text + space
 
-    return "\n".join("  ".join(map(padded, row, range(len(row)))).rstrip() for row in cells)
+    return "\n".join("  ".join(map(pad, row, range(len(row)))).rstrip() for row in cells)
 
 
-def _piece_text(piece: MathElement) -> str:
-    match piece:
+def _element_text(element: MathElement) -> str:
+    match element:
         case TextRun(text, style):
             return f" {text} " if style is RunStyle.OPERATOR else format_argument(text)
-        case Fraction(top, bottom):
-            return f"{_operand_text(top)}/{_operand_text(bottom)}"
-        case Scripted(base, below, above):
+        case Fraction(numerator, denominator):
+            return f"{_operand_text(numerator)}/{_operand_text(denominator)}"
+        case Scripted(base, subscript, superscript):
             space = " " if isinstance(base, TextRun) and base.style is RunStyle.LARGE_OPERATOR else ""
-            power = (
-                above.translate(SUPERSCRIPT_TRANSLATION) if above.isdecimal() or not above else f"^({above})"
-            )
-            return _piece_text(base) + below.translate(_BELOW) + power + space
+            if superscript.isdecimal() or not superscript:
+                power = superscript.translate(SUPERSCRIPT_TRANSLATION)
+            else:
+                power = f"^({superscript})"
+            return _element_text(base) + subscript.translate(_SUBSCRIPT_TRANSLATION) + power + space
         case Brackets(inner):
             return f"({line_text(inner)})"
 
 
 def _operand_text(line: MathLine) -> str:
-    runs = (piece for piece in line if isinstance(piece, TextRun))
+    """Return a numerator or a denominator, in brackets if it has several terms or factors."""
+    runs = (element for element in line if isinstance(element, TextRun))
     is_compound = any(
         run.style is RunStyle.OPERATOR or run.text == "·" or "×" in str(run.text) for run in runs
     )
     return f"({line_text(line)})" if is_compound else line_text(line)
 
 
-def _grid_text(grid: StepTable, decimals: int) -> str:
-    rows = [["", *grid.heading_texts(decimals)]]
-    rows += [
-        [BEST_MARKER * (row == grid.best_row), *grid.row_texts(row, decimals)] for row in range(grid.length)
-    ]
-    return align_columns(rows, [False, *grid.numeric_columns()])
+def _table_text(table: StepTable, decimals: int) -> str:
+    rows = [["", *table.heading_texts(decimals)]]
+    for row in range(table.length):
+        marker = BEST_MARKER if row == table.best_row else ""
+        rows.append([marker, *table.row_texts(row, decimals)])
+    return align_columns(rows, [False, *table.numeric_columns()])
 
 
 def text_width(text: str) -> int:
-    return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
+    """Return the width in terminal columns, where a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
