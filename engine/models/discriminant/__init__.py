@@ -1,1 +1,1 @@
-"""Methods that measure a case against the middle of each class: nearest mean, LDA and QDA."""
+"""Methods that classify a case by its distance from each class's mean: nearest mean, LDA and QDA."""

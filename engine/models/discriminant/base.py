@@ -1,4 +1,4 @@
-"""What nearest mean and the discriminants share: a centre for each group of rows, and its shape."""
+"""The base of nearest mean, LDA and QDA: a mean, and perhaps a covariance, for each group of rows."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -17,93 +17,97 @@ from engine.working.overlays import CentroidOverlay, CurvesOverlay
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CentroidModel(PreprocessedModel):
-    row_groups: Annotated[IntArray, Saved("group")]  # of each training row
+    """A model that measures a case against the mean of each group. A group is a class or a sub-class.
+
+    It has a covariance for each group, one pooled covariance, or none if distances are Euclidean.
+    """
+
+    # The group of each training row, or −1 for a row that is in none.
+    row_groups: Annotated[IntArray, Saved("group")]
     means: Annotated[FloatArray, Saved("means")]  # groups × dimensions
-    covariances: Annotated[
-        FloatArray, Saved("covariances")
-    ]  # as measured: one for each group, one for all, or none
-    whitening: Annotated[
-        FloatArray, Saved("whitening")
-    ]  # of each, as used: the Mahalanobis distance is ‖whitening·(x − mean)‖
+    # Covariances × dimensions × dimensions, as measured, before any shrinkage.
+    covariances: Annotated[FloatArray, Saved("covariances")]
+    # The same shape, after shrinkage. The Mahalanobis distance is ‖whitening·(x − mean)‖.
+    whitening: Annotated[FloatArray, Saved("whitening")]
     log_determinants: Annotated[FloatArray, Saved("log_determinants")]
-    is_singular: Annotated[
-        BoolArray, Saved("is_flat")
-    ]  # covariances × dimensions: whether it is part of a direction with no spread
+    # Covariances × dimensions: whether the dimension is part of a direction with no spread.
+    is_singular: Annotated[BoolArray, Saved("is_flat")]
 
     @cached_property
     def group_classes(self) -> IntArray:
-        """Each group's class."""
-        groups, firsts = np.unique(self.row_groups, return_index=True)
-        return self.data.y[firsts[groups >= 0]]
+        """The class index of each group."""
+        groups, first_rows = np.unique(self.row_groups, return_index=True)
+        return self.data.y[first_rows[groups >= 0]]
 
     @cached_property
     def group_names(self) -> list[str]:
-        return [self.classes[owner] for owner in self.group_classes]
+        return [self.classes[class_index] for class_index in self.group_classes]
 
     @property
     def is_pooled(self) -> bool:
-        return len(self.whitening) == 1 < len(self.means)
+        """Whether several groups share one covariance."""
+        return len(self.whitening) == 1 and len(self.means) > 1
 
     def covariance_index(self, group: int) -> int:
         return 0 if self.is_pooled else group
 
-    def inverse_covariance(self, shape: int) -> FloatArray:
-        return self.whitening[shape].T @ self.whitening[shape]
+    def inverse_covariance(self, index: int) -> FloatArray:
+        return self.whitening[index].T @ self.whitening[index]
 
     def squared_distances(self, x: FloatArray) -> FloatArray:
-        """Groups × cases."""
-        points, means = self.preprocessor.transform(x), self.means
-        if self.is_pooled:
-            points, means = (
-                self.whitening[0] @ (points - means[0][:, None]),
-                (means - means[0]) @ self.whitening[0].T,
-            )
-        squares = np.empty((len(means), x.shape[1]))
+        """Return the squared distance of each case from each mean, as groups × cases."""
+        points = self.preprocessor.transform(x)
+        means = self.means
+        if self.is_pooled:  # one whitening of the cases serves all groups
+            points = self.whitening[0] @ (points - means[0][:, None])
+            means = (means - means[0]) @ self.whitening[0].T
+        distances = np.empty((len(means), x.shape[1]))
         for group, mean in enumerate(means):
-            apart = points - mean[:, None]
+            deviations = points - mean[:, None]
             if len(self.whitening) == len(means):
-                apart = self.whitening[group] @ apart
-            squares[group] = np.einsum("ij,ij->j", apart, apart)
-        return squares
+                deviations = self.whitening[group] @ deviations
+            distances[group] = np.einsum("ij,ij->j", deviations, deviations)
+        return distances
 
     def centre_overlays(self) -> list[CentroidOverlay]:
         return [
-            CentroidOverlay(self.preprocessor.inverse_transform(mean), int(owner))
-            for mean, owner in zip(self.means, self.group_classes, strict=True)
+            CentroidOverlay(self.preprocessor.inverse_transform(mean), int(class_index))
+            for mean, class_index in zip(self.means, self.group_classes, strict=True)
         ]
 
-    def ellipse_overlays(self, size: float, meaning: Message) -> list[CurvesOverlay]:
-        def outline(group: int, both: list[int]) -> FloatArray:
-            spread = np.linalg.solve(
-                self.whitening[self.covariance_index(group)].T, np.eye(len(self.preprocessor))[:, both]
-            )
-            return size * np.linalg.qr(spread).R.T @ UNIT_CIRCLE
+    def ellipse_overlays(self, radius: float, description: Message) -> list[CurvesOverlay]:
+        """Return an ellipse at the Mahalanobis distance `radius` from each mean, if there are covariances."""
+        if not len(self.whitening):
+            return []
 
-        return [
-            CurvesOverlay(
-                partial(
-                    project_outline, space=self.preprocessor, centre=mean, outline=partial(outline, group)
-                ),
-                meaning,
-                int(owner),
-                True,
-            )
-            for group, (mean, owner) in enumerate(zip(self.means, self.group_classes, strict=True))
-            if len(self.whitening)
-        ]
+        def outline(group: int, dimensions: list[int]) -> FloatArray:
+            whitening = self.whitening[self.covariance_index(group)]
+            axes = np.eye(len(self.preprocessor))[:, dimensions]
+            # factorᵀ·factor is the 2 × 2 covariance of the plotted dimensions.
+            factor = np.linalg.solve(whitening.T, axes)
+            return radius * np.linalg.qr(factor).R.T @ UNIT_CIRCLE
 
-    def singular_covariance_notes(self, is_flat: BoolArray) -> list[Message]:
+        ellipses = []
+        for group, (mean, class_index) in enumerate(zip(self.means, self.group_classes, strict=True)):
+            compute_segments = partial(
+                project_outline, space=self.preprocessor, centre=mean, outline=partial(outline, group)
+            )
+            ellipses.append(CurvesOverlay(compute_segments, description, int(class_index), is_bold=True))
+        return ellipses
+
+    def singular_covariance_notes(self, is_singular: BoolArray) -> list[Message]:
+        """Return a note that names the dimensions flagged in `is_singular`, if there are any."""
         names = [
-            self.preprocessor.dimension_name(dimension) for dimension in np.flatnonzero(is_flat).tolist()
+            self.preprocessor.dimension_name(dimension) for dimension in np.flatnonzero(is_singular).tolist()
         ]
-        said = message(
+        note = message(
             "A covariance is singular: within a class, {names} stay constant or follow from other columns. "
             "So that it can be inverted, each direction with no spread is "
             "given {share} of the columns’ variance.",
             names=quote_names(names),
             share=f"{FALLBACK_VARIANCE:.0%}",
         )
-        return [said] * bool(names)
+        return [note] if names else []
 
     def notes(self) -> list[Message]:
         return self.singular_covariance_notes(self.is_singular.sum(axis=0) > 0)

@@ -1,4 +1,4 @@
-"""Means and covariances of groups of rows."""
+"""Fits the means and covariances of groups of rows, and finds groups by k-means."""
 
 from typing import Any
 
@@ -10,77 +10,103 @@ from engine.messages import message
 from engine.progress import Progress
 from engine.saved_arrays import Arrays
 
-# Variances in units of each column's own, over all training rows.
-_SINGULAR, FALLBACK_VARIANCE = 1e-10, 0.01
-_MOST_ENTRIES = 30_000_000
-_MOST_ROUNDS = 100
+# These two are relative to each column's own variance over all training rows.
+_MIN_VARIANCE = 1e-10  # a direction with less counts as singular
+FALLBACK_VARIANCE = 0.01  # a singular direction gets this instead
+_MAX_COVARIANCE_ENTRIES = 30_000_000
+_MAX_K_MEANS_ITERATIONS = 100
 
 
 def fit_means_and_covariances(
-    points: FloatArray, group: IntArray, covariance: str | None, settings: Any, progress: Progress
+    points: FloatArray, row_groups: IntArray, covariance_kind: str | None, settings: Any, progress: Progress
 ) -> Arrays:
-    """`covariance` is "own", "pooled" or None. Rows of group −1 play no part."""
-    count, size = int(group.max()) + 1, len(points)
-    if covariance and count * size * size > _MOST_ENTRIES:
+    """Return the saved arrays of a `CentroidModel` for `points`, which is dimensions × rows.
+
+    `covariance_kind` is "own", "pooled" or None. Rows of group −1 belong to no mean or covariance.
+    """
+    n_groups = int(row_groups.max()) + 1
+    n_dimensions = len(points)
+    if covariance_kind and n_groups * n_dimensions * n_dimensions > _MAX_COVARIANCE_ENTRIES:
         raise DataError(
-            message("The covariances of {n} columns are too large to be worked with.", n=size),
+            message("The covariances of {n} columns are too large to be worked with.", n=n_dimensions),
             message("Ignore some of the inputs, or use naive Bayes or logistic regression."),
         )
-    means, scatters = np.empty((count, size)), np.empty((count if covariance else 0, size, size))
-    for place, members in enumerate(split_by_class(points, group, count)):
-        progress(0.5 * place / count)
-        means[place] = members.mean(axis=1)
-        if covariance:
-            members -= means[place][:, None]
-            scatters[place] = members @ members.T
-    sizes = np.bincount(group[group >= 0])
-    freedom = sizes[: len(scatters)] - (settings.variance == "sample")
-    if (group < 0).any():
-        units = points.std(axis=1)
-    else:  # the same, from what is at hand
-        between = sizes @ np.square(means - sizes @ means / len(group))
-        units = np.sqrt((np.einsum("gii->i", scatters) + between) / len(group))
-    if covariance == "pooled":
-        scatters, freedom = scatters.sum(axis=0, keepdims=True), freedom.sum(keepdims=True)
-    covariances = scatters / np.maximum(freedom, 1)[:, None, None]
+    means = np.empty((n_groups, n_dimensions))
+    scatters = np.empty((n_groups if covariance_kind else 0, n_dimensions, n_dimensions))
+    for group, members in enumerate(split_by_class(points, row_groups, n_groups)):
+        progress(0.5 * group / n_groups)
+        means[group] = members.mean(axis=1)
+        if covariance_kind:
+            members -= means[group][:, None]
+            scatters[group] = members @ members.T
+    sizes = np.bincount(row_groups[row_groups >= 0])
+    ddof = 1 if settings.variance == "sample" else 0
+    degrees_of_freedom = sizes[: len(scatters)] - ddof
+    if (row_groups < 0).any():
+        column_stds = points.std(axis=1)
+    else:  # the scatter within and between the groups gives the same without another pass
+        between_scatter = sizes @ np.square(means - sizes @ means / len(row_groups))
+        column_stds = np.sqrt((np.einsum("gii->i", scatters) + between_scatter) / len(row_groups))
+    if covariance_kind == "pooled":
+        scatters = scatters.sum(axis=0, keepdims=True)
+        degrees_of_freedom = degrees_of_freedom.sum(keepdims=True)
+    covariances = scatters / np.maximum(degrees_of_freedom, 1)[:, None, None]
     return {
-        "group": group,
+        "group": row_groups,
         "means": means,
         "covariances": covariances,
-        **_inverted(covariances, np.where(units > 0, units, 1), settings.shrinkage, progress),
+        **_compute_whitening(
+            covariances, np.where(column_stds > 0, column_stds, 1), settings.shrinkage, progress
+        ),
     }
 
 
-def _inverted(covariances: FloatArray, units: FloatArray, shrinkage: float, progress: Progress) -> Arrays:
-    """A direction with no spread is given a little, since it would make every distance infinite."""
-    whitening, log_determinants = np.empty_like(covariances), np.empty(len(covariances))
-    is_flat = np.zeros(covariances.shape[:2], np.bool_)
-    for place, covariance in enumerate(covariances):
-        progress(0.5 + 0.5 * place / len(covariances))
-        variances, directions = np.linalg.eigh(covariance / np.outer(units, units))
+def _compute_whitening(
+    covariances: FloatArray, column_stds: FloatArray, shrinkage: float, progress: Progress
+) -> Arrays:
+    """Return each shrunk covariance's whitening matrix, log determinant and singular dimensions.
+
+    A direction with no spread is given a little, since it would make every distance infinite.
+    """
+    whitening = np.empty_like(covariances)
+    log_determinants = np.empty(len(covariances))
+    is_singular = np.zeros(covariances.shape[:2], np.bool_)
+    for index, covariance in enumerate(covariances):
+        progress(0.5 + 0.5 * index / len(covariances))
+        variances, directions = np.linalg.eigh(covariance / np.outer(column_stds, column_stds))
         variances = (1 - shrinkage) * variances + shrinkage
-        is_singular = variances < _SINGULAR
-        variances[is_singular] = FALLBACK_VARIANCE
-        is_flat[place] = np.square(directions[:, is_singular]).sum(axis=1) > 1e-6
-        whitening[place] = (directions / np.sqrt(variances)).T / units
-        log_determinants[place] = np.log(variances).sum() + 2 * np.log(units).sum()
-    return {"whitening": whitening, "log_determinants": log_determinants, "is_flat": is_flat}
+        is_singular_direction = variances < _MIN_VARIANCE
+        variances[is_singular_direction] = FALLBACK_VARIANCE
+        is_singular[index] = np.square(directions[:, is_singular_direction]).sum(axis=1) > 1e-6
+        whitening[index] = (directions / np.sqrt(variances)).T / column_stds
+        log_determinants[index] = np.log(variances).sum() + 2 * np.log(column_stds).sum()
+    return {"whitening": whitening, "log_determinants": log_determinants, "is_flat": is_singular}
 
 
-def k_means(points: FloatArray, most: int, random: np.random.Generator, progress: Progress) -> IntArray:
-    """Lloyd's rounds from a k-means++ start. The groups are numbered with none left empty."""
+def k_means(points: FloatArray, max_clusters: int, rng: np.random.Generator, progress: Progress) -> IntArray:
+    """Return each point's cluster, by Lloyd's algorithm from a k-means++ start.
+
+    `points` is dimensions × rows. The clusters are numbered from 0, and none is empty.
+    """
     points = points - points.mean(axis=1, keepdims=True)
-    centres = [points[:, random.integers(points.shape[1])]]
-    nearest = np.square(points - centres[0][:, None]).sum(axis=0)
-    while len(centres) < most and nearest.any():
-        centres.append(points[:, random.choice(len(nearest), p=nearest / nearest.sum())])
-        nearest = np.minimum(nearest, np.square(points - centres[-1][:, None]).sum(axis=0))
-    means, group = np.array(centres), np.full(len(nearest), -1)
-    for done in range(_MOST_ROUNDS):
-        progress(done / _MOST_ROUNDS)
+    centres = [points[:, rng.integers(points.shape[1])]]
+    squared_distances = np.square(points - centres[0][:, None]).sum(axis=0)
+    while len(centres) < max_clusters and squared_distances.any():
+        centres.append(
+            points[:, rng.choice(len(squared_distances), p=squared_distances / squared_distances.sum())]
+        )
+        squared_distances = np.minimum(
+            squared_distances, np.square(points - centres[-1][:, None]).sum(axis=0)
+        )
+    means = np.array(centres)
+    labels = np.full(len(squared_distances), -1)
+    for iteration in range(_MAX_K_MEANS_ITERATIONS):
+        progress(iteration / _MAX_K_MEANS_ITERATIONS)
         closest = (np.square(means).sum(axis=1) - 2 * points.T @ means.T).argmin(axis=1)
-        before, group = group, np.unique(closest, return_inverse=True)[1]
-        if np.array_equal(before, group):
+        previous_labels = labels
+        labels = np.unique(closest, return_inverse=True)[1]
+        if np.array_equal(previous_labels, labels):
             break
-        means = np.array([members.mean(axis=1) for members in split_by_class(points, group, group.max() + 1)])
-    return group
+        clusters = split_by_class(points, labels, labels.max() + 1)
+        means = np.array([members.mean(axis=1) for members in clusters])
+    return labels

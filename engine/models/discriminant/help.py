@@ -1,3 +1,5 @@
+"""The help texts of nearest mean, sub-class means, LDA and QDA."""
+
 from engine.messages import message
 from engine.models.method_help import MethodHelp
 

@@ -1,4 +1,4 @@
-"""Linear and quadratic discriminants: a Gaussian for each class, or for one alone."""
+"""Linear and quadratic discriminant analysis: a Gaussian for each class, or for one class alone."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -50,6 +50,8 @@ _HALF = Ratio(Number(1), Number(2))
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Qda(CentroidModel):
+    """Quadratic discriminant analysis, in which each class has its own covariance."""
+
     COVARIANCE_KIND: ClassVar[str] = "own"
     settings: DiscriminantSettings
     priors: Annotated[FloatArray, Saved("priors")]
@@ -64,69 +66,75 @@ class Qda(CentroidModel):
 
     @classmethod
     def fit_arrays(
-        cls, space: Preprocessor, data: Dataset, settings: DiscriminantSettings, progress: Progress
+        cls, preprocessor: Preprocessor, data: Dataset, settings: DiscriminantSettings, progress: Progress
     ) -> Arrays:
-        group = (data.y == find_class_index(data, settings.one_class)) - 1 if settings.one_class else data.y
-        priors = compute_priors(
-            data, settings.priors if settings.constant_term and not settings.one_class else "data"
-        )
-        return {
-            "priors": priors,
-            **fit_means_and_covariances(
-                space.transform(data.x), group, cls.COVARIANCE_KIND, settings, progress
-            ),
-        }
+        if settings.one_class:
+            row_groups = np.where(data.y == find_class_index(data, settings.one_class), 0, -1)
+        else:
+            row_groups = data.y
+        uses_priors = settings.constant_term and not settings.one_class
+        priors = compute_priors(data, settings.priors if uses_priors else "data")
+        points = preprocessor.transform(data.x)
+        arrays = fit_means_and_covariances(points, row_groups, cls.COVARIANCE_KIND, settings, progress)
+        return {"priors": priors, **arrays}
 
     @property
     def has_probabilities(self) -> bool:
         return not self.settings.one_class
 
     @cached_property
-    def _others(self) -> FloatArray:
-        """In the one-class form: 0 for the commonest of the other classes, and less for the rest."""
+    def _one_class_scores(self) -> FloatArray:
+        """The other classes' fixed scores in the one-class form: 0 for the commonest, less for the rest."""
         sizes = np.bincount(self.data.y)
         return np.log(sizes / np.delete(sizes, self.group_classes).max())
 
     def scores(self, x: FloatArray) -> FloatArray:
-        squares, settings = self.squared_distances(x), self.settings
+        settings = self.settings
+        squared_distances = self.squared_distances(x)
         if settings.one_class:
-            scores = np.repeat(self._others[:, None], x.shape[1], axis=1)
-            scores[self.group_classes] = settings.threshold - np.sqrt(squares)
+            scores = np.repeat(self._one_class_scores[:, None], x.shape[1], axis=1)
+            scores[self.group_classes] = settings.threshold - np.sqrt(squared_distances)
             return scores
         constants = np.log(self.priors) - (0 if self.is_pooled else self.log_determinants / 2)
-        return -squares / 2 + (constants[:, None] if settings.constant_term else 0)
+        return -squared_distances / 2 + (constants[:, None] if settings.constant_term else 0)
 
     def overlays(self) -> tuple[Overlay, ...]:
-        size = self.settings.threshold if self.settings.one_class else 2
-        meaning = message(
-            "Each ellipse lies at a Mahalanobis distance of {size} from its mean.", size=format_exact(size)
+        radius = self.settings.threshold if self.settings.one_class else 2
+        description = message(
+            "Each ellipse lies at a Mahalanobis distance of {size} from its mean.", size=format_exact(radius)
         )
-        return (*self.ellipse_overlays(size, meaning), *self.centre_overlays())
+        return (*self.ellipse_overlays(radius, description), *self.centre_overlays())
 
     @cached_property
-    def _sums(self) -> CentroidSteps:
-        return CentroidSteps(self, True, self.settings.variance == "sample", self.settings.shrinkage)
+    def _steps(self) -> CentroidSteps:
+        return CentroidSteps(
+            self,
+            groups_are_classes=True,
+            uses_sample_variance=self.settings.variance == "sample",
+            shrinkage=self.settings.shrinkage,
+        )
 
     def training_steps(self) -> StepBuilders:
         return [
             partial(PreprocessingSteps(self.data, self.preprocessor).step, can_be_scaled=False),
-            partial(self._sums.means_step, self.centre_overlays()),
-            *self._sums.covariance_steps(self.overlays()),
+            partial(self._steps.means_step, self.centre_overlays()),
+            *self._steps.covariance_steps(self.overlays()),
             self._rule_step,
         ]
 
-    def _rule(self) -> Message:
+    def _describe_rule(self) -> Message:
         if self.settings.one_class:
+            commonest_other = next(
+                name
+                for name, score in zip(self.classes, self._one_class_scores, strict=True)
+                if name != self.group_names[0] and score == 0
+            )
             return message(
                 "A case is “{name}” if its Mahalanobis distance is under {threshold}. "
                 "Otherwise it is “{other}”, the commonest of the other classes.",
                 name=self.settings.one_class,
                 threshold=format_exact(self.settings.threshold),
-                other=next(
-                    n
-                    for n, s in zip(self.classes, self._others, strict=True)
-                    if n != self.group_names[0] and not s
-                ),
+                other=commonest_other,
             )
         if self.settings.constant_term:
             return message(
@@ -135,114 +143,109 @@ class Qda(CentroidModel):
             )
         return message("A discriminant g is −½ the squared Mahalanobis distance. The greatest wins.")
 
-    def _constants(self) -> list[Result]:
+    def _constant_results(self) -> list[Result]:
+        """Return each class's constant c: ln(prior), less ½·ln|C| unless the covariance is pooled."""
         constants = []
-        for place, prior in enumerate(prior_results(self.data, self.settings.priors, self.priors)):
+        for class_index, prior in enumerate(prior_results(self.data, self.settings.priors, self.priors)):
             constant: Expr = Log(prior, natural=True)
             if not self.is_pooled:
-                constant = Difference(constant, Product(_HALF, self._sums.log_determinant(place)))
-            constants.append(
-                Result(f"constant{place}", function_call("c", text_run(self.classes[place])), constant)
-            )
+                constant = Difference(constant, Product(_HALF, self._steps.log_determinant(class_index)))
+            symbol = function_call("c", text_run(self.classes[class_index]))
+            constants.append(Result(f"constant{class_index}", symbol, constant))
         return constants
 
     def _rule_step(self) -> Step:
-        settings, blocks = self.settings, list[StepBlock]([self._rule()])
+        settings = self.settings
+        blocks: list[StepBlock] = [self._describe_rule()]
         if settings.constant_term and not settings.one_class:
             blocks += [
                 *prior_blocks(self.data, settings.priors, self.priors),
-                *formula_blocks(self._constants()),
+                *formula_blocks(self._constant_results()),
             ]
         if self.is_pooled:
-            weights, offsets = self._linear_form()
+            weights, intercepts = self._linear_form()
             blocks += [
                 message("Less a part that all classes share, each is linear: w·x + w₀, with w = C⁻¹μ."),
                 dimension_table(
                     self.preprocessor.dimension_name,
                     len(self.preprocessor),
                     self.classes,
-                    lambda at, place: weights[place].element(at),
+                    lambda dimension, class_index: weights[class_index].element(dimension),
                 ),
-                *formula_blocks(offsets),
+                *formula_blocks(intercepts),
             ]
         title = message("The threshold") if settings.one_class else message("The discriminants")
         return Step(title, tuple(blocks), overlays=self.overlays())
 
     def _linear_form(self) -> tuple[list[Vector], list[Result]]:
-        inverse, weights, offsets = self.inverse_covariance(0), [], []
+        """Return each class's weights w = C⁻¹μ and intercept w₀, for a pooled covariance."""
+        inverse = self.inverse_covariance(0)
 
-        def weight(mean: Vector, at: int) -> Result:
-            return make_result(
-                f"w/{mean.key}/{at}", (), Reduction(Product(Vector(f"inverse{at}", (), inverse[at]), mean))
-            )
+        def weight(mean: Vector, dimension: int) -> Result:
+            inverse_row = Vector(f"inverse{dimension}", (), inverse[dimension])
+            return make_result(f"w/{mean.key}/{dimension}", (), Reduction(Product(inverse_row, mean)))
 
-        for place, constant in enumerate(self._constants()):
-            mean = self._sums.mean_vector(place)
-            weights.append(
-                Vector(f"w{place}", (variable("w", "i"),), inverse @ mean.values, partial(weight, mean))
+        weights = []
+        intercepts = []
+        for class_index, constant in enumerate(self._constant_results()):
+            mean = self._steps.mean_vector(class_index)
+            class_weights = Vector(
+                f"w{class_index}", (variable("w", "i"),), inverse @ mean.values, partial(weight, mean)
             )
-            half = Product(_HALF, Reduction(Product(weights[-1], mean)))
-            symbol = (variable("w", "0"), Brackets((text_run(self.classes[place]),)))
-            offsets.append(
-                Result(
-                    f"w0/{place}", symbol, Difference(constant if self.settings.constant_term else None, half)
-                )
-            )
-        return weights, offsets
+            half_product = Product(_HALF, Reduction(Product(class_weights, mean)))
+            intercept = Difference(constant if self.settings.constant_term else None, half_product)
+            symbol = (variable("w", "0"), Brackets((text_run(self.classes[class_index]),)))
+            weights.append(class_weights)
+            intercepts.append(Result(f"w0/{class_index}", symbol, intercept))
+        return weights, intercepts
 
     def prediction_steps(self, case: Case) -> StepBuilders:
         point = PreprocessedCase(case, self.preprocessor)
         if self.settings.one_class:
             return [point.step, partial(self._acceptance_step, point)]
-        return [point.step, partial(self._distances_step, point), partial(self._answer_step, point)]
+        return [point.step, partial(self._distances_step, point), partial(self._prediction_step, point)]
 
     def _distances_step(self, point: PreprocessedCase) -> Step:
-        blocks, _squares = self._sums.distance_blocks(point, is_squared=True)
+        blocks, _distances = self._steps.distance_blocks(point, is_squared=True)
         return Step(message("Mahalanobis distances"), tuple(blocks), overlays=self.overlays())
 
-    def _answer_step(self, point: PreprocessedCase) -> Step:
-        squares, has_constants = (
-            self._sums.distance_blocks(point, is_squared=True)[1],
-            self.settings.constant_term,
-        )
-        constants = self._constants() if has_constants else [None] * len(squares)
-        scores = [
-            Result(
-                f"score{place}",
-                function_call("g", text_run(name)),
-                Difference(constant, Product(_HALF, square)),
-            )
-            for place, (name, constant, square) in enumerate(
-                zip(self.classes, constants, squares, strict=True)
-            )
-        ]
-        ending, shares = point.case.softmax_blocks(scores, message("Discriminant"))
-        return point.case.classification_step(
-            [self._rule(), *formula_blocks(scores), *ending], scores, shares, self.overlays()
-        )
+    def _prediction_step(self, point: PreprocessedCase) -> Step:
+        _blocks, squared_distances = self._steps.distance_blocks(point, is_squared=True)
+        constants = self._constant_results() if self.settings.constant_term else [None] * len(self.classes)
+        scores = []
+        for class_index, name in enumerate(self.classes):
+            discriminant = Difference(constants[class_index], Product(_HALF, squared_distances[class_index]))
+            scores.append(Result(f"score{class_index}", function_call("g", text_run(name)), discriminant))
+        softmax_blocks, probabilities = point.case.softmax_blocks(scores, message("Discriminant"))
+        blocks = [self._describe_rule(), *formula_blocks(scores), *softmax_blocks]
+        return point.case.classification_step(blocks, scores, probabilities, self.overlays())
 
     def _acceptance_step(self, point: PreprocessedCase) -> Step:
-        blocks, (distance,) = self._sums.distance_blocks(point, is_squared=False)
-        scores = [given_result(f"score{place}", (), score) for place, score in enumerate(self._others)]
-        spare = Difference(
-            make_unpadded_result("threshold", (variable("t"),), self.settings.threshold), distance
-        )
-        scores[self.group_classes[0]] = own = Result(
-            "own score", function_call("g", text_run(self.group_names[0])), spare
-        )
+        """Return the step in which the one-class form compares the case's distance with the threshold."""
+        blocks, (distance,) = self._steps.distance_blocks(point, is_squared=False)
+        scores = [
+            given_result(f"score{class_index}", (), score)
+            for class_index, score in enumerate(self._one_class_scores)
+        ]
+        threshold = make_unpadded_result("threshold", (variable("t"),), self.settings.threshold)
+        symbol = function_call("g", text_run(self.group_names[0]))
+        own_score = Result("own score", symbol, Difference(threshold, distance))
+        scores[self.group_classes[0]] = own_score
         table = point.case.class_table(scores, (message("Score"), scores))
         return point.case.classification_step(
-            [*blocks, self._rule(), Formula(own), table], scores, marks=self.overlays()
+            [*blocks, self._describe_rule(), Formula(own_score), table], scores, marks=self.overlays()
         )
 
     def notes(self) -> list[Message]:
-        said = message(
+        note = message(
             "The one-class form tells only “{name}” from the rest, and calls every other case by the "
             "commonest other class. "
             "For a fair score, merge the other classes into one in the target column’s menu.",
             name=self.settings.one_class,
         )
-        return [*super().notes(), *[said] * (bool(self.settings.one_class) and len(self.classes) > 2)]
+        if self.settings.one_class and len(self.classes) > 2:
+            return [*super().notes(), note]
+        return super().notes()
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -254,6 +257,8 @@ class Qda(CentroidModel):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Lda(Qda):
+    """Linear discriminant analysis, in which all classes share one pooled covariance."""
+
     COVARIANCE_KIND = "pooled"
 
 

@@ -1,6 +1,6 @@
 """Nearest mean, with one mean for each class or for each of its sub-classes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import combinations
@@ -39,12 +39,15 @@ from engine.working.overlays import CurvesOverlay, Overlay
 from engine.working.question import Lesson, Question, to_question_parts
 from engine.working.step import Formula, Step, StepCell, StepTable
 
-_COVARIANCES = {"euclidean": None, "mahalanobis": "own", "pooled": "pooled"}
-_MOST_MEANS_BISECTED = 4  # more lines would bury the points
+_COVARIANCE_KINDS = {"euclidean": None, "mahalanobis": "own", "pooled": "pooled"}
+_MAX_MEANS_WITH_BISECTORS = 4  # more lines would bury the points
+_MAX_ROWS_NAMED = 12  # for each sub-class
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NearestMean(LessonMixin, CentroidModel):
+    """Gives a case the class of the nearest mean. With sub-classes, the groups are ordered by class."""
+
     settings: NearestMeanSettings
 
     @classmethod
@@ -53,13 +56,14 @@ class NearestMean(LessonMixin, CentroidModel):
 
     @classmethod
     def fit_arrays(
-        cls, space: Preprocessor, data: Dataset, settings: NearestMeanSettings, progress: Progress
+        cls, preprocessor: Preprocessor, data: Dataset, settings: NearestMeanSettings, progress: Progress
     ) -> Arrays:
-        points, group = space.transform(data.x), data.y
+        points = preprocessor.transform(data.x)
+        row_groups = data.y
         if isinstance(settings, SubclassMeansSettings):
-            group = _subclasses(points, data, settings, sub_progress(progress, 0, 0.9))
+            row_groups = _find_subclasses(points, data, settings, sub_progress(progress, 0, 0.9))
         return fit_means_and_covariances(
-            points, group, _COVARIANCES[settings.metric], settings, sub_progress(progress, 0.9, 1)
+            points, row_groups, _COVARIANCE_KINDS[settings.metric], settings, sub_progress(progress, 0.9, 1)
         )
 
     @property
@@ -67,61 +71,72 @@ class NearestMean(LessonMixin, CentroidModel):
         return False
 
     def scores(self, x: FloatArray) -> FloatArray:
-        firsts = self.group_classes.searchsorted(np.arange(len(self.classes)))
-        return -np.sqrt(np.minimum.reduceat(self.squared_distances(x), firsts, axis=0))
+        first_groups = self.group_classes.searchsorted(np.arange(len(self.classes)))
+        return -np.sqrt(np.minimum.reduceat(self.squared_distances(x), first_groups, axis=0))
 
     @cached_property
     def group_names(self) -> list[str]:
-        settings, owners = self.settings, self.group_classes
+        """The name of each group: its class, followed by its sub-class if there are sub-classes."""
+        settings = self.settings
         if not isinstance(settings, SubclassMeansSettings):
             return self.classes
-        parts = [str(number) for number in np.arange(len(owners)) - owners.searchsorted(owners) + 1]
+        group_classes = self.group_classes
         if settings.subclass_column:
-            rows = self.data.rows[np.unique(self.row_groups, return_index=True)[1]]
-            parts = [self.data.table.column(settings.subclass_column).text(row) or "–" for row in rows]
-        return [f"{self.classes[owner]} · {part}" for owner, part in zip(owners, parts, strict=True)]
+            column = self.data.table.column(settings.subclass_column)
+            first_rows = self.data.rows[np.unique(self.row_groups, return_index=True)[1]]
+            subclass_names = [column.text(row) or "–" for row in first_rows]
+        else:
+            indices_in_class = np.arange(len(group_classes)) - group_classes.searchsorted(group_classes)
+            subclass_names = [str(index + 1) for index in indices_in_class]
+        return [
+            f"{self.classes[class_index]} · {name}"
+            for class_index, name in zip(group_classes, subclass_names, strict=True)
+        ]
 
     def overlays(self) -> tuple[Overlay, ...]:
+        if len(self.means) > _MAX_MEANS_WITH_BISECTORS:
+            return tuple(self.centre_overlays())
         pairs = [
             (a, b)
             for a, b in combinations(range(len(self.means)), 2)
             if self.group_classes[a] != self.group_classes[b]
         ]
 
-        def leads(plane: DecisionGrid) -> FloatArray:
-            squares = self.squared_distances(plane.cases()).reshape(-1, *plane.shape)
-            return np.array([squares[a] - squares[b] for a, b in pairs])
+        def distance_differences(grid: DecisionGrid) -> FloatArray:
+            squared_distances = self.squared_distances(grid.cases()).reshape(-1, *grid.shape)
+            return np.array([squared_distances[a] - squared_distances[b] for a, b in pairs])
 
-        meaning = message("Large markers are means, and each thin line is equally far from two of them.")
-        bisectors = CurvesOverlay(partial(find_contours, heights=leads, levels=[0]), meaning)
-        return (*[bisectors] * (len(self.means) <= _MOST_MEANS_BISECTED), *self.centre_overlays())
+        description = message("Large markers are means, and each thin line is equally far from two of them.")
+        bisectors = CurvesOverlay(
+            partial(find_contours, heights=distance_differences, levels=[0]), description
+        )
+        return (bisectors, *self.centre_overlays())
 
     @cached_property
-    def _sums(self) -> CentroidSteps:
-        settings = self.settings
+    def _steps(self) -> CentroidSteps:
         return CentroidSteps(
             self,
-            not isinstance(settings, SubclassMeansSettings),
-            settings.variance == "sample",
-            settings.shrinkage,
+            groups_are_classes=not isinstance(self.settings, SubclassMeansSettings),
+            uses_sample_variance=self.settings.variance == "sample",
+            shrinkage=self.settings.shrinkage,
         )
 
     def training_steps(self) -> StepBuilders:
         ellipses = self.ellipse_overlays(
             2, message("Each ellipse lies at a Mahalanobis distance of 2 from its mean.")
         )
-        is_straight = len(self.means) == 2 and not len(self.whitening)
-        return [
-            PreprocessingSteps(self.data, self.preprocessor).step,
-            *[self._subclass_step] * (not self._sums.groups_are_classes),
-            partial(self._sums.means_step, self.centre_overlays()),
-            *self._sums.covariance_steps([*ellipses, *self.centre_overlays()]),
-            *[self._bisector_step] * is_straight,
-        ]
+        builders: list[Callable[[], Step]] = [PreprocessingSteps(self.data, self.preprocessor).step]
+        if not self._steps.groups_are_classes:
+            builders.append(self._subclass_step)
+        builders.append(partial(self._steps.means_step, self.centre_overlays()))
+        builders += self._steps.covariance_steps([*ellipses, *self.centre_overlays()])
+        if len(self.means) == 2 and not len(self.whitening):  # the boundary is then one straight line
+            builders.append(self._bisector_step)
+        return builders
 
     def _subclass_step(self) -> Step:
         assert isinstance(self.settings, SubclassMeansSettings)
-        how = (
+        explanation = (
             message("Each class is divided by the values of “{name}”.", name=self.settings.subclass_column)
             if self.settings.subclass_column
             else message(
@@ -130,48 +145,46 @@ class NearestMean(LessonMixin, CentroidModel):
                 "nearest mean, moves the means, and repeats that until no row moves."
             )
         )
-        members = (self.data.rows[self.row_groups == group] for group in range(len(self.means)))
-        lines: list[list[StepCell]] = [
-            [name, len(rows), ItemList(self.data.table.row_labels(rows[:12].tolist()), 12, total=len(rows))]
-            for name, rows in zip(self.group_names, members, strict=True)
-        ]
-        grid = StepTable.from_rows([message("Sub-class"), message("Size"), message("Its rows")], lines)
-        return Step(message("The sub-classes"), (how, grid), overlays=tuple(self.centre_overlays()))
+        table_rows: list[list[StepCell]] = []
+        for group, name in enumerate(self.group_names):
+            rows = self.data.rows[self.row_groups == group]
+            labels = self.data.table.row_labels(rows[:_MAX_ROWS_NAMED].tolist())
+            table_rows.append([name, len(rows), ItemList(labels, _MAX_ROWS_NAMED, total=len(rows))])
+        table = StepTable.from_rows([message("Sub-class"), message("Size"), message("Its rows")], table_rows)
+        return Step(message("The sub-classes"), (explanation, table), overlays=tuple(self.centre_overlays()))
 
     def _bisector_step(self) -> Step:
-        first, second = self._sums.mean_vector(0, "a"), self._sums.mean_vector(1, "b")
-        offset = Ratio(Difference(Reduction(Square(second)), Reduction(Square(first))), Number(2))
+        first = self._steps.mean_vector(0, "a")
+        second = self._steps.mean_vector(1, "b")
+        intercept = Ratio(Difference(Reduction(Square(second)), Reduction(Square(first))), Number(2))
 
-        def weight(at: int, _column: int) -> Result:
-            return Result(f"w{at}", (), Difference(first.element(at), second.element(at)))
+        def weight(dimension: int, _column: int) -> Result:
+            return Result(
+                f"w{dimension}", (), Difference(first.element(dimension), second.element(dimension))
+            )
 
-        said = message(
+        explanation = message(
             "The boundary lies halfway between the means a and b. "
             "A case is “{name}” where w·x + w₀ is above 0.",
             name=self.classes[0],
         )
-        grid = dimension_table(
+        table = dimension_table(
             self.preprocessor.dimension_name, len(self.preprocessor), ["w = a − b"], weight
         )
-        blocks = (said, grid, Formula(Result("w0", (variable("w", "0"),), offset)))
+        blocks = (explanation, table, Formula(Result("w0", (variable("w", "0"),), intercept)))
         return Step(message("The bisector"), blocks, overlays=self.overlays())
 
     def prediction_steps(self, case: Case) -> StepBuilders:
         point = PreprocessedCase(case, self.preprocessor)
-        return [point.step, partial(self._answer_step, point)]
+        return [point.step, partial(self._prediction_step, point)]
 
-    def _answer_step(self, point: PreprocessedCase) -> Step:
-        blocks, distances = self._sums.distance_blocks(point, is_squared=False)
-        owned = (
-            [distances[group] for group in np.flatnonzero(self.group_classes == place)]
-            for place in range(len(self.classes))
-        )
-        scores = [
-            point.distance_result(
-                f"score{place}", (), Largest(tuple(Difference(None, distance) for distance in own))
-            )
-            for place, own in enumerate(owned)
-        ]
+    def _prediction_step(self, point: PreprocessedCase) -> Step:
+        blocks, distances = self._steps.distance_blocks(point, is_squared=False)
+        scores = []
+        for class_index in range(len(self.classes)):
+            groups = np.flatnonzero(self.group_classes == class_index)
+            negated_distances = tuple(Difference(None, distances[group]) for group in groups)
+            scores.append(point.distance_result(f"score{class_index}", (), Largest(negated_distances)))
         rule = message("The nearest mean wins. A class’s score is minus the distance to its nearest mean.")
         table = point.case.class_table(scores, (message("Score"), scores))
         return point.case.classification_step([*blocks, rule, table], scores, marks=self.overlays())
@@ -180,24 +193,29 @@ class NearestMean(LessonMixin, CentroidModel):
         return [build_prediction_lesson(self, case, [message("The nearest mean wins.")], self._questions)]
 
     def _questions(self, case: Case) -> Iterator[Question]:
-        point, sums = PreprocessedCase(case, self.preprocessor), self._sums
+        point = PreprocessedCase(case, self.preprocessor)
         yield from preprocessing_questions(point)
-        if not sums.groups_are_classes:
+        if not self._steps.groups_are_classes:
             yield Question.from_given_step(self._subclass_step())
-        means = sums.means_step(())
-        rows = [scaled_rows_table(point, self.training_points, range(len(self.data)))] * bool(
-            self.preprocessor.is_scaled.any()
-        )
-        yield Question(means.title, [*rows, *to_question_parts(means.blocks)], means)
-        yield from (Question.from_given_step(make()) for make in sums.covariance_steps(()))
-        step, (distances, _results) = self._answer_step(point), sums.distance_blocks(point, is_squared=False)
+
+        means_step = self._steps.means_step(())
+        parts = to_question_parts(means_step.blocks)
+        if self.preprocessor.is_scaled.any():
+            parts.insert(0, scaled_rows_table(point, self.training_points, range(len(self.data))))
+        yield Question(means_step.title, parts, means_step)
+        for build_step in self._steps.covariance_steps(()):
+            yield Question.from_given_step(build_step())
+
+        step = self._prediction_step(point)
+        distance_blocks, _distances = self._steps.distance_blocks(point, is_squared=False)
         choice = build_class_choice(step, message("The nearest mean wins."))
-        found = [
-            sums.mean(at, group) for group in range(len(self.means)) for at in range(len(self.preprocessor))
+        means = [
+            self._steps.mean(dimension, group)
+            for group in range(len(self.means))
+            for dimension in range(len(self.preprocessor))
         ]
-        yield Question(
-            message("The decision"), [*to_question_parts(distances), choice], step, prerequisites=found
-        )
+        parts = [*to_question_parts(distance_blocks), choice]
+        yield Question(message("The decision"), parts, step, prerequisites=means)
 
     def summary(self) -> list[tuple[Message, int]]:
         return [(message("Means"), len(self.means))]
@@ -206,25 +224,27 @@ class NearestMean(LessonMixin, CentroidModel):
         return {"columns": self.preprocessor.dimension_names, "means": self.means.tolist()}
 
 
-def _subclasses(
+def _find_subclasses(
     points: FloatArray, data: Dataset, settings: SubclassMeansSettings, progress: Progress
 ) -> IntArray:
-    """Numbered class by class."""
-    classes, within = len(data.schema.classes), np.empty(len(data), np.intp)
-    if name := settings.subclass_column:
-        within = np.unique(data.table.column(name).values[data.rows], return_inverse=True)[1]
+    """Return the group of each training row. The groups are numbered class by class."""
+    name = settings.subclass_column
+    if name:
+        subclasses = np.unique(data.table.column(name).values[data.rows], return_inverse=True)[1]
     else:
-        random = np.random.default_rng(data.seed)
-        for place, members in enumerate(split_by_class(points, data.y, classes)):
-            own = sub_progress(progress, place / classes, (place + 1) / classes)
-            within[data.y == place] = k_means(members, settings.subclasses, random, own)
-    groups, group = np.unique(data.y * len(data) + within, return_inverse=True)
+        n_classes = len(data.schema.classes)
+        subclasses = np.empty(len(data), np.intp)
+        rng = np.random.default_rng(data.seed)
+        for class_index, members in enumerate(split_by_class(points, data.y, n_classes)):
+            class_progress = sub_progress(progress, class_index / n_classes, (class_index + 1) / n_classes)
+            subclasses[data.y == class_index] = k_means(members, settings.subclasses, rng, class_progress)
+    groups, row_groups = np.unique(data.y * len(data) + subclasses, return_inverse=True)
     if name and len(groups) > MAX_CLASSES:
         raise DataError(
             message("“{name}” makes {n} sub-classes, which is too many.", name=name, n=len(groups)),
             message("Choose a column with few values, or k-means."),
         )
-    return group
+    return row_groups
 
 
 NEAREST_MEAN = NearestMean.build_method(

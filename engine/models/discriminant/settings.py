@@ -1,3 +1,5 @@
+"""The settings of nearest mean, sub-class means, LDA and QDA."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self

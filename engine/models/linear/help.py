@@ -1,3 +1,5 @@
+"""The help text of logistic regression."""
+
 from engine.messages import message
 from engine.models.method_help import MethodHelp
 

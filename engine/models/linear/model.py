@@ -1,3 +1,5 @@
+"""Logistic regression: binary, softmax, or one class against the rest."""
+
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Annotated
@@ -20,14 +22,18 @@ from engine.progress import Progress, sub_progress
 from engine.saved_arrays import Arrays, Saved
 from engine.working.overlays import CurvesOverlay, Overlay
 
+_MAX_CLASSES_WITH_CONTOURS = 6
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LogisticModel(PreprocessedModel):
     settings: LogisticSettings
-    weights: Annotated[FloatArray, Saved("weights")]  # classes × dimensions; of two classes, the first alone
+    # Classes × dimensions. With two classes there is a row for the first class only.
+    weights: Annotated[FloatArray, Saved("weights")]
     intercepts: Annotated[FloatArray, Saved("intercepts")]
-    losses: Annotated[FloatArray, Saved("losses")]
-    is_separated: Annotated[BoolArray, Saved("is_separated")]  # for each model that was fitted
+    losses: Annotated[FloatArray, Saved("losses")]  # at the start, and after each iteration
+    # One flag, or one for each class if each was fitted against the rest.
+    is_separated: Annotated[BoolArray, Saved("is_separated")]
 
     @classmethod
     def fit_preprocessor(cls, data: Dataset, settings: LogisticSettings) -> Preprocessor:
@@ -35,35 +41,47 @@ class LogisticModel(PreprocessedModel):
 
     @classmethod
     def fit_arrays(
-        cls, space: Preprocessor, data: Dataset, settings: LogisticSettings, progress: Progress
+        cls, preprocessor: Preprocessor, data: Dataset, settings: LogisticSettings, progress: Progress
     ) -> Arrays:
-        """The solver always gets standardised numbers, with each penalty rescaled to match."""
-        standard = (
-            space
-            if space.scaling == "standard"
-            else Preprocessor.fit(data, "standard", not settings.has_penalty)
-        )
-        units, classes = space.scale / standard.scale, len(data.schema.classes)
-        points = standard.transform(data.x, with_ones=True)
-        answers = (data.y == np.arange(classes if classes > 2 else 1)[:, None]).astype(np.float64)
-        parts = answers[:, None] if settings.multiclass == "one_vs_rest" else answers[None]
-        penalties = np.append(settings.l2 * units**2, 0), np.append(settings.l1 * units, 0)
-        found = [
-            NewtonSolver(points, own, *penalties).solve(
-                sub_progress(progress, at / len(parts), (at + 1) / len(parts))
-            )
-            for at, own in enumerate(parts)
+        """Fit on standardised inputs, and return the weights in the units of `preprocessor`.
+
+        The penalties are rescaled to match, so they apply to the weights that are returned.
+        """
+        if preprocessor.scaling == "standard":
+            standardiser = preprocessor
+        else:
+            standardiser = Preprocessor.fit(data, "standard", is_lean=not settings.has_penalty)
+        scale_ratios = preprocessor.scale / standardiser.scale
+        points = standardiser.transform(data.x, with_ones=True)
+        # The intercept comes last, and has no penalty.
+        l2 = np.append(settings.l2 * scale_ratios**2, 0)
+        l1 = np.append(settings.l1 * scale_ratios, 0)
+
+        n_classes = len(data.schema.classes)
+        n_outputs = n_classes if n_classes > 2 else 1
+        one_hot = (data.y == np.arange(n_outputs)[:, None]).astype(np.float64)
+        # Problems × outputs × rows: a binary problem for each class, or one problem for them all.
+        problems = one_hot[:, None] if settings.multiclass == "one_vs_rest" else one_hot[None]
+        solutions = []
+        for index, targets in enumerate(problems):
+            problem_progress = sub_progress(progress, index / len(problems), (index + 1) / len(problems))
+            solutions.append(NewtonSolver(points, targets, l2, l1).solve(problem_progress))
+
+        coefficients = np.concatenate([solution.weights for solution in solutions])
+        weights = coefficients[:, :-1]
+        centre_shift = (standardiser.centre - preprocessor.centre) / standardiser.scale
+        intercepts = coefficients[:, -1] - weights @ centre_shift
+        if len(problems[0]) > 1:  # softmax ignores what all intercepts share
+            intercepts -= intercepts.mean()
+        max_length = max(len(solution.losses) for solution in solutions)
+        padded_losses = [
+            np.pad(solution.losses, (0, max_length - len(solution.losses)), "edge") for solution in solutions
         ]
-        both = np.concatenate([each.weights for each in found])
-        intercepts = both[:, -1] - both[:, :-1] @ ((standard.centre - space.centre) / standard.scale)
-        longest = max(len(each.losses) for each in found)
         return {
-            "weights": both[:, :-1] * units,
-            "intercepts": intercepts - (intercepts.mean() if len(parts[0]) > 1 else 0),
-            "losses": np.sum(
-                [np.pad(each.losses, (0, longest - len(each.losses)), "edge") for each in found], axis=0
-            ),
-            "is_separated": np.array([each.is_separated for each in found]),
+            "weights": weights * scale_ratios,
+            "intercepts": intercepts,
+            "losses": np.sum(padded_losses, axis=0),
+            "is_separated": np.array([solution.is_separated for solution in solutions]),
         }
 
     def scores(self, x: FloatArray) -> FloatArray:
@@ -73,22 +91,22 @@ class LogisticModel(PreprocessedModel):
         return logits if self.settings.multiclass == "softmax" else -np.logaddexp(0, -logits)
 
     def overlays(self) -> tuple[Overlay, ...]:
-        def heights(place: int, plane: DecisionGrid) -> FloatArray:
-            """The log odds, which are straight where the probabilities are not."""
-            chance = (
-                softmax(self.scores(plane.cases()))[place].clip(1e-300, 1 - 1e-16).reshape(1, *plane.shape)
-            )
-            return np.log(chance / (1 - chance))
+        if len(self.classes) > _MAX_CLASSES_WITH_CONTOURS:
+            return ()
 
-        meaning = message("The lines mark where a class’s probability is 70% and 90%.")
+        def log_odds(class_index: int, grid: DecisionGrid) -> FloatArray:
+            """Return the class's log odds, which interpolate linearly where probabilities do not."""
+            probabilities = softmax(self.scores(grid.cases()))[class_index]
+            probabilities = probabilities.clip(1e-300, 1 - 1e-16).reshape(1, *grid.shape)
+            return np.log(probabilities / (1 - probabilities))
+
+        description = message("The lines mark where a class’s probability is 70% and 90%.")
         levels = np.log([7 / 3, 9]).tolist()
-        return tuple(
-            CurvesOverlay(
-                partial(find_contours, heights=partial(heights, place), levels=levels), meaning, place
-            )
-            for place in range(len(self.classes))
-            if len(self.classes) <= 6
-        )
+        overlays = []
+        for class_index in range(len(self.classes)):
+            contours = partial(find_contours, heights=partial(log_odds, class_index), levels=levels)
+            overlays.append(CurvesOverlay(contours, description, class_index))
+        return tuple(overlays)
 
     @cached_property
     def _steps(self) -> LogisticSteps:
@@ -111,11 +129,11 @@ class LogisticModel(PreprocessedModel):
                     "They and the odds ratios are unreliable. An L2 penalty cures that."
                 )
             ]
-        stopped = message(
+        not_converged = message(
             "Training stopped after {n} iterations, short of the best weights. A larger L2 penalty helps.",
             n=MAX_ITERATIONS,
         )
-        return [stopped] * (len(self.losses) > MAX_ITERATIONS)
+        return [not_converged] if len(self.losses) > MAX_ITERATIONS else []
 
     def summary(self) -> list[tuple[Message, int]]:
         return [

@@ -1,11 +1,11 @@
-"""The least penalised log loss, by Newton's method.
+"""Minimises the penalised log loss by Newton's method.
 
 Each step is solved by conjugate gradients, so the whole Hessian is never built. Under an L1 penalty a step
 keeps each weight's sign or stops it at 0.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,144 +13,185 @@ from engine.arrays import BoolArray, FloatArray
 from engine.progress import Progress, ignore_progress
 
 MAX_ITERATIONS = 200
-_MOST_INNER_ITERATIONS = 100
-_ROWS_SAMPLED = 4000
-_MOST_WORK_ON_BLOCKS, _LARGEST_BLOCK = 2e9, 200
-_LEAST_DAMPING = 1e-12
+_MAX_CG_ITERATIONS = 100
+_SAMPLE_SIZE = 4000
+# Beyond either limit, the preconditioner is only the Hessian's diagonal.
+_MAX_BLOCK_FLOPS = 2e9
+_MAX_BLOCK_SIZE = 200
+_MIN_DAMPING = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
 class NewtonSolution:
-    weights: FloatArray  # lines × dimensions
+    weights: FloatArray  # outputs × dimensions
     losses: list[float]  # at the start, and after each iteration
     is_separated: bool = False  # the loss would go on falling as the weights grew without end
 
 
 @dataclass(frozen=True, eq=False)
 class NewtonSolver:
+    """One binary or softmax problem of logistic regression."""
+
     points: FloatArray  # dimensions × rows; the last is all 1, for the intercept
-    targets: FloatArray  # 1 or 0: a line for each class, or just one line for two
-    l2: FloatArray  # for each dimension
+    targets: FloatArray  # outputs × rows, 1 or 0: an output for each class, or just one for two classes
+    l2: FloatArray  # the penalties have an entry for each dimension
     l1: FloatArray
 
     def solve(self, progress: Progress) -> NewtonSolution:
+        """Take damped Newton steps until the loss stops falling, or for `MAX_ITERATIONS`."""
+        n_rows = self.points.shape[1]
         weights = np.zeros((len(self.targets), len(self.points)))
-        size = self.points.shape[1]
-        losses = [size * float(np.log(max(len(weights), 2)))]
-        if size > 5 * _ROWS_SAMPLED and (start := self._start()) is not None:
+        losses = [n_rows * float(np.log(max(len(weights), 2)))]
+        if n_rows > 5 * _SAMPLE_SIZE and (start := self._warm_start()) is not None:
             weights = start
-        loss, chances = self._loss(weights, logits := weights @ self.points)
-        losses += [loss] * bool(weights.any())
-        damping, has_penalty = _LEAST_DAMPING, self.l1.any() or self.l2.any()
-        while len(losses) <= MAX_ITERATIONS:
-            progress(len(losses) / (len(losses) + 10))
-            slope, is_free = self._slope(weights, chances)
-            step = self._step(
-                slope, chances, is_free, damping, progress=lambda: progress(len(losses) / (len(losses) + 10))
-            )
-            promise = -float(np.vdot(slope, step))
-            signs = np.where(weights, np.sign(weights), -np.sign(slope)) * (self.l1 > 0)
-            for length in 0.5 ** np.arange(40):
-                tried = weights + length * step
-                tried[tried * signs < 0] = 0
-                tried_loss, tried_chances = self._loss(tried, tried_logits := tried @ self.points)
-                if tried_loss <= loss * (1 + 1e-14) + 1e-4 * min(np.vdot(slope, tried - weights), 0):
-                    break
-            else:
-                break
-            runs_away = not has_penalty and promise < 1e-6 and np.abs(tried_logits - logits).max() > 0.2
-            weights, logits, chances, loss = tried, tried_logits, tried_chances, tried_loss
+        logits = weights @ self.points
+        loss, probabilities = self._loss(weights, logits)
+        if weights.any():  # the warm start counts as an iteration
             losses.append(loss)
-            if runs_away or promise < min(1e-15 * size**2, 1e-8 * max(loss, 1e-4)):
-                return NewtonSolution(weights, losses, runs_away)
-            damping = max(damping / 10, _LEAST_DAMPING) if length == 1 else min(max(damping * 10, 1e-4), 1)
+        damping = _MIN_DAMPING
+        has_penalty = self.l1.any() or self.l2.any()
+
+        def report_progress() -> None:
+            progress(len(losses) / (len(losses) + 10))
+
+        while len(losses) <= MAX_ITERATIONS:
+            report_progress()
+            gradient, is_free = self._gradient(weights, probabilities)
+            step = self._newton_step(gradient, probabilities, is_free, damping, report_progress)
+            expected_decrease = -float(np.vdot(gradient, step))
+            # The sign that each weight under an L1 penalty must keep, and 0 for the others.
+            signs = np.where(weights, np.sign(weights), -np.sign(gradient)) * (self.l1 > 0)
+            # Halve the step until it meets the Armijo condition.
+            for step_size in 0.5 ** np.arange(40):
+                new_weights = weights + step_size * step
+                new_weights[new_weights * signs < 0] = 0
+                new_logits = new_weights @ self.points
+                new_loss, new_probabilities = self._loss(new_weights, new_logits)
+                if new_loss <= loss * (1 + 1e-14) + 1e-4 * min(np.vdot(gradient, new_weights - weights), 0):
+                    break
+            else:  # no step size lowers the loss
+                break
+            # With separated classes the logits keep moving, although the loss hardly falls.
+            is_separated = (
+                not has_penalty and expected_decrease < 1e-6 and np.abs(new_logits - logits).max() > 0.2
+            )
+            weights = new_weights
+            logits = new_logits
+            probabilities = new_probabilities
+            loss = new_loss
+            losses.append(loss)
+            if is_separated or expected_decrease < min(1e-15 * n_rows**2, 1e-8 * max(loss, 1e-4)):
+                return NewtonSolution(weights, losses, is_separated)
+            damping = max(damping / 10, _MIN_DAMPING) if step_size == 1 else min(max(damping * 10, 1e-4), 1)
         return NewtonSolution(weights, losses)
 
-    def _sample(self) -> slice:
-        return slice(None, None, max(self.points.shape[1] // _ROWS_SAMPLED, 1))
+    def _sample_rows(self) -> slice:
+        """Return evenly spaced rows: at least `_SAMPLE_SIZE` of them, or else all."""
+        return slice(None, None, max(self.points.shape[1] // _SAMPLE_SIZE, 1))
 
-    def _start(self) -> FloatArray | None:
-        """The solution for some of the rows, if it is a better start than none."""
-        rows = self._sample()
-        points, answers = (np.ascontiguousarray(each[:, rows]) for each in (self.points, self.targets))
-        share = points.shape[1] / self.points.shape[1]
-        few = replace(
-            self, points=points, targets=answers, l2=np.maximum(self.l2 * share, 0.1), l1=self.l1 * share
-        )
-        found = few.solve(ignore_progress)
-        return found.weights if found.losses[-1] > 20 * found.weights.size else None
+    def _warm_start(self) -> FloatArray | None:
+        """Return the weights fitted to a sample of the rows, if they are a better start than zeros."""
+        rows = self._sample_rows()
+        points = np.ascontiguousarray(self.points[:, rows])
+        targets = np.ascontiguousarray(self.targets[:, rows])
+        fraction = points.shape[1] / self.points.shape[1]
+        solver = NewtonSolver(points, targets, l2=np.maximum(self.l2 * fraction, 0.1), l1=self.l1 * fraction)
+        solution = solver.solve(ignore_progress)
+        return solution.weights if solution.losses[-1] > 20 * solution.weights.size else None
 
     def _loss(self, weights: FloatArray, logits: FloatArray) -> tuple[float, FloatArray]:
-        """With each row's probabilities."""
-        if len(logits) == 1:
-            chances = np.exp(-(top := np.maximum(logits, 0)))
-            totals = chances + (chances := np.exp(logits - top))
+        """Return the penalised loss, and the probabilities as outputs × rows."""
+        # Subtracting each row's largest logit keeps exp from overflowing.
+        if len(logits) == 1:  # the second class has the logit 0
+            max_logits = np.maximum(logits, 0)
+            exponentials = np.exp(logits - max_logits)
+            totals = np.exp(-max_logits) + exponentials
         else:
-            chances = np.exp(logits - (top := logits.max(axis=0)))
-            totals = chances.sum(axis=0)
+            max_logits = logits.max(axis=0)
+            exponentials = np.exp(logits - max_logits)
+            totals = exponentials.sum(axis=0)
         penalty = (self.l2 / 2 * np.square(weights) + self.l1 * np.abs(weights)).sum()
-        own = np.einsum("ij,ij->j", self.targets, logits)
-        return float(np.log(totals).sum() + (top - own).sum() + penalty), chances / totals
+        true_logits = np.einsum("ij,ij->j", self.targets, logits)
+        loss = float(np.log(totals).sum() + (max_logits - true_logits).sum() + penalty)
+        return loss, exponentials / totals
 
-    def _slope(self, weights: FloatArray, chances: FloatArray) -> tuple[FloatArray, BoolArray]:
-        """And which weights may move: one at 0 stays there unless its slope outweighs the L1 penalty."""
-        slope = (chances - self.targets) @ self.points.T + self.l2 * weights
-        slope += np.where(weights, self.l1 * np.sign(weights), -slope.clip(-self.l1, self.l1))
-        return slope, (weights != 0) | (slope != 0) | (self.l1 == 0)
+    def _gradient(self, weights: FloatArray, probabilities: FloatArray) -> tuple[FloatArray, BoolArray]:
+        """Return the gradient and which weights may move, both as outputs × dimensions.
 
-    def _step(
+        A weight at 0 stays there unless its gradient outweighs the L1 penalty.
+        """
+        gradient = (probabilities - self.targets) @ self.points.T + self.l2 * weights
+        gradient += np.where(weights, self.l1 * np.sign(weights), -gradient.clip(-self.l1, self.l1))
+        return gradient, (weights != 0) | (gradient != 0) | (self.l1 == 0)
+
+    def _newton_step(
         self,
-        slope: FloatArray,
-        chances: FloatArray,
+        gradient: FloatArray,
+        probabilities: FloatArray,
         is_free: BoolArray,
         damping: float,
-        progress: Callable[[], None],
+        report_progress: Callable[[], None],
     ) -> FloatArray:
-        guess, added = self._preconditioner(chances, is_free, damping)
-        step, rest = np.zeros_like(slope), -slope
-        direction = guess(rest)
-        size = first = float(np.vdot(rest, direction))
-        for _ in range(_MOST_INNER_ITERATIONS):
-            progress()
-            moved = chances * (direction @ self.points)
-            moved -= chances * moved.sum(axis=0)
-            bent = (moved @ self.points.T + added * direction) * is_free
-            if (curvature := np.vdot(direction, bent)) <= 0:
+        """Solve Hessian·step = −gradient approximately, by preconditioned conjugate gradients."""
+        precondition, ridge = self._preconditioner(probabilities, is_free, damping)
+        step = np.zeros_like(gradient)
+        residual = -gradient
+        direction = precondition(residual)
+        squared_norm = float(np.vdot(residual, direction))
+        # The nearer the optimum, the more exactly the step is solved.
+        tolerance = squared_norm * min(max(squared_norm / probabilities.shape[1] ** 0.5, 1e-8), 0.05)
+        for _ in range(_MAX_CG_ITERATIONS):
+            report_progress()
+            probability_changes = probabilities * (direction @ self.points)
+            probability_changes -= probabilities * probability_changes.sum(axis=0)
+            hessian_product = (probability_changes @ self.points.T + ridge * direction) * is_free
+            curvature = np.vdot(direction, hessian_product)
+            if curvature <= 0:
                 break
-            step += size / curvature * direction
-            rest = rest - size / curvature * bent
-            before, size = size, float(np.vdot(rest, guessed := guess(rest)))
-            if size <= first * min(max(first / chances.shape[1] ** 0.5, 1e-8), 0.05):
+            step_size = squared_norm / curvature
+            step += step_size * direction
+            residual = residual - step_size * hessian_product
+            preconditioned = precondition(residual)
+            previous_squared_norm = squared_norm
+            squared_norm = float(np.vdot(residual, preconditioned))
+            if squared_norm <= tolerance:
                 break
-            direction = guessed + size / before * direction
+            direction = preconditioned + squared_norm / previous_squared_norm * direction
         return step
 
     def _preconditioner(
-        self, chances: FloatArray, is_free: BoolArray, damping: float
+        self, probabilities: FloatArray, is_free: BoolArray, damping: float
     ) -> tuple[Callable[[FloatArray], FloatArray], FloatArray]:
-        """Inverts each class's block of the Hessian, or just the diagonal. Also gives what is added."""
-        rows = self._sample()
+        """Return a function that applies an approximate inverse of the Hessian, and the ridge.
+
+        It inverts each class's block of the Hessian or, if that costs too much, just the diagonal. The ridge
+        is what the L2 penalty and the damping add to the diagonal.
+        """
+        rows = self._sample_rows()
         points = np.ascontiguousarray(self.points[:, rows])
         stride = self.points.shape[1] / points.shape[1]
-        spreads = chances[:, rows] * (1 - chances[:, rows]) * stride
-        diagonal = spreads @ np.square(points).T
-        added = self.l2 + damping * diagonal + 1e-30
-        # A rare value may be missing from the sample.
-        steadied = added + 1e-9 * diagonal + (stride > 1) * spreads.mean(axis=1, keepdims=True)
+        variances = probabilities[:, rows] * (1 - probabilities[:, rows]) * stride
+        diagonal = variances @ np.square(points).T
+        ridge = self.l2 + damping * diagonal + 1e-30
+        stable_ridge = ridge + 1e-9 * diagonal
+        if stride > 1:  # a rare value may be absent from the sample
+            stable_ridge += variances.mean(axis=1, keepdims=True)
         inverses = None
-        work = len(chances) * len(points) ** 2 * (points.shape[1] + 4 * len(points))
-        if work <= _MOST_WORK_ON_BLOCKS and len(points) <= _LARGEST_BLOCK:
-            blocks = np.array([(weighted := points * np.sqrt(spread)) @ weighted.T for spread in spreads])
+        flops = len(probabilities) * len(points) ** 2 * (points.shape[1] + 4 * len(points))
+        if flops <= _MAX_BLOCK_FLOPS and len(points) <= _MAX_BLOCK_SIZE:
+            weighted_points = (points * np.sqrt(class_variances) for class_variances in variances)
+            blocks = np.array([weighted @ weighted.T for weighted in weighted_points])
             blocks *= is_free[:, :, None] & is_free[:, None, :]
-            inverses = np.linalg.inv(blocks + steadied[:, :, None] * np.eye(len(points)))
+            inverses = np.linalg.inv(blocks + stable_ridge[:, :, None] * np.eye(len(points)))
         # Softmax ignores what all classes share, and the best weights share nothing.
-        is_shared = (self.l1 == 0) & (len(chances) > 1)
+        is_shared = (self.l1 == 0) & (len(probabilities) > 1)
 
-        def guess(slope: FloatArray) -> FloatArray:
-            slope = slope - is_shared * slope.mean(axis=0)
-            step = (
-                slope / (diagonal + steadied) if inverses is None else (inverses @ slope[..., None])[..., 0]
-            )
+        def precondition(gradient: FloatArray) -> FloatArray:
+            gradient = gradient - is_shared * gradient.mean(axis=0)
+            if inverses is None:
+                step = gradient / (diagonal + stable_ridge)
+            else:
+                step = (inverses @ gradient[..., None])[..., 0]
             return (step - is_shared * step.mean(axis=0)) * is_free
 
-        return guess, added
+        return precondition, ridge

@@ -1,10 +1,12 @@
+"""The settings of logistic regression."""
+
 from dataclasses import dataclass
 
 from engine.messages import message
 from engine.models.common.settings import SCALING_SETTING
 from engine.models.settings import ChoiceSetting, FloatSetting, Settings, setting
 
-_STOPS = (0.0, 0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
+_CANDIDATE_PENALTIES = (0.0, 0.001, 0.01, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1000.0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +17,7 @@ class LogisticSettings(Settings):
             message("L2 penalty"),
             message("Keeps the weights small. 0 is no penalty. It is 1/C in scikit-learn."),
             maximum=1e9,
-            candidate_values=_STOPS,
+            candidate_values=_CANDIDATE_PENALTIES,
         ),
     )
     l1: float = setting(
@@ -24,7 +26,7 @@ class LogisticSettings(Settings):
             message("L1 penalty"),
             message("Sets the weights of weak inputs to 0. Together with L2 it is the elastic net."),
             maximum=1e9,
-            candidate_values=_STOPS,
+            candidate_values=_CANDIDATE_PENALTIES,
         ),
     )
     multiclass: str = setting(

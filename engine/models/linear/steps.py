@@ -41,6 +41,8 @@ _ONE = Number(1)
 
 @dataclass(frozen=True, eq=False)
 class LogisticSteps:
+    """Builds the steps of training and of a prediction from a fitted model's arrays."""
+
     data: Dataset
     preprocessor: Preprocessor
     settings: LogisticSettings
@@ -52,97 +54,95 @@ class LogisticSteps:
     def _is_softmax(self) -> bool:
         return len(self.weights) > 1 and self.settings.multiclass == "softmax"
 
-    def _weights(self, place: int) -> Vector:
-        def weight(at: int) -> Result:
-            return make_result(f"w{place}/{at}", (variable("w"),), self.weights[place, at])
+    def _weights(self, class_index: int) -> Vector:
+        def weight(dimension: int) -> Result:
+            return make_result(
+                f"w{class_index}/{dimension}", (variable("w"),), self.weights[class_index, dimension]
+            )
 
-        return Vector(f"w{place}", (variable("w", "i"),), self.weights[place], weight)
+        return Vector(f"w{class_index}", (variable("w", "i"),), self.weights[class_index], weight)
 
-    def _intercept(self, place: int) -> Result:
-        return given_result(f"b{place}", (variable("b"),), self.intercepts[place])
+    def _intercept(self, class_index: int) -> Result:
+        return given_result(f"b{class_index}", (variable("b"),), self.intercepts[class_index])
 
     def training_steps(self, losses: FloatArray, warnings: list[Message]) -> StepBuilders:
         return [
             PreprocessingSteps(self.data, self.preprocessor).step,
             partial(self._loss_step, losses, warnings),
-            *(partial(self._weights_step, place) for place in range(len(self.weights))),
+            *(partial(self._weights_step, class_index) for class_index in range(len(self.weights))),
         ]
 
-    def _penalty(self) -> Message:
-        l1, l2 = format_exact(self.settings.l1), format_exact(self.settings.l2)
+    def _describe_penalty(self) -> Message:
+        l1 = format_exact(self.settings.l1)
+        l2 = format_exact(self.settings.l2)
         if self.settings.l1 and self.settings.l2:
             return message("The elastic net adds {l1}·Σ|w| and {l2}/2·Σw² to it.", l1=l1, l2=l2)
         if self.settings.l1:
             return message("The L1 penalty adds {l1}·Σ|w| to it.", l1=l1)
-        return (
-            message("The L2 penalty adds {l2}/2·Σw² to it.", l2=l2)
-            if self.settings.l2
-            else message("There is no penalty.")
-        )
+        if self.settings.l2:
+            return message("The L2 penalty adds {l2}/2·Σw² to it.", l2=l2)
+        return message("There is no penalty.")
 
     def _loss_step(self, losses: FloatArray, warnings: list[Message]) -> Step:
-        apart = message("Each class gets a model of its own against the rest, and their losses are added.")
-        blocks: tuple[StepBlock, ...] = (
+        def table_row(iteration: int) -> list[StepCell]:
+            return [iteration, make_result(f"loss{iteration}", (), losses[iteration])]
+
+        blocks: list[StepBlock] = [
             message(
                 "The loss is the sum, over the rows, of −ln of the probability given to the row’s own class."
             ),
-            self._penalty(),
-            *[apart] * (len(self.weights) > 1 and not self._is_softmax),
+            self._describe_penalty(),
+        ]
+        if len(self.weights) > 1 and not self._is_softmax:
+            blocks.append(
+                message("Each class gets a model of its own against the rest, and their losses are added.")
+            )
+        blocks += [
             counted(
                 "From weights of 0, Newton’s method lowers it in one iteration.",
                 "From weights of 0, Newton’s method lowers it in {n} iterations.",
                 len(losses) - 1,
             ),
             _loss_curve(losses),
-            lazy_grid(
-                [message("Iteration"), message("Loss")],
-                len(losses),
-                lambda at: [at, make_result(f"loss{at}", (), losses[at])],
-            ),
+            lazy_grid([message("Iteration"), message("Loss")], len(losses), table_row),
             *warnings,
-        )
-        cure = SettingsButton(message("Use an L2 penalty"), {"l2": 1})
-        return Step(
-            message("Lowering the loss"),
-            blocks,
-            overlays=self.overlays,
-            buttons=(cure,) * bool(warnings and self.settings.l2 < 1),
-        )
+        ]
+        use_l2 = SettingsButton(message("Use an L2 penalty"), {"l2": 1})
+        buttons = (use_l2,) if warnings and self.settings.l2 < 1 else ()
+        return Step(message("Lowering the loss"), tuple(blocks), overlays=self.overlays, buttons=buttons)
 
-    def _weights_step(self, place: int) -> Step:
-        weights, space, classes = self._weights(place), self.preprocessor, self.data.schema.classes
-        is_scaled = bool(space.is_scaled.any())
-        order = (
-            np.argsort(-np.abs(weights.values), kind="stable")
-            if len(space) > 2 * MAX_FORMULAS
-            else np.arange(len(space))
-        )
+    def _weights_step(self, class_index: int) -> Step:
+        weights = self._weights(class_index)
+        preprocessor = self.preprocessor
+        classes = self.data.schema.classes
+        is_scaled = bool(preprocessor.is_scaled.any())
+        if len(preprocessor) > 2 * MAX_FORMULAS:  # a long table starts with the largest weights
+            order = np.argsort(-np.abs(weights.values), kind="stable")
+        else:
+            order = np.arange(len(preprocessor))
 
-        def per_unit(at: int) -> Result:
-            spread = make_result(f"spread{at}", (variable("σ"),), space.scale[at])
-            return (
-                make_result(f"unit w{place}/{at}", (variable("w"),), Ratio(weights.element(at), spread))
-                if space.is_scaled[at]
-                else weights.element(at)
-            )
+        def unscaled_weight(dimension: int) -> Result:
+            weight = weights.element(dimension)
+            if not preprocessor.is_scaled[dimension]:
+                return weight
+            scale = make_result(f"spread{dimension}", (variable("σ"),), preprocessor.scale[dimension])
+            return make_result(f"unit w{class_index}/{dimension}", (variable("w"),), Ratio(weight, scale))
 
-        def odds_ratio(at: int) -> Result:
+        def odds_ratio(dimension: int) -> Result:
             return make_result(
-                f"odds{place}/{at}",
-                function_call("OR", text_run(space.dimension_name(at))),
-                Exp(per_unit(at)),
+                f"odds{class_index}/{dimension}",
+                function_call("OR", text_run(preprocessor.dimension_name(dimension))),
+                Exp(unscaled_weight(dimension)),
             )
 
-        def line(nth: int) -> list[StepCell]:
-            at = int(order[nth])
-            return [
-                space.dimension_name(at),
-                weights.element(at),
-                *[per_unit(at)] * is_scaled,
-                odds_ratio(at),
-            ]
+        def table_row(position: int) -> list[StepCell]:
+            dimension = int(order[position])
+            cells: list[StepCell] = [preprocessor.dimension_name(dimension), weights.element(dimension)]
+            if is_scaled:
+                cells.append(unscaled_weight(dimension))
+            return [*cells, odds_ratio(dimension)]
 
-        meaning = (
+        explanation = (
             message(
                 "An odds ratio is what one more unit multiplies this class’s odds by. "
                 "Against another class, divide by that class’s ratio."
@@ -151,95 +151,112 @@ class LogisticSteps:
             else message(
                 "An odds ratio is what one more unit, in the table’s own units, "
                 "multiplies the odds of “{name}” by.",
-                name=classes[place],
+                name=classes[class_index],
             )
         )
-        headings = [
-            COLUMN_HEADING,
-            message("Weight"),
-            *[message("Per unit")] * is_scaled,
-            message("Odds ratio"),
-        ]
+        headings = [COLUMN_HEADING, message("Weight")]
+        if is_scaled:
+            headings.append(message("Per unit"))
+        headings.append(message("Odds ratio"))
         blocks = (
-            message("The logit of “{name}” is z = w·x + b.", name=classes[place]),
-            lazy_grid(headings, len(space), line),
-            Formula(self._intercept(place), with_symbols=False),
-            meaning,
+            message("The logit of “{name}” is z = w·x + b.", name=classes[class_index]),
+            lazy_grid(headings, len(preprocessor), table_row),
+            Formula(self._intercept(class_index), with_symbols=False),
+            explanation,
             Formula(odds_ratio(int(order[0]))),
         )
-        return Step(message("The weights of “{name}”", name=classes[place]), blocks, overlays=self.overlays)
+        return Step(
+            message("The weights of “{name}”", name=classes[class_index]), blocks, overlays=self.overlays
+        )
 
     def prediction_steps(self, case: Case) -> StepBuilders:
         point = PreprocessedCase(case, self.preprocessor)
-        return [point.step, partial(self._logits_step, point), partial(self._answer_step, point)]
+        return [point.step, partial(self._logits_step, point), partial(self._prediction_step, point)]
 
     def _logits(self, point: PreprocessedCase) -> list[Result]:
         return [
             Result(
-                f"logit{place}",
+                f"logit{class_index}",
                 function_call("z", text_run(name)),
-                Sum((Reduction(Product(self._weights(place), point.vector)), self._intercept(place))),
+                Sum(
+                    (
+                        Reduction(Product(self._weights(class_index), point.vector)),
+                        self._intercept(class_index),
+                    )
+                ),
             )
-            for place, name in enumerate(self.data.schema.classes[: len(self.weights)])
+            for class_index, name in enumerate(self.data.schema.classes[: len(self.weights)])
         ]
 
     def _logits_step(self, point: PreprocessedCase) -> Step:
-        shown, weights = point.shown_dimensions, self._weights(0)
+        dimensions = point.shown_dimensions
+        weights = self._weights(0)
 
-        def line(nth: int) -> list[StepCell]:
-            both = weights.element(at := shown[nth]), point.vector.element(at)
-            return [self.preprocessor.dimension_name(at), *both, Result(f"term{at}", (), Product(*both))]
+        def table_row(position: int) -> list[StepCell]:
+            dimension = dimensions[position]
+            weight = weights.element(dimension)
+            value = point.vector.element(dimension)
+            term = Result(f"term{dimension}", (), Product(weight, value))
+            return [self.preprocessor.dimension_name(dimension), weight, value, term]
 
         blocks: list[StepBlock] = [
             message("Each input is multiplied by its weight, and the intercept b is added.")
         ]
-        blocks += [lazy_grid([COLUMN_HEADING, "w", "x", "w·x"], len(shown), line)] * (len(self.weights) == 1)
+        if len(self.weights) == 1:
+            blocks.append(lazy_grid([COLUMN_HEADING, "w", "x", "w·x"], len(dimensions), table_row))
         return Step(
             message("The logit") if len(self.weights) == 1 else message("The logits"),
             (*blocks, *formula_blocks(self._logits(point))),
             overlays=self.overlays,
         )
 
-    def _answer_step(self, point: PreprocessedCase) -> Step:
-        case, logits, classes = point.case, self._logits(point), self.data.schema.classes
+    def _prediction_step(self, point: PreprocessedCase) -> Step:
+        case = point.case
+        logits = self._logits(point)
+        classes = self.data.schema.classes
         if self._is_softmax:
-            blocks, shares = case.softmax_blocks(logits, message("Logit"))
-            return case.classification_step(blocks, logits, shares, self.overlays)
+            blocks, probabilities = case.softmax_blocks(logits, message("Logit"))
+            return case.classification_step(blocks, logits, probabilities, self.overlays)
         sigmoids = [
             make_result(
-                f"sigmoid{place}",
-                function_call("P" if len(logits) == 1 else "σ", text_run(classes[place])),
+                f"sigmoid{class_index}",
+                function_call("P" if len(logits) == 1 else "σ", text_run(classes[class_index])),
                 Ratio(_ONE, Sum((_ONE, Exp(Difference(None, logit))))),
             )
-            for place, logit in enumerate(logits)
+            for class_index, logit in enumerate(logits)
         ]
         blocks = [
             message("The sigmoid turns a logit into a number between 0 and 1."),
             *formula_blocks(sigmoids),
         ]
         if len(logits) == 1:
-            shares = [
+            probabilities = [
                 sigmoids[0],
                 make_result("rest", function_call("P", text_run(classes[1])), Difference(_ONE, sigmoids[0])),
             ]
             scores = [logits[0], given_result("no logit", (), 0)]
             blocks += [
-                Formula(shares[1]),
+                Formula(probabilities[1]),
                 *case.unless_spreadsheet(_sigmoid_curve(logits[0].value)),
-                case.class_table(scores, (PROBABILITY_HEADING, shares)),
+                case.class_table(scores, (PROBABILITY_HEADING, probabilities)),
             ]
         else:
-            scores = [Result(f"score{place}", (), _log_sigmoid(logit)) for place, logit in enumerate(logits)]
-            shares = case.softmax_blocks(scores, message("Logit"))[1]
-            table = case.class_table(scores, (message("Sigmoid"), sigmoids), (PROBABILITY_HEADING, shares))
+            scores = [
+                Result(f"score{class_index}", (), _log_sigmoid(logit))
+                for class_index, logit in enumerate(logits)
+            ]
+            probabilities = case.softmax_blocks(scores, message("Logit"))[1]
+            table = case.class_table(
+                scores, (message("Sigmoid"), sigmoids), (PROBABILITY_HEADING, probabilities)
+            )
             blocks += [message("A class’s probability is its share of the sigmoids."), table]
-        return case.classification_step(blocks, scores, shares, self.overlays)
+        return case.classification_step(blocks, scores, probabilities, self.overlays)
 
 
 def _log_sigmoid(logit: Result) -> Expr:
-    """In a form that neither overflows nor vanishes."""
-    bend = Log(Sum((_ONE, Exp(Difference(None, Abs(logit))))), natural=True)
-    return Difference(Difference(None, Largest((Difference(None, logit), Number(0)))), bend)
+    """Return ln σ(z) as −max(−z, 0) − ln(1 + exp(−|z|)), which neither overflows nor underflows."""
+    correction = Log(Sum((_ONE, Exp(Difference(None, Abs(logit))))), natural=True)
+    return Difference(Difference(None, Largest((Difference(None, logit), Number(0)))), correction)
 
 
 def _loss_curve(losses: FloatArray) -> Chart:
@@ -254,8 +271,8 @@ def _loss_curve(losses: FloatArray) -> Chart:
 
 
 def _sigmoid_curve(logit: float) -> Chart:
-    reach = max(6, 1.1 * abs(logit))
-    xs = np.union1d(np.linspace(-reach, reach, 121), [logit])
+    x_limit = max(6, 1.1 * abs(logit))
+    xs = np.union1d(np.linspace(-x_limit, x_limit, 121), [logit])
     return Chart(
         message("The sigmoid: probability by logit"),
         message("Logit"),
