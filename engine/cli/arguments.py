@@ -22,6 +22,8 @@ COMMANDS = ("methods", "inspect", "train", "explain", "predict", "worksheet", "s
 
 
 class _CommandParser(ArgumentParser):
+    """A parser that raises DataError for bad arguments, where argparse would exit."""
+
     def error(self, problem: str) -> NoReturn:  # type: ignore[override, unused-ignore]
         raise DataError(
             Message("{problem}.", {"problem": problem}), message("See “{command} --help”.", command=self.prog)
@@ -29,31 +31,36 @@ class _CommandParser(ArgumentParser):
 
 
 def build_parser() -> ArgumentParser:
-    top = _CommandParser(
+    """Return the parser of all commands, with its help in the current language."""
+    parser = _CommandParser(
         prog="chalktree",
         usage="chalktree [FILE]\n       chalktree COMMAND ...",
         description=_("Train classifiers on tables and see the working.\nWith no command, the window opens."),
         formatter_class=RawDescriptionHelpFormatter,
     )
-    top.add_argument("--version", action="version", version=f"Chalktree {VERSION}")
-    commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND", prog="chalktree")
+    parser.add_argument("--version", action="version", version=f"Chalktree {VERSION}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND", prog="chalktree")
 
-    def command(name: str, purpose: str, *groups: Callable[[ArgumentParser], None]) -> ArgumentParser:
-        made = commands.add_parser(name, help=purpose, description=purpose)
-        for add in (*groups, _language):
-            add(made)
-        return made
+    def add_command(
+        name: str, purpose: str, *flag_groups: Callable[[ArgumentParser], None]
+    ) -> ArgumentParser:
+        subparser = commands.add_parser(name, help=purpose, description=purpose)
+        for add_flags in (*flag_groups, _add_language_flag):
+            add_flags(subparser)
+        return subparser
 
-    command("methods", _("List the methods and their settings."), _json)
-    command("inspect", _("Show how a file is read."), _table, _json)
-    train = command("train", _("Train a model and test it."), _table, _model, _json)
+    add_command("methods", _("List the methods and their settings."), _add_json_flag)
+    add_command("inspect", _("Show how a file is read."), _add_table_flags, _add_json_flag)
+    train = add_command(
+        "train", _("Train a model and test it."), _add_table_flags, _add_model_flags, _add_json_flag
+    )
     train.add_argument(
         "--save", metavar="OUT.chalktree", help=_("Save the table and its models as a project.")
     )
     train.add_argument("--report", metavar="OUT.xlsx", help=_("Write the report to this workbook."))
     train.add_argument(
         "--sheets",
-        type=lambda text: [word.strip() for word in text.split(",")],
+        type=lambda text: [choice.strip() for choice in text.split(",")],
         default=list(ReportSheet),
         metavar="A,B",
         help=_("The report’s sheets, of {words}.", words=ItemList(list(ReportSheet), len(ReportSheet))),
@@ -70,14 +77,18 @@ def build_parser() -> ArgumentParser:
         choices=list(DIALECTS),
         help=_("The database that a .sql export is for. By default it suits SQLite and PostgreSQL."),
     )
-    explain = command(
-        "explain", _("Show the working of the training, or of one prediction."), _table, _model, _json
+    explain = add_command(
+        "explain",
+        _("Show the working of the training, or of one prediction."),
+        _add_table_flags,
+        _add_model_flags,
+        _add_json_flag,
     )
     explain.add_argument("--row", metavar="'a=1,b=x'", help=_("The case to predict."))
-    form = explain.add_mutually_exclusive_group()
-    form.add_argument("--latex", action="store_true", help=_("Write LaTeX rather than plain text."))
-    form.add_argument("--out", metavar="OUT", help=_("Write a hand-out, as .pdf or .md."))
-    predict = command("predict", _("Predict new rows with a saved project."), _json)
+    output_format = explain.add_mutually_exclusive_group()
+    output_format.add_argument("--latex", action="store_true", help=_("Write LaTeX rather than plain text."))
+    output_format.add_argument("--out", metavar="OUT", help=_("Write a hand-out, as .pdf or .md."))
+    predict = add_command("predict", _("Predict new rows with a saved project."), _add_json_flag)
     predict.add_argument("project", metavar="PROJECT", help=_("A .chalktree file."))
     predict.add_argument("new", metavar="NEW", help=_("A workbook or a text table with the rows to predict."))
     predict.add_argument(
@@ -85,31 +96,49 @@ def build_parser() -> ArgumentParser:
     )
     predict.add_argument("--fresh", action="store_true", help=_("Write a new workbook, not a copy of NEW."))
     predict.add_argument("--method", metavar="NAME", help=_("By default, the project’s chosen model."))
-    _reading(predict)
-    command("worksheet", _("Write an exercise and its key."), _table, _model, _worksheet, _json)
-    test = command("self-test", _("Open the window, do the main job on an example and check the result."))
-    test.add_argument("--screenshot", metavar="PNG", help=_("Save a picture of the window."))
-    return top
+    _add_reading_flags(predict)
+    add_command(
+        "worksheet",
+        _("Write an exercise and its key."),
+        _add_table_flags,
+        _add_model_flags,
+        _add_worksheet_flags,
+        _add_json_flag,
+    )
+    self_test = add_command(
+        "self-test", _("Open the window, do the main job on an example and check the result.")
+    )
+    self_test.add_argument("--screenshot", metavar="PNG", help=_("Save a picture of the window."))
+    return parser
 
 
 def language_from_arguments(arguments: Sequence[str]) -> str:
-    """It is needed before the other flags are parsed, since their help and errors are translated."""
-    _language(first := _CommandParser(prog="chalktree", add_help=False, allow_abbrev=False))
-    settings = map(os.environ.get, ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"))
-    return first.parse_known_args(arguments)[0].language or language_for_locale(
-        next(filter(None, settings), None) or locale.getlocale()[0] or ""
-    )
+    """Return the language that --language names, or else the system's.
+
+    It is needed before the other flags are parsed, since their help and errors are translated.
+    """
+    parser = _CommandParser(prog="chalktree", add_help=False, allow_abbrev=False)
+    _add_language_flag(parser)
+    args, _other_arguments = parser.parse_known_args(arguments)
+    return args.language or language_for_locale(_system_locale())
 
 
-def _language(command: ArgumentParser) -> None:
+def _system_locale() -> str:
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if name := os.environ.get(variable):
+            return name
+    return locale.getlocale()[0] or ""
+
+
+def _add_language_flag(command: ArgumentParser) -> None:
     command.add_argument("--language", choices=list(LANGUAGES), help=_("By default, the system’s."))
 
 
-def _json(command: ArgumentParser) -> None:
+def _add_json_flag(command: ArgumentParser) -> None:
     command.add_argument("--json", action="store_true", help=_("Write JSON, for other programs."))
 
 
-def _worksheet(command: ArgumentParser) -> None:
+def _add_worksheet_flags(command: ArgumentParser) -> None:
     command.add_argument(
         "--out",
         required=True,
@@ -129,7 +158,7 @@ def _worksheet(command: ArgumentParser) -> None:
     )
     command.add_argument(
         "--variants",
-        type=_variants,
+        type=_parse_variant_count,
         default=0,
         metavar="N",
         help=_("Draw N small tables of the same shape, from --seed."),
@@ -139,7 +168,7 @@ def _worksheet(command: ArgumentParser) -> None:
     )
 
 
-def _variants(text: str) -> int:
+def _parse_variant_count(text: str) -> int:
     if not (text.isdecimal() and 1 <= int(text) <= MAX_VARIANTS):
         raise ArgumentTypeError(
             _("“{text}” must be a whole number from 1 to {most}", text=text, most=MAX_VARIANTS)
@@ -147,7 +176,7 @@ def _variants(text: str) -> int:
     return int(text)
 
 
-def _reading(command: ArgumentParser) -> None:
+def _add_reading_flags(command: ArgumentParser) -> None:
     command.add_argument("--sheet", metavar="NAME", help=_("The sheet to read."))
     command.add_argument("--range", metavar="A5:F15", help=_("The cells to read."))
     command.add_argument(
@@ -171,24 +200,29 @@ def _reading(command: ArgumentParser) -> None:
     )
 
 
-def _table(command: ArgumentParser) -> None:
+def _add_table_flags(command: ArgumentParser) -> None:
     command.add_argument("file", metavar="FILE", help=_("A workbook, a text table or a project."))
-    _reading(command)
+    _add_reading_flags(command)
     command.add_argument("--target", metavar="COL", help=_("The column to predict."))
     command.add_argument(
         "--ignore", action="append", default=[], metavar="COL", help=_("Leave a column out.")
     )
-    for flag, metavar, words in (
+    for flag, metavar, choices in (
         ("--role", "COL=ROLE", list(ColumnRole)),
         ("--kind", "COL=KIND", list(ColumnKind)),
     ):
-        purpose = _("One of {words}.", words=ItemList(words))
+        purpose = _("One of {words}.", words=ItemList(choices))
         command.add_argument(
-            flag, action="append", default=[], type=_column_and(words), metavar=metavar, help=purpose
+            flag,
+            action="append",
+            default=[],
+            type=_column_assignment_parser(choices),
+            metavar=metavar,
+            help=purpose,
         )
 
 
-def _model(command: ArgumentParser) -> None:
+def _add_model_flags(command: ArgumentParser) -> None:
     command.add_argument(
         "--method", metavar="NAME", help=_("By default, the model that the window would start with.")
     )
@@ -196,7 +230,12 @@ def _model(command: ArgumentParser) -> None:
         "--preset", metavar="NAME", help=_("Start from the settings of a book or program, such as j48.")
     )
     command.add_argument(
-        "--set", action="append", default=[], type=_setting, metavar="NAME=VALUE", help=_("Change a setting.")
+        "--set",
+        action="append",
+        default=[],
+        type=_parse_setting,
+        metavar="NAME=VALUE",
+        help=_("Change a setting."),
     )
     command.add_argument(
         "--test",
@@ -214,19 +253,25 @@ def _model(command: ArgumentParser) -> None:
     )
 
 
-def _column_and(words: Sequence[str]) -> Callable[[str], tuple[str, str]]:
+def _column_assignment_parser(choices: Sequence[str]) -> Callable[[str], tuple[str, str]]:
+    """Return an argparse type that splits COLUMN=CHOICE. A column's name may itself hold an equals sign."""
+
     def parse(text: str) -> tuple[str, str]:
-        column, _sign, word = text.rpartition("=")
-        if not column or word not in words:
+        column, _sign, choice = text.rpartition("=")
+        if not column or choice not in choices:
             raise ArgumentTypeError(
-                _("“{text}” must be a column, then =, then one of {words}", text=text, words=ItemList(words))
+                _(
+                    "“{text}” must be a column, then =, then one of {words}",
+                    text=text,
+                    words=ItemList(choices),
+                )
             )
-        return column, word
+        return column, choice
 
     return parse
 
 
-def _setting(text: str) -> tuple[str, str]:
+def _parse_setting(text: str) -> tuple[str, str]:
     name, sign, value = text.partition("=")
     if not sign:
         raise ArgumentTypeError(_("“{text}” must be a setting, then =, then its value", text=text))

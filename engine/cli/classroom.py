@@ -17,14 +17,15 @@ from engine.models.base import Model
 from engine.progress import ignore_progress
 
 
-def run_worksheet(given: Namespace, renderer: Renderer) -> CommandOutput:
-    style = WorksheetOptions(BlankLevel(given.blank), given.self_check, given.decimals)
-    request = request_from_args(given)
-    output = request.output_file(given.out)
-    exercise = _exercise(request.get_or_fit_model(), given)
-    order = WorksheetExport(exercise, style, given.variants, request.fitted_project.seed, given.one_file)
-    order.write(output, renderer)
-    files = order.output_paths(output.path)
+def run_worksheet(args: Namespace, renderer: Renderer) -> CommandOutput:
+    """Run `chalktree worksheet`, which writes each exercise beside its answer key."""
+    options = WorksheetOptions(BlankLevel(args.blank), args.self_check, args.decimals)
+    request = request_from_args(args)
+    output = request.output_file(args.out)
+    exercise = _choose_exercise(request.get_or_fit_model(), args)
+    export = WorksheetExport(exercise, options, args.variants, request.fitted_project.seed, args.one_file)
+    export.write(output, renderer)
+    files = export.output_paths(output.path)
     lines = (
         _("The exercise is saved as “{file}”, and its key as “{key}”.", file=str(file), key=str(key))
         for file, key in files
@@ -38,30 +39,29 @@ def run_worksheet(given: Namespace, renderer: Renderer) -> CommandOutput:
     )
 
 
-def run_handout(given: Namespace, renderer: Renderer) -> CommandOutput:
-    require_suffix(Path(given.out), HANDOUT_SUFFIXES)
-    request = request_from_args(given)
-    output = request.output_file(given.out)
+def run_handout(args: Namespace, renderer: Renderer) -> CommandOutput:
+    """Run `chalktree explain --out`, which writes the working as a hand-out."""
+    require_suffix(Path(args.out), HANDOUT_SUFFIXES)
+    request = request_from_args(args)
+    output = request.output_file(args.out)
     model = request.get_or_fit_model()
-    working = model.explain(None if given.row is None else parse_case(given.row, model))
-    write_papers(
-        [build_handout(model, working, given.row is None, given.decimals)], output, renderer, ignore_progress
-    )
-    return CommandOutput(
-        [_("The working is saved as “{file}”.", file=given.out)], lambda: {"file": given.out}
-    )
+    case = None if args.row is None else parse_case(args.row, model)
+    handout = build_handout(model, model.explain(case), case is None, args.decimals)
+    write_papers([handout], output, renderer, ignore_progress)
+    return CommandOutput([_("The working is saved as “{file}”.", file=args.out)], lambda: {"file": args.out})
 
 
-def _exercise(model: Model, given: Namespace) -> Exercise:
-    case = None if given.row is None else model.data.schema.build_case_table(parse_case(given.row, model))
-    exercises = {each.lesson.name: each for each in build_exercises(model, case)}
-    if given.topic not in (None, *exercises):
+def _choose_exercise(model: Model, args: Namespace) -> Exercise:
+    """Return the model's exercise on --topic, or else its first one."""
+    case = None if args.row is None else model.data.schema.build_case_table(parse_case(args.row, model))
+    exercises = {exercise.lesson.name: exercise for exercise in build_exercises(model, case)}
+    if args.topic not in (None, *exercises):
         raise DataError(
-            message("This model has no exercise on “{topic}”.", topic=given.topic),
+            message("This model has no exercise on “{topic}”.", topic=args.topic),
             message("Its topics are {names}.", names=ItemList(list(exercises))),
         )
-    exercise = exercises[given.topic or next(iter(exercises))]
-    if case and (given.variants or not exercise.lesson.has_case):
+    exercise = exercises[args.topic or next(iter(exercises))]
+    if case and (args.variants or not exercise.lesson.has_case):
         raise DataError(
             message("A tree’s exercise has no case, and each variant has one of its own."),
             message("Leave out --row."),

@@ -1,4 +1,4 @@
-"""`chalktree methods` and `chalktree inspect`."""
+"""The commands `chalktree methods` and `chalktree inspect`."""
 
 import math
 from argparse import Namespace
@@ -18,17 +18,9 @@ from engine.working.render.text import align_columns
 
 
 def run_methods() -> CommandOutput:
-    def described(method: Method) -> str:
-        defaults = asdict(method.defaults)
-        settings = [
-            [f"{name}={_typed(defaults[name])}", f"{declared.help} {declared.describe_allowed_values()}"]
-            for name, declared in method.defaults.declarations().items()
-        ]
-        presets = _("Presets: {names}.", names=ItemList(list(method.presets))) * bool(method.presets)
-        return f"{method.name}: {method.description} {presets}\n{indent(align_columns(settings), '  ')}"
-
+    """Run `chalktree methods`, which lists each method with its settings and presets."""
     return CommandOutput(
-        map(described, METHODS.values()),
+        map(_describe_method, METHODS.values()),
         lambda: [
             {
                 "name": method.name,
@@ -42,19 +34,30 @@ def run_methods() -> CommandOutput:
     )
 
 
-def run_inspect(given: Namespace) -> CommandOutput:
-    table = table_from_args(given)
+def _describe_method(method: Method) -> str:
+    defaults = asdict(method.defaults)
+    settings = [
+        [f"{name}={_format_setting(defaults[name])}", f"{setting.help} {setting.describe_allowed_values()}"]
+        for name, setting in method.defaults.declarations().items()
+    ]
+    presets = _("Presets: {names}.", names=ItemList(list(method.presets))) if method.presets else ""
+    return f"{method.name}: {method.description} {presets}\n{indent(align_columns(settings), '  ')}"
+
+
+def run_inspect(args: Namespace) -> CommandOutput:
+    """Run `chalktree inspect`, which shows how each column of a file is read."""
+    table = table_from_args(args)
     notes = find_data_warnings(table)
     rows = [[_("Column"), _("Kind"), _("Role"), _("Missing"), _("Values")]]
     rows += [
         [
-            c.name,
-            str(KIND_NAMES[c.kind]),
-            str(ROLE_NAMES[c.role]),
-            format_argument(int(c.is_missing.sum())),
-            _range_of(c),
+            column.name,
+            str(KIND_NAMES[column.kind]),
+            str(ROLE_NAMES[column.role]),
+            format_argument(int(column.is_missing.sum())),
+            _describe_values(column),
         ]
-        for c in table.columns
+        for column in table.columns
     ]
     size = _("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
     return CommandOutput(
@@ -69,29 +72,32 @@ def run_inspect(given: Namespace) -> CommandOutput:
     )
 
 
-def _typed(value: object) -> str:
-    """A setting's value as it is given to --set."""
-    return "[]" if value == () else value if isinstance(value, str) else str(value).lower()
+def _format_setting(value: object) -> str:
+    """Return a setting's value as it is given to --set."""
+    if value == ():
+        return "[]"
+    return value if isinstance(value, str) else str(value).lower()
 
 
-def _range_of(column: Column) -> str:
+def _describe_values(column: Column) -> str:
     if not column.kind.is_numeric:
         return ItemList(column.categories, max_items=5).text()
     if column.is_missing.all():
         return ""
-    least, most = (column.text(int(find(column.values))) for find in (np.nanargmin, np.nanargmax))
-    return _("{least} to {most}", least=least, most=most)
+    minimum = column.text(int(np.nanargmin(column.values)))
+    maximum = column.text(int(np.nanargmax(column.values)))
+    return _("{least} to {most}", least=minimum, most=maximum)
 
 
 def _column_json(column: Column) -> dict[str, object]:
-    described = {
+    entry = {
         "name": column.name,
         "kind": column.kind,
         "role": column.role,
         "missing": int(column.is_missing.sum()),
     }
     if column.kind is ColumnKind.CATEGORY:
-        return described | {"values": column.categories}
+        return entry | {"values": column.categories}
     if column.kind is ColumnKind.NUMBER:
-        return described | {"sum": math.fsum(column.values[~column.is_missing].tolist())}
-    return described
+        return entry | {"sum": math.fsum(column.values[~column.is_missing].tolist())}
+    return entry

@@ -1,4 +1,4 @@
-"""`chalktree explain`."""
+"""The command `chalktree explain`."""
 
 import re
 from argparse import Namespace
@@ -12,24 +12,30 @@ from engine.working.render.latex import step_latex
 from engine.working.render.text import step_text
 
 
-def run_explain(given: Namespace) -> CommandOutput:
-    model = request_from_args(given).get_or_fit_model()
-    working = model.explain(None if given.row is None else parse_case(given.row, model))
-    write = step_latex if given.latex else step_text
+def run_explain(args: Namespace) -> CommandOutput:
+    """Run `chalktree explain`, which shows the working of the training or of the case in --row."""
+    model = request_from_args(args).get_or_fit_model()
+    working = model.explain(None if args.row is None else parse_case(args.row, model))
+    render_step = step_latex if args.latex else step_text
     return CommandOutput(
-        (write(step, given.decimals) for step in working),
+        (render_step(step, args.decimals) for step in working),
         lambda: {
-            "steps": [{"title": str(step.title), "text": write(step, given.decimals)} for step in working]
+            "steps": [
+                {"title": str(step.title), "text": render_step(step, args.decimals)} for step in working
+            ]
         },
     )
 
 
 def parse_case(text: str, model: Model) -> dict[str, str]:
-    """A comma ends a value only where another name and = follow, so values may hold commas."""
+    """Return the value of each input in a text such as "a=1,b=x".
+
+    A comma ends a value only where another name and = follow, so values may hold commas.
+    """
     names = sorted(model.data.schema.input_names, key=len, reverse=True)
-    name = "|".join([*map(re.escape, names), "[^,，=]+?"])
-    start, *pairs = re.split(rf"(?:^|[,，])\s*({name})\s*=", text)
-    if start.strip() or not pairs:
+    name_pattern = "|".join([*map(re.escape, names), "[^,，=]+?"])
+    start, *names_and_values = re.split(rf"(?:^|[,，])\s*({name_pattern})\s*=", text)
+    if start.strip() or not names_and_values:
         raise DataError(
             message("“{text}” does not give values by name.", text=text),
             message(
@@ -37,4 +43,6 @@ def parse_case(text: str, model: Model) -> dict[str, str]:
                 names=quote_names(model.data.schema.input_names, 30),
             ),
         )
-    return {name: value.strip() for name, value in zip(pairs[::2], pairs[1::2], strict=True)}
+    return {
+        name: value.strip() for name, value in zip(names_and_values[::2], names_and_values[1::2], strict=True)
+    }

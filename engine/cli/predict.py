@@ -1,7 +1,6 @@
 """The command that predicts new rows."""
 
 from argparse import Namespace
-from functools import partial
 from pathlib import Path
 
 from engine.cli.output import CommandOutput
@@ -27,84 +26,87 @@ from engine.project.project import ModelSpec
 from engine.working.render.text import align_columns
 
 
-def run_predict(given: Namespace) -> CommandOutput:
-    saved = load_project(given.project)
-    recipe = _recipe(saved, given.method)
-    table = read_table(given.new, **read_options_from_args(given))
+def run_predict(args: Namespace) -> CommandOutput:
+    """Run `chalktree predict`, which applies a model of a saved project to the rows of another file."""
+    saved = load_project(args.project)
+    spec = _choose_spec(saved, args.method)
+    table = read_table(args.new, **read_options_from_args(args))
     output = None
-    if given.out:
-        output = OutputFile(
-            Path(given.out), [*saved.input_files(), *table.source.input_files(NEW_ROWS_OVERWRITE_MESSAGE)]
-        )
-    found = predict_table(saved.get_or_fit_model(recipe), table, model_name=saved.project.model_name(recipe))
-    notes = [*map(str, found.table.notes), *map(str, found.notes)]
+    if args.out:
+        inputs = [*saved.input_files(), *table.source.input_files(NEW_ROWS_OVERWRITE_MESSAGE)]
+        output = OutputFile(Path(args.out), inputs)
+    predictions = predict_table(
+        saved.get_or_fit_model(spec), table, model_name=saved.project.model_name(spec)
+    )
+    notes = [*map(str, predictions.table.notes), *map(str, predictions.notes)]
     if output:
-        _write(found, output, given.fresh)
+        _write_predictions(predictions, output, args.fresh)
         notes += map(str, output.notes)
     return CommandOutput(
         [
-            _("{label}: {value}", label=_("Method"), value=found.model.method.title),
-            _("The predictions are saved as “{file}”.", file=given.out) if given.out else _listed(found),
+            _("{label}: {value}", label=_("Method"), value=predictions.model.method.title),
+            _("The predictions are saved as “{file}”.", file=args.out)
+            if args.out
+            else _format_predictions(predictions),
             *notes,
         ],
         lambda: {
-            "method": found.model.method.name,
-            "classes": found.model.classes,
-            "rows": len(found.table),
-            "predictions": found.predicted.tolist(),
-            "probabilities": found.probabilities.tolist(),
-            **({} if found.model.has_probabilities else {"scores": found.scores.tolist()}),
+            "method": predictions.model.method.name,
+            "classes": predictions.model.classes,
+            "rows": len(predictions.table),
+            "predictions": predictions.predicted.tolist(),
+            "probabilities": predictions.probabilities.tolist(),
+            **({} if predictions.model.has_probabilities else {"scores": predictions.scores.tolist()}),
             "notes": notes,
         },
     )
 
 
-def _recipe(saved: FittedProject, method_name: str | None) -> ModelSpec:
-    recipes = saved.project.specs
-    if recipe := saved.chosen_spec if method_name is None else saved.find_spec_by_method(method_name):
-        return recipe
-    if not recipes:
+def _choose_spec(saved: FittedProject, method_name: str | None) -> ModelSpec:
+    """Return the project's model of the named method, or its chosen model if no method is named."""
+    specs = saved.project.specs
+    spec = saved.chosen_spec if method_name is None else saved.find_spec_by_method(method_name)
+    if spec:
+        return spec
+    if not specs:
         raise DataError(
             message("The project has no model."), message("Add one in the window, and save it again.")
         )
     raise DataError(
         message("The project has no model of the method “{name}”.", name=method_name),
-        message("Its methods are {names}.", names=ItemList([each.method_name for each in recipes])),
+        message("Its methods are {names}.", names=ItemList([other.method_name for other in specs])),
     )
 
 
-def _write(found: Predictions, output: OutputFile, is_fresh: bool) -> None:
+def _write_predictions(predictions: Predictions, output: OutputFile, is_fresh: bool) -> None:
     """Write a copy of the workbook where that is wanted and possible, and else a new file."""
-    reason = find_copy_obstacle(found.table)
-    if reason is None and not is_fresh and output.suffix == Path(found.table.source.path).suffix.lower():
+    reason = find_copy_obstacle(predictions.table)
+    if (
+        reason is None
+        and not is_fresh
+        and output.suffix == Path(predictions.table.source.path).suffix.lower()
+    ):
         try:
-            write_workbook_copy(found, output)
+            write_workbook_copy(predictions, output)
         except CannotAppendColumnsError as error:
             if output.suffix != ".xlsx":
                 raise
             reason = join_sentences(error.cause, message("So the predictions go in a new file."))
         else:
-            output.notes.extend(find_copy_warnings(found.table))
+            output.notes.extend(find_copy_warnings(predictions.table))
             return
-    write_new_file(found, output)
+    write_new_file(predictions, output)
     if reason and not is_fresh and output.suffix != ".csv":
         output.notes.append(reason)
 
 
-def _listed(found: Predictions) -> str:
-    labels, classes = found.table.row_labels(range(len(found.table))), found.model.classes
-    rows = zip(labels, found.predicted.tolist(), found.scores.tolist(), strict=True)
-    lines = [
-        [
-            label,
-            answer if classes else format_significant(answer),
-            *map(partial(format_score, found.model), shares),
-        ]
-        for label, answer, shares in rows
-    ]
-    return align_columns(
-        [
-            [_("Row"), prediction_heading(found.model), *map(partial(score_heading, found.model), classes)],
-            *lines,
-        ]
-    )
+def _format_predictions(predictions: Predictions) -> str:
+    model = predictions.model
+    lines = [[_("Row"), prediction_heading(model), *(score_heading(model, name) for name in model.classes)]]
+    labels = predictions.table.row_labels(range(len(predictions.table)))
+    for label, prediction, scores in zip(
+        labels, predictions.predicted.tolist(), predictions.scores.tolist(), strict=True
+    ):
+        prediction_text = prediction if model.classes else format_significant(prediction)
+        lines.append([label, prediction_text, *(format_score(model, score) for score in scores)])
+    return align_columns(lines)

@@ -1,4 +1,4 @@
-"""From the flags to the project, and the model, that a command is about."""
+"""Turning a command's flags into the project and the model that it works on."""
 
 import sys
 from argparse import Namespace
@@ -21,21 +21,22 @@ from engine.project.fitted import FittedProject
 from engine.project.project import ModelSpec, Project
 
 
-def table_from_args(given: Namespace) -> Table:
-    return _opened(given).table
+def table_from_args(args: Namespace) -> Table:
+    """Return the table of FILE, with the roles and kinds that the flags give its columns."""
+    return _open_project(args).table
 
 
 @dataclass(frozen=True)
 class CommandRequest:
     """What a command's flags ask for, before anything is trained."""
 
-    fitted_project: (
-        FittedProject  # with the changes that the flags make, and the wanted model as the chosen one
-    )
+    # It has the changes that the flags make, and the wanted model as the chosen one.
+    fitted_project: FittedProject
     spec: ModelSpec
     input_files: list[InputFile]
 
     def output_file(self, name: str) -> OutputFile:
+        """Return the named output, which may not replace any of the command's input files."""
         return OutputFile(Path(name), self.input_files)
 
     def get_or_fit_model(self) -> Model:
@@ -43,90 +44,94 @@ class CommandRequest:
         if model := self.fitted_project.fitted_models.get(self.spec.id):
             return model
         project = self.fitted_project.project
-        if warning := self.spec.method.slow_training_warning(
-            project.build_dataset(self.spec), self.spec.settings
-        ):
+        warning = self.spec.method.slow_training_warning(project.build_dataset(self.spec), self.spec.settings)
+        if warning:
             print(warning, file=sys.stderr, flush=True)
         return project.fit(self.spec)
 
 
-def request_from_args(given: Namespace) -> CommandRequest:
-    """A project keeps its other models, and those that the flags do not affect stay trained."""
-    opened = _opened(given)
-    project, recipe = _with_recipe(opened, given)
-    if given.seed is not None:
-        project = replace(project, seed=given.seed)
-    if given.test is not None and (scheme := ValidationScheme.parse(given.test)) != project.scheme:
+def request_from_args(args: Namespace) -> CommandRequest:
+    """Open FILE and apply the flags to it.
+
+    A project keeps its other models, and those that the flags do not affect stay trained.
+    """
+    opened = _open_project(args)
+    project, spec = _apply_model_flags(opened, args)
+    if args.seed is not None:
+        project = replace(project, seed=args.seed)
+    if args.test is not None and (scheme := ValidationScheme.parse(args.test)) != project.scheme:
         project = project.with_scheme(scheme)
     if project.scheme.uses_test_table and project.test_table is None:
         project = project.with_scheme(project.scheme, read_test_table(project.table, project.scheme))
     unaffected = {
-        id: model
-        for id, model in opened.fitted_models.items()
+        spec_id: model
+        for spec_id, model in opened.fitted_models.items()
         if project.training_key == opened.project.training_key
-        and project.find_spec(id) == opened.project.find_spec(id)
+        and project.find_spec(spec_id) == opened.project.find_spec(spec_id)
     }
-    fitted = replace(opened, project=project, fitted_models=unaffected, chosen_id=recipe.id)
-    return CommandRequest(fitted, recipe, [*opened.input_files(), *project.input_files()])
+    fitted = replace(opened, project=project, fitted_models=unaffected, chosen_id=spec.id)
+    return CommandRequest(fitted, spec, [*opened.input_files(), *project.input_files()])
 
 
-def _with_recipe(opened: FittedProject, given: Namespace) -> tuple[Project, ModelSpec]:
-    """A saved model keeps its settings. A method that is named for a table starts from its defaults."""
+def _apply_model_flags(opened: FittedProject, args: Namespace) -> tuple[Project, ModelSpec]:
+    """Return the project after --method, --preset and --set, and the spec of the wanted model.
+
+    A saved model keeps its settings. A method that is named for a table starts from its defaults.
+    """
     project = opened.project
     if not project.specs:
         project = replace(project, specs=Project.default_for_table(project.table).specs)
-    name = given.method or (opened.chosen_spec or project.specs[0]).method_name
-    if given.preset and not given.method and given.preset not in get_method(name).presets:
-        name = find_method_with_preset(given.preset).name
-    recipe = replace(opened, project=project).find_spec_by_method(name)
-    if opened.file is None and (given.method or recipe is None):
+    name = args.method or (opened.chosen_spec or project.specs[0]).method_name
+    if args.preset and not args.method and args.preset not in get_method(name).presets:
+        name = find_method_with_preset(args.preset).name
+    spec = replace(opened, project=project).find_spec_by_method(name)
+    if opened.file is None and (args.method or spec is None):
         project = replace(project, specs=())
-        recipe = None
-    if recipe is None:
+        spec = None
+    if spec is None:
         project = project.with_model(name)
-        recipe = project.specs[-1]
-    settings = recipe.method.preset(given.preset) if given.preset else recipe.settings
-    recipe = replace(recipe, settings=settings.with_values(dict(given.set)))
-    return project.with_settings(recipe.id, recipe.settings), recipe
+        spec = project.specs[-1]
+    settings = spec.method.preset(args.preset) if args.preset else spec.settings
+    spec = replace(spec, settings=settings.with_values(dict(args.set)))
+    return project.with_settings(spec.id, spec.settings), spec
 
 
-def read_options_from_args(given: Namespace) -> dict[str, Any]:
+def read_options_from_args(args: Namespace) -> dict[str, Any]:
+    """Return the keyword arguments of `read_table` that the flags give."""
     return {
-        "sheet": given.sheet,
-        "cells": given.range,
-        "header_row": given.header_row,
-        "separator": given.separator,
-        "encoding": given.encoding,
-        "skip_cleanups": given.skip_cleanup,
+        "sheet": args.sheet,
+        "cells": args.range,
+        "header_row": args.header_row,
+        "separator": args.separator,
+        "encoding": args.encoding,
+        "skip_cleanups": args.skip_cleanup,
     }
 
 
-def _opened(given: Namespace) -> FittedProject:
-    reading = read_options_from_args(given)
-    if not is_project_path(Path(given.file)):
-        return FittedProject(
-            Project.default_for_table(_with_choices(read_table(given.file, **reading), given))
-        )
-    if any(value not in (None, []) for value in reading.values()):
+def _open_project(args: Namespace) -> FittedProject:
+    """Return the saved project that FILE is, or a new project for the table that it holds."""
+    read_options = read_options_from_args(args)
+    if not is_project_path(Path(args.file)):
+        table = _apply_column_flags(read_table(args.file, **read_options), args)
+        return FittedProject(Project.default_for_table(table))
+    if any(value not in (None, []) for value in read_options.values()):
         raise DataError(
             message("A project holds a table that has been read already."),
             message("Leave out the flags for reading, or give the original file."),
         )
-    saved = load_project(given.file)
-    table = _with_choices(saved.table, given)
-    return (
-        saved
-        if table is saved.table
-        else replace(saved, project=saved.project.with_table(table), fitted_models={})
-    )
+    saved = load_project(args.file)
+    table = _apply_column_flags(saved.table, args)
+    if table is saved.table:
+        return saved
+    return replace(saved, project=saved.project.with_table(table), fitted_models={})
 
 
-def _with_choices(table: Table, given: Namespace) -> Table:
-    roles = [*given.role, *((name, ColumnRole.IGNORED) for name in given.ignore)]
-    if given.target is not None:
-        roles.insert(0, (given.target, ColumnRole.TARGET))
+def _apply_column_flags(table: Table, args: Namespace) -> Table:
+    roles = [*args.role, *((name, ColumnRole.IGNORED) for name in args.ignore)]
+    if args.target is not None:
+        roles.insert(0, (args.target, ColumnRole.TARGET))
     for name, role in roles:
         table = table.with_role(name, role)
-    for name, kind in given.kind:
+    for name, kind in args.kind:
         table = table.with_kind(name, kind)
     return table if table.target else table.with_inferred_target()

@@ -1,3 +1,5 @@
+"""The entry point of the command line, which runs one command and prints its output."""
+
 import json
 import sys
 from collections.abc import Callable, Sequence
@@ -17,26 +19,28 @@ EXIT_BAD_INPUT = 2
 
 
 def run_command(arguments: Sequence[str], renderer: Renderer, self_test: Callable[[str | None], int]) -> int:
-    """Do one command and return its exit code. The parts that need Qt are handed in."""
+    """Run one command and return its exit code. The parts that need Qt are handed in."""
     try:
         set_language(language_from_arguments(arguments))
-        given = build_parser().parse_args(arguments)
-        if given.command == "self-test":
-            return self_test(given.screenshot)
-        answers: dict[str, Callable[[], CommandOutput]] = {
+        args = build_parser().parse_args(arguments)
+        if args.command == "self-test":
+            return self_test(args.screenshot)
+        handlers: dict[str, Callable[[], CommandOutput]] = {
             "methods": run_methods,
-            "inspect": lambda: run_inspect(given),
-            "train": lambda: run_train(given, renderer),
-            "predict": lambda: run_predict(given),
-            "explain": lambda: run_explain(given) if given.out is None else run_handout(given, renderer),
-            "worksheet": lambda: run_worksheet(given, renderer),
+            "inspect": lambda: run_inspect(args),
+            "train": lambda: run_train(args, renderer),
+            "predict": lambda: run_predict(args),
+            "explain": lambda: run_explain(args) if args.out is None else run_handout(args, renderer),
+            "worksheet": lambda: run_worksheet(args, renderer),
         }
-        answer = answers[given.command]()
-        if given.json:
-            print(json.dumps(answer.to_json(), ensure_ascii=False, indent=2))
+        output = handlers[args.command]()
+        if args.json:
+            print(json.dumps(output.to_json(), ensure_ascii=False, indent=2))
         else:
-            for place, paragraph in enumerate(answer.paragraphs):
-                print("\n" * bool(place) + paragraph)
+            for index, paragraph in enumerate(output.paragraphs):
+                if index > 0:
+                    print()
+                print(paragraph)
         sys.stdout.flush()  # so that a full disk is met here, not on Python's way out
     except DataError as error:
         print(error, file=sys.stderr)

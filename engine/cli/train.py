@@ -1,4 +1,4 @@
-"""`chalktree train`."""
+"""The command `chalktree train`."""
 
 from argparse import Namespace
 from dataclasses import asdict, replace
@@ -30,50 +30,43 @@ from engine.project.file import write_project
 from engine.working.conditions import describe_conditions
 from engine.working.render.text import align_columns
 
-_MOST_RULES_PRINTED, _ROWS_PRINTED = 50, 10
+_MAX_RULES_PRINTED = 50
+_ROWS_PRINTED = 10
 
 
-def run_train(given: Namespace, renderer: Renderer) -> CommandOutput:
-    request = request_from_args(given)
+def run_train(args: Namespace, renderer: Renderer) -> CommandOutput:
+    """Run `chalktree train`, which trains and tests a model and writes the files that the flags name."""
+    request = request_from_args(args)
     # A name that is refused is refused now, before the training and before any other file is written.
-    report = request.output_file(given.report) if given.report else None
-    exports = [request.output_file(name) for name in given.export]
+    report = request.output_file(args.report) if args.report else None
+    exports = [request.output_file(name) for name in args.export]
     _require_different_files([output for output in (report, *exports) if output])
     model = request.get_or_fit_model()
     evaluation = request.fitted_project.project.evaluate_model(model)
-    saved = []
+    saved_notices = []
     if report:
         entry = ReportedModel(model.method.title.text(), model, evaluation, spec_id=request.spec.id)
-        Report([entry], given.sheets, given.decimals, renderer, request.fitted_project.project).write(report)
-        saved.append(_("The report is saved as “{file}”.", file=given.report))
-    saved += [_export(given, model, output, renderer) for output in exports]
-    if given.save:
+        Report([entry], args.sheets, args.decimals, renderer, request.fitted_project.project).write(report)
+        saved_notices.append(_("The report is saved as “{file}”.", file=args.report))
+    saved_notices += [_export(args, model, output, renderer) for output in exports]
+    if args.save:
         models = {**request.fitted_project.fitted_models, request.spec.id: model}
-        write_project(replace(request.fitted_project, fitted_models=models), Path(given.save))
-        saved.append(_("The project is saved as “{file}”.", file=given.save))
+        write_project(replace(request.fitted_project, fitted_models=models), Path(args.save))
+        saved_notices.append(_("The project is saved as “{file}”.", file=args.save))
     notes = [
         *find_data_warnings(model.data.table, model.method.is_supervised),
         *collect_model_notes(model, evaluation),
-        *_without_effect(given, model),
+        *_inactive_setting_notes(args, model),
         *(note for output in (report, *exports) if output for note in output.notes),
     ]
-    in_force = model.settings.describe_active(model.data.schema.task)
-    figures = [
-        [_("Method"), str(model.method.title)],
-        *(_headline(model, evaluation) if evaluation else ()),
-        *(
-            [str(label), format_argument(value)]
-            for label, value in dict([*model.summary(), *in_force]).items()
-        ),
-    ]
     paragraphs = [
-        align_columns(figures),
-        *(_scores(model, evaluation) if evaluation else ()),
-        *_findings(model),
-        *_rules(model),
-        *_importance(model),
+        _format_summary(model, evaluation),
+        *(_format_scores(model, evaluation) if evaluation else ()),
+        *_format_diagnostics(model),
+        *_format_rules(model),
+        *_format_importances(model),
         *bullet_list(notes),
-        *saved,
+        *saved_notices,
     ]
     return CommandOutput(
         paragraphs,
@@ -83,7 +76,7 @@ def run_train(given: Namespace, renderer: Renderer) -> CommandOutput:
             "target": model.data.schema.target if evaluation else None,
             "classes": model.classes,
             "notes": [str(note) for note in notes],
-            **(_test_json(evaluation) if evaluation else {"evaluation": None}),
+            **(_evaluation_json(evaluation) if evaluation else {"evaluation": None}),
             **model.to_json(),
         },
     )
@@ -100,90 +93,98 @@ def _require_different_files(outputs: list[OutputFile]) -> None:
             )
 
 
-def _export(given: Namespace, model: Model, output: OutputFile, renderer: Renderer) -> str:
-    """Write a tree or a forest's figures, and return the sentence that says where it went."""
+def _export(args: Namespace, model: Model, output: OutputFile, renderer: Renderer) -> str:
+    """Write a tree or an ensemble's row statistics, and return the sentence that says where it went."""
     file = str(output.path)
     if model.ensemble and output.suffix in TABLE_SUFFIXES:
         export_row_statistics(model, output)
         return _("The table is saved as “{file}”.", file=file)
-    dialect = DIALECTS[given.sql_dialect] if given.sql_dialect else STANDARD_DIALECT
+    dialect = DIALECTS[args.sql_dialect] if args.sql_dialect else STANDARD_DIALECT
     export_tree(model, output, renderer, dialect)
     if model.ensemble:
         return replace(model.ensemble.wording.first_tree_is_saved, arguments={"file": file}).text()
     return _("The tree is saved as “{file}”.", file=file)
 
 
-def _headline(model: Model, evaluation: Evaluation) -> list[list[str]]:
-    metric = evaluation.metric
-    return [
-        [_("Target"), model.data.schema.target],
-        [_("Tested on"), str(evaluation.title)],
-        [str(metric.title), metric.format_score(evaluation.score)],
-        [str(metric.baseline_title), metric.format_score(evaluation.baseline)],
-        [str(metric.training_title), metric.format_score(evaluation.training_score)],
-    ]
+def _format_summary(model: Model, evaluation: Evaluation | None) -> str:
+    """Return a table of the method, its main scores, the model's own facts and the active settings."""
+    rows = [[_("Method"), str(model.method.title)]]
+    if evaluation:
+        metric = evaluation.metric
+        rows += [
+            [_("Target"), model.data.schema.target],
+            [_("Tested on"), str(evaluation.title)],
+            [str(metric.title), metric.format_score(evaluation.score)],
+            [str(metric.baseline_title), metric.format_score(evaluation.baseline)],
+            [str(metric.training_title), metric.format_score(evaluation.training_score)],
+        ]
+    active_settings = model.settings.describe_active(model.data.schema.task)
+    facts = dict([*model.summary(), *active_settings])
+    rows += [[str(label), format_argument(value)] for label, value in facts.items()]
+    return align_columns(rows)
 
 
-def _scores(model: Model, evaluation: Evaluation) -> list[str]:
-    found = [tables.comparison_table({model.method.title.text(): evaluation})]
-    found += [tables.confusion_table(evaluation)] if model.classes else []
-    texts = [align_columns(each.texts(), [False, *[True] * len(each.headings)]) for each in found]
-    return [*texts, *filter(None, [tables.describe_pruning_errors(evaluation)])]
+def _format_scores(model: Model, evaluation: Evaluation) -> list[str]:
+    score_tables = [tables.comparison_table({model.method.title.text(): evaluation})]
+    if model.classes:
+        score_tables.append(tables.confusion_table(evaluation))
+    paragraphs = []
+    for table in score_tables:
+        is_right_aligned = [False] + [True] * len(table.headings)
+        paragraphs.append(align_columns(table.texts(), is_right_aligned))
+    if pruning_errors := tables.describe_pruning_errors(evaluation):
+        paragraphs.append(pruning_errors)
+    return paragraphs
 
 
-def _findings(model: Model) -> list[str]:
-    """Only what is quickly found: the out-of-bag error, or else the rows that score highest."""
+def _format_diagnostics(model: Model) -> list[str]:
+    """Return only what is quick to compute: the out-of-bag error, or else the rows that score highest."""
     if model.method.is_supervised:
         error = oob_error(model, ignore_progress)
         return [] if error is None else [_("Out-of-bag error: {error}", error=error)]
     data = model.data
-    places = np.argsort(-data.y, kind="stable")[:_ROWS_PRINTED]
-    rows = zip(data.table.row_labels(data.rows[places].tolist()), data.y[places].tolist(), strict=True)
-    return [
-        align_columns(
-            [[_("Row"), data.schema.target], *([name, format_argument(score)] for name, score in rows)],
-            [False, True],
-        )
-    ]
+    top_indices = np.argsort(-data.y, kind="stable")[:_ROWS_PRINTED]
+    labels = data.table.row_labels(data.rows[top_indices].tolist())
+    scores = data.y[top_indices].tolist()
+    rows = [[label, format_argument(score)] for label, score in zip(labels, scores, strict=True)]
+    return [align_columns([[_("Row"), data.schema.target], *rows], [False, True])]
 
 
-def _rules(model: Model) -> list[str]:
+def _format_rules(model: Model) -> list[str]:
     lines: list[str] = []
     for rule in model.tree.rules() if model.tree else ():
-        if len(lines) == _MOST_RULES_PRINTED:
-            lines.append(_("These are the first {n} rules.", n=_MOST_RULES_PRINTED))
+        if len(lines) == _MAX_RULES_PRINTED:
+            lines.append(_("These are the first {n} rules.", n=_MAX_RULES_PRINTED))
             break
         if rule.conditions:
-            lines.append(
-                _(
-                    "If {conditions}, then {label}.",
-                    conditions=describe_conditions(rule.conditions),
-                    label=rule.label,
-                )
-            )
+            conditions = describe_conditions(rule.conditions)
+            lines.append(_("If {conditions}, then {label}.", conditions=conditions, label=rule.label))
         else:
             lines.append(_("Always {label}.", label=rule.label))
     return ["\n".join(lines)] if lines else []
 
 
-def _importance(model: Model) -> list[str]:
-    rows = [[name, format_percent(share)] for name, share in important_features(model)]
+def _format_importances(model: Model) -> list[str]:
+    rows = [[name, format_percent(importance)] for name, importance in important_features(model)]
     return [align_columns([[_("Column"), _("Importance")], *rows], [False, True])] if rows else []
 
 
-def _without_effect(given: Namespace, model: Model) -> list[Message]:
-    settings, task = model.settings, model.data.schema.task
+def _inactive_setting_notes(args: Namespace, model: Model) -> list[Message]:
+    """Return a note for each setting that --set changes but that the other settings make inactive."""
+    settings = model.settings
+    task = model.data.schema.task
     return [
         message("With the other settings as they are, “{name}” has no effect.", name=name)
-        for name, declared in settings.declarations().items()
-        if name in dict(given.set)
-        and not declared.is_active(settings, task)
+        for name, setting in settings.declarations().items()
+        if name in dict(args.set)
+        and not setting.is_active(settings, task)
         and getattr(settings, name) != getattr(model.method.defaults, name)
     ]
 
 
-def _test_json(evaluation: Evaluation) -> dict[str, object]:
-    key, scores = evaluation.metric.key, applicable_scores(evaluation)
+def _evaluation_json(evaluation: Evaluation) -> dict[str, object]:
+    key = evaluation.metric.key
+    scores = applicable_scores(evaluation)
     return {
         f"training_{key}": evaluation.training_score,
         "evaluation": {
