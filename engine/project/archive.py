@@ -29,6 +29,7 @@ class DecompressionBombError(ValueError):
 
 
 def _size_limit(packed_size: int, cell_count: int) -> int:
+    """Return the greatest number of bytes that an archive may unpack to."""
     return _FREE_BYTES + _MAX_COMPRESSION_RATIO * packed_size + _BYTES_PER_CELL * cell_count
 
 
@@ -60,7 +61,7 @@ class ArchiveWriter:
         self._arrays: dict[str, NDArray[Any]] = {}
 
     def add_array(self, name: str, array: NDArray[Any]) -> str:
-        """Return the name by which the document refers to the array."""
+        """Add an array, and return the name by which the document refers to it."""
         self._arrays[f"{name}.npy"] = array
         return f"{name}.npy"
 
@@ -71,9 +72,8 @@ class ArchiveWriter:
         # A file name that is not valid text holds lone surrogates, which only JSON's escapes can carry.
         text = json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace")
         package = self._write_parts(stream, text, ZIP_DEFLATED, progress)
-        if _is_document_too_large(package) or _unpacked_size(package) > _size_limit(
-            stream.tell(), cell_count
-        ):
+        max_size = _size_limit(stream.tell(), cell_count)
+        if _is_document_too_large(package) or _unpacked_size(package) > max_size:
             # It packed so well that the reader would take it for a decompression bomb.
             stream.seek(0)
             stream.truncate()
@@ -105,6 +105,7 @@ class ArchiveReader:
         self.revision = compute_revision(self._package)
 
     def read_document(self) -> Any:
+        """Return the parsed JSON document. Like each array, it can be read only once."""
         if _is_document_too_large(self._package):
             raise DecompressionBombError
         with self._open(DOCUMENT_NAME) as part:
@@ -122,13 +123,13 @@ class ArchiveReader:
     def array_length(self, name: str) -> int:
         """Return how many numbers an array holds, without reading them."""
         with self._package.open(name) as part:
-            return math.prod(_header(part)[0])
+            return math.prod(_read_array_header(part)[0])
 
     def read_array(self, name: str, kinds: str = "fiub", length: int | None = None) -> NDArray[Any]:
         """Read an array. `kinds` are numpy's letters for the types that it may have."""
         size = self._unread[name].file_size
         with self._open(name) as part:
-            shape, dtype = _header(part)
+            shape, dtype = _read_array_header(part)
             if dtype.kind not in kinds or (length is not None and shape != (length,)):
                 raise ValueError(f"{name} has the wrong type or shape.")
             if part.tell() + math.prod(shape) * dtype.itemsize != size:
@@ -141,7 +142,8 @@ class ArchiveReader:
         return self._package.open(self._unread.pop(name))
 
 
-def _header(part: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+def _read_array_header(part: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """Return the shape and the dtype that a .npy file declares."""
     if np.lib.format.read_magic(part) != (1, 0):
         raise ValueError("An array of numbers has a header of version 1.")
     shape, _is_fortran_order, dtype = np.lib.format.read_array_header_1_0(part)

@@ -13,12 +13,13 @@ from engine.project.archive import ArchiveReader, ArchiveWriter
 from engine.project.project import Project
 
 
-def dataset_key(needs_a_target: bool) -> str:
-    """All models that need a target share one dataset, and those that do not share another."""
-    return "supervised" if needs_a_target else "unsupervised"
+def dataset_key(is_supervised: bool) -> str:
+    """Return the key of a saved dataset. Supervised models all share one, and the others share another."""
+    return "supervised" if is_supervised else "unsupervised"
 
 
-def dataset_entry(model: Model, archive: ArchiveWriter) -> dict[str, object]:
+def dataset_to_json(model: Model, archive: ArchiveWriter) -> dict[str, object]:
+    """Return the JSON of a model's schema, and add the indices of its training rows to the archive."""
     schema = model.data.schema
     key = dataset_key(model.method.is_supervised)
     inputs = [
@@ -33,13 +34,13 @@ def dataset_entry(model: Model, archive: ArchiveWriter) -> dict[str, object]:
     }
 
 
-def dataset_from(entry: Any, archive: ArchiveReader, project: Project) -> Dataset:
-    """Raises ValueError if the entry does not fit the project's table."""
+def dataset_from_json(entry: Any, archive: ArchiveReader, project: Project) -> Dataset:
+    """Rebuild a saved dataset. Raise ValueError if the entry does not fit the project's table."""
     table = project.table
     rows = archive.read_array(entry["rows"], "i").ravel()
     if not 0 < len(rows) <= len(table) or rows.min() < 0 or rows.max() >= len(table):
         raise ValueError("The training rows are not in the table.")
-    inputs = tuple(_feature_from(each, table) for each in entry["inputs"])
+    inputs = tuple(_feature_from_json(feature, table) for feature in entry["inputs"])
     has_target = entry["target"] is not None
     schema = Schema(inputs, entry["target"] or "", tuple(map(str, entry["classes"])), has_target)
     if has_target and table.column(schema.target).is_missing[rows].any():
@@ -52,7 +53,7 @@ def dataset_from(entry: Any, archive: ArchiveReader, project: Project) -> Datase
     return data
 
 
-def _feature_from(entry: Any, table: Table) -> Feature:
+def _feature_from_json(entry: Any, table: Table) -> Feature:
     column = table.column(entry["name"])
     categories = tuple(map(str, entry["categories"]))
     return Feature(column.name, column.kind, categories, column.parse_format, tuple(map(str, entry["words"])))

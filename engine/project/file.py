@@ -17,7 +17,7 @@ from engine.models.base import Model
 from engine.models.registry import METHODS
 from engine.progress import Progress, ignore_progress
 from engine.project.archive import ArchiveReader, ArchiveWriter, DecompressionBombError, compute_revision
-from engine.project.dataset_format import dataset_entry, dataset_from, dataset_key
+from engine.project.dataset_format import dataset_from_json, dataset_key, dataset_to_json
 from engine.project.fitted import FittedProject, ProjectFile
 from engine.project.migrations import FORMAT_VERSION, migrate
 from engine.project.privacy import remove_deleted_text
@@ -26,7 +26,16 @@ from engine.project.table_format import declared_cell_count, table_from_json, ta
 from engine.version import VERSION
 
 PROJECT_SUFFIX = ".chalktree"
-_DAMAGE = (BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, AttributeError, RuntimeError)
+_DAMAGED_FILE_ERRORS = (
+    BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RuntimeError,
+)
 
 
 class SaveConflictError(WriteError):
@@ -65,7 +74,13 @@ def save_project(
     *,
     progress: Progress = ignore_progress,
 ) -> None:
-    """Save a model, several trained on one table, or what `load_project` gave."""
+    """Save trained models, with their table, as a project that the window and the command line can open.
+
+    `models` is one model, several that were trained on one table, or what `load_project` returned. `path`
+    must end in .chalktree. `progress` is called with the fraction done, from 0 to 1.
+
+    DataError is raised if the models differ in table, target or seed, or if the file cannot be written.
+    """
     if isinstance(models, FittedProject):
         # A program may save one loaded project many times, and is not told of each new revision.
         fitted = replace(models, file=None)
@@ -84,7 +99,7 @@ def write_project(fitted: FittedProject, path: Path, progress: Progress = ignore
     output = OutputFile(path, fitted.project.input_files())
     project = remove_deleted_text(fitted.project)
     archive = ArchiveWriter()
-    document = _document(replace(fitted, project=project), archive, _folder_of(path))
+    document = _project_to_json(replace(fitted, project=project), archive, _parent_folder(path))
     tables = [table for table in (project.table, project.test_table) if table is not None]
     cell_count = sum(len(table) * len(table.columns) for table in tables)
     with output.open() as stream:
@@ -104,11 +119,15 @@ def has_changed_on_disk(file: ProjectFile) -> bool:
 
 
 def load_project(path: str | PathLike[str]) -> FittedProject:
-    """Open a project that this or any earlier release has saved."""
+    """Open a project that this or any earlier release has saved.
+
+    The result has the members `table`, `models`, `test` and `seed`. DataError is raised if the file cannot be
+    read, is damaged, or was saved in a newer format.
+    """
     path = Path(path)
     with open_for_reading(path) as stream:
         try:
-            return _loaded(ArchiveReader(stream), path)
+            return _read_project(ArchiveReader(stream), path)
         except _TooNewError:
             raise
         except DecompressionBombError as error:
@@ -116,87 +135,97 @@ def load_project(path: str | PathLike[str]) -> FittedProject:
                 message("“{file}” unpacks to far more than a real project of its size.", file=path.name),
                 message("Ask for a fresh copy, or open the table that it was made from."),
             ) from error
-        except _DAMAGE as error:
+        except _DAMAGED_FILE_ERRORS as error:
             raise DataError(
                 message("“{file}” is damaged, or is not a Chalktree project.", file=path.name),
                 message("Ask for a fresh copy, or open the table that it was made from."),
             ) from error
 
 
-def _folder_of(path: Path) -> Path:
+def _parent_folder(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute().parent))
 
 
-def _document(fitted: FittedProject, archive: ArchiveWriter, folder: Path) -> dict[str, object]:
+def _project_to_json(fitted: FittedProject, archive: ArchiveWriter, folder: Path) -> dict[str, object]:
     project = fitted.project
     scheme = project.scheme
     if scheme.kind is ValidationKind.FILE:
         scheme = replace(scheme, name=Path(scheme.name).name)
     test_table = project.test_table
-    examples = {dataset_key(model.method.is_supervised): model for model in fitted.fitted_models.values()}
+    model_by_dataset = {
+        dataset_key(model.method.is_supervised): model for model in fitted.fitted_models.values()
+    }
     return {
         "format": FORMAT_VERSION,
         "saved_by": VERSION,
         "test": str(scheme),
         "seed": project.seed,
         "models": [
-            _model_entry(recipe, fitted.fitted_models.get(recipe.id), archive) for recipe in project.specs
+            _model_to_json(spec, fitted.fitted_models.get(spec.id), archive) for spec in project.specs
         ],
-        "datasets": {key: dataset_entry(model, archive) for key, model in examples.items()},
+        "datasets": {key: dataset_to_json(model, archive) for key, model in model_by_dataset.items()},
         "chosen_model": fitted.chosen_id,
         "table": table_to_json(project.table, archive, folder),
         "test_table": None if test_table is None else table_to_json(test_table, archive, folder, "test/"),
     }
 
 
-def _model_entry(recipe: ModelSpec, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
+def _model_to_json(spec: ModelSpec, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
     parts = None
     if model is not None:
         arrays = model.arrays()
-        parts = {name: archive.add_array(f"models/{recipe.id}/{name}", arrays[name]) for name in arrays}
+        parts = {name: archive.add_array(f"models/{spec.id}/{name}", arrays[name]) for name in arrays}
     return {
-        "id": recipe.id,
-        "method": recipe.method_name,
-        "settings": asdict(recipe.settings),
+        "id": spec.id,
+        "method": spec.method_name,
+        "settings": asdict(spec.settings),
         "arrays": parts,
     }
 
 
-def _loaded(archive: ArchiveReader, path: Path) -> FittedProject:
+def _is_too_new(document: Any) -> bool:
+    if document["format"] > FORMAT_VERSION:
+        return True
+    return any(entry["method"] not in METHODS for entry in document["models"])
+
+
+def _read_project(archive: ArchiveReader, path: Path) -> FittedProject:
     document = archive.read_document()
-    if document["format"] > FORMAT_VERSION or any(m["method"] not in METHODS for m in document["models"]):
+    if _is_too_new(document):
         raise _TooNewError(path, document)
     migrate(document)
     table_entries = filter(None, (document["table"], document["test_table"]))
     archive.require_plausible_size(sum(declared_cell_count(entry, archive) for entry in table_entries))
 
-    folder = _folder_of(path)
+    folder = _parent_folder(path)
     table = table_from_json(document["table"], archive, folder)
     test_table = table_from_json(document["test_table"], archive, folder) if document["test_table"] else None
-    recipes = tuple(map(_recipe_from, document["models"]))
-    project = Project(
-        table, recipes, ValidationScheme.parse(document["test"]), int(document["seed"]), test_table
-    )
-    models = _models_from(document, project, archive)
+    specs = tuple(map(_spec_from_json, document["models"]))
+    scheme = ValidationScheme.parse(document["test"])
+    project = Project(table, specs, scheme, int(document["seed"]), test_table)
+    models = _models_from_json(document, project, archive)
     file = ProjectFile(path.absolute(), archive.revision)
     return FittedProject(project, models, document["chosen_model"], file)
 
 
-def _recipe_from(entry: Any) -> ModelSpec:
+def _spec_from_json(entry: Any) -> ModelSpec:
     settings = METHODS[entry["method"]].defaults.with_values(entry["settings"])
     return ModelSpec(int(entry["id"]), entry["method"], settings)
 
 
-def _models_from(document: Any, project: Project, archive: ArchiveReader) -> dict[int, Model]:
-    datasets = {key: dataset_from(entry, archive, project) for key, entry in document["datasets"].items()}
+def _models_from_json(document: Any, project: Project, archive: ArchiveReader) -> dict[int, Model]:
+    """Return each model that was saved trained, by the id of its spec."""
+    datasets = {
+        key: dataset_from_json(entry, archive, project) for key, entry in document["datasets"].items()
+    }
     models = {}
-    for recipe, entry in zip(project.specs, document["models"], strict=True):
+    for spec, entry in zip(project.specs, document["models"], strict=True):
         if entry["arrays"] is None:
             continue
-        method = recipe.method
+        method = spec.method
         key = dataset_key(method.is_supervised)
         if key not in datasets:  # format 1 did not save them
-            datasets[key] = project.build_dataset(recipe)
+            datasets[key] = project.build_dataset(spec)
         arrays = {name: archive.read_array(part) for name, part in entry["arrays"].items()}
-        models[recipe.id] = method.restore(method, datasets[key], recipe.settings, arrays)
+        models[spec.id] = method.restore(method, datasets[key], spec.settings, arrays)
     return models

@@ -14,7 +14,7 @@ from engine.models.mixins import given_rows
 from engine.preprocessing.dataset import Dataset
 from engine.project.project import ModelSpec, Project
 
-_IS_THE_PROJECT = message("“{file}” is the project itself, and no export may replace that.")
+_PROJECT_OVERWRITE_MESSAGE = message("“{file}” is the project itself, and no export may replace that.")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,8 @@ class ProjectFile:
 
     @property
     def as_input(self) -> InputFile:
-        return InputFile(self.path, _IS_THE_PROJECT)
+        """This file as an input, which no export may replace."""
+        return InputFile(self.path, _PROJECT_OVERWRITE_MESSAGE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +35,9 @@ class FittedProject:
     """A project and its trained models. Its public members are `table`, `models`, `test` and `seed`."""
 
     project: Project
-    fitted_models: Mapping[int, Model] = field(
-        default_factory=dict
-    )  # by recipe id; others are trained on demand
-    chosen_id: int | None = None  # of the recipe that the user chose last
+    # The keys are the ids of specs. The other specs are trained on demand.
+    fitted_models: Mapping[int, Model] = field(default_factory=dict)
+    chosen_id: int | None = None  # of the spec that the user chose last
     file: ProjectFile | None = None
 
     @classmethod
@@ -45,16 +45,22 @@ class FittedProject:
         """Gather models that were trained on one table into a project."""
         fitted = dict(enumerate(models, 1))
         supervised = [model for model in models if model.method.is_supervised]
-        given = [model.data.encode_rows(given_rows(model)) for model in supervised]
-        learnt_from = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in given}
+        datasets = [model.data.encode_rows(given_rows(model)) for model in supervised]
+        distinct_datasets = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in datasets}
         data = next((model.data for model in (*supervised, *models)), None)
-        if data is None or len(learnt_from) > 1 or not all(_is_of(model, data) for model in models):
+        if (
+            data is None
+            or len(distinct_datasets) > 1
+            or not all(_matches_dataset(model, data) for model in models)
+        ):
             raise DataError(
                 message("A project needs one or more models of the same table, target and seed."),
                 message("Save other models in a project of their own."),
             )
-        recipes = tuple(ModelSpec(id, model.method.name, model.settings) for id, model in fitted.items())
-        return cls(Project(data.table, recipes, _scheme_of(data), data.seed), fitted)
+        specs = tuple(
+            ModelSpec(spec_id, model.method.name, model.settings) for spec_id, model in fitted.items()
+        )
+        return cls(Project(data.table, specs, _infer_scheme(data), data.seed), fitted)
 
     @property
     def table(self) -> Table:
@@ -64,7 +70,7 @@ class FittedProject:
     @property
     def models(self) -> list[Model]:
         """Every model, in the order of the window's list. One that was saved untrained is trained now."""
-        return [self.get_or_fit_model(recipe) for recipe in self.project.specs]
+        return [self.get_or_fit_model(spec) for spec in self.project.specs]
 
     @property
     def test(self) -> str:
@@ -84,16 +90,17 @@ class FittedProject:
 
     @property
     def chosen_spec(self) -> ModelSpec | None:
-        """The recipe that the user chose last, or else the first."""
+        """The spec that the user chose last, or else the first."""
         return self.project.find_spec(self.chosen_id) or next(iter(self.project.specs), None)
 
     def find_spec_by_method(self, method_name: str) -> ModelSpec | None:
-        """Return the chosen recipe if it is of this method, and else the first that is."""
-        recipes = filter(None, (self.chosen_spec, *self.project.specs))
-        return next((recipe for recipe in recipes if recipe.method_name == method_name), None)
+        """Return the chosen spec if it is of this method, and else the first that is."""
+        specs = filter(None, (self.chosen_spec, *self.project.specs))
+        return next((spec for spec in specs if spec.method_name == method_name), None)
 
-    def get_or_fit_model(self, recipe: ModelSpec) -> Model:
-        return self.fitted_models.get(recipe.id) or self.project.fit(recipe)
+    def get_or_fit_model(self, spec: ModelSpec) -> Model:
+        """Return the spec's trained model, or else train one now, which is not kept."""
+        return self.fitted_models.get(spec.id) or self.project.fit(spec)
 
     def input_files(self) -> list[InputFile]:
         """Return the source, the test file and the project's own file, which no export may replace."""
@@ -103,16 +110,19 @@ class FittedProject:
         return files
 
 
-def _scheme_of(data: Dataset) -> ValidationScheme:
+def _infer_scheme(data: Dataset) -> ValidationScheme:
+    """Return the validation scheme that holds out the same rows as the dataset does."""
     if data.holdout:
         return ValidationScheme(ValidationKind.HOLDOUT, data.holdout)
     return ValidationScheme.from_split_column(data.split_column) if data.split_column else ValidationScheme()
 
 
-def _is_of(model: Model, data: Dataset) -> bool:
+def _matches_dataset(model: Model, data: Dataset) -> bool:
     """Return whether the model would be trained on the same inputs in a project of `data`."""
     if model.method.is_supervised:
         return model.data.seed == data.seed
-    own = model.method.build_dataset(data.table, data.split_column)
-    is_alike = own.schema.inputs == model.data.schema.inputs and own.x.tobytes() == model.data.x.tobytes()
-    return is_alike and model.data.seed == data.seed
+    rebuilt = model.method.build_dataset(data.table, data.split_column)
+    has_same_inputs = (
+        rebuilt.schema.inputs == model.data.schema.inputs and rebuilt.x.tobytes() == model.data.x.tobytes()
+    )
+    return has_same_inputs and model.data.seed == data.seed

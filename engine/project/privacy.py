@@ -22,16 +22,14 @@ _QUOTED = re.compile("“(.*?)”", re.DOTALL)  # every translation puts the use
 
 def remove_deleted_text(project: Project) -> Project:
     """Return the project without deleted or overtyped text. It trains the same models."""
-    table = _scrubbed_table(project.table)
-    names = _names_in(table)
-    recipes = tuple(
-        replace(recipe, settings=recipe.settings.restricted_to(names)) for recipe in project.specs
-    )
-    test_table = None if project.test_table is None else _shared_columns(project.test_table, table)
-    return replace(project, table=table, specs=recipes, test_table=test_table)
+    table = _scrub_table(project.table)
+    names = _collect_names(table)
+    specs = tuple(replace(spec, settings=spec.settings.restricted_to(names)) for spec in project.specs)
+    test_table = None if project.test_table is None else _keep_shared_columns(project.test_table, table)
+    return replace(project, table=table, specs=specs, test_table=test_table)
 
 
-def _names_in(table: Table) -> set[str]:
+def _collect_names(table: Table) -> set[str]:
     """Return all that a setting can name: columns, categories, and the counted words of text inputs."""
     names = set(table.names)
     for column in table.columns:
@@ -42,25 +40,25 @@ def _names_in(table: Table) -> set[str]:
     return names
 
 
-def _shared_columns(test_table: Table, table: Table) -> Table:
+def _keep_shared_columns(test_table: Table, table: Table) -> Table:
     """Return the test table without the columns that the training table does not have."""
     keys = set(map(variant_key, table.names))
     columns = tuple(column for column in test_table.columns if variant_key(column.name) in keys)
-    return _scrubbed_table(replace(test_table, columns=columns, notes=()))
+    return _scrub_table(replace(test_table, columns=columns, notes=()))
 
 
-def _scrubbed_table(table: Table) -> Table:
+def _scrub_table(table: Table) -> Table:
     names = set(table.names)
     # A note may name the workbook's other sheets, or a file or a column that the table does not have.
-    notes = tuple(note for note in table.notes if _quotes_only(str(note), {*names, table.source.sheet}))
+    notes = tuple(note for note in table.notes if _quotes_only_names(str(note), {*names, table.source.sheet}))
     if not table.source.path:  # a remedy would need the text of the paste
         notes = tuple(Note(note.message) for note in notes)
-    columns = tuple(_scrubbed_column(column, names) for column in table.columns)
+    columns = tuple(_scrub_column(column, names) for column in table.columns)
     return replace(table, columns=columns, notes=notes, source=replace(table.source, pasted_text=""))
 
 
-def _scrubbed_column(column: Column, column_names: Collection[str]) -> Column:
-    if column.role_reason and not _quotes_only(column.role_reason.text(), column_names):
+def _scrub_column(column: Column, column_names: Collection[str]) -> Column:
+    if column.role_reason and not _quotes_only_names(column.role_reason.text(), column_names):
         column = replace(column, role_reason=None)
     if not column.cells.text_counts().all():
         column = column.take(np.arange(len(column)))
@@ -73,7 +71,7 @@ def _scrubbed_column(column: Column, column_names: Collection[str]) -> Column:
 
 
 def _without_unused_labels(column: Column) -> Column:
-    """The labels that stay keep their order, on which held-out rows and folds depend."""
+    """Drop the labels that no row has. The rest keep their order, on which held-out rows and folds depend."""
     is_used = np.bincount(column.non_missing_values, minlength=len(column.labels)) > 0
     if is_used.all():
         return column
@@ -82,5 +80,6 @@ def _without_unused_labels(column: Column) -> Column:
     return replace(column, labels=labels, values=new_codes[column.values])
 
 
-def _quotes_only(text: str, names: Collection[str | None]) -> bool:
+def _quotes_only_names(text: str, names: Collection[str | None]) -> bool:
+    """Return whether everything that the text puts in quotation marks is one of `names`."""
     return all(name in names for name in _QUOTED.findall(text))

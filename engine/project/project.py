@@ -1,3 +1,5 @@
+"""The user's choices: a table, the specs of its models, a validation scheme and a seed."""
+
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 
@@ -18,7 +20,9 @@ from engine.preprocessing.dataset import Dataset, build_dataset, select_test_row
 from engine.preprocessing.schema import Task, infer_task
 from engine.progress import Progress, ignore_progress
 
-_ROWS_FOR_FEWER_FOLDS = (2_000, 20_000)  # a large table needs fewer, and each takes longer
+# A large table needs fewer folds, and each takes longer.
+_PRUNING_FOLDS = (10, 5, 3)
+_ROWS_FOR_FEWER_FOLDS = (2_000, 20_000)
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,8 @@ class ModelSpec:
 
 @dataclass(frozen=True)
 class Project:
+    """Everything that the user has chosen. It is immutable: each `with_...` method returns a changed copy."""
+
     table: Table
     specs: tuple[ModelSpec, ...] = ()
     scheme: ValidationScheme = ValidationScheme()
@@ -44,39 +50,29 @@ class Project:
 
     @classmethod
     def default_for_table(cls, table: Table) -> "Project":
-        """An exercise gets the textbook's tree. A larger table gets a pruned one, and a text naive Bayes."""
-        marks = find_split_column(table)
-        has_a_test = (
-            marks is not None and not marks.role_set_by_user and 0 < mask_test_rows(marks).sum() < len(table)
-        )
-        if marks and table.target and table.target.is_missing[mask_test_rows(marks)].all():
-            has_a_test = False  # those rows are questions
-        project = cls(
-            table,
-            scheme=ValidationScheme.from_split_column(marks.name)
-            if marks and has_a_test
-            else ValidationScheme(),
-        )
-        has_a_text = any(
-            column.kind is ColumnKind.TEXT for column in table.columns_with_role(ColumnRole.INPUT)
-        )
-        if has_a_text and infer_task(table) is Task.CLASSIFICATION:
+        """Return a new project with one model that suits the table.
+
+        An exercise gets the textbook's tree, a larger table a pruned one, and a text input naive Bayes.
+        """
+        project = cls(table, scheme=_default_scheme(table))
+        has_text = any(column.kind is ColumnKind.TEXT for column in table.columns_with_role(ColumnRole.INPUT))
+        if has_text and infer_task(table) is Task.CLASSIFICATION:
             return project.with_model("naive-bayes")
         if len(table) > MAX_HOMEWORK_ROWS:
-            folds = (10, 5, 3)[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
+            folds = _PRUNING_FOLDS[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
             return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
-        has_numbers = any(
-            c.kind.is_numeric for c in table.columns if c.role in (ColumnRole.INPUT, ColumnRole.TARGET)
-        )
+        used_roles = (ColumnRole.INPUT, ColumnRole.TARGET)
+        has_numbers = any(column.kind.is_numeric for column in table.columns if column.role in used_roles)
         return project.with_model("cart" if has_numbers else "id3")
 
-    def build_dataset(self, recipe: ModelSpec | None = None) -> Dataset:
-        make = recipe.method.build_dataset if recipe else build_dataset
-        return make(self.table, marks=self.scheme.split_column, seed=self.seed, holdout=self.scheme.holdout)
+    def build_dataset(self, spec: ModelSpec | None = None) -> Dataset:
+        """Return the training rows, encoded for the spec's method, or else for any supervised one."""
+        build = spec.method.build_dataset if spec else build_dataset
+        return build(self.table, marks=self.scheme.split_column, seed=self.seed, holdout=self.scheme.holdout)
 
     @property
     def training_key(self) -> tuple[object, ...]:
-        """All that a fitted model depends on, but for its recipe."""
+        """All that a fitted model depends on, apart from its spec."""
         return self.table, self.scheme.split_column, self.scheme.holdout, self.seed
 
     def input_files(self) -> list[InputFile]:
@@ -87,9 +83,11 @@ class Project:
         return files
 
     def test_rows(self) -> IntArray:
+        """Return the indices of the table's rows that the scheme holds out of training."""
         return select_test_rows(self.table, self.scheme.split_column, self.scheme.holdout, self.seed)
 
     def evaluate_model(self, model: Model, progress: Progress = ignore_progress) -> Evaluation | None:
+        """Test a model by the project's scheme. Return None for an unsupervised one."""
         if not model.method.is_supervised:
             return None
         return evaluate(model, str(self.scheme), seed=self.seed, against=self.test_table, progress=progress)
@@ -97,87 +95,109 @@ class Project:
     def with_scheme(self, scheme: ValidationScheme, test_table: Table | None = None) -> "Project":
         return replace(self, scheme=scheme, test_table=test_table)
 
-    def fit(self, recipe: ModelSpec, progress: Progress = ignore_progress) -> Model:
-        return recipe.method.fit(self.build_dataset(recipe), recipe.settings, progress)
+    def fit(self, spec: ModelSpec, progress: Progress = ignore_progress) -> Model:
+        return spec.method.fit(self.build_dataset(spec), spec.settings, progress)
 
-    def find_spec(self, id: int | None) -> ModelSpec | None:
-        return next((recipe for recipe in self.specs if recipe.id == id), None)
+    def find_spec(self, spec_id: int | None) -> ModelSpec | None:
+        return next((spec for spec in self.specs if spec.id == spec_id), None)
 
-    def model_name(self, recipe: ModelSpec) -> str:
-        """The method's title. A later model of the same method adds the choice that marks it, or a number."""
-        alike = self._of_the_same_method(recipe)
-        title, place = recipe.method.title.text(), [other.id for other in alike].index(recipe.id)
-        if not place:
+    def model_name(self, spec: ModelSpec) -> str:
+        """Return the name that the user sees for a model, which is its method's title.
+
+        A later model of the same method adds the choice that sets it apart, or else a number.
+        """
+        siblings = self._specs_with_same_method(spec)
+        title = spec.method.title.text()
+        index = [other.id for other in siblings].index(spec.id)
+        if index == 0:
             return title
-        marks = list(map(self._mark_of, alike))
-        is_marked = marks[place] and marks.count(marks[place]) == 1
-        return _("{method} ({n})", method=title, n=marks[place] if is_marked else place + 1)
+        choices = list(map(self._distinguishing_choice, siblings))
+        is_unique = choices[index] and choices.count(choices[index]) == 1
+        return _("{method} ({n})", method=title, n=choices[index] if is_unique else index + 1)
 
-    def _of_the_same_method(self, recipe: ModelSpec) -> list[ModelSpec]:
-        return [other for other in self.specs if other.method_name == recipe.method_name]
+    def _specs_with_same_method(self, spec: ModelSpec) -> list[ModelSpec]:
+        return [other for other in self.specs if other.method_name == spec.method_name]
 
-    def _mark_of(self, recipe: ModelSpec) -> str:
-        usual = recipe.method.defaults.describe_active(infer_task(self.table))
-        choices = {
-            each.label for each in recipe.settings.declarations().values() if isinstance(each, ChoiceSetting)
-        }
-        apart = (
-            each for each in self.distinguishing_settings(recipe) if each[0] in choices and each not in usual
-        )
-        return next((str(value) for _label, value in apart), "")
+    def _distinguishing_choice(self, spec: ModelSpec) -> str:
+        """Return the value of the first distinguishing choice that is not at its default, if there is one."""
+        defaults = spec.method.defaults.describe_active(infer_task(self.table))
+        declarations = spec.settings.declarations().values()
+        choice_labels = {setting.label for setting in declarations if isinstance(setting, ChoiceSetting)}
+        for label, value in self.distinguishing_settings(spec):
+            if label in choice_labels and (label, value) not in defaults:
+                return str(value)
+        return ""
 
-    def distinguishing_settings(self, recipe: ModelSpec) -> list[tuple[Message, Message | int]]:
-        """Its settings that differ among the models of its method."""
+    def distinguishing_settings(self, spec: ModelSpec) -> list[tuple[Message, Message | int]]:
+        """Return the label and value of each setting that differs among the models of the spec's method."""
         task = infer_task(self.table)
-        every = [dict(other.settings.describe_active(task)) for other in self._of_the_same_method(recipe)]
+        all_settings = [
+            dict(other.settings.describe_active(task)) for other in self._specs_with_same_method(spec)
+        ]
         return [
             (name, value)
-            for name, value in recipe.settings.describe_active(task)
-            if any(other.get(name, value) != value for other in every)
+            for name, value in spec.settings.describe_active(task)
+            if any(other.get(name, value) != value for other in all_settings)
         ]
 
     def with_table(self, table: Table) -> "Project":
-        """Settings and a test on marked rows follow a column through a renaming. The test ends with it."""
-        names, present = (
-            {(column.id, column.cells): column.name for column in table.columns},
-            set(table.names),
+        """Return the project with an edited table.
+
+        Settings and the split column follow a renamed column. If the split column is gone, the default
+        validation scheme takes over.
+        """
+        new_names = {(column.id, column.cells): column.name for column in table.columns}
+        present = set(table.names)
+        renamed = {
+            column.name: new_names[column.id, column.cells]
+            for column in self.table.columns
+            if column.name not in present and (column.id, column.cells) in new_names
+        }
+        specs = tuple(
+            replace(spec, settings=spec.settings.with_renamed_columns(renamed)) for spec in self.specs
         )
-        kept = (column for column in self.table.columns if column.name not in present)
-        renamed = {c.name: names[c.id, c.cells] for c in kept if (c.id, c.cells) in names}
-        recipes = tuple(
-            replace(recipe, settings=recipe.settings.with_renamed_columns(renamed)) for recipe in self.specs
-        )
-        marks = find_split_column(table) if self.scheme.split_column else None
-        scheme = (
-            ValidationScheme.from_split_column(marks.name)
-            if marks
-            else ValidationScheme()
-            if self.scheme.split_column
-            else self.scheme
-        )
-        return replace(self, table=table, specs=recipes, scheme=scheme)
+        scheme = self.scheme
+        if scheme.split_column:
+            split_column = find_split_column(table)
+            scheme = (
+                ValidationScheme.from_split_column(split_column.name) if split_column else ValidationScheme()
+            )
+        return replace(self, table=table, specs=specs, scheme=scheme)
 
     def with_model(self, method: str, **settings: object) -> "Project":
-        id = max((recipe.id for recipe in self.specs), default=0) + 1
-        added = ModelSpec(id, method, get_method(method).defaults.with_values(settings))
+        """Return the project with one more model, as its last spec."""
+        spec_id = max((spec.id for spec in self.specs), default=0) + 1
+        added = ModelSpec(spec_id, method, get_method(method).defaults.with_values(settings))
         return replace(self, specs=(*self.specs, added))
 
     def with_all_methods(self) -> "Project":
-        """A model for every method that suits the table and has none yet. The guess is always on show."""
-        project, present = self, {recipe.method_name for recipe in self.specs}
+        """Return the project with a model for every supervised method that suits the table and has none.
+
+        The majority baseline is left out, since its score is always shown.
+        """
+        project = self
+        skipped = {"majority", *(spec.method_name for spec in self.specs)}
         for name, method in METHODS.items():
-            if (
-                name not in (*present, "majority")
-                and method.is_supervised
-                and not method.data_error(self.table)
-            ):
+            if name not in skipped and method.is_supervised and not method.data_error(self.table):
                 project = project.with_model(name)
         return project
 
-    def without_model(self, id: int) -> "Project":
-        return replace(self, specs=tuple(recipe for recipe in self.specs if recipe.id != id))
+    def without_model(self, spec_id: int) -> "Project":
+        return replace(self, specs=tuple(spec for spec in self.specs if spec.id != spec_id))
 
-    def with_settings(self, id: int, settings: Settings) -> "Project":
-        return replace(
-            self, specs=tuple(replace(r, settings=settings) if r.id == id else r for r in self.specs)
-        )
+    def with_settings(self, spec_id: int, settings: Settings) -> "Project":
+        specs = tuple(replace(spec, settings=settings) if spec.id == spec_id else spec for spec in self.specs)
+        return replace(self, specs=specs)
+
+
+def _default_scheme(table: Table) -> ValidationScheme:
+    """Return a test on the rows that a split column marks, if the table has a usable one."""
+    split_column = find_split_column(table)
+    if not split_column or split_column.role_set_by_user:
+        return ValidationScheme()
+    is_test_row = mask_test_rows(split_column)
+    if not 0 < is_test_row.sum() < len(table):
+        return ValidationScheme()
+    if table.target and table.target.is_missing[is_test_row].all():
+        return ValidationScheme()  # those rows are to be predicted, and cannot be scored
+    return ValidationScheme.from_split_column(split_column.name)

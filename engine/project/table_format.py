@@ -29,11 +29,11 @@ def table_to_json(table: Table, archive: ArchiveWriter, folder: Path, prefix: st
     return {
         "row_ids": archive.add_array(f"{prefix}row_ids", table.row_ids),
         "columns": [
-            _column_entry(column, archive, f"{prefix}columns/{index}")
+            _column_to_json(column, archive, f"{prefix}columns/{index}")
             for index, column in enumerate(table.columns)
         ],
-        "source": _source_entry(table.source, folder),
-        "notes": [_note_entry(note) for note in table.notes],
+        "source": _source_to_json(table.source, folder),
+        "notes": [_note_to_json(note) for note in table.notes],
     }
 
 
@@ -46,16 +46,19 @@ def declared_cell_count(entry: Any, archive: ArchiveReader) -> int:
 
 
 def table_from_json(entry: Any, archive: ArchiveReader, folder: Path) -> Table:
+    """Rebuild a saved table. `folder` is the project's, to which the source's path is relative."""
     row_ids = archive.read_array(entry["row_ids"], "i").ravel()
-    columns = tuple(_column_from(column, archive, len(row_ids)) for column in entry["columns"])
-    if len({column.id for column in columns}) < len(columns) or len({c.name for c in columns}) < len(columns):
+    columns = tuple(_column_from_json(column, archive, len(row_ids)) for column in entry["columns"])
+    ids = {column.id for column in columns}
+    names = {column.name for column in columns}
+    if len(ids) < len(columns) or len(names) < len(columns):
         raise ValueError("Two columns are the same.")
-    return Table(
-        columns, row_ids, _source_from(entry["source"], folder), tuple(map(_note_from, entry["notes"]))
-    )
+    source = _source_from_json(entry["source"], folder)
+    notes = tuple(map(_note_from_json, entry["notes"]))
+    return Table(columns, row_ids, source, notes)
 
 
-def _column_entry(column: Column, archive: ArchiveWriter, stem: str) -> dict[str, object]:
+def _column_to_json(column: Column, archive: ArchiveWriter, stem: str) -> dict[str, object]:
     cells = column.cells
     has_numbers = not np.isnan(cells.numbers).all()
     has_own_values = column.values is not cells.numbers
@@ -69,7 +72,7 @@ def _column_entry(column: Column, archive: ArchiveWriter, stem: str) -> dict[str
         "kind_is_chosen": column.kind_set_by_user,
         "role_is_chosen": column.role_set_by_user,
         "is_typed_in": column.is_typed_in,
-        "spelling": _spelling_entry(column.parse_format),
+        "spelling": _parse_format_to_json(column.parse_format),
         "texts": cells.texts,
         "codes": archive.add_array(f"{stem}/codes", cells.codes) if cells.texts else None,
         "numbers": archive.add_array(f"{stem}/numbers", cells.numbers) if has_numbers else None,
@@ -78,24 +81,24 @@ def _column_entry(column: Column, archive: ArchiveWriter, stem: str) -> dict[str
     }
 
 
-def _column_from(entry: Any, archive: ArchiveReader, length: int) -> Column:
+def _column_from_json(entry: Any, archive: ArchiveReader, length: int) -> Column:
     kind = ColumnKind(entry["kind"])
     blank = Cells.blank(length)
     texts = tuple(map(str, entry["texts"]))
     labels = tuple(map(str, entry["labels"]))
     numbers = archive.read_array(entry["numbers"], "f", length) if entry["numbers"] else blank.numbers
-    codes = _places(archive, entry["codes"], length, len(texts)) if texts else blank.codes
+    codes = _read_codes(archive, entry["codes"], length, len(texts)) if texts else blank.codes
     if kind.is_numeric:
         values = archive.read_array(entry["values"], "f", length) if entry["values"] else numbers
     else:
-        values = _places(archive, entry["values"], length, len(labels))
+        values = _read_codes(archive, entry["values"], length, len(labels))
     return Column(
         id=int(entry["id"]),
         name=str(entry["name"]),
         kind=kind,
         role=ColumnRole(entry["role"]),
         cells=Cells(numbers, codes, texts),
-        parse_format=_spelling_from(entry["spelling"]),
+        parse_format=_parse_format_from_json(entry["spelling"]),
         values=values,
         labels=labels,
         role_reason=entry["why_role"] and verbatim(entry["why_role"]),
@@ -106,18 +109,18 @@ def _column_from(entry: Any, archive: ArchiveReader, length: int) -> Column:
     )
 
 
-def _spelling_entry(spelling: ParseFormat) -> dict[str, object]:
+def _parse_format_to_json(parse_format: ParseFormat) -> dict[str, object]:
     return {
-        "decimal_comma": spelling.decimal_comma,
-        "day_first": spelling.day_first,
-        "is_a_guess": spelling.is_ambiguous,
-        "unit": spelling.unit,
-        "gap_marks": sorted(spelling.missing_markers),
-        "aliases": dict(spelling.aliases),
+        "decimal_comma": parse_format.decimal_comma,
+        "day_first": parse_format.day_first,
+        "is_a_guess": parse_format.is_ambiguous,
+        "unit": parse_format.unit,
+        "gap_marks": sorted(parse_format.missing_markers),
+        "aliases": dict(parse_format.aliases),
     }
 
 
-def _spelling_from(entry: Any) -> ParseFormat:
+def _parse_format_from_json(entry: Any) -> ParseFormat:
     return ParseFormat(
         decimal_comma=bool(entry["decimal_comma"]),
         day_first=bool(entry["day_first"]),
@@ -128,20 +131,21 @@ def _spelling_from(entry: Any) -> ParseFormat:
     )
 
 
-def _places(archive: ArchiveReader, name: str, length: int, size: int) -> IntArray:
-    places = archive.read_array(name, "i", length)
-    if ((places < -1) | (places >= size)).any():
+def _read_codes(archive: ArchiveReader, name: str, length: int, list_length: int) -> IntArray:
+    """Read `length` indices into a list of `list_length` items, where -1 stands for none."""
+    codes = archive.read_array(name, "i", length)
+    if ((codes < -1) | (codes >= list_length)).any():
         raise ValueError(f"{name} points outside its list.")
-    return places
+    return codes
 
 
-def _source_entry(source: TableSource, folder: Path) -> dict[str, object]:
+def _source_to_json(source: TableSource, folder: Path) -> dict[str, object]:
     path, location_key = _saved_path(source, folder)
     return {
         "path": path,
         "location_key": location_key,
         "title": source.title,
-        "options": _options_entry(source.options),
+        "options": _options_to_json(source.options),
         "sheet": source.sheet,
         "header_row": source.header_row,
         "is_edited": source.is_edited,
@@ -161,7 +165,7 @@ def _saved_path(source: TableSource, folder: Path) -> tuple[str, str]:
     return path.name, source_locations.remember_path(path)
 
 
-def _source_from(entry: Any, folder: Path) -> TableSource:
+def _source_from_json(entry: Any, folder: Path) -> TableSource:
     path = entry["path"] and os.path.normpath(folder / entry["path"])
     location_key = str(entry["location_key"])
     if location_key and (remembered := source_locations.find_path(location_key)):
@@ -174,7 +178,7 @@ def _source_from(entry: Any, folder: Path) -> TableSource:
         stamp=file_stamp(Path(path)) if path else None,
         title=str(entry["title"]),
         pasted_text=str(entry.get("pasted", "")),  # only format 1 saved it
-        options=_options_from(entry["options"]),
+        options=_options_from_json(entry["options"]),
         sheet=entry["sheet"],
         header_row=entry["header_row"],
         is_edited=bool(entry["is_edited"]),
@@ -182,7 +186,7 @@ def _source_from(entry: Any, folder: Path) -> TableSource:
     )
 
 
-def _options_entry(options: ReadOptions) -> dict[str, object]:
+def _options_to_json(options: ReadOptions) -> dict[str, object]:
     return {
         "sheet": options.sheet,
         "area": options.area and str(options.area),
@@ -195,7 +199,7 @@ def _options_entry(options: ReadOptions) -> dict[str, object]:
     }
 
 
-def _options_from(entry: Any) -> ReadOptions:
+def _options_from_json(entry: Any) -> ReadOptions:
     return ReadOptions(
         sheet=entry["sheet"],
         area=entry["area"] and CellArea.parse(entry["area"]),
@@ -208,20 +212,18 @@ def _options_from(entry: Any) -> ReadOptions:
     )
 
 
-def _note_entry(note: Note) -> dict[str, object]:
+def _note_to_json(note: Note) -> dict[str, object]:
     if isinstance(note.remedy, RereadRemedy):
         return {
             "text": str(note),
             "remedy": note.remedy.title.text(),
-            "options": _options_entry(note.remedy.options),
+            "options": _options_to_json(note.remedy.options),
         }
     return {"text": str(note)}
 
 
-def _note_from(entry: Any) -> Note:
-    remedy = (
-        RereadRemedy(verbatim(entry["remedy"]), _options_from(entry["options"]))
-        if "remedy" in entry
-        else None
-    )
+def _note_from_json(entry: Any) -> Note:
+    remedy = None
+    if "remedy" in entry:
+        remedy = RereadRemedy(verbatim(entry["remedy"]), _options_from_json(entry["options"]))
     return Note(verbatim(entry["text"]), remedy)
