@@ -24,11 +24,14 @@ from engine.progress import Progress, ignore_progress, sub_progress
 
 COPYABLE_SUFFIXES = (".xlsx", ".xlsm")
 _DECIMALS_IN_A_COPY = 4  # its cells have no number format to round them
+_DECIMALS_IN_A_NEW_FILE = 15
 _MAX_HEADING_LENGTH = 120  # an Excel table allows 255 UTF-16 units, and a number may be added
 
 
 def find_copy_obstacle(table: Table) -> Message | None:
-    source, path = table.source, Path(table.source.path)
+    """Return why the predictions cannot go into a copy of the table's workbook, or None if they can."""
+    source = table.source
+    path = Path(source.path)
     if path.suffix.lower() not in COPYABLE_SUFFIXES or not is_zipfile(path) or not source.sheet:
         return message("Only an .xlsx or .xlsm workbook can be copied, so the predictions go in a new file.")
     if source.is_edited or not source.has_addresses or not source.header_row:
@@ -39,9 +42,12 @@ def find_copy_obstacle(table: Table) -> Message | None:
 
 
 def find_copy_warnings(table: Table) -> list[Message]:
+    """Return a warning for each thing that a copy of the table's workbook would lose."""
     with open_for_reading(Path(table.source.path)) as stream, ZipFile(stream) as package:
         is_signed = any(name.startswith("_xmlsignatures/") for name in package.namelist())
-    return [message("The workbook’s digital signature will not be valid in the copy.")] * is_signed
+    if is_signed:
+        return [message("The workbook’s digital signature will not be valid in the copy.")]
+    return []
 
 
 def write_workbook_copy(
@@ -49,7 +55,7 @@ def write_workbook_copy(
 ) -> None:
     """Write a copy of the rows' own workbook, with the predictions as new columns of their table.
 
-    Raises NoRoomError if the new columns cannot stand where they would be sorted with their rows.
+    Raise CannotAppendColumnsError if the new columns cannot stand where they would be sorted with their rows.
     """
     from engine.export.xlsx.append_columns import copy_with_columns  # it imports openpyxl, which is slow
 
@@ -61,14 +67,14 @@ def write_workbook_copy(
             message("Give a name that ends in {ending}.", ending=source.suffix.lower()),
         )
     _require_unchanged(table, progress)
-    fields = _fields(predictions, _DECIMALS_IN_A_COPY)
+    columns = _prediction_columns(predictions, _DECIMALS_IN_A_COPY)
     rows = table.row_ids.tolist()
-    columns = [column.id for column in table.columns]
-    area = CellArea((table.source.header_row or 1) - 1, min(columns), max(rows) - 1, max(columns))
+    column_ids = [column.id for column in table.columns]
+    area = CellArea((table.source.header_row or 1) - 1, min(column_ids), max(rows) - 1, max(column_ids))
     with open_for_reading(source) as stream:
         original = io.BytesIO(stream.read())
     with ZipFile(original) as package, output.open() as copy:
-        notes = copy_with_columns(package, copy, table.source.sheet or "", area, rows, fields, progress)
+        notes = copy_with_columns(package, copy, table.source.sheet or "", area, rows, columns, progress)
     output.notes.extend(notes)
 
 
@@ -82,61 +88,64 @@ def write_new_file(
             message("The predictions cannot be saved as “{file}”.", file=output.path.name),
             message("Give a name that ends in .xlsx or .csv."),
         )
-    added = _fields(predictions, 15)
+    added = _prediction_columns(predictions, _DECIMALS_IN_A_NEW_FILE)
     if output.suffix == ".xlsx":
-        fields = [*map(to_sheet_column, table.columns), *added]
-        check_sheet_size(len(table), len(fields))
+        columns = [*map(to_sheet_column, table.columns), *added]
+        check_sheet_size(len(table), len(columns))
         with create_workbook(output, DEFAULT_DECIMALS, progress) as book:
-            write_table_sheet(book, book.add_sheet(_("Predictions")), fields, len(table), progress)
+            write_table_sheet(book, book.add_sheet(_("Predictions")), columns, len(table), progress)
         return
-    texts = {
-        field.title: [
-            format_exact(v) if isinstance(v, float) else str(v) for v in field.values(slice(0, len(table)))
+    texts = {}
+    for column in added:
+        values = column.values(slice(0, len(table)))
+        texts[column.title] = [
+            format_exact(value) if isinstance(value, float) else str(value) for value in values
         ]
-        for field in added
-    }
     write_csv(table, output, progress, texts)
 
 
-def _fields(predictions: Predictions, decimals: int) -> list[SheetColumn]:
-    """Return the new columns: the answer, each class's probability, the model's name and the warnings."""
+def _prediction_columns(predictions: Predictions, decimals: int) -> list[SheetColumn]:
+    """Return the new columns: the prediction, each class's score, the model's name and the warnings."""
     model = predictions.model
-    answers = predictions.predicted
+    predicted = predictions.predicted
     target = model.data.schema.target
     title = _("Predicted {target}", target=target) if model.method.is_supervised else target
     if model.classes:
-        fields = [SheetColumn(title, lambda rows: answers[rows].tolist(), "text")]
+        columns = [SheetColumn(title, lambda rows: predicted[rows].tolist(), "text")]
         for name, values in zip(model.classes, predictions.scores.T.round(decimals), strict=True):
-            fields.append(SheetColumn.from_numbers(score_heading(model, name), values, "decimals"))
+            columns.append(SheetColumn.from_numbers(score_heading(model, name), values, "decimals"))
     else:
-        fields = [SheetColumn.from_numbers(title, answers, "decimals")]
-    model_names = [predictions.model_name] * len(answers)
-    fields.append(SheetColumn(_("Model"), model_names.__getitem__, "text"))
-    fields.append(SheetColumn(_("Warning"), predictions.row_warnings().__getitem__, "text"))
-    return _with_free_titles(fields, predictions.table.names)
+        columns = [SheetColumn.from_numbers(title, predicted, "decimals")]
+    model_names = [predictions.model_name] * len(predicted)
+    columns.append(SheetColumn(_("Model"), model_names.__getitem__, "text"))
+    columns.append(SheetColumn(_("Warning"), predictions.row_warnings().__getitem__, "text"))
+    return _with_unique_titles(columns, predictions.table.names)
 
 
-def _with_free_titles(fields: list[SheetColumn], column_names: list[str]) -> list[SheetColumn]:
-    """The headings of an Excel table must be short, and must differ by more than case."""
+def _with_unique_titles(columns: list[SheetColumn], column_names: list[str]) -> list[SheetColumn]:
+    """Retitle the columns for an Excel table, whose headings must be short and differ by more than case."""
     taken = {name.casefold() for name in column_names}
     titled = []
-    for field in fields:
-        stem = field.title[:_MAX_HEADING_LENGTH]
+    for column in columns:
+        stem = column.title[:_MAX_HEADING_LENGTH]
         titles = (f"{stem} ({number})" if number > 1 else stem for number in count(1))
         title = next(title for title in titles if title.casefold() not in taken)
         taken.add(title.casefold())
-        titled.append(replace(field, title=title))
+        titled.append(replace(column, title=title))
     return titled
 
 
-def _require_unchanged(table: Table, progress: Progress) -> None:
-    """Or the answers would stand beside the wrong rows."""
-    now = read_source(table.source, sub_progress(progress, 0, 0))
-    written = [
-        [(c.name, c.cells.texts, c.cells.codes.tobytes(), c.cells.numbers.tobytes()) for c in t.columns]
-        for t in (table, now)
+def _raw_cells(table: Table) -> list[tuple[object, ...]]:
+    return [
+        (column.name, column.cells.texts, column.cells.codes.tobytes(), column.cells.numbers.tobytes())
+        for column in table.columns
     ]
-    if not np.array_equal(now.row_ids, table.row_ids) or written[0] != written[1]:
+
+
+def _require_unchanged(table: Table, progress: Progress) -> None:
+    """Refuse a workbook that has changed since it was read, or predictions would be beside the wrong rows."""
+    on_disk = read_source(table.source, sub_progress(progress, 0, 0))
+    if not np.array_equal(on_disk.row_ids, table.row_ids) or _raw_cells(on_disk) != _raw_cells(table):
         raise DataError(
             message("“{file}” has changed since it was read.", file=table.source.name),
             message("Choose it again, or save the predictions as a new workbook."),

@@ -14,7 +14,7 @@ MAX_LEAVES_IN_A_WORKBOOK = 20  # of a tree's picture; deeper branches are folded
 
 
 class Renderer(Protocol):
-    """Its methods may be called on any thread."""
+    """Draws pictures and PDF files for the exports. Its methods may be called on any thread."""
 
     def draw_tree(self, diagram: TreeDiagram | LabelledTree, suffix: str, max_leaves: int) -> bytes:
         """Return a .png, .svg or .pdf of the tree, with branches folded so that `max_leaves` are on show."""
@@ -23,4 +23,4 @@ class Renderer(Protocol):
         """Return a PNG of the project's rows on the decision regions of one of its models."""
 
     def print_pdf(self, papers: Sequence[PrintDocument], progress: Progress) -> bytes:
-        """Return the papers as one PDF of A4 pages."""
+        """Return the documents as one PDF of A4 pages."""

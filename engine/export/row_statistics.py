@@ -1,4 +1,4 @@
-"""A model's figures for each row, as columns beside the table's own."""
+"""A model's statistics for each row, as columns beside the table's own."""
 
 from dataclasses import replace
 
@@ -21,33 +21,42 @@ TABLE_SUFFIXES = (".xlsx", ".csv")
 _DECIMALS = 4
 
 
-def expand_to_all_rows(found: RowStatistics, figure: RowStatistic, rows: int) -> FloatArray:
-    values = np.full(rows, np.nan)
-    values[found.rows] = figure.values
+def expand_to_all_rows(result: RowStatistics, statistic: RowStatistic, row_count: int) -> FloatArray:
+    """Return the statistic for every row of the table, shape (row_count,), with NaN where it has none."""
+    values = np.full(row_count, np.nan)
+    values[result.rows] = statistic.values
     return values
 
 
-def with_row_statistics(table: Table, found: RowStatistics) -> Table:
-    """They are ignored, so that no model changes. They take the place of an earlier copy."""
-    titles = {figure.title.text() for figure in found.statistics}
-    kept = (c for c in table.columns if not (c.name in titles and c.id < 0 and c.role is ColumnRole.IGNORED))
-    table = replace(table, columns=tuple(kept))
-    require_within_limits(len(table), len(table.columns) + len(found.statistics))
-    free_id, added = min(0, *(column.id for column in table.columns)) - 1, []
-    for place, figure in enumerate(found.statistics):
-        cells = Cells.from_numbers(expand_to_all_rows(found, figure, len(table)).round(_DECIMALS))
-        name = find_unused_name(figure.title.text(), table.names)
+def with_row_statistics(table: Table, result: RowStatistics) -> Table:
+    """Return the table with a column for each statistic, in place of any earlier copy of it.
+
+    The new columns have the role Ignored, so that no model changes.
+    """
+    titles = {statistic.title.text() for statistic in result.statistics}
+
+    def is_earlier_copy(column: Column) -> bool:
+        return column.name in titles and column.id < 0 and column.role is ColumnRole.IGNORED
+
+    table = replace(table, columns=tuple(column for column in table.columns if not is_earlier_copy(column)))
+    require_within_limits(len(table), len(table.columns) + len(result.statistics))
+    free_id = min(0, *(column.id for column in table.columns)) - 1
+    added = []
+    for index, statistic in enumerate(result.statistics):
+        cells = Cells.from_numbers(expand_to_all_rows(result, statistic, len(table)).round(_DECIMALS))
+        name = find_unused_name(statistic.title.text(), table.names)
         column = Column.from_cells(
-            free_id - place, name, cells, ColumnKind.NUMBER, ColumnRole.IGNORED, ParseFormat()
+            free_id - index, name, cells, ColumnKind.NUMBER, ColumnRole.IGNORED, ParseFormat()
         )
         added.append(replace(column, kind_set_by_user=True, role_set_by_user=True))
     return replace(table, columns=(*table.columns, *added))
 
 
 def export_row_statistics(model: Model, output: OutputFile, progress: Progress = ignore_progress) -> None:
-    """The table, with all that the model finds of each row."""
+    """Save the model's table with every row statistic that its ensemble computes."""
     table = model.data.table
-    for finding in model.ensemble.diagnostics() if model.ensemble else ():
-        if isinstance(found := finding.compute(sub_progress(progress, 0, 0)), RowStatistics):
-            table = with_row_statistics(table, found)
+    for diagnostic in model.ensemble.diagnostics() if model.ensemble else ():
+        result = diagnostic.compute(sub_progress(progress, 0, 0))
+        if isinstance(result, RowStatistics):
+            table = with_row_statistics(table, result)
     save_table(table, output, progress)

@@ -18,7 +18,7 @@ from engine.messages import _, message
 from engine.progress import Progress, ignore_progress
 
 _ROWS_AT_A_TIME = 2000
-_NUMBER = re.compile(r"-[0-9.]+(?:e[-+][0-9]+)?")
+_NEGATIVE_NUMBER = re.compile(r"-[0-9.]+(?:e[-+][0-9]+)?")
 
 
 def save_table(table: Table, output: OutputFile, progress: Progress = ignore_progress) -> None:
@@ -33,8 +33,8 @@ def save_table(table: Table, output: OutputFile, progress: Progress = ignore_pro
         return
     check_sheet_size(len(table), len(table.columns))
     with create_workbook(output, DEFAULT_DECIMALS, progress) as book:
-        fields = [to_sheet_column(column) for column in table.columns]
-        write_table_sheet(book, book.add_sheet(_("Data")), fields, len(table), progress)
+        columns = [to_sheet_column(column) for column in table.columns]
+        write_table_sheet(book, book.add_sheet(_("Data")), columns, len(table), progress)
 
 
 def check_sheet_size(row_count: int, column_count: int) -> None:
@@ -51,6 +51,7 @@ def check_sheet_size(row_count: int, column_count: int) -> None:
 
 
 def to_sheet_column(column: Column) -> SheetColumn:
+    """Return a column for a sheet, in which a cell that could not be parsed keeps its original text."""
     cleaned = SheetColumn.from_column(column)
 
     def values(rows: slice) -> list[ExcelValue]:
@@ -61,24 +62,25 @@ def to_sheet_column(column: Column) -> SheetColumn:
 
 
 def write_csv(
-    table: Table, output: OutputFile, progress: Progress, added: Mapping[str, Sequence[str]]
+    table: Table, output: OutputFile, progress: Progress, extra_columns: Mapping[str, Sequence[str]]
 ) -> None:
+    """Write the table as CSV, followed by `extra_columns`, which gives each further heading's texts."""
     with output.open() as stream:
         writer = csv.writer(codecs.getwriter("utf-8-sig")(stream))  # without the mark, Excel garbles Chinese
-        writer.writerow(map(escape_csv_formula, [*table.names, *added]))
+        writer.writerow(map(escape_csv_formula, [*table.names, *extra_columns]))
         for row in range(len(table)):
             if row % _ROWS_AT_A_TIME == 0:
                 progress(row / len(table))
             texts = [
                 *(column.display_text(row) for column in table.columns),
-                *(each[row] for each in added.values()),
+                *(column_texts[row] for column_texts in extra_columns.values()),
             ]
             writer.writerow(map(escape_csv_formula, texts))
 
 
 def escape_csv_formula(text: str) -> str:
-    """A leading space keeps a spreadsheet from taking text for a formula. Reading trims it again."""
+    """Put a space before text that a spreadsheet would take for a formula. Reading trims it again."""
     is_like_a_formula = (
-        len(text) > 1 and text.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(text)
+        len(text) > 1 and text.startswith(("=", "+", "-", "@")) and not _NEGATIVE_NUMBER.fullmatch(text)
     )
     return " " + text if is_like_a_formula else text

@@ -23,22 +23,22 @@ HANDOUT_SUFFIXES = (".pdf", ".md")
 
 
 def write_papers(
-    papers: Sequence[PrintDocument], output: OutputFile, renderer: Renderer, progress: Progress
+    documents: Sequence[PrintDocument], output: OutputFile, renderer: Renderer, progress: Progress
 ) -> None:
-    """Write the papers as a workbook, a PDF or Markdown, as the file's suffix says."""
+    """Write the documents as a workbook, a PDF or Markdown, as the file's suffix says."""
     if output.suffix == ".xlsx":
-        with create_workbook(output, papers[0].decimals, progress) as book:
-            for paper in papers:
-                PrintDocumentSheet(book, paper, renderer).write()
+        with create_workbook(output, documents[0].decimals, progress) as book:
+            for document in documents:
+                PrintDocumentSheet(book, document, renderer).write()
     elif output.suffix == ".pdf":
-        output.write_bytes(renderer.print_pdf(papers, progress))
+        output.write_bytes(renderer.print_pdf(documents, progress))
     else:
-        output.write_bytes("\n".join(map(markdown_text, papers)).encode())
+        output.write_bytes("\n".join(map(markdown_text, documents)).encode())
 
 
 @dataclass(frozen=True, eq=False)
 class WorksheetExport:
-    """What a teacher asks for."""
+    """A request for an exercise, or for variants of it, with answer keys."""
 
     exercise: Exercise
     options: WorksheetOptions
@@ -47,7 +47,7 @@ class WorksheetExport:
     is_single_file: bool = False  # all variants in one PDF, and all keys in another
 
     def output_paths(self, path: Path) -> list[tuple[Path, Path]]:
-        """Each exercise with its key."""
+        """Return the paths of each exercise and its key. Raise WriteError if the suffix does not suit."""
         require_suffix(path, WORKSHEET_SUFFIXES)
         if self.options.is_self_checking and path.suffix.lower() != ".xlsx":
             raise WriteError(
@@ -59,8 +59,10 @@ class WorksheetExport:
                 message("Only a PDF can hold all variants together."),
                 message("Give a name that ends in .pdf."),
             )
-        digits, loose = len(str(self.variant_count)), 0 if self.is_single_file else self.variant_count
-        stems = [f"{path.stem}-{n + 1:0{digits}}" for n in range(loose)] or [path.stem]
+        stems = [path.stem]
+        if self.variant_count > 0 and not self.is_single_file:
+            digits = len(str(self.variant_count))
+            stems = [f"{path.stem}-{number:0{digits}}" for number in range(1, self.variant_count + 1)]
         return [(path.with_stem(stem), path.with_stem(_("{name}-key", name=stem))) for stem in stems]
 
     def existing_sibling_files(self, path: Path) -> list[Path]:
@@ -85,33 +87,32 @@ class WorksheetExport:
                     ),
                     message("Choose another name, or move that file away."),
                 )
-        drawn = generate_variants(
+        variants = generate_variants(
             self.exercise, self.variant_count, self.seed, sub_progress(progress, 0, 0.3)
         )
-        sheets = [Worksheet(each, self.options, n) for n, each in enumerate(drawn, 1)]
-        if self.is_single_file and sheets:
-            for place, papers in enumerate(self._bound(sheets)):
-                write_papers(
-                    papers,
-                    files[0][place],
-                    renderer,
-                    sub_progress(progress, 0.3 + 0.35 * place, 0.65 + 0.35 * place),
-                )
+        worksheets = [Worksheet(variant, self.options, number) for number, variant in enumerate(variants, 1)]
+        if self.is_single_file and worksheets:
+            for index, documents in enumerate(self._combine_documents(worksheets)):
+                file_progress = sub_progress(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index)
+                write_papers(documents, files[0][index], renderer, file_progress)
             return
-        for place, sheet in enumerate(sheets or [Worksheet(self.exercise, self.options)]):
-            done = 0.3 + 0.7 * place / len(files)
-            for papers, file in zip(sheet.build_documents(), files[place], strict=True):
-                write_papers(papers, file, renderer, sub_progress(progress, done, done))
+        for index, worksheet in enumerate(worksheets or [Worksheet(self.exercise, self.options)]):
+            done = 0.3 + 0.7 * index / len(files)
+            for documents, file in zip(worksheet.build_documents(), files[index], strict=True):
+                write_papers(documents, file, renderer, sub_progress(progress, done, done))
 
-    def _bound(self, sheets: Sequence[Worksheet]) -> tuple[list[PrintDocument], list[PrintDocument]]:
-        """The keys start with every variant's outcome."""
-        exercises, keys = zip(*(sheet.build_documents() for sheet in sheets), strict=True)
-        outcomes = [sheet.final_answer_section() for sheet in sheets]
-        overview = replace(keys[0][0], title=_("All answers at a glance"), sections=outcomes)
+    def _combine_documents(
+        self, worksheets: Sequence[Worksheet]
+    ) -> tuple[list[PrintDocument], list[PrintDocument]]:
+        """Return the documents of all exercises, and those of all keys after an overview of the answers."""
+        exercises, keys = zip(*(worksheet.build_documents() for worksheet in worksheets), strict=True)
+        final_answers = [worksheet.final_answer_section() for worksheet in worksheets]
+        overview = replace(keys[0][0], title=_("All answers at a glance"), sections=final_answers)
         return [*chain(*exercises)], [overview, *chain(*keys)]
 
 
 def require_suffix(path: Path, suffixes: Sequence[str]) -> None:
+    """Raise WriteError unless the path ends in one of the suffixes."""
     if path.suffix.lower() not in suffixes:
         raise WriteError(
             message("“{file}” is not named as a kind of file that this can be saved in.", file=path.name),

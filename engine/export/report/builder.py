@@ -37,6 +37,7 @@ class Report:
     positive: str | None = None  # the class that the curves are for
 
     def write(self, output: OutputFile, progress: Progress = ignore_progress) -> None:
+        """Write the workbook, with those of the chosen sheets that apply and any that their formulas need."""
         if output.suffix != ".xlsx":
             raise WriteError(
                 message("The report is a workbook, but “{file}” is not named as one.", file=output.path.name),
@@ -46,17 +47,17 @@ class Report:
         check_sheet_size(len(table), len(table.columns))
         contents = self._contents()
         with create_workbook(output, self.decimals, progress) as book:
-            pages = [(spec, entry, book.add_sheet(self._title(spec, entry))) for spec, entry in contents]
+            pages = [
+                (spec, entry, book.add_sheet(self._sheet_title(spec, entry))) for spec, entry in contents
+            ]
             shared = {spec.key: sheet for spec, _entry, sheet in pages if not spec.is_per_model}
             writer = ReportWriter(self, book, shared, limits=[])
-            pages.sort(
-                key=lambda page: page[0].key is ReportSheet.SUMMARY
-            )  # it lists the other sheets' limits
+            # The summary is written last, since it lists the other sheets' limits.
+            pages.sort(key=lambda page: page[0].key is ReportSheet.SUMMARY)
             share = _SHARE_BEFORE_ZIPPING / len(pages)
             for index, (spec, entry, sheet) in enumerate(pages):
-                job = SheetJob(
-                    writer, sheet, entry, sub_progress(progress, share * index, share * (index + 1))
-                )
+                sheet_progress = sub_progress(progress, share * index, share * (index + 1))
+                job = SheetJob(writer, sheet, entry, sheet_progress)
                 job.progress(0)
                 writer.limits += spec.write(job) or ()
 
@@ -72,17 +73,17 @@ class Report:
         contents = []
         for spec in SHEET_SPECS:
             if (spec.key in self.sheets or spec.key in needed) and spec.suits(first.model):
-                entries = self._models_in_full if spec.is_per_model else [first]
+                entries = self._models_with_own_sheets if spec.is_per_model else [first]
                 contents += [(spec, entry) for entry in entries if spec.has_content(self, entry)]
         return contents or [(SHEET_SPECS[0], first)]
 
     @property
-    def _models_in_full(self) -> list[ReportedModel]:
+    def _models_with_own_sheets(self) -> list[ReportedModel]:
         return [entry for entry in self.models if entry.has_own_sheets]
 
-    def _title(self, spec: SheetSpec, entry: ReportedModel) -> str:
+    def _sheet_title(self, spec: SheetSpec, entry: ReportedModel) -> str:
         title = worded(spec.title, entry.model)
-        if spec.is_per_model and len(self._models_in_full) > 1:
+        if spec.is_per_model and len(self._models_with_own_sheets) > 1:
             return _("{sheet} {model}", sheet=title, model=entry.name)
         return title
 
@@ -97,7 +98,15 @@ def export_report(
     decimals: int = DEFAULT_DECIMALS,
     progress: Progress = ignore_progress,
 ) -> None:
-    """Write an .xlsx. `picture` is the tree as a PNG, which the engine cannot draw by itself."""
+    """Write an Excel report on a trained model.
+
+    `path` must end in .xlsx. Without an `evaluation`, a supervised model is tested as `evaluate` does by
+    default. `picture` is the tree as a PNG, which the engine cannot draw by itself. `sheets` names the sheets
+    to write, as --sheets does; those that do not apply to the model are left out. `decimals` is the number of
+    decimals shown, and `progress` is called with the fraction done, from 0 to 1.
+
+    DataError is raised for an unknown sheet, a table too large for Excel, or a file that cannot be written.
+    """
     inputs = model.data.table.source.input_files()
     if evaluation is not None:
         inputs += evaluation.table.source.input_files(TEST_FILE_OVERWRITE_MESSAGE)

@@ -11,7 +11,7 @@ from engine.models.mixins import estimator_or_model
 
 
 class ReportSheet(StrEnum):
-    """The report's sheets, by the words of `--sheets`."""
+    """The report's sheets. The values are the names that `--sheets` takes."""
 
     SUMMARY = "summary"
     COMPARISON = "comparison"
@@ -38,7 +38,7 @@ class ReportedModel:
     evaluation: Evaluation | None  # None for a model with no target
     spec_id: int = 0  # in the project whose rows the plot shows
     picture: bytes | None = None  # a PNG of the tree, where there is no renderer to draw it
-    case: Table | None = None  # that the Calculator starts with
+    case: Table | None = None  # the case that the Calculator starts with
     estimator_index: int = 0  # of the ensemble's tree that is shown
     has_own_sheets: bool = True  # or else it is only compared
 

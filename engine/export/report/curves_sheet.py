@@ -1,4 +1,4 @@
-"""The Curves sheet: Excel's own charts, drawn from figures that stand beside the print area."""
+"""The Curves sheet: Excel's own charts, drawn from numbers that stand beside the print area."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,8 +16,9 @@ from engine.messages import _, format_argument
 from engine.working.chart import SERIES_COLOURS, Chart
 
 _WIDTHS: list[float] = [90]
-_SIZE = {"width": 620, "height": 400}
-_ROWS_OF_A_CHART, _FIRST_ROW = 21, 3
+_CHART_SIZE = {"width": 620, "height": 400}
+_ROWS_PER_CHART = 21
+_FIRST_ROW = 3
 _GREY = "#8A8F94"
 
 
@@ -28,6 +29,10 @@ def write_curves(
     positive: str | None,
     studies: Sequence[Chart],
 ) -> None:
+    """Write ROC and precision-recall curves, or actual against predicted values, and then `studies`.
+
+    `evaluations` are keyed by the model's name, and `positive` is the class that the curves are for.
+    """
     first = next(iter(evaluations.values()))
     if labels := first.test_predictions.labels:
         positive = positive or labels[default_positive_class(first.test_predictions)]
@@ -40,58 +45,70 @@ def write_curves(
     charts = [chart for chart in charts if len(chart.series) > 1 or chart in studies]
     page = SheetLayout(book, sheet, _WIDTHS)
     page.put_line(0, _("Curves"), "title")
-    about = _("Tested on: {test}. The charts’ figures stand to the right.", test=first.title)
+    introduction = _("Tested on: {test}. The charts’ figures stand to the right.", test=first.title)
     page.put_line(
-        1, about if charts else _("The tested rows have only one class, so there is no curve."), "muted wrap"
+        1,
+        introduction if charts else _("The tested rows have only one class, so there is no curve."),
+        "muted wrap",
     )
     column = len(_WIDTHS) + 1
-    for place, chart in enumerate(charts):
-        sheet.insert_chart(_FIRST_ROW + place * _ROWS_OF_A_CHART, 0, build_excel_chart(page, chart, column))
+    for index, chart in enumerate(charts):
+        sheet.insert_chart(_FIRST_ROW + index * _ROWS_PER_CHART, 0, build_excel_chart(page, chart, column))
         column += 2 * len(chart.series) + 1
     page.write()
     sheet.set_column(len(_WIDTHS) + 1, column, 14)
-    sheet.print_area(0, 0, _FIRST_ROW + len(charts) * _ROWS_OF_A_CHART, 0)
-    sheet.set_h_pagebreaks([_FIRST_ROW + place * _ROWS_OF_A_CHART for place in range(2, len(charts), 2)])
+    sheet.print_area(0, 0, _FIRST_ROW + len(charts) * _ROWS_PER_CHART, 0)
+    sheet.set_h_pagebreaks([_FIRST_ROW + index * _ROWS_PER_CHART for index in range(2, len(charts), 2)])
 
 
 def build_excel_chart(page: SheetLayout, chart: Chart, first_column: int) -> Any:
-    """Words come from cells: XlsxWriter would take a title that starts with = for a formula."""
-    made = (
-        page.book.add_chart("line", "") if chart.x_categories else page.book.add_chart("scatter", "straight")
-    )
-    name, top = page.sheet.name, _FIRST_ROW + 2
+    """Put the chart's data in the columns from `first_column` on, and return an Excel chart of them.
+
+    The title and the series' names come from cells, since XlsxWriter takes a leading = for a formula.
+    """
+    if chart.x_categories:
+        excel_chart = page.book.add_chart("line", "")
+    else:
+        excel_chart = page.book.add_chart("scatter", "straight")
+    sheet_name = page.sheet.name
+    heading_row = _FIRST_ROW + 2
     page.put(_FIRST_ROW, first_column, chart.title.text(), "bold")
-    for place, series in enumerate(chart.series):
-        column, last = first_column + 2 * place, top + len(series.xs)
-        page.put(top - 1, column, format_argument(series.name), "bold text")
-        for side, (title, values) in enumerate(
-            ((chart.x_label, chart.x_categories or series.xs.tolist()), (chart.y_label, series.ys.tolist()))
-        ):
-            page.put(top, column + side, title.text(), "muted right")
-            for row, value in enumerate(values, top + 1):
-                page.put(row, column + side, value, "right decimals")
+    for index, series in enumerate(chart.series):
+        column = first_column + 2 * index
+        last_row = heading_row + len(series.xs)
+        page.put(heading_row - 1, column, format_argument(series.name), "bold text")
+        xs = chart.x_categories or series.xs.tolist()
+        ys = series.ys.tolist()
+        for offset, (title, values) in enumerate([(chart.x_label, xs), (chart.y_label, ys)]):
+            page.put(heading_row, column + offset, title.text(), "muted right")
+            for row, value in enumerate(values, heading_row + 1):
+                page.put(row, column + offset, value, "right decimals")
         colour = _GREY if series.colour is None else SERIES_COLOURS[series.colour % len(SERIES_COLOURS)]
         line = {"color": colour, "width": 1.75, "dash_type": "dash" if series.style == "dashed" else "solid"}
         marker = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"color": colour}}
-        made.add_series(
+        excel_chart.add_series(
             {
-                "name": [name, top - 1, column],
+                "name": [sheet_name, heading_row - 1, column],
                 "name_data": [format_argument(series.name)],
-                "categories": [name, top + 1, column, last, column],
-                "categories_data": list(chart.x_categories) or series.xs.tolist(),
-                "values": [name, top + 1, column + 1, last, column + 1],
-                "values_data": series.ys.tolist(),
+                "categories": [sheet_name, heading_row + 1, column, last_row, column],
+                "categories_data": list(xs),
+                "values": [sheet_name, heading_row + 1, column + 1, last_row, column + 1],
+                "values_data": ys,
                 "line": {"none": True} if series.style == "dots" else line,
                 "marker": marker if series.style in ("dots", "marked") else {"type": "none"},
             }
         )
-    made.set_title(
-        {"name": [name, _FIRST_ROW, first_column], "data": [chart.title.text()], "name_font": {"size": 12}}
+    excel_chart.set_title(
+        {
+            "name": [sheet_name, _FIRST_ROW, first_column],
+            "data": [chart.title.text()],
+            "name_font": {"size": 12},
+        }
     )
     limits = {"min": 0, "max": 1} if chart.is_unit_square else {}
     grid = {"major_gridlines": {"visible": True, "line": {"color": "#E4E8EB"}}, "num_format": "General"}
-    made.set_x_axis({"name": chart.x_label.text(), **limits, **grid})
-    made.set_y_axis({"name": chart.y_label.text(), **limits, **grid})
-    made.set_legend({"position": "bottom"})
-    made.set_size(_SIZE)
-    return made
+    excel_chart.set_x_axis({"name": chart.x_label.text(), **limits, **grid})
+    excel_chart.set_y_axis({"name": chart.y_label.text(), **limits, **grid})
+    excel_chart.set_legend({"position": "bottom"})
+    excel_chart.set_size(_CHART_SIZE)
+    return excel_chart

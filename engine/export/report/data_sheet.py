@@ -30,25 +30,28 @@ class DataSheet:
         data = next(iter(models.values())).data
         # The column that marks test rows has the role Ignored, but the formulas count by it.
         columns = [
-            c for c in data.table.columns if c.role is not ColumnRole.IGNORED or c.name == data.split_column
+            column
+            for column in data.table.columns
+            if column.role is not ColumnRole.IGNORED or column.name == data.split_column
         ]
-        self.table = table = replace(data.table, columns=tuple(columns))
-        unmarked = [
-            Condition(marks, Relation.IS_NOT, Operand(marks, label), includes_missing=True)
-            for marks in filter(None, [data.split_column])
-            for label in find_test_labels(table.column(marks))
-        ]
-        self._training_rows = dict.fromkeys(models.values(), unmarked)
+        self.table = replace(data.table, columns=tuple(columns))
+        not_test_row = []
+        if split_column := data.split_column:
+            not_test_row = [
+                Condition(split_column, Relation.IS_NOT, Operand(split_column, label), includes_missing=True)
+                for label in find_test_labels(self.table.column(split_column))
+            ]
+        self._conditions_by_model = dict.fromkeys(models.values(), not_test_row)
         for name, model in models.items():
             if len(given_rows(model)) > len(model.data) or data.holdout:
                 title = _("Held out for") if len(models) == 1 else _("{model}: held out for", model=name)
-                held = _held_out_column(model, find_unused_name(title, self.table.names))
-                self.table = replace(self.table, columns=(*self.table.columns, held))
-                self._training_rows[model] = [*unmarked, Condition(held.name, Relation.MISSING)]
-        self.training_conditions = unmarked
+                held_out = _held_out_column(model, find_unused_name(title, self.table.names))
+                self.table = replace(self.table, columns=(*self.table.columns, held_out))
+                self._conditions_by_model[model] = [*not_test_row, Condition(held_out.name, Relation.MISSING)]
+        self.training_conditions = not_test_row
         self._sheet = sheet
         # The working calls rows by number if they have no labels, so the numbers must be on the page.
-        self._first_column = 0 if table.columns_with_role(ColumnRole.LABEL) else 1
+        self._first_column = 0 if self.table.columns_with_role(ColumnRole.LABEL) else 1
         self.needs_exact_match = cache(self._has_lookalikes)
         self._schema = data.schema
         self._words: list[str] = []  # those that a formula counts; each gets a column after the table's own
@@ -58,35 +61,42 @@ class DataSheet:
         return self._sheet.name
 
     def for_model(self, model: Model) -> "DataSheet":
-        seen = copy(self)
-        seen.training_conditions = self._training_rows[model]
-        return seen
+        """Return a view of this sheet whose `training_conditions` select the model's training rows."""
+        view = copy(self)
+        view.training_conditions = self._conditions_by_model[model]
+        return view
 
     def write(self, book: WorkbookWriter, progress: Progress) -> None:
-        numbers = [SheetColumn.from_row_numbers(_("Row"), len(self.table))] * self._first_column
-        fields = [*numbers, *map(SheetColumn.from_column, self.table.columns)]
+        """Write the sheet. This comes after the formulas, which may add columns of word counts."""
+        columns = [SheetColumn.from_column(column) for column in self.table.columns]
+        if self._first_column > 0:
+            columns.insert(0, SheetColumn.from_row_numbers(_("Row"), len(self.table)))
         if self._words:
             counts = dict(zip(self._schema.feature_names, self._schema.encode(self.table), strict=True))
-            fields += [SheetColumn.from_numbers(word, counts[word], "muted") for word in self._words]
-        write_table_sheet(book, self._sheet, fields, len(self.table), progress)
+            columns += [SheetColumn.from_numbers(word, counts[word], "muted") for word in self._words]
+        write_table_sheet(book, self._sheet, columns, len(self.table), progress)
 
     def column_range(self, name: str) -> str:
-        if name not in (names := [*self.table.names, *self._words]):
+        """Return a reference to a column's cells. A word count gets its column when it is first named."""
+        names = [*self.table.names, *self._words]
+        if name not in names:
             self._words.append(name)
-        column = self._first_column + [*names, name].index(name)
+            names.append(name)
+        column = self._first_column + names.index(name)
         return sheet_reference(self._sheet.name, absolute_range(1, column, len(self.table), column))
 
     def _has_lookalikes(self, name: str) -> bool:
+        """Return whether the column may have labels that Excel's = confuses, such as Yes and yes."""
         labels = self.table.column(name).labels if name in self.table.names else ()
         printable = all(label.isprintable() for label in labels)
         return not printable or len({normalise_text(label).casefold() for label in labels}) < len(labels)
 
 
 def _held_out_column(model: Model, name: str) -> Column:
-    """Marks the rows that the working must not count."""
-    marks = np.full(len(model.data.table), None, object)
-    marks[model.data.test_rows] = _("test")
-    marks[validation_rows(model)] = _("validation")
+    """Return a column that marks the test and validation rows, which the working must not count."""
+    purposes = np.full(len(model.data.table), None, object)
+    purposes[model.data.test_rows] = _("test")
+    purposes[validation_rows(model)] = _("validation")
     return Column.from_cells(
-        -1, name, Cells.from_values(marks.tolist()), ColumnKind.CATEGORY, ColumnRole.IGNORED, ParseFormat()
+        -1, name, Cells.from_values(purposes.tolist()), ColumnKind.CATEGORY, ColumnRole.IGNORED, ParseFormat()
     )

@@ -15,22 +15,28 @@ from engine.messages import _
 from engine.preprocessing.schema import Feature
 
 
-def match_formula(feature: Feature, cell: str, listed: str) -> str:
-    """1 for each listed category that the cell is. Case counts only where it tells two apart."""
-    typed, has_lookalikes = (
-        f'TRIM({cell}&"")',
-        len(set(map(variant_key, feature.categories))) < len(feature.categories),
+def match_formula(feature: Feature, cell: str, categories_range: str) -> str:
+    """Return an array formula with 1 for each category in the range that equals the cell, and else 0.
+
+    Upper and lower case differ only if that is needed to tell two categories apart.
+    """
+    typed = f'TRIM({cell}&"")'
+    has_lookalikes = len(set(map(variant_key, feature.categories))) < len(feature.categories)
+    return (
+        f"--EXACT(TRIM({categories_range}),{typed})"
+        if has_lookalikes
+        else f"--(TRIM({categories_range})={typed})"
     )
-    return f"--EXACT(TRIM({listed}),{typed})" if has_lookalikes else f"--(TRIM({listed})={typed})"
 
 
-def match_count_formula(feature: Feature, cell: str, listed: str) -> str:
-    return f"SUMPRODUCT({match_formula(feature, cell, listed)})"
+def match_count_formula(feature: Feature, cell: str, categories_range: str) -> str:
+    """Return a formula for the number of categories in the range that equal the cell."""
+    return f"SUMPRODUCT({match_formula(feature, cell, categories_range)})"
 
 
 @dataclass(frozen=True, eq=False)
 class InputCells:
-    """Of one input, with a column for each case."""
+    """The row of cells for one input, with a column for each case."""
 
     layout: SheetLayout
     row: int
@@ -39,31 +45,37 @@ class InputCells:
 
     @property
     def cell(self) -> str:
+        """The address of the first case's cell."""
         return absolute_address(self.row, 1)
 
     def write(self, cases: Table, encoded: FloatArray, span: int = 1) -> None:
-        """A lone case may span several columns."""
-        page, feature = self.layout, self.feature
+        """Write the input's name, its cells and a live warning about the first case's value.
+
+        `encoded` holds the input's encoded value in each case, shape (cases,). A lone case may span several
+        columns.
+        """
+        page = self.layout
+        feature = self.feature
         page.put(self.row, 0, feature.name, "wrap text")
-        look = "date" if feature.kind is ColumnKind.DATE else "" if feature.is_numeric else "text"
-        for case, code in enumerate(encoded.tolist()):
-            value: ExcelValue = (
-                None
-                if np.isnan(code)
-                else code
-                if feature.is_numeric
-                else cases.column(feature.name).text(case)
-            )
-            page.put(self.row, 1 + case, value, f"entry right {look}", span)
-        if feature.is_numeric:
-            is_odd, remark = f"NOT(ISNUMBER({self.cell}))", _("This is no number, so it counts as not known.")
+        if feature.kind is ColumnKind.DATE:
+            style = "date"
+        elif feature.is_numeric:
+            style = ""
         else:
-            choices = {"validate": "list", "source": f"={self.categories_range}", "show_error": False}
-            page.add_validation(self.row, 1, len(cases), choices)
-            is_odd, remark = (
-                f"{match_count_formula(feature, self.cell, self.categories_range)}=0",
-                _("No training row had this value."),
-            )
-        formula = f'IF(AND(TRIM({self.cell}&"")<>"",{is_odd}),"{remark}","")'
+            style = "text"
+        for case, code in enumerate(encoded.tolist()):
+            value: ExcelValue = None
+            if not np.isnan(code):
+                value = code if feature.is_numeric else cases.column(feature.name).text(case)
+            page.put(self.row, 1 + case, value, f"entry right {style}", span)
+        if feature.is_numeric:
+            is_invalid = f"NOT(ISNUMBER({self.cell}))"
+            warning = _("This is no number, so it counts as not known.")
+        else:
+            validation = {"validate": "list", "source": f"={self.categories_range}", "show_error": False}
+            page.add_validation(self.row, 1, len(cases), validation)
+            is_invalid = f"{match_count_formula(feature, self.cell, self.categories_range)}=0"
+            warning = _("No training row had this value.")
+        formula = f'IF(AND(TRIM({self.cell}&"")<>"",{is_invalid}),"{warning}","")'
         is_new = not feature.is_numeric and encoded[0] < 0
-        page.put(self.row, len(cases) + span, LiveFormula(formula, remark if is_new else ""), "muted inset")
+        page.put(self.row, len(cases) + span, LiveFormula(formula, warning if is_new else ""), "muted inset")

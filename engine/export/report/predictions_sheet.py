@@ -1,3 +1,5 @@
+"""The Predictions sheet: each row's target beside the model's prediction."""
+
 from typing import Any
 
 import numpy as np
@@ -17,20 +19,21 @@ from engine.progress import Progress
 def write_predictions(
     book: WorkbookWriter, sheet: Any, model: Model, evaluation: Evaluation, progress: Progress
 ) -> None:
-    """Every row of the table, those with no answer of their own included."""
+    """Write a prediction for every row of the table, including those whose target is missing."""
     table = model.data.table
-    target, labels = table.column(model.data.schema.target), table.columns_with_role(ColumnRole.LABEL)
-    held_out = (
-        evaluation
-        if evaluation.tests_training_table and evaluation.validation_kind is not ValidationKind.TRAINING
-        else None
+    target = table.column(model.data.schema.target)
+    labels = table.columns_with_role(ColumnRole.LABEL)
+    has_held_out_rows = (
+        evaluation.tests_training_table and evaluation.validation_kind is not ValidationKind.TRAINING
     )
-    fields = [
+    held_out = evaluation if has_held_out_rows else None
+    build_columns = _classification_columns if model.classes else _regression_columns
+    columns = [
         SheetColumn.from_column(labels[0]) if labels else SheetColumn.from_row_numbers(_("Row"), len(table)),
         SheetColumn.from_column(target),
-        *(_class_fields if model.classes else _number_fields)(model, target, held_out),
+        *build_columns(model, target, held_out),
     ]
-    write_table_sheet(book, sheet, fields, len(table), progress)
+    write_table_sheet(book, sheet, columns, len(table), progress)
     if model.classes:
         is_wrong = {
             "type": "cell",
@@ -38,44 +41,46 @@ def write_predictions(
             "value": f'"{_("Wrong")}"',
             "format": book.warning_format(),
         }
-        for column in (3, len(fields) - 1) if held_out else (3,):
+        result_columns = (3, len(columns) - 1) if held_out else (3,)
+        for column in result_columns:
             sheet.conditional_format(1, column, len(table), column, is_wrong)
 
 
-def _class_fields(model: Model, target: Column, held_out: Evaluation | None) -> list[SheetColumn]:
+def _classification_columns(model: Model, target: Column, held_out: Evaluation | None) -> list[SheetColumn]:
     x = model.data.schema.encode(model.data.table)
+    # The code -1 picks the final None, which is an empty cell.
     names = np.array([*target.labels, None], object)
-    verdicts = np.array([_("Wrong"), _("Right"), None], object)
+    result_texts = np.array([_("Wrong"), _("Right"), None], object)
 
-    def answers(title: str, predicted: IntArray, verdict_title: str) -> list[SheetColumn]:
-        verdict = np.where((target.values < 0) | (predicted < 0), -1, predicted == target.values)
+    def column_pair(title: str, predicted: IntArray, result_title: str) -> list[SheetColumn]:
+        result_codes = np.where((target.values < 0) | (predicted < 0), -1, predicted == target.values)
         return [
             SheetColumn(title, lambda rows: names[predicted[rows]].tolist(), "text"),
-            SheetColumn(verdict_title, lambda rows: verdicts[verdict[rows]].tolist(), "text"),
+            SheetColumn(result_title, lambda rows: result_texts[result_codes[rows]].tolist(), "text"),
         ]
 
-    fields = answers(
-        _("Predicted"), np.array(model.data.class_codes)[model.predict_encoded(x).labels], _("Result")
-    )
-    for name, shares in zip(model.classes, model.predict_encoded(x).scores.T, strict=True):
-        fields.append(SheetColumn.from_numbers(score_heading(model, name), shares, "decimals"))
+    predictions = model.predict_encoded(x)
+    predicted_codes = np.array(model.data.class_codes)[predictions.labels]
+    columns = column_pair(_("Predicted"), predicted_codes, _("Result"))
+    for name, scores in zip(model.classes, predictions.scores.T, strict=True):
+        columns.append(SheetColumn.from_numbers(score_heading(model, name), scores, "decimals"))
     if held_out:
-        tested = np.full(len(target), -1)
-        tested[held_out.rows] = held_out.test_predictions.predicted
-        fields += answers(_("Predicted when held out"), tested, _("Result when held out"))
-    return fields
+        held_out_predictions = np.full(len(target), -1)
+        held_out_predictions[held_out.rows] = held_out.test_predictions.predicted
+        columns += column_pair(_("Predicted when held out"), held_out_predictions, _("Result when held out"))
+    return columns
 
 
-def _number_fields(model: Model, target: Column, held_out: Evaluation | None) -> list[SheetColumn]:
-    def answers(title: str, predicted: FloatArray, error_title: str) -> list[SheetColumn]:
+def _regression_columns(model: Model, target: Column, held_out: Evaluation | None) -> list[SheetColumn]:
+    def column_pair(title: str, predicted: FloatArray, error_title: str) -> list[SheetColumn]:
         return [
             SheetColumn.from_numbers(title, predicted, "decimals"),
             SheetColumn.from_numbers(error_title, predicted - target.values, "decimals"),
         ]
 
-    fields = answers(_("Predicted"), model.predict(model.data.table), _("Error"))
+    columns = column_pair(_("Predicted"), model.predict(model.data.table), _("Error"))
     if held_out:
-        tested = np.full(len(target), np.nan)
-        tested[held_out.rows] = held_out.test_predictions.predicted
-        fields += answers(_("Predicted when held out"), tested, _("Error when held out"))
-    return fields
+        held_out_predictions = np.full(len(target), np.nan)
+        held_out_predictions[held_out.rows] = held_out.test_predictions.predicted
+        columns += column_pair(_("Predicted when held out"), held_out_predictions, _("Error when held out"))
+    return columns

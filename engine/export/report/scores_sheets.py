@@ -13,7 +13,9 @@ from engine.export.xlsx.workbook import LiveFormula, WorkbookWriter
 from engine.messages import ItemList, _, join_sentences, message
 from engine.models.base import Model
 
-_NAMES, _FIGURES = 26, 11.5  # the columns' widths
+# Widths of columns are in characters.
+_NAME_WIDTH = 26
+_SCORE_WIDTH = 11.5
 
 
 def write_comparison(
@@ -23,75 +25,85 @@ def write_comparison(
     models: Mapping[str, Model],
     positive: str | None,
 ) -> None:
-    figures, first = tables.comparison_table(evaluations, positive), next(iter(evaluations.values()))
-    page = SheetLayout(book, sheet, [_NAMES, *[_FIGURES] * (len(figures.headings) - 1)])
+    """Write one table of all models' scores, and then each model's warnings and settings."""
+    scores = tables.comparison_table(evaluations, positive)
+    first = next(iter(evaluations.values()))
+    page = SheetLayout(book, sheet, [_NAME_WIDTH, *[_SCORE_WIDTH] * (len(scores.headings) - 1)])
     sheet.set_landscape()
     sheet.freeze_panes(0, 1)
     page.put_line(0, _("Comparison"), "title")
-    about = [_("Tested on: {test}. The best of each column is marked. Time is in seconds.", test=first.title)]
+    introduction = [
+        _("Tested on: {test}. The best of each column is marked. Time is in seconds.", test=first.title)
+    ]
     if first.test_predictions.labels:
-        about.append(
+        introduction.append(
             _("Precision, recall, F1 and AUC are for “{name}”.", name=positive)
             if positive
             else _("Precision, recall, F1 and AUC are means over the classes.")
         )
-    about += [_("{label}: {value}.", label=s.heading, value=s.title) for s in applicable_scores(first)[1:4]]
-    page.put_line(1, join_sentences(*about).text(), "muted wrap")
-    row = _write_figures(page, 3, figures) + 1
+    introduction += [
+        _("{label}: {value}.", label=score.heading, value=score.title)
+        for score in applicable_scores(first)[1:4]
+    ]
+    page.put_line(1, join_sentences(*introduction).text(), "muted wrap")
+    row = _write_score_table(page, 3, scores) + 1
     for name, evaluation in evaluations.items():
         model = models[name]
         page.put_line(row, name, "section")
-        in_force = model.settings.describe_active(model.data.schema.task)
-        settings = ItemList(
-            [message("{label}: {value}", label=a, value=b) for a, b in in_force], len(in_force)
-        ).text()
-        lines = [
-            *map(str, evaluation.score_warnings),
-            *filter(None, [tables.describe_pruning_errors(evaluation)]),
-        ]
-        for text, look in [*((line, "wrap") for line in lines), (settings, "muted wrap")]:
-            page.put_line(row := row + 1, text, look)
+        active_settings = model.settings.describe_active(model.data.schema.task)
+        settings = [message("{label}: {value}", label=label, value=value) for label, value in active_settings]
+        warnings = [str(warning) for warning in evaluation.score_warnings]
+        if pruning_errors := tables.describe_pruning_errors(evaluation):
+            warnings.append(pruning_errors)
+        for warning in warnings:
+            row += 1
+            page.put_line(row, warning)
+        row += 1
+        page.put_line(row, ItemList(settings, len(settings)).text(), "muted wrap")
         row += 2
     page.write()
 
 
 def write_confusion(book: WorkbookWriter, sheet: Any, evaluations: Mapping[str, Evaluation]) -> None:
+    """Write each model's confusion matrix and its scores by class."""
     matrices = {name: tables.confusion_table(evaluation) for name, evaluation in evaluations.items()}
-    columns = max(5, *(len(matrix.headings) - 1 for matrix in matrices.values()))
-    page = SheetLayout(book, sheet, [_NAMES, *[_FIGURES] * columns])
+    column_count = max(5, *(len(matrix.headings) - 1 for matrix in matrices.values()))
+    page = SheetLayout(book, sheet, [_NAME_WIDTH, *[_SCORE_WIDTH] * column_count])
     page.put_line(0, _("Confusion"), "title")
     page.put_line(1, _("Tested on: {test}.", test=next(iter(evaluations.values())).title), "muted wrap")
-    row, starts = 3, []
+    row = 3
+    section_rows = []
     for name, matrix in matrices.items():
-        starts.append(row)
+        section_rows.append(row)
         page.put_line(row, name, "section")
-        end = _write_figures(page, top := row + 1, matrix)
+        top = row + 1
+        end = _write_score_table(page, top, matrix)
         _write_totals(page, top, matrix)
-        starts.append(end + 1)
-        row = _write_figures(page, end + 1, tables.per_class_table(evaluations[name])) + 1
+        section_rows.append(end + 1)
+        row = _write_score_table(page, end + 1, tables.per_class_table(evaluations[name])) + 1
     page.write()
-    page.set_page_breaks(starts, (), row)
+    page.set_page_breaks(section_rows, (), row)
 
 
-def _write_figures(page: SheetLayout, top: int, figures: ScoreTable) -> int:
-    """Returns the row after the table."""
-    for column, heading in enumerate(figures.headings):
+def _write_score_table(page: SheetLayout, top: int, scores: ScoreTable) -> int:
+    """Write a table with its headings in row `top`, and return the row after it."""
+    for column, heading in enumerate(scores.headings):
         page.put(top, column, heading, f"heading boxed text {'right' if column else 'left'}")
-    for row, (name, line) in enumerate(zip(figures.row_names, figures.rows, strict=True), top + 1):
+    for row, (name, line) in enumerate(zip(scores.row_names, scores.rows, strict=True), top + 1):
         page.put(row, 0, name, "boxed text wrap")
-        for column, figure in enumerate(line, 1):
-            look = f"boxed right {figure.style_name} {'best' * figure.is_best}"
-            page.put(row, column, figure.text() if figure.value is None else figure.value, look)
-    return top + 1 + len(figures.rows)
+        for column, score in enumerate(line, 1):
+            highlight = "best" if score.is_best else ""
+            style = f"boxed right {score.style_name} {highlight}"
+            page.put(row, column, score.text() if score.value is None else score.value, style)
+    return top + 1 + len(scores.rows)
 
 
 def _write_totals(page: SheetLayout, top: int, matrix: ScoreTable) -> None:
+    """Replace the last row and column of a confusion matrix with SUM formulas."""
     last = len(matrix.rows)
-    for place in range(1, last + 1):
-        across, down = (
-            f"{cell_address(top + place, 1)}:{cell_address(top + place, last - 1)}",
-            f"{cell_address(top + 1, place)}:{cell_address(top + last - 1, place)}",
-        )
-        for row, column, cells in ((place, last, across), (last, place, down)):
+    for index in range(1, last + 1):
+        row_range = f"{cell_address(top + index, 1)}:{cell_address(top + index, last - 1)}"
+        column_range = f"{cell_address(top + 1, index)}:{cell_address(top + last - 1, index)}"
+        for row, column, cells in ((index, last, row_range), (last, index, column_range)):
             total = LiveFormula(f"SUM({cells})", matrix.rows[row - 1][column - 1].value or 0)
             page.put(top + row, column, total, "boxed right count bold")

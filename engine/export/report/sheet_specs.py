@@ -34,10 +34,9 @@ class ReportWriter:
 
     report: "Report"
     book: WorkbookWriter
-    shared_sheets: Mapping[
-        ReportSheet, Any
-    ]  # XlsxWriter's worksheets, of the kinds that a report has only one of
-    limits: list[Message]  # that the sheets so far have had to apply
+    # These are XlsxWriter's worksheets, of the kinds that a report has only one of.
+    shared_sheets: Mapping[ReportSheet, Any]
+    limits: list[Message]  # notes on what the sheets so far have had to leave out
 
     @cached_property
     def evaluations(self) -> dict[str, Evaluation]:
@@ -76,9 +75,11 @@ Wording = Message | Callable[[Model], Message]
 
 @dataclass(frozen=True)
 class SheetSpec:
+    """One kind of sheet: its texts, the function that writes it, and when a report has it."""
+
     key: ReportSheet
     title: Wording
-    description: Wording  # beside its tick in the window
+    description: Wording  # beside its check box in the window
     write: Callable[[SheetJob], Sequence[Message] | None]  # returns the limits that it had to apply
     suits: Callable[[Model], bool] = lambda model: True  # whether the window offers it for a first model
     has_content: Callable[["Report", ReportedModel], bool] = lambda report, entry: True
@@ -87,10 +88,11 @@ class SheetSpec:
 
 
 def worded(wording: Wording, model: Model) -> str:
+    """Return a sheet's title or description, which may depend on the model."""
     return (wording if isinstance(wording, Message) else wording(model)).text()
 
 
-def _is_tested(model: Model) -> bool:
+def _is_supervised(model: Model) -> bool:
     return model.method.is_supervised
 
 
@@ -111,12 +113,11 @@ def _has_tree(report: "Report", entry: ReportedModel) -> bool:
 
 def _write_summary(job: SheetJob) -> None:
     limits = list(dict.fromkeys(map(str, [*job.writer.limits, *job.book.notes()])))
-    write_summary(
-        job.book, job.sheet, job.model, job.entry.evaluation, limits, _winner(job.writer.evaluations)
-    )
+    best_model_note = _describe_best_model(job.writer.evaluations)
+    write_summary(job.book, job.sheet, job.model, job.entry.evaluation, limits, best_model_note)
 
 
-def _winner(evaluations: Mapping[str, Evaluation]) -> Message | None:
+def _describe_best_model(evaluations: Mapping[str, Evaluation]) -> Message | None:
     if len(evaluations) < 2:
         return None
     name, best = max(evaluations.items(), key=lambda item: item[1].score)
@@ -174,17 +175,21 @@ SHEET_SPECS = (
         message("Comparison"),
         message("Comparison: all scores"),
         _write_comparison,
-        _is_tested,
+        _is_supervised,
     ),
     SheetSpec(
         ReportSheet.CONFUSION,
         message("Confusion"),
         message("Confusion: matrices and scores by class"),
         lambda job: write_confusion(job.book, job.sheet, job.writer.evaluations),
-        suits=lambda model: _is_tested(model) and bool(model.classes),
+        suits=lambda model: _is_supervised(model) and bool(model.classes),
     ),
     SheetSpec(
-        ReportSheet.CURVES, message("Curves"), message("Curves, as Excel charts"), _write_curves, _is_tested
+        ReportSheet.CURVES,
+        message("Curves"),
+        message("Curves, as Excel charts"),
+        _write_curves,
+        _is_supervised,
     ),
     SheetSpec(
         ReportSheet.PLOT,
@@ -227,7 +232,7 @@ SHEET_SPECS = (
         message("Predictions"),
         message("Predictions: every row, with the errors marked"),
         _write_predictions,
-        suits=_is_tested,
+        suits=_is_supervised,
     ),
     SheetSpec(
         ReportSheet.WORKING,

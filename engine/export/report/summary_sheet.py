@@ -1,3 +1,5 @@
+"""The Summary sheet: a model's result, notes, data and settings."""
+
 from typing import Any
 
 from engine.data.data_warnings import find_report_data_warnings
@@ -11,8 +13,8 @@ from engine.models.base import Model
 from engine.models.mixins import important_features, validation_rows
 from engine.version import VERSION
 
-SummaryEntry = tuple[str, ExcelValue, str]  # label, value and the value's look
-_MOST_INPUTS_RANKED = 20
+SummaryEntry = tuple[str, ExcelValue, str]  # label, value and the value's style
+_MAX_INPUTS_RANKED = 20
 
 
 def write_summary(
@@ -21,66 +23,71 @@ def write_summary(
     model: Model,
     evaluation: Evaluation | None,
     limits: list[str],
-    winner: Message | None,
+    best_model_note: Message | None,
 ) -> None:
+    """Write the Summary sheet. `limits` are notes on what the other sheets had to leave out."""
     page = SheetLayout(book, sheet, [32, 62])
-    page.put_line(
-        0,
-        _("{method} for “{target}”", method=model.method.title, target=model.data.schema.target)
-        if evaluation
-        else model.method.title.text(),
-        "title wrap",
-    )
+    if evaluation:
+        sheet_title = _("{method} for “{target}”", method=model.method.title, target=model.data.schema.target)
+    else:
+        sheet_title = model.method.title.text()
+    page.put_line(0, sheet_title, "title wrap")
     page.put_line(1, model.method.description.text(), "muted wrap")
-    row, sections = 3, []
-    said = [
-        *([winner] if winner else ()),
+    messages = [
+        *([best_model_note] if best_model_note else ()),
         *(evaluation.score_warnings if evaluation else ()),
         *find_report_data_warnings(model.data.table, model.method.is_supervised),
         *collect_model_notes(model, evaluation),
         *limits,
     ]
-    notes: list[SummaryEntry] = [("", note, "") for note in dict.fromkeys(map(str, said))]
-    result, *rest = _sections(model, evaluation)
-    for title, entries in (result, *[(_("Notes"), notes)] * bool(notes), *rest):
-        sections.append(row)
+    notes: list[SummaryEntry] = [("", note, "") for note in dict.fromkeys(map(str, messages))]
+    sections = _build_sections(model, evaluation)
+    if notes:
+        sections.insert(1, (_("Notes"), notes))
+    row = 3
+    section_rows = []
+    for title, entries in sections:
+        section_rows.append(row)
         page.put_line(row, title, "section")
-        for label, value, look in entries:
+        for label, value, style in entries:
             row += 1
             if entries is notes:
                 page.put_line(row, value)
             else:
                 page.put(row, 0, label, "muted wrap")
-                page.put(row, 1, value, f"left wrap {look}")
+                page.put(row, 1, value, f"left wrap {style}")
         row += 2
     page.put_line(row, _("Made with Chalktree {version}.", version=VERSION), "muted")
     page.write()
-    page.set_page_breaks(sections, (), row + 1)
+    page.set_page_breaks(section_rows, (), row + 1)
 
 
-def _scores(model: Model, evaluation: Evaluation | None) -> list[SummaryEntry]:
-    facts: list[SummaryEntry] = [(label.text(), figure, "") for label, figure in model.summary()]
+def _result_entries(model: Model, evaluation: Evaluation | None) -> list[SummaryEntry]:
+    facts: list[SummaryEntry] = [(label.text(), value, "") for label, value in model.summary()]
     if evaluation is None:
         return facts
-    metric, look = evaluation.metric, "percent" if model.classes else "decimals"
+    metric = evaluation.metric
+    style = "percent" if model.classes else "decimals"
+    in_target_units = [score for score in applicable_scores(evaluation) if score.style_name == "brief"]
     scores: list[SummaryEntry] = [
-        (metric.title.text(), evaluation.score, f"{look} bold"),
+        (metric.title.text(), evaluation.score, f"{style} bold"),
+        *((score.title.text(), score.compute(evaluation), "brief") for score in in_target_units),
         (_("Tested on"), evaluation.title.text(), ""),
-        (metric.baseline_title.text(), evaluation.baseline, look),
-        (metric.training_title.text(), evaluation.training_score, look),
+        (metric.baseline_title.text(), evaluation.baseline, style),
+        (metric.training_title.text(), evaluation.training_score, style),
         *facts,
     ]
-    in_units = (score for score in applicable_scores(evaluation) if score.style_name == "brief")
-    scores[1:1] = [(score.title.text(), score.compute(evaluation), "brief") for score in in_units]
     if evaluation.unpruned_predictions is not None and model.classes:
         scores.append((_("Errors before pruning"), evaluation.unpruned_predictions.error_count, ""))
         scores.append((_("Errors after pruning"), evaluation.test_predictions.error_count, ""))
     return scores
 
 
-def _sections(model: Model, evaluation: Evaluation | None) -> list[tuple[str, list[SummaryEntry]]]:
-    data, source = model.data, model.data.table.source
-    table: list[SummaryEntry] = [
+def _build_sections(model: Model, evaluation: Evaluation | None) -> list[tuple[str, list[SummaryEntry]]]:
+    """Return the title and the entries of each section that has any."""
+    data = model.data
+    source = data.table.source
+    data_entries: list[SummaryEntry] = [
         (_("File"), source.name, ""),
         (_("Sheet"), source.sheet, ""),
         (_("Training rows"), len(data), ""),
@@ -96,9 +103,9 @@ def _sections(model: Model, evaluation: Evaluation | None) -> list[tuple[str, li
     ]
     importance: list[SummaryEntry] = [(name, share, "percent") for name, share in important_features(model)]
     sections = [
-        (_("Result"), _scores(model, evaluation)),
-        (_("Column importance, by impurity"), importance[:_MOST_INPUTS_RANKED]),
-        (_("Data"), [entry for entry in table if entry[1]]),
+        (_("Result"), _result_entries(model, evaluation)),
+        (_("Column importance, by impurity"), importance[:_MAX_INPUTS_RANKED]),
+        (_("Data"), [entry for entry in data_entries if entry[1]]),
         (_("Settings"), [*settings, (_("Seed"), evaluation.seed if evaluation else data.seed, "")]),
     ]
     return [(title, entries) for title, entries in sections if entries]

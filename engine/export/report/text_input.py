@@ -12,52 +12,54 @@ from engine.preprocessing.schema import Feature
 
 MAX_TEXT_LENGTH = 1000
 _APOSTROPHES = (("’", "'"), (" '", "  "), ("' ", "  "))  # only one inside a word is a part of it
-_PLACES = f"ROW($A$1:$A${MAX_TEXT_LENGTH})"
+_POSITIONS = f"ROW($A$1:$A${MAX_TEXT_LENGTH})"
 
 
 def write_text_input(
-    page: SheetLayout, cells: LiveCells, row: int, text: Feature, case: Table
+    page: SheetLayout, cells: LiveCells, row: int, feature: Feature, case: Table
 ) -> dict[str, str]:
-    """Returns each word's formula, by its feature's name."""
-    typed = case.column(text.name).text(0)
-    page.put(row, 0, text.name, "wrap text")
+    """Write a text input's cell, and return the formula that counts each word, by its feature's name."""
+    typed = case.column(feature.name).text(0)
+    page.put(row, 0, feature.name, "wrap text")
     page.put(row, 1, typed, "entry wrap text", len(page.widths) - 1)
 
-    def beside(name: str, value: str | LiveFormula) -> str:
-        page.put(
-            *(place := cells.add_margin_cell(name)),
-            value,
-            "muted text" if isinstance(value, str) else "muted",
-        )
-        return absolute_address(*place)
+    def put_in_margin(name: str, value: str | LiveFormula) -> str:
+        """Put the value in a new cell of the margin, and return its address."""
+        margin_row, margin_column = cells.add_margin_cell(name)
+        page.put(margin_row, margin_column, value, "muted text" if isinstance(value, str) else "muted")
+        return absolute_address(margin_row, margin_column)
 
-    formula, plain = f'" "&LOWER({cell_address(row, 1)})&" "', f" {typed.lower()} "
+    formula = f'" "&LOWER({cell_address(row, 1)})&" "'
+    padded_text = f" {typed.lower()} "
     for old, new in _APOSTROPHES:
-        formula, plain = f'SUBSTITUTE({formula},"{old}","{new}")', plain.replace(old, new)
-    padded = beside(text.name, LiveFormula(formula, plain))
-    known = set(
-        "".join(text.vocabulary)
+        formula = f'SUBSTITUTE({formula},"{old}","{new}")'
+        padded_text = padded_text.replace(old, new)
+    padded_cell = put_in_margin(feature.name, LiveFormula(formula, padded_text))
+    word_characters = set(
+        "".join(feature.vocabulary)
         + "".join(filter(str.isalnum, typed.lower()))
         + string.ascii_lowercase
         + string.digits
         + "'"
     )
-    alike = {
-        kind: beside(text.name, "".join(sorted(c for c in known if is_cjk_word(c) == kind)))
-        for kind in {*map(is_cjk_word, text.vocabulary)}
-    }
+    # One cell lists the characters that continue a CJK word, and another those that continue any other word.
+    character_cells = {}
+    for is_cjk in set(map(is_cjk_word, feature.vocabulary)):
+        characters = sorted(character for character in word_characters if is_cjk_word(character) == is_cjk)
+        character_cells[is_cjk] = put_in_margin(feature.name, "".join(characters))
 
-    def count(word: str) -> str:
-        """A pair of Chinese characters counts wherever it stands, and any other word only if it is whole."""
-        found = f'EXACT(MID({padded},{_PLACES}+1,{len(word)}),"{word}")'
+    def count_formula(word: str) -> str:
+        """Count a pair of Chinese characters wherever it stands, and any other word only if it is whole."""
+        is_match = f'EXACT(MID({padded_cell},{_POSITIONS}+1,{len(word)}),"{word}")'
         if is_cjk_word(word) and len(word) == 2:
-            return f"SUMPRODUCT(1*{found})"
-        ends = (
-            f"ISERROR(FIND(MID({padded},{_PLACES}+{at},1),{alike[is_cjk_word(word)]}))"
-            for at in (0, len(word) + 1)
+            return f"SUMPRODUCT(1*{is_match})"
+        is_boundary = (
+            f"ISERROR(FIND(MID({padded_cell},{_POSITIONS}+{offset},1),{character_cells[is_cjk_word(word)]}))"
+            for offset in (0, len(word) + 1)
         )
-        return f"SUMPRODUCT({'*'.join([found, *ends])})"
+        return f"SUMPRODUCT({'*'.join([is_match, *is_boundary])})"
 
     return {
-        part.name: count(word) for part, word in zip(text.expanded_features, text.vocabulary, strict=True)
+        word_feature.name: count_formula(word)
+        for word_feature, word in zip(feature.expanded_features, feature.vocabulary, strict=True)
     }

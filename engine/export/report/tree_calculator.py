@@ -22,20 +22,21 @@ from engine.preprocessing.schema import Feature
 from engine.working.conditions import RELATION_SIGNS, Condition, Relation
 from engine.working.diagram import TreeDiagram, TreeFlow
 
-_MOST_NODES = 20_000
-_FIRST_INPUT = 4  # its row
-_TIE = 10  # decimals to which probabilities are compared
+_MAX_NODES = 20_000
+_FIRST_INPUT_ROW = 4
+_MAX_OTHER_OPERANDS_SHOWN = 3  # in a branch's label
+_TIE_DECIMALS = 10  # decimals to which probabilities are compared
 _NODE, _PARENT, _BRANCH, _FIRST_CASE = range(4)  # the columns of the table of nodes
 
 
 def write_tree_calculator(
     book: WorkbookWriter, sheet: Any, model: Model, tree: FittedTree, cases: Table
 ) -> Message | None:
-    """Returns why there is none."""
+    """Write a tree's Calculator and return None, or return the reason why the tree cannot have one."""
     diagram = tree.diagram()
-    if len(diagram.parent) > _MOST_NODES:
+    if len(diagram.parent) > _MAX_NODES:
         return message(
-            "The tree has more than {n} nodes, which is too many for the Calculator. Prune it.", n=_MOST_NODES
+            "The tree has more than {n} nodes, which is too many for the Calculator. Prune it.", n=_MAX_NODES
         )
     page = SheetLayout(book, sheet, [30, *[24] * len(cases), 40])
     page.put_line(0, _("Calculator"), "title")
@@ -45,22 +46,31 @@ def write_tree_calculator(
 
 
 class _TreeCalculator:
+    """Lays out the inputs, the predictions, the lists of categories and the table of nodes, in that order."""
+
     def __init__(
-        self, page: SheetLayout, model: Model, diagram: TreeDiagram, chart: TreeFlow, cases: Table
+        self, page: SheetLayout, model: Model, diagram: TreeDiagram, flow: TreeFlow, cases: Table
     ) -> None:
         self._diagram = diagram
-        self._page, self._model, self._chart, self._cases = page, model, chart, cases
+        self._page = page
+        self._model = model
+        self._flow = flow
+        self._cases = cases
         schema = model.data.schema
-        asked = {condition.column for condition in chart.conditions if condition}
-        self._features = {feature.name: feature for feature in schema.features if feature.name in asked}
-        self._input_rows = {name: _FIRST_INPUT + place for place, name in enumerate(self._features)}
+        tested_columns = {condition.column for condition in flow.conditions if condition}
+        self._features = {
+            feature.name: feature for feature in schema.features if feature.name in tested_columns
+        }
+        self._input_rows = {name: _FIRST_INPUT_ROW + index for index, name in enumerate(self._features)}
         self._x = schema.encode(cases)
-        self._answer_row = _FIRST_INPUT + len(self._features) + 2
-        self._lists_row = self._answer_row + len(model.classes) + 4
+        self._prediction_row = _FIRST_INPUT_ROW + len(self._features) + 2
+        self._lists_row = self._prediction_row + len(model.classes) + 4
         self._root_row = self._lists_row + len(self._features) + 4
-        # After each case's weight at a node come its weights at rest, then the node's own figures.
-        self._gap_column = _FIRST_CASE + 2 * len(cases)
-        self._operand_column = self._gap_column + 1 + chart.node_values.shape[1]
+        # Each case has a column for the weight that reaches a node, and then one for the weight that stops
+        # there. The node's missing weight, its values and its condition's operands follow.
+        self._missing_weight_column = _FIRST_CASE + 2 * len(cases)
+        self._value_column = self._missing_weight_column + 1
+        self._operand_column = self._value_column + flow.node_values.shape[1]
 
     def write(self) -> None:
         page = self._page
@@ -72,149 +82,138 @@ class _TreeCalculator:
             ),
             "muted wrap",
         )
-        page.put_line(_FIRST_INPUT - 1, _("The case"), "section")
-        page.put_line(self._answer_row - 1, _("The model’s answer"), "section")
+        page.put_line(_FIRST_INPUT_ROW - 1, _("The case"), "section")
+        page.put_line(self._prediction_row - 1, _("The model’s answer"), "section")
         page.put_line(
             self._lists_row - 2, _("All below is the working of this sheet. Leave it as it is."), "muted"
         )
-        for place, feature in enumerate(self._features.values()):
-            self._write_input(place, feature)
+        for index, feature in enumerate(self._features.values()):
+            self._write_input(index, feature)
         self._write_nodes()
         for case in range(len(self._cases)):
-            self._write_answer(case, self._write_weights(case))
+            self._write_prediction(case, self._write_weights(case))
         page.sheet.print_area(0, 0, self._lists_row - 3, len(page.widths) - 1)
 
-    def _write_input(self, place: int, feature: Feature) -> None:
-        page, row, listed = self._page, _FIRST_INPUT + place, ""
+    def _write_input(self, index: int, feature: Feature) -> None:
+        page = self._page
+        categories_range = ""
         if not feature.is_numeric:
+            list_row = self._lists_row + index
             names = feature.categories[: MAX_COLUMNS - 1]
-            for at, name in enumerate((feature.name, *names)):
-                page.put(self._lists_row + place, at, name, "faint text")
-            listed = absolute_range(self._lists_row + place, 1, self._lists_row + place, max(len(names), 1))
+            for column, name in enumerate((feature.name, *names)):
+                page.put(list_row, column, name, "faint text")
+            categories_range = absolute_range(list_row, 1, list_row, max(len(names), 1))
         values = self._x[self._model.data.schema.feature_names.index(feature.name)]
-        InputCells(page, row, feature, listed).write(self._cases, values)
+        InputCells(page, _FIRST_INPUT_ROW + index, feature, categories_range).write(self._cases, values)
 
     def _write_nodes(self) -> None:
-        page, chart, cases = self._page, self._chart, len(self._cases)
-        answers = self._model.classes or [self._model.data.schema.target]
+        page = self._page
+        flow = self._flow
+        case_count = len(self._cases)
+        value_headings = self._model.classes or [self._model.data.schema.target]
         headings = [
             _("Node"),
             _("Parent"),
             _("Branch"),
-            *[_("Weight")] * cases,
-            *[_("At rest")] * cases,
+            *[_("Weight")] * case_count,
+            *[_("At rest")] * case_count,
             _("Part of a blank"),
-            *answers,
+            *value_headings,
             _("Values"),
         ]
         for column, heading in enumerate(headings):
             page.put(self._root_row - 1, column, heading, "heading boxed text")
-        for node, condition in enumerate(chart.conditions):
+        for node, condition in enumerate(flow.conditions):
             row = self._root_row + node
-            page.put(row, _NODE, int(chart.node_ids[node]) + 1, "muted left")
-            for place, answer in enumerate(chart.node_values[node].tolist()):
-                page.put(row, self._gap_column + 1 + place, answer, "muted decimals")
+            page.put(row, _NODE, int(flow.node_ids[node]) + 1, "muted left")
+            for index, value in enumerate(flow.node_values[node].tolist()):
+                page.put(row, self._value_column + index, value, "muted decimals")
             if condition:
-                page.put(row, _PARENT, int(chart.node_ids[chart.parent[node]]) + 1, "muted left")
-                page.put(
-                    row,
-                    _BRANCH,
-                    replace(condition, includes_missing=False, other_operands=condition.other_operands[:3])
-                    .phrase()
-                    .text()
-                    + "…" * (len(condition.other_operands) > 3),
-                    "muted text",
-                )
-                page.put(row, self._gap_column, condition.missing_weight, "muted decimals")
-                for place, operand in enumerate(condition.operands):
-                    page.put(
-                        row,
-                        self._operand_column + place,
-                        operand.value,
-                        "muted text" if isinstance(operand.value, str) else "muted",
-                    )
+                page.put(row, _PARENT, int(flow.node_ids[flow.parent[node]]) + 1, "muted left")
+                self._write_condition(row, condition)
+
+    def _write_condition(self, row: int, condition: Condition) -> None:
+        page = self._page
+        shown_operands = condition.other_operands[:_MAX_OTHER_OPERANDS_SHOWN]
+        label = replace(condition, includes_missing=False, other_operands=shown_operands).phrase().text()
+        if len(condition.other_operands) > _MAX_OTHER_OPERANDS_SHOWN:
+            label += "…"
+        page.put(row, _BRANCH, label, "muted text")
+        page.put(row, self._missing_weight_column, condition.missing_weight, "muted decimals")
+        for column, operand in enumerate(condition.operands, self._operand_column):
+            page.put(row, column, operand.value, "muted text" if isinstance(operand.value, str) else "muted")
 
     def _write_weights(self, case: int) -> FloatArray:
-        """Returns the weights at rest."""
-        page, chart, column = self._page, self._chart, _FIRST_CASE + case
+        """Write one case's weights, and return the part that stops at each node, shape (nodes,)."""
+        page = self._page
+        flow = self._flow
+        column = _FIRST_CASE + case
         weights = self._diagram.node_weights(self._x[:, case : case + 1])
-        at_rest = weights - np.bincount(chart.parent[1:], weights[1:], len(weights))
-        starts = np.searchsorted(chart.parent, np.arange(len(weights) + 1)) + self._root_row
-        for node, condition in enumerate(chart.conditions):
+        final_weights = weights - np.bincount(flow.parent[1:], weights[1:], len(weights))
+        # Nodes are sorted by parent, so a node's children fill the rows up to the next node's first child.
+        first_child_rows = np.searchsorted(flow.parent, np.arange(len(weights) + 1)) + self._root_row
+        for node, condition in enumerate(flow.conditions):
             row = self._root_row + node
             weight: ExcelValue = 1
             if condition:
-                above = cell_address(self._root_row + int(chart.parent[node]), column)
+                parent_cell = cell_address(self._root_row + int(flow.parent[node]), column)
+                branch_weight = self._branch_weight_formula(condition, row, case)
                 weight = LiveFormula(
-                    f"IF({above}=0,0,{above}*{self._passes(condition, row, case)})", float(weights[node])
+                    f"IF({parent_cell}=0,0,{parent_cell}*{branch_weight})", float(weights[node])
                 )
             page.put(row, column, weight, "decimals")
-            children = (
-                f"-SUM({absolute_range(int(starts[node]), column, int(starts[node + 1]) - 1, column)})"
-                * bool(starts[node + 1] > starts[node])
-            )
-            page.put(
-                row,
-                column + len(self._cases),
-                LiveFormula(cell_address(row, column) + children, float(at_rest[node])),
-                "decimals",
-            )
-        return at_rest
+            remainder = cell_address(row, column)
+            first_child, end = first_child_rows[node : node + 2].tolist()
+            if end > first_child:
+                remainder += f"-SUM({absolute_range(first_child, column, end - 1, column)})"
+            final_weight = LiveFormula(remainder, float(final_weights[node]))
+            page.put(row, column + len(self._cases), final_weight, "decimals")
+        return final_weights
 
-    def _passes(self, condition: Condition, row: int, case: int) -> str:
-        """The part of the case that goes down this branch."""
+    def _branch_weight_formula(self, condition: Condition, row: int, case: int) -> str:
+        """Return a formula for the fraction of the case that goes down the branch in this row."""
         cell = absolute_address(self._input_rows[condition.column], 1 + case)
-        is_known = (
-            f"ISNUMBER({cell})" if self._features[condition.column].is_numeric else f'TRIM({cell}&"")<>""'
-        )
+        feature = self._features[condition.column]
+        is_known = f"ISNUMBER({cell})" if feature.is_numeric else f'TRIM({cell}&"")<>""'
         if condition.operand is None:
             test = str(int(condition.relation is Relation.NOT_MISSING))
         elif condition.relation in RELATION_SIGNS:
-            test = (
-                f"IF({cell}{RELATION_SIGNS[condition.relation]}{cell_address(row, self._operand_column)},1,0)"
-            )
+            threshold = cell_address(row, self._operand_column)
+            test = f"IF({cell}{RELATION_SIGNS[condition.relation]}{threshold},1,0)"
         else:
-            listed = absolute_range(
-                row, self._operand_column, row, self._operand_column + len(condition.operands) - 1
-            )
+            last_column = self._operand_column + len(condition.operands) - 1
+            categories_range = absolute_range(row, self._operand_column, row, last_column)
             sign = ">" if condition.relation is Relation.IS else "="
-            test = f"IF({match_count_formula(self._features[condition.column], cell, listed)}{sign}0,1,0)"
-        return f"IF({is_known},{test},{cell_address(row, self._gap_column)})"
+            test = f"IF({match_count_formula(feature, cell, categories_range)}{sign}0,1,0)"
+        return f"IF({is_known},{test},{cell_address(row, self._missing_weight_column)})"
 
-    def _write_answer(self, case: int, at_rest: FloatArray) -> None:
-        page, row, classes, last = (
-            self._page,
-            self._answer_row,
-            self._model.classes,
-            self._root_row + len(at_rest) - 1,
-        )
+    def _write_prediction(self, case: int, final_weights: FloatArray) -> None:
+        page = self._page
+        row = self._prediction_row
+        classes = self._model.classes
+        last_row = self._root_row + len(final_weights) - 1
+        weight_column = _FIRST_CASE + len(self._cases) + case
+        weights_range = absolute_range(self._root_row, weight_column, last_row, weight_column)
 
-        def total(place: int) -> str:
-            resting, answers = _FIRST_CASE + len(self._cases) + case, self._gap_column + 1 + place
-            ranges = (absolute_range(self._root_row, column, last, column) for column in (resting, answers))
-            return f"SUMPRODUCT({','.join(ranges)})"
+        def weighted_sum(index: int) -> str:
+            column = self._value_column + index
+            return f"SUMPRODUCT({weights_range},{absolute_range(self._root_row, column, last_row, column)})"
 
-        values = (at_rest @ self._chart.node_values).tolist()
+        values = (final_weights @ self._flow.node_values).tolist()
         page.put(row, 0, self._model.data.schema.target, "bold wrap text")
         if not classes:
-            page.put(row, 1 + case, LiveFormula(total(0), values[0]), "best boxed right decimals")
+            page.put(row, 1 + case, LiveFormula(weighted_sum(0), values[0]), "best boxed right decimals")
             return
-        for place, name in enumerate(classes):
-            page.put(row + 1 + place, 0, _("Probability of “{name}”", name=name), "muted wrap")
-            page.put(
-                row + 1 + place,
-                1 + case,
-                LiveFormula(f"ROUND({total(place)},{_TIE})", round(values[place], _TIE)),
-                "right percent",
+        for index, name in enumerate(classes):
+            page.put(row + 1 + index, 0, _("Probability of “{name}”", name=name), "muted wrap")
+            probability = LiveFormula(
+                f"ROUND({weighted_sum(index)},{_TIE_DECIMALS})", round(values[index], _TIE_DECIMALS)
             )
-        names = absolute_range(
-            self._root_row - 1, self._gap_column + 1, self._root_row - 1, self._gap_column + len(classes)
-        )
-        shares = absolute_range(row + 1, 1 + case, row + len(classes), 1 + case)
-        answer = classes[int(np.argmax(np.round(values, _TIE)))]
-        page.put(
-            row,
-            1 + case,
-            LiveFormula(f"INDEX({names},1,MATCH(MAX({shares}),{shares},0))", answer),
-            "best boxed right",
-        )
+            page.put(row + 1 + index, 1 + case, probability, "right percent")
+        heading_row = self._root_row - 1
+        last_column = self._value_column + len(classes) - 1
+        names = absolute_range(heading_row, self._value_column, heading_row, last_column)
+        probabilities = absolute_range(row + 1, 1 + case, row + len(classes), 1 + case)
+        prediction = classes[int(np.argmax(np.round(values, _TIE_DECIMALS)))]
+        formula = f"INDEX({names},1,MATCH(MAX({probabilities}),{probabilities},0))"
+        page.put(row, 1 + case, LiveFormula(formula, prediction), "best boxed right")

@@ -1,3 +1,5 @@
+"""The Tree sheet, with a picture and the rules, and the Plot sheet."""
+
 from itertools import islice
 from typing import Any
 
@@ -9,39 +11,43 @@ from engine.models.mixins import is_estimator, model_graph
 from engine.working.conditions import describe_conditions
 from engine.working.diagram import Rule
 
-_MOST_RULES = 2000
+_MAX_RULES = 2000
 _WIDTHS: list[float] = [6, 66, 18, 10, 10, 11, 10]
-_ROOM = (900, 520)  # pixels for the picture, which then fits a landscape page
-_RULES_UNDER_A_PICTURE = 5
+_MAX_PICTURE_SIZE = (900, 520)  # in pixels, so that it fits a landscape page
+_MAX_RULES_UNDER_A_PICTURE = 5
 
 
 def write_tree(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes | None) -> list[Message]:
-    """Returns the limits that it had to apply."""
+    """Write the tree's PNG picture, if any, and its rules. Return the limits that applied."""
     page = SheetLayout(book, sheet, _WIDTHS)
     sheet.set_landscape()
     page.put_line(0, model.method.title.text() if is_estimator(model) else _("Tree"), "title")
     if picture is not None and (graph := model_graph(model)):
         page.put_line(1, graph.description.text(), "muted wrap")
-        page.put_picture(3, picture, _("The tree"), _ROOM)
+        page.put_picture(3, picture, _("The tree"), _MAX_PICTURE_SIZE)
         page.write()
         return []
     row = 2
     if picture is not None:
-        page.put_picture(row, picture, _("The tree"), _ROOM)
+        page.put_picture(row, picture, _("The tree"), _MAX_PICTURE_SIZE)
         row += 2
-    rules = list(islice(model.tree.rules() if model.tree else (), _MOST_RULES + 1))
-    limits = [message("Only the first {n} rules are listed.", n=_MOST_RULES)] * (len(rules) > _MOST_RULES)
-    if picture is not None and len(rules) > _RULES_UNDER_A_PICTURE:
+    rules = list(islice(model.tree.rules() if model.tree else (), _MAX_RULES + 1))
+    limits = []
+    if len(rules) > _MAX_RULES:
+        limits.append(message("Only the first {n} rules are listed.", n=_MAX_RULES))
+    if picture is not None and len(rules) > _MAX_RULES_UNDER_A_PICTURE:
         sheet.set_h_pagebreaks([row])
     page.put_line(row, _("Rules"), "section")
     for limit in limits:
         row += 1
         page.put_line(row, limit.text())
     row += 1
-    quality = [_("Right"), _("Accuracy")] if model.classes else [_("Standard deviation")]
-    for column, title in enumerate([_("Node"), _("If"), _("Then"), _("Rows"), _("Coverage"), *quality]):
+    quality_headings = [_("Right"), _("Accuracy")] if model.classes else [_("Standard deviation")]
+    for column, title in enumerate(
+        [_("Node"), _("If"), _("Then"), _("Rows"), _("Coverage"), *quality_headings]
+    ):
         page.put(row, column, title, f"heading boxed {'right' if column > 2 else 'left'}")
-    for rule in rules[:_MOST_RULES]:
+    for rule in rules[:_MAX_RULES]:
         row += 1
         page.put(row, 0, rule.node + 1, "boxed left")
         _write_rule(page, row, rule, len(model.data))
@@ -50,26 +56,26 @@ def write_tree(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes | 
 
 
 def write_plot(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes) -> None:
+    """Write the Plot sheet, which holds one PNG picture."""
     page = SheetLayout(book, sheet, [sum(_WIDTHS)])
     sheet.set_landscape()
     page.put_line(0, _("Plot of {model}", model=model.method.title), "title")
-    page.put_picture(2, picture, _("Plot"), _ROOM)
+    page.put_picture(2, picture, _("Plot"), _MAX_PICTURE_SIZE)
     page.write()
 
 
-def _write_rule(page: SheetLayout, row: int, rule: Rule, training_rows: int) -> None:
-    def put_rows(column: int, rows: float) -> None:
-        page.put(row, column, rows, "boxed" if rows.is_integer() else "boxed decimals")
+def _write_rule(page: SheetLayout, row: int, rule: Rule, training_row_count: int) -> None:
+    def put_count(column: int, count: float) -> None:
+        page.put(row, column, count, "boxed" if count.is_integer() else "boxed decimals")
 
     page.put(row, 1, describe_conditions(rule.conditions).text() or _("Always"), "boxed wrap")
     page.put(row, 2, rule.prediction, "boxed left bold " + ("decimals" if rule.correct is None else "wrap"))
-    put_rows(3, rule.covered)
-    page.put(
-        row, 4, LiveFormula(f"D{row + 1}/{training_rows}", rule.covered / training_rows), "boxed percent"
-    )
+    put_count(3, rule.covered)
+    coverage = LiveFormula(f"D{row + 1}/{training_row_count}", rule.covered / training_row_count)
+    page.put(row, 4, coverage, "boxed percent")
     if rule.correct is None:
         page.put(row, 5, rule.deviation, "boxed decimals")
     else:
-        put_rows(5, rule.correct)
+        put_count(5, rule.correct)
         accuracy = None if rule.accuracy is None else LiveFormula(f"F{row + 1}/D{row + 1}", rule.accuracy)
         page.put(row, 6, accuracy, "boxed percent")

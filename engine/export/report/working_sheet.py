@@ -15,17 +15,19 @@ from engine.progress import Progress, sub_progress
 from engine.working.step import Step
 from engine.working.working import Working
 
-_MOST_NODES = 60
-_MOST_LINES, _MOST_LINES_OF_A_LARGE_TABLE, _LARGE_TABLE = 2500, 700, 2000  # nobody checks those by hand
+_MAX_NODES = 60
+_MAX_LINES = 2500
+_LARGE_TABLE_ROWS = 2000
+_MAX_LINES_FOR_A_LARGE_TABLE = 700  # nobody checks those by hand
 
 
 def write_working(
     book: WorkbookWriter, sheet: Any, model: Model, data: DataSheet, progress: Progress
 ) -> list[Message]:
-    """Returns the limits that it had to apply."""
+    """Write the working of the model's training, and return the limits that applied."""
     working = model.explain()
-    most_lines = _MOST_LINES if len(data.table) <= _LARGE_TABLE else _MOST_LINES_OF_A_LARGE_TABLE
-    steps, limits = _steps_that_fit(working, sheet.name, most_lines, sub_progress(progress, 0, 0.5))
+    max_lines = _MAX_LINES if len(data.table) <= _LARGE_TABLE_ROWS else _MAX_LINES_FOR_A_LARGE_TABLE
+    steps, limits = _steps_that_fit(working, sheet.name, max_lines, sub_progress(progress, 0, 0.5))
     page = create_steps_layout(book, sheet, steps, model)
     writer = StepWriter(page, LiveCells(page, None if model.ensemble else data), row=2)
     for done, step in enumerate(steps):
@@ -33,15 +35,13 @@ def write_working(
         writer.write(step)
     limits += writer.limit_notes()
     page.put_line(0, model.method.title.text() if is_estimator(model) else _("Working"), "title")
-    zeros = [_("A term of the form 0·log 0 counts as 0.")] * writer.has_logarithms
-    pruning = [_("The pruning starts from counts and costs that are fixed numbers.")] * (
-        len(working.chapters) > 2 and not is_estimator(model)
-    )
-    page.put_line(
-        1,
-        "\n".join([_introduction(model, data), *zeros, *pruning, *(limit.text() for limit in limits)]),
-        "muted wrap",
-    )
+    lines = [_introduction(model, data)]
+    if writer.has_logarithms:
+        lines.append(_("A term of the form 0·log 0 counts as 0."))
+    if len(working.chapters) > 2 and not is_estimator(model):
+        lines.append(_("The pruning starts from counts and costs that are fixed numbers."))
+    lines += [limit.text() for limit in limits]
+    page.put_line(1, "\n".join(lines), "muted wrap")
     writer.finish()
     return limits
 
@@ -65,40 +65,44 @@ def _introduction(model: Model, data: DataSheet) -> str:
 
 
 def _steps_that_fit(
-    working: Working, sheet: str, most_lines: int, progress: Progress
+    working: Working, sheet_name: str, max_lines: int, progress: Progress
 ) -> tuple[list[Step], list[Message]]:
-    """The start of each chapter and the last step, which gives the outcome; with a note on the rest."""
+    """Return the steps that fit on the sheet, and a note for each chapter that is cut short.
+
+    Each chapter keeps its first steps. Any but the first also keeps its last, which gives the outcome.
+    """
     starts = [chapter.start for chapter in working.chapters] or [0]
-    steps, limits = [], []
-    for place, (start, end) in enumerate(pairwise([*starts, len(working)])):
+    steps = []
+    limits = []
+    for index, (start, end) in enumerate(pairwise([*starts, len(working)])):
         chapter = map(working.step, range(start, end))
-        shown = _first_steps(
-            chapter, most_lines, sub_progress(progress, place / len(starts), (place + 1) / len(starts))
-        )
+        chapter_progress = sub_progress(progress, index / len(starts), (index + 1) / len(starts))
+        shown = _first_steps(chapter, max_lines, chapter_progress)
         steps += shown
         if start + len(shown) < end:
-            steps += [working.step(end - 1)] if place else []
+            if index > 0:
+                steps.append(working.step(end - 1))
             limits.append(
                 message(
                     "The working is long, so the sheet “{sheet}” leaves out steps after “{step}”. "
                     "The app shows every step.",
-                    sheet=sheet,
+                    sheet=sheet_name,
                     step=shown[-1].title,
                 )
             )
     return steps, limits
 
 
-def _first_steps(chapter: Iterable[Step], most_lines: int, progress: Progress) -> list[Step]:
-    """Whole nodes only."""
+def _first_steps(chapter: Iterable[Step], max_lines: int, progress: Progress) -> list[Step]:
+    """Return the chapter's steps up to the limits, without stopping partway through a node."""
     steps: list[Step] = []
     nodes = lines = 0
     for step in chapter:
         if not steps or step.node is None or step.node != steps[-1].node:
-            if nodes >= _MOST_NODES or lines >= most_lines:
+            if nodes >= _MAX_NODES or lines >= max_lines:
                 break
             nodes += 1
-        progress(min(1, max(nodes / _MOST_NODES, lines / most_lines)))
+        progress(min(1, max(nodes / _MAX_NODES, lines / max_lines)))
         steps.append(step)
         lines += count_step_rows(step)
     return steps

@@ -8,21 +8,22 @@ _ESCAPES = str.maketrans(
 
 
 def dot_text(diagram: TreeDiagram) -> str:
+    """Return the tree as a digraph, whose nodes are named by their ids counted from 1."""
     lines = [
         "graph [ordering=out]",
         'node [shape=box, fontname="sans-serif"]',
         'edge [fontname="sans-serif"]',
     ]
     for node, parent in enumerate(diagram.parent.tolist()):
-        is_leaf, name = diagram.is_leaf[node], diagram.node_ids[node] + 1
+        is_leaf = diagram.is_leaf[node]
+        name = diagram.node_ids[node] + 1
         title = diagram.prediction_text(node) if is_leaf else diagram.split_text(node)
-        lines.append(
-            f"{name} [{_label(title, diagram.size_label(node).text())}{', style=rounded' if is_leaf else ''}]"
-        )
-        if node:
-            lines.append(
-                f"{diagram.node_ids[parent] + 1} -> {name} [{_label(diagram.branch_label(node).text())}]"
-            )
+        node_label = _label(title, diagram.size_label(node).text())
+        style = ", style=rounded" if is_leaf else ""
+        lines.append(f"{name} [{node_label}{style}]")
+        if node > 0:
+            edge_label = _label(diagram.branch_label(node).text())
+            lines.append(f"{diagram.node_ids[parent] + 1} -> {name} [{edge_label}]")
     return "\n".join(["digraph tree {", *(f"    {line};" for line in lines), "}"])
 
 

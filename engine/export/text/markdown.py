@@ -1,4 +1,4 @@
-"""A paper as Markdown, with its formulas in the LaTeX that MathJax, KaTeX and pandoc all know."""
+"""A PrintDocument as Markdown, with its formulas in the LaTeX that MathJax, KaTeX and pandoc all know."""
 
 import re
 from collections.abc import Iterable
@@ -9,43 +9,47 @@ from engine.working.render.latex import equation_latex
 from engine.working.render.text import BEST_MARKER
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>|$~^&#@])")
-_LIST_MARK = re.compile(r"^(\d+(?=[.)]\s)|(?=[-+=:]))")
+_LIST_MARKER = re.compile(r"^(\d+(?=[.)]\s)|(?=[-+=:]))")
 
 
-def markdown_text(paper: PrintDocument) -> str:
-    """It has no pictures: a tree is there as its rules."""
-    parts = [f"# {_escaped(paper.title)}", _escaped(paper.subtitle)]
-    for section in paper.sections:
-        if items := list(filter(None, map(_item, section.items))):
-            place = [f"*{_escaped(section.location)}*"] * bool(section.location)
-            parts += [f"## {_escaped(section.title)}", *place, *items]
+def markdown_text(document: PrintDocument) -> str:
+    """Return the document as Markdown. It has no pictures: a tree appears as its rules."""
+    parts = [f"# {_escape(document.title)}", _escape(document.subtitle)]
+    for section in document.sections:
+        items = [text for text in map(_item_markdown, section.items) if text]
+        if not items:
+            continue
+        parts.append(f"## {_escape(section.title)}")
+        if section.location:
+            parts.append(f"*{_escape(section.location)}*")
+        parts += items
     return "\n\n".join(parts) + "\n"
 
 
-def _item(item: PrintItem) -> str | None:
+def _item_markdown(item: PrintItem) -> str | None:
     match item:
         case str():
-            return _LIST_MARK.sub(r"\1\\", _escaped(item))
+            return _LIST_MARKER.sub(r"\1\\", _escape(item))
         case Equation():
             return f"$$\n{equation_latex(item, 'aligned')}\n$$"
         case PrintTable():
-            return _table(item)
+            return _table_markdown(item)
     return None
 
 
-def _table(table: PrintTable) -> str:
-    def row(cells: Iterable[str]) -> str:
+def _table_markdown(table: PrintTable) -> str:
+    def format_row(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
     rows = [
-        row(map(_escaped, table.headings)),
-        row("--:" if each else ":--" for each in table.numeric_columns),
+        format_row(map(_escape, table.headings)),
+        format_row("--:" if is_numeric else ":--" for is_numeric in table.numeric_columns),
     ]
-    for place, line in enumerate(table.rows):
-        first, *rest = (_escaped(str(cell)) for cell in line)
-        rows.append(row([f"{BEST_MARKER} {first}" if place == table.best_row else first, *rest]))
+    for index, line in enumerate(table.rows):
+        first, *rest = (_escape(str(cell)) for cell in line)
+        rows.append(format_row([f"{BEST_MARKER} {first}" if index == table.best_row else first, *rest]))
     return "\n".join(rows)
 
 
-def _escaped(text: str) -> str:
+def _escape(text: str) -> str:
     return _MARKUP.sub(r"\\\1", " ".join(text.split()))

@@ -24,6 +24,7 @@ _TABLE_COLUMNS = re.compile(r"<(\w+:)?tableColumns\b[^>]*>(.*?)</(?:\w+:)?tableC
 
 
 def parse_range(reference: str) -> CellArea:
+    """Return the area of a reference such as A1:C9, or of whole columns or rows such as A:C."""
     left, top, right, bottom = range_boundaries(reference)
     return CellArea((top or 1) - 1, (left or 1) - 1, (bottom or MAX_ROWS) - 1, (right or MAX_COLUMNS) - 1)
 
@@ -40,7 +41,7 @@ def read_excel_table(xml: str) -> ExcelTable:
 
 def widen_filters(xml: str, data: CellArea, last_column: int) -> str:
     """Return a sheet or table part whose ranges over `data` reach `last_column`."""
-    return _SORTED_RANGE.sub(lambda found: found[1] + _widened(found[2], data, last_column), xml)
+    return _SORTED_RANGE.sub(lambda match: match[1] + _widen_reference(match[2], data, last_column), xml)
 
 
 def append_table_columns(xml: str, titles: list[str]) -> str:
@@ -48,33 +49,34 @@ def append_table_columns(xml: str, titles: list[str]) -> str:
     columns = read_excel_table(xml).tableColumns
     first_id = max(column.id for column in columns) + 1
 
-    def extended(found: re.Match[str]) -> str:
-        prefix = found[1] or ""
+    def append_columns(match: re.Match[str]) -> str:
+        prefix = match[1] or ""
         added = "".join(
-            f'<{prefix}tableColumn id="{id}" name="{_column_name(title)}"/>'
-            for id, title in enumerate(titles, first_id)
+            f'<{prefix}tableColumn id="{column_id}" name="{_escape_column_name(title)}"/>'
+            for column_id, title in enumerate(titles, first_id)
         )
         count = len(columns) + len(titles)
-        return f'<{prefix}tableColumns count="{count}">{found[2]}{added}</{prefix}tableColumns>'
+        return f'<{prefix}tableColumns count="{count}">{match[2]}{added}</{prefix}tableColumns>'
 
-    return _TABLE_COLUMNS.sub(extended, xml)
+    return _TABLE_COLUMNS.sub(append_columns, xml)
 
 
 def widen_defined_names(workbook_xml: str, sheet_index: int, data: CellArea, last_column: int) -> str:
     """Return a workbook part in which the sheet's print area and filter range reach `last_column`."""
 
-    def widened_range(found: re.Match[str]) -> str:
-        return _widened(found[1], data, last_column) if found[1] else found[0]
+    def widen_range(match: re.Match[str]) -> str:
+        return _widen_reference(match[1], data, last_column) if match[1] else match[0]
 
-    def widened_name(found: re.Match[str]) -> str:
-        if not re.search(rf"""localSheetId=["']{sheet_index}["']""", found[1]):
-            return found[0]
-        return found[1] + _QUOTED_NAME_OR_RANGE.sub(widened_range, found[2])
+    def widen_name(match: re.Match[str]) -> str:
+        if not re.search(rf"""localSheetId=["']{sheet_index}["']""", match[1]):
+            return match[0]
+        return match[1] + _QUOTED_NAME_OR_RANGE.sub(widen_range, match[2])
 
-    return _BUILT_IN_NAME.sub(widened_name, workbook_xml)
+    return _BUILT_IN_NAME.sub(widen_name, workbook_xml)
 
 
-def _widened(reference: str, data: CellArea, last_column: int) -> str:
+def _widen_reference(reference: str, data: CellArea, last_column: int) -> str:
+    """Return the reference extended to `last_column` if it overlaps `data`, and else as it is."""
     area = parse_range(reference)
     if not ranges_overlap(area, data) or area.right >= last_column:
         return reference
@@ -82,6 +84,6 @@ def _widened(reference: str, data: CellArea, last_column: int) -> str:
     return f"{start}:{re.sub('[A-Z]+', get_column_letter(last_column + 1), end)}"
 
 
-def _column_name(title: str) -> str:
-    """XML would turn a tab or a line break in an attribute into a space."""
+def _escape_column_name(title: str) -> str:
+    """Escape a title for an attribute, in which XML would turn a tab or a line break into a space."""
     return escape(escape_for_excel(title)).replace("\n", "_x000a_").replace("\t", "_x0009_")

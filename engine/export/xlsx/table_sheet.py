@@ -1,4 +1,4 @@
-"""Long sheets with one row for each of the table's: Data and Predictions."""
+"""Long sheets with one row for each row of a table, such as Data and Predictions."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ _PORTRAIT_WIDTH = 95  # characters
 
 @dataclass(frozen=True)
 class SheetColumn:
+    """A column of a long sheet. `values` returns the cells of a slice of rows, so they are made in chunks."""
+
     title: str
     values: Callable[[slice], Sequence[ExcelValue]]
     style_name: str = ""
@@ -29,29 +31,35 @@ class SheetColumn:
         if not column.kind.is_numeric:
             labels = np.array([*column.labels, None], object)
             return cls(column.name, lambda rows: labels[column.values[rows]].tolist(), "text")
-        look = ""
+        style_name = ""
         if column.kind is ColumnKind.DATE:
-            look = "moment" if (column.values[~column.is_missing] % 1).any() else "date"
-        return cls.from_numbers(column.name, column.values, look)
+            style_name = "moment" if (column.values[~column.is_missing] % 1).any() else "date"
+        return cls.from_numbers(column.name, column.values, style_name)
 
     @classmethod
-    def from_numbers(cls, title: str, values: FloatArray, look: str) -> "SheetColumn":
-        return cls(title, lambda rows: [None if math.isnan(x) else x for x in values[rows].tolist()], look)
+    def from_numbers(cls, title: str, values: FloatArray, style_name: str) -> "SheetColumn":
+        """Return a column of numbers, in which NaN is an empty cell."""
+
+        def cells(rows: slice) -> list[float | None]:
+            return [None if math.isnan(value) else value for value in values[rows].tolist()]
+
+        return cls(title, cells, style_name)
 
     @classmethod
-    def from_row_numbers(cls, title: str, length: int) -> "SheetColumn":
-        return cls(title, range(1, length + 1).__getitem__, "muted")
+    def from_row_numbers(cls, title: str, row_count: int) -> "SheetColumn":
+        return cls(title, range(1, row_count + 1).__getitem__, "muted")
 
 
 def write_table_sheet(
-    book: WorkbookWriter, sheet: Any, fields: Sequence[SheetColumn], length: int, progress: Progress
+    book: WorkbookWriter, sheet: Any, columns: Sequence[SheetColumn], row_count: int, progress: Progress
 ) -> None:
-    widths = [column_width(field) for field in fields]
-    for place, (field, width) in enumerate(zip(fields, widths, strict=True)):
-        sheet.set_column(place, place, width)
-        book.write_cell(sheet, 0, place, field.title, f"heading boxed text {_side(field)}")
-    _write_rows(book, sheet, fields, length, progress)
-    sheet.ignore_errors({"number_stored_as_text": f"A1:{cell_address(length, len(fields) - 1)}"})
+    """Write a frozen row of headings and `row_count` rows below it, and set the sheet up for printing."""
+    widths = [column_width(column) for column in columns]
+    for index, (column, width) in enumerate(zip(columns, widths, strict=True)):
+        sheet.set_column(index, index, width)
+        book.write_cell(sheet, 0, index, column.title, f"heading boxed text {_alignment(column)}")
+    _write_rows(book, sheet, columns, row_count, progress)
+    sheet.ignore_errors({"number_stored_as_text": f"A1:{cell_address(row_count, len(columns) - 1)}"})
     sheet.freeze_panes(1, 0)
     sheet.repeat_rows(0)
     if sum(widths) > _PORTRAIT_WIDTH:
@@ -61,27 +69,28 @@ def write_table_sheet(
 
 
 def _write_rows(
-    book: WorkbookWriter, sheet: Any, fields: Sequence[SheetColumn], length: int, progress: Progress
+    book: WorkbookWriter, sheet: Any, columns: Sequence[SheetColumn], row_count: int, progress: Progress
 ) -> None:
-    looks = [f"boxed {field.style_name} {_side(field)}" for field in fields]
-    for start in range(0, length, _ROWS_AT_A_TIME):
-        progress(start / length)
-        rows = slice(start, min(start + _ROWS_AT_A_TIME, length))
-        columns = [field.values(rows) for field in fields]
-        for row, values in enumerate(zip(*columns, strict=True), start + 1):
-            for column, value in enumerate(values):
-                book.write_cell(sheet, row, column, value, looks[column])
+    styles = [f"boxed {column.style_name} {_alignment(column)}" for column in columns]
+    for start in range(0, row_count, _ROWS_AT_A_TIME):
+        progress(start / row_count)
+        rows = slice(start, min(start + _ROWS_AT_A_TIME, row_count))
+        chunk = [column.values(rows) for column in columns]
+        for row, values in enumerate(zip(*chunk, strict=True), start + 1):
+            for index, value in enumerate(values):
+                book.write_cell(sheet, row, index, value, styles[index])
 
 
-def _side(field: SheetColumn) -> str:
-    return "inset" if field.style_name == "text" else "right"
+def _alignment(column: SheetColumn) -> str:
+    return "inset" if column.style_name == "text" else "right"
 
 
-def column_width(field: SheetColumn) -> int:
-    if field.style_name in ("date", "moment"):
-        longest = 10 if field.style_name == "date" else 19
+def column_width(column: SheetColumn) -> int:
+    """Return a width in characters that suits the column's heading and its first rows."""
+    if column.style_name in ("date", "moment"):
+        longest = 10 if column.style_name == "date" else 19
     else:
-        sample = field.values(slice(0, _ROWS_AT_A_TIME))
+        sample = column.values(slice(0, _ROWS_AT_A_TIME))
         texts = (f"{value:.8g}" if isinstance(value, float) else str(value or "") for value in sample)
         longest = max(map(text_width, texts), default=0)
-    return min(max(longest, min(text_width(field.title), 24), 5) + 4, 50)
+    return min(max(longest, min(text_width(column.title), 24), 5) + 4, 50)

@@ -1,4 +1,4 @@
-"""A workbook being written: its looks, and cells whose text always stays text."""
+"""A workbook being written: its cell styles, and cells whose text always stays text."""
 
 import re
 from collections.abc import Iterator
@@ -18,10 +18,14 @@ from engine.progress import Progress, ignore_progress
 
 LONG_FORMULAS_NOTE = message("Some formulas would be too long for Excel, and are given as fixed values.")
 
-_LONGEST_SHEET_NAME = 31
-_A4 = 9
-_INK, _MUTED, _ACCENT, _LINE = "#1F2933", "#5F6B76", "#1F6F5C", "#D3D9DE"
-_LOOKS: dict[str, dict[str, object]] = {
+_MAX_SHEET_NAME_LENGTH = 31
+_A4 = 9  # Excel's code for the paper size
+_INK = "#1F2933"
+_MUTED = "#5F6B76"
+_ACCENT = "#1F6F5C"
+_LINE = "#D3D9DE"
+_WARNING_COLOURS = {"font_color": "#A32A1F", "bg_color": "#FCE9E6"}
+_STYLES: dict[str, dict[str, object]] = {
     "title": {"bold": True, "font_size": 16, "font_color": _ACCENT},
     "section": {"bold": True, "font_size": 12, "font_color": _ACCENT, "bottom": 2, "bottom_color": _ACCENT},
     "heading": {"bold": True, "bg_color": "#EDF1F3", "text_wrap": True},
@@ -59,26 +63,29 @@ ExcelValue = str | float | LiveFormula | None
 
 
 class WorkbookWriter:
+    """Wraps an XlsxWriter workbook, with named styles and with cells that keep within Excel's limits."""
+
     def __init__(self, workbook: Any, decimals: int) -> None:
         self.decimals = decimals
         self._workbook = workbook
-        places = {"decimals": decimals, **{f"decimals{n}": n for n in range(2 * MAX_DECIMALS + 1)}}
-        self._looks = _LOOKS | {
-            name: {"num_format": f"0.{'0' * n}".rstrip(".")} for name, n in places.items()
-        }
-        usual = str(self._looks["decimals"]["num_format"])
-        self._looks["power"] = {"num_format": f"{usual}E+00"}
-        self._looks["or-ruled-out"] = {"num_format": f'[<-999999999999999]"−∞";[<0]-{usual};{usual}'}
+        self._styles = dict(_STYLES)
+        for digits in range(2 * MAX_DECIMALS + 1):
+            self._styles[f"decimals{digits}"] = {"num_format": _fixed_point_format(digits)}
+        default = _fixed_point_format(decimals)
+        self._styles["decimals"] = {"num_format": default}
+        self._styles["power"] = {"num_format": f"{default}E+00"}
+        # This shows the huge negative number that stands for the logarithm of 0 as −∞.
+        self._styles["or-ruled-out"] = {"num_format": f'[<-999999999999999]"−∞";[<0]-{default};{default}'}
         self._formats: dict[str, Any] = {}
-        self._cut_cells: list[str] = []
+        self._truncated_cells: list[str] = []
         self._has_dropped_a_formula = False
 
     def add_sheet(self, name: str) -> Any:
-        """The name is made legal and unique."""
-        stem = re.sub(r"[][:*?/\\]", " ", name).strip("' ")[:_LONGEST_SHEET_NAME]
+        """Add and return a worksheet that prints on A4. Its name is made legal and unique."""
+        stem = re.sub(r"[][:*?/\\]", " ", name).strip("' ")[:_MAX_SHEET_NAME_LENGTH]
         taken = {sheet.name.lower() for sheet in self._workbook.worksheets()}
-        numbered = (f"{stem[: _LONGEST_SHEET_NAME - 4]} {n}" for n in count(2))
-        name = next(each for each in chain([stem], numbered) if each.lower() not in taken)
+        numbered = (f"{stem[: _MAX_SHEET_NAME_LENGTH - 4]} {n}" for n in count(2))
+        name = next(candidate for candidate in chain([stem], numbered) if candidate.lower() not in taken)
         sheet = self._workbook.add_worksheet(name)
         sheet.set_paper(_A4)
         sheet.fit_to_pages(1, 0)
@@ -87,71 +94,78 @@ class WorkbookWriter:
         sheet.hide_gridlines(2)
         return sheet
 
-    def format(self, look: str) -> Any:
-        """`look` is names from `_LOOKS`, with spaces between."""
-        if look not in self._formats:
-            parts = [item for name in look.split() for item in self._looks[name].items()]
-            self._formats[look] = self._workbook.add_format(
-                {"valign": "vcenter", "font_color": _INK, **dict(parts)}
-            )
-        return self._formats[look]
+    def format(self, style: str) -> Any:
+        """Return the XlsxWriter format for a style, which is a list of names with spaces between.
+
+        The names are those of `_STYLES` and the number formats that the constructor adds. A later one wins.
+        """
+        if style not in self._formats:
+            properties: dict[str, object] = {"valign": "vcenter", "font_color": _INK}
+            for name in style.split():
+                properties.update(self._styles[name])
+            self._formats[style] = self._workbook.add_format(properties)
+        return self._formats[style]
 
     def add_chart(self, kind: str, subtype: str) -> Any:
         return self._workbook.add_chart({"type": kind, "subtype": subtype})
 
     def warning_format(self) -> Any:
-        """For conditional formats, which take colours alone."""
-        return self._workbook.add_format({"font_color": "#A32A1F", "bg_color": "#FCE9E6"})
+        """Return a conditional format, which takes colours alone, for a cell that needs attention."""
+        return self._workbook.add_format(_WARNING_COLOURS)
 
     def grading_format(self, is_right: bool) -> Any:
-        """For conditional formats."""
+        """Return the conditional format for a right or a wrong answer."""
         if is_right:
             return self._workbook.add_format({"font_color": _ACCENT, "bg_color": "#C9EBD9", "bold": True})
-        return self._workbook.add_format(
-            {"font_color": "#A32A1F", "bg_color": "#FCE9E6", "font_strikeout": True}
-        )
+        return self._workbook.add_format({**_WARNING_COLOURS, "font_strikeout": True})
 
-    def write_cell(self, sheet: Any, row: int, column: int, value: ExcelValue, look: str) -> None:
+    def write_cell(self, sheet: Any, row: int, column: int, value: ExcelValue, style: str) -> None:
         """Write one cell. Whatever is given, the cell is one that Excel accepts."""
-        style = self.format(look)
+        cell_format = self.format(style)
         if value is None or value == "":
-            sheet.write_blank(row, column, None, style)
+            sheet.write_blank(row, column, None, cell_format)
         elif isinstance(value, str):
-            self._put_text(sheet, row, column, value, style)
+            self._write_text(sheet, row, column, value, cell_format)
         elif not isinstance(value, LiveFormula):
-            sheet.write_number(row, column, value, style)
+            sheet.write_number(row, column, value, cell_format)
         elif formula := fit_formula(value.formula):
             stored = value.value
             if isinstance(stored, str):  # XlsxWriter escapes the text of other cells, but not this
-                stored = escape_for_excel(self._fitted(sheet, row, column, stored))
-            sheet.write_formula(row, column, "=" + escape_for_excel(formula), style, stored)
+                stored = escape_for_excel(self._fit_text(sheet, row, column, stored))
+            sheet.write_formula(row, column, "=" + escape_for_excel(formula), cell_format, stored)
         else:
             self._has_dropped_a_formula = True
-            self.write_cell(sheet, row, column, value.value, look)
+            self.write_cell(sheet, row, column, value.value, style)
 
     def notes(self) -> list[Message]:
         """Return what had to be changed so far, to keep within Excel's limits."""
         notes = []
-        if self._cut_cells:
-            notes.append(truncated_cells_note(self._cut_cells))
+        if self._truncated_cells:
+            notes.append(truncated_cells_note(self._truncated_cells))
         if self._has_dropped_a_formula:
             notes.append(LONG_FORMULAS_NOTE)
         return notes
 
-    def _put_text(self, sheet: Any, row: int, column: int, text: str, style: Any) -> None:
-        text = self._fitted(sheet, row, column, text)
+    def _write_text(self, sheet: Any, row: int, column: int, text: str, cell_format: Any) -> None:
+        text = self._fit_text(sheet, row, column, text)
         if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take this for its own XML
-            sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], style)
+            sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], cell_format)
         else:
-            sheet.write_string(row, column, text, style)
+            sheet.write_string(row, column, text, cell_format)
 
-    def _fitted(self, sheet: Any, row: int, column: int, text: str) -> str:
+    def _fit_text(self, sheet: Any, row: int, column: int, text: str) -> str:
+        """Return text that the cell can hold, and record the cell if its text is cut short."""
         if is_too_long(text):
-            self._cut_cells.append(sheet_reference(sheet.name, cell_address(row, column)))
+            self._truncated_cells.append(sheet_reference(sheet.name, cell_address(row, column)))
         return fit_to_cell(text)
 
 
+def _fixed_point_format(decimals: int) -> str:
+    return "0." + "0" * decimals if decimals > 0 else "0"
+
+
 def truncated_cells_note(addresses: list[str]) -> Message:
+    """Return the note that tells the user which cells had their text cut short."""
     return counted(
         "Excel holds {most} characters in a cell, so the text in {cells} is cut short.",
         "Excel holds {most} characters in a cell, so {n} texts are cut short: {cells}.",
@@ -200,7 +214,10 @@ class _ZipTarget:
 def create_workbook(
     output: OutputFile, decimals: int, progress: Progress = ignore_progress
 ) -> Iterator[WorkbookWriter]:
-    """Each sheet must be written from top to bottom: finished rows go to disk, to bound the memory."""
+    """Yield a new workbook, which is saved to `output` when the block ends without an error.
+
+    Each sheet must be written from top to bottom: finished rows go to disk, to bound the memory.
+    """
     import xlsxwriter  # here, so that the window opens sooner
 
     with output.open() as stream, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:

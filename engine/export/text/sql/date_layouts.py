@@ -20,6 +20,7 @@ class DateLayout:
     fields: tuple[slice, ...]  # the year, month, day, hour, minute and second, as far as they are written
 
     def matches(self, text: str) -> bool:
+        """Return whether SQL's LIKE would match the text to the pattern."""
         expression = re.escape(self.pattern).replace("_", ".").replace("%", ".*")
         return bool(re.fullmatch(expression, text, re.DOTALL))
 
@@ -38,6 +39,7 @@ class DateLayout:
         return dialect.concatenation(pieces)
 
     def _pieces(self) -> Iterator[str | slice]:
+        """Yield the parts of the ISO text in order: constant text, or a slice of the written date."""
         constant = ""
         for index, (separator, width) in enumerate(zip(_ISO_SEPARATORS, _ISO_WIDTHS, strict=True)):
             field = self.fields[index] if index < len(self.fields) else slice(0, 0)

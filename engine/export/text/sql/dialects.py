@@ -12,7 +12,10 @@ _TIE_DECIMALS = 10  # weights that agree this far are a tie
 
 
 class Dialect(ABC):
-    """The SQL of one kind of database. `name`, `string` and `constant` take plain text; the rest take SQL."""
+    """The SQL of one kind of database.
+
+    `quote_identifier`, `string_literal` and `constant` take plain text. The other methods' strings are SQL.
+    """
 
     title: Message
     supports_correlated_from = True  # whether a subquery in FROM may read the columns of the outer query
@@ -21,16 +24,19 @@ class Dialect(ABC):
     substring_function = "SUBSTR"
 
     def quote_identifier(self, name: str) -> str:
-        return _quoted(name, '"')
+        """Return a column's name, quoted so that it may hold any character."""
+        return _quote(name, '"')
 
     def string_literal(self, text: str) -> str:
-        return _quoted(text, "'")
+        """Return an expression whose value is exactly this text."""
+        return _quote(text, "'")
 
     def constant(self, text: str) -> str:
         """Return the text as a whole expression, for a tree that reads no column."""
         return self.string_literal(text)
 
     def number_literal(self, value: float) -> str:
+        """Return the number with all the digits that it needs to be read back exactly."""
         return repr(float(value)).removesuffix(".0")
 
     def to_text(self, value: str) -> str:
@@ -50,6 +56,7 @@ class Dialect(ABC):
         """Return a test for whether text in lower case is a plain number."""
 
     def to_number(self, value: str) -> str:
+        """Return the value, which is a number or passes `is_number`, as a double-precision float."""
         return f"CAST({value} AS DOUBLE PRECISION)"
 
     def is_stored_as_number(self, column: str) -> str:
@@ -57,11 +64,12 @@ class Dialect(ABC):
         return f"typeof({column}) <> 'text'"
 
     def concatenation(self, texts: Sequence[str]) -> str:
+        """Return an expression that joins the texts."""
         return " || ".join(texts)
 
-    def argmax(self, answers: Sequence[str], weights: Sequence[str]) -> str:
-        """Return the answer with the greatest weight, and of equals the first."""
-        return f"(SELECT answer FROM {_votes(answers, weights)} LIMIT 1)"
+    def argmax(self, labels: Sequence[str], weights: Sequence[str]) -> str:
+        """Return an expression for the label with the greatest weight. The first wins a tie."""
+        return f"(SELECT answer FROM {_ranked_votes(labels, weights)} LIMIT 1)"
 
 
 class _StandardSql(Dialect):
@@ -87,7 +95,7 @@ class _StandardSql(Dialect):
 
     def string_literal(self, text: str) -> str:
         # With two backslashes, a literal ends in the same place whether or not a backslash escapes.
-        pieces = " || SUBSTR('\\\\', 1, 1) || ".join(_quoted(piece, "'") for piece in text.split("\\"))
+        pieces = " || SUBSTR('\\\\', 1, 1) || ".join(_quote(piece, "'") for piece in text.split("\\"))
         return f"({pieces})" if "\\" in text else pieces
 
     def constant(self, text: str) -> str:
@@ -105,7 +113,7 @@ class _Sqlite(Dialect):
     title = verbatim("SQLite")
 
     def quote_identifier(self, name: str) -> str:
-        return _quoted(name, "`")
+        return _quote(name, "`")
 
     def is_number(self, text: str) -> str:
         # Beside a number, text is converted only if all of it is a number.
@@ -117,7 +125,9 @@ class _PostgreSql(Dialect):
 
     def string_literal(self, text: str) -> str:
         # An E string means the same whatever standard_conforming_strings is.
-        return "E" + _quoted(text.replace("\\", "\\\\"), "'") if "\\" in text else _quoted(text, "'")
+        if "\\" in text:
+            return "E" + _quote(text.replace("\\", "\\\\"), "'")
+        return _quote(text, "'")
 
     def is_number(self, text: str) -> str:
         return f"{text} ~ '^{NUMBER_PATTERN}$'"
@@ -131,12 +141,12 @@ class _MySql(Dialect):
     supports_correlated_from = False  # MariaDB does not allow it
 
     def quote_identifier(self, name: str) -> str:
-        return _quoted(name, "`")
+        return _quote(name, "`")
 
     def string_literal(self, text: str) -> str:
         if "\\" in text or not text.isprintable():  # hexadecimal means the same in every SQL mode
             return f"_utf8mb4 X'{text.encode().hex()}'"
-        return _quoted(text, "'") if text.isascii() else "_utf8mb4" + _quoted(text, "'")
+        return _quote(text, "'") if text.isascii() else "_utf8mb4" + _quote(text, "'")
 
     def to_text(self, value: str) -> str:
         return f"TRIM(CONVERT({value} USING utf8mb4))"
@@ -156,9 +166,9 @@ class _MySql(Dialect):
     def concatenation(self, texts: Sequence[str]) -> str:
         return f"CONCAT({', '.join(texts)})"
 
-    def argmax(self, answers: Sequence[str], weights: Sequence[str]) -> str:
+    def argmax(self, labels: Sequence[str], weights: Sequence[str]) -> str:
         rounded = [f"ROUND({weight}, {_TIE_DECIMALS})" for weight in weights]
-        cases = (f"WHEN {weight} THEN {answer}" for answer, weight in zip(answers, rounded, strict=True))
+        cases = (f"WHEN {weight} THEN {label}" for label, weight in zip(labels, rounded, strict=True))
         return f"CASE GREATEST({', '.join(rounded)})\n      " + "\n      ".join(cases) + " END"
 
 
@@ -172,13 +182,13 @@ class _SqlServer(Dialect):
 
     def string_literal(self, text: str) -> str:
         # A backslash at the end of a line would join the two lines.
-        pieces = ["N" + _quoted(piece, "'") for piece in re.split(r"(?<=\\)(?=[\r\n])", text)]
+        pieces = ["N" + _quote(piece, "'") for piece in re.split(r"(?<=\\)(?=[\r\n])", text)]
         return pieces[0] if len(pieces) == 1 else f"({' + '.join(pieces)})"
 
     def number_literal(self, value: float) -> str:
         # Without an exponent it is a decimal, and a product of decimals keeps as few as six digits.
-        written = super().number_literal(value)
-        return written if "e" in written or "." not in written else f"{written}e0"
+        literal = super().number_literal(value)
+        return literal if "e" in literal or "." not in literal else f"{literal}e0"
 
     def to_text(self, value: str) -> str:
         return f"LTRIM(RTRIM(CAST({value} AS NVARCHAR(4000))))"
@@ -201,8 +211,8 @@ class _SqlServer(Dialect):
     def concatenation(self, texts: Sequence[str]) -> str:
         return f"CONCAT({', '.join(texts)})"
 
-    def argmax(self, answers: Sequence[str], weights: Sequence[str]) -> str:
-        return f"(SELECT TOP 1 answer FROM {_votes(answers, weights)})"
+    def argmax(self, labels: Sequence[str], weights: Sequence[str]) -> str:
+        return f"(SELECT TOP 1 answer FROM {_ranked_votes(labels, weights)})"
 
 
 STANDARD_DIALECT = _StandardSql()
@@ -214,14 +224,15 @@ DIALECTS: dict[str, Dialect] = {
 }
 
 
-def _quoted(text: str, mark: str) -> str:
-    return mark + text.replace(mark, 2 * mark) + mark
+def _quote(text: str, quote: str) -> str:
+    return quote + text.replace(quote, 2 * quote) + quote
 
 
-def _votes(answers: Sequence[str], weights: Sequence[str]) -> str:
+def _ranked_votes(labels: Sequence[str], weights: Sequence[str]) -> str:
+    """Return what follows FROM in a query that lists the labels, with the greatest weight first."""
     votes = (
-        f"SELECT {answer} AS answer, {index} AS class_index,\n        {weight} AS weight"
-        for index, (answer, weight) in enumerate(zip(answers, weights, strict=True))
+        f"SELECT {label} AS answer, {index} AS class_index,\n        {weight} AS weight"
+        for index, (label, weight) in enumerate(zip(labels, weights, strict=True))
     )
-    listed = "\n      UNION ALL ".join(votes)
-    return f"(\n      {listed}\n    ) AS votes ORDER BY ROUND(weight, {_TIE_DECIMALS}) DESC, class_index"
+    union = "\n      UNION ALL ".join(votes)
+    return f"(\n      {union}\n    ) AS votes ORDER BY ROUND(weight, {_TIE_DECIMALS}) DESC, class_index"

@@ -1,7 +1,7 @@
 """SQL that reads a database column as Chalktree reads that column of the file.
 
 The database may hold the cells as they are written in the file, or as its own numbers and dates. A general
-rule reads the column's usual spelling. The same rule is run here on every written text, and each text that
+rule reads the column's parse format. The same rule is run here on every written text, and each text that
 it gets wrong is looked up instead.
 """
 
@@ -28,7 +28,7 @@ from engine.messages import message
 _MAX_LOOKUPS = 5000  # in one column
 _NO_BREAK_SPACE = "\u00a0"
 _IMPOSSIBLE_DAYS = "'02-30', '02-31', '04-31', '06-31', '09-31', '11-31'"
-_SECONDS_A_DAY = 86_400
+_SECONDS_PER_DAY = 86_400
 _NUMBER = re.compile(NUMBER_PATTERN)
 _NUMBER_SIGNS = {"%": "e-2", "万": "e4", "亿": "e8", "(": "-", ")": "", "−": "-", "'": "", " ": ""}
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
@@ -46,41 +46,41 @@ class SqlInput:
 
 
 def build_sql_input(column: Column, categories: Collection[str], dialect: Dialect) -> SqlInput:
-    """Return the SQL for a column of the training table. `categories` are those that the model asks about."""
-    reader = _SqlInputBuilder(column, dialect)
+    """Return the SQL for a column of the training table. `categories` are those that the model tests for."""
+    builder = _SqlInputBuilder(column, dialect)
     if column.kind is ColumnKind.NUMBER:
-        return reader.number()
-    return reader.date() if column.kind is ColumnKind.DATE else reader.category(categories)
+        return builder.number()
+    if column.kind is ColumnKind.DATE:
+        return builder.date()
+    return builder.category(categories)
 
 
 def iso_datetime(days: float, rounds_up: bool = False) -> str:
-    """Return a date as YYYY-MM-DD HH:MM:SS. A threshold may lie between two seconds."""
-    seconds = round(days * _SECONDS_A_DAY, 3)
+    """Return days since Excel's epoch as YYYY-MM-DD HH:MM:SS. A threshold may lie between two seconds."""
+    seconds = round(days * _SECONDS_PER_DAY, 3)
     whole = math.ceil(seconds) if rounds_up else math.floor(seconds)
     return (EXCEL_EPOCH + timedelta(seconds=whole)).isoformat(" ")
 
 
 class _SqlInputBuilder:
+    """Builds the SqlInput of one column, as a number, a date or a category."""
+
     def __init__(self, column: Column, dialect: Dialect) -> None:
         self._column = column
         self._dialect = dialect
         self._name = dialect.quote_identifier(column.name)
         self._ignores_case = len({label.casefold() for label in column.categories}) == len(column.categories)
-        text = (
-            dialect.date_to_text(self._name)
-            if column.kind is ColumnKind.DATE
-            else dialect.to_text(self._name)
-        )
+        to_text = dialect.date_to_text if column.kind is ColumnKind.DATE else dialect.to_text
+        text = to_text(self._name)
         # A pasted category often has a no-break space, and a typed one a double space.
-        self._spaces = {_NO_BREAK_SPACE: " "} if column.kind is ColumnKind.CATEGORY else {}
-        if any(" " in label for label in column.categories) and _differ_in_more_than_spaces(
-            column.categories
-        ):
-            self._spaces["  "] = " "
-        for old, new in self._spaces.items():
+        self._space_replacements = {_NO_BREAK_SPACE: " "} if column.kind is ColumnKind.CATEGORY else {}
+        has_spaces = any(" " in label for label in column.categories)
+        if has_spaces and _differ_in_more_than_spaces(column.categories):
+            self._space_replacements["  "] = " "
+        for old, new in self._space_replacements.items():
             text = f"REPLACE({text}, {dialect.string_literal(old)}, {dialect.string_literal(new)})"
-        text = f"LTRIM(RTRIM({text}))" if self._spaces else text
-        self._text = dialect.with_binary_collation(f"LOWER({text})" if self._ignores_case else text)
+        text = f"LTRIM(RTRIM({text}))" if self._space_replacements else text
+        self._text_sql = dialect.with_binary_collation(f"LOWER({text})" if self._ignores_case else text)
 
     def number(self) -> SqlInput:
         dialect = self._dialect
@@ -88,22 +88,25 @@ class _SqlInputBuilder:
         # In a text column, a number cell of 2.5 would be taken for one with a thousands mark.
         written = self._written_values(with_numbers=has_decimal_comma)
         replacements = self._number_replacements(written)
-        cleaned = self._text
+        cleaned = self._text_sql
         for old, new in replacements.items():
             cleaned = f"REPLACE({cleaned}, {dialect.string_literal(old)}, {dialect.string_literal(new)})"
         exceptions = {
             text: dialect.number_literal(value)
             for text, value in written.items()
-            if not math.isnan(value) and _number_by_rule(self._key(text), replacements) != value
+            if not math.isnan(value) and _number_by_rule(self._normalise(text), replacements) != value
         }
         # By way of its text, a four-byte 0.3 is 0.3 and not 0.30000001. But text may keep only 15 digits.
         values = np.unique(self._column.non_missing_values).tolist()
         is_text_exact = dialect.text_keeps_digits and all(float(f"{value:.15g}") == value for value in values)
-        as_it_is = dialect.to_number(self._text if is_text_exact else self._name)
+        plain_number = dialect.to_number(self._text_sql if is_text_exact else self._name)
         if has_decimal_comma:
-            branches = [(dialect.is_stored_as_number(self._name), as_it_is), *self._lookups(exceptions)]
+            branches = [
+                (dialect.is_stored_as_number(self._name), plain_number),
+                *self._lookup_branches(exceptions),
+            ]
         else:
-            branches = [*self._lookups(exceptions), (dialect.is_number(self._text), as_it_is)]
+            branches = [*self._lookup_branches(exceptions), (dialect.is_number(self._text_sql), plain_number)]
         if replacements:
             branches.append((dialect.is_number(cleaned), dialect.to_number(cleaned)))
         return self._ordered_input(branches, written)
@@ -115,16 +118,16 @@ class _SqlInputBuilder:
         for text, days in written.items():
             if math.isnan(days):
                 continue
-            key = self._key(text)
+            key = self._normalise(text)
             if not any(layout.matches(key) for layout in layouts):
                 layouts += infer_date_layouts(key, self._column.parse_format.day_first)
             layout = next((layout for layout in layouts if layout.matches(key)), None)
             if layout is None or layout.iso_text(key) != iso_datetime(days):
                 exceptions[text] = f"'{iso_datetime(days)}'"
-        branches = self._lookups(exceptions)
+        branches = self._lookup_branches(exceptions)
         for layout in layouts:
-            test = f"{self._text} LIKE {self._dialect.string_literal(layout.pattern)}"
-            branches.append((test, layout.iso_sql(self._text, self._dialect)))
+            test = f"{self._text_sql} LIKE {self._dialect.string_literal(layout.pattern)}"
+            branches.append((test, layout.iso_sql(self._text_sql, self._dialect)))
         date = self._ordered_input(branches, written)
         month_and_day = f"{self._dialect.substring_function}({date.value}, 6, 5)"
         is_impossible = (
@@ -132,41 +135,45 @@ class _SqlInputBuilder:
         )
         return SqlInput(date.value, f"{date.is_unreadable} OR {is_impossible}")
 
-    def category(self, asked: Collection[str]) -> SqlInput:
+    def category(self, tested_labels: Collection[str]) -> SqlInput:
         column = self._column
         labels = {
             text: column.parse_format.parse_category(text)
             for text in (*column.cells.texts, *column.parse_format.aliases)
         }
         if self._ignores_case:  # SQLite cannot lower the case of letters beyond ASCII
-            cased = (label for label in asked if not label.isascii())
+            cased = (label for label in tested_labels if not label.isascii())
             labels |= {
                 form: label for label in cased for form in (label.lower(), label.upper(), label.title())
             }
-        known_keys = {self._key(text) for text, label in labels.items() if label}
-        known_keys.update(map(self._key, column.categories))
+        known_keys = {self._normalise(text) for text, label in labels.items() if label}
+        known_keys.update(map(self._normalise, column.categories))
         if known_keys == {"true", "false"}:  # SQLite, MySQL and SQL Server hold these as 1 and 0
-            labels |= {str(int(self._key(label) == "true")): label for label in column.categories}
+            labels |= {str(int(self._normalise(label) == "true")): label for label in column.categories}
         missing = [
             "",
             *(text for text, label in labels.items() if not label),
             *sorted(column.parse_format.missing_markers),
         ]
-        missing += [marker for marker in MISSING_MARKERS if self._key(marker) not in known_keys]
+        missing += [marker for marker in MISSING_MARKERS if self._normalise(marker) not in known_keys]
         respelled = {
             text: self._category_literal(label)
             for text, label in labels.items()
-            if label in asked and self._key(text) != self._key(label)
+            if label in tested_labels and self._normalise(text) != self._normalise(label)
         }
-        branches = [(self._is_among(missing), "NULL"), *self._lookups(respelled), *self._numeric_codes(asked)]
+        branches = [
+            (self._is_in_sql(missing), "NULL"),
+            *self._lookup_branches(respelled),
+            *self._numeric_code_branches(tested_labels),
+        ]
+        # Where an unknown name is read as text, an absent column would hold its own name in every row.
         is_absent = None
-        if self._dialect.reads_unknown_names_as_text and self._key(column.name) not in known_keys:
-            is_absent = self._is_among([column.name])
-        return SqlInput(
-            _case(branches, self._text), is_absent, {label: self._category_literal(label) for label in asked}
-        )
+        if self._dialect.reads_unknown_names_as_text and self._normalise(column.name) not in known_keys:
+            is_absent = self._is_in_sql([column.name])
+        literals = {label: self._category_literal(label) for label in tested_labels}
+        return SqlInput(_case_sql(branches, self._text_sql), is_absent, literals)
 
-    def _numeric_codes(self, asked: Collection[str]) -> list[CaseBranch]:
+    def _numeric_code_branches(self, tested_labels: Collection[str]) -> list[CaseBranch]:
         """Return the branch that reads 2.0 as the category 2, as a database may write a number."""
         spellings: defaultdict[float, list[str]] = defaultdict(list)
         for label in self._column.categories:
@@ -176,19 +183,28 @@ class _SqlInputBuilder:
         codes = [
             f"WHEN {self._dialect.number_literal(number)} THEN {self._category_literal(label)}"
             for number, (label, *others) in spellings.items()
-            if label in asked and not others and math.isfinite(number) and label == format_exact(number)
+            if label in tested_labels
+            and not others
+            and math.isfinite(number)
+            and label == format_exact(number)
         ]
         if not codes:
             return []
-        test = f"{self._text} LIKE '%.%0' AND {self._dialect.is_number(self._text)}"
-        return [(test, f"CASE {self._dialect.to_number(self._text)} {' '.join(codes)} ELSE {self._text} END")]
+        test = f"{self._text_sql} LIKE '%.%0' AND {self._dialect.is_number(self._text_sql)}"
+        return [
+            (
+                test,
+                f"CASE {self._dialect.to_number(self._text_sql)} {' '.join(codes)} ELSE {self._text_sql} END",
+            )
+        ]
 
     def _ordered_input(self, branches: list[CaseBranch], written: Mapping[str, float]) -> SqlInput:
-        unread = [text for text, value in written.items() if math.isnan(value)]
+        """Return a number or date input, which is unreadable where it is not missing and no branch fits."""
+        missing_texts = [text for text, value in written.items() if math.isnan(value)]
         # The rule itself gives NULL for a word, but may make something of a text with a digit or a sign.
-        doubtful = ["", "-", ".", *(text for text in unread if not text.isalpha())]
-        value = _case([(self._is_among(doubtful), "NULL"), *branches])
-        is_missing = self._is_among(["", *unread, *MISSING_MARKERS, *MISSING_NUMBER_WORDS])
+        doubtful = ["", "-", ".", *(text for text in missing_texts if not text.isalpha())]
+        value = _case_sql([(self._is_in_sql(doubtful), "NULL"), *branches])
+        is_missing = self._is_in_sql(["", *missing_texts, *MISSING_MARKERS, *MISSING_NUMBER_WORDS])
         is_read = " OR ".join(test for test, _value in branches)
         return SqlInput(value, f"NOT ({is_missing} OR {is_read})")
 
@@ -196,47 +212,45 @@ class _SqlInputBuilder:
         """Return the value of each text that the column holds, and NaN for one that counts as missing."""
         column = self._column
         texts = Cells.from_values(column.cells.texts)
-        values = Column.from_cells(
-            0, column.name, texts, column.kind, column.role, column.parse_format
-        ).values
-        written = dict(zip(column.cells.texts, values.tolist(), strict=True))
+        parsed = Column.from_cells(0, column.name, texts, column.kind, column.role, column.parse_format)
+        written = dict(zip(column.cells.texts, parsed.values.tolist(), strict=True))
         if with_numbers:
             rows = np.flatnonzero(~np.isnan(column.cells.numbers))
-            written |= zip(
-                map(format_exact, column.cells.numbers[rows]), column.values[rows].tolist(), strict=True
-            )
+            number_texts = map(format_exact, column.cells.numbers[rows])
+            written.update(zip(number_texts, column.values[rows].tolist(), strict=True))
         return written
 
     def _number_replacements(self, written: Mapping[str, float]) -> dict[str, str]:
         """Return what to replace, in order, to make plain numbers of the column's written ones."""
-        spelling = self._column.parse_format
+        parse_format = self._column.parse_format
         numbers = "\n".join(text.strip() for text, value in written.items() if not math.isnan(value))
-        words = sorted(
-            {spelling.unit, *re.findall(CURRENCY_PATTERN, numbers)} - {""},
-            key=lambda word: (-len(word), word),
+        units = sorted(
+            {parse_format.unit, *re.findall(CURRENCY_PATTERN, numbers)} - {""},
+            key=lambda unit: (-len(unit), unit),
         )
-        replacements = {self._key(word): "" for word in words}
+        replacements = {self._normalise(unit): "" for unit in units}
         replacements |= {sign: meaning for sign, meaning in _NUMBER_SIGNS.items() if sign in numbers}
-        if spelling.decimal_comma:
+        if parse_format.decimal_comma:
             replacements |= {".": "", ",": "."}
         elif "," in numbers:
             replacements[","] = ""
         return replacements
 
-    def _lookups(self, values: Mapping[str, str]) -> list[CaseBranch]:
+    def _lookup_branches(self, values: Mapping[str, str]) -> list[CaseBranch]:
         """Return a branch for each value, which `values` gives as SQL for each written text."""
         texts: defaultdict[str, list[str]] = defaultdict(list)
         for text, value in values.items():
             texts[value].append(text)
-        self._require_few(values)
-        return [(self._is_among(spellings), value) for value, spellings in texts.items()]
+        self._check_lookup_count(values)
+        return [(self._is_in_sql(spellings), value) for value, spellings in texts.items()]
 
-    def _is_among(self, texts: Sequence[str]) -> str:
-        self._require_few(texts)
-        literals = dict.fromkeys(self._literal(self._key(text)) for text in texts)
-        return f"{self._text} IN ({', '.join(literals)})"
+    def _is_in_sql(self, texts: Sequence[str]) -> str:
+        """Return a test for whether the cell is one of the texts."""
+        self._check_lookup_count(texts)
+        literals = dict.fromkeys(self._literal(self._normalise(text)) for text in texts)
+        return f"{self._text_sql} IN ({', '.join(literals)})"
 
-    def _require_few(self, texts: Collection[str]) -> None:
+    def _check_lookup_count(self, texts: Collection[str]) -> None:
         if len(texts) > _MAX_LOOKUPS:
             raise DataError(
                 message(
@@ -251,16 +265,19 @@ class _SqlInputBuilder:
         return self._literal(self._with_plain_spaces(label))
 
     def _with_plain_spaces(self, text: str) -> str:
-        for old, new in self._spaces.items():
+        for old, new in self._space_replacements.items():
             text = text.replace(old, new)
         return text.strip(" ")
 
     def _literal(self, text: str) -> str:
-        """The database lowers the case itself, since each knows the case of other letters."""
+        """Return a literal to compare the cell with.
+
+        The database lowers the case itself, since each one knows the case of different letters.
+        """
         literal = self._dialect.string_literal(text)
         return f"LOWER({literal})" if self._ignores_case and text != text.lower() else literal
 
-    def _key(self, text: str) -> str:
+    def _normalise(self, text: str) -> str:
         """Return what every database makes of the text. SQLite knows the case of ASCII letters only."""
         text = self._with_plain_spaces(text)
         return text.translate(_ASCII_LOWER) if self._ignores_case else text
@@ -276,7 +293,7 @@ def _number_by_rule(text: str, replacements: Mapping[str, str]) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) else None
 
 
-def _case(branches: Iterable[CaseBranch], otherwise: str | None = None) -> str:
+def _case_sql(branches: Iterable[CaseBranch], otherwise: str | None = None) -> str:
     lines = [f"WHEN {test} THEN {value}" for test, value in branches]
     if otherwise is not None:
         lines.append(f"ELSE {otherwise}")

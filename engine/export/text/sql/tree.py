@@ -15,24 +15,28 @@ from engine.models.base import Model
 from engine.working.conditions import RELATION_SIGNS, Condition, Operand, Relation
 from engine.working.diagram import DecisionPath
 
-_TERMS_IN_A_BRACKET = 100  # a longer sum nests too deeply for SQLite
+_MAX_TERMS_PER_BRACKET = 100  # a longer sum nests too deeply for SQLite
 
 
 def sql_expression(model: Model, dialect: Dialect) -> str:
-    """Return an expression that gives the model's answer, or NULL for a row with an unreadable cell."""
+    """Return an expression for the model's prediction, which is NULL for a row with an unreadable cell."""
     assert model.tree is not None
-    endings = list(model.tree.decision_paths())
-    words = {feature.name for feature in model.data.schema.features if feature.is_word_count}
-    if any(condition.column in words for ending in endings for condition in ending.conditions):
+    paths = list(model.tree.decision_paths())
+    word_features = {feature.name for feature in model.data.schema.features if feature.is_word_count}
+    if any(condition.column in word_features for path in paths for condition in path.conditions):
         raise DataError(
             message("This tree counts words in a text, which SQL cannot do in the same way."),
             message("Use Predict to answer new rows, or give the text the role Ignored."),
         )
-    if len(endings) == 1:
-        answer = endings[0].prediction
-        sql = dialect.constant(answer) if isinstance(answer, str) else dialect.number_literal(answer)
+    if len(paths) == 1:
+        prediction = paths[0].prediction
+        sql = (
+            dialect.constant(prediction)
+            if isinstance(prediction, str)
+            else dialect.number_literal(prediction)
+        )
     else:
-        sql = _TreeSqlWriter(model, endings, dialect).expression()
+        sql = _TreeSqlWriter(model, paths, dialect).expression()
     if "\0" in sql:
         raise DataError(
             message("A name or a category holds the character NUL, which would end the SQL there."),
@@ -42,27 +46,32 @@ def sql_expression(model: Model, dialect: Dialect) -> str:
 
 
 class _TreeSqlWriter:
-    def __init__(self, model: Model, endings: Sequence[DecisionPath], dialect: Dialect) -> None:
+    def __init__(self, model: Model, paths: Sequence[DecisionPath], dialect: Dialect) -> None:
         self._classes = model.classes
-        self._endings = endings
+        self._paths = paths
         self._dialect = dialect
-        asked: defaultdict[str, set[str]] = defaultdict(set)
-        for ending in endings:
-            for condition in ending.conditions:
-                asked[condition.column].update(map(str, condition.operands))
+        tested_values: defaultdict[str, set[str]] = defaultdict(set)
+        for path in paths:
+            for condition in path.conditions:
+                tested_values[condition.column].update(map(str, condition.operands))
         table = model.data.table
-        self._inputs = {name: build_sql_input(table.column(name), asked[name], dialect) for name in asked}
+        self._inputs = {
+            name: build_sql_input(table.column(name), tested_values[name], dialect) for name in tested_values
+        }
 
     def expression(self) -> str:
         dialect = self._dialect
-        rules = "CASE\n" + "".join(f"  {rule}\n" for rule in self._rules()) + "END"
+        rules = "CASE\n" + "".join(f"  {rule}\n" for rule in self._when_clauses()) + "END"
         if dialect.supports_correlated_from:
             inputs = ",\n  ".join(
-                f"{each.value} AS {dialect.quote_identifier(name)}" for name, each in self._inputs.items()
+                f"{sql_input.value} AS {dialect.quote_identifier(name)}"
+                for name, sql_input in self._inputs.items()
             )
             rules = f"(SELECT {rules}\nFROM (SELECT\n  {inputs}\n) AS inputs)"
         comment = _("This expression is for {database}.", database=dialect.title)
-        unreadable = "\n  OR ".join(filter(None, (each.is_unreadable for each in self._inputs.values())))
+        unreadable = "\n  OR ".join(
+            filter(None, (sql_input.is_unreadable for sql_input in self._inputs.values()))
+        )
         if not unreadable:
             return f"/* {comment} */\n{rules}"
         meaning = _("A row with a cell that it cannot read gets no answer.")
@@ -70,74 +79,75 @@ class _TreeSqlWriter:
             f"CASE /* {join_sentences(comment, meaning)} */\nWHEN {unreadable}\nTHEN NULL\nELSE {rules}\nEND"
         )
 
-    def _rules(self) -> list[str]:
-        rules = [
-            f"WHEN {' AND '.join(map(self._test, ending.conditions))} THEN {self._answer(ending.prediction)}"
-            for ending in self._endings
-        ]
-        conditions = (condition for ending in self._endings for condition in ending.conditions)
-        shared = dict.fromkeys(condition.column for condition in conditions if condition.missing_weight)
-        if shared:
-            has_missing_value = " OR ".join(f"{self._input(name)} IS NULL" for name in shared)
-            rules.insert(0, f"WHEN {has_missing_value} THEN {self._heaviest_class()}")
+    def _when_clauses(self) -> list[str]:
+        rules = []
+        for path in self._paths:
+            test = " AND ".join(map(self._condition_sql, path.conditions))
+            rules.append(f"WHEN {test} THEN {self._prediction_sql(path.prediction)}")
+        conditions = (condition for path in self._paths for condition in path.conditions)
+        weighted_columns = dict.fromkeys(
+            condition.column for condition in conditions if condition.missing_weight
+        )
+        if weighted_columns:
+            has_missing_value = " OR ".join(f"{self._input_sql(name)} IS NULL" for name in weighted_columns)
+            rules.insert(0, f"WHEN {has_missing_value} THEN {self._weighted_vote_sql()}")
         return rules
 
-    def _input(self, name: str) -> str:
+    def _input_sql(self, name: str) -> str:
         if self._dialect.supports_correlated_from:
             return self._dialect.quote_identifier(name)
         return self._inputs[name].value
 
-    def _test(self, condition: Condition) -> str:
-        value = self._input(condition.column)
+    def _condition_sql(self, condition: Condition) -> str:
+        value = self._input_sql(condition.column)
         if condition.operand is None:
             return f"{value} IS NULL" if condition.relation is Relation.MISSING else f"{value} IS NOT NULL"
-        operands = [self._operand(operand, condition.relation) for operand in condition.operands]
-        is_wanted = condition.relation is Relation.IS
+        operands = [self._operand_sql(operand, condition.relation) for operand in condition.operands]
+        is_equality = condition.relation is Relation.IS
         if condition.relation in RELATION_SIGNS:
             test = f"{value} {RELATION_SIGNS[condition.relation]} {operands[0]}"
         elif len(operands) == 1:
-            test = f"{value} {'=' if is_wanted else '<>'} {operands[0]}"
+            test = f"{value} {'=' if is_equality else '<>'} {operands[0]}"
         else:
-            test = f"{value} {'IN' if is_wanted else 'NOT IN'} ({', '.join(operands)})"
+            test = f"{value} {'IN' if is_equality else 'NOT IN'} ({', '.join(operands)})"
         return f"({test} OR {value} IS NULL)" if condition.includes_missing else test
 
-    def _operand(self, operand: Operand, relation: Relation) -> str:
+    def _operand_sql(self, operand: Operand, relation: Relation) -> str:
         if isinstance(operand.value, str):
             return self._inputs[operand.column].literals[operand.value]
         if operand.is_date:
-            return (
-                f"'{iso_datetime(operand.value, rounds_up=relation in (Relation.BELOW, Relation.AT_LEAST))}'"
-            )
+            rounds_up = relation in (Relation.BELOW, Relation.AT_LEAST)
+            return f"'{iso_datetime(operand.value, rounds_up)}'"
         return self._dialect.number_literal(operand.value)
 
-    def _answer(self, answer: str | float) -> str:
-        return (
-            self._dialect.string_literal(answer)
-            if isinstance(answer, str)
-            else self._dialect.number_literal(answer)
-        )
+    def _prediction_sql(self, prediction: str | float) -> str:
+        if isinstance(prediction, str):
+            return self._dialect.string_literal(prediction)
+        return self._dialect.number_literal(prediction)
 
-    def _heaviest_class(self) -> str:
-        """A row with missing values reaches several leaves, each with a part of its weight."""
-        reached = [" * ".join(map(self._share_passing, ending.conditions)) for ending in self._endings]
+    def _weighted_vote_sql(self) -> str:
+        """Return the class of a row with missing values, whose weight is shared among several leaves."""
+        path_weights = [" * ".join(map(self._branch_weight_sql, path.conditions)) for path in self._paths]
         weights = []
         for index in range(len(self._classes)):
             terms = [
-                f"{self._dialect.number_literal(ending.probabilities[index])} * {part}"
-                for part, ending in zip(reached, self._endings, strict=True)
-                if ending.probabilities[index]
+                f"{self._dialect.number_literal(path.probabilities[index])} * {path_weight}"
+                for path_weight, path in zip(path_weights, self._paths, strict=True)
+                if path.probabilities[index]
             ]
-            weights.append(_sum(terms))
+            weights.append(_sum_sql(terms))
         return self._dialect.argmax(list(map(self._dialect.string_literal, self._classes)), weights)
 
-    def _share_passing(self, condition: Condition) -> str:
-        test = self._test(replace(condition, includes_missing=False))
-        share = self._dialect.number_literal(condition.missing_weight)
-        return f"CASE WHEN {self._input(condition.column)} IS NULL THEN {share} WHEN {test} THEN 1 ELSE 0 END"
+    def _branch_weight_sql(self, condition: Condition) -> str:
+        """Return the fraction of a row that passes the condition: 1, 0, or a part if its value is missing."""
+        test = self._condition_sql(replace(condition, includes_missing=False))
+        missing_weight = self._dialect.number_literal(condition.missing_weight)
+        value = self._input_sql(condition.column)
+        return f"CASE WHEN {value} IS NULL THEN {missing_weight} WHEN {test} THEN 1 ELSE 0 END"
 
 
-def _sum(terms: list[str]) -> str:
-    if len(terms) > _TERMS_IN_A_BRACKET:
-        starts = range(0, len(terms), _TERMS_IN_A_BRACKET)
-        return _sum([f"({_sum(terms[start : start + _TERMS_IN_A_BRACKET])})" for start in starts])
+def _sum_sql(terms: list[str]) -> str:
+    if len(terms) > _MAX_TERMS_PER_BRACKET:
+        starts = range(0, len(terms), _MAX_TERMS_PER_BRACKET)
+        return _sum_sql([f"({_sum_sql(terms[start : start + _MAX_TERMS_PER_BRACKET])})" for start in starts])
     return "\n        + ".join(terms) or "0"
