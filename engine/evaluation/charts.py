@@ -1,4 +1,4 @@
-"""The charts that a test gives at no further cost."""
+"""Charts that need only the test predictions, and no further training."""
 
 from collections.abc import Mapping
 
@@ -11,22 +11,28 @@ from engine.evaluation.held_out import HeldOutPredictions
 from engine.messages import message
 from engine.working.chart import Chart, Series
 
-_MOST_POINTS, _MOST_DOTS = 300, 2000
-_FEWEST_ROWS = 10
+_MAX_CURVE_POINTS = 300
+_MAX_SCATTER_POINTS = 2000
+_MIN_POSITIVE_ROWS = 10
 
 
-def default_positive_class(trial: HeldOutPredictions) -> int:
-    """The rarest class that has enough rows for a curve. As a rule it is the one that is looked for."""
-    counts = trial.confusion_matrix.sum(axis=1)
-    enough = counts[counts >= _FEWEST_ROWS]
-    enough = enough if len(enough) > 1 else counts[counts > 0]
-    return int(np.flatnonzero(counts == enough.min())[-1])
+def default_positive_class(predictions: HeldOutPredictions) -> int:
+    """Return the index of the rarest class that has enough rows for a curve.
+
+    As a rule, the rare class is the one that the user is looking for.
+    """
+    counts = predictions.confusion_matrix.sum(axis=1)
+    eligible = counts[counts >= _MIN_POSITIVE_ROWS]
+    if len(eligible) < 2:
+        eligible = counts[counts > 0]
+    return int(np.flatnonzero(counts == eligible.min())[-1])
 
 
 def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
+    """Return a chart with the ROC curve of each named model, for the class `positive` against the rest."""
     lines = [
-        Series(name, sweep.false_positive_rate[at], sweep.recall[at], colour=place)
-        for place, name, sweep, at in _sweeps(evaluations, positive)
+        Series(name, sweep.false_positive_rate[points], sweep.recall[points], colour=index)
+        for index, name, sweep, points in _compute_sweeps(evaluations, positive)
     ]
     chance = Series(message("Chance"), np.array([0.0, 1]), np.array([0.0, 1]), "dashed")
     title = message("ROC curve for “{name}”", name=positive)
@@ -40,52 +46,54 @@ def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
 
 
 def precision_recall_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
-    sweeps = _sweeps(evaluations, positive)
+    """Return a chart with the precision-recall curve of each named model, for the class `positive`."""
+    sweeps = _compute_sweeps(evaluations, positive)
     lines = [
-        Series(name, sweep.recall[at], sweep.precision[at], colour=place) for place, name, sweep, at in sweeps
+        Series(name, sweep.recall[points], sweep.precision[points], colour=index)
+        for index, name, sweep, points in sweeps
     ]
-    chance = [
-        Series(message("Chance"), np.array([0.0, 1]), np.full(2, sweep.precision[-1]), "dashed")
-        for _, _, sweep, _ in sweeps[:1]
-    ]
+    if sweeps:
+        _index, _name, first_sweep, _points = sweeps[0]
+        prevalence = first_sweep.precision[-1]
+        lines.append(Series(message("Chance"), np.array([0.0, 1]), np.full(2, prevalence), "dashed"))
     title = message("Precision and recall for “{name}”", name=positive)
-    return Chart(title, message("Recall"), message("Precision"), (*lines, *chance), is_unit_square=True)
+    return Chart(title, message("Recall"), message("Precision"), tuple(lines), is_unit_square=True)
 
 
 def actual_vs_predicted_chart(name: str, evaluation: Evaluation) -> Chart:
-    trial = evaluation.test_predictions
-    at, ends = _thinned(len(trial), _MOST_DOTS), np.array([trial.actual.min(), trial.actual.max()])
-    title = (
-        message("Actual against predicted")
-        if len(at) == len(trial)
-        else message(
-            "Actual against predicted, for {drawn} of the {rows} rows", drawn=len(at), rows=len(trial)
+    """Return a scatter plot of a regression model's test predictions, thinned if they are many."""
+    predictions = evaluation.test_predictions
+    points = _evenly_spaced_indices(len(predictions), _MAX_SCATTER_POINTS)
+    if len(points) == len(predictions):
+        title = message("Actual against predicted")
+    else:
+        title = message(
+            "Actual against predicted, for {drawn} of the {rows} rows",
+            drawn=len(points),
+            rows=len(predictions),
         )
-    )
-    dots = Series(name, trial.predicted[at], trial.actual[at], "dots", 0)
-    return Chart(
-        title,
-        message("Predicted"),
-        message("Actual"),
-        (dots, Series(message("No error"), ends, ends, "dashed")),
-    )
+    dots = Series(name, predictions.predicted[points], predictions.actual[points], "dots", 0)
+    extent = np.array([predictions.actual.min(), predictions.actual.max()])
+    diagonal = Series(message("No error"), extent, extent, "dashed")
+    return Chart(title, message("Predicted"), message("Actual"), (dots, diagonal))
 
 
-def _sweeps(
+def _compute_sweeps(
     evaluations: Mapping[str, Evaluation], positive: str
 ) -> list[tuple[int, str, ThresholdSweep, IntArray]]:
-    trials = ((place, name, each.test_predictions) for place, (name, each) in enumerate(evaluations.items()))
-    sweeps = (
-        (place, name, ThresholdSweep.from_predictions(t, t.labels.index(positive)))
-        for place, name, t in trials
-        if positive in t.labels
-    )
-    return [
-        (place, name, s, _thinned(len(s.true_positives), _MOST_POINTS))
-        for place, name, s in sweeps
-        if s.is_defined
-    ]
+    """Return the index, name, sweep and indices of the points to draw, for each model that has a curve."""
+    sweeps = []
+    for index, (name, evaluation) in enumerate(evaluations.items()):
+        predictions = evaluation.test_predictions
+        if positive not in predictions.labels:
+            continue
+        sweep = ThresholdSweep.from_predictions(predictions, predictions.labels.index(positive))
+        if sweep.is_defined:
+            sweeps.append(
+                (index, name, sweep, _evenly_spaced_indices(len(sweep.true_positives), _MAX_CURVE_POINTS))
+            )
+    return sweeps
 
 
-def _thinned(length: int, most: int) -> IntArray:
-    return np.linspace(0, length - 1, min(length, most)).round().astype(np.intp)
+def _evenly_spaced_indices(length: int, max_count: int) -> IntArray:
+    return np.linspace(0, length - 1, min(length, max_count)).round().astype(np.intp)

@@ -1,32 +1,43 @@
-"""What happens to one class as the probability that it needs is lowered."""
+"""The counts behind the ROC and precision-recall curves of one class."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import FloatArray, IntArray
+from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.evaluation.held_out import HeldOutPredictions
 
 
 @dataclass(frozen=True, eq=False)
 class ThresholdSweep:
-    """The rows that are called positive at each threshold, from one that none reaches down to the least."""
+    """The cumulative true and false positives as the decision threshold is lowered.
+
+    Every array has the shape (thresholds,). The thresholds descend from infinity, which no row reaches, to
+    the lowest predicted probability, which every row reaches.
+    """
 
     thresholds: FloatArray
     true_positives: IntArray
     false_positives: IntArray
 
     @classmethod
-    def from_predictions(cls, trial: HeldOutPredictions, label: int) -> "ThresholdSweep":
-        negated, group = np.unique(-trial.probabilities[:, label].round(12), return_inverse=True)
-        true, false = (
-            np.append(0, np.bincount(group[wanted], minlength=len(negated)).cumsum())
-            for wanted in (trial.actual == label, trial.actual != label)
+    def from_predictions(cls, predictions: HeldOutPredictions, label: int) -> "ThresholdSweep":
+        """Return the sweep for the class with the index `label`, against all other classes."""
+        negated, group = np.unique(-predictions.probabilities[:, label].round(12), return_inverse=True)
+
+        def cumulative_count(is_counted: BoolArray) -> IntArray:
+            return np.append(0, np.bincount(group[is_counted], minlength=len(negated)).cumsum())
+
+        thresholds = np.append(np.inf, 0 - negated)
+        return cls(
+            thresholds,
+            cumulative_count(predictions.actual == label),
+            cumulative_count(predictions.actual != label),
         )
-        return cls(np.append(np.inf, 0 - negated), true, false)
 
     @property
     def is_defined(self) -> bool:
+        """Whether the test has both positive and negative rows."""
         return bool(self.true_positives[-1] and self.false_positives[-1])
 
     @property
@@ -41,15 +52,18 @@ class ThresholdSweep:
 
     @property
     def precision(self) -> FloatArray:
-        """With no row called positive it is drawn as 1."""
+        """The precision at each threshold. It is taken as 1 where no row is predicted positive."""
         return np.append(1, self.true_positives[1:] / (self.true_positives + self.false_positives)[1:])
 
     def threshold_index(self, threshold: float) -> int:
-        """Rows with at least this probability are called positive."""
+        """Return the index at which the rows with at least this probability are predicted positive."""
         return int(np.count_nonzero(self.thresholds >= threshold - 1e-12)) - 1
 
 
-def mann_whitney_u(trial: HeldOutPredictions, label: int) -> float:
-    """How often a row of the class has a higher probability than another row. Ties count half."""
-    sweep = ThresholdSweep.from_predictions(trial, label)
+def mann_whitney_u(predictions: HeldOutPredictions, label: int) -> float:
+    """Return the number of (positive, negative) pairs in which the positive row has the higher probability.
+
+    A tie counts half.
+    """
+    sweep = ThresholdSweep.from_predictions(predictions, label)
     return float(np.diff(sweep.false_positives) @ (sweep.true_positives[1:] + sweep.true_positives[:-1]) / 2)

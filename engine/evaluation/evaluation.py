@@ -1,4 +1,4 @@
-"""How well a method does, beside the guess that ignores the inputs."""
+"""Evaluating a model, and comparing it with a baseline that ignores the inputs."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,23 +23,28 @@ from engine.preprocessing.dataset import build_dataset
 from engine.preprocessing.sampling import require_valid_seed
 from engine.progress import Progress, ignore_progress, sub_progress
 
-_ROWS_NO_COINCIDENCE = 10
+# A smaller test table may repeat training rows by coincidence.
+_MIN_ROWS_FOR_OVERLAP_NOTE = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """Its public face is `scheme`, `baseline`, and `accuracy` or `r2`, each with a `training_` twin."""
+    """The result of testing a model.
 
-    scheme: str
+    The public attributes are `scheme`, `baseline`, `accuracy` and `training_accuracy` for classification, and
+    `r2` and `training_r2` for regression.
+    """
+
+    scheme: str  # such as "cv:10"
     seed: int
     table: Table  # whose rows were tested
     test_predictions: HeldOutPredictions
     training_predictions: HeldOutPredictions
-    baseline_predictions: HeldOutPredictions  # always the training rows' commonest class, or their mean
+    baseline_predictions: HeldOutPredictions  # the training rows' majority class, or their mean
     baseline_training_predictions: HeldOutPredictions
     unpruned_predictions: HeldOutPredictions | None
-    fit_seconds: float | None  # that training took
-    test_rows_chose_pruning: bool  # whether the tested rows had a say in the model
+    fit_seconds: float | None  # None unless the model was trained just now
+    test_rows_chose_pruning: bool  # whether the test rows were also the validation rows
     notes: tuple[Message, ...] = ()
     score_warnings: tuple[Message, ...] = ()
 
@@ -49,10 +54,12 @@ class Evaluation:
 
     @property
     def score(self) -> float:
+        """The accuracy or R² on the test rows."""
         return self.metric.score(self.test_predictions)
 
     @property
     def baseline(self) -> float:
+        """The test score of always predicting the training rows' majority class, or their mean."""
         return self.metric.score(self.baseline_predictions)
 
     @property
@@ -61,22 +68,27 @@ class Evaluation:
 
     @property
     def accuracy(self) -> float | None:
+        """The share of the test rows that are classified correctly, or None for regression."""
         return self.score if self.metric is ACCURACY else None
 
     @property
     def training_accuracy(self) -> float | None:
+        """The share of the training rows that are classified correctly, or None for regression."""
         return self.training_score if self.metric is ACCURACY else None
 
     @property
     def r2(self) -> float | None:
+        """The R² on the test rows, or None for classification."""
         return self.score if self.metric is R_SQUARED else None
 
     @property
     def training_r2(self) -> float | None:
+        """The R² on the training rows, or None for classification."""
         return self.training_score if self.metric is R_SQUARED else None
 
     @property
     def rows(self) -> IntArray:
+        """The indices in `table` of the test rows. A bootstrap may list a row several times."""
         return self.test_predictions.rows
 
     @property
@@ -85,6 +97,7 @@ class Evaluation:
 
     @property
     def tests_training_table(self) -> bool:
+        """Whether the test rows come from the model's own table, and not from another sheet or file."""
         return not ValidationScheme.parse(self.scheme).uses_test_table
 
     @property
@@ -95,15 +108,16 @@ class Evaluation:
         return title
 
     def starred_score(self) -> str:
-        """The star says that the tested rows also chose the pruning."""
-        return self.metric.format_score(self.score) + "*" * self.test_rows_chose_pruning
+        """Return the formatted score, with a star if the test rows also chose the pruning."""
+        text = self.metric.format_score(self.score)
+        return f"{text}*" if self.test_rows_chose_pruning else text
 
     def baseline_evaluation(self) -> "Evaluation":
-        guess, on_training = self.baseline_predictions, self.baseline_training_predictions
+        """Return the evaluation of the baseline on the same rows."""
         return replace(
             self,
-            test_predictions=guess,
-            training_predictions=on_training,
+            test_predictions=self.baseline_predictions,
+            training_predictions=self.baseline_training_predictions,
             unpruned_predictions=None,
             fit_seconds=None,
             score_warnings=(),
@@ -118,86 +132,108 @@ def evaluate(
     against: Table | None = None,
     progress: Progress = ignore_progress,
 ) -> Evaluation:
-    """Test the model's method and settings. `against` stands for the sheet or file that `test` names."""
+    """Test the model's method and settings, and return the scores.
+
+    `test` is the validation scheme: "training", "holdout:0.3", "cv:10", "blocks:10", "loo", "bootstrap",
+    "column:NAME", "sheet:NAME" or "file:PATH". `seed` draws the folds, samples or held-out rows. `against` is
+    a table to use in place of reading the sheet or file that `test` names. `progress` is called with the
+    fraction that is done.
+
+    The model is not changed: where the scheme needs other training rows, new models are fitted. A DataError
+    is raised if the scheme is not valid, the method has no target, or no row can be tested.
+    """
     require_valid_seed(seed)
     if not model.method.is_supervised:
         raise no_target_error(model.method)
-    asked = ValidationScheme.parse(test)
-    model = _kept_from_the_test_rows(model, asked, seed, progress)
-    data, scheme = model.data, asked.limited_to_rows(len(given_rows(model)))
-    table, labels, notes = data.table, data.table.column(data.schema.target).labels, list[Message]()
+    requested = ValidationScheme.parse(test)
+    model = _refit_without_test_rows(model, requested, seed, progress)
+    data = model.data
+    scheme = requested.limited_to_rows(len(given_rows(model)))
+    target = data.table.column(data.schema.target)
+    table = data.table
+    labels = target.labels
+    notes: list[Message] = []
     if scheme.uses_test_table:
-        table, notes = _other_table(
-            model, read_test_table(data.table, scheme) if against is None else against
-        )
+        test_table = read_test_table(data.table, scheme) if against is None else against
+        table, notes = _align_test_table(model, test_table)
         labels = tuple(dict.fromkeys((*labels, *table.column(data.schema.target).categories)))
-    on_training = HeldOutPredictions.from_model(
+
+    training_predictions = HeldOutPredictions.from_model(
         model, data.table, data.rows, labels, progress=sub_progress(progress, 0, 0.2)
     )
     progress = sub_progress(progress, 0.2, 1)
     if scheme.refits:
-        trial, unpruned = _in_turns(model, scheme, seed, labels, progress)
-        notes += find_fold_notes(full_training_data(model), asked, scheme)
+        test_predictions, unpruned_predictions = _cross_validate(model, scheme, seed, labels, progress)
+        notes += find_fold_notes(full_training_data(model), requested, scheme)
     else:
         rows = _rows_to_test(model, scheme, table)
-        trial = (
-            on_training
-            if scheme.kind is ValidationKind.TRAINING
-            else HeldOutPredictions.from_model(model, table, rows, labels, progress=progress)
-        )
-        unpruned = (
-            HeldOutPredictions.from_model(full, table, rows, labels)
-            if (full := unpruned_model(model))
-            else None
+        if scheme.kind is ValidationKind.TRAINING:
+            test_predictions = training_predictions
+        else:
+            test_predictions = HeldOutPredictions.from_model(model, table, rows, labels, progress=progress)
+        unpruned = unpruned_model(model)
+        unpruned_predictions = (
+            HeldOutPredictions.from_model(unpruned, table, rows, labels) if unpruned else None
         )
         notes += data.schema.unseen_category_notes(table, rows)
-    if chose_the_pruning := bool(scheme.split_column and np.isin(trial.rows, validation_rows(model)).any()):
+
+    chose_pruning = bool(scheme.split_column and np.isin(test_predictions.rows, validation_rows(model)).any())
+    if chose_pruning:
         notes.append(message("The test rows also chose the pruning, so the score is likely to be too high."))
     if scheme.refits and model.settings != model.settings.without_records():
         notes.append(
             message("Choices by hand were made with the tested rows in view, so the score may be too high.")
         )
-    known = data.table.column(data.schema.target).values[given_rows(model)]
-    found = Evaluation(
-        str(scheme),
-        seed,
-        table,
-        trial,
-        on_training,
-        _guessed(trial, known),
-        _guessed(on_training, known),
-        unpruned,
-        model.seconds,
-        chose_the_pruning,
-        tuple(notes),
+
+    training_targets = target.values[given_rows(model)]
+    evaluation = Evaluation(
+        scheme=str(scheme),
+        seed=seed,
+        table=table,
+        test_predictions=test_predictions,
+        training_predictions=training_predictions,
+        baseline_predictions=_predict_baseline(test_predictions, training_targets),
+        baseline_training_predictions=_predict_baseline(training_predictions, training_targets),
+        unpruned_predictions=unpruned_predictions,
+        fit_seconds=model.seconds,
+        test_rows_chose_pruning=chose_pruning,
+        notes=tuple(notes),
     )
+    return _with_score_warnings(evaluation, model, scheme)
+
+
+def _with_score_warnings(evaluation: Evaluation, model: Model, scheme: ValidationScheme) -> Evaluation:
     is_overfit_by_design = model.ensemble is not None and model.ensemble.memorises_training_rows
-    scores = (found.score, found.score if is_overfit_by_design else found.training_score, found.baseline)
-    return replace(
-        found,
-        score_warnings=tuple(find_score_warnings(full_training_data(model), scheme, found.metric, *scores)),
+    score = evaluation.score
+    training_score = score if is_overfit_by_design else evaluation.training_score
+    warnings = find_score_warnings(
+        full_training_data(model), scheme, evaluation.metric, score, training_score, evaluation.baseline
     )
+    return replace(evaluation, score_warnings=tuple(warnings))
 
 
 def no_target_error(method: Method) -> DataError:
+    """Return the error for an attempt to test an unsupervised method."""
     return DataError(
         message("{method} has no target, so there is nothing to test it against.", method=method.title),
         message("Look at the score that it gives each row."),
     )
 
 
-def read_test_table(own: Table, scheme: ValidationScheme) -> Table:
+def read_test_table(training_table: Table, scheme: ValidationScheme) -> Table:
+    """Read the file that the scheme names, or its sheet of the training table's workbook."""
     if scheme.kind is ValidationKind.FILE:
         return read_table(scheme.name)
-    if not own.source.path:
+    if not training_table.source.path:
         raise DataError(
             message("The table did not come from a workbook, so it has no sheet “{name}”.", name=scheme.name),
             message("Test on a file, or in another way."),
         )
-    return read_table(own.source.path, scheme.name)
+    return read_table(training_table.source.path, scheme.name)
 
 
-def _kept_from_the_test_rows(model: Model, scheme: ValidationScheme, seed: int, progress: Progress) -> Model:
+def _refit_without_test_rows(model: Model, scheme: ValidationScheme, seed: int, progress: Progress) -> Model:
+    """Return the model, fitted again unless it already left out the rows that the scheme holds out."""
     data = model.data
     if scheme.split_column not in (None, data.split_column):
         training = build_dataset(data.table, marks=scheme.split_column, seed=data.seed)
@@ -208,7 +244,8 @@ def _kept_from_the_test_rows(model: Model, scheme: ValidationScheme, seed: int, 
     return model.method.fit(training, model.settings, progress)
 
 
-def _other_table(model: Model, table: Table) -> tuple[Table, list[Message]]:
+def _align_test_table(model: Model, table: Table) -> tuple[Table, list[Message]]:
+    """Return the test table with the model's column names and spellings, and notes about it."""
     schema = model.data.schema
     table, notes = align_to_schema(table, schema, model.data.table.column(schema.target))
     if schema.target not in table.names:
@@ -216,22 +253,25 @@ def _other_table(model: Model, table: Table) -> tuple[Table, list[Message]]:
             message("The rows to test on have no column “{name}”.", name=schema.target),
             message("A test needs the right answers. To get the model’s answers alone, use Predict."),
         )
-    learnt = {case.tobytes() for case in model.data.x.T}
-    if len(table) >= _ROWS_NO_COINCIDENCE and all(
-        case.tobytes() in learnt for case in schema.encode(table).T
-    ):
+    if len(table) >= _MIN_ROWS_FOR_OVERLAP_NOTE and _are_all_training_rows(model, table):
         notes.append(
             message("Every row to test on is also a training row, so the score is likely to be too high.")
         )
-    if blank := int(table.column(schema.target).is_missing.sum()):
+    if missing_count := int(table.column(schema.target).is_missing.sum()):
         notes.append(
             counted(
                 "One row to test on has no answer, and is left out.",
                 "{n} rows to test on have no answer, and are left out.",
-                blank,
+                missing_count,
             )
         )
     return table, notes
+
+
+def _are_all_training_rows(model: Model, table: Table) -> bool:
+    """Return whether every row of the table has the same inputs as some training row."""
+    training_inputs = {case.tobytes() for case in model.data.x.T}
+    return all(case.tobytes() in training_inputs for case in model.data.schema.encode(table).T)
 
 
 def _rows_to_test(model: Model, scheme: ValidationScheme, table: Table) -> IntArray:
@@ -246,45 +286,48 @@ def _rows_to_test(model: Model, scheme: ValidationScheme, table: Table) -> IntAr
             message("No row with an answer is marked as test in “{name}”.", name=scheme.split_column),
             message("Mark some rows as test, or choose another way to test."),
         )
-    raise _nothing_to_test()
+    raise _no_test_rows_error()
 
 
-def _nothing_to_test() -> DataError:
+def _no_test_rows_error() -> DataError:
     return DataError(
         message("No row with an answer is left to test."), message("Choose another way to test.")
     )
 
 
-def _in_turns(
+def _cross_validate(
     model: Model, scheme: ValidationScheme, seed: int, labels: tuple[str, ...], progress: Progress
 ) -> tuple[HeldOutPredictions, HeldOutPredictions | None]:
-    """Each row is answered by a model that was trained and pruned without it, and by that one unpruned."""
-    given, trials, unpruned = full_training_data(model), [], []
-    count = count_folds(scheme, len(given))
-    for place, turn in enumerate(make_folds(scheme, given, seed)):
-        if len(turn.test_rows):
-            own = sub_progress(progress, place / count, (place + 1) / count)
-            fitted = turn.fit(model, sub_progress(own, 0, 0.9))
-            trials.append(
-                HeldOutPredictions.from_model(
-                    fitted, given.table, turn.test_rows, labels, place, sub_progress(own, 0.9, 1)
-                )
-            )
-            if full := unpruned_model(fitted):
-                unpruned.append(
-                    HeldOutPredictions.from_model(full, given.table, turn.test_rows, labels, place)
-                )
-    if not trials:
-        raise _nothing_to_test()
-    return HeldOutPredictions.concatenate(trials), HeldOutPredictions.concatenate(
-        unpruned
-    ) if unpruned else None
+    """Predict each fold's test rows with a model that was trained and pruned without them.
+
+    Return those predictions, and those of the same models before pruning, or None if there is no pruning.
+    """
+    data = full_training_data(model)
+    fold_count = count_folds(scheme, len(data))
+    parts = []
+    unpruned_parts = []
+    for index, fold in enumerate(make_folds(scheme, data, seed)):
+        rows = fold.test_rows
+        if not len(rows):
+            continue
+        fold_progress = sub_progress(progress, index / fold_count, (index + 1) / fold_count)
+        fitted = fold.fit(model, sub_progress(fold_progress, 0, 0.9))
+        test_progress = sub_progress(fold_progress, 0.9, 1)
+        parts.append(HeldOutPredictions.from_model(fitted, data.table, rows, labels, index, test_progress))
+        if unpruned := unpruned_model(fitted):
+            unpruned_parts.append(HeldOutPredictions.from_model(unpruned, data.table, rows, labels, index))
+    if not parts:
+        raise _no_test_rows_error()
+    predictions = HeldOutPredictions.concatenate(parts)
+    unpruned_predictions = HeldOutPredictions.concatenate(unpruned_parts) if unpruned_parts else None
+    return predictions, unpruned_predictions
 
 
-def _guessed(trial: HeldOutPredictions, known: NDArray[Any]) -> HeldOutPredictions:
-    if not trial.labels:
-        return replace(trial, predicted=np.full(len(trial), known.mean()))
-    shares = np.bincount(known, minlength=len(trial.labels)) / len(known)
-    commonest = known[np.argmax(shares[known])]  # of equals, the first in the table
-    probabilities = np.broadcast_to(shares, trial.probabilities.shape)
-    return replace(trial, predicted=np.full(len(trial), commonest), probabilities=probabilities)
+def _predict_baseline(predictions: HeldOutPredictions, training_targets: NDArray[Any]) -> HeldOutPredictions:
+    """Return the baseline's predictions for the same rows: the training rows' majority class, or mean."""
+    if not predictions.labels:
+        return replace(predictions, predicted=np.full(len(predictions), training_targets.mean()))
+    shares = np.bincount(training_targets, minlength=len(predictions.labels)) / len(training_targets)
+    majority = training_targets[np.argmax(shares[training_targets])]  # a tie goes to the first in the table
+    probabilities = np.broadcast_to(shares, predictions.probabilities.shape)
+    return replace(predictions, predicted=np.full(len(predictions), majority), probabilities=probabilities)

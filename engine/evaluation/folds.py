@@ -1,4 +1,7 @@
-"""The turns of a test that trains afresh. They depend only on the rows and the seed, so models share them."""
+"""The folds of cross-validation and the bootstrap.
+
+They depend only on the rows and the seed, so all models are tested on the same ones.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,61 +21,71 @@ from engine.progress import Progress
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    training_rows: IntArray  # places in the table
+    """One split into training and test rows, both as indices into the table."""
+
+    training_rows: IntArray
     test_rows: IntArray
 
-    def fit(self, like: Model, progress: Progress, settings: Settings | None = None) -> Model:
-        """Nothing of the tested rows reaches it: not even which categories there are."""
-        data = like.data
+    def fit(self, template: Model, progress: Progress, settings: Settings | None = None) -> Model:
+        """Fit a model with the method of `template` on the training rows, by default with its settings too.
+
+        Nothing of the test rows reaches the model, not even which categories there are.
+        """
+        data = template.data
         training = build_dataset(data.table, self.training_rows, data.split_column, data.seed)
-        return like.method.fit(training, settings or like.settings, progress)
+        return template.method.fit(training, settings or template.settings, progress)
 
 
 def full_training_data(model: Model) -> Dataset:
-    """The model's training rows, with those that it held out for itself."""
+    """Return the model's training data, including any rows that it held out for its own validation."""
+    rows = given_rows(model)
+    return model.data.encode_rows(rows) if len(rows) > len(model.data) else model.data
+
+
+def count_folds(scheme: ValidationScheme, row_count: int) -> int:
     return (
-        model.data.encode_rows(given_rows(model)) if len(given_rows(model)) > len(model.data) else model.data
+        row_count
+        if scheme.kind is ValidationKind.LEAVE_ONE_OUT
+        else int(scheme.limited_to_rows(row_count).size)
     )
 
 
-def count_folds(scheme: ValidationScheme, rows: int) -> int:
-    return rows if scheme.kind is ValidationKind.LEAVE_ONE_OUT else int(scheme.limited_to_rows(rows).size)
-
-
 def make_folds(scheme: ValidationScheme, data: Dataset, seed: int) -> Iterator[Fold]:
+    """Yield the scheme's folds. For the bootstrap, each is a sample with its out-of-bag rows."""
     count = count_folds(scheme, len(data))
     if scheme.kind is ValidationKind.BOOTSTRAP:
-        for turn in range(count):
-            drawn = bootstrap_sample(len(data), seed, turn)
-            yield Fold(data.rows[drawn], np.delete(data.rows, drawn))
+        for index in range(count):
+            sample = bootstrap_sample(len(data), seed, index)
+            yield Fold(data.rows[sample], np.delete(data.rows, sample))
         return
-    fold = _folds(scheme, data, seed)
-    for turn in range(count):
-        yield Fold(data.rows[fold != turn], data.rows[fold == turn])
+    fold_of_row = _assign_folds(scheme, data, seed)
+    for index in range(count):
+        yield Fold(data.rows[fold_of_row != index], data.rows[fold_of_row == index])
 
 
 def label_rows_by_fold(
     scheme: ValidationScheme, data: Dataset, seed: int
 ) -> tuple[list[Message | None], IntArray]:
-    """What rows are called in a test that trains afresh, and which name each row of the table has."""
-    places = np.zeros(len(data.table), np.intp)
+    """Return labels such as "fold 3", and for each row of the table the index of its label.
+
+    The first label is None, for rows outside `data`. A bootstrap is described by its first sample.
+    """
+    labels: list[Message | None] = [None]
+    codes = np.zeros(len(data.table), np.intp)
     if scheme.kind is ValidationKind.BOOTSTRAP:
-        drawn = np.bincount(bootstrap_sample(len(data), seed, 0), minlength=len(data))
-        places[data.rows] = 1 + drawn
-        return [
-            None,
-            message("test"),
-            *(message("drawn {n}×", n=n) for n in range(1, drawn.max() + 1)),
-        ], places
-    count = count_folds(scheme, len(data))
-    places[data.rows] = 1 + _folds(scheme, data, seed)
-    return [None, *(message("fold {n}", n=n + 1) for n in range(count))], places
+        times_drawn = np.bincount(bootstrap_sample(len(data), seed, 0), minlength=len(data))
+        codes[data.rows] = 1 + times_drawn
+        labels.append(message("test"))
+        labels.extend(message("drawn {n}×", n=n) for n in range(1, times_drawn.max() + 1))
+    else:
+        codes[data.rows] = 1 + _assign_folds(scheme, data, seed)
+        labels.extend(message("fold {n}", n=n + 1) for n in range(count_folds(scheme, len(data))))
+    return labels, codes
 
 
-def _folds(scheme: ValidationScheme, data: Dataset, seed: int) -> IntArray:
+def _assign_folds(scheme: ValidationScheme, data: Dataset, seed: int) -> IntArray:
+    """Return the index of the fold in which each row of `data` is tested."""
     count = count_folds(scheme, len(data))
-    return (
-        stratified_folds(data.strata, count, seed)
-        if scheme.kind is ValidationKind.K_FOLD
-        else contiguous_folds(len(data), count)
-    )
+    if scheme.kind is ValidationKind.K_FOLD:
+        return stratified_folds(data.strata, count, seed)
+    return contiguous_folds(len(data), count)

@@ -1,7 +1,7 @@
-"""What a test found: for each row tested, its answer and the model's."""
+"""The actual and the predicted target of each test row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -16,14 +16,18 @@ from engine.progress import Progress, ignore_progress
 
 @dataclass(frozen=True, eq=False)
 class HeldOutPredictions:
-    """A class is a place in `labels`. A bootstrap tests a row in several turns, and has an entry for each."""
+    """Parallel arrays with one entry for each prediction of a test.
 
-    labels: tuple[str, ...]  # none for a number
-    rows: IntArray  # places in the table that was tested
-    fold: IntArray  # the fold or sample
+    A class is stored as its index in `labels`. The bootstrap may test a row in several samples, and then has
+    an entry for each.
+    """
+
+    labels: tuple[str, ...]  # empty for regression
+    rows: IntArray  # indices into the table that was tested
+    fold: IntArray  # the index of the fold or bootstrap sample
     actual: NDArray[Any]
     predicted: NDArray[Any]
-    probabilities: FloatArray  # entries × labels
+    probabilities: FloatArray  # shape (entries, labels)
 
     @classmethod
     def from_model(
@@ -32,39 +36,48 @@ class HeldOutPredictions:
         table: Table,
         rows: IntArray,
         labels: tuple[str, ...],
-        turn: int = 0,
+        fold_index: int = 0,
         progress: Progress = ignore_progress,
     ) -> "HeldOutPredictions":
-        data, target = model.data, table.column(model.data.schema.target)
+        """Predict these rows of the table. `labels` must include all of the model's classes."""
+        data = model.data
+        target = table.column(data.schema.target)
         x = data.x if table is data.table and rows is data.rows else data.schema.encode(table, rows)
-        turns, probabilities = np.full(len(rows), turn), np.zeros((len(rows), len(labels)))
+        folds = np.full(len(rows), fold_index)
+        probabilities = np.zeros((len(rows), len(labels)))
         prediction = model.predict_encoded(x, progress)
-        answers = prediction.labels
         if not model.classes:
-            return cls(labels, rows, turns, target.values[rows], answers, probabilities)
-        places = {name: place for place, name in enumerate(labels)}
-        own = np.array([places[name] for name in model.classes])
-        actual = np.array([places.get(name, -1) for name in target.labels])[target.values[rows]]
-        probabilities[:, own] = prediction.probabilities
-        return cls(labels, rows, turns, actual, own[answers], probabilities)
+            return cls(labels, rows, folds, target.values[rows], prediction.labels, probabilities)
+        code_by_name = {name: code for code, name in enumerate(labels)}
+        model_codes = np.array([code_by_name[name] for name in model.classes])
+        target_codes = np.array([code_by_name.get(name, -1) for name in target.labels])
+        actual = target_codes[target.values[rows]]
+        probabilities[:, model_codes] = prediction.probabilities
+        return cls(labels, rows, folds, actual, model_codes[prediction.labels], probabilities)
 
     @classmethod
     def concatenate(cls, parts: Sequence["HeldOutPredictions"]) -> "HeldOutPredictions":
-        arrays = (np.concatenate([getattr(part, item.name) for part in parts]) for item in fields(cls)[1:])
-        return cls(parts[0].labels, *arrays)
+        return cls(
+            parts[0].labels,
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.fold for part in parts]),
+            np.concatenate([part.actual for part in parts]),
+            np.concatenate([part.predicted for part in parts]),
+            np.concatenate([part.probabilities for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
 
     @cached_property
     def present_classes(self) -> list[int]:
-        """Those that a tested row has or was given."""
-        places: list[int] = np.union1d(self.actual, self.predicted).tolist() if self.labels else []
-        return places
+        """The indices of the classes that occur among the actual or the predicted values."""
+        codes: list[int] = np.union1d(self.actual, self.predicted).tolist() if self.labels else []
+        return codes
 
     @cached_property
     def confusion_matrix(self) -> IntArray:
-        """Actual × predicted, for all labels."""
+        """The counts, of shape (labels, labels), with a row for each actual class."""
         size = len(self.labels)
         return np.bincount(self.actual * size + self.predicted, minlength=size * size).reshape(size, size)
 
@@ -73,4 +86,5 @@ class HeldOutPredictions:
         return int(np.count_nonzero(self.actual != self.predicted))
 
     def rows_where(self, actual: Sequence[int], predicted: Sequence[int]) -> IntArray:
+        """Return the distinct rows whose actual and predicted classes are among these."""
         return np.unique(self.rows[np.isin(self.actual, actual) & np.isin(self.predicted, predicted)])

@@ -1,4 +1,4 @@
-"""The one figure that sums up a test: for classes, and for a number."""
+"""The primary metric of a test: accuracy for classification, and R² for regression."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from engine.messages import Message, message
 
 @dataclass(frozen=True)
 class PrimaryMetric:
+    """The one score that sums up a test, with its titles and its format."""
+
     key: str  # in JSON
     title: Message
     training_title: Message
@@ -21,14 +23,17 @@ class PrimaryMetric:
     compute: Callable[[NDArray[Any], NDArray[Any]], float]  # predicted, actual
     format_score: Callable[[float], str]
 
-    def score(self, trial: HeldOutPredictions) -> float:
-        return self.compute(trial.predicted, trial.actual)
+    def score(self, predictions: HeldOutPredictions) -> float:
+        return self.compute(predictions.predicted, predictions.actual)
 
 
 def _r_squared(predicted: NDArray[Any], actual: NDArray[Any]) -> float:
-    """Where the actual values are all alike it is 1 for a perfect prediction and else 0."""
-    missed, spread = np.square(actual - predicted).sum(), np.square(actual - actual.mean()).sum()
-    return float(1 - missed / spread if np.ptp(actual) else missed == 0)
+    """Return R². If the actual values are all equal, it is 1 for a perfect prediction and otherwise 0."""
+    residual_squares = np.square(actual - predicted).sum()
+    if not np.ptp(actual):
+        return float(residual_squares == 0)
+    total_squares = np.square(actual - actual.mean()).sum()
+    return float(1 - residual_squares / total_squares)
 
 
 ACCURACY = PrimaryMetric(

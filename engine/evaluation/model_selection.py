@@ -1,4 +1,4 @@
-"""The learning curve and the sweep of a setting. They take many trainings, on training rows only."""
+"""Learning curves and validation curves. Both fit many models, and use the training rows only."""
 
 from dataclasses import dataclass, replace
 
@@ -16,75 +16,77 @@ from engine.preprocessing.sampling import stratified_sample
 from engine.progress import Progress, sub_progress
 from engine.working.chart import Chart, Series
 
-_FOLDS = ValidationScheme(ValidationKind.K_FOLD, 5)
-_SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1)
+_SELECTION_SCHEME = ValidationScheme(ValidationKind.K_FOLD, 5)
+_TRAINING_SHARES = (0.1, 0.2, 0.35, 0.5, 0.75, 1)
+_MIN_TRAINING_ROWS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class ValidationCurve:
+    """The test error at each candidate value of one setting."""
+
     setting_name: str
     values: tuple[object, ...]
-    errors: FloatArray
+    errors: FloatArray  # the error rate or RMSE at each value
     chart: Chart
 
     @property
     def best_index(self) -> int:
-        """Of equally good values, the first."""
+        """The index of the value with the lowest error. A tie goes to the first."""
         return int(np.argmax(self.errors <= self.errors.min() * (1 + 1e-9)))
 
 
 def tunable_settings(model: Model) -> list[str]:
-    settings, task = model.settings, model.data.schema.task
+    """Return the names of the model's settings for which a validation curve can be computed."""
+    settings = model.settings
+    task = model.data.schema.task
     return [
         name
-        for name, each in settings.declarations().items()
-        if each.candidate_values
-        and each.is_active(settings, task)
-        and each.applies_to_table(model.data.table)
+        for name, declaration in settings.declarations().items()
+        if declaration.candidate_values
+        and declaration.is_active(settings, task)
+        and declaration.applies_to_table(model.data.table)
     ]
 
 
 def compute_validation_curve(model: Model, name: str, progress: Progress) -> ValidationCurve:
-    """A model that leaves rows out anyway is judged on those, and any other in folds."""
-    declared, held = model.settings.declarations()[name], model.settings.with_values(tuned_settings(model))
-    values = declared.candidate_values_for(model.data)
-    tries, places = (
-        [held.with_values({name: value}) for value in values],
-        np.arange(len(values), dtype=np.float64),
-    )
-    about = {"model": model.method.title, "setting": declared.label}
-    if (tested := _own_errors(model, tries, progress)) is not None:
-        title = message("{model}: out-of-bag error against “{setting}”", **about)
-        chart = Chart(
-            title,
-            declared.label,
-            _error_title(model),
-            (Series(message("Out of bag"), places, tested, "marked", 0),),
-        )
+    """Return the error at each candidate value of the named setting.
+
+    It is the out-of-bag error if the model has one, and otherwise the cross-validated error.
+    """
+    declaration = model.settings.declarations()[name]
+    base_settings = model.settings.with_values(tuned_settings(model))
+    values = declaration.candidate_values_for(model.data)
+    candidates = [base_settings.with_values({name: value}) for value in values]
+    xs = np.arange(len(values), dtype=np.float64)
+    placeholders = {"model": model.method.title, "setting": declaration.label}
+    errors = _compute_oob_errors(model, candidates, progress)
+    if errors is not None:
+        title = message("{model}: out-of-bag error against “{setting}”", **placeholders)
+        series = Series(message("Out of bag"), xs, errors, "marked", 0)
+        chart = Chart(title, declaration.label, _error_title(model), (series,))
     else:
-        turns = _turns(model)
-        tested, trained = _errors(model, [(settings, turns) for settings in tries], progress)
-        title = message("{model}: error against “{setting}”, in {folds} folds", folds=len(turns), **about)
-        chart = _chart(model, title, declared.label, places, tested, trained)
-    return ValidationCurve(
-        name,
-        values,
-        tested,
-        replace(chart, x_categories=tuple(format_argument(declared.format_value(v)) for v in values)),
-    )
+        folds = _make_selection_folds(model)
+        errors, training_errors = _cross_validate_errors(
+            model, [(settings, folds) for settings in candidates], progress
+        )
+        title = message(
+            "{model}: error against “{setting}”, in {folds} folds", folds=len(folds), **placeholders
+        )
+        chart = _build_error_chart(model, title, declaration.label, xs, errors, training_errors)
+    tick_labels = tuple(format_argument(declaration.format_value(value)) for value in values)
+    return ValidationCurve(name, values, errors, replace(chart, x_categories=tick_labels))
 
 
-def _own_errors(model: Model, tries: list[Settings], progress: Progress) -> FloatArray | None:
+def _compute_oob_errors(model: Model, candidates: list[Settings], progress: Progress) -> FloatArray | None:
+    """Return the out-of-bag error of each candidate, or None unless the model and all of them have one."""
     if oob_error(model, sub_progress(progress, 0, 0)) is None:
         return None
     errors = []
-    for place, settings in enumerate(tries):
-        own = sub_progress(progress, place / len(tries), (place + 1) / len(tries))
-        errors.append(
-            oob_error(
-                model.method.fit(model.data, settings, sub_progress(own, 0, 0.9)), sub_progress(own, 0.9, 1)
-            )
-        )
+    for index, settings in enumerate(candidates):
+        candidate_progress = sub_progress(progress, index / len(candidates), (index + 1) / len(candidates))
+        fitted = model.method.fit(model.data, settings, sub_progress(candidate_progress, 0, 0.9))
+        errors.append(oob_error(fitted, sub_progress(candidate_progress, 0.9, 1)))
     return None if None in errors else np.array(errors)
 
 
@@ -93,66 +95,76 @@ def _error_title(model: Model) -> Message:
 
 
 def compute_learning_curve(model: Model, progress: Progress) -> Chart:
-    turns, data, settings = (
-        _turns(model),
-        full_training_data(model),
-        model.settings.with_values(tuned_settings(model)),
+    """Return a chart of the cross-validated and training errors against the number of training rows."""
+    folds = _make_selection_folds(model)
+    data = full_training_data(model)
+    settings = model.settings.with_values(tuned_settings(model))
+    max_size = max(len(fold.training_rows) for fold in folds)
+    sizes = sorted(
+        {min(max(round(share * max_size), _MIN_TRAINING_ROWS), max_size) for share in _TRAINING_SHARES}
     )
-    most = max(len(turn.training_rows) for turn in turns)
-    sizes = sorted({min(max(round(share * most), 4), most) for share in _SHARES})
 
-    def shortened(turn: Fold, size: int) -> Fold:
-        strata = data.strata[np.searchsorted(data.rows, turn.training_rows)]
-        return Fold(
-            turn.training_rows[stratified_sample(strata, min(size / len(strata), 1), data.seed)],
-            turn.test_rows,
-        )
+    def subsample(fold: Fold, size: int) -> Fold:
+        strata = data.strata[np.searchsorted(data.rows, fold.training_rows)]
+        sample = stratified_sample(strata, min(size / len(strata), 1), data.seed)
+        return Fold(fold.training_rows[sample], fold.test_rows)
 
-    tested, trained = _errors(
-        model, [(settings, [shortened(t, size) for t in turns]) for size in sizes], progress
-    )
-    title = message("{model}: learning curve, in {folds} folds", model=model.method.title, folds=len(turns))
-    return _chart(model, title, message("Rows trained on"), np.array(sizes, np.float64), tested, trained)
+    runs = [(settings, [subsample(fold, size) for fold in folds]) for size in sizes]
+    test_errors, training_errors = _cross_validate_errors(model, runs, progress)
+    title = message("{model}: learning curve, in {folds} folds", model=model.method.title, folds=len(folds))
+    xs = np.array(sizes, np.float64)
+    return _build_error_chart(model, title, message("Rows trained on"), xs, test_errors, training_errors)
 
 
-def _turns(model: Model) -> list[Fold]:
-    """Not the folds that give the score: the best of many tries on those would flatter it most."""
-    return list(make_folds(_FOLDS, full_training_data(model), model.data.seed + 1))
+def _make_selection_folds(model: Model) -> list[Fold]:
+    """Return folds that differ from those of the model's score.
+
+    Choosing the best of many candidates on the score's own folds would flatter that score most.
+    """
+    return list(make_folds(_SELECTION_SCHEME, full_training_data(model), model.data.seed + 1))
 
 
-def _errors(
-    model: Model, tries: list[tuple[Settings, list[Fold]]], progress: Progress
+def _cross_validate_errors(
+    model: Model, runs: list[tuple[Settings, list[Fold]]], progress: Progress
 ) -> tuple[FloatArray, FloatArray]:
-    """For each try, on the rows left out and on those trained on."""
-    table, errors = model.data.table, []
-    labels, count = (
-        table.column(model.data.schema.target).labels,
-        sum(len(turns) for _settings, turns in tries),
-    )
-    for place, (settings, turns) in enumerate(tries):
-        tested, trained = [], []
-        for done, turn in enumerate(turns, place * len(turns)):
-            fitted = turn.fit(model, sub_progress(progress, done / count, (done + 1) / count), settings)
-            tested.append(HeldOutPredictions.from_model(fitted, table, turn.test_rows, labels))
-            trained.append(HeldOutPredictions.from_model(fitted, table, fitted.data.rows, labels))
-        errors.append([_error(HeldOutPredictions.concatenate(trials)) for trials in (tested, trained)])
-    on_tested, on_trained = np.array(errors).T
-    return on_tested, on_trained
+    """Return the test errors and the training errors, each of shape (runs,), pooled over a run's folds."""
+    table = model.data.table
+    labels = table.column(model.data.schema.target).labels
+    fit_count = sum(len(folds) for _settings, folds in runs)
+    errors = []
+    for index, (settings, folds) in enumerate(runs):
+        test_parts = []
+        training_parts = []
+        for fits_done, fold in enumerate(folds, index * len(folds)):
+            fitted = fold.fit(
+                model, sub_progress(progress, fits_done / fit_count, (fits_done + 1) / fit_count), settings
+            )
+            test_parts.append(HeldOutPredictions.from_model(fitted, table, fold.test_rows, labels))
+            training_parts.append(HeldOutPredictions.from_model(fitted, table, fitted.data.rows, labels))
+        errors.append(
+            [_compute_error(HeldOutPredictions.concatenate(parts)) for parts in (test_parts, training_parts)]
+        )
+    test_errors, training_errors = np.array(errors).T
+    return test_errors, training_errors
 
 
-def _error(trial: HeldOutPredictions) -> float:
-    return (
-        trial.error_count / len(trial)
-        if trial.labels
-        else float(np.sqrt(np.mean(np.square(trial.actual - trial.predicted))))
-    )
+def _compute_error(predictions: HeldOutPredictions) -> float:
+    """Return the error rate for classification, or the RMSE for regression."""
+    if predictions.labels:
+        return predictions.error_count / len(predictions)
+    return float(np.sqrt(np.mean(np.square(predictions.actual - predictions.predicted))))
 
 
-def _chart(
-    model: Model, title: Message, across: Message, xs: FloatArray, tested: FloatArray, trained: FloatArray
+def _build_error_chart(
+    model: Model,
+    title: Message,
+    x_title: Message,
+    xs: FloatArray,
+    test_errors: FloatArray,
+    training_errors: FloatArray,
 ) -> Chart:
     series = (
-        Series(message("Tested"), xs, tested, "marked", 0),
-        Series(message("Training"), xs, trained, "dashed"),
+        Series(message("Tested"), xs, test_errors, "marked", 0),
+        Series(message("Training"), xs, training_errors, "dashed"),
     )
-    return Chart(title, across, _error_title(model), series)
+    return Chart(title, x_title, _error_title(model), series)

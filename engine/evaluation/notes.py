@@ -1,3 +1,5 @@
+"""All the notes about one model, in the order in which they are shown."""
+
 from engine.evaluation.evaluation import Evaluation
 from engine.messages import Message
 from engine.models.base import Model
@@ -8,14 +10,15 @@ MAX_HOMEWORK_ROWS = 50
 
 
 def collect_model_notes(model: Model, evaluation: Evaluation | None) -> list[Message]:
-    """What the user should know about how a model was trained and tested.
+    """Return what the user should know about how a model was trained and tested.
 
-    An exercise is always overfitted, so its cautions wait among the scores.
+    A model of a homework table is always overfitted, so its score warnings are shown only with the scores.
     """
-    cautions = evaluation.score_warnings if evaluation and len(model.data.table) > MAX_HOMEWORK_ROWS else ()
-    return [
-        *cautions,
-        *dataset_notes(model.data),
-        *model_notes(model),
-        *(evaluation.notes if evaluation else ()),
-    ]
+    notes: list[Message] = []
+    if evaluation and len(model.data.table) > MAX_HOMEWORK_ROWS:
+        notes += evaluation.score_warnings
+    notes += dataset_notes(model.data)
+    notes += model_notes(model)
+    if evaluation:
+        notes += evaluation.notes
+    return notes

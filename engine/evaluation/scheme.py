@@ -1,4 +1,4 @@
-"""Which rows train a model and which test it."""
+"""Validation schemes, which say which rows train a model and which test it."""
 
 import re
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ DEFAULT_RESAMPLES = 10
 
 
 class ValidationKind(StrEnum):
-    """The words are those of the command line and the project file."""
+    """A kind of validation. The values are the words used on the command line and in project files."""
 
     TRAINING = "training"
     HOLDOUT = "holdout"
@@ -28,24 +28,27 @@ class ValidationKind(StrEnum):
 
 @dataclass(frozen=True)
 class ValidationScheme:
+    """A kind of validation with its parameter. `parse` and `str` convert it from and to text."""
+
     kind: ValidationKind = ValidationKind.K_FOLD
     size: float = 10  # folds, resamples, or the rows held out: a share if it is below 1
     name: str = ""  # of the column, sheet or file
 
     @classmethod
     def parse(cls, text: str) -> "ValidationScheme":
-        word, colon, rest = text.partition(":")
-        whole = int(rest) if re.fullmatch(r"[0-9]{1,7}", rest) else 0
-        if word in (ValidationKind.TRAINING, ValidationKind.LEAVE_ONE_OUT) and not colon:
-            return cls(ValidationKind(word), 0)
-        if word in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD) and whole >= 2:
-            return cls(ValidationKind(word), whole)
-        if word == ValidationKind.BOOTSTRAP and (whole or not colon):
-            return cls(ValidationKind.BOOTSTRAP, whole or DEFAULT_RESAMPLES)
-        if word == ValidationKind.HOLDOUT and (whole or re.fullmatch(r"0?\.[0-9]*[1-9][0-9]*", rest)):
-            return cls(ValidationKind.HOLDOUT, float(rest))
-        if word in (ValidationKind.COLUMN, ValidationKind.SHEET, ValidationKind.FILE) and rest:
-            return cls(ValidationKind(word), 0, rest)
+        """Return the scheme written as in `SCHEME_EXAMPLES`, or raise a DataError."""
+        kind, colon, argument = text.partition(":")
+        count = int(argument) if re.fullmatch(r"[0-9]{1,7}", argument) else 0
+        if kind in (ValidationKind.TRAINING, ValidationKind.LEAVE_ONE_OUT) and not colon:
+            return cls(ValidationKind(kind), 0)
+        if kind in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD) and count >= 2:
+            return cls(ValidationKind(kind), count)
+        if kind == ValidationKind.BOOTSTRAP and (count or not colon):
+            return cls(ValidationKind.BOOTSTRAP, count or DEFAULT_RESAMPLES)
+        if kind == ValidationKind.HOLDOUT and (count or re.fullmatch(r"0?\.[0-9]*[1-9][0-9]*", argument)):
+            return cls(ValidationKind.HOLDOUT, float(argument))
+        if kind in (ValidationKind.COLUMN, ValidationKind.SHEET, ValidationKind.FILE) and argument:
+            return cls(ValidationKind(kind), 0, argument)
         raise DataError(
             message("“{text}” is not a way to test.", text=text),
             message("Give one of {ways}.", ways=SCHEME_EXAMPLES),
@@ -56,21 +59,26 @@ class ValidationScheme:
         return cls(ValidationKind.COLUMN, 0, column)
 
     def __str__(self) -> str:
-        is_usual = self.kind is ValidationKind.BOOTSTRAP and self.size == DEFAULT_RESAMPLES
-        detail = self.name or ("" if is_usual or not self.size else format_exact(self.size))
-        return f"{self.kind}:{detail}" if detail else str(self.kind)
+        if self.name:
+            return f"{self.kind}:{self.name}"
+        is_default_bootstrap = self.kind is ValidationKind.BOOTSTRAP and self.size == DEFAULT_RESAMPLES
+        if is_default_bootstrap or not self.size:
+            return str(self.kind)
+        return f"{self.kind}:{format_exact(self.size)}"
 
     @property
     def split_column(self) -> str | None:
+        """The name of the column that labels each row as training or test, if the scheme uses one."""
         return self.name if self.kind is ValidationKind.COLUMN else None
 
     @property
     def holdout(self) -> float:
+        """The number of rows held out, or their share if it is below 1. It is 0 for any other kind."""
         return self.size if self.kind is ValidationKind.HOLDOUT else 0
 
     @property
     def refits(self) -> bool:
-        """Whether other models, trained in the same way, stand in for the one that is judged."""
+        """Whether a model is fitted for each fold or sample, to stand in for the one that is evaluated."""
         return self.kind in (
             ValidationKind.K_FOLD,
             ValidationKind.UNSHUFFLED_K_FOLD,
@@ -80,6 +88,7 @@ class ValidationScheme:
 
     @property
     def uses_test_table(self) -> bool:
+        """Whether the test rows come from another sheet or file."""
         return self.kind in (ValidationKind.SHEET, ValidationKind.FILE)
 
     @property
@@ -102,13 +111,11 @@ class ValidationScheme:
             ValidationKind.FILE: message("The file “{name}”", name=Path(self.name).name),
         }[self.kind]
 
-    def limited_to_rows(self, rows: int) -> "ValidationScheme":
-        """There cannot be more folds than rows."""
-        return (
-            ValidationScheme(self.kind, min(self.size, rows))
-            if self.kind in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD)
-            else self
-        )
+    def limited_to_rows(self, row_count: int) -> "ValidationScheme":
+        """Return the scheme with no more folds than there are rows."""
+        if self.kind in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD):
+            return ValidationScheme(self.kind, min(self.size, row_count))
+        return self
 
 
 TRAINING_ROWS_SCHEME = ValidationScheme(ValidationKind.TRAINING, 0)

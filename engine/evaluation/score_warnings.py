@@ -10,9 +10,10 @@ from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.messages import Message, counted, message, quote_names
 from engine.preprocessing.dataset import Dataset
 
-_OVERFITTED = 0.15  # by which the training score exceeds the tested one
-_GIVEN_AWAY = 0.995  # of the guess's errors, mended by one input alone
-_FEWEST_ROWS, _MOST_ROWS = 30, 5000  # from which to judge that
+_OVERFIT_MARGIN = 0.15  # the margin by which the training score may exceed the test score
+_LEAK_THRESHOLD = 0.995  # an input leaks the target if it alone removes this share of the baseline's errors
+_MIN_LEAK_ROWS = 30  # with fewer rows, leaks are not looked for
+_LEAK_SAMPLE_SIZE = 5000  # a much larger table is thinned to about this many rows
 
 
 def find_score_warnings(
@@ -20,42 +21,44 @@ def find_score_warnings(
     scheme: ValidationScheme,
     metric: PrimaryMetric,
     score: float,
-    on_training: float,
+    training_score: float,
     baseline: float,
 ) -> Iterator[Message]:
-    figures = {
+    """Yield a warning for a score no better than the baseline, for overfitting, and for target leakage."""
+    placeholders = {
         "score": metric.format_score(score),
-        "training": metric.format_score(on_training),
+        "training": metric.format_score(training_score),
         "guess": metric.format_score(baseline),
     }
     if score <= baseline + 1e-9:
         yield message(
-            "The model is no better than guessing: it scores {score}, and the guess {guess}.", **figures
+            "The model is no better than guessing: it scores {score}, and the guess {guess}.", **placeholders
         )
-    if on_training - score > _OVERFITTED:
+    if training_score - score > _OVERFIT_MARGIN:
         yield message(
             "The model is overfitted: it scores {training} on its training rows, but {score} on others.",
-            **figures,
+            **placeholders,
         )
-    if telling := _telling_inputs(data):
+    if leaking := _find_leaking_inputs(data):
         yield counted(
             "The input {names} alone gives the answer away. If it is not known when you predict, ignore it.",
             "Each of the inputs {names} alone gives the answer away. "
             "If they are not known when you predict, ignore them.",
-            len(telling),
-            names=quote_names(telling),
+            len(leaking),
+            names=quote_names(leaking),
         )
 
 
-def find_fold_notes(data: Dataset, asked: ValidationScheme, scheme: ValidationScheme) -> list[Message]:
+def find_fold_notes(data: Dataset, requested: ValidationScheme, scheme: ValidationScheme) -> list[Message]:
+    """Return a note if there are fewer rows than the requested folds, or a class has too few for them."""
     if scheme.kind not in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD):
         return []
-    if scheme != asked:
+    if scheme != requested:
         return [
             message("There are only {rows} rows, so each is tested in a fold of its own.", rows=len(data))
         ]
-    # With a table this small every class is rare, and saying so would tell nobody anything.
-    rare = [name for place, name in enumerate(data.schema.classes) if (data.y == place).sum() < scheme.size]
+    rare = [name for code, name in enumerate(data.schema.classes) if (data.y == code).sum() < scheme.size]
+    # In a very small table every class is rare, and saying so would tell nobody anything.
     if not rare or len(rare) == len(data.schema.classes):
         return []
     return [
@@ -68,30 +71,36 @@ def find_fold_notes(data: Dataset, asked: ValidationScheme, scheme: ValidationSc
     ]
 
 
-def _telling_inputs(data: Dataset) -> list[str]:
-    if len(data) < _FEWEST_ROWS:
+def _find_leaking_inputs(data: Dataset) -> list[str]:
+    if len(data) < _MIN_LEAK_ROWS:
         return []
-    sample = slice(None, None, max(1, len(data) // _MOST_ROWS))
-    y, has_classes = data.y[sample], bool(data.schema.classes)
+    sample = slice(None, None, max(1, len(data) // _LEAK_SAMPLE_SIZE))
+    y = data.y[sample]
+    has_classes = bool(data.schema.classes)
     inputs = zip(data.schema.features, data.x[:, sample], strict=True)
     return [
-        feature.name for feature, values in inputs if _gives_away(values, feature.is_numeric, y, has_classes)
+        feature.name
+        for feature, values in inputs
+        if _leaks_target(values, feature.is_numeric, y, has_classes)
     ]
 
 
-def _gives_away(values: FloatArray, is_number: bool, y: FloatArray, has_classes: bool) -> bool:
-    """Whether rows that are neighbours by this input nearly always have the same answer."""
+def _leaks_target(values: FloatArray, is_numeric: bool, y: FloatArray, has_classes: bool) -> bool:
+    """Return whether rows that are neighbours when sorted by this input nearly always share their target."""
     values = np.nan_to_num(values, nan=np.inf)
-    # Equal values are shuffled, so that a table that is sorted by its answer does not seem to be given away.
+    # Equal values are shuffled, so that a table that is sorted by its target does not seem to leak it.
     order = np.lexsort((np.random.PCG64(0).random_raw(len(y)), values))
     values, y = values[order], y[order]
-    are_alike = np.full(len(y) - 1, True) if is_number else values[1:] == values[:-1]
-    if are_alike.mean() < 0.5:
+    are_neighbours = np.full(len(y) - 1, True) if is_numeric else values[1:] == values[:-1]
+    if are_neighbours.mean() < 0.5:
         return False
     if not has_classes:
-        return bool(np.square(np.diff(y))[are_alike].mean() < 2 * (1 - _GIVEN_AWAY) * y.var())
+        return bool(np.square(np.diff(y))[are_neighbours].mean() < 2 * (1 - _LEAK_THRESHOLD) * y.var())
     counts = np.bincount(y.astype(np.intp))
-    unavoidable = np.count_nonzero(counts) - 1 if is_number else 0  # where one class's stretch ends
-    changes = np.count_nonzero((y[1:] != y[:-1]) & are_alike) - unavoidable
-    others = len(y) - counts.max()
-    return bool(others >= 5 * np.count_nonzero(counts) and changes <= 2 * (1 - _GIVEN_AWAY) * others)
+    unavoidable = np.count_nonzero(counts) - 1 if is_numeric else 0  # where one class's range ends
+    changes = np.count_nonzero((y[1:] != y[:-1]) & are_neighbours) - unavoidable
+    baseline_errors = len(y) - counts.max()
+    return bool(
+        baseline_errors >= 5 * np.count_nonzero(counts)
+        and changes <= 2 * (1 - _LEAK_THRESHOLD) * baseline_errors
+    )

@@ -18,6 +18,8 @@ from engine.messages import _, format_argument
 
 @dataclass(frozen=True)
 class ScoreCell:
+    """A score with its format. `is_best` highlights it: the best of a column, or a correct count."""
+
     value: float | None  # None where it is undefined
     style_name: ScoreStyle | Literal["count"]
     is_best: bool = False
@@ -26,17 +28,18 @@ class ScoreCell:
         if self.value is None:
             return "–" if self.style_name == "seconds" else _("undefined")
         if self.style_name == "seconds":
-            return (
-                _("{n} ms", n=round(1000 * self.value))
-                if self.value < 1
-                else _("{n} s", n=format_rounded(self.value, 1))
-            )
+            if self.value < 1:
+                return _("{n} ms", n=round(1000 * self.value))
+            return _("{n} s", n=format_rounded(self.value, 1))
         if self.style_name == "count":
             return format_argument(int(self.value))
-        writers = {"percent": format_percent, "brief": format_significant}
-        return writers.get(self.style_name, lambda value: format_rounded(value, 3))(self.value).replace(
-            "-", "−"
-        )
+        if self.style_name == "percent":
+            text = format_percent(self.value)
+        elif self.style_name == "brief":
+            text = format_significant(self.value)
+        else:
+            text = format_rounded(self.value, 3)
+        return text.replace("-", "−")
 
 
 @dataclass(frozen=True)
@@ -46,85 +49,101 @@ class ScoreTable:
     rows: tuple[tuple[ScoreCell, ...], ...]
 
     def texts(self) -> list[list[str]]:
-        lines = zip(self.row_names, self.rows, strict=True)
-        return [list(self.headings), *([name, *(figure.text() for figure in line)] for name, line in lines)]
+        """Return the headings, then each row as its name and its formatted cells."""
+        texts = [list(self.headings)]
+        for name, cells in zip(self.row_names, self.rows, strict=True):
+            texts.append([name, *(cell.text() for cell in cells)])
+        return texts
 
 
 def comparison_table(evaluations: Mapping[str, Evaluation], positive: str | None = None) -> ScoreTable:
-    """A row for each model and one for the guess. With no `positive` class, scores are means over classes."""
+    """Return a table with a row for each model and one for the baseline.
+
+    Per-class scores are those of the class `positive` or, without one, macro averages.
+    """
     first = next(iter(evaluations.values()))
-    everyone = [*evaluations.values(), first.baseline_evaluation()]
-    columns = [_column(score, everyone, positive) for score in applicable_scores(first)]
+    with_baseline = [*evaluations.values(), first.baseline_evaluation()]
+    columns = [_build_column(score, with_baseline, positive) for score in applicable_scores(first)]
     headings = (_("Model"), *(score.heading.text() for score in applicable_scores(first)))
-    return ScoreTable(
-        headings, (*evaluations, first.metric.baseline_title.text()), tuple(zip(*columns, strict=True))
-    )
+    row_names = (*evaluations, first.metric.baseline_title.text())
+    return ScoreTable(headings, row_names, tuple(zip(*columns, strict=True)))
 
 
 def sort_best_first(
     evaluations: Mapping[str, Evaluation], score: ScoreDefinition, positive: str | None
 ) -> dict[str, Evaluation]:
+    """Return the evaluations from best to worst by this score. Those for which it is undefined come last."""
+
     def rank(name: str) -> float:
         value = score.compute(evaluations[name], find_class_index(evaluations[name], positive))
-        return math.inf if value is None else -value if score.pick_best is max else value
+        if value is None:
+            return math.inf
+        return -value if score.pick_best is max else value
 
     return {name: evaluations[name] for name in sorted(evaluations, key=rank)}
 
 
 def find_class_index(evaluation: Evaluation, name: str | None) -> int | None:
-    return (
-        evaluation.test_predictions.labels.index(name) if name in evaluation.test_predictions.labels else None
-    )
+    """Return the index of the named class among the evaluation's labels, or None if it is not one."""
+    labels = evaluation.test_predictions.labels
+    return labels.index(name) if name in labels else None
 
 
-def _column(score: ScoreDefinition, everyone: list[Evaluation], positive: str | None) -> list[ScoreCell]:
-    values = [score.compute(each, find_class_index(each, positive)) for each in everyone]
-    known = [round(value, 12) for value in values if value is not None]
-    best = (
-        score.pick_best(known)
-        if score.pick_best and known and (len(set(known)) > 1 or None in values)
-        else None
-    )
+def _build_column(
+    score: ScoreDefinition, evaluations: list[Evaluation], positive: str | None
+) -> list[ScoreCell]:
+    """Return one score of every evaluation. The best is highlighted, unless all are equal."""
+    values = [score.compute(evaluation, find_class_index(evaluation, positive)) for evaluation in evaluations]
+    defined = [round(value, 12) for value in values if value is not None]
+    values_differ = len(set(defined)) > 1 or None in values
+    best = score.pick_best(defined) if score.pick_best and defined and values_differ else None
     return [
-        ScoreCell(value, score.style_name, value is not None and round(value, 12) == best) for value in values
+        ScoreCell(value, score.style_name, is_best=value is not None and round(value, 12) == best)
+        for value in values
     ]
 
 
 def confusion_table(evaluation: Evaluation) -> ScoreTable:
-    """The last row and column are totals."""
-    trial, total = evaluation.test_predictions, _("Total")
-    matrix, names = (
-        trial.confusion_matrix[trial.present_classes][:, trial.present_classes],
-        [trial.labels[each] for each in trial.present_classes],
-    )
-    lines = [[*line, sum(line)] for line in [*matrix.tolist(), matrix.sum(axis=0).tolist()]]
-    rows = (
-        tuple(ScoreCell(count, "count", actual == said < len(names)) for said, count in enumerate(line))
-        for actual, line in enumerate(lines)
-    )
-    return ScoreTable((_("Actual ↓  Predicted →"), *names, total), (*names, total), tuple(rows))
+    """Return the confusion matrix of the classes that occur, with totals in the last row and column."""
+    predictions = evaluation.test_predictions
+    classes = predictions.present_classes
+    matrix = predictions.confusion_matrix[classes][:, classes]
+    names = (*(predictions.labels[label] for label in classes), _("Total"))
+    rows = []
+    for actual, counts in enumerate([*matrix.tolist(), matrix.sum(axis=0).tolist()]):
+        is_class_row = actual < len(classes)
+        cells = [
+            ScoreCell(count, "count", is_best=is_class_row and predicted == actual)
+            for predicted, count in enumerate(counts)
+        ]
+        rows.append((*cells, ScoreCell(sum(counts), "count")))
+    return ScoreTable((_("Actual ↓  Predicted →"), *names), names, tuple(rows))
 
 
 def per_class_table(evaluation: Evaluation) -> ScoreTable:
-    trial = evaluation.test_predictions
-    rows = (
-        (
-            ScoreCell(int(trial.confusion_matrix[each].sum()), "count"),
-            *(ScoreCell(s.compute(evaluation, each), s.style_name) for s in PER_CLASS_SCORES),
-        )
-        for each in trial.present_classes
-    )
+    """Return the support, precision, recall, F1 and AUC of each class that occurs."""
+    predictions = evaluation.test_predictions
+    rows = []
+    for label in predictions.present_classes:
+        support = ScoreCell(int(predictions.confusion_matrix[label].sum()), "count")
+        cells = [ScoreCell(score.compute(evaluation, label), score.style_name) for score in PER_CLASS_SCORES]
+        rows.append((support, *cells))
     headings = (_("Class"), _("Rows"), *(score.heading.text() for score in PER_CLASS_SCORES))
-    return ScoreTable(headings, tuple(trial.labels[each] for each in trial.present_classes), tuple(rows))
+    names = tuple(predictions.labels[label] for label in predictions.present_classes)
+    return ScoreTable(headings, names, tuple(rows))
 
 
 def describe_pruning_errors(evaluation: Evaluation) -> str | None:
-    trial, unpruned = evaluation.test_predictions, evaluation.unpruned_predictions
-    if unpruned is None or not trial.labels:
+    """Return a sentence on the test errors before and after pruning, or None unless it is a pruned
+    classifier.
+    """
+    predictions = evaluation.test_predictions
+    unpruned = evaluation.unpruned_predictions
+    if unpruned is None or not predictions.labels:
         return None
     return _(
         "Errors on the {rows} rows tested: {before} before pruning, {after} after.",
-        rows=len(trial),
+        rows=len(predictions),
         before=unpruned.error_count,
-        after=trial.error_count,
+        after=predictions.error_count,
     )

@@ -1,1 +1,1 @@
-"""Every score, as the working that leads to it. Its value is that of the working's last figure."""
+"""Every score, as the working that leads to it. A score's value is the last result of its working."""

@@ -27,6 +27,8 @@ ScoreStyle = Literal["percent", "decimals", "brief", "seconds"]
 
 @dataclass(frozen=True)
 class ScoreDefinition:
+    """One score: its names, its format, and the function that builds its working."""
+
     key: str  # in JSON
     heading: Message
     title: Message
@@ -35,28 +37,32 @@ class ScoreDefinition:
     explain: Callable[[Evaluation, int | None], ScoreWorking]  # for one class or, with None, for all
 
     def compute(self, evaluation: Evaluation, label: int | None = None) -> float | None:
+        """Return the score for the class with the index `label`, or for all. It is None if undefined."""
         return self.explain(evaluation, label).value
 
 
-def _tested(
-    work: Callable[[HeldOutPredictions], ScoreWorking],
+def _on_test_rows(
+    explain: Callable[[HeldOutPredictions], ScoreWorking],
 ) -> Callable[[Evaluation, int | None], ScoreWorking]:
-    def worked(evaluation: Evaluation, label: int | None) -> ScoreWorking:
-        sums, rows = work(evaluation.test_predictions), len(evaluation.training_predictions)
+    """Return a function that applies `explain` to the test predictions, and describes any bootstrap."""
+
+    def explain_evaluation(evaluation: Evaluation, label: int | None) -> ScoreWorking:
+        working = explain(evaluation.test_predictions)
         if evaluation.validation_kind is not ValidationKind.BOOTSTRAP:
-            return sums
-        left_out = message(
+            return working
+        row_count = len(evaluation.training_predictions)
+        bootstrap_note = message(
             "Each sample draws {rows} rows with replacement. A row is left out of it with the chance "
             "(1 − 1/{rows})^{rows} = {chance}, and is then tested. All samples’ tests count together.",
-            rows=rows,
-            chance=out_of_bag_probability(rows),
+            rows=row_count,
+            chance=out_of_bag_probability(row_count),
         )
-        return ScoreWorking((left_out, *sums.blocks), sums.value)
+        return ScoreWorking((bootstrap_note, *working.blocks), working.value)
 
-    return worked
+    return explain_evaluation
 
 
-def _time(evaluation: Evaluation, label: int | None) -> ScoreWorking:
+def _explain_fit_time(evaluation: Evaluation, label: int | None) -> ScoreWorking:
     if evaluation.fit_seconds is None:
         return ScoreWorking((message("Nothing was trained just now, so there is no time to give."),), None)
     return ScoreWorking(
@@ -65,26 +71,32 @@ def _time(evaluation: Evaluation, label: int | None) -> ScoreWorking:
     )
 
 
-_SPREAD, _TRAINING = message("±"), message("Training")
-_TIME = ScoreDefinition("seconds", message("Time"), message("Time to train"), "seconds", None, _time)
-PER_CLASS_SCORES = (
-    ScoreDefinition("precision", message("Precision"), message("Precision"), "decimals", max, PRECISION),
-    ScoreDefinition("recall", message("Recall"), message("Recall"), "decimals", max, RECALL),
-    ScoreDefinition("f1", message("F1"), message("F1"), "decimals", max, F1),
-    ScoreDefinition("auc", message("AUC"), message("Area under the ROC curve"), "decimals", max, AUC),
+_SPREAD_HEADING = message("±")
+_TRAINING_HEADING = message("Training")
+_TIME = ScoreDefinition(
+    "seconds", message("Time"), message("Time to train"), "seconds", None, _explain_fit_time
 )
-_FOR_CLASSES = (
+_PRECISION = ScoreDefinition(
+    "precision", message("Precision"), message("Precision"), "decimals", max, PRECISION
+)
+_RECALL = ScoreDefinition("recall", message("Recall"), message("Recall"), "decimals", max, RECALL)
+_F1 = ScoreDefinition("f1", message("F1"), message("F1"), "decimals", max, F1)
+_AUC = ScoreDefinition("auc", message("AUC"), message("Area under the ROC curve"), "decimals", max, AUC)
+PER_CLASS_SCORES = (_PRECISION, _RECALL, _F1, _AUC)
+_CLASSIFICATION_SCORES = (
     ScoreDefinition(
-        "accuracy", message("Accuracy"), message("Accuracy"), "percent", max, _tested(explain_accuracy)
+        "accuracy", message("Accuracy"), message("Accuracy"), "percent", max, _on_test_rows(explain_accuracy)
     ),
-    ScoreDefinition("spread", _SPREAD, message("Spread of the accuracy"), "percent", None, explain_spread),
+    ScoreDefinition(
+        "spread", _SPREAD_HEADING, message("Spread of the accuracy"), "percent", None, explain_spread
+    ),
     ScoreDefinition(
         "training_accuracy",
-        _TRAINING,
+        _TRAINING_HEADING,
         message("Accuracy on the training rows"),
         "percent",
         None,
-        lambda e, _label: explain_accuracy(e.training_predictions),
+        lambda evaluation, _label: explain_accuracy(evaluation.training_predictions),
     ),
     ScoreDefinition(
         "balanced_accuracy",
@@ -92,35 +104,38 @@ _FOR_CLASSES = (
         message("Balanced accuracy"),
         "percent",
         max,
-        lambda e, _label: BALANCED_ACCURACY(e, None),
+        lambda evaluation, _label: BALANCED_ACCURACY(evaluation, None),
     ),
-    *PER_CLASS_SCORES[:3],
+    _PRECISION,
+    _RECALL,
+    _F1,
     ScoreDefinition(
-        "kappa", message("Kappa"), message("Cohen’s kappa"), "decimals", max, _tested(explain_kappa)
+        "kappa", message("Kappa"), message("Cohen’s kappa"), "decimals", max, _on_test_rows(explain_kappa)
     ),
-    PER_CLASS_SCORES[3],
+    _AUC,
     _TIME,
 )
-_FOR_NUMBERS = (
-    ScoreDefinition("r2", message("R²"), message("R²"), "decimals", max, _tested(explain_r_squared)),
-    ScoreDefinition("spread", _SPREAD, message("Spread of R²"), "decimals", None, explain_spread),
+_REGRESSION_SCORES = (
+    ScoreDefinition("r2", message("R²"), message("R²"), "decimals", max, _on_test_rows(explain_r_squared)),
+    ScoreDefinition("spread", _SPREAD_HEADING, message("Spread of R²"), "decimals", None, explain_spread),
     ScoreDefinition(
         "training_r2",
-        _TRAINING,
+        _TRAINING_HEADING,
         message("R² on the training rows"),
         "decimals",
         None,
-        lambda e, _label: explain_r_squared(e.training_predictions),
+        lambda evaluation, _label: explain_r_squared(evaluation.training_predictions),
     ),
     ScoreDefinition(
-        "rmse", message("RMSE"), message("Root mean squared error"), "brief", min, _tested(explain_rmse)
+        "rmse", message("RMSE"), message("Root mean squared error"), "brief", min, _on_test_rows(explain_rmse)
     ),
     ScoreDefinition(
-        "mae", message("MAE"), message("Mean absolute error"), "brief", min, _tested(explain_mae)
+        "mae", message("MAE"), message("Mean absolute error"), "brief", min, _on_test_rows(explain_mae)
     ),
     _TIME,
 )
 
 
 def applicable_scores(evaluation: Evaluation) -> tuple[ScoreDefinition, ...]:
-    return _FOR_CLASSES if evaluation.test_predictions.labels else _FOR_NUMBERS
+    """Return the scores of the evaluation's task, classification or regression, in display order."""
+    return _CLASSIFICATION_SCORES if evaluation.test_predictions.labels else _REGRESSION_SCORES

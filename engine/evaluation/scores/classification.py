@@ -14,125 +14,124 @@ from engine.evaluation.scores.score_working import (
     count_result,
 )
 from engine.messages import Message, message
-from engine.working.expr import Difference, Number, Product, Ratio, Result, Square, Sum, given_result
+from engine.working.expr import Difference, Expr, Number, Product, Ratio, Result, Square, Sum, given_result
 from engine.working.notation import variable
 from engine.working.step import Formula, StepCell, StepTable
 
 
-def explain_accuracy(trial: HeldOutPredictions) -> ScoreWorking:
-    right, rows = len(trial) - trial.error_count, len(trial)
-    told = message("Of the {rows} rows tested, {right} got the right class.", rows=rows, right=right)
+def explain_accuracy(predictions: HeldOutPredictions) -> ScoreWorking:
+    rows = len(predictions)
+    right = rows - predictions.error_count
+    description = message("Of the {rows} rows tested, {right} got the right class.", rows=rows, right=right)
     return build_score_working(
         message("Accuracy"),
         Ratio(count_result("right", right), count_result("rows", rows)),
-        told,
+        description,
         with_symbols=False,
     )
 
 
 @dataclass(frozen=True)
 class _PerClassScore:
-    """A score that each class has, and whose mean is the model's."""
+    """A score that is a ratio for each class. The model's score is their macro average."""
 
     name: Message
     description: Message
     undefined_message: Callable[[str], Message]
     ratio: Callable[[HeldOutPredictions, int], Ratio]
-    skips_absent_classes: bool = False  # only classes that tested rows have count in the mean
-    ratio_headings: tuple[str, str] = ("TP", "TP + FN")  # the headings over the ratio's top and bottom
+    skips_absent_classes: bool = False  # whether the mean leaves out classes that no test row has
+    ratio_headings: tuple[str, str] = ("TP", "TP + FN")  # of the numerator and the denominator
 
     def __call__(self, evaluation: Evaluation, label: int | None) -> ScoreWorking:
-        trial = evaluation.test_predictions
-        if label is not None:
-            ratio, name = self.ratio(trial, label), trial.labels[label]
-            lead = (self.description, message("Here the positive class is “{name}”.", name=name))
-            return (
-                build_score_working(self.name, ratio, *lead)
-                if _is_defined(ratio)
-                else ScoreWorking((*lead, self.undefined_message(name)), None)
-            )
-        classes = [
-            each
-            for each in trial.present_classes
-            if not self.skips_absent_classes or trial.confusion_matrix[each].any()
-        ]
-        ratios = {each: self.ratio(trial, each) for each in classes}
-        values = {
-            each: Result(f"class{each}", (), ratio) for each, ratio in ratios.items() if _is_defined(ratio)
-        }
-        rows: list[list[StepCell]] = [
-            [
-                trial.labels[each],
-                *(
-                    Result(f"{side}{each}", (), part, True)
-                    for side, part in enumerate((r.numerator, r.denominator))
-                ),
-                values.get(each, message("undefined")),
-            ]
-            for each, r in ratios.items()
-        ]
-        grid = StepTable.from_rows([message("Class"), *self.ratio_headings, self.name], rows)
-        if missing := [each for each in classes if each not in values]:
+        """Return the working for the class with the index `label` or, for None, of the macro average."""
+        if label is None:
+            return self._explain_mean(evaluation.test_predictions)
+        return self._explain_class(evaluation.test_predictions, label)
+
+    def _explain_class(self, predictions: HeldOutPredictions, label: int) -> ScoreWorking:
+        ratio = self.ratio(predictions, label)
+        name = predictions.labels[label]
+        introduction = (self.description, message("Here the positive class is “{name}”.", name=name))
+        if not _is_defined(ratio):
+            return ScoreWorking((*introduction, self.undefined_message(name)), None)
+        return build_score_working(self.name, ratio, *introduction)
+
+    def _explain_mean(self, predictions: HeldOutPredictions) -> ScoreWorking:
+        scores: list[float] = []
+        undefined_classes: list[str] = []
+        rows: list[list[StepCell]] = []
+        for label in predictions.present_classes:
+            if self.skips_absent_classes and not predictions.confusion_matrix[label].any():
+                continue
+            name = predictions.labels[label]
+            ratio = self.ratio(predictions, label)
+            numerator = Result(f"0{label}", (), ratio.numerator, is_count=True)
+            denominator = Result(f"1{label}", (), ratio.denominator, is_count=True)
+            if _is_defined(ratio):
+                score = Result(f"class{label}", (), ratio)
+                scores.append(score.value)
+                rows.append([name, numerator, denominator, score])
+            else:
+                undefined_classes.append(name)
+                rows.append([name, numerator, denominator, message("undefined")])
+        table = StepTable.from_rows([message("Class"), *self.ratio_headings, self.name], rows)
+        if undefined_classes:
+            reason = self.undefined_message(undefined_classes[0])
             return ScoreWorking(
-                (
-                    self.description,
-                    grid,
-                    self.undefined_message(trial.labels[missing[0]]),
-                    message("So the mean is undefined too."),
-                ),
-                None,
+                (self.description, table, reason, message("So the mean is undefined too.")), None
             )
-        return build_mean_working(
-            message("Mean"), [each.value for each in values.values()], self.description, grid
-        )
+        return build_mean_working(message("Mean"), scores, self.description, table)
 
 
 def _is_defined(ratio: Ratio) -> bool:
     return Result("bottom", (), ratio.denominator).value > 0
 
 
-def _outcomes(trial: HeldOutPredictions, label: int) -> tuple[Result, Result, Result]:
-    """True positives, false positives and false negatives."""
-    matrix, right = trial.confusion_matrix, trial.confusion_matrix[label, label]
+def _confusion_counts(predictions: HeldOutPredictions, label: int) -> tuple[Result, Result, Result]:
+    """Return the counts of true positives, false positives and false negatives of one class."""
+    matrix = predictions.confusion_matrix
+    true_positives = matrix[label, label]
     return (
-        count_result("TP", right),
-        count_result("FP", matrix[:, label].sum() - right),
-        count_result("FN", matrix[label].sum() - right),
+        count_result("TP", true_positives),
+        count_result("FP", matrix[:, label].sum() - true_positives),
+        count_result("FN", matrix[label].sum() - true_positives),
     )
 
 
-def _precision(trial: HeldOutPredictions, label: int) -> Ratio:
-    found, false, _missed = _outcomes(trial, label)
-    return Ratio(found, Sum((found, false)))
+def _precision(predictions: HeldOutPredictions, label: int) -> Ratio:
+    tp, fp, _fn = _confusion_counts(predictions, label)
+    return Ratio(tp, Sum((tp, fp)))
 
 
-def _recall(trial: HeldOutPredictions, label: int) -> Ratio:
-    found, _false, missed = _outcomes(trial, label)
-    return Ratio(found, Sum((found, missed)))
+def _recall(predictions: HeldOutPredictions, label: int) -> Ratio:
+    tp, _fp, fn = _confusion_counts(predictions, label)
+    return Ratio(tp, Sum((tp, fn)))
 
 
-def _f1(trial: HeldOutPredictions, label: int) -> Ratio:
-    found, false, missed = _outcomes(trial, label)
-    return Ratio(Product(Number(2), found), Sum((Product(Number(2), found), false, missed)))
+def _f1(predictions: HeldOutPredictions, label: int) -> Ratio:
+    tp, fp, fn = _confusion_counts(predictions, label)
+    return Ratio(Product(Number(2), tp), Sum((Product(Number(2), tp), fp, fn)))
 
 
-def _auc(trial: HeldOutPredictions, label: int) -> Ratio:
-    positives = int(trial.confusion_matrix[label].sum())
+def _auc(predictions: HeldOutPredictions, label: int) -> Ratio:
+    positives = int(predictions.confusion_matrix[label].sum())
     pairs = Product(
-        given_result("P", (variable("P"),), positives, True),
-        given_result("N", (variable("N"),), len(trial) - positives, True),
+        given_result("P", (variable("P"),), positives, is_count=True),
+        given_result("N", (variable("N"),), len(predictions) - positives, is_count=True),
     )
-    return Ratio(given_result("U", (variable("U"),), mann_whitney_u(trial, label), True), pairs)
+    return Ratio(
+        given_result("U", (variable("U"),), mann_whitney_u(predictions, label), is_count=True), pairs
+    )
 
 
-def _untested(name: str) -> Message:
+def _absent_class_message(name: str) -> Message:
     return message("No tested row has the class “{name}”, so this is 0/0, which is undefined.", name=name)
 
 
 RECALL = _PerClassScore(
     message("Recall"),
     message("Recall is the share of a class’s rows that the model finds (TP) rather than misses (FN)."),
-    _untested,
+    _absent_class_message,
     _recall,
 )
 BALANCED_ACCURACY = _PerClassScore(
@@ -141,7 +140,7 @@ BALANCED_ACCURACY = _PerClassScore(
         "Balanced accuracy is the mean of the classes’ recalls, so that a small "
         "class counts as much as a large one."
     ),
-    _untested,
+    _absent_class_message,
     _recall,
     skips_absent_classes=True,
 )
@@ -157,7 +156,7 @@ PRECISION = _PerClassScore(
 F1 = _PerClassScore(
     message("F1"),
     message("F1 is the harmonic mean of precision and recall: 2·TP out of 2·TP + FP + FN."),
-    _untested,
+    _absent_class_message,
     _f1,
     ratio_headings=("2·TP", "2·TP + FP + FN"),
 )
@@ -177,31 +176,41 @@ AUC = _PerClassScore(
 )
 
 
-def explain_kappa(trial: HeldOutPredictions) -> ScoreWorking:
-    matrix, rows = trial.confusion_matrix, len(trial)
+def explain_kappa(predictions: HeldOutPredictions) -> ScoreWorking:
+    """Return the working of Cohen's kappa, which is undefined if only one class occurs."""
+    matrix = predictions.confusion_matrix
+    row_count = len(predictions)
     products = [
-        Product(Number(int(matrix[each].sum())), Number(int(matrix[:, each].sum())))
-        for each in trial.present_classes
+        Product(Number(int(matrix[label].sum())), Number(int(matrix[:, label].sum())))
+        for label in predictions.present_classes
     ]
-    total = (
-        Sum(tuple(products))
-        if len(products) <= MAX_TERMS
-        else Number(int(matrix.sum(axis=1) @ matrix.sum(axis=0)))
+    total: Expr
+    if len(products) <= MAX_TERMS:
+        total = Sum(tuple(products))
+    else:
+        total = Number(int(matrix.sum(axis=1) @ matrix.sum(axis=0)))
+    observed = Result(
+        "seen", (variable("p", "o"),), Ratio(Number(row_count - predictions.error_count), Number(row_count))
     )
-    seen = Result("seen", (variable("p", "o"),), Ratio(Number(rows - trial.error_count), Number(rows)))
-    by_chance = Result("chance", (variable("p", "e"),), Ratio(total, Square(Number(rows))))
-    lead = (
+    expected = Result("chance", (variable("p", "e"),), Ratio(total, Square(Number(row_count))))
+    introduction = (
         message(
             "Kappa compares the accuracy with what chance would give: for each "
             "class, its rows times its answers."
         ),
-        Formula(seen, with_symbols=False),
-        Formula(by_chance, with_symbols=False),
+        Formula(observed, with_symbols=False),
+        Formula(expected, with_symbols=False),
     )
-    if len(trial.present_classes) < 2:
+    if len(predictions.present_classes) < 2:
         return ScoreWorking(
-            (*lead, message("Chance alone is always right here, so kappa is 0/0, which is undefined.")), None
+            (
+                *introduction,
+                message("Chance alone is always right here, so kappa is 0/0, which is undefined."),
+            ),
+            None,
         )
     return build_score_working(
-        (variable("κ"),), Ratio(Difference(seen, by_chance), Difference(Number(1), by_chance)), *lead
+        (variable("κ"),),
+        Ratio(Difference(observed, expected), Difference(Number(1), expected)),
+        *introduction,
     )

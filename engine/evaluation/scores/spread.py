@@ -1,4 +1,4 @@
-"""How far a score may be out."""
+"""The uncertainty of the primary score."""
 
 from statistics import fmean
 
@@ -13,34 +13,47 @@ from engine.working.step import StepCell, StepTable
 
 
 def explain_spread(evaluation: Evaluation, label: int | None) -> ScoreWorking:
-    trial = evaluation.test_predictions
-    turns = np.unique(trial.fold).tolist()
-    if len(turns) == 1 or len(turns) == len(trial):
-        if not trial.labels:
-            return ScoreWorking(
-                (message("The spread of R² needs several folds or samples of several rows each."),), None
-            )
-        p, n = (
-            given_result("p", (variable("p"),), evaluation.score),
-            given_result("n", (variable("n"),), len(trial), True),
-        )
-        told = message(
-            "With one test, the spread is the standard error of an accuracy p that is measured on n rows."
-        )
-        return build_score_working(message("SE"), Root(Ratio(Product(p, Difference(Number(1), p)), n)), told)
-    by_turn = [trial.fold == turn for turn in turns]
-    scores = [
-        given_result(f"turn{n}", (), evaluation.metric.compute(trial.predicted[at], trial.actual[at]))
-        for n, at in enumerate(by_turn)
-    ]
+    """Return the working of the score's standard deviation over the folds.
+
+    With a single fold, or one row in each, it is the standard error of the accuracy instead.
+    """
+    predictions = evaluation.test_predictions
+    folds = np.unique(predictions.fold).tolist()
+    if len(folds) in (1, len(predictions)):
+        return _explain_standard_error(evaluation)
+    return _explain_standard_deviation(evaluation, folds)
+
+
+def _explain_standard_error(evaluation: Evaluation) -> ScoreWorking:
+    predictions = evaluation.test_predictions
+    if not predictions.labels:
+        reason = message("The spread of R² needs several folds or samples of several rows each.")
+        return ScoreWorking((reason,), None)
+    p = given_result("p", (variable("p"),), evaluation.score)
+    n = given_result("n", (variable("n"),), len(predictions), is_count=True)
+    description = message(
+        "With one test, the spread is the standard error of an accuracy p that is measured on n rows."
+    )
+    variance = Ratio(Product(p, Difference(Number(1), p)), n)
+    return build_score_working(message("SE"), Root(variance), description)
+
+
+def _explain_standard_deviation(evaluation: Evaluation, folds: list[int]) -> ScoreWorking:
+    predictions = evaluation.test_predictions
+    scores = []
+    rows: list[list[StepCell]] = []
+    for index, fold in enumerate(folds):
+        in_fold = predictions.fold == fold
+        value = evaluation.metric.compute(predictions.predicted[in_fold], predictions.actual[in_fold])
+        score = given_result(f"turn{index}", (), value)
+        scores.append(score)
+        rows.append([str(fold + 1), int(in_fold.sum()), score])
     mean = given_result("mean", (), fmean(score.value for score in scores))
-    rows: list[list[StepCell]] = [
-        [str(turn + 1), int(at.sum()), score] for turn, at, score in zip(turns, by_turn, scores, strict=True)
-    ]
     squares = given_result("squares", (), sum((score.value - mean.value) ** 2 for score in scores))
+    variance = Ratio(Result("sum", (), squares, extra_decimals=2), Difference(Number(len(folds)), Number(1)))
     return build_score_working(
         message("SD"),
-        Root(Ratio(Result("sum", (), squares, extra_decimals=2), Difference(Number(len(turns)), Number(1)))),
+        Root(variance),
         message("The spread is the standard deviation of the score from one fold or sample to the next."),
         StepTable.from_rows([message("Fold or sample"), message("Rows"), evaluation.metric.title], rows),
         message("Their mean is {mean}. The squared distances from it are added up:", mean=mean.value),
