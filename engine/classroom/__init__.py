@@ -1,1 +1,1 @@
-"""Exercises from a model's working: setting them, marking them, and laying them out on paper."""
+"""Exercises made from a model's working: building them, grading answers, and preparing them for print."""

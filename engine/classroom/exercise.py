@@ -1,4 +1,4 @@
-"""A lesson of one model, with all that the student is given."""
+"""An exercise: one lesson about a model, with the data and instructions that the student is given."""
 
 import hashlib
 from collections.abc import Hashable
@@ -19,14 +19,19 @@ from engine.working.diagram import TreeDiagram
 from engine.working.question import Lesson, Question
 
 MAX_EXERCISE_ROWS = 200
-_MOST_QUESTIONS, _MOST_BLANKS = 300, 3000
-_TRIES_FOR_A_NEW_CASE = 50
-_SURE = 0.95  # a case that is past this probability teaches little
-_TOO_LONG = message("Use fewer rows or columns, or make variants, which are small tables of the same shape.")
+_MAX_QUESTIONS = 300
+_MAX_BLANKS = 3000
+_CANDIDATE_CASE_COUNT = 50
+_CONFIDENT_PROBABILITY = 0.95  # a case that is predicted with this probability or more teaches little
+_TOO_LONG_CURE = message(
+    "Use fewer rows or columns, or make variants, which are small tables of the same shape."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
+    """One lesson about a fitted model. `case` is the one-row table to predict, if the lesson asks for it."""
+
     model: Model
     lesson: Lesson
     case: Table
@@ -37,34 +42,36 @@ class Exercise:
 
     @property
     def instructions(self) -> Message:
-        """With the settings that are not the method's usual ones."""
-        task, settings = self.model.data.schema.task, self.model.settings
-        usual = {
+        """The lesson's instructions, followed by the settings that differ from the method's defaults."""
+        task = self.model.data.schema.task
+        defaults = {
             (str(label), str(value)) for label, value in self.model.method.defaults.describe_active(task)
         }
-        unusual = [
+        changed = [
             message("{label}: {value}", label=label, value=value)
-            for label, value in settings.describe_active(task)
-            if (str(label), str(value)) not in usual
+            for label, value in self.model.settings.describe_active(task)
+            if (str(label), str(value)) not in defaults
         ]
-        said = message("Settings: {settings}.", settings=ItemList(unusual, len(unusual), message("; ")))
-        return join_sentences(self.lesson.instructions, *[said] * bool(unusual))
+        sentences = [self.lesson.instructions]
+        if changed:
+            settings = ItemList(changed, len(changed), message("; "))
+            sentences.append(message("Settings: {settings}.", settings=settings))
+        return join_sentences(*sentences)
 
     @property
     def case_sentence(self) -> Message | None:
+        """A sentence that lists the case's inputs, or None if the lesson has no case."""
+        if not self.lesson.has_case:
+            return None
         values = [
             name_equals_value(name, self.case.column(name).text(0) or message("(blank)"))
             for name in self.model.data.schema.input_names
         ]
-        return (
-            message("The case: {values}.", values=ItemList(values, len(values)))
-            if self.lesson.has_case
-            else None
-        )
+        return message("The case: {values}.", values=ItemList(values, len(values)))
 
     @cached_property
     def rows(self) -> IntArray:
-        """Those that the student needs, as places in the table."""
+        """The indices of the training rows and, in a pruning lesson, of the validation rows too."""
         is_pruning = self.lesson.initial_stage is not None
         return np.union1d(
             self.model.data.rows, validation_rows(self.model) if is_pruning else self.model.data.rows
@@ -80,9 +87,11 @@ class Exercise:
         return model.method.name, model.settings, self.lesson.name, data.schema, data.seed, cells, case
 
     def data_rows(self) -> list[list[str]]:
+        """Return the student's table as text, with the headings first."""
         return format_data_rows(self.model, self.rows)
 
     def check_row_limit(self) -> None:
+        """Raise a DataError if the exercise has too many rows to be done by hand."""
         if len(self.rows) > MAX_EXERCISE_ROWS:
             raise DataError(
                 message(
@@ -90,32 +99,42 @@ class Exercise:
                     most=MAX_EXERCISE_ROWS,
                     rows=len(self.rows),
                 ),
-                _TOO_LONG,
+                _TOO_LONG_CURE,
             )
 
     def questions(self, on_paper: bool) -> list[Question]:
+        """Return all the questions, or raise a DataError if they are too many to be done by hand."""
         self.check_row_limit()
-        found, blanks = [], 0
+        questions = []
+        blank_count = 0
         for question in self.lesson.questions(on_paper):
-            found.append(question)
-            if len(found) > _MOST_QUESTIONS or (blanks := blanks + len(question.blanks)) > _MOST_BLANKS:
-                raise DataError(message("This working is too long to be done by hand."), _TOO_LONG)
-        return found
+            questions.append(question)
+            blank_count += len(question.blanks)
+            if len(questions) > _MAX_QUESTIONS or blank_count > _MAX_BLANKS:
+                raise DataError(message("This working is too long to be done by hand."), _TOO_LONG_CURE)
+        return questions
 
     def tree_at(self, stage: int | None) -> TreeDiagram | None:
-        """Only as much of it as the student knows. A tree to be pruned shows its counts."""
+        """Return as much of the tree as the student knows at this stage, or None if there is no tree.
+
+        A tree that is to be pruned is shown with its class counts.
+        """
         diagram = None if stage is None else tree_diagram(self.model, stage)
         if diagram is None:
             return None
         if self.lesson.initial_stage is not None:
             return _CountedDiagram(**{item.name: getattr(diagram, item.name) for item in fields(diagram)})
-        return _as_far_as_decided(diagram)
+        return _hide_undecided_nodes(diagram)
 
 
 def build_exercises(model: Model, case: Table | None = None) -> list[Exercise]:
-    """Without a case, it is the first row that has no answer, or else one that is made up."""
-    case = case or (_own_case(model) if model.method.is_supervised else model.data.table.take([0]))
-    if not (lessons := model_lessons(model, case)):
+    """Return an exercise for each of the model's lessons, or raise a DataError if it has none.
+
+    The case defaults to the first complete row whose target is missing, or else to one that is made up.
+    """
+    case = case or (_default_case(model) if model.method.is_supervised else model.data.table.take([0]))
+    lessons = model_lessons(model, case)
+    if not lessons:
         raise DataError(
             message("The working of {method} cannot be set as an exercise here.", method=model.method.title),
             message("Choose a tree, naive Bayes, nearest neighbours or nearest mean, on rows that differ."),
@@ -124,46 +143,64 @@ def build_exercises(model: Model, case: Table | None = None) -> list[Exercise]:
 
 
 def name_equals_value(name: str, value: str | Message) -> Message:
-    """No line ends inside it."""
+    """Return "name = value" with non-breaking spaces, so that no line ends inside it."""
     return Message("{name}\u00a0=\u00a0{value}", {"name": name, "value": value})
 
 
 def format_data_rows(model: Model, rows: IntArray) -> list[list[str]]:
-    """The headings, then these rows, with only the columns that the model uses."""
-    table, schema = model.data.table, model.data.schema
-    columns = [
-        table.column(name) for name in (*schema.input_names, *[schema.target] * model.method.is_supervised)
-    ]
-    labels, judges = (
-        table.columns_with_role(ColumnRole.LABEL),
-        set(validation_rows(model).tolist()) & set(rows.tolist()),
-    )
-    lines = [
-        [labels[0].name if labels else _("Row"), *(c.name for c in columns), *[_("Used for")] * bool(judges)]
-    ]
+    """Return the headings and then these rows as text, with only the columns that the model uses.
+
+    If any of the rows is a validation row, a last column says what each is used for.
+    """
+    table = model.data.table
+    schema = model.data.schema
+    columns = [table.column(name) for name in schema.input_names]
+    if model.method.is_supervised:
+        columns.append(table.column(schema.target))
+    label_columns = table.columns_with_role(ColumnRole.LABEL)
+    validation = set(validation_rows(model).tolist()) & set(rows.tolist())
+    headings = [label_columns[0].name if label_columns else _("Row"), *(column.name for column in columns)]
+    if validation:
+        headings.append(_("Used for"))
+    lines = [headings]
     for row, label in zip(rows.tolist(), table.row_labels(rows.tolist()), strict=True):
-        use = _("validation") if row in judges else _("training")
-        lines.append([label, *(column.text(row) for column in columns), *[use] * bool(judges)])
+        cells = [label, *(column.text(row) for column in columns)]
+        if validation:
+            cells.append(_("validation") if row in validation else _("training"))
+        lines.append(cells)
     return lines
 
 
-def _own_case(model: Model) -> Table:
+def _default_case(model: Model) -> Table:
+    """Return the first complete row whose target is missing, or else a case of randomly drawn cells.
+
+    A drawn case should above all differ from every training row, and then have an uncertain prediction.
+    """
     data = model.data
     inputs = [data.table.column(name) for name in data.schema.input_names]
     is_complete = ~np.any([column.is_missing for column in inputs], axis=0)
-    if len(questions := np.flatnonzero(data.table.column(data.schema.target).is_missing & is_complete)):
-        return data.table.take(questions[:1])
-    random = np.random.default_rng(data.seed)
-    drawn = tuple(column.take(random.choice(data.rows, _TRIES_FOR_A_NEW_CASE)) for column in inputs)
-    cases = Table(drawn, np.arange(_TRIES_FOR_A_NEW_CASE))
+    unlabelled = np.flatnonzero(data.table.column(data.schema.target).is_missing & is_complete)
+    if len(unlabelled):
+        return data.table.take(unlabelled[:1])
+    rng = np.random.default_rng(data.seed)
+    drawn = tuple(column.take(rng.choice(data.rows, _CANDIDATE_CASE_COUNT)) for column in inputs)
+    cases = Table(drawn, np.arange(_CANDIDATE_CASE_COUNT))
     x = data.schema.encode(cases)
     is_new = [not (np.isnan(case).any() or (case == data.x.T).all(axis=1).any()) for case in x.T]
-    is_in_doubt = model.predict_encoded(x).probabilities.max(axis=1) < _SURE if model.classes else is_new
-    return cases.take([int(np.argmax(2 * np.array(is_new) + is_in_doubt))])
+    is_uncertain = (
+        model.predict_encoded(x).probabilities.max(axis=1) < _CONFIDENT_PROBABILITY
+        if model.classes
+        else is_new
+    )
+    preference = 2 * np.array(is_new) + is_uncertain
+    return cases.take([int(np.argmax(preference))])
 
 
-def _as_far_as_decided(diagram: TreeDiagram) -> TreeDiagram:
-    """A node that is still open is drawn as a question, even if it will be a leaf."""
+def _hide_undecided_nodes(diagram: TreeDiagram) -> TreeDiagram:
+    """Return the diagram without the nodes that are not reached yet.
+
+    A node that is reached but not decided is drawn as a question mark, even if it will be a leaf.
+    """
     reached = int(np.count_nonzero(diagram.parent < diagram.decided_count))
     is_open = np.arange(reached) >= diagram.decided_count
     return replace(
@@ -177,6 +214,8 @@ def _as_far_as_decided(diagram: TreeDiagram) -> TreeDiagram:
 
 
 class _CountedDiagram(TreeDiagram):
+    """A diagram that labels each node with its class counts, in place of its size."""
+
     def size_label(self, node: int) -> Message:
         if not self.classes:
             return super().size_label(node)

@@ -1,4 +1,4 @@
-"""The whole working on paper."""
+"""A hand-out: a model's whole working as a document to print."""
 
 from itertools import islice
 
@@ -12,32 +12,42 @@ from engine.models.mixins import given_rows, tree_diagram, validation_rows
 from engine.progress import Progress, ignore_progress
 from engine.working.working import Working
 
-_MOST_STEPS = 1000
-_MOST_ROWS, _MOST_INPUTS = 60, 16  # of a table that is printed too
+_MAX_STEPS = 1000
+# The table is printed too, unless it is larger than this.
+_MAX_TABLE_ROWS = 60
+_MAX_TABLE_INPUTS = 16
 
 
 def build_handout(
-    model: Model, working: Working, is_of_training: bool, decimals: int, progress: Progress = ignore_progress
+    model: Model,
+    working: Working,
+    explains_training: bool,
+    decimals: int,
+    progress: Progress = ignore_progress,
 ) -> PrintDocument:
-    data, sections = model.data, []
-    if len(given_rows(model)) <= _MOST_ROWS and len(data.schema.inputs) <= _MOST_INPUTS:
+    """Return a document with the table if it is small, the steps, and the tree if the working is of training."""
+    data = model.data
+    sections = []
+    if len(given_rows(model)) <= _MAX_TABLE_ROWS and len(data.schema.inputs) <= _MAX_TABLE_INPUTS:
         rows = np.union1d(data.rows, validation_rows(model))
         sections.append(PrintSection(_("The table"), [build_data_table(format_data_rows(model, rows))]))
-    length = min(len(working), _MOST_STEPS)
-    for place, step in enumerate(islice(working, length)):
-        progress(place / length)
+    step_count = min(len(working), _MAX_STEPS)
+    for index, step in enumerate(islice(working, step_count)):
+        progress(index / step_count)
         sections.append(step_to_section(step, decimals))
-    if length < len(working):
-        cut = _(
-            "These are the first {n} of {steps} steps. The app shows them all.", n=length, steps=len(working)
+    if step_count < len(working):
+        truncation_note = _(
+            "These are the first {n} of {steps} steps. The app shows them all.",
+            n=step_count,
+            steps=len(working),
         )
-        sections.append(PrintSection(_("The rest"), [cut]))
-    if is_of_training and (tree := tree_diagram(model)):
+        sections.append(PrintSection(_("The rest"), [truncation_note]))
+    if explains_training and (tree := tree_diagram(model)):
         sections.append(PrintSection(_("The tree"), [tree]))
     title = _("{method}: the working", method=model.method.title)
-    about = (
+    subtitle = (
         _("It predicts “{name}”.", name=data.schema.target)
         if model.method.is_supervised
         else model.method.description.text()
     )
-    return PrintDocument(_("Working"), title, about, sections, decimals)
+    return PrintDocument(_("Working"), title, subtitle, sections, decimals)

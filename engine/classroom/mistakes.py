@@ -1,4 +1,7 @@
-"""The usual slips. Each is a change to a formula, and a wrong answer matches one if it is what that gives."""
+"""Common mistakes, each as a rewrite of a formula.
+
+A wrong answer is put down to a mistake if it matches the value of the rewritten formula.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -29,83 +32,86 @@ class CommonMistake:
     rewrite: Callable[[Expr], Expr | None]  # None for a part that it leaves alone
 
 
-def _natural_logarithm(expr: Expr) -> Expr | None:
+def _use_natural_log(expr: Expr) -> Expr | None:
     return XLogX(expr.x, natural=True) if isinstance(expr, XLogX) and not expr.natural else None
 
 
-def _binary_logarithm(expr: Expr) -> Expr | None:
+def _use_log2(expr: Expr) -> Expr | None:
     return XLogX(expr.x) if isinstance(expr, XLogX) and expr.natural else None
 
 
-def _common_logarithm(expr: Expr) -> Expr | None:
+def _use_log10(expr: Expr) -> Expr | None:
     return Product(Number(_LOG10_OF_2), XLogX(expr.x)) if isinstance(expr, XLogX) else None
 
 
 def _branch_impurities(expr: Expr) -> tuple[Expr, ...]:
+    """Return the impurities in a sum that weights each branch by its share, or () for any other formula."""
     match expr:
         case Sum(terms, Product(Ratio())):
             return tuple(term.right for term in terms if isinstance(term, Product))
     return ()
 
 
-def _added_unweighted(expr: Expr) -> Expr | None:
-    return Sum(terms) if (terms := _branch_impurities(expr)) else None
+def _add_unweighted(expr: Expr) -> Expr | None:
+    terms = _branch_impurities(expr)
+    return Sum(terms) if terms else None
 
 
-def _averaged_unweighted(expr: Expr) -> Expr | None:
-    return Ratio(Sum(terms), Number(len(terms))) if (terms := _branch_impurities(expr)) else None
+def _average_unweighted(expr: Expr) -> Expr | None:
+    terms = _branch_impurities(expr)
+    return Ratio(Sum(terms), Number(len(terms))) if terms else None
 
 
-def _gain_for_ratio(expr: Expr) -> Expr | None:
+def _omit_split_information(expr: Expr) -> Expr | None:
     match expr:
         case Ratio(Result() as gain, Result(expr=Difference(None, Sum(general_term=XLogX())))):
             return gain
     return None
 
 
-def _n_for_one_less(expr: Expr) -> Expr | None:
+def _divide_by_n(expr: Expr) -> Expr | None:
     match expr:
         case Ratio(SquaredDistances() as squares, Difference(Result() as size, Number(1))):
             return Ratio(squares, size)
     return None
 
 
-def _one_less_for_n(expr: Expr) -> Expr | None:
+def _divide_by_n_minus_1(expr: Expr) -> Expr | None:
     match expr:
         case Ratio(SquaredDistances() as squares, Result() as size):
             return Ratio(squares, Difference(size, Number(1)))
     return None
 
 
-def _variance_for_deviation(expr: Expr) -> Expr | None:
+def _omit_root_of_variance(expr: Expr) -> Expr | None:
     match expr:
         case Root(Ratio(SquaredDistances()) as variance):
             return variance
     return None
 
 
-def _squared_distance(expr: Expr) -> Expr | None:
+def _omit_root_of_distance(expr: Expr) -> Expr | None:
     match expr:
         case Root(Reduction(Square() | Product()) as square):
             return square
     return None
 
 
-def _all_leaves(expr: Expr) -> Expr | None:
+def _divide_by_leaf_count(expr: Expr) -> Expr | None:
     match expr:
         case Ratio(Difference() as saving, Difference(Result() as leaves, Number(1))):
             return Ratio(saving, leaves)
     return None
 
 
-def _no_prior(expr: Expr) -> Expr | None:
+def _omit_prior(expr: Expr) -> Expr | None:
     match expr:
         case Product(Result(key=key), factor) if key.startswith("prior"):
             return factor
     return None
 
 
-def _no_smoothing(expr: Expr) -> Expr | None:
+def _omit_smoothing(expr: Expr) -> Expr | None:
     match expr:
         case Ratio(Sum((count, Result() as alpha)), Sum((size, Product(added)))) if added is alpha:
             return Ratio(count, size)
@@ -113,43 +119,50 @@ def _no_smoothing(expr: Expr) -> Expr | None:
 
 
 _UNWEIGHTED = message("The branches were not weighted. Multiply each by its share of the rows.")
-_SLIPS = (
-    CommonMistake(message("That is with ln. Use log₂, which is ln divided by ln 2."), _natural_logarithm),
-    CommonMistake(message("That is with log₂. This exercise uses ln."), _binary_logarithm),
+_COMMON_MISTAKES = (
+    CommonMistake(message("That is with ln. Use log₂, which is ln divided by ln 2."), _use_natural_log),
+    CommonMistake(message("That is with log₂. This exercise uses ln."), _use_log2),
     CommonMistake(
-        message("That is with logarithms to base 10, which a calculator’s “log” gives."), _common_logarithm
+        message("That is with logarithms to base 10, which a calculator’s “log” gives."), _use_log10
     ),
-    CommonMistake(_UNWEIGHTED, _added_unweighted),
-    CommonMistake(_UNWEIGHTED, _averaged_unweighted),
+    CommonMistake(_UNWEIGHTED, _add_unweighted),
+    CommonMistake(_UNWEIGHTED, _average_unweighted),
     CommonMistake(
-        message("That is the gain, not the gain ratio. It has yet to be divided."), _gain_for_ratio
+        message("That is the gain, not the gain ratio. It has yet to be divided."), _omit_split_information
     ),
-    CommonMistake(message("That divides by n. The variance of a sample divides by n − 1."), _n_for_one_less),
-    CommonMistake(message("That divides by n − 1. Here the variance divides by n."), _one_less_for_n),
-    CommonMistake(message("That is the variance. Take its square root."), _variance_for_deviation),
-    CommonMistake(message("That is the squared distance. Take its square root."), _squared_distance),
+    CommonMistake(message("That divides by n. The variance of a sample divides by n − 1."), _divide_by_n),
+    CommonMistake(message("That divides by n − 1. Here the variance divides by n."), _divide_by_n_minus_1),
+    CommonMistake(message("That is the variance. Take its square root."), _omit_root_of_variance),
+    CommonMistake(message("That is the squared distance. Take its square root."), _omit_root_of_distance),
     CommonMistake(
-        message("That divides by the number of leaves. Divide by one less than that."), _all_leaves
+        message("That divides by the number of leaves. Divide by one less than that."), _divide_by_leaf_count
     ),
-    CommonMistake(message("That leaves out the prior."), _no_prior),
-    CommonMistake(message("That is without smoothing."), _no_smoothing),
+    CommonMistake(message("That leaves out the prior."), _omit_prior),
+    CommonMistake(message("That is without smoothing."), _omit_smoothing),
 )
 
 
 def apply_common_mistakes(result: Result) -> Iterator[tuple[Message, Result]]:
-    """What each slip that bears on a result makes of it, if it is made wherever it can be."""
-    for slip in _SLIPS:
-        if (wrong := replace(result, expr=_changed(result.expr, slip))).value != result.value:
-            yield slip.feedback, wrong
+    """Yield the feedback and the wrong result of each mistake that changes the value.
+
+    A mistake is made at every point of the formula where it can be.
+    """
+    for mistake in _COMMON_MISTAKES:
+        wrong = replace(result, expr=_apply_mistake(result.expr, mistake))
+        if wrong.value != result.value:
+            yield mistake.feedback, wrong
     if result.value:
         yield message("The sign is wrong."), replace(result, expr=Difference(None, result.expr))
 
 
-def _changed(part: Any, slip: CommonMistake) -> Any:
+def _apply_mistake(part: Any, mistake: CommonMistake) -> Any:
+    """Return a copy of a formula, or of any field of one, with the mistake made throughout."""
     if isinstance(part, tuple):
-        return tuple(_changed(each, slip) for each in part)
+        return tuple(_apply_mistake(item, mistake) for item in part)
     if isinstance(part, Result):
-        return replace(part, expr=_changed(part.expr, slip))
+        return replace(part, expr=_apply_mistake(part.expr, mistake))
     if not isinstance(part, Expr):
         return part
-    return slip.rewrite(part) or replace(part, **{name: _changed(x, slip) for name, x in vars(part).items()})
+    if rewritten := mistake.rewrite(part):
+        return rewritten
+    return replace(part, **{name: _apply_mistake(child, mistake) for name, child in vars(part).items()})

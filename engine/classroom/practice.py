@@ -1,4 +1,4 @@
-"""One student's way through an exercise."""
+"""One student's progress through an exercise."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from engine.working.expr import Result
 from engine.working.question import Blank, ChoiceBlank, NumberBlank, Question
 from engine.working.render.text import line_text
 
-_MOST_REMINDERS = 24
+_MAX_REMINDERS = 24
 
 
 class BlankOutcome(Enum):
@@ -27,6 +27,8 @@ class BlankOutcome(Enum):
 
 @dataclass(eq=False)
 class Practice:
+    """The answers, hints and mistakes of one attempt at an exercise."""
+
     questions: Sequence[Question]
     decimals: int
     outcomes: dict[Blank, BlankOutcome] = field(default_factory=dict)  # of the blanks that are settled
@@ -34,50 +36,53 @@ class Practice:
     question_index: int = 0  # the question on show; past the last one comes the score
     drafts: dict[Blank, str] = field(default_factory=dict)  # what was last typed into each blank
     _hints_taken: Counter[Blank] = field(default_factory=Counter)
-    _missed: set[Blank] = field(default_factory=set)
+    _answered_wrongly: set[Blank] = field(default_factory=set)
 
     def restart(self) -> None:
         self.question_index = 0
-        for record in (self.outcomes, self.mistakes, self.drafts, self._hints_taken, self._missed):
+        for record in (self.outcomes, self.mistakes, self.drafts, self._hints_taken, self._answered_wrongly):
             record.clear()
 
     def open_blanks(self, question: Question) -> list[Blank]:
+        """Return the question's blanks that have no outcome yet."""
         return [blank for blank in question.blanks if blank not in self.outcomes]
 
     def reminders(self, question: Question) -> list[Message]:
-        """The earlier answers that a question needs, under the titles of their own questions."""
-        keys = {each.key for each in question.prerequisites}
-        for figure in _figures(question):
-            keys.update(each.key for each in find_visible_results(figure))
-        said = []
+        """Return the earlier results that the question needs, under the titles of their own questions."""
+        keys = {result.key for result in question.prerequisites}
+        for result in _number_results(question):
+            keys.update(operand.key for operand in find_visible_results(result))
+        reminders = []
         for earlier in self.questions[: self.questions.index(question)]:
             values = [
-                name_equals_value(line_text(each.symbol), value_text(each, self.decimals))
-                for each in _figures(earlier)
-                if each.key in keys
+                name_equals_value(line_text(result.symbol), value_text(result, self.decimals))
+                for result in _number_results(earlier)
+                if result.key in keys
             ]
             if values:
-                said.append(
-                    message("{step} → {values}", step=earlier.title, values=ItemList(values, _MOST_REMINDERS))
+                reminders.append(
+                    message("{step} → {values}", step=earlier.title, values=ItemList(values, _MAX_REMINDERS))
                 )
-        return said
+        return reminders
 
-    def submit_number(self, figure: NumberBlank, text: str) -> Grading:
-        return self._record(figure, grade_number(figure.result, text))
+    def submit_number(self, blank: NumberBlank, text: str) -> Grading:
+        return self._record(blank, grade_number(blank.result, text))
 
     def submit_choice(self, choice: ChoiceBlank, option: int) -> Grading:
         return self._record(choice, grade_choice(choice, option))
 
     def take_hint(self, blank: Blank) -> list[Hint]:
-        """Those given before, and one more."""
+        """Return the hints that were already taken for the blank, and the next one if there is one."""
         self._hints_taken[blank] += 1
         return build_hints(blank, self.decimals)[: self._hints_taken[blank]]
 
     def reveal(self, blank: Blank) -> Hint:
+        """Record the blank as revealed, unless it has an outcome, and return its solution."""
         self.outcomes.setdefault(blank, BlankOutcome.REVEALED)
         return build_solution(blank, self.decimals)
 
     def give_counts(self, question: Question) -> None:
+        """Fill in the question's blanks that are only read off the table. They do not count in the score."""
         self.outcomes |= {
             blank: BlankOutcome.GIVEN for blank in self.open_blanks(question) if blank.is_trivial
         }
@@ -87,22 +92,21 @@ class Practice:
 
     def count_left_wrong(self) -> int:
         """Return how many blanks were tried in vain, and then skipped or left."""
-        return sum(blank in self._missed for blank in self._unanswered())
+        return sum(blank in self._answered_wrongly for blank in self._unanswered())
 
     def count_not_tried(self) -> int:
         """Return how many blanks were skipped or never reached."""
-        return sum(blank not in self._missed for blank in self._unanswered())
+        return sum(blank not in self._answered_wrongly for blank in self._unanswered())
 
     def outcome_counts(self) -> Counter[BlankOutcome]:
         """Return how many blanks were answered alone, answered with help, or revealed."""
-        return Counter(
-            each for each in self.outcomes.values() if each not in (BlankOutcome.GIVEN, BlankOutcome.SKIPPED)
-        )
+        uncounted = (BlankOutcome.GIVEN, BlankOutcome.SKIPPED)
+        return Counter(outcome for outcome in self.outcomes.values() if outcome not in uncounted)
 
     def score(self) -> float:
         """Return the share of the whole exercise that is right. An answer that needed help counts half."""
-        tally = self.outcome_counts()
-        return (tally[BlankOutcome.UNAIDED] + tally[BlankOutcome.HELPED] / 2) / max(self.blank_count(), 1)
+        counts = self.outcome_counts()
+        return (counts[BlankOutcome.UNAIDED] + counts[BlankOutcome.HELPED] / 2) / max(self.blank_count(), 1)
 
     def blank_count(self) -> int:
         """Return how many blanks the exercise has, without the counts that were given."""
@@ -116,16 +120,16 @@ class Practice:
             if self.outcomes.get(blank, BlankOutcome.SKIPPED) is BlankOutcome.SKIPPED
         ]
 
-    def _record(self, blank: Blank, mark: Grading) -> Grading:
-        if mark.grade is Grade.RIGHT:
-            had_help = blank in self._missed or blank in self._hints_taken
+    def _record(self, blank: Blank, grading: Grading) -> Grading:
+        if grading.grade is Grade.RIGHT:
+            had_help = blank in self._answered_wrongly or blank in self._hints_taken
             self.outcomes[blank] = BlankOutcome.HELPED if had_help else BlankOutcome.UNAIDED
-        elif mark.grade is Grade.WRONG:
-            self._missed.add(blank)
-            if mark.is_common_mistake:
-                self.mistakes[mark.feedback.text()] += 1
-        return mark
+        elif grading.grade is Grade.WRONG:
+            self._answered_wrongly.add(blank)
+            if grading.is_common_mistake:
+                self.mistakes[grading.feedback.text()] += 1
+        return grading
 
 
-def _figures(question: Question) -> list[Result]:
+def _number_results(question: Question) -> list[Result]:
     return [blank.result for blank in question.blanks if isinstance(blank, NumberBlank)]

@@ -1,4 +1,7 @@
-"""A document with its texts settled. A workbook, a PDF and Markdown each lay it out their own way."""
+"""A document to print, with its texts already formatted.
+
+The workbook, PDF and Markdown writers each lay it out in their own way.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,12 +14,12 @@ from engine.working.notation import MathLine
 from engine.working.question import Blank, NumberBlank
 from engine.working.step import Formula, Step, StepBlock, StepTable, cell_text
 
-_MOST_LINES = 200  # of one table
+_MAX_TABLE_ROWS = 200  # of one table
 
 
 @dataclass(frozen=True, eq=False)
 class PrintTable:
-    """A table."""
+    """A table whose cells are texts or blanks. `best_row` is the index of a row to highlight."""
 
     headings: Sequence[str]
     rows: Sequence[Sequence[str | Blank]]
@@ -39,7 +42,7 @@ class PrintPrompt:
 
 @dataclass(frozen=True)
 class WritingSpace:
-    """Space to write in."""
+    """Empty lines for the student to write on."""
 
     line_count: int
 
@@ -51,10 +54,12 @@ PrintItem = str | Equation | PrintFormula | PrintTable | PrintPrompt | TreeDiagr
 class PrintSection:
     title: str
     items: Sequence[PrintItem]
-    location: str = ""
+    location: str = ""  # where in the tree the step is
 
 
 class BlankMode(Enum):
+    """How a document shows its blanks."""
+
     EMPTY = auto()
     SELF_CHECKING = auto()
     FILLED = auto()
@@ -71,22 +76,24 @@ class PrintDocument:
 
 
 def answer_text(blank: Blank, decimals: int) -> str:
+    """Return the blank's correct answer. Of tied options, it is the one that the working goes on with."""
     if isinstance(blank, NumberBlank):
         return value_text(blank.result, decimals)
     return cell_text(blank.options[blank.correct_options[0]], decimals)
 
 
 def build_data_table(lines: Sequence[Sequence[str]]) -> PrintTable:
+    """Return a left-aligned table of texts. The first line holds the headings."""
     return PrintTable(lines[0], lines[1:], [False] * len(lines[0]))
 
 
 def step_to_section(step: Step, decimals: int) -> PrintSection:
-    place = step.location.text(decimals) if step.location else ""
-    return PrintSection(step.title.text(decimals), list(blocks_to_items(step.blocks, decimals)), place)
+    location = step.location.text(decimals) if step.location else ""
+    return PrintSection(step.title.text(decimals), list(blocks_to_items(step.blocks, decimals)), location)
 
 
 def blocks_to_items(blocks: Iterable[StepBlock], decimals: int) -> Iterator[PrintItem]:
-    """A curve is left out, since its table has the same figures."""
+    """Yield the printable form of each block. A curve is left out, since its table has the same values."""
     for block in blocks:
         match block:
             case Message():
@@ -94,7 +101,7 @@ def blocks_to_items(blocks: Iterable[StepBlock], decimals: int) -> Iterator[Prin
             case Formula(result, with_symbols):
                 yield build_equation(result, decimals, with_symbols)
             case StepTable():
-                rows = list(block.shortlist or range(min(block.length, _MOST_LINES)))
+                rows = list(block.shortlist or range(min(block.length, _MAX_TABLE_ROWS)))
                 yield PrintTable(
                     block.heading_texts(decimals),
                     [block.row_texts(row, decimals) for row in rows],

@@ -17,25 +17,33 @@ from engine.progress import Progress, ignore_progress
 from engine.working.question import ChoiceBlank
 
 MAX_VARIANTS = 100
-_MOST_ROWS_KEPT, _ROWS_OF_A_SAMPLE = 24, 16
-_LEVELS = (2, 3)
-_MOST_DRAWS = 2000  # for one variant
+_MAX_ROWS_KEPT = 24  # the variants of a table with no more rows keep its size
+_SAMPLE_SIZE = 16  # training rows in the variants of a larger table
+_TREE_DEPTHS = (2, 3)
+_MAX_DRAWS = 2000  # for one variant
 _NOISE = 0.07  # the share of rows that go against the rule, so that pruning has something to cut
 
 
 def generate_variants(
     exercise: Exercise, count: int, seed: int, progress: Progress = ignore_progress
 ) -> list[Exercise]:
-    """The same seed gives the same variants, and asking for more leaves the first as they were."""
-    drawer, found = _VariantGenerator(exercise, np.random.default_rng(seed)), list[Exercise]()
-    tables = {str(format_data_rows(exercise.model, exercise.rows))}
-    while len(found) < count:
-        for _draw in range(_MOST_DRAWS):
-            progress(len(found) / count)
-            variant = drawer.generate(unlike=found[-1] if found else None)
-            if variant and (table := str(variant.data_rows())) not in tables:
-                tables.add(table)
-                found.append(variant)
+    """Return `count` exercises like this one, each on a different random table, or raise a DataError.
+
+    The same seed gives the same variants, and asking for more leaves the first ones as they were.
+    """
+    generator = _VariantGenerator(exercise, np.random.default_rng(seed))
+    variants: list[Exercise] = []
+    seen_tables = {str(format_data_rows(exercise.model, exercise.rows))}
+    while len(variants) < count:
+        for _draw in range(_MAX_DRAWS):
+            progress(len(variants) / count)
+            variant = generator.generate(previous=variants[-1] if variants else None)
+            if variant is None:
+                continue
+            table = str(variant.data_rows())
+            if table not in seen_tables:
+                seen_tables.add(table)
+                variants.append(variant)
                 break
         else:
             raise DataError(
@@ -50,7 +58,7 @@ def generate_variants(
                     "A tree must be free to grow two levels, with no split chosen by hand."
                 ),
             )
-    return found
+    return variants
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,108 +71,130 @@ class _VariantGenerator:
         return self.exercise.model
 
     @cached_property
-    def _frame(self) -> Table:
-        """The rows whose labels and marks every variant keeps."""
+    def _template(self) -> Table:
+        """The rows that every variant starts from. It keeps their labels and their split column."""
         rows = np.union1d(given_rows(self._model), self._model.data.test_rows)
-        if len(rows) > _MOST_ROWS_KEPT:
-            held = np.intersect1d(validation_rows(self._model), rows)[: _ROWS_OF_A_SAMPLE // 2]
-            rows = np.union1d(self._model.data.rows[:_ROWS_OF_A_SAMPLE], held)
+        if len(rows) > _MAX_ROWS_KEPT:
+            validation = np.intersect1d(validation_rows(self._model), rows)[: _SAMPLE_SIZE // 2]
+            rows = np.union1d(self._model.data.rows[:_SAMPLE_SIZE], validation)
         return self._model.data.table.take(rows)
 
-    def generate(self, unlike: Exercise | None) -> Exercise | None:
-        """None if the draw makes no clean exercise."""
-        model, data = self._model, self._model.data
-        table = self._by_a_rule() if model.tree else self._by_class()
-        holdout = data.holdout if len(data.table) <= _MOST_ROWS_KEPT else 0
+    def generate(self, previous: Exercise | None) -> Exercise | None:
+        """Draw one table and return its exercise, or None if that has a tie or an unsuitable tree.
+
+        A tree's root split must differ from that of `previous`.
+        """
+        model = self._model
+        data = model.data
+        table = self._draw_by_rule() if model.tree else self._draw_by_class()
+        holdout = data.holdout if len(data.table) <= _MAX_ROWS_KEPT else 0
         try:
-            rows = build_dataset(
-                table, marks=data.split_column, seed=int(self.rng.integers(2**31)), holdout=holdout
-            )
-            drawn = model.method.fit(rows, model.settings)
-            if len(drawn.classes) < min(len(model.classes), 3) or not _has_a_good_tree(drawn, unlike):
+            seed = int(self.rng.integers(2**31))
+            dataset = build_dataset(table, marks=data.split_column, seed=seed, holdout=holdout)
+            fitted = model.method.fit(dataset, model.settings)
+            if len(fitted.classes) < min(len(model.classes), 3) or not _has_suitable_tree(fitted, previous):
                 return None
-            if self.exercise.lesson.initial_stage is not None and not _is_partly_pruned(drawn):
+            if self.exercise.lesson.initial_stage is not None and not _is_partly_pruned(fitted):
                 return None
-            exercises = build_exercises(drawn)
+            exercises = build_exercises(fitted)
         except DataError:
             return None
-        wanted = next((each for each in exercises if each.lesson.name == self.exercise.lesson.name), None)
-        return wanted if wanted and not any(map(_has_a_tie, exercises)) else None
+        for exercise in exercises:
+            if exercise.lesson.name == self.exercise.lesson.name:
+                return None if any(map(_has_tie, exercises)) else exercise
+        return None
 
-    def _by_class(self) -> Table:
-        """Each cell comes from another row of the same class, so the classes differ as they did."""
+    def _draw_by_class(self) -> Table:
+        """Return a table whose cells each come from a row of the same class, so the classes differ as before."""
         data = self._model.data
-        strata = self.rng.choice(data.strata, len(self._frame))
+        strata = self.rng.choice(data.strata, len(self._template))
         sources = {}
         for name in (*data.schema.input_names, data.schema.target):
             known = ~data.table.column(name).is_missing[data.rows]
             pools = (data.rows[known & (data.strata == stratum)] for stratum in strata)
-            sources[name] = np.array([self.rng.choice(p if len(p) else data.rows) for p in pools])
-        return self._filled(sources)
+            sources[name] = np.array([self.rng.choice(pool if len(pool) else data.rows) for pool in pools])
+        return self._fill_template(sources)
 
-    def _by_a_rule(self) -> Table:
-        """The inputs are drawn freely, and a small hidden tree gives the answers."""
-        data, size = self._model.data, len(self._frame)
-        sources = {name: self._known_rows(name, size) for name in data.schema.input_names}
-        answers = self._exemplars(size)
-        waiting = [(np.arange(size), 0)]
-        while waiting:
-            rows, level = waiting.pop()
+    def _draw_by_rule(self) -> Table:
+        """Return a table whose inputs are drawn independently, and whose target follows a small hidden tree."""
+        data = self._model.data
+        size = len(self._template)
+        sources = {name: self._draw_known_rows(name, size) for name in data.schema.input_names}
+        target_sources = self._draw_target_rows(size)
+        stack = [(np.arange(size), 0)]
+        while stack:
+            rows, depth = stack.pop()
             name = data.schema.input_names[self.rng.integers(len(sources))]
-            parts = self._parted(name, sources[name][rows])
-            deeper = self.rng.integers(parts.max() + 1)
-            for part, answer in enumerate(self._exemplars(int(parts.max()) + 1)):
-                answers[rows[parts == part]] = answer
-                if part == deeper and level < 1:
-                    waiting.append((rows[parts == part], level + 1))
-        noisy = self.rng.random(size) < _NOISE
-        return self._filled(sources | {data.schema.target: np.where(noisy, self._exemplars(size), answers)})
+            branches = self._assign_branches(name, sources[name][rows])
+            branch_to_split = self.rng.integers(branches.max() + 1)
+            for branch, target_source in enumerate(self._draw_target_rows(int(branches.max()) + 1)):
+                target_sources[rows[branches == branch]] = target_source
+                if branch == branch_to_split and depth < 1:
+                    stack.append((rows[branches == branch], depth + 1))
+        is_noisy = self.rng.random(size) < _NOISE
+        sources[data.schema.target] = np.where(is_noisy, self._draw_target_rows(size), target_sources)
+        return self._fill_template(sources)
 
-    def _parted(self, name: str, sources: IntArray) -> IntArray:
-        """Each cell's branch, from 0."""
+    def _assign_branches(self, name: str, sources: IntArray) -> IntArray:
+        """Return the branch index of each source row in a split on this column, at its median if numeric."""
         column = self._model.data.table.column(name)
         values = column.values[sources]
-        return np.unique(
-            values > np.median(values) if column.kind.is_numeric else values, return_inverse=True
-        )[1]
+        if column.kind.is_numeric:
+            values = values > np.median(values)
+        return np.unique(values, return_inverse=True)[1]
 
-    def _exemplars(self, size: int) -> IntArray:
-        """Rows to take answers from, with each class about as often as any other."""
+    def _draw_target_rows(self, size: int) -> IntArray:
+        """Return rows to take the target from, with each class about as often as any other."""
         data = self._model.data
-        firsts = data.rows[np.unique(data.y, return_index=True)[1]]
-        return np.resize(self.rng.permutation(firsts), size)[self.rng.permutation(size)]
+        first_row_of_class = data.rows[np.unique(data.y, return_index=True)[1]]
+        return np.resize(self.rng.permutation(first_row_of_class), size)[self.rng.permutation(size)]
 
-    def _known_rows(self, name: str, size: int) -> IntArray:
+    def _draw_known_rows(self, name: str, size: int) -> IntArray:
+        """Return training rows drawn with replacement, from those that have a value in this column if any do."""
         rows = self._model.data.rows
         known = rows[~self._model.data.table.column(name).is_missing[rows]]
         return self.rng.choice(known if len(known) else rows, size)
 
-    def _filled(self, sources: dict[str, IntArray]) -> Table:
-        table = self._frame
+    def _fill_template(self, sources: dict[str, IntArray]) -> Table:
+        """Return the template with each named column's cells taken from these rows of the model's table."""
+        table = self._template
         for name, rows in sources.items():
             table = table.with_column(self._model.data.table.column(name).take(rows))
         return table
 
 
-def _has_a_good_tree(model: Model, unlike: Exercise | None) -> bool:
-    """As it is grown, before any pruning."""
-    if (tree := tree_diagram(model, with_cuts=True)) is None:
+def _has_suitable_tree(model: Model, previous: Exercise | None) -> bool:
+    """Return whether the unpruned tree has a suitable depth, and another root split than `previous`.
+
+    A model without a tree passes.
+    """
+    tree = tree_diagram(model, with_cuts=True)
+    if tree is None:
         return True
-    levels, node = 0, len(tree.parent) - 1
+    depth = 0
+    node = len(tree.parent) - 1
     while node:
-        levels, node = levels + 1, tree.parent[node]
-    other = tree_diagram(unlike.model, with_cuts=True) if unlike else None
-    return levels in _LEVELS and (other is None or other.split_text(0) != tree.split_text(0))
+        depth += 1
+        node = tree.parent[node]
+    previous_tree = tree_diagram(previous.model, with_cuts=True) if previous else None
+    return depth in _TREE_DEPTHS and (
+        previous_tree is None or previous_tree.split_text(0) != tree.split_text(0)
+    )
 
 
 def _is_partly_pruned(model: Model) -> bool:
-    """So that the student meets both decisions."""
-    full, pruned = tree_diagram(model, with_cuts=True), tree_diagram(model)
+    """Return whether pruning cuts some splits and keeps others, so that the student meets both decisions."""
+    full = tree_diagram(model, with_cuts=True)
+    pruned = tree_diagram(model)
     return full is not None and pruned is not None and 1 < len(pruned.parent) < len(full.parent)
 
 
-def _has_a_tie(exercise: Exercise) -> bool:
+def _has_tie(exercise: Exercise) -> bool:
     blanks = (blank for question in exercise.lesson.questions(False) for blank in question.blanks)
     ties = (len(blank.correct_options) > 1 for blank in blanks if isinstance(blank, ChoiceBlank))
-    # Among categories, some rows are always equally far from a case. Only its class has to be clear.
-    return list(ties)[-1:] == [True] if exercise.lesson.has_case else any(ties)
+    if not exercise.lesson.has_case:
+        return any(ties)
+    # Among categories, some rows are always equally far from a case. Only its class, the last choice,
+    # has to be clear.
+    is_tied = list(ties)
+    return bool(is_tied) and is_tied[-1]

@@ -1,4 +1,4 @@
-"""An exercise on paper, and its key."""
+"""An exercise as documents to print: the student's worksheet and its answer key."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -29,11 +29,13 @@ from engine.working.notation import MathLine, operator
 from engine.working.question import Blank, ChoiceBlank, FillInTable, NumberBlank, QuestionPart
 from engine.working.step import StepCell, cell_text
 
-_LINES_TO_WORK_ON = 24
+_WRITING_LINE_COUNT = 24
 _EQUALS = operator("=")
 
 
 class BlankLevel(StrEnum):
+    """How much of the working a worksheet leaves blank."""
+
     RESULTS = "results"
     COUNTS_AND_RESULTS = "figures"
     ALL = "all"
@@ -62,39 +64,49 @@ class WorksheetOptions:
 
 @dataclass(frozen=True, eq=False)
 class Worksheet:
+    """An exercise with its print options. `variant` is its number, from 1, if it is one of the variants."""
+
     exercise: Exercise
     options: WorksheetOptions
     variant: int | None = None
 
     def build_documents(self) -> tuple[list[PrintDocument], list[PrintDocument]]:
-        """The student's, and those of the key: the same paper filled in, then the whole working."""
-        style, questions = self.options, self.exercise.questions(on_paper=True)
-        opening = self._opening()
-        working = self._paper(_("Working"), self._working(), BlankMode.FILLED)
-        if style.blank_level is BlankLevel.ALL:
-            rules = [step_to_section(each.step, self._decimals) for each in questions if not each.blanks]
-            room = PrintSection(_("Your working"), [WritingSpace(_LINES_TO_WORK_ON)])
-            exercise = self._paper(_("Exercise"), [*opening, *rules, room], BlankMode.EMPTY)
-            return [exercise], [self._paper(_("The task"), opening, BlankMode.FILLED), working]
+        """Return the student's documents, and those of the key: the worksheet filled in, then the working."""
+        options = self.options
+        questions = self.exercise.questions(on_paper=True)
+        opening = self._task_sections()
+        working = self._build_document(_("Working"), self._working_sections(), BlankMode.FILLED)
+        if options.blank_level is BlankLevel.ALL:
+            rules = [
+                step_to_section(question.step, self._decimals)
+                for question in questions
+                if not question.blanks
+            ]
+            writing_space = PrintSection(_("Your working"), [WritingSpace(_WRITING_LINE_COUNT)])
+            worksheet = self._build_document(
+                _("Exercise"), [*opening, *rules, writing_space], BlankMode.EMPTY
+            )
+            return [worksheet], [self._build_document(_("The task"), opening, BlankMode.FILLED), working]
         sections = opening + [
             PrintSection(
                 question.title.text(),
-                [item for part in question.parts for item in self._items(part)],
+                [item for part in question.parts for item in self._part_to_items(part)],
                 question.location.text() if question.location else "",
             )
             for question in questions
         ]
-        blanks = BlankMode.SELF_CHECKING if style.is_self_checking else BlankMode.EMPTY
-        answers = self._paper(_("Answers"), sections, BlankMode.FILLED)
-        return [self._paper(_("Exercise"), sections, blanks)], [answers, working]
+        blank_mode = BlankMode.SELF_CHECKING if options.is_self_checking else BlankMode.EMPTY
+        answers = self._build_document(_("Answers"), sections, BlankMode.FILLED)
+        return [self._build_document(_("Exercise"), sections, blank_mode)], [answers, working]
 
     def final_answer_section(self) -> PrintSection:
-        """What it all comes to, for marking at a glance."""
+        """Return the finished tree, or else the last question, for grading at a glance."""
         exercise = self.exercise
-        if tree := tree_diagram(exercise.model, list(exercise.lesson.steps())[-1].stage):
+        last_step = list(exercise.lesson.steps())[-1]
+        if tree := tree_diagram(exercise.model, last_step.stage):
             return PrintSection(self._title, [tree])
         last = exercise.questions(on_paper=True)[-1]
-        return PrintSection(self._title, [item for part in last.parts for item in self._items(part)])
+        return PrintSection(self._title, [item for part in last.parts for item in self._part_to_items(part)])
 
     @property
     def _title(self) -> str:
@@ -103,28 +115,28 @@ class Worksheet:
 
     @property
     def _decimals(self) -> int:
-        """With fewer than usual, the figures that are given would be too coarse to work with."""
+        """The decimals to print. With fewer than the default, given values would be too coarse to use."""
         return max(self.options.decimals, DEFAULT_DECIMALS)
 
-    def _paper(self, name: str, sections: list[PrintSection], blanks: BlankMode) -> PrintDocument:
-        subtitle = _("The key") if blanks is BlankMode.FILLED else _("Name: ________________")
-        return PrintDocument(name, self._title, subtitle, sections, self._decimals, blanks)
+    def _build_document(
+        self, name: str, sections: list[PrintSection], blank_mode: BlankMode
+    ) -> PrintDocument:
+        subtitle = _("The key") if blank_mode is BlankMode.FILLED else _("Name: ________________")
+        return PrintDocument(name, self._title, subtitle, sections, self._decimals, blank_mode)
 
-    def _opening(self) -> list[PrintSection]:
+    def _task_sections(self) -> list[PrintSection]:
         exercise = self.exercise
-        case = [sentence.text() for sentence in [exercise.case_sentence] if sentence]
-        digits = _("Give {n} decimals, or {n} digits of a very small result.", n=self._decimals)
-        sections = [
-            PrintSection(
-                _("The task"),
-                [exercise.instructions.text(), *case, digits, build_data_table(exercise.data_rows())],
-            )
-        ]
+        items: list[PrintItem] = [exercise.instructions.text()]
+        if case := exercise.case_sentence:
+            items.append(case.text())
+        items.append(_("Give {n} decimals, or {n} digits of a very small result.", n=self._decimals))
+        items.append(build_data_table(exercise.data_rows()))
+        sections = [PrintSection(_("The task"), items)]
         if tree := exercise.tree_at(exercise.lesson.initial_stage):
             sections.append(PrintSection(_("The tree before pruning"), [tree]))
         return sections
 
-    def _working(self) -> list[PrintSection]:
+    def _working_sections(self) -> list[PrintSection]:
         exercise = self.exercise
         steps = list(exercise.lesson.steps())
         sections = [step_to_section(step, self._decimals) for step in steps]
@@ -132,33 +144,33 @@ class Worksheet:
             sections.append(PrintSection(_("The tree"), [tree]))
         return sections
 
-    def _items(self, part: QuestionPart) -> Iterator[PrintItem]:
+    def _part_to_items(self, part: QuestionPart) -> Iterator[PrintItem]:
         match part:
             case NumberBlank(result, with_symbols):
-                yield PrintPrompt(
-                    PrintFormula((*(_rule_for(result) if with_symbols else result.symbol), _EQUALS)), part
-                )
+                left_side = _symbolic_equation(result) if with_symbols else result.symbol
+                yield PrintPrompt(PrintFormula((*left_side, _EQUALS)), part)
             case ChoiceBlank():
                 yield PrintPrompt(part.prompt.text(), part)
-            case FillInTable(headings, lines):
-                figures = [cell for line in lines for cell in line if isinstance(cell, NumberBlank)]
-                yield from dict.fromkeys(
-                    PrintFormula(_rule_for(each.result)) for each in figures if each.with_symbols
-                )
+            case FillInTable(headings, rows):
+                blanks = [cell for row in rows for cell in row if isinstance(cell, NumberBlank)]
+                formulas = [
+                    PrintFormula(_symbolic_equation(blank.result)) for blank in blanks if blank.with_symbols
+                ]
+                yield from dict.fromkeys(formulas)  # each formula only once
                 yield PrintTable(
                     [cell_text(heading, self._decimals) for heading in headings],
-                    [list(map(self._cell, line)) for line in lines],
-                    [isinstance(cell, NumberBlank | Result | int) for cell in lines[0]],
+                    [list(map(self._format_cell, row)) for row in rows],
+                    [isinstance(cell, NumberBlank | Result | int) for cell in rows[0]],
                 )
             case _:
                 yield from blocks_to_items([part], self._decimals)
 
-    def _cell(self, cell: StepCell | Blank) -> str | Blank:
+    def _format_cell(self, cell: StepCell | Blank) -> str | Blank:
         if not isinstance(cell, Blank):
             return cell_text(cell, self._decimals)
         is_given = cell.is_trivial and self.options.blank_level is BlankLevel.RESULTS
         return answer_text(cell, self._decimals) if is_given else cell
 
 
-def _rule_for(result: Result) -> MathLine:
+def _symbolic_equation(result: Result) -> MathLine:
     return (*result.symbol, _EQUALS, *symbolic_form(result.expr))

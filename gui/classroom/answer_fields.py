@@ -1,4 +1,4 @@
-"""The places where a student types or picks an answer. Each shows a sign as well as a colour."""
+"""The fields in which a student types or picks an answer. Each shows its grade by a sign and a colour."""
 
 from functools import partial
 
@@ -13,18 +13,27 @@ from engine.working.question import Blank, ChoiceBlank, NumberBlank
 from engine.working.step import cell_text
 from gui.widgets.factories import make_button, make_label, make_line_edit, set_style_name
 
-_RIGHT, _WRONG, _REVEALED = "✓", "✗", "→"
-_BUTTONS_ABREAST, _WIDEST_BUTTON = 2, 230
+_RIGHT_SIGN = "✓"
+_WRONG_SIGN = "✗"
+_REVEALED_SIGN = "→"
+_BUTTONS_PER_ROW = 2
+_MAX_BUTTON_TEXT_WIDTH = 230
+_TEXT_PADDING = 12
+_KEYS_THAT_OPEN_LIST = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Return, Qt.Key.Key_Space)
 
 
 class AnswerField(QFrame):
-    answered = Signal(object)  # a text, or the place of an option
+    """The base of the fields: an editor for one blank, beside a sign that shows its grade."""
+
+    answered = Signal(object)  # the typed text, or the index of an option
 
     def __init__(self, blank: Blank, editor: QWidget, decimals: int) -> None:
         super().__init__()
-        self.blank, self.editor, self._decimals = blank, editor, decimals
+        self.blank = blank
+        self.editor = editor
+        self._decimals = decimals
         self._sign = make_label(bold=True)
-        self._sign.setFixedWidth(self.fontMetrics().horizontalAdvance(_REVEALED) + 2)
+        self._sign.setFixedWidth(self.fontMetrics().horizontalAdvance(_REVEALED_SIGN) + 2)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(2, 2, 2, 2)
         layout.setSpacing(2)
@@ -33,125 +42,134 @@ class AnswerField(QFrame):
         self.setFocusProxy(editor)
 
     def show_wrong(self) -> None:
-        self._show(_WRONG, "alarm", _("Wrong"))
+        self._show_sign(_WRONG_SIGN, "alarm", _("Wrong"))
 
     def show_final_answer(self, outcome: BlankOutcome) -> None:
-        self._fill()
+        """Show the correct answer, with a sign for how the student came by it."""
+        self._show_correct_answer()
         if outcome in (BlankOutcome.UNAIDED, BlankOutcome.HELPED):
-            self._show(_RIGHT, "success", _("Right"))
+            self._show_sign(_RIGHT_SIGN, "success", _("Right"))
         elif outcome is BlankOutcome.REVEALED:
-            self._show(_REVEALED, "note", _("Revealed"))
+            self._show_sign(_REVEALED_SIGN, "note", _("Revealed"))
         else:
-            self._show("", "", _("Given"))
+            self._show_sign("", "", _("Given"))
 
-    def _fill(self) -> None:
-        """Show the answer, and take no other."""
+    def _show_correct_answer(self) -> None:
+        """Put the correct answer in the editor, and stop it from taking any other."""
         raise NotImplementedError
 
-    def _show(self, sign: str, look: str, meaning: str) -> None:
+    def _show_sign(self, sign: str, style_name: str, meaning: str) -> None:
         self._sign.setText(sign)
         self._sign.setToolTip(meaning)
         self.editor.setAccessibleDescription(meaning)
-        set_style_name(self, look)
+        set_style_name(self, style_name)
 
 
 class NumberField(AnswerField):
+    """A line edit for a number, wide enough for `digits` digits."""
+
     edited = Signal(str)
 
-    def __init__(self, figure: NumberBlank, name: str, decimals: int, digits: int) -> None:
-        self._entry = make_line_edit(name)
-        set_style_name(self._entry, "answer")
-        self._entry.setAlignment(Qt.AlignmentFlag.AlignRight)
-        super().__init__(figure, self._entry, decimals)
-        self._entry.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + 12)
+    def __init__(self, blank: NumberBlank, name: str, decimals: int, digits: int) -> None:
+        self._line_edit = make_line_edit(name)
+        set_style_name(self._line_edit, "answer")
+        self._line_edit.setAlignment(Qt.AlignmentFlag.AlignRight)
+        super().__init__(blank, self._line_edit, decimals)
+        self._line_edit.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * digits) + _TEXT_PADDING)
         self.setFixedWidth(self.sizeHint().width())
         self._is_restored = False
-        self._entry.returnPressed.connect(self._accept_restored_text)
-        self._entry.editingFinished.connect(self._offer)
-        self._entry.textEdited.connect(self.edited)
+        self._line_edit.returnPressed.connect(self._accept_restored_text)
+        self._line_edit.editingFinished.connect(self._submit)
+        self._line_edit.textEdited.connect(self.edited)
 
     def restore(self, text: str) -> None:
-        """Show what the student had typed here. It is marked only when they press Enter or change it."""
-        self._entry.setText(text)
+        """Show what the student had typed here. It is graded only when they press Enter or change it."""
+        self._line_edit.setText(text)
         self._is_restored = bool(text)
 
     def show_wrong(self) -> None:
         super().show_wrong()
-        if self._entry.hasFocus():
-            self._entry.selectAll()
+        if self._line_edit.hasFocus():
+            self._line_edit.selectAll()
 
     def _accept_restored_text(self) -> None:
         if self._is_restored:
             self._is_restored = False
-            self._entry.setModified(True)
+            self._line_edit.setModified(True)
 
-    def _offer(self) -> None:
-        """Once for each answer, after Enter or Tab, but not on a visit to a calculator."""
-        if self.isActiveWindow() and self._entry.isModified() and self._entry.text().strip():
-            self._entry.setModified(False)
-            self.answered.emit(self._entry.text())
+    def _submit(self) -> None:
+        """Submit each answer once, after Enter or Tab, but not when the student switches to another window."""
+        if self.isActiveWindow() and self._line_edit.isModified() and self._line_edit.text().strip():
+            self._line_edit.setModified(False)
+            self.answered.emit(self._line_edit.text())
 
-    def _fill(self) -> None:
+    def _show_correct_answer(self) -> None:
         text = answer_text(self.blank, self._decimals)
-        self._entry.setText(text)
-        self._entry.setReadOnly(True)
-        self._entry.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        if (lack := self.fontMetrics().horizontalAdvance(text) + 12 - self._entry.minimumWidth()) > 0:
-            self._entry.setFixedWidth(self._entry.minimumWidth() + lack)
-            self.setFixedWidth(self.minimumWidth() + lack)
+        self._line_edit.setText(text)
+        self._line_edit.setReadOnly(True)
+        self._line_edit.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        extra_width = (
+            self.fontMetrics().horizontalAdvance(text) + _TEXT_PADDING - self._line_edit.minimumWidth()
+        )
+        if extra_width > 0:
+            self._line_edit.setFixedWidth(self._line_edit.minimumWidth() + extra_width)
+            self.setFixedWidth(self.minimumWidth() + extra_width)
 
 
 class ButtonsField(AnswerField):
+    """A choice with a button for each option."""
+
     def __init__(self, choice: ChoiceBlank, decimals: int) -> None:
-        super().__init__(choice, holder := QWidget(), decimals)
+        holder = QWidget()
+        super().__init__(choice, holder, decimals)
         holder.setAccessibleName(choice.prompt.text())
-        self._right, self._buttons = choice.correct_options, list[QPushButton]()
+        self._correct_options = choice.correct_options
+        self._buttons: list[QPushButton] = []
         grid = QGridLayout(holder)
         grid.setContentsMargins(2, 2, 2, 2)
-        for place, option in enumerate(choice.options):
+        for index, option in enumerate(choice.options):
             text = cell_text(option, decimals)
-            brief = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDEST_BUTTON)
-            self._buttons.append(made := make_button(brief, partial(self.answered.emit, place)))
-            made.setAccessibleName(text)
-            made.setAutoDefault(True)  # so that Enter presses it
-            grid.addWidget(made, *divmod(place, _BUTTONS_ABREAST))
+            elided = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, _MAX_BUTTON_TEXT_WIDTH)
+            button = make_button(elided, partial(self.answered.emit, index))
+            self._buttons.append(button)
+            button.setAccessibleName(text)
+            button.setAutoDefault(True)  # so that Enter presses it
+            grid.addWidget(button, *divmod(index, _BUTTONS_PER_ROW))
         self.setFocusProxy(self._buttons[0])
 
-    def _fill(self) -> None:
-        for place, each in enumerate(self._buttons):
-            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            each.setEnabled(place in self._right)
-            each.blockSignals(True)
-        set_style_name(self._buttons[self._right[0]], "primary")
+    def _show_correct_answer(self) -> None:
+        for index, button in enumerate(self._buttons):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.setEnabled(index in self._correct_options)
+            button.blockSignals(True)
+        set_style_name(self._buttons[self._correct_options[0]], "primary")
 
 
 class ComboBoxField(AnswerField):
-    def __init__(self, choice: ChoiceBlank, name: str, decimals: int) -> None:
-        self._list = _AnswerComboBox()
-        self._list.setAccessibleName(name)
-        self._list.addItems([cell_text(option, decimals) for option in choice.options])
-        self._list.setCurrentIndex(-1)
-        self._list.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._list.setMinimumContentsLength(min(max(len(cell_text(o, decimals)) for o in choice.options), 30))
-        super().__init__(choice, self._list, decimals)
-        self._list.activated.connect(self.answered.emit)
+    """A choice from a drop-down list, for many options or for a cell of a table."""
 
-    def _fill(self) -> None:
-        self._list.clear()
-        self._list.addItem(answer_text(self.blank, self._decimals))
-        self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    def __init__(self, choice: ChoiceBlank, name: str, decimals: int) -> None:
+        self._combo_box = _AnswerComboBox()
+        self._combo_box.setAccessibleName(name)
+        texts = [cell_text(option, decimals) for option in choice.options]
+        self._combo_box.addItems(texts)
+        self._combo_box.setCurrentIndex(-1)
+        self._combo_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._combo_box.setMinimumContentsLength(min(max(map(len, texts)), 30))
+        super().__init__(choice, self._combo_box, decimals)
+        self._combo_box.activated.connect(self.answered.emit)
+
+    def _show_correct_answer(self) -> None:
+        self._combo_box.clear()
+        self._combo_box.addItem(answer_text(self.blank, self._decimals))
+        self._combo_box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
 
 class _AnswerComboBox(QComboBox):
     """Only a choice from the open list is an answer: keys and the wheel must not try each in turn."""
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.text().strip() or event.key() in (
-            Qt.Key.Key_Up,
-            Qt.Key.Key_Down,
-            Qt.Key.Key_Return,
-            Qt.Key.Key_Space,
-        ):
+        if event.text().strip() or event.key() in _KEYS_THAT_OPEN_LIST:
             self.showPopup()
         else:
             event.ignore()

@@ -1,4 +1,4 @@
-"""Practice. It takes the place of the panels, since several of them show the answers."""
+"""The practice page. It replaces the panels, since several of them show the answers."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -31,10 +31,13 @@ from gui.widgets.factories import (
     vbox,
 )
 
-_HOW = message("Type each value, such as 0.94 or 5/14, and press Enter.")
+_TYPING_HELP = message("Type each value, such as 0.94 or 5/14, and press Enter.")
+_STYLE_BY_GRADE = {Grade.RIGHT: "success", Grade.WRONG: "alarm", Grade.UNCLEAR: "note"}
 
 
 class PracticePage(QWidget):
+    """The exercise on the left; on the right, one question at a time and then the score."""
+
     leave_requested = Signal()
     topic_chosen = Signal(int)
     variant_requested = Signal()
@@ -43,99 +46,112 @@ class PracticePage(QWidget):
         super().__init__()
         self._practice = Practice((), 0)
         self._fields: list[AnswerField] = []
-        self._focused: AnswerField | None = None
+        self._focused_field: AnswerField | None = None
         self._shows_working = False
-        self.exercise_view, self._page = ExerciseView(), QScrollArea(widgetResizable=True)
-        self._page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._title, self._counter = make_label(bold=True), make_label(look="muted")
-        self._topic = ComboBox(_("Topic"), self.topic_chosen.emit)
-        self._topic.setMinimumContentsLength(14)
-        self._gives_counts = QCheckBox(_("Give me the counts"))
-        self._gives_counts.toggled.connect(lambda: self._show(self._practice.question_index))
+        self.exercise_view = ExerciseView()
+        self._scroll_area = QScrollArea(widgetResizable=True)
+        self._scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._title = make_label(bold=True)
+        self._counter = make_label(look="muted")
+        self._topic_box = ComboBox(_("Topic"), self.topic_chosen.emit)
+        self._topic_box.setMinimumContentsLength(14)
+        self._give_counts_box = QCheckBox(_("Give me the counts"))
+        self._give_counts_box.toggled.connect(lambda: self._show_question(self._practice.question_index))
         self._feedback = vbox(margins=(8, 4))
-        self._hint = self._key(_("Hint"), self._give_a_hint, "F2")
-        self._reveal = self._key(_("Reveal"), self._reveal_one, "F3")
-        self._reveal_step = self._key(_("Reveal the step"), self._reveal_all, "F4")
-        self._skip = self._key(_("Skip"), self._skip_the_step, "F6")
-        self._working = make_button("", self._turn_over)
-        self._back = self._key(_("Back"), self._go_back, "PgUp")
-        self._next = self._key(_("Next"), lambda: self._show(self._practice.question_index + 1), "PgDown")
-        self._finish = make_link_button(_("Finish now"), lambda: self._show(len(self._practice.questions)))
+        self._hint_button = self._make_shortcut_button(_("Hint"), self._give_hint, "F2")
+        self._reveal_button = self._make_shortcut_button(_("Reveal"), self._reveal_one, "F3")
+        self._reveal_step_button = self._make_shortcut_button(_("Reveal the step"), self._reveal_all, "F4")
+        self._skip_button = self._make_shortcut_button(_("Skip"), self._skip_step, "F6")
+        self._working_button = make_button("", self._toggle_working)
+        self._back_button = self._make_shortcut_button(_("Back"), self._go_back, "PgUp")
+        self._next_button = self._make_shortcut_button(
+            _("Next"), lambda: self._show_question(self._practice.question_index + 1), "PgDown"
+        )
+        self._finish_button = make_link_button(
+            _("Finish now"), lambda: self._show_question(len(self._practice.questions))
+        )
         self._lay_out()
         QApplication.instance().focusChanged.connect(self._follow_focus)  # type: ignore[union-attr]
 
     def start(self, exercise: Exercise, practice: Practice, topics: Sequence[Exercise]) -> None:
+        """Show the practice at its current question. `topics` are the exercises that can be chosen."""
         self._practice = practice
         self._title.setText(_("Practice: {method}", method=exercise.model.method.title))
         self.exercise_view.set_exercise(exercise)
-        names = [each.lesson.name for each in topics]
-        self._topic.set_items(
-            [each.lesson.title.text() for each in topics], names.index(exercise.lesson.name)
-        )
-        self._topic.setVisible(len(topics) > 1)
-        self._gives_counts.setVisible(
-            any(blank.is_trivial for each in practice.questions for blank in each.blanks)
-        )
-        self._show(practice.question_index)
+        names = [topic.lesson.name for topic in topics]
+        titles = [topic.lesson.title.text() for topic in topics]
+        self._topic_box.set_items(titles, names.index(exercise.lesson.name))
+        self._topic_box.setVisible(len(topics) > 1)
+        has_counts = any(blank.is_trivial for question in practice.questions for blank in question.blanks)
+        self._give_counts_box.setVisible(has_counts)
+        self._show_question(practice.question_index)
 
-    def _key(self, text: str, do: Callable[[], object], key: str) -> QPushButton:
-        made = make_button(text, do)
-        QShortcut(keys := QKeySequence(key), made).activated.connect(made.click)
-        made.setToolTip(_("{action} ({key})", action=text, key=keys.toString(keys.SequenceFormat.NativeText)))
-        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the field
-        made.setAutoDefault(True)
-        return made
+    def _make_shortcut_button(self, text: str, on_click: Callable[[], object], key: str) -> QPushButton:
+        button = make_button(text, on_click)
+        sequence = QKeySequence(key)
+        QShortcut(sequence, button).activated.connect(button.click)
+        key_name = sequence.toString(QKeySequence.SequenceFormat.NativeText)
+        button.setToolTip(_("{action} ({key})", action=text, key=key_name))
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keyboard in the field
+        button.setAutoDefault(True)
+        return button
 
     def _lay_out(self) -> None:
         leave = make_button(_("Leave the practice"), self.leave_requested.emit)
         top = hbox(
             self._title,
-            self._topic,
+            self._topic_box,
             STRETCH,
-            self._gives_counts,
-            self._finish,
+            self._give_counts_box,
+            self._finish_button,
             leave,
             margins=(8, 4),
             spacing=10,
         )
         tools = [
-            self._hint,
-            self._reveal,
-            self._reveal_step,
-            self._skip,
-            self._working,
+            self._hint_button,
+            self._reveal_button,
+            self._reveal_step_button,
+            self._skip_button,
+            self._working_button,
             STRETCH,
             self._counter,
-            self._back,
-            self._next,
+            self._back_button,
+            self._next_button,
         ]
-        sheet = QWidget()
-        set_vbox_layout(sheet, self._page, self._feedback, hbox(*tools, margins=(8, 6)), grows=self._page)
-        halves = QSplitter(childrenCollapsible=False, handleWidth=6)
-        for half in (self.exercise_view, sheet):
-            halves.addWidget(vbox(half, look="panel"))
-        halves.setSizes([1000, 1000])
-        set_vbox_layout(self, top, halves, grows=halves).setContentsMargins(6, 0, 6, 0)
+        question_side = QWidget()
+        set_vbox_layout(
+            question_side,
+            self._scroll_area,
+            self._feedback,
+            hbox(*tools, margins=(8, 6)),
+            grows=self._scroll_area,
+        )
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=6)
+        for half in (self.exercise_view, question_side):
+            splitter.addWidget(vbox(half, look="panel"))
+        splitter.setSizes([1000, 1000])
+        set_vbox_layout(self, top, splitter, grows=splitter).setContentsMargins(6, 0, 6, 0)
 
     @property
     def _question(self) -> Question | None:
+        """The question on show, or None on the score page."""
         questions = self._practice.questions
-        return (
-            questions[self._practice.question_index]
-            if self._practice.question_index < len(questions)
-            else None
-        )
+        index = self._practice.question_index
+        return questions[index] if index < len(questions) else None
 
     @property
     def _open_fields(self) -> list[AnswerField]:
         return [field for field in self._fields if field.blank not in self._practice.outcomes]
 
-    def _show(self, position: int, with_working: bool = False) -> None:
-        self._practice.question_index = position
+    def _show_question(self, index: int, with_working: bool = False) -> None:
+        """Show the question with this index, or its working. An index past the last one shows the score."""
+        self._practice.question_index = index
         self._shows_working = with_working
         self._fields = []
-        self._focused = None
-        question, practice = self._question, self._practice
+        self._focused_field = None
+        question = self._question
+        practice = self._practice
         page: QWidget
         if question is None:
             page = make_score_view(
@@ -147,135 +163,148 @@ class PracticePage(QWidget):
         else:
             page = QuestionView(question, practice.reminders(question), practice.decimals)
             self._fields = page.fields
-            if self._gives_counts.isChecked():
+            if self._give_counts_box.isChecked():
                 practice.give_counts(question)
-        if old := self._page.takeWidget():
+        if old := self._scroll_area.takeWidget():
             old.deleteLater()  # one of its buttons may have led here
-        self._page.setWidget(page)
+        self._scroll_area.setWidget(page)
         for field in self._fields:
-            field.answered.connect(partial(self._mark, field))
+            field.answered.connect(partial(self._grade_answer, field))
             if isinstance(field, NumberField):
                 field.restore(practice.drafts.get(field.blank, ""))
                 field.edited.connect(partial(practice.drafts.__setitem__, field.blank))
-        self._say([_HOW] if self._open_fields and not practice.outcome_counts() else [], "note")
-        self._show_givens()
+        self._show_feedback(
+            [_TYPING_HELP] if self._open_fields and not practice.outcome_counts() else [], "note"
+        )
+        self._update_exercise_view()
         page.setFocus()
-        self._move_on(after=None)
+        self._advance_focus(after=None)
 
     def _go_back(self) -> None:
-        """From the score of an unfinished practice, to where it was left."""
-        self._show(min(self._practice.question_index - 1, self._practice.questions.index(self._furthest())))
+        """Go to the previous question or, from the score of an unfinished practice, to where it was left."""
+        unfinished_index = self._practice.questions.index(self._first_unfinished_question())
+        self._show_question(min(self._practice.question_index - 1, unfinished_index))
 
     def _start_again(self) -> None:
         self._practice.restart()
-        self._show(0)
+        self._show_question(0)
 
-    def _turn_over(self) -> None:
-        self._show(self._practice.question_index, not self._shows_working)
+    def _toggle_working(self) -> None:
+        self._show_question(self._practice.question_index, not self._shows_working)
 
-    def _mark(self, field: AnswerField, answer: str | int) -> None:
-        blank, practice = field.blank, self._practice
+    def _grade_answer(self, field: AnswerField, answer: str | int) -> None:
         if field not in self._open_fields:
             return
-        mark = (
-            practice.submit_number(blank, str(answer))
-            if isinstance(blank, NumberBlank)
-            else practice.submit_choice(blank, int(answer))
-        )
-        self._say(
-            [mark.feedback], {Grade.RIGHT: "success", Grade.WRONG: "alarm", Grade.UNCLEAR: "note"}[mark.grade]
-        )
-        if mark.grade is Grade.RIGHT:
-            self._move_on(after=field)
-        elif mark.grade is Grade.WRONG:
+        if isinstance(field.blank, NumberBlank):
+            grading = self._practice.submit_number(field.blank, str(answer))
+        else:
+            grading = self._practice.submit_choice(field.blank, int(answer))
+        self._show_feedback([grading.feedback], _STYLE_BY_GRADE[grading.grade])
+        if grading.grade is Grade.RIGHT:
+            self._advance_focus(after=field)
+        elif grading.grade is Grade.WRONG:
             field.show_wrong()
 
-    def _field_in_hand(self) -> AnswerField:
-        return self._focused if self._focused and self._focused in self._open_fields else self._open_fields[0]
+    def _current_field(self) -> AnswerField:
+        """Return the field that last had the focus if it is still open, or else the first open one."""
+        return (
+            self._focused_field
+            if self._focused_field and self._focused_field in self._open_fields
+            else self._open_fields[0]
+        )
 
-    def _give_a_hint(self) -> None:
-        field = self._field_in_hand()
-        self._say(self._practice.take_hint(field.blank), "note")
+    def _give_hint(self) -> None:
+        field = self._current_field()
+        self._show_feedback(self._practice.take_hint(field.blank), "note")
         self._focus(field)
 
     def _reveal_one(self) -> None:
-        field = self._field_in_hand()
-        self._say([self._practice.reveal(field.blank)], "note")
-        self._move_on(after=field)
+        field = self._current_field()
+        self._show_feedback([self._practice.reveal(field.blank)], "note")
+        self._advance_focus(after=field)
 
     def _reveal_all(self) -> None:
         for field in self._open_fields:
             self._practice.reveal(field.blank)
-        self._say([], "note")
-        self._move_on(after=None)
+        self._show_feedback([], "note")
+        self._advance_focus(after=None)
 
-    def _skip_the_step(self) -> None:
+    def _skip_step(self) -> None:
         if question := self._question:
             self._practice.skip(question)
-            self._show(self._practice.question_index + 1)
+            self._show_question(self._practice.question_index + 1)
 
-    def _move_on(self, after: AnswerField | None) -> None:
-        """To the next open field, or else to the next question."""
-        question, waiting = self._question, self._open_fields
+    def _advance_focus(self, after: AnswerField | None) -> None:
+        """Show the answers of the settled fields, and focus the next open field or else the Next button."""
+        question = self._question
+        open_fields = self._open_fields
         is_done = question is not None and not self._practice.open_blanks(question)
-        self._show_tools(is_done)
+        self._update_buttons(is_done)
         later = self._fields[self._fields.index(after) :] if after else []
-        later = [field for field in waiting if field.editor.hasFocus()] + later  # the student's own choice
-        if waiting:
-            self._focus(next((field for field in later if field in waiting), waiting[0]))
+        focused = [field for field in open_fields if field.editor.hasFocus()]  # the student's own choice
+        if open_fields:
+            self._focus(next((field for field in focused + later if field in open_fields), open_fields[0]))
         elif question:
-            self._next.setFocus()
+            self._next_button.setFocus()
         for field in self._fields:
-            if field not in waiting:
+            if field not in open_fields:
                 field.show_final_answer(self._practice.outcomes[field.blank])
         if is_done:
-            self._show_givens()
+            self._update_exercise_view()
 
     def _focus(self, field: AnswerField) -> None:
-        self._focused = field
+        self._focused_field = field
         field.setFocus()
-        QTimer.singleShot(0, field, lambda: self._page.ensureWidgetVisible(field))  # once it is laid out
+        QTimer.singleShot(
+            0, field, lambda: self._scroll_area.ensureWidgetVisible(field)
+        )  # once it is laid out
 
     def _follow_focus(self, _old: QWidget | None, new: QWidget | None) -> None:
-        self._focused = next(
-            (field for field in self._fields if new and field.isAncestorOf(new)), self._focused
-        )
+        for field in self._fields:
+            if new and field.isAncestorOf(new):
+                self._focused_field = field
+                return
 
-    def _show_tools(self, is_done: bool) -> None:
-        question, count = self._question, len(self._practice.questions)
+    def _update_buttons(self, is_done: bool) -> None:
+        question = self._question
+        count = len(self._practice.questions)
         self._counter.setText(
             _("{step} of {steps}", step=self._practice.question_index + 1, steps=count) if question else ""
         )
-        self._next.setEnabled(is_done)
-        set_style_name(self._next, "primary" if is_done else "")
-        self._back.setEnabled(self._practice.question_index > 0)
-        self._finish.setVisible(question is not None)
-        for helper in (self._hint, self._reveal, self._reveal_step, self._skip):
-            helper.setVisible(bool(self._open_fields))
-        self._working.setVisible(is_done and bool(question and question.blanks))
-        self._working.setText(_("Show my answers") if self._shows_working else _("Show the working"))
+        self._next_button.setEnabled(is_done)
+        set_style_name(self._next_button, "primary" if is_done else "")
+        self._back_button.setEnabled(self._practice.question_index > 0)
+        self._finish_button.setVisible(question is not None)
+        for button in (self._hint_button, self._reveal_button, self._reveal_step_button, self._skip_button):
+            button.setVisible(bool(self._open_fields))
+        self._working_button.setVisible(is_done and bool(question and question.blanks))
+        self._working_button.setText(_("Show my answers") if self._shows_working else _("Show the working"))
 
-    def _show_givens(self) -> None:
-        question = self._question or self._furthest()
+    def _update_exercise_view(self) -> None:
+        question = self._question or self._first_unfinished_question()
         if not self._practice.open_blanks(question):
             self.exercise_view.show_step(question.step, question.step.stage)
-        else:  # a question with no place may be asking for it
+        else:  # a question without a location may be asking for it, so its node and rows are not shown
             self.exercise_view.show_step(question.step if question.location else None, question.stage)
 
-    def _furthest(self) -> Question:
+    def _first_unfinished_question(self) -> Question:
+        """Return the first question with an open blank, or the last question if all are done."""
         questions = self._practice.questions
-        return next((each for each in questions if self._practice.open_blanks(each)), questions[-1])
+        return next(
+            (question for question in questions if self._practice.open_blanks(question)), questions[-1]
+        )
 
-    def _say(self, said: Sequence[Hint], look: str) -> None:
+    def _show_feedback(self, hints: Sequence[Hint], style_name: str) -> None:
+        """Replace the feedback under the question with these hints or messages."""
         layout = self._feedback.layout()
         assert layout is not None
         while (item := layout.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
         decimals = self._practice.decimals
-        lines = [
-            make_label(each.text(decimals), wraps=True) if isinstance(each, Message) else FormulaView(each)
-            for each in said
+        widgets = [
+            make_label(hint.text(decimals), wraps=True) if isinstance(hint, Message) else FormulaView(hint)
+            for hint in hints
         ]
-        if lines:
-            layout.addWidget(vbox(*lines, look=look, margins=(10, 6)))
+        if widgets:
+            layout.addWidget(vbox(*widgets, look=style_name, margins=(10, 6)))

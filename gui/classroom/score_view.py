@@ -10,27 +10,31 @@ from engine.messages import _, counted
 from gui.widgets.factories import STRETCH, hbox, make_button, make_label, vbox
 
 
-def make_score_view(practice: Practice, ways_on: Mapping[str, Callable[[], object]]) -> QWidget:
-    tally = practice.outcome_counts()
+def make_score_view(practice: Practice, actions: Mapping[str, Callable[[], object]]) -> QWidget:
+    """Return the score page. `actions` maps each button's text to its callback."""
+    counts = practice.outcome_counts()
     lines = [
         _("Blanks in the whole exercise: {n}", n=practice.blank_count()),
-        _("Right at the first try: {n}", n=tally[BlankOutcome.UNAIDED]),
-        _("Right after a hint or a miss, which counts half: {n}", n=tally[BlankOutcome.HELPED]),
-        _("Revealed: {n}", n=tally[BlankOutcome.REVEALED]),
+        _("Right at the first try: {n}", n=counts[BlankOutcome.UNAIDED]),
+        _("Right after a hint or a miss, which counts half: {n}", n=counts[BlankOutcome.HELPED]),
+        _("Revealed: {n}", n=counts[BlankOutcome.REVEALED]),
     ]
     if wrong := practice.count_left_wrong():
         lines.append(_("Left wrong: {n}", n=wrong))
-    if left := practice.count_not_tried():
-        lines.append(_("Skipped or not reached: {n}", n=left))
-    slips = [
-        make_label(counted("Once: {slip}", "{n} times: {slip}", times, slip=slip).text(), wraps=True)
-        for slip, times in practice.mistakes.most_common()
+    if not_tried := practice.count_not_tried():
+        lines.append(_("Skipped or not reached: {n}", n=not_tried))
+    mistake_labels = [
+        make_label(counted("Once: {slip}", "{n} times: {slip}", times, slip=mistake).text(), wraps=True)
+        for mistake, times in practice.mistakes.most_common()
     ]
-    buttons = [make_button(title, do) for title, do in ways_on.items()]
+    if mistake_labels:
+        mistake_labels.insert(0, make_label(_("Slips to watch for"), scale=1.15, bold=True))
+    percent = math.floor(100 * practice.score() + 1e-9)
+    buttons = [make_button(title, callback) for title, callback in actions.items()]
     page = vbox(
-        make_label(_("Your score: {n}%", n=math.floor(100 * practice.score() + 1e-9)), scale=1.6, bold=True),
+        make_label(_("Your score: {n}%", n=percent), scale=1.6, bold=True),
         *(make_label(line, wraps=True) for line in lines),
-        *([make_label(_("Slips to watch for"), scale=1.15, bold=True), *slips] if slips else []),
+        *mistake_labels,
         hbox(*buttons, STRETCH, margins=(0, 8)),
         STRETCH,
         look="paper",

@@ -13,35 +13,40 @@ from engine.messages import _, join_sentences
 from gui.widgets.factories import make_label
 from gui.widgets.form_dialog import MAX_SEED, FormDialog
 
-_VARIANTS_AT_FIRST = 4
+_DEFAULT_VARIANT_COUNT = 4
 
 
 class WorksheetDialog(FormDialog[tuple[WorksheetExport, str]]):
-    """It gives the order, and the suffix of its files."""
+    """A form whose value is the worksheet export that was asked for, and the suffix of its files."""
 
     def __init__(
         self,
         parent: QWidget,
         exercises: Sequence[Exercise],
         decimals: int,
-        done: Callable[[tuple[WorksheetExport, str]], object],
+        on_done: Callable[[tuple[WorksheetExport, str]], object],
     ) -> None:
-        super().__init__(parent, _("Export a worksheet"), _("Choose a file…"), done)
-        self._exercises, self._decimals = exercises, decimals
-        self._topic = self.add_combo_box(_("Topic"), [each.title.text() for each in exercises])
-        self._blanking = self.add_combo_box(
+        super().__init__(parent, _("Export a worksheet"), _("Choose a file…"), on_done)
+        self._exercises = exercises
+        self._decimals = decimals
+        self._topic_box = self.add_combo_box(_("Topic"), [exercise.title.text() for exercise in exercises])
+        self._blank_level_box = self.add_combo_box(
             _("Left blank"),
-            [BLANK_LEVEL_NAMES[each].text() for each in BlankLevel],
+            [BLANK_LEVEL_NAMES[level].text() for level in BlankLevel],
             list(BlankLevel).index(WorksheetOptions.blank_level),
         )
-        self._kind = self.add_combo_box(_("File"), [_("Excel workbook (*.xlsx)"), _("PDF document (*.pdf)")])
-        self._checks = self.add_check_box(_("Self-checking: a blank turns green when it is right"), False)
-        self._has_variants = self.add_check_box(
+        self._format_box = self.add_combo_box(
+            _("File"), [_("Excel workbook (*.xlsx)"), _("PDF document (*.pdf)")]
+        )
+        self._self_checking_box = self.add_check_box(
+            _("Self-checking: a blank turns green when it is right"), False
+        )
+        self._variants_box = self.add_check_box(
             _("Make variants: small tables of the same shape"), len(exercises[0].rows) > MAX_EXERCISE_ROWS
         )
-        self._variants = self.add_spin_box(_("Variants"), 1, MAX_VARIANTS, _VARIANTS_AT_FIRST)
-        self._seed = self.add_spin_box(_("Seed"), 0, MAX_SEED, exercises[0].model.data.seed)
-        self._is_bound = self.add_check_box(_("All in one PDF, to print at once"), True)
+        self._variant_count_box = self.add_spin_box(_("Variants"), 1, MAX_VARIANTS, _DEFAULT_VARIANT_COUNT)
+        self._seed_box = self.add_spin_box(_("Seed"), 0, MAX_SEED, exercises[0].model.data.seed)
+        self._single_pdf_box = self.add_check_box(_("All in one PDF, to print at once"), True)
         self._summary = make_label(look="muted", wraps=True)
         self._summary.setMinimumHeight(4 * self.fontMetrics().height())
         self._summary.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -49,38 +54,41 @@ class WorksheetDialog(FormDialog[tuple[WorksheetExport, str]]):
         self.lay_out_and_open()
 
     def update_preview(self) -> None:
-        self._checks.setEnabled(self._suffix == ".xlsx" and self._chosen_blanking is not BlankLevel.ALL)
-        for spinner in (self._variants, self._seed):
-            spinner.setEnabled(self._has_variants.isChecked())
-        self._is_bound.setEnabled(self._has_variants.isChecked() and self._suffix == ".pdf")
-        order, _suffix = self.build_value()
-        lines = [
-            _("The answers are hidden in the student’s file, so it suits practice rather than a test.")
-            if order.options.is_self_checking
-            else _("The student’s file holds no answers."),
-            _("The fully worked key is a file of its own."),
-        ]
-        if (case := order.exercise.case_sentence) and not order.variant_count:
-            lines.append(case.text())
-        self._summary.setText(join_sentences(*lines).text())
+        self._self_checking_box.setEnabled(
+            self._suffix == ".xlsx" and self._blank_level is not BlankLevel.ALL
+        )
+        for spin_box in (self._variant_count_box, self._seed_box):
+            spin_box.setEnabled(self._variants_box.isChecked())
+        self._single_pdf_box.setEnabled(self._variants_box.isChecked() and self._suffix == ".pdf")
+        export, _suffix = self.build_value()
+        if export.options.is_self_checking:
+            answers_note = _(
+                "The answers are hidden in the student’s file, so it suits practice rather than a test."
+            )
+        else:
+            answers_note = _("The student’s file holds no answers.")
+        sentences = [answers_note, _("The fully worked key is a file of its own.")]
+        case = export.exercise.case_sentence
+        if case and not export.variant_count:
+            sentences.append(case.text())
+        self._summary.setText(join_sentences(*sentences).text())
 
     def build_value(self) -> tuple[WorksheetExport, str]:
-        style = WorksheetOptions(
-            self._chosen_blanking, self._checks.isChecked() and self._checks.isEnabled(), self._decimals
-        )
-        exercise, variants = (
-            self._exercises[self._topic.currentIndex()],
-            self._variants.value() * self._has_variants.isChecked(),
-        )
-        if not variants:
+        is_self_checking = self._self_checking_box.isChecked() and self._self_checking_box.isEnabled()
+        options = WorksheetOptions(self._blank_level, is_self_checking, self._decimals)
+        exercise = self._exercises[self._topic_box.currentIndex()]
+        variant_count = self._variant_count_box.value() if self._variants_box.isChecked() else 0
+        if not variant_count:
             exercise.check_row_limit()
-        is_bound = self._is_bound.isChecked() and self._is_bound.isEnabled()
-        return WorksheetExport(exercise, style, variants, self._seed.value(), is_bound), self._suffix
+        is_single_pdf = self._single_pdf_box.isChecked() and self._single_pdf_box.isEnabled()
+        return WorksheetExport(
+            exercise, options, variant_count, self._seed_box.value(), is_single_pdf
+        ), self._suffix
 
     @property
     def _suffix(self) -> str:
-        return WORKSHEET_SUFFIXES[self._kind.currentIndex()]
+        return WORKSHEET_SUFFIXES[self._format_box.currentIndex()]
 
     @property
-    def _chosen_blanking(self) -> BlankLevel:
-        return list(BlankLevel)[self._blanking.currentIndex()]
+    def _blank_level(self) -> BlankLevel:
+        return list(BlankLevel)[self._blank_level_box.currentIndex()]

@@ -16,11 +16,13 @@ from gui.state.sort_filter import SortFilterState
 
 
 class Document(QObject):
-    opened = Signal()  # another project took the place of this one; `changed` follows
+    """The open project with its file, its undo stack, and the table editor's sort and filters."""
+
+    opened = Signal()  # another project has replaced this one; `changed` follows
     changed = Signal()
     saved = Signal()
     undo_stack_changed = Signal()  # unlike the stack's own signal, silent while the stack is destroyed
-    commit_edits_requested = Signal()  # an editor that holds unfinished typing should hand it in now
+    commit_edits_requested = Signal()  # an editor that holds unfinished typing should commit it now
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -31,7 +33,7 @@ class Document(QObject):
         self.saved_models: Mapping[int, Model] = {}  # those that came with the project
         self.saved_spec_id: int | None = None  # the id of the model that was chosen when it was saved
         self._project: Project | None = None
-        self._safe: Project | None = None  # the one that could be opened again
+        self._saved_project: Project | None = None  # as it was last opened or saved
         self._has_saved = False
 
     @property
@@ -40,7 +42,7 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        return self._project != self._safe
+        return self._project != self._saved_project
 
     def has_unsaved_work(self) -> bool:
         """Return whether it is modified, or whether what this window saved has been saved over since."""
@@ -67,8 +69,9 @@ class Document(QObject):
         return self.path.name if self.path else self.table.source.name
 
     def open(self, opened: FittedProject, is_modified: bool = False) -> None:
+        """Replace the project, and clear the undo stack, the sort and the filters."""
         self._project = opened.project
-        self._safe = None if is_modified else opened.project
+        self._saved_project = None if is_modified else opened.project
         self.saved_models = opened.fitted_models
         self.saved_spec_id = opened.chosen_id
         self.file = opened.file
@@ -79,13 +82,14 @@ class Document(QObject):
         self.changed.emit()
 
     def copy_state_from(self, other: "Document", models: Mapping[int, Model]) -> None:
-        """With all that could be undone there."""
-        edits = [
-            edit
-            for place in range(other.undo_stack.index())
-            if isinstance(edit := other.undo_stack.command(place), _EditCommand)
-        ]
-        self._project, self.sort_filter = edits[0].before if edits else (other.project, other.sort_filter)
+        """Take over another document's project and file, with every edit that could be undone there."""
+        commands = [other.undo_stack.command(index) for index in range(other.undo_stack.index())]
+        edits = [command for command in commands if isinstance(command, _EditCommand)]
+        if edits:
+            self._project, self.sort_filter = edits[0].before
+        else:
+            self._project = other.project
+            self.sort_filter = other.sort_filter
         self.blockSignals(True)
         for edit in edits:
             self.undo_stack.push(_EditCommand(edit.text(), self, edit.after))
@@ -93,38 +97,38 @@ class Document(QObject):
         self.saved_models = models
         self.file = other.file
         self._has_saved = other._has_saved
-        self._safe = other._safe
+        self._saved_project = other._saved_project
         for signal in (self.opened, self.changed, self.undo_stack_changed):
             signal.emit()
 
     def mark_saved(self, project: Project, file: ProjectFile) -> None:
-        self._safe = project
+        """Record that this project, which may have been edited since, was written to the file."""
+        self._saved_project = project
         self.file = file
         self._has_saved = True
         self.saved.emit()
 
-    def edit(self, description: str, after: Project, row_view: SortFilterState | None = None) -> None:
-        if after != self.project or row_view is not None:
-            self.undo_stack.push(
-                _EditCommand(
-                    description,
-                    self,
-                    (after, row_view or self.sort_filter.without_deleted_columns(after.table)),
-                )
-            )
+    def edit(self, description: str, after: Project, sort_filter: SortFilterState | None = None) -> None:
+        """Change the project, and the sort and filters if they are given, as one step that can be undone."""
+        if after == self.project and sort_filter is None:
+            return
+        if sort_filter is None:
+            sort_filter = self.sort_filter.without_deleted_columns(after.table)
+        self.undo_stack.push(_EditCommand(description, self, (after, sort_filter)))
 
     def edit_table(self, description: str, after: Table) -> None:
         self.edit(description, self.project_with_table(after))
 
     def project_with_table(self, after: Table) -> Project:
+        """Return the project with this table, whose source is flagged as edited if any cell differs."""
         if not after.has_same_cells(self.table):
             after = replace(after, source=replace(after.source, is_edited=True))
         return self.project.with_table(after)
 
-    def set_sort_filter(self, description: str, row_view: SortFilterState) -> None:
-        self.edit(description, self.project, row_view)
+    def set_sort_filter(self, description: str, sort_filter: SortFilterState) -> None:
+        self.edit(description, self.project, sort_filter)
 
-    def _become(self, state: tuple[Project, SortFilterState]) -> None:
+    def _set_state(self, state: tuple[Project, SortFilterState]) -> None:
         self._project, self.sort_filter = state
         self.changed.emit()
 
@@ -134,14 +138,12 @@ class _EditCommand(QUndoCommand):
 
     def __init__(self, description: str, document: Document, after: tuple[Project, SortFilterState]) -> None:
         super().__init__(description)
-        self._become, self.before, self.after = (
-            document._become,
-            (document.project, document.sort_filter),
-            after,
-        )
+        self._set_state = document._set_state
+        self.before = (document.project, document.sort_filter)
+        self.after = after
 
     def redo(self) -> None:
-        self._become(self.after)
+        self._set_state(self.after)
 
     def undo(self) -> None:
-        self._become(self.before)
+        self._set_state(self.before)

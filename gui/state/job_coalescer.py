@@ -1,4 +1,4 @@
-"""For work that follows the pointer: the running job finishes, and only the newest wish waits for it."""
+"""Coalescing requests for work that follows the pointer."""
 
 from collections.abc import Callable, Hashable
 
@@ -6,23 +6,28 @@ from gui.state.jobs import JobRunner
 
 
 class JobCoalescer:
-    def __init__(self, jobs: JobRunner, purpose: Hashable, start: Callable[[], None]) -> None:
-        """`start` starts a job with this purpose, for the state of things at that moment."""
-        self._jobs, self._purpose, self._start = jobs, purpose, start
+    """Lets the running job finish, then starts one job for all the requests that came meanwhile."""
+
+    def __init__(self, jobs: JobRunner, key: Hashable, start: Callable[[], None]) -> None:
+        """`start` must start a job with this key, for the state of things at that moment."""
+        self._jobs = jobs
+        self._key = key
+        self._start = start
         self.is_pending = False
-        jobs.changed.connect(self._go_on)
+        jobs.changed.connect(self._start_if_idle)
 
     def request(self) -> None:
+        """Start a job now or, if one is running, as soon as it ends."""
         self.is_pending = True
-        self._go_on()
+        self._start_if_idle()
 
     def restart(self) -> None:
-        """What is running has become worthless."""
+        """Discard the running job, whose result is no longer of use, and start another."""
         self.is_pending = True
-        self._jobs.discard(self._purpose)
-        self._go_on()
+        self._jobs.discard(self._key)
+        self._start_if_idle()
 
-    def _go_on(self) -> None:
-        if self.is_pending and all(ticket.key != self._purpose for ticket in self._jobs.handles):
+    def _start_if_idle(self) -> None:
+        if self.is_pending and all(handle.key != self._key for handle in self._jobs.handles):
             self.is_pending = False
             self._start()

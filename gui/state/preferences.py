@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QObject, QSettings, QStandardPaths, Signa
 
 from engine.formatting import DEFAULT_DECIMALS
 
-_MOST_RECENT = 10
+_MAX_RECENT_FILES = 10
 
 
 class Preferences(QObject):
@@ -65,13 +65,16 @@ class Preferences(QObject):
         return [Path(name) for name in str(self._store.value("recent", "")).splitlines()]
 
     def update_recent_files(self, path: Path, is_there: bool = True) -> None:
-        """Put it first among the recent files, or take it off the list."""
+        """Put the path first among the recent files or, if the file is not there, take it off the list."""
         path = path.absolute()
-        files = [path] * is_there + [other for other in self.recent_files if other != path]
-        self._store.setValue("recent", "\n".join(map(str, files[:_MOST_RECENT])))
+        files = [other for other in self.recent_files if other != path]
+        if is_there:
+            files.insert(0, path)
+        self._store.setValue("recent", "\n".join(map(str, files[:_MAX_RECENT_FILES])))
         self.recent_files_changed.emit()
 
     def layout(self, part: str) -> QByteArray | None:
+        """Return the saved geometry or state of a part of the window, if there is one."""
         stored = self._store.value(f"layout/{part}")
         return stored if isinstance(stored, QByteArray) else None
 

@@ -1,4 +1,4 @@
-"""Keeps a trained and tested model for each of the project's recipes, retraining whenever one changes."""
+"""Keeps a trained and tested model for each of the project's specs, retraining whenever one changes."""
 
 import threading
 import time
@@ -22,11 +22,12 @@ from engine.working.chart import Chart
 from gui.state.document import Document
 from gui.state.jobs import JobRunner
 
-_MOST_CELLS_REMEMBERED = 20_000_000  # each model holds its training rows
-_MOST_MODELS_REMEMBERED = 32
+_MAX_CACHED_CELLS = 20_000_000  # each model holds its training rows
+_MAX_CACHED_MODELS = 32
 _CELLS_PER_ROW_AND_ESTIMATOR = 4  # a full tree has a node of 16 numbers for about every fourth row
 # With a large table, training waits a moment: the edit is painted first, and the next may be on its way.
-_MOST_ROWS_TRAINED_AT_ONCE, _PAUSE = 10_000, 0.1
+_MAX_ROWS_WITHOUT_DELAY = 10_000
+_DELAY_SECONDS = 0.1
 
 
 class SlowTrainingError(DataError):
@@ -40,6 +41,8 @@ class SlowTrainingError(DataError):
 
 @dataclass(frozen=True)
 class TrainingResult:
+    """What is known so far about one spec: its model, then its evaluation, or an error from either."""
+
     model: Model | None = None
     evaluation: Evaluation | None = None
     error: DataError | None = None
@@ -57,7 +60,7 @@ class TrainingResult:
 class ModelCache:
     """The fitted models, by all that they depend on, so that neither undo nor the plot need fit one again.
 
-    The plot previews a new model at each step of a drag. Only the latest preview of each recipe is kept,
+    The plot previews a new model at each step of a drag. Only the latest preview of each spec is kept,
     so that a drag does not push out the models that undo will want.
     """
 
@@ -66,141 +69,161 @@ class ModelCache:
         self._recent: OrderedDict[Hashable, Model] = OrderedDict()
         self._previews: dict[int, tuple[Hashable, Model]] = {}
 
-    def get(self, inputs: Hashable) -> Model | None:
+    def get(self, key: Hashable) -> Model | None:
         with self._lock:
-            return self._recent.get(inputs) or dict(self._previews.values()).get(inputs)
+            return self._recent.get(key) or dict(self._previews.values()).get(key)
 
-    def put(self, inputs: Hashable, model: Model) -> None:
+    def put(self, key: Hashable, model: Model) -> None:
         with self._lock:
-            self._recent[inputs] = model
-            self._recent.move_to_end(inputs)
+            self._recent[key] = model
+            self._recent.move_to_end(key)
 
     def trim(self, newest: Model) -> None:
         """Drop the oldest models, until those left would fit in memory if all were as large as `newest`."""
         estimators = newest.ensemble.n_estimators if newest.ensemble else 1
         cells = newest.data.x.size + _CELLS_PER_ROW_AND_ESTIMATOR * len(newest.data) * estimators
         with self._lock:
-            while len(self._recent) > min(_MOST_MODELS_REMEMBERED, 1 + _MOST_CELLS_REMEMBERED // cells):
+            while len(self._recent) > min(_MAX_CACHED_MODELS, 1 + _MAX_CACHED_CELLS // cells):
                 self._recent.popitem(last=False)
 
-    def preview(self, project: Project, recipe: ModelSpec, progress: Progress) -> Model:
+    def preview(self, project: Project, spec: ModelSpec, progress: Progress) -> Model:
         """Return the model of a project that is not the document's, fitting it on this thread if need be."""
-        inputs = _inputs(project, recipe)
-        model = self.get(inputs) or fit_if_quick(project, recipe, progress)
+        key = _model_key(project, spec)
+        model = self.get(key) or fit_if_quick(project, spec, progress)
         with self._lock:
-            self._previews[recipe.id] = (inputs, model)
+            self._previews[spec.id] = (key, model)
         return model
 
-    def drop_preview(self, recipe_id: int) -> None:
+    def drop_preview(self, spec_id: int) -> None:
         with self._lock:
-            self._previews.pop(recipe_id, None)
+            self._previews.pop(spec_id, None)
 
 
 class ResultStore(QObject):
+    """Trains and tests each of the document's models in the background, and holds the results."""
+
     changed = Signal()
 
     def __init__(self, document: Document, jobs: JobRunner) -> None:
         super().__init__(document)
-        self._document, self._jobs = document, jobs
-        self._outcomes: dict[int, TrainingResult] = {}
-        self._wanted: dict[int, Hashable] = {}
+        self._document = document
+        self._jobs = jobs
+        self._results: dict[int, TrainingResult] = {}  # by spec id
+        self._dependencies: dict[int, Hashable] = {}  # by spec id, all that its latest result depends on
         self.models = ModelCache()
-        # The learning curves and sweeps that the user has asked for, for the report too.
+        # The learning and validation curves that the user has asked for. The report includes them.
         self.model_selection_cache: WeakKeyDictionary[Model, dict[str, Chart | ValidationCurve]] = (
             WeakKeyDictionary()
         )
-        document.opened.connect(self._forget)
-        document.changed.connect(self._catch_up)
+        document.opened.connect(self._reset)
+        document.changed.connect(self._sync_with_project)
 
-    def result_for(self, id: int | None) -> TrainingResult:
-        return self._outcomes.get(id or 0, TrainingResult())
+    def result_for(self, spec_id: int | None) -> TrainingResult:
+        """Return the result of the spec with this id, or an empty one."""
+        return self._results.get(spec_id or 0, TrainingResult())
 
     def fitted_project(self) -> FittedProject:
-        """The project with those of its models that are up to date."""
-        fresh = {id: o.model for id, o in self._outcomes.items() if o.model and not o.is_stale}
+        """Return the project with those of its models that are up to date."""
+        fresh = {
+            spec_id: result.model
+            for spec_id, result in self._results.items()
+            if result.model and not result.is_stale
+        }
         return FittedProject(self._document.project, fresh)
 
     def evaluations(self) -> dict[str, Evaluation]:
-        """Of the models that are up to date, by name."""
+        """Return the evaluations that are up to date, by model name."""
         project = self._document.project
-        outcomes = ((project.model_name(recipe), self.result_for(recipe.id)) for recipe in project.specs)
-        return {name: each.evaluation for name, each in outcomes if each.evaluation and not each.is_stale}
+        results = ((project.model_name(spec), self.result_for(spec.id)) for spec in project.specs)
+        return {
+            name: result.evaluation for name, result in results if result.evaluation and not result.is_stale
+        }
 
-    def train_anyway(self, id: int | None) -> None:
-        if recipe := self._document.project.find_spec(id):
-            self._train(recipe, _inputs(self._document.project, recipe), is_patient=True)
+    def train_anyway(self, spec_id: int | None) -> None:
+        """Train the spec's model even if that is expected to be slow."""
+        if spec := self._document.project.find_spec(spec_id):
+            self._train(spec, _model_key(self._document.project, spec), allow_slow=True)
             self.changed.emit()
 
-    def _forget(self) -> None:
-        for id in list(self._outcomes):
-            self._drop(id)
-        project, saved = self._document.project, self._document.saved_models
-        self.models = ModelCache()
-        for recipe in project.specs:
-            if recipe.id in saved:
-                self.models.put(_inputs(project, recipe), saved[recipe.id])
-
-    def _drop(self, id: int) -> None:
-        self._jobs.discard(("model", id))
-        self._outcomes.pop(id)
-        self._wanted.pop(id, None)
-        self.models.drop_preview(id)
-
-    def _catch_up(self) -> None:
+    def _reset(self) -> None:
+        """Drop all results, and start a new cache with the models that were saved in the opened project."""
+        for spec_id in list(self._results):
+            self._drop(spec_id)
         project = self._document.project
-        for id in set(self._outcomes) - {recipe.id for recipe in project.specs}:
-            self._drop(id)
-        for recipe in project.specs:
-            inputs = _inputs(project, recipe)
-            if self._wanted.get(recipe.id) != (wanted := (inputs, project.scheme, project.test_table)):
-                self._wanted[recipe.id] = wanted
-                self._train(recipe, inputs)
+        saved = self._document.saved_models
+        self.models = ModelCache()
+        for spec in project.specs:
+            if spec.id in saved:
+                self.models.put(_model_key(project, spec), saved[spec.id])
+
+    def _drop(self, spec_id: int) -> None:
+        self._jobs.discard(("model", spec_id))
+        self._results.pop(spec_id)
+        self._dependencies.pop(spec_id, None)
+        self.models.drop_preview(spec_id)
+
+    def _sync_with_project(self) -> None:
+        """Drop the results of removed specs, and train or test again those whose dependencies have changed."""
+        project = self._document.project
+        for spec_id in set(self._results) - {spec.id for spec in project.specs}:
+            self._drop(spec_id)
+        for spec in project.specs:
+            key = _model_key(project, spec)
+            dependencies = (key, project.scheme, project.test_table)
+            if self._dependencies.get(spec.id) != dependencies:
+                self._dependencies[spec.id] = dependencies
+                self._train(spec, key)
         self.changed.emit()
 
-    def _train(self, recipe: ModelSpec, inputs: Hashable, is_patient: bool = False) -> None:
-        if (model := self.models.get(inputs)) is not None:
-            self._trained(recipe, inputs, model)
+    def _train(self, spec: ModelSpec, key: Hashable, allow_slow: bool = False) -> None:
+        if (model := self.models.get(key)) is not None:
+            self._on_trained(spec, key, model)
             return
-        self._outcomes[recipe.id] = replace(self.result_for(recipe.id), error=None, is_stale=True)
+        self._results[spec.id] = replace(self.result_for(spec.id), error=None, is_stale=True)
         self._jobs.start(
-            ("model", recipe.id),
-            partial(Project.fit if is_patient else _fitted, self._document.project, recipe),
-            partial(self._trained, recipe, inputs),
-            lambda problem: self._set(recipe, TrainingResult(error=problem)),
-            _("Training {model}…", model=recipe.method.title),
+            ("model", spec.id),
+            partial(Project.fit if allow_slow else _fit_after_delay, self._document.project, spec),
+            partial(self._on_trained, spec, key),
+            lambda error: self._set_result(spec, TrainingResult(error=error)),
+            _("Training {model}…", model=spec.method.title),
         )
 
-    def _trained(self, recipe: ModelSpec, inputs: Hashable, model: Model) -> None:
-        self.models.put(inputs, model)
+    def _on_trained(self, spec: ModelSpec, key: Hashable, model: Model) -> None:
+        """Cache and publish a fitted model, and start to test it."""
+        self.models.put(key, model)
         self.models.trim(model)
         self._jobs.start(
-            ("model", recipe.id),
+            ("model", spec.id),
             partial(self._document.project.evaluate_model, model),
-            lambda evaluation: self._set(recipe, TrainingResult(model, evaluation)),
-            lambda problem: self._set(recipe, TrainingResult(model, error=problem)),
-            _("Testing {model}…", model=recipe.method.title),
+            lambda evaluation: self._set_result(spec, TrainingResult(model, evaluation)),
+            lambda error: self._set_result(spec, TrainingResult(model, error=error)),
+            _("Testing {model}…", model=spec.method.title),
         )
-        self._set(recipe, TrainingResult(model))
+        self._set_result(spec, TrainingResult(model))
 
-    def _set(self, recipe: ModelSpec, outcome: TrainingResult) -> None:
-        self._outcomes[recipe.id] = outcome
+    def _set_result(self, spec: ModelSpec, result: TrainingResult) -> None:
+        self._results[spec.id] = result
         self.changed.emit()
 
 
-def _inputs(project: Project, recipe: ModelSpec) -> Hashable:
-    """All that a fitted model depends on."""
-    return project.training_key, recipe.method_name, recipe.settings
+def _model_key(project: Project, spec: ModelSpec) -> Hashable:
+    """Return a key made of all that a fitted model depends on."""
+    return project.training_key, spec.method_name, spec.settings
 
 
-def _fitted(project: Project, recipe: ModelSpec, progress: Progress) -> Model:
-    if len(project.table) > _MOST_ROWS_TRAINED_AT_ONCE:
-        time.sleep(_PAUSE)
+def _fit_after_delay(project: Project, spec: ModelSpec, progress: Progress) -> Model:
+    if len(project.table) > _MAX_ROWS_WITHOUT_DELAY:
+        time.sleep(_DELAY_SECONDS)
         progress(0)
-    return fit_if_quick(project, recipe, progress)
+    return fit_if_quick(project, spec, progress)
 
 
-def fit_if_quick(project: Project, recipe: ModelSpec, progress: Progress) -> Model:
-    data, method = project.build_dataset(recipe), recipe.method
-    if not method.data_error(data.table) and (warning := method.slow_training_warning(data, recipe.settings)):
-        raise SlowTrainingError(warning)
-    return method.fit(data, recipe.settings, progress)
+def fit_if_quick(project: Project, spec: ModelSpec, progress: Progress) -> Model:
+    """Fit the spec's model, or raise `SlowTrainingError` if the method expects that to be slow."""
+    data = project.build_dataset(spec)
+    method = spec.method
+    if not method.data_error(data.table):
+        warning = method.slow_training_warning(data, spec.settings)
+        if warning:
+            raise SlowTrainingError(warning)
+    return method.fit(data, spec.settings, progress)

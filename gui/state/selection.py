@@ -27,27 +27,29 @@ CaseValues = dict[str, InputValue]  # a case that is in no row
 
 @dataclass(frozen=True)
 class ScoreReference:
-    key: str
-    positive_class: str | None = None  # the class that it is for
+    """Names a score whose working is to be shown: the model's, or the baseline's."""
+
+    key: str  # that of a ScoreDefinition
+    positive_class: str | None = None  # None for the mean over all classes
     is_baseline: bool = False
 
     def build_step(self, evaluation: Evaluation | None) -> Step:
-        score = (
-            next((each for each in applicable_scores(evaluation) if each.key == self.key), None)
-            if evaluation
-            else None
-        )
+        """Return the score's working as one step, or a step that says that there is no score yet."""
+        scores = applicable_scores(evaluation) if evaluation else ()
+        score = next((candidate for candidate in scores if candidate.key == self.key), None)
         if evaluation is None or score is None:
             return Step(message("There is no score yet."), ())
-        who = evaluation.metric.baseline_title if self.is_baseline else None
-        sums = score.explain(
-            evaluation.baseline_evaluation() if who else evaluation,
-            find_class_index(evaluation, self.positive_class),
-        )
-        title = message("{label}: {value}", label=who, value=score.title) if who else score.title
-        return Step(title, sums.blocks, location=evaluation.title)
+        label = find_class_index(evaluation, self.positive_class)
+        if self.is_baseline:
+            working = score.explain(evaluation.baseline_evaluation(), label)
+            title = message("{label}: {value}", label=evaluation.metric.baseline_title, value=score.title)
+        else:
+            working = score.explain(evaluation, label)
+            title = score.title
+        return Step(title, working.blocks, location=evaluation.title)
 
 
+# A row's index, a case, a score, or None for the training.
 ExplanationSubject = int | CaseValues | ScoreReference | None
 
 
@@ -55,11 +57,13 @@ class FollowMode(Enum):
     """How closely the other panels follow the step on show."""
 
     OFF = auto()
-    NODE = auto()  # they mark its node and rows in the finished model
+    NODE = auto()  # they highlight its node and rows in the finished model
     GROWTH = auto()  # they show the model as it stood at that step
 
 
 class Selection(QObject):
+    """The chosen model, the step of its working and the selected rows. Panels follow its signals."""
+
     result_changed = Signal()
     model_changed = Signal()
     displayed_model_changed = Signal()  # the model, or the member of it that is on show
@@ -68,23 +72,25 @@ class Selection(QObject):
 
     def __init__(self, document: Document, results: ResultStore, jobs: JobRunner) -> None:
         super().__init__(document)
-        self._document, self._results, self._jobs = document, results, jobs
+        self._document = document
+        self._results = results
+        self._jobs = jobs
         self.spec_id: int | None = None
         self.model: Model | None = None
         self.member_index = 0
-        self.displayed_model: Model | None = None  # the model itself, or else that member of it
+        self.displayed_model: Model | None = None  # the model, or that member of an ensemble
         self.shows_member_working = False  # the working is the member's
         self.working: Working | None = None
-        self.explained: ExplanationSubject = None  # the working is of this, not of training
+        self.explained: ExplanationSubject = None  # what the working is about
         self.step_index = 0
         self.step: Step | None = None  # arrives a moment after the model or the position changes
         self.follow_mode = FollowMode.OFF
         self.rows: IntArray = np.empty(0, np.intp)
         self._awaited_node: int | None = None
-        self._scored: Evaluation | None = None  # what the working of a score was opened on
+        self._explained_evaluation: Evaluation | None = None  # what the working of a score was opened on
         self._data: Dataset | None = None  # of the last model
-        document.opened.connect(self._start_afresh)
-        results.changed.connect(self._catch_up)
+        document.opened.connect(self._reset)
+        results.changed.connect(self._sync_with_results)
 
     @property
     def result(self) -> TrainingResult:
@@ -92,12 +98,14 @@ class Selection(QObject):
 
     @property
     def followed_step(self) -> Step | None:
+        """The step that the other panels should highlight, or None if they follow none."""
         step = self.step
-        has_a_picture = step and (step.has_rows or step.overlays or step.graph)
-        return step if has_a_picture and self.follow_mode is not FollowMode.OFF else None
+        has_picture = step and (step.has_rows or step.overlays or step.graph)
+        return step if has_picture and self.follow_mode is not FollowMode.OFF else None
 
     @property
     def stage(self) -> int | None:
+        """The stage of training at which to show the model, or None for the finished model."""
         return self.step.stage if self.step and self.follow_mode is FollowMode.GROWTH else None
 
     @property
@@ -106,11 +114,11 @@ class Selection(QObject):
         is_known = len(self.rows) == 1 and self.model and self.rows[0] < len(self.model.data.table)
         return int(self.rows[0]) if is_known else None
 
-    def select_model(self, recipe_id: int | None) -> None:
-        if recipe_id != self.spec_id:
-            self._begin_with(recipe_id)
+    def select_model(self, spec_id: int | None) -> None:
+        if spec_id != self.spec_id:
+            self._reset_for_spec(spec_id)
             self.follow_mode = FollowMode.OFF if self.explained is None else FollowMode.NODE
-            self._catch_up()
+            self._sync_with_results()
 
     @property
     def explained_case(self) -> CaseValues | None:
@@ -120,33 +128,41 @@ class Selection(QObject):
     def explained_row(self) -> int | None:
         return self.explained if isinstance(self.explained, int) else None
 
-    def explain(self, case: ExplanationSubject) -> None:
+    def explain(self, subject: ExplanationSubject) -> None:
         """Show the working of a prediction, of a score or, for None, of the training."""
-        self.explained, self.step_index = case, 0
-        self.shows_member_working &= not isinstance(case, ScoreReference)
-        self.follow_mode = FollowMode.OFF if case is None else FollowMode.NODE
+        self.explained = subject
+        self.step_index = 0
+        if isinstance(subject, ScoreReference):
+            self.shows_member_working = False
+        self.follow_mode = FollowMode.OFF if subject is None else FollowMode.NODE
         self._open_working()
 
-    def select_member(self, place: int) -> None:
-        if self.model and self.model.ensemble and place != self.member_index:
-            self.member_index = place
-            self._find_the_tree()
+    def select_member(self, index: int) -> None:
+        """Display the ensemble's estimator with this index."""
+        if self.model and self.model.ensemble and index != self.member_index:
+            self.member_index = index
+            self._update_displayed_model()
             if self.shows_member_working:
                 self.show_member_working(True)
             self.displayed_model_changed.emit()
 
-    def show_member_working(self, is_inside: bool) -> None:
+    def show_member_working(self, shows_member: bool) -> None:
         """Show the working of the member, or of the whole model again."""
-        self.shows_member_working = is_inside
+        self.shows_member_working = shows_member
         self.explain(None if isinstance(self.explained, ScoreReference) else self.explained)
 
-    def go_to_step(self, position: int, follow: FollowMode = FollowMode.GROWTH) -> None:
-        if (working := self.working) is not None:
-            self.step_index = position = max(0, min(position, len(working) - 1))
-            self.follow_mode = follow
-            self._jobs.start("step", lambda progress: working.step(position), self._arrive)
+    def go_to_step(self, index: int, follow: FollowMode = FollowMode.GROWTH) -> None:
+        """Go to the step nearest this index. It is built in the background, and `step_changed` follows."""
+        working = self.working
+        if working is None:
+            return
+        index = max(0, min(index, len(working) - 1))
+        self.step_index = index
+        self.follow_mode = follow
+        self._jobs.start("step", lambda progress: working.step(index), self._set_step)
 
     def go_to_node(self, node: int) -> None:
+        """Go to the first step about this node of the displayed tree."""
         if self.displayed_model is not self.model and not self.shows_member_working:
             self.show_member_working(True)
         if self.working is not None:
@@ -165,74 +181,93 @@ class Selection(QObject):
             self.rows = rows
             self.rows_changed.emit()
 
-    def _start_afresh(self) -> None:
-        self._begin_with(self._document.saved_spec_id)
-        self.rows, self.explained, self._data = np.empty(0, np.intp), None, None
+    def _reset(self) -> None:
+        self._reset_for_spec(self._document.saved_spec_id)
+        self.rows = np.empty(0, np.intp)
+        self.explained = None
+        self._data = None
 
-    def _begin_with(self, recipe_id: int | None) -> None:
-        self.spec_id, self.step_index, self.follow_mode = recipe_id, 0, FollowMode.OFF
-        self._awaited_node, self.member_index, self.shows_member_working = None, 0, False
+    def _reset_for_spec(self, spec_id: int | None) -> None:
+        self.spec_id = spec_id
+        self.step_index = 0
+        self.follow_mode = FollowMode.OFF
+        self._awaited_node = None
+        self.member_index = 0
+        self.shows_member_working = False
 
-    def _catch_up(self) -> None:
+    def _sync_with_results(self) -> None:
         project = self._document.project
         if project.find_spec(self.spec_id) is None:
-            self._begin_with(project.specs[0].id if project.specs else None)
-        if (model := self.result.model) is not self.model:
-            node, self._awaited_node, self.model = self._awaited_node, None, model
-            if model is not None:
-                if self._data and self._data.schema.target != model.data.schema.target:
-                    self.step_index, self.follow_mode = 0, FollowMode.OFF
-                self.explained = self._carried_to(model) if node is None else None
-                self._data = model.data
-            self._find_the_tree()
-            self._open_working()
-            if (
-                node is not None
-                and model
-                and (tree := tree_diagram(model, with_cuts=True))
-                and node in tree.node_ids
-            ):
-                self.go_to_node(node)
-            self.model_changed.emit()
-            self.displayed_model_changed.emit()
-        elif isinstance(self.explained, ScoreReference) and self.result.evaluation is not self._scored:
+            self._reset_for_spec(project.specs[0].id if project.specs else None)
+        model = self.result.model
+        if model is not self.model:
+            self._set_model(model)
+        elif (
+            isinstance(self.explained, ScoreReference)
+            and self.result.evaluation is not self._explained_evaluation
+        ):
             self._open_working()
         self.result_changed.emit()
 
-    def _find_the_tree(self) -> None:
-        self.displayed_model = model = self.model
+    def _set_model(self, model: Model | None) -> None:
+        node = self._awaited_node
+        self._awaited_node = None
+        self.model = model
+        if model is not None:
+            if self._data and self._data.schema.target != model.data.schema.target:
+                self.step_index = 0
+                self.follow_mode = FollowMode.OFF
+            self.explained = self._carry_subject_to(model) if node is None else None
+            self._data = model.data
+        self._update_displayed_model()
+        self._open_working()
+        if node is not None and model:
+            tree = tree_diagram(model, with_cuts=True)
+            if tree and node in tree.node_ids:
+                self.go_to_node(node)
+        self.model_changed.emit()
+        self.displayed_model_changed.emit()
+
+    def _update_displayed_model(self) -> None:
+        model = self.model
+        self.displayed_model = model
         if model and model.ensemble:
             self.member_index = min(self.member_index, model.ensemble.n_estimators - 1)
             self.displayed_model = model.ensemble.estimator(self.member_index)
 
-    def _carried_to(self, model: Model) -> ExplanationSubject:
-        """What is explained stays so through edits, for as long as it exists."""
+    def _carry_subject_to(self, model: Model) -> ExplanationSubject:
+        """Return the explained subject as the new model knows it, or None if an edit has removed it."""
         if self.explained is None or isinstance(self.explained, ScoreReference) or self._data is None:
             return self.explained
         if isinstance(self.explained, dict):
-            return self.explained if _inputs_of(self._data) == _inputs_of(model.data) else None
-        places = np.flatnonzero(model.data.table.row_ids == self._data.table.row_ids[self.explained])
-        return int(places[0]) if len(places) else None
+            return (
+                self.explained
+                if _input_names_and_kinds(self._data) == _input_names_and_kinds(model.data)
+                else None
+            )
+        rows = np.flatnonzero(model.data.table.row_ids == self._data.table.row_ids[self.explained])
+        return int(rows[0]) if len(rows) else None
 
     def _open_working(self) -> None:
         self._jobs.discard("step")
-        self.step, self._scored = None, self.result.evaluation
-        if isinstance(question := self.explained, ScoreReference):
-            evaluation = self._scored
-            self.working = Working(1, lambda _place: question.build_step(evaluation)) if self.model else None
+        self.step = None
+        self._explained_evaluation = self.result.evaluation
+        subject = self.explained
+        if isinstance(subject, ScoreReference):
+            evaluation = self._explained_evaluation
+            self.working = Working(1, lambda _index: subject.build_step(evaluation)) if self.model else None
         else:
             model = self.displayed_model if self.shows_member_working else self.model
-            self.working = model.explain(question) if model else None
+            self.working = model.explain(subject) if model else None
         if self.explained_case is not None and self.working:
-            self.step_index = len(self.working) - 1  # its answer
-        self.go_to_step(
-            self.step_index, self.follow_mode
-        )  # after an edit, the same step shows what that did to it
+            self.step_index = len(self.working) - 1  # the last step has the prediction
+        # After an edit, the same step shows what the edit did to it.
+        self.go_to_step(self.step_index, self.follow_mode)
 
-    def _arrive(self, step: Step) -> None:
+    def _set_step(self, step: Step) -> None:
         self.step = step
         self.step_changed.emit()
 
 
-def _inputs_of(data: Dataset) -> list[tuple[str, ColumnKind]]:
+def _input_names_and_kinds(data: Dataset) -> list[tuple[str, ColumnKind]]:
     return [(feature.name, feature.kind) for feature in data.schema.inputs]

@@ -1,3 +1,5 @@
+"""The session, which ties a window's document, results, selection and jobs together."""
+
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,14 +22,14 @@ class Session(QObject):
     """The state that a window's panels share. It works without any widget."""
 
     theme_applied = Signal()
-    font_changed = Signal()  # the size of the type has changed
+    font_changed = Signal()  # the font size has changed
     method_help_requested = Signal()  # on the chosen model's method
     error_occurred = Signal(object)  # a DataError, for the window to show
     show_cells_requested = Signal(str, object)  # a column and rows, for the table editor to show
-    save_picture_requested = Signal(object)  # gives its bytes for a suffix; for the window to save
+    save_picture_requested = Signal(object)  # a function that gives the bytes for a file suffix
     show_scores_requested = Signal()  # with room for many models
     show_folds_requested = Signal()  # the table editor should show which rows went where
-    # For the window to save; whether into a copy of their workbook.
+    # The predictions for the window to save, and whether to put them into a copy of their workbook.
     save_predictions_requested = Signal(object, bool)
     save_table_requested = Signal(object)  # for the window to save
     open_clipboard_requested = Signal()  # into an empty table, which the clipboard should then replace
@@ -58,10 +60,11 @@ class Session(QObject):
         )
 
     def change_settings(self, description: str, settings: Settings) -> None:
-        """Those of the chosen model, as a step that can be undone."""
+        """Change the settings of the chosen model, as a step that can be undone."""
         project = self.document.project
-        if (recipe := project.find_spec(self.selection.spec_id)) and recipe.settings != settings:
-            self.document.edit(description, project.with_settings(recipe.id, settings))
+        spec = project.find_spec(self.selection.spec_id)
+        if spec and spec.settings != settings:
+            self.document.edit(description, project.with_settings(spec.id, settings))
 
     def train_all(self) -> None:
         self.document.edit(_("Train all"), self.document.project.with_all_methods())

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 import resources
 from gui.theme.colours import DARK, LIGHT, Theme
 
-_ICON_NAME = "iconName"
-_ICON_PIXELS = (16, 20, 32, 40, 64, 128)
+_ICON_NAME_PROPERTY = "iconName"
+_ICON_SIZES = (16, 20, 32, 40, 64, 128)
 _current = LIGHT
 
 
@@ -20,7 +20,7 @@ def current_theme() -> Theme:
 
 
 def apply_theme(name: str, window: QWidget) -> None:
-    """`name` is light, dark or system."""
+    """Apply the theme named "light", "dark" or "system", and recolour the window's icons."""
     global _current
     system_is_dark = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Dark
     _current = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
@@ -31,17 +31,20 @@ def apply_theme(name: str, window: QWidget) -> None:
         *window.findChildren(QAbstractButton),
     ]
     for holder in holders:
-        if icon_name := holder.property(_ICON_NAME):
+        if icon_name := holder.property(_ICON_NAME_PROPERTY):
             set_icon(holder, icon_name)
 
 
 def set_icon(holder: QAction | QAbstractButton, name: str) -> None:
-    holder.setProperty(_ICON_NAME, name)
+    """Set the named icon, and record its name so that `apply_theme` can recolour it."""
+    holder.setProperty(_ICON_NAME_PROPERTY, name)
     holder.setIcon(load_icon(name))
 
 
 def load_icon(name: str) -> QIcon:
-    return _icon(name, _current.ink, _current.blend_with_background(_current.colour("muted"), 0.45).name())
+    """Return the named icon from the resources, in the current theme's colours."""
+    disabled_colour = _current.blend_with_background(_current.colour("muted"), 0.45)
+    return _render_icon(name, _current.ink, disabled_colour.name())
 
 
 def encode_png(image: QImage) -> bytes:
@@ -51,24 +54,24 @@ def encode_png(image: QImage) -> bytes:
 
 
 @cache
-def _icon(name: str, colour: str, disabled_colour: str) -> QIcon:
-    drawing = (resources.FOLDER / "icons" / f"{name}.svg").read_bytes()
-    made = QIcon()
-    for mode, ink in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled_colour)):
-        renderer = QSvgRenderer(QByteArray(drawing.replace(b"currentColor", ink.encode())))
-        for size in _ICON_PIXELS:
+def _render_icon(name: str, colour: str, disabled_colour: str) -> QIcon:
+    svg = (resources.FOLDER / "icons" / f"{name}.svg").read_bytes()
+    icon = QIcon()
+    for mode, mode_colour in ((QIcon.Mode.Normal, colour), (QIcon.Mode.Disabled, disabled_colour)):
+        renderer = QSvgRenderer(QByteArray(svg.replace(b"currentColor", mode_colour.encode())))
+        for size in _ICON_SIZES:
             pixmap = QPixmap(size, size)
             pixmap.fill(Qt.GlobalColor.transparent)
             with QPainter(pixmap) as painter:
                 renderer.render(painter)
-            made.addPixmap(pixmap, mode)
-    return made
+            icon.addPixmap(pixmap, mode)
+    return icon
 
 
 def pixel_font(pixels: int, bold: bool = False) -> QFont:
-    """In pixels and unhinted, so that text scales exactly with its box."""
-    made = QGuiApplication.font()
-    made.setPixelSize(pixels)
-    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    made.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-    return made
+    """Return the application's font sized in pixels and unhinted, so that text scales exactly with its box."""
+    font = QGuiApplication.font()
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+    return font

@@ -17,51 +17,53 @@ _CLASS_COLOURS = (
     *("#F59BBB", "#1F55B5", "#7FC53A", "#B03FC4", "#CFA985", "#00CFD6"),
     *("#E8283C", "#4A7A22", "#B9ABF5", "#F5D929", "#2F6A73", "#FF8A66"),
 )
-# From least to greatest. It lightens steadily, and both ends stand out on light and on dark paper.
+# From least to greatest. It lightens steadily, and both ends stand out on a light or dark background.
 SEQUENTIAL_COLOURS = ("#6253C5", "#2B83C6", "#1FA187", "#97BF3C", "#F5B800")
 
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of a light or a dark appearance, as hex strings."""
+
     window: str
-    paper: str
-    control: str
-    ink: str
-    muted: str
-    line: str
+    paper: str  # behind content
+    control: str  # behind buttons
+    ink: str  # text
+    muted: str  # secondary text
+    line: str  # borders and grid lines
     accent: str
     on_accent: str
-    tint: str  # behind whatever is marked or best
+    tint: str  # behind whatever is highlighted or best
     chosen: str  # behind selected cells
-    note: str
-    alarm: str
-    alarm_ink: str
+    note: str  # behind notes
+    alarm: str  # behind errors
+    alarm_ink: str  # the text of errors
 
     def colour(self, name: str) -> QColor:
+        """Return the colour of the field with this name."""
         return QColor(getattr(self, name))
 
     def blend_with_background(self, colour: QColor, strength: float) -> QColor:
-        """`colour` thinned with the paper, so that text can be read on it."""
-        return _mixed(QColor(self.paper), colour, strength)
+        """Return a blend from the background (strength 0) to `colour` (1), so that text can be read on it."""
+        return _blend(QColor(self.paper), colour, strength)
 
     def palette(self) -> QPalette:
         role = QPalette.ColorRole
         palette = QPalette(QColor(self.control), QColor(self.window))
-        inked = (role.WindowText, role.Text, role.ButtonText)
+        text_roles = (role.WindowText, role.Text, role.ButtonText)
         for colour, roles in (
-            (self.ink, (*inked, role.ToolTipText)),
+            (self.ink, (*text_roles, role.ToolTipText)),
             (self.paper, (role.Base, role.ToolTipBase)),
             (self.window, (role.AlternateBase,)),
             (self.accent, (role.Highlight, role.Link, role.Accent)),
             (self.on_accent, (role.HighlightedText,)),
             (self.muted, (role.PlaceholderText,)),
         ):
-            for each in roles:
-                palette.setColor(each, QColor(colour))
-        for each in inked:
-            palette.setColor(
-                QPalette.ColorGroup.Disabled, each, self.blend_with_background(QColor(self.muted), 0.6)
-            )
+            for colour_role in roles:
+                palette.setColor(colour_role, QColor(colour))
+        disabled_text = self.blend_with_background(QColor(self.muted), 0.6)
+        for colour_role in text_roles:
+            palette.setColor(QPalette.ColorGroup.Disabled, colour_role, disabled_text)
         return palette
 
     def style_sheet(self) -> str:
@@ -103,26 +105,28 @@ DARK = Theme(
 CLASS_COLOUR_COUNT = len(_CLASS_COLOURS)
 
 
-def class_colour(place: int) -> QColor:
-    return QColor(_CLASS_COLOURS[place % len(_CLASS_COLOURS)])
+def class_colour(index: int) -> QColor:
+    """Return the colour of the class with this index. The colours repeat after `CLASS_COLOUR_COUNT`."""
+    return QColor(_CLASS_COLOURS[index % len(_CLASS_COLOURS)])
 
 
 def sequential_colour(share: float) -> QColor:
-    """For a number that lies this far along its range."""
+    """Return the colour of a number that lies this far, from 0 to 1, along its range."""
     stops = [QColor(colour) for colour in SEQUENTIAL_COLOURS]
-    along = min(max(share, 0), 1) * (len(stops) - 1)
-    below = min(int(along), len(stops) - 2)
-    return _mixed(stops[below], stops[below + 1], along - below)
+    position = min(max(share, 0), 1) * (len(stops) - 1)
+    lower = min(int(position), len(stops) - 2)
+    return _blend(stops[lower], stops[lower + 1], position - lower)
 
 
 def normalise_to_range(values: Values, extent: tuple[float, float]) -> Values:
-    least, greatest = extent
-    return (values - least) / (greatest - least or 1)
+    """Return the values scaled so that the extent runs from 0 to 1. An empty extent only shifts them."""
+    low, high = extent
+    return (values - low) / (high - low or 1)
 
 
-def _mixed(base: QColor, top: QColor, strength: float) -> QColor:
-    parts = zip((base.red(), base.green(), base.blue()), (top.red(), top.green(), top.blue()), strict=True)
-    red, green, blue = (round(under + (over - under) * strength) for under, over in parts)
+def _blend(base: QColor, top: QColor, strength: float) -> QColor:
+    channels = zip((base.red(), base.green(), base.blue()), (top.red(), top.green(), top.blue()), strict=True)
+    red, green, blue = (round(under + (over - under) * strength) for under, over in channels)
     return QColor(red, green, blue)
 
 

@@ -20,7 +20,7 @@ BannerActions = Mapping[str, Callable[[], object]]  # each a button's text, and 
 
 
 class Banner(QWidget):
-    """One message at a time, with its cures as buttons."""
+    """Shows one message at a time, with a button for each action that it offers."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,18 +33,19 @@ class Banner(QWidget):
     def shows_error(self) -> bool:
         return self._bar is not None and self._bar.property("look") == "alarm"
 
-    def show_error(self, problem: DataError, cures: BannerActions | None = None) -> None:
-        self.show_message(str(problem), "alarm", cures)
+    def show_error(self, error: DataError, actions: BannerActions | None = None) -> None:
+        self.show_message(str(error), "alarm", actions)
 
-    def show_message(self, text: str, look: str, cures: BannerActions | None = None) -> None:
+    def show_message(self, text: str, style_name: str, actions: BannerActions | None = None) -> None:
+        """Replace the message on show. `style_name` names a style of the style sheet, such as "alarm"."""
         self.dismiss()
-        words = make_label(text, wraps=True)
-        words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        buttons = [make_button(title, do) for title, do in (cures or {}).items()]
-        self._bar = hbox(words, *buttons, look=look, margins=(10, 3))
-        close = make_tool_button(make_action(self._bar, _("Dismiss"), self.dismiss, "close"))
-        self._bar.layout().addWidget(close)  # type: ignore[union-attr]
+        label = make_label(text, wraps=True)
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        buttons = [make_button(title, callback) for title, callback in (actions or {}).items()]
+        self._bar = hbox(label, *buttons, look=style_name, margins=(10, 3))
+        close_button = make_tool_button(make_action(self._bar, _("Dismiss"), self.dismiss, "close"))
+        self._bar.layout().addWidget(close_button)  # type: ignore[union-attr]
         self._layout.addWidget(self._bar)
         self.show()
 

@@ -1,4 +1,4 @@
-"""Working out one of a model's findings for a panel."""
+"""Computing one of a model's diagnostics in the background, for a panel."""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,28 +13,32 @@ from gui.widgets.factories import hbox, make_label, make_link_button, set_vbox_l
 
 
 class DiagnosticLoader(QWidget):
-    """It says what the finding means, or else why it is not there."""
+    """Computes a diagnostic, and shows its description or else the reason why it failed."""
 
-    def __init__(self, jobs: JobRunner, arrive: Callable[[Any], None]) -> None:
-        """`arrive` is given None while there is nothing to show."""
+    def __init__(self, jobs: JobRunner, on_result: Callable[[Any], None]) -> None:
+        """`on_result` is called with the computed value, and with None while there is nothing to show."""
         super().__init__()
-        self._jobs, self._arrive = jobs, arrive
-        self._finding: Diagnostic[Any] | None = None
-        self._meaning = make_label(look="muted", wraps=True)
-        self._again = make_link_button(_("Try again"), lambda: self.load(self._finding))
-        self._meaning.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        self.setSizePolicy(self._meaning.sizePolicy())
-        set_vbox_layout(self, hbox(self._meaning, self._again))
+        self._jobs = jobs
+        self._on_result = on_result
+        self._diagnostic: Diagnostic[Any] | None = None
+        self._description = make_label(look="muted", wraps=True)
+        self._retry_button = make_link_button(_("Try again"), lambda: self.load(self._diagnostic))
+        self._description.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.setSizePolicy(self._description.sizePolicy())
+        set_vbox_layout(self, hbox(self._description, self._retry_button))
 
-    def load(self, finding: Diagnostic[Any] | None) -> None:
-        self._finding = finding
+    def load(self, diagnostic: Diagnostic[Any] | None) -> None:
+        """Clear the last result, and start to compute this diagnostic if one is given."""
+        self._diagnostic = diagnostic
         self._jobs.discard(self)
-        self._again.hide()
-        self._arrive(None)
-        if finding:
-            self._meaning.setText(finding.description.text())
-            self._jobs.start(self, finding.compute, self._arrive, self._fail, _("Working it out…"))
+        self._retry_button.hide()
+        self._on_result(None)
+        if diagnostic:
+            self._description.setText(diagnostic.description.text())
+            self._jobs.start(
+                self, diagnostic.compute, self._on_result, self._show_error, _("Working it out…")
+            )
 
-    def _fail(self, problem: DataError) -> None:
-        self._meaning.setText(str(problem))
-        self._again.show()
+    def _show_error(self, error: DataError) -> None:
+        self._description.setText(str(error))
+        self._retry_button.show()

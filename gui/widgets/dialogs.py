@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QWidget
 
 from engine.messages import _
 
@@ -13,30 +13,33 @@ TABLE_FILE_PATTERNS = "*.xlsx *.xlsm *.xls *.xlsb *.ods *.csv *.tsv *.txt *.data
 
 
 def ask_question(
-    parent: QWidget, question: str, detail: str, answers: Mapping[str, Callable[[], object]]
+    parent: QWidget, question: str, detail: str, actions: Mapping[str, Callable[[], object]]
 ) -> None:
-    """Offers each answer, the first by default, and Cancel."""
+    """Open a message box with a button for each action, the first being the default, and Cancel."""
     box = QMessageBox(QMessageBox.Icon.Question, "Chalktree", "", parent=parent)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(f"{question}\n\n{detail}")
-    for title, do in answers.items():
-        choice = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
-        box.finished.connect(
-            lambda _code, choice=choice, do=do: do() if box.clickedButton() is choice else None
-        )
+
+    def run_if_clicked(button: QPushButton, callback: Callable[[], object]) -> None:
+        if box.clickedButton() is button:
+            callback()
+
+    for title, callback in actions.items():
+        button = box.addButton(title, QMessageBox.ButtonRole.AcceptRole)
+        box.finished.connect(lambda _code, button=button, callback=callback: run_if_clicked(button, callback))
         if box.defaultButton() is None:
-            box.setDefaultButton(choice)
+            box.setDefaultButton(button)
     box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole)
     box.open()
 
 
-def choose_folder(parent: QWidget, title: str, start: Path, chosen: Callable[[Path], object]) -> None:
+def choose_folder(parent: QWidget, title: str, start: Path, on_chosen: Callable[[Path], object]) -> None:
     dialog = QFileDialog(parent, title, str(start))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
+    dialog.accepted.connect(lambda: on_chosen(Path(dialog.selectedFiles()[0])))
     dialog.open()
 
 
@@ -44,19 +47,24 @@ def choose_file(
     parent: QWidget,
     title: str,
     start: Path,
-    kinds: list[str],
-    chosen: Callable[[Path], object],
+    name_filters: list[str],
+    on_chosen: Callable[[Path], object],
     to_save: bool = False,
 ) -> None:
+    """Open a file dialog, and call `on_chosen` with the path unless it is cancelled.
+
+    `start` is the folder to open in or, with `to_save`, the suggested file. A name to save under gets the
+    default suffix if it ends in none of those in `name_filters`.
+    """
     dialog = QFileDialog(parent, title, str(start.parent if to_save else start))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setNameFilters(kinds)
+    dialog.setNameFilters(name_filters)
     if to_save:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
         dialog.selectFile(start.name)
         dialog.filterSelected.connect(
-            lambda kind: dialog.setDefaultSuffix(kind.rpartition("*.")[2].rstrip(")"))
+            lambda name_filter: dialog.setDefaultSuffix(name_filter.rpartition("*.")[2].rstrip(")"))
         )
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
@@ -64,18 +72,21 @@ def choose_file(
     def accept() -> None:
         path = Path(dialog.selectedFiles()[0])
         # Qt takes the end of “homework 1.2” for a suffix.
-        if not to_save or any(f"*{path.suffix.lower()}" in re.findall(r"\*\.\w+", kind) for kind in kinds):
-            chosen(path)
-        elif (path := Path(f"{path}.{dialog.defaultSuffix()}")).exists():
+        pattern = f"*{path.suffix.lower()}"
+        if not to_save or any(pattern in re.findall(r"\*\.\w+", name_filter) for name_filter in name_filters):
+            on_chosen(path)
+            return
+        path = Path(f"{path}.{dialog.defaultSuffix()}")
+        if path.exists():
             question = _("Replace “{file}”?", file=path.name)
             ask_question(
                 parent,
                 question,
                 _("A file of that name is already there."),
-                {_("Replace"): lambda: chosen(path)},
+                {_("Replace"): lambda: on_chosen(path)},
             )
         else:
-            chosen(path)
+            on_chosen(path)
 
     dialog.accepted.connect(accept)
     dialog.open()

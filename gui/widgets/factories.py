@@ -1,4 +1,7 @@
-"""Small makers for the widgets that every panel uses. Text in them is never taken for markup."""
+"""Factories for the widgets and layouts that every panel uses. Text in them is never taken for markup.
+
+A widget's style name is stored in its "look" property, by which the theme's style sheet selects it.
+"""
 
 import html
 from collections.abc import Callable, Sequence
@@ -27,51 +30,59 @@ from gui.theme.appearance import set_icon
 KeyBinding = str | QKeySequence.StandardKey
 STRETCH = None
 ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
+_WINDOW_SHORTCUT_KEYS = (Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_E)  # which a spin box must not swallow
 
 
 def make_label(
     text: str = "", look: str = "", *, wraps: bool = False, scale: float = 1, bold: bool = False
 ) -> QLabel:
-    made = QLabel()
-    made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setText(text)
-    made.setWordWrap(wraps)
-    made.setProperty("look", look)
+    """Return a plain-text label.
+
+    `look` is its style name, and `scale` is relative to the application's font.
+    """
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(text)
+    label.setWordWrap(wraps)
+    label.setProperty("look", look)
     if wraps:
-        made.setMinimumWidth(1)  # or one long word would hold its panel open
+        label.setMinimumWidth(1)  # or one long word would hold its panel open
     if bold or scale != 1:
-        set_relative_font(made, scale, bold)
-    return made
+        set_relative_font(label, scale, bold)
+    return label
 
 
-def set_style_name(widget: QWidget, look: str) -> None:
-    if widget.property("look") != look:
-        widget.setProperty("look", look)
+def set_style_name(widget: QWidget, style_name: str) -> None:
+    """Change the widget's style name, and apply the style sheet to it again."""
+    if widget.property("look") != style_name:
+        widget.setProperty("look", style_name)
         widget.style().polish(widget)
 
 
 def scaled_font(font: QFont, scale: float = 1, bold: bool = False) -> QFont:
-    made = QFont(font)
-    made.setPointSizeF(font.pointSizeF() * scale)
-    made.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    return made
+    scaled = QFont(font)
+    scaled.setPointSizeF(font.pointSizeF() * scale)
+    scaled.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return scaled
 
 
 def set_relative_font(widget: QWidget, scale: float = 1, bold: bool = False) -> None:
-    """In proportion to the application's, also after `retype`."""
+    """Size the widget's font in proportion to the application's, also after `apply_application_font`."""
     widget.setProperty("type", [scale, bold])
     widget.setFont(scaled_font(QApplication.font(), scale, bold))
 
 
 def apply_application_font(window: QWidget, font: QFont) -> None:
+    """Set the application's font, and rescale the window's relative fonts to match."""
     QApplication.setFont(font)
     for widget in window.findChildren(QWidget):
-        if own := widget.property("type"):
-            set_relative_font(widget, *own)
-    window.setStyleSheet(window.styleSheet())  # under a style sheet, widgets take a new font only so
+        if scale_and_bold := widget.property("type"):
+            set_relative_font(widget, *scale_and_bold)
+    window.setStyleSheet(window.styleSheet())  # or styled widgets would keep their old font
 
 
 def plain_tooltip(text: str) -> str:
+    """Return rich text that shows this text literally, since Qt guesses whether a tooltip is HTML."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
 
 
@@ -80,105 +91,116 @@ def escape_mnemonics(text: str) -> str:
 
 
 def make_action(
-    parent: QWidget, text: str, do: Callable[[], object], icon: str = "", keys: Sequence[KeyBinding] = ()
+    parent: QWidget,
+    text: str,
+    on_triggered: Callable[[], object],
+    icon: str = "",
+    keys: Sequence[KeyBinding] = (),
 ) -> QAction:
-    made = QAction(text, parent)
-    made.triggered.connect(lambda: do())
+    """Return an action with these shortcuts. Its tooltip names the first of them."""
+    action = QAction(text, parent)
+    action.triggered.connect(lambda: on_triggered())
     if icon:
-        set_icon(made, icon)
+        set_icon(action, icon)
     for key in keys:
         sequences = [QKeySequence(key)] if isinstance(key, str) else QKeySequence.keyBindings(key)
-        made.setShortcuts([*made.shortcuts(), *(s for s in sequences if s not in made.shortcuts())])
-    if made.shortcuts():
-        made.setToolTip(
-            f"{made.toolTip()} ({made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
-        )
-    return made
+        shortcuts = action.shortcuts()
+        action.setShortcuts(shortcuts + [sequence for sequence in sequences if sequence not in shortcuts])
+    if action.shortcuts():
+        key_name = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{action.toolTip()} ({key_name})")
+    return action
 
 
-def make_checkable_action(parent: QWidget, text: str, changed: Callable[[], object]) -> QAction:
-    made = make_action(parent, text, changed)
-    made.setCheckable(True)
-    return made
+def make_checkable_action(parent: QWidget, text: str, on_triggered: Callable[[], object]) -> QAction:
+    action = make_action(parent, text, on_triggered)
+    action.setCheckable(True)
+    return action
 
 
 def add_action_groups(menu: QMenu, *groups: Sequence[QAction]) -> QMenu:
+    """Add each group of actions with a separator after it, and return the menu."""
     for group in groups:
         menu.addActions(group)
         menu.addSeparator()
     return menu
 
 
-def make_button(text: str, do: Callable[[], object], look: str = "") -> QPushButton:
-    made = QPushButton(escape_mnemonics(text))
-    made.setProperty("look", look)
-    made.clicked.connect(lambda: do())
-    return made
+def make_button(text: str, on_click: Callable[[], object], style_name: str = "") -> QPushButton:
+    button = QPushButton(escape_mnemonics(text))
+    button.setProperty("look", style_name)
+    button.clicked.connect(lambda: on_click())
+    return button
 
 
-def make_tool_button(source: QAction, with_text: bool = False) -> QToolButton:
-    made = QToolButton()
-    made.setDefaultAction(source)
+def make_tool_button(action: QAction, with_text: bool = False) -> QToolButton:
+    button = QToolButton()
+    button.setDefaultAction(action)
     if with_text:
-        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return made
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
 
 
-def make_toggle_button(source: QAction) -> QToolButton:
-    """One that stays lit while it is on."""
-    made = make_tool_button(source)
-    made.setProperty("look", "switch")
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return made
+def make_toggle_button(action: QAction) -> QToolButton:
+    """Return a tool button that stays highlighted while its action is checked."""
+    button = make_tool_button(action)
+    button.setProperty("look", "switch")
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
 
 
-def make_link_button(text: str, do: Callable[[], object]) -> QToolButton:
-    """A quiet button, for inside a bar or a list."""
-    made = QToolButton()
-    made.setText(escape_mnemonics(text))
-    made.setProperty("look", "link")
-    made.setCursor(Qt.CursorShape.PointingHandCursor)
-    made.clicked.connect(lambda: do())
-    return made
+def make_link_button(text: str, on_click: Callable[[], object]) -> QToolButton:
+    """Return a button that looks like a link, for use inside a bar or a list."""
+    button = QToolButton()
+    button.setText(escape_mnemonics(text))
+    button.setProperty("look", "link")
+    button.setCursor(Qt.CursorShape.PointingHandCursor)
+    button.clicked.connect(lambda: on_click())
+    return button
 
 
 def make_line_edit(name: str, text: str = "", hint: str = "") -> QLineEdit:
-    made = QLineEdit(text, placeholderText=hint)
-    made.setAccessibleName(name)
-    return made
+    """Return a line edit with `name` as its accessible name and `hint` as its placeholder."""
+    line_edit = QLineEdit(text, placeholderText=hint)
+    line_edit.setAccessibleName(name)
+    return line_edit
 
 
 def make_menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) -> QToolButton:
-    made = QToolButton()
-    made.setText(text)
-    made.setToolTip(text)
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    menu.aboutToHide.connect(lambda: made.window().setFocus())
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(text)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    menu.aboutToHide.connect(lambda: button.window().setFocus())
     # The menu takes the pointer away without the button hearing of it.
-    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
-    set_icon(made, icon)
-    made.setMenu(menu)
-    made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    menu.aboutToHide.connect(lambda: button.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
+    set_icon(button, icon)
+    button.setMenu(menu)
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     if with_text:
-        made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    return made
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button
 
 
 def hbox(
     *parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
 ) -> QFrame:
-    """`STRETCH` among the parts takes up the spare room."""
-    return _boxed(QHBoxLayout(), parts, look, margins, spacing)
+    """Return a frame with the parts from left to right. `STRETCH` among them takes up the spare room.
+
+    `look` is the frame's style name, and `margins` are the horizontal and the vertical margin in pixels.
+    """
+    return _make_box(QHBoxLayout(), parts, look, margins, spacing)
 
 
 def vbox(
     *parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
 ) -> QFrame:
-    return _boxed(QVBoxLayout(), parts, look, margins, spacing)
+    """Return a frame with the parts from top to bottom. The arguments are those of `hbox`."""
+    return _make_box(QVBoxLayout(), parts, look, margins, spacing)
 
 
 def set_vbox_layout(owner: QWidget, *parts: QWidget, grows: QWidget | None = None) -> QVBoxLayout:
-    """Fill `owner` with these, from top to bottom."""
+    """Fill `owner` with the parts from top to bottom, with no margins. `grows` takes up the spare room."""
     layout = QVBoxLayout(owner)
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(0)
@@ -188,6 +210,7 @@ def set_vbox_layout(owner: QWidget, *parts: QWidget, grows: QWidget | None = Non
 
 
 def make_form() -> tuple[QWidget, QFormLayout]:
+    """Return a new widget and its form layout."""
     holder = QWidget()
     form = QFormLayout(holder)
     form.setContentsMargins(0, 3, 0, 3)
@@ -197,7 +220,7 @@ def make_form() -> tuple[QWidget, QFormLayout]:
 
 
 def float_in_corners(owner: QWidget, left: QWidget, right: QWidget) -> None:
-    """Put these over the top corners of whatever `owner` paints."""
+    """Put two widgets over the top corners of whatever `owner` paints."""
     layout = QHBoxLayout(owner)
     layout.setContentsMargins(8, 4, 8, 4)
     layout.setSizeConstraint(QHBoxLayout.SizeConstraint.SetNoConstraint)
@@ -205,11 +228,15 @@ def float_in_corners(owner: QWidget, left: QWidget, right: QWidget) -> None:
         layout.addWidget(part, alignment=Qt.AlignmentFlag.AlignTop | side)
 
 
-def _boxed(
-    layout: QBoxLayout, parts: Sequence[QWidget | None], look: str, margins: tuple[int, int], spacing: int
+def _make_box(
+    layout: QBoxLayout,
+    parts: Sequence[QWidget | None],
+    style_name: str,
+    margins: tuple[int, int],
+    spacing: int,
 ) -> QFrame:
     frame = QFrame()
-    frame.setProperty("look", look)
+    frame.setProperty("look", style_name)
     frame.setLayout(layout)
     layout.setContentsMargins(*margins, *margins)
     layout.setSpacing(spacing)
@@ -224,16 +251,17 @@ def _boxed(
 class ComboBox(QComboBox):
     """A drop-down list that never widens its panel, and that a passing scroll wheel leaves alone."""
 
-    def __init__(self, name: str, chosen: Callable[[int], object]) -> None:
+    def __init__(self, name: str, on_chosen: Callable[[int], object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(5)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.activated.connect(chosen)
+        self.activated.connect(on_chosen)
 
     def set_items(self, texts: Sequence[str], current: int) -> None:
-        if list(texts) != [self.itemText(place) for place in range(self.count())]:
+        """Set the texts and the current index. The list is rebuilt only if the texts have changed."""
+        if list(texts) != [self.itemText(index) for index in range(self.count())]:
             self.clear()
             self.addItems(texts)
             self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 32, 480))
@@ -250,15 +278,15 @@ class ComboBox(QComboBox):
 
 
 class SpinBox(QSpinBox):
-    """Reports a typed number once it is complete, rather than at each digit."""
+    """A spin box that reports a typed number once it is complete, rather than at each digit."""
 
-    def __init__(self, name: str, least: int, most: int, changed: Callable[[int], object]) -> None:
+    def __init__(self, name: str, minimum: int, maximum: int, on_changed: Callable[[int], object]) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setRange(least, most)
+        self.setRange(minimum, maximum)
         self.setKeyboardTracking(False)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.valueChanged.connect(changed)
+        self.valueChanged.connect(on_changed)
 
     def set_value_silently(self, value: int) -> None:
         if value != self.value():
@@ -267,13 +295,9 @@ class SpinBox(QSpinBox):
             self.blockSignals(False)
 
     def event(self, event: QEvent) -> bool:
-        """It keeps the keyboard only while a number is being typed; the window needs it to step and undo."""
-        is_a_command = isinstance(event, QKeyEvent) and event.key() in (
-            Qt.Key.Key_Z,
-            Qt.Key.Key_Y,
-            Qt.Key.Key_E,
-        )
-        if is_a_command and event.type() is QEvent.Type.ShortcutOverride:
+        """Keep the keyboard only while a number is being typed, since the window needs it to step and undo."""
+        is_window_shortcut = isinstance(event, QKeyEvent) and event.key() in _WINDOW_SHORTCUT_KEYS
+        if is_window_shortcut and event.type() is QEvent.Type.ShortcutOverride:
             return False
         is_handled = super().event(event)
         is_entered = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -1,4 +1,4 @@
-"""A dialog that works out its result as the form changes, and offers it only while there is one."""
+"""A dialog that builds its value as the form changes, and can be accepted only while that is valid."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -25,106 +25,119 @@ from gui.widgets.factories import (
 
 T = TypeVar("T")
 MAX_SEED = 2**31 - 1
-_WIDEST_NAME, _MOST_LINES = 220, 10
+_MAX_NAME_WIDTH = 220  # in pixels
+_MAX_FIELDS_UNSCROLLED = 10
 
 
 class FormDialog(QDialog, Generic[T]):
-    def __init__(self, parent: QWidget, title: str, verb: str, done: Callable[[T], object]) -> None:
+    """The base of dialogs that turn a form into a value, which is passed to `on_done` on acceptance.
+
+    A subclass adds its fields, implements `build_value`, and then calls `lay_out_and_open`.
+    """
+
+    def __init__(
+        self, parent: QWidget, title: str, confirm_text: str, on_done: Callable[[T], object]
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(28 * self.fontMetrics().height())
-        self._done = done
+        self._on_done = on_done
         self._fields, self.form = make_form()
-        self._problem = make_label(look="fault", wraps=True)
-        self._confirm = make_button(verb, self._finish)
-        self._confirm.setDefault(True)
+        self._error_label = make_label(look="fault", wraps=True)
+        self._confirm_button = make_button(confirm_text, self._finish)
+        self._confirm_button.setDefault(True)
 
     def build_value(self) -> T:
-        """Raises DataError while the form makes none."""
+        """Return the value that the form describes, or raise a DataError that says why there is none."""
         raise NotImplementedError
 
     def update_preview(self) -> None:
-        """Show what the form would do. It may raise DataError too."""
+        """Show what the form would do. Like `build_value`, it may raise a DataError."""
         self.build_value()
 
     def lay_out_and_open(self, beside: QWidget | None = None, form_width: int = 17) -> None:
-        """Call this once the form is filled. Its width is in heights of a line."""
+        """Open the dialog, once all its fields are added.
+
+        `beside` goes to the right of the form, which is then `form_width` line heights wide.
+        """
         cancel = make_button(_("Cancel"), self.reject)
         cancel.setAutoDefault(False)
         body: QWidget = self._fields
         if beside is not None:
             self._fields.setFixedWidth(form_width * self.fontMetrics().height())
             body = hbox(vbox(self._fields, STRETCH), beside, spacing=16)
-        page = vbox(body, self._problem, hbox(STRETCH, cancel, self._confirm), margins=(16, 12), spacing=8)
+        page = vbox(
+            body, self._error_label, hbox(STRETCH, cancel, self._confirm_button), margins=(16, 12), spacing=8
+        )
         set_vbox_layout(self, page)
         self.refresh()
         self.open()
 
     def refresh(self) -> None:
+        """Update the preview, and show or clear the error."""
         try:
             self.update_preview()
-        except DataError as problem:
-            self.show_error(problem)
+        except DataError as error:
+            self.show_error(error)
         else:
             self.show_error(None)
 
-    def show_error(self, problem: DataError | None) -> None:
-        self._problem.setText(str(problem or ""))
-        self._confirm.setEnabled(problem is None)
+    def show_error(self, error: DataError | None) -> None:
+        """Show the error and disable the confirming button or, for None, clear the one and enable the other."""
+        self._error_label.setText(str(error or ""))
+        self._confirm_button.setEnabled(error is None)
 
     def add_line_edit(self, name: str, text: str = "", hint: str = "") -> QLineEdit:
-        made = make_line_edit(name, text, hint)
-        made.textEdited.connect(lambda: self.refresh())
-        self.form.addRow(make_label(name, "muted"), made)
-        return made
+        line_edit = make_line_edit(name, text, hint)
+        line_edit.textEdited.connect(lambda: self.refresh())
+        self.form.addRow(make_label(name, "muted"), line_edit)
+        return line_edit
 
     def add_combo_box(self, name: str, texts: list[str], current: int = 0) -> ComboBox:
-        made = ComboBox(name, lambda _place: self.refresh())
-        made.set_items(texts, current)
-        self.form.addRow(make_label(name, "muted"), made)
-        return made
+        combo_box = ComboBox(name, lambda _index: self.refresh())
+        combo_box.set_items(texts, current)
+        self.form.addRow(make_label(name, "muted"), combo_box)
+        return combo_box
 
-    def add_spin_box(self, name: str, least: int, most: int, value: int) -> SpinBox:
-        made = SpinBox(name, least, most, lambda _value: self.refresh())
-        made.setKeyboardTracking(True)
-        made.set_value_silently(value)
-        self.form.addRow(make_label(name, "muted"), made)
-        return made
+    def add_spin_box(self, name: str, minimum: int, maximum: int, value: int) -> SpinBox:
+        spin_box = SpinBox(name, minimum, maximum, lambda _value: self.refresh())
+        spin_box.setKeyboardTracking(True)
+        spin_box.set_value_silently(value)
+        self.form.addRow(make_label(name, "muted"), spin_box)
+        return spin_box
 
-    def add_check_box(self, text: str, is_ticked: bool) -> QCheckBox:
-        made = QCheckBox(text)
-        made.setChecked(is_ticked)
-        made.clicked.connect(lambda: self.refresh())
-        self.form.addRow(made)
-        return made
+    def add_check_box(self, text: str, is_checked: bool) -> QCheckBox:
+        check_box = QCheckBox(text)
+        check_box.setChecked(is_checked)
+        check_box.clicked.connect(lambda: self.refresh())
+        self.form.addRow(check_box)
+        return check_box
 
     def add_named_fields(self, fields: Mapping[str, QWidget]) -> None:
-        """Under the user's own names, which may be long and many."""
-        lines, form = make_form()
+        """Add fields labelled with the user's own names. Long names are elided, and many fields scroll."""
+        container, form = make_form()
         for name, field in fields.items():
-            form.addRow(
-                make_label(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME)),
-                field,
-            )
-        if len(fields) > _MOST_LINES:
+            elided = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_WIDTH)
+            form.addRow(make_label(elided), field)
+        if len(fields) > _MAX_FIELDS_UNSCROLLED:
             scroll = QScrollArea(widgetResizable=True)
-            scroll.setWidget(lines)
-            lines = scroll
-        self.form.addRow(lines)
+            scroll.setWidget(container)
+            container = scroll
+        self.form.addRow(container)
 
     def _finish(self) -> None:
         try:
-            outcome = self.build_value()
-        except DataError as problem:
-            self.show_error(problem)
+            value = self.build_value()
+        except DataError as error:
+            self.show_error(error)
         else:
             self.accept()
-            self._done(outcome)
+            self._on_done(value)
 
 
 def parse_numbers(text: str) -> list[float]:
-    """Numbers with commas or spaces between them."""
+    """Return the numbers in a text that separates them by commas or spaces, or raise a DataError."""
     words = normalise_text(text).replace("、", " ").translate(str.maketrans(",;[]()", "      ")).split()
     numbers = [ParseFormat().parse_number(word) for word in words]
     for word, number in zip(words, numbers, strict=True):

@@ -1,4 +1,4 @@
-"""A table in the working. However long it is, only the rows on view are worked out."""
+"""The view of a table in the working. However long the table is, only the visible rows are computed."""
 
 from functools import lru_cache, partial
 
@@ -18,31 +18,36 @@ _ROLE = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _CENTRE = Qt.AlignmentFlag.AlignCenter
-_MOST_ROWS_UNSCROLLED, _ROWS_WHEN_SCROLLED, _MOST_ROWS_WRAPPED = 14, 9, 40
+_MAX_ROWS_UNSCROLLED = 14  # of a table that has a best row to scroll to
+_MAX_PLAIN_ROWS_UNSCROLLED = 40  # of any other table
+_ROWS_WHEN_SCROLLED = 9
+_COMPACT_FONT_SCALE = 0.88
+
+# In pixels.
 _PADDING = 10
-_NARROWEST_CAP, _WIDEST_WHOLE_HEADING, _WIDEST_HEADING = 70, 85, 170
-_SMALL_TYPE = 0.88
+_MIN_WIDTH_CAP = 70
+_MAX_UNELIDED_HEADING_WIDTH = 85  # a heading that is no wider is never elided
+_MAX_HEADING_WIDTH = 170
 
 
 class _StepTableModel(QAbstractTableModel):
-    def __init__(self, grid: StepTable, decimals: int, parent: QWidget) -> None:
+    def __init__(self, table: StepTable, decimals: int, parent: QWidget) -> None:
         super().__init__(parent)
-        self._grid = grid
-        self.best_row_font, self.is_compact = parent.font(), False
-        self.headings = grid.heading_texts(decimals)
-        self._texts = lru_cache(maxsize=256)(partial(grid.row_texts, decimals=decimals))
-        are_figures = grid.numeric_columns()
-        self._alignments = [_RIGHT if is_figure else _LEFT for is_figure in are_figures]
-        for column in range(len(are_figures) - 1):  # or they would crowd the words that follow
-            if (
-                are_figures[column]
-                and not are_figures[column + 1]
-                and not any(each.classes for each in grid.headings)
-            ):
-                self._alignments[column] = _CENTRE
+        self._table = table
+        self.best_row_font = parent.font()
+        self.is_compact = False
+        self.headings = table.heading_texts(decimals)
+        self._texts = lru_cache(maxsize=256)(partial(table.row_texts, decimals=decimals))
+        numeric_columns = table.numeric_columns()
+        self._alignments = [_RIGHT if is_numeric else _LEFT for is_numeric in numeric_columns]
+        if not any(heading.classes for heading in table.headings):
+            # Right-aligned numbers would crowd the words that follow them.
+            for column in range(len(numeric_columns) - 1):
+                if numeric_columns[column] and not numeric_columns[column + 1]:
+                    self._alignments[column] = _CENTRE
 
     def rowCount(self, parent: AnyModelIndex = QModelIndex()) -> int:
-        return 0 if parent.isValid() else self._grid.length
+        return 0 if parent.isValid() else self._table.length
 
     def columnCount(self, parent: AnyModelIndex = QModelIndex()) -> int:
         return 0 if parent.isValid() else len(self.headings)
@@ -51,7 +56,7 @@ class _StepTableModel(QAbstractTableModel):
         text = self._texts(row)[column]
         if self.is_compact and self._alignments[column] == _RIGHT:
             text = text.replace(" : ", ":\u200b")
-        return f"{BEST_MARKER} {text}" if row == self._grid.best_row and column == 0 else text
+        return f"{BEST_MARKER} {text}" if row == self._table.best_row and column == 0 else text
 
     def data(self, index: AnyModelIndex, role: int = _ROLE.DisplayRole) -> object:
         if role == _ROLE.DisplayRole:
@@ -60,7 +65,7 @@ class _StepTableModel(QAbstractTableModel):
             return plain_tooltip(self.text(index.row(), index.column()))
         if role == _ROLE.TextAlignmentRole:
             return self._alignments[index.column()]
-        if index.row() == self._grid.best_row:
+        if index.row() == self._table.best_row:
             if role == _ROLE.BackgroundRole:
                 return current_theme().colour("tint")
             if role == _ROLE.FontRole:
@@ -78,10 +83,12 @@ class _StepTableModel(QAbstractTableModel):
 
 
 class StepTableView(QTableView):
-    def __init__(self, grid: StepTable, decimals: int) -> None:
+    """A read-only table that fits its columns to its width, and its height to its rows."""
+
+    def __init__(self, table: StepTable, decimals: int) -> None:
         super().__init__()
-        self._grid = grid
-        self._model = _StepTableModel(grid, decimals, self)
+        self._table = table
+        self._model = _StepTableModel(table, decimals, self)
         self.setModel(self._model)
         self.setShowGrid(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
@@ -91,84 +98,102 @@ class StepTableView(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self._scrolls = grid.length > (_MOST_ROWS_WRAPPED if grid.best_row is None else _MOST_ROWS_UNSCROLLED)
-        self.setVerticalScrollBarPolicy(_bar(self._scrolls))
+        max_rows = _MAX_PLAIN_ROWS_UNSCROLLED if table.best_row is None else _MAX_ROWS_UNSCROLLED
+        self._scrolls = table.length > max_rows
+        self.setVerticalScrollBarPolicy(_scroll_bar_policy(self._scrolls))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus if self._scrolls else Qt.FocusPolicy.NoFocus)
         self.setTabKeyNavigation(False)
         self.setAccessibleName(ItemList(self._model.headings).text())
-        self._fitted_to = 0
+        self._fitted_width = 0
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._fit()
+        self._fit_to_width()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._fit()
-        if self._scrolls and self._grid.best_row is not None:
+        self._fit_to_width()
+        if self._scrolls and self._table.best_row is not None:
             self.scrollTo(
-                self._model.index(self._grid.best_row, 0), QAbstractItemView.ScrollHint.PositionAtCenter
+                self._model.index(self._table.best_row, 0), QAbstractItemView.ScrollHint.PositionAtCenter
             )
 
     @property
-    def _sample(self) -> set[int]:
-        length = self._grid.length
-        return {*range(min(length, _MOST_ROWS_UNSCROLLED)), length - 1, self._grid.best_row or 0}
+    def _measured_rows(self) -> set[int]:
+        """The rows that are measured for the whole table: the first few, the last and the best."""
+        length = self._table.length
+        return {*range(min(length, _MAX_ROWS_UNSCROLLED)), length - 1, self._table.best_row or 0}
 
-    def _set_type(self, is_tight: bool) -> list[int]:
-        """Returns the width that each column then wants."""
-        self.setFont(scaled_font(QApplication.font(), _SMALL_TYPE if is_tight else 1))
+    def _apply_font(self, is_compact: bool) -> list[int]:
+        """Set the normal or the compact font, and return the width that each column then needs."""
+        self.setFont(scaled_font(QApplication.font(), _COMPACT_FONT_SCALE if is_compact else 1))
         self.horizontalHeader().setFont(self.font())
-        self._model.best_row_font, self._model.is_compact = scaled_font(self.font(), bold=True), is_tight
+        self._model.best_row_font = scaled_font(self.font(), bold=True)
+        self._model.is_compact = is_compact
 
         def width(row: int, column: int) -> int:
-            font = self._model.best_row_font if row == self._grid.best_row else self.font()
+            font = self._model.best_row_font if row == self._table.best_row else self.font()
             return QFontMetrics(font).horizontalAdvance(self._model.text(row, column)) + _PADDING
 
-        headings = enumerate(self._heading_widths(_WIDEST_HEADING))
-        return [max(heading, *(width(row, column) for row in self._sample)) for column, heading in headings]
-
-    def _heading_widths(self, most: int) -> list[int]:
+        headings = enumerate(self._heading_widths(_MAX_HEADING_WIDTH))
         return [
-            min(self.fontMetrics().horizontalAdvance(h) + _PADDING + 2, most) for h in self._model.headings
+            max(heading, *(width(row, column) for row in self._measured_rows)) for column, heading in headings
         ]
 
-    def _fit(self) -> None:
-        """Spare room is shared out. Where room is short the type shrinks, then the widest columns wrap."""
-        room = self.viewport().width()
-        if room == self._fitted_to:
+    def _heading_widths(self, max_width: int) -> list[int]:
+        return [
+            min(self.fontMetrics().horizontalAdvance(heading) + _PADDING + 2, max_width)
+            for heading in self._model.headings
+        ]
+
+    def _fit_to_width(self) -> None:
+        """Share out any spare width.
+
+        If the width is short, the font shrinks and then the widest columns wrap.
+        """
+        available = self.viewport().width()
+        if available == self._fitted_width:
             return
-        self._fitted_to = room
-        natural = self._set_type(is_tight=False)
-        if sum(natural) > room:
-            natural = self._set_type(is_tight=True)
-        is_single_figure = (isinstance(cell, Result) for cell in self._grid.visible_cells(0))
-        floors = zip(self._heading_widths(_WIDEST_WHOLE_HEADING), natural, is_single_figure, strict=True)
-        least = [whole if never_cut else heading for heading, whole, never_cut in floors]
-        for cap in [*range(max(natural), _NARROWEST_CAP, -2), _NARROWEST_CAP]:
-            widths = [max(min(width, cap), floor) for width, floor in zip(natural, least, strict=True)]
-            if (spare := room - sum(widths)) >= 0:
+        self._fitted_width = available
+        natural_widths = self._apply_font(is_compact=False)
+        if sum(natural_widths) > available:
+            natural_widths = self._apply_font(is_compact=True)
+        is_result = (isinstance(cell, Result) for cell in self._table.visible_cells(0))
+        columns = zip(
+            self._heading_widths(_MAX_UNELIDED_HEADING_WIDTH), natural_widths, is_result, strict=True
+        )
+        min_widths = [
+            natural_width if never_cut else heading_width
+            for heading_width, natural_width, never_cut in columns
+        ]
+        for cap in [*range(max(natural_widths), _MIN_WIDTH_CAP, -2), _MIN_WIDTH_CAP]:
+            widths = [
+                max(min(width, cap), min_width)
+                for width, min_width in zip(natural_widths, min_widths, strict=True)
+            ]
+            spare = available - sum(widths)
+            if spare >= 0:
                 break
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + max(spare, 0) // len(widths))
-        self.setHorizontalScrollBarPolicy(_bar(spare < 0))
-        bar = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
-        self.setFixedHeight(
-            self.horizontalHeader().sizeHint().height() + self._fit_rows(widths != natural) + bar
-        )
+        self.setHorizontalScrollBarPolicy(_scroll_bar_policy(spare < 0))
+        scroll_bar_height = self.horizontalScrollBar().sizeHint().height() if spare < 0 else 0
+        header_height = self.horizontalHeader().sizeHint().height()
+        rows_height = self._fit_rows(wraps=widths != natural_widths)
+        self.setFixedHeight(header_height + rows_height + scroll_bar_height)
 
     def _fit_rows(self, wraps: bool) -> int:
-        """Returns the height of those on show."""
-        line = self.fontMetrics().height() + 5
-        rows = self._sample if self._scrolls else range(self._grid.length)
-        heights = [max(line, self.sizeHintForRow(row) + 4) if wraps else line for row in rows]
-        self.setAlternatingRowColors(max(heights) > 1.5 * line)
+        """Set the rows' heights, and return the total height of those on show."""
+        line_height = self.fontMetrics().height() + 5
+        rows = self._measured_rows if self._scrolls else range(self._table.length)
+        heights = [max(line_height, self.sizeHintForRow(row) + 4) if wraps else line_height for row in rows]
+        self.setAlternatingRowColors(max(heights) > 1.5 * line_height)
         if self._scrolls:
             self.verticalHeader().setDefaultSectionSize(max(heights))
-            return max(heights) * max(3, _ROWS_WHEN_SCROLLED * line // max(heights))
+            return max(heights) * max(3, _ROWS_WHEN_SCROLLED * line_height // max(heights))
         for row, height in enumerate(heights):
             self.setRowHeight(row, height)
         return sum(heights)
 
 
-def _bar(is_shown: bool) -> Qt.ScrollBarPolicy:
+def _scroll_bar_policy(is_shown: bool) -> Qt.ScrollBarPolicy:
     return Qt.ScrollBarPolicy.ScrollBarAlwaysOn if is_shown else Qt.ScrollBarPolicy.ScrollBarAlwaysOff

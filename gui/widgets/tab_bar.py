@@ -1,9 +1,11 @@
+"""A tab bar for use inside a panel."""
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar
 
 
 class CompactTabBar(QTabBar):
-    """For the parts of one panel."""
+    """Narrow tabs that switch between the parts of one panel."""
 
     def __init__(self, name: str) -> None:
         super().__init__(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
@@ -12,9 +14,10 @@ class CompactTabBar(QTabBar):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def set_titles(self, titles: list[str]) -> None:
-        """The current one stays so, if it is still there."""
+        """Replace the tabs without emitting signals. The current tab stays current if its title remains."""
         if titles != list(map(self.tabText, range(self.count()))):
-            current, was_blocked = self.tabText(self.currentIndex()), self.blockSignals(True)
+            current = self.tabText(self.currentIndex())
+            was_blocked = self.blockSignals(True)
             while self.count():
                 self.removeTab(0)
             for title in titles:

@@ -14,15 +14,17 @@ from gui.widgets.dialogs import TABLE_FILE_PATTERNS, choose_file
 from gui.widgets.form_dialog import FormDialog
 
 
-def pick_table(parent: QWidget, session: Session, title: str, done: Callable[[Table], None]) -> None:
+def pick_table(parent: QWidget, session: Session, title: str, on_done: Callable[[Table], None]) -> None:
+    """Ask for a file, and for a sheet if it has several. Read it in the background, then call `on_done`."""
+
     def read(path: Path, sheet: str | None) -> None:
-        doing = _("Opening “{file}”…", file=path.name)
+        job_title = _("Opening “{file}”…", file=path.name)
         session.jobs.start(
             title,
             lambda progress: read_table(path, sheet, progress=progress),
-            done,
+            on_done,
             session.error_occurred.emit,
-            doing,
+            job_title,
         )
 
     def choose_sheet(path: Path, names: list[str]) -> None:
@@ -30,10 +32,10 @@ def pick_table(parent: QWidget, session: Session, title: str, done: Callable[[Ta
         if len(names) < 2:
             read(path, None)
             return
-        others = (
-            place for place, name in enumerate(names) if (Path(source.path), source.sheet) != (path, name)
+        other_sheets = (
+            index for index, name in enumerate(names) if (Path(source.path), source.sheet) != (path, name)
         )
-        _SheetPickerDialog(parent, title, names, next(others), partial(read, path))
+        _SheetPickerDialog(parent, title, names, next(other_sheets), partial(read, path))
 
     def look_inside(path: Path) -> None:
         session.preferences.set_last_folder(path.parent)
@@ -41,16 +43,16 @@ def pick_table(parent: QWidget, session: Session, title: str, done: Callable[[Ta
             title, partial(read_sheet_names, path), partial(choose_sheet, path), session.error_occurred.emit
         )
 
-    kinds = [_("Tables ({patterns})", patterns=TABLE_FILE_PATTERNS), _("All files (*)")]
-    choose_file(parent, title, session.preferences.last_folder, kinds, look_inside)
+    name_filters = [_("Tables ({patterns})", patterns=TABLE_FILE_PATTERNS), _("All files (*)")]
+    choose_file(parent, title, session.preferences.last_folder, name_filters, list_sheets)
 
 
 class _SheetPickerDialog(FormDialog[str]):
     def __init__(
-        self, parent: QWidget, title: str, names: list[str], first: int, done: Callable[[str], object]
+        self, parent: QWidget, title: str, names: list[str], current: int, on_done: Callable[[str], object]
     ) -> None:
-        super().__init__(parent, title, _("Open"), done)
-        self._sheet = self.add_combo_box(_("Sheet"), names, first)
+        super().__init__(parent, title, _("Open"), on_done)
+        self._sheet = self.add_combo_box(_("Sheet"), names, current)
         self.lay_out_and_open()
 
     def build_value(self) -> str:

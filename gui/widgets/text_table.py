@@ -10,9 +10,11 @@ from gui.widgets.clipboard import copy_table
 from gui.widgets.factories import plain_tooltip, scaled_font, set_relative_font
 
 AnyModelIndex = QModelIndex | QPersistentModelIndex
-CellHighlighter = Callable[[int, int], QColor | None]  # a marked cell's colour; it is bold too
-_LINES_MEASURED, _PADDING = 30, 8
-_ROLE, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
+CellHighlighter = Callable[[int, int], QColor | None]  # gives a highlighted cell's colour
+_ROWS_MEASURED = 30
+_PADDING = 8
+_ROLE = Qt.ItemDataRole
+_ALIGN = Qt.AlignmentFlag
 
 
 class _TextTableModel(QAbstractTableModel):
@@ -48,12 +50,12 @@ class _TextTableModel(QAbstractTableModel):
         return self.heading(section) if role == _ROLE.DisplayRole else None
 
     def heading(self, column: int) -> str:
-        return self.rows[0][column] + " ▾" * (column == self._view.sort_column)
+        text = self.rows[0][column]
+        return f"{text} ▾" if column == self._view.sort_column else text
 
     def _alignment(self, column: int) -> Qt.AlignmentFlag:
-        return (
-            _ALIGN.AlignLeft if column < self.text_column_count else _ALIGN.AlignRight
-        ) | _ALIGN.AlignVCenter
+        horizontal = _ALIGN.AlignLeft if column < self.text_column_count else _ALIGN.AlignRight
+        return horizontal | _ALIGN.AlignVCenter
 
 
 class TextTable(QTableView):
@@ -64,9 +66,9 @@ class TextTable(QTableView):
         super().__init__()
         self.setAccessibleName(name)
         set_relative_font(self, 0.92)
-        self.sort_column: int | None = None  # it is for its owner to put the lines in that order
-        self._texts = _TextTableModel(self)
-        self.setModel(self._texts)
+        self.sort_column: int | None = None  # the table's owner does the sorting
+        self._model = _TextTableModel(self)
+        self.setModel(self._model)
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
@@ -82,62 +84,71 @@ class TextTable(QTableView):
 
     @property
     def rows(self) -> Sequence[Sequence[str]]:
-        return self._texts.rows
+        """The texts of all rows, with the headings first."""
+        return self._model.rows
 
     def enable_sorting(self) -> None:
-        """A click on a heading chooses its column, and a second one none."""
+        """Let a click on a heading set `sort_column`, and a second click clear it."""
 
-        def choose(column: int) -> None:
+        def toggle_sort_column(column: int) -> None:
             self.sort_column = None if column == self.sort_column else column
             self.sort_changed.emit()
 
-        self.horizontalHeader().sectionClicked.connect(choose)
+        self.horizontalHeader().sectionClicked.connect(toggle_sort_column)
 
     def set_rows(
         self,
-        lines: Sequence[Sequence[str]],
-        marking: CellHighlighter | None = None,
-        tips: Sequence[str] = (),
+        rows: Sequence[Sequence[str]],
+        highlighter: CellHighlighter | None = None,
+        header_tooltips: Sequence[str] = (),
         words: int = 1,
     ) -> None:
-        """The first line holds the headings."""
-        texts, here = self._texts, self.currentIndex()
-        was_selected, place = self.selectionModel().hasSelection(), (here.row(), here.column())
-        texts.beginResetModel()
-        texts.rows, texts.header_tooltips, texts.text_column_count = lines, tips, words
-        texts.highlighter = marking or (lambda row, column: None)
-        texts.endResetModel()
+        """Replace the contents, and keep the selected position. The first row holds the headings.
+
+        A cell for which `highlighter` gives a colour is also bold. The first `words` columns hold text and
+        are aligned left; the others are aligned right.
+        """
+        model = self._model
+        current = self.currentIndex()
+        position = (current.row(), current.column())
+        was_selected = self.selectionModel().hasSelection()
+        model.beginResetModel()
+        model.rows = rows
+        model.header_tooltips = header_tooltips
+        model.text_column_count = words
+        model.highlighter = highlighter or (lambda row, column: None)
+        model.endResetModel()
         self._fit_columns()
         if was_selected:
-            self.setCurrentIndex(texts.index(*place))
+            self.setCurrentIndex(model.index(*position))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        """Each gets what its first lines need, and a share of any room that is left."""
-        plain, bold = self.fontMetrics(), QFontMetrics(scaled_font(self.font(), bold=True))
+        """Give each column the width that its first rows need, and a share of any that is left."""
+        plain = self.fontMetrics()
+        bold = QFontMetrics(scaled_font(self.font(), bold=True))
         self.verticalHeader().setDefaultSectionSize(plain.height() + 10)
 
-        def needed(column: int) -> int:
-            heading, texts = (
-                self._texts.heading(column),
-                [line[column] for line in self.rows[1:_LINES_MEASURED]],
-            )
+        def needed_width(column: int) -> int:
+            heading = self._model.heading(column)
+            texts = [cells[column] for cells in self.rows[1:_ROWS_MEASURED]]
             widths = (
-                (bold if self._texts.highlighter(row, column) else plain).horizontalAdvance(text)
+                (bold if self._model.highlighter(row, column) else plain).horizontalAdvance(text)
                 for row, text in enumerate(texts)
             )
             return min(max([plain.horizontalAdvance(heading) + 2, *widths]) + _PADDING, 14 * plain.height())
 
-        widths = list(map(needed, range(len(self.rows[0]))))
-        spare = min(max(self.viewport().width() - sum(widths), 0) // max(len(widths), 1), 2 * plain.height())
+        widths = list(map(needed_width, range(len(self.rows[0]))))
+        spare = max(self.viewport().width() - sum(widths), 0)
+        extra = min(spare // max(len(widths), 1), 2 * plain.height())
         for column, width in enumerate(widths):
-            self.setColumnWidth(column, width + spare)
+            self.setColumnWidth(column, width + extra)
 
     def copy(self) -> None:
-        copy_table([text.replace("−", "-") for text in line] for line in self.rows)
+        copy_table([text.replace("−", "-") for text in cells] for cells in self.rows)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
