@@ -24,7 +24,11 @@ _MAX_JITTER = 0.36  # in cell widths from the middle of a category's cell
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """A column along x or y. A category's cell is one unit wide, centred on its index in `categories`."""
+    """A column shown along x or y.
+
+    A number's position is its value. A category has a cell one unit wide, centred on its index in
+    `categories`.
+    """
 
     column: Column
     categories: tuple[str, ...]
@@ -45,18 +49,17 @@ class Axis:
 
     @cached_property
     def positions(self) -> FloatArray:
-        """The position of each row has shape (n_rows,), and is NaN where the value is missing."""
+        """The position of each row, with shape (n_rows,). It is NaN where the value is missing."""
         if self.is_numeric:
             return self.column.values
         indices = {category: index for index, category in enumerate(self.categories)}
-        by_label: FloatArray = np.array(
-            [*(indices.get(label, np.nan) for label in self.column.labels), np.nan]
-        )
-        return by_label[self.column.values]
+        label_positions = [indices.get(label, np.nan) for label in self.column.labels]
+        by_code: FloatArray = np.array([*label_positions, np.nan])  # a missing value has the code -1
+        return by_code[self.column.values]
 
     @cached_property
     def extent(self) -> AxisRange:
-        """The extent runs from the least position of any row to the greatest."""
+        """The smallest and the largest position of any row."""
         low = np.fmin.reduce(self.positions, initial=np.nan)
         high = np.fmax.reduce(self.positions, initial=np.nan)
         if math.isnan(low):
@@ -66,7 +69,7 @@ class Axis:
 
     @cached_property
     def full_span(self) -> AxisRange:
-        """This range shows every row, with a margin."""
+        """The range that shows every row, with a margin."""
         if not self.is_numeric:
             return -0.5, max(len(self.categories), 1) - 0.5
         low, high = self.extent
@@ -79,8 +82,10 @@ class Axis:
     def can_show(self, span: AxisRange) -> bool:
         """Return whether a range is wide enough for floating point, and narrow enough to find the rows in."""
         low, high = span
-        first, last = self.full_span
-        return _MIN_RELATIVE_SPAN * max(abs(low), abs(high), 1e-290) < high - low < 1000 * (last - first)
+        full_low, full_high = self.full_span
+        min_width = _MIN_RELATIVE_SPAN * max(abs(low), abs(high), 1e-290)
+        max_width = 1000 * (full_high - full_low)
+        return min_width < high - low < max_width
 
     def has_value_at(self, positions: FloatArray) -> BoolArray:
         """Return False for each position that lies beyond the first or the last category."""
@@ -100,7 +105,8 @@ class Axis:
         if self.is_numeric or index is None:
             return positions
         codes = np.array([*map(schema.features[index].encode_value, self.categories), np.nan])
-        return codes.take(np.floor(positions + 0.5).astype(np.intp), mode="clip")
+        cells = np.floor(positions + 0.5).astype(np.intp)
+        return codes.take(cells, mode="clip")
 
     def value_at(self, position: float, precision: float) -> InputValue:
         """Return the category, the whole day, or the number rounded to `precision` at a position."""
@@ -116,8 +122,8 @@ class Axis:
 
     @cached_property
     def _holds_integers(self) -> bool:
-        known = self.column.non_missing_values
-        return len(known) >= 5 and bool((known == np.floor(known)).all())
+        values = self.column.non_missing_values
+        return len(values) >= 5 and bool((values == np.floor(values)).all())
 
     def position_of(self, value: InputValue) -> float:
         """Return the position of a value, or NaN if it has none."""
@@ -125,17 +131,20 @@ class Axis:
             return self.categories.index(value) if value in self.categories else math.nan
         return math.nan if value is None else value
 
-    def spans_meeting(self, conditions: Iterable[Condition], view: AxisRange) -> list[AxisRange]:
-        """Return the stretches of the axis that meet all the conditions on its column."""
-        own = [condition for condition in conditions if condition.column == self.name]
-        if any(condition.relation is Relation.MISSING for condition in own):
+    def spans_satisfying(self, conditions: Iterable[Condition], view: AxisRange) -> list[AxisRange]:
+        """Return the intervals of the axis that satisfy all the conditions on its column.
+
+        On a numeric axis, they are clipped to `view`.
+        """
+        own_conditions = [condition for condition in conditions if condition.column == self.name]
+        if any(condition.relation is Relation.MISSING for condition in own_conditions):
             return []
         if self.is_numeric:
-            low = max([view[0], *_bounds(own, LOWER_BOUNDS)])
-            high = min([view[1], *_bounds(own, UPPER_BOUNDS)])
+            low = max([view[0], *_bounds(own_conditions, LOWER_BOUNDS)])
+            high = min([view[1], *_bounds(own_conditions, UPPER_BOUNDS)])
             return [(low, high)] if low < high else []
         is_inside = np.ones(len(self.categories), np.bool_)
-        for condition in own:
+        for condition in own_conditions:
             if condition.operand:
                 listed = {operand.value for operand in condition.operands}
                 is_listed = np.array([category in listed for category in self.categories], np.bool_)
@@ -149,16 +158,24 @@ class Axis:
             return []
         if self.is_numeric:
             return _bounds([condition], LOWER_BOUNDS + UPPER_BOUNDS)
-        ends = (end for span in self.spans_meeting([condition], self.full_span) for end in span)
+        ends = (end for span in self.spans_satisfying([condition], self.full_span) for end in span)
         return [end for end in ends if 0 < end < len(self.categories) - 1]
 
 
 def _bounds(conditions: list[Condition], relations: tuple[Relation, ...]) -> list[float]:
-    return [float(each.operand.value) for each in conditions if each.operand and each.relation in relations]
+    """Return the thresholds of the conditions that have one of these relations."""
+    return [
+        float(condition.operand.value)
+        for condition in conditions
+        if condition.operand and condition.relation in relations
+    ]
 
 
 def jittered_positions(x_axis: Axis, y_axis: Axis) -> tuple[FloatArray, FloatArray]:
-    """Return x and y of every row. Rows that share a category are spread over its cell, alike each time."""
+    """Return the x and the y of every row, each with shape (n_rows,).
+
+    Rows that share a category are spread over its cell, in the same way each time.
+    """
     x = x_axis.positions
     y = y_axis.positions
     if x_axis.is_numeric and y_axis.is_numeric:
@@ -166,11 +183,14 @@ def jittered_positions(x_axis: Axis, y_axis: Axis) -> tuple[FloatArray, FloatArr
     y_cells = _cell_indices(y_axis)
     keys = _cell_indices(x_axis) * (y_cells.max(initial=0) + 2) + y_cells
     _keys, cells, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    ranks = np.empty(len(x))
-    ranks[np.argsort(cells, kind="stable")] = np.arange(len(x)) - np.repeat(counts.cumsum() - counts, counts)
+    cell_starts = counts.cumsum() - counts
+    ranks = np.empty(len(x))  # of each row among those in its cell
+    ranks[np.argsort(cells, kind="stable")] = np.arange(len(x)) - np.repeat(cell_starts, counts)
     sizes = counts[cells]
     if x_axis.is_numeric or y_axis.is_numeric:
-        shift = 2 * _MAX_JITTER * ((ranks * GOLDEN_RATIO + 0.5) % 1 - 0.5) * np.minimum(1, 0.3 + sizes / 40)
+        offsets = (ranks * GOLDEN_RATIO + 0.5) % 1 - 0.5
+        spread = np.minimum(1, 0.3 + sizes / 40)  # a few rows stay near the middle of their cell
+        shift = 2 * _MAX_JITTER * offsets * spread
         return (x, y + shift) if x_axis.is_numeric else (x + shift, y)
     # A sunflower spiral fills a disc evenly.
     radius = np.where(sizes > 1, _MAX_JITTER * np.sqrt((ranks + 0.5) / np.maximum(sizes, 6)), 0)
@@ -179,4 +199,5 @@ def jittered_positions(x_axis: Axis, y_axis: Axis) -> tuple[FloatArray, FloatArr
 
 
 def _cell_indices(axis: Axis) -> FloatArray:
+    """Return each row's category index, or -1 where it is missing. A numeric axis is a single cell."""
     return np.zeros(len(axis.positions)) if axis.is_numeric else np.nan_to_num(axis.positions, nan=-1)

@@ -1,4 +1,4 @@
-"""pyqtgraph's axis, taught to label a column's numbers, dates or categories."""
+"""An axis that labels its ticks with a column's numbers, dates or categories."""
 
 import html
 import math
@@ -26,8 +26,8 @@ from gui.theme.colours import Theme
 
 _TICK_LENGTH = 3  # pixels
 _TEXT_OFFSET = 3
-_WIDTH_STEP = 14  # so that the pane does not tremble as the labels change
-_MAX_CATEGORY_LINES = 8  # the widest category beside the y axis, in heights of a line
+_WIDTH_STEP = 14  # a y axis widens in steps, so that the pane does not tremble as the labels change
+_MAX_CATEGORY_WIDTH = 8  # of a label beside the y axis, in line heights
 _DAY_ZERO = np.datetime64(EXCEL_EPOCH, "s")
 # For each of numpy's date units: pyqtgraph's ticks, the most units between two of them, and a sample label.
 _DATE_TICKS = {
@@ -45,6 +45,8 @@ def elide(text: str, metrics: QFontMetricsF, width: float) -> str:
 
 
 class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
+    """The bottom or the left axis of a pane, titled with its column's name."""
+
     def __init__(self, orientation: str, view_box: pg.ViewBox, theme: Theme, font: QFont) -> None:
         self._axis: Axis | None = None
         self._metrics = QFontMetricsF(font)
@@ -61,7 +63,8 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
             linkView=view_box,
             maxTickLength=_TICK_LENGTH,
         )
-        self.setPen(None if self._is_horizontal else theme.line)  # the view box's border lies along the foot
+        # Along the bottom, the view box's border serves as the axis line.
+        self.setPen(None if self._is_horizontal else theme.line)
         self.enableAutoSIPrefix(False)
         self.setTickDensity(1.6)
         self.setStyle(
@@ -83,11 +86,11 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
 
     def fit_width(self, max_label_width: float) -> None:
         """Make a y axis as wide as its labels. pyqtgraph would do so only after painting them once."""
-        self._max_label_width = min(max_label_width, _MAX_CATEGORY_LINES * self._metrics.height())
+        self._max_label_width = min(max_label_width, _MAX_CATEGORY_WIDTH * self._metrics.height())
         low, high = self.range
         ((spacing, values),) = self.tickValues(low, high, self._length)
-        widest = self._widest(self.tickStrings(values, 1, spacing))
-        width = math.ceil(self._metrics.height()) + 8 + _WIDTH_STEP * math.ceil(widest / _WIDTH_STEP)
+        label_width = self._max_text_width(self.tickStrings(values, 1, spacing))
+        width = math.ceil(self._metrics.height()) + 8 + _WIDTH_STEP * math.ceil(label_width / _WIDTH_STEP)
         if width != self.fixedWidth:
             self.setWidth(width)
 
@@ -113,8 +116,8 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
         if not self._axis.is_numeric:
             return self._category_ticks(self._axis.categories, low, high)
         ((spacing, values),) = super().tickValues(low, high, self._length)
-        room = self._room_for(self.tickStrings(values, 1, spacing))
-        stride = math.ceil(room / self._to_pixels(spacing))
+        min_distance = self._min_tick_distance(self.tickStrings(values, 1, spacing))
+        stride = math.ceil(min_distance / self._to_pixels(spacing))
         return [(spacing, [value for value in values if round(value / spacing) % stride == 0])]
 
     def tickStrings(self, values: list[float], _scale: float, spacing: float) -> list[str]:
@@ -131,13 +134,14 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
         return [elide(self._axis.categories[round(value)], self._metrics, width) for value in values]
 
     def _category_ticks(self, categories: tuple[str, ...], low: float, high: float) -> TickLevels:
-        line = self._metrics.height()
+        line_height = self._metrics.height()
         first = max(0, math.ceil(low))
         last = min(len(categories) - 1, math.floor(high))
-        room = 0.9 * line
+        min_distance = 0.9 * line_height
         if self._is_horizontal:  # long names are elided rather than left out
-            room = min(self._widest(categories[first : max(first, last + 1)][:50]) + 6, 2.2 * line)
-        stride = math.ceil(room / self._to_pixels(1))
+            visible = categories[first : max(first, last + 1)]
+            min_distance = min(self._max_text_width(visible[:50]) + 6, 2.2 * line_height)
+        stride = math.ceil(min_distance / self._to_pixels(1))
         values: list[float] = list(range(math.ceil(first / stride) * stride, last + 1, stride))
         middle = (low + high) / 2
         if not values and 0 <= round(middle) < len(categories):  # zoomed in on a part of one cell
@@ -145,11 +149,12 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
         return [(stride, values)]
 
     def _date_ticks(self, low: float, high: float) -> TickLevels:
+        """Return ticks in the finest date unit whose labels fit, and remember it for `tickStrings`."""
         start = _to_date(low)
         stop = _to_date(high)
         for unit, (spec, max_units, sample) in _DATE_TICKS.items():
             self._date_unit = unit
-            min_seconds = DAY_SPACING * self._room_for([sample]) / self._to_pixels(1)
+            min_seconds = DAY_SPACING * self._min_tick_distance([sample]) / self._to_pixels(1)
             if min_seconds < max_units * spec.spacing:
                 break
         if self._date_unit == "M":  # months are counted from January, so that panning does not change them
@@ -160,18 +165,19 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
 
     @property
     def _length(self) -> float:
+        """The length of the axis in pixels."""
         return max(1, self.size().width() if self._is_horizontal else self.size().height())
 
     def _to_pixels(self, distance: float) -> float:
         low, high = self.range
         return distance / (high - low) * self._length
 
-    def _room_for(self, labels: Iterable[str]) -> float:
-        """Return the least distance in pixels between two ticks with such labels."""
-        line = self._metrics.height()
-        return self._widest(labels) + 0.8 * line if self._is_horizontal else 1.4 * line
+    def _min_tick_distance(self, labels: Iterable[str]) -> float:
+        """Return the minimum distance in pixels between two ticks with such labels."""
+        line_height = self._metrics.height()
+        return self._max_text_width(labels) + 0.8 * line_height if self._is_horizontal else 1.4 * line_height
 
-    def _widest(self, labels: Iterable[str]) -> float:
+    def _max_text_width(self, labels: Iterable[str]) -> float:
         return max(map(self._metrics.horizontalAdvance, labels), default=0)
 
 
@@ -180,7 +186,7 @@ def _to_date(days: float) -> np.datetime64:
 
 
 def _number_label(value: float, spacing: float) -> str:
-    """Return all the digits that tell two ticks apart, of which pyqtgraph would write only six."""
+    """Return a tick's label with all the digits that tell ticks apart. pyqtgraph would write only six."""
     exact = (Decimal(f"{spacing:.0e}") * round(value / spacing)).normalize()
     text = f"{exact:f}" if -7 < exact.adjusted() < 13 else f"{exact:e}"
     return text.replace("-", "−")

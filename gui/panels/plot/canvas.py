@@ -1,4 +1,4 @@
-"""The widget that shows the controller's scene and takes the keyboard. It knows no method."""
+"""The widget that shows the controller's scene and handles the keyboard, for any kind of model."""
 
 from collections.abc import Callable
 
@@ -16,8 +16,8 @@ from gui.panels.plot.view_box import PlotGraphicsView
 from gui.widgets.factories import ZOOM_KEYS
 
 _FADE_DELAY_MS = 150  # before stale regions fade; a quicker retraining would only flicker
-_UNIT_SPANS = ((0.0, 1.0), (0.0, 1.0))
-_PAN_KEYS: dict[int, tuple[float, float]] = {  # in shares of the view's width and height
+_UNIT_RANGE = ((0.0, 1.0), (0.0, 1.0))
+_PAN_KEYS: dict[int, tuple[float, float]] = {  # as fractions of the view's width and height
     Qt.Key.Key_Left: (-0.1, 0),
     Qt.Key.Key_Right: (0.1, 0),
     Qt.Key.Key_Up: (0, 0.1),
@@ -26,6 +26,8 @@ _PAN_KEYS: dict[int, tuple[float, float]] = {  # in shares of the view's width a
 
 
 class Canvas(PlotGraphicsView):
+    """Redraws the figure when the scene or the view changes, and gives each pane its mouse tools."""
+
     def __init__(self, controller: PlotController, brush_value: Callable[[], InputValue]) -> None:
         """`brush_value` returns the target value of the points that are painted."""
         self.figure: Figure = Figure()
@@ -39,7 +41,7 @@ class Canvas(PlotGraphicsView):
         self._fade_delay = QTimer(self, singleShot=True, interval=_FADE_DELAY_MS)
         self.setMinimumSize(120, 90)
         self.addItem(self.figure)
-        self.figure.pane_added.connect(self._add_tools)
+        self.figure.pane_added.connect(self._add_tool_item)
         self._fade_delay.timeout.connect(self._redraw)
         controller.view_changed.connect(self._redraw)
         controller.scene_changed.connect(self._show_scene)
@@ -79,13 +81,13 @@ class Canvas(PlotGraphicsView):
             self.controller.set_view(view.frame.view_range)
         elif key in _PAN_KEYS and has_control and self.controller.scene:
             view = self.figure.panes[0]
-            x_share, y_share = _PAN_KEYS[key]
-            view.translateBy(x=x_share * view.viewRect().width(), y=y_share * view.viewRect().height())
+            x_fraction, y_fraction = _PAN_KEYS[key]
+            view.translateBy(x=x_fraction * view.viewRect().width(), y=y_fraction * view.viewRect().height())
             self.controller.set_view(view.frame.view_range)
         else:
             super().keyPressEvent(event)
 
-    def _add_tools(self, view: PaneView) -> None:
+    def _add_tool_item(self, view: PaneView) -> None:
         self._tool_items = {
             pane: item for pane, item in self._tool_items.items() if pane in self.figure.panes
         }
@@ -103,12 +105,13 @@ class Canvas(PlotGraphicsView):
     def _redraw(self) -> None:
         scene = self.controller.scene
         style = self.plot_style()
-        spans = self.controller.view_of(scene) if scene else _UNIT_SPANS
-        dragged = [view for view, item in self._tool_items.items() if item.gesture]
+        view_range = self.controller.current_view_range(scene) if scene else _UNIT_RANGE
+        dragged_views = [view for view, item in self._tool_items.items() if item.gesture]
         self.setBackground(style.theme.paper)
-        self.figure.show_scene(scene, spans, QRectF(self.rect()), style, not self._fade_delay.isActive())
-        if any(view not in self.figure.panes for view in dragged):
-            self.controller.cancel_edit()  # its pane is gone, and will never hear the button let go
+        fades_stale = not self._fade_delay.isActive()
+        self.figure.show_scene(scene, view_range, QRectF(self.rect()), style, fades_stale)
+        if any(view not in self.figure.panes for view in dragged_views):
+            self.controller.cancel_edit()  # its pane is gone, and will never get the mouse release
         if self._is_active:
             rect = self.figure.panes[0].frame.rect
             self.controller.set_viewport(Viewport((rect.width(), rect.height()), style.pixel_ratio))

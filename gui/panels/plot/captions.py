@@ -1,4 +1,4 @@
-"""What the plot says about itself and about a point."""
+"""The plot's texts: the caption under it, a point's tooltip and the label of a query."""
 
 from collections.abc import Mapping
 
@@ -17,11 +17,11 @@ _MAX_VALUE_LENGTH = 60  # characters
 
 
 def caption(scene: Scene, max_held_values: int) -> str:
-    """Return the sentences under the plot, which list at most this many of the held inputs."""
+    """Return the sentences under the plot, which list at most `max_held_values` of the held inputs."""
     pane = scene.chosen_pane
     parts = []
-    if pane.problem:
-        parts.append(str(pane.problem))
+    if pane.error:
+        parts.append(str(pane.error))
     elif pane.model:
         parts.append(_regions_caption(scene, pane.model, max_held_values))
     if pane.model and pane.model.classes and scene.request.options.is_shaded:
@@ -29,10 +29,7 @@ def caption(scene: Scene, max_held_values: int) -> str:
             parts.append(_("The deeper the colour, the more probable its class."))
         else:
             parts.append(_("The deeper the colour, the further its class’s score leads."))
-    meanings = [curve.description for curve, _segments in pane.traced]
-    rings = [mark for mark in pane.marks if isinstance(mark, RowsOverlay) and len(mark.rows) <= MAX_RINGS]
-    meanings += [mark.description for mark in rings if mark.description]
-    parts += dict.fromkeys(str(meaning) for meaning in meanings if meaning)
+    parts += _overlay_descriptions(pane)
     if scene.cloud.n_missing:
         missing = counted(
             "One row is blank on an axis and is not drawn.",
@@ -41,6 +38,15 @@ def caption(scene: Scene, max_held_values: int) -> str:
         )
         parts.append(missing.text())
     return join_sentences(*parts).text()
+
+
+def _overlay_descriptions(pane: Pane) -> list[str]:
+    """Return the sentences that explain the curves and the rings that are drawn, without repeats."""
+    descriptions = [curve.description for curve, _segments in pane.traced]
+    for overlay in pane.marks:
+        if isinstance(overlay, RowsOverlay) and len(overlay.rows) <= MAX_RINGS and overlay.description:
+            descriptions.append(overlay.description)
+    return list(dict.fromkeys(str(description) for description in descriptions if description))
 
 
 def _regions_caption(scene: Scene, model: Model, max_held_values: int) -> str:
@@ -52,12 +58,10 @@ def _regions_caption(scene: Scene, model: Model, max_held_values: int) -> str:
         return _("This is the model as it stands at the step on show.")
     if scene.is_refitted:
         return _("This is not your model: its method is refitted on the two axes alone.")
-    held = [
-        message(
-            "{name}\u00a0=\u00a0{value}", name=column.name, value=value_text(column, scene.held[column.name])
-        )
-        for column in held_columns(scene)
-    ]
+    held = []
+    for column in held_columns(scene):
+        value = value_text(column, scene.held[column.name])
+        held.append(message("{name}\u00a0=\u00a0{value}", name=column.name, value=value))
     if not held:
         return _("The colours behind the points are the model’s answers.")
     if not max_held_values and not model.method.is_supervised:
@@ -73,13 +77,15 @@ def _regions_caption(scene: Scene, model: Model, max_held_values: int) -> str:
 def held_columns(scene: Scene) -> list[Column]:
     """Return the inputs that are on no axis, beginning with those that the model relies on most."""
     model = scene.chosen_pane.model
-    ranks = {name: rank for rank, name in enumerate(ranked_features(model) if model else ())}
+    ranked_names = ranked_features(model) if model else ()
+    ranks = {name: rank for rank, name in enumerate(ranked_names)}
     names = set(scene.held) - {axis.name for axis in scene.axes}
     columns = [column for column in scene.table.columns if column.name in names]
     return sorted(columns, key=lambda column: ranks.get(column.name, len(ranks)))
 
 
 def value_text(column: Column, value: InputValue) -> str:
+    """Return a value of a column as the user reads it. A long text is cut short."""
     if value is None or value == "":
         return _("(blank)")
     if isinstance(value, str):
@@ -88,11 +94,12 @@ def value_text(column: Column, value: InputValue) -> str:
 
 
 def prediction_text(model: Model, query: Mapping[str, InputValue]) -> str:
-    x = model.data.schema.encode_case(query)
+    """Return the predicted number for a case, or the predicted class with its probability or score."""
+    predictions = model.predict_encoded(model.data.schema.encode_case(query))
+    predicted = predictions.labels[0]
     if not model.classes:
-        return format_significant(model.predict_encoded(x).labels[0])
-    predicted = model.predict_encoded(x).labels[0]
-    score = format_score(model, model.predict_encoded(x).scores[0, predicted])
+        return format_significant(predicted)
+    score = format_score(model, predictions.scores[0, predicted])
     if not model.has_probabilities:
         return _("{answer} (score {score})", answer=model.classes[predicted], score=score)
     return _("{answer} ({chance})", answer=model.classes[predicted], chance=score)
@@ -109,8 +116,9 @@ def row_description(scene: Scene, pane: Pane, row: int) -> str:
         lines.append(_("{label}: {value}", label=column.name, value=column.text(row) or _("(blank)")))
     if pane.model and pane.model.data.target and pane.predictions is not None:
         predicted = pane.predictions[row]
-        text = (
-            pane.model.data.target.labels[predicted] if pane.model.classes else format_significant(predicted)
-        )
+        if pane.model.classes:
+            text = pane.model.data.target.labels[predicted]
+        else:
+            text = format_significant(predicted)
         lines.append(_("The model says: {answer}", answer=text))
     return "\n".join(lines)

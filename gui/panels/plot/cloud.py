@@ -31,7 +31,7 @@ class Overlaps:
 
 @dataclass(frozen=True, eq=False)
 class PointCloud:
-    """The rows that are drawn. Arrays have shape (n_points,) and run from the lowest point to the topmost."""
+    """The rows that are drawn. Arrays have shape (n_points,) and are in drawing order, topmost last."""
 
     rows: IntArray
     x: FloatArray
@@ -53,7 +53,8 @@ class PointCloud:
         n_missing = len(x) - int(np.count_nonzero(is_drawn))
         has_classes = target is None or not target.kind.is_numeric
         if target and has_classes and hidden:
-            is_drawn &= ~np.isin(codes, [code for code, name in enumerate(target.labels) if name in hidden])
+            hidden_codes = [code for code, name in enumerate(target.labels) if name in hidden]
+            is_drawn &= ~np.isin(codes, hidden_codes)
         rows = np.flatnonzero(is_drawn)
         classes = codes if has_classes else np.zeros_like(codes)
         rows = rows[_drawing_order(rows, classes[rows])]
@@ -66,15 +67,16 @@ class PointCloud:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def within(self, spans: ViewRange) -> IntArray:
+    def within(self, view_range: ViewRange) -> IntArray:
         """Return the indices of the points within ranges of x and y, in no particular order."""
-        (left, right), (bottom, top) = spans
+        (left, right), (bottom, top) = view_range
         strip = slice(self.sorted_x.searchsorted(left), self.sorted_x.searchsorted(right, "right"))
         y = self.y_in_x_order[strip]
         return self.x_order[strip].compress((y >= bottom) & (y <= top))
 
-    def pixels(self, frame: ViewTransform, points: IntArray) -> tuple[FloatArray, FloatArray]:
-        return frame.to_pixels(self.x[points], self.y[points])
+    def pixels(self, transform: ViewTransform, points: IntArray) -> tuple[FloatArray, FloatArray]:
+        """Return the x and the y, in pixels, of the points with these indices."""
+        return transform.to_pixels(self.x[points], self.y[points])
 
     def sectors(self, points: IntArray) -> tuple[FloatArray, FloatArray]:
         """Return the start and the sweep, in turns, of the part of its marker that each point fills."""
@@ -82,38 +84,40 @@ class PointCloud:
             return np.zeros(len(points)), np.ones(len(points))
         return self.overlaps.sector_starts[points], self.overlaps.sector_sweeps[points]
 
-    def near(self, frame: ViewTransform, position: QPointF, radius: float) -> IntArray:
+    def near(self, transform: ViewTransform, position: QPointF, radius: float) -> IntArray:
         """Return the indices of the points within `radius` pixels of a position."""
         corner = QPointF(radius, radius)
-        points = self.within(frame.to_view_range(QRectF(position - corner, position + corner)))
-        x, y = self.pixels(frame, points)
+        points = self.within(transform.to_view_range(QRectF(position - corner, position + corner)))
+        x, y = self.pixels(transform, points)
         return points[np.hypot(x - position.x(), y - position.y()) <= radius]
 
-    def row_at(self, frame: ViewTransform, position: QPointF) -> int | None:
+    def row_at(self, transform: ViewTransform, position: QPointF) -> int | None:
         """Return the row of the nearest point or, on a shared marker, that of the sector pointed at."""
-        points = self.near(frame, position, 1)  # in a crowd this is enough, and far quicker
+        points = self.near(transform, position, 1)  # in a crowd this is enough, and far quicker
         if not len(points):
-            points = self.near(frame, position, _PICK_RADIUS)
+            points = self.near(transform, position, _PICK_RADIUS)
         if not len(points):
             return None
-        x, y = self.pixels(frame, points)
+        x, y = self.pixels(transform, points)
         dx = position.x() - x
         dy = position.y() - y
         distances = np.hypot(dx, dy)
         starts, sweeps = self.sectors(points)
         is_in_sector = (np.arctan2(dy, dx) / math.tau - starts) % 1 <= sweeps
+        # The nearest point wins. Ties go to the sector under the pointer, and then to the topmost point.
         best = np.lexsort((-points, ~is_in_sector, distances))[0]
         return int(self.rows[points[best]])
 
 
 def _drawing_order(rows: IntArray, classes: IntArray) -> IntArray:
-    """Return an order in which the classes take turns from the top down, so that a rare one is not buried."""
-    shuffled = (rows + 1) * GOLDEN_RATIO % 1
+    """Return a drawing order that interleaves the classes at the top, so that a rare one is not buried."""
+    shuffle_keys = (rows + 1) * GOLDEN_RATIO % 1
     class_sizes = np.bincount(classes + 1)[classes + 1]
-    return np.argsort(-shuffled * class_sizes)
+    return np.argsort(-shuffle_keys * class_sizes)
 
 
 def _find_overlaps(x: FloatArray, y: FloatArray, classes: IntArray, x_order: IntArray) -> Overlaps | None:
+    """Return the sectors of the points that coincide, or None if no two do. A spot is one (x, y)."""
     repeats_x = ~_starts_run(x[x_order])
     points = x_order[repeats_x | np.roll(repeats_x, -1)]
     points = points[np.lexsort((classes[points], y[points], x[points]))]

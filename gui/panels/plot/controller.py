@@ -40,6 +40,8 @@ class Viewport:
 
 @dataclass(frozen=True)
 class _BuiltScene:
+    """The result of one plot job."""
+
     scene: Scene
     cache: SceneCache
     is_coarse: bool
@@ -47,7 +49,10 @@ class _BuiltScene:
 
 
 class PlotController(QObject):
-    """While the plot is hidden it computes nothing, and it catches up when shown."""
+    """Builds a new scene in a background job whenever the session, the options or the view change.
+
+    While the plot is hidden it computes nothing, and it catches up when shown.
+    """
 
     scene_changed = Signal()
     view_changed = Signal()
@@ -59,14 +64,14 @@ class PlotController(QObject):
         self.scene: Scene | None = None
         self._selection = session.selection
         self._viewport: Viewport | None = None  # None while hidden
-        self._view: ViewRange | None = None  # None while it follows the points
+        self._view_range: ViewRange | None = None  # None while all points are shown
         self._are_columns_pinned = False
         self._is_slow = False
         self._wants_coarse = False
         self._draft: ProjectEdit | None = None
         self._tuned_settings: dict[int, Any] = {}
         self._cache = SceneCache()
-        self._relay = JobCoalescer(session.jobs, "plot", self._start_job)
+        self._coalescer = JobCoalescer(session.jobs, "plot", self._start_job)
         self._pan_throttle = QTimer(self, singleShot=True, interval=_PAN_INTERVAL_MS)
         self._pan_throttle.timeout.connect(self.refresh)
         session.document.opened.connect(self._reset)
@@ -75,47 +80,51 @@ class PlotController(QObject):
         session.selection.step_changed.connect(self.refresh)
         session.selection.rows_changed.connect(self.refresh)
 
-    def view_of(self, scene: Scene) -> ViewRange:
-        """Return the ranges of x and y that are on show."""
-        return self._view or scene.full_spans
+    def current_view_range(self, scene: Scene) -> ViewRange:
+        """Return the ranges of x and y that are shown, which by default take in all the scene's points."""
+        return self._view_range or scene.full_view_range
 
     def set_viewport(self, viewport: Viewport | None) -> None:
-        """Say how large the regions must be, or with None that the plot is hidden."""
+        """Set the size at which the regions are computed. None means that the plot is hidden."""
         if viewport != self._viewport:
             self._viewport = viewport
             self.refresh()
 
     def refresh(self) -> None:
+        """Request a new scene, which comes with coarse regions first if the model is slow to predict."""
         self._wants_coarse = self._is_slow
-        self._relay.request()
+        self._coalescer.request()
 
-    def set_view(self, spans: ViewRange | None, is_panning: bool = False) -> None:
-        """Show these ranges of x and y if they can be drawn, or with None all points."""
+    def set_view(self, view_range: ViewRange | None, is_panning: bool = False) -> None:
+        """Show these ranges of x and y, unless they cannot be drawn. None shows all points."""
         axes = self.scene.axes if self.scene else ()
-        if spans is None or all(axis.can_show(span) for axis, span in zip(axes, spans, strict=False)):
-            self._view = spans
+        axis_spans = zip(axes, view_range or (), strict=False)
+        if all(axis.can_show(span) for axis, span in axis_spans):
+            self._view_range = view_range
             if is_panning and self.scene and len(self.scene.cloud) > _MAX_POINTS_WITH_LIVE_REGIONS:
                 if not self._pan_throttle.isActive():
                     self._pan_throttle.start()
             else:
                 self._pan_throttle.stop()
                 self.refresh()
-        self.view_changed.emit()  # after a refusal, this takes the panes back
+        self.view_changed.emit()  # if the ranges were refused, this moves the panes back
 
     def set_options(self, **changes: Any) -> None:
+        """Change the fields of `options` that are named, and request a new scene."""
         was_refitted = self.options.is_refitted
         self.options = replace(self.options, **changes)
         if self.options.is_refitted and self._selection.explained_case is not None:
             self._selection.explain(None)  # its working is that of another model
         self._wants_coarse = self._is_slow
         if was_refitted:
-            self._relay.restart()  # a slow refit may be running
+            self._coalescer.restart()  # a slow refit may be running
         else:
-            self._relay.request()
+            self._coalescer.request()
 
     def set_columns(self, x_name: str, y_name: str) -> None:
+        """Put these columns on the axes. From then on, the axes no longer follow the model."""
         self._are_columns_pinned = True
-        self._view = None
+        self._view_range = None
         self.set_options(columns=(x_name, y_name))
 
     def hold(self, name: str, value: InputValue) -> None:
@@ -129,17 +138,17 @@ class PlotController(QObject):
         scene = self.scene
         if self._draft is None and scene:
             self._are_columns_pinned = True
-            self._view = self.view_of(scene)
+            self._view_range = self.current_view_range(scene)
             self._tuned_settings = {
-                pane.recipe_id: tuned_settings(pane.model)
+                pane.spec_id: tuned_settings(pane.model)
                 for pane in scene.panes
-                if pane.model and pane.recipe_id
+                if pane.model and pane.spec_id
             }
         self._draft = partial(_with_tuned_settings, edit, self._tuned_settings)
         self.refresh()
 
     def commit_edit(self, description: str, edit: ProjectEdit) -> None:
-        """Make an edit, as one step that can be undone."""
+        """Apply an edit to the document, as one step that can be undone."""
         self._draft = None
         document = self.session.document
         if self._selection.stage is not None:
@@ -147,17 +156,18 @@ class PlotController(QObject):
         try:
             edited = edit(document.project)
             document.edit(description, replace(document.project_with_table(edited.table), specs=edited.specs))
-        except DataError as problem:
-            self.session.error_occurred.emit(problem)
-        self._relay.restart()
+        except DataError as error:
+            self.session.error_occurred.emit(error)
+        self._coalescer.restart()
 
     def cancel_edit(self) -> None:
+        """Discard the edit that is being previewed, if there is one."""
         if self._draft is not None:
             self._draft = None
-            self._relay.restart()
+            self._coalescer.restart()
 
     def current_options(self) -> Options:
-        """Return the options as they would be if the plot were on show."""
+        """Return the options as they would be if the plot were visible."""
         self._update_columns()
         return self.options
 
@@ -165,12 +175,12 @@ class PlotController(QObject):
         self.options = Options(
             is_shaded=self.options.is_shaded, marks_wrong_rows=self.options.marks_wrong_rows
         )
-        self._view = None
+        self._view_range = None
         self._draft = None
         self._are_columns_pinned = False
         self._is_slow = False
         self._clear()
-        self._relay.restart()
+        self._coalescer.restart()
 
     def _clear(self) -> None:
         self.scene = None
@@ -183,27 +193,28 @@ class PlotController(QObject):
         if not set(self.options.columns) <= set(table.names):
             self._follow_renamed_columns()
         names = self.options.columns
-        is_a_pair = len(set(names)) == 2
-        if self._are_columns_pinned and is_a_pair and set(names) <= set(table.names):
+        is_pair = len(set(names)) == 2
+        if self._are_columns_pinned and is_pair and set(names) <= set(table.names):
             return
         inputs = {column.name for column in table.columns_with_role(ColumnRole.INPUT)}
-        shows_a_model = self.scene is not None and self.scene.chosen_pane.model is not None
-        if shows_a_model and is_a_pair and set(names) <= inputs:
+        shows_model = self.scene is not None and self.scene.chosen_pane.model is not None
+        if shows_model and is_pair and set(names) <= inputs:
             return
         defaults = default_columns(table, self._selection.model)
         if defaults != names:
             self.options = replace(self.options, columns=defaults)
-            self._view = None
+            self._view_range = None
             self._are_columns_pinned = False
 
     def _follow_renamed_columns(self) -> None:
         if self.scene is None:
             return
-        current = {(column.id, column.cells): column.name for column in self.session.document.table.columns}
-        renamed = {
-            axis.name: current.get((axis.column.id, axis.column.cells), axis.name) for axis in self.scene.axes
-        }
-        names = tuple(renamed.get(name, name) for name in self.options.columns)
+        table = self.session.document.table
+        current_names = {(column.id, column.cells): column.name for column in table.columns}
+        new_names = {}
+        for axis in self.scene.axes:
+            new_names[axis.name] = current_names.get((axis.column.id, axis.column.cells), axis.name)
+        names = tuple(new_names.get(name, name) for name in self.options.columns)
         self.options = replace(self.options, columns=names)
 
     def _start_job(self) -> None:
@@ -216,12 +227,12 @@ class PlotController(QObject):
         if len(self.options.columns) < 2:
             self._clear()
             return
-        request = self._request()
+        request = self._build_request()
         previous = self.scene
         cache = SceneCache(self._cache)
         models = self.session.results.models
-        view = self._view
-        colours = current_theme()
+        chosen_range = self._view_range
+        theme = current_theme()
         is_coarse = self._wants_coarse
         pixel_ratio = viewport.pixel_ratio * (_COARSE_RESOLUTION if is_coarse else 1)
 
@@ -229,27 +240,28 @@ class PlotController(QObject):
             scene = SceneBuilder(request, previous, cache, models, progress).build()
             progress(1)
             started = time.perf_counter()
-            scene = with_regions(scene, view or scene.full_spans, viewport.size, pixel_ratio, colours, cache)
+            view_range = chosen_range or scene.full_view_range
+            scene = with_regions(scene, view_range, viewport.size, pixel_ratio, theme, cache)
             cache.drop_unused()
             return _BuiltScene(scene, cache, is_coarse, time.perf_counter() - started)
 
         title = _("Refitting on the two axes…") if request.is_refitted and not request.draft else ""
-        self.session.jobs.start("plot", build, self._receive, self._fail, title)
+        self.session.jobs.start("plot", build, self._on_scene_built, self._on_job_failed, title)
 
-    def _request(self) -> SceneRequest:
+    def _build_request(self) -> SceneRequest:
         project = self.session.document.project
         selection = self._selection
-        outcomes = {
-            recipe.id: self.session.results.result_for(recipe.id)
-            for recipe in project.specs
-            if self.options.shows_all_models or recipe.id == selection.spec_id
+        results = {
+            spec.id: self.session.results.result_for(spec.id)
+            for spec in project.specs
+            if self.options.shows_all_models or spec.id == selection.spec_id
         }
         if selection.shows_member_working and selection.spec_id and selection.result.model is selection.model:
-            outcomes[selection.spec_id] = replace(selection.result, model=selection.displayed_model)
+            results[selection.spec_id] = replace(selection.result, model=selection.displayed_model)
         return SceneRequest(
             project,
             self.options,
-            outcomes,
+            results,
             selection.spec_id,
             selected_rows=selection.rows,
             step=selection.followed_step,
@@ -259,7 +271,7 @@ class PlotController(QObject):
             explained_row=selection.explained_row,
         )
 
-    def _receive(self, built: _BuiltScene) -> None:
+    def _on_scene_built(self, built: _BuiltScene) -> None:
         previous = self.scene
         self.scene = built.scene
         self._cache = built.cache
@@ -267,12 +279,12 @@ class PlotController(QObject):
             self.set_view(None)
         if not built.is_coarse and built.region_seconds > _CACHED_SECONDS:
             self._is_slow = built.region_seconds > _SLOW_SECONDS
-        elif built.is_coarse and not self._relay.is_pending:
+        elif built.is_coarse and not self._coalescer.is_pending:
             self._wants_coarse = False
-            self._relay.request()
+            self._coalescer.request()
         self.scene_changed.emit()
 
-    def _fail(self, problem: DataError) -> None:
+    def _on_job_failed(self, error: DataError) -> None:
         if self.options.is_refitted and self._draft is None:
             self.set_options(is_refitted=False)
 
@@ -282,8 +294,9 @@ def _column_kinds(scene: Scene) -> list[object]:
 
 
 def _with_tuned_settings(edit: ProjectEdit, tuned: dict[int, Any], project: Project) -> Project:
+    """Apply an edit, and give each model that it affects the tuned settings listed under its spec's id."""
     edited = edit(project)
-    for recipe in edited.specs:
-        if edited.table is not project.table or recipe not in project.specs:
-            edited = edited.with_settings(recipe.id, recipe.settings.with_values(tuned.get(recipe.id, {})))
+    for spec in edited.specs:
+        if edited.table is not project.table or spec not in project.specs:
+            edited = edited.with_settings(spec.id, spec.settings.with_values(tuned.get(spec.id, {})))
     return edited

@@ -1,4 +1,4 @@
-"""The edits that are made by pointing at the plot. Each takes the project last, for `partial`."""
+"""The project edits that are made with the mouse on the plot. Each takes the project last, for `partial`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -32,8 +32,8 @@ def without_rows(rows: IntArray, project: Project) -> Project:
     return replace(project, table=table_edits.drop_rows(project.table, rows))
 
 
-def with_settings(recipe_id: int, settings: Settings, project: Project) -> Project:
-    return project.with_settings(recipe_id, settings)
+def with_settings(spec_id: int, settings: Settings, project: Project) -> Project:
+    return project.with_settings(spec_id, settings)
 
 
 def with_empty_plot(project: Project) -> Project:
@@ -50,10 +50,14 @@ def with_empty_plot(project: Project) -> Project:
 
 
 def _with_cases(table: Table, rows: IntArray, cases: Sequence[Case]) -> Table:
-    changes = {table.names.index(name): (rows, _cells([case[name] for case in cases])) for name in cases[0]}
+    """Return the table with each case written into its row. All cases must name the same columns."""
+    changes = {}
+    for name in cases[0]:
+        values = [case[name] for case in cases]
+        changes[table.names.index(name)] = (rows, _to_cells(values))
     return table_edits.set_cells(table, changes)
 
 
-def _cells(values: list[InputValue]) -> Cells:
+def _to_cells(values: list[InputValue]) -> Cells:
     texts = [value for value in values if isinstance(value, str)]
     return Cells.from_typed_texts(texts) if len(texts) == len(values) else Cells.from_values(values)

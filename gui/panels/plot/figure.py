@@ -8,7 +8,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from gui.panels.plot.axis_item import ColumnAxisItem, elide
-from gui.panels.plot.marks import BackgroundMarksItem, ForegroundMarksItem
+from gui.panels.plot.marks import BackgroundOverlayItem, ForegroundOverlayItem
 from gui.panels.plot.points import MAX_MARKERS
 from gui.panels.plot.points_item import PointsItem
 from gui.panels.plot.scene import Pane, Scene
@@ -24,22 +24,23 @@ _MAX_MAGNIFICATION = 40  # past this, the old regions are no guide to the new
 
 
 class PaneView(PlotViewBox):
-    """One model's regions, marks and points."""
+    """The view box that shows one model's regions, overlays and points."""
 
     def __init__(self, style: PlotStyle) -> None:
         super().__init__(style.theme.line)
         self.content: tuple[Scene, Pane] | None = None
         self._regions = pg.ImageItem(axisOrder="row-major")
         self.addItem(self._regions, ignoreBounds=True)
-        self._background_marks = BackgroundMarksItem(self, style)
+        self._background_overlays = BackgroundOverlayItem(self, style)
         self._points = PointsItem(self, style, _MAX_EXPORTED_MARKERS if style.is_export else MAX_MARKERS)
-        self._foreground_marks = ForegroundMarksItem(self, style)
+        self._foreground_overlays = ForegroundOverlayItem(self, style)
 
     def set_content(self, content: tuple[Scene, Pane] | None, fades_stale: bool) -> None:
+        """Show one pane of a scene, or nothing. With `fades_stale`, a stale model's regions are faint."""
         self.content = content
         pane = content[1] if content else None
-        self._background_marks.set_content(content)
-        self._foreground_marks.set_content(content)
+        self._background_overlays.set_content(content)
+        self._foreground_overlays.set_content(content)
         self._points.set_points(pane.points if pane else None)
         if pane is None or pane.regions is None:
             self._regions.clear()
@@ -49,17 +50,17 @@ class PaneView(PlotViewBox):
         self._regions.setRect(left, top, right - left, bottom - top)
         self._regions.setOpacity(_STALE_OPACITY if pane.is_stale and fades_stale else 1)
 
-    def set_spans(self, spans: ViewRange) -> None:
-        super().set_spans(spans)
+    def set_view_range(self, view_range: ViewRange) -> None:
+        super().set_view_range(view_range)
         if self.content and self.content[1].regions:
-            frame = self.frame
-            box = frame.to_pixel_rect(self.content[1].regions.spans)
-            is_in_view = box.intersects(frame.rect)
-            self._regions.setVisible(is_in_view and box.width() < _MAX_MAGNIFICATION * frame.rect.width())
+            transform = self.frame
+            box = transform.to_pixel_rect(self.content[1].regions.spans)
+            is_in_view = box.intersects(transform.rect)
+            self._regions.setVisible(is_in_view and box.width() < _MAX_MAGNIFICATION * transform.rect.width())
 
 
 class _PaneTitle(pg.GraphicsWidget):  # type: ignore[misc]
-    """Plain text that, unlike pyqtgraph's label, never widens its column."""
+    """A plain-text title that, unlike pyqtgraph's label, never widens its column."""
 
     def __init__(self, style: PlotStyle) -> None:
         super().__init__()
@@ -78,7 +79,7 @@ class _PaneTitle(pg.GraphicsWidget):  # type: ignore[misc]
 
 
 class Figure(pg.GraphicsLayout):  # type: ignore[misc]
-    """Only the panes at the left and at the foot have axes."""
+    """A grid with one pane for each model. Only the panes at the left and at the bottom have axes."""
 
     pane_added = Signal(object)  # a PaneView
 
@@ -88,20 +89,25 @@ class Figure(pg.GraphicsLayout):  # type: ignore[misc]
         self._titles: list[_PaneTitle] = []
         self._x_axes: list[ColumnAxisItem] = []
         self._y_axes: list[ColumnAxisItem] = []
-        self._built_for: object = None
+        self._built_for: object = None  # the arguments of the latest `_build`
         self.setContentsMargins(2, 6, _PANE_SPACING, 3)
         self.setSpacing(0)
 
     def show_scene(
-        self, scene: Scene | None, spans: ViewRange, area: QRectF, style: PlotStyle, fades_stale: bool = False
+        self,
+        scene: Scene | None,
+        view_range: ViewRange,
+        area: QRectF,
+        style: PlotStyle,
+        fades_stale: bool = False,
     ) -> None:
         """Lay the scene out in an area. Without a scene there is one empty pane, whose size can be read."""
         n_panes = len(scene.panes) if scene else 1
         n_columns = _best_column_count(n_panes, area)
-        shape = (n_panes, n_columns, style)
-        if shape != self._built_for:
-            self._built_for = shape
-            self._build(*shape)
+        grid_key = (n_panes, n_columns, style)
+        if grid_key != self._built_for:
+            self._built_for = grid_key
+            self._build(*grid_key)
         self.setGeometry(area)
         self.setVisible(scene is not None)
         if scene is None:
@@ -112,7 +118,7 @@ class Figure(pg.GraphicsLayout):  # type: ignore[misc]
             return
         for view, pane in zip(self.panes, scene.panes, strict=True):
             view.set_content((scene, pane), fades_stale)
-            view.set_spans(spans)
+            view.set_view_range(view_range)
         for item in self._x_axes:
             item.set_axis(scene.axes[0])
         self.layout.activate()
@@ -122,7 +128,8 @@ class Figure(pg.GraphicsLayout):  # type: ignore[misc]
         self.layout.activate()
         self._snap_to_pixels(area, n_columns)
         for title, pane in zip(self._titles, scene.panes, strict=False):
-            title.set_title(pane.title, pane is scene.chosen_pane and not style.is_export)
+            is_highlighted = pane is scene.chosen_pane and not style.is_export
+            title.set_title(pane.title, is_highlighted)
 
     def _snap_to_pixels(self, area: QRectF, n_columns: int) -> None:
         """Give up the pixels that the panes cannot share evenly, so that their regions are not resampled."""
@@ -151,13 +158,15 @@ class Figure(pg.GraphicsLayout):  # type: ignore[misc]
                 self._y_axes.append(ColumnAxisItem("left", view, style.theme, style.font))
                 self.addItem(self._y_axes[-1], row, 0)
             if index + n_columns >= n_panes:
-                is_above_a_gap = index // n_columns < (n_panes - 1) // n_columns
+                is_above_empty_cell = index // n_columns < (n_panes - 1) // n_columns
                 self._x_axes.append(ColumnAxisItem("bottom", view, style.theme, style.font))
-                self.addItem(self._x_axes[-1], row + 1, column, rowspan=2 if is_above_a_gap else 1)
+                self.addItem(self._x_axes[-1], row + 1, column, rowspan=2 if is_above_empty_cell else 1)
             self.pane_added.emit(view)
 
 
 def _best_column_count(n_panes: int, area: QRectF) -> int:
+    """Return the number of columns that makes the panes largest."""
+
     def pane_height(n_columns: int) -> float:
         n_rows = math.ceil(n_panes / n_columns)
         return min(area.width() / n_columns / _MIN_ASPECT_RATIO, area.height() / n_rows)

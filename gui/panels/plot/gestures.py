@@ -27,41 +27,43 @@ _STROKE_STEP = 9  # pixels of a stroke for each point that is painted
 
 @dataclass(frozen=True)
 class Press:
-    """The plot as it was when the button went down, which is how a gesture sees it throughout."""
+    """A snapshot of the plot at a mouse press. A gesture works on it until the button is released."""
 
     controller: PlotController
     scene: Scene
     pane: Pane
-    frame: ViewTransform
+    transform: ViewTransform
     position: QPointF
     adds_to_selection: bool
 
 
 class Gesture:
-    """By itself a gesture is a click, which selects the row under it."""
+    """A use of the mouse from press to release. This base class is a click, which selects a row."""
 
     def __init__(self, press: Press) -> None:
         self.press = press
         self.controller = press.controller
         self.scene = press.scene
-        self.frame = press.frame
+        self.transform = press.transform
         self.position = press.position
         self.has_moved = False
 
     def begin(self) -> None:
-        pass
+        """Respond to the press."""
 
     def drag(self, position: QPointF) -> None:
-        self.position = self.frame.clamp_point(position)
+        """Respond to a move of the pointer to `position`, in pixels."""
+        self.position = self.transform.clamp_point(position)
         self.has_moved = True
 
     def finish(self) -> None:
+        """Respond to the release."""
         if not self.has_moved:
-            row = self.scene.cloud.row_at(self.frame, self.position)
+            row = self.scene.cloud.row_at(self.transform, self.position)
             self._select(np.array([] if row is None else [row], np.intp))
 
     def paint(self, painter: QPainter) -> None:
-        pass
+        """Paint feedback over the pane while the gesture lasts."""
 
     def _select(self, rows: IntArray) -> None:
         selection = self.controller.session.selection
@@ -71,7 +73,8 @@ class Gesture:
 
     def _values_at(self, position: QPointF) -> dict[str, InputValue]:
         """Return the values of both axes' columns at a pixel, rounded to what a pixel can tell apart."""
-        coordinates = zip(self.scene.axes, self.frame.to_data(position), self.frame.pixel_size, strict=True)
+        data_position = self.transform.to_data(position)
+        coordinates = zip(self.scene.axes, data_position, self.transform.pixel_size, strict=True)
         return {axis.name: axis.value_at(value, precision) for axis, value, precision in coordinates}
 
 
@@ -81,16 +84,16 @@ class Query(Gesture):
     def begin(self) -> None:
         if self.scene.is_refitted:  # the query is put to the user's model, so the plot must show that one
             self.controller.set_options(is_refitted=False)
-        self._ask()
+        self._explain_case()
 
     def drag(self, position: QPointF) -> None:
         super().drag(position)
-        self._ask()
+        self._explain_case()
 
     def finish(self) -> None:
         pass
 
-    def _ask(self) -> None:
+    def _explain_case(self) -> None:
         selection = self.controller.session.selection
         if selection.model is None:
             return
@@ -104,6 +107,8 @@ class Query(Gesture):
 
 
 class LassoSelect(Gesture):
+    """Selects the rows inside a freehand outline."""
+
     def __init__(self, press: Press) -> None:
         super().__init__(press)
         self._outline = QPolygonF([press.position])
@@ -126,7 +131,7 @@ class LassoSelect(Gesture):
         painter.drawPolygon(self._outline, Qt.FillRule.WindingFill)
 
     def _enclosed_rows(self) -> IntArray:
-        """Look the points up in a painted mask, which is far quicker than testing each one."""
+        """Return the rows inside the outline. Painting a mask is far quicker than testing each point."""
         bounds = self._outline.boundingRect().toAlignedRect().adjusted(-1, -1, 1, 1)
         mask = QImage(bounds.size(), QImage.Format.Format_Grayscale8)
         mask.fill(0)
@@ -137,14 +142,16 @@ class LassoSelect(Gesture):
             painter.drawPolygon(self._outline, Qt.FillRule.WindingFill)
         is_inside = np.frombuffer(mask.constBits(), np.uint8).reshape(mask.height(), -1) > 0
         cloud = self.scene.cloud
-        points = cloud.within(self.frame.to_view_range(QRectF(bounds)))
-        x, y = cloud.pixels(self.frame, points)
-        columns = (x - bounds.left()).clip(0, mask.width() - 1).astype(np.intp)
-        lines = (y - bounds.top()).clip(0, mask.height() - 1).astype(np.intp)
-        return cloud.rows[points[is_inside[lines, columns]]]
+        points = cloud.within(self.transform.to_view_range(QRectF(bounds)))
+        x, y = cloud.pixels(self.transform, points)
+        mask_x = (x - bounds.left()).clip(0, mask.width() - 1).astype(np.intp)
+        mask_y = (y - bounds.top()).clip(0, mask.height() - 1).astype(np.intp)
+        return cloud.rows[points[is_inside[mask_y, mask_x]]]
 
 
 class BoxSelect(LassoSelect):
+    """Selects the rows inside a rectangle."""
+
     def drag(self, position: QPointF) -> None:
         super().drag(position)
         self._outline = QPolygonF(QRectF(self.press.position, self.position).normalized())
@@ -169,6 +176,8 @@ class _EditGesture(Gesture):
 
 
 class MovePoint(_EditGesture):
+    """Drags a point, which changes its row's values in the columns on the axes."""
+
     def __init__(self, press: Press, row: int) -> None:
         super().__init__(press)
         self._row = row
@@ -183,10 +192,12 @@ class MovePoint(_EditGesture):
             values = self._values_at(self.position)
             text = ", ".join(value_text(axis.column, values[axis.name]) for axis in self.scene.axes)
             paint_ring(painter, self.position, 9)
-            paint_tag(painter, current_theme(), self.frame, self.position, text)
+            paint_tag(painter, current_theme(), self.transform, self.position, text)
 
 
 class MoveThreshold(_EditGesture):
+    """Drags a tree's boundary, which gives its node a manual split."""
+
     def __init__(self, press: Press, handle: ThresholdHandle) -> None:
         super().__init__(press)
         self._handle = handle
@@ -198,13 +209,12 @@ class MoveThreshold(_EditGesture):
         super().drag(position)
         name = self._axis.name
         threshold = self._values_at(self.position)[name]
-        recipe_id = self.press.pane.recipe_id
-        if self._choices and recipe_id and isinstance(threshold, float):
-            settings = self._choices.with_split(
-                ManualSplit(name, self._choices.nearest_threshold(name, threshold))
-            )
+        spec_id = self.press.pane.spec_id
+        if self._choices and spec_id and isinstance(threshold, float):
+            split = ManualSplit(name, self._choices.nearest_threshold(name, threshold))
+            settings = self._choices.with_split(split)
             description = _("Move the cut of node {node}", node=str(self._handle.node + 1))
-            self._preview(description, partial(edits.with_settings, recipe_id, settings))
+            self._preview(description, partial(edits.with_settings, spec_id, settings))
 
     def paint(self, painter: QPainter) -> None:
         line = self._handle.line
@@ -212,7 +222,7 @@ class MoveThreshold(_EditGesture):
         offset = QPointF(shift.x(), 0) if self._handle.is_vertical else QPointF(0, shift.y())
         paint_handle(painter, line.translated(offset))
         text = value_text(self._axis.column, self._values_at(self.position)[self._axis.name])
-        paint_tag(painter, current_theme(), self.frame, self.position, text)
+        paint_tag(painter, current_theme(), self.transform, self.position, text)
 
 
 class _Stroke(_EditGesture):
@@ -235,11 +245,12 @@ class _Stroke(_EditGesture):
             self._apply(positions)
 
     def _apply(self, positions: list[QPointF]) -> None:
+        """Use the brush at these positions, in pixels."""
         raise NotImplementedError
 
 
 class Paint(_Stroke):
-    """A click puts one point exactly under the pointer, and a drag scatters many."""
+    """Adds rows. A click puts one point exactly under the pointer, and a drag scatters many."""
 
     def __init__(self, press: Press, target_value: InputValue) -> None:
         super().__init__(press)
@@ -258,13 +269,15 @@ class Paint(_Stroke):
     def _apply(self, positions: list[QPointF]) -> None:
         for position in positions:
             scatter = QPointF(*self._rng.normal(0, BRUSH_RADIUS / 2.2, 2)) if self._cases else QPointF()
-            values = self._values_at(self.frame.clamp_point(position + scatter))
+            values = self._values_at(self.transform.clamp_point(position + scatter))
             self._cases.append(self._other_values | values)
         description = counted("Paint a point", "Paint {n} points", len(self._cases)).text()
         self._preview(description, partial(edits.with_rows_added, tuple(self._cases)))
 
 
 class Erase(_Stroke):
+    """Deletes the rows whose points the eraser passes over."""
+
     def __init__(self, press: Press) -> None:
         super().__init__(press)
         self._rows: IntArray = np.empty(0, np.intp)
@@ -278,7 +291,8 @@ class Erase(_Stroke):
 
     def _apply(self, positions: list[QPointF]) -> None:
         cloud = self.scene.cloud
-        points = np.concatenate([cloud.near(self.frame, position, BRUSH_RADIUS) for position in positions])
+        hits = [cloud.near(self.transform, position, BRUSH_RADIUS) for position in positions]
+        points = np.concatenate(hits)
         rows = np.union1d(self._rows, cloud.rows[points])
         if len(rows) > len(self._rows):
             self._rows = rows
@@ -286,12 +300,14 @@ class Erase(_Stroke):
 
 
 def erase_rows(controller: PlotController, rows: IntArray) -> None:
+    """Delete rows from the table, as one step that can be undone."""
     controller.session.selection.select_rows(np.empty(0, np.intp))  # their indices are about to change
     description = counted("Erase a point", "Erase {n} points", len(rows)).text()
     controller.commit_edit(description, partial(edits.without_rows, rows))
 
 
 def paint_handle(painter: QPainter, line: QLineF) -> None:
+    """Highlight the boundary of a threshold that can be dragged."""
     painter.setPen(QPen(current_theme().colour("accent"), 3))
     painter.drawLine(line)
 

@@ -1,4 +1,4 @@
-"""The values at which a slice holds the inputs that are on no axis."""
+"""The values at which the inputs that are on no axis are held, which pick the slice that is drawn."""
 
 from collections.abc import Mapping
 
@@ -13,22 +13,26 @@ from gui.panels.plot.scene_cache import SceneCache
 
 _N_CANDIDATE_SLICES = 20
 _N_SCORING_ROWS = 200
-_MIN_IMPROVEMENT = 0.08  # in the share of rows on which a slice agrees with the whole model
+_MIN_IMPROVEMENT = 0.08  # in the proportion of rows on which a slice agrees with the whole model
 
 
 def held_values(
     request: SceneRequest, target: Column | None, previous: Scene | None, cache: SceneCache
 ) -> Mapping[str, InputValue]:
-    """Return a value for every input. Each source below overrides those before it."""
+    """Return a value for every input.
+
+    The sources, each of which overrides those before it, are: typical values, a better slice, the step's
+    node, the explained row, the selected row, the sliders and the query.
+    """
     options = request.options
-    inputs = _inputs(request)
-    model = None if request.chosen_outcome.is_stale else request.chosen_outcome.model
+    inputs = _input_columns(request)
+    model = None if request.chosen_result.is_stale else request.chosen_result.model
     held = dict(cache.call(typical_values, inputs))
 
     # The key leaves the model out, so that the slice stays where it is through edits.
-    key = ("slice", options.columns, tuple(held), request.chosen_recipe, target and target.name)
+    key = ("slice", options.columns, tuple(held), request.chosen_spec_id, target and target.name)
     if model is not None or key in cache:
-        held |= cache.get(key, lambda: _better_slice(model, options.columns, held) if model else {})
+        held |= cache.get(key, lambda: _find_better_slice(model, options.columns, held) if model else {})
     if request.draft and previous:
         return previous.held
 
@@ -40,36 +44,42 @@ def held_values(
     rows = request.selected_rows
     if options.follows_row and len(rows) == 1 and rows[0] < len(request.project.table):
         held |= values_in_row(inputs, int(rows[0]))
-    chosen = {**options.held, **(request.query or {})}
-    return {name: chosen.get(name, value) for name, value in held.items()}
+    overrides = {**options.held, **(request.query or {})}
+    return {name: overrides.get(name, value) for name, value in held.items()}
 
 
-def _inputs(request: SceneRequest) -> tuple[Column, ...]:
+def _input_columns(request: SceneRequest) -> tuple[Column, ...]:
+    """Return the input columns, and the target too if an unsupervised model takes it as an input."""
     table = request.project.table
     inputs = tuple(table.columns_with_role(ColumnRole.INPUT))
-    model = request.chosen_outcome.model
+    model = request.chosen_result.model
     is_unsupervised = model is not None and not model.method.is_supervised
     if model and is_unsupervised and table.target and table.target.name in model.data.schema.input_names:
         return (*inputs, table.target)
     return inputs
 
 
-def _better_slice(
-    model: Model, on_axes: tuple[str, ...], typical: Mapping[str, InputValue]
+def _find_better_slice(
+    model: Model, axis_names: tuple[str, ...], typical: Mapping[str, InputValue]
 ) -> dict[str, InputValue]:
-    """Return a training row's values if the slice through it shows clearly more of the model, else none."""
+    """Return a training row's values if the slice through it is clearly more faithful than the typical one.
+
+    A slice is faithful on a row if the model predicts the same on the slice as for the row itself. If no
+    candidate is clearly better, the result is empty.
+    """
     data = model.data
     features = data.schema.features
     if not model.classes or data.schema.text_inputs:
         return {}
     x = data.x[:, :: max(1, len(data) // _N_SCORING_ROWS)]
     candidates = np.linspace(0, len(data) - 1, _N_CANDIDATE_SLICES).astype(np.intp)
+    # The shape is (n_features, n_slices), and the typical slice comes first.
     slices = np.column_stack([data.schema.encode_case(typical), data.x[:, candidates]])
-    is_on_an_axis = np.array([feature.name in on_axes for feature in features])[:, None, None]
-    cases = np.where(is_on_an_axis, x[:, None, :], slices[:, :, None]).reshape(len(features), -1)
-    agreement = (
-        model.predict_encoded(cases).labels.reshape(slices.shape[1], -1) == model.predict_encoded(x).labels
-    ).mean(axis=1)
+    is_on_axis = np.array([feature.name in axis_names for feature in features])[:, None, None]
+    cases = np.where(is_on_axis, x[:, None, :], slices[:, :, None]).reshape(len(features), -1)
+    slice_predictions = model.predict_encoded(cases).labels.reshape(slices.shape[1], -1)
+    row_predictions = model.predict_encoded(x).labels
+    agreement = (slice_predictions == row_predictions).mean(axis=1)
     if agreement.max() < agreement[0] + _MIN_IMPROVEMENT:
         return {}
     row = int(data.rows[candidates[agreement.argmax() - 1]])

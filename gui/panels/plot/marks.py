@@ -1,4 +1,4 @@
-"""The items that draw what a model, or a step of its working, marks on the plot."""
+"""The items that draw the overlays of a model, or of a step of its working, on the plot."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -20,11 +20,11 @@ from gui.theme.markers import paint_marker
 
 QUERY_RADIUS = 11  # pixels
 _RING_RADIUS = 7.5
-_CENTRE_SIZE = 16
+_CENTROID_SIZE = 16
 _MAX_COORDINATE = 1e5  # Qt stalls on longer lines
 
 
-class _MarksItem(PixelItem):
+class _OverlayItem(PixelItem):
     def __init__(self, view_box: PlotViewBox, style: PlotStyle) -> None:
         super().__init__(view_box)
         self._theme = style.theme
@@ -36,49 +36,60 @@ class _MarksItem(PixelItem):
         self.update()
 
 
-class BackgroundMarksItem(_MarksItem):
-    """Draws curves, cuts, areas and rings, which lie under the points."""
+class BackgroundOverlayItem(_OverlayItem):
+    """Draws curves, splits, outlined regions and rings, which lie under the points."""
 
-    def paint_in(self, painter: QPainter, frame: ViewTransform) -> None:
+    def paint_in(self, painter: QPainter, transform: ViewTransform) -> None:
         if self._content is None:
             return
         scene, pane = self._content
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if pane.regions:
             painter.setPen(QPen(self._theme.colour("accent"), 1.5, Qt.PenStyle.DashLine))
-            for handle in pane.regions.manual_handles(frame):
+            for handle in pane.regions.manual_handles(transform):
                 painter.drawLine(handle.line)
         for curve, segments in pane.traced:
-            painter.setPen(QPen(_colour(self._theme, pane, curve.class_index), 1.7 if curve.is_bold else 1))
-            painter.drawLines(_segment_lines(frame, segments))
-        for mark in pane.marks:
-            if isinstance(mark, RegionOverlay) and mark.conditions:
-                self._paint_area(painter, frame, scene, mark)
-            elif isinstance(mark, SplitOverlay):
-                self._paint_cut(painter, frame, scene, mark)
-            elif isinstance(mark, RowsOverlay) and len(mark.rows) <= MAX_RINGS:
-                case = None if mark.case is None else _case_position(scene, pane, frame, mark.case)
-                self._paint_rings(painter, frame, scene, mark, case)
+            colour = _overlay_colour(self._theme, pane, curve.class_index)
+            painter.setPen(QPen(colour, 1.7 if curve.is_bold else 1))
+            painter.drawLines(_segment_lines(transform, segments))
+        for overlay in pane.marks:
+            if isinstance(overlay, RegionOverlay) and overlay.conditions:
+                self._paint_region(painter, transform, scene, overlay)
+            elif isinstance(overlay, SplitOverlay):
+                self._paint_split(painter, transform, scene, overlay)
+            elif isinstance(overlay, RowsOverlay) and len(overlay.rows) <= MAX_RINGS:
+                case = None if overlay.case is None else _case_position(scene, pane, transform, overlay.case)
+                self._paint_rings(painter, transform, scene, overlay, case)
 
-    def _paint_area(self, painter: QPainter, frame: ViewTransform, scene: Scene, area: RegionOverlay) -> None:
+    def _paint_region(
+        self, painter: QPainter, transform: ViewTransform, scene: Scene, region: RegionOverlay
+    ) -> None:
         painter.setPen(QPen(self._theme.colour("accent"), 2))
-        x_spans = scene.axes[0].spans_meeting(area.conditions, frame.view_range[0])
-        y_spans = scene.axes[1].spans_meeting(area.conditions, frame.view_range[1])
-        for spans in product(x_spans, y_spans):
-            painter.drawRect(frame.to_pixel_rect(spans))
+        x_spans = scene.axes[0].spans_satisfying(region.conditions, transform.view_range[0])
+        y_spans = scene.axes[1].spans_satisfying(region.conditions, transform.view_range[1])
+        for view_range in product(x_spans, y_spans):
+            painter.drawRect(transform.to_pixel_rect(view_range))
 
-    def _paint_cut(self, painter: QPainter, frame: ViewTransform, scene: Scene, cut: SplitOverlay) -> None:
-        pen = QPen(self._theme.colour("muted"), 1) if cut.is_faint else QPen(self._theme.colour("ink"), 2)
-        pen.setStyle(Qt.PenStyle.SolidLine if cut.is_final else Qt.PenStyle.DashLine)
+    def _paint_split(
+        self, painter: QPainter, transform: ViewTransform, scene: Scene, split: SplitOverlay
+    ) -> None:
+        pen = QPen(self._theme.colour("muted"), 1) if split.is_faint else QPen(self._theme.colour("ink"), 2)
+        pen.setStyle(Qt.PenStyle.SolidLine if split.is_final else Qt.PenStyle.DashLine)
         painter.setPen(pen)
-        for line in _cut_lines(scene, frame, cut):
+        for line in _split_lines(scene, transform, split):
             painter.drawLine(line)
 
     def _paint_rings(
-        self, painter: QPainter, frame: ViewTransform, scene: Scene, rings: RowsOverlay, case: QPointF | None
+        self,
+        painter: QPainter,
+        transform: ViewTransform,
+        scene: Scene,
+        rings: RowsOverlay,
+        case: QPointF | None,
     ) -> None:
+        """Ring some rows' points, and join each to the pixel `case` if there is one."""
         points = np.flatnonzero(np.isin(scene.cloud.rows, rings.rows))
-        xs, ys = np.clip(scene.cloud.pixels(frame, points), -_MAX_COORDINATE, _MAX_COORDINATE).tolist()
+        xs, ys = np.clip(scene.cloud.pixels(transform, points), -_MAX_COORDINATE, _MAX_COORDINATE).tolist()
         painter.setPen(QPen(self._theme.colour("muted" if case is None else "ink"), 1))
         for point in map(QPointF, xs, ys):
             painter.drawEllipse(point, _RING_RADIUS, _RING_RADIUS)
@@ -86,33 +97,36 @@ class BackgroundMarksItem(_MarksItem):
                 painter.drawLine(case, point)
 
 
-class ForegroundMarksItem(_MarksItem):
+class ForegroundOverlayItem(_OverlayItem):
     """Draws the classes' centres and the query marker, which lie over the points."""
 
-    def paint_in(self, painter: QPainter, frame: ViewTransform) -> None:
+    def paint_in(self, painter: QPainter, transform: ViewTransform) -> None:
         if self._content is None:
             return
         scene, pane = self._content
-        for mark in pane.marks:
-            if isinstance(mark, CentroidOverlay):
-                self._paint_centre(painter, pane, mark, _case_position(scene, pane, frame, mark.position))
-        position = query_position(scene, frame)
+        for overlay in pane.marks:
+            if isinstance(overlay, CentroidOverlay):
+                centre = _case_position(scene, pane, transform, overlay.position)
+                self._paint_centroid(painter, pane, overlay, centre)
+        position = query_position(scene, transform)
         if position is None or scene.request.query is None:
             return
         self._paint_crosshair(painter, position)
         if pane.model:
             painter.setFont(self._font)
-            paint_tag(painter, self._theme, frame, position, prediction_text(pane.model, scene.request.query))
+            text = prediction_text(pane.model, scene.request.query)
+            paint_tag(painter, self._theme, transform, position, text)
 
-    def _paint_centre(
-        self, painter: QPainter, pane: Pane, mark: CentroidOverlay, position: QPointF | None
+    def _paint_centroid(
+        self, painter: QPainter, pane: Pane, overlay: CentroidOverlay, position: QPointF | None
     ) -> None:
         if position is None or pane.model is None:
             return
         theme = self._theme
-        shape = pane.model.data.class_codes[mark.class_index]
-        paint_marker(painter, theme, position, _CENTRE_SIZE + 6, shape, theme.colour("ink"))
-        paint_marker(painter, theme, position, _CENTRE_SIZE, shape, _colour(theme, pane, mark.class_index))
+        shape = pane.model.data.class_codes[overlay.class_index]
+        colour = _overlay_colour(theme, pane, overlay.class_index)
+        paint_marker(painter, theme, position, _CENTROID_SIZE + 6, shape, theme.colour("ink"))
+        paint_marker(painter, theme, position, _CENTROID_SIZE, shape, colour)
 
     def _paint_crosshair(self, painter: QPainter, centre: QPointF) -> None:
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -123,30 +137,33 @@ class ForegroundMarksItem(_MarksItem):
                 painter.drawLine(centre + direction * 3, centre + direction * QUERY_RADIUS)
 
 
-def query_position(scene: Scene, frame: ViewTransform) -> QPointF | None:
-    """Return where the query marker is, if in view. On an axis that is no input, it lies in the middle."""
+def query_position(scene: Scene, transform: ViewTransform) -> QPointF | None:
+    """Return the pixel of the query marker, or None if it is not in view.
+
+    Along an axis whose column is not an input, the marker lies in the middle.
+    """
     query = scene.request.query
     if query is None:
         return None
     x, y = (
         axis.position_of(query[axis.name]) if axis.name in query else sum(span) / 2
-        for axis, span in zip(scene.axes, frame.view_range, strict=True)
+        for axis, span in zip(scene.axes, transform.view_range, strict=True)
     )
     if np.isnan(x + y):
         return None
-    position = frame.to_pixel_point(x, y)
-    return position if frame.rect.contains(position) else None
+    position = transform.to_pixel_point(x, y)
+    return position if transform.rect.contains(position) else None
 
 
-def paint_tag(painter: QPainter, theme: Theme, frame: ViewTransform, anchor: QPointF, text: str) -> None:
-    """Paint a line of text in a box beside a point, on the side that keeps it inside the frame."""
+def paint_tag(painter: QPainter, theme: Theme, transform: ViewTransform, anchor: QPointF, text: str) -> None:
+    """Paint a line of text in a box beside a point, on the side that keeps it inside the pane."""
     metrics = QFontMetricsF(painter.font())
-    text = elide(text, metrics, frame.rect.width() - 14)
+    text = elide(text, metrics, transform.rect.width() - 14)
     box = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 4)
     box.moveBottomLeft(anchor + QPointF(10, -8))
-    if box.right() > frame.rect.right():
-        box.moveLeft(max(anchor.x() - 10 - box.width(), frame.rect.left() + 1))
-    if box.top() < frame.rect.top():
+    if box.right() > transform.rect.right():
+        box.moveLeft(max(anchor.x() - 10 - box.width(), transform.rect.left() + 1))
+    if box.top() < transform.rect.top():
         box.moveTop(anchor.y() + 8)
     painter.setPen(theme.colour("muted"))
     painter.setBrush(theme.colour("paper"))
@@ -155,13 +172,13 @@ def paint_tag(painter: QPainter, theme: Theme, frame: ViewTransform, anchor: QPo
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
 
-def _colour(theme: Theme, pane: Pane, class_index: int | None) -> QColor:
+def _overlay_colour(theme: Theme, pane: Pane, class_index: int | None) -> QColor:
     if class_index is None or pane.model is None:
         return theme.colour("ink")
     return class_colour(pane.model.data.class_codes[class_index])
 
 
-def _case_position(scene: Scene, pane: Pane, frame: ViewTransform, case: FloatArray) -> QPointF | None:
+def _case_position(scene: Scene, pane: Pane, transform: ViewTransform, case: FloatArray) -> QPointF | None:
     """Return the pixel of a case that is given as encoded features, or None if it cannot be drawn."""
     if pane.model is None:
         return None
@@ -177,25 +194,27 @@ def _case_position(scene: Scene, pane: Pane, frame: ViewTransform, case: FloatAr
             coordinates.append(axis.position_of(schema.features[index].format_value(case[index])))
         else:
             return None
-    position = frame.to_pixel_point(*coordinates)
+    position = transform.to_pixel_point(*coordinates)
     return position if position.manhattanLength() < _MAX_COORDINATE else None
 
 
-def _segment_lines(frame: ViewTransform, segments: FloatArray) -> list[QLineF]:
+def _segment_lines(transform: ViewTransform, segments: FloatArray) -> list[QLineF]:
+    """Return lines in pixels for segments of shape (n, 4), whose rows are x1, y1, x2, y2."""
     x1, y1, x2, y2 = segments.T
-    ends = np.column_stack([*frame.to_pixels(x1, y1), *frame.to_pixels(x2, y2)])
+    ends = np.column_stack([*transform.to_pixels(x1, y1), *transform.to_pixels(x2, y2)])
     is_drawable = (np.abs(ends) < _MAX_COORDINATE).all(axis=1)
     return [QLineF(*line) for line in ends[is_drawable].tolist()]
 
 
-def _cut_lines(scene: Scene, frame: ViewTransform, cut: SplitOverlay) -> Iterator[QLineF]:
+def _split_lines(scene: Scene, transform: ViewTransform, split: SplitOverlay) -> Iterator[QLineF]:
+    """Yield the lines, in pixels, that a split draws within the view."""
     x_axis, y_axis = scene.axes
-    x_span, y_span = frame.view_range
-    for x in x_axis.boundaries(cut.edge):
+    x_span, y_span = transform.view_range
+    for x in x_axis.boundaries(split.edge):
         if x_span[0] <= x <= x_span[1]:
-            for bottom, top in y_axis.spans_meeting(cut.within, y_span):
-                yield QLineF(frame.to_pixel_point(x, bottom), frame.to_pixel_point(x, top))
-    for y in y_axis.boundaries(cut.edge):
+            for bottom, top in y_axis.spans_satisfying(split.within, y_span):
+                yield QLineF(transform.to_pixel_point(x, bottom), transform.to_pixel_point(x, top))
+    for y in y_axis.boundaries(split.edge):
         if y_span[0] <= y <= y_span[1]:
-            for left, right in x_axis.spans_meeting(cut.within, x_span):
-                yield QLineF(frame.to_pixel_point(left, y), frame.to_pixel_point(right, y))
+            for left, right in x_axis.spans_satisfying(split.within, x_span):
+                yield QLineF(transform.to_pixel_point(left, y), transform.to_pixel_point(right, y))

@@ -31,15 +31,18 @@ from gui.widgets.factories import (
 
 
 class PlotPage(QWidget):
+    """The toolbar, the legend and the caption, around the canvas, the pair matrix or a notice."""
+
     def __init__(self, controller: PlotController) -> None:
         super().__init__()
         self._controller = controller
-        self._session = session = controller.session
-        self._matrix_source: object = None
+        session = controller.session
+        self._session = session
+        self._matrix_source: object = None  # the table and the hidden classes of the pair matrix
 
         self.toolbar = PlotToolbar(controller)
         self.legend = Legend(is_clickable=True)
-        self._cut_link = make_link_button("", self._bring_cut_into_view)
+        self._split_link = make_link_button("", self._bring_split_into_view)
         self._finished_link = make_link_button(_("Show the finished model"), session.selection.stop_following)
         self._brush = BrushChooser()
         self._tools = ToolStrip(self._choose_tool)
@@ -56,7 +59,7 @@ class PlotPage(QWidget):
         self._views = QStackedWidget()
         for view in (self._plot_view, self.pair_matrix, self._empty_view):
             self._views.addWidget(view)
-        legend_row = hbox(self.legend, self._cut_link, self._finished_link, self._brush, margins=(8, 1))
+        legend_row = hbox(self.legend, self._split_link, self._finished_link, self._brush, margins=(8, 1))
         caption_row = hbox(self._caption, margins=(8, 3))
         set_vbox_layout(self, self.toolbar, legend_row, self._views, caption_row, grows=self._views)
         self._brush.hide()
@@ -100,16 +103,19 @@ class PlotPage(QWidget):
         document.edit(_("Start an empty plot"), edits.with_empty_plot(document.project))
         self._tools.choose(Tool.PAINT)
 
-    def _hidden_cut_column(self) -> str | None:
-        """Return the column that the step on show cuts, if it is on neither axis."""
+    def _hidden_split_column(self) -> str | None:
+        """Return the column that the current step splits on, if it is on neither axis."""
         scene = self._controller.scene
-        for mark in scene.chosen_pane.marks if scene else ():
-            if isinstance(mark, SplitOverlay) and not mark.is_faint:
-                return None if mark.edge.column in self._controller.options.columns else mark.edge.column
+        if scene is None:
+            return None
+        for overlay in scene.chosen_pane.marks:
+            if isinstance(overlay, SplitOverlay) and not overlay.is_faint:
+                name = overlay.edge.column
+                return None if name in self._controller.options.columns else name
         return None
 
-    def _bring_cut_into_view(self) -> None:
-        if name := self._hidden_cut_column():
+    def _bring_split_into_view(self) -> None:
+        if name := self._hidden_split_column():
             self.toolbar.put_on_axis(1, name)
 
     def _table(self) -> Table | None:
@@ -135,27 +141,28 @@ class PlotPage(QWidget):
             self._caption.clear()
         elif shows_pairs:
             self._refresh_pair_matrix()
-        elif scene.request.draft is None:  # under the pointer, the plot must keep its size
+        elif scene.request.draft is None:  # a new caption could resize the plot during a drag
             self._brush.set_target(scene.table.target)
-            self._caption.setText(self._caption_for(scene))
+            self._caption.setText(self._build_caption(scene))
 
     def _refresh_legend_row(self, scene: Scene | None) -> None:
         if scene is None:
             self.legend.set_contents(LegendContents())
         elif scene.request.draft is None or self.legend.has_same_height(scene.legend):
             self.legend.set_contents(scene.legend)
-        cut_column = self._hidden_cut_column()
-        self._cut_link.setText(escape_mnemonics(_("Show the cut on “{name}”", name=cut_column)))
-        self._cut_link.setVisible(cut_column is not None)
+        hidden_column = self._hidden_split_column()
+        self._split_link.setText(escape_mnemonics(_("Show the cut on “{name}”", name=hidden_column)))
+        self._split_link.setVisible(hidden_column is not None)
         is_unfinished = scene is not None and scene.chosen_pane.stage is not None
-        self._finished_link.setVisible(is_unfinished and cut_column is None)
+        self._finished_link.setVisible(is_unfinished and hidden_column is None)
 
-    def _caption_for(self, scene: Scene) -> str:
+    def _build_caption(self, scene: Scene) -> str:
         target = scene.table.target
         lacks_classes = target is not None and not target.kind.is_numeric and len(target.categories) < 2
         if self.canvas.tool is Tool.PAINT and lacks_classes:
             return _("Paint some points. Then choose a new class under “Paint”, and paint more.")
-        parts = [caption(scene, 0 if self._sliders.isVisibleTo(self) else 3)]
+        max_held_values = 0 if self._sliders.isVisibleTo(self) else 3  # the sliders show them anyway
+        parts = [caption(scene, max_held_values)]
         has_dots = len(scene.chosen_pane.points) > MAX_MARKERS
         if has_dots and any(entry.marker_style for entry in scene.legend.entries):
             parts.append(_("Among dots, wrong rows are darker and test rows paler."))
@@ -179,5 +186,5 @@ class PlotPage(QWidget):
 
 
 def _is_blank(table: Table) -> bool:
-    """Return whether a table has neither rows nor a number column, as a new one has not."""
-    return not len(table) and not any(each.kind.is_numeric for each in table.columns)
+    """Return whether a table is like a new one, with no rows and no numeric column."""
+    return not len(table) and not any(column.kind.is_numeric for column in table.columns)

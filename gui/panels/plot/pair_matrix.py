@@ -26,6 +26,8 @@ _MAX_ROWS = 3000
 
 @dataclass(frozen=True, eq=False)
 class PairMatrix:
+    """The points of every pair of the most informative inputs. It holds no widget, so a job can build it."""
+
     axes: list[Axis]  # the first two are the best pair
     points: dict[tuple[int, int], StyledPoints]  # by the indices of the x axis and the y axis
     caption: str
@@ -36,11 +38,11 @@ class PairMatrix:
         names = list(dict.fromkeys(chain.from_iterable(pairs)))[:_MAX_COLUMNS]
         sample = table.take(np.random.default_rng(0).permutation(len(table))[:_MAX_ROWS])
         axes = [Axis.from_column(sample.column(name)) for name in names]
-        looks = np.zeros(len(sample), np.uint8)
+        row_styles = np.zeros(len(sample), np.uint8)
         points = {}
         for x, y in permutations(range(len(axes)), 2):
             cloud = PointCloud.build(axes[x], axes[y], sample.target, hidden_classes)
-            points[x, y] = StyledPoints.build(cloud, looks)
+            points[x, y] = StyledPoints.build(cloud, row_styles)
         if pairs:
             parts = [_("Click a pair to open it. The best is framed.")]
         else:
@@ -58,20 +60,22 @@ class PairMatrix:
 
 
 class _NameItem(PixelItem):
-    """A column's name on the diagonal, wrapped to its cell."""
+    """Draws a column's name on the diagonal, wrapped to its cell."""
 
     def __init__(self, view_box: PlotViewBox, name: str, style: PlotStyle) -> None:
         super().__init__(view_box)
         self._text = name.replace("_", "_\u200b")  # a line may break after an underscore
         self._style = style
 
-    def paint_in(self, painter: QPainter, frame: ViewTransform) -> None:
+    def paint_in(self, painter: QPainter, transform: ViewTransform) -> None:
         painter.setFont(self._style.font)
         painter.setPen(self._style.theme.colour("ink"))
-        painter.drawText(frame.rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._text)
+        painter.drawText(transform.rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._text)
 
 
 class PairMatrixView(PlotGraphicsView):
+    """Shows a `PairMatrix` as a grid of small plots, and reports the one that is clicked."""
+
     pair_chosen = Signal(str, str)  # the columns for x and y
 
     def __init__(self) -> None:
@@ -105,7 +109,7 @@ class PairMatrixView(PlotGraphicsView):
             is_best = {x, y} == {0, 1}
             border = pg.mkPen(style.theme.accent, width=2) if is_best else style.theme.line
             cell = PlotViewBox(border, is_interactive=False)
-            cell.set_spans((axes[x].full_span, axes[y].full_span))
+            cell.set_view_range((axes[x].full_span, axes[y].full_span))
             PointsItem(cell, style, max_markers=0).set_points(points)
             self._grid.addItem(cell, y, x)
             self.cells[x, y] = cell

@@ -16,8 +16,8 @@ def colour_codes(target: Column) -> IntArray:
     """Return each row's index among the labels, or its number's shade; -1 where the target is missing."""
     if not target.kind.is_numeric:
         return target.values.astype(np.intp)
-    known = target.non_missing_values
-    return shade_codes(target.values, (known.min(), known.max()) if len(known) else (0, 1))
+    values = target.non_missing_values
+    return shade_codes(target.values, (values.min(), values.max()) if len(values) else (0, 1))
 
 
 def shade_codes(numbers: FloatArray, extent: tuple[float, float]) -> IntArray:

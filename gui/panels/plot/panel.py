@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 
 
 class PlotPanel(QWidget):
+    """Owns the controller from launch, and builds the page of widgets when it is first needed."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.controller = PlotController(session, self)
         self.page: PlotPage | None = None
         self.setMinimumWidth(18 * self.fontMetrics().height())
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # it keeps the focus for the canvas
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # it holds the focus until the canvas exists
 
     def showEvent(self, event: QShowEvent) -> None:
         if self.page is None:
@@ -28,13 +30,13 @@ class PlotPanel(QWidget):
             QTimer.singleShot(0, self, self._build_if_visible)
 
     def show_sliders(self) -> None:
-        self._built_page().toolbar.show_sliders()
+        self._ensure_page().toolbar.show_sliders()
 
     def _build_if_visible(self) -> None:
         if self.isVisible():
-            self._built_page()
+            self._ensure_page()
 
-    def _built_page(self) -> "PlotPage":
+    def _ensure_page(self) -> "PlotPage":
         if self.page is None:
             from gui.panels.plot.page import PlotPage  # this imports pyqtgraph, which would slow the launch
 

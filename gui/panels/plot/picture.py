@@ -33,15 +33,18 @@ _VECTOR_PIXEL_RATIO = 3  # of the regions, which are an image in any kind of fil
 
 @dataclass(frozen=True, eq=False)
 class Picture:
-    """Any thread may ask for it. That thread computes the regions, and the GUI thread draws."""
+    """A scene to be rendered at `size` pixels.
+
+    Any thread may render it. That thread computes the regions, and the GUI thread draws.
+    """
 
     scene: Scene
-    spans: ViewRange
+    view_range: ViewRange
     size: QSize
 
     def to_image(self) -> QImage:
-        paint = self._painting(self._scale, is_vector=False)
-        return call_on_gui_thread(partial(render_image, self._page, self._scale, paint))
+        paint = self._prepare_paint(self._scale, is_vector=False)
+        return call_on_gui_thread(partial(render_image, self._page_size, self._scale, paint))
 
     def to_bytes(self, suffix: str) -> bytes:
         """Return the contents of a file with the suffix `.png`, `.svg` or `.pdf`."""
@@ -49,47 +52,50 @@ class Picture:
             image = self.to_image()
             size = QSizeF(image.size())
             return render_picture(suffix, _("Plot"), size, 1, lambda painter: painter.drawImage(0, 0, image))
-        paint = self._painting(_VECTOR_PIXEL_RATIO, is_vector=True)
-        return call_on_gui_thread(partial(render_picture, suffix, _("Plot"), self._page, 1, paint))
+        paint = self._prepare_paint(_VECTOR_PIXEL_RATIO, is_vector=True)
+        return call_on_gui_thread(partial(render_picture, suffix, _("Plot"), self._page_size, 1, paint))
 
     @property
     def _scale(self) -> float:
         return max(1, min(self.size.width(), self.size.height()) / _PAGE_SIDE)
 
     @property
-    def _page(self) -> QSizeF:
+    def _page_size(self) -> QSizeF:
+        """The size in logical pixels at which the plot is laid out, before it is magnified by `_scale`."""
         return QSizeF(self.size) / self._scale
 
-    def _painting(self, pixel_ratio: float, is_vector: bool) -> Callable[[QPainter], None]:
+    def _prepare_paint(self, pixel_ratio: float, is_vector: bool) -> Callable[[QPainter], None]:
         """Compute the regions, and return the function that paints the page on the GUI thread."""
         size = call_on_gui_thread(self._pane_size)
-        scene = with_regions(self.scene, self.spans, size, pixel_ratio, LIGHT, SceneCache())
+        scene = with_regions(self.scene, self.view_range, size, pixel_ratio, LIGHT, SceneCache())
 
         def paint(painter: QPainter) -> None:
             from gui.panels.plot.rendering import paint_page
 
-            paint_page(painter, scene, self.spans, self._page, pixel_ratio, is_vector)
+            paint_page(painter, scene, self.view_range, self._page_size, pixel_ratio, is_vector)
 
         return paint
 
     def _pane_size(self) -> tuple[float, float]:
         from gui.panels.plot.rendering import pane_size  # this imports pyqtgraph, which would slow the launch
 
-        return pane_size(self.scene, self.spans, self._page)
+        return pane_size(self.scene, self.view_range, self._page_size)
 
 
-def plot_for_report(project: Project, recipe_id: int, model: Model, options: Options) -> bytes:
-    """Return a PNG of all points, on the user's axes if there are any. The plot need not be on show."""
+def plot_for_report(project: Project, spec_id: int, model: Model, options: Options) -> bytes:
+    """Return a PNG of all points, on the user's axes if there are any. The plot need not be visible."""
     columns = options.columns
     if len(columns) < 2 or not set(columns) <= set(project.table.names):
         columns = default_columns(project.table, model)
     options = replace(options, columns=columns, hidden_classes=frozenset())
-    request = SceneRequest(project, options, {recipe_id: TrainingResult(model)}, recipe_id)
+    request = SceneRequest(project, options, {spec_id: TrainingResult(model)}, spec_id)
     scene = SceneBuilder(request, None, SceneCache(), ModelCache(), ignore_progress).build()
-    return Picture(scene, scene.full_spans, _REPORT_SIZE).to_bytes(".png")
+    return Picture(scene, scene.full_view_range, _REPORT_SIZE).to_bytes(".png")
 
 
 class SizeDialog(FormDialog[QSize]):
+    """Asks for the width and the height of the picture to save."""
+
     def __init__(self, parent: QWidget, size: QSize, done: Callable[[QSize], object]) -> None:
         super().__init__(parent, _("Save the plot"), _("Choose a file…"), done)
         self._width = self.add_spin_box(_("Width in pixels"), _MIN_SIDE, _MAX_SIDE, size.width())

@@ -1,4 +1,4 @@
-"""The item that draws all points: as markers while there is room, and else as one image of dots."""
+"""The item that draws all points: as markers while there is room, and otherwise as one image of dots."""
 
 import math
 from functools import lru_cache
@@ -23,20 +23,24 @@ _MAX_MARKER_SIZE = 12
 
 
 class _Marker(NamedTuple):
+    """All that decides how one point's marker is drawn, apart from its size and position."""
+
     shape: int
     palette_index: int
-    look: int
+    style: int  # `MarkerStyle` flags
     sector_start: float  # in turns
     sector_sweep: float
 
 
 class PointsItem(PixelItem):
+    """Draws markers while at most `max_markers` points are in view, and dots beyond that."""
+
     def __init__(self, view_box: PlotViewBox, style: PlotStyle, max_markers: int) -> None:
         super().__init__(view_box)
         self._max_markers = max_markers
         self._style = style
         self._points: StyledPoints | None = None
-        self._dots: tuple[ViewTransform, QImage] | None = None
+        self._dots: tuple[ViewTransform, QImage] | None = None  # the latest image, and the view it is for
 
     def set_points(self, points: StyledPoints | None) -> None:
         if points is not self._points:
@@ -44,29 +48,29 @@ class PointsItem(PixelItem):
             self._dots = None
             self.update()
 
-    def paint_in(self, painter: QPainter, frame: ViewTransform) -> None:
+    def paint_in(self, painter: QPainter, transform: ViewTransform) -> None:
         points = self._points
         if points is None:
             return
-        if self._dots is None or self._dots[0] != frame:
-            visible = points.visible(frame, self._max_markers)
+        if self._dots is None or self._dots[0] != transform:
+            visible = points.visible(transform, self._max_markers)
             if visible is not None:
-                self._paint_markers(painter, frame, points, visible)
+                self._paint_markers(painter, transform, points, visible)
                 return
-            self._dots = (frame, dot_image(points, frame, self._style.theme, self._style.pixel_ratio))
+            self._dots = (transform, dot_image(points, transform, self._style.theme, self._style.pixel_ratio))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawImage(frame.rect, self._dots[1])
+        painter.drawImage(transform.rect, self._dots[1])
 
     def _paint_markers(
-        self, painter: QPainter, frame: ViewTransform, points: StyledPoints, visible: IntArray
+        self, painter: QPainter, transform: ViewTransform, points: StyledPoints, visible: IntArray
     ) -> None:
         theme = self._style.theme
         ratio = self._style.pixel_ratio
         has_classes = points.cloud.has_classes
-        area_per_point = frame.rect.width() * frame.rect.height() / max(len(visible), 1)
+        area_per_point = transform.rect.width() * transform.rect.height() / max(len(visible), 1)
         size = int(np.clip(0.3 * math.sqrt(area_per_point) + 2, _MIN_MARKER_SIZE, _MAX_MARKER_SIZE))
-        xs, ys = frame.to_pixels(points.x[visible], points.y[visible])
-        markers = _markers(points, visible)
+        xs, ys = transform.to_pixels(points.x[visible], points.y[visible])
+        markers = _build_markers(points, visible)
         if self._style.is_vector:
             for x, y, marker in zip(xs.tolist(), ys.tolist(), markers, strict=True):
                 _paint_marker(painter, theme, has_classes, QPointF(x, y), size, marker)
@@ -80,12 +84,12 @@ class PointsItem(PixelItem):
             painter.drawImage(QPointF(left, top), sprites[marker])
 
 
-def _markers(points: StyledPoints, visible: IntArray) -> list[_Marker]:
+def _build_markers(points: StyledPoints, visible: IntArray) -> list[_Marker]:
     cloud = points.cloud
     indices = points.cloud_indices[visible]
     codes = cloud.colour_codes[indices]
     shapes = np.maximum(codes, 0) if cloud.has_classes else np.zeros_like(codes)
-    fields = (shapes, palette_indices(codes), points.looks[visible], *cloud.sectors(indices))
+    fields = (shapes, palette_indices(codes), points.styles[visible], *cloud.sectors(indices))
     return list(map(_Marker._make, zip(*(field.tolist() for field in fields), strict=True)))
 
 
@@ -94,7 +98,7 @@ def _paint_marker(
 ) -> None:
     colour = palette(theme, has_classes)[marker.palette_index]
     if marker.sector_sweep == 1:
-        paint_marker(painter, theme, centre, size, marker.shape, colour, marker.look)
+        paint_marker(painter, theme, centre, size, marker.shape, colour, marker.style)
         return
     sector = QPainterPath(centre)
     bounds = QRectF(centre.x() - size, centre.y() - size, 2 * size, 2 * size)
@@ -102,7 +106,7 @@ def _paint_marker(
     painter.save()
     painter.setClipPath(sector, Qt.ClipOperation.IntersectClip)
     # A sector is a little larger than a whole marker, or its shape and colour would be hard to make out.
-    paint_marker(painter, theme, centre, 1.15 * size, marker.shape, colour, marker.look)
+    paint_marker(painter, theme, centre, 1.15 * size, marker.shape, colour, marker.style)
     painter.restore()
 
 
@@ -112,6 +116,7 @@ def _sprite_radius(size: int, pixel_ratio: float) -> int:
 
 @lru_cache(maxsize=4096)
 def _sprite(theme: Theme, has_classes: bool, size: int, pixel_ratio: float, marker: _Marker) -> QImage:
+    """Return a marker as a small image, which is quicker to draw than its outline."""
     radius = _sprite_radius(size, pixel_ratio)
     image = QImage(2 * radius, 2 * radius, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(pixel_ratio)

@@ -18,7 +18,7 @@ from gui.panels.plot.palette import PALETTE_SIZE, palette, shade_codes
 from gui.plotting.view_transform import ViewRange, ViewTransform
 from gui.theme.colours import Theme
 
-# These are the shares of a colour that are mixed into the paper's.
+# These are the proportions in which a colour is blended with the background.
 _CLASS_FILL = 0.22
 _CLASS_BOUNDARY = 0.7
 _NUMBER_FILL = 0.4
@@ -43,7 +43,7 @@ class RegionGrid:
 
     axes: tuple[Axis, Axis]
     held: tuple[tuple[str, InputValue], ...]  # the inputs that are on no axis
-    spans: ViewRange
+    view_range: ViewRange
     size: tuple[float, float]  # width and height in pixels
     pixel_ratio: float  # cells to a pixel, each way
     theme: Theme
@@ -52,6 +52,8 @@ class RegionGrid:
 
 @dataclass(frozen=True, eq=False)
 class Regions:
+    """The image of a model's decision regions over one view, with a tree's draggable thresholds."""
+
     rgba: NDArray[np.uint8]  # shape (height, width, 4), top row first
     spans: ViewRange
     handles: ThresholdHandles | None
@@ -60,54 +62,60 @@ class Regions:
     def compute(cls, model: Model, grid: RegionGrid, stage: int | None, has_handles: bool) -> "Regions":
         """Predict every cell of a grid. `stage` picks the model as it was at one step of its training."""
         x_axis, y_axis = grid.axes
-        xs, ys = ViewTransform(QRectF(0, 0, *grid.size), grid.spans).cell_centres(grid.pixel_ratio)
-        plane = slice_plane(model.data.schema, grid.axes, dict(grid.held), xs, ys)
-        indices = _colour_indices(model, plane, grid.is_shaded, stage)
+        xs, ys = ViewTransform(QRectF(0, 0, *grid.size), grid.view_range).cell_centres(grid.pixel_ratio)
+        decision_grid = build_decision_grid(model.data.schema, grid.axes, dict(grid.held), xs, ys)
+        indices = _colour_indices(model, decision_grid, grid.is_shaded, stage)
         pixels = _colour_table(grid.theme, bool(model.classes)).take(indices)
-        paper = _packed([grid.theme.colour("paper")])
-        pixels[~y_axis.has_value_at(ys)] = paper
-        pixels[:, ~x_axis.has_value_at(xs)] = paper
+        background = _pack_colours([grid.theme.colour("paper")])
+        pixels[~y_axis.has_value_at(ys)] = background
+        pixels[:, ~x_axis.has_value_at(xs)] = background
         rgba = np.ascontiguousarray(pixels[::-1]).view(np.uint8).reshape(len(ys), len(xs), 4)
-        return cls(rgba, grid.spans, model.tree.handles(plane) if has_handles and model.tree else None)
+        handles = model.tree.handles(decision_grid) if has_handles and model.tree else None
+        return cls(rgba, grid.view_range, handles)
 
-    def handle_at(self, frame: ViewTransform, position: QPointF) -> ThresholdHandle | None:
+    def handle_at(self, transform: ViewTransform, position: QPointF) -> ThresholdHandle | None:
+        """Return the boundary nearest to a pixel, or None if none is near enough to grab."""
         handles = self.handles
         if handles is None or not len(handles.node):
             return None
-        offsets, starts, stops = self._handle_pixels(handles, frame)
+        offsets, starts, stops = self._handle_pixels(handles, transform)
         along = np.where(handles.is_vertical, position.y(), position.x())
         normal = np.where(handles.is_vertical, position.x(), position.y())
         is_past_an_end = (along - starts) * (along - stops) > 0
         distances = np.where(is_past_an_end, np.inf, np.abs(offsets - normal))
         nearest = int(distances.argmin())
-        return self._handle(handles, frame, nearest) if distances[nearest] <= _GRAB_DISTANCE else None
+        if distances[nearest] <= _GRAB_DISTANCE:
+            return self._build_handle(handles, transform, nearest)
+        return None
 
-    def manual_handles(self, frame: ViewTransform) -> list[ThresholdHandle]:
+    def manual_handles(self, transform: ViewTransform) -> list[ThresholdHandle]:
         """Return the boundaries whose thresholds the user chose."""
         if self.handles is None:
             return []
         indices = np.flatnonzero(self.handles.is_manual).tolist()
-        return [self._handle(self.handles, frame, index) for index in indices]
+        return [self._build_handle(self.handles, transform, index) for index in indices]
 
-    def _handle(self, handles: ThresholdHandles, frame: ViewTransform, index: int) -> ThresholdHandle:
-        offset, start, stop = (pixels[index] for pixels in self._handle_pixels(handles, frame))
+    def _build_handle(
+        self, handles: ThresholdHandles, transform: ViewTransform, index: int
+    ) -> ThresholdHandle:
+        offset, start, stop = (pixels[index] for pixels in self._handle_pixels(handles, transform))
         is_vertical = bool(handles.is_vertical[index])
         line = QLineF(offset, start, offset, stop) if is_vertical else QLineF(start, offset, stop, offset)
         return ThresholdHandle(int(handles.node[index]), is_vertical, line)
 
     def _handle_pixels(
-        self, handles: ThresholdHandles, frame: ViewTransform
+        self, handles: ThresholdHandles, transform: ViewTransform
     ) -> tuple[FloatArray, FloatArray, FloatArray]:
         """Return the pixel of each threshold, and those at which its line starts and stops."""
-        box = frame.to_pixel_rect(self.spans)
+        box = transform.to_pixel_rect(self.spans)
         height, width, _channels = self.rgba.shape
         origins = np.where(handles.is_vertical, box.bottom(), box.left())
         steps = np.where(handles.is_vertical, -box.height() / height, box.width() / width)
-        offsets = np.where(handles.is_vertical, *frame.to_pixels(handles.threshold, handles.threshold))
+        offsets = np.where(handles.is_vertical, *transform.to_pixels(handles.threshold, handles.threshold))
         return offsets, origins + handles.start * steps, origins + handles.stop * steps
 
 
-def slice_plane(
+def build_decision_grid(
     schema: Schema, axes: tuple[Axis, Axis], held: Mapping[str, InputValue], xs: FloatArray, ys: FloatArray
 ) -> DecisionGrid:
     """Return the grid of cases at these positions, with the other inputs at their `held` values."""
@@ -122,10 +130,10 @@ def slice_plane(
 
 
 def _colour_indices(
-    model: Model, plane: DecisionGrid, is_shaded: bool, stage: int | None
+    model: Model, decision_grid: DecisionGrid, is_shaded: bool, stage: int | None
 ) -> NDArray[np.uint16]:
     """Return each cell's index in `_colour_table`, with shape (len(ys), len(xs))."""
-    predictions = model.predict_grid(plane, stage)
+    predictions = model.predict_grid(decision_grid, stage)
     if model.classes:
         by_class = np.array(model.data.class_codes, np.uint16) % PALETTE_SIZE
         indices = by_class.take(predictions.astype(np.int32, copy=False))
@@ -133,10 +141,11 @@ def _colour_indices(
         numbers = predictions.astype(np.float64, copy=False)
         indices = shade_codes(numbers, model.data.target_range).astype(np.uint16)
     if is_shaded and model.classes:
-        chance = 1 / max(len(model.classes), 2)
-        certainty = np.clip((model.grid_confidence(plane, stage) - chance) / (1 - chance), 0, 1)
+        baseline = 1 / max(len(model.classes), 2)
+        confidence = model.grid_confidence(decision_grid, stage)
+        certainty = np.clip((confidence - baseline) / (1 - baseline), 0, 1)
         shades = (certainty * (len(_SHADES) - 1)).round().astype(np.uint16)
-        return indices + PALETTE_SIZE * (2 + shades)
+        return indices + PALETTE_SIZE * (2 + shades)  # the shades follow the fill and the boundary
     compared = predictions if model.classes else indices
     is_boundary = np.zeros(predictions.shape, np.bool_)
     is_boundary[1:] = compared[1:] != compared[:-1]
@@ -148,13 +157,14 @@ def _colour_indices(
 @cache
 def _colour_table(theme: Theme, has_classes: bool) -> NDArray[np.uint32]:
     """Return the palette inside a region, then on a boundary, then in each shade of certainty."""
-    crisp = (_CLASS_FILL, _CLASS_BOUNDARY) if has_classes else (_NUMBER_FILL, _NUMBER_BOUNDARY)
+    fill, boundary = (_CLASS_FILL, _CLASS_BOUNDARY) if has_classes else (_NUMBER_FILL, _NUMBER_BOUNDARY)
     colours = palette(theme, has_classes)[:PALETTE_SIZE]
-    return _packed(
-        [theme.blend_with_background(colour, share) for share in (*crisp, *_SHADES) for colour in colours]
-    )
+    table = []
+    for proportion in (fill, boundary, *_SHADES):
+        table += [theme.blend_with_background(colour, proportion) for colour in colours]
+    return _pack_colours(table)
 
 
-def _packed(colours: list[QColor]) -> NDArray[np.uint32]:
+def _pack_colours(colours: list[QColor]) -> NDArray[np.uint32]:
     """Return each colour's red, green, blue and alpha bytes as one number."""
     return np.array([colour.getRgb() for colour in colours], np.uint8).view(np.uint32).ravel()

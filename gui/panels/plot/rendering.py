@@ -1,4 +1,4 @@
-"""A scene on a page, with its legend and caption. All of this must run on the GUI thread."""
+"""Rendering a scene onto a page, with its legend and caption. All of this must run on the GUI thread."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,16 +24,17 @@ _MAX_HELD_VALUES = 12
 _CAPTION_FLAGS = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
 
 
-def pane_size(scene: Scene, spans: ViewRange, page: QSizeF) -> tuple[float, float]:
+def pane_size(scene: Scene, view_range: ViewRange, page: QSizeF) -> tuple[float, float]:
     """Return the width and height that each pane gets on a page."""
-    with _figure(scene, spans, page, pixel_ratio=1, is_vector=False) as figure:
+    with _offscreen_figure(scene, view_range, page, pixel_ratio=1, is_vector=False) as figure:
         rect = figure.panes[0].frame.rect
         return rect.width(), rect.height()
 
 
 def paint_page(
-    painter: QPainter, scene: Scene, spans: ViewRange, page: QSizeF, pixel_ratio: float, is_vector: bool
+    painter: QPainter, scene: Scene, view_range: ViewRange, page: QSizeF, pixel_ratio: float, is_vector: bool
 ) -> None:
+    """Paint the legend, the panes and the caption on a page whose size is in logical pixels."""
     content = _content_area(page)
     painter.save()
     painter.setFont(pixel_font(_FONT_SIZE))
@@ -43,9 +44,9 @@ def paint_page(
     painter.setFont(pixel_font(_CAPTION_FONT_SIZE))
     painter.setPen(LIGHT.colour("muted"))
     painter.drawText(content, _CAPTION_FLAGS, caption(scene, _MAX_HELD_VALUES))
-    with _figure(scene, spans, page, pixel_ratio, is_vector) as figure:
-        whole = QRectF(0, 0, page.width(), page.height())
-        figure.scene().render(painter, whole, whole)
+    with _offscreen_figure(scene, view_range, page, pixel_ratio, is_vector) as figure:
+        page_rect = QRectF(0, 0, page.width(), page.height())
+        figure.scene().render(painter, page_rect, page_rect)
 
 
 def _content_area(page: QSizeF) -> QRectF:
@@ -53,8 +54,8 @@ def _content_area(page: QSizeF) -> QRectF:
 
 
 @contextmanager
-def _figure(
-    scene: Scene, spans: ViewRange, page: QSizeF, pixel_ratio: float, is_vector: bool
+def _offscreen_figure(
+    scene: Scene, view_range: ViewRange, page: QSizeF, pixel_ratio: float, is_vector: bool
 ) -> Iterator[Figure]:
     """Yield a figure that is laid out between the legend and the caption, in a view that is never shown."""
     style = PlotStyle(LIGHT, pixel_font(_FONT_SIZE), pixel_ratio, is_export=True, is_vector=is_vector)
@@ -67,7 +68,7 @@ def _figure(
     try:
         figure = Figure()
         view.addItem(figure)
-        figure.show_scene(scene, spans, QRectF(area.toRect()), style)
+        figure.show_scene(scene, view_range, QRectF(area.toRect()), style)
         yield figure
     finally:
         shiboken6.delete(view)  # at once, since the command line runs no event loop for `deleteLater`

@@ -34,13 +34,13 @@ class Options:
     """What the user has chosen for the plot."""
 
     columns: tuple[str, ...] = ()  # the names of those on x and y
-    is_refitted: bool = False
+    is_refitted: bool = False  # show the method fitted on these two columns, not a slice of the model
     is_shaded: bool = False
     shows_all_models: bool = False
     marks_wrong_rows: bool = True
-    shows_marks: bool = True  # the model's own; a step's are always drawn
+    shows_marks: bool = True  # the model's own overlays; a step's are always drawn
     hidden_classes: frozenset[str] = frozenset()
-    follows_row: bool = False
+    follows_row: bool = False  # hold the other inputs at the selected row's values
     held: Mapping[str, InputValue] = field(default_factory=dict)  # for the inputs that are on no axis
 
 
@@ -50,8 +50,8 @@ class SceneRequest:
 
     project: Project
     options: Options
-    outcomes: Mapping[int, TrainingResult]  # by recipe, one for each pane
-    chosen_recipe: int | None
+    results: Mapping[int, TrainingResult]  # by spec id, one for each pane
+    chosen_spec_id: int | None
     selected_rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))
     step: Step | None = None
     stage: int | None = None
@@ -61,17 +61,18 @@ class SceneRequest:
 
     @property
     def is_refitted(self) -> bool:
+        """Whether a refit is asked for, and would leave out at least one input."""
         inputs = self.project.table.columns_with_role(ColumnRole.INPUT)
-        return self.options.is_refitted and any(each.name not in self.options.columns for each in inputs)
+        return self.options.is_refitted and any(column.name not in self.options.columns for column in inputs)
 
     @property
-    def chosen_outcome(self) -> TrainingResult:
-        return self.outcomes.get(self.chosen_recipe or 0, TrainingResult())
+    def chosen_result(self) -> TrainingResult:
+        return self.results.get(self.chosen_spec_id or 0, TrainingResult())
 
     @property
     def highlighted_step(self) -> Step | None:
-        """The step of the working is highlighted only while its rows are rows of the table on show."""
-        if self.chosen_outcome.is_stale or self.query is not None or self.draft is not None:
+        """The step whose rows stand out, or None if they may not be rows of the table that is drawn."""
+        if self.chosen_result.is_stale or self.query is not None or self.draft is not None:
             return None
         return self.step if self.step and self.step.has_rows else None
 
@@ -80,19 +81,18 @@ class SceneRequest:
 class Pane:
     """One model's part of the plot."""
 
-    recipe_id: int | None
+    spec_id: int | None
     title: str
     points: StyledPoints
     model: Model | None = None
     predictions: NDArray[Any] | None = None  # shape (n_rows,): indices among the target's labels, or numbers
-    problem: DataError | None = None
+    error: DataError | None = None
     is_stale: bool = False
     stage: int | None = None
     marks: tuple[Overlay, ...] = ()
     regions: Regions | None = None
-    traced: tuple[
-        tuple[CurvesOverlay, FloatArray], ...
-    ] = ()  # the curves in view, with segments of shape (n, 4)
+    # These are the curves in view, each with its segments of shape (n, 4).
+    traced: tuple[tuple[CurvesOverlay, FloatArray], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +104,7 @@ class Scene:
     axes: tuple[Axis, Axis]
     cloud: PointCloud
     legend: LegendContents
-    held: Mapping[str, InputValue]
+    held: Mapping[str, InputValue]  # the value at which each input is held while it is on no axis
     panes: tuple[Pane, ...]
 
     @property
@@ -118,12 +118,13 @@ class Scene:
         )
 
     @property
-    def full_spans(self) -> ViewRange:
+    def full_view_range(self) -> ViewRange:
         return self.axes[0].full_span, self.axes[1].full_span
 
     @property
     def chosen_pane(self) -> Pane:
-        chosen = (pane for pane in self.panes if pane.recipe_id == self.request.chosen_recipe)
+        """The pane of the selected model, or else the first."""
+        chosen = (pane for pane in self.panes if pane.spec_id == self.request.chosen_spec_id)
         return next(chosen, self.panes[0])
 
 

@@ -17,6 +17,7 @@ class SceneCache:
         return key in self._entries or key in self._previous
 
     def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Return the entry under `key`, calling `compute` if neither this scene nor the last has it."""
         if key not in self._entries:
             self._entries[key] = self._previous[key] if key in self._previous else compute()
         return self._entries[key]
@@ -26,4 +27,5 @@ class SceneCache:
         return self.get((function, arguments), lambda: function(*arguments))
 
     def drop_unused(self) -> None:
+        """Release the previous scene's entries that this one did not ask for."""
         self._previous = {}

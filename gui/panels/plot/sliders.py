@@ -1,8 +1,9 @@
 """The column beside the plot: sliders for the model's settings, and for the inputs that are on no axis."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QWheelEvent
@@ -37,7 +38,7 @@ class _Slider(QSlider):
         self.valueChanged.connect(on_moved)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.setFocus()  # to hear of Esc
+        self.setFocus()  # so that it receives Esc
         super().mousePressEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -50,7 +51,7 @@ class _Slider(QSlider):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape and self.isSliderDown():
             self.cancelled.emit()
-            self.blockSignals(True)  # until the button is let go
+            self.blockSignals(True)  # until the button is released
         else:
             super().keyPressEvent(event)
 
@@ -65,11 +66,13 @@ class _Slider(QSlider):
 
 
 class SliderColumn(QScrollArea):
+    """Rebuilds its controls when the settings or the held inputs change, and otherwise updates them."""
+
     def __init__(self, controller: PlotController) -> None:
         super().__init__(widgetResizable=True)
         self._controller = controller
         self._session = controller.session
-        self._built_for: object = None
+        self._built_for: object = None  # all that decides which controls there are
         self._updaters: list[Callable[[Scene], None]] = []
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -78,7 +81,7 @@ class SliderColumn(QScrollArea):
         controller.session.font_changed.connect(self._fit_width)
 
     @property
-    def _recipe(self) -> ModelSpec | None:
+    def _spec(self) -> ModelSpec | None:
         return self._session.document.project.find_spec(self._session.selection.spec_id)
 
     def _fit_width(self) -> None:
@@ -88,109 +91,113 @@ class SliderColumn(QScrollArea):
         scene = self._controller.scene
         if scene is None:
             return
-        has_a_slice = scene.chosen_pane.model is not None or scene.is_refitted
-        inputs = {(each.name, each.kind) for each in held_columns(scene)} if has_a_slice else set()
+        has_slice = scene.chosen_pane.model is not None or scene.is_refitted
+        inputs = {(column.name, column.kind) for column in held_columns(scene)} if has_slice else set()
         settings = self._setting_names()
-        contents = (inputs, scene.is_refitted, self._recipe and self._recipe.method_name, settings)
+        contents = (inputs, scene.is_refitted, self._spec and self._spec.method_name, settings)
         if contents != self._built_for and scene.request.draft is None:
             self._built_for = contents
             self._updaters = []
             controls = [self._setting_control(name) for name in settings]
             if inputs:
                 controls += self._slice_controls(scene)
-            if old := self.takeWidget():
-                old.deleteLater()
+            old_widget = self.takeWidget()
+            if old_widget:
+                old_widget.deleteLater()
             self.setWidget(vbox(*controls, STRETCH, look="paper", margins=(6, 2), spacing=5))
         for update in self._updaters:
             update(scene)
 
     def _setting_names(self) -> list[str]:
-        recipe = self._recipe
-        if recipe is None:
+        """Return the names of the settings that apply now and have values for a slider to step through."""
+        spec = self._spec
+        if spec is None:
             return []
         table = self._session.document.table
         return [
             name
-            for name, setting in recipe.settings.declarations().items()
+            for name, setting in spec.settings.declarations().items()
             if setting.candidate_values
-            and setting.is_active(recipe.settings, infer_task(table))
+            and setting.is_active(spec.settings, infer_task(table))
             and setting.applies_to_table(table)
         ]
 
     def _setting_control(self, name: str) -> QWidget:
-        assert self._recipe is not None
-        setting = self._recipe.settings.declarations()[name]
+        assert self._spec is not None
+        setting = self._spec.settings.declarations()[name]
         stops = setting.candidate_values
         readout = make_label(bold=True)
 
-        def own_recipe() -> ModelSpec | None:
-            """Until the next scene arrives, the slider may be left over from another model."""
-            recipe = self._recipe
-            return recipe if recipe and recipe.settings.declarations().get(name) is setting else None
+        def own_spec() -> ModelSpec | None:
+            """Return the spec, or None while this slider is left over from another model's scene."""
+            spec = self._spec
+            return spec if spec and spec.settings.declarations().get(name) is setting else None
 
         def change() -> None:
-            recipe = own_recipe()
-            if recipe is None:
+            spec = own_spec()
+            if spec is None:
                 return
             value = stops[slider.value()]
             readout.setText(format_argument(setting.format_value(value)))
-            edit = partial(edits.with_settings, recipe.id, recipe.settings.with_values({name: value}))
+            edit = partial(edits.with_settings, spec.id, spec.settings.with_values({name: value}))
             if slider.isSliderDown():
                 self._controller.preview_edit(edit)
             else:
                 self._controller.commit_edit(_("Change “{setting}”", setting=setting.label), edit)
 
         def update(_scene: Scene) -> None:
-            recipe = own_recipe()
-            if recipe is None or slider.isSliderDown():
+            spec = own_spec()
+            if spec is None or slider.isSliderDown():
                 return
-            value = getattr(recipe.settings, name)
+            value = getattr(spec.settings, name)
             readout.setText(format_argument(setting.format_value(value)))
-            below = [index for index, stop in enumerate(stops) if None not in (stop, value) and stop <= value]
-            slider.show_value(stops.index(value) if value in stops else max(below, default=0))
+            slider.show_value(_stop_index(stops, value))
 
         slider = _Slider(setting.label.text(), len(stops) - 1, lambda _index: change())
         slider.sliderReleased.connect(change)
         slider.cancelled.connect(self._controller.cancel_edit)
         slider.cancelled.connect(self._controller.refresh)
         self._updaters.append(update)
-        return _labelled(setting.label.text(), readout, slider)
+        return _with_label(setting.label.text(), readout, slider)
 
     def _slice_controls(self, scene: Scene) -> list[QWidget]:
+        """Return the choice between a slice and a refit and, for a slice, the controls of its inputs."""
         set_options = self._controller.set_options
-        mode = ComboBox(_("Other inputs"), lambda index: set_options(is_refitted=bool(index)))
-        mode.set_items([_("Held: a slice"), _("Left out: a refit")], scene.is_refitted)
-        mode.setToolTip(
+        mode_box = ComboBox(_("Other inputs"), lambda index: set_options(is_refitted=bool(index)))
+        mode_box.set_items([_("Held: a slice"), _("Left out: a refit")], scene.is_refitted)
+        mode_box.setToolTip(
             plain_tooltip(_("A slice shows your own model. A refit trains its method on the two axes alone."))
         )
-        controls = [_labelled(_("Other inputs"), make_label(), mode)]
+        controls = [_with_label(_("Other inputs"), make_label(), mode_box)]
         if scene.is_refitted:
             return controls
-        follow = QCheckBox(_("Use selected row"))
-        follow.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        follow.clicked.connect(lambda: set_options(follows_row=follow.isChecked(), held={}))
-        self._updaters.append(lambda scene: follow.setChecked(scene.request.options.follows_row))
-        controls.append(follow)
+        follow_box = QCheckBox(_("Use selected row"))
+        follow_box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        follow_box.clicked.connect(lambda: set_options(follows_row=follow_box.isChecked(), held={}))
+        self._updaters.append(lambda scene: follow_box.setChecked(scene.request.options.follows_row))
+        controls.append(follow_box)
         columns = held_columns(scene)
-        controls += [self._input_control(each) for each in columns[:_MAX_INPUTS]]
+        controls += [self._input_control(column) for column in columns[:_MAX_INPUTS]]
         if len(columns) > _MAX_INPUTS:
-            rest = counted(
+            note = counted(
                 "One more is held at a typical value.",
                 "{n} more are held at typical values.",
                 len(columns) - _MAX_INPUTS,
             )
-            controls.append(make_label(rest.text(), "muted", wraps=True))
+            controls.append(make_label(note.text(), "muted", wraps=True))
         return controls
 
-    def _input_control(self, held: Column) -> QWidget:
-        name = held.name
-        axis = Axis.from_column(held)
+    def _input_control(self, column: Column) -> QWidget:
+        """Return a slider or a combo box that sets the value at which an input is held."""
+        name = column.name
+        axis = Axis.from_column(column)
         readout = make_label()
 
         def hold(index: int) -> None:
             low, high = axis.extent
             position = low + (high - low) * index / _N_STEPS if axis.is_numeric else index
-            self._controller.hold(name, axis.value_at(position, (high - low or 1) / _N_STEPS))
+            precision = (high - low or 1) / _N_STEPS
+            self._controller.hold(name, axis.value_at(position, precision))
 
         def update(scene: Scene) -> None:
             nonlocal axis
@@ -205,23 +212,32 @@ class SliderColumn(QScrollArea):
             readout.setText(value_text(axis.column, scene.held[name]))
             low, high = axis.extent
             clamped = min(max(position, low), high)  # an edit may have left the held value far outside
-            share = 0 if math.isnan(position) else (clamped - low) / (high - low or 1)
-            control.show_value(round(share * _N_STEPS))
+            fraction = 0 if math.isnan(position) else (clamped - low) / (high - low or 1)
+            control.show_value(round(fraction * _N_STEPS))
 
         control = _Slider(name, _N_STEPS, hold) if axis.is_numeric else ComboBox(name, hold)
         self._updaters.append(update)
-        return _labelled(name, readout, control)
+        return _with_label(name, readout, control)
 
 
-def _labelled(name: str, readout: QWidget, control: QWidget) -> QWidget:
+def _stop_index(stops: Sequence[Any], value: Any) -> int:
+    """Return the index of a value among a slider's stops, or else that of the last stop below it, or 0."""
+    if value in stops:
+        return stops.index(value)
+    below = [index for index, stop in enumerate(stops) if None not in (stop, value) and stop <= value]
+    return max(below, default=0)
+
+
+def _with_label(name: str, readout: QWidget, control: QWidget) -> QWidget:
+    """Return a widget with a name and a readout side by side, above the control."""
     title = make_label(" ".join(name.split()), "muted", wraps=True)
     title.setToolTip(plain_tooltip(name))
-    holder = QWidget()
-    grid = QGridLayout(holder)
+    container = QWidget()
+    grid = QGridLayout(container)
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setVerticalSpacing(1)
     grid.setColumnStretch(0, 1)
     grid.addWidget(title, 0, 0)
     grid.addWidget(readout, 0, 1)
     grid.addWidget(control, 1, 0, 1, 2)
-    return holder
+    return container

@@ -11,6 +11,6 @@ from gui.theme.colours import Theme
 class PlotStyle:
     theme: Theme
     font: QFont
-    pixel_ratio: float  # the pixels of an image to each logical one
+    pixel_ratio: float  # image pixels per logical pixel
     is_export: bool = False
     is_vector: bool = False

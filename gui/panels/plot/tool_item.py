@@ -1,4 +1,4 @@
-"""The item on top of a pane that works the tools. A press that no tool wants is left to pyqtgraph, to pan."""
+"""The item on top of a pane that turns mouse events into gestures, cursors and tooltips."""
 
 from collections.abc import Callable
 
@@ -29,11 +29,13 @@ from gui.widgets.factories import plain_tooltip
 
 _MAX_DRAGGABLE_POINTS = 600  # among more, a drag could never find a free spot from which to pan
 _TOOLTIP_DELAY_MS = 40  # making a tooltip costs more than finding its point
-_ADDING_KEYS = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
+_ADD_TO_SELECTION_KEYS = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _AREA_GESTURES = {Tool.BOX: gestures.BoxSelect, Tool.LASSO: gestures.LassoSelect, Tool.ERASE: gestures.Erase}
 
 
 class ToolItem(PixelItem):
+    """Starts the current tool's gesture at a press. If the tool has none, pyqtgraph pans the view."""
+
     def __init__(
         self,
         view: PaneView,
@@ -56,10 +58,11 @@ class ToolItem(PixelItem):
         self.setAcceptHoverEvents(True)
 
     def cancel(self) -> None:
+        """Drop the gesture in progress without finishing it."""
         self.gesture = None
         self._forget_handle()
 
-    def paint_in(self, painter: QPainter, frame: ViewTransform) -> None:
+    def paint_in(self, painter: QPainter, transform: ViewTransform) -> None:
         if self.gesture:
             painter.setFont(self.getViewWidget().font())
             self.gesture.paint(painter)
@@ -73,10 +76,10 @@ class ToolItem(PixelItem):
             return
         press = self._press_at(event.scenePos(), event.modifiers())
         self._hide_tooltip()
-        if press and press.pane.recipe_id is not None:
-            self._controller.session.selection.select_model(press.pane.recipe_id)
+        if press and press.pane.spec_id is not None:
+            self._controller.session.selection.select_model(press.pane.spec_id)
         if press and event.button() is Qt.MouseButton.LeftButton:
-            self.gesture = self._gesture_for(press)
+            self.gesture = self._choose_gesture(press)
         if self.gesture:
             self.gesture.begin()
         else:
@@ -98,7 +101,7 @@ class ToolItem(PixelItem):
             gesture.finish()
 
     def mouseClickEvent(self, event: MouseClickEvent) -> None:
-        """pyqtgraph calls this for a press that was left to it, and that did not become a pan."""
+        """Select the row under a click. pyqtgraph calls this for an ignored press that did not pan."""
         press = self._press_at(event.scenePos(), event.modifiers())
         if press and event.button() is Qt.MouseButton.LeftButton:
             event.accept()
@@ -114,16 +117,16 @@ class ToolItem(PixelItem):
         tool = self._tool()
         self._pointer = event.scenePos()
         self._pointer_on_screen = event.screenPos()
-        is_on_a_point = scene.cloud.row_at(self._view.frame, self._pointer) is not None
-        handle = None if is_on_a_point else self._handle_at(pane, self._pointer)
+        is_on_point = scene.cloud.row_at(self._view.frame, self._pointer) is not None
+        handle = None if is_on_point else self._handle_at(pane, self._pointer)
         if handle != self._handle or tool is Tool.ERASE:
             self._handle = handle
             self.update()
-        if is_on_a_point and tool not in (Tool.PAINT, Tool.ERASE):
+        if is_on_point and tool not in (Tool.PAINT, Tool.ERASE):
             self._tooltip_delay.start()
         else:
             self._hide_tooltip()
-        self.setCursor(self._cursor_shape(is_on_a_point))
+        self.setCursor(self._cursor_shape(is_on_point))
 
     def hoverLeaveEvent(self, event: QGraphicsSceneHoverEvent) -> None:
         self._pointer = None
@@ -133,29 +136,30 @@ class ToolItem(PixelItem):
         if self._view.content is None:
             return None
         scene, pane = self._view.content
-        is_adding = bool(modifiers & _ADDING_KEYS)
+        is_adding = bool(modifiers & _ADD_TO_SELECTION_KEYS)
         return Press(self._controller, scene, pane, self._view.frame, QPointF(position), is_adding)
 
-    def _gesture_for(self, press: Press) -> Gesture | None:
+    def _choose_gesture(self, press: Press) -> Gesture | None:
+        """Return the gesture that a press starts, or None if the press should pan the view."""
         tool = self._tool()
         if tool is Tool.PAINT:
             return gestures.Paint(press, self._brush_value())
-        query = query_position(press.scene, press.frame)
+        query = query_position(press.scene, press.transform)
         is_on_query = query is not None and (query - press.position).manhattanLength() < 1.4 * QUERY_RADIUS
         if tool is Tool.ASK or is_on_query:
             return gestures.Query(press)
         if press.scene.table.row_ids is not self._controller.session.document.table.row_ids:
-            return None  # the rows have changed, and the scene is about to
+            return None  # the table's rows have changed, and the scene has not caught up
         if tool in _AREA_GESTURES:
             return _AREA_GESTURES[tool](press)
-        row = press.scene.cloud.row_at(press.frame, press.position)
-        if row is not None and press.pane.points.visible(press.frame, _MAX_DRAGGABLE_POINTS) is not None:
+        row = press.scene.cloud.row_at(press.transform, press.position)
+        if row is not None and press.pane.points.visible(press.transform, _MAX_DRAGGABLE_POINTS) is not None:
             return gestures.MovePoint(press, row)
         handle = self._handle_at(press.pane, press.position)
         return gestures.MoveThreshold(press, handle) if handle else None
 
     def _handle_at(self, pane: Pane, position: QPointF) -> ThresholdHandle | None:
-        is_current = pane.model is self._controller.session.results.result_for(pane.recipe_id).model
+        is_current = pane.model is self._controller.session.results.result_for(pane.spec_id).model
         if pane.regions is None or pane.is_stale or not is_current or self._tool() is not Tool.MOVE:
             return None
         return pane.regions.handle_at(self._view.frame, position)
@@ -164,12 +168,12 @@ class ToolItem(PixelItem):
         self._handle = None
         self.update()
 
-    def _cursor_shape(self, is_on_a_point: bool) -> Qt.CursorShape:
+    def _cursor_shape(self, is_on_point: bool) -> Qt.CursorShape:
         if self._handle:
             return Qt.CursorShape.SplitHCursor if self._handle.is_vertical else Qt.CursorShape.SplitVCursor
         if self._tool() is not Tool.MOVE:
             return Qt.CursorShape.CrossCursor
-        return Qt.CursorShape.PointingHandCursor if is_on_a_point else Qt.CursorShape.ArrowCursor
+        return Qt.CursorShape.PointingHandCursor if is_on_point else Qt.CursorShape.ArrowCursor
 
     def _show_tooltip(self) -> None:
         if self._pointer is None or self.gesture or self._view.content is None:

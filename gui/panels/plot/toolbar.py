@@ -27,7 +27,7 @@ from gui.widgets.factories import (
     set_vbox_layout,
 )
 
-_COMPACT_WIDTH = 36  # in heights of a line
+_COMPACT_WIDTH = 36  # in line heights
 _WIDTH_WITH_SLIDERS = 48
 
 
@@ -39,8 +39,8 @@ class PlotToolbar(QWidget):
         self._controller = controller
         self._session = controller.session
         self._picture_size = DEFAULT_SIZE
-        self._wants_sliders: bool | None = None  # None until the user has a say
-        self._width_class: tuple[bool, bool] | None = None
+        self._wants_sliders: bool | None = None  # None until the user switches them
+        self._width_class: tuple[bool, bool] | None = None  # whether it is compact, and whether wide
         self.pairs_switch = make_checkable_action(self, _("All pairs"), self.layout_changed.emit)
         set_icon(self.pairs_switch, "pairs")
         self.sliders_switch = make_checkable_action(self, _("Sliders"), self._remember_sliders)
@@ -52,8 +52,8 @@ class PlotToolbar(QWidget):
 
         self._choosers: list[ComboBox] = []
         self._chooser_labels: list[QWidget] = []
-        x_chooser = self._axis_chooser(0, _("Across"))
-        y_chooser = self._axis_chooser(1, _("Up"))
+        x_chooser = self._add_axis_chooser(0, _("Across"))
+        y_chooser = self._add_axis_chooser(1, _("Up"))
 
         titles = {
             "is_shaded": _("Shade by probability"),
@@ -74,6 +74,7 @@ class PlotToolbar(QWidget):
             _("Copy or save the plot"), "export", export_menu, with_text=False
         )
 
+        show_all = make_action(self, _("Show all points"), partial(controller.set_view, None), "fit")
         bar = hbox(
             x_chooser,
             y_chooser,
@@ -82,9 +83,7 @@ class PlotToolbar(QWidget):
             STRETCH,
             make_menu_button(_("Show"), "show", options_menu, with_text=False),
             self._export_button,
-            make_tool_button(
-                make_action(self, _("Show all points"), partial(controller.set_view, None), "fit")
-            ),
+            make_tool_button(show_all),
             self._sliders_button,
             margins=(5, 2),
             spacing=0,
@@ -96,7 +95,7 @@ class PlotToolbar(QWidget):
         self._remember_sliders()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """A narrow plot gives its room to the points: first the sliders go, and then the words."""
+        """Leave the points more room as the plot narrows: hide the sliders first, and then the labels."""
         width = self.width() / self.fontMetrics().height()
         is_compact = width <= _COMPACT_WIDTH
         is_wide = width >= _WIDTH_WITH_SLIDERS
@@ -113,6 +112,7 @@ class PlotToolbar(QWidget):
             chooser_label.setVisible(not is_compact)
 
     def show_scene(self, scene: Scene | None) -> None:
+        """Bring the controls up to date with a scene."""
         self._export_button.setEnabled(not self.pairs_switch.isChecked())
         if scene is None:
             for chooser in self._choosers:
@@ -135,12 +135,11 @@ class PlotToolbar(QWidget):
         model = scene.chosen_pane.model
         has_scores = model is not None and not model.has_probabilities
         self._switches["is_shaded"].setText(_("Shade by score") if has_scores else _("Shade by probability"))
-        self._best_view.setEnabled(
-            table.target is not None and len(table.columns_with_role(ColumnRole.INPUT)) > 1
-        )
+        n_inputs = len(table.columns_with_role(ColumnRole.INPUT))
+        self._best_view.setEnabled(table.target is not None and n_inputs > 1)
 
     def put_on_axis(self, dimension: int, name: str) -> None:
-        """Put a column on x (0) or y (1). If it is on the other axis, the two change places."""
+        """Put a column on x (0) or y (1). If it is on the other axis, the two axes are swapped."""
         names = list(self._controller.options.columns)
         if names[1 - dimension] == name:
             names.reverse()
@@ -148,10 +147,11 @@ class PlotToolbar(QWidget):
         self.open_pair(*names)
 
     def open_pair(self, x_name: str, y_name: str) -> None:
+        """Leave the pair matrix, and plot these two columns."""
         self.pairs_switch.setChecked(False)
         self._controller.set_columns(x_name, y_name)
 
-    def _axis_chooser(self, dimension: int, title: str) -> QWidget:
+    def _add_axis_chooser(self, dimension: int, title: str) -> QWidget:
         chooser = ComboBox(title, lambda index: self.put_on_axis(dimension, chooser.itemText(index)))
         chooser.setMinimumContentsLength(10)
         chooser.setMinimumWidth(50)
@@ -174,19 +174,19 @@ class PlotToolbar(QWidget):
         table = self._session.document.table
         self._session.jobs.start("best view", lambda progress: rank_input_pairs(table), open_best)
 
-    def _picture(self, size: QSize) -> Picture | None:
+    def _build_picture(self, size: QSize) -> Picture | None:
         scene = self._controller.scene
-        return Picture(scene, self._controller.view_of(scene), size) if scene else None
+        return Picture(scene, self._controller.current_view_range(scene), size) if scene else None
 
     def _copy(self) -> None:
-        if picture := self._picture(DEFAULT_SIZE):
+        if picture := self._build_picture(DEFAULT_SIZE):
             clipboard = QGuiApplication.clipboard()
             self._session.jobs.start("copy", lambda progress: picture.to_image(), clipboard.setImage)
 
     def _ask_for_size(self) -> None:
-        def offer(size: QSize) -> None:
+        def request_save(size: QSize) -> None:
             self._picture_size = size
-            if picture := self._picture(size):
+            if picture := self._build_picture(size):
                 self._session.save_picture_requested.emit(picture.to_bytes)
 
-        SizeDialog(self, self._picture_size, offer)
+        SizeDialog(self, self._picture_size, request_save)

@@ -32,7 +32,7 @@ from gui.widgets.factories import (
 
 
 class Tool(Enum):
-    """Each tool's value is the name of its icon."""
+    """A mouse tool of the plot. Its value is the name of its icon."""
 
     MOVE = "move"
     BOX = "box"
@@ -43,6 +43,8 @@ class Tool(Enum):
 
 
 class ToolStrip(QWidget):
+    """A column of buttons, one for each tool, of which exactly one is checked."""
+
     def __init__(self, on_chosen: Callable[[Tool], None]) -> None:
         super().__init__()
         texts = {
@@ -93,7 +95,7 @@ class BrushChooser(QWidget):
         if target is self._target:
             return
         is_same_column = target is not None and self._target is not None and target.name == self._target.name
-        chosen = self._chosen_class() if is_same_column else None
+        previous_class = self._chosen_class() if is_same_column else None
         self._target = target
         is_numeric = target is not None and target.kind.is_numeric
         if target and is_numeric and not (is_same_column and self._number_box.text()):
@@ -102,12 +104,13 @@ class BrushChooser(QWidget):
         in_use = sorted(target.categories[:MAX_CLASSES], key=target.labels.index) if target else []
         new_class = _unused_name(in_use)
         self._classes = [*in_use, new_class]
-        index = self._classes.index(chosen) if chosen in self._classes else 0
+        index = self._classes.index(previous_class) if previous_class in self._classes else 0
         self._class_box.set_items([*in_use, _("New: {name}", name=new_class)], index)
         self._class_box.setVisible(not is_numeric)
         self._number_box.setVisible(is_numeric)
 
     def value(self) -> InputValue:
+        """Return the chosen class, or the number that is typed."""
         if self._target and self._target.kind.is_numeric:
             number = ParseFormat().parse_number(self._number_box.text())
             # Anything else goes in as typed, and the table points it out.
@@ -119,6 +122,7 @@ class BrushChooser(QWidget):
 
 
 def _unused_name(names: list[str]) -> str:
+    """Return the first of A to Z, and then of 1, 2, 3 and so on, that is no variant of these names."""
     taken = set(map(variant_key, names))
     candidates = chain(ascii_uppercase, map(str, count(1)))
     return next(name for name in candidates if variant_key(name) not in taken)

@@ -18,9 +18,10 @@ _WHEEL_SCALE_FACTOR = -0.075  # a notch zooms by about a fifth
 
 
 class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
-    """Every mouse button pans it, and its ranges are exactly those that it is given."""
+    """A view box that any mouse button pans, and whose ranges are exactly those that it is given."""
 
-    moved = Signal(object, bool)  # by the mouse: the ranges of x and y, and whether a drag is still going on
+    # The mouse has panned or zoomed. This carries the view range, and whether a drag is still going on.
+    moved = Signal(object, bool)
 
     def __init__(self, border: object, is_interactive: bool = True) -> None:
         super().__init__(border=border, enableMouse=is_interactive, enableMenu=False)
@@ -32,17 +33,17 @@ class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
 
     @property
     def frame(self) -> ViewTransform:
-        """The frame maps values to the pixels of the graphics scene, and back."""
+        """The transform from data values to the pixels of the graphics scene, and back."""
         (left, right), (bottom, top) = self.viewRange()
         return ViewTransform(self.mapRectToScene(self.rect()), ((left, right), (bottom, top)))
 
-    def set_spans(self, spans: ViewRange) -> None:
-        self.setRange(xRange=spans[0], yRange=spans[1], padding=0)
+    def set_view_range(self, view_range: ViewRange) -> None:
+        self.setRange(xRange=view_range[0], yRange=view_range[1], padding=0)
 
     def mouseDragEvent(self, event: MouseDragEvent, axis: int | None = None) -> None:
         if not any(self.mouseEnabled()):
             return
-        if event.button() is Qt.MouseButton.RightButton:  # with which pyqtgraph would zoom
+        if event.button() is Qt.MouseButton.RightButton:  # pyqtgraph would zoom with this button
             event.accept()
             shift = event.lastScenePos() - event.scenePos()
             x_step, y_step = self.frame.pixel_size
@@ -70,13 +71,13 @@ class PixelItem(pg.GraphicsObject):  # type: ignore[misc]
         return self._bounds
 
     def paint(self, painter: QPainter, *_options: object) -> None:
-        frame = self.view_box.frame
-        painter.translate(-frame.rect.topLeft())
+        transform = self.view_box.frame
+        painter.translate(-transform.rect.topLeft())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.paint_in(painter, frame)
+        self.paint_in(painter, transform)
 
-    def paint_in(self, painter: QPainter, frame: ViewTransform) -> None:
-        """Paint the item, in the pixels that `frame` maps values to."""
+    def paint_in(self, painter: QPainter, transform: ViewTransform) -> None:
+        """Paint the item, in the pixels that `transform` maps values to."""
         raise NotImplementedError
 
     def _follow_resize(self) -> None:
