@@ -32,10 +32,10 @@ class TextBlock:
 
     @classmethod
     def wrapped(cls, text: str, font: QFont, colour: str = "ink") -> "TextBlock":
+        """Return a block that is wrapped to the width of a card, and elided to about three lines."""
         metrics = QFontMetricsF(font)
-        text = metrics.elidedText(
-            " ".join(text.split()), Qt.TextElideMode.ElideMiddle, _MAX_TEXT_WIDTH * _MAX_LINES
-        )
+        one_line = " ".join(text.split())
+        text = metrics.elidedText(one_line, Qt.TextElideMode.ElideMiddle, _MAX_TEXT_WIDTH * _MAX_LINES)
         if metrics.horizontalAdvance(text) > _MAX_TEXT_WIDTH:
             text = text.replace("_", "_\u200b")  # lets long_column_names wrap
         size = metrics.boundingRect(QRectF(0, 0, _MAX_TEXT_WIDTH, 0), TEXT_FLAGS, text).size()
@@ -61,10 +61,12 @@ class Card:
 
     @property
     def width_with_branch(self) -> float:
+        """The width of the card or of its branch label, whichever is greater."""
         return max(self.size.width(), self.branch.size.width() + 8 if self.branch else 0)
 
 
-def node_card(diagram: TreeDiagram, node: int, tested: HeldOutCounts | None) -> Card:
+def node_card(diagram: TreeDiagram, node: int, held_out: HeldOutCounts | None) -> Card:
+    """Return the text of a node. If `held_out` is given, it counts the test rows that reach the node too."""
     is_leaf = diagram.is_leaf[node]
     title = diagram.prediction_text(node) if is_leaf else diagram.split_text(node)
     lines = [
@@ -77,8 +79,8 @@ def node_card(diagram: TreeDiagram, node: int, tested: HeldOutCounts | None) -> 
         labels = diagram.row_labels(node)
         if len(labels) <= _MAX_ROWS_LISTED:  # rows with missing values may each count for less than one
             lines.append(TextBlock.wrapped(ItemList(labels).text(), pixel_font(11)))
-    if tested:
-        lines.append(TextBlock.wrapped(_test_count_text(tested, node, is_leaf), pixel_font(12), "muted"))
+    if held_out:
+        lines.append(TextBlock.wrapped(_test_count_text(held_out, node, is_leaf), pixel_font(12), "muted"))
     if diagram.is_pruned_leaf[node]:
         pruned_split = _("cut: {column}", column=diagram.split_text(node))
         lines.append(TextBlock.wrapped(pruned_split, pixel_font(11), "muted"))
@@ -104,8 +106,10 @@ def node_tooltip(diagram: TreeDiagram, node: int) -> str:
     return "\n".join(lines)
 
 
-def _test_count_text(tested: HeldOutCounts, node: int, is_leaf: bool) -> str:
-    count = format_row_count(tested.rows[node])
-    if is_leaf and tested.correct is not None and tested.rows[node]:
-        count = _("{right} of {rows}", right=format_row_count(tested.correct[node]), rows=count)
-    return _("validation: {count}", count=count) if tested.is_validation else _("test: {count}", count=count)
+def _test_count_text(held_out: HeldOutCounts, node: int, is_leaf: bool) -> str:
+    count = format_row_count(held_out.rows[node])
+    if is_leaf and held_out.correct is not None and held_out.rows[node]:
+        count = _("{right} of {rows}", right=format_row_count(held_out.correct[node]), rows=count)
+    return (
+        _("validation: {count}", count=count) if held_out.is_validation else _("test: {count}", count=count)
+    )

@@ -1,4 +1,4 @@
-"""A tree laid out, for the panel and for exported pictures alike."""
+"""The geometry of a tree's nodes, for the panel and for exported pictures alike."""
 
 from collections import defaultdict
 
@@ -25,14 +25,14 @@ class TreeDrawing:
         self,
         diagram: TreeDiagram,
         max_leaves: int,
-        tested: HeldOutCounts | None = None,
+        held_out: HeldOutCounts | None = None,
         previous: "TreeDrawing | None" = None,
     ) -> None:
         self.diagram = diagram
         self.layout = TreeLayout(diagram.parent, max_leaves)
         self.boxes: dict[int, QRectF] = {}
         self.bounds = QRectF()
-        self._tested = tested
+        self._held_out = held_out
         self._cards: dict[int, Card] = {}
         if previous:
             self._copy_expansion(previous)
@@ -40,7 +40,7 @@ class TreeDrawing:
 
     def card(self, node: int) -> Card:
         if node not in self._cards:
-            self._cards[node] = node_card(self.diagram, node, self._tested)
+            self._cards[node] = node_card(self.diagram, node, self._held_out)
         return self._cards[node]
 
     def arrange(self) -> None:
@@ -67,11 +67,13 @@ class TreeDrawing:
         return QRectF(box.center().x() - width / 2, box.bottom() - 4, width, _TOGGLE_HEIGHT)
 
     def toggle_text(self, node: int) -> str:
-        return (
-            "−" if node in self.layout.expanded else "+" + format_argument(self.layout.descendant_count(node))
-        )
+        """Return a minus sign for an expanded node, or a plus and the number of nodes that it hides."""
+        if node in self.layout.expanded:
+            return "−"
+        return "+" + format_argument(self.layout.descendant_count(node))
 
     def _level_tops(self, depths: dict[int, int]) -> list[float]:
+        """Return the y of the top of each level's cards, with the root's at 0."""
         card_heights: defaultdict[int, float] = defaultdict(float)
         label_heights: defaultdict[int, float] = defaultdict(float)
         for node, depth in depths.items():
@@ -84,6 +86,7 @@ class TreeDrawing:
         return tops
 
     def _copy_expansion(self, previous: "TreeDrawing") -> None:
+        """Expand or collapse each inner node that `previous` showed, as it was there."""
         for old_node in filter(previous.layout.children, previous.boxes):
             node = self.diagram.node_index(previous.diagram.node_ids[old_node])
             if node is None or not self.layout.children(node):

@@ -22,7 +22,8 @@ class GraphPage(QWidget):
         self.view = GraphView()
         self._caption = make_label(look="muted", wraps=True)
         self._caption.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        bar = hbox(self._caption, *map(make_tool_button, zoom_actions(self.view)), margins=(8, 2), spacing=0)
+        zoom_buttons = [make_tool_button(action) for action in zoom_actions(self.view)]
+        bar = hbox(self._caption, *zoom_buttons, margins=(8, 2), spacing=0)
         set_vbox_layout(self, bar, self.view, grows=self.view)
 
     def show_graph(self, graph: LabelledTree | None) -> None:
@@ -31,7 +32,7 @@ class GraphPage(QWidget):
 
 
 class GraphView(ZoomableView):
-    """Shows a graph whole, or at a readable size around the node that the step on show is about."""
+    """Shows a graph whole, or at a readable size around the node that the current step is about."""
 
     def __init__(self) -> None:
         super().__init__()

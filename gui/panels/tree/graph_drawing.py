@@ -1,4 +1,4 @@
-"""Lays out and paints a model that is not a decision tree: a KD-tree, or a Bayesian network."""
+"""Laying out and painting a graph that is not a decision tree: a KD-tree or a Bayesian network."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QMarginsF, QPointF, QRectF, QSizeF, Qt
@@ -13,7 +13,7 @@ _MAX_TEXT_WIDTH = 170
 _LEVEL_SPACING = 44
 _HUB_SPACING = 70
 _ARROWHEAD_LENGTH = 8
-_EDGE_LABEL_POSITION = 0.58  # as a share of the way from the parent to the child
+_EDGE_LABEL_POSITION = 0.58  # as a fraction of the way from the parent to the child
 _HUB = -1  # the hub's key among the nodes
 
 
@@ -26,13 +26,13 @@ class GraphDrawing:
         labels = dict(enumerate(graph.labels))
         if graph.hub:
             labels[_HUB] = graph.hub
-        self._texts = {
-            node: "\n".join(map(self._elided, text.split("\n")[:2])) for node, text in labels.items()
-        }
-        self.boxes = {
-            node: QRectF(QPointF(), self._metrics.size(0, text) + QSizeF(20, 10))
-            for node, text in self._texts.items()
-        }
+        self._texts: dict[int, str] = {}
+        self.boxes: dict[int, QRectF] = {}
+        for node, label in labels.items():
+            lines = label.split("\n")[:2]
+            text = "\n".join(self._elide(line) for line in lines)
+            self._texts[node] = text
+            self.boxes[node] = QRectF(QPointF(), self._metrics.size(0, text) + QSizeF(20, 10))
         self.bounds = QRectF()
         self._arrange()
 
@@ -73,7 +73,7 @@ class GraphDrawing:
         label_width = self._metrics.horizontalAdvance(self._graph.edge_labels[node])
         return max(self.boxes[node].width(), label_width / _EDGE_LABEL_POSITION)
 
-    def _elided(self, text: str) -> str:
+    def _elide(self, text: str) -> str:
         return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _MAX_TEXT_WIDTH)
 
     def _paint_edge(self, painter: QPainter, theme: Theme, node: int) -> None:
@@ -82,7 +82,7 @@ class GraphDrawing:
         start = QPointF(parent_box.center().x(), parent_box.bottom())
         end = QPointF(self.boxes[node].center().x(), self.boxes[node].top())
         _paint_arrow(painter, start, end, theme.colour("line" if node in graph.faded else "muted"))
-        text = self._elided(graph.edge_labels[node])
+        text = self._elide(graph.edge_labels[node])
         box = QRectF(QPointF(), self._metrics.size(0, text) + QSizeF(4, -2))
         box.moveCenter(start + (end - start) * _EDGE_LABEL_POSITION)
         painter.fillRect(box, theme.colour("paper"))
@@ -99,9 +99,10 @@ class GraphDrawing:
             painter.setPen(QPen(theme.colour("line" if is_faded else "muted"), 1))
             painter.setBrush(theme.colour("paper" if is_faded else "window"))
         painter.drawRoundedRect(self.boxes[node], 6, 6)
-        painter.setPen(
-            theme.blend_with_background(theme.colour("muted"), 0.6) if is_faded else theme.colour("ink")
-        )
+        if is_faded:
+            painter.setPen(theme.blend_with_background(theme.colour("muted"), 0.6))
+        else:
+            painter.setPen(theme.colour("ink"))
         painter.drawText(self.boxes[node], Qt.AlignmentFlag.AlignCenter, self._texts[node])
 
 
@@ -110,5 +111,5 @@ def _paint_arrow(painter: QPainter, start: QPointF, end: QPointF, colour: QColor
     painter.setBrush(colour)
     painter.drawLine(start, end)
     angle = QLineF(end, start).angle()
-    corners = [QLineF.fromPolar(_ARROWHEAD_LENGTH, angle + turn).p2() + end for turn in (-20, 20)]
+    corners = [QLineF.fromPolar(_ARROWHEAD_LENGTH, angle + offset).p2() + end for offset in (-20, 20)]
     painter.drawPolygon(QPolygonF([end, *corners]))

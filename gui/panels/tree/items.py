@@ -17,13 +17,13 @@ _EDGE_ON_PATH_Z = -1
 class NodeItem(QGraphicsRectItem):
     """A node, with its branch label and, for an inner node, the button that expands or collapses it."""
 
-    def __init__(self, drawing: TreeDrawing, node: int, tree_painter: PainterFactory) -> None:
+    def __init__(self, drawing: TreeDrawing, node: int, make_tree_painter: PainterFactory) -> None:
         super().__init__(node_extent(drawing, node))
         self.node = node
         self._box = drawing.boxes[node]
         self._is_expanded = node in drawing.layout.expanded
         self._drawing = drawing
-        self._tree_painter = tree_painter
+        self._make_tree_painter = make_tree_painter
         self.setAcceptHoverEvents(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -37,7 +37,7 @@ class NodeItem(QGraphicsRectItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        tree_painter = self._tree_painter(painter)
+        tree_painter = self._make_tree_painter(painter)
         tree_painter.paint_node(self.node)
         if self._is_expanded and option.state & QStyle.StateFlag.State_MouseOver:
             tree_painter.paint_toggle(self.node)
@@ -46,10 +46,10 @@ class NodeItem(QGraphicsRectItem):
 class EdgeItem(QGraphicsRectItem):
     """The edge from a node's parent to the node."""
 
-    def __init__(self, drawing: TreeDrawing, node: int, tree_painter: PainterFactory) -> None:
+    def __init__(self, drawing: TreeDrawing, node: int, make_tree_painter: PainterFactory) -> None:
         super().__init__(edge_extent(drawing, node))
         self._node = node
-        self._tree_painter = tree_painter
+        self._make_tree_painter = make_tree_painter
         self.setZValue(_EDGE_Z)
 
     def set_on_path(self, is_on_path: bool) -> None:
@@ -59,4 +59,4 @@ class EdgeItem(QGraphicsRectItem):
     def paint(
         self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None
     ) -> None:
-        self._tree_painter(painter).paint_edge(self._node)
+        self._make_tree_painter(painter).paint_edge(self._node)

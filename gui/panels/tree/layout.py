@@ -18,6 +18,7 @@ class TreeLayout:
 
     def __init__(self, parent: IntArray, max_leaves: int) -> None:
         self._parent = parent
+        # The children of node i are the nodes from entry i up to entry i + 1.
         self._first_child = np.searchsorted(parent, np.arange(len(parent) + 1))
         self.expanded: set[int] = set()
         self.expand_next_level()
@@ -62,6 +63,7 @@ class TreeLayout:
         return not self._collapsed_nodes()
 
     def toggle(self, node: int) -> None:
+        """Expand a node if it is collapsed, or collapse it if it is expanded."""
         self.expanded ^= {node}
 
     def expand_next_level(self) -> None:
@@ -101,6 +103,7 @@ class TreeLayout:
         return positions
 
     def _collapsed_nodes(self) -> list[int]:
+        """Return the visible nodes whose children are hidden."""
         return [node for node in self.visible_nodes() if node not in self.expanded and self.children(node)]
 
     def _leaf_count_after_expanding(self, collapsed: list[int]) -> int:

@@ -14,6 +14,8 @@ from gui.widgets.factories import make_action
 
 
 class NodeMenu(QMenu):
+    """Offers to choose a node's split, to make the node a leaf, or to forget such a choice."""
+
     def __init__(self, session: Session, panel: QWidget) -> None:
         super().__init__(panel)
         self._session = session
@@ -35,23 +37,25 @@ class NodeMenu(QMenu):
     def _show(self, node: int, position: QPoint, choices: NodeChoices | None) -> None:
         if choices is None:
             return
-        name = str(node + 1)
-        to_leaf = partial(self._apply, node, _("Make node {node} a leaf", node=name), choices.with_leaf())
-        forget = partial(
-            self._apply, node, _("Forget the choice at node {node}", node=name), choices.without_choice()
-        )
+        number = str(node + 1)
+        choose_split = partial(self._find_splits, node, choices)
+        make_leaf = partial(self._apply, node, _("Make node {node} a leaf", node=number), choices.with_leaf())
+        forget_description = _("Forget the choice at node {node}", node=number)
+        forget = partial(self._apply, node, forget_description, choices.without_choice())
         self.clear()
-        for text, slot, is_enabled in (
-            (_("Choose the split…"), partial(self._find_splits, node, choices), choices.can_split),
-            (_("Make it a leaf"), to_leaf, choices.current_split is not None),
+        for text, callback, is_enabled in (
+            (_("Choose the split…"), choose_split, choices.can_split),
+            (_("Make it a leaf"), make_leaf, choices.current_split is not None),
             (_("Forget the choice made by hand"), forget, choices.is_manual),
         ):
-            entry = make_action(self, text, slot)
-            entry.setEnabled(is_enabled)
-            self.addAction(entry)
+            action = make_action(self, text, callback)
+            action.setEnabled(is_enabled)
+            self.addAction(action)
         self.popup(position)
 
     def _find_splits(self, node: int, choices: NodeChoices) -> None:
+        """Find each column's best split in a job, and then open the dialog that lists them."""
+
         def open_dialog(alternatives: list[SplitAlternative]) -> None:
             done = partial(self._apply, node, _("Choose the split at node {node}", node=str(node + 1)))
             SplitDialog(self._panel, node, choices, alternatives, self._session.preferences.decimals, done)

@@ -1,4 +1,4 @@
-"""Paints the nodes and edges of a laid-out tree, in the view and in exported pictures alike."""
+"""Painting the nodes and edges of a laid-out tree, in the view and in exported pictures alike."""
 
 from dataclasses import dataclass, replace
 
@@ -35,7 +35,11 @@ def edge_extent(drawing: TreeDrawing, node: int) -> QRectF:
 
 @dataclass(frozen=True, eq=False)
 class TreePainter:
-    """Undecided nodes are question marks, those not yet reached are faint outlines, and pruned ones grey."""
+    """Paints a `TreeDrawing`, whole or one node or edge at a time.
+
+    While a tree is growing, a node whose split is not yet decided shows a question mark, and one that is not
+    yet reached is a faint outline. Pruned nodes are grey.
+    """
 
     painter: QPainter
     theme: Theme
@@ -58,9 +62,9 @@ class TreePainter:
         """Paint the edge from a node's parent, as wide as the node's share of the rows."""
         diagram = self.drawing.diagram
         start, end = _edge_ends(self.drawing, node)
-        middle = (start.y() + end.y()) / 2
+        middle_y = (start.y() + end.y()) / 2
         curve = QPainterPath(start)
-        curve.cubicTo(QPointF(start.x(), middle), QPointF(end.x(), middle), end)
+        curve.cubicTo(QPointF(start.x(), middle_y), QPointF(end.x(), middle_y), end)
         width = 1.2 + _MAX_EDGE_WIDTH * diagram.counts[node].sum() / diagram.counts[0].sum()
         pen = QPen(self.theme.blend_with_background(self.theme.colour("muted"), 0.42), width)
         if diagram.is_pruned_away[node]:
@@ -103,14 +107,14 @@ class TreePainter:
         is_leaf = self._is_decided(node) and diagram.is_leaf[node]
         colour = self._colour(node, diagram.label[node])
         radius = 13 if is_leaf else 5
-        pen = (
-            QPen(colour, 1.6) if is_leaf else QPen(theme.blend_with_background(theme.colour("muted"), 0.7), 1)
-        )
         if self._is_on_path(node):
             pen = QPen(theme.colour("accent"), 2.4)
-        self._paint_rounded_box(
-            box, radius, pen, theme.blend_with_background(colour, 0.04 + 0.34 * self._purity(node))
-        )
+        elif is_leaf:
+            pen = QPen(colour, 1.6)
+        else:
+            pen = QPen(theme.blend_with_background(theme.colour("muted"), 0.7), 1)
+        fill = theme.blend_with_background(colour, 0.04 + 0.34 * self._purity(node))
+        self._paint_rounded_box(box, radius, pen, fill)
         if node == self.current:
             ring = box + QMarginsF(3.5, 3.5, 3.5, 3.5)
             no_fill = QColor(Qt.GlobalColor.transparent)
@@ -119,18 +123,18 @@ class TreePainter:
     def _paint_card(self, node: int) -> None:
         box = self.drawing.boxes[node]
         card = self.drawing.card(node)
-        centre = box.center().x()
+        centre_x = box.center().x()
         top = box.top() + PADDING.height() - 1
         title, *details = card.lines
-        self._paint_text(title if self._is_decided(node) else replace(title, text="?"), centre, top)
+        self._paint_text(title if self._is_decided(node) else replace(title, text="?"), centre_x, top)
         top += title.size.height() + 1
         self._paint_bar(node, QRectF(box.left() + 10, top, box.width() - 20, BAR_HEIGHT))
         top += BAR_HEIGHT + 2
         for line in details:
-            self._paint_text(line, centre, top)
+            self._paint_text(line, centre_x, top)
             top += line.size.height()
         if card.branch:
-            self._paint_text(card.branch, centre, box.top() - card.branch_height - _BRANCH_LABEL_SPACING)
+            self._paint_text(card.branch, centre_x, box.top() - card.branch_height - _BRANCH_LABEL_SPACING)
 
     def _paint_badges(self, node: int) -> None:
         """Paint a node's number, its count of selected rows, and its button if it is collapsed."""
@@ -179,11 +183,11 @@ class TreePainter:
         return float((counts.max() / counts.sum() - even_share) / (1 - even_share))
 
     def _colour(self, node: int, label: int) -> QColor:
+        """Return the colour of the class `label` at a node, or that of the node's predicted number."""
         diagram = self.drawing.diagram
         if diagram.is_pruned_away[node]:
-            return self.theme.blend_with_background(
-                self.theme.colour("muted"), 0.9 if label == diagram.label[node] else 0.4
-            )
+            strength = 0.9 if label == diagram.label[node] else 0.4
+            return self.theme.blend_with_background(self.theme.colour("muted"), strength)
         if diagram.classes:
             return class_colour(diagram.class_codes[label])
         return sequential_colour(normalise_to_range(diagram.value[node], diagram.value_range))
@@ -199,14 +203,15 @@ class TreePainter:
         self.painter.setPen(self.theme.colour(text_colour))
         self.painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    def _paint_text(self, block: TextBlock, centre: float, top: float) -> None:
+    def _paint_text(self, block: TextBlock, centre_x: float, top: float) -> None:
         self.painter.setFont(block.font)
         self.painter.setPen(self.theme.colour(block.colour))
-        box = QRectF(QPointF(centre - block.size.width() / 2, top), block.size)
+        box = QRectF(QPointF(centre_x - block.size.width() / 2, top), block.size)
         self.painter.drawText(box, TEXT_FLAGS, block.text)
 
 
 def _edge_ends(drawing: TreeDrawing, node: int) -> tuple[QPointF, QPointF]:
+    """Return the bottom centre of a node's parent, and the top centre of the node's branch label."""
     parent_box = drawing.boxes[drawing.diagram.parent[node]]
     box = drawing.boxes[node]
     label_top = box.top() - drawing.card(node).branch_height - _BRANCH_LABEL_SPACING

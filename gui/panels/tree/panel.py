@@ -35,27 +35,26 @@ _MAX_VISIBLE_NODES = 3000
 
 
 class TreePanel(QWidget):
+    """Shows the model's tree, or a graph if the model or the current step has one."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._selection = selection = session.selection
+        selection = session.selection
+        self._selection = selection
         self._jobs = session.jobs
         self._drawn_stage: int | None = None
-        self.view = view = TreeView()
+        view = TreeView()
+        self.view = view
         self._legend = Legend()
         self._node_menu = NodeMenu(session, self)
         self._show_pruned = make_checkable_action(self, _("Show the branches that pruning cut"), self._redraw)
         self._show_test_counts = make_checkable_action(
             self, _("Show the test rows at each node"), self._redraw
         )
-        self._fewer_levels = make_action(
-            self,
-            _("Fewer levels"),
-            partial(self._change_levels, TreeLayout.collapse_last_level),
-            "fewer-levels",
-        )
-        self._more_levels = make_action(
-            self, _("More levels"), partial(self._change_levels, TreeLayout.expand_next_level), "more-levels"
-        )
+        collapse = partial(self._change_levels, TreeLayout.collapse_last_level)
+        expand = partial(self._change_levels, TreeLayout.expand_next_level)
+        self._fewer_levels = make_action(self, _("Fewer levels"), collapse, "fewer-levels")
+        self._more_levels = make_action(self, _("More levels"), expand, "more-levels")
         self.explain = make_action(
             self,
             _("Explain the selected row"),
@@ -66,15 +65,15 @@ class TreePanel(QWidget):
         self._explain_button = make_button("", self.explain.trigger)
         self._change_button = make_button("", self._show_menu_for_current)
         set_icon(self._change_button, "pencil")
-        for each in (self._finished_button, self._explain_button, self._change_button):
-            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for button in (self._finished_button, self._explain_button, self._change_button):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         float_in_corners(view, hbox(self._finished_button, self._explain_button), self._change_button)
         self.graph = GraphPage()
-        page = QWidget()
+        tree_page = QWidget()
         self._pages = QStackedWidget()
-        self._pages.addWidget(page)
+        self._pages.addWidget(tree_page)
         self._pages.addWidget(self.graph)
-        set_vbox_layout(page, self._build_toolbar(), view, grows=view)
+        set_vbox_layout(tree_page, self._build_toolbar(), view, grows=view)
         set_vbox_layout(self, self._pages)
 
         view.node_clicked.connect(self._go_to_node)
@@ -87,11 +86,11 @@ class TreePanel(QWidget):
         self._show_path()
 
     def _build_toolbar(self) -> QWidget:
-        options = QMenu(self, toolTipsVisible=True)
-        options.addActions([self._show_pruned, self._show_test_counts])
-        tools = (self._fewer_levels, self._more_levels, *zoom_actions(self.view))
-        show = make_menu_button(_("Show"), "show", options)
-        return hbox(self._legend, show, *map(make_tool_button, tools), margins=(8, 2), spacing=0)
+        options_menu = QMenu(self, toolTipsVisible=True)
+        options_menu.addActions([self._show_pruned, self._show_test_counts])
+        actions = (self._fewer_levels, self._more_levels, *zoom_actions(self.view))
+        show_button = make_menu_button(_("Show"), "show", options_menu)
+        return hbox(self._legend, show_button, *map(make_tool_button, actions), margins=(8, 2), spacing=0)
 
     def _show_model(self) -> None:
         model = self._selection.displayed_model
@@ -104,6 +103,7 @@ class TreePanel(QWidget):
         self._show_step()
 
     def _draw(self, previous: TreeDrawing | None) -> None:
+        """Draw the tree at the current stage. A `previous` drawing passes on its zoom and expansion."""
         model = self._selection.displayed_model
         self._drawn_stage = self._selection.stage
         diagram = tree_diagram(model, self._drawn_stage, self._show_pruned.isChecked()) if model else None
@@ -111,17 +111,13 @@ class TreePanel(QWidget):
             self.view.show_tree(None)
             return
         self._show_test_counts.setEnabled(diagram.held_out_counts is not None)
-        self._show_test_counts.setToolTip(
-            "" if diagram.held_out_counts else _("Hold some rows out, or mark them as test, first.")
-        )
-        tested = (
-            diagram.held_out_counts()
-            if diagram.held_out_counts and self._show_test_counts.isChecked()
-            else None
-        )
-        self.view.show_tree(
-            TreeDrawing(diagram, _MAX_INITIAL_LEAVES, tested, previous), keeps_view=previous is not None
-        )
+        tooltip = "" if diagram.held_out_counts else _("Hold some rows out, or mark them as test, first.")
+        self._show_test_counts.setToolTip(tooltip)
+        held_out = None
+        if diagram.held_out_counts and self._show_test_counts.isChecked():
+            held_out = diagram.held_out_counts()
+        drawing = TreeDrawing(diagram, _MAX_INITIAL_LEAVES, held_out, previous)
+        self.view.show_tree(drawing, keeps_view=previous is not None)
 
     def _show_step(self) -> None:
         step = self._selection.followed_step
@@ -153,9 +149,8 @@ class TreePanel(QWidget):
         self.explain.setEnabled(row is not None)
         self._explain_button.setVisible(row not in (None, selection.explained) and selection.stage is None)
         if model and row is not None:
-            self._explain_button.setText(
-                escape_mnemonics(_("Explain row {row}", row=model.data.table.row_labels([row])[0]))
-            )
+            row_label = model.data.table.row_labels([row])[0]
+            self._explain_button.setText(escape_mnemonics(_("Explain row {row}", row=row_label)))
         if selection.explained_row is not None:
             row = selection.explained_row
         self._jobs.discard("paths")
@@ -164,14 +159,17 @@ class TreePanel(QWidget):
             return
         table = model.data.table
         schema = model.data.schema
-        reach = drawing.diagram.node_weights
+        node_weights = drawing.diagram.node_weights
         rows = selection.rows[selection.rows < len(table)]
         if selection.explained_case is not None:
-            self.view.show_path(reach(schema.encode(schema.build_case_table(selection.explained_case))))
+            case_table = schema.build_case_table(selection.explained_case)
+            self.view.show_path(node_weights(schema.encode(case_table)))
         elif row is not None:
-            self.view.show_path(reach(schema.encode(table, np.array([row]))))
+            self.view.show_path(node_weights(schema.encode(table, np.array([row]))))
         elif len(rows):
-            self._jobs.start("paths", lambda progress: reach(schema.encode(table, rows)), self.view.show_path)
+            self._jobs.start(
+                "paths", lambda progress: node_weights(schema.encode(table, rows)), self.view.show_path
+            )
         else:
             self.view.show_path(None)
 
@@ -183,9 +181,8 @@ class TreePanel(QWidget):
             self._selection.go_to_node(int(drawing.diagram.node_ids[node]))
 
     def _show_menu_for_current(self) -> None:
-        self._show_menu(
-            self.view.current, self._change_button.mapToGlobal(self._change_button.rect().bottomLeft())
-        )
+        position = self._change_button.mapToGlobal(self._change_button.rect().bottomLeft())
+        self._show_menu(self.view.current, position)
 
     def _show_menu(self, node: int | None, position: QPoint) -> None:
         if node is not None and self.view.drawing:
@@ -199,6 +196,5 @@ class TreePanel(QWidget):
     def _enable_level_actions(self) -> None:
         if drawing := self.view.drawing:
             self._fewer_levels.setEnabled(0 in drawing.layout.expanded)
-            self._more_levels.setEnabled(
-                not drawing.layout.is_fully_expanded and len(drawing.boxes) < _MAX_VISIBLE_NODES
-            )
+            has_room = len(drawing.boxes) < _MAX_VISIBLE_NODES
+            self._more_levels.setEnabled(not drawing.layout.is_fully_expanded and has_room)

@@ -16,25 +16,28 @@ from gui.theme.appearance import pixel_font
 from gui.theme.colours import LIGHT
 
 _PNG_SCALE = 2
-_MAX_SIDE = 200 * DPI  # the most that PDF readers accept
+_MAX_SIDE = 200 * DPI  # 200 inches is the longest page that PDF readers accept
 _MAX_PIXELS = 40e6
 _FOOTNOTE_SIZE = QSizeF(360, 20)
 
 
-def picture_of(diagram: TreeDiagram | LabelledTree, suffix: str, most_tips: int) -> bytes:
-    """Return a .png, .svg or .pdf file. Levels that would take a tree past `most_tips` leaves are folded."""
+def picture_of(diagram: TreeDiagram | LabelledTree, suffix: str, max_leaves: int) -> bytes:
+    """Return the contents of a file with the suffix `.png`, `.svg` or `.pdf`.
+
+    Levels that would give a tree more than `max_leaves` visible leaves are collapsed.
+    """
     if isinstance(diagram, LabelledTree):
         graph = GraphDrawing(diagram)
         return _render(suffix, graph.bounds, lambda painter: graph.paint(painter, LIGHT))
-    drawing = TreeDrawing(diagram, most_tips)
-    is_folded = not drawing.layout.is_fully_expanded
+    drawing = TreeDrawing(diagram, max_leaves)
+    is_collapsed = not drawing.layout.is_fully_expanded
     page = drawing.bounds
-    if is_folded:
+    if is_collapsed:
         page = page.united(QRectF(page.bottomLeft(), _FOOTNOTE_SIZE))
 
     def paint(painter: QPainter) -> None:
         TreePainter(painter, LIGHT, drawing).paint(page)
-        if is_folded:
+        if is_collapsed:
             painter.setFont(pixel_font(11))
             painter.setPen(LIGHT.colour("muted"))
             note = _("A + counts the nodes that are folded away for lack of room.")

@@ -42,7 +42,7 @@ class TreeView(ZoomableView):
         self.path: FloatArray | None = None
         self._has_tooltips = has_tooltips
         self._edges: dict[int, EdgeItem] = {}
-        self.clicked.connect(self._click)
+        self.clicked.connect(self._on_click)
 
     def show_tree(self, drawing: TreeDrawing | None, keeps_view: bool = False) -> None:
         """Show another tree. It is fitted to the view, unless `keeps_view` keeps the zoom and the pan."""
@@ -83,7 +83,7 @@ class TreeView(ZoomableView):
     def rearrange(self, anchor: int = 0) -> None:
         """Lay the tree out again after nodes were expanded or collapsed.
 
-        The node `anchor` stays where it is, unless the tree is fitted and would still be readable so.
+        The node `anchor` stays where it is, unless the tree is fitted and a new fit is still readable.
         """
         if self.drawing is None:
             return
@@ -106,7 +106,9 @@ class TreeView(ZoomableView):
         if drawing and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and drawing.layout.children(node):
             drawing.layout.toggle(node)
             self.rearrange(node)
-        elif drawing and (target := _node_for_key(event, drawing, node)) is not None:
+            return
+        target = _node_for_key(event, drawing, node) if drawing else None
+        if target is not None:
             self.node_clicked.emit(0 if self.current is None else target)
         else:
             super().keyPressEvent(event)
@@ -117,9 +119,8 @@ class TreeView(ZoomableView):
             return super().viewportEvent(event)
         node = self._node_at(event.pos())
         if self._has_tooltips and self.drawing and node is not None:
-            QToolTip.showText(
-                event.globalPos(), plain_tooltip(node_tooltip(self.drawing.diagram, node)), self
-            )
+            tooltip = plain_tooltip(node_tooltip(self.drawing.diagram, node))
+            QToolTip.showText(event.globalPos(), tooltip, self)
         else:
             QToolTip.hideText()
         return True
@@ -134,9 +135,9 @@ class TreeView(ZoomableView):
         self._edges = {}
         if self.drawing:
             for node in self.drawing.boxes:
-                scene.addItem(NodeItem(self.drawing, node, self._tree_painter))
+                scene.addItem(NodeItem(self.drawing, node, self._make_tree_painter))
                 if node:
-                    self._edges[node] = EdgeItem(self.drawing, node, self._tree_painter)
+                    self._edges[node] = EdgeItem(self.drawing, node, self._make_tree_painter)
                     scene.addItem(self._edges[node])
         self._raise_path()
         self.layout_changed.emit()
@@ -145,14 +146,14 @@ class TreeView(ZoomableView):
         for node, edge in self._edges.items():
             edge.set_on_path(self.path is not None and bool(self.path[node]))
 
-    def _tree_painter(self, painter: QPainter) -> TreePainter:
+    def _make_tree_painter(self, painter: QPainter) -> TreePainter:
         assert self.drawing is not None  # there are no items without one
         return TreePainter(painter, current_theme(), self.drawing, self.current, self.path)
 
     def _node_at(self, position: QPoint) -> int | None:
         return next((item.node for item in self.items(position) if isinstance(item, NodeItem)), None)
 
-    def _click(self, position: QPointF) -> None:
+    def _on_click(self, position: QPointF) -> None:
         if self.drawing is None:
             return
         node = self._node_at(position.toPoint())

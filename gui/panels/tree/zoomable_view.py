@@ -13,7 +13,7 @@ _MIN_ZOOM = 0.02
 _MAX_ZOOM = 5.0
 _MAX_FITTED_ZOOM = 1.35
 _MIN_SIZE = QSize(120, 80)
-_LEFT = Qt.MouseButton.LeftButton
+_LEFT_BUTTON = Qt.MouseButton.LeftButton
 
 
 class ZoomableView(QGraphicsView):
@@ -46,12 +46,15 @@ class ZoomableView(QGraphicsView):
         return self.transform().m11()
 
     def position_of(self, point: QPointF) -> QPointF:
+        """Return the position in the view's pixels of a point of the scene."""
         return self.viewportTransform().map(point)
 
     def point_at(self, position: QPointF) -> QPointF:
+        """Return the point of the scene at a position in the view's pixels."""
         return self.viewportTransform().inverted()[0].map(position)
 
     def set_content_rect(self, rect: QRectF) -> None:
+        """Set the rectangle of the scene that `fit` shows, and around which the user can pan."""
         self.content_rect = rect
         self._adapt_to_size()
 
@@ -67,7 +70,8 @@ class ZoomableView(QGraphicsView):
         """Zoom around `position`, or else around the centre."""
         if position is None:
             position = QRectF(self.rect()).center()
-        zoom = min(max(self.zoom * factor, min(_MIN_ZOOM, self.zoom)), _MAX_ZOOM)
+        min_zoom = min(_MIN_ZOOM, self.zoom)  # fitting a huge tree may have gone below the limit
+        zoom = min(max(self.zoom * factor, min_zoom), _MAX_ZOOM)
         if zoom != self.zoom:
             self.look_at(self.point_at(position), position, zoom)
 
@@ -81,6 +85,7 @@ class ZoomableView(QGraphicsView):
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() + offset.y())
 
     def bring_into_view(self, box: QRectF) -> None:
+        """Pan to a rectangle of the scene, unless all of it is visible already."""
         if not QRectF(self.rect()).contains(self.viewportTransform().mapRect(box)):
             self.look_at(box.center(), QPointF(self.width() / 2, self.height() * 0.6), self.zoom)
 
@@ -131,7 +136,7 @@ class ZoomableView(QGraphicsView):
             return
         self._press_position = None
         super().mouseReleaseEvent(_with_left_button(event, QEvent.Type.MouseButtonRelease))
-        if event.button() is _LEFT and not self._is_dragging:
+        if event.button() is _LEFT_BUTTON and not self._is_dragging:
             self.clicked.emit(event.position())
 
     def _adapt_to_size(self) -> None:
@@ -142,8 +147,8 @@ class ZoomableView(QGraphicsView):
 
     def _update_scene_rect(self) -> None:
         """Qt pans only within the scene's rectangle, so leave a view's worth of room on every side."""
-        room = QMarginsF(self.width(), self.height(), self.width(), self.height()) / self.zoom
-        self.setSceneRect(self.content_rect + room)
+        margins = QMarginsF(self.width(), self.height(), self.width(), self.height()) / self.zoom
+        self.setSceneRect(self.content_rect + margins)
 
 
 def zoom_actions(view: ZoomableView) -> list[QAction]:
@@ -154,7 +159,9 @@ def zoom_actions(view: ZoomableView) -> list[QAction]:
     ]
 
 
-def _with_left_button(event: QMouseEvent, kind: QEvent.Type) -> QMouseEvent:
+def _with_left_button(event: QMouseEvent, event_type: QEvent.Type) -> QMouseEvent:
     """Return `event` as the left button's, since Qt pans with no other and the middle one should pan too."""
-    buttons = _LEFT if kind is QEvent.Type.MouseButtonPress else Qt.MouseButton.NoButton
-    return QMouseEvent(kind, event.position(), event.globalPosition(), _LEFT, buttons, event.modifiers())
+    buttons = _LEFT_BUTTON if event_type is QEvent.Type.MouseButtonPress else Qt.MouseButton.NoButton
+    return QMouseEvent(
+        event_type, event.position(), event.globalPosition(), _LEFT_BUTTON, buttons, event.modifiers()
+    )
