@@ -1,1 +1,1 @@
-"""The inside of a forest."""
+"""The views of an ensemble: the choice of one of its trees, and its diagnostics."""
