@@ -1,1 +1,4 @@
-"""Charts, drawn by pyqtgraph. Panels use `ChartView`, which imports pyqtgraph when it is first needed."""
+"""Charts, legends and picture files, which the panels share.
+
+Panels show a chart with `ChartView`, which imports pyqtgraph only when it is first needed.
+"""

@@ -30,26 +30,24 @@ class BarCanvas(BaseCanvas):
         self.grid.addItem(self.view_box, 1, 0)
 
     def draw(self, bars: ColumnImportances, font: QFont) -> None:
-        colours = current_theme()
-        self.setBackground(colours.colour("paper"))
-        self.axis.configure("", Ticks(format=_percent if bars.is_proportion else None), font, has_grid=True)
+        theme = current_theme()
+        self.setBackground(theme.colour("paper"))
+        self.axis.configure(
+            "", Ticks(format=_format_percent if bars.is_proportion else None), font, has_grid=True
+        )
         self.view_box.clear()
         ys = np.arange(len(bars.values)) + 0.5
-        brush = colours.blend_with_background(
-            colours.colour("accent"), 1 if bars.standard_deviations is None else 0.5
-        )
-        self.view_box.addItem(
-            pg.BarGraphItem(x0=0, x1=bars.values, y=ys, height=_BAR_THICKNESS, pen=brush, brush=brush)
-        )
+        deviations = bars.standard_deviations
+        strength = 1 if deviations is None else 0.5  # error bars need paler bars to stand out
+        brush = theme.blend_with_background(theme.colour("accent"), strength)
+        bar_item = pg.BarGraphItem(x0=0, x1=bars.values, y=ys, height=_BAR_THICKNESS, pen=brush, brush=brush)
+        self.view_box.addItem(bar_item)
         ends = bars.values
-        if bars.standard_deviations is not None:
-            pen = pg.mkPen(colours.colour("ink"), width=self.devicePixelRatioF())
-            self.view_box.addItem(
-                pg.ErrorBarItem(x=bars.values, y=ys, width=2 * bars.standard_deviations, beam=0.3, pen=pen)
-            )
-            ends = np.concatenate(
-                [bars.values - bars.standard_deviations, bars.values + bars.standard_deviations]
-            )
+        if deviations is not None:
+            pen = pg.mkPen(theme.colour("ink"), width=self.devicePixelRatioF())
+            error_item = pg.ErrorBarItem(x=bars.values, y=ys, width=2 * deviations, beam=0.3, pen=pen)
+            self.view_box.addItem(error_item)
+            ends = np.concatenate([bars.values - deviations, bars.values + deviations])
         self.view_box.setXRange(ends.min(initial=0), ends.max(initial=0) or 1, padding=0.005)
 
     def show_rows(self, first: float, last: float, axis_height: int) -> None:
@@ -58,5 +56,5 @@ class BarCanvas(BaseCanvas):
         self.view_box.setYRange(first, last, padding=0)
 
 
-def _percent(share: float) -> str:
-    return format_exact(round(100 * share, 10)).replace("-", "−") + "%"
+def _format_percent(proportion: float) -> str:
+    return format_exact(round(100 * proportion, 10)).replace("-", "−") + "%"

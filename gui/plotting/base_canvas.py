@@ -1,4 +1,4 @@
-"""pyqtgraph's view, without the habits that do not suit this window."""
+"""pyqtgraph's view, without the defaults that do not suit this window."""
 
 import pyqtgraph as pg
 from PySide6.QtWidgets import QWidget

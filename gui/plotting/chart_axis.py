@@ -37,18 +37,18 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         self.setZValue(view_box.zValue() - 1)  # so that the grid lies behind the curves
 
     def configure(self, label: str, ticks: Ticks, font: QFont, has_grid: bool) -> None:
-        colours = current_theme()
+        theme = current_theme()
         self._ticks = ticks
         self.logMode = ticks.is_log
-        self.setPen(None if has_grid else colours.colour("line"))
-        self.setTickPen(colours.blend_with_background(colours.colour("line"), 0.6))
-        self.setTextPen(colours.colour("muted"))
+        self.setPen(None if has_grid else theme.colour("line"))
+        self.setTickPen(theme.blend_with_background(theme.colour("line"), 0.6))
+        self.setTextPen(theme.colour("muted"))
         self.setTickFont(font)
         self.setGrid(255 if has_grid else False)
         # pyqtgraph spaces ticks by pixels, whatever the size of their labels.
         self.setTickDensity((26 if has_grid else 20) / QFontMetricsF(font).height())
         self.label.setFont(font)
-        self.setLabel(html.escape(label), color=colours.ink)
+        self.setLabel(html.escape(label), color=theme.ink)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         """Return a single level of ticks, ordered so that the labels that matter most come first."""
@@ -74,7 +74,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         return texts
 
     def boundingRect(self) -> QRectF:
-        """pyqtgraph leaves out a label that reaches beyond this rectangle, as those at the ends do."""
+        """Return a wider rectangle, as pyqtgraph drops labels that stick out, such as those at the ends."""
         return super().boundingRect() + _LABEL_OVERHANG
 
     def drawPicture(self, painter: QPainter, axis_spec: Any, tick_specs: Any, labels: list[TextSpec]) -> None:
@@ -88,7 +88,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             painter.drawText(box, int(flags), text)
 
     def _tick_text(self, value: float, spacing: float) -> str:
-        """pyqtgraph's own text keeps six digits, which gives close large values the same label."""
+        """Return a tick's label. pyqtgraph's own has six digits, too few for close large values."""
         ticks = self._ticks
         if ticks.categories:
             return ticks.categories[round(value)]
@@ -99,6 +99,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
         return ticks.format(value) if ticks.format else format_exact(value).replace("-", "−")
 
     def _without_overlaps(self, labels: list[TextSpec]) -> list[TextSpec]:
+        """Return the labels, moved into view, without any that would overlap an earlier one."""
         visible = self.mapRectFromScene(self.parentItem().sceneBoundingRect())
         kept: list[TextSpec] = []
         for box, flags, text in labels:

@@ -22,7 +22,7 @@ _MAX_THICK_LINE_POINTS = 1500  # Qt draws a one-pixel line many times faster tha
 _MAX_ZOOM = 1000
 _HOVER_RADIUS = 40  # pixels
 _DIMMED_OPACITY = 0.15
-_LEFT = Qt.MouseButton.LeftButton
+_LEFT_BUTTON = Qt.MouseButton.LeftButton
 
 
 class _ViewBox(pg.ViewBox):  # type: ignore[misc]
@@ -40,7 +40,7 @@ class ChartCanvas(BaseCanvas):
 
     def __init__(self, is_inline: bool) -> None:
         super().__init__()
-        self.pick: Callable[[float, float], object] | None = None
+        self.pick: Callable[[float, float], object] | None = None  # takes x and y under the left button
         self._is_inline = is_inline
         self._chart: Chart | None = None
         self._full_range = QRectF(0, 0, 1, 1)
@@ -61,13 +61,14 @@ class ChartCanvas(BaseCanvas):
         self.view_box.sigRangeChanged.connect(self._report_zoom)
 
     def draw(self, chart: Chart, font: QFont, highlight_labels: tuple[str, str] | None) -> None:
-        """Draw `chart` in the current theme. If it is the one already on show, the zoom is kept."""
+        """Draw `chart` in the current theme. If it is the one already shown, the zoom is kept."""
         is_new = chart is not self._chart
         self._chart = chart
         self.setBackground(current_theme().colour("paper"))
         self._configure_axes(chart, font, highlight_labels)
         self.view_box.clear()
-        self._series_items = [self._series_item(series) for series in chart.series]
+        self._series_items = [self._build_series_item(series) for series in chart.series]
+        # They are added in reverse, so that the first series lies on top.
         for series, item in reversed(list(zip(chart.series, self._series_items, strict=True))):
             self._add_error_band(series)
             self.view_box.addItem(item)
@@ -93,6 +94,7 @@ class ChartCanvas(BaseCanvas):
         self.view_box.setRange(self._full_range, padding=0)
 
     def position_of(self, x: float, y: float) -> QPointF:
+        """Return the position in the widget's pixels of a point of the chart."""
         return self.view_box.mapViewToScene(QPointF(self._view_x(np.array([x]))[0], y))
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -113,7 +115,7 @@ class ChartCanvas(BaseCanvas):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._hover(None)
-        if self.pick and event.button() is _LEFT:
+        if self.pick and event.button() is _LEFT_BUTTON:
             self._pick_at(event.position())
         else:
             super().mousePressEvent(event)
@@ -124,7 +126,7 @@ class ChartCanvas(BaseCanvas):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not event.buttons():
             self._hover(self._nearest_point(event.position()))
-        elif self.pick and event.buttons() & _LEFT:
+        elif self.pick and event.buttons() & _LEFT_BUTTON:
             self._pick_at(event.position())
         else:
             super().mouseMoveEvent(event)
@@ -133,6 +135,7 @@ class ChartCanvas(BaseCanvas):
         self._hover(None)
 
     def _view_x(self, xs: FloatArray) -> FloatArray:
+        """Return x values in the view box's coordinates, which are logarithms on a log axis."""
         return np.log10(xs) if self._chart and self._chart.is_log_x else xs
 
     def _device_pen(self, pen: QPen) -> QPen:
@@ -142,7 +145,8 @@ class ChartCanvas(BaseCanvas):
         return pen
 
     def _configure_axes(self, chart: Chart, font: QFont, highlight_labels: tuple[str, str] | None) -> None:
-        x_highlight = y_highlight = None
+        x_highlight = None
+        y_highlight = None
         if chart.highlighted is not None and highlight_labels:
             x, y = self._view_point(chart.series[0], chart.highlighted)
             x_highlight = (x, highlight_labels[0])
@@ -159,7 +163,7 @@ class ChartCanvas(BaseCanvas):
     def _view_point(self, series: Series, index: int) -> tuple[float, float]:
         return float(self._view_x(series.xs[[index]])[0]), float(series.ys[index])
 
-    def _series_item(self, series: Series) -> pg.PlotDataItem:
+    def _build_series_item(self, series: Series) -> pg.PlotDataItem:
         pen = self._device_pen(series_pen(series))
         colour = series_colour(series)
         symbols: dict[str, object] = {}
@@ -196,6 +200,7 @@ class ChartCanvas(BaseCanvas):
         self.view_box.addItem(pg.ScatterPlotItem([x], [y], size=8, pen=None, brush=accent))
 
     def _set_full_range(self, chart: Chart) -> None:
+        """Show the whole chart, and let the user neither pan nor zoom out beyond that."""
         xs = [self._view_x(series.xs) for series in chart.series]
         ys = [series.ys for series in chart.series]
         for series in chart.series:
@@ -204,7 +209,8 @@ class ChartCanvas(BaseCanvas):
         if all(series.style != "dots" for series in chart.series):
             ys.append(np.zeros(1))
         if chart.is_unit_square:
-            xs = ys = [np.array([0.0, 1.0])]
+            xs = [np.array([0.0, 1.0])]
+            ys = [np.array([0.0, 1.0])]
         left, right = _padded_range(np.concatenate(xs), 0.03)
         bottom, top = _padded_range(np.concatenate(ys), 0.06 if self._is_inline else 0.03)
         self._full_range = QRectF(QPointF(left, bottom), QPointF(right, top))
@@ -220,9 +226,11 @@ class ChartCanvas(BaseCanvas):
 
     def _report_zoom(self) -> None:
         view = self.view_box.viewRect()
-        share = min(view.width() / self._full_range.width(), view.height() / self._full_range.height())
+        visible_fraction = min(
+            view.width() / self._full_range.width(), view.height() / self._full_range.height()
+        )
         self._hover(None)
-        self.zoom_changed.emit(share < 0.999)
+        self.zoom_changed.emit(visible_fraction < 0.999)
 
     def _pick_at(self, position: QPointF) -> None:
         if self.pick and self._chart:
@@ -236,7 +244,7 @@ class ChartCanvas(BaseCanvas):
         pointer = self.view_box.mapSceneToView(position)
         view = self.view_box.viewRect()
         nearest = None
-        least_distance = float(_HOVER_RADIUS)
+        min_distance = float(_HOVER_RADIUS)
         for series_index, series in enumerate(self._chart.series):
             xs = self._view_x(series.xs)
             distances = np.hypot(
@@ -247,9 +255,9 @@ class ChartCanvas(BaseCanvas):
             is_in_view &= (view.top() <= series.ys) & (series.ys <= view.bottom())
             distances[~is_in_view] = np.inf
             index = int(distances.argmin())
-            if distances[index] < least_distance:
+            if distances[index] < min_distance:
                 nearest = (series_index, index)
-                least_distance = distances[index]
+                min_distance = distances[index]
         return nearest
 
     def _hover(self, point: tuple[int, int] | None) -> None:
@@ -261,7 +269,7 @@ class ChartCanvas(BaseCanvas):
 
 
 def _padded_range(values: FloatArray, padding: float) -> tuple[float, float]:
-    """Return the range of the finite values, widened at each end by the share `padding` of its length."""
+    """Return the range of the finite values, widened at each end by the fraction `padding` of its length."""
     values = values[np.isfinite(values)]
     low = float(values.min())
     high = float(values.max())

@@ -14,7 +14,7 @@ from gui.widgets.factories import plain_tooltip
 
 _SWATCH_SIZE = QSize(20, 10)
 _ENTRY_PADDING = 16  # pixels
-_MAX_SHARE_OF_WIDTH = 0.48
+_MAX_WIDTH_FRACTION = 0.48
 _MIN_COLUMN_WIDTH = 7  # in line heights
 
 
@@ -42,31 +42,31 @@ class ChartLegend(QListWidget):
         self.clear()
         for series in all_series:
             name = format_argument(series.name)
-            item = QListWidgetItem(self._swatch(series), " ".join(name.split()), self)
+            item = QListWidgetItem(self._draw_swatch(series), " ".join(name.split()), self)
             item.setToolTip(plain_tooltip(name))
 
-    def fit_into(self, room: QSize) -> None:
-        """Choose the rows and columns for a chart whose whole size, with the legend, is `room`."""
+    def fit_into(self, view_size: QSize) -> None:
+        """Choose the rows and columns for a chart whose whole size, with the legend, is `view_size`."""
         items = [self.item(row) for row in range(self.count())]
         if not items:
             return
         metrics = self.fontMetrics()
-        height = room.height() - self.horizontalScrollBar().sizeHint().height()
+        height = view_size.height() - self.horizontalScrollBar().sizeHint().height()
         max_rows = max(height // metrics.height(), 1)
-        columns = math.ceil(len(items) / max_rows)
-        rows = math.ceil(len(items) / columns)
-        row_height = min(max(height // rows, metrics.height()), metrics.height() + 4)
+        n_columns = math.ceil(len(items) / max_rows)
+        n_rows = math.ceil(len(items) / n_columns)
+        row_height = min(max(height // n_rows, metrics.height()), metrics.height() + 4)
 
-        max_width = int(room.width() * _MAX_SHARE_OF_WIDTH)
+        max_width = int(view_size.width() * _MAX_WIDTH_FRACTION)
         text_width = max(metrics.horizontalAdvance(item.text()) for item in items)
         column_width = min(
             text_width + _SWATCH_SIZE.width() + _ENTRY_PADDING,
-            max(max_width // columns - 1, _MIN_COLUMN_WIDTH * metrics.height()),
+            max(max_width // n_columns - 1, _MIN_COLUMN_WIDTH * metrics.height()),
         )
         for item in items:
             item.setSizeHint(QSize(column_width, row_height))
-        self.setFixedWidth(min(columns * column_width + 1, max_width))
-        self.setMaximumHeight(rows * row_height + room.height() - height + 1)
+        self.setFixedWidth(min(n_columns * column_width + 1, max_width))
+        self.setMaximumHeight(n_rows * row_height + view_size.height() - height + 1)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, 0)
@@ -74,7 +74,7 @@ class ChartLegend(QListWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self.series_hovered.emit(None)
 
-    def _swatch(self, series: Series) -> QIcon:
+    def _draw_swatch(self, series: Series) -> QIcon:
         ratio = self.devicePixelRatioF()
         pixmap = QPixmap(_SWATCH_SIZE * ratio)
         pixmap.setDevicePixelRatio(ratio)

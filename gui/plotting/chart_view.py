@@ -43,17 +43,19 @@ class ChartView(QWidget):
         self._legend = ChartLegend()
         self._readout = make_label(look="readout", scale=scale)
         self._readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._reset = make_button(_("Reset the zoom"), self._reset_zoom)
-        self._reset.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        for part in (self._legend, self._readout, self._reset):
-            set_relative_font(part, scale)
-            part.setParent(self)
-            part.hide()
+        self._reset_button = make_button(_("Reset the zoom"), self._reset_zoom)
+        self._reset_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for widget in (self._legend, self._readout, self._reset_button):
+            set_relative_font(widget, scale)
+            widget.setParent(self)
+            widget.hide()
         self._layout = QGridLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
         self._layout.setSpacing(0)
         self._layout.addWidget(self._title, 0, 0)
-        self._layout.addWidget(self._reset, 1, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight)
+        self._layout.addWidget(
+            self._reset_button, 1, 0, Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignRight
+        )
         self._layout.addWidget(self._legend, 0, 1, 2, 1)
         self._layout.setRowStretch(1, 1)
         self._layout.setColumnStretch(0, 1)
@@ -68,8 +70,8 @@ class ChartView(QWidget):
         self.setAccessibleName(title)
         self._title.setText(title)
         if chart and self._is_inline:
-            lines = 7 if len(chart.series) == 1 else 10
-            self._layout.setRowMinimumHeight(1, lines * self.fontMetrics().height())
+            n_lines = 7 if len(chart.series) == 1 else 10
+            self._layout.setRowMinimumHeight(1, n_lines * self.fontMetrics().height())
         self._redraw()
 
     def show_marker(self, x: float, y: float) -> None:
@@ -83,7 +85,7 @@ class ChartView(QWidget):
         self._pick = pick
 
     def minimumSizeHint(self) -> QSize:
-        """The legend takes its width from the view's, so it must not hold the view open."""
+        """Return no minimum width. The legend's width follows the view's, so it must not limit it."""
         return QSize(0, self._layout.rowMinimumHeight(1))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -105,7 +107,7 @@ class ChartView(QWidget):
         self._readout.hide()
         if chart is None or not chart.series:
             self._legend.hide()
-            self._reset.hide()
+            self._reset_button.hide()
             if self.canvas:
                 self.canvas.hide()
             return
@@ -130,7 +132,7 @@ class ChartView(QWidget):
         self.canvas = ChartCanvas(self._is_inline)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.canvas.point_hovered.connect(self._show_readout)
-        self.canvas.zoom_changed.connect(self._reset.setVisible)
+        self.canvas.zoom_changed.connect(self._reset_button.setVisible)
         self._legend.series_hovered.connect(self.canvas.emphasise)
         self._layout.addWidget(self.canvas, 1, 0)
         self.canvas.lower()
@@ -144,9 +146,11 @@ class ChartView(QWidget):
         """Return a point's x and y as the user reads them."""
         x = float(series.xs[index])
         y = float(series.ys[index])
-        x_text = (
-            chart.x_categories[round(x)] if chart.x_categories else (chart.format_x or format_significant)(x)
-        )
+        if chart.x_categories:
+            x_text = chart.x_categories[round(x)]
+        else:
+            format_x = chart.format_x or format_significant
+            x_text = format_x(x)
         return x_text, self._y_text(y)
 
     def _y_text(self, y: float) -> str:
