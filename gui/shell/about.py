@@ -1,3 +1,5 @@
+"""The About dialog."""
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
@@ -8,11 +10,11 @@ from gui.widgets.factories import STRETCH, hbox, make_button, make_label, set_vb
 
 
 def show_about(parent: QWidget) -> None:
-    """A binary holds the licences of all that it bundles."""
-    bundled = resources.FOLDER / "licences.txt"
-    credits = QPlainTextEdit(
-        (bundled if bundled.exists() else resources.FOLDER / "licences" / "about.txt").read_text("utf-8")
-    )
+    """Open the About dialog. In a packaged build it shows the licences of everything that is bundled."""
+    licences = resources.FOLDER / "licences.txt"
+    if not licences.exists():
+        licences = resources.FOLDER / "licences" / "about.txt"
+    credits = QPlainTextEdit(licences.read_text("utf-8"))
     credits.setReadOnly(True)
     credits.setTabChangesFocus(True)
     credits.setAccessibleName(_("Credits and licences"))

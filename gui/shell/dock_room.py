@@ -8,7 +8,7 @@ _MIN_SHARE_BELOW = 0.21  # of the window's height
 
 
 class DockRoom(QObject):
-    """The height is borrowed from the dock below. Once the user moves the divider, it is left alone."""
+    """Borrows height for a dock from the dock below, until the user moves the divider between them."""
 
     def __init__(self, window: QMainWindow, dock: QDockWidget, below: QDockWidget) -> None:
         super().__init__(window)
@@ -19,7 +19,7 @@ class DockRoom(QObject):
         self._is_enabled = True
         self._is_in_front = False
         self._delay = QTimer(self, singleShot=True, interval=0)  # Qt's signal comes in the midst of a layout
-        self._delay.timeout.connect(self._follow_tab)
+        self._delay.timeout.connect(self._update_height)
         dock.visibilityChanged.connect(self._note_visibility)
 
     def reset(self) -> None:
@@ -29,6 +29,7 @@ class DockRoom(QObject):
         self._delay.start()
 
     def give_back(self) -> None:
+        """Restore the height of the dock below, or stop borrowing if the user has resized it since."""
         if self._heights is None:
             return
         before, during = self._heights
@@ -42,7 +43,7 @@ class DockRoom(QObject):
         self._is_in_front = is_in_front
         self._delay.start()
 
-    def _follow_tab(self) -> None:
+    def _update_height(self) -> None:
         if not self._is_in_front:
             self.give_back()
         elif self._is_enabled and self._heights is None and self._are_stacked():
@@ -54,8 +55,8 @@ class DockRoom(QObject):
 
     def _borrow(self) -> None:
         before = self._below.height()
-        lacking = _WANTED_HEIGHT * self._window.fontMetrics().height() - self._dock.height()
-        height = max(before - lacking, round(_MIN_SHARE_BELOW * self._window.height()))
+        shortfall = _WANTED_HEIGHT * self._window.fontMetrics().height() - self._dock.height()
+        height = max(before - shortfall, round(_MIN_SHARE_BELOW * self._window.height()))
         if height < before:
             self._resize_below(height)
             self._heights = (before, self._below.height())

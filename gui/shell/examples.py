@@ -1,4 +1,4 @@
-"""The ready projects that ship with the app."""
+"""The example projects that ship with the app."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -16,26 +16,26 @@ SettingValues = Mapping[str, object]
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    name: str  # of its thumbnail
+    """A bundled table, with the models that it opens with and the text of its card."""
+
+    name: str  # also the stem of its thumbnail's file
     table_name: str
     title: Message
     description: Message
     credit: Message
-    method: str = ""  # by default, the one that any such table opens with
+    method: str = ""  # if empty, the default method for the table
     settings: SettingValues = field(default_factory=dict)
-    other_models: tuple[tuple[str, SettingValues], ...] = ()
-    target_index: int | None = None  # its place, if it is not the last column
+    other_models: tuple[tuple[str, SettingValues], ...] = ()  # each as a method and its settings
+    target_index: int | None = None  # needed only if the target is not the last column
 
     @property
     def path(self) -> Path:
-        """In Chinese if that is the language and the table has been translated."""
+        """Return the table's file, in Chinese if that is the language and a translation exists."""
         folder = resources.FOLDER / "examples"
         translated = folder / f"{self.table_name}.zh.csv"
-        return (
-            translated
-            if current_language() == CHINESE and translated.exists()
-            else folder / f"{self.table_name}.csv"
-        )
+        if current_language() == CHINESE and translated.exists():
+            return translated
+        return folder / f"{self.table_name}.csv"
 
     @property
     def thumbnail(self) -> Path:
@@ -44,11 +44,9 @@ class Example:
     def build_project(self) -> Project:
         table = read_table(self.path)
         table = replace(table, source=replace(table.source, title=self.title.text()))
-        project = Project.default_for_table(
-            table
-            if self.target_index is None
-            else table.with_role(table.names[self.target_index], ColumnRole.TARGET)
-        )
+        if self.target_index is not None:
+            table = table.with_role(table.names[self.target_index], ColumnRole.TARGET)
+        project = Project.default_for_table(table)
         if self.method:
             project = project.without_model(project.specs[0].id).with_model(self.method, **self.settings)
         for method, settings in self.other_models:
@@ -134,7 +132,7 @@ EXAMPLES_BY_TOPIC: dict[Message, tuple[Example, ...]] = {
             message("One tree in full, pre-pruned and post-pruned. Pruning lifts it from 43% to 71%."),
             method="id3",
             other_models=tuple(
-                ("id3", {"pruning": way, "validation": "marked"}) for way in ("pre", "reduced_error")
+                ("id3", {"pruning": pruning, "validation": "marked"}) for pruning in ("pre", "reduced_error")
             ),
         ),
         _votes(
@@ -328,7 +326,9 @@ EXAMPLES = tuple(example for examples in EXAMPLES_BY_TOPIC.values() for example 
 
 
 def find_example(method: str) -> Example:
-    """The first that shows it."""
+    """Return the first example whose first model uses the named method."""
     return next(
-        each for each in EXAMPLES if method == (each.method or each.build_project().specs[0].method_name)
+        example
+        for example in EXAMPLES
+        if method == (example.method or example.build_project().specs[0].method_name)
     )

@@ -8,7 +8,7 @@ from engine.data.table import Table
 from engine.messages import CHINESE, LANGUAGES, current_language, language_for_locale, set_language
 from engine.preprocessing.bag_of_words import is_cjk_word
 
-_LABELS_LOOKED_AT = 20
+_MAX_LABELS_CHECKED = 20
 # Not to be translated: whoever needs it cannot read Chinese on this screen.
 NO_CHINESE_FONT_WARNING = (
     "This computer has no font for Chinese, which therefore shows as empty boxes. Install Noto Sans CJK "
@@ -18,20 +18,18 @@ NO_CHINESE_FONT_WARNING = (
 
 
 def apply_language(choice: str) -> None:
-    """`choice` is a language, or else the system's is taken, if it can be shown."""
+    """Switch the app and Qt's own dialogs to the language `choice`.
+
+    Any other value selects the system's language, provided that there is a font to show it.
+    """
     application = QApplication.instance()
     assert application is not None
-    own = (
-        language_for_locale(next(iter(QLocale.system().uiLanguages()), ""))
-        if has_chinese_font()
-        else language_for_locale("")
-    )
-    set_language(choice if choice in LANGUAGES else own)
+    system_locale = next(iter(QLocale.system().uiLanguages()), "") if has_chinese_font() else ""
+    set_language(choice if choice in LANGUAGES else language_for_locale(system_locale))
     translator = application.findChild(QTranslator) or QTranslator(application)
     application.removeTranslator(translator)
-    if translator.load(
-        f"qtbase_{current_language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    ):
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    if translator.load(f"qtbase_{current_language()}", folder):
         application.installTranslator(translator)
 
 
@@ -40,13 +38,13 @@ def has_chinese_font() -> bool:
 
 
 def is_chinese_font_missing(table: Table | None) -> bool:
-    """For the window itself, or for this table."""
+    """Return whether the window's language or the table needs a Chinese font that is not installed."""
     texts = (
         text
         for column in (table.columns if table else ())
-        for text in (column.name, *column.labels[:_LABELS_LOOKED_AT])
+        for text in (column.name, *column.labels[:_MAX_LABELS_CHECKED])
     )
-    is_wanted = current_language() == CHINESE or any(
-        is_cjk_word(sign) for text in texts if not text.isascii() for sign in text
+    needs_chinese = current_language() == CHINESE or any(
+        is_cjk_word(character) for text in texts if not text.isascii() for character in text
     )
-    return is_wanted and not has_chinese_font()
+    return needs_chinese and not has_chinese_font()

@@ -1,3 +1,5 @@
+"""The main window, which joins the panels, the menus and the file commands to one session."""
+
 from functools import partial
 from pathlib import Path
 
@@ -26,18 +28,19 @@ from gui.widgets.banner import Banner, BannerActions
 from gui.widgets.dialogs import ask_question
 from gui.widgets.factories import set_vbox_layout, vbox
 
-_SMALL_SCREEN = 1500  # pixels across
+_SMALL_SCREEN_WIDTH = 1500  # pixels
 
 
 class MainWindow(QMainWindow):
-    replaced = Signal(object)  # by a new window, which speaks another language
+    replaced = Signal(object)  # carries the new window that takes over in another language
 
     def __init__(self, folder: Path) -> None:
-        """`folder` is where the app keeps its own files."""
+        """Build the window. `folder` is where the app keeps its preferences and recovery files."""
         super().__init__()
         self.session = session = Session(folder, self)
         apply_language(session.preferences.language)
-        self.banner, recovery_banner = Banner(), Banner()
+        self.banner = Banner()
+        recovery_banner = Banner()
         self.saver = Saver(self, session, self.banner)
         self.exporter = Exporter(
             self, session, self.banner, lambda: self.workspace.plot.controller.current_options()
@@ -46,16 +49,19 @@ class MainWindow(QMainWindow):
         self.notes_bar = NotesBar(session, self.opener.reload_with_options, self.opener.choose_import_options)
         self.workspace = Workspace(session)
         self.classroom = ClassroomController(self, session, self.banner, self.exporter)
-        notes = vbox(self.notes_bar)  # which comes and goes by itself, so a presentation hides its holder
-        self.presentation = PresentationMode(self, session, self.workspace, notes)
+        # The bar shows and hides itself, so presentation mode hides this holder instead.
+        notes_holder = vbox(self.notes_bar)
+        self.presentation = PresentationMode(self, session, self.workspace, notes_holder)
         self._recovery = CrashRecovery(session, self.saver, recovery_banner)
         self._may_close = False
-        self._pages, self._desk = QStackedWidget(), QWidget()
-        set_vbox_layout(self._desk, notes, self.workspace, grows=self.workspace)
+        self._pages = QStackedWidget()
+        self._project_page = QWidget()
+        set_vbox_layout(self._project_page, notes_holder, self.workspace, grows=self.workspace)
         self._pages.addWidget(WelcomePage(self.opener, session.preferences))
-        self._pages.addWidget(self._desk)
+        self._pages.addWidget(self._project_page)
         self._pages.addWidget(self.classroom.page)
-        self.setCentralWidget(centre := QWidget())
+        centre = QWidget()
+        self.setCentralWidget(centre)
         set_vbox_layout(
             centre, recovery_banner, self.banner, self._pages, self.presentation.bar, grows=self._pages
         )
@@ -72,19 +78,19 @@ class MainWindow(QMainWindow):
         session.document.saved.connect(self._show_title)
         self.classroom.practice_toggled.connect(self._show_practice)
         session.error_occurred.connect(self.banner.show_error)
-        session.preferences.theme_changed.connect(self._recolour)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._recolour)
-        session.preferences.language_changed.connect(self._hand_over, Qt.ConnectionType.QueuedConnection)
+        session.preferences.theme_changed.connect(self._apply_theme)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        session.preferences.language_changed.connect(self._replace_window, Qt.ConnectionType.QueuedConnection)
         session.method_help_requested.connect(self.show_method_help)
-        self._recolour()
+        self._apply_theme()
         self._check_fonts()
 
     def show_method_help(self) -> None:
+        """Open the help on the selected model's method, or on the first method if there is no model."""
         document = self.session.document
-        recipe = document.project.find_spec(self.session.selection.spec_id) if document.is_open else None
-        MethodHelpDialog(
-            self, recipe.method if recipe else next(iter(METHODS.values())), self.opener.open_example
-        )
+        spec = document.project.find_spec(self.session.selection.spec_id) if document.is_open else None
+        method = spec.method if spec else next(iter(METHODS.values()))
+        MethodHelpDialog(self, method, self.opener.open_example)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -100,8 +106,8 @@ class MainWindow(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.classroom.page.isVisible():
             super().keyPressEvent(event)
-        elif stepping := self.workspace.working.actions_by_key.get(event.key()):
-            stepping.trigger()
+        elif step_action := self.workspace.working.actions_by_key.get(event.key()):
+            step_action.trigger()
         elif event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
             self.workspace.working.turn_page(is_down=event.key() == Qt.Key.Key_PageDown)
         elif event.key() == Qt.Key.Key_Escape and self.presentation.is_active:
@@ -124,48 +130,50 @@ class MainWindow(QMainWindow):
         event.ignore()
         leave = partial(self.saver.maybe_save_then, self.close_now)
         if session.jobs.is_writing:
-            answers: BannerActions = {
+            choices: BannerActions = {
                 _("Close when it is done"): self._close_when_written,
                 _("Close now"): leave,
             }
             ask_question(
-                self, _("A file is still being written."), _("If you close now, it will not be."), answers
+                self, _("A file is still being written."), _("If you close now, it will not be."), choices
             )
         else:
             leave()
 
     def close_now(self) -> None:
+        """Close without asking about unsaved work."""
         self._may_close = True
         self.close()
 
     def show_with_saved_geometry(self) -> None:
-        """As it was last closed; the first time, filling a small screen."""
+        """Show the window as it was last closed. The first time, it is maximised on a small screen."""
         geometry = self.session.preferences.layout("window")
-        if (
-            not (geometry and self.restoreGeometry(geometry))
-            and self.screen().availableSize().width() < _SMALL_SCREEN
-        ):
+        is_restored = geometry and self.restoreGeometry(geometry)
+        if not is_restored and self.screen().availableSize().width() < _SMALL_SCREEN_WIDTH:
             self.resize(self.screen().availableSize())
             self.setWindowState(Qt.WindowState.WindowMaximized)
         self.show()
 
-    def _hand_over(self) -> None:
-        """Widgets keep the words that they were made with, so a new window takes the project over."""
-        session, document = self.session, self.session.document
+    def _replace_window(self) -> None:
+        """Move the project to a new window, because widgets keep the language that they were made in."""
+        session = self.session
+        document = self.session.document
         if session.jobs.is_writing:
-            QTimer.singleShot(100, self, self._hand_over)
+            QTimer.singleShot(100, self, self._replace_window)
             return
         document.commit_edits_requested.emit()
         self.presentation.leave()
         self.workspace.save_layout()
-        heir = MainWindow(session.user_data_folder)
-        heir.restoreGeometry(self.saveGeometry())
-        heir.classroom.practices = self.classroom.practices
-        heir.show()
+        new_window = MainWindow(session.user_data_folder)
+        new_window.restoreGeometry(self.saveGeometry())
+        new_window.classroom.practices = self.classroom.practices
+        new_window.show()
         if document.is_open:
-            heir.session.document.copy_state_from(document, session.results.fitted_project().fitted_models)
-            heir.session.selection.select_model(session.selection.spec_id)
-        self.replaced.emit(heir)
+            new_window.session.document.copy_state_from(
+                document, session.results.fitted_project().fitted_models
+            )
+            new_window.session.selection.select_model(session.selection.spec_id)
+        self.replaced.emit(new_window)
         self.close_now()
         self.deleteLater()
 
@@ -175,30 +183,31 @@ class MainWindow(QMainWindow):
             self.banner.show_message(NO_CHINESE_FONT_WARNING, "alarm")
 
     def _close_when_written(self) -> None:
-        """A file that could not be written keeps the window open, to say so."""
+        """Close once all writing has ended, unless it failed and the banner has to say so."""
         if self.session.jobs.is_writing:
             QTimer.singleShot(100, self, self._close_when_written)
         elif not self.banner.shows_error:
             self.close()
 
     def _show_project(self) -> None:
-        self._pages.setCurrentWidget(self._desk)
+        self._pages.setCurrentWidget(self._project_page)
         self._check_fonts()
         if self.session.document.table.columns:
             self.workspace.setFocus()
         else:
             QTimer.singleShot(0, self, self.workspace.begin_typing)  # once the panels have caught up
 
-    def _show_practice(self, is_on: bool) -> None:
-        self._pages.setCurrentWidget(self.classroom.page if is_on else self._desk)
-        self.notes_bar.reopen_button.setDisabled(is_on)
-        if not is_on:
+    def _show_practice(self, is_practising: bool) -> None:
+        self._pages.setCurrentWidget(self.classroom.page if is_practising else self._project_page)
+        self.notes_bar.reopen_button.setDisabled(is_practising)
+        if not is_practising:
             self.workspace.setFocus()
 
     def _show_title(self) -> None:
         document = self.session.document
-        self.setWindowTitle(_("{file} – Chalktree", file=document.name + "*" * document.is_modified))
+        name = f"{document.name}*" if document.is_modified else document.name
+        self.setWindowTitle(_("{file} – Chalktree", file=name))
 
-    def _recolour(self) -> None:
+    def _apply_theme(self) -> None:
         apply_theme(self.session.preferences.theme, self)
         self.session.theme_applied.emit()

@@ -1,4 +1,4 @@
-"""“How it works”: a method in a page."""
+"""The “How it works” dialog, which describes each learning method on one page."""
 
 from collections.abc import Callable
 
@@ -15,40 +15,43 @@ from gui.widgets.factories import STRETCH, ComboBox, hbox, make_button, make_lab
 class MethodHelpDialog(QDialog):
     def __init__(self, parent: QWidget, method: Method, open_example: Callable[[Example], None]) -> None:
         super().__init__(parent)
-        self._method, self._open_example = method, open_example
+        self._method = method
+        self._open_example = open_example
         self.setWindowTitle(_("How it works"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         methods = list(METHODS.values())
-        chooser = ComboBox(_("Method"), lambda place: self._show(methods[place]))
-        chooser.setMinimumContentsLength(22)
-        chooser.setMaxVisibleItems(len(methods))
-        chooser.set_items([each.title.text() for each in methods], methods.index(method))
+        method_box = ComboBox(_("Method"), lambda index: self._show_method(methods[index]))
+        method_box.setMinimumContentsLength(22)
+        method_box.setMaxVisibleItems(len(methods))
+        method_box.set_items([option.title.text() for option in methods], methods.index(method))
         self._page = QScrollArea(widgetResizable=True)
         self._page.setAccessibleName(self.windowTitle())
-        example, close = make_button(_("Open an example"), self._try_it), make_button(_("Close"), self.close)
+        example = make_button(_("Open an example"), self._open_method_example)
+        close = make_button(_("Close"), self.close)
         example.setAutoDefault(False)
         set_vbox_layout(
-            self, self._page, hbox(chooser, STRETCH, example, close, margins=(12, 10)), grows=self._page
+            self, self._page, hbox(method_box, STRETCH, example, close, margins=(12, 10)), grows=self._page
         )
-        line = self.fontMetrics().height()
-        self.resize(38 * line, 31 * line)
-        self._show(method)
+        line_height = self.fontMetrics().height()
+        self.resize(38 * line_height, 31 * line_height)
+        self._show_method(method)
         self.open()
 
-    def _show(self, method: Method) -> None:
-        self._method, primer = method, method.help
-        parts = (
-            (_("Training"), primer.training),
-            (_("Answering"), primer.prediction),
-            (_("Beware"), primer.limitations),
+    def _show_method(self, method: Method) -> None:
+        self._method = method
+        method_help = method.help
+        sections = (
+            (_("Training"), method_help.training),
+            (_("Answering"), method_help.prediction),
+            (_("Beware"), method_help.limitations),
         )
         self._page.setWidget(
             vbox(
                 make_label(method.title.text(), bold=True, scale=1.5),
-                make_label(primer.idea.text(), wraps=True, scale=1.1),
+                make_label(method_help.idea.text(), wraps=True, scale=1.1),
                 *(
                     vbox(make_label(title, bold=True), make_label(text.text(), wraps=True), spacing=2)
-                    for title, text in parts
+                    for title, text in sections
                 ),
                 STRETCH,
                 look="paper",
@@ -57,6 +60,6 @@ class MethodHelpDialog(QDialog):
             )
         )
 
-    def _try_it(self) -> None:
+    def _open_method_example(self) -> None:
         self.close()
         self._open_example(find_example(self._method.name))

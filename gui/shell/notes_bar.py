@@ -1,4 +1,4 @@
-"""The notes on the table and the model, each with the button that undoes what it tells of."""
+"""The bar of notes on the table and the model, each with a button for its remedy if it has one."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,126 +24,124 @@ from gui.widgets.factories import (
     vbox,
 )
 
-_MOST_NOTES_LISTED = 100
-_MOST_LINES = 8
+_MAX_NOTES_LISTED = 100
+_MAX_VISIBLE_LINES = 8
 
 
 class NotesBar(QWidget):
-    """The newest note on one line, and all of them on request. Once dismissed it returns only with news."""
+    """Shows the newest note on one line, and all on request. Once hidden, only a new note reopens it."""
 
     def __init__(
-        self, session: Session, read_again: Callable[[ReadOptions], None], choose_options: Callable[[], None]
+        self, session: Session, reload: Callable[[ReadOptions], None], choose_options: Callable[[], None]
     ) -> None:
         super().__init__()
-        self._session, self._document, self._read_again = session, session.document, read_again
-        self._notes: dict[str, Note] = {}
-        self._on_the_model: list[Note] = []
-        self._is_unfolded = False
+        self._session = session
+        self._document = session.document
+        self._reload = reload
+        self._notes: dict[str, Note] = {}  # by their text, in the order shown
+        self._model_notes: list[Note] = []
+        self._is_expanded = False
         self._list = QScrollArea(widgetResizable=True)
         self._list.setProperty("look", "note")
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._more, self._options = (
-            make_link_button("", self._fold_or_unfold),
-            make_link_button(_("Import options…"), choose_options),
-        )
+        self._more_button = make_link_button("", self._toggle_expanded)
+        self._options_button = make_link_button(_("Import options…"), choose_options)
         self.reopen_button = make_link_button("", self._reopen)  # for the status bar
         self.reopen_button.setStyleSheet("padding: 0 6px")
         close = make_tool_button(make_action(self, _("Hide the notes"), self.hide, "close"))
-        ends = vbox(hbox(self._more, self._options, close, spacing=0), STRETCH)
-        set_vbox_layout(self, hbox(self._list, ends, look="note", margins=(4, 1))).setContentsMargins(
-            6, 0, 6, 4
-        )
+        buttons = vbox(hbox(self._more_button, self._options_button, close, spacing=0), STRETCH)
+        layout = set_vbox_layout(self, hbox(self._list, buttons, look="note", margins=(4, 1)))
+        layout.setContentsMargins(6, 0, 6, 4)
         self.hide()
         self.reopen_button.hide()
-        self._document.opened.connect(self._start_afresh)
+        self._document.opened.connect(self._reset)
         session.selection.result_changed.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
+        self._fit_height()
 
-    def _start_afresh(self) -> None:
-        self._notes, self._on_the_model, self._is_unfolded = {}, [], False
+    def _reset(self) -> None:
+        self._notes = {}
+        self._model_notes = []
+        self._is_expanded = False
 
     def _reopen(self) -> None:
-        self._is_unfolded = self.isHidden() or not self._is_unfolded
+        self._is_expanded = self.isHidden() or not self._is_expanded
         self.show()
         self._show_notes()
 
-    def _fold_or_unfold(self) -> None:
-        self._is_unfolded = not self._is_unfolded
+    def _toggle_expanded(self) -> None:
+        self._is_expanded = not self._is_expanded
         self._show_notes()
 
     def _refresh(self) -> None:
-        outcome, before = self._session.selection.result, list(self._notes)
-        if (
-            outcome.is_ready or outcome.error or outcome.is_unsupervised
-        ):  # until then the old ones stay, or the bar would jump at each edit
-            self._on_the_model = (
-                list(map(Note, collect_model_notes(outcome.model, outcome.evaluation)))
-                if outcome.model
-                else []
-            )
-        notes = {
-            str(note): note
-            for note in (
-                *find_data_warnings(self._document.table, not outcome.is_unsupervised),
-                *self._on_the_model,
-            )
-        }
-        # What is said of a table half typed in can wait to be asked for, unless it has a remedy.
-        is_typed = all(column.is_typed_in for column in self._document.table.columns)
-        news = [text for text, note in notes.items() if text not in before and (note.remedy or not is_typed)]
-        with_remedies = [text for text in (*news, *before) if text in notes and notes[text].remedy]
-        leading = (with_remedies if is_typed else [*news, *before]) if self._document.is_modified else []
-        self._notes = {text: notes[text] for text in (*leading, *notes) if text in notes}
-        self.setVisible(
-            bool(news) or (self.isVisible() and any(n.remedy or not is_typed for n in notes.values()))
-        )
-        if list(self._notes) != before or self.reopen_button.isHidden() == bool(notes):
+        old_texts = list(self._notes)
+        notes = self._collect_notes()
+        # A note on a table that is still being typed in does not open the bar, unless it has a remedy.
+        is_typed_in = all(column.is_typed_in for column in self._document.table.columns)
+        urgent = {text for text, note in notes.items() if note.remedy or not is_typed_in}
+        new_texts = [text for text in notes if text in urgent and text not in old_texts]
+        leading = []
+        if self._document.is_modified:
+            leading = [text for text in (*new_texts, *old_texts) if text in urgent]
+        self._notes = {text: notes[text] for text in (*leading, *notes)}
+        self.setVisible(bool(new_texts) or (self.isVisible() and bool(urgent)))
+        is_button_stale = self.reopen_button.isHidden() == bool(notes)
+        if list(self._notes) != old_texts or is_button_stale:
             self._show_notes()
 
+    def _collect_notes(self) -> dict[str, Note]:
+        result = self._session.selection.result
+        # Until the result has settled the model's old notes stay, or the bar would jump at each edit.
+        if result.is_ready or result.error or result.is_unsupervised:
+            texts = collect_model_notes(result.model, result.evaluation) if result.model else []
+            self._model_notes = [Note(text) for text in texts]
+        data_warnings = find_data_warnings(self._document.table, not result.is_unsupervised)
+        return {str(note): note for note in (*data_warnings, *self._model_notes)}
+
     def _show_notes(self) -> None:
-        texts = list(self._notes)[: _MOST_NOTES_LISTED if self._is_unfolded else 1]
-        lines = list(map(self._line, texts))
-        if self._is_unfolded and (rest := len(self._notes) - len(texts)):
-            lines.append(make_label(_("{n} more", n=rest), "muted"))
+        texts = list(self._notes)[: _MAX_NOTES_LISTED if self._is_expanded else 1]
+        lines = list(map(self._make_line, texts))
+        if self._is_expanded and (unlisted_count := len(self._notes) - len(texts)):
+            lines.append(make_label(_("{n} more", n=unlisted_count), "muted"))
         self._list.setWidget(vbox(*lines, look="note", margins=(6, 0), spacing=0))
         more = counted("{n} more note", "{n} more notes", len(self._notes) - 1).text()
-        self._more.setText(_("Show less") if self._is_unfolded else more)
-        self._more.setVisible(len(self._notes) > 1)
-        self._options.setVisible(self._document.table.source.can_be_read and bool(self._document.table.notes))
+        self._more_button.setText(_("Show less") if self._is_expanded else more)
+        self._more_button.setVisible(len(self._notes) > 1)
+        self._options_button.setVisible(
+            self._document.table.source.can_be_read and bool(self._document.table.notes)
+        )
         self.reopen_button.setText(counted("{n} note", "{n} notes", len(self._notes)).text())
         self.reopen_button.setVisible(bool(self._notes))
-        self._fit()
+        self._fit_height()
 
-    def _fit(self) -> None:
+    def _fit_height(self) -> None:
         if (lines := self._list.widget()) and (layout := self.layout()):
             layout.activate()
             height = lines.heightForWidth(self._list.width() - 12)
-            self._list.setFixedHeight(
-                min(
-                    max(height, self._more.sizeHint().height() + 2),
-                    _MOST_LINES * (self.fontMetrics().height() + 8),
-                )
-            )
+            min_height = self._more_button.sizeHint().height() + 2
+            max_height = _MAX_VISIBLE_LINES * (self.fontMetrics().height() + 8)
+            self._list.setFixedHeight(min(max(height, min_height), max_height))
 
-    def _line(self, text: str) -> QWidget:
-        note, words = self._notes[text], make_label(text, wraps=True)
-        words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        links = [make_link_button(_("Show the cells"), partial(self._show_cells, text))] if note.cells else []
-        links += (
-            [make_link_button(note.remedy.title.text(), partial(self._undo, text))] if note.remedy else []
-        )
-        return hbox(words, *links, margins=(0, 2 * self._is_unfolded), spacing=2)
+    def _make_line(self, text: str) -> QWidget:
+        note = self._notes[text]
+        label = make_label(text, wraps=True)
+        label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        links = []
+        if note.cells:
+            links.append(make_link_button(_("Show the cells"), partial(self._show_cells, text)))
+        if note.remedy:
+            links.append(make_link_button(note.remedy.title.text(), partial(self._apply_remedy, text)))
+        return hbox(label, *links, margins=(0, 2 if self._is_expanded else 0), spacing=2)
 
     def _show_cells(self, text: str) -> None:
         if cells := self._notes[text].cells:
             self._session.show_cells_requested.emit(*cells)
 
-    def _undo(self, text: str) -> None:
+    def _apply_remedy(self, text: str) -> None:
         match self._notes[text].remedy:
             case RereadRemedy(options=options):
-                self._read_again(options)
+                self._reload(options)
             case EditRemedy(title, edit):
                 self._document.edit_table(title.text(), edit(self._document.table))

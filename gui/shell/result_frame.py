@@ -1,4 +1,4 @@
-"""Wraps a panel that shows a model: says why if there is none, and makes a stale one look stale."""
+"""A frame for the panels that show a trained model."""
 
 from collections.abc import Callable
 
@@ -12,50 +12,56 @@ from gui.state.session import Session
 from gui.theme.appearance import current_theme
 from gui.widgets.factories import STRETCH, make_label, scaled_font, vbox
 
-_PATIENCE = 150  # milliseconds; a quicker retraining would only flicker
-EmptyReasonFunction = Callable[
-    [Model], tuple[str, str] | None
-]  # why a model has nothing for the panel, and where to look
+_OVERLAY_DELAY_MS = 150  # for a quicker retraining the overlay would only flicker
+# Returns why a model has nothing for the panel and where to look instead, or None if it has something.
+EmptyReasonFunction = Callable[[Model], tuple[str, str] | None]
 
 
 class ResultFrame(QStackedWidget):
+    """Shows its content, or the reason why there is none. While the model is stale, it is dimmed."""
+
     def __init__(
-        self, session: Session, content: QWidget, lack: EmptyReasonFunction = lambda model: None
+        self, session: Session, content: QWidget, find_empty_reason: EmptyReasonFunction = lambda model: None
     ) -> None:
         super().__init__()
-        self._lack = lack
-        self._selection, self._content = session.selection, content
-        self._cause, self._cure = make_label(wraps=True, bold=True), make_label(look="muted", wraps=True)
-        for text in (self._cause, self._cure):
-            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._reason = vbox(STRETCH, self._cause, self._cure, STRETCH, margins=(28, 8))
-        self.addWidget(self._reason)
+        self._find_empty_reason = find_empty_reason
+        self._selection = session.selection
+        self._content = content
+        self._cause = make_label(wraps=True, bold=True)
+        self._cure = make_label(look="muted", wraps=True)
+        for label in (self._cause, self._cure):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._reason_page = vbox(STRETCH, self._cause, self._cure, STRETCH, margins=(28, 8))
+        self.addWidget(self._reason_page)
         self.addWidget(content)
-        self._veil = _StaleOverlay(self)
-        self._delay = QTimer(self, singleShot=True, interval=_PATIENCE)
-        self._delay.timeout.connect(self._veil.show_on_top)
+        self._overlay = _StaleOverlay(self)
+        self._delay = QTimer(self, singleShot=True, interval=_OVERLAY_DELAY_MS)
+        self._delay.timeout.connect(self._overlay.show_on_top)
         session.selection.result_changed.connect(self._refresh)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._veil.setGeometry(self.rect())
+        self._overlay.setGeometry(self.rect())
 
     def _refresh(self) -> None:
-        outcome = self._selection.result
-        lack = outcome.model and self._lack(outcome.model)
-        self.setCurrentWidget(self._content if outcome.model and not lack else self._reason)
-        if lack:
-            cause, cure = lack
-        elif outcome.error:
-            cause, cure = str(outcome.error.cause), str(outcome.error.cure)
-        elif outcome.is_stale:
-            cause, cure = _("Training…"), ""
+        result = self._selection.result
+        empty_reason = result.model and self._find_empty_reason(result.model)
+        self.setCurrentWidget(self._content if result.model and not empty_reason else self._reason_page)
+        if empty_reason:
+            cause, cure = empty_reason
+        elif result.error:
+            cause = str(result.error.cause)
+            cure = str(result.error.cure)
+        elif result.is_stale:
+            cause = _("Training…")
+            cure = ""
         else:
-            cause, cure = _("There is no model yet."), _("Press “Add model” in the Models panel.")
+            cause = _("There is no model yet.")
+            cure = _("Press “Add model” in the Models panel.")
         self._cause.setText(cause)
         self._cure.setText(cure)
-        if not (outcome.model and outcome.is_stale):
+        if not (result.model and result.is_stale):
             self._delay.stop()
-            self._veil.hide()
+            self._overlay.hide()
         elif not self._delay.isActive():
             self._delay.start()
 

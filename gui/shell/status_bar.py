@@ -10,20 +10,21 @@ from gui.state.jobs import JobHandle
 from gui.state.session import Session
 from gui.widgets.factories import hbox, make_action, make_label, make_tool_button
 
-_NOTICEABLE = 0.3  # seconds
+_MIN_SECONDS_SHOWN = 0.3  # a shorter job is not shown
 
 
 class StatusBar(QStatusBar):
     def __init__(self, session: Session, notes_button: QWidget) -> None:
         super().__init__()
         self._session = session
-        self._size, self._title = make_label(look="muted"), make_label()
+        self._size_label = make_label(look="muted")
+        self._job_label = make_label()
         self._progress = QProgressBar(textVisible=False, maximum=1000)
         self._progress.setFixedSize(160, 8)
         cancel = make_tool_button(make_action(self, _("Cancel"), self._cancel))
         cancel.setStyleSheet("padding: 0 6px")
-        self._busy = hbox(self._title, self._progress, cancel)
-        self.addWidget(hbox(self._size, notes_button, margins=(6, 0)))
+        self._busy = hbox(self._job_label, self._progress, cancel)
+        self.addWidget(hbox(self._size_label, notes_button, margins=(6, 0)))
         self.addPermanentWidget(self._busy)
         self.setSizeGripEnabled(False)
         self.setFixedHeight(self.fontMetrics().height() + 8)
@@ -35,19 +36,23 @@ class StatusBar(QStatusBar):
 
     def _slow_jobs(self) -> list[JobHandle]:
         return [
-            t for t in self._session.jobs.handles if t.title and time.monotonic() - t.start_time > _NOTICEABLE
+            job
+            for job in self._session.jobs.handles
+            if job.title and time.monotonic() - job.start_time > _MIN_SECONDS_SHOWN
         ]
 
     def _cancel(self) -> None:
-        for ticket in self._slow_jobs()[-1:]:
-            self._session.jobs.cancel(ticket)
+        if slow := self._slow_jobs():
+            self._session.jobs.cancel(slow[-1])
 
     def _show_progress(self) -> None:
         slow = self._slow_jobs()
         self._busy.setVisible(bool(slow))
         if slow:
             title = slow[-1].title
-            self._title.setText(_("{job} ({n} more)", job=title, n=len(slow) - 1) if slow[1:] else title)
+            if len(slow) > 1:
+                title = _("{job} ({n} more)", job=title, n=len(slow) - 1)
+            self._job_label.setText(title)
             self._progress.setValue(round(1000 * slow[-1].fraction))
         if not self._session.jobs.handles:
             self._timer.stop()
@@ -56,10 +61,11 @@ class StatusBar(QStatusBar):
 
     def _show_size(self) -> None:
         table = self._session.document.table
-        self._size.setText(format_table_size(len(table), len(table.columns)))
+        self._size_label.setText(format_table_size(len(table), len(table.columns)))
 
 
 def format_table_size(rows: int, columns: int) -> str:
+    """Return a text such as “14 rows, 5 columns”."""
     return _(
         "{rows}, {columns}",
         rows=counted("{n} row", "{n} rows", rows),

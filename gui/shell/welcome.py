@@ -25,12 +25,14 @@ from gui.widgets.factories import (
     vbox,
 )
 
-_CARDS_ACROSS = 4
-_MOST_RECENT = 4
-_THUMBNAIL = 80
+_CARDS_PER_ROW = 4
+_MAX_RECENT_FILES = 4
+_THUMBNAIL_SIZE = 80
 
 
 class WelcomePage(QScrollArea):
+    """Offers the ways to open a table, the recent files, and a card for each example."""
+
     def __init__(self, opener: Opener, preferences: Preferences) -> None:
         super().__init__()
         logo = QLabel()
@@ -42,7 +44,7 @@ class WelcomePage(QScrollArea):
             ),
             spacing=0,
         )
-        ways = hbox(
+        buttons = hbox(
             make_button(_("Open a file…"), opener.choose_file, "primary"),
             make_button(_("Type in a table"), opener.new_table),
             make_button(_("Paste from Excel"), opener.open_clipboard),
@@ -52,62 +54,67 @@ class WelcomePage(QScrollArea):
             spacing=10,
         )
         start = vbox(
-            ways,
+            buttons,
             make_label(
                 _("You can also drop a workbook, a CSV file, a project or a folder of pictures here."),
                 "muted",
             ),
         )
-        if recent := preferences.recent_files[:_MOST_RECENT]:
-            links = [_recent_link(path, opener) for path in recent]
+        if recent := preferences.recent_files[:_MAX_RECENT_FILES]:
+            links = [_make_recent_link(path, opener) for path in recent]
             start = vbox(start, hbox(make_label(_("Recent:"), "muted"), *links, STRETCH, spacing=2))
         self.addAction(
             make_action(self, _("Paste"), opener.open_clipboard, keys=[QKeySequence.StandardKey.Paste])
         )
-        topics = [_topic(title.text(), examples, opener) for title, examples in EXAMPLES_BY_TOPIC.items()]
+        topics = [
+            _make_topic(title.text(), examples, opener) for title, examples in EXAMPLES_BY_TOPIC.items()
+        ]
         page = vbox(hbox(logo, name, STRETCH, spacing=16), start, *topics, STRETCH, spacing=20)
         self.setWidget(hbox(STRETCH, page, STRETCH, margins=(16, 16)))
         self.setWidgetResizable(True)
 
 
-def _topic(title: str, examples: Sequence[Example], opener: Opener) -> QWidget:
-    grid = QGridLayout(cards := QWidget())
+def _make_topic(title: str, examples: Sequence[Example], opener: Opener) -> QWidget:
+    cards = QWidget()
+    grid = QGridLayout(cards)
     grid.setContentsMargins(0, 0, 0, 0)
     grid.setSpacing(12)
-    for place, example in enumerate(examples):
-        grid.addWidget(_card(example, partial(opener.open_example, example)), *divmod(place, _CARDS_ACROSS))
+    for index, example in enumerate(examples):
+        grid.addWidget(
+            _make_card(example, partial(opener.open_example, example)), *divmod(index, _CARDS_PER_ROW)
+        )
     return vbox(make_label(title, bold=True, scale=1.1), cards, spacing=8)
 
 
-def _recent_link(path: Path, opener: Opener) -> QWidget:
-    made = make_link_button(
-        QLabel().fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 170),
-        partial(opener.open_file, path),
-    )
-    made.setToolTip(plain_tooltip(str(path)))
-    return made
+def _make_recent_link(path: Path, opener: Opener) -> QWidget:
+    text = QLabel().fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 170)
+    link = make_link_button(text, partial(opener.open_file, path))
+    link.setToolTip(plain_tooltip(str(path)))
+    return link
 
 
-def _card(example: Example, chosen: Callable[[], None]) -> QPushButton:
-    card = make_button("", chosen, "card")
+def _make_card(example: Example, on_click: Callable[[], None]) -> QPushButton:
+    card = make_button("", on_click, "card")
     card.setAccessibleName(example.title.text())
     card.setCursor(Qt.CursorShape.PointingHandCursor)
-    line = card.fontMetrics().height()
+    line_height = card.fontMetrics().height()
     card.setAccessibleDescription(example.description.text())
     picture = QLabel()
     picture.setPixmap(
-        QIcon(str(example.thumbnail)).pixmap(QSize(_THUMBNAIL, _THUMBNAIL), card.devicePixelRatioF())
+        QIcon(str(example.thumbnail)).pixmap(
+            QSize(_THUMBNAIL_SIZE, _THUMBNAIL_SIZE), card.devicePixelRatioF()
+        )
     )
-    words = vbox(
+    texts = vbox(
         make_label(example.title.text(), bold=True, wraps=True),
         make_label(example.description.text(), wraps=True, scale=0.92),
         STRETCH,
         spacing=2,
     )
-    words.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    texts.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
     credit = make_label(example.credit.text(), "muted", wraps=True, scale=0.8)
-    content = vbox(hbox(picture, words, spacing=10), credit, margins=(10, 9), spacing=4)
+    content = vbox(hbox(picture, texts, spacing=10), credit, margins=(10, 9), spacing=4)
     content.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-    content.setMinimumSize(18 * line, 8 * line)
+    content.setMinimumSize(18 * line_height, 8 * line_height)
     set_vbox_layout(card, content).setSizeConstraint(QGridLayout.SizeConstraint.SetMinimumSize)
     return card

@@ -25,7 +25,8 @@ from gui.shell.result_frame import ResultFrame
 from gui.state.session import Session
 from gui.widgets.factories import STRETCH, hbox, make_action, make_label, make_tool_button, vbox
 
-_ACROSS, _DOWN = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+_HORIZONTAL = Qt.Orientation.Horizontal
+_VERTICAL = Qt.Orientation.Vertical
 
 
 class _PanelDock(QDockWidget):
@@ -66,36 +67,34 @@ class _PanelDocks(NamedTuple):
     predict: _PanelDock
 
 
-def _no_picture(model: Model) -> tuple[str, str] | None:
+def _why_no_picture(model: Model) -> tuple[str, str] | None:
     if has_picture(model):
         return None
-    return _("{method} grows no tree.", method=model.method.title), _(
-        "The Plot and the Working show what it has learnt."
-    )
+    cause = _("{method} grows no tree.", method=model.method.title)
+    return cause, _("The Plot and the Working show what it has learnt.")
 
 
-def _no_rules(model: Model) -> tuple[str, str] | None:
-    return (
-        None
-        if model.tree or model.ensemble
-        else (_("{method} has no rules.", method=model.method.title), _("Only a tree has."))
-    )
+def _why_no_rules(model: Model) -> tuple[str, str] | None:
+    if model.tree or model.ensemble:
+        return None
+    return _("{method} has no rules.", method=model.method.title), _("Only a tree has.")
 
 
-def _no_importance(model: Model) -> tuple[str, str] | None:
+def _why_no_importance(model: Model) -> tuple[str, str] | None:
     if importance_rankings(model):
         return None
-    return _("{method} does not rank the columns.", method=model.method.title), _(
-        "Choose a tree or a random forest to see which count most."
-    )
+    cause = _("{method} does not rank the columns.", method=model.method.title)
+    return cause, _("Choose a tree or a random forest to see which count most.")
 
 
-def _no_scores(model: Model) -> tuple[str, str] | None:
-    problem = no_target_error(model.method)
-    return None if model.method.is_supervised else (str(problem.cause), str(problem.cure))
+def _why_no_scores(model: Model) -> tuple[str, str] | None:
+    error = no_target_error(model.method)
+    return None if model.method.is_supervised else (str(error.cause), str(error.cure))
 
 
 class Workspace(QMainWindow):
+    """Creates the panels and arranges their docks. It is a QMainWindow because only that can hold docks."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.setWindowFlags(Qt.WindowType.Widget)
@@ -107,76 +106,86 @@ class Workspace(QMainWindow):
         )
         self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        self.models, self.tree, self.plot = ModelsPanel(session), TreePanel(session), PlotPanel(session)
-        self.data, self.working = DataPanel(session), WorkingPanel(session)
-        self.rules, self.importance = RulesPanel(session), ImportancePanel(session)
-        self.scores, self.predict = ScoresPanel(session), PredictPanel(session)
+        self.models = ModelsPanel(session)
+        self.tree = TreePanel(session)
+        self.plot = PlotPanel(session)
+        self.data = DataPanel(session)
+        self.working = WorkingPanel(session)
+        self.rules = RulesPanel(session)
+        self.importance = ImportancePanel(session)
+        self.scores = ScoresPanel(session)
+        self.predict = PredictPanel(session)
         self.forest = ForestPanel(session, self.tree)
         self.docks = _PanelDocks(
             _PanelDock("models", _("Models"), self.models),
-            _PanelDock("tree", _("Tree"), ResultFrame(session, self.forest, _no_picture)),
+            _PanelDock("tree", _("Tree"), ResultFrame(session, self.forest, _why_no_picture)),
             _PanelDock("plot", _("Plot"), self.plot),
             _PanelDock("data", _("Data"), self.data),
             _PanelDock("working", _("Working"), ResultFrame(session, self.working)),
-            _PanelDock("rules", _("Rules"), ResultFrame(session, self.rules, _no_rules)),
-            _PanelDock("importance", _("Importance"), ResultFrame(session, self.importance, _no_importance)),
-            _PanelDock("scores", _("Scores"), ResultFrame(session, self.scores, _no_scores)),
+            _PanelDock("rules", _("Rules"), ResultFrame(session, self.rules, _why_no_rules)),
+            _PanelDock(
+                "importance", _("Importance"), ResultFrame(session, self.importance, _why_no_importance)
+            ),
+            _PanelDock("scores", _("Scores"), ResultFrame(session, self.scores, _why_no_scores)),
             _PanelDock("predict", _("Predict"), ResultFrame(session, self.predict)),
         )
-        self._preferences, self._is_sized = session.preferences, False
-        session.show_cells_requested.connect(self._bring_up_data)
-        session.show_folds_requested.connect(self._bring_up_data)
-        session.show_scores_requested.connect(self._bring_up_scores)
-        self._selection, self._has_a_picture = session.selection, True
-        self._stand_in: _PanelDock | None = None  # brought up while the Tree panel has nothing to show
+        self._preferences = session.preferences
+        self._was_shown = False
+        session.show_cells_requested.connect(self._raise_data)
+        session.show_folds_requested.connect(self._raise_data)
+        session.show_scores_requested.connect(self._raise_scores)
+        self._selection = session.selection
+        self._has_picture = True
+        self._substitute_dock: _PanelDock | None = None  # raised while the Tree panel has nothing to show
         self._plot_room = DockRoom(self, self.docks.plot, below=self.docks.data)
-        session.selection.model_changed.connect(self._follow_the_model)
+        session.selection.model_changed.connect(self._update_tree_dock)
         for dock in self.docks:
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
-            dock.visibilityChanged.connect(self._show_titles)
-            dock.topLevelChanged.connect(self._show_titles)
+            dock.visibilityChanged.connect(self._update_title_bars)
+            dock.topLevelChanged.connect(self._update_title_bars)
         self.lay_out()
 
     def showEvent(self, event: QShowEvent) -> None:
-        if not self._is_sized:  # only now is its size known
-            self._is_sized = True
+        if not self._was_shown:  # only now is its size known
+            self._was_shown = True
             self.lay_out()
             if state := self._preferences.layout("panels"):
                 self.restore_layout(state)
 
     def restore_layout(self, state: QByteArray) -> None:
+        """Arrange the docks as in a state from `saveState`."""
         for dock in self.docks:  # or Qt would leave their old tab bar behind
             self.removeDockWidget(dock)
             self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, dock)
         if layout := self.layout():
             layout.activate()
         self.restoreState(state)
-        self._show_titles()
+        self._update_title_bars()
 
     def lay_out_for_presentation(self, width: int) -> None:
-        """Only the pictures and the working. The one that was in front stays so."""
+        """Show only the tabbed panels and the working, `width` pixels wide, with the same tab in front."""
         docks = self.docks
         pictures = (dock for dock in docks if dock not in (docks.models, docks.data, docks.working))
         in_front = next((dock for dock in pictures if dock.widget().isVisible()), docks.tree)
         self.lay_out(data_as_tab=True)
         docks.models.hide()
         in_front.raise_()
-        self.resizeDocks([in_front, docks.working], [width * 54 // 100, width * 46 // 100], _ACROSS)
+        self.resizeDocks([in_front, docks.working], [width * 54 // 100, width * 46 // 100], _HORIZONTAL)
 
     def focus_dock(self, dock: QDockWidget) -> None:
-        """For the keyboard."""
+        """Raise a dock, and give the keyboard focus to its largest focusable widget."""
         dock.show()
         dock.raise_()
-        reachable = (
-            w
-            for w in dock.widget().findChildren(QWidget)
-            if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
+        focusable = (
+            widget
+            for widget in dock.widget().findChildren(QWidget)
+            if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus
         )
-        if largest := max(reachable, key=lambda w: w.width() * w.height(), default=None):
+        if largest := max(focusable, key=lambda widget: widget.width() * widget.height(), default=None):
             largest.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def save_layout(self) -> None:
-        if self._is_sized:
+        if self._was_shown:
             self._plot_room.give_back()
             self._preferences.set_layout("panels", self.saveState())
 
@@ -186,80 +195,89 @@ class Workspace(QMainWindow):
         self.plot.show_sliders()
 
     def begin_typing(self) -> None:
-        self._bring_up_data()
+        """Raise the Data panel, and start editing the name of the first column."""
+        self._raise_data()
         self.data.table_view.begin_renaming(0)
 
     def begin_search(self) -> None:
-        self._bring_up_data()
+        self._raise_data()
         self.data.find_bar.activate()
 
     def lay_out(self, side_by_side: bool = False, data_as_tab: bool = False) -> None:
-        models, tree, plot, data, working, *beside_the_plot = self.docks
+        """Arrange the docks afresh: the models on the left, the working on the right, the rest between.
+
+        With `side_by_side` the plot stands beside the tree, not in a tab behind it. With `data_as_tab` the
+        table is one of those tabs, not a dock below them.
+        """
+        models, tree, plot, data, working, *tabbed = self.docks
         self._plot_room.reset()
         for dock in self.docks:
             dock.setFloating(False)
             self.removeDockWidget(dock)
         self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, models)
-        self.splitDockWidget(models, tree, _ACROSS)
-        self.splitDockWidget(tree, working, _ACROSS)
+        self.splitDockWidget(models, tree, _HORIZONTAL)
+        self.splitDockWidget(tree, working, _HORIZONTAL)
         if not data_as_tab:
-            self.splitDockWidget(tree, data, _DOWN)
+            self.splitDockWidget(tree, data, _VERTICAL)
         if side_by_side:
-            self.splitDockWidget(tree, plot, _ACROSS)
+            self.splitDockWidget(tree, plot, _HORIZONTAL)
         else:
             self.tabifyDockWidget(tree, plot)
-        for dock in (*beside_the_plot, *[data] * data_as_tab):
+        if data_as_tab:
+            tabbed.append(data)
+        for dock in tabbed:
             self.tabifyDockWidget(plot, dock)
         for dock in self.docks:
             dock.show()
         plot.raise_()
-        (data if data_as_tab else tree).raise_()
+        in_front = data if data_as_tab else tree
+        in_front.raise_()
         width, height = self.width(), self.height()
-        left, right = (
-            max(self.models.minimumWidth(), min(width * 18 // 100, 300)),
-            width * (25 if side_by_side else 31) // 100,
-        )
+        left = max(self.models.minimumWidth(), min(width * 18 // 100, 300))
+        right = width * (25 if side_by_side else 31) // 100
         middle = width - left - right - 24
-        self.resizeDocks([models, data, working], [left, middle, right], _ACROSS)
+        self.resizeDocks([models, data, working], [left, middle, right], _HORIZONTAL)
         if not data_as_tab:
-            self.resizeDocks([tree, data], [height * 60 // 100, height * 40 // 100], _DOWN)
+            self.resizeDocks([tree, data], [height * 60 // 100, height * 40 // 100], _VERTICAL)
         if side_by_side:
-            self.resizeDocks([tree, plot], [middle // 2, middle // 2], _ACROSS)
-        self._show_titles()
-        self.setFocus()  # not some setting, which the keys for stepping would change
+            self.resizeDocks([tree, plot], [middle // 2, middle // 2], _HORIZONTAL)
+        self._update_title_bars()
+        self.setFocus()  # if a setting had the focus, the keys for stepping would change it
 
-    def _follow_the_model(self) -> None:
+    def _update_tree_dock(self) -> None:
+        """Retitle the Tree dock, and raise another in its place while the model has no tree to draw."""
         if (model := self._selection.model) is None:
             return
         self.docks.tree.set_title(model.ensemble.wording.name.text() if model.ensemble else _("Tree"))
-        if (_no_picture(model) is None) == self._has_a_picture:
+        if has_picture(model) == self._has_picture:
             return
-        tree, self._has_a_picture = self.docks.tree, not self._has_a_picture
-        wanted = self.docks.predict if model.data.schema.text_inputs else self.docks.plot
-        if self._has_a_picture and self._stand_in and self._stand_in.widget().isVisible():
-            tree.raise_()
-        is_in_the_way = not self._has_a_picture and wanted in self.tabifiedDockWidgets(tree)
-        self._stand_in = (
-            wanted if is_in_the_way and (tree.widget().isVisible() or not self.isVisible()) else None
-        )
-        if self._stand_in:
-            wanted.raise_()
+        self._has_picture = not self._has_picture
+        tree = self.docks.tree
+        if self._has_picture:
+            if self._substitute_dock and self._substitute_dock.widget().isVisible():
+                tree.raise_()
+            self._substitute_dock = None
+            return
+        substitute = self.docks.predict if model.data.schema.text_inputs else self.docks.plot
+        is_tree_in_front = tree.widget().isVisible() or not self.isVisible()
+        if is_tree_in_front and substitute in self.tabifiedDockWidgets(tree):
+            self._substitute_dock = substitute
+            substitute.raise_()
 
-    def _bring_up_data(self) -> None:
-        """With more of the room, since the table is what the user is about to work on."""
-        self._bring_up(self.docks.data, 52)
+    def _raise_data(self) -> None:
+        """Raise the Data dock and give it more height, since the user is about to work on the table."""
+        self._raise_dock(self.docks.data, 52)
 
-    def _bring_up_scores(self) -> None:
-        self._bring_up(self.docks.scores, 85)
+    def _raise_scores(self) -> None:
+        self._raise_dock(self.docks.scores, 85)
 
-    def _bring_up(self, dock: _PanelDock, least_percent: int) -> None:
+    def _raise_dock(self, dock: _PanelDock, min_height_percent: int) -> None:
         dock.show()
         dock.raise_()
-        self.resizeDocks([dock], [max(dock.height(), self.height() * least_percent // 100)], _DOWN)
+        self.resizeDocks([dock], [max(dock.height(), self.height() * min_height_percent // 100)], _VERTICAL)
 
-    def _show_titles(self) -> None:
-        """A tab already names its panel."""
+    def _update_title_bars(self) -> None:
+        """Show a title bar only on a dock that has no tab to name it."""
         for dock in self.docks:
-            dock.set_title_bar_visible(
-                dock.isFloating() or not any(other.isVisible() for other in self.tabifiedDockWidgets(dock))
-            )
+            has_tab = any(other.isVisible() for other in self.tabifiedDockWidgets(dock))
+            dock.set_title_bar_visible(dock.isFloating() or not has_tab)

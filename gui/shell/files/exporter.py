@@ -36,51 +36,68 @@ from gui.widgets.dialogs import choose_file
 
 
 class Exporter(QObject):
+    """Asks where each export should go, writes it in a job, and reports the result in the banner."""
+
     def __init__(
         self, window: QWidget, session: Session, banner: Banner, plot_options: Callable[[], Options]
     ) -> None:
         super().__init__(window)
-        self._window, self._session, self._banner = window, session, banner
+        self._window = window
+        self._session = session
+        self._banner = banner
         self._plot_options = plot_options
-        self._contents = ReportSelection()
+        self._report_selection = ReportSelection()
         session.save_picture_requested.connect(self.choose_plot_file)
         session.save_table_requested.connect(self.choose_table_file)
         session.save_predictions_requested.connect(self.choose_predictions_file)
 
     def choose_report_options(self) -> None:
-        def chosen(contents: ReportSelection) -> None:
-            self._contents = contents
+        """Ask what the report should hold, then for its file, and then write it."""
+
+        def on_accepted(report_selection: ReportSelection) -> None:
+            self._report_selection = report_selection
             self.choose_report_file()
 
         self._session.document.commit_edits_requested.emit()
         if model := self._session.selection.model:
-            ReportDialog(self._window, self._contents, model, 1 + len(self._rivals()), chosen)
-
-    def _rivals(self) -> list[ModelSpec]:
-        """The other models that the chosen one can be compared with."""
-        session, project = self._session, self._session.document.project
-        tested = [r for r in project.specs if r.method.is_supervised]
-        if (chosen := project.find_spec(session.selection.spec_id)) not in tested:
-            return []
-        return [r for r in tested if r is not chosen and not session.results.result_for(r.id).error]
-
-    def choose_predictions_file(self, found: Predictions, as_copy: bool) -> None:
-        def save(path: Path) -> None:
-            success = _("The predictions are saved as “{file}”.", file=str(path))
-            again = partial(self.choose_predictions_file, found, as_copy)
-            self.start_export(
-                path,
-                partial(write_workbook_copy if as_copy else write_new_file, found),
-                success,
-                again,
-                without_copy=partial(self.choose_predictions_file, found, as_copy=False),
+            ReportDialog(
+                self._window, self._report_selection, model, 1 + len(self._comparable_specs()), on_accepted
             )
 
-        source = Path(found.table.source.name)
+    def _comparable_specs(self) -> list[ModelSpec]:
+        """Return the specs of the other models that the selected one can be compared with."""
+        session = self._session
+        project = self._session.document.project
+        supervised = [spec for spec in project.specs if spec.method.is_supervised]
+        if (chosen := project.find_spec(session.selection.spec_id)) not in supervised:
+            return []
+        return [
+            spec
+            for spec in supervised
+            if spec is not chosen and not session.results.result_for(spec.id).error
+        ]
+
+    def choose_predictions_file(self, predictions: Predictions, as_copy: bool) -> None:
+        """Ask for a file and save the predictions, in a copy of their workbook if `as_copy` is set."""
+
+        def save(path: Path) -> None:
+            success_message = _("The predictions are saved as “{file}”.", file=str(path))
+            choose_again = partial(self.choose_predictions_file, predictions, as_copy)
+            self.start_export(
+                path,
+                partial(write_workbook_copy if as_copy else write_new_file, predictions),
+                success_message,
+                choose_again,
+                without_copy=partial(self.choose_predictions_file, predictions, as_copy=False),
+            )
+
+        source = Path(predictions.table.source.name)
         suffix = source.suffix.lower() if as_copy else ".xlsx"
-        kinds = [_("Excel workbook (*{ending})", ending=suffix), *[_("CSV (*.csv)")] * (not as_copy)]
+        file_filters = [_("Excel workbook (*{ending})", ending=suffix)]
+        if not as_copy:
+            file_filters.append(_("CSV (*.csv)"))
         start = self.suggest_path(_("{table} predicted", table=source.stem), suffix)
-        choose_file(self._window, _("Save the predictions"), start, kinds, save, to_save=True)
+        choose_file(self._window, _("Save the predictions"), start, file_filters, save, to_save=True)
 
     def choose_report_file(self) -> None:
         start = self.suggest_path(_("{table} report", table=self.file_stem))
@@ -94,139 +111,152 @@ class Exporter(QObject):
         )
 
     def choose_table_file(self, table: Table | None = None) -> None:
-        """By default, for the project's own."""
-        start, kinds = (
-            self.suggest_path(_("{table} table", table=self.file_stem)),
-            [_("Excel workbook (*.xlsx)"), _("CSV (*.csv)")],
-        )
+        """Ask for a file and save `table` in it, or by default the project's table."""
+        start = self.suggest_path(_("{table} table", table=self.file_stem))
+        file_filters = [_("Excel workbook (*.xlsx)"), _("CSV (*.csv)")]
         choose_file(
-            self._window, _("Save the table"), start, kinds, partial(self._save_table, table), to_save=True
+            self._window,
+            _("Save the table"),
+            start,
+            file_filters,
+            partial(self._save_table, table),
+            to_save=True,
         )
 
     def choose_tree_file(self) -> None:
-        kinds = [
-            *_picture_kinds(),
+        file_filters = [
+            *_picture_filters(),
             _("Graphviz DOT (*.dot)"),
             _("SQL expression (*.sql)"),
         ]
         start = self.suggest_path(_("{table} tree", table=self.file_stem), ".png")
-        choose_file(self._window, _("Export the tree"), start, kinds, self._name_tree, to_save=True)
+        choose_file(
+            self._window, _("Export the tree"), start, file_filters, self._on_tree_file_chosen, to_save=True
+        )
 
-    def choose_plot_file(self, picture: Callable[[str], bytes]) -> None:
+    def choose_plot_file(self, render_picture: Callable[[str], bytes]) -> None:
+        """Ask for a file and save a plot in it. `render_picture` returns the bytes for a file suffix."""
+
         def save(path: Path) -> None:
             def write(output: OutputFile, progress: Progress) -> None:
-                content = picture(output.suffix)
+                content = render_picture(output.suffix)
                 progress(1)
                 output.write_bytes(content)
 
-            success = _("The plot is saved as “{file}”.", file=str(path))
-            self.start_export(path, write, success, partial(self.choose_plot_file, picture))
+            success_message = _("The plot is saved as “{file}”.", file=str(path))
+            self.start_export(path, write, success_message, partial(self.choose_plot_file, render_picture))
 
         start = self.suggest_path(_("{table} plot", table=self.file_stem), ".png")
-        choose_file(self._window, _("Save the plot"), start, _picture_kinds(), save, to_save=True)
+        choose_file(self._window, _("Save the plot"), start, _picture_filters(), save, to_save=True)
 
     def write_report(self, path: Path) -> None:
-        """Write the report. What it is about is read now, and anything out of date is trained in the job."""
+        """Write the report on the window's present state. Any model that is stale is trained in the job."""
         session = self._session
         selection = session.selection
-        contents = self._contents
+        report_selection = self._report_selection
         project = session.document.project
         chosen = project.find_spec(selection.spec_id)
         assert chosen is not None
-        recipes = [chosen, *self._rivals()] if contents.has_all_models else [chosen]
-        outcomes = [session.results.result_for(recipe.id) for recipe in recipes]
+        specs = [chosen, *self._comparable_specs()] if report_selection.has_all_models else [chosen]
+        results = [session.results.result_for(spec.id) for spec in specs]
         is_stale = selection.result.is_stale
         row = None if is_stale else selection.explained_row
-        query = selection.explained_case
+        case_values = selection.explained_case
         estimator_index = selection.member_index
         report = Report(
             models=(),
-            sheets=contents.sheets,
+            sheets=report_selection.sheets,
             decimals=session.preferences.decimals,
             renderer=QtRenderer(self._plot_options()),
             project=project,
-            studies=[] if is_stale else self._studies(),
+            studies=[] if is_stale else self._model_selection_charts(),
             positive=session.positive_class,
         )
 
         def write(chosen_model: Model, output: OutputFile, progress: Progress) -> None:
             case = None if row is None else project.table.take([row])
-            if query:
-                case = chosen_model.data.schema.build_case_table(query)
-            catching_up = sub_progress(progress, 0, 0)
+            if case_values:
+                case = chosen_model.data.schema.build_case_table(case_values)
+            refit_progress = sub_progress(progress, 0, 0)
             entries = []
-            for recipe, outcome in zip(recipes, outcomes, strict=True):
-                fresh = None if outcome.is_stale else outcome.model
-                model = chosen_model if recipe is chosen else fresh or project.fit(recipe, catching_up)
-                evaluation = (outcome.evaluation if fresh else None) or project.evaluate_model(
-                    model, catching_up
-                )
+            for spec, result in zip(specs, results, strict=True):
+                fresh_model = None if result.is_stale else result.model
+                model = chosen_model if spec is chosen else fresh_model
+                if model is None:
+                    model = project.fit(spec, refit_progress)
+                evaluation = result.evaluation if fresh_model else None
+                if evaluation is None:
+                    evaluation = project.evaluate_model(model, refit_progress)
                 entries.append(
                     ReportedModel(
-                        project.model_name(recipe),
+                        project.model_name(spec),
                         model,
                         evaluation,
-                        spec_id=recipe.id,
+                        spec_id=spec.id,
                         case=case,
                         estimator_index=estimator_index,
-                        has_own_sheets=recipe is chosen or contents.has_sheets_for_each,
+                        has_own_sheets=spec is chosen or report_selection.has_sheets_for_each,
                     )
                 )
             replace(report, models=entries).write(output, progress)
 
-        success = _("The report is saved as “{file}”.", file=str(path))
-        self._write_model(path, write, success, self.choose_report_file)
+        success_message = _("The report is saved as “{file}”.", file=str(path))
+        self._export_model(path, write, success_message, self.choose_report_file)
 
-    def _studies(self) -> list[Chart]:
+    def _model_selection_charts(self) -> list[Chart]:
         """Return the learning curves and sweeps of the chosen model that the user has looked at."""
         model = self._session.selection.model
-        found = self._session.results.model_selection_cache.get(model, {}) if model else {}
-        return [study if isinstance(study, Chart) else study.chart for study in found.values()]
+        cached = self._session.results.model_selection_cache.get(model, {}) if model else {}
+        return [study if isinstance(study, Chart) else study.chart for study in cached.values()]
 
-    def _name_tree(self, path: Path) -> None:
+    def _on_tree_file_chosen(self, path: Path) -> None:
         if path.suffix.lower() == ".sql":
             SqlDialog(self._window, self._session.preferences, partial(self._export_tree, path))
         else:
             self._export_tree(path)
 
     def _export_tree(self, path: Path, dialect: Dialect = STANDARD_DIALECT) -> None:
-        success = _("The tree is saved as “{file}”.", file=str(path))
-        member = self._session.selection.member_index
+        success_message = _("The tree is saved as “{file}”.", file=str(path))
+        member_index = self._session.selection.member_index
 
         def write(model: Model, output: OutputFile, progress: Progress) -> None:
-            export_tree(model, output, QtRenderer(), dialect, member)
+            export_tree(model, output, QtRenderer(), dialect, member_index)
 
-        self._write_model(path, write, success, self.choose_tree_file)
+        self._export_model(path, write, success_message, self.choose_tree_file)
 
-    def _write_model(
+    def _export_model(
         self,
         path: Path,
         write: Callable[[Model, OutputFile, Progress], None],
-        success: str,
+        success_message: str,
         choose_again: Callable[[], None],
     ) -> None:
         model = self.make_model_getter()
         self.start_export(
-            path, lambda output, progress: write(model(progress), output, progress), success, choose_again
+            path,
+            lambda output, progress: write(model(progress), output, progress),
+            success_message,
+            choose_again,
         )
 
     def make_model_getter(self) -> Callable[[Progress], Model]:
-        """The chosen model, for a job. If the window is still catching up with an edit, the job does so."""
-        project, outcome = self._session.document.project, self._session.selection.result
-        model, recipe = (
-            None if outcome.is_stale else outcome.model,
-            project.find_spec(self._session.selection.spec_id),
-        )
-        assert recipe is not None
-        return lambda progress: model or project.fit(recipe, sub_progress(progress, 0, 0))
+        """Return a function that gives a job the selected model, and trains it first if it is stale."""
+        project = self._session.document.project
+        result = self._session.selection.result
+        model = None if result.is_stale else result.model
+        spec = project.find_spec(self._session.selection.spec_id)
+        assert spec is not None
+        return lambda progress: model or project.fit(spec, sub_progress(progress, 0, 0))
 
     @property
     def file_stem(self) -> str:
+        """Return the name that suggested file names start from: the table's title, or the file's stem."""
         document = self._session.document
         title = "" if document.path else document.table.source.title
         return title.rstrip("?？") or Path(document.name).stem
 
     def suggest_path(self, name: str, suffix: str = ".xlsx") -> Path:
+        """Commit any unfinished edit, and return a path with this name in the last folder used."""
         self._session.document.commit_edits_requested.emit()
         return self._session.preferences.last_folder / (name + suffix)
 
@@ -243,15 +273,16 @@ class Exporter(QObject):
         self,
         path: Path,
         write: Callable[[OutputFile, Progress], None],
-        success: str,
+        success_message: str,
         choose_again: Callable[[], None],
-        opens: Path | None = None,
+        path_to_open: Path | None = None,
         without_copy: Callable[[], None] | None = None,
     ) -> None:
         """Run an export as a job, and say how it went. Every export of the window comes through here.
 
-        `opens` is what the user is then offered, if not the file itself. `without_copy` is offered if
-        predictions do not fit into a copy of their workbook.
+        `choose_again` is offered if the file cannot be written. `path_to_open` is what “Open it” opens, if
+        not the file itself. `without_copy` is offered if predictions do not fit into a copy of their
+        workbook.
         """
         inputs = self._session.input_files()
 
@@ -263,23 +294,23 @@ class Exporter(QObject):
         def done(output: OutputFile) -> None:
             self._session.preferences.set_last_folder(path.parent)
             self._banner.show_message(
-                join_sentences(success, *dict.fromkeys(map(str, output.notes))).text(),
+                join_sentences(success_message, *dict.fromkeys(map(str, output.notes))).text(),
                 "note" if output.notes else "success",
-                {_("Open it"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(opens or path))},
+                {_("Open it"): lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(path_to_open or path))},
             )
 
-        def failed(problem: DataError) -> None:
-            cures: BannerActions = {}
-            if isinstance(problem, WriteError):
-                cures = {_("Choose another name…"): choose_again}
-            elif isinstance(problem, CannotAppendColumnsError) and without_copy:
-                cures = {_("Save as a new file…"): without_copy}
-            if not isinstance(problem, CancelledError):
-                self._banner.show_error(problem, cures)
+        def failed(error: DataError) -> None:
+            actions: BannerActions = {}
+            if isinstance(error, WriteError):
+                actions = {_("Choose another name…"): choose_again}
+            elif isinstance(error, CannotAppendColumnsError) and without_copy:
+                actions = {_("Save as a new file…"): without_copy}
+            if not isinstance(error, CancelledError):
+                self._banner.show_error(error, actions)
 
         self._banner.dismiss()
         self._session.jobs.start_write(work, done, failed, _("Exporting “{file}”…", file=path.name))
 
 
-def _picture_kinds() -> list[str]:
+def _picture_filters() -> list[str]:
     return [_("PNG picture (*.png)"), _("SVG drawing (*.svg)"), _("PDF document (*.pdf)")]

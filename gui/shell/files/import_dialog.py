@@ -59,22 +59,25 @@ class ImportDialog(FormDialog[ReadOptions]):
         self, parent: QWidget, jobs: JobRunner, source: TableSource, done: Callable[[ReadOptions], object]
     ) -> None:
         super().__init__(parent, _("Import options for “{file}”", file=source.name), _("Read"), done)
-        self._jobs, self._source, options = jobs, source, source.options
-        self._read: tuple[ReadOptions, RawSheet] | None = (
-            None  # kept, since most options only look at it anew
-        )
-        self._sheet = self.add_combo_box(_("Sheet"), list(filter(None, [source.sheet or options.sheet])))
+        self._jobs = jobs
+        self._source = source
+        options = source.options
+        # The sheet is kept with the options that read it, since most options only change its layout.
+        self._cached_sheet: tuple[ReadOptions, RawSheet] | None = None
+        sheet_name = source.sheet or options.sheet
+        self._sheet = self.add_combo_box(_("Sheet"), [sheet_name] if sheet_name else [])
         self._range = self.add_line_edit(_("Range"), str(options.area or ""))
         self._has_header = self.add_check_box(_("The table has a header"), options.header_row != NO_HEADER)
-        self._header = self.add_line_edit(_("Header row"), _header_text(options))
+        self._header = self.add_line_edit(_("Header row"), _format_header_rows(options))
         self._separator = self._add_choice(_("Separator"), _SEPARATORS, options.separator)
         self._encoding = self._add_choice(_("Encoding"), _ENCODINGS, options.encoding)
         self._cleanups = {
             name: self.add_check_box(str(text), name not in options.skipped_cleanups)
             for name, text in _CLEANUPS.items()
         }
-        self._without_hidden = self.add_check_box(_("Leave out hidden rows and columns"), options.skip_hidden)
-        self._summary, self._preview = make_label(bold=True, wraps=True), SheetPreview()
+        self._skip_hidden = self.add_check_box(_("Leave out hidden rows and columns"), options.skip_hidden)
+        self._summary = make_label(bold=True, wraps=True)
+        self._preview = SheetPreview()
         self.form.addRow(self._summary)
         self.form.addRow(
             make_label(
@@ -84,56 +87,62 @@ class ImportDialog(FormDialog[ReadOptions]):
             )
         )
         self._preview.verticalHeader().sectionClicked.connect(self._choose_header)
-        self._sheet.activated.connect(self._start_another_sheet)
+        self._sheet.activated.connect(self._on_sheet_changed)
         self.finished.connect(lambda: jobs.discard("preview"))
-        self._offer_what_applies(is_workbook=bool(self._sheet.count()))
+        self._show_applicable_rows(is_workbook=bool(self._sheet.count()))
         self.lay_out_and_open(beside=self._preview)
 
     def build_value(self) -> ReadOptions:
         typed = normalise_text(self._header.text())
+        # It is empty, one row number, or two with a dash or a comma between them.
         rows = re.fullmatch(r"(?:([0-9]{1,8})(?: ?[-–,] ?([0-9]{1,8}))?)?", typed)
         if not rows or (rows[2] and int(rows[2]) != int(rows[1]) + 1):
             raise DataError(
                 message("The header cannot be in “{rows}”.", rows=typed),
                 message("Give its row as Excel numbers it, or two rows in a run, such as 3-4."),
             )
+        header_row = int(rows[1]) if typed else None
         return ReadOptions(
             self._sheet.currentText() or None,
             CellArea.parse(self._range.text()) if self._range.text().strip() else None,
-            (int(rows[1]) if typed else None) if self._has_header.isChecked() else NO_HEADER,
+            header_row if self._has_header.isChecked() else NO_HEADER,
             self._separator.currentData(),
             self._encoding.currentData(),
             frozenset(name for name, box in self._cleanups.items() if not box.isChecked()),
-            self._without_hidden.isChecked(),
+            self._skip_hidden.isChecked(),
             has_two_header_rows=bool(rows[2]),
         )
 
     def update_preview(self) -> None:
         self._header.setEnabled(self._has_header.isChecked())
         self._jobs.discard("preview")
-        options, source, known = self.build_value(), self._source, self._read
-        for_sheet = ReadOptions(options.sheet, separator=options.separator, encoding=options.encoding)
+        options = self.build_value()
+        source = self._source
+        cached = self._cached_sheet
+        sheet_options = ReadOptions(options.sheet, separator=options.separator, encoding=options.encoding)
 
         def work(progress: Progress) -> tuple[RawSheet, TableLayout]:
-            is_known = known is not None and known[0] == for_sheet
-            sheet = (
-                known[1] if known and is_known else read_sheet(replace(source, options=for_sheet), progress)
-            )
+            if cached is not None and cached[0] == sheet_options:
+                sheet = cached[1]
+            else:
+                sheet = read_sheet(replace(source, options=sheet_options), progress)
             return sheet, detect_layout(sheet, options)
 
         self._summary.setText(_("Reading…"))
-        self._jobs.start("preview", work, lambda found: self._show(for_sheet, *found), self._show_failure)
+        self._jobs.start(
+            "preview", work, lambda result: self._show_preview(sheet_options, *result), self._show_failure
+        )
 
-    def _add_choice(self, name: str, choices: Mapping[str | None, Message], now: str | None) -> ComboBox:
-        offered = {**choices, now: choices.get(now, verbatim(str(now)))}
-        chooser = self.add_combo_box(name, list(map(str, offered.values())), list(offered).index(now))
-        for place, value in enumerate(offered):
-            chooser.setItemData(place, value)
-        return chooser
+    def _add_choice(self, name: str, choices: Mapping[str | None, Message], current: str | None) -> ComboBox:
+        titles = {**choices, current: choices.get(current, verbatim(str(current)))}
+        combo_box = self.add_combo_box(name, list(map(str, titles.values())), list(titles).index(current))
+        for index, value in enumerate(titles):
+            combo_box.setItemData(index, value)
+        return combo_box
 
-    def _offer_what_applies(self, is_workbook: bool) -> None:
-        for part in (self._sheet, self._cleanups[Cleanup.MERGED_CELLS], self._without_hidden):
-            self.form.setRowVisible(part, is_workbook)
+    def _show_applicable_rows(self, is_workbook: bool) -> None:
+        for widget in (self._sheet, self._cleanups[Cleanup.MERGED_CELLS], self._skip_hidden):
+            self.form.setRowVisible(widget, is_workbook)
         self.form.setRowVisible(self._separator, not is_workbook)
         self.form.setRowVisible(self._encoding, not is_workbook and bool(self._source.path))
 
@@ -142,22 +151,22 @@ class ImportDialog(FormDialog[ReadOptions]):
         self._header.setText(str(row + 1))
         self.refresh()
 
-    def _start_another_sheet(self) -> None:
+    def _on_sheet_changed(self) -> None:
         self._range.clear()
         self._header.clear()
         self.refresh()
 
-    def _show(self, for_sheet: ReadOptions, sheet: RawSheet, layout: TableLayout) -> None:
-        self._read = replace(for_sheet, sheet=sheet.name), sheet
-        self._offer_what_applies(is_workbook=sheet.name is not None)
+    def _show_preview(self, sheet_options: ReadOptions, sheet: RawSheet, layout: TableLayout) -> None:
+        self._cached_sheet = replace(sheet_options, sheet=sheet.name), sheet
+        self._show_applicable_rows(is_workbook=sheet.name is not None)
         if sheet.name is not None:
             self._sheet.set_items(sheet.sheet_names, sheet.sheet_names.index(sheet.name))
-        for chooser, found in (
+        for combo_box, detected in (
             (self._separator, _SEPARATORS.get(sheet.separator)),
             (self._encoding, sheet.encoding),
         ):
-            if chooser.currentIndex() == 0 and found:
-                chooser.setItemText(0, _("Automatic: {found}", found=found))
+            if combo_box.currentIndex() == 0 and detected:
+                combo_box.setItemText(0, _("Automatic: {found}", found=detected))
         self._range.setPlaceholderText(
             _("Automatic: {found}", found=layout.area) if layout.cell_count else _("Automatic")
         )
@@ -173,12 +182,14 @@ class ImportDialog(FormDialog[ReadOptions]):
                 )
             )
 
-    def _show_failure(self, problem: DataError) -> None:
+    def _show_failure(self, error: DataError) -> None:
         self._preview.show_sheet(RawSheet({}), TableLayout((), np.empty(0, np.intp), {}))
         self._summary.clear()
-        self.show_error(problem)
+        self.show_error(error)
 
 
-def _header_text(options: ReadOptions) -> str:
+def _format_header_rows(options: ReadOptions) -> str:
     row = options.header_row
-    return "" if not row else f"{row}-{row + 1}" if options.has_two_header_rows else str(row)
+    if not row:
+        return ""
+    return f"{row}-{row + 1}" if options.has_two_header_rows else str(row)

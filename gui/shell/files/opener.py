@@ -37,19 +37,29 @@ from gui.widgets.dialogs import TABLE_FILE_PATTERNS, ask_question, choose_file, 
 
 
 class Opener(QObject):
+    """Reads files in a job, and offers to save unsaved work before it replaces the open project."""
+
     def __init__(self, window: QWidget, session: Session, banner: Banner, saver: Saver) -> None:
         super().__init__(window)
-        self._window, self._session, self._banner, self._saver = window, session, banner, saver
-        self._document, self._preferences = session.document, session.preferences
+        self._window = window
+        self._session = session
+        self._banner = banner
+        self._saver = saver
+        self._document = session.document
+        self._preferences = session.preferences
         session.open_clipboard_requested.connect(self.open_clipboard)
 
     def choose_file(self) -> None:
-        kinds = [
+        file_filters = [
             _("Tables and projects ({patterns})", patterns=f"{TABLE_FILE_PATTERNS} *.chalktree"),
             _("All files (*)"),
         ]
         choose_file(
-            self._window, _("Open a table or a project"), self._preferences.last_folder, kinds, self.open_file
+            self._window,
+            _("Open a table or a project"),
+            self._preferences.last_folder,
+            file_filters,
+            self.open_file,
         )
 
     def choose_pictures(self) -> None:
@@ -57,7 +67,7 @@ class Opener(QObject):
         choose_folder(self._window, title, self._preferences.last_folder, self.open_file)
 
     def open_file(self, path: Path) -> None:
-        """A folder is taken to hold pictures."""
+        """Open a project, a file with a table, or a folder of pictures."""
         path = path.absolute()
         self._preferences.set_last_folder(path.parent)
         if not path.exists():
@@ -65,12 +75,14 @@ class Opener(QObject):
         if path.is_dir():
             self._choose_grid(path, DEFAULT_GRID_SIDE, partial(self._open_pictures, path))
         elif is_project_path(path):
-            self._load(path.name, lambda _progress: load_project(path), self._show)
+            self._load(path.name, lambda _progress: load_project(path), self._show_project)
         else:
             self._open_source(TableSource(str(path)))
 
     def open_example(self, example: Example) -> None:
-        self._load(example.path.name, lambda _progress: FittedProject(example.build_project()), self._show)
+        self._load(
+            example.path.name, lambda _progress: FittedProject(example.build_project()), self._show_project
+        )
 
     def open_clipboard(self) -> None:
         if (text := QGuiApplication.clipboard().text()).strip():
@@ -91,16 +103,18 @@ class Opener(QObject):
         )
 
     def choose_import_options(self) -> None:
+        """Ask how the table's source should be read, and then read it again."""
         table = self._document.table
         if came_from_pictures(table):
-            self._choose_grid(Path(table.source.path), _side_of(table), self._read_pictures_again)
+            self._choose_grid(Path(table.source.path), _grid_side(table), self._read_pictures_again)
         else:
             ImportDialog(self._window, self._session.jobs, table.source, self.reload_with_options)
 
     def reload(self) -> None:
+        """Read the table's source again, with the options that it was last read with."""
         table = self._document.table
         if came_from_pictures(table):
-            self._read_pictures_again(_side_of(table))
+            self._read_pictures_again(_grid_side(table))
         else:
             self.reload_with_options(table.source.options)
 
@@ -115,10 +129,10 @@ class Opener(QObject):
         )
 
     def _replace_table(self, work: Callable[[Progress], Table]) -> None:
-        """Keeps the roles and the models, and can be undone."""
+        """Replace the table by the one that `work` reads, as an undoable edit that keeps roles and models."""
         source = self._document.table.source
 
-        def adopt(table: Table) -> None:
+        def apply_table(table: Table) -> None:
             project = self._document.project
             self._banner.dismiss()
             self._document.edit(
@@ -129,7 +143,7 @@ class Opener(QObject):
 
         def read() -> None:
             title = _("Opening “{file}”…", file=source.name)
-            self._session.jobs.start("open", work, adopt, self._failed, title)
+            self._session.jobs.start("open", work, apply_table, self._show_error, title)
 
         if source.is_edited:
             detail = _(
@@ -147,30 +161,30 @@ class Opener(QObject):
                 self._window,
                 self._session.jobs,
                 source,
-                lambda o: self._open_source(replace(source, options=o)),
+                lambda options: self._open_source(replace(source, options=options)),
             )
 
-        cures = (
-            {_("Import options…"): choose_options} if not source.path or Path(source.path).is_file() else {}
-        )
+        actions: BannerActions = {}
+        if not source.path or Path(source.path).is_file():
+            actions[_("Import options…")] = choose_options
         self._load(
             source.name,
             lambda progress: FittedProject(Project.default_for_table(read_source(source, progress))),
-            self._show,
-            cures,
+            self._show_project,
+            actions,
         )
 
-    def _choose_grid(self, path: Path, side: int, chosen: Callable[[int], object]) -> None:
-        def look_inside(progress: Progress) -> tuple[PictureFolder, list[DecodedPicture]]:
+    def _choose_grid(self, path: Path, side: int, on_accepted: Callable[[int], object]) -> None:
+        def scan(progress: Progress) -> tuple[PictureFolder, list[DecodedPicture]]:
             folder = scan_folder(path, progress)
             return folder, read_preview_pictures(folder, MAX_PREVIEWS, decode_picture, progress)
 
-        def offer(found: tuple[PictureFolder, list[DecodedPicture]]) -> None:
+        def open_dialog(result: tuple[PictureFolder, list[DecodedPicture]]) -> None:
             self._banner.dismiss()
-            PicturesDialog(self._window, *found, side, chosen)
+            PicturesDialog(self._window, *result, side, on_accepted)
 
-        failed = partial(self._failed, cures={_("Choose another folder…"): self.choose_pictures})
-        self._session.jobs.start("open", look_inside, offer, failed, _("Opening “{file}”…", file=path.name))
+        failed = partial(self._show_error, actions={_("Choose another folder…"): self.choose_pictures})
+        self._session.jobs.start("open", scan, open_dialog, failed, _("Opening “{file}”…", file=path.name))
 
     def _open_pictures(self, path: Path, side: int) -> None:
         self._load(
@@ -178,7 +192,7 @@ class Opener(QObject):
             lambda progress: FittedProject(
                 Project.default_for_table(read_pictures(path, side, decode_picture, progress))
             ),
-            self._show,
+            self._show_project,
         )
 
     def _load(
@@ -186,34 +200,35 @@ class Opener(QObject):
         name: str,
         work: Callable[[Progress], FittedProject],
         show: Callable[[FittedProject], None],
-        cures: BannerActions | None = None,
+        actions: BannerActions | None = None,
     ) -> None:
         self._session.jobs.start(
             "open",
             work,
-            lambda opened: self._saver.maybe_save_then(partial(show, opened)),
-            partial(self._failed, cures=cures),
+            lambda fitted: self._saver.maybe_save_then(partial(show, fitted)),
+            partial(self._show_error, actions=actions),
             _("Opening “{file}”…", file=name),
         )
 
     def _show_table(self, table: Table) -> None:
-        self._show(FittedProject(Project.default_for_table(table)))
+        self._show_project(FittedProject(Project.default_for_table(table)))
 
-    def _show(self, opened: FittedProject) -> None:
-        if opened.file and has_changed_on_disk(opened.file):  # it was saved just now, on the way out of it
-            self.open_file(opened.file.path)
+    def _show_project(self, fitted: FittedProject) -> None:
+        if fitted.file and has_changed_on_disk(fitted.file):  # the question about unsaved work saved it
+            self.open_file(fitted.file.path)
             return
         self._session.jobs.discard("open")
         self._banner.dismiss()
-        self._document.open(opened, is_modified=opened.file is None and bool(opened.table.source.pasted_text))
-        file = opened.file.path if opened.file else Path(opened.table.source.path)
+        self._document.open(fitted, is_modified=fitted.file is None and bool(fitted.table.source.pasted_text))
+        file = fitted.file.path if fitted.file else Path(fitted.table.source.path)
         if file.name and not file.is_relative_to(resources.FOLDER):
             self._preferences.update_recent_files(file)
 
-    def _failed(self, problem: DataError, cures: BannerActions | None = None) -> None:
-        if not isinstance(problem, CancelledError):
-            self._banner.show_error(problem, {**(cures or {}), _("Open another file…"): self.choose_file})
+    def _show_error(self, error: DataError, actions: BannerActions | None = None) -> None:
+        if not isinstance(error, CancelledError):
+            self._banner.show_error(error, {**(actions or {}), _("Open another file…"): self.choose_file})
 
 
-def _side_of(table: Table) -> int:
-    return grid.side if (grid := InkGrid.from_table(table)) else DEFAULT_GRID_SIDE
+def _grid_side(table: Table) -> int:
+    grid = InkGrid.from_table(table)
+    return grid.side if grid else DEFAULT_GRID_SIDE

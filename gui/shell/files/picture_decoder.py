@@ -1,4 +1,4 @@
-"""A picture file as grey levels. Safe on any thread."""
+"""Decodes a picture file into grey levels. It is safe to use on any thread."""
 
 from pathlib import Path
 
@@ -10,31 +10,36 @@ from engine.io.pictures.ink import GreyImage, flatten_alpha
 from engine.io.pictures.reader import SkipReason
 from engine.io.pictures.truncation import is_truncated
 
-_LONGEST_SIDE = 1600  # pixels; far finer than any grid, and a photograph is read several times as fast
+_MAX_SIDE = 1600  # pixels; far finer than any grid, and a photograph is read several times as fast
 _FORMAT = QImage.Format
 
 
 def decode_picture(path: Path) -> GreyImage | SkipReason:
+    """Return the picture's grey levels, of shape (height, width), or the reason to skip the file."""
     reader = QImageReader(str(path))
     reader.setAutoTransform(True)  # upright, as the camera noted it
     if not reader.canRead():
-        kinds = {bytes(kind.data()).decode() for kind in QImageReader.supportedImageFormats()}
-        return SkipReason.UNREADABLE if path.suffix[1:].lower() in kinds else SkipReason.NOT_A_PICTURE
+        suffixes = {bytes(name.data()).decode() for name in QImageReader.supportedImageFormats()}
+        return SkipReason.UNREADABLE if path.suffix[1:].lower() in suffixes else SkipReason.NOT_A_PICTURE
     if is_truncated(path.read_bytes()):
         return SkipReason.TRUNCATED
-    if max((size := reader.size()).width(), size.height()) > _LONGEST_SIDE:
-        smaller = size.scaled(_LONGEST_SIDE, _LONGEST_SIDE, Qt.AspectRatioMode.KeepAspectRatio)
+    size = reader.size()
+    if max(size.width(), size.height()) > _MAX_SIDE:
+        smaller = size.scaled(_MAX_SIDE, _MAX_SIDE, Qt.AspectRatioMode.KeepAspectRatio)
         reader.setScaledSize(smaller.expandedTo(QSize(1, 1)))
-    if (image := reader.read()).isNull():
+    image = reader.read()
+    if image.isNull():
         return SkipReason.UNREADABLE
     if not image.hasAlphaChannel():
-        return _levels(image, _FORMAT.Format_Grayscale8)
+        return _to_array(image, _FORMAT.Format_Grayscale8)
     colours = image.convertToFormat(_FORMAT.Format_ARGB32)
     opaque = colours.convertToFormat(_FORMAT.Format_RGB32)
-    return flatten_alpha(_levels(opaque, _FORMAT.Format_Grayscale8), _levels(colours, _FORMAT.Format_Alpha8))
+    return flatten_alpha(
+        _to_array(opaque, _FORMAT.Format_Grayscale8), _to_array(colours, _FORMAT.Format_Alpha8)
+    )
 
 
-def _levels(image: QImage, one_byte: QImage.Format) -> GreyImage:
-    image = image.convertToFormat(one_byte)
+def _to_array(image: QImage, one_byte_format: QImage.Format) -> GreyImage:
+    image = image.convertToFormat(one_byte_format)
     padded = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), image.bytesPerLine())
     return padded[:, : image.width()].copy()

@@ -17,25 +17,28 @@ from gui.widgets.form_dialog import FormDialog
 from gui.widgets.ink_painting import paint_ink_grid
 
 MAX_PREVIEWS = 6
-_ACROSS = 2
-_SQUARE, _GAP = 64, 6
+_PREVIEWS_PER_ROW = 2
+_SQUARE_SIZE = 64
+_SPACING = 6
 
 
 class _PictureGridPreview(QWidget):
-    """A picture, and its grid."""
+    """Shows a picture beside the grid of ink densities that it becomes."""
 
-    def __init__(self, sample: DecodedPicture) -> None:
+    def __init__(self, picture: DecodedPicture) -> None:
         super().__init__()
-        self._ink, (height, width) = sample.ink, sample.grey_levels.shape
-        self.densities = compute_ink_densities(sample.ink, MIN_GRID_SIDE)
-        pixels = round(_SQUARE * self.devicePixelRatioF())
-        whole = QImage(sample.grey_levels.data, width, height, width, QImage.Format.Format_Grayscale8).copy()
-        self._picture = whole.scaled(
+        self._ink = picture.ink
+        height, width = picture.grey_levels.shape
+        self.densities = compute_ink_densities(picture.ink, MIN_GRID_SIDE)
+        pixels = round(_SQUARE_SIZE * self.devicePixelRatioF())
+        image = QImage(picture.grey_levels.data, width, height, width, QImage.Format.Format_Grayscale8).copy()
+        self._picture = image.scaled(
             pixels, pixels, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
         )
         self._picture.setDevicePixelRatio(self.devicePixelRatioF())
-        self.setFixedSize(2 * (_SQUARE + 2) + _GAP, _SQUARE + 2)
-        self.setAccessibleName(name := replace_invalid_characters(sample.file.as_posix()))
+        self.setFixedSize(2 * (_SQUARE_SIZE + 2) + _SPACING, _SQUARE_SIZE + 2)
+        name = replace_invalid_characters(picture.file.as_posix())
+        self.setAccessibleName(name)
         self.setToolTip(plain_tooltip(name))
 
     def show_grid(self, side: int) -> None:
@@ -43,31 +46,32 @@ class _PictureGridPreview(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        left = QRect(1, 1, _SQUARE, _SQUARE)
-        right = left.translated(_SQUARE + 2 + _GAP, 0)
-        place = QRect(left.topLeft(), self._picture.deviceIndependentSize().toSize())
-        place.moveCenter(left.center())
+        left = QRect(1, 1, _SQUARE_SIZE, _SQUARE_SIZE)
+        right = left.translated(_SQUARE_SIZE + 2 + _SPACING, 0)
+        picture_rect = QRect(left.topLeft(), self._picture.deviceIndependentSize().toSize())
+        picture_rect.moveCenter(left.center())
         with QPainter(self) as painter:
-            for box in (place, right):
+            for box in (picture_rect, right):
                 painter.fillRect(box.adjusted(-1, -1, 1, 1), current_theme().colour("line"))
                 painter.fillRect(box, current_theme().colour("paper"))
-            painter.drawImage(place, self._picture)
+            painter.drawImage(picture_rect, self._picture)
             paint_ink_grid(painter, right, self.densities)
 
 
 class PicturesDialog(FormDialog[int]):
-    """Its outcome is the number of cells along a side of the grid."""
+    """Asks for the number of cells along a side of the grid."""
 
     def __init__(
         self,
         parent: QWidget,
         folder: PictureFolder,
-        samples: list[DecodedPicture],
+        pictures: list[DecodedPicture],
         side: int,
         done: Callable[[int], object],
     ) -> None:
         super().__init__(parent, _("Import pictures"), _("Import"), done)
-        self._folder, self._pairs = folder, list(map(_PictureGridPreview, samples))
+        self._folder = folder
+        self._previews = list(map(_PictureGridPreview, pictures))
         contents = _(
             "{files}, {folders}",
             files=counted("{n} file", "{n} files", len(folder.files)),
@@ -78,32 +82,33 @@ class PicturesDialog(FormDialog[int]):
         self._side = self.add_spin_box(_("Grid size"), MIN_GRID_SIDE, MAX_GRID_SIDE, side)
         self._columns = make_label(wraps=True)
         self.form.addRow(self._columns)
-        how = _(
+        explanation = _(
             "Each picture is cropped to its ink and laid on the grid. "
             "A column holds the share of one cell that is inked. The sub-folder’s name is the class."
         )
-        self.form.addRow(make_label(how, "muted", wraps=True))
-        self.lay_out_and_open(beside=self._gallery(samples), form_width=14)
+        self.form.addRow(make_label(explanation, "muted", wraps=True))
+        self.lay_out_and_open(beside=self._make_gallery(pictures), form_width=14)
 
     def update_preview(self) -> None:
         side = self._side.value()
         self._columns.setText(_("{side} × {side} cells make {n} inputs.", side=side, n=side**2))
-        for pair in self._pairs:
-            pair.show_grid(side)
+        for preview in self._previews:
+            preview.show_grid(side)
         self.build_value()
 
     def build_value(self) -> int:
         require_grid_within_limits(self._folder, self._side.value())
         return self._side.value()
 
-    def _gallery(self, samples: list[DecodedPicture]) -> QWidget:
-        grid = QGridLayout(gallery := QWidget())
+    def _make_gallery(self, pictures: list[DecodedPicture]) -> QWidget:
+        gallery = QWidget()
+        grid = QGridLayout(gallery)
         grid.setContentsMargins(0, 3, 0, 3)
         grid.setHorizontalSpacing(20)
-        for place, (sample, pair) in enumerate(zip(samples, self._pairs, strict=True)):
-            name = class_from_path(sample.file) or _("No class")
+        for index, (picture, preview) in enumerate(zip(pictures, self._previews, strict=True)):
+            name = class_from_path(picture.file) or _("No class")
             caption = make_label(
-                self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, pair.width())
+                self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, preview.width())
             )
-            grid.addWidget(vbox(caption, pair, spacing=2), *divmod(place, _ACROSS))
+            grid.addWidget(vbox(caption, preview, spacing=2), *divmod(index, _PREVIEWS_PER_ROW))
         return vbox(hbox(gallery, STRETCH), STRETCH)

@@ -1,4 +1,4 @@
-"""Ticking the report's sheets."""
+"""The dialog that asks which sheets and models go into the report."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,11 +12,13 @@ from engine.messages import _, message
 from engine.models.base import Model
 from gui.widgets.form_dialog import FormDialog
 
-_FEW_MODELS = 3
+_MAX_MODELS_WITH_OWN_SHEETS = 3  # by default; the user can still ask for more
 
 
 @dataclass(frozen=True)
 class ReportSelection:
+    """The sheets of a report, whether it covers all models, and whether each has sheets of its own."""
+
     sheets: frozenset[ReportSheet] = frozenset(ReportSheet)
     has_all_models: bool = True
     has_sheets_for_each: bool = True
@@ -26,42 +28,45 @@ class ReportDialog(FormDialog[ReportSelection]):
     def __init__(
         self,
         parent: QWidget,
-        last: ReportSelection,
+        previous: ReportSelection,
         model: Model,
-        models: int,
+        model_count: int,
         done: Callable[[ReportSelection], object],
     ) -> None:
         super().__init__(parent, _("Export the report"), _("Choose a file…"), done)
         self._specs = [spec for spec in SHEET_SPECS if spec.suits(model)]
-        self._ticks = {
-            spec.key: self.add_check_box(worded(spec.description, model), spec.key in last.sheets)
+        self._check_boxes = {
+            spec.key: self.add_check_box(worded(spec.description, model), spec.key in previous.sheets)
             for spec in self._specs
         }
-        self._not_offered = last.sheets - self._ticks.keys()  # they stay ticked for another kind of model
-        self._all = self.add_check_box(
-            _("Include all {n} models, not only the chosen one", n=models), last.has_all_models
+        # These stay selected, for a later report on another kind of model.
+        self._not_offered = previous.sheets - self._check_boxes.keys()
+        self._all_models = self.add_check_box(
+            _("Include all {n} models, not only the chosen one", n=model_count), previous.has_all_models
         )
-        self._each = self.add_check_box(
+        self._sheets_for_each = self.add_check_box(
             _("Give each its own Tree, Calculator and Working"),
-            last.has_sheets_for_each and models <= _FEW_MODELS,
+            previous.has_sheets_for_each and model_count <= _MAX_MODELS_WITH_OWN_SHEETS,
         )
-        for tick in (self._all, self._each):
-            self.form.setRowVisible(tick, models > 1)
+        for check_box in (self._all_models, self._sheets_for_each):
+            self.form.setRowVisible(check_box, model_count > 1)
         self.lay_out_and_open()
 
     def update_preview(self) -> None:
         for spec in self._specs:
             if spec.needs is None:
                 continue
-            tick = self._ticks[spec.needs]
-            is_needed = self._ticks[spec.key].isChecked()
-            tick.setChecked(tick.isChecked() or is_needed)
-            tick.setEnabled(not is_needed)
-        self._each.setEnabled(self._all.isChecked())
+            check_box = self._check_boxes[spec.needs]
+            is_needed = self._check_boxes[spec.key].isChecked()
+            check_box.setChecked(check_box.isChecked() or is_needed)
+            check_box.setEnabled(not is_needed)
+        self._sheets_for_each.setEnabled(self._all_models.isChecked())
         self.build_value()
 
     def build_value(self) -> ReportSelection:
-        if not any(tick.isChecked() for tick in self._ticks.values()):
+        if not any(check_box.isChecked() for check_box in self._check_boxes.values()):
             raise DataError(message("No sheet is ticked."), message("Tick at least one."))
-        sheets = frozenset(sheet for sheet, tick in self._ticks.items() if tick.isChecked())
-        return ReportSelection(sheets | self._not_offered, self._all.isChecked(), self._each.isChecked())
+        sheets = frozenset(sheet for sheet, check_box in self._check_boxes.items() if check_box.isChecked())
+        return ReportSelection(
+            sheets | self._not_offered, self._all_models.isChecked(), self._sheets_for_each.isChecked()
+        )

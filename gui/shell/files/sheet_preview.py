@@ -18,13 +18,15 @@ _ROLE = Qt.ItemDataRole
 class _SheetPreviewModel(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
-        self._sheet, self._layout = RawSheet({}), TableLayout((), np.empty(0, np.intp), {})
-        self._is_record = np.empty(0, np.bool_)
+        self._sheet = RawSheet({})
+        self._layout = TableLayout((), np.empty(0, np.intp), {})
+        self._is_data_row = np.empty(0, np.bool_)
 
     def set_sheet(self, sheet: RawSheet, layout: TableLayout) -> None:
         self.beginResetModel()
-        self._sheet, self._layout = sheet, layout
-        self._is_record = np.isin(np.arange(sheet.height), layout.rows)
+        self._sheet = sheet
+        self._layout = layout
+        self._is_data_row = np.isin(np.arange(sheet.height), layout.rows)
         self.endResetModel()
 
     def rowCount(self, parent: AnyModelIndex = QModelIndex()) -> int:
@@ -37,13 +39,17 @@ class _SheetPreviewModel(QAbstractTableModel):
         row, column = index.row(), index.column()
         if role == _ROLE.DisplayRole:
             return self._sheet.text(row, column)[:200]
-        is_name = column in self._layout.names and row in self._layout.header_rows
-        is_read = is_name or (column in self._layout.names and self._is_record[row])
+        is_header = column in self._layout.names and row in self._layout.header_rows
+        is_read = is_header or (column in self._layout.names and self._is_data_row[row])
         if role == _ROLE.BackgroundRole:
-            return current_theme().colour("tint" if is_name else "paper" if is_read else "window")
+            if is_header:
+                return current_theme().colour("tint")
+            return current_theme().colour("paper" if is_read else "window")
         if role == _ROLE.ForegroundRole and not is_read:
             return current_theme().blend_with_background(current_theme().colour("muted"), 0.75)
-        return scaled_font(QApplication.font(), bold=True) if role == _ROLE.FontRole and is_name else None
+        if role == _ROLE.FontRole and is_header:
+            return scaled_font(QApplication.font(), bold=True)
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole) -> object:
         if role != _ROLE.DisplayRole:
@@ -66,6 +72,6 @@ class SheetPreview(QTableView):
         self.setMinimumSize(640, 440)
 
     def show_sheet(self, sheet: RawSheet, layout: TableLayout) -> None:
-        scrolled = self.verticalScrollBar().value()
+        scroll_position = self.verticalScrollBar().value()
         self._model.set_sheet(sheet, layout)
-        self.verticalScrollBar().setValue(scrolled)
+        self.verticalScrollBar().setValue(scroll_position)
