@@ -42,7 +42,7 @@ class ClassroomController(QObject):
         self._exporter = exporter
         self._exercises: list[Exercise] = []
         self._exercise_index = 0
-        self._variant_seed = 0  # 0 stands for the table itself
+        self._variant_seed = 0  # with seed 0 the exercise is on the table itself
         # Every exercise that was begun, so that the student finds their answers when they come back.
         self.practices: dict[Hashable, Practice] = {}
         self.page = PracticePage()
@@ -56,10 +56,10 @@ class ClassroomController(QObject):
         """Show the practice page, at the exercise that was last open if the exercises are unchanged."""
 
         def begin(exercises: list[Exercise]) -> None:
-            if [exercise.identity for exercise in exercises] != [
-                exercise.identity for exercise in self._exercises
-            ]:
-                self._exercise_index = self._variant_seed = 0
+            old_identities = [exercise.identity for exercise in self._exercises]
+            if [exercise.identity for exercise in exercises] != old_identities:
+                self._exercise_index = 0
+                self._variant_seed = 0
             self._exercises = exercises
             self._practise_exercise(self._exercise_index)
 

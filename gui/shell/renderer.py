@@ -28,12 +28,12 @@ class QtRenderer:
         self.start_qt()
         return picture_of(diagram, suffix, max_leaves)
 
-    def draw_plot(self, project: Project, spec_id: int, model: Model) -> bytes:
+    def draw_plot(self, project: Project, recipe_id: int, model: Model) -> bytes:
         from gui.panels.plot.picture import plot_for_report
         from gui.panels.plot.scene import Options
 
         self.start_qt()
-        return plot_for_report(project, spec_id, model, self.plot_options or Options())
+        return plot_for_report(project, recipe_id, model, self.plot_options or Options())
 
     def print_pdf(self, papers: Sequence[PrintDocument], progress: Progress) -> bytes:
         from gui.classroom.pdf_writer import render_pdf

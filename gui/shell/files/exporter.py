@@ -69,12 +69,13 @@ class Exporter(QObject):
         session = self._session
         project = self._session.document.project
         supervised = [spec for spec in project.specs if spec.method.is_supervised]
-        if (chosen := project.find_spec(session.selection.spec_id)) not in supervised:
+        selected_spec = project.find_spec(session.selection.spec_id)
+        if selected_spec not in supervised:
             return []
         return [
             spec
             for spec in supervised
-            if spec is not chosen and not session.results.result_for(spec.id).error
+            if spec is not selected_spec and not session.results.result_for(spec.id).error
         ]
 
     def choose_predictions_file(self, predictions: Predictions, as_copy: bool) -> None:
@@ -155,9 +156,11 @@ class Exporter(QObject):
         selection = session.selection
         report_selection = self._report_selection
         project = session.document.project
-        chosen = project.find_spec(selection.spec_id)
-        assert chosen is not None
-        specs = [chosen, *self._comparable_specs()] if report_selection.has_all_models else [chosen]
+        selected_spec = project.find_spec(selection.spec_id)
+        assert selected_spec is not None
+        specs = (
+            [selected_spec, *self._comparable_specs()] if report_selection.has_all_models else [selected_spec]
+        )
         results = [session.results.result_for(spec.id) for spec in specs]
         is_stale = selection.result.is_stale
         row = None if is_stale else selection.explained_row
@@ -173,15 +176,15 @@ class Exporter(QObject):
             positive=session.positive_class,
         )
 
-        def write(chosen_model: Model, output: OutputFile, progress: Progress) -> None:
+        def write(selected_model: Model, output: OutputFile, progress: Progress) -> None:
             case = None if row is None else project.table.take([row])
             if case_values:
-                case = chosen_model.data.schema.build_case_table(case_values)
+                case = selected_model.data.schema.build_case_table(case_values)
             refit_progress = sub_progress(progress, 0, 0)
             entries = []
             for spec, result in zip(specs, results, strict=True):
                 fresh_model = None if result.is_stale else result.model
-                model = chosen_model if spec is chosen else fresh_model
+                model = selected_model if spec is selected_spec else fresh_model
                 if model is None:
                     model = project.fit(spec, refit_progress)
                 evaluation = result.evaluation if fresh_model else None
@@ -195,7 +198,7 @@ class Exporter(QObject):
                         spec_id=spec.id,
                         case=case,
                         estimator_index=estimator_index,
-                        has_own_sheets=spec is chosen or report_selection.has_sheets_for_each,
+                        has_own_sheets=spec is selected_spec or report_selection.has_sheets_for_each,
                     )
                 )
             replace(report, models=entries).write(output, progress)

@@ -164,9 +164,8 @@ class Opener(QObject):
                 lambda options: self._open_source(replace(source, options=options)),
             )
 
-        actions: BannerActions = {}
-        if not source.path or Path(source.path).is_file():
-            actions[_("Import options…")] = choose_options
+        is_readable = not source.path or Path(source.path).is_file()
+        actions = {_("Import options…"): choose_options} if is_readable else {}
         self._load(
             source.name,
             lambda progress: FittedProject(Project.default_for_table(read_source(source, progress))),

@@ -30,7 +30,7 @@ def _find_unused_path(path: Path) -> Path:
 
 
 class Saver(QObject):
-    """Saves the project in a job, one save at a time. Each `then` is called only after a successful save."""
+    """Saves the project in a job, one save at a time. A save calls its `then` only if it succeeds."""
 
     def __init__(self, window: QWidget, session: Session, banner: Banner) -> None:
         super().__init__(window)
