@@ -1,4 +1,4 @@
-"""Typing in a cell."""
+"""The editor of a cell, and the delegate that opens it."""
 
 from collections.abc import Sequence
 
@@ -10,18 +10,19 @@ from engine.data.column import ColumnKind
 from gui.panels.data.table_model import AnyModelIndex, DataTableModel
 
 _KEY = Qt.Key
-_ENTER = (_KEY.Key_Return, _KEY.Key_Enter)
-_ALWAYS_LEAVING = (*_ENTER, _KEY.Key_Tab, _KEY.Key_Backtab, _KEY.Key_Up, _KEY.Key_Down)
-_MOST_COMPLETIONS = 2000
+_ENTER_KEYS = (_KEY.Key_Return, _KEY.Key_Enter)
+_COMMIT_KEYS = (*_ENTER_KEYS, _KEY.Key_Tab, _KEY.Key_Backtab, _KEY.Key_Up, _KEY.Key_Down)
+_MAX_COMPLETIONS = 2000
 
 
 class CellEditor(QLineEdit):
-    """As in Excel, typing the start of just one known category fills in the rest, selected."""
+    """A line edit that, as in Excel, completes the text once it is the start of just one category."""
 
-    def __init__(self, parent: QWidget, categories: Sequence[str], is_typing_over: bool) -> None:
+    def __init__(self, parent: QWidget, categories: Sequence[str], is_overwriting: bool) -> None:
         super().__init__(parent)
         self.setProperty("look", "cell")
-        self.is_overwriting, self.is_initialised = is_typing_over, False
+        self.is_overwriting = is_overwriting
+        self.is_initialised = False
         self._categories = categories
         self._typed = ""
         self.textEdited.connect(self._complete)
@@ -31,7 +32,8 @@ class CellEditor(QLineEdit):
         self.setText(text)
 
     def _complete(self, text: str) -> None:
-        has_grown, self._typed = len(text) > len(self._typed), text
+        has_grown = len(text) > len(self._typed)
+        self._typed = text
         if not has_grown or self.cursorPosition() < len(text) or text[-1].isdigit():
             return
         matches = [name for name in self._categories if name.casefold().startswith(text.casefold())]
@@ -40,37 +42,38 @@ class CellEditor(QLineEdit):
             self.setSelection(len(self.text()), len(text) - len(self.text()))
 
     def value(self) -> str:
-        """A completed category is spelled as it is in the column."""
-        is_completed = self.text() != self._typed
-        same = (
-            name for name in self._categories if is_completed and name.casefold() == self.text().casefold()
-        )
-        return next(same, self.text())
+        """Return the text. A category that was completed is spelled as it is in the column."""
+        text = self.text()
+        if text == self._typed:
+            return text
+        return next((name for name in self._categories if name.casefold() == text.casefold()), text)
 
 
 class CellDelegate(QStyledItemDelegate):
-    cell_edited = Signal(int, int, str)  # line, column and text
-    selection_edited = Signal(str)  # the selected cells
+    """Opens cell editors, and reports what was typed by signals instead of writing to the model."""
+
+    cell_edited = Signal(int, int, str)  # the view row, the column's index and the text
+    selection_edited = Signal(str)  # the text for every selected cell, after Ctrl+Enter
     navigation_key_pressed = Signal(object)
 
     def __init__(self, model: DataTableModel, parent: QWidget) -> None:
         super().__init__(parent)
         self._model = model
-        self.is_overwriting = False  # rather than editing what was there, as after F2
+        self.is_overwriting = False  # typing replaces the cell's text; after F2 it edits that text
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: AnyModelIndex) -> QWidget:
         column = self._model.column_at(index.column())
-        completes = (
+        categories: Sequence[str] = ()
+        if (
             column is not None
             and column.kind is ColumnKind.CATEGORY
-            and len(column.labels) <= _MOST_COMPLETIONS
-        )
-        return CellEditor(
-            parent, column.categories if column is not None and completes else (), self.is_overwriting
-        )
+            and len(column.labels) <= _MAX_COMPLETIONS
+        ):
+            categories = column.categories
+        return CellEditor(parent, categories, self.is_overwriting)
 
     def setEditorData(self, editor: QWidget, index: AnyModelIndex) -> None:
-        """Only once: Qt may ask again, which would wipe what is being typed."""
+        """Fill the editor only once: Qt may ask again, which would wipe what is being typed."""
         if isinstance(editor, CellEditor) and not editor.is_initialised:
             editor.is_initialised = True
             editor.set_initial_text(
@@ -93,11 +96,11 @@ class CellDelegate(QStyledItemDelegate):
             )
             if event.key() == _KEY.Key_F2:
                 editor.is_overwriting = False
-            elif event.key() in _ENTER and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            elif event.key() in _ENTER_KEYS and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
                 self.closeEditor.emit(editor)
                 self.selection_edited.emit(editor.value())
                 return True
-            elif event.key() in _ALWAYS_LEAVING or (is_sideways and editor.is_overwriting):
+            elif event.key() in _COMMIT_KEYS or (is_sideways and editor.is_overwriting):
                 self.commitData.emit(editor)
                 self.closeEditor.emit(editor)
                 self.navigation_key_pressed.emit(event)

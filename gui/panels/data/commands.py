@@ -1,4 +1,4 @@
-"""The commands of a spreadsheet, done to the grid's selection."""
+"""Spreadsheet commands that act on the selection of the table view."""
 
 from collections.abc import Callable, Sequence
 
@@ -19,186 +19,210 @@ from gui.panels.data.table_view import DataTableView
 from gui.state.session import Session
 from gui.widgets.clipboard import copy_table
 
-_MOST_BLOCKS_FILLED = 500
+_MAX_RANGES_FILLED = 500
 
 
 class TableCommands:
-    def __init__(self, session: Session, grid: DataTableView) -> None:
-        self._session, self._document = session, session.document
-        self._grid, self._cells = grid, grid.table_model
+    """Turns each command into one undoable edit of the document."""
+
+    def __init__(self, session: Session, view: DataTableView) -> None:
+        self._session = session
+        self._document = session.document
+        self._view = view
+        self._model = view.table_model
 
     def apply_edit(self, description: str, edit: Callable[[Table], Table]) -> None:
-        """An edit that cannot be made is explained instead."""
+        """Apply `edit` to the table as one undoable step, or show the `DataError` that it raises."""
         try:
             self._document.edit_table(description, edit(self._document.table))
-        except DataError as problem:
-            self._session.error_occurred.emit(problem)
+        except DataError as error:
+            self._session.error_occurred.emit(error)
 
-    def set_cell(self, line: int, place: int, text: str) -> None:
+    def set_cell(self, view_row: int, column_index: int, text: str) -> None:
         self.apply_edit(
-            _("Type “{text}”", text=text[:30]), lambda table: self._written(table, line, place, [[text]])
+            _("Type “{text}”", text=text[:30]),
+            lambda table: self._write_block(table, view_row, column_index, [[text]]),
         )
 
     def set_selected_cells(self, text: str) -> None:
-        def filled(table: Table) -> Table:
-            for lines, places in self._few_blocks():
-                lines, places = self._within_the_table(lines, places)
-                table = self._written(table, lines[0], places[0], [[text] * len(places)] * len(lines))
+        def fill(table: Table) -> Table:
+            for view_rows, column_indices in self._ranges_to_fill():
+                view_rows, column_indices = self._clip_to_table(view_rows, column_indices)
+                table = self._write_block(
+                    table, view_rows[0], column_indices[0], [[text] * len(column_indices)] * len(view_rows)
+                )
             return table
 
-        self.apply_edit(_("Type “{text}”", text=text[:30]), filled)
+        self.apply_edit(_("Type “{text}”", text=text[:30]), fill)
 
-    def rename_column(self, place: int, name: str) -> None:
+    def rename_column(self, column_index: int, name: str) -> None:
         self.apply_edit(
             _("Name a column “{name}”", name=name),
-            lambda t: edits.rename_column(_reaching(t, 0, place + 1), place, name),
+            lambda table: edits.rename_column(_grow_to(table, 0, column_index + 1), column_index, name),
         )
 
     def copy(self, with_names: bool = False) -> None:
-        columns = [self._cells.table.columns[place] for place in self._grid.selected_columns()]
-        rows = self._chosen_rows().tolist()
-        lines = [[column.name for column in columns]] * with_names + [
-            [c.display_text(row) for c in columns] for row in rows
-        ]
-        copy_table(lines)
+        """Copy the selected cells as displayed, under their columns' names if `with_names` is set."""
+        columns = [self._model.table.columns[column_index] for column_index in self._view.selected_columns()]
+        rows = self._selected_rows().tolist()
+        texts = [[column.display_text(row) for column in columns] for row in rows]
+        if with_names:
+            texts.insert(0, [column.name for column in columns])
+        copy_table(texts)
 
     def cut(self) -> None:
         self.copy()
         self.clear()
 
     def paste(self) -> None:
+        """Paste at the selection or, if the table has no columns, open the clipboard as a new table."""
         if not self._document.table.columns:
             self._session.open_clipboard_requested.emit()
         elif QGuiApplication.clipboard().text():
-            self.apply_edit(_("Paste"), self._pasted)
+            self.apply_edit(_("Paste"), self._paste_into)
 
     def clear(self) -> None:
-        def cleared(table: Table) -> Table:
-            for rows, places in self._blocks():
-                filled = [place for place in places if table.columns[place].cells.is_filled[rows].any()]
-                table = (
-                    edits.set_cells(table, dict.fromkeys(filled, (rows, Cells.blank(len(rows)))))
-                    if filled
-                    else table
-                )
+        def clear_selection(table: Table) -> Table:
+            for rows, column_indices in self._selected_blocks():
+                filled = [
+                    index for index in column_indices if table.columns[index].cells.is_filled[rows].any()
+                ]
+                if filled:
+                    table = edits.set_cells(table, dict.fromkeys(filled, (rows, Cells.blank(len(rows)))))
             return table
 
-        self.apply_edit(_("Clear cells"), cleared)
+        self.apply_edit(_("Clear cells"), clear_selection)
 
     def fill_down(self) -> None:
-        """From the top of the selection or, if it is one row high, from the row above."""
+        """Fill the selection from its top row or, if it is one row high, from the row above."""
 
-        def filled(table: Table) -> Table:
-            for lines, places in self._few_blocks():
-                source = lines[0] - (len(lines) == 1)
-                if 0 <= source < len(self._cells.visible_rows) and (
-                    columns := table.columns[places.start : places.stop]
-                ):
-                    texts = [column.display_text(int(self._cells.visible_rows[source])) for column in columns]
-                    last = (
-                        lines[-1]
-                        if len(lines) < self._cells.rowCount()
-                        else len(self._cells.visible_rows) - 1
-                    )
-                    table = self._written(table, source + 1, places[0], [texts] * (last - source))
+        def fill(table: Table) -> Table:
+            for view_rows, column_indices in self._ranges_to_fill():
+                source = view_rows[0] - 1 if len(view_rows) == 1 else view_rows[0]
+                columns = table.columns[column_indices.start : column_indices.stop]
+                visible_rows = self._model.visible_rows
+                if not columns or not 0 <= source < len(visible_rows):
+                    continue
+                texts = [column.display_text(int(visible_rows[source])) for column in columns]
+                last = view_rows[-1] if len(view_rows) < self._model.rowCount() else len(visible_rows) - 1
+                table = self._write_block(table, source + 1, column_indices[0], [texts] * (last - source))
             return table
 
-        self.apply_edit(_("Fill down"), filled)
+        self.apply_edit(_("Fill down"), fill)
 
     def insert(self) -> None:
-        (self.insert_columns if self._grid.has_whole_columns_selected() else self.insert_rows)()
+        """Insert columns if whole columns are selected, and otherwise rows."""
+        if self._view.has_whole_columns_selected():
+            self.insert_columns()
+        else:
+            self.insert_rows()
 
     def delete(self) -> None:
-        (self.delete_columns if self._grid.has_whole_columns_selected() else self.delete_rows)()
+        """Delete columns if whole columns are selected, and otherwise rows."""
+        if self._view.has_whole_columns_selected():
+            self.delete_columns()
+        else:
+            self.delete_rows()
 
     def insert_rows(self) -> None:
-        rows = self._chosen_rows()
-        before, count = int(rows[0]) if len(rows) else len(self._document.table), max(len(rows), 1)
+        rows = self._selected_rows()
+        before = int(rows[0]) if len(rows) else len(self._document.table)
+        count = max(len(rows), 1)
         description = counted("Insert a row", "Insert {n} rows", count).text()
         self.apply_edit(description, lambda table: edits.insert_blank_rows(table, before, count))
 
     def delete_rows(self) -> None:
-        if len(rows := self._chosen_rows()):
-            top = int(self._grid.selected_view_rows()[0])
+        if len(rows := self._selected_rows()):
+            top = int(self._view.selected_view_rows()[0])
             description = counted("Delete a row", "Delete {n} rows", len(rows)).text()
-            self._grid.go_to_cell(top, self._grid.currentIndex().column())
+            self._view.go_to_cell(top, self._view.currentIndex().column())
             self.apply_edit(description, lambda table: edits.drop_rows(table, rows))
 
     def insert_columns(self) -> None:
-        places = self._grid.selected_columns() or [len(self._document.table.columns)]
-        description = counted("Insert a column", "Insert {n} columns", len(places)).text()
-        self.apply_edit(description, lambda table: edits.insert_blank_columns(table, places[0], len(places)))
+        column_indices = self._view.selected_columns() or [len(self._document.table.columns)]
+        description = counted("Insert a column", "Insert {n} columns", len(column_indices)).text()
+        self.apply_edit(
+            description,
+            lambda table: edits.insert_blank_columns(table, column_indices[0], len(column_indices)),
+        )
 
     def delete_columns(self) -> None:
-        if places := self._grid.selected_columns():
-            description = counted("Delete a column", "Delete {n} columns", len(places)).text()
-            self._grid.go_to_cell(self._grid.currentIndex().row(), places[0])
-            self.apply_edit(description, lambda table: edits.drop_columns(table, places))
+        if column_indices := self._view.selected_columns():
+            description = counted("Delete a column", "Delete {n} columns", len(column_indices)).text()
+            self._view.go_to_cell(self._view.currentIndex().row(), column_indices[0])
+            self.apply_edit(description, lambda table: edits.drop_columns(table, column_indices))
 
     def assign_selected_rows(self, as_test: bool) -> None:
-        if len(rows := self._chosen_rows()):
+        """Mark the selected rows as test or as train in the split column."""
+        if len(rows := self._selected_rows()):
             self.apply_split_column(assign_rows_to_split(self._document.table, rows, as_test))
 
     def apply_split_column(self, table: Table) -> None:
-        """Whoever marks rows as test wants the models tested on them."""
-        project, marks = self._document.project_with_table(table), find_split_column(table)
-        scheme = (
-            ValidationScheme.from_split_column(marks.name)
-            if marks is not None and mask_test_rows(marks).any()
-            else ValidationScheme()
-        )
+        """Adopt a table whose split column has changed, and test the models on its test rows, if any."""
+        project = self._document.project_with_table(table)
+        split_column = find_split_column(table)
+        if split_column is not None and mask_test_rows(split_column).any():
+            scheme = ValidationScheme.from_split_column(split_column.name)
+        else:
+            scheme = ValidationScheme()
         self._document.edit(_("Mark rows"), project.with_scheme(scheme))
 
-    def _chosen_rows(self) -> IntArray:
-        return self._cells.visible_rows[self._grid.selected_view_rows()]
+    def _selected_rows(self) -> IntArray:
+        return self._model.visible_rows[self._view.selected_view_rows()]
 
-    def _blocks(self) -> list[tuple[IntArray, range]]:
-        """The selection as rows and columns of the table."""
-        places = range(len(self._cells.table.columns))
-        alike: dict[range, list[IntArray]] = {}
-        for lines, columns in self._grid.selected_ranges():
-            alike.setdefault(places[columns.start : columns.stop], []).append(
-                self._cells.visible_rows[lines.start : lines.stop]
-            )
-        return [(np.concatenate(rows), columns) for columns, rows in alike.items()]
+    def _selected_blocks(self) -> list[tuple[IntArray, range]]:
+        """Return the selection as pairs of table rows and the range of columns selected in them."""
+        column_indices = range(len(self._model.table.columns))
+        rows_by_columns: dict[range, list[IntArray]] = {}
+        for view_rows, columns in self._view.selected_ranges():
+            rows = self._model.visible_rows[view_rows.start : view_rows.stop]
+            rows_by_columns.setdefault(column_indices[columns.start : columns.stop], []).append(rows)
+        return [(np.concatenate(rows), columns) for columns, rows in rows_by_columns.items()]
 
-    def _few_blocks(self) -> list[tuple[range, range]]:
-        if len(blocks := self._grid.selected_ranges()) > _MOST_BLOCKS_FILLED:
+    def _ranges_to_fill(self) -> list[tuple[range, range]]:
+        blocks = self._view.selected_ranges()
+        if len(blocks) > _MAX_RANGES_FILLED:
             raise DataError(
                 message("The selection is in {n} separate pieces, which is too many to fill.", n=len(blocks)),
                 message("Sort or filter the table so that these rows stand together."),
             )
         return blocks
 
-    def _pasted(self, table: Table) -> Table:
-        """A block is repeated over a selection that is a whole number of times its size."""
-        block, here = parse_clipboard_cells(QGuiApplication.clipboard().text()), self._grid.currentIndex()
-        if not self._grid.selected_ranges():
-            self._grid.go_to_cell(here.row(), here.column())
-        lines, places = self._within_the_table(*self._grid.selected_ranges()[0])
-        if len(lines) % len(block) == 0 == len(places) % len(block[0]):
-            block = [line * (len(places) // len(line)) for line in block] * (len(lines) // len(block))
-        return self._written(table, lines[0], places[0], block)
+    def _paste_into(self, table: Table) -> Table:
+        """Return the table with the clipboard's cells, tiled if the selection is a multiple of their size."""
+        block = parse_clipboard_cells(QGuiApplication.clipboard().text())
+        current = self._view.currentIndex()
+        if not self._view.selected_ranges():
+            self._view.go_to_cell(current.row(), current.column())
+        view_rows, column_indices = self._clip_to_table(*self._view.selected_ranges()[0])
+        if len(view_rows) % len(block) == 0 and len(column_indices) % len(block[0]) == 0:
+            widened = [texts * (len(column_indices) // len(texts)) for texts in block]
+            block = widened * (len(view_rows) // len(block))
+        return self._write_block(table, view_rows[0], column_indices[0], block)
 
-    def _within_the_table(self, lines: range, places: range) -> tuple[range, range]:
-        """A whole row or column ends where the table does."""
-        if len(lines) == self._cells.rowCount():
-            lines = lines[: len(self._cells.visible_rows) or 1]
-        if len(places) == self._cells.columnCount():
-            places = places[: len(self._cells.table.columns) or 1]
-        return lines, places
+    def _clip_to_table(self, view_rows: range, column_indices: range) -> tuple[range, range]:
+        """Return the ranges, with a whole row or column cut short of the view's spare cells."""
+        if len(view_rows) == self._model.rowCount():
+            view_rows = view_rows[: len(self._model.visible_rows) or 1]
+        if len(column_indices) == self._model.columnCount():
+            column_indices = column_indices[: len(self._model.table.columns) or 1]
+        return view_rows, column_indices
 
-    def _written(self, table: Table, line: int, place: int, block: Sequence[Sequence[str]]) -> Table:
-        """Past the last row or column, the table grows."""
-        shown = self._cells.visible_rows
-        added = np.arange(len(table), len(table) + max(0, line + len(block) - len(shown)))
-        rows = np.concatenate([shown, added])[line : line + len(block)]
-        table = _reaching(table, len(table) + len(added), place + max(map(len, block), default=0))
-        return edits.set_cell_texts(
-            table, {p: (rows, texts) for p, texts in enumerate(zip(*block, strict=True), place)}
-        )
+    def _write_block(
+        self, table: Table, view_row: int, column_index: int, block: Sequence[Sequence[str]]
+    ) -> Table:
+        """Return the table with `block` written from this top left cell, and grown if it does not fit."""
+        visible_rows = self._model.visible_rows
+        added = np.arange(len(table), len(table) + max(0, view_row + len(block) - len(visible_rows)))
+        rows = np.concatenate([visible_rows, added])[view_row : view_row + len(block)]
+        table = _grow_to(table, len(table) + len(added), column_index + max(map(len, block), default=0))
+        texts_by_column = enumerate(zip(*block, strict=True), column_index)
+        return edits.set_cell_texts(table, {index: (rows, texts) for index, texts in texts_by_column})
 
 
-def _reaching(table: Table, rows: int, columns: int) -> Table:
-    table = edits.insert_blank_columns(table, len(table.columns), columns - len(table.columns))
-    return edits.insert_blank_rows(table, len(table), rows - len(table)) if rows > len(table) else table
+def _grow_to(table: Table, row_count: int, column_count: int) -> Table:
+    """Return the table with blank rows and columns added until it has at least this size."""
+    table = edits.insert_blank_columns(table, len(table.columns), column_count - len(table.columns))
+    if row_count > len(table):
+        table = edits.insert_blank_rows(table, len(table), row_count - len(table))
+    return table

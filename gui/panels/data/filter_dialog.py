@@ -15,39 +15,44 @@ from gui.state.sort_filter import ColumnFilter, natural_sort_key
 from gui.widgets.factories import STRETCH, hbox, make_label, make_link_button
 from gui.widgets.form_dialog import FormDialog
 
-_MOST_VALUES_LISTED = 300
-_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+_MAX_VALUES_LISTED = 300
+_TICKED = Qt.CheckState.Checked
+_UNTICKED = Qt.CheckState.Unchecked
 
 
 class FilterDialog(FormDialog[ColumnFilter]):
+    """Asks for a range of numbers or dates, for the categories to show, or for a text to contain."""
+
     def __init__(
-        self, parent: QWidget, column: Column, now: ColumnFilter, done: Callable[[ColumnFilter], object]
+        self, parent: QWidget, column: Column, current: ColumnFilter, done: Callable[[ColumnFilter], object]
     ) -> None:
         super().__init__(parent, _("Filter by “{name}”", name=column.name), _("Filter"), done)
         self._column = column
         self._items: list[QListWidgetItem] = []
-        self._low = self._high = self._containing = self._values = None
+        self._low = self._high = self._containing = self._show_values = None
         if column.kind.is_numeric:
-            write = format_date if column.kind is ColumnKind.DATE else format_exact
+            format_bound = format_date if column.kind is ColumnKind.DATE else format_exact
             self._low, self._high = (
-                self.add_line_edit(name, write(bound) if math.isfinite(bound) else "", _("No limit"))
-                for name, bound in ((_("From"), now.low), (_("To"), now.high))
+                self.add_line_edit(name, format_bound(bound) if math.isfinite(bound) else "", _("No limit"))
+                for name, bound in ((_("From"), current.low), (_("To"), current.high))
             )
-        elif len(column.categories) > _MOST_VALUES_LISTED:
-            self._containing = self.add_line_edit(_("Containing"), now.containing)
+        elif len(column.categories) > _MAX_VALUES_LISTED:
+            self._containing = self.add_line_edit(_("Containing"), current.containing)
         else:
-            self._list_values(now)
+            self._list_values(current)
         if not self._items:
-            self._values = self.add_check_box(_("Show rows with a value"), now.shows_values)
-        self._gaps = self.add_check_box(_("Show rows with a gap"), now.shows_missing)
+            self._show_values = self.add_check_box(_("Show rows with a value"), current.shows_values)
+        self._show_missing = self.add_check_box(_("Show rows with a gap"), current.shows_missing)
         self._count = make_label(look="muted", wraps=True)
         self.form.addRow(self._count)
         self.lay_out_and_open()
 
     def update_preview(self) -> None:
-        passed = int(self.build_value().row_mask(self._column).sum())
+        passing_count = int(self.build_value().row_mask(self._column).sum())
         text = counted(
-            "One row passes. Models still use all rows.", "{n} rows pass. Models still use all rows.", passed
+            "One row passes. Models still use all rows.",
+            "{n} rows pass. Models still use all rows.",
+            passing_count,
         )
         self._count.setText(text.text())
 
@@ -55,20 +60,20 @@ class FilterDialog(FormDialog[ColumnFilter]):
         return ColumnFilter(
             frozenset(item.text() for item in self._items if item.checkState() is _UNTICKED),
             self._containing.text() if self._containing else "",
-            self._bound(self._low, -math.inf),
-            self._bound(self._high, math.inf),
-            self._values is None or self._values.isChecked(),
-            self._gaps.isChecked(),
+            self._parse_bound(self._low, -math.inf),
+            self._parse_bound(self._high, math.inf),
+            self._show_values is None or self._show_values.isChecked(),
+            self._show_missing.isChecked(),
         )
 
-    def _list_values(self, now: ColumnFilter) -> None:
+    def _list_values(self, current: ColumnFilter) -> None:
         values = QListWidget()
         values.setAccessibleName(_("Values"))
         self._items = [
             QListWidgetItem(name, values) for name in sorted(self._column.categories, key=natural_sort_key)
         ]
         for item in self._items:
-            item.setCheckState(_UNTICKED if item.text() in now.hidden_labels else _TICKED)
+            item.setCheckState(_UNTICKED if item.text() in current.hidden_labels else _TICKED)
 
         def tick_all(state: Qt.CheckState) -> None:
             for item in self._items:
@@ -84,15 +89,13 @@ class FilterDialog(FormDialog[ColumnFilter]):
         )
         self.form.addRow(values)
 
-    def _bound(self, box: QLineEdit | None, otherwise: float) -> float:
+    def _parse_bound(self, box: QLineEdit | None, default: float) -> float:
         if box is None or not box.text().strip():
-            return otherwise
-        spelling = self._column.parse_format
-        bound = (
-            spelling.parse_date(box.text())
-            if self._column.kind is ColumnKind.DATE
-            else ParseFormat().parse_number(box.text())
-        )
+            return default
+        if self._column.kind is ColumnKind.DATE:
+            bound = self._column.parse_format.parse_date(box.text())
+        else:
+            bound = ParseFormat().parse_number(box.text())
         if math.isnan(bound):
             raise DataError(
                 message(

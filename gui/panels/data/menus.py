@@ -29,177 +29,195 @@ _KEY = QKeySequence.StandardKey
 
 
 class TableMenus(QObject):
-    def __init__(self, session: Session, grid: DataTableView, commands: TableCommands) -> None:
-        super().__init__(grid)
-        self._document, self._grid, self._commands = session.document, grid, commands
+    """Owns the table's actions, enables those that apply, and shows its context menus."""
+
+    def __init__(self, session: Session, view: DataTableView, commands: TableCommands) -> None:
+        super().__init__(view)
+        self._document = session.document
+        self._view = view
+        self._commands = commands
         self._conditions: dict[QAction, Callable[[], bool]] = {}
-        on_cells, on_rows, on_column = self._on_cells, self._on_rows, self._on_column
+        cells_action = self._cells_action
+        rows_action = self._rows_action
+        column_action = self._column_action
         self.clipboard_actions = [
-            on_cells(_("Cut"), commands.cut, [_KEY.Cut]),
-            on_cells(_("Copy"), commands.copy, [_KEY.Copy]),
-            on_cells(_("Copy with column names"), partial(commands.copy, with_names=True)),
-            self._action(_("Paste"), commands.paste, [_KEY.Paste]),
-            on_cells(_("Clear cells"), commands.clear, ["Del"]),
-            on_cells(_("Fill down"), commands.fill_down, ["Ctrl+D"]),
+            cells_action(_("Cut"), commands.cut, [_KEY.Cut]),
+            cells_action(_("Copy"), commands.copy, [_KEY.Copy]),
+            cells_action(_("Copy with column names"), partial(commands.copy, with_names=True)),
+            self._add_action(_("Paste"), commands.paste, [_KEY.Paste]),
+            cells_action(_("Clear cells"), commands.clear, ["Del"]),
+            cells_action(_("Fill down"), commands.fill_down, ["Ctrl+D"]),
         ]
         self.row_actions = [
-            self._action(_("Insert rows"), commands.insert_rows),
-            on_rows(_("Delete rows"), commands.delete_rows),
+            self._add_action(_("Insert rows"), commands.insert_rows),
+            rows_action(_("Delete rows"), commands.delete_rows),
         ]
-        self._action(_("Insert"), commands.insert, ["Ctrl++"])
-        self._action(_("Delete"), commands.delete, ["Ctrl+-"])
+        self._add_action(_("Insert"), commands.insert, ["Ctrl++"])
+        self._add_action(_("Delete"), commands.delete, ["Ctrl+-"])
         self.split_actions = [
-            on_rows(_("Mark rows as train"), partial(commands.assign_selected_rows, as_test=False)),
-            on_rows(_("Mark rows as test"), partial(commands.assign_selected_rows, as_test=True)),
-            self._action(
+            rows_action(_("Mark rows as train"), partial(commands.assign_selected_rows, as_test=False)),
+            rows_action(_("Mark rows as test"), partial(commands.assign_selected_rows, as_test=True)),
+            self._add_action(
                 _("Mark test rows at random…"),
-                self._mark_at_random,
-                applies=lambda: len(grid.table_model.table) > 1,
+                self._split_at_random,
+                applies=lambda: len(view.table_model.table) > 1,
             ),
         ]
         self.column_actions = [
-            on_column(
-                _("Rename the column"), lambda _column: grid.begin_renaming(grid.currentIndex().column())
+            column_action(
+                _("Rename the column"), lambda _chosen: view.begin_renaming(view.currentIndex().column())
             ),
-            self._action(_("Insert columns"), commands.insert_columns),
-            on_cells(_("Delete columns"), commands.delete_columns),
+            self._add_action(_("Insert columns"), commands.insert_columns),
+            cells_action(_("Delete columns"), commands.delete_columns),
         ]
         self.sort_filter_actions = [
-            on_column(_("Sort ascending"), partial(self._sort, is_descending=False)),
-            on_column(_("Sort descending"), partial(self._sort, is_descending=True)),
-            on_column(_("Filter…"), self._filter),
-            self._action(
+            column_action(_("Sort ascending"), partial(self._sort, is_descending=False)),
+            column_action(_("Sort descending"), partial(self._sort, is_descending=True)),
+            column_action(_("Filter…"), self._filter),
+            self._add_action(
                 _("Clear sort and filter"),
                 self.clear_sort_filter,
-                applies=lambda: not grid.table_model.sort_filter.is_default,
+                applies=lambda: not view.table_model.sort_filter.is_default,
             ),
         ]
         self.tool_actions = [
-            on_column(
+            column_action(
                 _("Cut into bands…"),
-                self._tool(BandsDialog, _("Cut into bands")),
-                lambda c: c.kind is ColumnKind.NUMBER,
+                self._dialog_opener(BandsDialog, _("Cut into bands")),
+                lambda column: column.kind is ColumnKind.NUMBER,
             ),
-            on_column(
+            column_action(
                 _("Rename or merge categories…"),
-                self._tool(CategoriesDialog, _("Rename categories")),
-                lambda c: 0 < len(c.labels) <= MAX_CATEGORIES_LISTED,
+                self._dialog_opener(CategoriesDialog, _("Rename categories")),
+                lambda column: 0 < len(column.labels) <= MAX_CATEGORIES_LISTED,
             ),
-            on_column(
+            column_action(
                 _("Fill or drop gaps…"),
-                self._tool(MissingValuesDialog, _("Fill or drop gaps")),
-                lambda c: c.is_missing.any(),
+                self._dialog_opener(MissingValuesDialog, _("Fill or drop gaps")),
+                lambda column: column.is_missing.any(),
             ),
         ]
-        grid.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        grid.customContextMenuRequested.connect(self._offer_cell_menu)
-        grid.verticalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        grid.verticalHeader().customContextMenuRequested.connect(self._offer_row_menu)
-        grid.header.menu_requested.connect(self._offer_column_menu)
-        for signal in (grid.selectionModel().selectionChanged, session.document.changed):
-            signal.connect(self._enable)
-        self._enable()
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.customContextMenuRequested.connect(self._show_cell_menu)
+        view.verticalHeader().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.verticalHeader().customContextMenuRequested.connect(self._show_row_menu)
+        view.header.menu_requested.connect(self._show_column_menu)
+        for signal in (view.selectionModel().selectionChanged, session.document.changed):
+            signal.connect(self._update_enabled)
+        self._update_enabled()
 
     def clear_sort_filter(self) -> None:
         self._document.set_sort_filter(_("Clear sort and filter"), SortFilterState())
 
     @property
-    def _column(self) -> Column | None:
-        return self._grid.table_model.column_at(self._grid.currentIndex().column())
+    def _current_column(self) -> Column | None:
+        return self._view.table_model.column_at(self._view.currentIndex().column())
 
-    def _action(
+    def _add_action(
         self,
         text: str,
-        do: Callable[[], object],
+        command: Callable[[], object],
         keys: Sequence[KeyBinding] = (),
         applies: Callable[[], bool] = lambda: True,
     ) -> QAction:
-        def after_typing() -> None:
-            self._grid.commit_edits()
-            do()
+        """Add an action that first commits unfinished typing, and is enabled while `applies` is true."""
 
-        made = make_action(self._grid, text, after_typing, keys=keys)
-        made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self._grid.addAction(made)
-        self._conditions[made] = applies
-        return made
+        def commit_then_run() -> None:
+            self._view.commit_edits()
+            command()
 
-    def _on_cells(self, text: str, do: Callable[[], object], keys: Sequence[KeyBinding] = ()) -> QAction:
-        return self._action(text, do, keys, lambda: bool(self._grid.selected_columns()))
+        action = make_action(self._view, text, commit_then_run, keys=keys)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._view.addAction(action)
+        self._conditions[action] = applies
+        return action
 
-    def _on_rows(self, text: str, do: Callable[[], object], keys: Sequence[KeyBinding] = ()) -> QAction:
-        return self._action(text, do, keys, lambda: bool(len(self._grid.selected_view_rows())))
+    def _cells_action(
+        self, text: str, command: Callable[[], object], keys: Sequence[KeyBinding] = ()
+    ) -> QAction:
+        return self._add_action(text, command, keys, lambda: bool(self._view.selected_columns()))
 
-    def _on_column(
+    def _rows_action(self, text: str, command: Callable[[], object]) -> QAction:
+        return self._add_action(text, command, applies=lambda: len(self._view.selected_view_rows()) > 0)
+
+    def _column_action(
         self,
         text: str,
-        do: Callable[[Column], object],
-        suits: Callable[[Column], object] = lambda column: True,
+        command: Callable[[Column], object],
+        accepts: Callable[[Column], object] = lambda column: True,
     ) -> QAction:
         def applies() -> bool:
-            return self._column is not None and bool(suits(self._column))
+            return self._current_column is not None and bool(accepts(self._current_column))
 
-        return self._action(text, lambda: None if self._column is None else do(self._column), applies=applies)
+        def run() -> None:
+            if self._current_column is not None:
+                command(self._current_column)
 
-    def _enable(self) -> None:
-        for each, applies in self._conditions.items():
-            each.setEnabled(self._document.is_open and applies())
+        return self._add_action(text, run, applies=applies)
 
-    def _tool(self, dialog: Callable[..., object], description: str) -> Callable[[Column], object]:
+    def _update_enabled(self) -> None:
+        for action, applies in self._conditions.items():
+            action.setEnabled(self._document.is_open and applies())
+
+    def _dialog_opener(self, dialog: Callable[..., object], description: str) -> Callable[[Column], object]:
         done = partial(self._document.edit_table, description)
-        return lambda column: dialog(self._grid, self._document.table, column, done)
+        return lambda column: dialog(self._view, self._document.table, column, done)
 
-    def _mark_at_random(self) -> None:
-        RandomSplitDialog(self._grid, self._document.table, self._commands.apply_split_column)
+    def _split_at_random(self) -> None:
+        RandomSplitDialog(self._view, self._document.table, self._commands.apply_split_column)
 
     def _sort(self, column: Column, is_descending: bool) -> None:
-        view = self._document.sort_filter.with_sort(self._document.table, column, is_descending)
-        self._document.set_sort_filter(_("Sort by “{name}”", name=column.name), view)
+        sort_filter = self._document.sort_filter.with_sort(self._document.table, column, is_descending)
+        self._document.set_sort_filter(_("Sort by “{name}”", name=column.name), sort_filter)
 
     def _filter(self, column: Column) -> None:
-        table, view = self._document.table, self._document.sort_filter
+        table = self._document.table
+        sort_filter = self._document.sort_filter
 
-        def done(wanted: ColumnFilter) -> None:
+        def done(column_filter: ColumnFilter) -> None:
             self._document.set_sort_filter(
-                _("Filter by “{name}”", name=column.name), view.with_filter(table, column, wanted)
+                _("Filter by “{name}”", name=column.name),
+                sort_filter.with_filter(table, column, column_filter),
             )
 
-        FilterDialog(self._grid, column, view.filters.get(column.id, ColumnFilter()), done)
+        FilterDialog(self._view, column, sort_filter.filters.get(column.id, ColumnFilter()), done)
 
-    def _popup(self, where: QPoint, *groups: Sequence[QAction], menu: QMenu | None = None) -> None:
-        menu = menu or QMenu(self._grid)
+    def _popup(self, position: QPoint, *groups: Sequence[QAction], menu: QMenu | None = None) -> None:
+        menu = menu or QMenu(self._view)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._enable()
+        self._update_enabled()
         add_action_groups(menu, *groups)
-        menu.popup(where)
+        menu.popup(position)
 
-    def _offer_cell_menu(self, point: QPoint) -> None:
+    def _show_cell_menu(self, point: QPoint) -> None:
         self._popup(
-            self._grid.viewport().mapToGlobal(point),
+            self._view.viewport().mapToGlobal(point),
             self.clipboard_actions,
             self.row_actions,
             self.column_actions[1:],
             self.split_actions[:2],
         )
 
-    def _offer_row_menu(self, point: QPoint) -> None:
-        if (line := self._grid.rowAt(point.y())) >= 0 and line not in self._grid.selected_view_rows():
-            self._grid.selectRow(line)
+    def _show_row_menu(self, point: QPoint) -> None:
+        view_row = self._view.rowAt(point.y())
+        if view_row >= 0 and view_row not in self._view.selected_view_rows():
+            self._view.selectRow(view_row)
         self._popup(
-            self._grid.verticalHeader().mapToGlobal(point),
+            self._view.verticalHeader().mapToGlobal(point),
             self.clipboard_actions,
             self.row_actions,
             self.split_actions,
         )
 
-    def _offer_column_menu(self, place: int, where: QPoint) -> None:
-        grid, menu = self._grid, QMenu(self._grid)
-        grid.commit_edits()
-        grid.go_to_cell(max(grid.rowAt(0), 0), place)
-        column = grid.table_model.table.columns[place]
+    def _show_column_menu(self, column_index: int, position: QPoint) -> None:
+        view = self._view
+        menu = QMenu(self._view)
+        view.commit_edits()
+        view.go_to_cell(max(view.rowAt(0), 0), column_index)
+        column = view.table_model.table.columns[column_index]
 
-        def choices(
-            names: Mapping[Any, Message], now: str, description: str, edit: Callable[..., Table]
+        def make_choices(
+            names: Mapping[Any, Message], current: str, description: str, edit: Callable[..., Table]
         ) -> list[QAction]:
             def choose(value: str) -> None:
                 self._commands.apply_edit(description, lambda table: edit(table, column.name, value))
@@ -208,17 +226,17 @@ class TableMenus(QObject):
             for value, name in names.items():
                 choice = group.addAction(make_action(menu, name.text(), partial(choose, value)))
                 choice.setCheckable(True)
-                choice.setChecked(value == now)
+                choice.setChecked(value == current)
             return group.actions()
 
-        roles = choices(
+        roles = make_choices(
             ROLE_NAMES, column.role, _("Change the role of “{name}”", name=column.name), Table.with_role
         )
-        kinds = choices(
+        kinds = make_choices(
             KIND_NAMES, column.kind, _("Change the kind of “{name}”", name=column.name), Table.with_kind
         )
         self._popup(
-            where,
+            position,
             roles,
             kinds,
             self.sort_filter_actions[:3],

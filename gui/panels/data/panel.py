@@ -1,3 +1,5 @@
+"""The Data panel."""
+
 import numpy as np
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QWidget
@@ -13,108 +15,123 @@ from gui.panels.data.table_view import DataTableView
 from gui.state.session import Session
 from gui.widgets.factories import STRETCH, hbox, make_label, make_link_button, set_vbox_layout
 
-_SPARE_WIDTH = 100
+_SPARE_COLUMN_WIDTH = 100
 
 
 class DataPanel(QWidget):
+    """Holds the table editor, and keeps its selected rows in step with the other panels."""
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._document, self._selection = session.document, session.selection
-        self._cells = DataTableModel(session)
-        self.table_view = grid = DataTableView(self._cells)
-        commands = TableCommands(session, grid)
-        self.menus, self.find_bar = TableMenus(session, grid, commands), FindBar(grid, commands)
-        self._arrangement = make_label(look="muted")
-        self._arrangement_bar = hbox(
-            self._arrangement,
+        self._document = session.document
+        self._selection = session.selection
+        self._model = DataTableModel(session)
+        self.table_view = view = DataTableView(self._model)
+        commands = TableCommands(session, view)
+        self.menus = TableMenus(session, view, commands)
+        self.find_bar = FindBar(view, commands)
+        self._sort_filter_label = make_label(look="muted")
+        self._sort_filter_bar = hbox(
+            self._sort_filter_label,
             STRETCH,
             make_link_button(_("Clear sort and filter"), self.menus.clear_sort_filter),
             look="bar",
             margins=(8, 0),
         )
-        self._arrangement_bar.hide()
-        set_vbox_layout(self, self.find_bar, self._arrangement_bar, grid, grows=grid)
+        self._sort_filter_bar.hide()
+        set_vbox_layout(self, self.find_bar, self._sort_filter_bar, view, grows=view)
         self._widths: dict[tuple[int, str], int] = {}  # by each column's id and name
-        self._placed: list[tuple[int, str]] = []
-        self._roles: dict[
-            int, tuple[ColumnRole, ColumnKind]
-        ] = {}  # a longer word for either needs a wider header
+        self._column_keys: list[tuple[int, str]] = []
+        self._roles_and_kinds: dict[int, tuple[ColumnRole, ColumnKind]] = {}  # by each column's id
 
-        self._cells.visible_rows_changed.connect(self._share_chosen_rows)
-        grid.delegate.cell_edited.connect(commands.set_cell)
-        grid.delegate.selection_edited.connect(commands.set_selected_cells)
-        grid.header.block_pasted.connect(commands.paste)
-        grid.header.renamed.connect(commands.rename_column)
-        grid.selectionModel().selectionChanged.connect(self._share_chosen_rows)
-        self._document.opened.connect(self._start_afresh)
-        self._document.changed.connect(self._catch_up)
-        self._document.commit_edits_requested.connect(grid.commit_edits)
-        self._selection.rows_changed.connect(self._show_chosen_rows)
-        self._selection.step_changed.connect(self._scroll_to_marked)
+        self._model.visible_rows_changed.connect(self._publish_selection)
+        view.delegate.cell_edited.connect(commands.set_cell)
+        view.delegate.selection_edited.connect(commands.set_selected_cells)
+        view.header.block_pasted.connect(commands.paste)
+        view.header.renamed.connect(commands.rename_column)
+        view.selectionModel().selectionChanged.connect(self._publish_selection)
+        self._document.opened.connect(self._reset)
+        self._document.changed.connect(self._refresh)
+        self._document.commit_edits_requested.connect(view.commit_edits)
+        self._selection.rows_changed.connect(self._show_selection)
+        self._selection.step_changed.connect(self._scroll_to_step_rows)
         session.show_cells_requested.connect(self._show_cells)
         self.show_folds_action = QAction(_("Show each row’s fold"), self, checkable=True)
-        self.show_folds_action.toggled.connect(self._cells.split_labels.show_folds)
+        self.show_folds_action.toggled.connect(self._model.split_labels.show_folds)
         session.show_folds_requested.connect(lambda: self.show_folds_action.setChecked(True))
 
-    def _start_afresh(self) -> None:
-        self._widths, self._placed = {}, []
+    def _reset(self) -> None:
+        self._widths = {}
+        self._column_keys = []
         self.table_view.reset()
         self.table_view.scrollToTop()
         self.table_view.horizontalScrollBar().setValue(0)
 
-    def _catch_up(self) -> None:
-        table, view = self._cells.table, self._cells.sort_filter
-        if (keys := [(column.id, column.name) for column in table.columns]) != self._placed or not keys:
-            self._widths |= {
-                key: self.table_view.columnWidth(place)
-                for place, key in enumerate(self._placed)
-                if place < self._cells.columnCount()
-            }
-            self._placed = keys
-            for place, (key, column) in enumerate(zip(keys, table.columns, strict=True)):
-                least = _SPARE_WIDTH * column.is_typed_in
-                self.table_view.setColumnWidth(
-                    place, self._widths.get(key) or max(self.table_view.header.natural_width(column), least)
-                )
-            for place in range(len(keys), self._cells.columnCount()):
-                self.table_view.setColumnWidth(place, _SPARE_WIDTH)
-        for place, column in enumerate(table.columns):
-            if self._roles.get(column.id, (column.role, column.kind)) != (column.role, column.kind):
-                self.table_view.setColumnWidth(
-                    place,
-                    max(self.table_view.columnWidth(place), self.table_view.header.natural_width(column)),
-                )
-        self._roles = {column.id: (column.role, column.kind) for column in table.columns}
-        shown = _(
+    def _refresh(self) -> None:
+        self._restore_widths()
+        self._widen_changed_headers()
+        text = _(
             "Rows on show: {shown} of {rows}. Models still use all rows.",
-            shown=len(self._cells.visible_rows),
-            rows=len(table),
+            shown=len(self._model.visible_rows),
+            rows=len(self._model.table),
         )
-        self._arrangement.setText(shown)
-        self._arrangement_bar.setVisible(not view.is_default)
+        self._sort_filter_label.setText(text)
+        self._sort_filter_bar.setVisible(not self._model.sort_filter.is_default)
 
-    def _chosen_rows(self) -> IntArray:
-        return np.sort(self._cells.visible_rows[self.table_view.selected_view_rows()])
+    def _restore_widths(self) -> None:
+        """Let each column keep its width when others are inserted or deleted, and fit new ones."""
+        table_view = self.table_view
+        columns = self._model.table.columns
+        keys = [(column.id, column.name) for column in columns]
+        if keys and keys == self._column_keys:
+            return
+        for index, key in enumerate(self._column_keys[: self._model.columnCount()]):
+            self._widths[key] = table_view.columnWidth(index)
+        self._column_keys = keys
+        for index, (key, column) in enumerate(zip(keys, columns, strict=True)):
+            min_width = _SPARE_COLUMN_WIDTH if column.is_typed_in else 0
+            width = self._widths.get(key) or max(table_view.header.natural_width(column), min_width)
+            table_view.setColumnWidth(index, width)
+        for index in range(len(keys), self._model.columnCount()):
+            table_view.setColumnWidth(index, _SPARE_COLUMN_WIDTH)
 
-    def _share_chosen_rows(self) -> None:
-        self._selection.select_rows(self._chosen_rows())
+    def _widen_changed_headers(self) -> None:
+        """Make room in each header whose role or kind has changed, since the new word may be longer."""
+        table_view = self.table_view
+        columns = self._model.table.columns
+        for index, column in enumerate(columns):
+            previous = self._roles_and_kinds.get(column.id)
+            if previous is not None and previous != (column.role, column.kind):
+                width = max(table_view.columnWidth(index), table_view.header.natural_width(column))
+                table_view.setColumnWidth(index, width)
+        self._roles_and_kinds = {column.id: (column.role, column.kind) for column in columns}
 
-    def _show_chosen_rows(self) -> None:
-        if not np.array_equal(self._selection.rows, self._chosen_rows()):
-            if len(lines := self._cells.to_view_rows(self._selection.rows)):
-                self.table_view.select_cells(lines, range(len(self._cells.table.columns)))
+    def _selected_rows(self) -> IntArray:
+        return np.sort(self._model.visible_rows[self.table_view.selected_view_rows()])
+
+    def _publish_selection(self) -> None:
+        self._selection.select_rows(self._selected_rows())
+
+    def _show_selection(self) -> None:
+        if not np.array_equal(self._selection.rows, self._selected_rows()):
+            if len(view_rows := self._model.to_view_rows(self._selection.rows)):
+                self.table_view.select_cells(view_rows, range(len(self._model.table.columns)))
             else:
                 self.table_view.clearSelection()
 
     def _show_cells(self, name: str, rows: IntArray) -> None:
-        if len(self._cells.to_view_rows(rows)) < len(rows):
+        if len(self._model.to_view_rows(rows)) < len(rows):
             self.menus.clear_sort_filter()
-        place = self._cells.table.names.index(name)
-        self.table_view.select_cells(self._cells.to_view_rows(rows), range(place, place + 1))
+        index = self._model.table.names.index(name)
+        self.table_view.select_cells(self._model.to_view_rows(rows), range(index, index + 1))
         self.table_view.setFocus()
 
-    def _scroll_to_marked(self) -> None:
+    def _scroll_to_step_rows(self) -> None:
         step = self._selection.followed_step
-        is_in_use = (focus := QApplication.focusWidget()) is not None and self.isAncestorOf(focus)
-        if step is not None and not is_in_use and len(lines := self._cells.to_view_rows(step.rows)):
-            self.table_view.verticalScrollBar().setValue(int(lines[0]))
+        focus = QApplication.focusWidget()
+        is_in_use = focus is not None and self.isAncestorOf(focus)
+        if step is None or is_in_use:
+            return
+        view_rows = self._model.to_view_rows(step.rows)
+        if len(view_rows):
+            self.table_view.verticalScrollBar().setValue(int(view_rows[0]))

@@ -1,4 +1,4 @@
-"""What the row headings say of each row's part in the test."""
+"""The labels in the row headers that say which rows are test rows, or which fold each is in."""
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -9,49 +9,58 @@ from engine.evaluation.folds import label_rows_by_fold
 from engine.messages import Message, _, message
 from gui.state.session import Session
 
+# The names of the parts (None for no label), and for each table row an index into those names.
 SplitAssignment = tuple[list[Message | None], IntArray]
 
 
 class RowSplitLabels(QObject):
-    """Test rows always say so. Folds, which every row has, are named only on request."""
+    """Labels test rows always. Folds, which every row has, are labelled only on request."""
 
     changed = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
-        self._session, self.shows_folds = session, False
-        self._parts: SplitAssignment | None = None
-        self._made_for: object = None
-        session.document.changed.connect(self._catch_up)
+        self._session = session
+        self.shows_folds = False
+        self._assignment: SplitAssignment | None = None
+        self._computed_for: object = None
+        session.document.changed.connect(self._refresh)
 
     def header_text(self, row: int) -> str:
-        names, places = self._parts or ([], np.empty(0, np.intp))
-        part = names[places[row]] if row < len(places) else None
+        """Return the header of a table row: its number from 1, after its label if it has one."""
+        names, codes = self._assignment or ([], np.empty(0, np.intp))
+        part = names[codes[row]] if row < len(codes) else None
         return _("{part} · {row}", part=part, row=str(row + 1)) if part else str(row + 1)
 
-    def show_folds(self, is_wanted: bool) -> None:
-        self.shows_folds = is_wanted
-        self._catch_up()
+    def show_folds(self, is_shown: bool) -> None:
+        self.shows_folds = is_shown
+        self._refresh()
 
-    def _catch_up(self) -> None:
-        project, jobs = self._session.document.project, self._session.jobs
-        if (wanted := (project.table, project.scheme, project.seed, self.shows_folds)) == self._made_for:
+    def _refresh(self) -> None:
+        project = self._session.document.project
+        jobs = self._session.jobs
+        inputs = (project.table, project.scheme, project.seed, self.shows_folds)
+        if inputs == self._computed_for:
             return
-        self._made_for = wanted
+        self._computed_for = inputs
         jobs.discard("row parts")
         if self.shows_folds and project.scheme.refits:
             jobs.start(
                 "row parts",
                 lambda progress: label_rows_by_fold(project.scheme, project.build_dataset(), project.seed),
-                self._show,
-                lambda problem: self._show(None),
+                self._set_assignment,
+                lambda error: self._set_assignment(None),
             )
             return
-        marks, places = find_split_column(project.table), np.zeros(len(project.table), np.intp)
-        places[project.test_rows() if project.scheme.holdout or marks is None else mask_test_rows(marks)] = 1
-        self._show(([None, message("test")], places) if places.any() else None)
+        split_column = find_split_column(project.table)
+        codes = np.zeros(len(project.table), np.intp)
+        if project.scheme.holdout or split_column is None:
+            codes[project.test_rows()] = 1
+        else:
+            codes[mask_test_rows(split_column)] = 1
+        self._set_assignment(([None, message("test")], codes) if codes.any() else None)
 
-    def _show(self, parts: SplitAssignment | None) -> None:
-        if parts or self._parts:
-            self._parts = parts
+    def _set_assignment(self, assignment: SplitAssignment | None) -> None:
+        if assignment or self._assignment:
+            self._assignment = assignment
             self.changed.emit()

@@ -1,4 +1,4 @@
-"""The document's table, as Qt's views want it, with spare rows and columns to type on into."""
+"""The Qt model of the document's table, with spare rows and columns at the end to type into."""
 
 from typing import ClassVar
 
@@ -19,75 +19,82 @@ from gui.widgets.factories import plain_tooltip
 
 AnyModelIndex = QModelIndex | QPersistentModelIndex
 # One repaint asks for data thousands of times, and looking these up each time would be most of the cost.
-_DISPLAY, _EDIT, _TIP = (int(Qt.ItemDataRole[name]) for name in ("DisplayRole", "EditRole", "ToolTipRole"))
-_INK, _BACKGROUND = int(Qt.ItemDataRole.ForegroundRole), int(Qt.ItemDataRole.BackgroundRole)
+_DISPLAY = int(Qt.ItemDataRole.DisplayRole)
+_EDIT = int(Qt.ItemDataRole.EditRole)
+_TOOLTIP = int(Qt.ItemDataRole.ToolTipRole)
+_FOREGROUND = int(Qt.ItemDataRole.ForegroundRole)
+_BACKGROUND = int(Qt.ItemDataRole.BackgroundRole)
 _ALIGNMENT = int(Qt.ItemDataRole.TextAlignmentRole)
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
-_FEWEST_LINES, _FEWEST_COLUMNS = 14, 6
-_TOP = QModelIndex()
+_MIN_VIEW_ROWS = 14
+_MIN_VIEW_COLUMNS = 6
+_ROOT = QModelIndex()
 
 
 class DataTableModel(QAbstractTableModel):
-    """A line is a row as it is shown: sorting and filtering make the two differ."""
+    """Presents the table sorted and filtered. A view row is a position on screen; a row is the table's."""
 
     visible_rows_changed = Signal()
-    # Their places, or None for all. Qt's own signal would repaint the whole view for any long column.
+    # Their indices, or None for all. Qt's own signal would repaint the whole view for any long column.
     columns_changed = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.table, self.sort_filter = empty_table(0), session.document.sort_filter
-        self.visible_rows: IntArray = np.empty(0, np.intp)  # the table's row on each line
-        self._lines = self._columns = 0
-        self._marked: BoolArray | None = None  # the rows that the step on show is about
-        session.document.changed.connect(self._catch_up)
+        self.table = empty_table(0)
+        self.sort_filter = session.document.sort_filter
+        self.visible_rows: IntArray = np.empty(0, np.intp)  # the table's row for each view row
+        self._row_count = 0
+        self._column_count = 0
+        self._is_highlighted: BoolArray | None = None  # the rows that the step on show is about
+        session.document.changed.connect(self._refresh)
         self.split_labels = RowSplitLabels(session, self)
         self.split_labels.changed.connect(
-            lambda: self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self._lines - 1)
+            lambda: self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, self._row_count - 1)
         )
-        session.selection.step_changed.connect(self._mark)
-        session.selection.model_changed.connect(self._mark)
+        session.selection.step_changed.connect(self._update_highlight)
+        session.selection.model_changed.connect(self._update_highlight)
 
-    def rowCount(self, parent: AnyModelIndex = _TOP) -> int:
-        return 0 if parent.isValid() else self._lines
+    def rowCount(self, parent: AnyModelIndex = _ROOT) -> int:
+        return 0 if parent.isValid() else self._row_count
 
-    def columnCount(self, parent: AnyModelIndex = _TOP) -> int:
-        return 0 if parent.isValid() else self._columns
+    def columnCount(self, parent: AnyModelIndex = _ROOT) -> int:
+        return 0 if parent.isValid() else self._column_count
 
     def flags(self, index: AnyModelIndex) -> Qt.ItemFlag:
         return _EDITABLE if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def data(self, index: AnyModelIndex, role: int = _DISPLAY) -> object:
-        if (answer := self._ANSWERS.get(role)) is None:
+        getter = self._GETTERS_BY_ROLE.get(role)
+        if getter is None:
             return None
-        line, place = index.row(), index.column()
-        if 0 <= line < len(self.visible_rows) and place < len(self.table.columns):
-            return answer(self, self.table.columns[place], self.visible_rows.item(line))
+        view_row = index.row()
+        column_index = index.column()
+        if 0 <= view_row < len(self.visible_rows) and column_index < len(self.table.columns):
+            return getter(self, self.table.columns[column_index], self.visible_rows.item(view_row))
         return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> object:
         if orientation is Qt.Orientation.Vertical:
-            if role == _DISPLAY:
-                return (
-                    self.split_labels.header_text(self.visible_rows[section])
-                    if section < len(self.visible_rows)
-                    else "+" * (section == len(self.visible_rows))
-                )
-            return _RIGHT if role == _ALIGNMENT else None
+            if role != _DISPLAY:
+                return _RIGHT if role == _ALIGNMENT else None
+            if section < len(self.visible_rows):
+                return self.split_labels.header_text(self.visible_rows[section])
+            return "+" if section == len(self.visible_rows) else ""
         column = self.column_at(section)
         if role == _DISPLAY:
             return column.name if column else default_column_name(section)
-        if role == _TIP:
+        if role == _TOOLTIP:
             return plain_tooltip(column.name if column else _("Type here to add a column."))
         return None
 
-    def column_at(self, place: int) -> Column | None:
-        """None for a spare column."""
-        return self.table.columns[place] if 0 <= place < len(self.table.columns) else None
+    def column_at(self, column_index: int) -> Column | None:
+        """Return the table's column at this index, or None for a spare column."""
+        return self.table.columns[column_index] if 0 <= column_index < len(self.table.columns) else None
 
     def to_view_rows(self, rows: IntArray) -> IntArray:
+        """Return the view rows, in ascending order, of those of these table rows that are visible."""
         return np.flatnonzero(np.isin(self.visible_rows, rows))
 
     def _text(self, column: Column, row: int) -> str:
@@ -96,100 +103,102 @@ class DataTableModel(QAbstractTableModel):
     def _alignment(self, column: Column, row: int) -> object:
         return _RIGHT if column.kind.is_numeric else None
 
-    def _ink(self, column: Column, row: int) -> QColor | None:
-        if self._marked is not None and not self._marked[row]:
+    def _foreground(self, column: Column, row: int) -> QColor | None:
+        if self._is_highlighted is not None and not self._is_highlighted[row]:
             return current_theme().blend_with_background(current_theme().colour("muted"), 0.6)
         if column.is_unparsed[row]:
             return current_theme().colour("alarm_ink")
-        return (
-            current_theme().colour("muted") if column.role in (ColumnRole.IGNORED, ColumnRole.LABEL) else None
-        )
+        if column.role in (ColumnRole.IGNORED, ColumnRole.LABEL):
+            return current_theme().colour("muted")
+        return None
 
     def _background(self, column: Column, row: int) -> QColor | None:
         if column.is_unparsed[row]:
             return current_theme().colour("alarm")
-        if self._marked is not None and not self._marked[row]:
+        if self._is_highlighted is not None and not self._is_highlighted[row]:
             return None
         if column.role is ColumnRole.TARGET and not column.kind.is_numeric and column.values[row] >= 0:
             return current_theme().blend_with_background(class_colour(column.values[row]), 0.28)
-        return None if self._marked is None else current_theme().colour("tint")
+        return None if self._is_highlighted is None else current_theme().colour("tint")
 
-    def _tip(self, column: Column, row: int) -> str | None:
-        written, cell = column.cells.text(row), self.table.address(row, column)
+    def _tooltip(self, column: Column, row: int) -> str | None:
+        written = column.cells.text(row)
+        cell = self.table.address(row, column)
         if column.is_unparsed[row]:
-            doubt = _("“{text}” is treated as missing.", text=written)
+            note = _("“{text}” is treated as missing.", text=written)
         elif column.is_missing[row]:
-            doubt = _("This value is missing.")
+            note = _("This value is missing.")
         elif written != column.text(row):
-            doubt = _("Written as “{text}”.", text=written)
+            note = _("Written as “{text}”.", text=written)
         else:
             return None
-        return plain_tooltip(doubt + "\n" + _("In the file it is cell {cell}.", cell=cell) if cell else doubt)
+        if cell:
+            note += "\n" + _("In the file it is cell {cell}.", cell=cell)
+        return plain_tooltip(note)
 
-    _ANSWERS: ClassVar = {
+    _GETTERS_BY_ROLE: ClassVar = {
         _DISPLAY: _text,
         _EDIT: _text,
         _ALIGNMENT: _alignment,
-        _INK: _ink,
+        _FOREGROUND: _foreground,
         _BACKGROUND: _background,
-        _TIP: _tip,
+        _TOOLTIP: _tooltip,
     }
 
-    def _catch_up(self) -> None:
+    def _refresh(self) -> None:
         document = self._session.document
-        table, row_view = document.table, document.sort_filter
-        if table is self.table and row_view is self.sort_filter:
+        table = document.table
+        sort_filter = document.sort_filter
+        if table is self.table and sort_filter is self.sort_filter:
             return
-        before, has_new_lines = (
-            self.table,
-            table.row_ids is not self.table.row_ids or row_view is not self.sort_filter,
-        )
-        self.table, self.sort_filter = table, row_view
-        if has_new_lines:
-            self.visible_rows = row_view.visible_rows(table)
-            self._find_marked()
+        before = self.table
+        has_new_rows = table.row_ids is not self.table.row_ids or sort_filter is not self.sort_filter
+        self.table = table
+        self.sort_filter = sort_filter
+        if has_new_rows:
+            self.visible_rows = sort_filter.visible_rows(table)
+            self._find_highlighted_rows()
             self.visible_rows_changed.emit()
         self._resize(
-            max(len(self.visible_rows) + 1, _FEWEST_LINES), max(len(table.columns) + 1, _FEWEST_COLUMNS)
+            max(len(self.visible_rows) + 1, _MIN_VIEW_ROWS), max(len(table.columns) + 1, _MIN_VIEW_COLUMNS)
         )
-        is_alike = (
-            not has_new_lines and len(before.columns) == len(table.columns) and before.target is table.target
+        has_same_layout = (
+            not has_new_rows and len(before.columns) == len(table.columns) and before.target is table.target
         )
         pairs = enumerate(zip(before.columns, table.columns, strict=False))
-        self.columns_changed.emit(
-            [place for place, (old, new) in pairs if old is not new] if is_alike else None
-        )
+        changed = [index for index, (old, new) in pairs if old is not new] if has_same_layout else None
+        self.columns_changed.emit(changed)
 
-    def _resize(self, lines: int, columns: int) -> None:
-        """Only ever at the far end, so that the view keeps its place and its open editor."""
-        if lines > self._lines:
-            self.beginInsertRows(_TOP, self._lines, lines - 1)
-            self._lines = lines
+    def _resize(self, row_count: int, column_count: int) -> None:
+        """Add or remove rows and columns only at the end, so that the view keeps its position and editor."""
+        if row_count > self._row_count:
+            self.beginInsertRows(_ROOT, self._row_count, row_count - 1)
+            self._row_count = row_count
             self.endInsertRows()
-        elif lines < self._lines:
-            self.beginRemoveRows(_TOP, lines, self._lines - 1)
-            self._lines = lines
+        elif row_count < self._row_count:
+            self.beginRemoveRows(_ROOT, row_count, self._row_count - 1)
+            self._row_count = row_count
             self.endRemoveRows()
-        if columns > self._columns:
-            self.beginInsertColumns(_TOP, self._columns, columns - 1)
-            self._columns = columns
+        if column_count > self._column_count:
+            self.beginInsertColumns(_ROOT, self._column_count, column_count - 1)
+            self._column_count = column_count
             self.endInsertColumns()
-        elif columns < self._columns:
-            self.beginRemoveColumns(_TOP, columns, self._columns - 1)
-            self._columns = columns
+        elif column_count < self._column_count:
+            self.beginRemoveColumns(_ROOT, column_count, self._column_count - 1)
+            self._column_count = column_count
             self.endRemoveColumns()
 
-    def _mark(self) -> None:
-        before = self._marked
-        self._find_marked()
-        if before is not None or self._marked is not None:
+    def _update_highlight(self) -> None:
+        before = self._is_highlighted
+        self._find_highlighted_rows()
+        if before is not None or self._is_highlighted is not None:
             self.columns_changed.emit(None)
 
-    def _find_marked(self) -> None:
-        step, model = self._session.selection.followed_step, self._session.selection.model
+    def _find_highlighted_rows(self) -> None:
+        step = self._session.selection.followed_step
+        model = self._session.selection.model
         # By id, because the model may be from before rows were added or deleted.
-        self._marked = (
-            np.isin(self.table.row_ids, model.data.table.row_ids[step.rows])
-            if step and model and step.has_rows
-            else None
-        )
+        if step and model and step.has_rows:
+            self._is_highlighted = np.isin(self.table.row_ids, model.data.table.row_ids[step.rows])
+        else:
+            self._is_highlighted = None
