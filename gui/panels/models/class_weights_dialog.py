@@ -1,4 +1,4 @@
-"""Giving each class a weight."""
+"""The dialog that gives each class a weight."""
 
 from collections.abc import Callable, Mapping
 
@@ -16,28 +16,30 @@ class ClassWeightsDialog(FormDialog[ClassWeights]):
     def __init__(
         self,
         parent: QWidget,
-        declared: ClassWeightsSetting,
+        setting: ClassWeightsSetting,
         classes: list[str],
-        now: Mapping[str, float],
+        current: Mapping[str, float],
         done: Callable[[ClassWeights], object],
     ) -> None:
-        super().__init__(parent, declared.label.text(), _("Apply"), done)
-        self._declared = declared
-        self._entries = {name: make_line_edit(name, format_exact(now.get(name, 1.0))) for name in classes}
-        for box in self._entries.values():
-            box.textEdited.connect(lambda: self.refresh())
-        self.form.addRow(make_label(declared.explanation.text(), "muted", wraps=True))
-        self.add_named_fields(self._entries)
+        super().__init__(parent, setting.label.text(), _("Apply"), done)
+        self._setting = setting
+        self._line_edits = {
+            name: make_line_edit(name, format_exact(current.get(name, 1.0))) for name in classes
+        }
+        for line_edit in self._line_edits.values():
+            line_edit.textEdited.connect(lambda: self.refresh())
+        self.form.addRow(make_label(setting.explanation.text(), "muted", wraps=True))
+        self.add_named_fields(self._line_edits)
         self.lay_out_and_open()
 
     def build_value(self) -> ClassWeights:
-        typed = {name: box.text().strip() or "1" for name, box in self._entries.items()}
+        typed = {name: line_edit.text().strip() or "1" for name, line_edit in self._line_edits.items()}
         for name, text in typed.items():
             try:
-                self._declared.parse({name: text})
+                self._setting.parse({name: text})
             except ValueError as error:
                 raise DataError(
                     message("“{text}” cannot be the weight of “{name}”.", text=text, name=name),
                     message("Give a number from 0.000001 to 1000000, such as 3 or 1/2."),
                 ) from error
-        return self._declared.parse(typed)
+        return self._setting.parse(typed)

@@ -1,3 +1,5 @@
+"""The Models panel: the target, the validation scheme, the list of models and the selected one's settings."""
+
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -29,27 +31,30 @@ from gui.widgets.factories import (
 class ModelsPanel(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._document = session, session.document
+        self._session = session
+        self._document = session.document
         self._target = ComboBox(_("Predict"), self._choose_target)
         self._target.setPlaceholderText(_("Choose a column"))
         self._target.setToolTip(plain_tooltip(_("The target: the column that the models learn to predict.")))
-        task, form = make_form()
-        for chooser in (self._target, ValidationComboBox(session)):
-            form.addRow(make_label(chooser.accessibleName(), "muted"), chooser)
+        task_form, form = make_form()
+        for combo_box in (self._target, ValidationComboBox(session)):
+            form.addRow(make_label(combo_box.accessibleName(), "muted"), combo_box)
 
-        methods = QMenu(self, toolTipsVisible=True)
-        self._choices = {
-            method: make_action(self, method.title.text(), partial(self._add, method))
+        method_menu = QMenu(self, toolTipsVisible=True)
+        self._method_actions = {
+            method: make_action(self, method.title.text(), partial(self._add_model, method))
             for method in METHODS.values()
         }
-        self._all = make_action(self, _("All that suit the table"), session.train_all)
+        self._add_all = make_action(self, _("All that suit the table"), session.train_all)
         add_action_groups(
-            methods, [self._all], *([self._choices[method] for method in family] for family in FAMILIES)
+            method_menu,
+            [self._add_all],
+            *([self._method_actions[method] for method in family] for family in FAMILIES),
         )
-        methods.aboutToShow.connect(self._grey_the_unsuited)
-        self._remove = make_action(self, _("Remove the model"), self._remove_chosen, "remove")
+        method_menu.aboutToShow.connect(self._disable_unsuited_methods)
+        self._remove = make_action(self, _("Remove the model"), self._remove_selected, "remove")
         buttons = hbox(
-            make_menu_button(_("Add model"), "add", methods),
+            make_menu_button(_("Add model"), "add", method_menu),
             STRETCH,
             make_tool_button(self._remove),
             look="bar",
@@ -57,7 +62,7 @@ class ModelsPanel(QScrollArea):
         )
         self.setWidget(
             vbox(
-                task,
+                task_form,
                 ModelList(session),
                 buttons,
                 ModelDetails(session),
@@ -72,29 +77,29 @@ class ModelsPanel(QScrollArea):
         self.setMinimumWidth(18 * self.fontMetrics().horizontalAdvance("M"))
         session.selection.result_changed.connect(self._refresh)
 
-    def _grey_the_unsuited(self) -> None:
-        self._all.setEnabled(self._document.project.with_all_methods() != self._document.project)
-        for method, choice in self._choices.items():
-            objection = method.data_error(self._document.table)
-            choice.setEnabled(objection is None)
-            choice.setToolTip(plain_tooltip(str(objection or method.description)))
+    def _disable_unsuited_methods(self) -> None:
+        self._add_all.setEnabled(self._document.project.with_all_methods() != self._document.project)
+        for method, action in self._method_actions.items():
+            error = method.data_error(self._document.table)
+            action.setEnabled(error is None)
+            action.setToolTip(plain_tooltip(str(error or method.description)))
 
-    def _choose_target(self, place: int) -> None:
+    def _choose_target(self, index: int) -> None:
         table = self._document.table
-        name = table.names[place]
+        name = table.names[index]
         self._document.edit_table(_("Predict “{name}”", name=name), table.with_role(name, ColumnRole.TARGET))
 
-    def _add(self, method: Method) -> None:
+    def _add_model(self, method: Method) -> None:
         self._document.edit(
             _("Add {model}", model=method.title), self._document.project.with_model(method.name)
         )
         self._session.selection.select_model(self._document.project.specs[-1].id)
 
-    def _remove_chosen(self) -> None:
+    def _remove_selected(self) -> None:
         project = self._document.project
-        if recipe := project.find_spec(self._session.selection.spec_id):
+        if spec := project.find_spec(self._session.selection.spec_id):
             self._document.edit(
-                _("Remove {model}", model=project.model_name(recipe)), project.without_model(recipe.id)
+                _("Remove {model}", model=project.model_name(spec)), project.without_model(spec.id)
             )
 
     def _refresh(self) -> None:

@@ -1,4 +1,4 @@
-"""Making a choice for each of some columns."""
+"""The dialog of a setting that can differ from column to column."""
 
 from collections.abc import Callable, Mapping
 
@@ -14,25 +14,27 @@ class PerColumnDialog(FormDialog[ColumnChoices]):
     def __init__(
         self,
         parent: QWidget,
-        declared: PerColumnSetting,
+        setting: PerColumnSetting,
         names: list[str],
-        now: Mapping[str, str],
+        current: Mapping[str, str],
         done: Callable[[ColumnChoices], object],
     ) -> None:
-        super().__init__(parent, declared.label.text(), _("Apply"), done)
-        self._options = ["", *declared.options]
-        self._choosers = {name: ComboBox(name, lambda _place: None) for name in names}
-        for name, chooser in self._choosers.items():
-            chooser.set_items(
-                [_("Like the rest"), *map(str, declared.options.values())],
-                self._options.index(now.get(name, "")),
+        super().__init__(parent, setting.label.text(), _("Apply"), done)
+        self._options = ["", *setting.options]
+        self._combo_boxes = {name: ComboBox(name, lambda _index: None) for name in names}
+        for name, combo_box in self._combo_boxes.items():
+            combo_box.set_items(
+                [_("Like the rest"), *map(str, setting.options.values())],
+                self._options.index(current.get(name, "")),
             )
         self.form.addRow(
-            make_label(declared.help.text() if names else _("No input is a number."), "muted", wraps=True)
+            make_label(setting.help.text() if names else _("No input is a number."), "muted", wraps=True)
         )
-        self.add_named_fields(self._choosers)
+        self.add_named_fields(self._combo_boxes)
         self.lay_out_and_open()
 
     def build_value(self) -> ColumnChoices:
-        chosen = ((name, self._options[chooser.currentIndex()]) for name, chooser in self._choosers.items())
+        chosen = (
+            (name, self._options[combo_box.currentIndex()]) for name, combo_box in self._combo_boxes.items()
+        )
         return tuple((name, option) for name, option in chosen if option)

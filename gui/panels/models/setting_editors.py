@@ -28,163 +28,185 @@ from gui.panels.models.class_weights_dialog import ClassWeightsDialog
 from gui.panels.models.per_column_dialog import PerColumnDialog
 from gui.widgets.factories import ComboBox, SpinBox, make_button, plain_tooltip
 
-SettingEditor = tuple[QWidget, Callable[[Any], None]]  # the widget, and how to show a value in it
+SettingEditor = tuple[QWidget, Callable[[Any], None]]  # the widget, and a function that shows a value
 
 
-def _classes_of(table: Table) -> list[str]:
+def _class_names(table: Table) -> list[str]:
     return list(table.target.categories[:MAX_CLASSES]) if table.target else []
 
 
 class _LimitSpinBox(SpinBox):
-    """One below the least stands for no limit, and so does an emptied box."""
+    """A spin box whose lowest value stands for no limit, as does an emptied box."""
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         return (QValidator.State.Acceptable, text, position) if not text else super().validate(text, position)
 
     def stepBy(self, steps: int) -> None:
-        """From no limit, a step up skips the limit of 0, which would leave nothing to see."""
-        super().stepBy(steps + (steps > 0 and self.value() == self.minimum() == -1))
+        """Step as usual, but going up from no limit skip the limit of 0, which would leave nothing to see."""
+        if steps > 0 and self.value() == self.minimum() == -1:
+            steps += 1
+        super().stepBy(steps)
 
     def valueFromText(self, text: str) -> int:
         return super().valueFromText(text) if text else self.minimum()
 
 
 class _NumberLineEdit(QLineEdit):
-    """Reports what was typed once it is complete. It shows the value in force until that changes."""
+    """Reports a typed number when editing ends, and shows the value in force until that changes."""
 
-    def __init__(self, declared: FloatSetting, edited: Callable[[object], object]) -> None:
+    def __init__(self, setting: FloatSetting, on_edited: Callable[[object], object]) -> None:
         super().__init__()
-        self.setAccessibleName(declared.label.text())
-        self.setPlaceholderText(str(declared.none_label or ""))
-        self._shown, self._edited = "", edited
+        self.setAccessibleName(setting.label.text())
+        self.setPlaceholderText(str(setting.none_label or ""))
+        self._shown_text = ""
+        self._on_edited = on_edited
         self.editingFinished.connect(self._finish)
 
     def show_value(self, value: float | None) -> None:
-        text = "" if value is None else f"{value:.6g}" if 1e-4 <= value < 1 else format_exact(value)
-        if text != self._shown:
-            self._shown = text
+        if value is None:
+            text = ""
+        elif 1e-4 <= value < 1:
+            text = f"{value:.6g}"
+        else:
+            text = format_exact(value)
+        if text != self._shown_text:
+            self._shown_text = text
             self.setText(text)
             self.home(False)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         super().keyPressEvent(event)
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.window().setFocus()  # which needs the keys to step and undo
+            self.window().setFocus()  # the window needs the keys for stepping and for undo
 
     def _finish(self) -> None:
-        if (typed := self.text().strip()) != self._shown:
-            self.setText(self._shown)
-            self._edited(typed or (None if self.placeholderText() else "0"))
+        if (typed := self.text().strip()) != self._shown_text:
+            self.setText(self._shown_text)
+            value_if_empty = None if self.placeholderText() else "0"
+            self._on_edited(typed or value_if_empty)
 
 
 class _WeightsComboBox(ComboBox):
     def __init__(
-        self, declared: ClassWeightsSetting, edited: Callable[[object], object], table: Callable[[], Table]
+        self,
+        setting: ClassWeightsSetting,
+        on_edited: Callable[[object], object],
+        get_table: Callable[[], Table],
     ) -> None:
-        super().__init__(declared.label.text(), self._choose)
-        self._declared, self._edited, self._table = declared, edited, table
+        super().__init__(setting.label.text(), self._choose)
+        self._setting = setting
+        self._on_edited = on_edited
+        self._get_table = get_table
         self._value: ClassWeights = ()
 
     def show_value(self, value: ClassWeights) -> None:
-        self._value, rules = value, self._declared.options
+        self._value = value
+        rules = self._setting.options
         titles = [*map(str, rules.values()), _("By class…")]
         self.set_items(titles, list(rules).index(value) if isinstance(value, str) else len(rules))
-        self.setToolTip(
-            plain_tooltip(
-                (self._declared.help if isinstance(value, str) else self._declared.format_value(value)).text()
-            )
-        )
+        tooltip = self._setting.help if isinstance(value, str) else self._setting.format_value(value)
+        self.setToolTip(plain_tooltip(tooltip.text()))
 
-    def _choose(self, place: int) -> None:
-        rules = list(self._declared.options)
-        if place < len(rules):
-            self._edited(rules[place])
+    def _choose(self, index: int) -> None:
+        rules = list(self._setting.options)
+        if index < len(rules):
+            self._on_edited(rules[index])
         else:
             self.show_value(self._value)
-            now = {} if isinstance(self._value, str) else dict(self._value)
-            ClassWeightsDialog(self.window(), self._declared, _classes_of(self._table()), now, self._edited)
+            current = {} if isinstance(self._value, str) else dict(self._value)
+            ClassWeightsDialog(
+                self.window(), self._setting, _class_names(self._get_table()), current, self._on_edited
+            )
 
 
 def make_setting_editor(
-    declared: Setting, edited: Callable[[object], object], table: Callable[[], Table]
+    setting: Setting, on_edited: Callable[[object], object], get_table: Callable[[], Table]
 ) -> SettingEditor | None:
-    name = declared.label.text()
-    match declared:
+    """Return the editor for a setting, or None if that kind of setting has no widget.
+
+    `on_edited` receives each value that the user enters. `get_table` returns the current table.
+    """
+    name = setting.label.text()
+    match setting:
         case ChoiceSetting():
-            return _choice_editor(declared, edited, table)
-        case IntegerSetting(minimum=least, maximum=most, none_label=None):
-            spinner = SpinBox(name, least, most, edited)
-            return spinner, spinner.set_value_silently
-        case IntegerSetting(minimum=least, maximum=most, none_label=unlimited):
+            return _make_choice_editor(setting, on_edited, get_table)
+        case IntegerSetting(minimum=minimum, maximum=maximum, none_label=None):
+            spin_box = SpinBox(name, minimum, maximum, on_edited)
+            return spin_box, spin_box.set_value_silently
+        case IntegerSetting(minimum=minimum, maximum=maximum, none_label=none_label):
             limit = _LimitSpinBox(
-                name, least - 1, most, lambda value: edited(None if value < least else value)
+                name, minimum - 1, maximum, lambda value: on_edited(None if value < minimum else value)
             )
-            limit.setSpecialValueText(str(unlimited))
-            return limit, lambda value: limit.set_value_silently(least - 1 if value is None else value)
+            limit.setSpecialValueText(str(none_label))
+            return limit, lambda value: limit.set_value_silently(minimum - 1 if value is None else value)
         case FloatSetting():
-            entry = _NumberLineEdit(declared, edited)
-            return entry, entry.show_value
+            line_edit = _NumberLineEdit(setting, on_edited)
+            return line_edit, line_edit.show_value
         case ClassWeightsSetting():
-            weights = _WeightsComboBox(declared, edited, table)
+            weights = _WeightsComboBox(setting, on_edited, get_table)
             return weights, weights.show_value
         case NameSetting():
-            return _name_editor(declared, edited, table)
+            return _make_name_editor(setting, on_edited, get_table)
         case PerColumnSetting():
-            return _columns_editor(declared, edited, table)
+            return _make_per_column_editor(setting, on_edited, get_table)
         case BooleanSetting():
             box = QCheckBox(name)
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            box.clicked.connect(lambda: edited(box.isChecked()))
+            box.clicked.connect(lambda: on_edited(box.isChecked()))
             return box, box.setChecked
     return None
 
 
-def _choice_editor(
-    declared: ChoiceSetting, edited: Callable[[object], object], table: Callable[[], Table]
+def _make_choice_editor(
+    setting: ChoiceSetting, on_edited: Callable[[object], object], get_table: Callable[[], Table]
 ) -> SettingEditor:
-    offered: list[object] = []
-    chooser = ComboBox(declared.label.text(), lambda place: edited(offered[place]))
+    options: list[object] = []
+    combo_box = ComboBox(setting.label.text(), lambda index: on_edited(options[index]))
 
     def show_value(value: object) -> None:
-        useless = (
-            declared.classification_only if declared.classification_only and not _classes_of(table()) else ()
-        )
-        offered[:] = [option for option in declared.options if option == value or option not in useless]
-        chooser.set_items([str(declared.options[option]) for option in offered], offered.index(value))
+        inapplicable = setting.classification_only
+        if inapplicable and _class_names(get_table()):
+            inapplicable = ()
+        options[:] = [option for option in setting.options if option == value or option not in inapplicable]
+        combo_box.set_items([str(setting.options[option]) for option in options], options.index(value))
 
-    return chooser, show_value
+    return combo_box, show_value
 
 
-def _name_editor(
-    declared: NameSetting, edited: Callable[[object], object], table: Callable[[], Table]
+def _make_name_editor(
+    setting: NameSetting, on_edited: Callable[[object], object], get_table: Callable[[], Table]
 ) -> SettingEditor:
-    offered: list[str] = []
-    chooser = ComboBox(declared.label.text(), lambda place: edited(offered[place]))
+    options: list[str] = []
+    combo_box = ComboBox(setting.label.text(), lambda index: on_edited(options[index]))
 
     def show_value(value: str) -> None:
-        columns = [column.name for column in table().columns if column.role is not ColumnRole.TARGET]
-        offered[:] = dict.fromkeys(["", *(columns if declared.is_column else _classes_of(table())), value])
-        chooser.set_items([str(declared.format_value(name)) for name in offered], offered.index(value))
+        columns = [column.name for column in get_table().columns if column.role is not ColumnRole.TARGET]
+        options[:] = dict.fromkeys(
+            ["", *(columns if setting.is_column else _class_names(get_table())), value]
+        )
+        combo_box.set_items([str(setting.format_value(name)) for name in options], options.index(value))
 
-    return chooser, show_value
+    return combo_box, show_value
 
 
-def _columns_editor(
-    declared: PerColumnSetting, edited: Callable[[object], object], table: Callable[[], Table]
+def _make_per_column_editor(
+    setting: PerColumnSetting, on_edited: Callable[[object], object], get_table: Callable[[], Table]
 ) -> SettingEditor:
-    now: dict[str, str] = {}
+    current: dict[str, str] = {}
 
     def choose() -> None:
-        numbers = [
-            column.name for column in table().columns_with_role(ColumnRole.INPUT) if column.kind.is_numeric
+        numeric_inputs = [
+            column.name
+            for column in get_table().columns_with_role(ColumnRole.INPUT)
+            if column.kind.is_numeric
         ]
-        PerColumnDialog(opener.window(), declared, numbers, now, edited)
+        PerColumnDialog(button.window(), setting, numeric_inputs, current, on_edited)
 
     def show_value(value: ColumnChoices) -> None:
-        now.clear()
-        now.update(value)
-        opener.setText(_("Columns: {n}…", n=len(value)) if value else _("None…"))
+        current.clear()
+        current.update(value)
+        button.setText(_("Columns: {n}…", n=len(value)) if value else _("None…"))
 
-    opener = make_button("", choose)
-    opener.setAccessibleName(declared.label.text())
-    return opener, show_value
+    button = make_button("", choose)
+    button.setAccessibleName(setting.label.text())
+    return button, show_value

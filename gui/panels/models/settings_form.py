@@ -16,28 +16,34 @@ from gui.widgets.factories import make_form, make_label, plain_tooltip, set_vbox
 
 
 class SettingsForm(QWidget):
-    edited = Signal(str, object)
+    edited = Signal(str, object)  # the setting's name and its new value
 
-    def __init__(self, kind: type[Settings], table: Callable[[], Table]) -> None:
+    def __init__(self, settings_type: type[Settings], get_table: Callable[[], Table]) -> None:
         super().__init__()
-        self.settings_type, self._table = kind, table
-        parts = {section: make_form() for section in SettingSection}
-        parts[SettingSection.MAIN][1].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
+        self.settings_type = settings_type
+        self._get_table = get_table
+        holders: dict[SettingSection, QWidget] = {}
+        forms: dict[SettingSection, QFormLayout] = {}
+        for section in SettingSection:
+            holders[section], forms[section] = make_form()
+        forms[SettingSection.MAIN].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)
         for section in (SettingSection.DETAILS, SettingSection.CONVENTIONS):
-            parts[section][1].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
+            forms[section].setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         self._rows: list[tuple[str, Setting, QFormLayout, SettingEditor]] = []
-        for name, declared in kind.declarations().items():
-            if (editor := make_setting_editor(declared, partial(self.edited.emit, name), table)) is None:
+        for name, setting in settings_type.declarations().items():
+            editor = make_setting_editor(setting, partial(self.edited.emit, name), get_table)
+            if editor is None:
                 continue
-            form, widget = parts[declared.section][1], editor[0]
-            widget.setToolTip(plain_tooltip(declared.help.text()))
+            form = forms[setting.section]
+            widget = editor[0]
+            widget.setToolTip(plain_tooltip(setting.help.text()))
             if isinstance(widget, QCheckBox):
                 form.addRow(widget)
             else:
-                title = make_label(declared.label.text(), "muted")
+                title = make_label(setting.label.text(), "muted")
                 title.setToolTip(widget.toolTip())
                 form.addRow(title, widget)
-            self._rows.append((name, declared, form, editor))
+            self._rows.append((name, setting, form, editor))
         titles = {
             SettingSection.LIMITS: (
                 _("Limits and weights"),
@@ -46,34 +52,36 @@ class SettingsForm(QWidget):
             SettingSection.DETAILS: (_("Details"), _("Settings that are seldom needed.")),
             SettingSection.CONVENTIONS: (_("Conventions"), _("Details on which textbooks differ.")),
         }
-        self._folds = {section: _folded(*words, parts[section][0]) for section, words in titles.items()}
-        set_vbox_layout(self, parts[SettingSection.MAIN][0], *self._folds.values())
+        self._sections = {
+            section: _make_collapsible(*words, holders[section]) for section, words in titles.items()
+        }
+        set_vbox_layout(self, holders[SettingSection.MAIN], *self._sections.values())
 
     def show_settings(self, settings: Settings, task: Task) -> None:
+        """Show these values, and hide the settings and sections that have no effect with them."""
         in_use = set()
-        for name, declared, form, (widget, show_value) in self._rows:
+        for name, setting, form, (widget, show_value) in self._rows:
             show_value(getattr(settings, name))
-            form.setRowVisible(
-                widget,
-                bears := declared.is_active(settings, task) and declared.applies_to_table(self._table()),
-            )
-            in_use |= {declared.section} if bears else set()
-        for section, fold in self._folds.items():
-            fold.setVisible(section in in_use)
+            applies = setting.is_active(settings, task) and setting.applies_to_table(self._get_table())
+            form.setRowVisible(widget, applies)
+            if applies:
+                in_use.add(setting.section)
+        for section, collapsible in self._sections.items():
+            collapsible.setVisible(section in in_use)
 
 
-def _folded(title: str, meaning: str, content: QWidget) -> QWidget:
-    fold = QToolButton()
-    fold.setText(title)
-    fold.setToolTip(plain_tooltip(meaning))
-    fold.setCheckable(True)
-    fold.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    fold.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+def _make_collapsible(title: str, tooltip: str, content: QWidget) -> QWidget:
+    button = QToolButton()
+    button.setText(title)
+    button.setToolTip(plain_tooltip(tooltip))
+    button.setCheckable(True)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
 
-    def unfold(is_open: bool) -> None:
-        content.setVisible(is_open)
-        set_icon(fold, "down" if is_open else "next")
+    def set_expanded(is_expanded: bool) -> None:
+        content.setVisible(is_expanded)
+        set_icon(button, "down" if is_expanded else "next")
 
-    fold.toggled.connect(unfold)
-    unfold(False)
-    return vbox(fold, content, spacing=0)
+    button.toggled.connect(set_expanded)
+    set_expanded(False)
+    return vbox(button, content, spacing=0)

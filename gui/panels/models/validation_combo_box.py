@@ -18,67 +18,73 @@ from gui.widgets.factories import ComboBox, plain_tooltip
 from gui.widgets.form_dialog import MAX_SEED, FormDialog
 from gui.widgets.table_picker import pick_table
 
-_USUAL = (
+_COMMON_SCHEMES = (
     *(ValidationScheme(ValidationKind.K_FOLD, folds) for folds in (10, 5, 3)),
     ValidationScheme(ValidationKind.HOLDOUT, 0.3),
     ValidationScheme(ValidationKind.LEAVE_ONE_OUT, 0),
     ValidationScheme(ValidationKind.BOOTSTRAP, DEFAULT_RESAMPLES),
     TRAINING_ROWS_SCHEME,
 )
+_K_FOLD_KINDS = (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD)
+_KINDS_WITH_A_COUNT = (*_K_FOLD_KINDS, ValidationKind.BOOTSTRAP)
 
 
 class ValidationComboBox(ComboBox):
+    """Lists the common validation schemes, followed by two items that open dialogs for any other."""
+
     def __init__(self, session: Session) -> None:
         super().__init__(_("Test on"), self._choose)
-        self._session, self._document = session, session.document
+        self._session = session
+        self._document = session.document
         session.document.changed.connect(self._refresh)
 
     def _schemes(self) -> list[ValidationScheme]:
-        marks = find_split_column(self._document.table)
-        return list(
-            dict.fromkeys(
-                [
-                    *_USUAL,
-                    *([ValidationScheme.from_split_column(marks.name)] if marks else []),
-                    self._document.project.scheme,
-                ]
-            )
-        )
+        split_column = find_split_column(self._document.table)
+        schemes = list(_COMMON_SCHEMES)
+        if split_column:
+            schemes.append(ValidationScheme.from_split_column(split_column.name))
+        schemes.append(self._document.project.scheme)
+        return list(dict.fromkeys(schemes))
 
     def _refresh(self) -> None:
-        schemes, now = self._schemes(), self._document.project.scheme
+        schemes = self._schemes()
+        current = self._document.project.scheme
         self.set_items(
             [*map(_short_title, schemes), _("Another sheet or file…"), _("Other sizes, or the seed…")],
-            schemes.index(now),
+            schemes.index(current),
         )
         folds = _("With folds, each row is tested by a model that was trained without it.")
         self.setToolTip(
-            plain_tooltip(f"{now.title}\n{folds}" if now.kind is ValidationKind.K_FOLD else now.title.text())
+            plain_tooltip(
+                f"{current.title}\n{folds}" if current.kind is ValidationKind.K_FOLD else current.title.text()
+            )
         )
 
-    def _choose(self, place: int) -> None:
-        schemes, project = self._schemes(), self._document.project
+    def _choose(self, index: int) -> None:
+        schemes = self._schemes()
+        project = self._document.project
         self._refresh()
-        if place == len(schemes):
+        if index == len(schemes):
             pick_table(self.window(), self._session, _("Choose the rows to test on"), self._test_on)
-        elif place > len(schemes):
-            _ValidationDialog(self.window(), project.scheme, project.seed, lambda chosen: self._use(*chosen))
+        elif index > len(schemes):
+            _ValidationDialog(
+                self.window(), project.scheme, project.seed, lambda chosen: self._apply_scheme(*chosen)
+            )
         else:
-            self._use(schemes[place], project.seed)
+            self._apply_scheme(schemes[index], project.seed)
 
-    def _use(self, scheme: ValidationScheme, seed: int) -> None:
+    def _apply_scheme(self, scheme: ValidationScheme, seed: int) -> None:
         project = self._document.project
         changed = project if scheme == project.scheme else project.with_scheme(scheme)
         self._document.edit(_("Change the test"), replace(changed, seed=seed))
 
     def _test_on(self, table: Table) -> None:
-        source, own = table.source, self._document.table.source
-        is_beside = source.sheet and Path(source.path) == Path(own.path)
-        scheme = (
-            ValidationScheme(ValidationKind.SHEET, 0, source.sheet)
-            if is_beside and source.sheet
-            else ValidationScheme(ValidationKind.FILE, 0, source.name)
-        )
+        source = table.source
+        own_source = self._document.table.source
+        if source.sheet and Path(source.path) == Path(own_source.path):
+            scheme = ValidationScheme(ValidationKind.SHEET, 0, source.sheet)
+        else:
+            scheme = ValidationScheme(ValidationKind.FILE, 0, source.name)
         self._document.edit(_("Change the test"), self._document.project.with_scheme(scheme, table))
 
 
@@ -91,63 +97,67 @@ def _short_title(scheme: ValidationScheme) -> str:
 
 
 class _ValidationDialog(FormDialog[tuple[ValidationScheme, int]]):
+    """Asks for a validation scheme and a seed."""
+
     def __init__(
         self,
         parent: QWidget,
-        now: ValidationScheme,
+        current: ValidationScheme,
         seed: int,
         done: Callable[[tuple[ValidationScheme, int]], object],
     ) -> None:
         super().__init__(parent, _("How to test"), _("Apply"), done)
-        ways = {
+        titles = {
             ValidationKind.HOLDOUT: _("Rows held out at random"),
             ValidationKind.K_FOLD: _("Folds, shuffled and even in each class"),
             ValidationKind.UNSHUFFLED_K_FOLD: _("Folds in the table’s order"),
             ValidationKind.BOOTSTRAP: _("Bootstrap samples"),
         }
-        ways |= {} if now.kind in ways else {now.kind: now.title.text()}
-        self._now, self._ways = now, list(ways)
-        self._way = self.add_combo_box(_("Way"), list(ways.values()), self._ways.index(now.kind))
-        self._held = self.add_line_edit(
-            _("Rows held out"),
-            format_exact(now.holdout)
-            if now.holdout >= 1
-            else f"{format_exact(round(100 * (now.holdout or 0.3), 6))}%",
-        )
-        self._held.setToolTip(_("A number of rows, or a share such as 30%."))
+        if current.kind not in titles:
+            titles[current.kind] = current.title.text()
+        self._current = current
+        self._kinds = list(titles)
+        self._kind = self.add_combo_box(_("Way"), list(titles.values()), self._kinds.index(current.kind))
+        if current.holdout >= 1:
+            holdout_text = format_exact(current.holdout)
+        else:
+            holdout_text = f"{format_exact(round(100 * (current.holdout or 0.3), 6))}%"
+        self._holdout = self.add_line_edit(_("Rows held out"), holdout_text)
+        self._holdout.setToolTip(_("A number of rows, or a share such as 30%."))
         self._count = self.add_spin_box(
-            _("How many"), 1, 10_000, int(now.size) if now.refits and now.size else 10
+            _("How many"), 1, 10_000, int(current.size) if current.refits and current.size else 10
         )
         self._seed = self.add_spin_box(_("Seed"), 0, MAX_SEED, min(seed, MAX_SEED))
         self.lay_out_and_open()
 
     def update_preview(self) -> None:
-        way = self._ways[self._way.currentIndex()]
-        self.form.setRowVisible(self._held, way is ValidationKind.HOLDOUT)
-        self.form.setRowVisible(
-            self._count,
-            way in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD, ValidationKind.BOOTSTRAP),
-        )
+        kind = self._kinds[self._kind.currentIndex()]
+        self.form.setRowVisible(self._holdout, kind is ValidationKind.HOLDOUT)
+        self.form.setRowVisible(self._count, kind in _KINDS_WITH_A_COUNT)
         self.build_value()
 
     def build_value(self) -> tuple[ValidationScheme, int]:
-        way, count, text = (
-            self._ways[self._way.currentIndex()],
-            self._count.value(),
-            normalise_text(self._held.text()),
-        )
-        if way is ValidationKind.HOLDOUT:
-            size = ParseFormat().parse_number(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-            if not (1e-4 <= size < 1 or (1 <= size < 1e7 and size.is_integer() and not text.endswith("%"))):
-                raise DataError(
-                    message("“{text}” cannot be held out.", text=text),
-                    message("Give a number of rows, or a share such as 30%."),
-                )
-            return ValidationScheme(way, size), self._seed.value()
-        if way in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD) and count < 2:
+        return self._build_scheme(), self._seed.value()
+
+    def _build_scheme(self) -> ValidationScheme:
+        kind = self._kinds[self._kind.currentIndex()]
+        count = self._count.value()
+        if kind is ValidationKind.HOLDOUT:
+            return ValidationScheme(kind, self._parse_holdout())
+        if kind in _K_FOLD_KINDS and count < 2:
             raise DataError(message("One fold leaves nothing to train on."), message("Give two or more."))
-        return ValidationScheme(way, count) if way in (
-            ValidationKind.K_FOLD,
-            ValidationKind.UNSHUFFLED_K_FOLD,
-            ValidationKind.BOOTSTRAP,
-        ) else self._now, self._seed.value()
+        return ValidationScheme(kind, count) if kind in _KINDS_WITH_A_COUNT else self._current
+
+    def _parse_holdout(self) -> float:
+        """Return the typed size: a share of the rows if it is below 1, and otherwise a number of rows."""
+        text = normalise_text(self._holdout.text())
+        is_percent = text.endswith("%")
+        size = ParseFormat().parse_number(text.removesuffix("%")) / (100 if is_percent else 1)
+        is_share = 1e-4 <= size < 1
+        is_row_count = 1 <= size < 1e7 and size.is_integer() and not is_percent
+        if not (is_share or is_row_count):
+            raise DataError(
+                message("“{text}” cannot be held out.", text=text),
+                message("Give a number of rows, or a share such as 30%."),
+            )
+        return size
