@@ -1,1 +1,1 @@
-"""The models' answers for new cases."""
+"""The models' predictions for new cases."""

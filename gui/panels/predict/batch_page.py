@@ -1,9 +1,9 @@
-"""Many rows at once: from another file or sheet, or the table's own."""
+"""The page that predicts many rows at once: those of another file or sheet, or the table's own."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,26 +27,37 @@ from gui.widgets.factories import STRETCH, hbox, make_button, make_label, plain_
 from gui.widgets.table_picker import pick_table
 from gui.widgets.text_table import TextTable
 
-_ROWS_PREVIEWED, _MOST_NOTES = 200, 4
+_MAX_ROWS_PREVIEWED = 200
+_MAX_NOTES = 4
+
+
+class _BatchResult(NamedTuple):
+    predictions: Predictions
+    headline: Message
+    copy_obstacle: Message | None  # why the predictions cannot go into a copy of their workbook
+    copy_warnings: list[Message]  # what such a copy would lose
 
 
 class BatchPage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._is_asked = False
-        self._made_for: object = None
-        self._found: Predictions | None = None
-        self.preview, self._notes = TextTable(_("Predictions")), make_label(wraps=True)
-        self._rows: list[int] = []  # of the table, for each line of the preview
+        self._is_requested = False
+        self._predicted_with: object = None
+        self._predictions: Predictions | None = None
+        self.preview = TextTable(_("Predictions"))
+        self._notes = make_label(wraps=True)
+        self._rows: list[int] = []  # the table's row for each row of the preview
         self.preview.enable_sorting()
-        self.preview.sort_changed.connect(self._list)
-        self.preview.cell_activated.connect(lambda line, _column: self._explain(self._rows[line]))
-        self._about_the_copy = make_label(look="muted", wraps=True)
-        self._copy = make_button(
+        self.preview.sort_changed.connect(self._fill_preview)
+        self.preview.cell_activated.connect(
+            lambda preview_row, _column: self._explain(self._rows[preview_row])
+        )
+        self._caption = make_label(look="muted", wraps=True)
+        self._save_copy = make_button(
             _("Save in a copy of the workbook…"), partial(self._save, as_copy=True), "primary"
         )
-        self._fresh = make_button(_("Save as a new file…"), partial(self._save, as_copy=False))
+        self._save_new = make_button(_("Save as a new file…"), partial(self._save, as_copy=False))
         choose = partial(pick_table, self, session, _("Choose the rows to predict"), self._predict)
         sources = hbox(
             make_button(_("Choose a file…"), choose),
@@ -55,173 +66,197 @@ class BatchPage(QWidget):
             margins=(8, 4),
         )
         body = hbox(self.preview, margins=(6, 0))
-        saving = hbox(self._copy, self._fresh, STRETCH, margins=(8, 4))
+        saving = hbox(self._save_copy, self._save_new, STRETCH, margins=(8, 4))
         set_vbox_layout(
             self,
             sources,
             hbox(self._notes, margins=(8, 2)),
             body,
-            hbox(self._about_the_copy, margins=(8, 2)),
+            hbox(self._caption, margins=(8, 2)),
             saving,
             grows=body,
         )
         session.selection.result_changed.connect(self._refresh)
-        session.document.opened.connect(self._start_afresh)
-        self._start_afresh()
+        session.document.opened.connect(self._reset)
+        self._reset()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def copy(self) -> None:
-        if found := self._found:
+        """Copy the predictions for all rows, not only the previewed ones, to the clipboard."""
+        if predictions := self._predictions:
             self._session.jobs.start(
-                "copy", lambda progress: _lines(found, range(len(found.table))), copy_table
+                "copy", lambda progress: _format_rows(predictions, range(len(predictions.table))), copy_table
             )
 
-    def _start_afresh(self) -> None:
-        self._session.new_rows, self._is_asked, self._made_for = None, False, None
+    def _reset(self) -> None:
+        self._session.new_rows = None
+        self._is_requested = False
+        self._predicted_with = None
         self._session.jobs.discard("predictions")
-        self._say(_("Columns are matched by name. Every row gets an answer, also where the target is blank."))
+        self._show_status(
+            _("Columns are matched by name. Every row gets an answer, also where the target is blank.")
+        )
 
     def _predict(self, table: Table | None) -> None:
-        self._session.new_rows, self._is_asked, self._made_for = table, True, None
+        """Predict the rows of `table`, or the model's own table if it is None."""
+        self._session.new_rows = table
+        self._is_requested = True
+        self._predicted_with = None
         self._refresh()
 
     def _refresh(self) -> None:
-        model, is_stale = self._session.selection.model, self._session.selection.result.is_stale
+        model = self._session.selection.model
+        is_stale = self._session.selection.result.is_stale
         if is_stale or model is None:
-            self._made_for = None
+            self._predicted_with = None
             self._session.jobs.discard("predictions")
-            self._offer(None)
-        elif self._is_asked and self.isVisible() and self._made_for is not model:
-            self._made_for, table = (
-                model,
-                model.data.table if self._session.new_rows is None else self._session.new_rows,
-            )
-            self._say(_("Predicting…"))
+            self._set_predictions(None)
+        elif self._is_requested and self.isVisible() and self._predicted_with is not model:
+            self._predicted_with = model
+            table = model.data.table if self._session.new_rows is None else self._session.new_rows
+            self._show_status(_("Predicting…"))
             project = self._session.document.project
-            recipe = project.find_spec(self._session.selection.spec_id)
+            spec = project.find_spec(self._session.selection.spec_id)
             self._session.jobs.start(
                 "predictions",
-                partial(_predicted, model, project.model_name(recipe) if recipe else None, table),
+                partial(_run_predictions, model, project.model_name(spec) if spec else None, table),
                 self._show,
-                lambda problem: self._say(str(problem)),
+                lambda error: self._show_status(str(error)),
             )
 
-    def _say(self, text: str) -> None:
+    def _show_status(self, text: str) -> None:
         self._notes.setText(text)
         self._notes.setToolTip("")
-        self._about_the_copy.clear()
+        self._caption.clear()
         self.preview.set_rows([[]])
-        self._offer(None)
+        self._set_predictions(None)
 
-    def _offer(self, found: Predictions | None, can_be_copied: bool = False) -> None:
-        self._found = found
-        self._copy.setVisible(can_be_copied)
-        self._fresh.setVisible(found is not None)
+    def _set_predictions(self, predictions: Predictions | None, can_be_copied: bool = False) -> None:
+        self._predictions = predictions
+        self._save_copy.setVisible(can_be_copied)
+        self._save_new.setVisible(predictions is not None)
 
-    def _show(self, result: tuple[Predictions, Message, Message | None, list[Message]]) -> None:
-        found, headline, no_copy, losses = result
-        table = found.table
-        notes = list(
-            map(str, [headline, *found.notes, *(table.notes if self._session.new_rows is not None else ())])
-        )
-        rest = [_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MOST_NOTES)] * (
-            len(notes) > _MOST_NOTES
-        )
-        self._notes.setText(join_sentences(*notes[:_MOST_NOTES], *rest).text())
+    def _show(self, result: _BatchResult) -> None:
+        predictions, headline, copy_obstacle, copy_warnings = result
+        table = predictions.table
+        notes = [str(note) for note in (headline, *predictions.notes)]
+        if self._session.new_rows is not None:
+            notes += map(str, table.notes)
+        listed = notes[:_MAX_NOTES]
+        if len(notes) > _MAX_NOTES:
+            listed.append(_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MAX_NOTES))
+        self._notes.setText(join_sentences(*listed).text())
         self._notes.setToolTip(plain_tooltip("\n".join(notes)))
-        kept = _(
-            "A copy keeps all sheets, formats, formulas and pictures, and has the answers beside their rows."
-        )
-        order = [_("Rows with a blank target are shown first.")] * (
-            0 < int(_unanswered(found).sum()) < len(table)
-        )
-        clicks = _("Click a row for its working, or a heading to sort.")
-        self._about_the_copy.setText(
-            join_sentences(*order, clicks, *([no_copy] if no_copy else [kept, *losses])).text()
-        )
-        self._offer(found, no_copy is None)
-        self._list()
+        sentences: list[str | Message] = []
+        if 0 < int(_is_target_missing(predictions).sum()) < len(table):
+            sentences.append(_("Rows with a blank target are shown first."))
+        sentences.append(_("Click a row for its working, or a heading to sort."))
+        if copy_obstacle:
+            sentences.append(copy_obstacle)
+        else:
+            kept = _(
+                "A copy keeps all sheets, formats, formulas and pictures, "
+                "and has the answers beside their rows."
+            )
+            sentences += [kept, *copy_warnings]
+        self._caption.setText(join_sentences(*sentences).text())
+        self._set_predictions(predictions, copy_obstacle is None)
+        self._fill_preview()
 
-    def _list(self) -> None:
-        if found := self._found:
-            self._rows = np.argsort(_ranks(found, self.preview.sort_column), kind="stable")[
-                :_ROWS_PREVIEWED
-            ].tolist()
+    def _fill_preview(self) -> None:
+        if predictions := self._predictions:
+            order = np.argsort(_sort_keys(predictions, self.preview.sort_column), kind="stable")
+            self._rows = order[:_MAX_ROWS_PREVIEWED].tolist()
             self.preview.set_rows(
-                _lines(found, self._rows),
-                lambda _line, place: current_theme().colour("tint") if place == 1 else None,
+                _format_rows(predictions, self._rows),
+                lambda _row, column_index: current_theme().colour("tint") if column_index == 1 else None,
                 words=2,
             )
 
     def _explain(self, row: int) -> None:
-        if found := self._found:
-            inputs = map(found.matched_table.column, found.model.data.schema.input_names)
+        if predictions := self._predictions:
+            inputs = map(predictions.matched_table.column, predictions.model.data.schema.input_names)
             self._session.selection.explain(
                 values_in_row(inputs, row) if self._session.new_rows is not None else row
             )
 
     def _save(self, as_copy: bool) -> None:
-        self._session.save_predictions_requested.emit(self._found, as_copy)
+        self._session.save_predictions_requested.emit(self._predictions, as_copy)
 
 
-def _predicted(
-    model: Model, model_name: str | None, table: Table, progress: Progress
-) -> tuple[Predictions, Message, Message | None, list[Message]]:
-    found, no_copy = predict_table(model, table, progress, model_name), find_copy_obstacle(table)
-    done = counted(
+def _run_predictions(model: Model, model_name: str | None, table: Table, progress: Progress) -> _BatchResult:
+    predictions = predict_table(model, table, progress, model_name)
+    copy_obstacle = find_copy_obstacle(table)
+    headline = counted(
         "{model} has predicted one row of “{file}”.",
         "{model} has predicted {n} rows of “{file}”.",
         len(table),
         file=table.source.name,
-        model=found.model_name,
+        model=predictions.model_name,
     )
-    return found, join_sentences(done, _tally(found)), no_copy, [] if no_copy else find_copy_warnings(table)
+    copy_warnings = [] if copy_obstacle else find_copy_warnings(table)
+    return _BatchResult(
+        predictions,
+        join_sentences(headline, _describe_class_counts(predictions)),
+        copy_obstacle,
+        copy_warnings,
+    )
 
 
-def _unanswered(found: Predictions) -> BoolArray:
-    table, target = found.table, found.model.data.schema.target
+def _is_target_missing(predictions: Predictions) -> BoolArray:
+    table = predictions.table
+    target = predictions.model.data.schema.target
     return table.column(target).is_missing if target in table.names else np.zeros(len(table), np.bool_)
 
 
-def _ranks(found: Predictions, place: int | None) -> NDArray[Any]:
-    """The rows of the least come first: the largest in that column of `_lines`, or else the unanswered."""
-    answers = np.unique(found.predicted, return_inverse=True)[1] if place == 1 else found.predicted
+def _sort_keys(predictions: Predictions, column_index: int | None) -> NDArray[Any]:
+    """Return a key for each row, of shape (rows,), by which the preview sorts in ascending order.
+
+    The largest values in the given column of the preview come first or, without one, the rows whose target is
+    missing.
+    """
+    labels = predictions.predicted
+    if column_index == 1:
+        labels = np.unique(labels, return_inverse=True)[1]  # as ranks, since text cannot be negated
     columns = [
-        answers,
-        *found.scores.T[: len(found.model.classes)],
-        *(c.values for c in found.table.columns),
+        labels,
+        *predictions.scores.T[: len(predictions.model.classes)],
+        *(column.values for column in predictions.table.columns),
     ]
-    return -columns[place - 1] if place and place <= len(columns) else ~_unanswered(found)
+    if column_index and column_index <= len(columns):
+        return -columns[column_index - 1]
+    return ~_is_target_missing(predictions)
 
 
-def _tally(found: Predictions) -> Message | None:
-    if not found.model.classes:
+def _describe_class_counts(predictions: Predictions) -> Message | None:
+    if not predictions.model.classes:
         return None
     counts = [
-        message("{name}: {count}", name=name, count=n) for name, n in Counter(found.predicted).most_common()
+        message("{name}: {count}", name=name, count=count)
+        for name, count in Counter(predictions.predicted).most_common()
     ]
     return message("Its answers: {counts}.", counts=ItemList(counts, 5))
 
 
-def _lines(found: Predictions, rows: Sequence[int]) -> list[list[str]]:
-    table, classes = found.table, found.model.classes
-    lines = (
-        [
-            name,
-            found.predicted[at] if classes else format_significant(found.predicted[at]),
-            *map(partial(format_score, found.model), found.scores[at].tolist()),
-            *(each.display_text(at) for each in table.columns),
-        ]
-        for at, name in zip(rows, table.row_labels(rows), strict=True)
-    )
-    return [
-        [
-            _("Row"),
-            prediction_heading(found.model),
-            *map(partial(score_heading, found.model), classes),
-            *table.names,
-        ],
-        *lines,
+def _format_rows(predictions: Predictions, rows: Sequence[int]) -> list[list[str]]:
+    """Return a heading row, and then the text of each of these rows with its prediction and scores."""
+    table = predictions.table
+    classes = predictions.model.classes
+    headings = [
+        _("Row"),
+        prediction_heading(predictions.model),
+        *map(partial(score_heading, predictions.model), classes),
+        *table.names,
     ]
+    body = (
+        [
+            label,
+            predictions.predicted[row] if classes else format_significant(predictions.predicted[row]),
+            *map(partial(format_score, predictions.model), predictions.scores[row].tolist()),
+            *(column.display_text(row) for column in table.columns),
+        ]
+        for row, label in zip(rows, table.row_labels(rows), strict=True)
+    )
+    return [headings, *body]

@@ -1,7 +1,6 @@
-"""One case, typed into a form, with each model's answer."""
+"""The page for one case, typed into a form, with each model's prediction."""
 
 import math
-from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -33,43 +32,43 @@ from gui.widgets.factories import (
 )
 from gui.widgets.text_table import TextTable
 
-_MOST_FIELDS = 120
-_WIDEST_NAME = 130
+_MAX_FIELDS = 120
+_MAX_NAME_WIDTH = 130
 
 
 class CasePage(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._selection = session, session.selection
+        self._session = session
+        self._selection = session.selection
         self._features: tuple[Feature, ...] = ()
         self._fields: dict[str, QLineEdit] = {}
         self._case: CaseValues = {}
-        self._is_misread = False  # the form holds something that is not in the case
-        self._recipe_ids: list[int] = []
+        self._has_invalid_input = False  # a field cannot be parsed, so `_case` is out of date
+        self._spec_ids: list[int] = []
         self._form = QScrollArea(widgetResizable=True)
         self._form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.predictions_table, self._remark = TextTable(_("Answers")), make_label(look="muted", wraps=True)
-        self._from_row = make_link_button(_("Use the selected row"), self._take_row)
+        self.predictions_table = TextTable(_("Answers"))
+        self._caption = make_label(look="muted", wraps=True)
+        self._from_row = make_link_button(_("Use the selected row"), self._use_selected_row)
         links = hbox(
             self._from_row,
-            make_link_button(_("Clear"), lambda: self._ask(dict.fromkeys(self._case))),
+            make_link_button(_("Clear"), lambda: self._set_case(dict.fromkeys(self._case))),
             STRETCH,
             spacing=0,
         )
-        asking = vbox(self._form, links, spacing=0)
-        asking.setFixedWidth(15 * self.fontMetrics().height())
+        form_column = vbox(self._form, links, spacing=0)
+        form_column.setFixedWidth(15 * self.fontMetrics().height())
         set_vbox_layout(
             self,
             hbox(
-                asking,
-                vbox(self.predictions_table, self._remark),
+                form_column,
+                vbox(self.predictions_table, self._caption),
                 margins=(6, 4),
                 spacing=12,
             ),
         )
-        self.predictions_table.cell_activated.connect(
-            lambda line, _column: self._explain(self._recipe_ids[line])
-        )
+        self.predictions_table.cell_activated.connect(lambda row, _column: self._explain(self._spec_ids[row]))
         for signal in (
             self._selection.result_changed,
             self._selection.rows_changed,
@@ -88,38 +87,45 @@ class CasePage(QWidget):
             return
         self._from_row.setEnabled(self._selection.single_row is not None)
         if model.data.schema.inputs != self._features:
-            self._build(model)
-        if (query := self._selection.explained_case) is not None and query != self._case:
-            self._fill(query)
-        self._answer()
+            self._build_form(model)
+        case = self._selection.explained_case
+        if case is not None and case != self._case:
+            self._fill_form(case)
+        self._show_predictions()
 
-    def _build(self, model: Model) -> None:
-        kept = {(f.name, f.kind) for f in self._features} & {
-            (f.name, f.kind) for f in model.data.schema.inputs
-        }
-        self._features, self._fields = model.data.schema.inputs, {}
+    def _build_form(self, model: Model) -> None:
+        old_inputs = {(feature.name, feature.kind) for feature in self._features}
+        kept_names = [
+            feature.name for feature in model.data.schema.inputs if (feature.name, feature.kind) in old_inputs
+        ]
+        self._features = model.data.schema.inputs
+        self._fields = {}
         holder, form = make_form()
         names = set(model.data.schema.input_names)
-        leading = set([name for name in ranked_features(model) if name in names][:_MOST_FIELDS])
-        leading |= {text.name for text in model.data.schema.text_inputs}
-        for feature in (feature for feature in self._features if feature.name in leading):
+        listed = set([name for name in ranked_features(model) if name in names][:_MAX_FIELDS])
+        listed |= {text.name for text in model.data.schema.text_inputs}
+        for feature in self._features:
+            if feature.name not in listed:
+                continue
             name = make_label(
-                self.fontMetrics().elidedText(feature.name, Qt.TextElideMode.ElideMiddle, _WIDEST_NAME),
+                self.fontMetrics().elidedText(feature.name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_WIDTH),
                 "muted",
             )
             name.setToolTip(plain_tooltip(feature.name))
-            form.addRow(name, self._field_for(feature))
-        if rest := len(self._features) - len(leading):
+            form.addRow(name, self._make_field(feature))
+        if unlisted_count := len(self._features) - len(listed):
             form.addRow(
-                make_label(_("Inputs that count least are not listed: {n}.", n=rest), "muted", wraps=True)
+                make_label(
+                    _("Inputs that count least are not listed: {n}.", n=unlisted_count), "muted", wraps=True
+                )
             )
         if old := self._form.takeWidget():
             old.deleteLater()
         self._form.setWidget(vbox(holder, STRETCH, look="paper", margins=(2, 0)))
         typical = typical_values(model.data.table.columns_with_role(ColumnRole.INPUT))
-        self._fill(typical | {name: self._case.get(name) for name, _kind in kept})
+        self._fill_form(typical | {name: self._case.get(name) for name in kept_names})
 
-    def _field_for(self, feature: Feature) -> QWidget:
+    def _make_field(self, feature: Feature) -> QWidget:
         field = make_line_edit(feature.name, hint=_("not known"))
         self._fields[feature.name] = field
         field.textEdited.connect(lambda: self._read_form())
@@ -133,112 +139,114 @@ class CasePage(QWidget):
         box.activated.connect(lambda: self._read_form())
         return box
 
-    def _fill(self, case: CaseValues) -> None:
-        self._is_misread = False
+    def _fill_form(self, case: CaseValues) -> None:
+        self._has_invalid_input = False
         self._case = {feature.name: case.get(feature.name) for feature in self._features}
-        for feature in (feature for feature in self._features if feature.name in self._fields):
+        for feature in self._features:
+            if feature.name not in self._fields:
+                continue
             value = self._case[feature.name]
-            self._fields[feature.name].setText(
-                feature.format_value(value) if isinstance(value, float) else value or ""
-            )
-            self._fields[feature.name].home(False)
+            field = self._fields[feature.name]
+            field.setText(feature.format_value(value) if isinstance(value, float) else value or "")
+            field.home(False)
 
     def _read_form(self) -> None:
         try:
             typed = {
-                f.name: _value_of(f, self._fields[f.name].text())
-                for f in self._features
-                if f.name in self._fields
+                feature.name: _parse_value(feature, self._fields[feature.name].text())
+                for feature in self._features
+                if feature.name in self._fields
             }
-        except DataError as problem:
-            self._is_misread = True
+        except DataError as error:
+            self._has_invalid_input = True
             self.predictions_table.set_rows([[]])
-            self._remark.setText(str(problem))
+            self._caption.setText(str(error))
             return
-        self._case, self._is_misread = self._case | typed, False
+        self._case = self._case | typed
+        self._has_invalid_input = False
         self._selection.explain(self._case)
-        self._answer()
+        self._show_predictions()
 
-    def _take_row(self) -> None:
-        if (model := self._selection.model) and (chosen := self._selection.single_row) is not None:
-            self._ask(values_in_row(model.data.table.columns_with_role(ColumnRole.INPUT), chosen))
+    def _use_selected_row(self) -> None:
+        if (model := self._selection.model) and (row := self._selection.single_row) is not None:
+            self._set_case(values_in_row(model.data.table.columns_with_role(ColumnRole.INPUT), row))
 
-    def _ask(self, case: CaseValues) -> None:
-        self._fill(case)
+    def _set_case(self, case: CaseValues) -> None:
+        self._fill_form(case)
         self._read_form()
 
-    def _explain(self, recipe_id: int) -> None:
-        self._selection.select_model(recipe_id)
+    def _explain(self, spec_id: int) -> None:
+        self._selection.select_model(spec_id)
         self._selection.explain(self._case)
 
-    def _answer(self) -> None:
-        project, results, chosen = (
-            self._session.document.project,
-            self._session.results,
-            self._selection.model,
-        )
-        if chosen is None or self._is_misread:
+    def _show_predictions(self) -> None:
+        project = self._session.document.project
+        results = self._session.results
+        selected_model = self._selection.model
+        if selected_model is None or self._has_invalid_input:
             return
-        outcomes = ((recipe, results.result_for(recipe.id)) for recipe in project.specs)
+        spec_results = ((spec, results.result_for(spec.id)) for spec in project.specs)
         ready = [
-            (recipe, outcome.model) for recipe, outcome in outcomes if outcome.model and not outcome.is_stale
+            (spec, result.model) for spec, result in spec_results if result.model and not result.is_stale
         ]
-        self._recipe_ids = [recipe.id for recipe, _model in ready]
-        lines = [
-            [project.model_name(recipe), *self._answer_of(model, chosen.classes)] for recipe, model in ready
+        self._spec_ids = [spec.id for spec, _model in ready]
+        rows = [
+            [project.model_name(spec), *self._format_prediction(model, selected_model.classes)]
+            for spec, model in ready
         ]
-        has_scores = not all(model.has_probabilities for _recipe, model in ready)
+        shows_raw_scores = not all(model.has_probabilities for _spec, model in ready)
+        class_headings = [name if shows_raw_scores else f"P({name})" for name in selected_model.classes]
         self.predictions_table.set_rows(
-            [
-                [_("Model"), _("Answer"), *(name if has_scores else f"P({name})" for name in chosen.classes)],
-                *lines,
-            ],
-            lambda _line, place: current_theme().colour("tint") if place == 1 else None,
+            [[_("Model"), _("Answer"), *class_headings], *rows],
+            lambda _row, column: current_theme().colour("tint") if column == 1 else None,
             words=2,
         )
-        new = [
-            _("No training row had “{value}” for “{name}”.", value=self._case[f.name], name=f.name)
-            for f in self._features
-            if f.kind is ColumnKind.CATEGORY and f.encode_value(self._case.get(f.name)) == UNSEEN_CODE
-        ]
-        self._remark.setText(join_sentences(*new, _("Click a model for the working of its answer.")).text())
-
-    def _answer_of(self, model: Model, classes: list[str]) -> list[str]:
-        x = model.data.schema.encode_case(self._case)
-        if not model.classes:
-            figure, schema = format_significant(model.predict_encoded(x).labels[0]), model.data.schema
-            return [
-                figure if schema.is_supervised else _("{label}: {value}", label=schema.target, value=figure),
-                *[""] * len(classes),
-            ]
-        figures = dict(
-            zip(
-                model.classes,
-                map(partial(format_score, model), model.predict_encoded(x).scores[0].tolist()),
-                strict=True,
+        unseen_notes = [
+            _(
+                "No training row had “{value}” for “{name}”.",
+                value=self._case[feature.name],
+                name=feature.name,
             )
-        )
-        if not model.has_probabilities:
-            figures = {name: _("score {score}", score=text) for name, text in figures.items()}
-        return [
-            model.classes[model.predict_encoded(x).labels[0]],
-            *(figures.get(name, "") for name in classes),
+            for feature in self._features
+            if feature.kind is ColumnKind.CATEGORY
+            and feature.encode_value(self._case.get(feature.name)) == UNSEEN_CODE
         ]
+        self._caption.setText(
+            join_sentences(*unseen_notes, _("Click a model for the working of its answer.")).text()
+        )
+
+    def _format_prediction(self, model: Model, classes: list[str]) -> list[str]:
+        """Return the model's prediction for the case, and then its score for each of `classes`."""
+        schema = model.data.schema
+        prediction = model.predict_encoded(schema.encode_case(self._case))
+        if not model.classes:
+            text = format_significant(prediction.labels[0])
+            if not schema.is_supervised:
+                text = _("{label}: {value}", label=schema.target, value=text)
+            return [text, *[""] * len(classes)]
+        scores = zip(model.classes, prediction.scores[0].tolist(), strict=True)
+        texts = {name: format_score(model, score) for name, score in scores}
+        if not model.has_probabilities:
+            texts = {name: _("score {score}", score=text) for name, text in texts.items()}
+        return [model.classes[prediction.labels[0]], *(texts.get(name, "") for name in classes)]
 
 
-def _value_of(feature: Feature, text: str) -> InputValue:
-    if not (text := trim_text(text)):
+def _parse_value(feature: Feature, text: str) -> InputValue:
+    """Return the input value that a field's text stands for, or None if the field is empty."""
+    text = trim_text(text)
+    if not text:
         return None
     if not feature.is_numeric:
-        alike = (name for name in feature.categories if variant_key(name) == variant_key(text))
-        return (
-            text if text in feature.categories else next(alike, feature.parse_format.aliases.get(text, text))
-        )
+        if text in feature.categories:
+            return text
+        variants = (name for name in feature.categories if variant_key(name) == variant_key(text))
+        return next(variants, feature.parse_format.aliases.get(text, text))
     readings = (
-        spelling.parse_date(text) if feature.kind is ColumnKind.DATE else spelling.parse_number(text)
-        for spelling in (ParseFormat(), feature.parse_format)
+        parse_format.parse_date(text) if feature.kind is ColumnKind.DATE else parse_format.parse_number(text)
+        for parse_format in (ParseFormat(), feature.parse_format)
     )
-    if (value := next(filter(math.isfinite, readings), None)) is None:
+    value = next(filter(math.isfinite, readings), None)
+    if value is None:
         raise DataError(
             message("“{text}” is not a value that “{name}” can take.", text=text, name=feature.name),
             message("Give a value such as those in the table, or leave it empty."),

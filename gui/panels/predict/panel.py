@@ -1,3 +1,5 @@
+"""The Predict panel, with a page for one case and a page for many rows."""
+
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.messages import _
@@ -11,18 +13,20 @@ from gui.widgets.tab_bar import CompactTabBar
 class PredictPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.case_page, self.batch_page = pages = CasePage(session), BatchPage(session)
-        tabs, stack = CompactTabBar(_("What to predict")), QStackedWidget()
+        self.case_page = CasePage(session)
+        self.batch_page = BatchPage(session)
+        tabs = CompactTabBar(_("What to predict"))
+        stack = QStackedWidget()
         tabs.set_titles([_("One case"), _("Many rows")])
-        for page in pages:
-            stack.addWidget(page)
+        stack.addWidget(self.case_page)
+        stack.addWidget(self.batch_page)
         tabs.currentChanged.connect(stack.setCurrentIndex)
-        copy = make_action(
-            self,
-            _("Copy the table"),
-            lambda: (self.batch_page if tabs.currentIndex() else self.case_page).copy(),
-            "copy",
-        )
+
+        def copy_page() -> None:
+            page = self.batch_page if tabs.currentIndex() else self.case_page
+            page.copy()
+
+        copy = make_action(self, _("Copy the table"), copy_page, "copy")
         set_vbox_layout(
             self, hbox(tabs, STRETCH, make_tool_button(copy), look="bar", margins=(4, 0)), stack, grows=stack
         )
