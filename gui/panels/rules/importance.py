@@ -34,7 +34,7 @@ _MAX_NAME_WIDTH = 18  # in line heights
 
 
 class ImportanceList(QTreeWidget):
-    """Names and figures, with a bar chart over the last column that scrolls with them."""
+    """Lists names and importances, with a bar chart over the last column that scrolls with them."""
 
     def __init__(self) -> None:
         self.canvas: BarCanvas | None = None
@@ -55,9 +55,9 @@ class ImportanceList(QTreeWidget):
     def show_bars(self, bars: ColumnImportances | None) -> None:
         self.clear()
         self._bars = bars if bars and bars.names else None
-        self.lines = list(zip(bars.names, _figures(bars), strict=True)) if bars else []
-        for name, figure in self.lines:
-            item = QTreeWidgetItem(self, [" ".join(name.split()), figure])
+        self.lines = list(zip(bars.names, _format_importances(bars), strict=True)) if bars else []
+        for name, text in self.lines:
+            item = QTreeWidgetItem(self, [" ".join(name.split()), text])
             item.setToolTip(0, plain_tooltip(name))
             item.setTextAlignment(1, _RIGHT)
         self.setHeaderHidden(self._bars is None)
@@ -106,17 +106,17 @@ class ImportancePanel(QWidget):
         self._selection = session.selection
         self._list = ImportanceList()
         self._unused = make_label(look="muted", wraps=True)
-        self._inquiry = DiagnosticLoader(session.jobs, self._show)
-        self._kinds = CompactTabBar(_("Kinds of importance"))
-        self._tab_bar = hbox(self._kinds, STRETCH, look="bar", margins=(4, 0))
+        self._loader = DiagnosticLoader(session.jobs, self._show)
+        self._ranking_tabs = CompactTabBar(_("Kinds of importance"))
+        self._tab_bar = hbox(self._ranking_tabs, STRETCH, look="bar", margins=(4, 0))
         copy = make_tool_button(make_action(self, _("Copy the table"), self._copy, "copy"))
         body = hbox(self._list, margins=(6, 0))
         footer = hbox(self._unused, margins=(8, 6))
         set_vbox_layout(
-            self, self._tab_bar, hbox(self._inquiry, copy, margins=(8, 2)), body, footer, grows=body
+            self, self._tab_bar, hbox(self._loader, copy, margins=(8, 2)), body, footer, grows=body
         )
         session.selection.model_changed.connect(self._refresh)
-        self._kinds.currentChanged.connect(lambda: self._refresh())
+        self._ranking_tabs.currentChanged.connect(lambda: self._refresh())
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -128,9 +128,9 @@ class ImportancePanel(QWidget):
         model = self._selection.model
         rankings = importance_rankings(model) if model and self.isVisible() else ()
         if rankings:
-            self._kinds.set_titles([ranking.title.text() for ranking in rankings])
+            self._ranking_tabs.set_titles([ranking.title.text() for ranking in rankings])
         self._tab_bar.setVisible(len(rankings) > 1)
-        self._inquiry.load(rankings[self._kinds.currentIndex()] if rankings else None)
+        self._loader.load(rankings[self._ranking_tabs.currentIndex()] if rankings else None)
 
     def _show(self, bars: ColumnImportances | None) -> None:
         model = self._selection.model
@@ -144,10 +144,10 @@ class ImportancePanel(QWidget):
             self._unused.setText(_("These play no part: {names}.", names=ItemList(unused, 12)))
 
 
-def _figures(bars: ColumnImportances) -> list[str]:
+def _format_importances(bars: ColumnImportances) -> list[str]:
     format_value = format_percent if bars.is_proportion else format_significant
     values = [format_value(value) for value in bars.values.tolist()]
     if bars.standard_deviations is None:
         return values
-    spreads = map(format_value, bars.standard_deviations.tolist())
-    return [f"{value} ± {spread}" for value, spread in zip(values, spreads, strict=True)]
+    deviations = map(format_value, bars.standard_deviations.tolist())
+    return [f"{value} ± {deviation}" for value, deviation in zip(values, deviations, strict=True)]

@@ -13,11 +13,12 @@ from gui.widgets.factories import hbox, make_action, make_label, make_tool_butto
 
 
 class RulesPanel(QWidget):
-    """While it is hidden behind another tab it lists nothing, and catches up when shown."""
+    """Lists the rules of the displayed tree. While it is hidden it does no work, and updates when shown."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._selection = session, session.selection
+        self._session = session
+        self._selection = session.selection
         self._rules: RulesTableModel | None = None
         self._count = make_label(look="muted", wraps=True)
         self.table = table = QTableView()
@@ -39,32 +40,32 @@ class RulesPanel(QWidget):
         self._count.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         body = hbox(table, margins=(6, 0))
         set_vbox_layout(self, bar, body, grows=body)
-        self._selection.displayed_model_changed.connect(self._list)
+        self._selection.displayed_model_changed.connect(self._load_rules)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._list()
+        self._load_rules()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_rows()
 
-    def _list(self) -> None:
+    def _load_rules(self) -> None:
         self._session.jobs.discard("rules")
         model = self._selection.displayed_model
-        if (
-            model
-            and (tree := model.tree)
-            and self.isVisible()
-            and not (self._rules and self._rules.model is model)
-        ):
-            self._session.jobs.start(
-                "rules",
-                lambda progress: list(tree.rules()),
-                lambda rules: self._show(RulesTableModel(model, rules)),
-                title=_("Listing the rules…"),
-            )
+        tree = model.tree if model else None
+        if model is None or tree is None or not self.isVisible():
+            return
+        if self._rules and self._rules.model is model:
+            return
+        self._session.jobs.start(
+            "rules",
+            lambda progress: list(tree.rules()),
+            lambda rules: self._show(RulesTableModel(model, rules)),
+            title=_("Listing the rules…"),
+        )
 
     def _show(self, rules: RulesTableModel) -> None:
-        table, header = self.table, self.table.horizontalHeader()
+        table = self.table
+        header = self.table.horizontalHeader()
         table.setModel(rules)
         self._rules = rules
         rules.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
@@ -73,45 +74,40 @@ class RulesPanel(QWidget):
         table.resizeColumnsToContents()
         table.setColumnWidth(THEN_COLUMN, min(table.columnWidth(THEN_COLUMN), table.width() // 4))
         header.setSectionResizeMode(IF_COLUMN, QHeaderView.ResizeMode.Stretch)
-        self._count.setText(
-            counted(
+        if is_estimator(rules.model):
+            summary = counted(
                 "{tree} has one rule.",
                 "{tree} has {n} rules, measured on its sample.",
                 len(rules.rules),
                 tree=rules.model.method.title,
-            ).text()
-            if is_estimator(rules.model)
-            else counted(
+            )
+        else:
+            summary = counted(
                 "One rule, measured on the training rows.",
                 "{n} rules, measured on the training rows.",
                 len(rules.rules),
-            ).text()
-        )
+            )
+        self._count.setText(summary.text())
         self._fit_rows()
 
     def _fit_rows(self) -> None:
-        """Only those in view, since there may be thousands."""
+        """Fit the heights of only the rows in view, since there may be thousands."""
         table = self.table
-        line = max(table.rowAt(0), 0)
-        while (
-            self._rules and line < len(self._rules.rules) and table.rowViewportPosition(line) < self.height()
-        ):
-            table.setRowHeight(line, table.sizeHintForRow(line) + 8)
-            line += 1
+        row = max(table.rowAt(0), 0)
+        while self._rules and row < len(self._rules.rules) and table.rowViewportPosition(row) < self.height():
+            table.setRowHeight(row, table.sizeHintForRow(row) + 8)
+            row += 1
 
     def _go_to_leaf(self) -> None:
         rules = self._rules
-        if (
-            rules
-            and rules.model is self._selection.displayed_model
-            and (chosen := self.table.selectedIndexes())
-        ):
+        selected = self.table.selectedIndexes()
+        if rules and rules.model is self._selection.displayed_model and selected:
             self._selection.explain(None)
-            self._selection.go_to_node(rules.rules[chosen[0].row()].node)
+            self._selection.go_to_node(rules.rules[selected[0].row()].node)
 
     def _copy(self) -> None:
         if rules := self._rules:
-            lines = [
+            rows = [
                 [rules.text(rule, column) for column in range(len(rules.columns))] for rule in rules.rules
             ]
-            copy_table([[column.title for column in rules.columns], *lines])
+            copy_table([[column.title for column in rules.columns], *rows])

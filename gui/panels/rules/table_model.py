@@ -16,9 +16,11 @@ from gui.theme.colours import class_colour, normalise_to_range, sequential_colou
 from gui.widgets.factories import plain_tooltip
 
 AnyModelIndex = QModelIndex | QPersistentModelIndex
-_ROLE, _ALIGN = Qt.ItemDataRole, Qt.AlignmentFlag
-IF_COLUMN, THEN_COLUMN = 1, 2
-_MOST_CHARACTERS = 400  # of a rule on the screen
+_ROLE = Qt.ItemDataRole
+_ALIGN = Qt.AlignmentFlag
+IF_COLUMN = 1
+THEN_COLUMN = 2
+_MAX_CHARACTERS = 400  # of a rule on the screen
 
 
 @dataclass(frozen=True)
@@ -29,43 +31,45 @@ class _RuleColumn:
     text: Callable[[Any], str]
 
 
-def _columns_for(model: Model) -> list[_RuleColumn]:
-    quality = (
-        _RuleColumn(
+def _build_columns(model: Model) -> list[_RuleColumn]:
+    if model.classes:
+        quality = _RuleColumn(
             _("Accuracy"),
             _("The share of its rows that it gets right."),
-            lambda r: r.accuracy,
+            lambda rule: rule.accuracy,
             format_percent,
         )
-        if model.classes
-        else _RuleColumn(
+    else:
+        quality = _RuleColumn(
             _("Deviation"),
             _("The standard deviation of its rows."),
-            lambda r: r.deviation,
+            lambda rule: rule.deviation,
             format_significant,
         )
-    )
     return [
-        _RuleColumn(_("Node"), _("The leaf that the rule stands for."), lambda r: r.node + 1, str),
+        _RuleColumn(_("Node"), _("The leaf that the rule stands for."), lambda rule: rule.node + 1, str),
         _RuleColumn(
             _("If"),
             _("All of these hold."),
-            lambda r: describe_conditions(r.conditions).text() or _("Always"),
+            lambda rule: describe_conditions(rule.conditions).text() or _("Always"),
             str,
         ),
         _RuleColumn(
             _("Then"),
             _("The model’s answer."),
-            lambda r: r.prediction,
+            lambda rule: rule.prediction,
             str if model.classes else format_significant,
         ),
         _RuleColumn(
-            _("Rows"), _("The training rows that meet the conditions."), lambda r: r.covered, format_row_count
+            _("Rows"),
+            _("The training rows that meet the conditions."),
+            lambda rule: rule.covered,
+            format_row_count,
         ),
         _RuleColumn(
             _("Coverage"),
             _("Their share of all training rows."),
-            lambda r: r.covered / len(model.data),
+            lambda rule: rule.covered / len(model.data),
             format_percent,
         ),
         quality,
@@ -75,7 +79,9 @@ def _columns_for(model: Model) -> list[_RuleColumn]:
 class RulesTableModel(QAbstractTableModel):
     def __init__(self, model: Model, rules: list[Rule]) -> None:
         super().__init__()
-        self.model, self.rules, self.columns = model, rules, _columns_for(model)
+        self.model = model
+        self.rules = rules
+        self.columns = _build_columns(model)
 
     def rowCount(self, parent: AnyModelIndex = QModelIndex()) -> int:
         return 0 if parent.isValid() else len(self.rules)
@@ -84,14 +90,16 @@ class RulesTableModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.columns)
 
     def text(self, rule: Rule, column: int) -> str:
+        """Return the full text of a rule's cell, which `data` may shorten."""
         value = self.columns[column].value(rule)
         return "–" if value is None else self.columns[column].text(value)
 
     def data(self, index: AnyModelIndex, role: int = _ROLE.DisplayRole) -> object:
-        rule, column = self.rules[index.row()], index.column()
+        rule = self.rules[index.row()]
+        column = index.column()
         if role == _ROLE.DisplayRole:
             text = self.text(rule, column)
-            return text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS] + "…"
+            return text if len(text) <= _MAX_CHARACTERS else text[:_MAX_CHARACTERS] + "…"
         if role == _ROLE.DecorationRole and column == THEN_COLUMN:
             return self._colour(rule.prediction)
         return _alignment(column) if role == _ROLE.TextAlignmentRole else None
@@ -100,28 +108,30 @@ class RulesTableModel(QAbstractTableModel):
         if orientation is not Qt.Orientation.Horizontal:
             return None
         column = self.columns[section]
-        shown: dict[int, object] = {
+        by_role: dict[int, object] = {
             _ROLE.DisplayRole: column.title,
             _ROLE.ToolTipRole: plain_tooltip(column.help),
             _ROLE.TextAlignmentRole: _alignment(section),
         }
-        return shown.get(role)
+        return by_role.get(role)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        if column >= 0:
-            value = self.columns[column].value
-            self.beginResetModel()
-            self.rules.sort(
-                key=lambda rule: -1 if (key := value(rule)) is None else key,
-                reverse=order is Qt.SortOrder.DescendingOrder,
-            )
-            self.endResetModel()
+        if column < 0:
+            return
 
-    def _colour(self, answer: str | float) -> QColor:
+        def sort_key(rule: Rule) -> Any:
+            value = self.columns[column].value(rule)
+            return -1 if value is None else value
+
+        self.beginResetModel()
+        self.rules.sort(key=sort_key, reverse=order is Qt.SortOrder.DescendingOrder)
+        self.endResetModel()
+
+    def _colour(self, prediction: str | float) -> QColor:
         data = self.model.data
-        if isinstance(answer, str):
-            return class_colour(data.table.column(data.schema.target).labels.index(answer))
-        return sequential_colour(normalise_to_range(answer, data.target_range))
+        if isinstance(prediction, str):
+            return class_colour(data.table.column(data.schema.target).labels.index(prediction))
+        return sequential_colour(normalise_to_range(prediction, data.target_range))
 
 
 def _alignment(column: int) -> Qt.AlignmentFlag:
