@@ -1,3 +1,5 @@
+"""The Scores panel, with a tab for each kind of score."""
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -26,14 +28,16 @@ from gui.widgets.tab_bar import CompactTabBar
 
 
 class ScoresPanel(QWidget):
-    """While it is hidden it works nothing out, and catches up when shown."""
+    """Shows the pages that suit the task. While it is hidden it does no work, and updates when shown."""
 
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        compare, learning, tune = ComparisonPage(session), LearningCurvePage(session), TuningPage(session)
+        compare = ComparisonPage(session)
+        learning = LearningCurvePage(session)
+        tune = TuningPage(session)
         curves = [ThresholdCurvePage(session, is_roc) for is_roc in (True, False)]
-        self._pages_for: dict[Task, list[ScoresPage]] = {
+        self._pages_by_task: dict[Task, list[ScoresPage]] = {
             Task.CLASSIFICATION: [
                 compare,
                 ConfusionMatrixPage(session),
@@ -44,21 +48,17 @@ class ScoresPanel(QWidget):
             ],
             Task.REGRESSION: [compare, ActualVsPredictedPage(session), learning, tune],
         }
-        self._tabs, self._stack, self._waiting = (
-            CompactTabBar(_("Kinds of score")),
-            QStackedWidget(),
-            make_label(look="muted", wraps=True),
-        )
-        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        for page in (
-            self._waiting,
-            *dict.fromkeys(page for pages in self._pages_for.values() for page in pages),
-        ):
+        self._tabs = CompactTabBar(_("Kinds of score"))
+        self._stack = QStackedWidget()
+        self._status = make_label(look="muted", wraps=True)
+        self._status.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack.addWidget(self._status)
+        for page in dict.fromkeys(page for pages in self._pages_by_task.values() for page in pages):
             self._stack.addWidget(page)
         self._classes: list[str] = []
-        self._class = ComboBox(_("Scores for"), self._choose_class)
-        self._class.setMinimumContentsLength(16)
-        self._class_row = hbox(make_label(_("Scores for"), "muted"), self._class, STRETCH, margins=(8, 3))
+        self._class_box = ComboBox(_("Scores for"), self._choose_class)
+        self._class_box.setMinimumContentsLength(16)
+        self._class_row = hbox(make_label(_("Scores for"), "muted"), self._class_box, STRETCH, margins=(8, 3))
         self._copy = make_action(self, _("Copy the table"), self._copy_page, "copy")
         bar = hbox(self._tabs, STRETCH, make_tool_button(self._copy), look="bar", margins=(4, 0))
         set_vbox_layout(self, bar, self._class_row, self._stack, grows=self._stack)
@@ -68,13 +68,14 @@ class ScoresPanel(QWidget):
 
     @property
     def current_page(self) -> ScoresPage | None:
-        return page if isinstance(page := self._stack.currentWidget(), ScoresPage) else None
+        page = self._stack.currentWidget()
+        return page if isinstance(page, ScoresPage) else None
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
-    def _choose_class(self, place: int) -> None:
-        self._session.positive_class = self._classes[place - 1] if place else None
+    def _choose_class(self, index: int) -> None:
+        self._session.positive_class = self._classes[index - 1] if index else None
         self._refresh()
 
     def _copy_page(self) -> None:
@@ -85,24 +86,24 @@ class ScoresPanel(QWidget):
         session = self._session
         if not session.document.is_open:
             return
-        project, outcome = session.document.project, session.selection.result
+        project = session.document.project
+        result = session.selection.result
         self._classes = list(project.table.target.categories[:MAX_CLASSES]) if project.table.target else []
-        session.positive_class = session.positive_class if session.positive_class in self._classes else None
-        if not self.isVisible() or (outcome.is_stale and self.current_page):  # the frame veils what is stale
+        if session.positive_class not in self._classes:
+            session.positive_class = None
+        if not self.isVisible() or (result.is_stale and self.current_page):  # the frame dims what is stale
             return
-        pages, recipe = (
-            self._pages_for[infer_task(project.table)],
-            project.find_spec(session.selection.spec_id),
-        )
+        pages = self._pages_by_task[infer_task(project.table)]
+        spec = project.find_spec(session.selection.spec_id)
         self._tabs.set_titles([page.title for page in pages])
         page = pages[self._tabs.currentIndex()]
-        self._class.set_items(
+        self._class_box.set_items(
             [_("The mean of all classes") if page is pages[0] else _("A rare class"), *self._classes],
             self._classes.index(session.positive_class) + 1 if session.positive_class else 0,
         )
         self._class_row.setVisible(page.uses_positive_class and bool(self._classes))
-        self._copy.setEnabled(outcome.is_ready)
-        self._stack.setCurrentWidget(page if outcome.is_ready else self._waiting)
-        self._waiting.setText(str(outcome.error or _("Testing…")))
-        if recipe and outcome.is_ready:
-            page.refresh(project.model_name(recipe), session.results.evaluations())
+        self._copy.setEnabled(result.is_ready)
+        self._stack.setCurrentWidget(page if result.is_ready else self._status)
+        self._status.setText(str(result.error or _("Testing…")))
+        if spec and result.is_ready:
+            page.refresh(project.model_name(spec), session.results.evaluations())

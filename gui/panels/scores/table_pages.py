@@ -28,38 +28,45 @@ from gui.widgets.factories import (
 from gui.widgets.text_table import TextTable
 
 T = TypeVar("T")
-_MOST_WARNINGS = 3
+_MAX_WARNINGS = 3
 
 
 class ScoresPage(QWidget):
+    """One tab of the Scores panel. `uses_positive_class` says whether the choice of class applies to it."""
+
     title = ""
     uses_positive_class = False
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self.session, self.selection = session, session.selection
+        self.session = session
+        self.selection = session.selection
 
     def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
-        """`name` is that of the chosen model, which is among `evaluations`."""
+        """Show the evaluations, which are keyed by model name. `name` is that of the selected model."""
         raise NotImplementedError
 
     def copy(self) -> None:
+        """Copy the page's numbers to the clipboard as a table."""
         raise NotImplementedError
 
     def start_job(self, work: Callable[[], T], done: Callable[[T], None]) -> None:
+        """Run `work` off the GUI thread in place of any page's earlier job, and pass its result to `done`."""
         self.session.jobs.start("scores", lambda progress: work(), done)
 
 
 class _TablePage(ScoresPage):
-    def __init__(self, session: Session, title: str, *under: QWidget) -> None:
+    def __init__(self, session: Session, title: str, *footer_widgets: QWidget) -> None:
         super().__init__(session)
-        self.title, self.table = title, TextTable(title)
+        self.title = title
+        self.table = TextTable(title)
         self.caption = make_label(look="muted", wraps=True)
         self.table.cell_activated.connect(self.activate_cell)
         body = hbox(self.table, margins=(6, 2))
-        set_vbox_layout(self, body, *under, hbox(self.caption, margins=(8, 4)), grows=body)
+        set_vbox_layout(self, body, *footer_widgets, hbox(self.caption, margins=(8, 4)), grows=body)
 
-    def activate_cell(self, line: int, column: int) -> None:
+    def activate_cell(self, row: int, column: int) -> None:
+        """Respond to a click on a cell. Row 0 is the first under the headings; column 0 holds the names."""
         raise NotImplementedError
 
     def copy(self) -> None:
@@ -67,88 +74,94 @@ class _TablePage(ScoresPage):
 
 
 class ComparisonPage(_TablePage):
+    """Compares the scores of all models with each other and with the baseline."""
+
     uses_positive_class = True
 
     def __init__(self, session: Session) -> None:
-        self._cautions, self._all = (
-            make_label(look="fault", wraps=True, scale=0.92),
-            make_button(_("Train all"), session.train_all),
-        )
-        self._folds = folds = make_link_button(
+        self._warnings = make_label(look="fault", wraps=True, scale=0.92)
+        self._train_all = make_button(_("Train all"), session.train_all)
+        self._show_folds = make_link_button(
             _("Show which rows went where"), session.show_folds_requested.emit
         )
         super().__init__(
             session,
             _("Compare"),
-            hbox(self._cautions, margins=(8, 2)),
-            hbox(self._all, folds, STRETCH, margins=(8, 2)),
+            hbox(self._warnings, margins=(8, 2)),
+            hbox(self._train_all, self._show_folds, STRETCH, margins=(8, 2)),
         )
-        self._all.setToolTip(_("Add a model for every method that suits the data."))
-        self._keys: list[str] = []
-        self._name = ""
+        self._train_all.setToolTip(_("Add a model for every method that suits the data."))
+        self._score_keys: list[str] = []
+        self._model_name = ""
         self.table.enable_sorting()
         self.table.sort_changed.connect(self._sort)
 
     def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
-        own, project = evaluations[name], self.session.document.project
-        scores = applicable_scores(own)
-        self._keys, self._name = [score.key for score in scores], name
-        by_score = dict(enumerate(scores, 1)).get(self.table.sort_column or 0)
+        selected = evaluations[name]
+        project = self.session.document.project
+        scores = applicable_scores(selected)
+        self._score_keys = [score.key for score in scores]
+        self._model_name = name
+        sort_score = dict(enumerate(scores, 1)).get(self.table.sort_column or 0)
 
-        def show(figures: ScoreTable) -> None:
-            def marking(line: int, column: int) -> QColor | None:
-                return (
-                    current_theme().colour("tint")
-                    if column and figures.rows[line][column - 1].is_best
-                    else None
-                )
+        def show(score_table: ScoreTable) -> None:
+            def background(row: int, column: int) -> QColor | None:
+                is_best = column > 0 and score_table.rows[row][column - 1].is_best
+                return current_theme().colour("tint") if is_best else None
 
-            self.table.set_rows(figures.texts(), marking, ["", *(score.title.text() for score in scores)])
+            self.table.set_rows(
+                score_table.texts(), background, ["", *(score.title.text() for score in scores)]
+            )
 
-        def compare(positive: str | None = self.session.positive_class) -> ScoreTable:
-            in_order = tables.sort_best_first(evaluations, by_score, positive) if by_score else evaluations
-            return tables.comparison_table(in_order, positive)
+        positive = self.session.positive_class
+
+        def compare() -> ScoreTable:
+            ordered = tables.sort_best_first(evaluations, sort_score, positive) if sort_score else evaluations
+            return tables.comparison_table(ordered, positive)
 
         self.start_job(compare, show)
+        selected_first = {name: selected} | dict(evaluations)
         warnings = [
-            *(
-                _("{label}: {value}", label=model, value=each)
-                for model, found in ({name: own} | dict(evaluations)).items()
-                for each in found.score_warnings
-            ),
-            *map(str, own.notes),
+            _("{label}: {value}", label=model_name, value=warning)
+            for model_name, evaluation in selected_first.items()
+            for warning in evaluation.score_warnings
         ]
-        unlisted = len(warnings) - _MOST_WARNINGS
-        rest = [_("Hold the pointer here for more notes ({n}).", n=unlisted)] * (unlisted > 0)
-        self._cautions.setText("\n".join([*warnings[:_MOST_WARNINGS], *rest]))
-        self._cautions.setToolTip(plain_tooltip("\n".join(warnings)))
-        self._folds.setVisible(
-            own.tests_training_table and own.validation_kind is not ValidationKind.TRAINING
+        warnings += map(str, selected.notes)
+        listed = warnings[:_MAX_WARNINGS]
+        if len(warnings) > _MAX_WARNINGS:
+            listed.append(_("Hold the pointer here for more notes ({n}).", n=len(warnings) - _MAX_WARNINGS))
+        self._warnings.setText("\n".join(listed))
+        self._warnings.setToolTip(plain_tooltip("\n".join(warnings)))
+        self._show_folds.setVisible(
+            selected.tests_training_table and selected.validation_kind is not ValidationKind.TRAINING
         )
-        self._cautions.setVisible(bool(warnings))
-        self._all.setEnabled(project.with_all_methods() != project)
-        about = [
-            _("Tested on: {test}.", test=own.title),
+        self._warnings.setVisible(bool(warnings))
+        self._train_all.setEnabled(project.with_all_methods() != project)
+        sentences = [
+            _("Tested on: {test}.", test=selected.title),
             _("A row counts once for each sample that left it out.")
-            if own.validation_kind is ValidationKind.BOOTSTRAP
+            if selected.validation_kind is ValidationKind.BOOTSTRAP
             else None,
-            tables.describe_pruning_errors(own),
+            tables.describe_pruning_errors(selected),
             _("Click a score for its working, or a heading to sort."),
         ]
-        self.caption.setText(join_sentences(*about).text())
+        self.caption.setText(join_sentences(*sentences).text())
 
     def _sort(self) -> None:
-        if self._name in (evaluations := self.session.results.evaluations()):
-            self.refresh(self._name, evaluations)
+        evaluations = self.session.results.evaluations()
+        if self._model_name in evaluations:
+            self.refresh(self._model_name, evaluations)
 
-    def activate_cell(self, line: int, column: int) -> None:
-        project, name = self.session.document.project, self.table.rows[line + 1][0]
-        is_of_the_guess = line == len(self.table.rows) - 2
-        for recipe in (recipe for recipe in project.specs if project.model_name(recipe) == name):
-            self.selection.select_model(recipe.id)
+    def activate_cell(self, row: int, column: int) -> None:
+        project = self.session.document.project
+        name = self.table.rows[row + 1][0]
+        is_baseline = row == len(self.table.rows) - 2
+        for spec in project.specs:
+            if project.model_name(spec) == name:
+                self.selection.select_model(spec.id)
         if column:
             self.selection.explain(
-                ScoreReference(self._keys[column - 1], self.session.positive_class, is_of_the_guess)
+                ScoreReference(self._score_keys[column - 1], self.session.positive_class, is_baseline)
             )
 
 
@@ -157,19 +170,18 @@ class ConfusionMatrixPage(_TablePage):
         super().__init__(session, _("Confusion"))
 
     def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
-        def show(figures: ScoreTable) -> None:
-            def marking(line: int, column: int) -> QColor | None:
-                if not column or max(line, column - 1) >= len(figures.rows) - 1:
+        def show(score_table: ScoreTable) -> None:
+            def background(row: int, column: int) -> QColor | None:
+                if not column or max(row, column - 1) >= len(score_table.rows) - 1:
                     return None
-                figure, total = figures.rows[line][column - 1], figures.rows[line][-1].value or 1
-                colour = current_theme().colour("accent" if figure.is_best else "alarm_ink")
-                return (
-                    current_theme().blend_with_background(colour, 0.1 + 0.3 * figure.value / total)
-                    if figure.value
-                    else None
-                )
+                cell = score_table.rows[row][column - 1]
+                total = score_table.rows[row][-1].value or 1
+                if not cell.value:
+                    return None
+                colour = current_theme().colour("accent" if cell.is_best else "alarm_ink")
+                return current_theme().blend_with_background(colour, 0.1 + 0.3 * cell.value / total)
 
-            self.table.set_rows(figures.texts(), marking)
+            self.table.set_rows(score_table.texts(), background)
 
         self.start_job(partial(tables.confusion_table, evaluations[name]), show)
         self.caption.setText(
@@ -182,16 +194,18 @@ class ConfusionMatrixPage(_TablePage):
             else _("Each line is the rows of one class, by the answer that {model} gave.", model=name)
         )
 
-    def activate_cell(self, line: int, column: int) -> None:
-        """A total selects all the rows that it counts."""
-        outcome = self.selection.result
-        if not outcome.is_ready or (evaluation := outcome.evaluation) is None:
+    def activate_cell(self, row: int, column: int) -> None:
+        """Select the rows that a cell counts, or name them if they are in another table."""
+        result = self.selection.result
+        evaluation = result.evaluation
+        if not result.is_ready or evaluation is None:
             return
-        trial = evaluation.test_predictions
-        actual, said = (
-            trial.present_classes[at : at + 1] or trial.present_classes for at in (line, column - 1)
-        )
-        rows = trial.rows_where(actual, said)
+        predictions = evaluation.test_predictions
+        classes = predictions.present_classes
+        # For a total or a row's heading the slice is empty, and all classes count.
+        actual = classes[row : row + 1] or classes
+        predicted = classes[column - 1 : column] or classes
+        rows = predictions.rows_where(actual, predicted)
         if evaluation.tests_training_table:
             self.selection.select_rows(rows)
             self.caption.setText(counted("One row is selected.", "{n} rows are selected.", len(rows)).text())
@@ -212,11 +226,11 @@ class PerClassPage(_TablePage):
     def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
         self.start_job(
             partial(tables.per_class_table, evaluations[name]),
-            lambda figures: self.table.set_rows(figures.texts()),
+            lambda score_table: self.table.set_rows(score_table.texts()),
         )
 
-    def activate_cell(self, line: int, column: int) -> None:
+    def activate_cell(self, row: int, column: int) -> None:
         if column > 1:
             self.selection.explain(
-                ScoreReference(PER_CLASS_SCORES[column - 2].key, self.table.rows[line + 1][0])
+                ScoreReference(PER_CLASS_SCORES[column - 2].key, self.table.rows[row + 1][0])
             )
