@@ -1,3 +1,5 @@
+"""The widget that shows one typeset equation."""
+
 import math
 
 from PySide6.QtCore import QSize
@@ -11,15 +13,18 @@ from gui.panels.working.typesetter import FormulaBox, Typesetter
 from gui.theme.appearance import current_theme
 from gui.widgets.factories import plain_tooltip
 
-_INDENT, _MARGIN = 6, 3
-_LARGER_THAN_TEXT = 1.1
+_INDENT = 6
+_MARGIN = 3
+_FONT_SCALE = 1.1
 
 
 class FormulaView(QWidget):
+    """Paints an equation, broken into as many lines as its width needs."""
+
     def __init__(self, equation: Equation) -> None:
         super().__init__()
         self._equation = equation
-        self._boxes: dict[int, FormulaBox] = {}
+        self._boxes: dict[int, FormulaBox] = {}  # by the width that each was typeset for
         self.setAccessibleName(equation_text(equation))
         if equation.sides[-1][0] == "≈":
             self.setToolTip(
@@ -31,9 +36,9 @@ class FormulaView(QWidget):
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
 
-    def shrink_to_fit(self, most: int) -> None:
-        """For one that stands beside something else."""
-        width = min(math.ceil(self._box(most).width) + _INDENT + 1, most)
+    def shrink_to_fit(self, max_width: int) -> None:
+        """Fix the size at what the equation needs, up to `max_width` pixels, to stand beside others."""
+        width = min(math.ceil(self._box(max_width).width) + _INDENT + 1, max_width)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setFixedSize(width, self.heightForWidth(width))
 
@@ -50,14 +55,13 @@ class FormulaView(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(current_theme().colour("ink"))
             painter.translate(_INDENT, _MARGIN + round(box.ascent))
-            if (
-                squeeze := (self.width() - _INDENT) / box.width
-            ) < 1:  # a term too wide even for a line of its own
-                painter.scale(squeeze, squeeze)
+            scale = (self.width() - _INDENT) / box.width
+            if scale < 1:  # a term is too wide even for a line of its own
+                painter.scale(scale, scale)
             box.paint(painter)
 
     def _box(self, width: int) -> FormulaBox:
         if width not in self._boxes:
-            em = QFontInfo(self.font()).pixelSize() * _LARGER_THAN_TEXT
+            em = QFontInfo(self.font()).pixelSize() * _FONT_SCALE
             self._boxes[width] = Typesetter(self.font(), em).typeset_equation(self._equation, width - _INDENT)
         return self._boxes[width]

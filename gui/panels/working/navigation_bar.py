@@ -1,4 +1,4 @@
-"""Ways through a long working: its chapters, and a slider through a sequence of trees."""
+"""Navigation in a long working: tabs for its chapters, and a slider through a sequence of pruned trees."""
 
 from bisect import bisect_right
 
@@ -29,11 +29,11 @@ class WorkingNavigationBar(QWidget):
         self._slider.setPageStep(1)
         self._slider.setAccessibleName(_("Tree of the sequence"))
         self._slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._slider.valueChanged.connect(lambda position: selection.go_to_step(position))
-        self._row_name = make_label(bold=True)
-        self._row_name.setMinimumWidth(1)
-        self._of_training = hbox(self._chapters, STRETCH, look="bar", margins=(6, 0))
-        self._sequence = hbox(
+        self._slider.valueChanged.connect(lambda step_index: selection.go_to_step(step_index))
+        self._subject_name = make_label(bold=True)
+        self._subject_name.setMinimumWidth(1)
+        self._chapters_row = hbox(self._chapters, STRETCH, look="bar", margins=(6, 0))
+        self._pruning_row = hbox(
             make_label(_("Full tree"), "muted"),
             self._slider,
             make_label(_("Smallest"), "muted"),
@@ -41,51 +41,68 @@ class WorkingNavigationBar(QWidget):
             margins=(13, 4),
         )
         back = make_link_button(_("Back to the training"), lambda: selection.explain(None))
-        self._of_row = hbox(self._row_name, STRETCH, back, look="bar", margins=(13, 1))
-        self._explain = make_link_button("", lambda: selection.explain(selection.single_row))
-        self._offer = hbox(self._explain, STRETCH, look="bar", margins=(9, 1))
+        self._subject_row = hbox(self._subject_name, STRETCH, back, look="bar", margins=(13, 1))
+        self._explain_button = make_link_button("", lambda: selection.explain(selection.single_row))
+        self._explain_row = hbox(self._explain_button, STRETCH, look="bar", margins=(9, 1))
         self._member_name = make_label(bold=True)
-        self._leave = make_link_button("", lambda: selection.show_member_working(False))
-        self._of_member = hbox(self._member_name, STRETCH, self._leave, look="bar", margins=(13, 1))
-        set_vbox_layout(self, self._of_member, self._of_training, self._sequence, self._of_row, self._offer)
+        self._leave_member_button = make_link_button("", lambda: selection.show_member_working(False))
+        self._member_row = hbox(
+            self._member_name, STRETCH, self._leave_member_button, look="bar", margins=(13, 1)
+        )
+        set_vbox_layout(
+            self,
+            self._member_row,
+            self._chapters_row,
+            self._pruning_row,
+            self._subject_row,
+            self._explain_row,
+        )
         selection.rows_changed.connect(self.refresh)
 
     def refresh(self) -> None:
-        selection, tabs = self._selection, self._chapters
-        working, position, explained = selection.working, selection.step_index, selection.explained
-        chapters, sequence = (working.chapters, working.pruning_steps) if working else ((), range(0))
+        """Show the rows of the bar that apply to the current working and step."""
+        selection = self._selection
+        tabs = self._chapters
+        working = selection.working
+        step_index = selection.step_index
+        explained = selection.explained
+        chapters = working.chapters if working else ()
+        pruning_steps = working.pruning_steps if working else range(0)
         tabs.set_titles([chapter.title.text() for chapter in chapters])
         with QSignalBlocker(tabs):
-            tabs.setCurrentIndex(bisect_right([chapter.start for chapter in chapters], position) - 1)
-        self._of_training.setVisible(bool(chapters))
-        self._sequence.setVisible(position in sequence)
+            tabs.setCurrentIndex(bisect_right([chapter.start for chapter in chapters], step_index) - 1)
+        self._chapters_row.setVisible(bool(chapters))
+        self._pruning_row.setVisible(step_index in pruning_steps)
         self._slider.blockSignals(True)
-        self._slider.setRange(sequence.start, sequence.stop - 1)
-        self._slider.setValue(position)
+        self._slider.setRange(pruning_steps.start, pruning_steps.stop - 1)
+        self._slider.setValue(step_index)
         self._slider.blockSignals(False)
-        self._of_member.setVisible(selection.shows_member_working)
+        self._member_row.setVisible(selection.shows_member_working)
         self._member_name.setText(
             selection.displayed_model.method.title.text() if selection.displayed_model else ""
         )
-        self._of_row.setVisible(explained is not None)
-        model, chosen = selection.model, selection.single_row
+        self._subject_row.setVisible(explained is not None)
+        model = selection.model
+        selected_row = selection.single_row
         if model and model.ensemble:
-            self._leave.setText(model.ensemble.wording.back_link.text())
+            self._leave_member_button.setText(model.ensemble.wording.back_link.text())
         # A tree has this button in its own panel.
-        self._offer.setVisible(model is not None and not model.tree and chosen not in (None, explained))
-        if model and chosen is not None:
-            self._explain.setText(
-                escape_mnemonics(_("Explain row {row}", row=model.data.table.row_labels([chosen])[0]))
+        self._explain_row.setVisible(
+            model is not None and not model.tree and selected_row not in (None, explained)
+        )
+        if model and selected_row is not None:
+            self._explain_button.setText(
+                escape_mnemonics(_("Explain row {row}", row=model.data.table.row_labels([selected_row])[0]))
             )
         if isinstance(explained, ScoreReference):
-            self._row_name.setText(_("A score"))
+            self._subject_name.setText(_("A score"))
         elif isinstance(explained, dict):
-            self._row_name.setText(_("A new case"))
+            self._subject_name.setText(_("A new case"))
         elif explained is not None and selection.model:
             (name,) = selection.model.data.table.row_labels([explained])
-            self._row_name.setText(_("Row {label}", label=name))
+            self._subject_name.setText(_("Row {label}", label=name))
 
-    def _open_chapter(self, place: int) -> None:
-        """Until its first step arrives, a new working still has the tabs of the old."""
-        if (working := self._selection.working) and place in range(len(working.chapters)):
-            self._selection.go_to_step(working.chapters[place].start)
+    def _open_chapter(self, index: int) -> None:
+        """Go to a chapter if it exists: a new working has the old tabs until its first step arrives."""
+        if (working := self._selection.working) and index in range(len(working.chapters)):
+            self._selection.go_to_step(working.chapters[index].start)

@@ -1,3 +1,5 @@
+"""The Working panel, which shows one step at a time with the controls to move between steps."""
+
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
@@ -25,24 +27,33 @@ from gui.widgets.factories import (
     set_vbox_layout,
 )
 
-PLAY_INTERVAL_MS = 2000  # milliseconds a step
+PLAY_INTERVAL_MS = 2000  # between steps
 
 
 class WorkingPanel(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._selection = session, session.selection
+        self._session = session
+        self._selection = session.selection
         self._timer = QTimer(self, interval=PLAY_INTERVAL_MS)
-        self._shown_position = 0
-        self._first = make_action(self, _("First step"), lambda: self._go(0), "first", ["Alt+Home"])
+        self._shown_step_index = 0
+        self._first = make_action(self, _("First step"), lambda: self._go_to_step(0), "first", ["Alt+Home"])
         self._back = make_action(
-            self, _("Previous step"), lambda: self._go(self._selection.step_index - 1), "back", ["Alt+Left"]
+            self,
+            _("Previous step"),
+            lambda: self._go_to_step(self._selection.step_index - 1),
+            "back",
+            ["Alt+Left"],
         )
         self._next = make_action(
-            self, _("Next step"), lambda: self._go(self._selection.step_index + 1), "next", ["Alt+Right"]
+            self,
+            _("Next step"),
+            lambda: self._go_to_step(self._selection.step_index + 1),
+            "next",
+            ["Alt+Right"],
         )
         self._last = make_action(
-            self, _("Last step"), lambda: self._go(self._length - 1), "last", ["Alt+End"]
+            self, _("Last step"), lambda: self._go_to_step(self._step_count - 1), "last", ["Alt+End"]
         )
         self._play = make_action(self, _("Play"), self._play_or_pause, "play", ["F5"])
         self.copy_actions = [
@@ -65,10 +76,11 @@ class WorkingPanel(QWidget):
         self._counter.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._decimals = SpinBox(_("Decimals"), 0, MAX_DECIMALS, session.preferences.set_decimals)
         self._decimals.set_value_silently(session.preferences.decimals)
-        self.view, self._guide = StepView(self._follow_button), WorkingNavigationBar(session.selection)
-        set_vbox_layout(self, self._bar(), self._guide, self.view, grows=self.view)
+        self.view = StepView(self._on_button_pressed)
+        self._navigation_bar = WorkingNavigationBar(session.selection)
+        set_vbox_layout(self, self._make_tool_bar(), self._navigation_bar, self.view, grows=self.view)
 
-        self._timer.timeout.connect(self._play_on)
+        self._timer.timeout.connect(self._advance)
         self._selection.step_changed.connect(self._show_step)
         self._selection.model_changed.connect(self._pause)
         session.preferences.decimals_changed.connect(self._show_step)
@@ -76,18 +88,21 @@ class WorkingPanel(QWidget):
         self._pause()
 
     def turn_page(self, is_down: bool) -> None:
-        """A presenter's remote control has no other keys, so a long step is first read to its end."""
-        bar = self.view.verticalScrollBar()
-        if bar.value() == (bar.maximum() if is_down else 0):
+        """Scroll by most of a page or, at the end of the step, go to the next or previous one.
+
+        A presenter's remote control has only Page Up and Page Down, so these must both scroll and step.
+        """
+        scroll_bar = self.view.verticalScrollBar()
+        if scroll_bar.value() == (scroll_bar.maximum() if is_down else 0):
             (self._next if is_down else self._back).trigger()
         else:
-            bar.setValue(bar.value() + (1 if is_down else -1) * bar.pageStep() * 4 // 5)
+            scroll_bar.setValue(scroll_bar.value() + (1 if is_down else -1) * scroll_bar.pageStep() * 4 // 5)
 
     @property
-    def _length(self) -> int:
+    def _step_count(self) -> int:
         return len(self._selection.working or ())
 
-    def _bar(self) -> QWidget:
+    def _make_tool_bar(self) -> QWidget:
         copy_menu = QMenu(self)
         copy_menu.addActions(self.copy_actions)
         return hbox(
@@ -102,70 +117,72 @@ class WorkingPanel(QWidget):
             spacing=0,
         )
 
-    def _go(self, position: int) -> None:
-        self._selection.go_to_step(position)
+    def _go_to_step(self, step_index: int) -> None:
+        self._selection.go_to_step(step_index)
         self._pause()
 
-    def _follow_button(self, pressed: StepLink | SettingsButton | MemberLink) -> None:
+    def _on_button_pressed(self, button: StepLink | SettingsButton | MemberLink) -> None:
         selection = self._selection
-        if isinstance(pressed, StepLink):
-            self._go(pressed.step_index)
-        elif isinstance(pressed, MemberLink):
+        if isinstance(button, StepLink):
+            self._go_to_step(button.step_index)
+        elif isinstance(button, MemberLink):
             selection.show_member_working(True)
-        elif recipe := self._session.document.project.find_spec(selection.spec_id):
-            self._session.change_settings(pressed.label.text(), recipe.settings.with_values(pressed.changes))
+        elif spec := self._session.document.project.find_spec(selection.spec_id):
+            self._session.change_settings(button.label.text(), spec.settings.with_values(button.changes))
 
     def _play_or_pause(self) -> None:
         if self._timer.isActive():
             self._pause()
             return
-        position = self._selection.step_index
-        self._selection.go_to_step(0 if position == self._length - 1 else position)
+        step_index = self._selection.step_index
+        self._selection.go_to_step(0 if step_index == self._step_count - 1 else step_index)
         self._timer.start()
-        self._show_controls()
+        self._update_controls()
 
-    def _play_on(self) -> None:
+    def _advance(self) -> None:
         if self._selection.follow_mode is FollowMode.GROWTH:
             self._selection.go_to_step(self._selection.step_index + 1)
         if (
             self._selection.follow_mode is not FollowMode.GROWTH
-            or self._selection.step_index == self._length - 1
+            or self._selection.step_index == self._step_count - 1
         ):
             self._pause()
 
     def _pause(self) -> None:
         self._timer.stop()
-        self._show_controls()
+        self._update_controls()
 
-    def _copy(self, write: Callable[[Step, int], str]) -> None:
+    def _copy(self, render: Callable[[Step, int], str]) -> None:
         if step := self._selection.step:
-            QGuiApplication.clipboard().setText(write(step, self._session.preferences.decimals))
+            QGuiApplication.clipboard().setText(render(step, self._session.preferences.decimals))
 
     def _show_step(self) -> None:
         if step := self._selection.step:
-            bar = self.view.verticalScrollBar()
-            scrolled = bar.value() if self._selection.step_index == self._shown_position else 0
-            self._shown_position = self._selection.step_index
+            scroll_bar = self.view.verticalScrollBar()
+            is_same_step = self._selection.step_index == self._shown_step_index
+            scroll_position = scroll_bar.value() if is_same_step else 0
+            self._shown_step_index = self._selection.step_index
             self.view.show_step(step, self._session.preferences.decimals)
-            if scrolled:  # after an edit, keep the figures that the user is watching in view
-                QTimer.singleShot(0, bar, lambda: bar.setValue(scrolled))
-        self._show_controls()
+            if scroll_position:  # after an edit, keep the numbers that the user is watching in view
+                QTimer.singleShot(0, scroll_bar, lambda: scroll_bar.setValue(scroll_position))
+        self._update_controls()
 
-    def _show_controls(self) -> None:
-        position, length = self._selection.step_index, self._length
-        self._guide.refresh()
-        widest = _("{step} of {steps}", step=max(length, 88), steps=max(length, 88))
-        # The buttons stay put.
+    def _update_controls(self) -> None:
+        step_index = self._selection.step_index
+        step_count = self._step_count
+        self._navigation_bar.refresh()
+        widest = _("{step} of {steps}", step=max(step_count, 88), steps=max(step_count, 88))
+        # The counter keeps one width, so that the buttons beside it do not move.
         self._counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(widest) + 6)
-        self._counter.setText(_("{step} of {steps}", step=position + 1, steps=length))
+        self._counter.setText(_("{step} of {steps}", step=step_index + 1, steps=step_count))
         self._first.setEnabled(
-            length > 0 and (position > 0 or self._selection.follow_mode is not FollowMode.GROWTH)
+            step_count > 0 and (step_index > 0 or self._selection.follow_mode is not FollowMode.GROWTH)
         )
-        self._back.setEnabled(length > 0 and position > 0)
-        for onward in (self._next, self._last):
-            onward.setEnabled(position < length - 1)
-        for other in (self._play, *self.copy_actions):
-            other.setEnabled(length > 0)
+        self._back.setEnabled(step_count > 0 and step_index > 0)
+        for action in (self._next, self._last):
+            action.setEnabled(step_index < step_count - 1)
+        for action in (self._play, *self.copy_actions):
+            action.setEnabled(step_count > 0)
         self._play.setText(_("Pause") if self._timer.isActive() else _("Play"))
         self._play.setToolTip(_("{action} (Space)", action=self._play.text()))
         set_icon(self._play, "pause" if self._timer.isActive() else "play")

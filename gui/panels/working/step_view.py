@@ -1,4 +1,4 @@
-"""One step as a page."""
+"""One step of a working, laid out as a page."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,25 +18,25 @@ from gui.widgets.step_table_view import StepTableView
 
 
 class StepView(QScrollArea):
-    def __init__(self, pressed: Callable[[StepLink | SettingsButton | MemberLink], None]) -> None:
+    def __init__(self, on_pressed: Callable[[StepLink | SettingsButton | MemberLink], None]) -> None:
         super().__init__()
-        self._pressed = pressed
+        self._on_pressed = on_pressed
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # The page's height depends on its width, so a bar that came and went might never settle.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         bar = self.verticalScrollBar()
-        bar.rangeChanged.connect(lambda _least, most: set_style_name(bar, "" if most else "idle"))
+        bar.rangeChanged.connect(lambda _minimum, maximum: set_style_name(bar, "" if maximum else "idle"))
 
     def show_step(self, step: Step, decimals: int) -> None:
-        offers: list[QWidget] = []
-        for each in step.buttons:
-            made = make_button(each.label.text(), partial(self._pressed, each))
-            made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            offers.insert(0, hbox(made, STRETCH))
+        button_rows: list[QWidget] = []
+        for step_button in step.buttons:
+            button = make_button(step_button.label.text(), partial(self._on_pressed, step_button))
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button_rows.insert(0, hbox(button, STRETCH))
         if old := self.takeWidget():
             old.deleteLater()  # one of its buttons may have led here
-        self.setWidget(make_step_page(step, decimals, offers))
+        self.setWidget(make_step_page(step, decimals, button_rows))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
@@ -45,18 +45,20 @@ class StepView(QScrollArea):
             super().keyPressEvent(event)
 
 
-def make_step_page(step: Step, decimals: int, offers: Sequence[QWidget] = ()) -> QWidget:
+def make_step_page(step: Step, decimals: int, button_rows: Sequence[QWidget] = ()) -> QWidget:
+    """Return a page with the step's heading, then `button_rows`, then its blocks."""
     blocks = [make_block_view(block, decimals) for block in step.blocks]
     heading = make_step_heading(step.title, step.location, decimals)
-    return vbox(heading, *offers, *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
+    return vbox(heading, *button_rows, *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
 
 
-def make_step_heading(title: Message, place: Message | ItemList | None, decimals: int) -> QWidget:
-    where = [make_label(place.text(decimals), "muted", wraps=True)] if place else []
-    return vbox(make_label(title.text(decimals), wraps=True, scale=1.25, bold=True), *where, spacing=0)
+def make_step_heading(title: Message, location: Message | ItemList | None, decimals: int) -> QWidget:
+    subtitle = [make_label(location.text(decimals), "muted", wraps=True)] if location else []
+    return vbox(make_label(title.text(decimals), wraps=True, scale=1.25, bold=True), *subtitle, spacing=0)
 
 
 def make_block_view(block: StepBlock, decimals: int) -> QWidget:
+    """Return the widget for one block of a step: a formula, a table, a chart or a paragraph."""
     match block:
         case Formula(result, with_symbols):
             return FormulaView(build_equation(result, decimals, with_symbols))

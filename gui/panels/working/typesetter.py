@@ -1,4 +1,4 @@
-"""Setting notation in type: stacked fractions, subscripts, tall brackets, and lines that break well."""
+"""Typesets mathematical notation, with stacked fractions, scripts, tall brackets and line breaks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -21,14 +21,17 @@ from engine.working.notation import (
 
 _MATHS_FAMILIES = ["Cambria", "STIX Two Text", "Noto Serif", "DejaVu Serif", "Times New Roman"]
 # In ems:
-_ASCENT, _DESCENT, _AXIS = 0.8, 0.22, 0.33
-_WIDEST_WORDS, _WIDEST_BRACKETS = 22, 14
+_ASCENT = 0.8
+_DESCENT = 0.22
+_AXIS = 0.33
+_MAX_TEXT_WIDTH = 22
+_MAX_UNBROKEN_BRACKETS = 14
 _LINE_GAP = 0.45
 
 
 @dataclass
 class FormulaBox:
-    """Ink around a baseline that starts at (0, 0)."""
+    """Typeset text and strokes around a baseline that starts at (0, 0). Sizes are in pixels, y downwards."""
 
     width: float = 0
     ascent: float = 0
@@ -37,10 +40,12 @@ class FormulaBox:
     strokes: QPainterPath = field(default_factory=QPainterPath)
 
     def add(self, other: "FormulaBox", x: float, y: float = 0) -> None:
+        """Copy another box into this one with its origin at (x, y), and grow to hold it."""
         self.texts += [(point + QPointF(x, y), text, font) for point, text, font in other.texts]
         self.strokes.addPath(other.strokes.translated(x, y))
         self.width = max(self.width, x + other.width)
-        self.ascent, self.descent = max(self.ascent, other.ascent - y), max(self.descent, other.descent + y)
+        self.ascent = max(self.ascent, other.ascent - y)
+        self.descent = max(self.descent, other.descent + y)
 
     def add_line(self, line: QLineF) -> None:
         self.strokes.moveTo(line.p1())
@@ -55,32 +60,35 @@ class FormulaBox:
 
 @dataclass(frozen=True)
 class Typesetter:
+    """Turns notation into boxes, at one size of type."""
+
     text_font: QFont
     em: float  # pixels
     is_bold: bool = False
 
     def typeset_equation(self, equation: Equation, width: float) -> FormulaBox:
-        """On one line if it fits; otherwise a side to a line, with the signs under each other."""
+        """Return the equation on one line if it fits `width` pixels, or else with a side on each line.
+
+        The signs of the sides stand under each other.
+        """
         left = self.typeset_line(equation.left)
         *steps, (sign, value) = equation.sides
-        sides = [self._chunks((operator(sign), *side), width - 2 * self.em) for sign, side in steps]
-        answer = _joined(
-            [
-                self.typeset_piece(operator(sign)),
-                Typesetter(self.text_font, self.em, True).typeset_line(value),
-            ]
-        )
-        one_line = _joined([left, *(chunk for side in sides for chunk in side), answer])
+        sides = [
+            self._split_into_chunks((operator(sign), *side), width - 2 * self.em) for sign, side in steps
+        ]
+        bold = Typesetter(self.text_font, self.em, is_bold=True)
+        result = _join([self.typeset_piece(operator(sign)), bold.typeset_line(value)])
+        one_line = _join([left, *(chunk for side in sides for chunk in side), result])
         if one_line.width <= width:
             return one_line
         widest = max((sum(chunk.width for chunk in side) for side in sides), default=0)
         indent = left.width if left.width + widest <= width or left.width < 3 * self.em else self.em
         lines = [left]
-        for place, side in enumerate([*sides, [answer]]):
-            for count, chunk in enumerate(side):
-                starts_a_side = count == 0 and 0 < place < len(sides)
+        for side_index, side in enumerate([*sides, [result]]):
+            for chunk_index, chunk in enumerate(side):
+                starts_a_side = chunk_index == 0 and 0 < side_index < len(sides)
                 if starts_a_side or lines[-1].width + chunk.width > width:
-                    lines.append(FormulaBox(indent + (count > 0) * self.em))
+                    lines.append(FormulaBox(indent + self.em if chunk_index > 0 else indent))
                 lines[-1].add(chunk, lines[-1].width)
         whole = lines[0]
         for line in lines[1:]:
@@ -88,65 +96,67 @@ class Typesetter:
         return whole
 
     def typeset_line(self, line: MathLine) -> FormulaBox:
-        return _joined([self.typeset_piece(piece) for piece in line])
+        return _join([self.typeset_piece(element) for element in line])
 
-    def typeset_piece(self, piece: MathElement) -> FormulaBox:
-        match piece:
+    def typeset_piece(self, element: MathElement) -> FormulaBox:
+        match element:
             case TextRun():
-                return self._run(piece)
+                return self._typeset_run(element)
             case Fraction():
-                return self._fraction(piece)
+                return self._typeset_fraction(element)
             case Scripted():
-                return self._script(piece)
+                return self._typeset_scripted(element)
             case Brackets(inner, True):
-                return _joined([FormulaBox(0.12 * self.em), self.typeset_line(inner)])
+                return _join([FormulaBox(0.12 * self.em), self.typeset_line(inner)])
             case Brackets(inner):
-                return self._brackets(self.typeset_line(inner))
+                return self._typeset_brackets(self.typeset_line(inner))
 
-    def _chunks(self, line: MathLine, room: float) -> list[FormulaBox]:
-        """The line cut where it may break: before each operator and, in a term too long for that, each ·."""
+    def _split_into_chunks(self, line: MathLine, max_width: float) -> list[FormulaBox]:
+        """Return the line cut wherever it may break: before each operator and, in a long term, each “·”."""
         terms: list[list[tuple[MathElement, FormulaBox]]] = []
-        for piece in self._opened(line, room):
-            if isinstance(piece, TextRun) and piece.style is RunStyle.OPERATOR:
+        for element in self._flatten_wide_elements(line, max_width):
+            if isinstance(element, TextRun) and element.style is RunStyle.OPERATOR:
                 terms.append([])
-            terms[-1].append((piece, self.typeset_piece(piece)))
+            terms[-1].append((element, self.typeset_piece(element)))
         chunks: list[FormulaBox] = []
         for term in terms:
-            is_long = sum(box.width for _piece, box in term) > room
-            for place, (piece, box) in enumerate(term):
-                if not place or (is_long and piece == TextRun("·")):
+            is_long = sum(box.width for _element, box in term) > max_width
+            for index, (element, box) in enumerate(term):
+                if not index or (is_long and element == TextRun("·")):
                     chunks.append(FormulaBox())
                 chunks[-1].add(box, chunks[-1].width)
         return chunks
 
-    def _opened(self, line: MathLine, room: float) -> Iterator[MathElement]:
-        """With long brackets and fractions as plain signs, so that the line may break inside them too."""
-        for piece in line:
-            inner, power = (piece.base, piece.superscript) if isinstance(piece, Scripted) else (piece, "")
-            if isinstance(piece, Fraction) and self.typeset_piece(piece).width > room:
+    def _flatten_wide_elements(self, line: MathLine, max_width: float) -> Iterator[MathElement]:
+        """Yield the elements, with wide brackets and fractions as plain signs so that they can break too."""
+        for element in line:
+            inner = element.base if isinstance(element, Scripted) else element
+            power = element.superscript if isinstance(element, Scripted) else ""
+            if isinstance(element, Fraction) and self.typeset_piece(element).width > max_width:
                 top, bottom = (
                     part if len(part) == 1 else (Brackets(part),)
-                    for part in (piece.numerator, piece.denominator)
+                    for part in (element.numerator, element.denominator)
                 )
-                yield from self._opened((*top, operator("/"), *bottom), room)
+                yield from self._flatten_wide_elements((*top, operator("/"), *bottom), max_width)
             elif (
                 isinstance(inner, Brackets)
                 and not inner.inline_only
-                and self.typeset_line(inner.inner).width > _WIDEST_BRACKETS * self.em
+                and self.typeset_line(inner.inner).width > _MAX_UNBROKEN_BRACKETS * self.em
             ):
                 yield from (
                     TextRun("("),
-                    *self._opened(inner.inner, room),
+                    *self._flatten_wide_elements(inner.inner, max_width),
                     Scripted(TextRun(")"), superscript=power),
                 )
             else:
-                yield piece
+                yield element
 
     def _smaller(self, scale: float) -> "Typesetter":
         return Typesetter(self.text_font, self.em * scale, self.is_bold)
 
-    def _run(self, run: TextRun) -> FormulaBox:
-        font, text = QFont(self.text_font), " ".join(format_argument(run.text).split())
+    def _typeset_run(self, run: TextRun) -> FormulaBox:
+        font = QFont(self.text_font)
+        text = " ".join(format_argument(run.text).split())
         if run.style is not RunStyle.TEXT:
             font.setFamilies(_MATHS_FAMILIES)
         scale = {RunStyle.LARGE_OPERATOR: 1.45, RunStyle.TEXT: 0.95}.get(run.style, 1)
@@ -154,31 +164,38 @@ class Typesetter:
         font.setItalic(run.style is RunStyle.VARIABLE)
         font.setBold(self.is_bold)
         metrics = QFontMetricsF(font)
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _WIDEST_WORDS * self.em)
-        space = self.em * (0.25 if run.style is RunStyle.OPERATOR else 0.1 if text == "·" else 0)
-        slant = 0.06 * self.em * font.italic()
-        drop = 0.18 * self.em * (run.style is RunStyle.LARGE_OPERATOR)
-        size = (
-            metrics.horizontalAdvance(text) + 2 * space + slant,
-            _ASCENT * self.em + drop,
-            _DESCENT * self.em,
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, _MAX_TEXT_WIDTH * self.em)
+        space = 0.0
+        if run.style is RunStyle.OPERATOR:
+            space = 0.25 * self.em
+        elif text == "·":
+            space = 0.1 * self.em
+        slant = 0.06 * self.em if font.italic() else 0
+        drop = 0.18 * self.em if run.style is RunStyle.LARGE_OPERATOR else 0
+        return FormulaBox(
+            width=metrics.horizontalAdvance(text) + 2 * space + slant,
+            ascent=_ASCENT * self.em + drop,
+            descent=_DESCENT * self.em,
+            texts=[(QPointF(space, drop), text, font)],
         )
-        return FormulaBox(*size, [(QPointF(space, drop), text, font)])
 
-    def _fraction(self, fraction: Fraction) -> FormulaBox:
-        top, bottom = (
-            self._smaller(0.93).typeset_line(part) for part in (fraction.numerator, fraction.denominator)
-        )
-        width, axis, gap = max(top.width, bottom.width) + 0.4 * self.em, _AXIS * self.em, 0.12 * self.em
+    def _typeset_fraction(self, fraction: Fraction) -> FormulaBox:
+        smaller = self._smaller(0.93)
+        top = smaller.typeset_line(fraction.numerator)
+        bottom = smaller.typeset_line(fraction.denominator)
+        width = max(top.width, bottom.width) + 0.4 * self.em
+        axis = _AXIS * self.em
+        gap = 0.12 * self.em
         box = FormulaBox(width)
         box.add(top, (width - top.width) / 2, -axis - gap - top.descent)
         box.add(bottom, (width - bottom.width) / 2, -axis + gap + bottom.ascent + 1)
-        bar = 0.5 - round(axis)  # on a whole pixel, to be crisp
-        box.add_line(QLineF(0.1 * self.em, bar, width - 0.1 * self.em, bar))
+        bar_y = 0.5 - round(axis)  # on a whole pixel, to be crisp
+        box.add_line(QLineF(0.1 * self.em, bar_y, width - 0.1 * self.em, bar_y))
         return box
 
-    def _script(self, script: Scripted) -> FormulaBox:
-        box, small = self.typeset_piece(script.base), self._smaller(0.7)
+    def _typeset_scripted(self, script: Scripted) -> FormulaBox:
+        box = self.typeset_piece(script.base)
+        small = self._smaller(0.7)
         if script.superscript:
             x = box.width - (0.15 * self.em if isinstance(script.base, Scripted) else 0)
             box.add(
@@ -194,22 +211,25 @@ class Typesetter:
                 box.width,
                 (0.42 if is_sum else 0.22) * self.em,
             )
-            box.width += 0.2 * self.em * is_sum
+            if is_sum:
+                box.width += 0.2 * self.em
         return box
 
-    def _brackets(self, inner: FormulaBox) -> FormulaBox:
+    def _typeset_brackets(self, inner: FormulaBox) -> FormulaBox:
         if inner.ascent + inner.descent < 1.6 * self.em:
-            return _joined([self.typeset_piece(TextRun("(")), inner, self.typeset_piece(TextRun(")"))])
-        bulge, top, bottom = 0.42 * self.em, -inner.ascent, inner.descent
+            return _join([self.typeset_piece(TextRun("(")), inner, self.typeset_piece(TextRun(")"))])
+        bulge = 0.42 * self.em
+        top = -inner.ascent
+        bottom = inner.descent
         box = FormulaBox(inner.width + 2 * bulge)
         box.add(inner, bulge)
-        for tips, belly in ((bulge, -0.4 * bulge), (box.width - bulge, box.width + 0.4 * bulge)):
-            box.strokes.moveTo(tips, top)
-            box.strokes.quadTo(belly, (top + bottom) / 2, tips, bottom)
+        for tip_x, control_x in ((bulge, -0.4 * bulge), (box.width - bulge, box.width + 0.4 * bulge)):
+            box.strokes.moveTo(tip_x, top)
+            box.strokes.quadTo(control_x, (top + bottom) / 2, tip_x, bottom)
         return box
 
 
-def _joined(boxes: list[FormulaBox]) -> FormulaBox:
+def _join(boxes: list[FormulaBox]) -> FormulaBox:
     whole = FormulaBox()
     for box in boxes:
         whole.add(box, whole.width)
