@@ -25,7 +25,7 @@ def build_handout(
     decimals: int,
     progress: Progress = ignore_progress,
 ) -> PrintDocument:
-    """Return a document with the table if it is small, the steps, and the tree if the working is of training."""
+    """Return a document with the steps, the table if it is small, and the tree if the steps train one."""
     data = model.data
     sections = []
     if len(given_rows(model)) <= _MAX_TABLE_ROWS and len(data.schema.inputs) <= _MAX_TABLE_INPUTS:

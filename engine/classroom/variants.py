@@ -105,7 +105,7 @@ class _VariantGenerator:
         return None
 
     def _draw_by_class(self) -> Table:
-        """Return a table whose cells each come from a row of the same class, so the classes differ as before."""
+        """Return a table whose cells each come from a row of the same class, so that classes still differ."""
         data = self._model.data
         strata = self.rng.choice(data.strata, len(self._template))
         sources = {}
@@ -116,7 +116,7 @@ class _VariantGenerator:
         return self._fill_template(sources)
 
     def _draw_by_rule(self) -> Table:
-        """Return a table whose inputs are drawn independently, and whose target follows a small hidden tree."""
+        """Return a table with independent inputs, whose target follows a small hidden tree."""
         data = self._model.data
         size = len(self._template)
         sources = {name: self._draw_known_rows(name, size) for name in data.schema.input_names}
@@ -150,7 +150,7 @@ class _VariantGenerator:
         return np.resize(self.rng.permutation(first_row_of_class), size)[self.rng.permutation(size)]
 
     def _draw_known_rows(self, name: str, size: int) -> IntArray:
-        """Return training rows drawn with replacement, from those that have a value in this column if any do."""
+        """Return training rows drawn with replacement, from those with a value in this column, if any."""
         rows = self._model.data.rows
         known = rows[~self._model.data.table.column(name).is_missing[rows]]
         return self.rng.choice(known if len(known) else rows, size)

@@ -98,7 +98,7 @@ class NumberField(AnswerField):
             self._line_edit.setModified(True)
 
     def _submit(self) -> None:
-        """Submit each answer once, after Enter or Tab, but not when the student switches to another window."""
+        """Submit each answer once, after Enter or Tab, but not on a switch to another window."""
         if self.isActiveWindow() and self._line_edit.isModified() and self._line_edit.text().strip():
             self._line_edit.setModified(False)
             self.answered.emit(self._line_edit.text())

@@ -163,7 +163,7 @@ class ResultStore(QObject):
         self.models.drop_preview(spec_id)
 
     def _sync_with_project(self) -> None:
-        """Drop the results of removed specs, and train or test again those whose dependencies have changed."""
+        """Drop the results of removed specs, and train or test again those whose inputs have changed."""
         project = self._document.project
         for spec_id in set(self._results) - {spec.id for spec in project.specs}:
             self._drop(spec_id)

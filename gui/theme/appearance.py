@@ -69,7 +69,7 @@ def _render_icon(name: str, colour: str, disabled_colour: str) -> QIcon:
 
 
 def pixel_font(pixels: int, bold: bool = False) -> QFont:
-    """Return the application's font sized in pixels and unhinted, so that text scales exactly with its box."""
+    """Return the application's font sized in pixels and unhinted, so that text scales with its box."""
     font = QGuiApplication.font()
     font.setPixelSize(pixels)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)

@@ -295,7 +295,7 @@ class SpinBox(QSpinBox):
             self.blockSignals(False)
 
     def event(self, event: QEvent) -> bool:
-        """Keep the keyboard only while a number is being typed, since the window needs it to step and undo."""
+        """Keep the keyboard only while a number is typed, since the window needs it to step and undo."""
         is_window_shortcut = isinstance(event, QKeyEvent) and event.key() in _WINDOW_SHORTCUT_KEYS
         if is_window_shortcut and event.type() is QEvent.Type.ShortcutOverride:
             return False

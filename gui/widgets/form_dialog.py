@@ -84,7 +84,7 @@ class FormDialog(QDialog, Generic[T]):
             self.show_error(None)
 
     def show_error(self, error: DataError | None) -> None:
-        """Show the error and disable the confirming button or, for None, clear the one and enable the other."""
+        """Show the error, if there is one, and disable the confirming button while it stands."""
         self._error_label.setText(str(error or ""))
         self._confirm_button.setEnabled(error is None)
 

@@ -37,7 +37,7 @@ def pick_table(parent: QWidget, session: Session, title: str, on_done: Callable[
         )
         _SheetPickerDialog(parent, title, names, next(other_sheets), partial(read, path))
 
-    def look_inside(path: Path) -> None:
+    def list_sheets(path: Path) -> None:
         session.preferences.set_last_folder(path.parent)
         session.jobs.start(
             title, partial(read_sheet_names, path), partial(choose_sheet, path), session.error_occurred.emit

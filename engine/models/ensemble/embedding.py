@@ -86,7 +86,7 @@ class TreesEmbedding(NotesMixin, ForestModel):
     def node_values(self) -> FloatArray:
         """The scores as classes × nodes, whose mean over a case's leaves is the classifier's score.
 
-        Both classifiers add up a term for each tree, so a leaf's term is what knowing that leaf alone changes.
+        Both classifiers add one term per tree, so a leaf's term is what knowing that leaf alone changes.
         """
         forest = self.forest
         classifier = self.classifier
@@ -200,7 +200,7 @@ class TreesEmbedding(NotesMixin, ForestModel):
 
 
 def _build_leaf_table(forest: Forest, data: Dataset, table: Table, x: FloatArray) -> Table:
-    """Return `table` with a column of leaf numbers for each tree in place of its inputs, which `x` encodes."""
+    """Return `table` with a column of leaf numbers per tree in place of its inputs, which `x` encodes."""
     kept = [column for column in table.columns if column.role in (ColumnRole.TARGET, ColumnRole.LABEL)]
     tree_columns = (
         Column.from_cells(
@@ -223,5 +223,5 @@ def _join_workings(own_steps: Sequence[Callable[[], Step]], classifier_working: 
 
 
 def _plain_step(working: Working, index: int) -> Step:
-    """Return a step without its overlays and buttons, which refer to the classifier's columns and settings."""
+    """Return a step without its overlays and buttons, which refer to the inner classifier."""
     return replace(working.step(index), overlays=(), buttons=())

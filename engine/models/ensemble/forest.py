@@ -63,7 +63,7 @@ class Forest:
         return replace(tree, node_id=np.arange(len(tree)))
 
     def route_to_ends(self, x: FloatArray, samples: NodeSamples) -> NodeSamples:
-        """Move samples down to the nodes where they end. A missing value may share one among several nodes."""
+        """Route samples to their final nodes. One with a missing value may end in several."""
         if self._has_only_thresholds and not np.isnan(x).any():
             return samples.moved_to(self._walk_to_leaves(np.ascontiguousarray(x), samples.rows, samples.node))
         return TreeRouter(self.nodes, x, self._split_sources).route_to_ends(samples)

@@ -61,7 +61,7 @@ class ForestPlan:
 
     @cached_property
     def strata_rows(self) -> list[IntArray]:
-        """The rows of each stratum that is sampled separately: one for each class if balanced, or else one."""
+        """Return the groups of rows that are sampled separately: each class if balanced, or else all."""
         if not self.is_balanced:
             return [np.arange(len(self.data))]
         return [np.flatnonzero(self.data.y == class_index) for class_index in np.unique(self.data.y)]

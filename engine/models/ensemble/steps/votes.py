@@ -121,7 +121,7 @@ class VoteSteps:
         return self.case.classification_step(blocks, shares)
 
     def similar_rows_step(self, training_leaves: IntArray) -> Step:
-        """Return the step that lists the training rows nearest by proximity, from their trees × rows leaves."""
+        """Return the step that lists the nearest training rows, given their leaves as (trees, rows)."""
         data = self.case.model.data
         case_leaves = self.forest.node_id[self._leaves, None]
         n_shared = count_shared_leaves(case_leaves, training_leaves)[0].astype(np.float64)
