@@ -1,8 +1,9 @@
 """The commands of the Classroom menu, which work on the selected model."""
 
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -17,7 +18,6 @@ from engine.files import OutputFile
 from engine.formatting import DEFAULT_DECIMALS
 from engine.messages import _, counted, quote_names
 from engine.progress import Progress, sub_progress
-from gui.classroom.practice_page import PracticePage
 from gui.classroom.worksheet_dialog import WorksheetDialog
 from gui.shell.files.exporter import Exporter
 from gui.shell.renderer import QtRenderer
@@ -25,6 +25,9 @@ from gui.state.jobs import CancelledError
 from gui.state.session import Session
 from gui.widgets.banner import Banner, BannerActions
 from gui.widgets.dialogs import ask_question, choose_file
+
+if TYPE_CHECKING:
+    from gui.classroom.practice_page import PracticePage
 
 _JOB_KEY = "exercise"
 
@@ -45,12 +48,19 @@ class ClassroomController(QObject):
         self._variant_seed = 0  # with seed 0 the exercise is on the table itself
         # Every exercise that was begun, so that the student finds their answers when they come back.
         self.practices: dict[Hashable, Practice] = {}
-        self.page = PracticePage()
-        self.page.leave_requested.connect(self._leave)
-        self.page.topic_chosen.connect(self._practise_exercise)
-        self.page.variant_requested.connect(self._practise_next_variant)
+        self._is_practising = False
         session.document.changed.connect(self._leave)
-        session.document.opened.connect(self._leave)
+
+    @cached_property
+    def page(self) -> "PracticePage":
+        """Return the practice page, which is built when it is first wanted."""
+        from gui.classroom.practice_page import PracticePage
+
+        page = PracticePage()
+        page.leave_requested.connect(self._leave)
+        page.topic_chosen.connect(self._practise_exercise)
+        page.variant_requested.connect(self._practise_next_variant)
+        return page
 
     def start_practice(self) -> None:
         """Show the practice page, at the exercise that was last open if the exercises are unchanged."""
@@ -122,6 +132,7 @@ class ClassroomController(QObject):
             practice = self.practices.setdefault(exercise.identity, unanswered)
             practice.decimals = decimals
             self._banner.dismiss()
+            self._is_practising = True
             self.practice_toggled.emit(True)
             self.page.start(exercise, practice, self._exercises)
 
@@ -131,7 +142,8 @@ class ClassroomController(QObject):
 
     def _leave(self) -> None:
         self._session.jobs.discard(_JOB_KEY)
-        if self.page.isVisible():
+        if self._is_practising:
+            self._is_practising = False
             self.practice_toggled.emit(False)
 
     def _show_error(self, error: DataError, actions: BannerActions | None = None) -> None:

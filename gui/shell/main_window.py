@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
@@ -15,18 +16,20 @@ from gui.shell.files.opener import Opener
 from gui.shell.files.recovery import CrashRecovery
 from gui.shell.files.saver import Saver
 from gui.shell.language import NO_CHINESE_FONT_WARNING, apply_language, is_chinese_font_missing
-from gui.shell.menus import add_menus
+from gui.shell.menus import Menus
 from gui.shell.method_help_dialog import MethodHelpDialog
 from gui.shell.notes_bar import NotesBar
-from gui.shell.presentation import PresentationMode
 from gui.shell.status_bar import StatusBar
 from gui.shell.welcome import WelcomePage
-from gui.shell.workspace import Workspace
 from gui.state.session import Session
 from gui.theme.appearance import apply_theme, load_icon
 from gui.widgets.banner import Banner, BannerActions
 from gui.widgets.dialogs import ask_question
 from gui.widgets.factories import set_vbox_layout, vbox
+
+if TYPE_CHECKING:
+    from gui.shell.presentation import PresentationMode
+    from gui.shell.workspace import Workspace
 
 _SMALL_SCREEN_WIDTH = 1500  # pixels
 
@@ -34,11 +37,16 @@ _SMALL_SCREEN_WIDTH = 1500  # pixels
 class MainWindow(QMainWindow):
     replaced = Signal(object)  # carries the new window that takes over in another language
 
+    # These are built when the first project opens, so that the launch does not wait for them.
+    workspace: "Workspace"
+    presentation: "PresentationMode"
+
     def __init__(self, folder: Path) -> None:
         """Build the window. `folder` is where the app keeps its preferences and recovery files."""
         super().__init__()
         self.session = session = Session(folder, self)
         apply_language(session.preferences.language)
+        self._apply_theme()  # first, or every icon and widget would be styled twice
         self.banner = Banner()
         recovery_banner = Banner()
         self.saver = Saver(self, session, self.banner)
@@ -47,33 +55,25 @@ class MainWindow(QMainWindow):
         )
         self.opener = Opener(self, session, self.banner, self.saver)
         self.notes_bar = NotesBar(session, self.opener.reload_with_options, self.opener.choose_import_options)
-        self.workspace = Workspace(session)
         self.classroom = ClassroomController(self, session, self.banner, self.exporter)
-        # The bar shows and hides itself, so presentation mode hides this holder instead.
-        notes_holder = vbox(self.notes_bar)
-        self.presentation = PresentationMode(self, session, self.workspace, notes_holder)
         self._recovery = CrashRecovery(session, self.saver, recovery_banner)
         self._may_close = False
         self._pages = QStackedWidget()
         self._project_page = QWidget()
-        set_vbox_layout(self._project_page, notes_holder, self.workspace, grows=self.workspace)
         self._pages.addWidget(WelcomePage(self.opener, session.preferences))
         self._pages.addWidget(self._project_page)
-        self._pages.addWidget(self.classroom.page)
         centre = QWidget()
         self.setCentralWidget(centre)
-        set_vbox_layout(
-            centre, recovery_banner, self.banner, self._pages, self.presentation.bar, grows=self._pages
-        )
+        self._layout = set_vbox_layout(centre, recovery_banner, self.banner, self._pages, grows=self._pages)
         self.setStatusBar(StatusBar(session, self.notes_bar.reopen_button))
-        add_menus(self)
+        self._menus = Menus(self)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setAcceptDrops(True)
         self.setWindowTitle("Chalktree")
         self.setWindowIcon(load_icon("chalktree"))
         self.resize(1366, 768)
 
-        session.document.opened.connect(self._show_project)
+        session.document.about_to_open.connect(self._build_workspace, Qt.ConnectionType.SingleShotConnection)
         session.document.changed.connect(self._show_title)
         session.document.saved.connect(self._show_title)
         self.classroom.practice_toggled.connect(self._show_practice)
@@ -82,8 +82,20 @@ class MainWindow(QMainWindow):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         session.preferences.language_changed.connect(self._replace_window, Qt.ConnectionType.QueuedConnection)
         session.method_help_requested.connect(self.show_method_help)
-        self._apply_theme()
         self._check_fonts()
+
+    def _build_workspace(self) -> None:
+        from gui.shell.presentation import PresentationMode
+        from gui.shell.workspace import Workspace
+
+        self.workspace = Workspace(self.session)
+        # The bar shows and hides itself, so presentation mode hides this holder instead.
+        notes_holder = vbox(self.notes_bar)
+        set_vbox_layout(self._project_page, notes_holder, self.workspace, grows=self.workspace)
+        self.presentation = PresentationMode(self, self.session, self.workspace, notes_holder)
+        self._layout.addWidget(self.presentation.bar)
+        self._menus.add_workspace_actions()
+        self.session.document.opened.connect(self._show_project)
 
     def show_method_help(self) -> None:
         """Open the help on the selected model's method, or on the first method if there is no model."""
@@ -104,7 +116,7 @@ class MainWindow(QMainWindow):
             self.banner.show_message(_("Several files were dropped. Drop one at a time."), "alarm")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.classroom.page.isVisible():
+        if self._pages.currentWidget() is not self._project_page:
             super().keyPressEvent(event)
         elif step_action := self.workspace.working.actions_by_key.get(event.key()):
             step_action.trigger()
@@ -119,12 +131,11 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         session = self.session
-        session.document.commit_edits_requested.emit()
-        self.presentation.leave()
+        self._finish_editing()
         if self._may_close or not (session.document.has_unsaved_work() or session.jobs.is_writing):
             session.jobs.close()
             self._recovery.close()
-            self.workspace.save_layout()
+            self._save_panel_layout()
             session.preferences.set_layout("window", self.saveGeometry())
             return
         event.ignore()
@@ -161,9 +172,8 @@ class MainWindow(QMainWindow):
         if session.jobs.is_writing:
             QTimer.singleShot(100, self, self._replace_window)
             return
-        document.commit_edits_requested.emit()
-        self.presentation.leave()
-        self.workspace.save_layout()
+        self._finish_editing()
+        self._save_panel_layout()
         new_window = MainWindow(session.user_data_folder)
         new_window.restoreGeometry(self.saveGeometry())
         new_window.classroom.practices = self.classroom.practices
@@ -176,6 +186,16 @@ class MainWindow(QMainWindow):
         self.replaced.emit(new_window)
         self.close_now()
         self.deleteLater()
+
+    def _finish_editing(self) -> None:
+        """Commit unfinished typing, and leave presentation mode so that its layout is not the one saved."""
+        if self.session.document.is_open:
+            self.session.document.commit_edits_requested.emit()
+            self.presentation.leave()
+
+    def _save_panel_layout(self) -> None:
+        if self.session.document.is_open:
+            self.workspace.save_layout()
 
     def _check_fonts(self) -> None:
         document = self.session.document
@@ -198,7 +218,10 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, self.workspace.begin_typing)  # once the panels have caught up
 
     def _show_practice(self, is_practising: bool) -> None:
-        self._pages.setCurrentWidget(self.classroom.page if is_practising else self._project_page)
+        page = self.classroom.page if is_practising else self._project_page
+        if self._pages.indexOf(page) < 0:
+            self._pages.addWidget(page)
+        self._pages.setCurrentWidget(page)
         self.notes_bar.reopen_button.setDisabled(is_practising)
         if not is_practising:
             self.workspace.setFocus()

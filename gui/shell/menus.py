@@ -27,112 +27,129 @@ if TYPE_CHECKING:
 _KEY = QKeySequence.StandardKey
 
 
-def add_menus(window: "MainWindow") -> None:
-    """Build the window's menu bar and tool bar, and keep their actions enabled only while they apply."""
-    session = window.session
-    opener = window.opener
-    menu_bar = window.menuBar()
-    document = session.document
-    table_menus = window.workspace.data.menus
-    working = window.workspace.working
-    new_actions = [
-        make_action(window, _("New table"), opener.new_table, "new", [_KEY.New]),
-        make_action(window, _("New table from the clipboard"), opener.open_clipboard, keys=["Ctrl+Shift+V"]),
-        make_action(window, _("Generate data…"), opener.generate_table),
-    ]
-    open_file = make_action(window, _("Open…"), opener.choose_file, "open", [_KEY.Open])
-    import_options = make_action(window, _("Import options…"), opener.choose_import_options)
-    reload = make_action(window, _("Reload from the source file"), opener.reload, keys=["Ctrl+R"])
-    save = make_action(window, _("Save"), window.saver.save, "save", [_KEY.Save])
-    save_actions = [
-        save,
-        make_action(window, _("Save as…"), window.saver.save_as, keys=["Ctrl+Shift+S"]),
-        make_action(window, _("Save the table as…"), window.exporter.choose_table_file),
-    ]
-    export = make_action(
-        window, _("Export report…"), window.exporter.choose_report_options, "export", ["Ctrl+E"]
-    )
-    export_tree = make_action(window, _("Export tree…"), window.exporter.choose_tree_file, "export")
-    classroom = window.classroom
-    practise = make_action(window, _("Practise"), classroom.start_practice, "pencil", ["Ctrl+Shift+P"])
-    worksheet = make_action(window, _("Export a worksheet…"), classroom.export_worksheet, "worksheet")
-    handout = make_action(window, _("Export the working…"), classroom.export_handout, keys=[_KEY.Print])
-    worksheet.setIconText(_("Worksheet"))
-    find = make_action(
-        window, _("Find and replace…"), window.workspace.begin_search, keys=[_KEY.Find, "Ctrl+H"]
-    )
-    show_folds = window.workspace.data.show_folds_action
-    examples = _make_examples_menu(window)
-    undo_actions = _make_undo_actions(window)
+class Menus:
+    """Fills the window's menu bar and tool bar, and keeps their actions enabled only while they apply."""
 
-    def update_enabled() -> None:
-        for action in (*save_actions, find, show_folds):
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        opener = window.opener
+        exporter = window.exporter
+        classroom = window.classroom
+        new_table = make_action(window, _("New table"), opener.new_table, "new", [_KEY.New])
+        new_actions = [
+            new_table,
+            make_action(
+                window, _("New table from the clipboard"), opener.open_clipboard, keys=["Ctrl+Shift+V"]
+            ),
+            make_action(window, _("Generate data…"), opener.generate_table),
+        ]
+        open_file = make_action(window, _("Open…"), opener.choose_file, "open", [_KEY.Open])
+        examples = _make_examples_menu(window)
+        open_actions = [
+            open_file,
+            _make_recent_menu(window).menuAction(),
+            examples.menuAction(),
+            make_action(window, _("Import pictures…"), opener.choose_pictures),
+        ]
+        self._import_options = make_action(window, _("Import options…"), opener.choose_import_options)
+        self._reload = make_action(window, _("Reload from the source file"), opener.reload, keys=["Ctrl+R"])
+        save = make_action(window, _("Save"), window.saver.save, "save", [_KEY.Save])
+        self._save_actions = [
+            save,
+            make_action(window, _("Save as…"), window.saver.save_as, keys=["Ctrl+Shift+S"]),
+            make_action(window, _("Save the table as…"), exporter.choose_table_file),
+        ]
+        export = make_action(
+            window, _("Export report…"), exporter.choose_report_options, "export", ["Ctrl+E"]
+        )
+        self._export_tree = make_action(window, _("Export tree…"), exporter.choose_tree_file, "export")
+        practise = make_action(window, _("Practise"), classroom.start_practice, "pencil", ["Ctrl+Shift+P"])
+        worksheet = make_action(window, _("Export a worksheet…"), classroom.export_worksheet, "worksheet")
+        worksheet.setIconText(_("Worksheet"))
+        self._handout = make_action(
+            window, _("Export the working…"), classroom.export_handout, keys=[_KEY.Print]
+        )
+        self._model_actions = [export, practise, worksheet, self._handout]
+        undo_actions = _make_undo_actions(window)
+
+        menu_bar = window.menuBar()
+        add_action_groups(
+            menu_bar.addMenu(_("&File")),
+            new_actions,
+            open_actions,
+            [self._import_options, self._reload],
+            self._save_actions,
+            [export, self._export_tree, self._handout],
+            [make_action(window, _("Quit"), window.close, keys=[_KEY.Quit])],
+        )
+        self._edit_menu = add_action_groups(menu_bar.addMenu(_("&Edit")), undo_actions)
+        self._table_menu = menu_bar.addMenu(_("&Table"))
+        self._view_menu = menu_bar.addMenu(_("&View"))
+        _add_preferences(self._view_menu, window)
+        self._working_menu = menu_bar.addMenu(_("&Working"))
+        self._classroom_menu = add_action_groups(
+            menu_bar.addMenu(_("&Classroom")), [practise], [worksheet, self._handout]
+        )
+        add_action_groups(
+            menu_bar.addMenu(_("&Help")),
+            [make_action(window, _("How it works"), window.show_method_help, keys=["F1"])],
+            [make_action(window, _("About Chalktree"), partial(show_about, window))],
+        )
+
+        tool_bar = QToolBar(_("Tools"), window, movable=False, iconSize=QSize(16, 16))
+        tool_bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        tool_bar.addActions([new_table, open_file])
+        tool_bar.addWidget(make_menu_button(_("Examples"), "examples", examples))
+        tool_bar.addAction(save)
+        for group in (undo_actions, [export, self._export_tree], [practise, worksheet]):
+            tool_bar.addSeparator()
+            tool_bar.addActions(group)
+        window.addToolBar(tool_bar)
+
+        self._disable_panel_menus(True)
+        classroom.practice_toggled.connect(self._disable_panel_menus)
+        window.session.selection.result_changed.connect(self._update_enabled)
+        self._update_enabled()
+
+    def add_workspace_actions(self) -> None:
+        """Add the actions of the panels, which exist only once a project has been opened."""
+        window = self._window
+        workspace = window.workspace
+        table_menus = workspace.data.menus
+        find = make_action(window, _("Find and replace…"), workspace.begin_search, keys=[_KEY.Find, "Ctrl+H"])
+        add_action_groups(self._edit_menu, table_menus.clipboard_actions, [find])
+        add_action_groups(
+            self._table_menu,
+            table_menus.row_actions,
+            table_menus.column_actions,
+            table_menus.sort_filter_actions,
+            table_menus.tool_actions,
+            [*table_menus.split_actions, workspace.data.show_folds_action],
+        )
+        _prepend_layout_actions(self._view_menu, window)
+        add_action_groups(
+            self._working_menu,
+            list(workspace.working.actions_by_key.values()),
+            [workspace.tree.explain],
+            [*workspace.working.copy_actions, self._handout],
+        )
+        add_action_groups(self._classroom_menu, [window.presentation.toggle_action])
+        self._disable_panel_menus(False)
+
+    def _disable_panel_menus(self, is_disabled: bool) -> None:
+        for menu in (self._edit_menu, self._table_menu, self._working_menu):
+            menu.menuAction().setDisabled(is_disabled)
+
+    def _update_enabled(self) -> None:
+        document = self._window.session.document
+        for action in self._save_actions:
             action.setEnabled(document.is_open)
-        import_options.setEnabled(document.is_open and document.table.source.can_be_read)
-        reload.setEnabled(document.is_open and bool(document.table.source.path))
-        model = session.selection.model
-        for action in (export, practise, worksheet, handout):
+        self._import_options.setEnabled(document.is_open and document.table.source.can_be_read)
+        self._reload.setEnabled(document.is_open and bool(document.table.source.path))
+        model = self._window.session.selection.model
+        for action in self._model_actions:
             action.setEnabled(model is not None)
-        export_tree.setEnabled(model is not None and has_picture(model))
-
-    session.selection.result_changed.connect(update_enabled)
-    update_enabled()
-
-    pictures = make_action(window, _("Import pictures…"), opener.choose_pictures)
-    open_actions = [open_file, _make_recent_menu(window).menuAction(), examples.menuAction(), pictures]
-    quit_action = make_action(window, _("Quit"), window.close, keys=[_KEY.Quit])
-    add_action_groups(
-        menu_bar.addMenu(_("&File")),
-        new_actions,
-        open_actions,
-        [import_options, reload],
-        save_actions,
-        [export, export_tree, handout],
-        [quit_action],
-    )
-    edit_menu = add_action_groups(
-        menu_bar.addMenu(_("&Edit")), undo_actions, table_menus.clipboard_actions, [find]
-    )
-    table_menu = add_action_groups(
-        menu_bar.addMenu(_("&Table")),
-        table_menus.row_actions,
-        table_menus.column_actions,
-        table_menus.sort_filter_actions,
-        table_menus.tool_actions,
-        [*table_menus.split_actions, show_folds],
-    )
-    _fill_view_menu(menu_bar.addMenu(_("&View")), window)
-    explain = [window.workspace.tree.explain]
-    working_menu = add_action_groups(
-        menu_bar.addMenu(_("&Working")),
-        list(working.actions_by_key.values()),
-        explain,
-        [*working.copy_actions, handout],
-    )
-    add_action_groups(
-        menu_bar.addMenu(_("&Classroom")),
-        [practise],
-        [worksheet, handout],
-        [window.presentation.toggle_action],
-    )
-    for panel_menu in (edit_menu, table_menu, working_menu):
-        classroom.practice_toggled.connect(panel_menu.menuAction().setDisabled)
-    method_help = make_action(window, _("How it works"), window.show_method_help, keys=["F1"])
-    add_action_groups(
-        menu_bar.addMenu(_("&Help")),
-        [method_help],
-        [make_action(window, _("About Chalktree"), partial(show_about, window))],
-    )
-
-    tool_bar = QToolBar(_("Tools"), window, movable=False, iconSize=QSize(16, 16))
-    tool_bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    tool_bar.addActions([new_actions[0], open_file])
-    tool_bar.addWidget(make_menu_button(_("Examples"), "examples", examples))
-    tool_bar.addAction(save)
-    for group in (undo_actions, [export, export_tree], [practise, worksheet]):
-        tool_bar.addSeparator()
-        tool_bar.addActions(group)
-    window.addToolBar(tool_bar)
+        self._export_tree.setEnabled(model is not None and has_picture(model))
 
 
 def _make_examples_menu(window: "MainWindow") -> QMenu:
@@ -191,19 +208,15 @@ def _make_undo_actions(window: "MainWindow") -> list[QAction]:
     return [group.addAction(undo), group.addAction(redo)]
 
 
-def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
+def _prepend_layout_actions(view: QMenu, window: "MainWindow") -> None:
     workspace = window.workspace
-    session = window.session
-    panels = QActionGroup(view, enabled=False)
-    panels.setExclusive(False)
-    session.document.opened.connect(lambda: panels.setEnabled(True))
     layouts = [
         make_action(window, _("Tree and plot side by side"), partial(workspace.lay_out, side_by_side=True)),
         make_action(window, _("Large plot"), workspace.enlarge_plot),
         make_action(window, _("Large table"), partial(workspace.lay_out, data_as_tab=True)),
         make_action(window, _("Reset layout"), workspace.lay_out),
     ]
-    go_to_menu = view.addMenu(_("Go to"))
+    go_to_menu = QMenu(_("Go to"), view)
     for number, dock in enumerate(workspace.docks, 1):
         go_to = make_action(
             window,
@@ -211,11 +224,16 @@ def _fill_view_menu(view: QMenu, window: "MainWindow") -> None:
             partial(workspace.focus_dock, dock),
             keys=[f"Ctrl+{number}"],
         )
-        go_to_menu.addAction(panels.addAction(go_to))
-    for group in ([dock.toggleViewAction() for dock in workspace.docks], layouts):
-        view.addActions([panels.addAction(action) for action in group])
-        view.addSeparator()
-    preferences = session.preferences
+        go_to_menu.addAction(go_to)
+    toggles = [dock.toggleViewAction() for dock in workspace.docks]
+    first = view.actions()[0]
+    for group in ([go_to_menu.menuAction(), *toggles], layouts):
+        view.insertActions(first, group)
+        view.insertSeparator(first)
+
+
+def _add_preferences(view: QMenu, window: "MainWindow") -> None:
+    preferences = window.session.preferences
     themes = {"system": _("Colours as the system"), "light": _("Light"), "dark": _("Dark")}
     _add_choices(view, themes, preferences.theme, preferences.set_theme)
     view.addSeparator()

@@ -45,8 +45,6 @@ class PresentationMode(QObject):
         self.bar = vbox(self._caption, hbox(key_hint, STRETCH, leave), margins=(10, 2), spacing=0)
         session.selection.result_changed.connect(self._update_caption)
         self.bar.hide()
-        self.toggle_action.setEnabled(False)
-        session.document.opened.connect(lambda: self.toggle_action.setEnabled(True))
         window.addActions(
             [self.toggle_action, make_action(window, _("Next model"), self._next_model, keys=["Ctrl+Tab"])]
         )
@@ -108,6 +106,7 @@ class PresentationMode(QObject):
 
     def _next_model(self) -> None:
         session = self._session
-        if session.document.is_open and (ids := [spec.id for spec in session.document.project.specs]):
+        ids = [spec.id for spec in session.document.project.specs]
+        if ids:
             index = ids.index(session.selection.spec_id or ids[-1])
             session.selection.select_model(ids[(index + 1) % len(ids)])

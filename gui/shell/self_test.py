@@ -88,10 +88,10 @@ def _run_and_wait(window: MainWindow, action: Callable[[], object]) -> None:
 
 
 def _check_main_job(window: MainWindow, folder: Path, screenshot: str | None) -> Iterator[SelfTestResult]:
-    workspace = window.workspace
     selection = window.session.selection
     run = partial(_run_and_wait, window)
     run(_find_widget(window, QAbstractButton, EXAMPLES[0].title.text()).click)
+    workspace = window.workspace
     tree = workspace.tree.view.drawing
     outlook = window.session.document.table.names[1]
     yield (

@@ -18,6 +18,7 @@ from gui.state.sort_filter import SortFilterState
 class Document(QObject):
     """The open project with its file, its undo stack, and the table editor's sort and filters."""
 
+    about_to_open = Signal()  # the last moment to build what must hear `opened`
     opened = Signal()  # another project has replaced this one; `changed` follows
     changed = Signal()
     saved = Signal()
@@ -70,6 +71,7 @@ class Document(QObject):
 
     def open(self, opened: FittedProject, is_modified: bool = False) -> None:
         """Replace the project, and clear the undo stack, the sort and the filters."""
+        self.about_to_open.emit()
         self._project = opened.project
         self._saved_project = None if is_modified else opened.project
         self.saved_models = opened.fitted_models
@@ -83,6 +85,7 @@ class Document(QObject):
 
     def copy_state_from(self, other: "Document", models: Mapping[int, Model]) -> None:
         """Take over another document's project and file, with every edit that could be undone there."""
+        self.about_to_open.emit()
         commands = [other.undo_stack.command(index) for index in range(other.undo_stack.index())]
         edits = [command for command in commands if isinstance(command, _EditCommand)]
         if edits:

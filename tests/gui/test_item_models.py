@@ -16,8 +16,8 @@ from tests.support.tables import TYPED
 
 
 def data_table(user, check):
-    check(user.data.model())  # while it is still empty
     user.click("Play tennis?")
+    check(user.data.model())
     user.edit(15, "outlook", "sunny")  # the spare row, so that rows are inserted
     user.click("Undo")
     user.open(TYPED / "00-plain.csv")

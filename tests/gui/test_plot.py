@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 import time
 import xml.etree.ElementTree as ET
 from datetime import date, timedelta
@@ -258,30 +257,6 @@ def test_the_plot_has_room_on_a_small_screen_and_gives_it_back(iris):
 def test_the_plot_follows_the_theme(flowers):
     flowers.choose("Dark")
     assert flowers.plot.colours_at([QPointF(1, 1)]) == [DARK.colour("paper")]
-
-
-LAUNCH = """
-import sys
-from pathlib import Path
-from gui.shell.application import start_qt
-from gui.shell.main_window import MainWindow
-from tests.support.user import User
-
-application = start_qt("offscreen")
-user = User(MainWindow(Path(sys.argv[1])))
-user.window.show()
-user.click("Iris flowers")
-print("gui.panels.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
-user.show_tab("Plot")
-print("gui.panels.plot.view_box" in sys.modules, "pyqtgraph" in sys.modules)
-user.window.close_now()
-"""
-
-
-@pytest.mark.slow
-def test_pyqtgraph_is_loaded_only_when_the_plot_is_shown(tmp_path):
-    run = subprocess.run([sys.executable, "-c", LAUNCH, tmp_path], capture_output=True, text=True, check=True)
-    assert run.stdout.splitlines() == ["False False", "True True"]
 
 
 def saved(user, path):

@@ -36,9 +36,18 @@ class User:
     def _sit_at(self, window):
         self.window = window
         window.replaced.connect(self._sit_at)
-        self.data = window.workspace.data.table_view
-        self.tree = window.workspace.tree.view
-        self.plot = PlotUser(self, window.workspace.plot)
+
+    @property
+    def data(self):
+        return self.window.workspace.data.table_view
+
+    @property
+    def tree(self):
+        return self.window.workspace.tree.view
+
+    @property
+    def plot(self):
+        return PlotUser(self, self.window.workspace.plot)
 
     def wait(self, until=lambda: True):
         """Until the window has nothing left to do."""
