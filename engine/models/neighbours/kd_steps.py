@@ -1,4 +1,4 @@
-"""The working of a KD-tree: a step for each cut, and one for each node that a search visits."""
+"""The working of a KD-tree: a step for each split, and one for each node that a search visits."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -11,7 +11,7 @@ from engine.messages import ItemList, Message, message, verbatim
 from engine.models.common.preprocessing_steps import USE_NO_SCALING
 from engine.models.common.scoring_model import StepBuilders
 from engine.models.common.step_parts import COLUMN_HEADING, lazy_grid, make_result, make_unpadded_result
-from engine.models.neighbours.kd_tree import KdTree, KdVisit
+from engine.models.neighbours.kd_tree import RIGHT, KdNode, KdTree, KdVisit
 from engine.models.neighbours.steps import NeighbourVote
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.preprocessor import NO_CATEGORY, Preprocessor
@@ -21,227 +21,262 @@ from engine.working.notation import function_call, text_run, variable
 from engine.working.overlays import Overlay, RegionOverlay, RowsOverlay, SplitOverlay
 from engine.working.step import Formula, LabelledTree, Step, StepBlock, StepCell, StepTable, make_headings
 
-_MOST_NODES_DRAWN, _MOST_CUTS_DRAWN = 63, 255
+_MAX_NODES_DRAWN = 63
+_MAX_SPLITS_DRAWN = 255
+_MAX_VALUES_IN_LABEL = 3
+_MAX_PATH_ROWS_LISTED = 20
 
 
 @dataclass(frozen=True, eq=False)
 class KdTreeSteps:
+    """Builds the steps, the graph and the overlays that explain a KD-tree."""
+
     data: Dataset
     preprocessor: Preprocessor
     tree: KdTree
 
     @cached_property
-    def _labels(self) -> list[str]:
+    def _row_labels(self) -> list[str]:
         return self.data.table.row_labels(self.data.rows.tolist())
 
-    def _name(self, node: int) -> str:
-        return self._labels[self.tree.nodes[node].row]
+    def _node_label(self, node_index: int) -> str:
+        return self._row_labels[self.tree.nodes[node_index].row]
 
-    def _side(self, node: int, side: int) -> Condition:
-        """In the table's own units."""
-        axis, row = self.tree.nodes[node].axis, self.tree.nodes[node].row
-        feature, level = self.preprocessor.source_feature(axis), self.preprocessor.category_codes[axis]
-        if level != NO_CATEGORY:
-            is_all = side and self.tree.threshold(node) <= 0
-            test = Condition(
-                feature.name,
-                (Relation.IS_NOT, Relation.IS)[side],
-                Operand(feature.name, feature.format_value(level)),
-            )
-            return Condition(feature.name, Relation.NOT_MISSING) if is_all else test
-        unscaled = self.preprocessor.inverse_transform(self.tree.points[:, row])
-        value = float(f"{unscaled[self.preprocessor.feature_indices[axis]]:.12g}")
-        return Condition(
-            feature.name, (Relation.BELOW, Relation.AT_LEAST)[side], Operand(feature.name, value)
-        )
+    def _side_condition(self, node_index: int, side: int) -> Condition:
+        """Return the condition that holds on one side of a node's split, in the table's own units."""
+        node = self.tree.nodes[node_index]
+        feature = self.preprocessor.source_feature(node.dimension)
+        category_code = self.preprocessor.category_codes[node.dimension]
+        if category_code != NO_CATEGORY:
+            if side == RIGHT and self.tree.threshold(node_index) <= 0:  # every category goes right
+                return Condition(feature.name, Relation.NOT_MISSING)
+            relation = Relation.IS if side == RIGHT else Relation.IS_NOT
+            category = feature.format_value(category_code)
+            return Condition(feature.name, relation, Operand(feature.name, category))
+        unscaled = self.preprocessor.inverse_transform(self.tree.points[:, node.row])
+        feature_index = self.preprocessor.feature_indices[node.dimension]
+        threshold = float(f"{unscaled[feature_index]:.12g}")  # drops the rounding error of scaling
+        relation = Relation.AT_LEAST if side == RIGHT else Relation.BELOW
+        return Condition(feature.name, relation, Operand(feature.name, threshold))
 
-    def _cell(self, node: int) -> tuple[Condition, ...]:
+    def _cell_conditions(self, node_index: int) -> tuple[Condition, ...]:
+        """Return the conditions that bound a node's cell, from its parent up to the root."""
         conditions = []
-        while (here := self.tree.nodes[node]).parent >= 0:
-            conditions.append(self._side(here.parent, here.side))
-            node = here.parent
+        node = self.tree.nodes[node_index]
+        while node.parent >= 0:
+            conditions.append(self._side_condition(node.parent, node.side))
+            node = self.tree.nodes[node.parent]
         return tuple(conditions)
 
+    def _split_overlay(self, node_index: int, is_faint: bool = False) -> SplitOverlay:
+        edge = self._side_condition(node_index, RIGHT)
+        return SplitOverlay(edge, self._cell_conditions(node_index), is_final=True, is_faint=is_faint)
+
     @cached_property
-    def _cuts(self) -> tuple[SplitOverlay, ...]:
-        nodes = range(min(len(self.tree.nodes), _MOST_CUTS_DRAWN))
-        return tuple(
-            SplitOverlay(self._side(node, 1), self._cell(node), is_final=True, is_faint=True)
-            for node in nodes
-        )
+    def _faint_split_overlays(self) -> tuple[SplitOverlay, ...]:
+        n_drawn = min(len(self.tree.nodes), _MAX_SPLITS_DRAWN)
+        return tuple(self._split_overlay(node_index, is_faint=True) for node_index in range(n_drawn))
 
-    def cut_overlays(self, before: int | None = None) -> tuple[Overlay, ...]:
-        return self._cuts[:before]
+    def split_overlays(self, n_nodes: int | None = None) -> tuple[Overlay, ...]:
+        """Return faint lines for the splits of the first `n_nodes` nodes, or of all that are drawn."""
+        return self._faint_split_overlays[:n_nodes]
 
-    def graph(self, built: int | None = None) -> LabelledTree:
-        nodes = self.tree.nodes[:_MOST_NODES_DRAWN][:built]
-        meaning = message("The KD-tree. Each box is a training row, with the column that it cuts.")
-        if len(self.tree.nodes) > _MOST_NODES_DRAWN:
-            meaning = message(
+    def graph(self, n_nodes: int | None = None) -> LabelledTree:
+        """Return a diagram of the first `n_nodes` nodes, or of all that are drawn."""
+        nodes = self.tree.nodes[:_MAX_NODES_DRAWN][:n_nodes]
+        description = message("The KD-tree. Each box is a training row, with the column that it cuts.")
+        if len(self.tree.nodes) > _MAX_NODES_DRAWN:
+            description = message(
                 "The top {n} nodes of the KD-tree. Each is a row, with the column that it cuts.",
-                n=_MOST_NODES_DRAWN,
+                n=_MAX_NODES_DRAWN,
             )
         return LabelledTree(
-            [f"{self._title(node.row)}\n{self.preprocessor.dimension_name(node.axis)}" for node in nodes],
+            [self._box_label(node) for node in nodes],
             [node.parent for node in nodes],
-            ["" if node.parent < 0 else self._side(node.parent, node.side).label().text() for node in nodes],
-            meaning,
+            [self._edge_label(node) for node in nodes],
+            description,
         )
 
-    def _title(self, row: int) -> str:
-        values = self.preprocessor.inverse_transform(self.tree.points[:, row])
-        is_short = (
-            len(values) <= 3
+    def _box_label(self, node: KdNode) -> str:
+        """Return the row's label, with its values if they are a few numbers, above the split's column."""
+        label = self._row_labels[node.row]
+        values = self.preprocessor.inverse_transform(self.tree.points[:, node.row])
+        shows_values = (
+            len(values) <= _MAX_VALUES_IN_LABEL
             and len(self.preprocessor) == len(values)
             and (self.preprocessor.category_codes == NO_CATEGORY).all()
         )
-        return (
-            f"{self._labels[row]} ({', '.join(map(format_significant, values))})"
-            if is_short
-            else self._labels[row]
-        )
+        if shows_values:
+            label += f" ({', '.join(map(format_significant, values))})"
+        return f"{label}\n{self.preprocessor.dimension_name(node.dimension)}"
 
-    def build_steps(self) -> StepBuilders:
+    def _edge_label(self, node: KdNode) -> str:
+        if node.parent < 0:
+            return ""
+        return self._side_condition(node.parent, node.side).label().text()
+
+    def split_steps(self) -> StepBuilders:
+        """Return a step builder for each node that has children."""
         return [
-            partial(self._building_step, at)
-            for at, node in enumerate(self.tree.nodes)
+            partial(self._split_step, node_index)
+            for node_index, node in enumerate(self.tree.nodes)
             if len(node.subtree_rows) > 1
         ]
 
-    def _building_step(self, place: int) -> Step:
-        node, points = self.tree.nodes[place], self.tree.points
-        rows, column = node.subtree_rows.tolist(), self.preprocessor.dimension_name(node.axis)
-        middle = rows.index(node.row)
-
-        def line(at: int) -> list[StepCell]:
-            goes = (
-                message("left") if at < middle else message("right") if at > middle else message("the node")
+    def _split_step(self, node_index: int) -> Step:
+        node = self.tree.nodes[node_index]
+        column = self.preprocessor.dimension_name(node.dimension)
+        is_scaled = self.preprocessor.is_scaled.any()
+        blocks: list[StepBlock] = []
+        if is_scaled:
+            blocks.append(
+                message("These numbers are scaled. The picture gives each cut in the table’s own units.")
             )
-            return [
-                self._labels[rows[at]],
-                make_unpadded_result(f"kd{node.axis}/{rows[at]}", (), points[node.axis, rows[at]]),
-                goes,
-            ]
-
-        is_scaled = bool(self.preprocessor.is_scaled.any())
-        blocks = [
-            *[message("These numbers are scaled. The picture gives each cut in the table’s own units.")]
-            * is_scaled,
-            *(
-                self._variances(place)
-                if node.is_chosen_by_variance
-                else [message("It is the turn of “{column}”.", column=column)]
-            ),
+        if node.is_chosen_by_variance:
+            blocks += self._variance_blocks(node_index)
+        else:
+            blocks.append(message("It is the turn of “{column}”.", column=column))
+        blocks += [
             message(
                 "The rows are sorted by it. The median becomes the node; less goes left, and the rest right."
             ),
-            StepTable(make_headings(message("Row"), column, message("Goes")), len(rows), line, middle),
+            self._sorted_rows_table(node),
         ]
-        last = max(
-            (child for each in self.tree.nodes[: place + 1] for child in each.children if child), default=0
-        )
+        split_nodes = self.tree.nodes[: node_index + 1]
+        children = [child for parent in split_nodes for child in parent.children if child is not None]
+        n_nodes_built = max(children, default=0) + 1
         return Step(
-            message("Cut “{column}” at row {row}", column=column, row=self._name(place)),
+            message("Cut “{column}” at row {row}", column=column, row=self._node_label(node_index)),
             tuple(blocks),
             rows=self.data.rows[node.subtree_rows],
             overlays=(
-                *self.cut_overlays(place),
-                RegionOverlay(self._cell(place)),
-                SplitOverlay(self._side(place, 1), self._cell(place), True),
+                *self.split_overlays(node_index),
+                RegionOverlay(self._cell_conditions(node_index)),
+                self._split_overlay(node_index),
             ),
-            graph=replace(self.graph(last + 1), current=place),
-            buttons=(USE_NO_SCALING,) * is_scaled,
+            graph=replace(self.graph(n_nodes_built), current=node_index),
+            buttons=(USE_NO_SCALING,) if is_scaled else (),
         )
 
-    def _variances(self, place: int) -> list[StepBlock]:
-        node = self.tree.nodes[place]
+    def _sorted_rows_table(self, node: KdNode) -> StepTable:
+        """Return a table of a node's rows in order, with the side to which each goes."""
+        rows = node.subtree_rows.tolist()
+        split_index = rows.index(node.row)
 
-        def variance(axis: int) -> Result:
-            values = Vector(
-                f"kd{place}/{axis}/values",
-                (variable("x", "i"),),
-                self.tree.points[axis, node.subtree_rows],
-                is_data=True,
-            )
-            mean = Result(f"kd{place}/{axis}/mean", (variable("μ"),), Ratio(Reduction(values), size))
-            squares = Reduction(Square(Difference(values, mean)))
-            return make_result(
-                f"kd{place}/{axis}/variance",
-                function_call("Var", text_run(self.preprocessor.dimension_name(axis))),
-                Ratio(squares, size),
-            )
+        def table_row(index: int) -> list[StepCell]:
+            if index < split_index:
+                destination = message("left")
+            elif index > split_index:
+                destination = message("right")
+            else:
+                destination = message("the node")
+            row = rows[index]
+            value = self.tree.points[node.dimension, row]
+            return [
+                self._row_labels[row],
+                make_unpadded_result(f"kd{node.dimension}/{row}", (), value),
+                destination,
+            ]
 
-        size = make_unpadded_result(f"kd{place}/size", (variable("n"),), len(node.subtree_rows))
-        grid = lazy_grid(
-            [COLUMN_HEADING, message("Variance")],
-            len(self.preprocessor),
-            lambda axis: [self.preprocessor.dimension_name(axis), variance(axis)],
-        )
+        column = self.preprocessor.dimension_name(node.dimension)
+        headings = make_headings(message("Row"), column, message("Goes"))
+        return StepTable(headings, len(rows), table_row, best_row=split_index)
+
+    def _variance_blocks(self, node_index: int) -> list[StepBlock]:
+        """Return the blocks that choose a node's dimension by the largest variance."""
+        node = self.tree.nodes[node_index]
+        n_rows = make_unpadded_result(f"kd{node_index}/size", (variable("n"),), len(node.subtree_rows))
+
+        def variance(dimension: int) -> Result:
+            key = f"kd{node_index}/{dimension}"
+            coordinates = self.tree.points[dimension, node.subtree_rows]
+            values = Vector(f"{key}/values", (variable("x", "i"),), coordinates, is_data=True)
+            mean = Result(f"{key}/mean", (variable("μ"),), Ratio(Reduction(values), n_rows))
+            sum_of_squares = Reduction(Square(Difference(values, mean)))
+            symbol = function_call("Var", text_run(self.preprocessor.dimension_name(dimension)))
+            return make_result(f"{key}/variance", symbol, Ratio(sum_of_squares, n_rows))
+
+        def table_row(dimension: int) -> list[StepCell]:
+            return [self.preprocessor.dimension_name(dimension), variance(dimension)]
+
+        table = lazy_grid([COLUMN_HEADING, message("Variance")], len(self.preprocessor), table_row)
+        column = self.preprocessor.dimension_name(node.dimension)
         variances = self.tree.points[:, node.subtree_rows].var(axis=1)
-        said = (
-            message(
+        is_tied = np.count_nonzero(variances >= variances.max() * (1 - TIE_TOLERANCE)) > 1
+        if is_tied:
+            conclusion = message(
                 "The largest variances are level, so the first of those columns is cut: “{column}”.",
-                column=self.preprocessor.dimension_name(node.axis),
+                column=column,
             )
-            if np.count_nonzero(variances >= variances.max() * (1 - TIE_TOLERANCE)) > 1
-            else message(
-                "“{column}” has the largest variance, so it is cut.",
-                column=self.preprocessor.dimension_name(node.axis),
-            )
-        )
-        return [Formula(variance(node.axis)), replace(grid, best_row=node.axis), said]
+        else:
+            conclusion = message("“{column}” has the largest variance, so it is cut.", column=column)
+        return [Formula(variance(node.dimension)), replace(table, best_row=node.dimension), conclusion]
 
     def search_steps(self, vote: NeighbourVote) -> StepBuilders:
+        """Return a step builder for each node that the search for the case's neighbours visits."""
         visits = self.tree.search(vote.point.values, vote.distances.values, vote.vote_rule.k)
-        return [partial(self._search_step, vote, visits, place) for place in range(len(visits))]
+        return [partial(self._search_step, vote, visits, visit_index) for visit_index in range(len(visits))]
 
-    def _search_step(self, vote: NeighbourVote, visits: list[KdVisit], place: int) -> Step:
-        visit = visits[place]
-        node, radius = self.tree.nodes[visit.node], float(vote.distances.values[visit.nearest_rows[-1]])
-        way = ItemList([self._name(each) for each in visit.descent_path], 20, verbatim(" → "))
-        apart = Difference(
-            vote.point.vector.element(node.axis),
-            make_unpadded_result("cut", (variable("c"),), self.tree.threshold(visit.node)),
-        )
-        blocks: list[StepBlock] = [
-            message("Go down the case’s side of each cut, through the rows {way}.", way=way)
-            if visit.descent_path
-            else message("Go back up."),
-            Formula(vote.distance(node.row)),
-            message("This row is among the nearest so far.")
-            if node.row in visit.nearest_rows
-            else message("This row is no nearer than those found so far."),
-            StepTable.from_rows(
-                [message("Nearest so far"), message("Distance")],
-                [[self._labels[row], vote.distance(row)] for row in visit.nearest_rows],
-            ),
-            Formula(vote.point.distance_result("to the cut", (text_run(message("To the cut")),), Abs(apart))),
-            _outlook(visit, len(visit.nearest_rows) < vote.vote_rule.k),
-        ]
+    def _search_step(self, vote: NeighbourVote, visits: list[KdVisit], visit_index: int) -> Step:
+        visit = visits[visit_index]
+        blocks = self._visit_blocks(vote, visit)
         if visit is visits[-1]:
             blocks.append(
                 message(
                     "The search ends. It measured {n} of the {rows} rows.", n=len(visits), rows=len(self.data)
                 )
             )
-        seen = {each for earlier in visits[: place + 1] for each in earlier.descent_path}
+        radius = float(vote.distances.values[visit.nearest_rows[-1]])
+        reached = {node_index for earlier in visits[: visit_index + 1] for node_index in earlier.descent_path}
+        unreached = frozenset(range(_MAX_NODES_DRAWN)) - reached
         return Step(
-            message("Search: row {row}", row=self._name(visit.node)),
+            message("Search: row {row}", row=self._node_label(visit.node)),
             tuple(blocks),
             overlays=(
-                *self.cut_overlays(),
-                SplitOverlay(self._side(visit.node, 1), self._cell(visit.node), is_final=True),
+                *self.split_overlays(),
+                self._split_overlay(visit.node),
                 vote.circle_overlay(radius),
                 RowsOverlay(self.data.rows[list(visit.nearest_rows)], case=vote.point.case.x),
             ),
-            graph=replace(self.graph(), current=visit.node, faded=frozenset(range(_MOST_NODES_DRAWN)) - seen),
+            graph=replace(self.graph(), current=visit.node, faded=unreached),
         )
 
+    def _visit_blocks(self, vote: NeighbourVote, visit: KdVisit) -> list[StepBlock]:
+        """Return the blocks that reach a node, measure its row, and decide whether to cross its split."""
+        node = self.tree.nodes[visit.node]
+        if visit.descent_path:
+            labels = [self._node_label(node_index) for node_index in visit.descent_path]
+            path = ItemList(labels, _MAX_PATH_ROWS_LISTED, verbatim(" → "))
+            movement = message("Go down the case’s side of each cut, through the rows {way}.", way=path)
+        else:
+            movement = message("Go back up.")
+        if node.row in visit.nearest_rows:
+            outcome = message("This row is among the nearest so far.")
+        else:
+            outcome = message("This row is no nearer than those found so far.")
+        nearest_table = StepTable.from_rows(
+            [message("Nearest so far"), message("Distance")],
+            [[self._row_labels[row], vote.distance(row)] for row in visit.nearest_rows],
+        )
+        threshold = make_unpadded_result("cut", (variable("c"),), self.tree.threshold(visit.node))
+        difference = Difference(vote.point.vector.element(node.dimension), threshold)
+        symbol = (text_run(message("To the cut")),)
+        split_distance = vote.point.distance_result("to the cut", symbol, Abs(difference))
+        return [
+            movement,
+            Formula(vote.distance(node.row)),
+            outcome,
+            nearest_table,
+            Formula(split_distance),
+            _describe_far_side(visit, vote.vote_rule.k),
+        ]
 
-def _outlook(visit: KdVisit, lacks_rows: bool) -> Message:
+
+def _describe_far_side(visit: KdVisit, k: int) -> Message:
+    """Return a sentence on why the other side of the visited node's split is searched or skipped."""
     if visit.far_child is None:
         return message("No row lies under this node on the other side of its cut.")
-    if lacks_rows:
+    if len(visit.nearest_rows) < k:
         return message("Too few rows are found so far, so the other side is searched.")
     if visit.searches_far_child:
         return message("The circle reaches across the cut, so the other side is searched.")

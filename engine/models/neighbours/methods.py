@@ -1,3 +1,5 @@
+"""The registry entries for k-nearest neighbours and radius neighbours."""
+
 from functools import partial
 
 from engine.messages import message
@@ -8,16 +10,23 @@ from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import SUPERVISED_TASKS
 
 
-def _effort(data: Dataset, settings: KnnSettings | RadiusSettings) -> float:
-    """Nothing is fitted, but the first score measures every row against every other."""
-    dimensions = len(data.x)
-    per_pair = 1.5e-9 + 5e-11 * dimensions if settings.metric == "euclidean" else 6e-9 + 2e-9 * dimensions
-    return len(data) ** 2 * (1e-8 if settings.metric == "cosine" else per_pair)
+def _estimate_seconds(data: Dataset, settings: KnnSettings | RadiusSettings) -> float:
+    """Return the time to measure every row against every other, since fitting itself takes none."""
+    n_features = len(data.x)
+    if settings.metric == "cosine":
+        seconds_per_pair = 1e-8
+    elif settings.metric == "euclidean":
+        seconds_per_pair = 1.5e-9 + 5e-11 * n_features
+    else:
+        seconds_per_pair = 6e-9 + 2e-9 * n_features
+    return len(data) ** 2 * seconds_per_pair
 
 
-_entry = partial(NeighboursModel.build_method, tasks=SUPERVISED_TASKS, estimate_seconds=_effort)
+_build_method = partial(
+    NeighboursModel.build_method, tasks=SUPERVISED_TASKS, estimate_seconds=_estimate_seconds
+)
 
-KNN = _entry(
+KNN = _build_method(
     "knn",
     message("kNN"),
     message("Nearest neighbours: a case gets the vote, or the mean, of the k training rows nearest to it."),
@@ -25,7 +34,7 @@ KNN = _entry(
     KnnSettings(scaling="none"),
     help=KNN_HELP,
 )
-RADIUS_NEIGHBOURS = _entry(
+RADIUS_NEIGHBOURS = _build_method(
     "radius-neighbours",
     message("Radius neighbours"),
     message("A case gets the vote, or the mean, of the training rows within a given distance."),

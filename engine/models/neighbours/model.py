@@ -1,3 +1,6 @@
+"""Classification and regression by the k nearest neighbours, or by the neighbours within a radius."""
+
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +19,7 @@ from engine.models.common.lessons import build_prediction_lesson, preprocessing_
 from engine.models.common.preprocessing_steps import PreprocessedCase, PreprocessingSteps
 from engine.models.common.scoring_model import PreprocessedModel, StepBuilders
 from engine.models.mixins import GraphMixin, LessonMixin
-from engine.models.neighbours import kd_steps
+from engine.models.neighbours.kd_steps import KdTreeSteps
 from engine.models.neighbours.kd_tree import KdTree
 from engine.models.neighbours.metric import DistanceMetric
 from engine.models.neighbours.questions import vote_questions
@@ -34,16 +37,22 @@ from engine.working.overlays import Overlay
 from engine.working.question import Lesson, Question
 from engine.working.step import LabelledTree
 
-_MOST_ROWS_IN_A_KD_TREE = 1000
-_MOST_COSINES = 20_000_000  # points of a plot × rows
+_MAX_KD_TREE_ROWS = 1000
+_MAX_COSINE_PAIRS = 20_000_000  # cells of a grid × rows
+_MIN_COSINE_CELLS_PER_AXIS = 48
+_MAX_COSINE_CELLS_PER_AXIS = 240
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
+    """A model that keeps its training rows, and predicts by the vote of those near a case."""
+
     settings: KnnSettings | RadiusSettings
 
     @classmethod
-    def fit_arrays(cls, space: Preprocessor, data: Dataset, settings: Any, progress: Progress) -> Arrays:
+    def fit_arrays(
+        cls, preprocessor: Preprocessor, data: Dataset, settings: Any, progress: Progress
+    ) -> Arrays:
         return {}
 
     @cached_property
@@ -53,123 +62,144 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
     @cached_property
     def vote_rule(self) -> VoteRule:
         settings = self.settings
-        k, radius = (1, settings.radius) if isinstance(settings, RadiusSettings) else (settings.k, None)
-        extent = 1 if self.metric.is_cosine else float(np.ptp(self.training_points, axis=1).max()) or 1
-        return VoteRule(min(k, len(self.data)), radius, settings.weights == "distance", 1e-13 * extent)
+        if isinstance(settings, RadiusSettings):
+            k = 1
+            radius = settings.radius
+        else:
+            k = settings.k
+            radius = None
+        extent = 1.0 if self.metric.is_cosine else float(np.ptp(self.training_points, axis=1).max())
+        return VoteRule(
+            min(k, len(self.data)),
+            radius,
+            is_distance_weighted=settings.weights == "distance",
+            match_tolerance=1e-13 * (extent or 1),
+        )
 
     @cached_property
-    def _sieve(self) -> BruteForceSearch | None:
-        is_useful = self.metric.name == "euclidean" and BruteForceSearch.is_worthwhile(
-            len(self.data), self.vote_rule
-        )
-        return BruteForceSearch.build(self.training_points) if is_useful else None
+    def _search(self) -> BruteForceSearch | None:
+        """Return the quick Euclidean search, or None if every row is to be measured exactly."""
+        if self.metric.name == "euclidean" and BruteForceSearch.is_worthwhile(len(self.data), self.vote_rule):
+            return BruteForceSearch.build(self.training_points)
+        return None
 
     @property
     def batch_size(self) -> int:
-        return (2_000_000 if self._sieve or self.metric.is_cosine else 60_000) // len(self.data)
+        pairs_per_batch = 2_000_000 if self._search or self.metric.is_cosine else 60_000
+        return pairs_per_batch // len(self.data)
 
     def scores(self, x: FloatArray) -> FloatArray:
-        """The shares of the vote or, for a number, one line of estimates."""
-        cases = self.preprocessor.transform(x)
-        if self._sieve:
-            rows, distances = self._sieve.find_candidates(cases, self.vote_rule)
+        """Return the shares of the vote as classes × cases, or in regression the predictions as 1 × cases."""
+        queries = self.preprocessor.transform(x)
+        if self._search:
+            rows, distances = self._search.find_candidates(queries, self.vote_rule)
         else:
-            rows, distances = np.arange(len(self.data)), self.metric.pairwise(cases, self.training_points)
-        return self._tally(self.vote_rule.weights(distances), rows)
+            rows = np.arange(len(self.data))
+            distances = self.metric.pairwise(queries, self.training_points)
+        return self._scores_from_votes(self.vote_rule.weights(distances), rows)
 
-    def _tally(self, weights: FloatArray, rows: IntArray) -> FloatArray:
-        answers, classes = self.data.y[rows], len(self.classes)
-        if not classes:
-            return ((weights * answers).sum(axis=1) / weights.sum(axis=1))[None]
+    def _scores_from_votes(self, weights: FloatArray, rows: IntArray) -> FloatArray:
+        """Return `scores`, given the weights of the votes as cases × candidates.
+
+        `rows` holds the candidates' training rows. It has the same shape, or is 1-D if all cases share them.
+        """
+        targets = self.data.y[rows]
+        n_classes = len(self.classes)
+        if not n_classes:
+            means = (weights * targets).sum(axis=1) / weights.sum(axis=1)
+            return means[None]
         if rows.ndim == 1:
-            votes = (answers == np.arange(classes)[:, None]) @ weights.T
+            one_hot = targets == np.arange(n_classes)[:, None]
+            votes = one_hot @ weights.T
         else:
-            places = answers * len(rows) + np.arange(len(rows))[:, None]
-            votes = np.bincount(places.ravel(), weights.ravel(), classes * len(rows)).reshape(classes, -1)
+            n_cases = len(rows)
+            flat_indices = targets * n_cases + np.arange(n_cases)[:, None]
+            votes = np.bincount(flat_indices.ravel(), weights.ravel(), n_classes * n_cases)
+            votes = votes.reshape(n_classes, -1)
         return votes / votes.sum(axis=0)
 
-    def _answers(self, shares: FloatArray) -> Any:
-        return argmax_first(shares).astype(np.intp) if self.classes else shares[0]
+    def _predict_from_scores(self, scores: FloatArray) -> NDArray[Any]:
+        """Return each case's class index, or in regression its number."""
+        return argmax_first(scores).astype(np.intp) if self.classes else scores[0]
 
     def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
-        shares = self.apply_in_batches(self.scores, x, progress)
+        scores = self.apply_in_batches(self.scores, x, progress)
         if not self.classes:
-            return Prediction.of_numbers(shares[0])
-        return Prediction.of_classes(self._answers(shares), shares.T)
+            return Prediction.of_numbers(scores[0])
+        return Prediction.of_classes(self._predict_from_scores(scores), scores.T)
 
-    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
-        is_by_count = self.classes and not self.vote_rule.is_distance_weighted
-        return self._painted(plane, self._answers, (self.vote_rule.k - 1) // 2 if is_by_count else 0).astype(
-            np.intp if self.classes else np.float64
-        )
+    def predict_grid(self, grid: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+        is_majority_vote = self.classes and not self.vote_rule.is_distance_weighted
+        max_minority = (self.vote_rule.k - 1) // 2 if is_majority_vote else 0
+        predictions = self._vote_on_grid(grid, self._predict_from_scores, max_minority)
+        return predictions.astype(np.intp) if self.classes else predictions.astype(np.float64)
 
-    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
-        return self._painted(plane, lambda shares: shares.max(axis=0))
+    def grid_confidence(self, grid: DecisionGrid, stage: int | None = None) -> FloatArray:
+        return self._vote_on_grid(grid, lambda scores: scores.max(axis=0))
 
-    def _painted(
-        self, plane: DecisionGrid, read: Callable[[FloatArray], NDArray[Any]], dissent: int = 0
-    ) -> Any:
-        (xs, across), (ys, up) = (
-            unique_axis_values(plane.xs, plane.x_feature),
-            unique_axis_values(plane.ys, plane.y_feature),
-        )
+    def _vote_on_grid(
+        self, grid: DecisionGrid, reduce_scores: Callable[[FloatArray], NDArray[Any]], max_minority: int = 0
+    ) -> NDArray[Any]:
+        """Reduce the scores at each cell of `grid` to one value, and return those as ys × xs.
+
+        `max_minority` is how many voters may differ from the rest without changing that value.
+        """
+        xs, x_indices = unique_axis_values(grid.xs, grid.x_feature)
+        ys, y_indices = unique_axis_values(grid.ys, grid.y_feature)
         if self.metric.is_cosine:  # it cannot be bounded on a tile, so a large table gets coarser cells
-            most = min(max(int((_MOST_COSINES / len(self.data)) ** 0.5), 48), 240)
-            step_x, step_y = (-(-len(values) // most) for values in (xs, ys))
-            coarse = replace(plane, xs=xs[::step_x], ys=ys[::step_y])
-            painted = read(self.apply_in_batches(self.scores, coarse.cases())).reshape(coarse.shape)
-            return painted[up // step_y][:, across // step_x]
-        painted = predict_grid_by_tiles(
-            replace(plane, xs=xs, ys=ys),
+            cells_per_axis = int((_MAX_COSINE_PAIRS / len(self.data)) ** 0.5)
+            cells_per_axis = min(max(cells_per_axis, _MIN_COSINE_CELLS_PER_AXIS), _MAX_COSINE_CELLS_PER_AXIS)
+            x_stride = math.ceil(len(xs) / cells_per_axis)
+            y_stride = math.ceil(len(ys) / cells_per_axis)
+            coarse = replace(grid, xs=xs[::x_stride], ys=ys[::y_stride])
+            values = reduce_scores(self.apply_in_batches(self.scores, coarse.cases())).reshape(coarse.shape)
+            return values[y_indices // y_stride][:, x_indices // x_stride]
+        values = predict_grid_by_tiles(
+            replace(grid, xs=xs, ys=ys),
             self.preprocessor,
             self.training_points,
             self.data.y,
             self.metric,
             self.vote_rule,
-            lambda weights, rows: read(self._tally(weights, rows)),
-            dissent,
+            lambda weights, rows: reduce_scores(self._scores_from_votes(weights, rows)),
+            max_minority,
         )
-        return painted[up][:, across]
+        return values[y_indices][:, x_indices]
 
     @cached_property
     def kd_tree(self) -> KdTree | None:
+        """Return the KD-tree that the working shows, or None if none is wanted or the table is too large."""
         settings = self.settings
-        if (
-            isinstance(settings, KnnSettings)
-            and settings.has_kd_tree
-            and len(self.data) <= _MOST_ROWS_IN_A_KD_TREE
-        ):
+        if isinstance(settings, KnnSettings) and settings.has_kd_tree and len(self.data) <= _MAX_KD_TREE_ROWS:
             return KdTree.build(self.training_points, settings.axis_rule, settings.median)
         return None
 
     @cached_property
-    def _kd_steps(self) -> kd_steps.KdTreeSteps | None:
-        return kd_steps.KdTreeSteps(self.data, self.preprocessor, self.kd_tree) if self.kd_tree else None
+    def _kd_steps(self) -> KdTreeSteps | None:
+        return KdTreeSteps(self.data, self.preprocessor, self.kd_tree) if self.kd_tree else None
 
     def overlays(self) -> tuple[Overlay, ...]:
-        return self._kd_steps.cut_overlays() if self._kd_steps else ()
+        return self._kd_steps.split_overlays() if self._kd_steps else ()
 
     def graph(self) -> LabelledTree | None:
         return self._kd_steps.graph() if self._kd_steps else None
 
     def training_steps(self) -> StepBuilders:
-        building = self._kd_steps.build_steps() if self._kd_steps else []
+        split_steps = self._kd_steps.split_steps() if self._kd_steps else []
         return [
             PreprocessingSteps(self.data, self.preprocessor).step,
-            *building,
+            *split_steps,
             lambda: vote_rule_step(self.data, self.vote_rule),
         ]
 
     def prediction_steps(self, case: Case) -> StepBuilders:
-        vote = NeighbourVote(
-            PreprocessedCase(case, self.preprocessor), self.training_points, self.metric, self.vote_rule
-        )
-        searching = (
-            self._kd_steps.search_steps(vote)
-            if self._kd_steps and not case.for_spreadsheet
-            else [vote.distances_step]
-        )
-        return [vote.point.step, *searching, vote.vote_step]
+        point = PreprocessedCase(case, self.preprocessor)
+        vote = NeighbourVote(point, self.training_points, self.metric, self.vote_rule)
+        if self._kd_steps and not case.for_spreadsheet:
+            search_steps = self._kd_steps.search_steps(vote)
+        else:
+            search_steps = [vote.distances_step]
+        return [point.step, *search_steps, vote.vote_step]
 
     def lessons(self, case: Table) -> list[Lesson]:
         return [build_prediction_lesson(self, case, describe_vote_rule(self.vote_rule), self._questions)]
@@ -183,7 +213,8 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
         return [(message("Rows kept"), len(self.data))]
 
     def notes(self) -> list[Message]:
-        settings, notes = self.settings, []
+        settings = self.settings
+        notes = []
         if isinstance(settings, KnnSettings) and settings.k > len(self.data):
             notes.append(message("There are only {n} training rows, so all of them vote.", n=len(self.data)))
         if isinstance(settings, KnnSettings) and settings.has_kd_tree and self.kd_tree is None:
@@ -191,7 +222,7 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
                 message(
                     "A KD-tree is shown for up to {n} rows. "
                     "The working measures every row, with the same result.",
-                    n=_MOST_ROWS_IN_A_KD_TREE,
+                    n=_MAX_KD_TREE_ROWS,
                 )
             )
         return notes

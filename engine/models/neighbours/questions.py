@@ -1,4 +1,4 @@
-"""The questions of a vote."""
+"""Exercise questions on a case's distances to the training rows, and on its neighbours' vote."""
 
 from collections.abc import Iterator
 
@@ -19,52 +19,68 @@ from engine.working.question import (
 )
 from engine.working.step import StepCell
 
-_MOST_ROWS_ALL_MEASURED, _ROWS_BEYOND = 20, 5
+_MAX_ROWS_MEASURED_IN_FULL = 20
+_N_EXTRA_ROWS = 5  # of a larger table, only the voters and this many more rows are measured
 
 
 def vote_questions(vote: NeighbourVote) -> Iterator[Question]:
-    distances, voters = vote.distances.values, len(vote.voters)
-    size = len(distances)
-    nearest = argsort_smallest(
-        distances, size if size <= _MOST_ROWS_ALL_MEASURED else min(voters + _ROWS_BEYOND, size)
-    ).tolist()
-    rows = sorted(nearest)
-    said = (
-        message("Measure the case against every training row.")
-        if len(rows) == size
-        else message("Measure the case against these rows. All the others are farther away.")
-    )
-    figures = [NumberBlank(vote.distance(row), with_symbols=row == rows[0]) for row in rows]
-    given = scaled_rows_table(vote.point, vote.training_points, rows)
-    table = FillInTable(
-        [*given.headings, message("Distance")],
-        [[*line, each] for line, each in zip(given.rows, figures, strict=True)],
-    )
-    yield Question(message("Distances"), [said, table], vote.distances_step())
+    """Yield the question on the distances, and then the question on the vote."""
+    n_rows = len(vote.distances.values)
+    n_voters = len(vote.voters)
+    n_measured = n_rows if n_rows <= _MAX_ROWS_MEASURED_IN_FULL else min(n_voters + _N_EXTRA_ROWS, n_rows)
+    nearest_rows = argsort_smallest(vote.distances.values, n_measured).tolist()
+    rows = sorted(nearest_rows)
+    distance_blanks = [NumberBlank(vote.distance(row), with_symbols=row == rows[0]) for row in rows]
+    yield _distances_question(vote, rows, distance_blanks)
 
-    labels, hint = (
-        list(map(vote.row_label, rows)),
-        message("Put the rows in order of their distance, the least first."),
+    ranking = _ranking_table(vote, rows, nearest_rows[:n_voters])
+    yield _vote_question(vote, ranking, [blank.result for blank in distance_blanks])
+
+
+def _distances_question(vote: NeighbourVote, rows: list[int], blanks: list[NumberBlank]) -> Question:
+    if len(rows) == len(vote.distances.values):
+        instruction = message("Measure the case against every training row.")
+    else:
+        instruction = message("Measure the case against these rows. All the others are farther away.")
+    scaled_rows = scaled_rows_table(vote.point, vote.training_points, rows)
+    table = FillInTable(
+        [*scaled_rows.headings, message("Distance")],
+        [[*cells, blank] for cells, blank in zip(scaled_rows.rows, blanks, strict=True)],
     )
-    ranks: list[list[StepCell | Blank]] = [
-        [str(nth), ChoiceBlank(message("Row"), labels, find_ties(distances[rows], rows.index(row)), hint)]
-        for nth, row in enumerate(nearest[:voters], 1)
+    return Question(message("Distances"), [instruction, table], vote.distances_step())
+
+
+def _ranking_table(vote: NeighbourVote, rows: list[int], ranked_voters: list[int]) -> FillInTable:
+    """Return a table that asks which of `rows` is the nearest, the second nearest and so on."""
+    labels = list(map(vote.row_label, rows))
+    distances = vote.distances.values[rows]
+    hint = message("Put the rows in order of their distance, the least first.")
+    table_rows: list[list[StepCell | Blank]] = [
+        [str(rank), ChoiceBlank(message("Row"), labels, find_ties(distances, rows.index(row)), hint)]
+        for rank, row in enumerate(ranked_voters, 1)
     ]
+    return FillInTable([message("Nearest"), message("Row")], table_rows)
+
+
+def _vote_question(vote: NeighbourVote, ranking: FillInTable, distances: list[Result]) -> Question:
     parts: list[QuestionPart] = [
         *describe_vote_rule(vote.vote_rule),
         message("Of rows that are equally far, those that come first in the table vote."),
-        FillInTable([message("Nearest"), message("Row")], ranks),
+        ranking,
     ]
-    step, classes = vote.vote_step(), vote.point.case.model.classes
-    if step.final_prediction and isinstance(estimate := step.final_prediction.prediction, Result):
-        parts.append(NumberBlank(estimate, with_symbols=True))
+    step = vote.vote_step()
+    prediction = step.final_prediction.prediction if step.final_prediction else None
+    if isinstance(prediction, Result):  # regression
+        parts.append(NumberBlank(prediction, with_symbols=True))
     else:
+        classes = vote.point.case.model.classes
         hint = message("Add up the votes of the nearest rows that have this class.")
-        votes: list[list[StepCell | Blank]] = [
-            [name, NumberBlank(each, hint=hint)] for name, each in zip(classes, vote.class_votes, strict=True)
+        table_rows: list[list[StepCell | Blank]] = [
+            [name, NumberBlank(votes, hint=hint)]
+            for name, votes in zip(classes, vote.class_votes, strict=True)
         ]
         parts += [
-            FillInTable([CLASS_HEADING, message("Votes")], votes),
+            FillInTable([CLASS_HEADING, message("Votes")], table_rows),
             build_class_choice(step, message("The most votes win.")),
         ]
-    yield Question(message("The vote"), parts, step, prerequisites=[each.result for each in figures])
+    return Question(message("The vote"), parts, step, prerequisites=distances)

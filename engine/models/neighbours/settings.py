@@ -11,12 +11,12 @@ from engine.models.settings import (
     setting,
 )
 
-_WEIGHTS = ChoiceSetting(
+_WEIGHTS_SETTING = ChoiceSetting(
     message("Vote weights"),
     message("Whether a nearer row’s vote counts for more. With 1/distance, an exact match votes alone."),
     {"uniform": message("Equal"), "distance": message("1 / distance")},
 )
-_METRIC = ChoiceSetting(
+_METRIC_SETTING = ChoiceSetting(
     message("Distance"),
     message("How the distance between two rows is measured."),
     {
@@ -27,7 +27,7 @@ _METRIC = ChoiceSetting(
         "cosine": message("Cosine"),
     },
 )
-_POWER = FloatSetting(
+_POWER_SETTING = FloatSetting(
     message("Power (p)"),
     message("Minkowski’s power: 1 is Manhattan, and 2 is Euclidean."),
     1,
@@ -48,9 +48,9 @@ class KnnSettings(Settings):
             candidate_values=(*range(1, 16), 17, 19, 21, 25, 30),
         ),
     )
-    weights: str = setting("uniform", _WEIGHTS)
-    metric: str = setting("euclidean", _METRIC)
-    p: float = setting(3.0, _POWER)
+    weights: str = setting("uniform", _WEIGHTS_SETTING)
+    metric: str = setting("euclidean", _METRIC_SETTING)
+    p: float = setting(3.0, _POWER_SETTING)
     scaling: str = setting("standard", SCALING_SETTING)
     search: str = setting(
         "all",
@@ -102,7 +102,7 @@ class RadiusSettings(Settings):
             candidate_values=(0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0),
         ),
     )
-    weights: str = setting("uniform", _WEIGHTS)
-    metric: str = setting("euclidean", _METRIC)
-    p: float = setting(3.0, _POWER)
+    weights: str = setting("uniform", _WEIGHTS_SETTING)
+    metric: str = setting("euclidean", _METRIC_SETTING)
+    p: float = setting(3.0, _POWER_SETTING)
     scaling: str = setting("standard", SCALING_SETTING)

@@ -1,4 +1,4 @@
-"""The working of a vote."""
+"""The working of a prediction by neighbours: the distances, and then the vote."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from engine.models.common.step_parts import MAX_FORMULAS, lazy_grid, make_unpadd
 from engine.models.neighbours.metric import DistanceMetric
 from engine.models.neighbours.vote_rule import VoteRule
 from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.decision_grid import DecisionGrid
 from engine.working.expr import (
     Abs,
     Difference,
@@ -37,37 +38,46 @@ from engine.working.notation import function_call, text_run, variable
 from engine.working.overlays import CurvesOverlay, Overlay, RowsOverlay
 from engine.working.step import Formula, LookupCell, Step, StepBlock, StepCell
 
-_MOST_ROWS_ALL_LISTED, _ROWS_BEYOND = 30, 3
+_MAX_ROWS_LISTED_IN_FULL = 30
+_N_EXTRA_ROWS = 3  # of a larger table, only the voters and this many more rows are listed
+_MIN_NEAREST_FORMULAS = 3
+_MAX_NEAREST_FORMULAS = 5
 
 
-def vote_rule_step(data: Dataset, ballot: VoteRule) -> Step:
+def vote_rule_step(data: Dataset, vote_rule: VoteRule) -> Step:
+    """Return the last step of training, which says that the rows are kept and how they will vote."""
     return Step(
         message("The rows are the model"),
         (
             message("Nothing is fitted: the {n} training rows are kept as they are.", n=len(data)),
-            *describe_vote_rule(ballot),
+            *describe_vote_rule(vote_rule),
             message("A vote is worked out when a row is explained, or a new case is predicted."),
         ),
     )
 
 
-def describe_vote_rule(ballot: VoteRule) -> list[Message]:
-    who = (
-        counted("The nearest row answers.", "The {n} nearest rows vote.", ballot.k)
-        if ballot.radius is None
-        else message(
-            "The rows within a distance of {radius} vote. If there are none, the nearest do.",
-            radius=format_exact(ballot.radius),
-        )
-    )
-    weight = message("A vote weighs 1/distance, but rows that match exactly vote alone.")
-    return [who, *[weight] * ballot.is_distance_weighted]
+def describe_vote_rule(vote_rule: VoteRule) -> list[Message]:
+    """Return the sentences that say which rows vote, and with what weight."""
+    if vote_rule.radius is None:
+        sentences = [counted("The nearest row answers.", "The {n} nearest rows vote.", vote_rule.k)]
+    else:
+        sentences = [
+            message(
+                "The rows within a distance of {radius} vote. If there are none, the nearest do.",
+                radius=format_exact(vote_rule.radius),
+            )
+        ]
+    if vote_rule.is_distance_weighted:
+        sentences.append(message("A vote weighs 1/distance, but rows that match exactly vote alone."))
+    return sentences
 
 
 @dataclass(frozen=True, eq=False)
 class NeighbourVote:
+    """Builds the results and the steps of the vote on one case. A `row` indexes the training rows."""
+
     point: PreprocessedCase
-    training_points: FloatArray
+    training_points: FloatArray  # dimensions × rows
     metric: DistanceMetric
     vote_rule: VoteRule
 
@@ -79,15 +89,15 @@ class NeighbourVote:
         return self._data.table.row_labels([int(self._data.rows[row])])[0]
 
     def distance(self, row: int) -> Result:
-        formula = self.metric.formula(
-            self.point.vector, self.point.reference_vector(f"row{row}", "r", self.training_points[:, row])
-        )
-        return self.point.distance_result(
-            f"distance{row}", function_call("d", text_run(self.row_label(row))), formula
-        )
+        """Return the distance from the case to one training row, in preprocessed units."""
+        row_vector = self.point.reference_vector(f"row{row}", "r", self.training_points[:, row])
+        formula = self.metric.formula(self.point.vector, row_vector)
+        symbol = function_call("d", text_run(self.row_label(row)))
+        return self.point.distance_result(f"distance{row}", symbol, formula)
 
     @cached_property
     def distances(self) -> Vector:
+        """Return the distance from the case to every training row."""
         values = self.metric.pairwise(self.point.values[:, None], self.training_points)[0]
         return Vector("distances", (variable("d", "i"),), values, self.distance)
 
@@ -97,142 +107,160 @@ class NeighbourVote:
         return Vector("weights of rows", (variable("w", "i"),), values, self._weight)
 
     @cached_property
-    def _answers(self) -> Vector:
+    def _targets(self) -> Vector:
+        """Return each training row's target. Classes count from 1, as a spreadsheet's lookups do."""
         values = self._data.y + (1.0 if self._data.schema.classes else 0.0)
         return Vector("answers", (variable("y", "i"),), values, is_data=True)
 
     @cached_property
     def voters(self) -> IntArray:
+        """Return the training rows whose vote has any weight, in ascending order."""
         return np.flatnonzero(self._weights.values)
 
     def circle_overlay(self, radius: float) -> CurvesOverlay:
-        space, centre, outline = self.point.preprocessor, self.point.values, radius * self.metric.unit_circle
-        meaning = (
-            message("The circle holds the rows that vote.")
-            if len(space) <= 2
-            else message(
+        """Return the metric's circle around the case. `radius` is in preprocessed units."""
+        preprocessor = self.point.preprocessor
+        centre = self.point.values
+        outline = radius * self.metric.unit_circle
+
+        def compute_segments(grid: DecisionGrid) -> FloatArray:
+            return project_outline(grid, preprocessor, centre, lambda _dimensions: outline)
+
+        if len(preprocessor) <= 2:
+            description = message("The circle holds the rows that vote.")
+        else:
+            description = message(
                 "Only the ringed rows vote. Others inside the circle are far off in the other inputs."
             )
-        )
-        return CurvesOverlay(
-            lambda plane: project_outline(plane, space, centre, lambda _both: outline), meaning, is_bold=True
-        )
+        return CurvesOverlay(compute_segments, description, is_bold=True)
 
-    def _marks(self) -> tuple[Overlay, ...]:
-        rings = RowsOverlay(self._data.rows[self.voters], case=self.point.case.x)
-        return (rings,) if self.metric.is_cosine else (self.circle_overlay(self._edge.value), rings)
+    def _overlays(self) -> tuple[Overlay, ...]:
+        voters_overlay = RowsOverlay(self._data.rows[self.voters], case=self.point.case.x)
+        if self.metric.is_cosine:
+            return (voters_overlay,)
+        return (self.circle_overlay(self._max_voter_distance.value), voters_overlay)
 
     def distances_step(self) -> Step:
-        size, is_live = len(self._data), self.point.case.for_spreadsheet
+        """Return the step that works out the distance to every row, or to a few of a large table."""
+        n_rows = len(self._data)
         rows: Sequence[int]
-        if size <= MAX_FORMULAS:
-            rows, said = range(size), message("The case is measured against every training row.")
-        elif is_live:
-            rows, said = range(1), message("All {n} training rows are measured, like this one.", n=size)
+        if n_rows <= MAX_FORMULAS:
+            rows = range(n_rows)
+            introduction = message("The case is measured against every training row.")
+        elif self.point.case.for_spreadsheet:
+            rows = range(1)
+            introduction = message("All {n} training rows are measured, like this one.", n=n_rows)
         else:
-            rows = argsort_smallest(self.distances.values, min(max(len(self.voters), 3), 5)).tolist()
-            said = message("All {n} training rows are measured. These are the nearest.", n=size)
-        results = [self.distance(row) for row in rows]
-        cosine = [Formula(part) for part in walk_expr(results[0].expr) if isinstance(part, Result)]
-        return Step(message("Distances"), (said, *cosine, *formula_blocks(results)), overlays=self._marks())
+            n_shown = min(max(len(self.voters), _MIN_NEAREST_FORMULAS), _MAX_NEAREST_FORMULAS)
+            rows = argsort_smallest(self.distances.values, n_shown).tolist()
+            introduction = message("All {n} training rows are measured. These are the nearest.", n=n_rows)
+        distances = [self.distance(row) for row in rows]
+        # A cosine distance is made from the cosine, which is shown first.
+        intermediates = [Formula(part) for part in walk_expr(distances[0].expr) if isinstance(part, Result)]
+        blocks = (introduction, *intermediates, *formula_blocks(distances))
+        return Step(message("Distances"), blocks, overlays=self._overlays())
 
     def vote_step(self) -> Step:
-        case, data, weights = self.point.case, self._data, self._weights
-        wanted = (
-            _MOST_ROWS_ALL_LISTED
-            if case.for_spreadsheet and self.vote_rule.radius
-            else max(len(self.voters), self.vote_rule.k) + _ROWS_BEYOND
-        )
-        length = len(data) if len(data) <= _MOST_ROWS_ALL_LISTED else min(wanted, len(data))
+        """Return the final step, which lists the nearest rows and combines their votes."""
+        case = self.point.case
+        schema = self._data.schema
         headings: list[StepCell] = [
             message("Nearest"),
             message("Row"),
             message("Distance"),
-            data.schema.target,
+            schema.target,
             message("Vote"),
         ]
         blocks: list[StepBlock] = [
             *describe_vote_rule(self.vote_rule),
-            lazy_grid(headings, length, self._line),
-            *case.unless_spreadsheet(*self._remarks()),
+            lazy_grid(headings, self._n_rows_listed(), self._table_row),
+            *case.unless_spreadsheet(*self._notes()),
         ]
-        if not data.schema.classes:
-            mean = Result(
-                "estimate",
-                (variable("y"),),
-                Ratio(Reduction(Product(weights, self._answers)), Reduction(weights)),
-            )
-            return case.regression_step([*blocks, Formula(mean)], mean, self._marks())
+        if not schema.classes:
+            weighted_sum = Reduction(Product(self._weights, self._targets))
+            mean = Result("estimate", (variable("y"),), Ratio(weighted_sum, Reduction(self._weights)))
+            return case.regression_step([*blocks, Formula(mean)], mean, self._overlays())
         votes = self.class_votes
-        shares = case.normalise_weights(votes)
-        table = case.class_table(votes, (message("Votes"), votes), (PROBABILITY_HEADING, shares))
-        return case.classification_step([*blocks, table], votes, shares, self._marks())
+        probabilities = case.normalise_weights(votes)
+        table = case.class_table(votes, (message("Votes"), votes), (PROBABILITY_HEADING, probabilities))
+        return case.classification_step([*blocks, table], votes, probabilities, self._overlays())
+
+    def _n_rows_listed(self) -> int:
+        n_rows = len(self._data)
+        if n_rows <= _MAX_ROWS_LISTED_IN_FULL:
+            return n_rows
+        if self.point.case.for_spreadsheet and self.vote_rule.radius:  # an edited case may have more voters
+            return _MAX_ROWS_LISTED_IN_FULL
+        return min(max(len(self.voters), self.vote_rule.k) + _N_EXTRA_ROWS, n_rows)
 
     @cached_property
     def class_votes(self) -> list[Result]:
-        """For each class."""
-        return [
-            make_unpadded_result(
-                f"votes{place}",
-                (),
-                Reduction(Product(self._weights, Indicator(self._answers, "=", Number(place + 1)))),
-            )
-            for place in range(len(self._data.schema.classes))
-        ]
+        """Return the total weight of the votes for each class."""
+        votes = []
+        for class_index in range(len(self._data.schema.classes)):
+            has_class = Indicator(self._targets, "=", Number(class_index + 1))
+            total = Reduction(Product(self._weights, has_class))
+            votes.append(make_unpadded_result(f"votes{class_index}", (), total))
+        return votes
 
-    def _remarks(self) -> list[Message]:
-        distances, ballot = self.distances.values, self.vote_rule
-        if ballot.radius is not None:
-            is_empty = distances.min() > ballot.radius * (1 + TIE_TOLERANCE)
-            return [message("No row lies within the radius, so the nearest answers.")] * bool(is_empty)
-        is_crowded = np.count_nonzero(distances <= self._edge.value * (1 + TIE_TOLERANCE)) > ballot.k
-        return [message("Of rows that are equally far, those that come first in the table vote.")] * bool(
-            is_crowded
-        )
+    def _notes(self) -> list[Message]:
+        """Return a note if no row is within the radius, or if several rows tie for the kth nearest."""
+        distances = self.distances.values
+        if self.vote_rule.radius is None:
+            is_in_reach = distances <= self._max_voter_distance.value * (1 + TIE_TOLERANCE)
+            if np.count_nonzero(is_in_reach) > self.vote_rule.k:
+                return [message("Of rows that are equally far, those that come first in the table vote.")]
+        elif distances.min() > self.vote_rule.radius * (1 + TIE_TOLERANCE):
+            return [message("No row lies within the radius, so the nearest answers.")]
+        return []
 
-    def _place(self, nth: int) -> Result:
-        return Result(f"place{nth}", (), Rank(self.distances, nth), is_count=True)
+    def _position_at_rank(self, rank: int) -> Result:
+        """Return the position of the training row that is `rank`th nearest. Both count from 1."""
+        return Result(f"place{rank}", (), Rank(self.distances, rank), is_count=True)
 
-    def _nth_distance(self, nth: int) -> Result:
-        return self.point.distance_result(f"sorted{nth}", (), Pick(self.distances, self._place(nth)))
+    def _distance_at_rank(self, rank: int) -> Result:
+        distance = Pick(self.distances, self._position_at_rank(rank))
+        return self.point.distance_result(f"sorted{rank}", (), distance)
 
     @cached_property
-    def _labels(self) -> list[str]:
+    def _row_labels(self) -> list[str]:
         return self._data.table.row_labels(self._data.rows.tolist())
 
-    def _line(self, line: int) -> list[StepCell]:
-        place, classes = self._place(line + 1), self._data.schema.classes
-        answer = make_unpadded_result(f"answer{line}", (), Pick(self._answers, place))
+    def _table_row(self, index: int) -> list[StepCell]:
+        """Return one row of the table of neighbours, which has the nearest first."""
+        rank = index + 1
+        position = self._position_at_rank(rank)
+        classes = self._data.schema.classes
+        target = make_unpadded_result(f"answer{index}", (), Pick(self._targets, position))
         return [
-            line + 1,
-            LookupCell("rows", self._labels, place),
-            self._nth_distance(line + 1),
-            LookupCell("classes", classes, answer) if classes else answer,
-            make_unpadded_result(f"vote{line}", (), Pick(self._weights, place)),
+            rank,
+            LookupCell("rows", self._row_labels, position),
+            self._distance_at_rank(rank),
+            LookupCell("classes", classes, target) if classes else target,
+            make_unpadded_result(f"vote{index}", (), Pick(self._weights, position)),
         ]
 
     @cached_property
-    def _edge(self) -> Result:
-        """How far the farthest voter may be."""
-        kth = self._nth_distance(self.vote_rule.k)
-        return (
-            kth
-            if self.vote_rule.radius is None
-            else Result("edge", (), Largest((Number(self.vote_rule.radius), kth)))
-        )
+    def _max_voter_distance(self) -> Result:
+        kth_distance = self._distance_at_rank(self.vote_rule.k)
+        if self.vote_rule.radius is None:
+            return kth_distance
+        return Result("edge", (), Largest((Number(self.vote_rule.radius), kth_distance)))
 
     def _weight(self, row: int) -> Result:
-        distance, edge, touch = self.distance(row), self._edge, Number(self.vote_rule.match_tolerance)
-        slack = Product(Number(TIE_TOLERANCE), edge)
-        votes: Expr = Indicator(Difference(distance, edge), "<=", slack)
+        """Return the weight of one row's vote, as a formula that agrees with `VoteRule.weights`."""
+        distance = self.distance(row)
+        excess = Difference(distance, self._max_voter_distance)
+        tie_tolerance = Product(Number(TIE_TOLERANCE), self._max_voter_distance)
+        weight: Expr = Indicator(excess, "<=", tie_tolerance)
         if self.vote_rule.radius is None:
-            is_early = Indicator(Number(row + 1), "<=", self._place(self.vote_rule.k))
-            votes = Either(Indicator(Abs(Difference(distance, edge)), "<=", slack), is_early, votes)
+            is_tied = Indicator(Abs(excess), "<=", tie_tolerance)
+            wins_tie = Indicator(Number(row + 1), "<=", self._position_at_rank(self.vote_rule.k))
+            weight = Either(is_tied, wins_tie, weight)
         if self.vote_rule.is_distance_weighted:
-            has_a_match = Indicator(self._nth_distance(1), "<=", touch)
-            votes = Either(
-                votes,
-                Either(has_a_match, Indicator(distance, "<=", touch), Ratio(Number(1), distance)),
-                Number(0),
-            )
-        return make_unpadded_result(f"weight of row{row}", (variable("w"),), votes)
+            match_tolerance = Number(self.vote_rule.match_tolerance)
+            has_match = Indicator(self._distance_at_rank(1), "<=", match_tolerance)
+            is_match = Indicator(distance, "<=", match_tolerance)
+            voter_weight = Either(has_match, is_match, Ratio(Number(1), distance))
+            weight = Either(weight, voter_weight, Number(0))
+        return make_unpadded_result(f"weight of row{row}", (variable("w"),), weight)

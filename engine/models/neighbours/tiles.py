@@ -1,4 +1,4 @@
-"""The votes all over a plane. It is halved again and again; each part keeps the rows that can vote in it."""
+"""Fast prediction on a decision grid, by halving it into tiles that keep only the rows that can vote."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,86 +11,98 @@ from engine.models.neighbours.vote_rule import VoteRule
 from engine.preprocessing.decision_grid import DecisionGrid
 from engine.preprocessing.preprocessor import Preprocessor
 
-_PAIRS_IN_A_TILE = 16_000  # points × rows that are quicker measured than halved
+# A tile within either limit is quicker to measure in full than to halve.
+_MAX_LEAF_PAIRS = 16_000  # cells × rows
+_MAX_LEAF_CELLS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class _AxisDistances:
-    """The dimensions that change along one axis."""
+    """Reduced distances to the training rows, over only the dimensions that vary along one grid axis."""
 
     axis_points: FloatArray  # dimensions × the axis's values
     training_points: FloatArray  # dimensions × training rows
     metric: DistanceMetric
 
-    def terms(self, span: slice, rows: IntArray) -> FloatArray:
-        """Values × rows."""
-        apart = self.axis_points[:, span, None] - self.training_points.take(rows, axis=1)[:, None]
-        return self.metric.combine.reduce(self.metric.term(apart), axis=0, initial=0)
+    @classmethod
+    def build(
+        cls,
+        grid: DecisionGrid,
+        feature_index: int | None,
+        values: FloatArray,
+        preprocessor: Preprocessor,
+        points: FloatArray,
+        metric: DistanceMetric,
+    ) -> "_AxisDistances":
+        cases = np.repeat(grid.fixed_values[:, None], len(values), axis=1)
+        if feature_index is not None:
+            cases[feature_index] = values
+        is_on_axis = preprocessor.feature_indices == feature_index
+        return cls(preprocessor.transform(cases)[is_on_axis], points[is_on_axis], metric)
+
+    def reduced_distances(self, span: slice, rows: IntArray) -> FloatArray:
+        """Return the reduced distances from the axis's values in `span` to `rows`, as values × rows."""
+        differences = self.axis_points[:, span, None] - self.training_points.take(rows, axis=1)[:, None]
+        return self.metric.reduced_distances(differences)
 
     def bounds(self, span: slice, rows: IntArray) -> FloatArray:
-        """The least and the greatest of `terms`, for each row."""
-        values, theirs = self.axis_points[:, span], self.training_points.take(rows, axis=1)
-        below, above = values.min(axis=1)[:, None] - theirs, theirs - values.max(axis=1)[:, None]
-        apart = np.array([np.maximum(below, above).clip(0), np.minimum(below, above)])
-        return self.metric.combine.reduce(self.metric.term(apart), axis=1, initial=0)
+        """Return a lower and an upper bound on `reduced_distances` for each row, as 2 × rows."""
+        values = self.axis_points[:, span]
+        points = self.training_points.take(rows, axis=1)
+        below = values.min(axis=1)[:, None] - points
+        above = points - values.max(axis=1)[:, None]
+        to_nearest = np.maximum(below, above).clip(0)
+        to_farthest = np.minimum(below, above)  # negative, but the metric ignores the sign
+        return self.metric.reduced_distances(np.array([to_nearest, to_farthest]), axis=1)
 
 
 def predict_grid_by_tiles(
-    plane: DecisionGrid,
-    space: Preprocessor,
+    grid: DecisionGrid,
+    preprocessor: Preprocessor,
     points: FloatArray,
-    answers: FloatArray,
+    targets: FloatArray,
     metric: DistanceMetric,
-    ballot: VoteRule,
-    read: Callable[[FloatArray, IntArray], FloatArray],
-    dissent: int = 0,
+    vote_rule: VoteRule,
+    reduce_votes: Callable[[FloatArray, IntArray], FloatArray],
+    max_minority: int = 0,
 ) -> FloatArray:
-    """`read` turns the weights (points × rows) of some rows into what is painted.
+    """Return a value for each cell of `grid`, as ys × xs. `points` is dimensions × training rows.
 
-    `dissent` is how many voters may differ from the rest without changing that.
+    `reduce_votes` takes weights (cells × rows) and those rows' indices, and returns a value for each cell.
+    `max_minority` is how many voters may differ from the rest without changing that value.
     """
-    across, up = (
-        _side(plane, place, values, space, points, metric)
-        for place, values in ((plane.x_feature, plane.xs), (plane.y_feature, plane.ys))
-    )
-    is_held = (space.feature_indices != plane.x_feature) & (space.feature_indices != plane.y_feature)
-    apart = (space.transform(plane.fixed_values[:, None]) - points)[is_held]
-    held, join = metric.combine.reduce(metric.term(apart), axis=0, initial=0), metric.combine
-    painted = np.empty(plane.shape)
-    tiles = [(slice(0, len(plane.ys)), slice(0, len(plane.xs)), np.arange(points.shape[1]))]
+    x_axis = _AxisDistances.build(grid, grid.x_feature, grid.xs, preprocessor, points, metric)
+    y_axis = _AxisDistances.build(grid, grid.y_feature, grid.ys, preprocessor, points, metric)
+    feature_indices = preprocessor.feature_indices
+    is_fixed = (feature_indices != grid.x_feature) & (feature_indices != grid.y_feature)
+    fixed_point = preprocessor.transform(grid.fixed_values[:, None])
+    fixed_part = metric.reduced_distances((fixed_point - points)[is_fixed])
+    kth = vote_rule.k - 1
+
+    values = np.empty(grid.shape)
+    tiles = [(slice(0, len(grid.ys)), slice(0, len(grid.xs)), np.arange(points.shape[1]))]
     while tiles:
-        ys, xs, rows = tiles.pop()
-        near, far = metric.root(join(join(up.bounds(ys, rows), across.bounds(xs, rows)), held[rows]))
-        rows = rows[
-            is_near := near <= ballot.max_voter_distance(np.partition(far, ballot.k - 1)[ballot.k - 1])
-        ]
-        height, width = ys.stop - ys.start, xs.stop - xs.start
-        nearest = rows[far[is_near].argmin(keepdims=True, axis=0)]
-        if np.count_nonzero(answers[rows] != answers[nearest]) <= dissent:
-            painted[ys, xs] = read(np.ones((1, 1)), nearest)
-        elif height * width * len(rows) <= _PAIRS_IN_A_TILE or height * width <= 64:
-            totals = join(join(up.terms(ys, rows), held[rows])[:, None], across.terms(xs, rows))
-            weights = ballot.weights(metric.root(totals).reshape(-1, len(rows)))
-            painted[ys, xs] = read(weights, rows).reshape(height, width)
+        y_span, x_span, rows = tiles.pop()
+        axis_bounds = metric.combine(y_axis.bounds(y_span, rows), x_axis.bounds(x_span, rows))
+        lower_bounds, upper_bounds = metric.root(metric.combine(axis_bounds, fixed_part[rows]))
+        can_vote = lower_bounds <= vote_rule.max_voter_distance(np.partition(upper_bounds, kth)[kth])
+        rows = rows[can_vote]
+        nearest_row = rows[upper_bounds[can_vote].argmin(keepdims=True, axis=0)]
+        height = y_span.stop - y_span.start
+        width = x_span.stop - x_span.start
+        if np.count_nonzero(targets[rows] != targets[nearest_row]) <= max_minority:
+            # The whole tile has one outcome, so one row can vote for all.
+            values[y_span, x_span] = reduce_votes(np.ones((1, 1)), nearest_row)
+        elif height * width * len(rows) <= _MAX_LEAF_PAIRS or height * width <= _MAX_LEAF_CELLS:
+            y_and_fixed_part = metric.combine(y_axis.reduced_distances(y_span, rows), fixed_part[rows])
+            reduced = metric.combine(y_and_fixed_part[:, None], x_axis.reduced_distances(x_span, rows))
+            weights = vote_rule.weights(metric.root(reduced).reshape(-1, len(rows)))
+            values[y_span, x_span] = reduce_votes(weights, rows).reshape(height, width)
         elif height > width:
-            tiles += [(half, xs, rows) for half in _halves(ys)]
+            tiles += [(half, x_span, rows) for half in _halves(y_span)]
         else:
-            tiles += [(ys, half, rows) for half in _halves(xs)]
-    return painted
-
-
-def _side(
-    plane: DecisionGrid,
-    place: int | None,
-    values: FloatArray,
-    space: Preprocessor,
-    points: FloatArray,
-    metric: DistanceMetric,
-) -> _AxisDistances:
-    cases, moves = np.repeat(plane.fixed_values[:, None], len(values), axis=1), space.feature_indices == place
-    if place is not None:
-        cases[place] = values
-    return _AxisDistances(space.transform(cases)[moves], points[moves], metric)
+            tiles += [(y_span, half, rows) for half in _halves(x_span)]
+    return values
 
 
 def _halves(span: slice) -> tuple[slice, slice]:

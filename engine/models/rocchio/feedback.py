@@ -11,41 +11,46 @@ from engine.models.common.cosine import cosine_expr, normalise_columns
 from engine.models.common.scoring_model import StepBuilders
 from engine.models.common.settings import find_class_index
 from engine.models.common.step_parts import lazy_grid, make_unpadded_result
-from engine.models.rocchio.tfidf import TfidfWeighting
+from engine.models.rocchio.tfidf import TERM_HEADING, TfidfWeighting
 from engine.working.expr import Difference, Largest, Number, Product, Result, Sum, Vector
-from engine.working.notation import TextRun, function_call, text_run, variable
+from engine.working.notation import function_call, text_run, variable
 from engine.working.overlays import RowsOverlay
 from engine.working.step import Formula, Step, StepBlock, StepCell
 
-TERM_HEADING = message("Term")
-_MOST_ROWS_RANKED = 50
+_MAX_ROWS_LISTED = 50
 
 
 @dataclass(frozen=True, eq=False)
 class RelevanceFeedback:
+    """Computes and explains one round of feedback. A `row` indexes the whole table, labelled or not."""
+
     tfidf: TfidfWeighting
 
     @cached_property
     def query_row(self) -> int:
+        """Return the row that the settings choose, or else the first with no class, or else the last."""
+        if self.tfidf.settings.query_row:
+            return self.tfidf.settings.query_row - 1
         data = self.tfidf.data
-        unanswered = np.flatnonzero(data.table.column(data.schema.target).is_missing)
-        chosen = self.tfidf.settings.query_row
-        return chosen - 1 if chosen else int(unanswered[0]) if len(unanswered) else len(data.table) - 1
+        unlabelled_rows = np.flatnonzero(data.table.column(data.schema.target).is_missing)
+        return int(unlabelled_rows[0]) if len(unlabelled_rows) else len(data.table) - 1
 
     @cached_property
-    def _vectors(self) -> FloatArray:
-        """Of every row of the table."""
+    def _documents(self) -> FloatArray:
+        """Return the tf-idf vector of every row of the table, as terms × rows."""
         data = self.tfidf.data
-        return self.tfidf.transform(self.tfidf.preprocessor.transform(data.schema.encode(data.table)))
+        counts = self.tfidf.preprocessor.transform(data.schema.encode(data.table))
+        return self.tfidf.transform(counts)
 
     def rank_rows(self, query: FloatArray) -> IntArray:
-        cosines = normalise_columns(query[:, None])[:, 0] @ normalise_columns(self._vectors)
-        order = argsort_smallest(-cosines, len(cosines))
-        return order[order != self.query_row]
+        """Return every row but the query row, by descending cosine with the tf-idf vector `query`."""
+        cosines = normalise_columns(query[:, None])[:, 0] @ normalise_columns(self._documents)
+        ranking = argsort_smallest(-cosines, len(cosines))
+        return ranking[ranking != self.query_row]
 
     @cached_property
-    def _first_ranking(self) -> IntArray:
-        return self.rank_rows(self._vectors[:, self.query_row])
+    def _initial_ranking(self) -> IntArray:
+        return self.rank_rows(self._documents[:, self.query_row])
 
     @cached_property
     def _relevant_class(self) -> int:
@@ -53,130 +58,139 @@ class RelevanceFeedback:
         return find_class_index(self.tfidf.data, name) if name else 0
 
     @cached_property
-    def _judged(self) -> tuple[IntArray, IntArray]:
-        """The relevant rows and those that count against the query, each as first ranked."""
-        data, order = self.tfidf.data, self._first_ranking
-        relevant, others = (
-            order[np.isin(order, data.rows[(data.y == self._relevant_class) == wanted])]
-            for wanted in (True, False)
-        )
-        return relevant, others[:1] if self._is_ide else others
+    def _feedback_rows(self) -> tuple[IntArray, IntArray]:
+        """Return the relevant and the non-relevant rows that move the query, in their initial ranking."""
+        data = self.tfidf.data
+        ranking = self._initial_ranking
+        is_relevant = data.y == self._relevant_class
+        relevant = ranking[np.isin(ranking, data.rows[is_relevant])]
+        non_relevant = ranking[np.isin(ranking, data.rows[~is_relevant])]
+        if self._is_ide_dec_hi:
+            non_relevant = non_relevant[:1]
+        return relevant, non_relevant
 
     @property
-    def _is_ide(self) -> bool:
+    def _is_ide_dec_hi(self) -> bool:
         return self.tfidf.settings.feedback == "ide_dec_hi"
 
+    def _aggregate(self, rows: IntArray) -> FloatArray:
+        """Return the sum of the rows' vectors for Ide dec-hi, and otherwise their mean."""
+        total = self._documents[:, rows].sum(axis=1)
+        return total if self._is_ide_dec_hi else total / max(len(rows), 1)
+
     @cached_property
-    def _parts(self) -> list[Vector]:
-        sums = (
-            self._vectors[:, rows].sum(axis=1) / (1 if self._is_ide else max(len(rows), 1))
-            for rows in self._judged
-        )
-        named = zip("qrn", (self._vectors[:, self.query_row], *sums), strict=True)
-        return [Vector(f"feedback {letter}", (variable(letter),), values) for letter, values in named]
+    def _feedback_vectors(self) -> list[Vector]:
+        """Return the query q, the aggregate r of the relevant rows, and that of the non-relevant rows, n."""
+        relevant, non_relevant = self._feedback_rows
+        return [
+            Vector("feedback q", (variable("q"),), self._documents[:, self.query_row]),
+            Vector("feedback r", (variable("r"),), self._aggregate(relevant)),
+            Vector("feedback n", (variable("n"),), self._aggregate(non_relevant)),
+        ]
 
     @cached_property
     def modified_query(self) -> Vector:
+        """Return the query after feedback, α·q + β·r − γ·n, with negative weights set to 0."""
         settings = self.tfidf.settings
-        sizes = (settings.feedback_alpha, settings.feedback_beta, settings.feedback_gamma)
-        weights = [
-            make_unpadded_result(f"feedback {letter}", (variable(letter),), size)
-            for letter, size in zip("αβγ", sizes, strict=True)
-        ]
+        alpha = make_unpadded_result("feedback α", (variable("α"),), settings.feedback_alpha)
+        beta = make_unpadded_result("feedback β", (variable("β"),), settings.feedback_beta)
+        gamma = make_unpadded_result("feedback γ", (variable("γ"),), settings.feedback_gamma)
+        query, relevant, non_relevant = self._feedback_vectors
 
         def element(term: int) -> Result:
-            own, towards, away = (
-                Product(weight, part.element(term)) for weight, part in zip(weights, self._parts, strict=True)
-            )
+            positive_part = Sum((Product(alpha, query.element(term)), Product(beta, relevant.element(term))))
+            negative_part = Product(gamma, non_relevant.element(term))
+            weight = Largest((Number(0), Difference(positive_part, negative_part)))
             symbol = function_call("q′", text_run(self.tfidf.preprocessor.dimension_name(term)))
-            return Result(f"moved{term}", symbol, Largest((Number(0), Difference(Sum((own, towards)), away))))
+            return Result(f"moved{term}", symbol, weight)
 
-        values = np.array([sizes[0], sizes[1], -sizes[2]]) @ np.array([part.values for part in self._parts])
+        coefficients = np.array([settings.feedback_alpha, settings.feedback_beta, -settings.feedback_gamma])
+        values = coefficients @ np.array([query.values, relevant.values, non_relevant.values])
         return Vector("moved", (variable("q′", "i"),), values.clip(0), element)
 
     def steps(self) -> StepBuilders:
-        return [self._first_step, self._moving_step, self._last_step]
+        return [self._initial_ranking_step, self._modified_query_step, self._new_ranking_step]
 
-    def _label(self, row: int) -> str:
+    def _row_label(self, row: int) -> str:
         return self.tfidf.data.table.row_labels([row])[0]
 
-    def _ranking_blocks(self, query: Vector, is_new: bool) -> list[StepBlock]:
-        data, order = self.tfidf.data, self.rank_rows(query.values).tolist()
-        before = self._first_ranking.tolist()
+    def _ranking_blocks(self, query: Vector, with_initial_rank: bool) -> list[StepBlock]:
+        """Return the formula of the best row's cosine with `query`, and a table of the best rows."""
+        data = self.tfidf.data
+        ranking = self.rank_rows(query.values).tolist()
+        initial_ranking = self._initial_ranking.tolist()
 
         def similarity(row: int) -> Result:
-            vector = Vector(f"document{row}", (variable("d", "i"),), self._vectors[:, row])
-            return Result(
-                f"cosine {query.key}/{row}",
-                (TextRun("cos"), *function_call("q", text_run(self._label(row)))[1:]),
-                cosine_expr(query, vector),
-            )
+            document = Vector(f"document{row}", (variable("d", "i"),), self._documents[:, row])
+            symbol = function_call("cos", text_run(self._row_label(row)))
+            return Result(f"cosine {query.key}/{row}", symbol, cosine_expr(query, document))
 
-        def line(at: int) -> list[StepCell]:
-            row = order[at]
-            answer = data.table.column(data.schema.target).text(row)
-            return [at + 1, self._label(row), answer, similarity(row), *[before.index(row) + 1] * is_new]
+        def table_row(index: int) -> list[StepCell]:
+            row = ranking[index]
+            target = data.table.column(data.schema.target).text(row)
+            cells: list[StepCell] = [index + 1, self._row_label(row), target, similarity(row)]
+            if with_initial_rank:
+                cells.append(initial_ranking.index(row) + 1)
+            return cells
 
-        headings: list[StepCell] = [
-            message("Rank"),
-            message("Row"),
-            data.schema.target,
-            message("Cosine"),
-            *[message("Rank before")] * is_new,
-        ]
-        cut = message("These are the first {n} of {rows} rows.", n=_MOST_ROWS_RANKED, rows=len(order))
-        grid = lazy_grid(headings, min(len(order), _MOST_ROWS_RANKED), line)
-        return [Formula(similarity(order[0])), grid, *[cut] * (len(order) > _MOST_ROWS_RANKED)]
+        headings: list[StepCell] = [message("Rank"), message("Row"), data.schema.target, message("Cosine")]
+        if with_initial_rank:
+            headings.append(message("Rank before"))
+        n_shown = min(len(ranking), _MAX_ROWS_LISTED)
+        blocks: list[StepBlock] = [Formula(similarity(ranking[0])), lazy_grid(headings, n_shown, table_row)]
+        if n_shown < len(ranking):
+            blocks.append(message("These are the first {n} of {rows} rows.", n=n_shown, rows=len(ranking)))
+        return blocks
 
-    def _first_step(self) -> Step:
-        said = message(
+    def _initial_ranking_step(self) -> Step:
+        introduction = message(
             "Row {row} is the query q. The other rows are ranked by their cosine with it.",
-            row=self._label(self.query_row),
+            row=self._row_label(self.query_row),
         )
-        query = Vector("query", (variable("q", "i"),), self._vectors[:, self.query_row])
-        ring = RowsOverlay(np.array([self.query_row]), message("The ringed row is the query."))
+        query = Vector("query", (variable("q", "i"),), self._documents[:, self.query_row])
+        query_overlay = RowsOverlay(np.array([self.query_row]), message("The ringed row is the query."))
         return Step(
             message("Feedback: the first ranking"),
-            (said, *self._ranking_blocks(query, is_new=False)),
-            overlays=(ring,),
+            (introduction, *self._ranking_blocks(query, with_initial_rank=False)),
+            overlays=(query_overlay,),
         )
 
-    def _moving_step(self) -> Step:
-        name, (relevant, others) = self.tfidf.data.schema.classes[self._relevant_class], self._judged
-        how = (
-            message(
+    def _modified_query_step(self) -> Step:
+        class_name = self.tfidf.data.schema.classes[self._relevant_class]
+        relevant, non_relevant = self._feedback_rows
+        if self._is_ide_dec_hi:
+            definition = message(
                 "By Ide dec-hi, r is the sum of the rows of “{name}”, and n is the "
                 "best-ranked row of another class: {row}.",
-                name=name,
-                row=", ".join(map(self._label, others.tolist())) or "–",
+                name=class_name,
+                row=", ".join(map(self._row_label, non_relevant.tolist())) or "–",
             )
-            if self._is_ide
-            else message(
+        else:
+            definition = message(
                 "r is the mean of the rows of “{name}”, and n is the mean of the other classes’ rows.",
-                name=name,
+                name=class_name,
             )
-        )
-        vectors = [*self._parts, self.modified_query]
-        terms = np.flatnonzero(np.any([vector.values for vector in vectors], axis=0)).tolist() or [0]
-        grid = lazy_grid(
-            [TERM_HEADING, "q", "r", "n", "q′"],
-            len(terms),
-            lambda at: [
-                self.tfidf.preprocessor.dimension_name(terms[at]),
-                *(vector.element(terms[at]) for vector in vectors),
-            ],
-        )
+        vectors = [*self._feedback_vectors, self.modified_query]
+        has_weight = np.any([vector.values for vector in vectors], axis=0)
+        terms = np.flatnonzero(has_weight).tolist() or [0]
+
+        def table_row(index: int) -> list[StepCell]:
+            term = terms[index]
+            weights = [vector.element(term) for vector in vectors]
+            return [self.tfidf.preprocessor.dimension_name(term), *weights]
+
         blocks = (
-            how,
+            definition,
             message("The query moves towards r and away from n. A negative weight becomes 0."),
             Formula(self.modified_query.element(terms[0])),
-            grid,
+            lazy_grid([TERM_HEADING, "q", "r", "n", "q′"], len(terms), table_row),
         )
-        return Step(message("Feedback: the query moves"), blocks, rows=np.concatenate([relevant, others]))
+        rows = np.concatenate([relevant, non_relevant])
+        return Step(message("Feedback: the query moves"), blocks, rows=rows)
 
-    def _last_step(self) -> Step:
-        said = message("The rows are ranked by their cosine with the moved query q′.")
+    def _new_ranking_step(self) -> Step:
+        introduction = message("The rows are ranked by their cosine with the moved query q′.")
         return Step(
             message("Feedback: the new ranking"),
-            (said, *self._ranking_blocks(self.modified_query, is_new=True)),
+            (introduction, *self._ranking_blocks(self.modified_query, with_initial_rank=True)),
         )

@@ -1,5 +1,7 @@
+"""The Rocchio classifier: a document gets the class whose tf-idf centroid is most similar to it."""
+
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Annotated
 
 import numpy as np
@@ -9,37 +11,32 @@ from engine.data.column import ColumnKind, ColumnRole
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import message
-from engine.models.common.case import Case, formula_blocks
+from engine.models.common.case import Case
 from engine.models.common.contours import NO_SEGMENTS, polyline_segments
-from engine.models.common.cosine import cosine_expr, normalise_columns, vector_norm
-from engine.models.common.preprocessing_steps import PreprocessedCase, PreprocessingSteps
+from engine.models.common.cosine import normalise_columns
 from engine.models.common.scoring_model import PreprocessedModel, StepBuilders
 from engine.models.common.settings import find_class_index
-from engine.models.common.step_parts import MAX_FORMULAS, lazy_grid, make_unpadded_result
-from engine.models.rocchio.feedback import TERM_HEADING, RelevanceFeedback
+from engine.models.rocchio.feedback import RelevanceFeedback
 from engine.models.rocchio.help import ROCCHIO_HELP
 from engine.models.rocchio.settings import RocchioSettings
+from engine.models.rocchio.steps import RocchioSteps
 from engine.models.rocchio.tfidf import TfidfWeighting
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.progress import Progress
 from engine.saved_arrays import Arrays, Saved
-from engine.working.expr import Difference, Expr, Largest, Number, Product, Ratio, Reduction, Result, Vector
-from engine.working.notation import TextRun, function_call, text_run, variable
 from engine.working.overlays import CurvesOverlay, Overlay
-from engine.working.step import Formula, Step, StepBlock, StepCell
-
-_MOST_CELLS_WORKED_OUT = 600  # of the tf-idf table; a larger one's means are taken as given
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rocchio(PreprocessedModel):
+class RocchioModel(PreprocessedModel):
+    """A nearest-centroid classifier that compares tf-idf vectors by their cosine."""
+
     settings: RocchioSettings
     document_frequencies: Annotated[FloatArray, Saved("frequencies")]
-    means: Annotated[
-        FloatArray, Saved("means")
-    ]  # of a class's own rows and of the others, each classes × terms
+    # 2 × classes × terms: the mean vector of each class's own rows, and then that of all the other rows.
+    means: Annotated[FloatArray, Saved("means")]
 
     @classmethod
     def fit_preprocessor(cls, data: Dataset, settings: RocchioSettings) -> Preprocessor:
@@ -51,15 +48,19 @@ class Rocchio(PreprocessedModel):
 
     @classmethod
     def fit_arrays(
-        cls, space: Preprocessor, data: Dataset, settings: RocchioSettings, progress: Progress
+        cls, preprocessor: Preprocessor, data: Dataset, settings: RocchioSettings, progress: Progress
     ) -> Arrays:
         if settings.feedback != "none":
             _check_feedback(data, settings)
-        counts, members = space.transform(data.x), np.eye(len(data.schema.classes))[data.y]
-        frequencies = (counts > 0).sum(axis=1, dtype=np.float64)
-        vectors = TfidfWeighting(data, space, settings, frequencies).transform(counts)
-        means = [(vectors @ (rows / rows.sum(axis=0).clip(1))).T for rows in (members, 1 - members)]
-        return {"frequencies": frequencies, "means": np.array(means)}
+        counts = preprocessor.transform(data.x)
+        document_frequencies = (counts > 0).sum(axis=1, dtype=np.float64)
+        documents = TfidfWeighting(data, preprocessor, settings, document_frequencies).transform(counts)
+        one_hot = np.eye(len(data.schema.classes))[data.y]
+        means = []
+        for membership in (one_hot, 1 - one_hot):
+            row_weights = membership / membership.sum(axis=0).clip(1)
+            means.append((documents @ row_weights).T)
+        return {"frequencies": document_frequencies, "means": np.array(means)}
 
     @cached_property
     def tfidf(self) -> TfidfWeighting:
@@ -67,7 +68,10 @@ class Rocchio(PreprocessedModel):
 
     @cached_property
     def centroids(self) -> FloatArray:
-        return (self.settings.beta * self.means[0] - self.settings.gamma * self.means[1]).clip(0)
+        """Return the centroids as classes × terms, with negative weights set to 0."""
+        own_means = self.means[0]
+        other_means = self.means[1]
+        return (self.settings.beta * own_means - self.settings.gamma * other_means).clip(0)
 
     @cached_property
     def feedback(self) -> RelevanceFeedback | None:
@@ -78,212 +82,50 @@ class Rocchio(PreprocessedModel):
         return False
 
     def scores(self, x: FloatArray) -> FloatArray:
-        return normalise_columns(self.centroids.T).T @ normalise_columns(
-            self.tfidf.weights(self.preprocessor.transform(x))
-        )
+        """Return the cosine between each centroid and each case, as classes × cases."""
+        documents = self.tfidf.weights(self.preprocessor.transform(x))
+        return normalise_columns(self.centroids.T).T @ normalise_columns(documents)
 
     def overlays(self) -> tuple[Overlay, ...]:
-        def ray(place: int, plane: DecisionGrid) -> FloatArray:
-            both = [
-                term
-                for axis in (plane.x_feature, plane.y_feature)
-                if (term := self.preprocessor.find_dimension(axis)) is not None
-            ]
-            if (
-                len(both) < 2
-                or not (idf := self.tfidf.idf[both]).all()
-                or not self.centroids[place, both].any()
-            ):
-                return NO_SEGMENTS
-            direction = normalise_columns((self.centroids[place, both] / idf)[:, None])
-            return polyline_segments(direction * [0, np.hypot(plane.xs[-1], plane.ys[-1])])
-
-        meaning = message("Each line points the way of a class’s centroid.")
+        description = message("Each line points the way of a class’s centroid.")
         return tuple(
-            CurvesOverlay(partial(ray, place), meaning, place, is_bold=True)
-            for place in range(len(self.classes))
+            CurvesOverlay(partial(self._centroid_ray, class_index), description, class_index, is_bold=True)
+            for class_index in range(len(self.classes))
+        )
+
+    def _centroid_ray(self, class_index: int, grid: DecisionGrid) -> FloatArray:
+        """Return the segment from the origin towards a class's centroid, or none if it has no direction."""
+        x_term = self.preprocessor.find_dimension(grid.x_feature)
+        y_term = self.preprocessor.find_dimension(grid.y_feature)
+        if x_term is None or y_term is None:
+            return NO_SEGMENTS
+        idf = self.tfidf.idf[[x_term, y_term]]
+        centroid = self.centroids[class_index, [x_term, y_term]]
+        if not idf.all() or not centroid.any():
+            return NO_SEGMENTS
+        direction = normalise_columns((centroid / idf)[:, None])  # the plot's axes show counts, not tf-idf
+        length = np.hypot(grid.xs[-1], grid.ys[-1])
+        return polyline_segments(direction * [0, length])
+
+    @cached_property
+    def _steps(self) -> RocchioSteps:
+        return RocchioSteps(
+            self.data,
+            self.preprocessor,
+            self.settings,
+            self.tfidf,
+            self.training_points,
+            self.means,
+            self.centroids,
+            self.overlays(),
         )
 
     def training_steps(self) -> StepBuilders:
-        return [
-            self._idf_step,
-            self._table_step,
-            self._centroids_step,
-            *(self.feedback.steps() if self.feedback else ()),
-        ]
-
-    def _idf_step(self) -> Step:
-        weighting = self.tfidf
-        blocks: tuple[StepBlock, ...] = (
-            message("Each row is a document, and each column counts a term."),
-            *PreprocessingSteps(self.data, self.preprocessor).preprocessing_notes(),
-            message(
-                "A term that few of the {n} training rows have weighs more. df is how many have it.",
-                n=len(self.data),
-            ),
-            Formula(weighting.idf_result(0)),
-            lazy_grid(
-                [TERM_HEADING, "df", "idf"],
-                len(self.preprocessor),
-                lambda term: [
-                    self.preprocessor.dimension_name(term),
-                    weighting.document_frequency_result(term),
-                    weighting.idf_result(term),
-                ],
-            ),
-        )
-        return Step(message("Inverse document frequencies"), blocks)
-
-    def _counts(self, row: int) -> Vector:
-        return Vector(f"counts{row}", (), self.training_points[:, row], is_data=True)
-
-    def _document(self, row: int) -> Vector:
-        return self.tfidf.document_vector(f"row{row}", "d", self._counts(row))
-
-    def _table_step(self) -> Step:
-        shown = min(len(self.data), MAX_FORMULAS)
-        documents, first = (
-            list(map(self._document, range(shown))),
-            self.tfidf.weight_vector("row0", self._counts(0)),
-        )
-        terms = np.flatnonzero(self.training_points[:, :shown].any(axis=1)).tolist() or [0]
-        labels, term = self.data.table.row_labels(self.data.rows[:shown].tolist()), int(first.values.argmax())
-        unit: list[StepBlock] = [
-            message("Each row’s vector is then divided by its length."),
-            Formula(vector_norm(first)),
-            Formula(documents[0].element(term)),
-        ]
-        blocks: tuple[StepBlock, ...] = (
-            message(
-                "A term’s weight in a row is its frequency tf times its idf. In row {row}:", row=labels[0]
-            ),
-            Formula(first.element(term)),
-            *(unit if self.settings.unit_length else []),
-            lazy_grid(
-                [TERM_HEADING, *labels],
-                len(terms),
-                lambda at: [
-                    self.preprocessor.dimension_name(terms[at]),
-                    *(each.element(terms[at]) for each in documents),
-                ],
-            ),
-            *[message("These are the first {n} of {rows} rows.", n=shown, rows=len(self.data))]
-            * (shown < len(self.data)),
-        )
-        return Step(message("The tf-idf table"), blocks, rows=self.data.rows[:shown])
-
-    def _centroids_step(self) -> Step:
-        settings, document = self.settings, cache(self._document)
-
-        def mean(side: int, place: int, term: int) -> Result:
-            key, average = f"mean{side}/{place}/{term}", Number(float(self.means[side, place, term]))
-            if self.training_points.size > _MOST_CELLS_WORKED_OUT:
-                return Result(key, (variable("mr"[side]),), average)
-            rows = np.flatnonzero((self.data.y == place) != side).tolist()
-            values = Vector.from_results(
-                f"{key}/rows", (variable("d", "i"),), [document(row).element(term) for row in rows]
-            )
-            return Result(
-                key,
-                (variable("mr"[side]),),
-                Ratio(
-                    Reduction(values),
-                    make_unpadded_result(f"rows{side}/{place}", (variable("n"),), len(rows)),
-                ),
-            )
-
-        def centroid(place: int, term: int) -> Result:
-            own: Expr = Product(
-                make_unpadded_result("beta", (variable("β"),), settings.beta), mean(0, place, term)
-            )
-            if settings.gamma:
-                own = Largest(
-                    (
-                        Number(0),
-                        Difference(
-                            own,
-                            Product(
-                                make_unpadded_result("gamma", (variable("γ"),), settings.gamma),
-                                mean(1, place, term),
-                            ),
-                        ),
-                    )
-                )
-            return Result(
-                f"centroid{place}/{term}",
-                function_call(
-                    "c", text_run(f"{self.classes[place]}, {self.preprocessor.dimension_name(term)}")
-                ),
-                own,
-            )
-
-        term = int(self.centroids[0].argmax())
-        blocks = (
-            message(
-                "A centroid is β times the mean m of the class’s rows, less γ times the mean r of the rest. "
-                "A negative weight becomes 0."
-            )
-            if settings.gamma
-            else message("A centroid is β times the mean m of the class’s rows."),
-            Formula(mean(0, 0, term)),
-            Formula(centroid(0, term)),
-            lazy_grid(
-                [TERM_HEADING, *self.classes],
-                len(self.preprocessor),
-                lambda at: [
-                    self.preprocessor.dimension_name(at),
-                    *(centroid(place, at) for place in range(len(self.classes))),
-                ],
-            ),
-        )
-        return Step(message("The centroids"), blocks, overlays=self.overlays())
+        feedback_steps = self.feedback.steps() if self.feedback else []
+        return [*self._steps.training_steps(), *feedback_steps]
 
     def prediction_steps(self, case: Case) -> StepBuilders:
-        point = PreprocessedCase(case, self.preprocessor)
-        vector = self.tfidf.document_vector("case", "x", point.vector)
-        return [partial(self._case_step, point, vector), partial(self._answer_step, case, vector)]
-
-    def _case_step(self, point: PreprocessedCase, vector: Vector) -> Step:
-        terms = [
-            term for term in point.shown_dimensions if point.case.for_spreadsheet or point.values[term]
-        ] or [0]
-
-        def line(at: int) -> list[StepCell]:
-            term = terms[at]
-            return [
-                self.preprocessor.dimension_name(term),
-                point.vector.element(term),
-                self.tfidf.idf_result(term),
-                vector.element(term),
-            ]
-
-        blocks = (
-            message(
-                "The case becomes a tf-idf vector, just as the training rows did. "
-                "A blank or a new value counts as 0."
-            ),
-            *point.case.unless_spreadsheet(*point.case.missing_and_unseen_notes()),
-            lazy_grid([TERM_HEADING, message("Count"), "idf", message("Weight")], len(terms), line),
-        )
-        return Step(message("The case"), blocks)
-
-    def _answer_step(self, case: Case, vector: Vector) -> Step:
-        scores = [
-            Result(
-                f"score{place}",
-                (TextRun("cos"), *function_call("c", text_run(name))[1:]),
-                cosine_expr(vector, Vector(f"centroid{place}", (variable("c", "i"),), centroid)),
-            )
-            for place, (name, centroid) in enumerate(zip(self.classes, self.centroids, strict=True))
-        ]
-        rule = message(
-            "A class’s score is the cosine of the angle between the case and its centroid. The greatest wins."
-        )
-        return case.classification_step(
-            [rule, *formula_blocks(scores), case.class_table(scores, (message("Cosine"), scores))],
-            scores,
-            marks=self.overlays(),
-        )
+        return self._steps.prediction_steps(case)
 
     def to_json(self) -> dict[str, object]:
         return {
@@ -294,6 +136,7 @@ class Rocchio(PreprocessedModel):
 
 
 def _check_feedback(data: Dataset, settings: RocchioSettings) -> None:
+    """Raise DataError if the relevant class or the query row does not exist."""
     if settings.relevant:
         find_class_index(data, settings.relevant)
     if (settings.query_row or 0) > len(data.table):
@@ -303,32 +146,33 @@ def _check_feedback(data: Dataset, settings: RocchioSettings) -> None:
         )
 
 
-def _objection(table: Table) -> DataError | None:
-    """Counts of terms are never negative, and most terms are missing from some row."""
+def _check_data(table: Table) -> DataError | None:
+    """Return an error if the inputs look like measurements rather than counts of terms, or else None."""
     inputs = table.columns_with_role(ColumnRole.INPUT)
-    numbers = [column for column in inputs if column.kind.is_numeric]
-    negative = [column for column in numbers if (column.values < 0).any()]
-    measured = [column for column in numbers if (column.values > 0).all()]
-    if negative or (
-        2 * len(measured) > len(numbers) and not any(column.kind is ColumnKind.TEXT for column in inputs)
-    ):
+    has_text = any(column.kind is ColumnKind.TEXT for column in inputs)
+    numeric = [column for column in inputs if column.kind.is_numeric]
+    # Counts are never negative, and most terms are absent from some row.
+    with_negatives = [column for column in numeric if (column.values < 0).any()]
+    all_positive = [column for column in numeric if (column.values > 0).all()]
+    is_mostly_positive = 2 * len(all_positive) > len(numeric)
+    if with_negatives or (is_mostly_positive and not has_text):
         return DataError(
             message(
                 "Rocchio is for texts and counts of terms, and “{name}” holds measurements.",
-                name=(negative or measured)[0].name,
+                name=(with_negatives or all_positive)[0].name,
             ),
             message("Use nearest mean, its counterpart for measurements."),
         )
     return None
 
 
-ROCCHIO = Rocchio.build_method(
+ROCCHIO = RocchioModel.build_method(
     "rocchio",
     message("Rocchio"),
     message("For texts: a case goes to the class whose tf-idf centroid points most nearly its way."),
     RocchioSettings(),
     RocchioSettings(),
     presets={"negative": (message("With negative examples"), RocchioSettings(beta=0.75, gamma=0.15))},
-    check_data=_objection,
+    check_data=_check_data,
     help=ROCCHIO_HELP,
 )

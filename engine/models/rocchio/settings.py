@@ -17,7 +17,7 @@ def _has_feedback(settings: "RocchioSettings") -> bool:
     return settings.feedback != "none"
 
 
-def _feedback_weight(label: Message, help_text: Message) -> FloatSetting:
+def _feedback_weight_setting(label: Message, help_text: Message) -> FloatSetting:
     return FloatSetting(label, help_text, maximum=1000, enabled_when=_has_feedback)
 
 
@@ -76,14 +76,16 @@ class RocchioSettings(Settings):
         ),
     )
     feedback_alpha: float = setting(
-        1.0, _feedback_weight(message("Query (α)"), message("How much the query itself counts."))
+        1.0, _feedback_weight_setting(message("Query (α)"), message("How much the query itself counts."))
     )
     feedback_beta: float = setting(
-        0.75, _feedback_weight(message("Relevant (β)"), message("How much the relevant rows count."))
+        0.75, _feedback_weight_setting(message("Relevant (β)"), message("How much the relevant rows count."))
     )
     feedback_gamma: float = setting(
         0.15,
-        _feedback_weight(message("Not relevant (γ)"), message("How much the other rows count against it.")),
+        _feedback_weight_setting(
+            message("Not relevant (γ)"), message("How much the other rows count against it.")
+        ),
     )
     tf: str = setting(
         "count",

@@ -1,10 +1,11 @@
-"""tf-idf, as arrays and as formulas."""
+"""The tf-idf weighting of term counts, as arrays and as formulas."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import FloatArray
+from engine.messages import message
 from engine.models.common.cosine import normalise_columns, vector_norm
 from engine.models.common.step_parts import (
     labelled_row_conditions,
@@ -19,11 +20,15 @@ from engine.working.conditions import Condition, Operand, Relation
 from engine.working.expr import Either, Expr, Indicator, Log, Number, Product, Ratio, Result, Sum, Vector
 from engine.working.notation import function_call, text_run, variable
 
-_ONE, _ZERO = Number(1), Number(0)
+TERM_HEADING = message("Term")
+_ZERO = Number(0)
+_ONE = Number(1)
 
 
 @dataclass(frozen=True, eq=False)
 class TfidfWeighting:
+    """Turns term counts into tf-idf vectors. A `term` is an index into the preprocessor's dimensions."""
+
     data: Dataset
     preprocessor: Preprocessor
     settings: RocchioSettings
@@ -31,80 +36,96 @@ class TfidfWeighting:
 
     @property
     def idf(self) -> FloatArray:
-        """A term that no training row has weighs nothing."""
-        rule, logs = self.settings.idf, np.log(len(self.data) / self.document_frequencies.clip(1))
+        """Return each term's inverse document frequency, which is 0 if no training row has the term.
+
+        With the rule "none", it is 1 for every term.
+        """
+        rule = self.settings.idf
         if rule == "none":
-            return np.ones(len(logs))
-        base = {"log2(n/df)": np.log(2), "log10(n/df)": np.log(10)}.get(rule, 1)
-        return (logs / base + rule.endswith("+1")) * (self.document_frequencies > 0)
+            return np.ones(len(self.document_frequencies))
+        idf = np.log(len(self.data) / self.document_frequencies.clip(1))
+        if rule == "log2(n/df)":
+            idf /= np.log(2)
+        elif rule == "log10(n/df)":
+            idf /= np.log(10)
+        elif rule == "ln(n/df)+1":
+            idf += 1
+        return np.where(self.document_frequencies > 0, idf, 0)
 
     def weights(self, counts: FloatArray) -> FloatArray:
-        """Terms × rows."""
-        if self.settings.tf != "count":
-            counts = (counts > 0) * (1 + np.log(counts.clip(1)) * (self.settings.tf == "log"))
-        return counts * self.idf[:, None]
+        """Return tf × idf for `counts`. Both are terms × rows."""
+        if self.settings.tf == "count":
+            tf = counts
+        elif self.settings.tf == "log":
+            tf = (counts > 0) * (1 + np.log(counts.clip(1)))
+        else:
+            tf = (counts > 0).astype(np.float64)
+        return tf * self.idf[:, None]
 
     def transform(self, counts: FloatArray) -> FloatArray:
-        return normalise_columns(self.weights(counts)) if self.settings.unit_length else self.weights(counts)
+        """Return `weights`, with each document scaled to unit length if the settings ask for it."""
+        weights = self.weights(counts)
+        return normalise_columns(weights) if self.settings.unit_length else weights
 
     def document_frequency_result(self, term: int) -> Result:
-        feature, level = self.preprocessor.source_feature(term), self.preprocessor.category_codes[term]
-        relation, value = (
-            (Relation.ABOVE, 0.0) if level == NO_CATEGORY else (Relation.IS, feature.format_value(level))
+        """Return the number of training rows that have a term, as a count that a spreadsheet can redo."""
+        feature = self.preprocessor.source_feature(term)
+        category_code = self.preprocessor.category_codes[term]
+        if category_code == NO_CATEGORY:
+            has_term = Condition(feature.name, Relation.ABOVE, Operand(feature.name, 0.0))
+        else:
+            category = feature.format_value(category_code)
+            has_term = Condition(feature.name, Relation.IS, Operand(feature.name, category))
+        count = make_count(
+            f"df{term}", self.document_frequencies[term], *labelled_row_conditions(self.data), has_term
         )
-        has_it = Condition(feature.name, relation, Operand(feature.name, value))
-        found = make_count(
-            f"df{term}", self.document_frequencies[term], *labelled_row_conditions(self.data), has_it
-        )
-        return Result(found.key, (text_run("df"),), found.expr, is_count=True)
+        return Result(count.key, (text_run("df"),), count.expr, is_count=True)
 
     def idf_result(self, term: int) -> Result:
-        rule, frequency = self.settings.idf, self.document_frequency_result(term)
-        log: Expr = Log(Ratio(training_size(self.data), frequency), natural=rule != "log2(n/df)")
+        """Return one term's inverse document frequency, as a formula that agrees with `idf`."""
+        rule = self.settings.idf
+        key = f"idf{term}"
+        symbol = function_call("idf", text_run(self.preprocessor.dimension_name(term)))
+        if rule == "none":
+            return Result(key, symbol, _ONE)
+        frequency = self.document_frequency_result(term)
+        idf: Expr = Log(Ratio(training_size(self.data), frequency), natural=rule != "log2(n/df)")
         if rule == "log10(n/df)":
-            log = Ratio(log, Log(Number(10), natural=True))
-        log = Either(
-            Indicator(frequency, ">", _ZERO), Sum((log, _ONE)) if rule.endswith("+1") else log, _ZERO
-        )
-        return Result(
-            f"idf{term}",
-            function_call("idf", text_run(self.preprocessor.dimension_name(term))),
-            _ONE if rule == "none" else log,
-        )
+            idf = Ratio(idf, Log(Number(10), natural=True))
+        elif rule == "ln(n/df)+1":
+            idf = Sum((idf, _ONE))
+        return Result(key, symbol, Either(Indicator(frequency, ">", _ZERO), idf, _ZERO))
+
+    def _tf_expr(self, count: Expr) -> Expr:
+        if self.settings.tf == "count":
+            return count
+        if_present: Expr = _ONE
+        if self.settings.tf == "log":
+            if_present = Either(Indicator(count, ">", _ONE), Sum((_ONE, Log(count, natural=True))), _ONE)
+        return Either(Indicator(count, ">", _ZERO), if_present, _ZERO)
 
     def weight_vector(self, key: str, counts: Vector) -> Vector:
-        def weight(term: int) -> Result:
-            tf: Expr = counts.element(term)
-            if self.settings.tf != "count":
-                damped = Either(Indicator(tf, ">", _ONE), Sum((_ONE, Log(tf, natural=True))), _ONE)
-                tf = Either(Indicator(tf, ">", _ZERO), damped if self.settings.tf == "log" else _ONE, _ZERO)
-            product = Product(
-                make_unpadded_result(f"tf {key}/{term}", (text_run("tf"),), tf), self.idf_result(term)
-            )
-            return Result(
-                f"weight {key}/{term}",
-                function_call("w", text_run(self.preprocessor.dimension_name(term))),
-                product,
-            )
+        """Return `weights` for one document, with a formula for each term. `key` identifies the document."""
 
-        return Vector(
-            f"weights {key}", (variable("w", "i"),), self.weights(counts.values[:, None])[:, 0], weight
-        )
+        def weight(term: int) -> Result:
+            tf_expr = self._tf_expr(counts.element(term))
+            tf = make_unpadded_result(f"tf {key}/{term}", (text_run("tf"),), tf_expr)
+            symbol = function_call("w", text_run(self.preprocessor.dimension_name(term)))
+            return Result(f"weight {key}/{term}", symbol, Product(tf, self.idf_result(term)))
+
+        values = self.weights(counts.values[:, None])[:, 0]
+        return Vector(f"weights {key}", (variable("w", "i"),), values, weight)
 
     def document_vector(self, key: str, letter: str, counts: Vector) -> Vector:
-        """With unit length, if that is set."""
+        """Return `transform` for one document, with a formula for each term. `letter` is its symbol."""
         weights = self.weight_vector(key, counts)
-        length = vector_norm(weights)
+        norm = vector_norm(weights)
 
         def element(term: int) -> Result:
             if not self.settings.unit_length:
                 return weights.element(term)
-            return Result(
-                f"unit {key}/{term}",
-                function_call(letter, text_run(self.preprocessor.dimension_name(term))),
-                Ratio(weights.element(term), length),
-            )
+            symbol = function_call(letter, text_run(self.preprocessor.dimension_name(term)))
+            return Result(f"unit {key}/{term}", symbol, Ratio(weights.element(term), norm))
 
-        return Vector(
-            f"vector {key}", (variable(letter, "i"),), self.transform(counts.values[:, None])[:, 0], element
-        )
+        values = self.transform(counts.values[:, None])[:, 0]
+        return Vector(f"vector {key}", (variable(letter, "i"),), values, element)

@@ -1,3 +1,5 @@
+"""The support vector classifier, which adds its working and its summary to the one-vs-one machines."""
+
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,11 +15,11 @@ from engine.models.svm.steps import SvmSteps
 from engine.preprocessing.dataset import Dataset
 from engine.working.overlays import Overlay
 
-_MOST_CLASSES = 40
+_MAX_CLASSES = 40
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Svm(OneVsOneSvm):
+class SvmModel(OneVsOneSvm):
     @cached_property
     def _steps(self) -> SvmSteps:
         return SvmSteps(self)
@@ -32,51 +34,52 @@ class Svm(OneVsOneSvm):
         return self._steps.prediction_steps(case)
 
     def notes(self) -> list[Message]:
-        stopped = message(
+        not_converged = message(
             "Training stopped after {n} rounds, short of the widest margin. Scale the inputs, or lower C.",
             n=int(self.iterations.max()),
         )
-        return [stopped] * (not self.has_converged.all())
+        return [] if self.has_converged.all() else [not_converged]
 
     def summary(self) -> list[tuple[Message, int]]:
         return [(message("Support vectors"), len(self.support_indices))]
 
     def to_json(self) -> dict[str, object]:
-        linear = (
-            {"columns": self.preprocessor.dimension_names, "weights": self.weights.tolist()}
-            if self.kernel.name == "linear"
-            else {}
-        )
-        return {
+        parameters: dict[str, object] = {
             "support_vectors": len(self.support_indices),
             "intercepts": self.intercepts.tolist(),
-            **linear,
         }
+        if self.kernel.name == "linear":
+            parameters["columns"] = self.preprocessor.dimension_names
+            parameters["weights"] = self.weights.tolist()
+        return parameters
 
 
-def _objection(table: Table) -> DataError | None:
-    if table.target and len(table.target.categories) > _MOST_CLASSES:
+def _check_data(table: Table) -> DataError | None:
+    """Return an error if the target has too many classes, or else None."""
+    if table.target and len(table.target.categories) > _MAX_CLASSES:
         return DataError(
             message(
                 "An SVM needs a machine for each pair of classes, so it takes at most {n} classes.",
-                n=_MOST_CLASSES,
+                n=_MAX_CLASSES,
             ),
             message("Use logistic regression or nearest neighbours."),
         )
     return None
 
 
-def _effort(data: Dataset, settings: SvmSettings) -> float:
-    return len(data) ** 2 * (2e-9 + 1.5e-10 * len(data.x)) * (1 if settings.kernel == "rbf" else 4)
+def _estimate_seconds(data: Dataset, settings: SvmSettings) -> float:
+    seconds_per_pair = 2e-9 + 1.5e-10 * len(data.x)
+    kernel_factor = 1 if settings.kernel == "rbf" else 4
+    return len(data) ** 2 * seconds_per_pair * kernel_factor
 
 
-SVM = Svm.build_method(
+SVM = SvmModel.build_method(
     "svm",
     message("SVM"),
     message("A support vector machine: the boundary with the widest margin between the classes."),
     SvmSettings(),
     SvmSettings(kernel="linear", scaling="none"),
-    check_data=_objection,
-    estimate_seconds=_effort,
+    check_data=_check_data,
+    estimate_seconds=_estimate_seconds,
     help=SVM_HELP,
 )

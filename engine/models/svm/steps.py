@@ -5,9 +5,9 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from engine.arrays import FloatArray, IntArray
+from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.formatting import format_exact
-from engine.messages import Message, counted, message
+from engine.messages import counted, message
 from engine.models.common.case import Case, formula_blocks
 from engine.models.common.contours import find_contours
 from engine.models.common.preprocessing_steps import PreprocessedCase, PreprocessingSteps
@@ -38,60 +38,71 @@ from engine.working.expr import (
     Vector,
     given_result,
 )
-from engine.working.notation import TextRun, function_call, text_run, variable
+from engine.working.notation import MathLine, TextRun, function_call, text_run, variable
 from engine.working.overlays import CurvesOverlay, Overlay, RowsOverlay
-from engine.working.step import Formula, Step, StepBlock, StepCell
+from engine.working.step import Formula, Step, StepBlock, StepCell, StepTable
 
-_ROW = message("Row")
-_ALPHA_Y = (variable("α", "i"), variable("y", "i"))
-_MOST_KERNELS_LISTED_LIVE = 30
+_ROW_HEADING = message("Row")
+_DUAL_COEFFICIENT_SYMBOL = (variable("α", "i"), variable("y", "i"))
+_MAX_KERNELS_IN_SPREADSHEET = 30
 
 
 @dataclass(frozen=True, eq=False)
 class SvmSteps:
+    """Builds the steps and the overlays of a fitted SVM. A `pair` is an index into `model.class_pairs`."""
+
     model: OneVsOneSvm
 
     @cached_property
-    def _labels(self) -> list[str]:
-        return self.model.data.table.row_labels(self.model.data.rows[self.model.support_indices].tolist())
+    def _support_labels(self) -> list[str]:
+        data = self.model.data
+        return data.table.row_labels(data.rows[self.model.support_indices].tolist())
 
-    def _names(self, pair: int) -> dict[str, str]:
+    def _class_names(self, pair: int) -> tuple[str, str]:
         first, second = self.model.class_pairs[pair]
-        return {"first": self.model.classes[first], "second": self.model.classes[second]}
+        return self.model.classes[first], self.model.classes[second]
 
     def overlays(self, pair: int | None = None) -> tuple[Overlay, ...]:
-        """Without a pair, of them all."""
+        """Return a pair's boundary, margin and support vectors.
+
+        Without `pair`, a model of more than two classes gives only the support vectors of all its pairs.
+        """
         model = self.model
-        pair = 0 if len(model.class_pairs) == 1 else pair
-        kept = (
-            model.support_indices
-            if pair is None
-            else model.support_indices[model.dual_coefficients[pair] != 0]
-        )
-        rings = RowsOverlay(model.data.rows[kept], message("Ringed rows are support vectors."))
+        if len(model.class_pairs) == 1:
+            pair = 0
+        rows = model.data.rows[model.support_indices]
+        if pair is not None:
+            rows = rows[model.dual_coefficients[pair] != 0]
+        support_overlay = RowsOverlay(rows, message("Ringed rows are support vectors."))
         if pair is None:
-            return (rings,)
+            return (support_overlay,)
 
-        def heights(plane: DecisionGrid) -> FloatArray:
-            return model.decision_surfaces(plane)[pair : pair + 1]
+        def decision_surface(grid: DecisionGrid) -> FloatArray:
+            return model.decision_surfaces(grid)[pair : pair + 1]
 
-        meaning = message("The thin lines are the margin’s edges, where f is 1 and −1.")
-        edges = (
-            CurvesOverlay(partial(find_contours, heights=heights, levels=[level]), meaning, place)
-            for level, place in zip((1, -1), model.class_pairs[pair], strict=True)
-        )
+        contours = partial(find_contours, heights=decision_surface)
+        description = message("The thin lines are the margin’s edges, where f is 1 and −1.")
+        first, second = model.class_pairs[pair]
         return (
-            CurvesOverlay(partial(find_contours, heights=heights, levels=[0]), meaning, is_bold=True),
-            *edges,
-            rings,
+            CurvesOverlay(partial(contours, levels=[0]), description, is_bold=True),
+            CurvesOverlay(partial(contours, levels=[1]), description, first),
+            CurvesOverlay(partial(contours, levels=[-1]), description, second),
+            support_overlay,
         )
 
     def training_steps(self) -> StepBuilders:
-        pairs = (partial(self._pair_step, pair) for pair in range(len(self.model.class_pairs)))
-        return [PreprocessingSteps(self.model.data, self.model.preprocessor).step, self._problem_step, *pairs]
+        model = self.model
+        pair_steps = [partial(self._pair_step, pair) for pair in range(len(model.class_pairs))]
+        return [PreprocessingSteps(model.data, model.preprocessor).step, self._dual_problem_step, *pair_steps]
 
-    def _problem_step(self) -> Step:
-        model, settings = self.model, self.model.settings
+    def _dual_problem_step(self) -> Step:
+        model = self.model
+        if model.settings.margin == "soft":
+            constraint = message(
+                "The margin is soft, so each α lies between 0 and C = {c}.", c=format_exact(model.settings.c)
+            )
+        else:
+            constraint = message("The margin is hard, so each α is 0 or more, and no row may lie inside it.")
         blocks = [
             message(
                 "The machine looks for the widest margin between two classes, "
@@ -101,242 +112,244 @@ class SvmSteps:
             message(
                 "Each row gets a multiplier α, chosen to make Σα − ½·ΣΣ α·α′·y·y′·K greatest while Σα·y = 0."
             ),
-            message("The margin is soft, so each α lies between 0 and C = {c}.", c=format_exact(settings.c))
-            if settings.margin == "soft"
-            else message("The margin is hard, so each α is 0 or more, and no row may lie inside it."),
+            constraint,
             counted(
                 "SMO improves two multipliers at a time. It took one round.",
                 "SMO improves two multipliers at a time. It took {n} rounds.",
                 model.iterations.sum(),
             ),
-            *[
-                message(
-                    "Each of the {n} pairs of classes gets a machine, and they vote.",
-                    n=len(model.class_pairs),
-                )
-            ]
-            * (len(model.class_pairs) > 1),
-            *model.notes(),
         ]
+        n_pairs = len(model.class_pairs)
+        if n_pairs > 1:
+            blocks.append(
+                message("Each of the {n} pairs of classes gets a machine, and they vote.", n=n_pairs)
+            )
+        blocks += model.notes()
         return Step(message("The widest margin"), tuple(blocks), overlays=self.overlays())
 
     def _pair_step(self, pair: int) -> Step:
+        """Return the step that gives one pair's support vectors, intercept and margin width."""
         model = self.model
-        kept = np.flatnonzero(model.dual_coefficients[pair])
-        signed, outputs = model.dual_coefficients[pair, kept], model.support_decision_values[pair, kept]
-        is_free = (np.abs(signed) < model.settings.c) | (model.settings.margin == "hard")
+        support = np.flatnonzero(model.dual_coefficients[pair])
+        coefficients = model.dual_coefficients[pair, support]
+        kernel_sums = model.support_decision_values[pair, support] - model.intercepts[pair]
+        is_free = (np.abs(coefficients) < model.settings.c) | (model.settings.margin == "hard")
+        coefficient_vector = Vector(f"pair{pair}", _DUAL_COEFFICIENT_SYMBOL, coefficients)
 
-        def line(at: int) -> list[StepCell]:
-            sign = int(np.sign(signed[at]))
-            place = (
-                message("on the edge")
-                if is_free[at]
-                else message("inside")
-                if sign * outputs[at] > 0
-                else message("wrong side")
-            )
-            return [
-                self._labels[kept[at]],
-                make_unpadded_result(f"y{pair}/{at}", (), sign),
-                make_result(f"alpha{pair}/{at}", (), abs(signed[at])),
-                given_result(f"u{pair}/{at}", (), outputs[at] - model.intercepts[pair]),
-                place,
-            ]
-
-        table, is_short = (
-            lazy_grid([_ROW, "y", "α", "u", message("Margin")], len(kept), line),
-            len(kept) <= MAX_FORMULAS,
-        )
-        multipliers = Vector(f"pair{pair}", _ALPHA_Y, signed)
-        sums = Vector(f"sums{pair}", (variable("u", "i"),), outputs - model.intercepts[pair])
-        blocks: list[StepBlock] = [
-            message(
-                "“{first}” is y = 1 and “{second}” is y = −1. "
-                "The rows whose α is above 0 are the support vectors.",
-                **self._names(pair),
-            ),
-            *[table] * is_short,
-        ]
+        formulas: list[StepBlock]
         if model.kernel.name == "linear":
-            weights = self._weights(pair, multipliers, kept)
-            grid = dimension_table(
+            weights = self._weights(pair, coefficient_vector, support)
+            weights_table = dimension_table(
                 model.preprocessor.dimension_name,
                 len(model.preprocessor),
                 ["w"],
-                lambda at, _column: weights.element(at),
+                lambda dimension, _column: weights.element(dimension),
             )
-            blocks += [Formula(weights.element(0)), grid, message("A support vector’s u is its w·x.")]
-            square: Expr = Reduction(Square(weights))
+            formulas = [
+                Formula(weights.element(0)),
+                weights_table,
+                message("A support vector’s u is its w·x."),
+            ]
+            squared_norm = Reduction(Square(weights))
         else:
-            blocks.append(message("A support vector’s u is its kernel sum, Σ α·y·K."))
-            square = Reduction(Product(multipliers, sums))
-        length = make_result(f"length{pair}", (TextRun("‖"), variable("w"), TextRun("‖")), Root(square))
-        width = make_result(f"width{pair}", (text_run(message("Margin width")),), Ratio(Number(2), length))
-        blocks += [
-            *self._offset_blocks(pair, np.sign(signed[is_free]), sums.values[is_free]),
-            Formula(length),
-            Formula(width),
-            *[table] * (not is_short),
-        ]
+            formulas = [message("A support vector’s u is its kernel sum, Σ α·y·K.")]
+            sum_vector = Vector(f"sums{pair}", (variable("u", "i"),), kernel_sums)
+            squared_norm = Reduction(Product(coefficient_vector, sum_vector))
+        norm = make_result(f"length{pair}", (TextRun("‖"), variable("w"), TextRun("‖")), Root(squared_norm))
+        width = make_result(f"width{pair}", (text_run(message("Margin width")),), Ratio(Number(2), norm))
+        formulas += self._intercept_blocks(pair, np.sign(coefficients[is_free]), kernel_sums[is_free])
+        formulas += [Formula(norm), Formula(width)]
+
+        first, second = self._class_names(pair)
+        introduction = message(
+            "“{first}” is y = 1 and “{second}” is y = −1. "
+            "The rows whose α is above 0 are the support vectors.",
+            first=first,
+            second=second,
+        )
+        table = self._support_table(pair, support, is_free)
+        # A long table goes last, so that it does not push the formulas out of sight.
+        blocks = [table, *formulas] if len(support) <= MAX_FORMULAS else [*formulas, table]
         return Step(
-            message("“{first}” against “{second}”", **self._names(pair)),
-            tuple(blocks),
+            message("“{first}” against “{second}”", first=first, second=second),
+            (introduction, *blocks),
             overlays=self.overlays(pair),
         )
 
-    def _weights(self, pair: int, multipliers: Vector, kept: IntArray) -> Vector:
+    def _support_table(self, pair: int, support: IntArray, is_free: BoolArray) -> StepTable:
+        """Return a table of a pair's support vectors, whose indices among the model's are `support`."""
+        coefficients = self.model.dual_coefficients[pair, support]
+        decision_values = self.model.support_decision_values[pair, support]
+
+        def table_row(index: int) -> list[StepCell]:
+            y = int(np.sign(coefficients[index]))
+            if is_free[index]:
+                location = message("on the edge")
+            elif y * decision_values[index] > 0:
+                location = message("inside")
+            else:
+                location = message("wrong side")
+            return [
+                self._support_labels[support[index]],
+                make_unpadded_result(f"y{pair}/{index}", (), y),
+                make_result(f"alpha{pair}/{index}", (), abs(coefficients[index])),
+                given_result(f"u{pair}/{index}", (), decision_values[index] - self.model.intercepts[pair]),
+                location,
+            ]
+
+        return lazy_grid([_ROW_HEADING, "y", "α", "u", message("Margin")], len(support), table_row)
+
+    def _weights(self, pair: int, coefficients: Vector, support: IntArray) -> Vector:
+        """Return a linear kernel's weights for one pair, each as Σ α·y·x over its support vectors."""
         model = self.model
 
-        def weight(at: int) -> Result:
+        def weight(dimension: int) -> Result:
             values = Vector(
-                f"x{pair}/{at}",
+                f"x{pair}/{dimension}",
                 (variable("x", "i"),),
-                model.support_vectors[at, kept],
-                is_data=not model.preprocessor.is_scaled[at],
+                model.support_vectors[dimension, support],
+                is_data=not model.preprocessor.is_scaled[dimension],
             )
-            return make_result(
-                f"w{pair}/{at}",
-                function_call("w", text_run(model.preprocessor.dimension_name(at))),
-                Reduction(Product(multipliers, values)),
-            )
+            symbol = function_call("w", text_run(model.preprocessor.dimension_name(dimension)))
+            return make_result(f"w{pair}/{dimension}", symbol, Reduction(Product(coefficients, values)))
 
         return Vector(f"w{pair}", (variable("w", "i"),), model.weights[pair], weight)
 
-    def _offset_blocks(self, pair: int, signs: FloatArray, sums: FloatArray) -> list[StepBlock]:
-        if not len(signs):
+    def _intercept_blocks(self, pair: int, y: FloatArray, kernel_sums: FloatArray) -> list[StepBlock]:
+        """Return the blocks that find the intercept from the free support vectors' labels and kernel sums."""
+        if not len(y):
             return [
                 message("No row lies on the margin’s edge, so b is the middle of the values that fit."),
-                Formula(self._offset(pair), with_symbols=False),
+                Formula(self._intercept(pair), with_symbols=False),
             ]
-        apart = Difference(
-            Vector(f"edge y{pair}", (variable("y", "i"),), signs, is_data=True),
-            Vector(f"edge u{pair}", (variable("u", "i"),), sums),
+        residuals = Difference(
+            Vector(f"edge y{pair}", (variable("y", "i"),), y, is_data=True),
+            Vector(f"edge u{pair}", (variable("u", "i"),), kernel_sums),
         )
-        offset = Result(
-            f"b{pair}",
-            (variable("b"),),
-            Ratio(Reduction(apart), make_unpadded_result(f"edge{pair}", (variable("m"),), len(signs))),
-        )
+        n_free = make_unpadded_result(f"edge{pair}", (variable("m"),), len(y))
+        intercept = Result(f"b{pair}", (variable("b"),), Ratio(Reduction(residuals), n_free))
         return [
             message("On the margin’s edge u + b = y, so b is the mean of y − u over the m rows there."),
-            Formula(offset),
+            Formula(intercept),
         ]
 
-    def _offset(self, pair: int) -> Result:
+    def _intercept(self, pair: int) -> Result:
         return given_result(f"b{pair}", (variable("b"),), self.model.intercepts[pair])
 
     def prediction_steps(self, case: Case) -> StepBuilders:
         point = PreprocessedCase(case, self.model.preprocessor)
-        kernels = [partial(self._kernels_step, point)] * (self.model.kernel.name != "linear")
-        return [point.step, *kernels, partial(self._answer_step, point)]
+        if self.model.kernel.name == "linear":
+            return [point.step, partial(self._prediction_step, point)]
+        return [point.step, partial(self._kernels_step, point), partial(self._prediction_step, point)]
 
     def _kernels(self, point: PreprocessedCase) -> Vector:
+        """Return the kernel between the case and each support vector."""
         model = self.model
 
-        def kernel(at: int) -> Result:
-            formula = model.kernel.formula(
-                point.vector, point.reference_vector(f"support{at}", "s", model.support_vectors[:, at])
-            )
-            return make_result(f"kernel{at}", function_call("K", text_run(self._labels[at])), formula)
+        def kernel(index: int) -> Result:
+            support_vector = point.reference_vector(f"support{index}", "s", model.support_vectors[:, index])
+            symbol = function_call("K", text_run(self._support_labels[index]))
+            return make_result(f"kernel{index}", symbol, model.kernel.formula(point.vector, support_vector))
 
-        return Vector(
-            "kernels",
-            (variable("K", "i"),),
-            model.kernel.pairwise(model.support_vectors, point.values[:, None])[:, 0],
-            kernel,
-        )
+        values = model.kernel.pairwise(model.support_vectors, point.values[:, None])[:, 0]
+        return Vector("kernels", (variable("K", "i"),), values, kernel)
 
     def _kernels_step(self, point: PreprocessedCase) -> Step:
-        model, kernels = self.model, self._kernels(point)
-        order = (
-            np.arange(min(len(model.support_indices), _MOST_KERNELS_LISTED_LIVE))
-            if point.case.for_spreadsheet
-            else np.argsort(-kernels.values, kind="stable")
-        )
+        model = self.model
+        kernels = self._kernels(point)
+        n_support = len(model.support_indices)
+        is_binary = len(model.class_pairs) == 1
+        if point.case.for_spreadsheet:  # the case can change, so no order would last
+            order = np.arange(min(n_support, _MAX_KERNELS_IN_SPREADSHEET))
+        else:
+            order = np.argsort(-kernels.values, kind="stable")
 
-        def line(nth: int) -> list[StepCell]:
-            at = int(order[nth])
-            multiplier = make_result(f"multiplier{at}", (), model.dual_coefficients[0, at])
-            term = make_result(f"term{at}", (), Product(multiplier, kernels.element(at)))
-            return [
-                self._labels[at],
-                model.classes[model.data.y[model.support_indices[at]]],
-                kernels.element(at),
-                multiplier,
-                term,
-            ][: len(headings)]
+        def table_row(rank: int) -> list[StepCell]:
+            index = int(order[rank])
+            class_name = model.classes[model.data.y[model.support_indices[index]]]
+            cells: list[StepCell] = [self._support_labels[index], class_name, kernels.element(index)]
+            if is_binary:
+                coefficient = make_result(f"multiplier{index}", (), model.dual_coefficients[0, index])
+                term = make_result(f"term{index}", (), Product(coefficient, kernels.element(index)))
+                cells += [coefficient, term]
+            return cells
 
-        headings: list[StepCell] = [
-            _ROW,
-            CLASS_HEADING,
-            "K",
-            *["α·y", "α·y·K"] * (len(model.class_pairs) == 1),
-        ]
+        headings: list[StepCell] = [_ROW_HEADING, CLASS_HEADING, "K"]
+        if is_binary:
+            headings += ["α·y", "α·y·K"]
         blocks = (
-            message(
-                "The kernel says how like each of the {n} support vectors the case is.",
-                n=len(model.support_indices),
-            ),
+            message("The kernel says how like each of the {n} support vectors the case is.", n=n_support),
             Formula(kernels.element(int(order[0]))),
-            lazy_grid(headings, len(order), line),
+            lazy_grid(headings, len(order), table_row),
         )
         return Step(message("The kernels"), blocks, overlays=self.overlays())
 
-    def _answer_step(self, point: PreprocessedCase) -> Step:
-        model, case, is_linear = self.model, point.case, self.model.kernel.name == "linear"
-        values = point.vector if is_linear else self._kernels(point)
-        decisions = []
-        for pair, own in enumerate(model.weights if is_linear else model.dual_coefficients):
-            total = Reduction(
-                Product(
-                    Vector(f"factors{pair}", (variable("w", "i"),) if is_linear else _ALPHA_Y, own), values
-                )
-            )
-            symbol = (
-                function_call("f", text_run(", ".join(self._names(pair).values())))
-                if len(model.class_pairs) > 1
-                else function_call("f", variable("x"))
-            )
-            decisions.append(Result(f"f{pair}", symbol, Sum((total, self._offset(pair)))))
-        blocks, scores = (
-            self._voting(case, decisions) if len(decisions) > 1 else self._siding(case, decisions[0])
-        )
-        return case.classification_step([*formula_blocks(decisions), *blocks], scores, marks=self.overlays())
+    def _decision_values(self, point: PreprocessedCase) -> list[Result]:
+        """Return each pair's decision function f at the case."""
+        model = self.model
+        factor_symbol: MathLine
+        if model.kernel.name == "linear":
+            inputs = point.vector
+            factors = model.weights
+            factor_symbol = (variable("w", "i"),)
+        else:
+            inputs = self._kernels(point)
+            factors = model.dual_coefficients
+            factor_symbol = _DUAL_COEFFICIENT_SYMBOL
+        decision_values = []
+        for pair, pair_factors in enumerate(factors):
+            dot_product = Reduction(Product(Vector(f"factors{pair}", factor_symbol, pair_factors), inputs))
+            if len(model.class_pairs) > 1:
+                symbol = function_call("f", text_run(", ".join(self._class_names(pair))))
+            else:
+                symbol = function_call("f", variable("x"))
+            decision_values.append(Result(f"f{pair}", symbol, Sum((dot_product, self._intercept(pair)))))
+        return decision_values
 
-    def _siding(self, case: Case, decision: Result) -> tuple[list[StepBlock], list[Result]]:
-        scores = [decision, Result("minus f", (), Difference(None, decision))]
+    def _prediction_step(self, point: PreprocessedCase) -> Step:
+        case = point.case
+        decision_values = self._decision_values(point)
+        if len(decision_values) > 1:
+            blocks, scores = self._vote_blocks(case, decision_values)
+        else:
+            blocks, scores = self._sign_blocks(case, decision_values[0])
+        blocks = [*formula_blocks(decision_values), *blocks]
+        return case.classification_step(blocks, scores, marks=self.overlays())
+
+    def _sign_blocks(self, case: Case, decision_value: Result) -> tuple[list[StepBlock], list[Result]]:
+        """Return the blocks that choose between two classes by the sign of f, and the classes' scores."""
+        scores = [decision_value, Result("minus f", (), Difference(None, decision_value))]
+        first, second = self._class_names(0)
         rule = message(
             "A positive f means “{first}”, and a negative one “{second}”. It is a score, not a probability.",
-            **self._names(0),
+            first=first,
+            second=second,
         )
         return [rule, case.class_table(scores, (message("Score"), scores))], scores
 
-    def _voting(self, case: Case, decisions: list[Result]) -> tuple[list[StepBlock], list[Result]]:
-        votes, scores = [], []
-        for place in range(len(self.model.classes)):
-            own = [
-                (decision, pair[0] == place)
-                for decision, pair in zip(decisions, self.model.class_pairs, strict=True)
-                if place in pair
-            ]
-            wins = (
-                Indicator(Number(0), "<=", f) if is_first else Indicator(f, "<", Number(0))
-                for f, is_first in own
-            )
-            votes.append(make_unpadded_result(f"votes{place}", (), Sum(tuple(wins))))
-            lead = Result(
-                f"lead{place}", (), Sum(tuple(f if is_first else Difference(None, f) for f, is_first in own))
-            )
-            scores.append(
-                Result(
-                    f"score{place}",
-                    (),
-                    Sum((votes[-1], Ratio(lead, Product(Number(3), Sum((Abs(lead), Number(1))))))),
-                )
-            )
-        rule: Message = message(
+    def _vote_blocks(self, case: Case, decision_values: list[Result]) -> tuple[list[StepBlock], list[Result]]:
+        """Return the blocks that count the pairs' votes, and the classes' scores."""
+        votes = []
+        scores = []
+        for class_index in range(len(self.model.classes)):
+            wins = []
+            signed_values: list[Expr] = []
+            for value, (first, second) in zip(decision_values, self.model.class_pairs, strict=True):
+                if class_index == first:
+                    wins.append(Indicator(Number(0), "<=", value))
+                    signed_values.append(value)
+                elif class_index == second:
+                    wins.append(Indicator(value, "<", Number(0)))
+                    signed_values.append(Difference(None, value))
+            n_votes = make_unpadded_result(f"votes{class_index}", (), Sum(tuple(wins)))
+            confidence = Result(f"lead{class_index}", (), Sum(tuple(signed_values)))
+            tie_breaker = Ratio(confidence, Product(Number(3), Sum((Abs(confidence), Number(1)))))
+            votes.append(n_votes)
+            scores.append(Result(f"score{class_index}", (), Sum((n_votes, tie_breaker))))
+        rule = message(
             "Each machine votes for its first class if f is positive, and otherwise for its second. "
             "A score is the votes plus t / (3·(|t| + 1)), where t is the sum of f in "
             "the class’s favour; that breaks a tie."
         )
-        return [rule, case.class_table(scores, (message("Votes"), votes), (message("Score"), scores))], scores
+        table = case.class_table(scores, (message("Votes"), votes), (message("Score"), scores))
+        return [rule, table], scores
