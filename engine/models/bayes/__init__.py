@@ -1,1 +1,1 @@
-"""Naive Bayes, and the network that lets each input depend on one other."""
+"""Naive Bayes, and tree-augmented naive Bayes (TAN), in which each feature may depend on one other."""

@@ -1,4 +1,4 @@
-"""An input as one of a few values: a category's own, or the bands of a number."""
+"""A feature seen as a few levels: the categories of a categorical feature, or the bins of a numeric one."""
 
 from dataclasses import dataclass
 
@@ -10,57 +10,67 @@ from engine.models.common.case import Case
 from engine.models.common.step_parts import make_unpadded_result
 from engine.preprocessing.schema import Feature
 from engine.working.conditions import Condition, Operand, Relation, describe_conditions
-from engine.working.expr import Either, Indicator, Known, Number, Result, Sum
+from engine.working.expr import Either, Expr, Indicator, Known, Number, Result, Sum
 
 
 @dataclass(frozen=True, eq=False)
 class DiscreteFeature:
+    """A feature whose values are mapped to levels, which count from 0. Its length is the number of levels."""
+
     feature_index: int
-    feature: Feature
-    bin_edges: FloatArray  # of a number; a value on one belongs to the band below
+    original: Feature
+    bin_edges: FloatArray  # for a numeric feature only; a value on an edge belongs to the bin below
 
     def __len__(self) -> int:
-        return len(self.bin_edges) + 1 if self.feature.is_numeric else len(self.feature.categories)
+        return len(self.bin_edges) + 1 if self.original.is_numeric else len(self.original.categories)
+
+    @property
+    def name(self) -> str:
+        return self.original.name
 
     def encode(self, x: FloatArray) -> IntArray:
-        """Each case's level, or one past the last if it is not known."""
+        """Return each case's level, or `len(self)` if it is missing or unseen. `x` is features × cases."""
         values = x[self.feature_index]
-        if self.feature.is_numeric:
+        if self.original.is_numeric:
             return np.where(np.isnan(values), len(self), self.bin_edges.searchsorted(values))
         return np.where(values >= 0, values, len(self)).astype(np.intp)
 
     def conditions(self, level: int) -> tuple[Condition, ...]:
-        name = self.feature.name
-        if not self.feature.is_numeric:
-            return (Condition(name, Relation.IS, Operand(name, self.feature.categories[level])),)
-        bounds = ((Relation.ABOVE, level - 1), (Relation.AT_MOST, level))
-        return tuple(
-            Condition(
-                name,
-                relation,
-                Operand(name, float(self.bin_edges[edge]), self.feature.kind is ColumnKind.DATE),
-            )
-            for relation, edge in bounds
-            if 0 <= edge < len(self.bin_edges)
-        )
+        """Return the conditions that select the rows at one level."""
+        if not self.original.is_numeric:
+            return (Condition(self.name, Relation.IS, Operand(self.name, self.original.categories[level])),)
+        is_date = self.original.kind is ColumnKind.DATE
+        conditions = []
+        for relation, edge_index in ((Relation.ABOVE, level - 1), (Relation.AT_MOST, level)):
+            if 0 <= edge_index < len(self.bin_edges):
+                edge = Operand(self.name, float(self.bin_edges[edge_index]), is_date)
+                conditions.append(Condition(self.name, relation, edge))
+        return tuple(conditions)
 
     @property
-    def known_condition(self) -> Condition:
-        return Condition(self.feature.name, Relation.NOT_MISSING)
+    def not_missing_condition(self) -> Condition:
+        return Condition(self.name, Relation.NOT_MISSING)
 
     def describe_level(self, level: int) -> str:
+        """Return a level's conditions as text, such as "Outlook = Sunny"."""
         return describe_conditions(self.conditions(level)).text()
 
     def level_label(self, level: int) -> str:
-        return self.describe_level(level) if self.feature.is_numeric else self.feature.categories[level]
+        """Return a level's label in a table: the name of its category, or the conditions of its bin."""
+        return self.describe_level(level) if self.original.is_numeric else self.original.categories[level]
 
-    def case_level(self, case: Case) -> Result:
-        """From 1, or 0 if it is not known."""
+    def case_position(self, case: Case) -> Result:
+        """Return the case's level counted from 1, as in a spreadsheet, or 0 if it is missing or unseen."""
         entry = case.entry(self.feature_index)
-        passed = (Indicator(entry, ">", Number(float(edge))) for edge in self.bin_edges)
-        level = Sum((Number(1), *passed)) if self.feature.is_numeric else entry
-        return make_unpadded_result(f"level{self.feature_index}", (), Either(Known(entry), level, Number(0)))
+        position: Expr = entry
+        if self.original.is_numeric:
+            edges_passed = (Indicator(entry, ">", Number(float(edge))) for edge in self.bin_edges)
+            position = Sum((Number(1), *edges_passed))
+        return make_unpadded_result(
+            f"level{self.feature_index}", (), Either(Known(entry), position, Number(0))
+        )
 
     def describe_case(self, case: Case) -> str:
+        """Return the case's level as text, or only the feature's name if that is unknown or can change."""
         level = self.encode(case.x[:, None])[0]
-        return self.feature.name if case.for_spreadsheet or level == len(self) else self.describe_level(level)
+        return self.name if case.for_spreadsheet or level == len(self) else self.describe_level(level)

@@ -1,3 +1,5 @@
+"""The "How it works" pages of naive Bayes and TAN."""
+
 from engine.messages import message
 from engine.models.method_help import MethodHelp
 

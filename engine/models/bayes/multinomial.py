@@ -1,13 +1,13 @@
-"""The multinomial factors: columns that count words, or anything else, drawn from one bag."""
+"""The multinomial likelihood, for features that count words or other draws from one distribution."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
 from engine.messages import message
-from engine.models.bayes.base import (
+from engine.models.bayes.likelihood import (
     LikelihoodFactor,
     conditional_probability_symbol,
     log_or_zero,
@@ -38,98 +38,129 @@ from engine.working.expr import (
 from engine.working.notation import function_call, text_run, variable
 from engine.working.step import Formula, StepBlock
 
-_MOST_TOTALS_LIVE = 50  # of a longer bag, a class's size is taken as given
+_MAX_TERMS_SUMMED = 50  # with more features, a class's total is given as a number and not as a sum
 
 
-def sum_by_class(data: Dataset, places: IntArray) -> FloatArray:
-    """Columns × classes."""
-    return (
-        np.nan_to_num(data.x[places], copy=False) @ np.eye(len(data.schema.classes))[data.y]
-        if len(places)
-        else np.empty((0, len(data.schema.classes)))
-    )
+def sum_by_class(data: Dataset, feature_indices: IntArray) -> FloatArray:
+    """Return each feature's sum within each class, as features × classes. A missing value counts as 0."""
+    n_classes = len(data.schema.classes)
+    if not len(feature_indices):
+        return np.empty((0, n_classes))
+    one_hot = np.eye(n_classes)[data.y]
+    return np.nan_to_num(data.x[feature_indices], copy=False) @ one_hot
 
 
 @dataclass(frozen=True, eq=False)
 class MultinomialLikelihood:
+    """One multinomial distribution for each class, over a group of features that hold counts.
+
+    A method's `index` is an index into `feature_indices`.
+    """
+
     data: Dataset
     feature_indices: IntArray
-    totals: FloatArray
+    feature_totals: FloatArray  # from `sum_by_class`
     alpha: float
 
     @cached_property
     def probabilities(self) -> FloatArray:
-        return smoothed_probabilities(self.totals, self.alpha)
+        """P(feature | class), as features × classes."""
+        return smoothed_probabilities(self.feature_totals, self.alpha)
 
     @cached_property
-    def _sizes(self) -> FloatArray:
-        return self.totals.sum(axis=0)
+    def _class_totals(self) -> FloatArray:
+        return self.feature_totals.sum(axis=0)
 
-    def add_log_likelihoods(self, x: FloatArray, logs: FloatArray, zeros: FloatArray) -> None:
+    def add_log_likelihoods(self, x: FloatArray, log_joint: FloatArray, n_zeros: FloatArray) -> None:
+        """Add these features' factors, as `BayesModel.add_log_likelihoods` describes."""
         counts = np.nan_to_num(x[self.feature_indices], copy=False).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
-        logs += log_or_zero(self.probabilities).T @ counts
+        log_joint += log_or_zero(self.probabilities).T @ counts
         if not self.probabilities.all():
-            zeros += (self.probabilities == 0).T.astype(np.float64) @ (counts > 0)
+            n_zeros += (self.probabilities == 0).T.astype(np.float64) @ (counts > 0)
 
-    def _name(self, at: int) -> str:
-        return self.data.schema.features[self.feature_indices[at]].name
+    def _feature_name(self, index: int) -> str:
+        return self.data.schema.features[self.feature_indices[index]].name
 
-    def _total(self, at: int, place: int) -> Result:
-        total = Total(float(self.totals[at, place]), self._name(at), (class_condition(self.data, place),))
-        return make_unpadded_result(f"total{self.feature_indices[at]}/{place}", (variable("N", "i"),), total)
+    def _key(self, index: int, class_index: int) -> str:
+        """Return the ending that the keys of all results about one feature and one class share."""
+        return f"{self.feature_indices[index]}/{class_index}"
 
-    def _size(self, place: int, is_summed: bool) -> Result:
-        key = f"bag{self.feature_indices[0]}/{place}"
-        parts = Vector(key, (variable("N", "i"),), self.totals[:, place], lambda at: self._total(at, place))
-        symbol = function_call("N", text_run(self.data.schema.classes[place]))
-        return make_unpadded_result(
-            f"size of {key}", symbol, Reduction(parts) if is_summed else self._sizes[place]
+    def _feature_total_result(self, index: int, class_index: int) -> Result:
+        total = Total(
+            float(self.feature_totals[index, class_index]),
+            self._feature_name(index),
+            (class_condition(self.data, class_index),),
         )
+        return make_unpadded_result(f"total{self._key(index, class_index)}", (variable("N", "i"),), total)
 
-    def _chance(self, at: int, place: int, total: Result, size: Result) -> Result:
-        symbol = conditional_probability_symbol(self._name(at), self.data.schema.classes[place])
+    def _class_total_result(self, class_index: int, as_sum: bool) -> Result:
+        """Return a class's total over all features, as a sum of their totals or as a given number."""
+        key = f"bag{self._key(0, class_index)}"
+        terms = Vector(
+            key,
+            (variable("N", "i"),),
+            self.feature_totals[:, class_index],
+            partial(self._feature_total_result, class_index=class_index),
+        )
+        symbol = function_call("N", text_run(self.data.schema.classes[class_index]))
+        total = Reduction(terms) if as_sum else self._class_totals[class_index]
+        return make_unpadded_result(f"size of {key}", symbol, total)
+
+    def _probability_result(
+        self, index: int, class_index: int, feature_total: Result, class_total: Result
+    ) -> Result:
         return make_result(
-            f"factor{self.feature_indices[at]}/{place}",
-            symbol,
-            smoothed_probability_expr(total, size, self.alpha, len(self.feature_indices)),
+            f"factor{self._key(index, class_index)}",
+            conditional_probability_symbol(self._feature_name(index), self.data.schema.classes[class_index]),
+            smoothed_probability_expr(feature_total, class_total, self.alpha, len(self.feature_indices)),
         )
 
     def training_blocks(self) -> list[StepBlock]:
+        """Return each class's total, an example formula, and the table of totals and probabilities."""
         classes = self.data.schema.classes
-        sizes = [
-            self._size(place, len(self.feature_indices) <= _MOST_TOTALS_LIVE) for place in range(len(classes))
-        ]
+        n_classes = len(classes)
+        n_features = len(self.feature_indices)
+        as_sum = n_features <= _MAX_TERMS_SUMMED
+        class_totals = [self._class_total_result(class_index, as_sum) for class_index in range(n_classes)]
 
-        def cell(at: int, column: int) -> Result:
-            total = self._total(at, place := column % len(classes))
-            return total if column < len(classes) else self._chance(at, place, total, sizes[place])
+        def cell(index: int, column: int) -> Result:
+            class_index = column % n_classes
+            feature_total = self._feature_total_result(index, class_index)
+            if column < n_classes:
+                return feature_total
+            return self._probability_result(index, class_index, feature_total, class_totals[class_index])
 
-        headings = [*(f"N({name})" for name in classes), *(f"P(·|{name})" for name in classes)]
+        headings = [f"N({name})" for name in classes]
+        headings += [f"P(·|{name})" for name in classes]
         return [
             message(
                 "Each column’s counts are added up within a class. "
                 "Its probability is its share of the class’s total."
             ),
-            *(Formula(size, with_symbols=False) for size in sizes),
-            Formula(cell(0, len(classes))),
-            dimension_table(self._name, len(self.feature_indices), headings, cell),
+            *(Formula(total, with_symbols=False) for total in class_totals),
+            Formula(cell(0, n_classes)),
+            dimension_table(self._feature_name, n_features, headings, cell),
         ]
 
-    def factor(self, at: int, case: Case, place: int) -> LikelihoodFactor:
-        entry, key = case.entry(int(self.feature_indices[at])), f"{self.feature_indices[at]}/{place}"
-        times = make_unpadded_result(
-            f"value{self.feature_indices[at]}", (variable("x"),), Either(Known(entry), entry, Number(0))
+    def factor(self, index: int, case: Case, class_index: int) -> LikelihoodFactor:
+        """Return one feature's probability given one class, with the case's count as its exponent."""
+        feature_index = int(self.feature_indices[index])
+        key = self._key(index, class_index)
+        entry = case.entry(feature_index)
+        count = make_unpadded_result(
+            f"value{feature_index}", (variable("x"),), Either(Known(entry), entry, Number(0))
         )
-        total = make_unpadded_result(f"total{key}", (variable("N", "i"),), self.totals[at, place])
-        chance = self._chance(at, place, total, self._size(place, is_summed=False))
-        if not self.probabilities[at, place]:
-            return LikelihoodFactor(
-                entry.column,
-                chance,
-                make_unpadded_result(f"ln factor{key}", (), 0),
-                Indicator(times, ">", Number(0)),
-                times,
-                not times.value,
-            )
-        log = Result(f"ln factor{key}", (), Product(times, Log(chance, natural=True)))
-        return LikelihoodFactor(entry.column, chance, log, None, times, not times.value)
+        feature_total = make_unpadded_result(
+            f"total{key}", (variable("N", "i"),), self.feature_totals[index, class_index]
+        )
+        class_total = self._class_total_result(class_index, as_sum=False)
+        probability = self._probability_result(index, class_index, feature_total, class_total)
+        if self.probabilities[index, class_index]:
+            log_likelihood = Result(f"ln factor{key}", (), Product(count, Log(probability, natural=True)))
+            is_zero = None
+        else:
+            log_likelihood = make_unpadded_result(f"ln factor{key}", (), 0)
+            is_zero = Indicator(count, ">", Number(0))
+        return LikelihoodFactor(
+            entry.column, probability, log_likelihood, is_zero, exponent=count, is_skipped=not count.value
+        )

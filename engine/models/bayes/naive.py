@@ -1,4 +1,4 @@
-"""Naive Bayes, with a form of factor for each column."""
+"""Naive Bayes, with a categorical, Bernoulli, Gaussian or multinomial likelihood for each feature."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -13,13 +13,14 @@ from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import Message, message, quote_names
 from engine.models.base import Method, Model
-from engine.models.bayes.base import USE_LAPLACE_SMOOTHING, BayesModel, LikelihoodFactor
+from engine.models.bayes.base import BayesModel
 from engine.models.bayes.categorical import CategoricalLikelihood, count_levels
 from engine.models.bayes.discrete_feature import DiscreteFeature
 from engine.models.bayes.gaussian import GaussianLikelihood, compute_moments
 from engine.models.bayes.help import NAIVE_BAYES_HELP
+from engine.models.bayes.likelihood import LikelihoodFactor
 from engine.models.bayes.multinomial import MultinomialLikelihood, sum_by_class
-from engine.models.bayes.settings import NaiveBayesSettings
+from engine.models.bayes.settings import USE_LAPLACE_SMOOTHING, NaiveBayesSettings
 from engine.models.common.case import Case
 from engine.models.common.lessons import build_prediction_lesson
 from engine.models.common.scoring_model import StepBuilders
@@ -31,21 +32,21 @@ from engine.progress import Progress
 from engine.saved_arrays import Saved
 from engine.working.overlays import Overlay
 from engine.working.question import Lesson, Question, to_question_parts
-from engine.working.step import Step, StepBlock
+from engine.working.step import Step
 
 
 class LikelihoodKind(IntEnum):
-    """The numbers are part of the project format."""
+    """The distribution that models a feature. The numbers are part of the project format."""
 
-    CONSTANT = 0
+    CONSTANT = 0  # the feature is left out
     CATEGORICAL = 1
     BERNOULLI = 2
     GAUSSIAN = 3
     MULTINOMIAL = 4
-    WORD = 5  # multinomial, in a bag of its own
+    WORD = 5  # multinomial too, but the words have a distribution of their own
 
 
-_FORM_NOTES = {
+_KIND_NOTES = {
     LikelihoodKind.CATEGORICAL: message("Counted by value: {names}."),
     LikelihoodKind.BERNOULLI: message("Counted as yes or no (Bernoulli): {names}."),
     LikelihoodKind.GAUSSIAN: message("Fitted with a bell curve (Gaussian): {names}."),
@@ -54,214 +55,209 @@ _FORM_NOTES = {
 }
 
 
-def _form(feature: Feature, values: FloatArray, settings: NaiveBayesSettings) -> LikelihoodKind:
+def _choose_likelihood(feature: Feature, values: FloatArray, settings: NaiveBayesSettings) -> LikelihoodKind:
+    """Return the kind of likelihood for a feature. Raise DataError if a count is negative."""
     if feature.is_word_count:
         return LikelihoodKind.WORD if settings.words == "multinomial" else LikelihoodKind.BERNOULLI
-    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
-    wanted = (
-        dict(settings.columns).get(feature.name, settings.numbers) if feature.is_numeric else "categorical"
-    )
-    if wanted == "multinomial" and low < 0:
+    minimum = np.fmin.reduce(values)
+    maximum = np.fmax.reduce(values)
+    requested = "categorical"
+    if feature.is_numeric:
+        requested = dict(settings.columns).get(feature.name, settings.numbers)
+    if requested == "multinomial" and minimum < 0:
         raise DataError(
             message("“{name}” has a negative number, so it cannot be a count.", name=feature.name),
             message("Treat it as Gaussian, not multinomial."),
         )
-    if not low < high and wanted in ("auto", "gaussian", "categorical"):
+    varies = minimum < maximum  # false too if every value is missing
+    if not varies and requested in ("auto", "gaussian", "categorical"):
         return LikelihoodKind.CONSTANT
-    if wanted == "auto":
-        return (
-            LikelihoodKind.BERNOULLI
-            if (low, high) == (0, 1) and not (values % 1 > 0).any()
-            else LikelihoodKind.GAUSSIAN
-        )
-    return LikelihoodKind[wanted.upper()]
+    if requested == "auto":
+        is_binary = minimum == 0 and maximum == 1 and not (values % 1 > 0).any()
+        return LikelihoodKind.BERNOULLI if is_binary else LikelihoodKind.GAUSSIAN
+    return LikelihoodKind[requested.upper()]
 
 
-def _levels(data: Dataset, settings: NaiveBayesSettings, forms: IntArray) -> list[DiscreteFeature]:
-    places = np.flatnonzero(
-        (forms == LikelihoodKind.CATEGORICAL) | (forms == LikelihoodKind.BERNOULLI)
-    ).tolist()
-    features = data.schema.features
-    return [
-        DiscreteFeature(
-            place, features[place], np.array([0 if features[place].is_word_count else settings.binarize])
-        )
-        for place in places
-    ]
+def _discrete_features(data: Dataset, settings: NaiveBayesSettings, kinds: IntArray) -> list[DiscreteFeature]:
+    """Return the categorical features, and the Bernoulli features with their threshold as a bin edge."""
+    is_discrete = (kinds == LikelihoodKind.CATEGORICAL) | (kinds == LikelihoodKind.BERNOULLI)
+    features = []
+    for feature_index in np.flatnonzero(is_discrete).tolist():
+        feature = data.schema.features[feature_index]
+        threshold = 0 if feature.is_word_count else settings.binarize
+        features.append(DiscreteFeature(feature_index, feature, np.array([threshold])))
+    return features
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NaiveBayes(LessonMixin, BayesModel):
+    """A Bayes classifier that takes the features to be independent given the class."""
+
     settings: NaiveBayesSettings
-    likelihood_kinds: Annotated[IntArray, Saved("forms")]
-    counts: Annotated[
-        FloatArray, Saved("counts")
-    ]  # of the categorical and Bernoulli columns, one below the other
-    moments: Annotated[FloatArray, Saved("moments")]
-    totals: Annotated[FloatArray, Saved("totals")]  # of the multinomial columns
+    likelihood_kinds: Annotated[IntArray, Saved("forms")]  # a `LikelihoodKind` for each feature
+    # The shape is (levels, 1, classes), with the levels of all categorical and Bernoulli features in turn.
+    counts: Annotated[FloatArray, Saved("counts")]
+    moments: Annotated[FloatArray, Saved("moments")]  # of the Gaussian features; see `compute_moments`
+    feature_totals: Annotated[FloatArray, Saved("totals")]  # multinomial and word features × classes
 
     @classmethod
     def train(cls, method: Method, data: Dataset, settings: NaiveBayesSettings, progress: Progress) -> Model:
-        forms = np.array(
-            [_form(*column, settings) for column in zip(data.schema.features, data.x, strict=True)], np.intp
+        columns = zip(data.schema.features, data.x, strict=True)
+        kinds = np.array(
+            [_choose_likelihood(feature, values, settings) for feature, values in columns], np.intp
         )
         progress(0.3)
-        counts = [count_levels(data, levels) for levels in _levels(data, settings, forms)]
+        counts = [count_levels(data, feature) for feature in _discrete_features(data, settings, kinds)]
+        no_counts = np.empty((0, 1, len(data.schema.classes)))  # gives the shape if no feature is discrete
         return cls(
             method,
             settings,
             data,
-            compute_priors(data, settings.priors),
-            forms,
-            np.concatenate([np.empty((0, 1, len(data.schema.classes))), *counts]),
-            compute_moments(data, np.flatnonzero(forms == LikelihoodKind.GAUSSIAN)),
-            sum_by_class(data, np.flatnonzero(forms >= LikelihoodKind.MULTINOMIAL)),
+            priors=compute_priors(data, settings.priors),
+            likelihood_kinds=kinds,
+            counts=np.concatenate([no_counts, *counts]),
+            moments=compute_moments(data, np.flatnonzero(kinds == LikelihoodKind.GAUSSIAN)),
+            feature_totals=sum_by_class(data, np.flatnonzero(kinds >= LikelihoodKind.MULTINOMIAL)),
         )
 
     @cached_property
     def categorical_likelihoods(self) -> list[CategoricalLikelihood]:
-        settings, levels = self.settings, _levels(self.data, self.settings, self.likelihood_kinds)
-        tables = np.split(self.counts, np.cumsum([len(each) for each in levels], dtype=np.intp))[:-1]
-        return [
-            CategoricalLikelihood(
-                self.data, each, table, settings.word_alpha if each.feature.is_word_count else settings.alpha
-            )
-            for each, table in zip(levels, tables, strict=True)
-        ]
+        """A likelihood for each categorical or Bernoulli feature."""
+        likelihoods = []
+        start = 0
+        for feature in _discrete_features(self.data, self.settings, self.likelihood_kinds):
+            counts = self.counts[start : start + len(feature)]
+            alpha = self.settings.word_alpha if feature.original.is_word_count else self.settings.alpha
+            likelihoods.append(CategoricalLikelihood(self.data, feature, counts, alpha))
+            start += len(feature)
+        return likelihoods
 
     @cached_property
     def gaussian_likelihood(self) -> GaussianLikelihood:
-        return GaussianLikelihood(
-            self.data,
-            self.settings,
-            np.flatnonzero(self.likelihood_kinds == LikelihoodKind.GAUSSIAN),
-            self.moments,
-        )
+        """One likelihood for all the Gaussian features, of which there may be none."""
+        feature_indices = np.flatnonzero(self.likelihood_kinds == LikelihoodKind.GAUSSIAN)
+        return GaussianLikelihood(self.data, self.settings, feature_indices, self.moments)
 
     @cached_property
     def multinomial_likelihoods(self) -> list[MultinomialLikelihood]:
-        forms = self.likelihood_kinds[self.likelihood_kinds >= LikelihoodKind.MULTINOMIAL]
-        return [
-            MultinomialLikelihood(
-                self.data, np.flatnonzero(self.likelihood_kinds == form), self.totals[forms == form], alpha
-            )
-            for form, alpha in (
-                (LikelihoodKind.MULTINOMIAL, self.settings.alpha),
-                (LikelihoodKind.WORD, self.settings.word_alpha),
-            )
-            if form in forms
-        ]
+        """A likelihood for the multinomial features and another for the words, where there are any."""
+        multinomial_kinds = self.likelihood_kinds[self.likelihood_kinds >= LikelihoodKind.MULTINOMIAL]
+        alphas = {
+            LikelihoodKind.MULTINOMIAL: self.settings.alpha,
+            LikelihoodKind.WORD: self.settings.word_alpha,
+        }
+        likelihoods = []
+        for kind, alpha in alphas.items():
+            if kind in multinomial_kinds:
+                feature_indices = np.flatnonzero(self.likelihood_kinds == kind)
+                feature_totals = self.feature_totals[multinomial_kinds == kind]
+                likelihoods.append(MultinomialLikelihood(self.data, feature_indices, feature_totals, alpha))
+        return likelihoods
 
-    def add_log_likelihoods(self, x: FloatArray, logs: FloatArray, zeros: FloatArray) -> None:
-        parts: list[CategoricalLikelihood | GaussianLikelihood | MultinomialLikelihood] = [
-            *self.categorical_likelihoods,
-            self.gaussian_likelihood,
-            *self.multinomial_likelihoods,
-        ]
-        for part in parts:
-            part.add_log_likelihoods(x, logs, zeros)
+    def add_log_likelihoods(self, x: FloatArray, log_joint: FloatArray, n_zeros: FloatArray) -> None:
+        for categorical in self.categorical_likelihoods:
+            categorical.add_log_likelihoods(x, log_joint, n_zeros)
+        self.gaussian_likelihood.add_log_likelihoods(x, log_joint, n_zeros)
+        for multinomial in self.multinomial_likelihoods:
+            multinomial.add_log_likelihoods(x, log_joint, n_zeros)
 
-    def bin_edges_for(self, place: int) -> FloatArray | None:
-        return next(
-            (
-                each.levels.bin_edges
-                for each in self.categorical_likelihoods
-                if each.levels.feature_index == place
-            ),
-            None,
-        )
+    def bin_edges_for(self, feature_index: int) -> FloatArray | None:
+        for categorical in self.categorical_likelihoods:
+            if categorical.feature.feature_index == feature_index:
+                return categorical.feature.bin_edges
+        return None
 
     def overlays(self) -> tuple[Overlay, ...]:
         return tuple(self.gaussian_likelihood.overlays())
 
-    def factors(self, case: Case, place: int) -> list[LikelihoodFactor]:
-        found = {each.levels.feature_index: each.factor(case, place) for each in self.categorical_likelihoods}
-        parts: list[GaussianLikelihood | MultinomialLikelihood] = [
-            self.gaussian_likelihood,
-            *self.multinomial_likelihoods,
-        ]
-        for part in parts:
-            for at, column in enumerate(part.feature_indices.tolist()):
-                if case.for_spreadsheet or case.x[column] or part is self.gaussian_likelihood:
-                    found[column] = part.factor(at, case, place)
-        return [found[column] for column in sorted(found)]
+    def factors(self, case: Case, class_index: int) -> list[LikelihoodFactor]:
+        factors: dict[int, LikelihoodFactor] = {}
+        for categorical in self.categorical_likelihoods:
+            factors[categorical.feature.feature_index] = categorical.factor(case, class_index)
+        for index, feature_index in enumerate(self.gaussian_likelihood.feature_indices.tolist()):
+            factors[feature_index] = self.gaussian_likelihood.factor(index, case, class_index)
+        for multinomial in self.multinomial_likelihoods:
+            for index, feature_index in enumerate(multinomial.feature_indices.tolist()):
+                if case.for_spreadsheet or case.x[feature_index]:  # a count of 0 gives a factor of 1
+                    factors[feature_index] = multinomial.factor(index, case, class_index)
+        return [factors[feature_index] for feature_index in sorted(factors)]
 
     def training_steps(self) -> StepBuilders:
-        makers: dict[int, tuple[Message, Callable[[], list[StepBlock]]]] = {}
-        for each in self.categorical_likelihoods:
-            makers[each.levels.feature_index] = (
-                message("The counts of “{name}”", name=each.levels.feature.name),
-                each.training_blocks,
-            )
-        for at, place in enumerate(self.gaussian_likelihood.feature_indices.tolist()):
-            makers[place] = self._bell_curves(at)
-        for bag in self.multinomial_likelihoods:
-            title = (
-                message("The words")
-                if self.likelihood_kinds[bag.feature_indices[0]] == LikelihoodKind.WORD
-                else message("The multinomial columns")
-            )
-            makers[int(bag.feature_indices[0])] = title, bag.training_blocks
-        return [
-            self._first_step,
-            *(partial(self._column_step, place, *makers[place]) for place in sorted(makers)),
-        ]
+        """Return the builders of the priors' step and then of each likelihood's, in the table's order."""
+        builders: dict[int, Callable[[], Step]] = {}
+        for categorical in self.categorical_likelihoods:
+            builders[categorical.feature.feature_index] = partial(self._categorical_step, categorical)
+        for index, feature_index in enumerate(self.gaussian_likelihood.feature_indices.tolist()):
+            builders[feature_index] = partial(self._gaussian_step, index)
+        for multinomial in self.multinomial_likelihoods:
+            builders[int(multinomial.feature_indices[0])] = partial(self._multinomial_step, multinomial)
+        return [self._opening_step, *(builders[feature_index] for feature_index in sorted(builders))]
 
-    def lessons(self, case: Table) -> list[Lesson]:
-        rules = [message("Use naive Bayes.")]
-        if len(self.gaussian_likelihood.feature_indices):
-            rules.append(
-                message("A variance divides by n − 1.")
-                if self.settings.variance == "sample"
-                else message("A variance divides by n.")
-            )
-        return [build_prediction_lesson(self, case, rules, self._questions)]
-
-    def _questions(self, case: Case) -> Iterator[Question]:
-        """The tables of counts are left out, since the case's factors ask for those that matter."""
-        priors = self._first_step()
-        is_given = self.settings.priors != "data"
-        yield (
-            Question.from_given_step(priors)
-            if is_given
-            else Question(priors.title, to_question_parts(priors.blocks), priors)
-        )
-        for at, place in enumerate(self.gaussian_likelihood.feature_indices.tolist()):
-            step = self._column_step(place, *self._bell_curves(at))
-            yield Question(step.title, to_question_parts(step.blocks), step)
-        yield from self.prediction_questions(case)
-
-    def _bell_curves(self, at: int) -> tuple[Message, Callable[[], list[StepBlock]]]:
-        name = self.data.schema.feature_names[self.gaussian_likelihood.feature_indices[at]]
-        return message("The bell curves of “{name}”", name=name), partial(
-            self.gaussian_likelihood.training_blocks, at
-        )
-
-    def _first_step(self) -> Step:
-        said = [
+    def _opening_step(self) -> Step:
+        """Return the step that says how each feature is modelled, and works out the priors."""
+        notes = [
             message(
                 "Naive Bayes takes the inputs to be independent within a class, "
                 "so each gives a factor of its own."
             )
         ]
-        for form, note in _FORM_NOTES.items():
-            if names := [
-                f.name
-                for f, own in zip(self.data.schema.features, self.likelihood_kinds, strict=True)
-                if own == form and not f.is_word_count
-            ]:
-                said.append(Message(note.template, {"names": quote_names(names)}))
+        for kind, note in _KIND_NOTES.items():
+            names = [
+                feature.name
+                for feature, feature_kind in zip(
+                    self.data.schema.features, self.likelihood_kinds, strict=True
+                )
+                if feature_kind == kind and not feature.is_word_count
+            ]
+            if names:
+                notes.append(Message(note.template, {"names": quote_names(names)}))
         if np.isnan(self.data.x).any():
-            said.append(message("A blank is left out of its column’s counts and means."))
-        return self.priors_step(*said, *map(vocabulary_note, self.data.schema.text_inputs))
+            notes.append(message("A blank is left out of its column’s counts and means."))
+        return self.priors_step(*notes, *map(vocabulary_note, self.data.schema.text_inputs))
 
-    def _column_step(self, place: int, title: Message, blocks: Callable[[], list[StepBlock]]) -> Step:
-        has_zeros = any(
-            each.levels.feature_index == place and each.has_zeros for each in self.categorical_likelihoods
-        )
+    def _categorical_step(self, likelihood: CategoricalLikelihood) -> Step:
         return Step(
-            title, tuple(blocks()), overlays=self.overlays(), buttons=(USE_LAPLACE_SMOOTHING,) * has_zeros
+            message("The counts of “{name}”", name=likelihood.feature.name),
+            tuple(likelihood.training_blocks()),
+            overlays=self.overlays(),
+            buttons=(USE_LAPLACE_SMOOTHING,) if likelihood.has_zeros else (),
         )
+
+    def _gaussian_step(self, index: int) -> Step:
+        """Return the step of the feature at `index` among the Gaussian features."""
+        likelihood = self.gaussian_likelihood
+        name = self.data.schema.feature_names[likelihood.feature_indices[index]]
+        title = message("The bell curves of “{name}”", name=name)
+        return Step(title, tuple(likelihood.training_blocks(index)), overlays=self.overlays())
+
+    def _multinomial_step(self, likelihood: MultinomialLikelihood) -> Step:
+        is_words = self.likelihood_kinds[likelihood.feature_indices[0]] == LikelihoodKind.WORD
+        title = message("The words") if is_words else message("The multinomial columns")
+        return Step(title, tuple(likelihood.training_blocks()), overlays=self.overlays())
+
+    def lessons(self, case: Table) -> list[Lesson]:
+        rules = [message("Use naive Bayes.")]
+        if len(self.gaussian_likelihood.feature_indices):
+            if self.settings.variance == "sample":
+                rules.append(message("A variance divides by n − 1."))
+            else:
+                rules.append(message("A variance divides by n."))
+        return [build_prediction_lesson(self, case, rules, self._questions)]
+
+    def _questions(self, case: Case) -> Iterator[Question]:
+        """Yield the questions on the priors, the Gaussian parameters and the prediction.
+
+        The tables of counts are left out, since the case's factors ask for the counts that matter.
+        """
+        opening = self._opening_step()
+        if self.settings.priors == "data":
+            yield Question(opening.title, to_question_parts(opening.blocks), opening)
+        else:
+            yield Question.from_given_step(opening)
+        for index in range(len(self.gaussian_likelihood.feature_indices)):
+            step = self._gaussian_step(index)
+            yield Question(step.title, to_question_parts(step.blocks), step)
+        yield from self.prediction_questions(case)
 
     def notes(self) -> list[Message]:
         return self.gaussian_likelihood.zero_variance_notes()

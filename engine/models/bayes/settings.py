@@ -1,3 +1,5 @@
+"""The settings of naive Bayes and TAN."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
@@ -17,21 +19,26 @@ from engine.models.settings import (
     SettingSection,
     setting,
 )
+from engine.working.step import SettingsButton
 
-_ALPHA = FloatSetting(
+USE_LAPLACE_SMOOTHING = SettingsButton(message("Use Laplace smoothing"), {"alpha": 1})
+
+_ALPHA_SETTING = FloatSetting(
     message("Smoothing (α)"),
     message("Added to every count, so that none is 0. 1 is Laplace’s rule, and less than 1 is Lidstone’s."),
     maximum=1e6,
     candidate_values=(0.0, 0.01, 0.1, 0.5, 1.0, 2.0, 5.0, 10.0),
 )
-_GAUSSIAN, _BERNOULLI, _MULTINOMIAL = message("Gaussian"), message("Bernoulli"), message("Multinomial")
-_FORMS = {"gaussian": _GAUSSIAN, "bernoulli": _BERNOULLI, "multinomial": _MULTINOMIAL}
+_GAUSSIAN = message("Gaussian")
+_BERNOULLI = message("Bernoulli")
+_MULTINOMIAL = message("Multinomial")
+_NUMERIC_LIKELIHOODS = {"gaussian": _GAUSSIAN, "bernoulli": _BERNOULLI, "multinomial": _MULTINOMIAL}
 
 
 @dataclass(frozen=True, kw_only=True)
 class NaiveBayesSettings(Settings):
     alpha: float = setting(
-        0.0, replace(_ALPHA, column_kinds=(ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.DATE))
+        0.0, replace(_ALPHA_SETTING, column_kinds=(ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.DATE))
     )
     priors: ClassWeights = setting("data", PRIORS_SETTING)
     numbers: str = setting(
@@ -42,7 +49,7 @@ class NaiveBayesSettings(Settings):
                 "Gaussian suits measurements, Bernoulli yes or no, and multinomial counts. "
                 "Automatic takes Bernoulli for a column of 0 and 1, and otherwise Gaussian."
             ),
-            {"auto": message("Automatic"), **_FORMS},
+            {"auto": message("Automatic"), **_NUMERIC_LIKELIHOODS},
             column_kinds=(ColumnKind.NUMBER, ColumnKind.DATE),
         ),
     )
@@ -51,7 +58,7 @@ class NaiveBayesSettings(Settings):
         PerColumnSetting(
             message("Exceptions"),
             message("Columns of numbers that are treated differently from the rest."),
-            _FORMS,
+            _NUMERIC_LIKELIHOODS,
             section=SettingSection.DETAILS,
         ),
     )
@@ -60,8 +67,8 @@ class NaiveBayesSettings(Settings):
         FloatSetting(
             message("Bernoulli threshold"),
             message("In a Bernoulli column, a number above this counts as yes."),
-            -1e50,
-            1e50,
+            minimum=-1e50,
+            maximum=1e50,
             section=SettingSection.DETAILS,
         ),
     )
@@ -77,7 +84,7 @@ class NaiveBayesSettings(Settings):
         ),
     )
     word_alpha: float = setting(
-        1.0, replace(_ALPHA, label=message("Word smoothing"), column_kinds=(ColumnKind.TEXT,))
+        1.0, replace(_ALPHA_SETTING, label=message("Word smoothing"), column_kinds=(ColumnKind.TEXT,))
     )
     variance: str = setting("sample", VARIANCE_SETTING)
     var_smoothing: float = setting(
@@ -94,20 +101,20 @@ class NaiveBayesSettings(Settings):
     )
 
     def with_renamed_columns(self, renamed: Mapping[str, str]) -> Self:
-        return replace(self, columns=tuple((renamed.get(name, name), form) for name, form in self.columns))
+        return replace(self, columns=tuple((renamed.get(name, name), kind) for name, kind in self.columns))
 
 
 @dataclass(frozen=True, kw_only=True)
 class TanSettings(Settings):
-    alpha: float = setting(1.0, _ALPHA)
+    alpha: float = setting(1.0, _ALPHA_SETTING)
     priors: ClassWeights = setting("data", PRIORS_SETTING)
     bins: int = setting(
         4,
         IntegerSetting(
             message("Bands"),
             message("A column of numbers is cut into this many bands, each with about as many rows."),
-            2,
-            20,
+            minimum=2,
+            maximum=20,
             candidate_values=tuple(range(2, 11)),
         ),
     )

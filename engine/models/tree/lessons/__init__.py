@@ -1,4 +1,4 @@
-"""A tree's working as exercises: its growth, and its pruning."""
+"""The lessons that turn the growing and the pruning of a tree into exercises."""
 
 from functools import partial
 
@@ -14,52 +14,57 @@ from engine.working.question import Lesson
 
 
 def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
-    full, working = pruned.full, build_training_working(pruned)
-    grown_at, target = int(count_steps_per_node(full.tree).sum()), full.data.schema.target
+    """Return those of the growing and pruning lessons that apply to a tree, the most relevant first."""
+    full = pruned.full
+    target = full.data.schema.target
+    working = build_training_working(pruned)
+    has_pruning_steps = pruned.log.n_iterations > 0
+    n_growth_steps = int(count_steps_per_node(full.tree).sum()) if has_pruning_steps else len(working)
     growing = Lesson(
         "growing",
         message("Growing a tree"),
         join_sentences(
             message("Grow a tree that predicts “{name}”.", name=target),
-            *_rules(full.settings),
+            *_criterion_rules(full.settings),
             _tie_rule(full),
         ),
-        lambda: map(working.step, range(grown_at if pruned.log.n_iterations else len(working))),
+        lambda: map(working.step, range(n_growth_steps)),
         partial(growth_questions, full),
     )
+    if not has_pruning_steps:
+        return [growing]
     pruning = Lesson(
         "pruning",
         message("Pruning a tree"),
         message("The tree was grown to predict “{name}”. Prune it.", name=target),
-        lambda: map(working.step, range(grown_at, len(working))),
+        lambda: map(working.step, range(n_growth_steps, len(working))),
         partial(pruning_questions, pruned),
         initial_stage=pruned.stage_after(0),
     )
-    if not pruned.log.n_iterations:
-        return [growing]
-    if full.settings.pruning == "pre":  # it leaves no full tree to be grown
+    if full.settings.pruning == "pre":  # pre-pruning never grows the full tree
         return [pruning]
-    # A pruning that had to be switched on is what the user is after. C4.5 comes with its own.
+    # C4.5 prunes pessimistically by default. Any other pruning was chosen by the user, so it comes first.
     return [growing, pruning] if full.settings.pruning == "pessimistic" else [pruning, growing]
 
 
 def _tie_rule(grown: GrownTree) -> Message:
+    """Return the instruction on which of two equally good features to split on."""
     has_both_kinds = len({feature.is_numeric for feature in grown.data.schema.features}) > 1
     if has_both_kinds and grown.settings.feature_tie == "categorical_first":
         return message("In a tie, take a category before a number, and then the leftmost column.")
     return message("In a tie, take the leftmost column.")
 
 
-def _rules(settings: TreeSettings) -> list[Message]:
+def _criterion_rules(settings: TreeSettings) -> list[Message]:
+    """Return the instructions on how to score a split."""
     if settings.is_regression:
         return [message("Take the split that lowers the variance most.")]
     if not settings.uses_entropy:
         return [message("Take the split that lowers the Gini index most.")]
-    return [
-        message("Take the split with the largest gain ratio.")
-        if settings.uses_gain_ratio
-        else message("Take the split with the largest information gain."),
-        message("Use natural logarithms.")
-        if settings.log_base == "e"
-        else message("Use logarithms to base 2."),
-    ]
+    if settings.uses_gain_ratio:
+        criterion_rule = message("Take the split with the largest gain ratio.")
+    else:
+        criterion_rule = message("Take the split with the largest information gain.")
+    if settings.log_base == "e":
+        return [criterion_rule, message("Use natural logarithms.")]
+    return [criterion_rule, message("Use logarithms to base 2.")]

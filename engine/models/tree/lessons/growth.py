@@ -1,4 +1,4 @@
-"""The questions of a tree's growth."""
+"""The questions in which a student grows a tree, node by node."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,8 +26,9 @@ from engine.working.question import (
 )
 from engine.working.step import Step, StepCell, StepTable
 
-_MOST_OPTIONS = 12
-_UNFORESEEABLE = (
+_MAX_OPTIONS = 12  # of one feature's thresholds or subsets that a student tries
+# A student cannot work these out from the node's own rows.
+_NON_LOCAL_REASONS = (
     NodeReason.MANUAL,
     NodeReason.SAME_LABEL_LEAVES,
     NodeReason.NO_ERROR_REDUCTION,
@@ -36,11 +37,12 @@ _UNFORESEEABLE = (
 
 
 def growth_questions(grown: GrownTree, on_paper: bool) -> Iterator[Question]:
-    for node, steps in enumerate(count_steps_per_node(grown.tree).tolist()):
-        if not steps:
+    """Yield the questions on each node in turn. On paper, a node below the root gets one brief question."""
+    for node, n_steps in enumerate(count_steps_per_node(grown.tree).tolist()):
+        if not n_steps:
             continue
-        questions = _NodeQuestions(NodeCalculation(grown, node), steps)
-        if on_paper and node:
+        questions = _NodeQuestions(NodeCalculation(grown, node), n_steps)
+        if on_paper and node > 0:
             yield questions.brief_question()
         else:
             yield from questions.full_questions(on_paper)
@@ -48,50 +50,67 @@ def growth_questions(grown: GrownTree, on_paper: bool) -> Iterator[Question]:
 
 @dataclass(frozen=True, eq=False)
 class _NodeQuestions:
+    """The questions on one node, whose working has `n_steps` steps."""
+
     calculation: NodeCalculation
     n_steps: int
 
     def full_questions(self, on_paper: bool) -> Iterator[Question]:
-        sums, name = self.calculation, self.calculation.grown.node_name(self.calculation.node)
-        title = message("Node {node}: count the rows", node=name)
-        if not self._tries_columns:
-            yield self._question(title, [*self._counts(), *self._decision()], self._last_step)
+        """Yield a question for each step: the node's rows, each feature that it tries, and the decision."""
+        calculation = self.calculation
+        node_name = calculation.grown.node_name(calculation.node)
+        title = message("Node {node}: count the rows", node=node_name)
+        if not self._tries_features:
+            yield self._question(title, [*self._count_parts(), *self._decision_parts()], self._last_step)
             return
-        yield self._question(title, self._counts(), node_step(sums, 0))
-        for turn, place in enumerate(sums.ranking.tried_features, 1):
-            step = node_step(sums, turn)
-            yield self._question(step.title, self._trial(sums.ranking.candidate(place), step), step)
-        scores: list[QuestionPart] = (
-            [] if on_paper or not self._candidates else [self._scores(is_asked=False)]
-        )
-        title = message("Node {node}: decide", node=name)
-        yield self._question(title, [*scores, *self._decision()], self._last_step)
+        yield self._question(title, self._count_parts(), node_step(calculation, 0))
+
+        for step_index, feature_index in enumerate(calculation.ranking.tried_features, 1):
+            step = node_step(calculation, step_index)
+            candidate = calculation.ranking.candidate(feature_index)
+            yield self._question(step.title, self._candidate_parts(candidate, step), step)
+
+        parts: list[QuestionPart] = []
+        if self._candidates and not on_paper:  # on paper the table would reveal the earlier answers
+            parts.append(self._score_table(with_blanks=False))
+        parts += self._decision_parts()
+        yield self._question(message("Node {node}: decide", node=node_name), parts, self._last_step)
 
     def brief_question(self) -> Question:
-        """It names neither the node's branch nor its columns, which would tell the splits above."""
-        grown, node = self.calculation.grown, self.calculation.node
-        parent = int(grown.tree.parent[node])
-        place = message(
-            "Branch {n} of node {node}",
-            n=list(grown.tree.children(parent)).index(node) + 1,
-            node=grown.node_name(parent),
-        )
-        order = message(
-            "Nodes are numbered level by level. Branches stand in the order in which their values "
-            "first appear in the table; of two, the one that passes the test (= or ≤) comes first."
-        )
-        parts: list[QuestionPart] = [*[order] * (node == 1), *self._counts()]
-        if self._tries_columns and self._candidates:
-            lead = message(
+        """Return one question on the whole node.
+
+        It names neither the node's condition nor its features, which would reveal the splits above it.
+        """
+        grown = self.calculation.grown
+        node = self.calculation.node
+        parts: list[QuestionPart] = []
+        if node == 1:  # the first brief question explains the numbering
+            parts.append(
+                message(
+                    "Nodes are numbered level by level. Branches stand in the order in which their values "
+                    "first appear in the table; of two, the one that passes the test (= or ≤) comes first."
+                )
+            )
+        parts += self._count_parts()
+        if self._tries_features and self._candidates:
+            instruction = message(
                 "List the columns that can split these rows, from left to right, each with its best split’s "
                 "scores."
             )
-            parts += [lead, self._scores(is_asked=True)]
+            parts += [instruction, self._score_table(with_blanks=True)]
+        parts += self._decision_parts()
+
+        parent = int(grown.tree.parent[node])
+        location = message(
+            "Branch {n} of node {node}",
+            n=grown.tree.children(parent).index(node) + 1,
+            node=grown.node_name(parent),
+        )
         title = message("Node {node}", node=grown.node_name(node))
-        return Question(title, [*parts, *self._decision()], self._last_step, place, node)
+        return Question(title, parts, self._last_step, location, stage=node)
 
     @property
-    def _tries_columns(self) -> bool:
+    def _tries_features(self) -> bool:
         return self.n_steps > 1
 
     @cached_property
@@ -100,127 +119,161 @@ class _NodeQuestions:
 
     @cached_property
     def _candidates(self) -> list[CandidateFeature]:
+        """The features that can split the node, in the table's order."""
         return sorted(
             self.calculation.ranking.valid_candidates, key=lambda candidate: candidate.feature_index
         )
 
     def _question(self, title: Message, parts: list[QuestionPart], step: Step) -> Question:
-        return Question(title, parts, step, step.location, self.calculation.node)
+        return Question(title, parts, step, step.location, stage=self.calculation.node)
 
-    def _counts(self) -> list[QuestionPart]:
-        group, titles = self.calculation.group, self.calculation.formulas.statistic_titles
+    def _count_parts(self) -> list[QuestionPart]:
+        """Return the blanks for the statistics of the node's rows, and for its impurity."""
+        group = self.calculation.group
         if not group.size.value:
             return [message("No row comes this way.")]
-        counts = StepTable.from_rows(
-            [self.calculation.formulas.schema.target, *titles], [[message("Rows"), *group.statistics]]
+        formulas = self.calculation.formulas
+        table = StepTable.from_rows(
+            [formulas.schema.target, *formulas.statistic_titles], [[message("Rows"), *group.statistics]]
         )
-        return [FillInTable.from_grid(counts), NumberBlank(group.impurity, with_symbols=True)]
+        return [FillInTable.from_grid(table), NumberBlank(group.impurity, with_symbols=True)]
 
-    def _trial(self, candidate: CandidateFeature, step: Step) -> list[QuestionPart]:
-        blocks = step.blocks if candidate.has_valid_split or not len(candidate) else step.blocks[:-1]
-        grid = next((block for block in blocks if isinstance(block, StepTable)), None)
-        if grid is None or grid.best_row is None:
+    def _candidate_parts(self, candidate: CandidateFeature, step: Step) -> list[QuestionPart]:
+        """Return the parts that ask for one feature's best split and its scores, from the feature's step."""
+        blocks = step.blocks
+        if len(candidate) and not candidate.has_valid_split:
+            blocks = blocks[:-1]  # the last sentence would reveal that no gain is left
+        table = next((block for block in blocks if isinstance(block, StepTable)), None)
+        if table is None or table.best_row is None:  # there are no options to choose among
             return to_question_parts(blocks)
-        options = _some_options(candidate)
-        parts = to_question_parts(list(takewhile(lambda block: block is not grid, blocks)))
-        parts += [message("Try only these {n} of them.", n=len(options))] * (len(options) < len(candidate))
-        best = ChoiceBlank(
-            message("Which of them is the best?"),
-            [split_name(candidate.split(option)) for option in options],
-            [
-                options.index(o)
-                for o in dict.fromkeys([candidate.best_option, *candidate.tied_options])
-                if o in options
-            ],
-            message("Look for the largest figure in the last column."),
-        )
-        trial, settings = self.calculation.calculate_split(candidate), candidate.settings
-        results = [trial.gain] * (trial.gain is not trial.unpenalised_gain)
-        results += [trial.split_info] * (
-            settings.uses_gain_ratio and settings.ratio_denominator == "split_info"
-        )
-        results += [trial.gain_ratio] * settings.uses_gain_ratio
-        return [
-            *parts,
-            FillInTable.from_grid(grid, options),
-            best,
-            *(NumberBlank(each, with_symbols=True) for each in results),
-        ]
 
-    def _scores(self, is_asked: bool) -> FillInTable:
-        sums, names = self.calculation, self.calculation.formulas.schema.feature_names
-        by_ratio = sums.grown.settings.uses_gain_ratio
-        lines: list[list[StepCell | Blank]] = []
+        parts = to_question_parts(list(takewhile(lambda block: block is not table, blocks)))
+        options = _select_options(candidate)
+        if len(options) < len(candidate):
+            parts.append(message("Try only these {n} of them.", n=len(options)))
+        parts.append(FillInTable.from_grid(table, options))
+        parts.append(_best_option_choice(candidate, options))
+
+        split_calculation = self.calculation.calculate_split(candidate)
+        results = []
+        if split_calculation.gain is not split_calculation.unpenalised_gain:
+            results.append(split_calculation.gain)
+        if candidate.settings.uses_gain_ratio:
+            if candidate.settings.ratio_denominator == "split_info":
+                results.append(split_calculation.split_info)
+            results.append(split_calculation.gain_ratio)
+        return [*parts, *(NumberBlank(result, with_symbols=True) for result in results)]
+
+    def _score_table(self, with_blanks: bool) -> FillInTable:
+        """Return a table of the scores of each candidate's best split, either given or left blank."""
+        formulas = self.calculation.formulas
+        uses_gain_ratio = self.calculation.grown.settings.uses_gain_ratio
+        hint = message("A column can split the rows if it has more than one value among them.")
+        rows: list[list[StepCell | Blank]] = []
         for candidate in self._candidates:
-            trial = sums.calculate_split(candidate)
-            results = [trial.weighted_impurity, trial.gain, *[trial.gain_ratio] * by_ratio]
-            hint = message("A column can split the rows if it has more than one value among them.")
-            column = ChoiceBlank(message("Column"), names, [candidate.feature_index], hint, is_trivial=True)
-            lines.append(
-                [column, *map(NumberBlank, results)] if is_asked else [split_name(trial.split), *results]
-            )
-        titles = [message("Weighted"), message("Gain"), *[sums.formulas.score_title] * by_ratio]
-        return FillInTable([message("Column") if is_asked else message("Split"), *titles], lines)
+            split_calculation = self.calculation.calculate_split(candidate)
+            results = [split_calculation.weighted_impurity, split_calculation.gain]
+            if uses_gain_ratio:
+                results.append(split_calculation.gain_ratio)
+            if with_blanks:
+                names = formulas.schema.feature_names
+                choice = ChoiceBlank(
+                    message("Column"), names, [candidate.feature_index], hint, is_trivial=True
+                )
+                rows.append([choice, *map(NumberBlank, results)])
+            else:
+                rows.append([split_name(split_calculation.split), *results])
+        first_heading = message("Column") if with_blanks else message("Split")
+        headings = [first_heading, message("Weighted"), message("Gain")]
+        if uses_gain_ratio:
+            headings.append(formulas.score_title)
+        return FillInTable(headings, rows)
 
-    def _decision(self) -> list[QuestionPart]:
-        sums, tree, schema = self.calculation, self.calculation.grown.tree, self.calculation.formulas.schema
-        leaves = [message("A leaf for “{label}”", label=name) for name in schema.classes] or [
-            message("A leaf")
-        ]
-        splits = [message("Split on “{column}”", column=name) for name in schema.feature_names]
-        is_unforeseeable = tree.reason[sums.node] in _UNFORESEEABLE
+    def _decision_parts(self) -> list[QuestionPart]:
+        """Return the parts that ask what becomes of the node, or say it if a student could not know."""
+        grown = self.calculation.grown
+        node = self.calculation.node
+        schema = self.calculation.formulas.schema
         prompt = message("What becomes of this node?")
-        if tree.is_leaf[sums.node]:
-            counts = tree.weighted_counts[tree.predicting_node[sums.node]]
-            right = find_ties(counts, int(tree.label[sums.node])) if schema.classes else [0]
-            if is_unforeseeable:
+        split_options = [message("Split on “{column}”", column=name) for name in schema.feature_names]
+        if schema.classes:
+            leaf_options = [message("A leaf for “{label}”", label=name) for name in schema.classes]
+        else:
+            leaf_options = [message("A leaf")]
+        options = [*split_options, *leaf_options]
+        is_given = grown.tree.reason[node] in _NON_LOCAL_REASONS
+
+        if grown.tree.is_leaf[node]:
+            labels = self._correct_labels()
+            if is_given:
                 hint = message("A leaf takes the commonest class of its rows.")
-                return [message("This node is to be a leaf."), ChoiceBlank(prompt, leaves, right, hint)]
+                return [
+                    message("This node is to be a leaf."),
+                    ChoiceBlank(prompt, leaf_options, labels, hint),
+                ]
             hint = message(
                 "Rows that agree, or that cannot or may not be split, make a leaf for the commonest class."
             )
-            return [ChoiceBlank(prompt, [*splits, *leaves], [len(splits) + place for place in right], hint)]
-        if is_unforeseeable:
-            return [
-                message(
-                    "The split was chosen by hand: {split}.", split=split_name(sums.grown.split(sums.node))
-                )
-            ]
-        right = list(
-            dict.fromkeys(
-                [
-                    sums.chosen_candidate.feature_index,
-                    *(rival.feature_index for rival, _option in sums.ranking.ties),
-                ]
-            )
-        )
-        hint = (
-            message(
+            return [ChoiceBlank(prompt, options, [len(split_options) + label for label in labels], hint)]
+        if is_given:
+            return [message("The split was chosen by hand: {split}.", split=split_name(grown.split(node)))]
+        return [ChoiceBlank(prompt, options, self._correct_features(), self._split_hint(), self._mistakes())]
+
+    def _correct_labels(self) -> list[int]:
+        """Return the index of the leaf's class, then those that tie with it. In regression it is [0]."""
+        if not self.calculation.formulas.schema.classes:
+            return [0]
+        tree = self.calculation.grown.tree
+        node = self.calculation.node
+        return find_ties(tree.weighted_counts[tree.predicting_node[node]], int(tree.label[node]))
+
+    def _correct_features(self) -> list[int]:
+        """Return the index of the feature that the node splits on, then those that tie with it."""
+        chosen = self.calculation.chosen_candidate.feature_index
+        tied = [candidate.feature_index for candidate, _option in self.calculation.ranking.ties]
+        return list(dict.fromkeys([chosen, *tied]))
+
+    def _split_hint(self) -> Message:
+        if self.calculation.grown.settings.needs_average_gain:
+            return message(
                 "Of the columns with at least the average gain, take the one with the largest gain ratio."
             )
-            if sums.grown.settings.needs_average_gain
-            else message(
-                "Compare the columns by this score, and take the largest: {score}.",
-                score=sums.formulas.score_title,
-            )
+        return message(
+            "Compare the columns by this score, and take the largest: {score}.",
+            score=self.calculation.formulas.score_title,
         )
-        return [ChoiceBlank(prompt, [*splits, *leaves], right, hint, self._slips())]
 
-    def _slips(self) -> dict[int, Message]:
-        trials = {
+    def _mistakes(self) -> dict[int, Message]:
+        """Return the feedback for each feature that a common mistake would choose, by feature index."""
+        splits = {
             candidate.feature_index: self.calculation.calculate_split(candidate)
             for candidate in self._candidates
         }
-        most_mixed = max(trials, key=lambda place: trials[place].weighted_impurity.value)
-        slips = {most_mixed: message("That column leaves the rows most mixed. Take the one that gains most.")}
+        most_impure = max(splits, key=lambda index: splits[index].weighted_impurity.value)
+        mistakes = {
+            most_impure: message("That column leaves the rows most mixed. Take the one that gains most.")
+        }
         if self.calculation.grown.settings.uses_gain_ratio:
-            by_gain = max(trials, key=lambda place: trials[place].gain.value)
-            slips[by_gain] = message("That column has the largest gain, but here the gain ratio decides.")
-        return slips
+            best_by_gain = max(splits, key=lambda index: splits[index].gain.value)
+            mistakes[best_by_gain] = message(
+                "That column has the largest gain, but here the gain ratio decides."
+            )
+        return mistakes
 
 
-def _some_options(candidate: CandidateFeature) -> list[int]:
-    """Of very many, some that are evenly spread. The best takes the place of the one nearest to it."""
-    options = np.linspace(0, len(candidate) - 1, min(len(candidate), _MOST_OPTIONS)).round().astype(int)
+def _select_options(candidate: CandidateFeature) -> list[int]:
+    """Return up to `_MAX_OPTIONS` evenly spaced options. The best replaces the one that is nearest to it."""
+    options = np.linspace(0, len(candidate) - 1, min(len(candidate), _MAX_OPTIONS)).round().astype(int)
     options[np.argmin(np.abs(options - candidate.best_option))] = candidate.best_option
     return options.tolist()
+
+
+def _best_option_choice(candidate: CandidateFeature, options: list[int]) -> ChoiceBlank:
+    """Return the blank that asks which of `options` is best. One that ties with the best is right too."""
+    best_options = dict.fromkeys([candidate.best_option, *candidate.tied_options])
+    return ChoiceBlank(
+        message("Which of them is the best?"),
+        [split_name(candidate.split(option)) for option in options],
+        [options.index(option) for option in best_options if option in options],
+        message("Look for the largest figure in the last column."),
+    )

@@ -1,11 +1,11 @@
-"""The questions of a tree's pruning."""
+"""The questions in which a student prunes a tree."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from engine.messages import message
 from engine.models.tree.pruning.pruned_tree import PrunedTree
-from engine.models.tree.steps.cost_complexity import CostComplexitySteps
+from engine.models.tree.steps.cost_complexity import AlphaCalculation, CostComplexitySteps
 from engine.models.tree.steps.node_pruning import NodePruningSteps
 from engine.working.question import (
     Blank,
@@ -20,118 +20,168 @@ from engine.working.question import (
 )
 from engine.working.step import StepCell, StepTable
 
-_HINTS = {
+_HINTS_BY_PRUNING = {
     "pessimistic": message("A leaf is expected to make N·U errors. A split makes the sum over its leaves."),
     "mdl": message("Add up the bits of all that has to be written, at the prices of the first step."),
 }
-_CHOICE_RULES = {
+_SELECTION_RULES = {
     "alpha": message("Take the last tree whose round has no greater α than that."),
     "leaves": message("Take the largest tree that keeps within that."),
     "one_se": message("Take the smallest tree whose error is within one standard error of the least."),
 }
-_FROM_THE_ROUNDS = (1, 2, 3)  # the columns with a tree's leaves, α and cost
+_ROUND_RESULT_COLUMNS = (1, 2, 3)  # a tree's leaves, α and cost, in the table of the pruning path
 _VALIDATION_HINT = message(
     "Send each validation row down the tree as it now stands, with this node as a split and then as a leaf."
 )
 
 
 def pruning_questions(pruned: PrunedTree, on_paper: bool) -> Iterator[Question]:
-    turns = range(1, pruned.log.n_iterations + 1)
+    """Yield the pruning's rule as a given step, and then a question on each of its later steps."""
     if pruned.full.settings.pruning == "cost_complexity":
-        rounds = CostComplexitySteps(pruned)
-        yield Question.from_given_step(rounds.step(0))
-        yield from (_round(rounds, turn, on_paper) for turn in turns)
-        yield _choice_of_a_tree(rounds, on_paper)
-    else:
-        decisions = NodePruningSteps(pruned)
-        opening = Question.from_given_step(decisions.step(0))
-        columns = message(
+        return _cost_complexity_questions(CostComplexitySteps(pruned), on_paper)
+    return _node_pruning_questions(NodePruningSteps(pruned), on_paper)
+
+
+def _cost_complexity_questions(steps: CostComplexitySteps, on_paper: bool) -> Iterator[Question]:
+    yield Question.from_given_step(steps.step(0))
+    for round_number in range(1, steps.pruned.log.n_iterations + 1):
+        yield _round_question(steps, round_number, on_paper)
+    yield _tree_selection_question(steps, on_paper)
+
+
+def _node_pruning_questions(steps: NodePruningSteps, on_paper: bool) -> Iterator[Question]:
+    opening = Question.from_given_step(steps.step(0))
+    if steps.pruned.validation_data:
+        legend = message(
             "“Here” is for the validation rows that reach the node. "
             "“Overall” is for all of them, with the decisions made so far."
         )
-        yield replace(opening, parts=[*opening.parts, columns]) if pruned.validation_data else opening
-        yield from (_decision(decisions, turn, on_paper) for turn in turns)
+        opening = replace(opening, parts=[*opening.parts, legend])
+    yield opening
+    for decision_index in range(steps.pruned.log.n_iterations):
+        yield _node_question(steps, decision_index, on_paper)
 
 
-def _round(rounds: CostComplexitySteps, round: int, on_paper: bool) -> Question:
-    pruned, step = rounds.pruned, rounds.step(round)
-    nodes, costs, leaves = rounds.round_table(round)
-    every = list(map(pruned.full.node_name, rounds.round_table(1)[0].tolist()))
-    names = list(map(pruned.full.node_name, nodes.tolist()))
-    weighings = [rounds.calculate_alpha(round, node, costs[node], leaves[node]) for node in nodes.tolist()]
-    lines: list[list[StepCell | Blank]] = [
-        [
-            ChoiceBlank(
-                message("Node t"),
-                every,
-                [every.index(name)],
-                message("It is still a split."),
-                is_trivial=True,
-            )
-            if on_paper and round > 1
-            else name,
-            NumberBlank(each.leaf_cost, hint=message("Take the cost of the node as if it were a leaf.")),
-            NumberBlank(
-                each.subtree_cost, hint=message("Add up the costs of the leaves that are now below the node.")
-            ),
-            NumberBlank(
-                each.n_leaves, hint=message("Count the leaves that are now below the node."), is_trivial=True
-            ),
-            NumberBlank(each.alpha, with_symbols=True),
-        ]
-        for name, each in zip(names, weighings, strict=True)
+def _round_question(steps: CostComplexitySteps, round_number: int, on_paper: bool) -> Question:
+    """Return the question that asks for each split's α in one round, from 1, and for the weakest link."""
+    pruned = steps.pruned
+    step = steps.step(round_number)
+    step_table = next(block for block in step.blocks if isinstance(block, StepTable))
+    nodes, subtree_costs, leaf_counts = steps.round_table(round_number)
+    calculations = [
+        steps.calculate_alpha(round_number, node, subtree_costs[node], leaf_counts[node])
+        for node in nodes.tolist()
     ]
-    grid = next(block for block in step.blocks if isinstance(block, StepTable))
-    alphas, options = [each.alpha.value for each in weighings], every if on_paper else names
-    strongest = options.index(names[alphas.index(max(alphas))])
-    weakest = ChoiceBlank(
+    names = list(map(pruned.full.node_name, nodes.tolist()))
+    first_round_nodes = steps.round_table(1)[0]
+    all_names = list(map(pruned.full.node_name, first_round_nodes.tolist()))
+
+    # On paper, naming the remaining splits would reveal what the earlier rounds cut.
+    hides_nodes = on_paper and round_number > 1
+    rows: list[list[StepCell | Blank]] = []
+    for name, calculation in zip(names, calculations, strict=True):
+        node_cell: StepCell | Blank = name
+        if hides_nodes:
+            hint = message("It is still a split.")
+            node_cell = ChoiceBlank(
+                message("Node t"), all_names, [all_names.index(name)], hint, is_trivial=True
+            )
+        rows.append([node_cell, *_alpha_blanks(calculation)])
+
+    parts: list[QuestionPart] = []
+    if hides_nodes:
+        parts.append(message("List the nodes that are still splits, by number."))
+    parts.append(FillInTable([heading.text for heading in step_table.headings], rows))
+    alphas = [calculation.alpha.value for calculation in calculations]
+    options = all_names if on_paper else names
+    parts.append(_weakest_link_choice(options, names, alphas, step_table.best_row or 0))
+    title = message("Round {round}", round=round_number)
+    return Question(title, parts, step, stage=pruned.stage_after(round_number - 1))
+
+
+def _alpha_blanks(calculation: AlphaCalculation) -> list[NumberBlank]:
+    """Return the blanks for a node's cost as a leaf, its subtree's cost and number of leaves, and its α."""
+    return [
+        NumberBlank(calculation.leaf_cost, hint=message("Take the cost of the node as if it were a leaf.")),
+        NumberBlank(
+            calculation.subtree_cost,
+            hint=message("Add up the costs of the leaves that are now below the node."),
+        ),
+        NumberBlank(
+            calculation.n_leaves,
+            hint=message("Count the leaves that are now below the node."),
+            is_trivial=True,
+        ),
+        NumberBlank(calculation.alpha, with_symbols=True),
+    ]
+
+
+def _weakest_link_choice(
+    options: list[str], names: list[str], alphas: list[float], weakest_index: int
+) -> ChoiceBlank:
+    """Return the blank that asks which of the nodes named in `options` is cut.
+
+    `names` and `alphas` describe the round's splits, of which the one at `weakest_index` is cut.
+    """
+    correct_options = [options.index(names[index]) for index in find_ties(alphas, weakest_index)]
+    strongest_option = options.index(names[alphas.index(max(alphas))])
+    return ChoiceBlank(
         message("Which node is cut?"),
         [message("Node {node}", node=name) for name in options],
-        [options.index(names[place]) for place in find_ties(alphas, grid.best_row or 0)],
+        correct_options,
         message("The weakest link saves least for each of its extra leaves."),
-        {strongest: message("That node has the largest α. The weakest link has the least.")},
+        {strongest_option: message("That node has the largest α. The weakest link has the least.")},
     )
-    lead = [message("List the nodes that are still splits, by number.")] * (on_paper and round > 1)
+
+
+def _tree_selection_question(steps: CostComplexitySteps, on_paper: bool) -> Question:
+    """Return the question that asks which tree of the pruning path is taken.
+
+    The held-out errors are given. On paper, the columns that would reveal the rounds' answers are left out.
+    """
+    pruned = steps.pruned
+    step = steps.step(pruned.log.n_iterations + 1)
+    step_table = next(block for block in step.blocks if isinstance(block, StepTable))
+    tree_indices = range(step_table.length)
+    hidden_columns = _ROUND_RESULT_COLUMNS if on_paper else ()
+    columns = [column for column in range(len(step_table.headings)) if column not in hidden_columns]
+
     parts: list[QuestionPart] = [
-        *lead,
-        FillInTable([heading.text for heading in grid.headings], lines),
-        weakest,
+        step.blocks[0],
+        message("Tree 0 is the full tree, and each round gives the next."),
     ]
-    return Question(message("Round {round}", round=round), parts, step, stage=pruned.stage_after(round - 1))
-
-
-def _choice_of_a_tree(rounds: CostComplexitySteps, on_paper: bool) -> Question:
-    """The errors on other rows are given. On paper, the figures that the rounds ask for are not."""
-    pruned, step = rounds.pruned, rounds.step(rounds.pruned.log.n_iterations + 1)
-    grid = next(block for block in step.blocks if isinstance(block, StepTable))
-    shown = [place for place in range(len(grid.headings)) if not (on_paper and place in _FROM_THE_ROUNDS)]
-    lines = [[grid.row(tree)[place] for place in shown] for tree in range(grid.length)]
-    table = FillInTable([grid.headings[place].text for place in shown], lines)
-    rule = _CHOICE_RULES.get(
+    if len(columns) > 1:  # the first column only numbers the trees
+        headings = [step_table.headings[column].text for column in columns]
+        rows = [[step_table.row(index)[column] for column in columns] for index in tree_indices]
+        parts.append(FillInTable(headings, rows))
+    rule = _SELECTION_RULES.get(
         pruned.full.settings.choose_by, message("Take the smallest tree with the least error.")
     )
-    trees = [message("Tree {tree}", tree=str(tree)) for tree in range(grid.length)]
-    choice = ChoiceBlank(message("Which tree is taken?"), trees, [pruned.log.n_applied], rule)
-    lead = message("Tree 0 is the full tree, and each round gives the next.")
-    parts: list[QuestionPart] = [step.blocks[0], lead, *[table] * (len(shown) > 1), rule, choice]
+    options = [message("Tree {tree}", tree=str(index)) for index in tree_indices]
+    parts += [rule, ChoiceBlank(message("Which tree is taken?"), options, [pruned.log.n_applied], rule)]
     return Question(step.title, parts, step, stage=pruned.stage_after(0))
 
 
-def _decision(decisions: NodePruningSteps, turn: int, on_paper: bool) -> Question:
-    pruned, step = decisions.pruned, decisions.step(turn)
-    log, pruning, at = pruned.log, pruned.full.settings.pruning, turn - 1
-    blocks, hint = without_sentences(step.blocks), _HINTS.get(pruning, _VALIDATION_HINT)
-    # The table of a node's leaves tells what was cut below it.
-    parts: list[QuestionPart] = to_question_parts(
-        blocks[-1:] if on_paper and pruning == "pessimistic" else blocks, hint
-    )
-    options = [message("Keep the split"), message("Make it a leaf")]  # in the order of `Action`
-    if pruning == "pessimistic" and pruned.full.settings.subtree_raising:
-        options.append(message("Raise its largest branch"))
-    if pruned.full.tree.is_protected[log.node[at]]:
+def _node_question(steps: NodePruningSteps, decision_index: int, on_paper: bool) -> Question:
+    """Return the question on one entry of the pruning log, which keeps, cuts or raises a node's subtree."""
+    pruned = steps.pruned
+    settings = pruned.full.settings
+    node = pruned.log.node[decision_index]
+    step = steps.step(decision_index + 1)  # step 0 states the rule
+    is_pessimistic = settings.pruning == "pessimistic"
+    blocks = without_sentences(step.blocks)
+    if on_paper and is_pessimistic:  # the table of the node's leaves would reveal what was cut below it
+        blocks = blocks[-1:]
+    parts = to_question_parts(blocks, _HINTS_BY_PRUNING.get(settings.pruning, _VALIDATION_HINT))
+
+    if pruned.full.tree.is_protected[node]:
         parts.append(message("A choice made by hand needs this split, so it stays whatever the figures say."))
     else:
-        rule = message("Compare the figures, by the rule of the first step.")
-        parts.append(ChoiceBlank(message("What becomes of this node?"), options, [int(log.action[at])], rule))
-    title = message("Node {node}: prune it or not", node=pruned.full.node_name(log.node[at]))
-    return Question(title, parts, step, step.location, pruned.stage_after(at))
+        options = [message("Keep the split"), message("Make it a leaf")]  # in the order of `PruningAction`
+        if is_pessimistic and settings.subtree_raising:
+            options.append(message("Raise its largest branch"))
+        action = int(pruned.log.action[decision_index])
+        hint = message("Compare the figures, by the rule of the first step.")
+        parts.append(ChoiceBlank(message("What becomes of this node?"), options, [action], hint))
+    title = message("Node {node}: prune it or not", node=pruned.full.node_name(node))
+    return Question(title, parts, step, step.location, stage=pruned.stage_after(decision_index))

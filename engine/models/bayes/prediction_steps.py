@@ -1,0 +1,261 @@
+"""The working of a Bayes classifier's prediction: each class's joint probability, and then the decision."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from engine.messages import Message, message, quote_names
+from engine.models.bayes.likelihood import LikelihoodFactor
+from engine.models.bayes.settings import USE_LAPLACE_SMOOTHING
+from engine.models.common.case import PROBABILITY_HEADING, Case, formula_blocks
+from engine.models.common.lessons import build_class_choice
+from engine.models.common.step_parts import (
+    COLUMN_HEADING,
+    MAX_FORMULAS,
+    lazy_grid,
+    make_result,
+    make_unpadded_result,
+)
+from engine.working.expr import (
+    LOG_ZERO,
+    Difference,
+    Either,
+    Expr,
+    Indicator,
+    Largest,
+    Log,
+    Number,
+    Power,
+    Product,
+    Ratio,
+    Reduction,
+    Result,
+    Sum,
+    Vector,
+)
+from engine.working.notation import MathLine, TextRun, function_call, operator, text_run, variable
+from engine.working.overlays import Overlay
+from engine.working.question import (
+    FillInTable,
+    NumberBlank,
+    Question,
+    QuestionPart,
+    to_question_parts,
+    without_sentences,
+)
+from engine.working.step import Formula, Step, StepBlock, StepCell, StepTable
+
+_LOGARITHM_HEADING = message("Logarithm")
+_MIN_EVIDENCE = 1e-200  # products with a smaller sum may underflow, so their logarithms are compared
+
+
+@dataclass(frozen=True, eq=False)
+class JointProbability:
+    """The working of P(class, x) for one class and one case: the prior times the likelihood factors."""
+
+    case: Case
+    class_index: int
+    prior: Result
+    build_factors: Callable[[Case, int], list[LikelihoodFactor]]  # takes the case and the class index
+    overlays: tuple[Overlay, ...]
+
+    @cached_property
+    def _factors(self) -> list[LikelihoodFactor]:
+        """The factors to show. A spreadsheet keeps the skipped ones, since its case can change."""
+        factors = self.build_factors(self.case, self.class_index)
+        return [factor for factor in factors if self.case.for_spreadsheet or not factor.is_skipped]
+
+    @property
+    def _has_exponents(self) -> bool:
+        return any(factor.exponent for factor in self._factors)
+
+    @property
+    def _class_name(self) -> str:
+        return self.case.model.classes[self.class_index]
+
+    @property
+    def _symbol(self) -> MathLine:
+        return function_call("P", text_run(self._class_name), TextRun(", "), variable("x"))
+
+    @cached_property
+    def product(self) -> Result | None:
+        """The joint probability as a product, or None if it cannot be written out."""
+        if len(self._factors) > MAX_FORMULAS:
+            return None
+        if self.case.for_spreadsheet and self._has_exponents:  # a `Power` cannot follow a changing cell
+            return None
+        product: Expr = self.prior
+        for factor in self._factors:
+            if factor.exponent and factor.exponent.value != 1:
+                product = Product(product, Power(factor.likelihood, factor.exponent.value))
+            else:
+                product = Product(product, factor.likelihood)
+        return make_result(f"product{self.class_index}", self._symbol, product)
+
+    @cached_property
+    def log_product(self) -> Result:
+        """The natural logarithm of the joint probability, leaving out any factor that is 0."""
+        terms: list[Expr] = [Log(self.prior, natural=True)]
+        if self._factors:
+            log_likelihoods = Vector.from_results(
+                f"logs{self.class_index}",
+                (TextRun("ln "), variable("p", "i")),
+                [factor.log_likelihood for factor in self._factors],
+            )
+            terms.append(Reduction(log_likelihoods))
+        return Result(f"log{self.class_index}", (TextRun("ln "), *self._symbol), Sum(tuple(terms)))
+
+    @cached_property
+    def n_zeros(self) -> Result | None:
+        """The number of factors that are 0, or None if no factor can be."""
+        indicators = [
+            make_unpadded_result(f"zero {factor.likelihood.key}", (), factor.is_zero)
+            for factor in self._factors
+            if factor.is_zero
+        ]
+        if not indicators:
+            return None
+        vector = Vector.from_results(f"zero flags{self.class_index}", (), indicators)
+        return make_unpadded_result(f"zeros{self.class_index}", (), Reduction(vector))
+
+    def step(self) -> Step:
+        case = self.case
+        blocks = case.unless_spreadsheet(*case.missing_and_unseen_notes())
+        if blocks or case.for_spreadsheet:
+            blocks.append(message("A blank or a new value says nothing, so its factor is left out."))
+        blocks += [Formula(self.prior, with_symbols=False), *self._factor_blocks()]
+        if self.product:
+            blocks += [message("The prior times the factors:"), Formula(self.product, with_symbols=False)]
+
+        zero_factor_names = []
+        if not case.for_spreadsheet:
+            zero_factor_names = [factor.name for factor in self._factors if factor.rules_out_class]
+        if zero_factor_names:
+            blocks.append(_zero_count_note(self._class_name, zero_factor_names))
+        else:
+            blocks += [
+                message("The model adds logarithms instead, so that a long product cannot vanish:"),
+                Formula(self.log_product, with_symbols=not self.product),
+            ]
+        return Step(
+            message("The product for “{name}”", name=self._class_name),
+            tuple(blocks),
+            overlays=self.overlays,
+            buttons=(USE_LAPLACE_SMOOTHING,) if zero_factor_names else (),
+        )
+
+    def question(self) -> Question:
+        step = self.step()
+        hint = message("Look only at the training rows of this class.")
+        parts: list[QuestionPart] = [*self.case.missing_and_unseen_notes()]
+        for block in self._factor_blocks():
+            if isinstance(block, Formula):
+                parts.append(NumberBlank(block.result, block.with_symbols, hint))
+            elif isinstance(block, StepTable):
+                parts.append(FillInTable.from_grid(block, hint=hint))
+        if self.product:
+            parts += [message("The prior times the factors:"), NumberBlank(self.product)]
+        else:
+            parts += [message("The sum of their logarithms, and the prior’s:"), NumberBlank(self.log_product)]
+        return Question(step.title, parts, step)
+
+    def _factor_blocks(self) -> list[StepBlock]:
+        """Return a formula for each factor or, if there are many, one formula and a table of them all."""
+        factors = self._factors
+        if len(factors) > MAX_FORMULAS:
+            return [*formula_blocks([factors[0].likelihood]), self._factor_table()]
+        # A density is written p(…), and a probability P(…).
+        densities = (factor for factor in factors if factor.likelihood.symbol[0] == variable("p"))
+        first_density = next(densities, None)
+        return [Formula(factor.likelihood, with_symbols=factor is first_density) for factor in factors]
+
+    def _factor_table(self) -> StepTable:
+        has_exponents = self._has_exponents
+
+        def table_row(row: int) -> list[StepCell]:
+            factor = self._factors[row]
+            cells: list[StepCell] = [factor.name, factor.likelihood]
+            if has_exponents:
+                cells.append(factor.exponent or 1)
+            return [*cells, factor.log_likelihood]
+
+        headings = [COLUMN_HEADING, message("Factor")]
+        if has_exponents:
+            headings.append(message("Times"))
+        return lazy_grid([*headings, _LOGARITHM_HEADING], len(self._factors), table_row)
+
+
+def decision_step(case: Case, joints: Sequence[JointProbability], overlays: Sequence[Overlay]) -> Step:
+    """Return the final step, which turns each class's joint probability into a posterior and predicts."""
+    blocks: list[StepBlock] = []
+    scores = [joint.log_product for joint in joints]
+    if any(joint.n_zeros for joint in joints):
+        scores, min_zeros = _scores_with_zero_factors(joints)
+        if min_zeros.value or case.for_spreadsheet:
+            blocks.append(
+                message(
+                    "If every class has a factor of 0, those with the fewest are "
+                    "compared by their other factors."
+                )
+            )
+
+    products = [joint.product for joint in joints if joint.product]
+    can_use_products = (
+        not case.for_spreadsheet
+        and len(products) == len(joints)
+        and sum(product.value for product in products) > _MIN_EVIDENCE
+    )
+    if can_use_products:
+        posterior_blocks, posteriors = _normalise_products(case, products, scores)
+    else:
+        posterior_blocks, posteriors = case.softmax_blocks(scores, _LOGARITHM_HEADING)
+    return case.classification_step([*blocks, *posterior_blocks], scores, posteriors, overlays)
+
+
+def decision_question(step: Step) -> Question:
+    """Return the question that asks for the posteriors and the predicted class of a `decision_step`."""
+    formulas = [block for block in step.blocks if isinstance(block, Formula)]
+    hint = message("A class’s posterior probability is its share of the products.")
+    parts = to_question_parts(formulas or without_sentences(step.blocks), hint)
+    choice = build_class_choice(step, message("The class with the greatest probability wins."))
+    return Question(message("The decision"), [*parts, choice], step)
+
+
+def _scores_with_zero_factors(joints: Sequence[JointProbability]) -> tuple[list[Result], Result]:
+    """Return the scores, and the fewest zero factors of any class. A class with more scores `LOG_ZERO`."""
+    zero_counts = [joint.n_zeros or Number(0) for joint in joints]
+    # Expressions have no minimum, so it is written as -max(-n).
+    negated = tuple(Difference(None, n_zeros) for n_zeros in zero_counts)
+    min_zeros = make_unpadded_result("fewest zeros", (), Difference(None, Largest(negated)))
+    scores = []
+    for joint, n_zeros in zip(joints, zero_counts, strict=True):
+        score = Either(Indicator(n_zeros, ">", min_zeros), Number(LOG_ZERO), joint.log_product)
+        scores.append(Result(f"score{joint.class_index}", (), score))
+    return scores, min_zeros
+
+
+def _normalise_products(
+    case: Case, products: Sequence[Result], scores: Sequence[Result]
+) -> tuple[list[StepBlock], list[Result]]:
+    """Return the blocks that divide each class's product by the sum of all, and the resulting posteriors."""
+    evidence = make_result("total", (TextRun("Σ"),), Sum(tuple(products)))
+    posteriors = []
+    for class_index, (name, product) in enumerate(zip(case.model.classes, products, strict=True)):
+        symbol = function_call("P", text_run(name), operator("|"), variable("x"))
+        posteriors.append(Result(f"probability{class_index}", symbol, Ratio(product, evidence)))
+    blocks: list[StepBlock] = [
+        message("A class’s posterior probability is its share of the products."),
+        Formula(evidence, with_symbols=False),
+        *(Formula(posterior, with_symbols=False) for posterior in posteriors[:MAX_FORMULAS]),
+        case.class_table(scores, (message("Product"), products), (PROBABILITY_HEADING, posteriors)),
+    ]
+    return blocks, posteriors
+
+
+def _zero_count_note(class_name: str, factor_names: list[str]) -> Message:
+    return message(
+        "A count is 0: no training row of “{name}” has {values}. That makes the whole product 0, "
+        "whatever the other inputs say. Smoothing prevents it.",
+        name=class_name,
+        values=quote_names(factor_names),
+    )
