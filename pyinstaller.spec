@@ -11,25 +11,26 @@ from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 sys.path.insert(0, CONF["specpath"])
 from engine.version import VERSION
 from scripts import bundling
-from scripts.licences import licences_of
+from scripts.licences import collect_licences
 
 work = Path(CONF["workpath"])
 analysis = Analysis(
     ["main.py"],
-    datas=[*bundling.own_files(), *collect_data_files("chardet")],
+    datas=[*bundling.resource_files(), *collect_data_files("chardet")],
     hiddenimports=[*collect_submodules("chardet"), *bundling.CHARDET_RUNTIME],
     excludes=bundling.UNUSED_MODULES,
 )
-orphans = bundling.orphans(analysis.binaries)
-binaries, datas = bundling.needed(analysis.binaries, orphans), bundling.needed(analysis.datas, orphans)
+orphans = bundling.find_orphans(analysis.binaries)
+binaries = bundling.filter_entries(analysis.binaries, orphans)
+datas = bundling.filter_entries(analysis.datas, orphans)
 licences = work / "licences.txt"
-licences.write_text(
-    licences_of([name for name, *_ in analysis.pure], [Path(source) for _, source, _ in binaries]), "utf-8"
-)
+modules = [name for name, *_ in analysis.pure]
+licences.write_text(collect_licences(modules, [Path(source) for _, source, _ in binaries]), "utf-8")
 datas.append(("resources/licences.txt", str(licences), "DATA"))
 
-code, icon = [PYZ(analysis.pure), analysis.scripts], bundling.icon_in(work)
-options = {"icon": icon, "version": bundling.windows_version(), "upx": False}
+code = [PYZ(analysis.pure), analysis.scripts]
+icon = bundling.write_icon(work)
+options = {"icon": icon, "version": bundling.windows_version_info(), "upx": False}
 # A single file cannot be an app on macOS, so there it is for the terminal.
 EXE(*code, binaries, datas, name="chalktree", console=sys.platform != "win32", **options)
 
@@ -40,5 +41,5 @@ folder = COLLECT(*programs, binaries, datas, name=f"chalktree-{VERSION}", upx=Fa
 if sys.platform == "darwin":
     from PyInstaller.building.osx import BUNDLE
 
-    folder = BUNDLE(folder, name="Chalktree.app", icon=icon, version=VERSION, info_plist=bundling.MAC_DESCRIPTION)
-bundling.finish(Path(folder.name), licences)
+    folder = BUNDLE(folder, name="Chalktree.app", icon=icon, version=VERSION, info_plist=bundling.MAC_INFO_PLIST)
+bundling.write_archive(Path(folder.name), licences)

@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from importlib import import_module
 
-from benchmarks.measuring import Result
+from benchmarks.measuring import BenchmarkResult
 from engine.working.render.text import align_columns
 
 GROUPS = ("trees", "methods", "forests", "forest-scores", "tables", "canvas", "report", "startup")
@@ -24,11 +24,11 @@ def main() -> None:
         print(json.dumps([asdict(result) for result in results], indent=2))
     else:
         heading = ["Case", "Ours", "Peer", "Peer ÷ ours", "Target", "Met"]
-        print(align_columns([heading, *map(_row, results)], [False, True, True, True]))
+        print(align_columns([heading, *map(_format_row, results)], [False, True, True, True]))
 
 
-def _row(result: Result) -> list[str]:
-    ours, peer = (f"{figure:.4g} {result.unit}" for figure in (result.ours, result.peer))
+def _format_row(result: BenchmarkResult) -> list[str]:
+    ours, peer = (f"{value:.4g} {result.unit}" for value in (result.ours, result.peer))
     ratio = f"{result.peer / result.ours:.2f}"
     return [result.case, ours, peer, ratio, result.target, "yes" if result.met else "NO"]
 

@@ -15,7 +15,9 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Result:
+class BenchmarkResult:
+    """One case: our measurement and the peer's in `unit`, and whether the target was met."""
+
     case: str
     ours: float
     peer: float
@@ -24,8 +26,10 @@ class Result:
     unit: str = "s"
 
 
-def times_as_fast(case: str, ours: float, peer: float, factor: float) -> Result:
-    return Result(case, ours, peer, f"at least {factor:g} times as fast", peer >= factor * ours)
+def speedup_result(case: str, ours: float, peer: float, min_speedup: float) -> BenchmarkResult:
+    """Return a result whose target is to be `min_speedup` times as fast as the peer."""
+    target = f"at least {min_speedup:g} times as fast"
+    return BenchmarkResult(case, ours, peer, target, peer >= min_speedup * ours)
 
 
 def public_datasets(pattern: str) -> list[Path]:
@@ -40,23 +44,24 @@ def public_datasets(pattern: str) -> list[Path]:
     return paths
 
 
-def seconds(work: Callable[[], object]) -> float:
+def elapsed_seconds(task: Callable[[], object]) -> float:
     start = time.perf_counter()
-    work()
+    task()
     return time.perf_counter() - start
 
 
-def best_in_turns(*works: Callable[[], object], rounds: int) -> list[float]:
-    """The least time of each. They take turns, so that a busy spell of the machine hits all alike."""
-    times = [[seconds(work) for work in works] for _ in range(rounds)]
+def best_times(*tasks: Callable[[], object], rounds: int) -> list[float]:
+    """Return each task's shortest time in seconds. Tasks alternate, so that machine load hits all alike."""
+    times = [[elapsed_seconds(task) for task in tasks] for _ in range(rounds)]
     return [min(column) for column in zip(*times, strict=True)]
 
 
-def in_a_new_process(work: Callable[..., T], *arguments: object) -> T:
-    """So that its peak memory is its own."""
+def run_in_new_process(task: Callable[..., T], *arguments: object) -> T:
+    """Run the task in a new process, so that its peak memory is its own, and return its result."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(work, *arguments).result()
+        return pool.submit(task, *arguments).result()
 
 
 def peak_megabytes() -> float:
+    """Return the peak resident memory of this process."""
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6

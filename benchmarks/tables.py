@@ -11,47 +11,55 @@ import numpy as np
 import xlsxwriter
 
 import engine
-from benchmarks.measuring import Result, best_in_turns, in_a_new_process, peak_megabytes, times_as_fast
+from benchmarks.measuring import (
+    BenchmarkResult,
+    best_times,
+    peak_megabytes,
+    run_in_new_process,
+    speedup_result,
+)
 from engine.data.edits import set_cell_texts
 
 _ROWS = 100_000
 _MB = 1e6
 
 
-def run() -> Iterator[Result]:
+def run() -> Iterator[BenchmarkResult]:
     with TemporaryDirectory() as folder:
-        workbook, short, long = _files(Path(folder))
-        yield from _reading_a_workbook(workbook)
-        yield from _reading_a_csv_file(Path(folder))
-        yield _ten_times_the_rows(short, long)
-        yield _memory_of_edits(engine.read_table(short))
-        yield from _in_the_window(short, Path(folder))
+        workbook, short, long = _write_files(Path(folder))
+        yield from _time_workbook(workbook)
+        yield from _time_csv(Path(folder))
+        yield _time_scaling(short, long)
+        yield _measure_edit_memory(engine.read_table(short))
+        yield from _time_window(short, Path(folder))
 
 
-def _files(folder: Path) -> tuple[Path, Path, Path]:
-    """Fifteen number columns and five of text."""
-    random = np.random.default_rng(0)
-    numbers = random.normal(50, 20, (15, _ROWS)).round(3).tolist()
-    words = random.choice(["north", "south", "east", "west"], (5, _ROWS)).tolist()
-    rows = [[f"c{place}" for place in range(20)], *zip(*numbers, *words, strict=True)]
+def _write_files(folder: Path) -> tuple[Path, Path, Path]:
+    """Write 15 numeric and 5 text columns as a workbook, a CSV file and a CSV file ten times as long."""
+    rng = np.random.default_rng(0)
+    numbers = rng.normal(50, 20, (15, _ROWS)).round(3).tolist()
+    words = rng.choice(["north", "south", "east", "west"], (5, _ROWS)).tolist()
+    rows = [[f"c{index}" for index in range(20)], *zip(*numbers, *words, strict=True)]
     with xlsxwriter.Workbook(folder / "table.xlsx") as book:
         sheet = book.add_worksheet()
-        for place, row in enumerate(rows):
-            sheet.write_row(place, 0, row)
-    head, *lines = (",".join(map(str, row)) + "\n" for row in rows)
+        for index, row in enumerate(rows):
+            sheet.write_row(index, 0, row)
+    header, *lines = (",".join(map(str, row)) + "\n" for row in rows)
     for name, copies in (("short.csv", 1), ("long.csv", 10)):
-        (folder / name).write_text(head + "".join(lines) * copies)
+        (folder / name).write_text(header + "".join(lines) * copies)
     return folder / "table.xlsx", folder / "short.csv", folder / "long.csv"
 
 
-def _reading_a_workbook(path: Path) -> Iterator[Result]:
-    runs = [in_a_new_process(_read, path, is_ours) for is_ours in (True, False, True, False, True)]
-    (our_time, our_peak), (peer_time, peer_peak) = min(runs[::2]), min(runs[1::2])
-    yield times_as_fast("Workbook of 100,000 × 20, against pandas with openpyxl", our_time, peer_time, 6)
-    yield Result("The same, peak memory", our_peak, peer_peak, "under 600 MB", our_peak < 600, "MB")
+def _time_workbook(path: Path) -> Iterator[BenchmarkResult]:
+    runs = [run_in_new_process(_read, path, is_ours) for is_ours in (True, False, True, False, True)]
+    our_time, our_peak = min(runs[::2])
+    peer_time, peer_peak = min(runs[1::2])
+    yield speedup_result("Workbook of 100,000 × 20, against pandas with openpyxl", our_time, peer_time, 6)
+    yield BenchmarkResult("The same, peak memory", our_peak, peer_peak, "under 600 MB", our_peak < 600, "MB")
 
 
 def _read(path: Path, is_ours: bool) -> tuple[float, float]:
+    """Return the seconds and the peak megabytes that reading the workbook takes."""
     if is_ours:
         read = engine.read_table
     else:
@@ -64,12 +72,12 @@ def _read(path: Path, is_ours: bool) -> tuple[float, float]:
     return time.perf_counter() - start, peak_megabytes()
 
 
-def _reading_a_csv_file(folder: Path) -> Iterator[Result]:
+def _time_csv(folder: Path) -> Iterator[BenchmarkResult]:
     import pandas as pd  # not at the top, or it would count in the workbook reader's memory
 
-    random = np.random.default_rng(0)
-    numbers = pd.DataFrame(random.normal(50, 20, (_ROWS, 20))).add_prefix("x")
-    words = pd.DataFrame(random.choice(["north", "south", "east", "west"], (_ROWS, 6))).add_prefix("w")
+    rng = np.random.default_rng(0)
+    numbers = pd.DataFrame(rng.normal(50, 20, (_ROWS, 20))).add_prefix("x")
+    words = pd.DataFrame(rng.choice(["north", "south", "east", "west"], (_ROWS, 6))).add_prefix("w")
     frames = {
         "15 short numbers and 6 words": numbers.iloc[:, :15].round(3).join(words),
         "20 full-precision numbers and a word": numbers.join(words["w0"]),
@@ -77,21 +85,21 @@ def _reading_a_csv_file(folder: Path) -> Iterator[Result]:
     path = folder / "clean.csv"
     for contents, frame in frames.items():
         frame.to_csv(path, index=False)
-        ours, peer = best_in_turns(lambda: engine.read_table(path), lambda: pd.read_csv(path), rounds=5)
+        ours, peer = best_times(lambda: engine.read_table(path), lambda: pd.read_csv(path), rounds=5)
         case = f"CSV of 100,000 × 21 ({contents}), against pandas.read_csv"
-        yield Result(case, ours, peer, "at most 8 times the time", ours <= 8 * peer)
+        yield BenchmarkResult(case, ours, peer, "at most 8 times the time", ours <= 8 * peer)
 
 
-def _ten_times_the_rows(short: Path, long: Path) -> Result:
-    """The short file is read ten times in a row, so that a lucky moment cannot favour it."""
-    ours, peer = best_in_turns(
+def _time_scaling(short: Path, long: Path) -> BenchmarkResult:
+    """Time the long file against ten readings of the short one, which a lucky moment cannot favour."""
+    ours, peer = best_times(
         lambda: engine.read_table(long), lambda: [len(engine.read_table(short)) for _ in range(10)], rounds=3
     )
     case = "CSV of 1,000,000 × 20, against 100,000 × 20"
-    return Result(case, ours, peer / 10, "at most 12 times the time", ours <= 1.2 * peer)
+    return BenchmarkResult(case, ours, peer / 10, "at most 12 times the time", ours <= 1.2 * peer)
 
 
-def _memory_of_edits(table: engine.Table) -> Result:
+def _measure_edit_memory(table: engine.Table) -> BenchmarkResult:
     history = [table]
     tracemalloc.start()
     for row in range(100):
@@ -101,7 +109,7 @@ def _memory_of_edits(table: engine.Table) -> Result:
     held = tracemalloc.get_traced_memory()[0] / _MB
     tracemalloc.stop()
     copies = 100 * sum(column.values.nbytes for column in table.columns) / _MB
-    return Result(
+    return BenchmarkResult(
         "Memory held by 100 edits, against 100 copies",
         held,
         copies,
@@ -111,20 +119,20 @@ def _memory_of_edits(table: engine.Table) -> Result:
     )
 
 
-def _in_the_window(path: Path, folder: Path) -> Iterator[Result]:
-    from benchmarks.window import Bench  # not at the top, or the readers' processes would load Qt
+def _time_window(path: Path, folder: Path) -> Iterator[BenchmarkResult]:
+    from benchmarks.window import WindowBench  # not at the top, or the readers' processes would load Qt
 
-    with Bench(folder) as bench:
+    with WindowBench(folder) as bench:
         bench.open(path)
         bench.window.workspace.lay_out(data_as_tab=True)  # as many cells on show as there can be
-        grid = bench.window.workspace.data.table_view
-        lines = iter(np.random.default_rng(0).integers(0, _ROWS, 1000).tolist())
+        table_view = bench.window.workspace.data.table_view
+        row_numbers = iter(np.random.default_rng(0).integers(0, _ROWS, 1000).tolist())
 
         def edit() -> None:
-            grid.delegate.cell_edited.emit(max(grid.rowAt(0), 0), 1, str(next(lines)))
+            table_view.delegate.cell_edited.emit(max(table_view.rowAt(0), 0), 1, str(next(row_numbers)))
 
         def scroll() -> None:
-            grid.verticalScrollBar().setValue(next(lines))
+            table_view.verticalScrollBar().setValue(next(row_numbers))
 
-        yield bench.in_frames("Scrolling 100,000 rows", bench.median_ms(scroll), 5)
-        yield bench.in_frames("Editing a cell of 100,000 rows", bench.median_ms(edit), 5)
+        yield bench.frame_result("Scrolling 100,000 rows", bench.median_ms(scroll), 5)
+        yield bench.frame_result("Editing a cell of 100,000 rows", bench.median_ms(edit), 5)

@@ -9,7 +9,7 @@ from typing import Self
 
 import pyqtgraph as pg
 
-from benchmarks.measuring import Result, seconds
+from benchmarks.measuring import BenchmarkResult, elapsed_seconds
 from engine.project.fitted import FittedProject
 from engine.project.project import Project
 from gui.shell.application import start_qt
@@ -18,7 +18,9 @@ from gui.shell.main_window import MainWindow
 _ROUNDS = 25
 
 
-class Bench:
+class WindowBench:
+    """Opens the main window and times actions in it."""
+
     def __init__(self, folder: Path) -> None:
         self._application = start_qt()
         self.window = MainWindow(folder)
@@ -43,6 +45,7 @@ class Bench:
         self._application.processEvents()
 
     def settle(self) -> None:
+        """Process events until no job is left."""
         self._application.processEvents()
         while self.window.session.jobs.handles:
             self.process_events()
@@ -54,22 +57,24 @@ class Bench:
 
     def median_ms(self, action: Callable[[], object], rounds: int = _ROUNDS) -> float:
         """Return the median time from an action to the end of its repaint, on the GUI thread."""
-        result = median(self.milliseconds(action) for _ in range(rounds))
+        result = median(self.repaint_ms(action) for _ in range(rounds))
         self.settle()
         return result
 
-    def until_settled(self, action: Callable[[], object]) -> float:
+    def settled_ms(self, action: Callable[[], object]) -> float:
         """Return the milliseconds until an action's jobs have ended and their results are painted."""
-        return 1000 * (seconds(action) + seconds(self.settle))
+        return 1000 * (elapsed_seconds(action) + elapsed_seconds(self.settle))
 
-    def in_frames(self, case: str, ours: float, max_frames: int) -> Result:
+    def frame_result(self, case: str, ours: float, max_frames: int) -> BenchmarkResult:
         """Return a time in milliseconds beside that of one frame of an empty pyqtgraph plot."""
         self.settle()
-        frame = median(self.milliseconds(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
+        frame = median(self.repaint_ms(partial(self._empty.setXRange, n, n + 1)) for n in range(_ROUNDS))
         target = f"at most {max_frames} times as long"
-        return Result(f"{case}, against an empty plot", ours, frame, target, ours <= max_frames * frame, "ms")
+        return BenchmarkResult(
+            f"{case}, against an empty plot", ours, frame, target, ours <= max_frames * frame, "ms"
+        )
 
-    def milliseconds(self, action: Callable[[], object]) -> float:
+    def repaint_ms(self, action: Callable[[], object]) -> float:
         """Return the time that an action and its repaint take."""
         start = time.perf_counter()
         action()

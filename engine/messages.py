@@ -103,9 +103,9 @@ def _(template: str, /, **arguments: object) -> str:
     return Message(template, arguments).text()
 
 
-def quote_names(names: Iterable[str], most: int = 8) -> ItemList:
-    """Return the names in quotation marks, as a list that shows up to `most` of them."""
-    return ItemList([message("“{name}”", name=name) for name in names], most)
+def quote_names(names: Iterable[str], max_items: int = 8) -> ItemList:
+    """Return the names in quotation marks, as a list that shows up to `max_items` of them."""
+    return ItemList([message("“{name}”", name=name) for name in names], max_items)
 
 
 def format_argument(value: object, decimals: int = DEFAULT_DECIMALS) -> str:

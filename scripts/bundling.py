@@ -14,7 +14,7 @@ from PySide6.QtGui import QImageReader
 import resources
 from engine.version import VERSION
 
-Entry = tuple[str, str, str]  # PyInstaller's: where it goes, where it comes from, and its kind
+Entry = tuple[str, str, str]  # PyInstaller's TOC entry: destination, source and type code
 
 # Libraries import these if they find them, and the tests' environment has them. readline is GPL only.
 UNUSED_MODULES = [
@@ -34,114 +34,125 @@ _GPL_ONLY = (
     "waylandcompositor",
     "readline",
 )
-_OPENED_ENDINGS = ["xlsx", "xlsm", "xls", "xlsb", "ods", "csv", "tsv", "txt", "data", "arff"]
+_TABLE_EXTENSIONS = ["xlsx", "xlsm", "xls", "xlsb", "ods", "csv", "tsv", "txt", "data", "arff"]
 
 # chardet is compiled, so its imports cannot be seen. One is a module whose name changes with each build.
 CHARDET_RUNTIME = [file.name.split(".")[0] for file in files("chardet") or () if "__mypyc" in file.name]
 
-MAC_DESCRIPTION = {
+MAC_INFO_PLIST = {
     "CFBundleShortVersionString": VERSION,
     "CFBundleLocalizations": ["en", "zh-Hans"],
     "NSHighResolutionCapable": True,
     "CFBundleDocumentTypes": [
         {
             "CFBundleTypeName": name,
-            "CFBundleTypeExtensions": endings,
+            "CFBundleTypeExtensions": extensions,
             "CFBundleTypeRole": role,
             "LSHandlerRank": rank,
         }
-        for name, endings, role, rank in (
+        for name, extensions, role, rank in (
             ("Chalktree project", ["chalktree"], "Editor", "Owner"),
-            ("Table", _OPENED_ENDINGS, "Viewer", "Alternate"),
+            ("Table", _TABLE_EXTENSIONS, "Viewer", "Alternate"),
         )
     ],
 }
 
 
-def own_files() -> list[tuple[str, str]]:
+def resource_files() -> list[tuple[str, str]]:
+    """Return the source pattern and the destination folder of each kind of resource."""
     patterns = ("examples/*", "icons/*", "linux/*", "samples/*", "thumbnails/*", "translations/*.mo")
     return [(str(resources.FOLDER / pattern), f"resources/{Path(pattern).parent}") for pattern in patterns]
 
 
-def orphans(binaries: Sequence[Entry]) -> set[str]:
-    """The libraries that only the unused parts of Qt would load, such as all of GTK."""
-    loads = {
-        Path(name): {Path(library).name for library, _place in get_imports(source)}
+def find_orphans(binaries: Sequence[Entry]) -> set[str]:
+    """Return the libraries that only the unused parts of Qt would load, such as all of GTK."""
+    dependencies = {
+        Path(name): {Path(library).name for library, _path in get_imports(source)}
         for name, source, kind in binaries
         if kind != "SYMLINK"
     }
-    found = {library for path, libraries in loads.items() if not _is_used(path) for library in libraries}
-    while wanted := found.intersection(
-        library for path in loads if _is_used(path) and path.name not in found for library in loads[path]
-    ):
-        found -= wanted
-    return found
+    orphans = {
+        library for path, libraries in dependencies.items() if not _is_used(path) for library in libraries
+    }
+    while True:
+        needed = {
+            library
+            for path, libraries in dependencies.items()
+            if _is_used(path) and path.name not in orphans
+            for library in libraries
+        }
+        if orphans.isdisjoint(needed):
+            return orphans
+        orphans -= needed
 
 
-def needed(entries: Iterable[Entry], orphans: set[str]) -> list[Entry]:
-    kept = [entry for entry in entries if _is_used(path := Path(entry[0])) and path.name not in orphans]
-    if barred := [
+def filter_entries(entries: Iterable[Entry], orphans: set[str]) -> list[Entry]:
+    """Return the entries to ship. Exit if one of them is licensed only under the GPL."""
+    kept = [entry for entry in entries if _is_used(Path(entry[0])) and Path(entry[0]).name not in orphans]
+    gpl_only = [
         name for name, _source, _kind in kept if any(word in Path(name).name.lower() for word in _GPL_ONLY)
-    ]:
-        raise SystemExit(f"These may only be shipped under the GPL: {barred}")
+    ]
+    if gpl_only:
+        raise SystemExit(f"These may only be shipped under the GPL: {gpl_only}")
     return kept
 
 
 def _is_used(path: Path) -> bool:
     if "translations" in path.parts and "PySide6" in path.parts:
         return path.name == "qtbase_zh_CN.qm"
-    is_of_qt = "PySide6" in path.parts or "qt6" in path.name.lower()
-    is_spare = _UNUSED_QT_FOLDERS & set(path.parts) or any(
+    is_qt = "PySide6" in path.parts or "qt6" in path.name.lower()
+    is_unused = _UNUSED_QT_FOLDERS & set(path.parts) or any(
         name in path.name.lower() for name in _UNUSED_QT_FILES
     )
-    return not (is_of_qt and is_spare)
+    return not (is_qt and is_unused)
 
 
-def icon_in(folder: Path) -> str | None:
-    """A program for Linux holds no icon: its window and its desktop entry do."""
-    kinds: dict[str, tuple[str, int]] = {"win32": ("ico", 256), "darwin": ("icns", 512)}
-    if sys.platform not in kinds:
+def write_icon(folder: Path) -> str | None:
+    """Write the program's icon and return its path, or None on Linux, where a program holds no icon."""
+    formats: dict[str, tuple[str, int]] = {"win32": ("ico", 256), "darwin": ("icns", 512)}
+    if sys.platform not in formats:
         return None
-    kind, side = kinds[sys.platform]
-    reader, path = (
-        QImageReader(str(resources.FOLDER / "icons" / "chalktree.svg")),
-        folder / f"chalktree.{kind}",
-    )
+    extension, side = formats[sys.platform]
+    path = folder / f"chalktree.{extension}"
+    reader = QImageReader(str(resources.FOLDER / "icons" / "chalktree.svg"))
     reader.setScaledSize(QSize(side, side))
     if not reader.read().save(str(path)):
         raise SystemExit(f"The icon could not be written to {path}.")
     return str(path)
 
 
-def windows_version() -> Any:
+def windows_version_info() -> Any:
+    """Return the version resource of a Windows program, or None on other systems."""
     if sys.platform == "win32":
-        from PyInstaller.utils.win32 import versioninfo as parts
+        from PyInstaller.utils.win32 import versioninfo
 
-        numbers = (*map(int, VERSION.split(".")), 0)
-        words = {
+        version = (*map(int, VERSION.split(".")), 0)
+        strings = {
             "ProductName": "Chalktree",
             "FileDescription": "Chalktree",
             "ProductVersion": VERSION,
             "FileVersion": VERSION,
         }
-        table = parts.StringTable("040904B0", [parts.StringStruct(*item) for item in words.items()])
-        english = parts.VarFileInfo([parts.VarStruct("Translation", [0x409, 1200])])
-        return parts.VSVersionInfo(
-            parts.FixedFileInfo(numbers, numbers), [parts.StringFileInfo([table]), english]
+        table = versioninfo.StringTable(
+            "040904B0", [versioninfo.StringStruct(*item) for item in strings.items()]
+        )
+        english = versioninfo.VarFileInfo([versioninfo.VarStruct("Translation", [0x409, 1200])])
+        return versioninfo.VSVersionInfo(
+            versioninfo.FixedFileInfo(version, version), [versioninfo.StringFileInfo([table]), english]
         )
     return None
 
 
-def finish(folder: Path, licences: Path) -> None:
-    """Puts beside the program what its user should see, and packs it all up."""
+def write_archive(folder: Path, licences: Path) -> None:
+    """Put the licences and launchers beside the program, and pack its folder into an archive."""
     if sys.platform == "win32":  # for “chalktree” a console takes the .com, and a double click the .exe
         (folder / "console.exe").rename(folder / "chalktree.com")
     elif sys.platform == "linux":
         shutil.copy(resources.FOLDER / "linux" / "add-to-menu", folder)
-    if folder.suffix != ".app":  # which is sealed by its signature
+    if folder.suffix != ".app":  # an app bundle is sealed by its signature
         shutil.copy(licences, folder)
     system = {"win32": "windows", "darwin": "macos"}.get(str(sys.platform), "linux")
-    kind = "zip" if system == "windows" else "gztar"  # a zip would lose the links
+    archive_format = "zip" if system == "windows" else "gztar"  # a zip would lose the links
     shutil.make_archive(
-        str(folder.parent / f"chalktree-{VERSION}-{system}"), kind, folder.parent, folder.name
+        str(folder.parent / f"chalktree-{VERSION}-{system}"), archive_format, folder.parent, folder.name
     )

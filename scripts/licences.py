@@ -12,20 +12,20 @@ from pathlib import Path
 
 import resources
 
-_OWN = resources.FOLDER / "licences"
-_UNDER_THE_LGPL = ("pyside6", "shiboken6")
-_IS_A_LICENCE = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
+_LICENCE_FOLDER = resources.FOLDER / "licences"
+_LGPL_PACKAGES = ("pyside6", "shiboken6")
+_LICENCE_FILE_PATTERN = re.compile("licen[cs]e|copying|notice", re.IGNORECASE)
 
 
-def licences_of(modules: Iterable[str], libraries: Iterable[Path]) -> str:
-    """Raises LookupError if a package has none, so that none is shipped without."""
+def collect_licences(modules: Iterable[str], libraries: Iterable[Path]) -> str:
+    """Return all the licences as one text. Raise LookupError if a package has none."""
     parts = [
-        ("Chalktree", _read(_OWN / "about.txt")),
-        ("Qt and Qt for Python: LGPL 3", _read(_OWN / "LGPL-3.txt")),
-        ("GPL 3, to which the LGPL refers", _read(_OWN / "GPL-3.txt")),
-        (f"Python {sys.version.split()[0]}", _of_python()),
-        *_of_packages(modules),
-        *_of_system_libraries(libraries),
+        ("Chalktree", _read(_LICENCE_FOLDER / "about.txt")),
+        ("Qt and Qt for Python: LGPL 3", _read(_LICENCE_FOLDER / "LGPL-3.txt")),
+        ("GPL 3, to which the LGPL refers", _read(_LICENCE_FOLDER / "GPL-3.txt")),
+        (f"Python {sys.version.split()[0]}", _python_licence()),
+        *_package_licences(modules),
+        *_system_library_licences(libraries),
     ]
     return "\n\n".join(f"{'=' * 79}\n{title}\n{'=' * 79}\n\n{text.strip()}\n" for title, text in parts)
 
@@ -34,24 +34,26 @@ def _read(path: Path) -> str:
     return path.read_text("utf-8", errors="replace")
 
 
-def _of_python() -> str:
+def _python_licence() -> str:
     folders = (sysconfig.get_path("stdlib"), sys.base_prefix)
-    return _read(next(path for folder in folders if (path := Path(folder) / "LICENSE.txt").exists()))
+    paths = (Path(folder) / "LICENSE.txt" for folder in folders)
+    return _read(next(path for path in paths if path.exists()))
 
 
-def _of_packages(modules: Iterable[str]) -> Iterator[tuple[str, str]]:
+def _package_licences(modules: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Yield the title and the licence text of each package that provides one of `modules`."""
     owners = packages_distributions()
     names = {name for module in modules for name in owners.get(module.partition(".")[0], ())}
     for package in map(distribution, sorted({*names, "pyinstaller"} - {"chalktree"}, key=str.lower)):
-        if package.name.lower().startswith(_UNDER_THE_LGPL):
+        if package.name.lower().startswith(_LGPL_PACKAGES):
             continue
         files = package.files or []
         texts = [
             _read(Path(file.locate()))
             for file in files
-            if ".dist-info" in str(file) and _IS_A_LICENCE.search(str(file))
+            if ".dist-info" in str(file) and _LICENCE_FILE_PATTERN.search(str(file))
         ]
-        if not texts:  # a package of one module may have it at the head of that
+        if not texts:  # a single-module package may keep its licence in a header comment
             lines = next(file for file in files if file.suffix == ".py").read_text().splitlines()
             texts = ["\n".join(takewhile(lambda line: line.startswith("#"), lines))]
             if "Copyright" not in texts[0]:
@@ -59,8 +61,8 @@ def _of_packages(modules: Iterable[str]) -> Iterator[tuple[str, str]]:
         yield f"{package.name} {package.version}", "\n\n".join(texts)
 
 
-def _of_system_libraries(libraries: Iterable[Path]) -> Iterator[tuple[str, str]]:
-    """On Debian and Ubuntu, from which the build takes the libraries that Qt and Python need."""
+def _system_library_licences(libraries: Iterable[Path]) -> Iterator[tuple[str, str]]:
+    """Yield the name and the licence text of each Debian package that provides one of `libraries`."""
     names = [
         f"*/{path.name}"
         for path in libraries
@@ -71,5 +73,6 @@ def _of_system_libraries(libraries: Iterable[Path]) -> Iterator[tuple[str, str]]
             ["dpkg-query", "--search", *names], capture_output=True, text=True, check=False
         )
         for package in sorted({re.split("[:, ]", line)[0] for line in found.stdout.splitlines()}):
-            if (path := Path("/usr/share/doc") / package / "copyright").exists():
+            path = Path("/usr/share/doc") / package / "copyright"
+            if path.exists():
                 yield package, _read(path)

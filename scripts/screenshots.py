@@ -16,23 +16,23 @@ from gui.state.preferences import Preferences
 _FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
 
 
-def first_gain(window: MainWindow) -> None:
+def show_first_gain(window: MainWindow) -> None:
     window.session.selection.go_to_step(1)
     wait_until_idle(window)
     window.session.selection.stop_following()
 
 
-def large_plot(window: MainWindow) -> None:
+def show_large_plot(window: MainWindow) -> None:
     window.workspace.enlarge_plot()
     window.session.selection.go_to_step(2)
 
 
-def all_methods(window: MainWindow) -> None:
+def show_all_methods(window: MainWindow) -> None:
     window.workspace.lay_out(data_as_tab=True)
     window.session.train_all()
 
 
-def first_cut(window: MainWindow) -> None:
+def show_first_pruning(window: MainWindow) -> None:
     working = window.session.selection.working
     assert working is not None
     window.workspace.lay_out(data_as_tab=True)
@@ -40,36 +40,40 @@ def first_cut(window: MainWindow) -> None:
     window.session.selection.go_to_step(len(working) - 6)
 
 
-def practice(window: MainWindow) -> None:
+def show_practice(window: MainWindow) -> None:
     window.classroom.start_practice()
 
 
-def take(
-    name: str, example: str, pose: Callable[[MainWindow], None], language: str = ENGLISH, theme: str = "light"
+def take_screenshot(
+    name: str,
+    example_name: str,
+    arrange: Callable[[MainWindow], None],
+    language: str = ENGLISH,
+    theme: str = "light",
 ) -> None:
+    """Open an example in a new window, call `arrange` on the window, and save it as `name`.png."""
     with TemporaryDirectory() as folder:
         preferences = Preferences(Path(folder))
         preferences.set_language(language)
         preferences.set_theme(theme)
         window = MainWindow(Path(folder))
         window.show()
-        window.opener.open_example(next(each for each in EXAMPLES if each.name == example))
+        window.opener.open_example(next(example for example in EXAMPLES if example.name == example_name))
         wait_until_idle(window)
-        pose(window)
+        arrange(window)
         wait_until_idle(window, rest=1)
-        window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888).save(
-            str(_FOLDER / f"{name}.png")
-        )
+        image = window.grab().toImage().convertToFormat(QImage.Format.Format_RGB888)
+        image.save(str(_FOLDER / f"{name}.png"))
         window.close_now()
 
 
 def main() -> None:
     start_qt()
-    take("window", "tennis", first_gain)
-    take("plot", "qda", large_plot)
-    take("scores", "iris", all_methods)
-    take("practice", "tennis", practice)
-    take("pruning", "post-pruning", first_cut, CHINESE, "dark")
+    take_screenshot("window", "tennis", show_first_gain)
+    take_screenshot("plot", "qda", show_large_plot)
+    take_screenshot("scores", "iris", show_all_methods)
+    take_screenshot("practice", "tennis", show_practice)
+    take_screenshot("pruning", "post-pruning", show_first_pruning, CHINESE, "dark")
 
 
 if __name__ == "__main__":

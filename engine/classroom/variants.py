@@ -11,7 +11,7 @@ from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import counted, message
 from engine.models.base import Model
-from engine.models.mixins import given_rows, tree_diagram, validation_rows
+from engine.models.mixins import rows_before_validation, tree_diagram, validation_rows
 from engine.preprocessing.dataset import build_dataset
 from engine.progress import Progress, ignore_progress
 from engine.working.question import ChoiceBlank
@@ -73,7 +73,7 @@ class _VariantGenerator:
     @cached_property
     def _template(self) -> Table:
         """The rows that every variant starts from. It keeps their labels and their split column."""
-        rows = np.union1d(given_rows(self._model), self._model.data.test_rows)
+        rows = np.union1d(rows_before_validation(self._model), self._model.data.test_rows)
         if len(rows) > _MAX_ROWS_KEPT:
             validation = np.intersect1d(validation_rows(self._model), rows)[: _SAMPLE_SIZE // 2]
             rows = np.union1d(self._model.data.rows[:_SAMPLE_SIZE], validation)
@@ -90,7 +90,7 @@ class _VariantGenerator:
         holdout = data.holdout if len(data.table) <= _MAX_ROWS_KEPT else 0
         try:
             seed = int(self.rng.integers(2**31))
-            dataset = build_dataset(table, marks=data.split_column, seed=seed, holdout=holdout)
+            dataset = build_dataset(table, split_column=data.split_column, seed=seed, holdout=holdout)
             fitted = model.method.fit(dataset, model.settings)
             if len(fitted.classes) < min(len(model.classes), 3) or not _has_suitable_tree(fitted, previous):
                 return None

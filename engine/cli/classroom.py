@@ -10,7 +10,7 @@ from engine.cli.explain import parse_case
 from engine.cli.output import CommandOutput, bullet_list
 from engine.cli.request import request_from_args
 from engine.errors import DataError
-from engine.export.classroom.files import HANDOUT_SUFFIXES, WorksheetExport, require_suffix, write_papers
+from engine.export.classroom.files import HANDOUT_SUFFIXES, WorksheetExport, require_suffix, write_documents
 from engine.export.renderer import Renderer
 from engine.messages import ItemList, _, message
 from engine.models.base import Model
@@ -47,7 +47,7 @@ def run_handout(args: Namespace, renderer: Renderer) -> CommandOutput:
     model = request.get_or_fit_model()
     case = None if args.row is None else parse_case(args.row, model)
     handout = build_handout(model, model.explain(case), case is None, args.decimals)
-    write_papers([handout], output, renderer, ignore_progress)
+    write_documents([handout], output, renderer, ignore_progress)
     return CommandOutput([_("The working is saved as “{file}”.", file=args.out)], lambda: {"file": args.out})
 
 

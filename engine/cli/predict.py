@@ -65,7 +65,7 @@ def run_predict(args: Namespace) -> CommandOutput:
 def _choose_spec(saved: FittedProject, method_name: str | None) -> ModelSpec:
     """Return the project's model of the named method, or its chosen model if no method is named."""
     specs = saved.project.specs
-    spec = saved.chosen_spec if method_name is None else saved.find_spec_by_method(method_name)
+    spec = saved.selected_spec if method_name is None else saved.find_spec_by_method(method_name)
     if spec:
         return spec
     if not specs:

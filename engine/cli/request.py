@@ -69,7 +69,7 @@ def request_from_args(args: Namespace) -> CommandRequest:
         if project.training_key == opened.project.training_key
         and project.find_spec(spec_id) == opened.project.find_spec(spec_id)
     }
-    fitted = replace(opened, project=project, fitted_models=unaffected, chosen_id=spec.id)
+    fitted = replace(opened, project=project, fitted_models=unaffected, selected_spec_id=spec.id)
     return CommandRequest(fitted, spec, [*opened.input_files(), *project.input_files()])
 
 
@@ -81,7 +81,7 @@ def _apply_model_flags(opened: FittedProject, args: Namespace) -> tuple[Project,
     project = opened.project
     if not project.specs:
         project = replace(project, specs=Project.default_for_table(project.table).specs)
-    name = args.method or (opened.chosen_spec or project.specs[0]).method_name
+    name = args.method or (opened.selected_spec or project.specs[0]).method_name
     if args.preset and not args.method and args.preset not in get_method(name).presets:
         name = find_method_with_preset(args.preset).name
     spec = replace(opened, project=project).find_spec_by_method(name)

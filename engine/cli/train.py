@@ -119,8 +119,8 @@ def _format_summary(model: Model, evaluation: Evaluation | None) -> str:
             [str(metric.training_title), metric.format_score(evaluation.training_score)],
         ]
     active_settings = model.settings.describe_active(model.data.schema.task)
-    facts = dict([*model.summary(), *active_settings])
-    rows += [[str(label), format_argument(value)] for label, value in facts.items()]
+    summary = dict([*model.summary(), *active_settings])
+    rows += [[str(label), format_argument(value)] for label, value in summary.items()]
     return align_columns(rows)
 
 

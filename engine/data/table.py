@@ -78,7 +78,7 @@ class Table:
                 return column
         raise DataError(
             message("The table has no column “{name}”.", name=name),
-            message("Its columns are {names}.", names=quote_names(self.names, most=30)),
+            message("Its columns are {names}.", names=quote_names(self.names, max_items=30)),
         )
 
     def row_labels(self, rows: Iterable[int]) -> list[str]:

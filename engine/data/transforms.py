@@ -29,7 +29,7 @@ class FillStrategy(Enum):
 def equal_width_edges(column: Column, bin_count: int) -> list[float]:
     """Return the inner edges of up to `bin_count` bins of equal width."""
     values = _require_values(column)
-    return _tidy_edges(np.linspace(values.min(), values.max(), bin_count + 1)[1:-1], column)
+    return _round_edges(np.linspace(values.min(), values.max(), bin_count + 1)[1:-1], column)
 
 
 def equal_frequency_edges(column: Column, bin_count: int) -> list[float]:
@@ -41,7 +41,7 @@ def equal_frequency_edges(column: Column, bin_count: int) -> list[float]:
     cuts = np.array(
         [np.abs(below - counts.sum() * index / bin_count).argmin() for index in range(1, bin_count)]
     )
-    return _tidy_edges(values[cuts] / 2 + values[cuts + 1] / 2, column)
+    return _round_edges(values[cuts] / 2 + values[cuts + 1] / 2, column)
 
 
 def default_bin_names(edges: Sequence[float], edge_goes_up: bool) -> list[str]:
@@ -151,7 +151,7 @@ def _require_values(column: Column) -> FloatArray:
     return column.non_missing_values
 
 
-def _tidy_edges(edges: FloatArray, column: Column) -> list[float]:
+def _round_edges(edges: FloatArray, column: Column) -> list[float]:
     """Round each edge as far as it goes without moving a row, and drop those outside the values' range."""
     values = np.sort(column.non_missing_values)
 

@@ -28,26 +28,26 @@ def default_positive_class(predictions: HeldOutPredictions) -> int:
     return int(np.flatnonzero(counts == eligible.min())[-1])
 
 
-def roc_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
-    """Return a chart with the ROC curve of each named model, for the class `positive` against the rest."""
+def roc_chart(evaluations: Mapping[str, Evaluation], positive_class: str) -> Chart:
+    """Return a chart with the ROC curve of each named model, for `positive_class` against the rest."""
     lines = [
         Series(name, sweep.false_positive_rate[points], sweep.recall[points], colour=index)
-        for index, name, sweep, points in _compute_sweeps(evaluations, positive)
+        for index, name, sweep, points in _compute_sweeps(evaluations, positive_class)
     ]
-    chance = Series(message("Chance"), np.array([0.0, 1]), np.array([0.0, 1]), "dashed")
-    title = message("ROC curve for “{name}”", name=positive)
+    diagonal = Series(message("Chance"), np.array([0.0, 1]), np.array([0.0, 1]), "dashed")
+    title = message("ROC curve for “{name}”", name=positive_class)
     return Chart(
         title,
         message("False positive rate"),
         message("True positive rate"),
-        (*lines, chance),
+        (*lines, diagonal),
         is_unit_square=True,
     )
 
 
-def precision_recall_chart(evaluations: Mapping[str, Evaluation], positive: str) -> Chart:
-    """Return a chart with the precision-recall curve of each named model, for the class `positive`."""
-    sweeps = _compute_sweeps(evaluations, positive)
+def precision_recall_chart(evaluations: Mapping[str, Evaluation], positive_class: str) -> Chart:
+    """Return a chart with the precision-recall curve of each named model, for `positive_class`."""
+    sweeps = _compute_sweeps(evaluations, positive_class)
     lines = [
         Series(name, sweep.recall[points], sweep.precision[points], colour=index)
         for index, name, sweep, points in sweeps
@@ -56,7 +56,7 @@ def precision_recall_chart(evaluations: Mapping[str, Evaluation], positive: str)
         _index, _name, first_sweep, _points = sweeps[0]
         prevalence = first_sweep.precision[-1]
         lines.append(Series(message("Chance"), np.array([0.0, 1]), np.full(2, prevalence), "dashed"))
-    title = message("Precision and recall for “{name}”", name=positive)
+    title = message("Precision and recall for “{name}”", name=positive_class)
     return Chart(title, message("Recall"), message("Precision"), tuple(lines), is_unit_square=True)
 
 
@@ -79,15 +79,15 @@ def actual_vs_predicted_chart(name: str, evaluation: Evaluation) -> Chart:
 
 
 def _compute_sweeps(
-    evaluations: Mapping[str, Evaluation], positive: str
+    evaluations: Mapping[str, Evaluation], positive_class: str
 ) -> list[tuple[int, str, ThresholdSweep, IntArray]]:
     """Return the index, name, sweep and indices of the points to draw, for each model that has a curve."""
     sweeps = []
     for index, (name, evaluation) in enumerate(evaluations.items()):
         predictions = evaluation.test_predictions
-        if positive not in predictions.labels:
+        if positive_class not in predictions.labels:
             continue
-        sweep = ThresholdSweep.from_predictions(predictions, predictions.labels.index(positive))
+        sweep = ThresholdSweep.from_predictions(predictions, predictions.labels.index(positive_class))
         if sweep.is_defined:
             sweeps.append(
                 (index, name, sweep, _evenly_spaced_indices(len(sweep.true_positives), _MAX_CURVE_POINTS))

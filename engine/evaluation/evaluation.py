@@ -17,7 +17,7 @@ from engine.evaluation.score_warnings import find_fold_notes, find_score_warning
 from engine.io.reader import read_table
 from engine.messages import Message, counted, message
 from engine.models.base import Method, Model
-from engine.models.mixins import given_rows, unpruned_model, validation_rows
+from engine.models.mixins import rows_before_validation, unpruned_model, validation_rows
 from engine.preprocessing.alignment import align_to_schema
 from engine.preprocessing.dataset import build_dataset
 from engine.preprocessing.sampling import require_valid_seed
@@ -148,7 +148,7 @@ def evaluate(
     requested = ValidationScheme.parse(test)
     model = _refit_without_test_rows(model, requested, seed, progress)
     data = model.data
-    scheme = requested.limited_to_rows(len(given_rows(model)))
+    scheme = requested.limited_to_rows(len(rows_before_validation(model)))
     target = data.table.column(data.schema.target)
     table = data.table
     labels = target.labels
@@ -185,7 +185,7 @@ def evaluate(
             message("Choices by hand were made with the tested rows in view, so the score may be too high.")
         )
 
-    training_targets = target.values[given_rows(model)]
+    training_targets = target.values[rows_before_validation(model)]
     evaluation = Evaluation(
         scheme=str(scheme),
         seed=seed,
@@ -236,7 +236,7 @@ def _refit_without_test_rows(model: Model, scheme: ValidationScheme, seed: int, 
     """Return the model, fitted again unless it already left out the rows that the scheme holds out."""
     data = model.data
     if scheme.split_column not in (None, data.split_column):
-        training = build_dataset(data.table, marks=scheme.split_column, seed=data.seed)
+        training = build_dataset(data.table, split_column=scheme.split_column, seed=data.seed)
     elif scheme.holdout and (scheme.holdout, seed) != (data.holdout, data.seed):
         training = build_dataset(data.table, seed=seed, holdout=scheme.holdout)
     else:

@@ -12,7 +12,7 @@ from engine.arrays import IntArray
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.messages import Message, message
 from engine.models.base import Model
-from engine.models.mixins import given_rows
+from engine.models.mixins import rows_before_validation
 from engine.models.settings import Settings
 from engine.preprocessing.dataset import Dataset, build_dataset
 from engine.preprocessing.sampling import bootstrap_sample, contiguous_folds, stratified_folds
@@ -38,7 +38,7 @@ class Fold:
 
 def full_training_data(model: Model) -> Dataset:
     """Return the model's training data, including any rows that it held out for its own validation."""
-    rows = given_rows(model)
+    rows = rows_before_validation(model)
     return model.data.encode_rows(rows) if len(rows) > len(model.data) else model.data
 
 

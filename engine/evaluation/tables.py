@@ -56,26 +56,26 @@ class ScoreTable:
         return texts
 
 
-def comparison_table(evaluations: Mapping[str, Evaluation], positive: str | None = None) -> ScoreTable:
+def comparison_table(evaluations: Mapping[str, Evaluation], positive_class: str | None = None) -> ScoreTable:
     """Return a table with a row for each model and one for the baseline.
 
-    Per-class scores are those of the class `positive` or, without one, macro averages.
+    Per-class scores are those of `positive_class` or, without one, macro averages.
     """
     first = next(iter(evaluations.values()))
     with_baseline = [*evaluations.values(), first.baseline_evaluation()]
-    columns = [_build_column(score, with_baseline, positive) for score in applicable_scores(first)]
+    columns = [_build_column(score, with_baseline, positive_class) for score in applicable_scores(first)]
     headings = (_("Model"), *(score.heading.text() for score in applicable_scores(first)))
     row_names = (*evaluations, first.metric.baseline_title.text())
     return ScoreTable(headings, row_names, tuple(zip(*columns, strict=True)))
 
 
 def sort_best_first(
-    evaluations: Mapping[str, Evaluation], score: ScoreDefinition, positive: str | None
+    evaluations: Mapping[str, Evaluation], score: ScoreDefinition, positive_class: str | None
 ) -> dict[str, Evaluation]:
     """Return the evaluations from best to worst by this score. Those for which it is undefined come last."""
 
     def rank(name: str) -> float:
-        value = score.compute(evaluations[name], find_class_index(evaluations[name], positive))
+        value = score.compute(evaluations[name], find_class_index(evaluations[name], positive_class))
         if value is None:
             return math.inf
         return -value if score.pick_best is max else value
@@ -90,10 +90,12 @@ def find_class_index(evaluation: Evaluation, name: str | None) -> int | None:
 
 
 def _build_column(
-    score: ScoreDefinition, evaluations: list[Evaluation], positive: str | None
+    score: ScoreDefinition, evaluations: list[Evaluation], positive_class: str | None
 ) -> list[ScoreCell]:
     """Return one score of every evaluation. The best is highlighted, unless all are equal."""
-    values = [score.compute(evaluation, find_class_index(evaluation, positive)) for evaluation in evaluations]
+    values = [
+        score.compute(evaluation, find_class_index(evaluation, positive_class)) for evaluation in evaluations
+    ]
     defined = [round(value, 12) for value in values if value is not None]
     values_differ = len(set(defined)) > 1 or None in values
     best = score.pick_best(defined) if score.pick_best and defined and values_differ else None

@@ -19,8 +19,8 @@ class Renderer(Protocol):
     def draw_tree(self, diagram: TreeDiagram | LabelledTree, suffix: str, max_leaves: int) -> bytes:
         """Return a .png, .svg or .pdf of the tree, with branches folded so that `max_leaves` are on show."""
 
-    def draw_plot(self, project: Project, recipe_id: int, model: Model) -> bytes:
+    def draw_plot(self, project: Project, spec_id: int, model: Model) -> bytes:
         """Return a PNG of the project's rows on the decision regions of one of its models."""
 
-    def print_pdf(self, papers: Sequence[PrintDocument], progress: Progress) -> bytes:
+    def print_pdf(self, documents: Sequence[PrintDocument], progress: Progress) -> bytes:
         """Return the documents as one PDF of A4 pages."""

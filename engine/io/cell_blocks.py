@@ -76,32 +76,32 @@ def split_into_blocks(whole: CellBlock, takes_the_first: bool) -> tuple[CellBloc
     columns = np.array(whole.columns)
     groups = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
     if len(groups) > 1:
-        strips = [CellBlock.from_sheet(whole.sheet, whole.rows, group.tolist()) for group in groups]
+        blocks = [CellBlock.from_sheet(whole.sheet, whole.rows, group.tolist()) for group in groups]
     else:
-        strips = [whole]
-    main = max(strips, key=lambda strip: strip.filled_count)
-    beside = [strip for strip in strips if strip is not main and not _runs_alongside(strip, main)]
-    if len(strips) - len(beside) > 1:
-        joined_columns = [column for strip in strips if strip not in beside for column in strip.columns]
+        blocks = [whole]
+    main = max(blocks, key=lambda block: block.filled_count)
+    beside = [block for block in blocks if block is not main and not _runs_alongside(block, main)]
+    if len(blocks) - len(beside) > 1:
+        joined_columns = [column for block in blocks if block not in beside for column in block.columns]
         main = CellBlock.from_sheet(whole.sheet, whole.rows, joined_columns)
     stacked = _split_vertically(main)
     table = stacked[0] if takes_the_first else max(stacked, key=lambda block: block.filled_count)
     return table, [block for block in (*stacked, *beside) if block is not table]
 
 
-def _runs_alongside(strip: CellBlock, main: CellBlock) -> bool:
+def _runs_alongside(block: CellBlock, main: CellBlock) -> bool:
     """Return whether only a spacer column parts them: they start and end together, under different names."""
     body = main.rows[main.is_wide]
-    shared_top_rows = np.intersect1d(body[:3], strip.rows)
+    shared_top_rows = np.intersect1d(body[:3], block.rows)
     if not len(shared_top_rows):
         return False
     near_the_end = body[int(0.8 * (len(body) - 1))]
-    if not near_the_end <= strip.rows[-1] <= main.rows[-1] + 1:
+    if not near_the_end <= block.rows[-1] <= main.rows[-1] + 1:
         return False
     top = int(shared_top_rows[0])
-    strip_names = {main.sheet.text(top, column) for column in strip.columns} - {""}
+    block_names = {main.sheet.text(top, column) for column in block.columns} - {""}
     main_names = {main.sheet.text(top, column) for column in main.columns} - {""}
-    return 2 * len(strip_names & main_names) <= len(strip_names) or main.profile.match_row(top).is_data
+    return 2 * len(block_names & main_names) <= len(block_names) or main.profile.match_row(top).is_data
 
 
 def _split_vertically(block: CellBlock) -> list[CellBlock]:

@@ -70,7 +70,7 @@ class WorkbookReader:
         if name not in self.sheet_names:
             raise DataError(
                 message("“{file}” has no sheet “{name}”.", file=self._file_name, name=name),
-                message("Its sheets are {names}.", names=quote_names(self.sheet_names, most=30)),
+                message("Its sheets are {names}.", names=quote_names(self.sheet_names, max_items=30)),
             )
         with self._explain_errors():
             loaded, metadata = self._load_sheet(name, sub_progress(progress, 0, 0.75))

@@ -27,7 +27,7 @@ from engine.working.working import Working
 if TYPE_CHECKING:
     import pandas as pd
 
-_SLOW = 60  # seconds of training from which the user is warned
+_SLOW_SECONDS = 60  # the training time from which the user is warned
 
 
 @dataclass(frozen=True)
@@ -62,16 +62,16 @@ class Method:
         return Task.UNSUPERVISED not in self.tasks
 
     def build_dataset(
-        self, table: Table, marks: str | None = None, seed: int = 0, holdout: float = 0
+        self, table: Table, split_column: str | None = None, seed: int = 0, holdout: float = 0
     ) -> Dataset:
         """Encode the training rows of `table`.
 
-        `marks` names the split column, and `holdout` is the share of rows kept for a test. An unsupervised
-        method has no test, so it ignores `holdout`.
+        `split_column` marks the test rows, and `holdout` is the share of rows kept for a test. An
+        unsupervised method has no test, so it ignores `holdout`.
         """
         if self.is_supervised:
-            return build_dataset(table, marks=marks, seed=seed, holdout=holdout)
-        return build_unsupervised_dataset(table, marks, seed)
+            return build_dataset(table, split_column=split_column, seed=seed, holdout=holdout)
+        return build_unsupervised_dataset(table, split_column, seed)
 
     def data_error(self, table: Table) -> DataError | None:
         """Return the reason why the method cannot be trained on `table`, or None if it can."""
@@ -92,7 +92,7 @@ class Method:
     def slow_training_warning(self, data: Dataset, settings: Settings) -> Message | None:
         """Return a warning if training is expected to take a minute or more, and otherwise None."""
         seconds = self.estimate_seconds(data, settings)
-        if seconds < _SLOW:
+        if seconds < _SLOW_SECONDS:
             return None
         return counted(
             "{method} may take a minute or more on {rows} rows.",
@@ -211,16 +211,16 @@ class Model(ABC):
     def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
         """Predict the cases of `x`, which is features × cases, as the schema encodes them."""
 
-    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+    def predict_grid(self, grid: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
         """Return the label at each point of the grid, as ys × xs, for the model at a stage of its working.
 
         A model with stages, or with a quicker way, overrides this and `grid_confidence`.
         """
-        return self.predict_encoded(plane.cases()).labels.reshape(plane.shape)
+        return self.predict_encoded(grid.cases()).labels.reshape(grid.shape)
 
-    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
+    def grid_confidence(self, grid: DecisionGrid, stage: int | None = None) -> FloatArray:
         """Return the probability of the class that `predict_grid` gives, as ys × xs."""
-        return self.predict_encoded(plane.cases()).probabilities.max(axis=1).reshape(plane.shape)
+        return self.predict_encoded(grid.cases()).probabilities.max(axis=1).reshape(grid.shape)
 
     def summary(self) -> list[tuple[Message, int]]:
         """Return a few labelled counts that tell the model's size."""

@@ -61,7 +61,7 @@ class FittedTree(ABC):
         """Return what the user may choose at a node, or None if the tree cannot be edited."""
 
     @abstractmethod
-    def handles(self, plane: DecisionGrid) -> ThresholdHandles | None:
+    def handles(self, grid: DecisionGrid) -> ThresholdHandles | None:
         """Return the thresholds that the user may drag on a plot, or None if the tree cannot be edited."""
 
 

@@ -88,7 +88,7 @@ class ValidationMixin(ABC):
 
     @property
     @abstractmethod
-    def given_rows(self) -> IntArray:
+    def rows_before_validation(self) -> IntArray:
         """The training rows, before any were held out for validation."""
 
 
@@ -134,9 +134,9 @@ def validation_rows(model: Model) -> IntArray:
     return model.validation_rows if isinstance(model, ValidationMixin) else np.empty(0, np.intp)
 
 
-def given_rows(model: Model) -> IntArray:
+def rows_before_validation(model: Model) -> IntArray:
     """Return the table rows that the model was trained on, including any that it used for validation."""
-    return model.given_rows if isinstance(model, ValidationMixin) else model.data.rows
+    return model.rows_before_validation if isinstance(model, ValidationMixin) else model.data.rows
 
 
 def estimator_or_model(model: Model, index: int = 0) -> Model:

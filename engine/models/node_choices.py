@@ -46,7 +46,7 @@ class NodeChoices(ABC):
         """Return the columns that can split the node, the best first. This can be slow."""
 
     @abstractmethod
-    def preview(self, wish: ManualSplit) -> tuple[StepTable, float]:
+    def preview(self, split: ManualSplit) -> tuple[StepTable, float]:
         """Return a split's table of branches and its score. Raise DataError if it would not part the rows."""
 
     @abstractmethod
@@ -54,7 +54,7 @@ class NodeChoices(ABC):
         """Return the closest threshold that leaves at least one row on each side of the split."""
 
     @abstractmethod
-    def with_split(self, wish: ManualSplit) -> Settings:
+    def with_split(self, split: ManualSplit) -> Settings:
         """Return the model's settings with this split fixed at the node."""
 
     @abstractmethod

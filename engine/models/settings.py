@@ -311,7 +311,7 @@ class Settings:
             if name not in declarations:
                 raise DataError(
                     message("This method has no setting “{name}”.", name=name),
-                    message("Its settings are {names}.", names=quote_names(declarations, most=60))
+                    message("Its settings are {names}.", names=quote_names(declarations, max_items=60))
                     if declarations
                     else message("It has no settings."),
                 )

@@ -100,24 +100,28 @@ class Dataset:
 
 
 def build_dataset(
-    table: Table, rows: IntArray | None = None, marks: str | None = None, seed: int = 0, holdout: float = 0
+    table: Table,
+    rows: IntArray | None = None,
+    split_column: str | None = None,
+    seed: int = 0,
+    holdout: float = 0,
 ) -> Dataset:
     """Learn a schema from `rows` alone, and return those rows encoded by it.
 
     By default the rows are all that have a target value, except the test rows. Those are a random `holdout`,
-    or else the rows marked as test in the split column that `marks` names.
+    or else the rows marked as test in `split_column`.
     """
-    table = _with_split_column_ignored(table, marks)
+    table = _with_split_column_ignored(table, split_column)
     target = require_target(table)
     if rows is None and holdout:
         rows = _rows_outside_holdout(table, target, holdout, seed)
     elif rows is None:
-        rows = _training_rows(table, target, marks)
+        rows = _training_rows(table, target, split_column)
     inputs = tuple(_build_input_feature(column, rows) for column in table.columns_with_role(ColumnRole.INPUT))
     classes = _build_feature(target, rows).categories
     schema = Schema(inputs, target.name, classes)
     _require_features(schema)
-    return encode_dataset(table, schema, rows, marks, seed, holdout)
+    return encode_dataset(table, schema, rows, split_column, seed, holdout)
 
 
 def encode_dataset(
@@ -140,15 +144,15 @@ def _with_split_column_ignored(table: Table, split_column: str | None) -> Table:
     return table
 
 
-def build_unsupervised_dataset(table: Table, marks: str | None, seed: int) -> Dataset:
+def build_unsupervised_dataset(table: Table, split_column: str | None, seed: int) -> Dataset:
     """Return all rows, with no target. A numeric target that was only inferred becomes an input.
 
-    `marks` names the split column, which is never an input.
+    The column named `split_column` is never an input.
     """
     columns = [
         column
         for column in table.columns
-        if (column.role is ColumnRole.INPUT and column.name != marks)
+        if (column.role is ColumnRole.INPUT and column.name != split_column)
         or (column is table.target and column.kind.is_numeric and not column.role_set_by_user)
     ]
     if len(table) < 2 or not columns:

@@ -33,10 +33,10 @@ class Preprocessor:
     scale: Annotated[FloatArray, Saved("spread")]
 
     @classmethod
-    def fit(cls, data: Dataset, scaling: str, is_lean: bool = False) -> "Preprocessor":
+    def fit(cls, data: Dataset, scaling: str, drop_redundant: bool = False) -> "Preprocessor":
         """Learn the fill values, one-hot dimensions and scales from `data`.
 
-        With `is_lean`, constant features and the redundant first category of each feature get no dimension.
+        With `drop_redundant`, constant features and the first category of each feature get no dimension.
         """
         features = data.schema.features
         # Each is a feature index, a category code, a fill value, a centre and a scale.
@@ -44,11 +44,11 @@ class Preprocessor:
         for index, (feature, values) in enumerate(zip(features, data.x, strict=True)):
             if feature.is_numeric:
                 feature_scaling = "none" if feature.is_word_count else scaling
-                if statistics := _fit_numeric(values, feature_scaling, is_lean):
+                if statistics := _fit_numeric(values, feature_scaling, drop_redundant):
                     dimensions.append((index, NO_CATEGORY, *statistics))
             else:
                 dimensions += [
-                    (index, code, frequency, 0, 1) for code, frequency in _fit_one_hot(values, is_lean)
+                    (index, code, frequency, 0, 1) for code, frequency in _fit_one_hot(values, drop_redundant)
                 ]
         if len(dimensions) * len(data) > _MAX_CELLS:
             raise DataError(
@@ -138,11 +138,11 @@ class Preprocessor:
         return values
 
 
-def _fit_numeric(values: FloatArray, scaling: str, is_lean: bool) -> tuple[float, float, float] | None:
+def _fit_numeric(values: FloatArray, scaling: str, drop_redundant: bool) -> tuple[float, float, float] | None:
     """Return a numeric feature's fill value, centre and scale, or None if it gets no dimension."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     if not high - low > 1 / MAX_MAGNITUDE:  # constant, or all missing
-        if is_lean or np.isnan(low):
+        if drop_redundant or np.isnan(low):
             return None
         return low, (0 if scaling == "none" else low), 1
     mean = values.mean()
@@ -157,10 +157,10 @@ def _fit_numeric(values: FloatArray, scaling: str, is_lean: bool) -> tuple[float
     return mean, 0, 1
 
 
-def _fit_one_hot(codes: FloatArray, is_lean: bool) -> list[tuple[int, float]]:
+def _fit_one_hot(codes: FloatArray, drop_redundant: bool) -> list[tuple[int, float]]:
     """Return the code of each category that gets a dimension, with its relative frequency."""
     counts = np.bincount(codes[codes >= 0].astype(np.intp))
     kept_codes = np.sort(np.argsort(-counts, kind="stable")[:MAX_ONE_HOT_CATEGORIES])
-    if len(counts) < 2 or (is_lean and len(counts) <= MAX_ONE_HOT_CATEGORIES):
+    if len(counts) < 2 or (drop_redundant and len(counts) <= MAX_ONE_HOT_CATEGORIES):
         kept_codes = kept_codes[1:]
     return [(code, counts[code] / counts.sum()) for code in kept_codes.tolist()]

@@ -192,7 +192,7 @@ class Schema:
         if unknown := [name for name in values if name not in self.input_names]:
             raise DataError(
                 message("The model has no input “{name}”.", name=unknown[0]),
-                message("Its inputs are {names}.", names=quote_names(self.input_names, most=30)),
+                message("Its inputs are {names}.", names=quote_names(self.input_names, max_items=30)),
             )
         columns = []
         for index, feature in enumerate(self.inputs):

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.data.table import Table
 from engine.models.base import Model
-from engine.models.mixins import given_rows
+from engine.models.mixins import rows_before_validation
 from engine.preprocessing.dataset import Dataset, encode_dataset
 from engine.preprocessing.schema import Feature, Schema
 from engine.project.archive import ArchiveReader, ArchiveWriter
@@ -27,7 +27,7 @@ def dataset_to_json(model: Model, archive: ArchiveWriter) -> dict[str, object]:
         for feature in schema.inputs
     ]
     return {
-        "rows": archive.add_array(f"datasets/{key}/rows", given_rows(model)),
+        "rows": archive.add_array(f"datasets/{key}/rows", rows_before_validation(model)),
         "inputs": inputs,
         "target": schema.target if schema.is_supervised else None,
         "classes": schema.classes,

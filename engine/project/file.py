@@ -164,7 +164,7 @@ def _project_to_json(fitted: FittedProject, archive: ArchiveWriter, folder: Path
             _model_to_json(spec, fitted.fitted_models.get(spec.id), archive) for spec in project.specs
         ],
         "datasets": {key: dataset_to_json(model, archive) for key, model in model_by_dataset.items()},
-        "chosen_model": fitted.chosen_id,
+        "chosen_model": fitted.selected_spec_id,
         "table": table_to_json(project.table, archive, folder),
         "test_table": None if test_table is None else table_to_json(test_table, archive, folder, "test/"),
     }

@@ -10,7 +10,7 @@ from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.files import InputFile, is_same_file
 from engine.messages import message
 from engine.models.base import Model
-from engine.models.mixins import given_rows
+from engine.models.mixins import rows_before_validation
 from engine.preprocessing.dataset import Dataset
 from engine.project.project import ModelSpec, Project
 
@@ -37,7 +37,7 @@ class FittedProject:
     project: Project
     # The keys are the ids of specs. The other specs are trained on demand.
     fitted_models: Mapping[int, Model] = field(default_factory=dict)
-    chosen_id: int | None = None  # of the spec that the user chose last
+    selected_spec_id: int | None = None  # of the spec that the user chose last
     file: ProjectFile | None = None
 
     @classmethod
@@ -45,7 +45,7 @@ class FittedProject:
         """Gather models that were trained on one table into a project."""
         fitted = dict(enumerate(models, 1))
         supervised = [model for model in models if model.method.is_supervised]
-        datasets = [model.data.encode_rows(given_rows(model)) for model in supervised]
+        datasets = [model.data.encode_rows(rows_before_validation(model)) for model in supervised]
         distinct_datasets = {(data.schema, data.x.tobytes(), data.y.tobytes()) for data in datasets}
         data = next((model.data for model in (*supervised, *models)), None)
         if (
@@ -89,13 +89,13 @@ class FittedProject:
         return self.project.seed
 
     @property
-    def chosen_spec(self) -> ModelSpec | None:
+    def selected_spec(self) -> ModelSpec | None:
         """The spec that the user chose last, or else the first."""
-        return self.project.find_spec(self.chosen_id) or next(iter(self.project.specs), None)
+        return self.project.find_spec(self.selected_spec_id) or next(iter(self.project.specs), None)
 
     def find_spec_by_method(self, method_name: str) -> ModelSpec | None:
         """Return the chosen spec if it is of this method, and else the first that is."""
-        specs = filter(None, (self.chosen_spec, *self.project.specs))
+        specs = filter(None, (self.selected_spec, *self.project.specs))
         return next((spec for spec in specs if spec.method_name == method_name), None)
 
     def get_or_fit_model(self, spec: ModelSpec) -> Model:

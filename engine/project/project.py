@@ -68,7 +68,9 @@ class Project:
     def build_dataset(self, spec: ModelSpec | None = None) -> Dataset:
         """Return the training rows, encoded for the spec's method, or else for any supervised one."""
         build = spec.method.build_dataset if spec else build_dataset
-        return build(self.table, marks=self.scheme.split_column, seed=self.seed, holdout=self.scheme.holdout)
+        return build(
+            self.table, split_column=self.scheme.split_column, seed=self.seed, holdout=self.scheme.holdout
+        )
 
     @property
     def training_key(self) -> tuple[object, ...]:

@@ -30,7 +30,7 @@ class ExerciseView(QWidget):
         self._splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._splitter.addWidget(self.tree_view)
         self._splitter.addWidget(vbox(self._table, margins=(10, 2)))
-        header = vbox(self._task, self._case, look="bar", margins=(14, 8))
+        header = vbox(self._task, self._case, style_name="bar", margins=(14, 8))
         set_vbox_layout(self, header, self._splitter, grows=self._splitter)
 
     def set_exercise(self, exercise: Exercise) -> None:
@@ -54,6 +54,6 @@ class ExerciseView(QWidget):
         self._table.set_rows(
             [headings, *(rows[index] for index in order)],
             lambda row, _column: current_theme().colour("tint") if row < highlighted_count else None,
-            words=len(headings),
+            text_columns=len(headings),
         )
         self._table.scrollToTop()

@@ -39,7 +39,7 @@ class PracticePage(QWidget):
     """The exercise on the left; on the right, one question at a time and then the score."""
 
     leave_requested = Signal()
-    topic_chosen = Signal(int)
+    exercise_chosen = Signal(int)
     variant_requested = Signal()
 
     def __init__(self) -> None:
@@ -52,8 +52,8 @@ class PracticePage(QWidget):
         self._scroll_area = QScrollArea(widgetResizable=True)
         self._scroll_area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._title = make_label(bold=True)
-        self._counter = make_label(look="muted")
-        self._topic_box = ComboBox(_("Topic"), self.topic_chosen.emit)
+        self._counter = make_label(style_name="muted")
+        self._topic_box = ComboBox(_("Topic"), self.exercise_chosen.emit)
         self._topic_box.setMinimumContentsLength(14)
         self._give_counts_box = QCheckBox(_("Give me the counts"))
         self._give_counts_box.toggled.connect(lambda: self._show_question(self._practice.question_index))
@@ -129,7 +129,7 @@ class PracticePage(QWidget):
         )
         splitter = QSplitter(childrenCollapsible=False, handleWidth=6)
         for half in (self.exercise_view, question_side):
-            splitter.addWidget(vbox(half, look="panel"))
+            splitter.addWidget(vbox(half, style_name="panel"))
         splitter.setSizes([1000, 1000])
         set_vbox_layout(self, top, splitter, grows=splitter).setContentsMargins(6, 0, 6, 0)
 
@@ -307,4 +307,4 @@ class PracticePage(QWidget):
             for hint in hints
         ]
         if widgets:
-            layout.addWidget(vbox(*widgets, look=style_name, margins=(10, 6)))
+            layout.addWidget(vbox(*widgets, style_name=style_name, margins=(10, 6)))

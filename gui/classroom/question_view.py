@@ -33,8 +33,8 @@ class QuestionView(QWidget):
         parts = list(map(self._make_part_view, question.parts))
         if reminders:
             labels = [make_label(reminder.text(decimals), wraps=True) for reminder in reminders]
-            parts.insert(0, vbox(*labels, look="note", margins=(10, 5), spacing=2))
-        set_vbox_layout(self, vbox(heading, *parts, STRETCH, look="paper", margins=(14, 12), spacing=8))
+            parts.insert(0, vbox(*labels, style_name="note", margins=(10, 5), spacing=2))
+        set_vbox_layout(self, vbox(heading, *parts, STRETCH, style_name="paper", margins=(14, 12), spacing=8))
 
     def _make_part_view(self, part: QuestionPart) -> QWidget:
         match part:

@@ -37,7 +37,7 @@ def make_score_view(practice: Practice, actions: Mapping[str, Callable[[], objec
         *mistake_labels,
         hbox(*buttons, STRETCH, margins=(0, 8)),
         STRETCH,
-        look="paper",
+        style_name="paper",
         margins=(14, 12),
         spacing=9,
     )

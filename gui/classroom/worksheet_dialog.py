@@ -47,7 +47,7 @@ class WorksheetDialog(FormDialog[tuple[WorksheetExport, str]]):
         self._variant_count_box = self.add_spin_box(_("Variants"), 1, MAX_VARIANTS, _DEFAULT_VARIANT_COUNT)
         self._seed_box = self.add_spin_box(_("Seed"), 0, MAX_SEED, exercises[0].model.data.seed)
         self._single_pdf_box = self.add_check_box(_("All in one PDF, to print at once"), True)
-        self._summary = make_label(look="muted", wraps=True)
+        self._summary = make_label(style_name="muted", wraps=True)
         self._summary.setMinimumHeight(4 * self.fontMetrics().height())
         self._summary.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.form.addRow(self._summary)

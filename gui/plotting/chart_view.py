@@ -38,10 +38,10 @@ class ChartView(QWidget):
         self._needs_drawing = False
 
         scale = 0.88 if is_inline else 0.92
-        self._title = make_label(look="muted" if is_inline else "", wraps=True, scale=scale)
+        self._title = make_label(style_name="muted" if is_inline else "", wraps=True, scale=scale)
         self._title.setContentsMargins(0 if is_inline else 8, 2, 0, 0)
         self._legend = ChartLegend()
-        self._readout = make_label(look="readout", scale=scale)
+        self._readout = make_label(style_name="readout", scale=scale)
         self._readout.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._reset_button = make_button(_("Reset the zoom"), self._reset_zoom)
         self._reset_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

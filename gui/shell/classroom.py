@@ -13,7 +13,7 @@ from engine.classroom.handout import build_handout
 from engine.classroom.practice import Practice
 from engine.classroom.variants import generate_variants
 from engine.errors import DataError
-from engine.export.classroom.files import WorksheetExport, write_papers
+from engine.export.classroom.files import WorksheetExport, write_documents
 from engine.files import OutputFile
 from engine.formatting import DEFAULT_DECIMALS
 from engine.messages import _, counted, quote_names
@@ -58,7 +58,7 @@ class ClassroomController(QObject):
 
         page = PracticePage()
         page.leave_requested.connect(self._leave)
-        page.topic_chosen.connect(self._practise_exercise)
+        page.exercise_chosen.connect(self._practise_exercise)
         page.variant_requested.connect(self._practise_next_variant)
         return page
 
@@ -207,7 +207,7 @@ class ClassroomController(QObject):
             model = get_model(progress) if may_retrain or shown_model is None else shown_model
             steps = model.explain() if may_retrain or working is None else working
             handout = build_handout(model, steps, explains_training, decimals, sub_progress(progress, 0, 0.5))
-            write_papers([handout], output, QtRenderer(), sub_progress(progress, 0.5, 1))
+            write_documents([handout], output, QtRenderer(), sub_progress(progress, 0.5, 1))
 
         self._exporter.start_export(
             path, write, _("The working is saved as “{file}”.", file=str(path)), self.export_handout

@@ -54,7 +54,7 @@ class MethodHelpDialog(QDialog):
                     for title, text in sections
                 ),
                 STRETCH,
-                look="paper",
+                style_name="paper",
                 margins=(22, 18),
                 spacing=14,
             )

@@ -42,7 +42,7 @@ class NotesBar(QWidget):
         self._model_notes: list[Note] = []
         self._is_expanded = False
         self._list = QScrollArea(widgetResizable=True)
-        self._list.setProperty("look", "note")
+        self._list.setProperty("styleName", "note")
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._more_button = make_link_button("", self._toggle_expanded)
@@ -51,7 +51,7 @@ class NotesBar(QWidget):
         self.reopen_button.setStyleSheet("padding: 0 6px")
         close = make_tool_button(make_action(self, _("Hide the notes"), self.hide, "close"))
         buttons = vbox(hbox(self._more_button, self._options_button, close, spacing=0), STRETCH)
-        layout = set_vbox_layout(self, hbox(self._list, buttons, look="note", margins=(4, 1)))
+        layout = set_vbox_layout(self, hbox(self._list, buttons, style_name="note", margins=(4, 1)))
         layout.setContentsMargins(6, 0, 6, 4)
         self.hide()
         self.reopen_button.hide()
@@ -105,7 +105,7 @@ class NotesBar(QWidget):
         lines = list(map(self._make_line, texts))
         if self._is_expanded and (unlisted_count := len(self._notes) - len(texts)):
             lines.append(make_label(_("{n} more", n=unlisted_count), "muted"))
-        self._list.setWidget(vbox(*lines, look="note", margins=(6, 0), spacing=0))
+        self._list.setWidget(vbox(*lines, style_name="note", margins=(6, 0), spacing=0))
         more = counted("{n} more note", "{n} more notes", len(self._notes) - 1).text()
         self._more_button.setText(_("Show less") if self._is_expanded else more)
         self._more_button.setVisible(len(self._notes) > 1)

@@ -94,14 +94,14 @@ class PresentationMode(QObject):
             self._caption.clear()
             return
         project = session.document.project
-        facts: list[tuple[object, object]] = [*project.distinguishing_settings(spec)]
+        summary: list[tuple[object, object]] = [*project.distinguishing_settings(spec)]
         if result.model:
-            facts += result.model.summary()[:1]
+            summary += result.model.summary()[:1]
         if (evaluation := result.evaluation) and not result.is_stale:
             metric = evaluation.metric
-            facts.append((metric.training_title, metric.format_score(evaluation.training_score)))
-            facts.append((metric.title, evaluation.starred_score()))
-        texts = (_("{label}: {value}", label=name, value=value) for name, value in facts)
+            summary.append((metric.training_title, metric.format_score(evaluation.training_score)))
+            summary.append((metric.title, evaluation.starred_score()))
+        texts = (_("{label}: {value}", label=name, value=value) for name, value in summary)
         self._caption.setText(" · ".join([project.model_name(spec), *texts]))
 
     def _next_model(self) -> None:

@@ -28,7 +28,7 @@ class ResultFrame(QStackedWidget):
         self._selection = session.selection
         self._content = content
         self._cause = make_label(wraps=True, bold=True)
-        self._cure = make_label(look="muted", wraps=True)
+        self._cure = make_label(style_name="muted", wraps=True)
         for label in (self._cause, self._cure):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._reason_page = vbox(STRETCH, self._cause, self._cure, STRETCH, margins=(28, 8))

@@ -17,7 +17,7 @@ class StatusBar(QStatusBar):
     def __init__(self, session: Session, notes_button: QWidget) -> None:
         super().__init__()
         self._session = session
-        self._size_label = make_label(look="muted")
+        self._size_label = make_label(style_name="muted")
         self._job_label = make_label()
         self._progress = QProgressBar(textVisible=False, maximum=1000)
         self._progress.setFixedSize(160, 8)

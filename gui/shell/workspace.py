@@ -33,7 +33,7 @@ class _PanelDock(QDockWidget):
     def __init__(self, name: str, title: str, panel: QWidget) -> None:
         super().__init__(title)
         self.setObjectName(name)
-        self.setWidget(vbox(panel, look="panel"))
+        self.setWidget(vbox(panel, style_name="panel"))
         close = make_tool_button(make_action(self, _("Close the panel"), self.close, "close"))
         close.setStyleSheet("padding: 1px")
         close.setIconSize(close.iconSize() * 0.75)

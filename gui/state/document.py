@@ -75,7 +75,7 @@ class Document(QObject):
         self._project = opened.project
         self._saved_project = None if is_modified else opened.project
         self.saved_models = opened.fitted_models
-        self.saved_spec_id = opened.chosen_id
+        self.saved_spec_id = opened.selected_spec_id
         self.file = opened.file
         self._has_saved = False
         self.sort_filter = SortFilterState()

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 class _Dispatcher(QObject):
-    """It lives on the main thread, which imports this module at launch."""
+    """Runs submitted calls. It lives on the main thread, which imports this module at launch."""
 
     _posted = Signal()
 

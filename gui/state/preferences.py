@@ -64,11 +64,11 @@ class Preferences(QObject):
     def recent_files(self) -> list[Path]:
         return [Path(name) for name in str(self._store.value("recent", "")).splitlines()]
 
-    def update_recent_files(self, path: Path, is_there: bool = True) -> None:
+    def update_recent_files(self, path: Path, exists: bool = True) -> None:
         """Put the path first among the recent files or, if the file is not there, take it off the list."""
         path = path.absolute()
         files = [other for other in self.recent_files if other != path]
-        if is_there:
+        if exists:
             files.insert(0, path)
         self._store.setValue("recent", "\n".join(map(str, files[:_MAX_RECENT_FILES])))
         self.recent_files_changed.emit()

@@ -56,7 +56,7 @@ class Session(QObject):
     def fitted_project(self) -> FittedProject:
         """Return all that a save writes: the project, its up-to-date models and the chosen one."""
         return replace(
-            self.results.fitted_project(), chosen_id=self.selection.spec_id, file=self.document.file
+            self.results.fitted_project(), selected_spec_id=self.selection.spec_id, file=self.document.file
         )
 
     def change_settings(self, description: str, settings: Settings) -> None:

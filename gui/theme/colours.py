@@ -138,7 +138,7 @@ QToolBar { background: %(window)s; border: none; padding: 2px 6px 4px 6px; spaci
 QToolBar::separator { background: %(line)s; width: 1px; margin: 6px 8px; }
 QToolButton { border: 1px solid transparent; border-radius: 6px; padding: 4px 6px; background: transparent; }
 QToolButton:hover, QToolButton:pressed { background: %(tint)s; }
-QToolButton[look="switch"]:checked { background: %(chosen)s; }
+QToolButton[styleName="switch"]:checked { background: %(chosen)s; }
 QToolButton:focus { border-color: %(accent)s; }
 QToolButton::menu-indicator { image: none; }
 QPushButton {
@@ -146,14 +146,14 @@ QPushButton {
 }
 QPushButton:hover, QPushButton:focus { border-color: %(accent)s; }
 QPushButton::menu-indicator { image: none; width: 0; }
-QPushButton[look="primary"] { background: %(accent)s; color: %(on_accent)s; border-color: %(accent)s; }
-QPushButton[look="card"] { background: %(paper)s; border-radius: 10px; padding: 0; }
+QPushButton[styleName="primary"] { background: %(accent)s; color: %(on_accent)s; border-color: %(accent)s; }
+QPushButton[styleName="card"] { background: %(paper)s; border-radius: 10px; padding: 0; }
 QCheckBox::indicator:unchecked, QListView::indicator:unchecked {
     width: 12px; height: 12px; border: 1px solid %(muted)s; border-radius: 2px; background: %(paper)s;
 }
-QLabel[look="fault"] { color: %(alarm_ink)s; }
+QLabel[styleName="fault"] { color: %(alarm_ink)s; }
 QPushButton:default { border-color: %(accent)s; }
-QToolButton[look="link"] { color: %(accent)s; padding: 2px 6px; }
+QToolButton[styleName="link"] { color: %(accent)s; padding: 2px 6px; }
 QStatusBar { color: %(muted)s; }
 QStatusBar::item { border: none; }
 QToolTip { background: %(paper)s; color: %(ink)s; border: 1px solid %(line)s; padding: 4px; }
@@ -161,7 +161,7 @@ QTabBar { qproperty-drawBase: 0; }
 QTabBar::tab {
     background: transparent; color: %(muted)s; padding: 4px 16px; border-bottom: 2px solid transparent;
 }
-QTabBar[look="chapters"]::tab { padding: 3px 7px; }
+QTabBar[styleName="chapters"]::tab { padding: 3px 7px; }
 QTabBar::tab:selected { color: %(ink)s; border-bottom-color: %(accent)s; }
 QTabBar::tab:focus { background: %(tint)s; }
 QScrollBar:vertical { background: transparent; width: 11px; }
@@ -169,15 +169,15 @@ QScrollBar:horizontal { background: transparent; height: 11px; }
 QScrollBar::handle { background: %(line)s; border-radius: 3px; margin: 2px; }
 QScrollBar::handle:vertical { min-height: 28px; }
 QScrollBar::handle:horizontal { min-width: 28px; }
-QScrollBar[look="idle"]::handle { background: transparent; }
+QScrollBar[styleName="idle"]::handle { background: transparent; }
 QScrollBar::handle:hover { background: %(muted)s; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QAbstractScrollArea::corner { background: %(paper)s; border: none; }
 QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QTableView, QTreeView, QScrollArea { border: none; background: %(paper)s; }
-QLineEdit[look="answer"] { border: 1px solid %(muted)s; border-radius: 3px; padding: 1px; }
-QLineEdit[look="answer"]:focus { border: 2px solid %(accent)s; padding: 0; }
-QLineEdit[look="cell"] { border: 2px solid %(accent)s; border-radius: 0; padding: 0 2px; }
+QLineEdit[styleName="answer"] { border: 1px solid %(muted)s; border-radius: 3px; padding: 1px; }
+QLineEdit[styleName="answer"]:focus { border: 2px solid %(accent)s; padding: 0; }
+QLineEdit[styleName="cell"] { border: 2px solid %(accent)s; border-radius: 0; padding: 0 2px; }
 QTableView { gridline-color: %(line)s; selection-background-color: %(chosen)s; selection-color: %(ink)s; }
 QTableCornerButton::section, QHeaderView { background: %(paper)s; border: none; }
 QHeaderView::section {
@@ -187,12 +187,12 @@ QHeaderView::section {
 QTreeView { outline: none; }
 QTreeView::item { padding: 4px 2px; }
 QTreeView::item:selected { background: %(tint)s; color: %(ink)s; }
-[look="paper"] { background: %(paper)s; }
-[look="panel"] { background: %(paper)s; border: 1px solid %(line)s; }
-[look="bar"] { border: none; border-bottom: 1px solid %(line)s; }
-[look="note"], QScrollArea[look="note"] { background: %(note)s; border-radius: 6px; }
-[look="success"] { background: %(tint)s; border-radius: 6px; }
-[look="alarm"] { background: %(alarm)s; border-radius: 6px; }
-QLabel[look="muted"] { color: %(muted)s; }
-QLabel[look="readout"] { background: %(paper)s; border: 1px solid %(line)s; padding: 3px; }
+[styleName="paper"] { background: %(paper)s; }
+[styleName="panel"] { background: %(paper)s; border: 1px solid %(line)s; }
+[styleName="bar"] { border: none; border-bottom: 1px solid %(line)s; }
+[styleName="note"], QScrollArea[styleName="note"] { background: %(note)s; border-radius: 6px; }
+[styleName="success"] { background: %(tint)s; border-radius: 6px; }
+[styleName="alarm"] { background: %(alarm)s; border-radius: 6px; }
+QLabel[styleName="muted"] { color: %(muted)s; }
+QLabel[styleName="readout"] { background: %(paper)s; border: 1px solid %(line)s; padding: 3px; }
 """

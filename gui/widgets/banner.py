@@ -31,7 +31,7 @@ class Banner(QWidget):
 
     @property
     def shows_error(self) -> bool:
-        return self._bar is not None and self._bar.property("look") == "alarm"
+        return self._bar is not None and self._bar.property("styleName") == "alarm"
 
     def show_error(self, error: DataError, actions: BannerActions | None = None) -> None:
         self.show_message(str(error), "alarm", actions)
@@ -43,7 +43,7 @@ class Banner(QWidget):
         label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         label.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         buttons = [make_button(title, callback) for title, callback in (actions or {}).items()]
-        self._bar = hbox(label, *buttons, look=style_name, margins=(10, 3))
+        self._bar = hbox(label, *buttons, style_name=style_name, margins=(10, 3))
         close_button = make_tool_button(make_action(self._bar, _("Dismiss"), self.dismiss, "close"))
         self._bar.layout().addWidget(close_button)  # type: ignore[union-attr]
         self._layout.addWidget(self._bar)

@@ -21,7 +21,7 @@ class DiagnosticLoader(QWidget):
         self._jobs = jobs
         self._on_result = on_result
         self._diagnostic: Diagnostic[Any] | None = None
-        self._description = make_label(look="muted", wraps=True)
+        self._description = make_label(style_name="muted", wraps=True)
         self._retry_button = make_link_button(_("Try again"), lambda: self.load(self._diagnostic))
         self._description.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setSizePolicy(self._description.sizePolicy())

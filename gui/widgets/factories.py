@@ -1,6 +1,6 @@
 """Factories for the widgets and layouts that every panel uses. Text in them is never taken for markup.
 
-A widget's style name is stored in its "look" property, by which the theme's style sheet selects it.
+A widget's style name is stored in its "styleName" property, by which the theme's style sheet selects it.
 """
 
 import html
@@ -34,17 +34,17 @@ _WINDOW_SHORTCUT_KEYS = (Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_E)  # which a sp
 
 
 def make_label(
-    text: str = "", look: str = "", *, wraps: bool = False, scale: float = 1, bold: bool = False
+    text: str = "", style_name: str = "", *, wraps: bool = False, scale: float = 1, bold: bool = False
 ) -> QLabel:
     """Return a plain-text label.
 
-    `look` is its style name, and `scale` is relative to the application's font.
+    `scale` is relative to the application's font.
     """
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(wraps)
-    label.setProperty("look", look)
+    label.setProperty("styleName", style_name)
     if wraps:
         label.setMinimumWidth(1)  # or one long word would hold its panel open
     if bold or scale != 1:
@@ -54,8 +54,8 @@ def make_label(
 
 def set_style_name(widget: QWidget, style_name: str) -> None:
     """Change the widget's style name, and apply the style sheet to it again."""
-    if widget.property("look") != style_name:
-        widget.setProperty("look", style_name)
+    if widget.property("styleName") != style_name:
+        widget.setProperty("styleName", style_name)
         widget.style().polish(widget)
 
 
@@ -128,7 +128,7 @@ def add_action_groups(menu: QMenu, *groups: Sequence[QAction]) -> QMenu:
 
 def make_button(text: str, on_click: Callable[[], object], style_name: str = "") -> QPushButton:
     button = QPushButton(escape_mnemonics(text))
-    button.setProperty("look", style_name)
+    button.setProperty("styleName", style_name)
     button.clicked.connect(lambda: on_click())
     return button
 
@@ -144,7 +144,7 @@ def make_tool_button(action: QAction, with_text: bool = False) -> QToolButton:
 def make_toggle_button(action: QAction) -> QToolButton:
     """Return a tool button that stays highlighted while its action is checked."""
     button = make_tool_button(action)
-    button.setProperty("look", "switch")
+    button.setProperty("styleName", "switch")
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return button
 
@@ -153,7 +153,7 @@ def make_link_button(text: str, on_click: Callable[[], object]) -> QToolButton:
     """Return a button that looks like a link, for use inside a bar or a list."""
     button = QToolButton()
     button.setText(escape_mnemonics(text))
-    button.setProperty("look", "link")
+    button.setProperty("styleName", "link")
     button.setCursor(Qt.CursorShape.PointingHandCursor)
     button.clicked.connect(lambda: on_click())
     return button
@@ -183,20 +183,20 @@ def make_menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) 
 
 
 def hbox(
-    *parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
+    *parts: QWidget | None, style_name: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
 ) -> QFrame:
     """Return a frame with the parts from left to right. `STRETCH` among them takes up the spare room.
 
-    `look` is the frame's style name, and `margins` are the horizontal and the vertical margin in pixels.
+    `margins` are the horizontal and the vertical margin in pixels.
     """
-    return _make_box(QHBoxLayout(), parts, look, margins, spacing)
+    return _make_box(QHBoxLayout(), parts, style_name, margins, spacing)
 
 
 def vbox(
-    *parts: QWidget | None, look: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
+    *parts: QWidget | None, style_name: str = "", margins: tuple[int, int] = (0, 0), spacing: int = 6
 ) -> QFrame:
     """Return a frame with the parts from top to bottom. The arguments are those of `hbox`."""
-    return _make_box(QVBoxLayout(), parts, look, margins, spacing)
+    return _make_box(QVBoxLayout(), parts, style_name, margins, spacing)
 
 
 def set_vbox_layout(owner: QWidget, *parts: QWidget, grows: QWidget | None = None) -> QVBoxLayout:
@@ -236,7 +236,7 @@ def _make_box(
     spacing: int,
 ) -> QFrame:
     frame = QFrame()
-    frame.setProperty("look", style_name)
+    frame.setProperty("styleName", style_name)
     frame.setLayout(layout)
     layout.setContentsMargins(*margins, *margins)
     layout.setSpacing(spacing)

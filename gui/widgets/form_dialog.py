@@ -44,7 +44,7 @@ class FormDialog(QDialog, Generic[T]):
         self.setMinimumWidth(28 * self.fontMetrics().height())
         self._on_done = on_done
         self._fields, self.form = make_form()
-        self._error_label = make_label(look="fault", wraps=True)
+        self._error_label = make_label(style_name="fault", wraps=True)
         self._confirm_button = make_button(confirm_text, self._finish)
         self._confirm_button.setDefault(True)
 

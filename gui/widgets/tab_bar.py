@@ -9,7 +9,7 @@ class CompactTabBar(QTabBar):
 
     def __init__(self, name: str) -> None:
         super().__init__(expanding=False, usesScrollButtons=False, elideMode=Qt.TextElideMode.ElideRight)
-        self.setProperty("look", "chapters")
+        self.setProperty("styleName", "chapters")
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 

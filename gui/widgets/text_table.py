@@ -101,12 +101,12 @@ class TextTable(QTableView):
         rows: Sequence[Sequence[str]],
         highlighter: CellHighlighter | None = None,
         header_tooltips: Sequence[str] = (),
-        words: int = 1,
+        text_columns: int = 1,
     ) -> None:
         """Replace the contents, and keep the selected position. The first row holds the headings.
 
-        A cell for which `highlighter` gives a colour is also bold. The first `words` columns hold text and
-        are aligned left; the others are aligned right.
+        A cell for which `highlighter` gives a colour is also bold. The first `text_columns` columns hold
+        text and are aligned left; the others are aligned right.
         """
         model = self._model
         current = self.currentIndex()
@@ -115,7 +115,7 @@ class TextTable(QTableView):
         model.beginResetModel()
         model.rows = rows
         model.header_tooltips = header_tooltips
-        model.text_column_count = words
+        model.text_column_count = text_columns
         model.highlighter = highlighter or (lambda row, column: None)
         model.endResetModel()
         self._fit_columns()

@@ -19,7 +19,7 @@ from tests.support.tables import EXAMPLES, ROOT, example
 
 @pytest.fixture(scope="module")
 def catalogue():
-    return translations.read(CHINESE)
+    return translations.read_catalogue(CHINESE)
 
 
 def arguments_of(text):
@@ -28,7 +28,7 @@ def arguments_of(text):
 
 def test_every_sentence_is_translated_with_its_arguments(catalogue):
     faults = []
-    for wanted in filter(lambda entry: entry.id, translations.in_the_source()):
+    for wanted in filter(lambda entry: entry.id, translations.extract_catalogue()):
         english, entry = wanted.id[1] if wanted.pluralizable else wanted.id, catalogue.get(wanted.id)
         chinese = "".join(entry.string) if entry and not entry.fuzzy else ""
         is_still_english = (
@@ -76,9 +76,9 @@ def test_the_systems_language_is_recognised(locale, code):
 
 def calls_in_the_source():
     """Each message's place, templates and the names of the arguments that it is given there."""
-    for path, call in translations.calls():
+    for path, call in translations.find_message_calls():
         names = {keyword.arg for keyword in call.keywords}
-        yield f"{path}:{call.lineno}", translations.templates_of(call), names
+        yield f"{path}:{call.lineno}", translations.call_templates(call), names
 
 
 @pytest.mark.slow

@@ -66,14 +66,14 @@ def test_the_tree_is_walked_by_keys(weather):
 
 def test_the_plot_is_zoomed_and_panned_by_keys(flowers):
     flowers.press("3", CTRL)
-    (left, right), _up = whole = flowers.plot.frame().view_range
+    (left, right), _up = whole = flowers.plot.view_transform().view_range
     flowers.press("Plus")
     flowers.press("Right", CTRL)
-    (new_left, new_right), _up = flowers.plot.frame().view_range
+    (new_left, new_right), _up = flowers.plot.view_transform().view_range
     assert new_right - new_left == pytest.approx(0.8 * (right - left), rel=0.02)
     assert new_left + new_right > left + right
     flowers.press("0")
-    assert flowers.plot.frame().view_range == whole
+    assert flowers.plot.view_transform().view_range == whole
 
 
 def test_presentation_mode_has_large_type_and_steps_by_a_remote_control(weather):

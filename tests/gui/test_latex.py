@@ -47,9 +47,7 @@ def written(request):
     """The language, each example's steps as LaTeX, and the Markdown of a table with awkward names."""
     set_language(request.param)
     models = [
-        example.build_project().fit(recipe)
-        for example in EXAMPLES
-        for recipe in example.build_project().specs
+        example.build_project().fit(spec) for example in EXAMPLES for spec in example.build_project().specs
     ]
     table = table_of(**{"x_1 & $y$ ≥": AWKWARD * 2, "100%": AWKWARD[::-1] * 2})
     models += [engine.train(table, method) for method in ("id3", "naive-bayes")]

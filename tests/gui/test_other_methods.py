@@ -72,7 +72,7 @@ def test_the_plot_comes_up_for_a_method_with_no_tree_and_the_tree_comes_back(iri
 )
 def test_marks_are_drawn_and_can_be_switched_off(six, title, kinds):
     add(six, title)
-    assert set(map(type, six.plot.scene.chosen_pane.marks)) == kinds
+    assert set(map(type, six.plot.scene.selected_pane.overlays)) == kinds
     marked = six.plot.canvas.grab().toImage()
     six.choose("The method’s own marks", under="Show")
     assert six.plot.canvas.grab().toImage() != marked
@@ -86,7 +86,7 @@ def test_the_circle_round_a_query_reaches_its_third_neighbour(six):
     six.fill_in("x", "5")
     six.fill_in("y", "3")
     six.show_tab("Plot")
-    ((_circle, pieces),) = six.plot.scene.chosen_pane.traced
+    ((_circle, pieces),) = six.plot.scene.selected_pane.curve_segments
     assert np.hypot(pieces[:, 0] - 5, pieces[:, 1] - 3) == pytest.approx(3)
     assert "3 | 1 | 3.000 | a | 1" in six.reads()
 
@@ -101,7 +101,7 @@ def test_a_kd_tree_is_drawn_and_its_search_is_followed(six):
     six.click_cell(1, "x")
     six.click("Explain row 1")
     six.click("Next step")
-    centre = view.centre_of(view.graph.labels.index("1 (2, 3)\nx")).toPoint()
+    centre = view.node_centre(view.graph.labels.index("1 (2, 3)\nx")).toPoint()
     assert view.grab().toImage().pixelColor(centre.x() + 20, centre.y() + 10) == LIGHT.colour("tint")
 
 
@@ -117,7 +117,7 @@ def test_a_search_below_the_drawn_levels_of_a_kd_tree_shows_its_top_at_a_readabl
     iris.click("Next step")
     assert view.graph.current >= len(view.graph.labels)
     assert view.zoom >= 0.75
-    assert view.rect().contains(view.centre_of(0).toPoint())
+    assert view.rect().contains(view.node_centre(0).toPoint())
 
 
 def test_a_zero_count_is_pointed_out_and_cured_by_a_click(weather):
@@ -170,7 +170,7 @@ def test_a_sheet_of_messages_is_a_spam_filter(user, example, column, text, answe
 
 
 def test_a_slow_training_says_so_and_waits(user, tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.models.base._SLOW", 1e-9)
+    monkeypatch.setattr("engine.models.base._SLOW_SECONDS", 1e-9)
     user.drop(write_csv(tmp_path / "six.csv", SIX_POINTS))
     add(user, "SVM")
     assert "on 6 rows" in user.reads()

@@ -155,37 +155,37 @@ def test_hovering_describes_a_row_and_clicking_selects_it_in_the_table(flowers):
 
 
 def test_dragging_pans_and_the_button_brings_all_back(flowers):
-    before = flowers.plot.frame().view_range
+    before = flowers.plot.view_transform().view_range
     flowers.plot.drag((6, 0.5), (4, 0.5))
-    assert flowers.plot.frame().view_range[0][0] == pytest.approx(before[0][0] + 2, abs=0.05)
+    assert flowers.plot.view_transform().view_range[0][0] == pytest.approx(before[0][0] + 2, abs=0.05)
     flowers.click("Show all points")
-    assert flowers.plot.frame().view_range == before
+    assert flowers.plot.view_transform().view_range == before
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("button", [Qt.MouseButton.RightButton, Qt.MouseButton.MiddleButton])
 def test_the_other_buttons_pan_with_any_tool(flowers, button):
     flowers.click("Erase points")
-    (left, right), (bottom, _top) = flowers.plot.frame().view_range
+    (left, right), (bottom, _top) = flowers.plot.view_transform().view_range
     start = flowers.plot.at(6, 2).toPoint()
     end = flowers.plot.at(4, 1).toPoint()
     QTest.mousePress(flowers.plot.canvas, button, pos=start)
     QTest.mouseMove(flowers.plot.canvas, end)
     QTest.mouseRelease(flowers.plot.canvas, button, pos=end)
     flowers.wait()
-    x_span, y_span = flowers.plot.frame().view_range
+    x_span, y_span = flowers.plot.view_transform().view_range
     assert x_span == pytest.approx((left + 2, right + 2), abs=0.05)
     assert y_span[0] == pytest.approx(bottom + 1, abs=0.05)
     assert undo_steps(flowers) == 0
 
 
 def test_the_wheel_zooms_about_the_pointer(flowers):
-    (left, right), _y_span = flowers.plot.frame().view_range
+    (left, right), _y_span = flowers.plot.view_transform().view_range
     pointer = flowers.plot.at(5, 1.5)
     flowers.turn_wheel(flowers.plot.canvas, pointer, 3)
-    (new_left, new_right), _y_span = flowers.plot.frame().view_range
+    (new_left, new_right), _y_span = flowers.plot.view_transform().view_range
     assert new_right - new_left < 0.7 * (right - left)
-    assert flowers.plot.frame().to_data(pointer) == pytest.approx((5, 1.5), abs=0.02)
+    assert flowers.plot.view_transform().to_data(pointer) == pytest.approx((5, 1.5), abs=0.02)
 
 
 @pytest.mark.slow

@@ -55,18 +55,22 @@ def test_every_pixel_has_the_colour_of_the_models_own_prediction(user, tmp_path,
     y = np.where(kind == "s", "x", np.where((a > b) ^ (size == "small") & (kind == "q"), "y", "z"))
     opened(user, tmp_path / "t.csv", ["a", "b", "kind", "size", "y"], zip(a, b, kind, size, y, strict=True))
     user.choose(METHODS[method].title.text(), under="Add model")
-    user.plot.controller.set_options(shows_marks=False)  # or they would cover some pixels
+    user.plot.controller.set_options(shows_overlays=False)  # or they would cover some pixels
     user.pick("Across", across)
     user.pick("Up", up)
     for name in "xyz":
         user.plot.toggle(name)
     for notches in (0, 2):
-        user.turn_wheel(user.plot.canvas, user.plot.frame().rect.center(), notches)
-        frame, scene = user.plot.frame(), user.plot.scene
-        spots = random.integers(0, [frame.rect.width(), frame.rect.height()], (150, 2)) + 0.5
-        points = [frame.rect.topLeft() + QPointF(*spot) for spot in spots]
+        user.turn_wheel(user.plot.canvas, user.plot.view_transform().rect.center(), notches)
+        view_transform, scene = user.plot.view_transform(), user.plot.scene
+        spots = (
+            random.integers(0, [view_transform.rect.width(), view_transform.rect.height()], (150, 2)) + 0.5
+        )
+        points = [view_transform.rect.topLeft() + QPointF(*spot) for spot in spots]
         cases = pd.DataFrame([scene.held] * len(points))
-        for axis, values in zip(scene.axes, np.array(list(map(frame.to_data, points))).T, strict=True):
+        for axis, values in zip(
+            scene.axes, np.array(list(map(view_transform.to_data, points))).T, strict=True
+        ):
             cases[axis.name] = (
                 values if axis.is_numeric else [axis.categories[round(value)] for value in values]
             )
@@ -113,7 +117,7 @@ def test_categories_are_spread_out_inside_their_cells(weather):
     weather.show_tab("Plot")
     weather.pick("Across", "outlook")
     weather.pick("Up", "wind")
-    places = [weather.plot.frame().to_data(weather.plot.point_of(row)) for row in range(1, 15)]
+    places = [weather.plot.view_transform().to_data(weather.plot.point_of(row)) for row in range(1, 15)]
     assert len(set(places)) == 14
     assert [["sunny", "overcast", "rainy"][round(x)] for x, _y in places] == weather.cells("outlook")
 
@@ -130,7 +134,7 @@ def test_the_best_view_finds_a_pair_that_only_tells_together(user, tmp_path):
     user.click("All pairs")
     assert "the most telling 5 of 6 inputs" in user.reads()
     pairs = user.plot.panel.pair_matrix
-    user.click_at(pairs.viewport(), pairs.cells[3, 0].frame.rect.center())
+    user.click_at(pairs.viewport(), pairs.cells[3, 0].view_transform.rect.center())
     assert user.plot.canvas.isVisible()
     assert user.find(QComboBox, "Across").currentText() == pairs.matrix.axes[3].name
 
@@ -140,7 +144,7 @@ def test_models_side_by_side_share_their_view(flowers):
     flowers.enter("Depth limit", 1)
     flowers.choose("All models side by side", under="Show")
     flowers.turn_wheel(flowers.plot.canvas, flowers.plot.at(6, 2.4, pane=1), 1)
-    assert flowers.plot.frame(0).view_range == flowers.plot.frame(1).view_range
+    assert flowers.plot.view_transform(0).view_range == flowers.plot.view_transform(1).view_range
     assert [flowers.plot.class_behind(3.5, 2.4, pane) for pane in (0, 1)] == ["virginica", "versicolor"]
     flowers.click_at(flowers.plot.canvas, flowers.plot.at(3.5, 2.4))
     assert "Leaves before pruning" in flowers.reads()
@@ -246,8 +250,8 @@ def test_the_plot_has_room_on_a_small_screen_and_gives_it_back(iris):
     height = table.height()
     iris.show_tab("Plot")
     assert iris.window.size().toTuple() == (1366, 768)
-    assert iris.plot.frame().rect.width() > 550
-    assert iris.plot.frame().rect.height() > 330
+    assert iris.plot.view_transform().rect.width() > 550
+    assert iris.plot.view_transform().rect.height() > 330
     iris.show_tab("Tree")
     assert table.height() == height
     iris.choose("Large plot")

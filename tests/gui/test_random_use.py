@@ -16,9 +16,9 @@ ACTIONS, ROUNDS = 2000, 20
 
 def check_nothing_is_stale(user):
     session = user.window.session
-    for recipe in session.document.project.specs:
-        if session.results.result_for(recipe.id).error:  # it may have been cancelled
-            session.results.train_anyway(recipe.id)
+    for spec in session.document.project.specs:
+        if session.results.result_for(spec.id).error:  # it may have been cancelled
+            session.results.train_anyway(spec.id)
     user.wait()
     project, model, scene = session.document.project, session.selection.model, user.plot.scene
     assert not session.selection.result.is_stale
@@ -32,9 +32,11 @@ def check_nothing_is_stale(user):
     if scene and user.plot.canvas.isVisible():
         assert (scene.table, scene.request.draft) == (project.table, None)
         on_show = session.selection.displayed_model if session.selection.shows_member_working else model
-        assert scene.is_refitted or scene.chosen_pane.model is on_show
-        spans = None if scene.has_a_text_axis else user.plot.frame().view_range
-        assert all((pane.regions and pane.regions.spans) == spans for pane in scene.panes if pane.model)
+        assert scene.is_refitted or scene.selected_pane.model is on_show
+        view_range = None if scene.has_text_axis else user.plot.view_transform().view_range
+        assert all(
+            (pane.regions and pane.regions.view_range) == view_range for pane in scene.panes if pane.model
+        )
 
 
 def visit_every_page(user):

@@ -25,15 +25,15 @@ class PlotUser:
     def scene(self):
         return self.controller.scene
 
-    def frame(self, pane=0):
-        return self.panel.canvas.figure.panes[pane].frame
+    def view_transform(self, pane=0):
+        return self.panel.canvas.figure.panes[pane].view_transform
 
     def at(self, x, y, pane=0):
-        return self.frame(pane).to_pixel_point(x, y)
+        return self.view_transform(pane).to_pixel_point(x, y)
 
     def point_of(self, row):
         """Rows count from 1, as on the screen."""
-        x, y = self.scene.cloud.pixels(self.frame(), (self.scene.cloud.rows == row - 1).nonzero()[0])
+        x, y = self.scene.cloud.pixels(self.view_transform(), (self.scene.cloud.rows == row - 1).nonzero()[0])
         return QPointF(x.item(), y.item())
 
     def click(self, x, y):

@@ -22,7 +22,7 @@ WORKSHEET_SUFFIXES = (".xlsx", ".pdf")
 HANDOUT_SUFFIXES = (".pdf", ".md")
 
 
-def write_papers(
+def write_documents(
     documents: Sequence[PrintDocument], output: OutputFile, renderer: Renderer, progress: Progress
 ) -> None:
     """Write the documents as a workbook, a PDF or Markdown, as the file's suffix says."""
@@ -94,12 +94,12 @@ class WorksheetExport:
         if self.is_single_file and worksheets:
             for index, documents in enumerate(self._combine_documents(worksheets)):
                 file_progress = sub_progress(progress, 0.3 + 0.35 * index, 0.65 + 0.35 * index)
-                write_papers(documents, files[0][index], renderer, file_progress)
+                write_documents(documents, files[0][index], renderer, file_progress)
             return
         for index, worksheet in enumerate(worksheets or [Worksheet(self.exercise, self.options)]):
             done = 0.3 + 0.7 * index / len(files)
             for documents, file in zip(worksheet.build_documents(), files[index], strict=True):
-                write_papers(documents, file, renderer, sub_progress(progress, done, done))
+                write_documents(documents, file, renderer, sub_progress(progress, done, done))
 
     def _combine_documents(
         self, worksheets: Sequence[Worksheet]

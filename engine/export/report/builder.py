@@ -10,7 +10,7 @@ from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation, evaluate
 from engine.export.renderer import Renderer
 from engine.export.report.contents import ReportedModel, ReportSheet
-from engine.export.report.sheet_specs import SHEET_SPECS, ReportWriter, SheetJob, SheetSpec, worded
+from engine.export.report.sheet_specs import SHEET_SPECS, ReportWriter, SheetJob, SheetSpec, resolve_wording
 from engine.export.table_file import check_sheet_size
 from engine.export.xlsx.workbook import create_workbook
 from engine.files import OutputFile, WriteError
@@ -33,8 +33,8 @@ class Report:
     decimals: int = DEFAULT_DECIMALS
     renderer: Renderer | None = None  # without one, nothing is drawn
     project: Project | None = None  # without one, there is no plot
-    studies: Sequence[Chart] = ()
-    positive: str | None = None  # the class that the curves are for
+    model_selection_charts: Sequence[Chart] = ()
+    positive_class: str | None = None  # the class that the curves are for
 
     def write(self, output: OutputFile, progress: Progress = ignore_progress) -> None:
         """Write the workbook, with those of the chosen sheets that apply and any that their formulas need."""
@@ -72,7 +72,7 @@ class Report:
         needed = {spec.needs for spec in SHEET_SPECS if spec.key in self.sheets}
         contents = []
         for spec in SHEET_SPECS:
-            if (spec.key in self.sheets or spec.key in needed) and spec.suits(first.model):
+            if (spec.key in self.sheets or spec.key in needed) and spec.applies_to(first.model):
                 entries = self._models_with_own_sheets if spec.is_per_model else [first]
                 contents += [(spec, entry) for entry in entries if spec.has_content(self, entry)]
         return contents or [(SHEET_SPECS[0], first)]
@@ -82,7 +82,7 @@ class Report:
         return [entry for entry in self.models if entry.has_own_sheets]
 
     def _sheet_title(self, spec: SheetSpec, entry: ReportedModel) -> str:
-        title = worded(spec.title, entry.model)
+        title = resolve_wording(spec.title, entry.model)
         if spec.is_per_model and len(self._models_with_own_sheets) > 1:
             return _("{sheet} {model}", sheet=title, model=entry.name)
         return title

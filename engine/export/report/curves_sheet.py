@@ -26,23 +26,27 @@ def write_curves(
     book: WorkbookWriter,
     sheet: Any,
     evaluations: Mapping[str, Evaluation],
-    positive: str | None,
-    studies: Sequence[Chart],
+    positive_class: str | None,
+    model_selection_charts: Sequence[Chart],
 ) -> None:
-    """Write ROC and precision-recall curves, or actual against predicted values, and then `studies`.
+    """Write ROC and precision-recall curves, or actual against predicted values, and then the given charts.
 
-    `evaluations` are keyed by the model's name, and `positive` is the class that the curves are for.
+    `evaluations` are keyed by the model's name, and `positive_class` is the class that the curves are for.
     """
     first = next(iter(evaluations.values()))
     if labels := first.test_predictions.labels:
-        positive = positive or labels[default_positive_class(first.test_predictions)]
-        charts = [roc_chart(evaluations, positive), precision_recall_chart(evaluations, positive), *studies]
+        positive_class = positive_class or labels[default_positive_class(first.test_predictions)]
+        charts = [
+            roc_chart(evaluations, positive_class),
+            precision_recall_chart(evaluations, positive_class),
+            *model_selection_charts,
+        ]
     else:
         charts = [
             *(actual_vs_predicted_chart(name, evaluation) for name, evaluation in evaluations.items()),
-            *studies,
+            *model_selection_charts,
         ]
-    charts = [chart for chart in charts if len(chart.series) > 1 or chart in studies]
+    charts = [chart for chart in charts if len(chart.series) > 1 or chart in model_selection_charts]
     page = SheetLayout(book, sheet, _WIDTHS)
     page.put_line(0, _("Curves"), "title")
     introduction = _("Tested on: {test}. The charts’ figures stand to the right.", test=first.title)

@@ -18,7 +18,7 @@ from engine.export.xlsx.table_sheet import SheetColumn, write_table_sheet
 from engine.export.xlsx.workbook import WorkbookWriter
 from engine.messages import _
 from engine.models.base import Model
-from engine.models.mixins import given_rows, validation_rows
+from engine.models.mixins import rows_before_validation, validation_rows
 from engine.progress import Progress
 from engine.working.conditions import Condition, Operand, Relation
 
@@ -43,7 +43,7 @@ class DataSheet:
             ]
         self._conditions_by_model = dict.fromkeys(models.values(), not_test_row)
         for name, model in models.items():
-            if len(given_rows(model)) > len(model.data) or data.holdout:
+            if len(rows_before_validation(model)) > len(model.data) or data.holdout:
                 title = _("Held out for") if len(models) == 1 else _("{model}: held out for", model=name)
                 held_out = _held_out_column(model, find_unused_name(title, self.table.names))
                 self.table = replace(self.table, columns=(*self.table.columns, held_out))

@@ -19,7 +19,7 @@ from engine.working.render.text import line_text
 from engine.working.step import LookupCell
 
 _DIGITS_THAT_EXCEL_COMPARES = 15
-_MOST_CELLS_COUNTED = 10_000_000  # rows × live counts; Excel works through them all on opening
+_MAX_CELLS_COUNTED = 10_000_000  # rows × live counts; Excel works through them all on opening
 _MAX_CELLS_IN_LISTS = 250_000
 
 
@@ -43,7 +43,7 @@ class LiveCells:
         self.has_long_number = False
         self._page = page
         self._source = data
-        self._counts_left = _MOST_CELLS_COUNTED // len(data.table) if data else 0
+        self._counts_left = _MAX_CELLS_COUNTED // len(data.table) if data else 0
         self._cells_left = _MAX_CELLS_IN_LISTS
         self._margin_ranges: dict[tuple[str, str], str] = {}
         self._result_cells: dict[str, tuple[int, int]] = {}

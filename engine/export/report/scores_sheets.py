@@ -23,10 +23,10 @@ def write_comparison(
     sheet: Any,
     evaluations: Mapping[str, Evaluation],
     models: Mapping[str, Model],
-    positive: str | None,
+    positive_class: str | None,
 ) -> None:
     """Write one table of all models' scores, and then each model's warnings and settings."""
-    scores = tables.comparison_table(evaluations, positive)
+    scores = tables.comparison_table(evaluations, positive_class)
     first = next(iter(evaluations.values()))
     page = SheetLayout(book, sheet, [_NAME_WIDTH, *[_SCORE_WIDTH] * (len(scores.headings) - 1)])
     sheet.set_landscape()
@@ -37,8 +37,8 @@ def write_comparison(
     ]
     if first.test_predictions.labels:
         introduction.append(
-            _("Precision, recall, F1 and AUC are for “{name}”.", name=positive)
-            if positive
+            _("Precision, recall, F1 and AUC are for “{name}”.", name=positive_class)
+            if positive_class
             else _("Precision, recall, F1 and AUC are means over the classes.")
         )
     introduction += [

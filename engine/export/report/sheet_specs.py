@@ -81,13 +81,13 @@ class SheetSpec:
     title: Wording
     description: Wording  # beside its check box in the window
     write: Callable[[SheetJob], Sequence[Message] | None]  # returns the limits that it had to apply
-    suits: Callable[[Model], bool] = lambda model: True  # whether the window offers it for a first model
+    applies_to: Callable[[Model], bool] = lambda model: True  # whether the window offers it for a first model
     has_content: Callable[["Report", ReportedModel], bool] = lambda report, entry: True
     is_per_model: bool = False  # or else there is one, about the first model
     needs: ReportSheet | None = None  # the sheet whose rows its formulas count
 
 
-def worded(wording: Wording, model: Model) -> str:
+def resolve_wording(wording: Wording, model: Model) -> str:
     """Return a sheet's title or description, which may depend on the model."""
     return (wording if isinstance(wording, Message) else wording(model)).text()
 
@@ -132,12 +132,14 @@ def _describe_best_model(evaluations: Mapping[str, Evaluation]) -> Message | Non
 def _write_comparison(job: SheetJob) -> None:
     report = job.writer.report
     models = {entry.name: entry.model for entry in report.models}
-    write_comparison(job.book, job.sheet, job.writer.evaluations, models, report.positive)
+    write_comparison(job.book, job.sheet, job.writer.evaluations, models, report.positive_class)
 
 
 def _write_curves(job: SheetJob) -> None:
     report = job.writer.report
-    write_curves(job.book, job.sheet, job.writer.evaluations, report.positive, report.studies)
+    write_curves(
+        job.book, job.sheet, job.writer.evaluations, report.positive_class, report.model_selection_charts
+    )
 
 
 def _write_plot(job: SheetJob) -> None:
@@ -182,7 +184,7 @@ SHEET_SPECS = (
         message("Confusion"),
         message("Confusion: matrices and scores by class"),
         lambda job: write_confusion(job.book, job.sheet, job.writer.evaluations),
-        suits=lambda model: _is_supervised(model) and bool(model.classes),
+        applies_to=lambda model: _is_supervised(model) and bool(model.classes),
     ),
     SheetSpec(
         ReportSheet.CURVES,
@@ -203,14 +205,14 @@ SHEET_SPECS = (
         lambda model: _ensemble(model).wording.name,
         lambda model: _ensemble(model).wording.sheet_description,
         lambda job: write_forest(job.book, job.sheet, job.model, _ensemble(job.model), job.progress),
-        suits=_is_ensemble,
+        applies_to=_is_ensemble,
     ),
     SheetSpec(
         ReportSheet.ROWS,
         message("Each row"),
         lambda model: _ensemble(model).wording.rows_sheet_description,
         lambda job: write_row_statistics(job.book, job.sheet, job.model, _ensemble(job.model), job.progress),
-        suits=_is_ensemble,
+        applies_to=_is_ensemble,
     ),
     SheetSpec(
         ReportSheet.TREE,
@@ -232,7 +234,7 @@ SHEET_SPECS = (
         message("Predictions"),
         message("Predictions: every row, with the errors marked"),
         _write_predictions,
-        suits=_is_supervised,
+        applies_to=_is_supervised,
     ),
     SheetSpec(
         ReportSheet.WORKING,
@@ -249,7 +251,7 @@ SHEET_SPECS = (
         message("One tree’s working"),
         message("One tree’s working, as live formulas"),
         lambda job: write_working(job.book, job.sheet, job.entry.estimator, job.writer.sample, job.progress),
-        suits=_is_ensemble,
+        applies_to=_is_ensemble,
         needs=ReportSheet.SAMPLE,
     ),
     SheetSpec(
@@ -257,7 +259,7 @@ SHEET_SPECS = (
         message("Sample"),
         message("Sample, which that tree’s working needs"),
         lambda job: job.writer.sample.write(job.book, job.progress),
-        suits=_is_ensemble,
+        applies_to=_is_ensemble,
     ),
     SheetSpec(
         ReportSheet.DATA,

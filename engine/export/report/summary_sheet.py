@@ -63,9 +63,9 @@ def write_summary(
 
 
 def _result_entries(model: Model, evaluation: Evaluation | None) -> list[SummaryEntry]:
-    facts: list[SummaryEntry] = [(label.text(), value, "") for label, value in model.summary()]
+    summary: list[SummaryEntry] = [(label.text(), value, "") for label, value in model.summary()]
     if evaluation is None:
-        return facts
+        return summary
     metric = evaluation.metric
     style = "percent" if model.classes else "decimals"
     in_target_units = [score for score in applicable_scores(evaluation) if score.style_name == "brief"]
@@ -75,7 +75,7 @@ def _result_entries(model: Model, evaluation: Evaluation | None) -> list[Summary
         (_("Tested on"), evaluation.title.text(), ""),
         (metric.baseline_title.text(), evaluation.baseline, style),
         (metric.training_title.text(), evaluation.training_score, style),
-        *facts,
+        *summary,
     ]
     if evaluation.unpruned_predictions is not None and model.classes:
         scores.append((_("Errors before pruning"), evaluation.unpruned_predictions.error_count, ""))

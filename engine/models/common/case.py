@@ -108,11 +108,11 @@ class Case:
         blocks: Iterable[StepBlock],
         scores: Sequence[Result],
         shown_scores: Sequence[Result] = (),
-        marks: Sequence[Overlay] = (),
+        overlays: Sequence[Overlay] = (),
     ) -> Step:
         """Return the final step, which names the class with the highest score.
 
-        `shown_scores` are what users see, where that differs from `scores`. `marks` are the step's overlays.
+        `shown_scores` are what users see, where that differs from `scores`.
         """
         prediction = LookupCell("classes", self.model.classes, self.best_class(scores))
         values = np.array([score.value for score in scores])
@@ -126,7 +126,7 @@ class Case:
         return Step(
             title,
             tuple(blocks),
-            overlays=tuple(marks),
+            overlays=tuple(overlays),
             final_prediction=FinalPrediction(prediction, shown_scores or scores),
         )
 

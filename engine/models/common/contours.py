@@ -41,18 +41,23 @@ def find_contours(
 
 
 def project_outline(
-    grid: DecisionGrid, space: Preprocessor, centre: FloatArray, outline: Callable[[list[int]], FloatArray]
+    grid: DecisionGrid,
+    preprocessor: Preprocessor,
+    centre: FloatArray,
+    outline: Callable[[list[int]], FloatArray],
 ) -> FloatArray:
     """Return the segments of a ball or an ellipsoid round `centre`, projected on the grid's two features.
 
     `outline` takes the two dimensions, and returns 2 × points round the origin in preprocessed units.
     """
-    x_dimension = space.find_dimension(grid.x_feature)
-    y_dimension = space.find_dimension(grid.y_feature)
+    x_dimension = preprocessor.find_dimension(grid.x_feature)
+    y_dimension = preprocessor.find_dimension(grid.y_feature)
     if x_dimension is None or y_dimension is None or x_dimension == y_dimension:
         return NO_SEGMENTS
     axes = [x_dimension, y_dimension]
-    points = (centre[axes, None] + outline(axes)) * space.scale[axes, None] + space.centre[axes, None]
+    points = (centre[axes, None] + outline(axes)) * preprocessor.scale[axes, None] + preprocessor.centre[
+        axes, None
+    ]
     return polyline_segments(points)
 
 

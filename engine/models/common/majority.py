@@ -40,11 +40,11 @@ class MajorityModel(CalculatorMixin, Model):
         probabilities = np.tile(np.bincount(self.data.y) / len(self.data), (x.shape[1], 1))
         return Prediction.of_classes(probabilities.argmax(axis=1), probabilities)
 
-    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> Any:
-        return np.full(plane.shape, self.predict_encoded(plane.fixed_values[:, None]).labels[0])
+    def predict_grid(self, grid: DecisionGrid, stage: int | None = None) -> Any:
+        return np.full(grid.shape, self.predict_encoded(grid.fixed_values[:, None]).labels[0])
 
-    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
-        return np.full(plane.shape, self.predict_encoded(plane.fixed_values[:, None]).probabilities.max())
+    def grid_confidence(self, grid: DecisionGrid, stage: int | None = None) -> FloatArray:
+        return np.full(grid.shape, self.predict_encoded(grid.fixed_values[:, None]).probabilities.max())
 
     def arrays(self) -> Arrays:
         return {}

@@ -124,16 +124,16 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
             parts.append(function(x[:, batch]))
         return np.concatenate(parts, axis=-1)
 
-    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
-        return self._evaluate_on_grid(plane, argmax_first)
+    def predict_grid(self, grid: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+        return self._evaluate_on_grid(grid, argmax_first)
 
-    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
-        return self._evaluate_on_grid(plane, lambda scores: softmax(scores).max(axis=0))
+    def grid_confidence(self, grid: DecisionGrid, stage: int | None = None) -> FloatArray:
+        return self._evaluate_on_grid(grid, lambda scores: softmax(scores).max(axis=0))
 
-    def decision_surfaces(self, plane: DecisionGrid) -> FloatArray:
+    def decision_surfaces(self, grid: DecisionGrid) -> FloatArray:
         """Return surfaces × ys × xs: values smooth enough to interpolate, from which the scores follow."""
-        scores = self.apply_in_batches(self.scores, plane.cases())
-        return np.maximum(scores - scores.max(axis=0), -1e30).reshape(-1, *plane.shape)
+        scores = self.apply_in_batches(self.scores, grid.cases())
+        return np.maximum(scores - scores.max(axis=0), -1e30).reshape(-1, *grid.shape)
 
     def scores_from_surfaces(self, surfaces: FloatArray) -> FloatArray:
         """Turn interpolated `decision_surfaces` into scores, as classes × ys × xs."""
@@ -211,7 +211,9 @@ class PreprocessedModel(ScoringModel):
 
     @classmethod
     @abstractmethod
-    def fit_arrays(cls, space: Preprocessor, data: Dataset, settings: Any, progress: Progress) -> Arrays:
+    def fit_arrays(
+        cls, preprocessor: Preprocessor, data: Dataset, settings: Any, progress: Progress
+    ) -> Arrays:
         """Fit the model, and return its arrays by the keys under which they are saved."""
 
     @classmethod

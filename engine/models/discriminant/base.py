@@ -90,7 +90,7 @@ class CentroidModel(PreprocessedModel):
         ellipses = []
         for group, (mean, class_index) in enumerate(zip(self.means, self.group_classes, strict=True)):
             compute_segments = partial(
-                project_outline, space=self.preprocessor, centre=mean, outline=partial(outline, group)
+                project_outline, preprocessor=self.preprocessor, centre=mean, outline=partial(outline, group)
             )
             ellipses.append(CurvesOverlay(compute_segments, description, int(class_index), is_bold=True))
         return ellipses

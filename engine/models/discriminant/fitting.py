@@ -33,12 +33,12 @@ def fit_means_and_covariances(
         )
     means = np.empty((n_groups, n_dimensions))
     scatters = np.empty((n_groups if covariance_kind else 0, n_dimensions, n_dimensions))
-    for group, members in enumerate(split_by_class(points, row_groups, n_groups)):
+    for group, group_points in enumerate(split_by_class(points, row_groups, n_groups)):
         progress(0.5 * group / n_groups)
-        means[group] = members.mean(axis=1)
+        means[group] = group_points.mean(axis=1)
         if covariance_kind:
-            members -= means[group][:, None]
-            scatters[group] = members @ members.T
+            group_points -= means[group][:, None]
+            scatters[group] = group_points @ group_points.T
     sizes = np.bincount(row_groups[row_groups >= 0])
     ddof = 1 if settings.variance == "sample" else 0
     degrees_of_freedom = sizes[: len(scatters)] - ddof
@@ -108,5 +108,5 @@ def k_means(points: FloatArray, max_clusters: int, rng: np.random.Generator, pro
         if np.array_equal(previous_labels, labels):
             break
         clusters = split_by_class(points, labels, labels.max() + 1)
-        means = np.array([members.mean(axis=1) for members in clusters])
+        means = np.array([group_points.mean(axis=1) for group_points in clusters])
     return labels

@@ -58,7 +58,7 @@ class Qda(CentroidModel):
 
     @classmethod
     def fit_preprocessor(cls, data: Dataset, settings: DiscriminantSettings) -> Preprocessor:
-        return Preprocessor.fit(data, cls.scaling_for(settings), is_lean=True)
+        return Preprocessor.fit(data, cls.scaling_for(settings), drop_redundant=True)
 
     @classmethod
     def scaling_for(cls, settings: DiscriminantSettings) -> str:
@@ -233,7 +233,7 @@ class Qda(CentroidModel):
         scores[self.group_classes[0]] = own_score
         table = point.case.class_table(scores, (message("Score"), scores))
         return point.case.classification_step(
-            [*blocks, self._describe_rule(), Formula(own_score), table], scores, marks=self.overlays()
+            [*blocks, self._describe_rule(), Formula(own_score), table], scores, overlays=self.overlays()
         )
 
     def notes(self) -> list[Message]:

@@ -52,7 +52,7 @@ class NearestMean(LessonMixin, CentroidModel):
 
     @classmethod
     def fit_preprocessor(cls, data: Dataset, settings: NearestMeanSettings) -> Preprocessor:
-        return Preprocessor.fit(data, settings.scaling, is_lean=settings.metric != "euclidean")
+        return Preprocessor.fit(data, settings.scaling, drop_redundant=settings.metric != "euclidean")
 
     @classmethod
     def fit_arrays(
@@ -187,7 +187,7 @@ class NearestMean(LessonMixin, CentroidModel):
             scores.append(point.distance_result(f"score{class_index}", (), Largest(negated_distances)))
         rule = message("The nearest mean wins. A class’s score is minus the distance to its nearest mean.")
         table = point.case.class_table(scores, (message("Score"), scores))
-        return point.case.classification_step([*blocks, rule, table], scores, marks=self.overlays())
+        return point.case.classification_step([*blocks, rule, table], scores, overlays=self.overlays())
 
     def lessons(self, case: Table) -> list[Lesson]:
         return [build_prediction_lesson(self, case, [message("The nearest mean wins.")], self._questions)]
@@ -235,9 +235,11 @@ def _find_subclasses(
         n_classes = len(data.schema.classes)
         subclasses = np.empty(len(data), np.intp)
         rng = np.random.default_rng(data.seed)
-        for class_index, members in enumerate(split_by_class(points, data.y, n_classes)):
+        for class_index, group_points in enumerate(split_by_class(points, data.y, n_classes)):
             class_progress = sub_progress(progress, class_index / n_classes, (class_index + 1) / n_classes)
-            subclasses[data.y == class_index] = k_means(members, settings.subclasses, rng, class_progress)
+            subclasses[data.y == class_index] = k_means(
+                group_points, settings.subclasses, rng, class_progress
+            )
     groups, row_groups = np.unique(data.y * len(data) + subclasses, return_inverse=True)
     if name and len(groups) > MAX_CLASSES:
         raise DataError(

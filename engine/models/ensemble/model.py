@@ -88,12 +88,12 @@ class ForestModel(FeatureOrderMixin, Model):
             return Prediction.of_numbers(outputs[0])
         return Prediction.of_classes(argmax_first(outputs).astype(np.intp), outputs.T)
 
-    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
-        outputs = self.outputs_on_grid(plane)
+    def predict_grid(self, grid: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+        outputs = self.outputs_on_grid(grid)
         return argmax_first(outputs) if self.classes else outputs[0]
 
-    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
-        return self.outputs_on_grid(plane).max(axis=0)
+    def grid_confidence(self, grid: DecisionGrid, stage: int | None = None) -> FloatArray:
+        return self.outputs_on_grid(grid).max(axis=0)
 
     def outputs_on_grid(self, grid: DecisionGrid) -> FloatArray:
         """Return the probabilities as classes × ys × xs, or the predicted number as 1 × ys × xs."""

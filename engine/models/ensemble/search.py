@@ -39,9 +39,9 @@ class RandomFeatureSearch:
     def descend(self, nodes: NodeArrays, children: NodeArrays) -> None:
         self._keys = derive_keys(self._keys[children.parent], children.branch)
 
-    def find_best_splits(self, level: TreeLevel, at: IntArray) -> BestSplits:
-        keys = self._keys[at]
-        pending = np.arange(len(at))
+    def find_best_splits(self, level: TreeLevel, indices: IntArray) -> BestSplits:
+        keys = self._keys[indices]
+        pending = np.arange(len(indices))
         sampler = FeatureSampler(keys, self._plan.tie_order, self._plan.max_features)
         best = self._search_round(level, sampler.next_round(), keys)
         latest = best
@@ -70,13 +70,15 @@ class RandomFeatureSearch:
         blocks = (drawn[start : start + block_size] for start in range(0, len(drawn), block_size))
         candidates, thresholds = zip(*self._splitter.find_candidates(level, blocks, keys), strict=True)
         score = np.concatenate([block.score for block in candidates])
-        winners = argmax_with_tolerance(score) * level.n_nodes + np.arange(level.n_nodes)  # flat indices
+        best_indices = argmax_with_tolerance(score) * level.n_nodes + np.arange(level.n_nodes)  # flat indices
         return BestSplits(
-            feature=drawn.take(winners),
-            gain=np.concatenate([block.gain for block in candidates]).take(winners),
-            score=score.take(winners),
+            feature=drawn.take(best_indices),
+            gain=np.concatenate([block.gain for block in candidates]).take(best_indices),
+            score=score.take(best_indices),
             n_candidates=np.concatenate([block.varies for block in candidates]).sum(axis=0),
-            code=np.concatenate([block.code for block in candidates]).take(winners),
-            threshold=np.concatenate(thresholds).take(winners),
-            missing_go_left=np.concatenate([block.missing_go_left for block in candidates]).take(winners),
+            code=np.concatenate([block.code for block in candidates]).take(best_indices),
+            threshold=np.concatenate(thresholds).take(best_indices),
+            missing_go_left=np.concatenate([block.missing_go_left for block in candidates]).take(
+                best_indices
+            ),
         )

@@ -37,7 +37,7 @@ class LogisticModel(PreprocessedModel):
 
     @classmethod
     def fit_preprocessor(cls, data: Dataset, settings: LogisticSettings) -> Preprocessor:
-        return Preprocessor.fit(data, settings.scaling, is_lean=not settings.has_penalty)
+        return Preprocessor.fit(data, settings.scaling, drop_redundant=not settings.has_penalty)
 
     @classmethod
     def fit_arrays(
@@ -50,7 +50,7 @@ class LogisticModel(PreprocessedModel):
         if preprocessor.scaling == "standard":
             standardiser = preprocessor
         else:
-            standardiser = Preprocessor.fit(data, "standard", is_lean=not settings.has_penalty)
+            standardiser = Preprocessor.fit(data, "standard", drop_redundant=not settings.has_penalty)
         scale_ratios = preprocessor.scale / standardiser.scale
         points = standardiser.transform(data.x, with_ones=True)
         # The intercept comes last, and has no penalty.

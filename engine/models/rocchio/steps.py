@@ -185,4 +185,6 @@ class RocchioSteps:
             "A class’s score is the cosine of the angle between the case and its centroid. The greatest wins."
         )
         table = case.class_table(scores, (message("Cosine"), scores))
-        return case.classification_step([rule, *formula_blocks(scores), table], scores, marks=self.overlays)
+        return case.classification_step(
+            [rule, *formula_blocks(scores), table], scores, overlays=self.overlays
+        )

@@ -314,7 +314,7 @@ class SvmSteps:
         else:
             blocks, scores = self._sign_blocks(case, decision_values[0])
         blocks = [*formula_blocks(decision_values), *blocks]
-        return case.classification_step(blocks, scores, marks=self.overlays())
+        return case.classification_step(blocks, scores, overlays=self.overlays())
 
     def _sign_blocks(self, case: Case, decision_value: Result) -> tuple[list[StepBlock], list[Result]]:
         """Return the blocks that choose between two classes by the sign of f, and the classes' scores."""

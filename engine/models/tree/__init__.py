@@ -1,1 +1,1 @@
-"""This package grows, prunes and explains decision trees. ID3, C4.5 and CART share one grower."""
+"""Grows, prunes and explains decision trees. ID3, C4.5 and CART share one grower."""

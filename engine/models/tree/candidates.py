@@ -1,4 +1,4 @@
-"""This module lists every split that one feature could make at one node.
+"""Lists every split that one feature could make at one node.
 
 Training keeps only the best split, so the working finds the others again here.
 """
@@ -29,12 +29,12 @@ from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import Feature
 
 # This stands in for a partition in the option that separates the missing values from all others.
-MISSING_VS_REST = -1
+MISSING_VS_REST_PARTITION = -1
 
 
 @dataclass(frozen=True, eq=False)
 class CandidateFeature:
-    """This holds one feature's options at one node, in the order in which they win ties.
+    """One feature's options at one node, in the order in which they win ties.
 
     A partition is a way to divide the feature's values, such as a threshold. An option is a partition
     together with the branch that missing values take.
@@ -75,13 +75,13 @@ class CandidateFeature:
 
     @cached_property
     def n_thresholds(self) -> int:
-        return int(np.count_nonzero(np.diff(self.partition, prepend=MISSING_VS_REST - 1)))
+        return int(np.count_nonzero(np.diff(self.partition, prepend=MISSING_VS_REST_PARTITION - 1)))
 
     def split(self, option: int) -> Split:
         """Build the split that an option stands for."""
         partition = int(self.partition[option])
         missing_branch = int(self.missing_branch[option])
-        if partition == MISSING_VS_REST:
+        if partition == MISSING_VS_REST_PARTITION:
             return Split(self.feature, SplitKind.MISSING_VS_REST, np.nan, (0, 1), 1)
         split = Split(self.feature, self.split_kind, np.nan, tuple(range(len(self.counts))), missing_branch)
         if missing_branch == ALL_BRANCHES:
@@ -281,7 +281,7 @@ def _build_two_way_options(
         return counts, partition, missing_branch
     return (
         np.concatenate([missing_vs_rest, counts], axis=2),
-        np.append(MISSING_VS_REST, partition),
+        np.append(MISSING_VS_REST_PARTITION, partition),
         np.append(1, missing_branch),
     )
 

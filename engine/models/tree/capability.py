@@ -1,4 +1,4 @@
-"""This module gives panels and exports the view of a tree model that they draw, list and edit."""
+"""Gives panels and exports the view of a tree model that they draw, list and edit."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class TreeCapability(FittedTree):
-    """This implements `FittedTree` for one tree. A member of an ensemble is not editable."""
+    """Implements `FittedTree` for one tree. A member of an ensemble is not editable."""
 
     model: "TreeModel"
     is_editable: bool = True
@@ -84,12 +84,12 @@ class TreeCapability(FittedTree):
             return None
         return TreeNodeChoices(self.model.pruned.full, node, self.model.settings)
 
-    def handles(self, plane: DecisionGrid) -> ThresholdHandles | None:
-        return self.patches(plane, None).handles if self.is_editable else None
+    def handles(self, grid: DecisionGrid) -> ThresholdHandles | None:
+        return self.regions(grid, None).handles if self.is_editable else None
 
-    def patches(self, plane: DecisionGrid, stage: int | None) -> TreeRegions:
+    def regions(self, grid: DecisionGrid, stage: int | None) -> TreeRegions:
         snapshot, n_decided = self._snapshot_at(stage, with_cuts=False)
-        return TreeRegions.from_tree(snapshot.grown.tree, self.model.data.schema, plane, n_decided)
+        return TreeRegions.from_tree(snapshot.grown.tree, self.model.data.schema, grid, n_decided)
 
     def _snapshot_at(self, stage: int | None, with_cuts: bool) -> tuple[PruningSnapshot, int]:
         """Return the tree at a stage of training, and how many of its nodes have been decided by then."""

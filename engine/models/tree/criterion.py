@@ -1,4 +1,4 @@
-"""This module scores whole arrays of splits at once.
+"""Scores whole arrays of splits at once.
 
 Throughout the tree code, an array of counts summarises groups of rows along its first axis. That axis holds
 the count of each class or, in regression, the number of rows and the sum of their targets.
@@ -32,7 +32,7 @@ def x_log_x(x: FloatArray) -> FloatArray:
 
 @dataclass(frozen=True)
 class BranchSums:
-    """This holds the sums over each split's branches from which its score follows."""
+    """The sums over each split's branches from which its score follows."""
 
     cost: FloatArray  # Σ rows × impurity
     size_log_size: FloatArray | float  # Σ rows × log rows, which only the gain ratio needs
@@ -47,7 +47,7 @@ class BranchSums:
 
 @dataclass(frozen=True, eq=False)
 class Criterion:
-    """This measures impurity and gain.
+    """Measures impurity and gain.
 
     Entropy is in bits. In regression `n_classes` is 0, and the targets are standardised at each node.
     """

@@ -1,4 +1,4 @@
-"""This module lists every path that a case can take through a tree, as conditions for exports to test."""
+"""Lists every path that a case can take through a tree, as conditions for exports to test."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module builds the diagram of a tree at any stage of its training."""
+"""Builds the diagram of a tree at any stage of its training."""
 
 from dataclasses import replace
 from functools import cache

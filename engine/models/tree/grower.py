@@ -1,4 +1,4 @@
-"""This module grows a tree breadth first, splitting all the nodes of one depth at once."""
+"""Grows a tree breadth first, splitting all the nodes of one depth at once."""
 
 import numpy as np
 
@@ -41,7 +41,7 @@ def grow_tree(data: Dataset, settings: TreeSettings, progress: Progress = ignore
 
 
 class TreeGrower:
-    """This grows a tree once. Each level starts as leaves, and splits are then written into its arrays."""
+    """Grows a tree once. Each level starts as leaves, and splits are then written into its arrays."""
 
     def __init__(self, data: Dataset, criterion: Criterion, search: SplitSearch) -> None:
         self._data = data

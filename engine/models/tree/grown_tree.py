@@ -1,4 +1,4 @@
-"""This module pairs a tree with its training data, to find the rows and conditions at each node."""
+"""Pairs a tree with its training data, to find the rows and conditions at each node."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from engine.working.diagram import Rule
 
 
 class RandomDraws(Protocol):
-    """This replays the random choices that were made while a member of an ensemble grew."""
+    """Replays the random choices that were made while a member of an ensemble grew."""
 
     @property
     def draws_features(self) -> bool:
@@ -38,8 +38,8 @@ class RandomDraws(Protocol):
         A further round counts only if no feature so far can split the node.
         """
 
-    def drawn_split(self, node: int, place: int, values: FloatArray) -> Override | None:
-        """Return the split drawn for the feature at index `place`, or None if splits are not drawn.
+    def drawn_split(self, node: int, feature_index: int, values: FloatArray) -> Override | None:
+        """Return the split drawn for the feature at `feature_index`, or None if splits are not drawn.
 
         `values` holds the feature's value in each of the node's rows.
         """
@@ -47,7 +47,7 @@ class RandomDraws(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class GrownTree:
-    """This is a tree together with the data and settings that it was grown from."""
+    """A tree together with the data and settings that it was grown from."""
 
     tree: Tree
     data: Dataset

@@ -1,4 +1,4 @@
-"""This module holds the help texts that introduce ID3, C4.5 and CART."""
+"""The help texts that introduce ID3, C4.5 and CART."""
 
 from engine.messages import message
 from engine.models.method_help import MethodHelp

@@ -1,4 +1,4 @@
-"""This module implements the `Model` interface for a single decision tree."""
+"""Implements the `Model` interface for a single decision tree."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,7 +43,7 @@ _VALIDATION_ROWS_KEY = "validation_rows"
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, ValidationMixin, Model):
-    """This is a fitted decision tree, with the record of how it was pruned."""
+    """A fitted decision tree, with the record of how it was pruned."""
 
     settings: TreeSettings
     pruned: PrunedTree
@@ -88,18 +88,18 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
         return self.pruned.validation_data.rows if self.pruned.validation_data else np.empty(0, np.intp)
 
     @property
-    def given_rows(self) -> IntArray:
-        return self.pruned.given_rows
+    def rows_before_validation(self) -> IntArray:
+        return self.pruned.rows_before_validation
 
     def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
         return self.grown.predict(x)
 
-    def predict_grid(self, plane: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
-        regions = self.tree.patches(plane, stage)
+    def predict_grid(self, grid: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
+        regions = self.tree.regions(grid, stage)
         return regions.class_image() if self.classes else regions.value_image()
 
-    def grid_confidence(self, plane: DecisionGrid, stage: int | None = None) -> FloatArray:
-        return self.tree.patches(plane, stage).confidence_image()
+    def grid_confidence(self, grid: DecisionGrid, stage: int | None = None) -> FloatArray:
+        return self.tree.regions(grid, stage).confidence_image()
 
     def _repr_svg_(self) -> str:
         """Jupyter calls this to show the tree."""
@@ -136,13 +136,13 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
         return [Diagnostic(message("By impurity"), meaning, lambda progress: bars)]
 
     def summary(self) -> list[tuple[Message, int]]:
-        facts = [
+        summary = [
             (message("Leaves"), self.grown.tree.n_leaves),
             (message("Depth"), int(self.grown.tree.depth[-1])),
         ]
         if self.settings.pruning not in ("none", "pre"):
-            facts.append((message("Leaves before pruning"), self.pruned.full.tree.n_leaves))
-        return facts
+            summary.append((message("Leaves before pruning"), self.pruned.full.tree.n_leaves))
+        return summary
 
     def to_json(self) -> dict[str, object]:
         tree = self.grown.tree
@@ -168,7 +168,7 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
 
     def notes(self) -> list[Message]:
         notes = unused_override_notes(self.pruned.full)
-        if n_held_out := len(self.given_rows) - len(self.data):
+        if n_held_out := len(self.rows_before_validation) - len(self.data):
             notes.append(
                 counted(
                     "One training row is held out to judge the pruning.",

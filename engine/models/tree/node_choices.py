@@ -1,4 +1,4 @@
-"""This module lets the user replace the split at a node with a split or a leaf of their own."""
+"""Lets the user replace the split at a node with a split or a leaf of their own."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ from engine.models.tree.settings import TreeSettings
 from engine.models.tree.settings.overrides import Override
 from engine.models.tree.split import Split, midpoints
 from engine.models.tree.steps.choice_blocks import split_name
-from engine.models.tree.steps.feature_blocks import branches_grid
+from engine.models.tree.steps.feature_blocks import build_branches_table
 from engine.models.tree.steps.node_calculation import NodeCalculation
 from engine.models.tree.structure import NodeReason
 from engine.working.conditions import describe_conditions
@@ -22,7 +22,7 @@ from engine.working.step import StepTable
 
 
 class TreeNodeChoices(NodeChoices):
-    """This lists the splits that one node could make, and builds the settings that force one."""
+    """Lists the splits that one node could make, and builds the settings that force one."""
 
     def __init__(self, grown: GrownTree, node: int, settings: TreeSettings) -> None:
         tree = grown.tree
@@ -62,17 +62,17 @@ class TreeNodeChoices(NodeChoices):
         # Scores are rounded so that rounding error does not reorder ties.
         return sorted(alternatives, key=lambda alternative: -float(f"{alternative.score:.10g}"))
 
-    def preview(self, wish: ManualSplit) -> tuple[StepTable, float]:
-        candidate = self._candidate(wish)
+    def preview(self, split: ManualSplit) -> tuple[StepTable, float]:
+        candidate = self._candidate(split)
         if candidate is None:
-            if wish.threshold is None:
+            if split.threshold is None:
                 cure = message("Tick some of the values, but not all.")
             else:
-                cure = self._describe_threshold_range(wish.column)
+                cure = self._describe_threshold_range(split.column)
             raise DataError(message("That would send every row here the same way."), cure)
         split_calculation = self._calculation.calculate_split(candidate)
         score = self._calculation.formulas.score(split_calculation).value
-        return branches_grid(self._calculation, split_calculation), score
+        return build_branches_table(self._calculation, split_calculation), score
 
     def nearest_threshold(self, column: str, threshold: float) -> float:
         data = self._calculation.grown.data
@@ -82,8 +82,8 @@ class TreeNodeChoices(NodeChoices):
         below, above = values[:2] if threshold <= values[0] else values[-2:]
         return midpoints(np.array([below]), np.array([above])).item()
 
-    def with_split(self, wish: ManualSplit) -> TreeSettings:
-        return self._with_overrides(self._override(wish))
+    def with_split(self, split: ManualSplit) -> TreeSettings:
+        return self._with_overrides(self._override(split))
 
     def with_leaf(self) -> TreeSettings:
         return self._with_overrides(self._leaf_override)

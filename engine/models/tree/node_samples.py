@@ -1,4 +1,4 @@
-"""This module tracks which rows are at which nodes as they go down a tree."""
+"""Tracks which rows are at which nodes as they go down a tree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from engine.arrays import BoolArray, FloatArray, IntArray, concatenate_ranges
 
 @dataclass(frozen=True, eq=False)
 class NodeSamples:
-    """This is a list of entries, each a row at a node, held as parallel arrays.
+    """A list of entries, each a row at a node, held as parallel arrays.
 
     A row that is shared among branches has an entry on each, with a part of its weight.
     """

@@ -1,4 +1,4 @@
-"""This module computes the counts, prediction and impurity of nodes from their rows."""
+"""Computes the counts, prediction and impurity of nodes from their rows."""
 
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from engine.preprocessing.dataset import Dataset
 
 
 class NodeStatistics(NamedTuple):
-    """These fields have one entry for each node, and mean the same as in `NodeArrays`."""
+    """The statistics of each node, as parallel arrays named as in `NodeArrays`."""
 
     counts: FloatArray
     label: IntArray

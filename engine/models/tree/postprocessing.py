@@ -1,4 +1,4 @@
-"""This module applies the rules of growth that need a node's descendants to be known."""
+"""Applies the rules of growth that need a node's descendants to be known."""
 
 import heapq
 

@@ -1,4 +1,4 @@
-"""This module predicts over a decision grid by sending whole rectangles down the tree, not their points."""
+"""Predicts over a decision grid by sending whole rectangles down the tree, not their points."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -23,7 +23,7 @@ _RELIABLE_DECIMALS = 9  # decimals past which running sums over a picture cannot
 
 @dataclass(frozen=True, eq=False)
 class TreeRegions:
-    """This holds the rectangles of a grid, each with the node at which it stops."""
+    """The rectangles of a grid, each with the node at which it stops."""
 
     tree: Tree
     grid: DecisionGrid

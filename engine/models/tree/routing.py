@@ -1,4 +1,4 @@
-"""This module sends rows down a tree, a level at a time."""
+"""Sends rows down a tree, a level at a time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from engine.preprocessing.dataset import Dataset
 
 @dataclass(frozen=True, eq=False)
 class TreeRouter:
-    """This routes the cases in `x`, of shape (features, cases), through a tree."""
+    """Routes the cases in `x`, of shape (features, cases), through a tree."""
 
     tree: Tree
     x: FloatArray

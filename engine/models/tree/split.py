@@ -1,4 +1,4 @@
-"""This module defines the split at a node. The indices of its branches fix their order."""
+"""The split at a node. The indices of its branches fix their order."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -18,7 +18,7 @@ _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
 class SplitKind(IntEnum):
-    """This says how a split tests a value. Two-way kinds may have a third branch for missing values."""
+    """How a split tests a value. Two-way kinds may have a third branch for missing values."""
 
     NONE = 0
     THRESHOLD = 1  # branches: at most, above
@@ -112,7 +112,7 @@ def snap_to_data_value(threshold: float, column: FloatArray, settings: TreeSetti
 
 @dataclass(frozen=True)
 class Split:
-    """This describes one node's split, and converts it to conditions, names and JSON."""
+    """Describes one node's split, and converts it to conditions, names and JSON."""
 
     feature: Feature
     kind: SplitKind

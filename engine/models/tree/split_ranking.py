@@ -1,4 +1,4 @@
-"""This module repeats the comparison of the features at one node, for the working."""
+"""Repeats the comparison of the features at one node, for the working."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,7 +21,7 @@ from engine.models.tree.search.level import TreeLevel
 
 @dataclass(frozen=True, eq=False)
 class SplitRanking:
-    """This ranks the candidate splits at a node. Each candidate is computed when it is first needed."""
+    """Ranks the candidate splits at a node. Each candidate is computed when it is first needed."""
 
     grown: GrownTree
     node: int

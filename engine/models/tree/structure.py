@@ -1,4 +1,4 @@
-"""This module stores a tree as flat arrays, with one entry per node in breadth-first order.
+"""Stores a tree as flat arrays, with one entry per node in breadth-first order.
 
 A forest is stored in the same way, as a tree with many roots.
 """
@@ -21,7 +21,7 @@ LEAF = -1  # marks a leaf in `Tree.split_sources`
 
 
 class NodeReason(IntEnum):
-    """This says why a node was split or left as a leaf. The numbers are part of the project format."""
+    """Why a node was split or left as a leaf. The numbers are part of the project format."""
 
     BEST_SPLIT = 0
     MANUAL = 1
@@ -42,7 +42,7 @@ class NodeReason(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class NodeArrays:
-    """These parallel arrays describe the nodes of a tree, or of one level while it grows."""
+    """Parallel arrays that describe the nodes of a tree, or of one level while it grows."""
 
     parent: Annotated[IntArray, Saved("parent")]  # -1 for the root
     branch: Annotated[IntArray, Saved("slot")]  # which of the parent's branches leads here
@@ -74,7 +74,7 @@ _SPLIT_FIELDS = ("split_kind", "feature", "operand", "missing_branch", "fallback
 
 @dataclass(frozen=True, eq=False)
 class Tree(NodeArrays):
-    """This is a whole tree or forest. The children of a node are consecutive."""
+    """A whole tree or forest. The children of a node are consecutive."""
 
     node_id: Annotated[IntArray, Saved("number")]  # a node keeps its number when others are pruned away
     subset_keys: Annotated[IntArray, Saved("members")]  # see `pack_subset_keys`

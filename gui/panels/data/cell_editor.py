@@ -20,7 +20,7 @@ class CellEditor(QLineEdit):
 
     def __init__(self, parent: QWidget, categories: Sequence[str], is_overwriting: bool) -> None:
         super().__init__(parent)
-        self.setProperty("look", "cell")
+        self.setProperty("styleName", "cell")
         self.is_overwriting = is_overwriting
         self.is_initialised = False
         self._categories = categories

@@ -33,7 +33,7 @@ class FindBar(QWidget):
         self._match_case = QCheckBox(_("Match case"))
         self._whole_cell = QCheckBox(_("Whole cell"))
         self._one_column = QCheckBox(_("This column only"))
-        self._result = make_label(look="muted")
+        self._result = make_label(style_name="muted")
         close = make_tool_button(make_action(self, _("Close the search"), self._close, "close"))
         buttons = (
             make_link_button(_("Next"), self._find_next),
@@ -48,7 +48,7 @@ class FindBar(QWidget):
             vbox(
                 hbox(self._find_text, self._replacement, *buttons, close, spacing=4),
                 options,
-                look="bar",
+                style_name="bar",
                 margins=(6, 3),
                 spacing=0,
             ),

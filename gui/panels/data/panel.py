@@ -30,12 +30,12 @@ class DataPanel(QWidget):
         commands = TableCommands(session, view)
         self.menus = TableMenus(session, view, commands)
         self.find_bar = FindBar(view, commands)
-        self._sort_filter_label = make_label(look="muted")
+        self._sort_filter_label = make_label(style_name="muted")
         self._sort_filter_bar = hbox(
             self._sort_filter_label,
             STRETCH,
             make_link_button(_("Clear sort and filter"), self.menus.clear_sort_filter),
-            look="bar",
+            style_name="bar",
             margins=(8, 0),
         )
         self._sort_filter_bar.hide()

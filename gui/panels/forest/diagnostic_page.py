@@ -33,7 +33,7 @@ class DiagnosticPage(QWidget):
         self._views = QStackedWidget()
         self._views.addWidget(self.chart_view)
         self._views.addWidget(self.row_statistics_view)
-        self._notable_rows_label = make_label(look="muted", wraps=True)
+        self._notable_rows_label = make_label(style_name="muted", wraps=True)
         self._copy_link = make_link_button(_("Copy into the table"), self._add_columns)
         tooltip = _("The copy stays as it is when the table changes. Copy again to bring it up to date.")
         self._copy_link.setToolTip(plain_tooltip(tooltip))

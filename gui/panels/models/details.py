@@ -28,7 +28,7 @@ class ModelDetails(QWidget):
         super().__init__()
         self._session = session
         self._title = make_label(bold=True, wraps=True)
-        self._summary = make_label(look="muted", wraps=True)
+        self._summary = make_label(style_name="muted", wraps=True)
         self._train_button = make_button("", lambda: session.results.train_anyway(session.selection.spec_id))
         self._preset = ComboBox(_("Preset"), self._choose_preset)
         self._preset.setPlaceholderText(_("No preset"))
@@ -119,8 +119,8 @@ class ModelDetails(QWidget):
 
 def _summarise(result: TrainingResult) -> str:
     evaluation = result.evaluation
-    facts = result.model.summary() if result.model else []
-    sizes = [_("{label}: {value}", label=name, value=value) for name, value in facts]
+    summary = result.model.summary() if result.model else []
+    sizes = [_("{label}: {value}", label=name, value=value) for name, value in summary]
     score = evaluation.metric.format_score(evaluation.training_score) if evaluation else "…"
     lines = ["    ".join(sizes[:2]), *sizes[2:]] if sizes else []
     if not result.is_unsupervised:

@@ -57,7 +57,7 @@ class ModelsPanel(QScrollArea):
             make_menu_button(_("Add model"), "add", method_menu),
             STRETCH,
             make_tool_button(self._remove),
-            look="bar",
+            style_name="bar",
             margins=(0, 3),
         )
         self.setWidget(
@@ -67,7 +67,7 @@ class ModelsPanel(QScrollArea):
                 buttons,
                 ModelDetails(session),
                 STRETCH,
-                look="paper",
+                style_name="paper",
                 margins=(10, 8),
             )
         )

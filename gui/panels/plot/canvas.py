@@ -78,12 +78,12 @@ class Canvas(PlotGraphicsView):
         elif key in ZOOM_KEYS and self.controller.scene:
             view = self.figure.panes[0]
             view.scaleBy((1 / ZOOM_KEYS[key], 1 / ZOOM_KEYS[key]))
-            self.controller.set_view(view.frame.view_range)
+            self.controller.set_view(view.view_transform.view_range)
         elif key in _PAN_KEYS and has_control and self.controller.scene:
             view = self.figure.panes[0]
             x_fraction, y_fraction = _PAN_KEYS[key]
             view.translateBy(x=x_fraction * view.viewRect().width(), y=y_fraction * view.viewRect().height())
-            self.controller.set_view(view.frame.view_range)
+            self.controller.set_view(view.view_transform.view_range)
         else:
             super().keyPressEvent(event)
 
@@ -113,7 +113,7 @@ class Canvas(PlotGraphicsView):
         if any(view not in self.figure.panes for view in dragged_views):
             self.controller.cancel_edit()  # its pane is gone, and will never get the mouse release
         if self._is_active:
-            rect = self.figure.panes[0].frame.rect
+            rect = self.figure.panes[0].view_transform.rect
             self.controller.set_viewport(Viewport((rect.width(), rect.height()), style.pixel_ratio))
 
     def _cancel_gesture(self) -> None:

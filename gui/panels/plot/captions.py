@@ -18,7 +18,7 @@ _MAX_VALUE_LENGTH = 60  # characters
 
 def caption(scene: Scene, max_held_values: int) -> str:
     """Return the sentences under the plot, which list at most `max_held_values` of the held inputs."""
-    pane = scene.chosen_pane
+    pane = scene.selected_pane
     parts = []
     if pane.error:
         parts.append(str(pane.error))
@@ -42,19 +42,19 @@ def caption(scene: Scene, max_held_values: int) -> str:
 
 def _overlay_descriptions(pane: Pane) -> list[str]:
     """Return the sentences that explain the curves and the rings that are drawn, without repeats."""
-    descriptions = [curve.description for curve, _segments in pane.traced]
-    for overlay in pane.marks:
+    descriptions = [curve.description for curve, _segments in pane.curve_segments]
+    for overlay in pane.overlays:
         if isinstance(overlay, RowsOverlay) and len(overlay.rows) <= MAX_RINGS and overlay.description:
             descriptions.append(overlay.description)
     return list(dict.fromkeys(str(description) for description in descriptions if description))
 
 
 def _regions_caption(scene: Scene, model: Model, max_held_values: int) -> str:
-    if scene.has_a_text_axis:
+    if scene.has_text_axis:
         return _(
             "A text has no place along an axis, so the model’s answers are not drawn. Try a text in Predict."
         )
-    if scene.chosen_pane.stage is not None:
+    if scene.selected_pane.stage is not None:
         return _("This is the model as it stands at the step on show.")
     if scene.is_refitted:
         return _("This is not your model: its method is refitted on the two axes alone.")
@@ -76,7 +76,7 @@ def _regions_caption(scene: Scene, model: Model, max_held_values: int) -> str:
 
 def held_columns(scene: Scene) -> list[Column]:
     """Return the inputs that are on no axis, beginning with those that the model relies on most."""
-    model = scene.chosen_pane.model
+    model = scene.selected_pane.model
     ranked_names = ranked_features(model) if model else ()
     ranks = {name: rank for rank, name in enumerate(ranked_names)}
     names = set(scene.held) - {axis.name for axis in scene.axes}

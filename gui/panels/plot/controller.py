@@ -14,7 +14,7 @@ from engine.models.mixins import tuned_settings
 from engine.preprocessing.schema import InputValue
 from engine.progress import Progress
 from engine.project.project import Project
-from gui.panels.plot.scene import Options, ProjectEdit, Scene, SceneRequest, default_columns
+from gui.panels.plot.scene import PlotOptions, ProjectEdit, Scene, SceneRequest, default_columns
 from gui.panels.plot.scene_builder import SceneBuilder, with_regions
 from gui.panels.plot.scene_cache import SceneCache
 from gui.plotting.view_transform import ViewRange
@@ -60,7 +60,7 @@ class PlotController(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session = session
-        self.options = Options()
+        self.options = PlotOptions()
         self.scene: Scene | None = None
         self._selection = session.selection
         self._viewport: Viewport | None = None  # None while hidden
@@ -166,13 +166,13 @@ class PlotController(QObject):
             self._draft = None
             self._coalescer.restart()
 
-    def current_options(self) -> Options:
+    def current_options(self) -> PlotOptions:
         """Return the options as they would be if the plot were visible."""
         self._update_columns()
         return self.options
 
     def _reset(self) -> None:
-        self.options = Options(
+        self.options = PlotOptions(
             is_shaded=self.options.is_shaded, marks_wrong_rows=self.options.marks_wrong_rows
         )
         self._view_range = None
@@ -197,7 +197,7 @@ class PlotController(QObject):
         if self._are_columns_pinned and is_pair and set(names) <= set(table.names):
             return
         inputs = {column.name for column in table.columns_with_role(ColumnRole.INPUT)}
-        shows_model = self.scene is not None and self.scene.chosen_pane.model is not None
+        shows_model = self.scene is not None and self.scene.selected_pane.model is not None
         if shows_model and is_pair and set(names) <= inputs:
             return
         defaults = default_columns(table, self._selection.model)

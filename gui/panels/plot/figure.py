@@ -8,7 +8,7 @@ from PySide6.QtGui import QFont, QFontMetricsF
 from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from gui.panels.plot.axis_item import ColumnAxisItem, elide
-from gui.panels.plot.marks import BackgroundOverlayItem, ForegroundOverlayItem
+from gui.panels.plot.overlay_items import BackgroundOverlayItem, ForegroundOverlayItem
 from gui.panels.plot.points import MAX_MARKERS
 from gui.panels.plot.points_item import PointsItem
 from gui.panels.plot.scene import Pane, Scene
@@ -45,7 +45,7 @@ class PaneView(PlotViewBox):
         if pane is None or pane.regions is None:
             self._regions.clear()
             return
-        (left, right), (bottom, top) = pane.regions.spans
+        (left, right), (bottom, top) = pane.regions.view_range
         self._regions.setImage(pane.regions.rgba, autoLevels=False)
         self._regions.setRect(left, top, right - left, bottom - top)
         self._regions.setOpacity(_STALE_OPACITY if pane.is_stale and fades_stale else 1)
@@ -53,8 +53,8 @@ class PaneView(PlotViewBox):
     def set_view_range(self, view_range: ViewRange) -> None:
         super().set_view_range(view_range)
         if self.content and self.content[1].regions:
-            transform = self.frame
-            box = transform.to_pixel_rect(self.content[1].regions.spans)
+            transform = self.view_transform
+            box = transform.to_pixel_rect(self.content[1].regions.view_range)
             is_in_view = box.intersects(transform.rect)
             self._regions.setVisible(is_in_view and box.width() < _MAX_MAGNIFICATION * transform.rect.width())
 
@@ -128,7 +128,7 @@ class Figure(pg.GraphicsLayout):  # type: ignore[misc]
         self.layout.activate()
         self._snap_to_pixels(area, n_columns)
         for title, pane in zip(self._titles, scene.panes, strict=False):
-            is_highlighted = pane is scene.chosen_pane and not style.is_export
+            is_highlighted = pane is scene.selected_pane and not style.is_export
             title.set_title(pane.title, is_highlighted)
 
     def _snap_to_pixels(self, area: QRectF, n_columns: int) -> None:

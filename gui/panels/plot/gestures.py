@@ -15,7 +15,7 @@ from engine.preprocessing.schema import InputValue
 from gui.panels.plot import edits
 from gui.panels.plot.captions import value_text
 from gui.panels.plot.controller import PlotController
-from gui.panels.plot.marks import paint_tag
+from gui.panels.plot.overlay_items import paint_tag
 from gui.panels.plot.regions import ThresholdHandle
 from gui.panels.plot.scene import Pane, ProjectEdit, Scene
 from gui.plotting.view_transform import ViewTransform

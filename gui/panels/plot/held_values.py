@@ -26,11 +26,11 @@ def held_values(
     """
     options = request.options
     inputs = _input_columns(request)
-    model = None if request.chosen_result.is_stale else request.chosen_result.model
+    model = None if request.selected_result.is_stale else request.selected_result.model
     held = dict(cache.call(typical_values, inputs))
 
     # The key leaves the model out, so that the slice stays where it is through edits.
-    key = ("slice", options.columns, tuple(held), request.chosen_spec_id, target and target.name)
+    key = ("slice", options.columns, tuple(held), request.selected_spec_id, target and target.name)
     if model is not None or key in cache:
         held |= cache.get(key, lambda: _find_better_slice(model, options.columns, held) if model else {})
     if request.draft and previous:
@@ -52,7 +52,7 @@ def _input_columns(request: SceneRequest) -> tuple[Column, ...]:
     """Return the input columns, and the target too if an unsupervised model takes it as an input."""
     table = request.project.table
     inputs = tuple(table.columns_with_role(ColumnRole.INPUT))
-    model = request.chosen_result.model
+    model = request.selected_result.model
     is_unsupervised = model is not None and not model.method.is_supervised
     if model and is_unsupervised and table.target and table.target.name in model.data.schema.input_names:
         return (*inputs, table.target)

@@ -49,7 +49,7 @@ class PlotPage(QWidget):
         self.canvas = Canvas(controller, self._brush.value)
         self._sliders = SliderColumn(controller)
         self.pair_matrix = PairMatrixView()
-        self._caption = make_label(look="muted", wraps=True, scale=0.92)
+        self._caption = make_label(style_name="muted", wraps=True, scale=0.92)
         self._start_button = make_button(_("Paint points on an empty plot"), self._start_painting)
         notice = make_label(_("A plot needs two columns."), "muted", wraps=True)
         notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -108,7 +108,7 @@ class PlotPage(QWidget):
         scene = self._controller.scene
         if scene is None:
             return None
-        for overlay in scene.chosen_pane.marks:
+        for overlay in scene.selected_pane.overlays:
             if isinstance(overlay, SplitOverlay) and not overlay.is_faint:
                 name = overlay.edge.column
                 return None if name in self._controller.options.columns else name
@@ -153,7 +153,7 @@ class PlotPage(QWidget):
         hidden_column = self._hidden_split_column()
         self._split_link.setText(escape_mnemonics(_("Show the cut on “{name}”", name=hidden_column)))
         self._split_link.setVisible(hidden_column is not None)
-        is_unfinished = scene is not None and scene.chosen_pane.stage is not None
+        is_unfinished = scene is not None and scene.selected_pane.stage is not None
         self._finished_link.setVisible(is_unfinished and hidden_column is None)
 
     def _build_caption(self, scene: Scene) -> str:
@@ -163,7 +163,7 @@ class PlotPage(QWidget):
             return _("Paint some points. Then choose a new class under “Paint”, and paint more.")
         max_held_values = 0 if self._sliders.isVisibleTo(self) else 3  # the sliders show them anyway
         parts = [caption(scene, max_held_values)]
-        has_dots = len(scene.chosen_pane.points) > MAX_MARKERS
+        has_dots = len(scene.selected_pane.points) > MAX_MARKERS
         if has_dots and any(entry.marker_style for entry in scene.legend.entries):
             parts.append(_("Among dots, wrong rows are darker and test rows paler."))
         n_selected = len(scene.request.selected_rows)

@@ -117,5 +117,5 @@ class PairMatrixView(PlotGraphicsView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         for (x, y), cell in self.cells.items():
-            if self.matrix and cell.frame.rect.contains(event.position()):
+            if self.matrix and cell.view_transform.rect.contains(event.position()):
                 self.pair_chosen.emit(self.matrix.axes[x].name, self.matrix.axes[y].name)

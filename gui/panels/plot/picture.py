@@ -12,7 +12,7 @@ from engine.messages import _
 from engine.models.base import Model
 from engine.progress import ignore_progress
 from engine.project.project import Project
-from gui.panels.plot.scene import Options, Scene, SceneRequest, default_columns
+from gui.panels.plot.scene import PlotOptions, Scene, SceneRequest, default_columns
 from gui.panels.plot.scene_builder import SceneBuilder, with_regions
 from gui.panels.plot.scene_cache import SceneCache
 from gui.plotting.picture_files import render_image, render_picture
@@ -82,7 +82,7 @@ class Picture:
         return pane_size(self.scene, self.view_range, self._page_size)
 
 
-def plot_for_report(project: Project, spec_id: int, model: Model, options: Options) -> bytes:
+def plot_for_report(project: Project, spec_id: int, model: Model, options: PlotOptions) -> bytes:
     """Return a PNG of all points, on the user's axes if there are any. The plot need not be visible."""
     columns = options.columns
     if len(columns) < 2 or not set(columns) <= set(project.table.names):

@@ -55,7 +55,7 @@ class Regions:
     """The image of a model's decision regions over one view, with a tree's draggable thresholds."""
 
     rgba: NDArray[np.uint8]  # shape (height, width, 4), top row first
-    spans: ViewRange
+    view_range: ViewRange
     handles: ThresholdHandles | None
 
     @classmethod
@@ -107,7 +107,7 @@ class Regions:
         self, handles: ThresholdHandles, transform: ViewTransform
     ) -> tuple[FloatArray, FloatArray, FloatArray]:
         """Return the pixel of each threshold, and those at which its line starts and stops."""
-        box = transform.to_pixel_rect(self.spans)
+        box = transform.to_pixel_rect(self.view_range)
         height, width, _channels = self.rgba.shape
         origins = np.where(handles.is_vertical, box.bottom(), box.left())
         steps = np.where(handles.is_vertical, -box.height() / height, box.width() / width)

@@ -27,7 +27,7 @@ _CAPTION_FLAGS = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
 def pane_size(scene: Scene, view_range: ViewRange, page: QSizeF) -> tuple[float, float]:
     """Return the width and height that each pane gets on a page."""
     with _offscreen_figure(scene, view_range, page, pixel_ratio=1, is_vector=False) as figure:
-        rect = figure.panes[0].frame.rect
+        rect = figure.panes[0].view_transform.rect
         return rect.width(), rect.height()
 
 

@@ -30,7 +30,7 @@ MAX_RINGS = 1000  # more would hide the points
 
 
 @dataclass(frozen=True)
-class Options:
+class PlotOptions:
     """What the user has chosen for the plot."""
 
     columns: tuple[str, ...] = ()  # the names of those on x and y
@@ -38,7 +38,7 @@ class Options:
     is_shaded: bool = False
     shows_all_models: bool = False
     marks_wrong_rows: bool = True
-    shows_marks: bool = True  # the model's own overlays; a step's are always drawn
+    shows_overlays: bool = True  # the model's own overlays; a step's are always drawn
     hidden_classes: frozenset[str] = frozenset()
     follows_row: bool = False  # hold the other inputs at the selected row's values
     held: Mapping[str, InputValue] = field(default_factory=dict)  # for the inputs that are on no axis
@@ -49,9 +49,9 @@ class SceneRequest:
     """A snapshot of the session, from which a job can build a scene."""
 
     project: Project
-    options: Options
+    options: PlotOptions
     results: Mapping[int, TrainingResult]  # by spec id, one for each pane
-    chosen_spec_id: int | None
+    selected_spec_id: int | None
     selected_rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))
     step: Step | None = None
     stage: int | None = None
@@ -66,13 +66,13 @@ class SceneRequest:
         return self.options.is_refitted and any(column.name not in self.options.columns for column in inputs)
 
     @property
-    def chosen_result(self) -> TrainingResult:
-        return self.results.get(self.chosen_spec_id or 0, TrainingResult())
+    def selected_result(self) -> TrainingResult:
+        return self.results.get(self.selected_spec_id or 0, TrainingResult())
 
     @property
     def highlighted_step(self) -> Step | None:
         """The step whose rows stand out, or None if they may not be rows of the table that is drawn."""
-        if self.chosen_result.is_stale or self.query is not None or self.draft is not None:
+        if self.selected_result.is_stale or self.query is not None or self.draft is not None:
             return None
         return self.step if self.step and self.step.has_rows else None
 
@@ -89,10 +89,10 @@ class Pane:
     error: DataError | None = None
     is_stale: bool = False
     stage: int | None = None
-    marks: tuple[Overlay, ...] = ()
+    overlays: tuple[Overlay, ...] = ()
     regions: Regions | None = None
     # These are the curves in view, each with its segments of shape (n, 4).
-    traced: tuple[tuple[CurvesOverlay, FloatArray], ...] = ()
+    curve_segments: tuple[tuple[CurvesOverlay, FloatArray], ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ class Scene:
         return self.request.is_refitted
 
     @property
-    def has_a_text_axis(self) -> bool:
+    def has_text_axis(self) -> bool:
         return any(
             axis.column.kind is ColumnKind.TEXT and axis.column.role is ColumnRole.INPUT for axis in self.axes
         )
@@ -122,9 +122,9 @@ class Scene:
         return self.axes[0].full_span, self.axes[1].full_span
 
     @property
-    def chosen_pane(self) -> Pane:
+    def selected_pane(self) -> Pane:
         """The pane of the selected model, or else the first."""
-        chosen = (pane for pane in self.panes if pane.spec_id == self.request.chosen_spec_id)
+        chosen = (pane for pane in self.panes if pane.spec_id == self.request.selected_spec_id)
         return next(chosen, self.panes[0])
 
 

@@ -53,7 +53,7 @@ class SceneBuilder:
             self._project = cache.call(request.draft, request.project)
         self._table = self._project.table
         self._target = self._table.target
-        model = request.chosen_result.model
+        model = request.selected_result.model
         is_only_model = len(request.results) == 1 and not request.is_refitted
         if model and is_only_model and not model.method.is_supervised and model.data.table is self._table:
             self._target = model.data.target  # the points take the colours of their scores
@@ -88,14 +88,14 @@ class SceneBuilder:
         if model and spec.method.is_supervised and model.data.schema.target != target_name:
             model = None
         shows_working = (
-            spec.id == request.chosen_spec_id
+            spec.id == request.selected_spec_id
             and model is request.results[spec.id].model
             and not result.is_stale
             and not request.draft
         )
         stage = request.stage if shows_working else None
         overlays = request.step.overlays if shows_working and request.step else ()
-        if model and not overlays and self._options.shows_marks:
+        if model and not overlays and self._options.shows_overlays:
             overlays = self._model_overlays(model)
         predictions = None
         if model and self._has_same_rows(model):
@@ -188,12 +188,14 @@ def with_regions(
     grid = RegionGrid(scene.axes, tuple(scene.held.items()), view_range, size, pixel_ratio, theme, is_shaded)
 
     def add_regions(pane: Pane) -> Pane:
-        if pane.model is None or scene.has_a_text_axis:
+        if pane.model is None or scene.has_text_axis:
             return pane
         has_handles = pane.stage is None and scene.request.draft is None and not scene.is_refitted
         regions = cache.call(Regions.compute, pane.model, grid, pane.stage, has_handles)
-        curves = tuple(overlay for overlay in pane.marks if isinstance(overlay, CurvesOverlay))
-        return replace(pane, regions=regions, traced=cache.call(_trace_curves, curves, pane.model, grid))
+        curves = tuple(overlay for overlay in pane.overlays if isinstance(overlay, CurvesOverlay))
+        return replace(
+            pane, regions=regions, curve_segments=cache.call(_trace_curves, curves, pane.model, grid)
+        )
 
     return replace(scene, panes=tuple(map(add_regions, scene.panes)))
 
@@ -206,8 +208,8 @@ def _trace_curves(
         return ()
     xs, ys = map(np.array, grid.view_range)
     decision_grid = build_decision_grid(model.data.schema, grid.axes, dict(grid.held), xs, ys)
-    traced = ((curve, curve.compute_segments(decision_grid)) for curve in curves)
-    return tuple((curve, segments) for curve, segments in traced if len(segments))
+    curve_segments = ((curve, curve.compute_segments(decision_grid)) for curve in curves)
+    return tuple((curve, segments) for curve, segments in curve_segments if len(segments))
 
 
 def _with_only_inputs(table: Table, names: tuple[str, ...]) -> Table:

@@ -91,7 +91,7 @@ class SliderColumn(QScrollArea):
         scene = self._controller.scene
         if scene is None:
             return
-        has_slice = scene.chosen_pane.model is not None or scene.is_refitted
+        has_slice = scene.selected_pane.model is not None or scene.is_refitted
         inputs = {(column.name, column.kind) for column in held_columns(scene)} if has_slice else set()
         settings = self._setting_names()
         contents = (inputs, scene.is_refitted, self._spec and self._spec.method_name, settings)
@@ -104,7 +104,7 @@ class SliderColumn(QScrollArea):
             old_widget = self.takeWidget()
             if old_widget:
                 old_widget.deleteLater()
-            self.setWidget(vbox(*controls, STRETCH, look="paper", margins=(6, 2), spacing=5))
+            self.setWidget(vbox(*controls, STRETCH, style_name="paper", margins=(6, 2), spacing=5))
         for update in self._updaters:
             update(scene)
 

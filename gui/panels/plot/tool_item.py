@@ -19,7 +19,7 @@ from gui.panels.plot.captions import row_description
 from gui.panels.plot.controller import PlotController
 from gui.panels.plot.figure import PaneView
 from gui.panels.plot.gestures import Gesture, Press
-from gui.panels.plot.marks import QUERY_RADIUS, query_position
+from gui.panels.plot.overlay_items import QUERY_RADIUS, query_position
 from gui.panels.plot.regions import ThresholdHandle
 from gui.panels.plot.scene import Pane
 from gui.panels.plot.tools import Tool
@@ -117,7 +117,7 @@ class ToolItem(PixelItem):
         tool = self._tool()
         self._pointer = event.scenePos()
         self._pointer_on_screen = event.screenPos()
-        is_on_point = scene.cloud.row_at(self._view.frame, self._pointer) is not None
+        is_on_point = scene.cloud.row_at(self._view.view_transform, self._pointer) is not None
         handle = None if is_on_point else self._handle_at(pane, self._pointer)
         if handle != self._handle or tool is Tool.ERASE:
             self._handle = handle
@@ -137,7 +137,7 @@ class ToolItem(PixelItem):
             return None
         scene, pane = self._view.content
         is_adding = bool(modifiers & _ADD_TO_SELECTION_KEYS)
-        return Press(self._controller, scene, pane, self._view.frame, QPointF(position), is_adding)
+        return Press(self._controller, scene, pane, self._view.view_transform, QPointF(position), is_adding)
 
     def _choose_gesture(self, press: Press) -> Gesture | None:
         """Return the gesture that a press starts, or None if the press should pan the view."""
@@ -162,7 +162,7 @@ class ToolItem(PixelItem):
         is_current = pane.model is self._controller.session.results.result_for(pane.spec_id).model
         if pane.regions is None or pane.is_stale or not is_current or self._tool() is not Tool.MOVE:
             return None
-        return pane.regions.handle_at(self._view.frame, position)
+        return pane.regions.handle_at(self._view.view_transform, position)
 
     def _forget_handle(self) -> None:
         self._handle = None
@@ -179,7 +179,7 @@ class ToolItem(PixelItem):
         if self._pointer is None or self.gesture or self._view.content is None:
             return
         scene, pane = self._view.content
-        row = scene.cloud.row_at(self._view.frame, self._pointer)
+        row = scene.cloud.row_at(self._view.view_transform, self._pointer)
         if row is not None:
             # Qt soon asks the item for its own tooltip, and would hide this one if there were none.
             self.setToolTip(plain_tooltip(row_description(scene, pane, row)))

@@ -58,7 +58,7 @@ class PlotToolbar(QWidget):
         titles = {
             "is_shaded": _("Shade by probability"),
             "marks_wrong_rows": _("Mark wrong rows"),
-            "shows_marks": _("The method’s own marks"),
+            "shows_overlays": _("The method’s own marks"),
             "shows_all_models": _("All models side by side"),
         }
         self._switches = {
@@ -126,13 +126,13 @@ class PlotToolbar(QWidget):
         is_enabled = {
             "is_shaded": has_classes,
             "marks_wrong_rows": has_classes,
-            "shows_marks": any(pane.marks for pane in scene.panes) or not options.shows_marks,
+            "shows_overlays": any(pane.overlays for pane in scene.panes) or not options.shows_overlays,
             "shows_all_models": len(scene.request.project.specs) > 1 or options.shows_all_models,
         }
         for option, option_switch in self._switches.items():
             option_switch.setChecked(getattr(options, option))
             option_switch.setEnabled(is_enabled[option])
-        model = scene.chosen_pane.model
+        model = scene.selected_pane.model
         has_scores = model is not None and not model.has_probabilities
         self._switches["is_shaded"].setText(_("Shade by score") if has_scores else _("Shade by probability"))
         n_inputs = len(table.columns_with_role(ColumnRole.INPUT))

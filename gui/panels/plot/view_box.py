@@ -32,7 +32,7 @@ class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
         self.setMinimumSize(8, 8)
 
     @property
-    def frame(self) -> ViewTransform:
+    def view_transform(self) -> ViewTransform:
         """The transform from data values to the pixels of the graphics scene, and back."""
         (left, right), (bottom, top) = self.viewRange()
         return ViewTransform(self.mapRectToScene(self.rect()), ((left, right), (bottom, top)))
@@ -46,15 +46,15 @@ class PlotViewBox(pg.ViewBox):  # type: ignore[misc]
         if event.button() is Qt.MouseButton.RightButton:  # pyqtgraph would zoom with this button
             event.accept()
             shift = event.lastScenePos() - event.scenePos()
-            x_step, y_step = self.frame.pixel_size
+            x_step, y_step = self.view_transform.pixel_size
             self.translateBy(x=shift.x() * x_step, y=-shift.y() * y_step)
         else:
             super().mouseDragEvent(event, axis)
-        self.moved.emit(self.frame.view_range, not event.isFinish())
+        self.moved.emit(self.view_transform.view_range, not event.isFinish())
 
     def wheelEvent(self, event: QGraphicsSceneWheelEvent, axis: int | None = None) -> None:
         super().wheelEvent(event, axis)
-        self.moved.emit(self.frame.view_range, False)
+        self.moved.emit(self.view_transform.view_range, False)
 
 
 class PixelItem(pg.GraphicsObject):  # type: ignore[misc]
@@ -71,7 +71,7 @@ class PixelItem(pg.GraphicsObject):  # type: ignore[misc]
         return self._bounds
 
     def paint(self, painter: QPainter, *_options: object) -> None:
-        transform = self.view_box.frame
+        transform = self.view_box.view_transform
         painter.translate(-transform.rect.topLeft())
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         self.paint_in(painter, transform)

@@ -53,7 +53,7 @@ class BatchPage(QWidget):
         self.preview.cell_activated.connect(
             lambda preview_row, _column: self._explain(self._rows[preview_row])
         )
-        self._caption = make_label(look="muted", wraps=True)
+        self._caption = make_label(style_name="muted", wraps=True)
         self._save_copy = make_button(
             _("Save in a copy of the workbook…"), partial(self._save, as_copy=True), "primary"
         )
@@ -172,7 +172,7 @@ class BatchPage(QWidget):
             self.preview.set_rows(
                 _format_rows(predictions, self._rows),
                 lambda _row, column_index: current_theme().colour("tint") if column_index == 1 else None,
-                words=2,
+                text_columns=2,
             )
 
     def _explain(self, row: int) -> None:

@@ -49,7 +49,7 @@ class CasePage(QWidget):
         self._form = QScrollArea(widgetResizable=True)
         self._form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.predictions_table = TextTable(_("Answers"))
-        self._caption = make_label(look="muted", wraps=True)
+        self._caption = make_label(style_name="muted", wraps=True)
         self._from_row = make_link_button(_("Use the selected row"), self._use_selected_row)
         links = hbox(
             self._from_row,
@@ -121,7 +121,7 @@ class CasePage(QWidget):
             )
         if old := self._form.takeWidget():
             old.deleteLater()
-        self._form.setWidget(vbox(holder, STRETCH, look="paper", margins=(2, 0)))
+        self._form.setWidget(vbox(holder, STRETCH, style_name="paper", margins=(2, 0)))
         typical = typical_values(model.data.table.columns_with_role(ColumnRole.INPUT))
         self._fill_form(typical | {name: self._case.get(name) for name in kept_names})
 
@@ -199,7 +199,7 @@ class CasePage(QWidget):
         self.predictions_table.set_rows(
             [[_("Model"), _("Answer"), *class_headings], *rows],
             lambda _row, column: current_theme().colour("tint") if column == 1 else None,
-            words=2,
+            text_columns=2,
         )
         unseen_notes = [
             _(

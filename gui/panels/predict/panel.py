@@ -28,5 +28,8 @@ class PredictPanel(QWidget):
 
         copy = make_action(self, _("Copy the table"), copy_page, "copy")
         set_vbox_layout(
-            self, hbox(tabs, STRETCH, make_tool_button(copy), look="bar", margins=(4, 0)), stack, grows=stack
+            self,
+            hbox(tabs, STRETCH, make_tool_button(copy), style_name="bar", margins=(4, 0)),
+            stack,
+            grows=stack,
         )

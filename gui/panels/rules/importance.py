@@ -105,10 +105,10 @@ class ImportancePanel(QWidget):
         super().__init__()
         self._selection = session.selection
         self._list = ImportanceList()
-        self._unused = make_label(look="muted", wraps=True)
+        self._unused = make_label(style_name="muted", wraps=True)
         self._loader = DiagnosticLoader(session.jobs, self._show)
         self._ranking_tabs = CompactTabBar(_("Kinds of importance"))
-        self._tab_bar = hbox(self._ranking_tabs, STRETCH, look="bar", margins=(4, 0))
+        self._tab_bar = hbox(self._ranking_tabs, STRETCH, style_name="bar", margins=(4, 0))
         copy = make_tool_button(make_action(self, _("Copy the table"), self._copy, "copy"))
         body = hbox(self._list, margins=(6, 0))
         footer = hbox(self._unused, margins=(8, 6))

@@ -20,7 +20,7 @@ class RulesPanel(QWidget):
         self._session = session
         self._selection = session.selection
         self._rules: RulesTableModel | None = None
-        self._count = make_label(look="muted", wraps=True)
+        self._count = make_label(style_name="muted", wraps=True)
         self.table = table = QTableView()
         table.setAccessibleName(_("Rules"))
         table.setShowGrid(False)

@@ -42,7 +42,7 @@ class _ChartPage(ScoresPage):
         super().__init__(session)
         self.title = title
         self.view = ChartView()
-        self.caption = make_label(look="muted", wraps=True)
+        self.caption = make_label(style_name="muted", wraps=True)
         self.controls = hbox(*controls, margins=(8, 0))
         set_vbox_layout(self, self.view, self.controls, hbox(self.caption, margins=(8, 4)), grows=self.view)
 
@@ -94,12 +94,12 @@ class ThresholdCurvePage(_ChartPage):
 
         def work() -> tuple[Chart, ThresholdSweep]:
             if positive_class in predictions.labels:
-                positive = predictions.labels.index(positive_class)
+                positive_index = predictions.labels.index(positive_class)
             else:
-                positive = charts.default_positive_class(predictions)
+                positive_index = charts.default_positive_class(predictions)
             build_chart = charts.roc_chart if self._is_roc else charts.precision_recall_chart
-            chart = build_chart(evaluations, predictions.labels[positive])
-            return chart, ThresholdSweep.from_predictions(predictions, positive)
+            chart = build_chart(evaluations, predictions.labels[positive_index])
+            return chart, ThresholdSweep.from_predictions(predictions, positive_index)
 
         def show(result: tuple[Chart, ThresholdSweep]) -> None:
             chart, sweep = result

@@ -50,7 +50,7 @@ class ScoresPanel(QWidget):
         }
         self._tabs = CompactTabBar(_("Kinds of score"))
         self._stack = QStackedWidget()
-        self._status = make_label(look="muted", wraps=True)
+        self._status = make_label(style_name="muted", wraps=True)
         self._status.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack.addWidget(self._status)
         for page in dict.fromkeys(page for pages in self._pages_by_task.values() for page in pages):
@@ -60,7 +60,7 @@ class ScoresPanel(QWidget):
         self._class_box.setMinimumContentsLength(16)
         self._class_row = hbox(make_label(_("Scores for"), "muted"), self._class_box, STRETCH, margins=(8, 3))
         self._copy = make_action(self, _("Copy the table"), self._copy_page, "copy")
-        bar = hbox(self._tabs, STRETCH, make_tool_button(self._copy), look="bar", margins=(4, 0))
+        bar = hbox(self._tabs, STRETCH, make_tool_button(self._copy), style_name="bar", margins=(4, 0))
         set_vbox_layout(self, bar, self._class_row, self._stack, grows=self._stack)
         self._tabs.currentChanged.connect(lambda: self._refresh())
         session.selection.result_changed.connect(self._refresh)

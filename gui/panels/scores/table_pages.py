@@ -60,7 +60,7 @@ class _TablePage(ScoresPage):
         super().__init__(session)
         self.title = title
         self.table = TextTable(title)
-        self.caption = make_label(look="muted", wraps=True)
+        self.caption = make_label(style_name="muted", wraps=True)
         self.table.cell_activated.connect(self.activate_cell)
         body = hbox(self.table, margins=(6, 2))
         set_vbox_layout(self, body, *footer_widgets, hbox(self.caption, margins=(8, 4)), grows=body)
@@ -79,7 +79,7 @@ class ComparisonPage(_TablePage):
     uses_positive_class = True
 
     def __init__(self, session: Session) -> None:
-        self._warnings = make_label(look="fault", wraps=True, scale=0.92)
+        self._warnings = make_label(style_name="fault", wraps=True, scale=0.92)
         self._train_all = make_button(_("Train all"), session.train_all)
         self._show_folds = make_link_button(
             _("Show which rows went where"), session.show_folds_requested.emit
@@ -113,11 +113,13 @@ class ComparisonPage(_TablePage):
                 score_table.texts(), background, ["", *(score.title.text() for score in scores)]
             )
 
-        positive = self.session.positive_class
+        positive_class = self.session.positive_class
 
         def compare() -> ScoreTable:
-            ordered = tables.sort_best_first(evaluations, sort_score, positive) if sort_score else evaluations
-            return tables.comparison_table(ordered, positive)
+            ordered = (
+                tables.sort_best_first(evaluations, sort_score, positive_class) if sort_score else evaluations
+            )
+            return tables.comparison_table(ordered, positive_class)
 
         self.start_job(compare, show)
         selected_first = {name: selected} | dict(evaluations)

@@ -20,7 +20,7 @@ class GraphPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.view = GraphView()
-        self._caption = make_label(look="muted", wraps=True)
+        self._caption = make_label(style_name="muted", wraps=True)
         self._caption.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         zoom_buttons = [make_tool_button(action) for action in zoom_actions(self.view)]
         bar = hbox(self._caption, *zoom_buttons, margins=(8, 2), spacing=0)
@@ -60,7 +60,7 @@ class GraphView(ZoomableView):
             self.look_at(centre, QRectF(self.rect()).center(), _READABLE_ZOOM)
             self.bring_into_view(box)
 
-    def centre_of(self, node: int) -> QPointF:
+    def node_centre(self, node: int) -> QPointF:
         """Return the position of a node's centre, in the view's pixels."""
         assert self.drawing is not None
         return self.position_of(self.drawing.boxes[node].center())

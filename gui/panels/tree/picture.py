@@ -21,7 +21,7 @@ _MAX_PIXELS = 40e6
 _FOOTNOTE_SIZE = QSizeF(360, 20)
 
 
-def picture_of(diagram: TreeDiagram | LabelledTree, suffix: str, max_leaves: int) -> bytes:
+def render_tree(diagram: TreeDiagram | LabelledTree, suffix: str, max_leaves: int) -> bytes:
     """Return the contents of a file with the suffix `.png`, `.svg` or `.pdf`.
 
     Levels that would give a tree more than `max_leaves` visible leaves are collapsed.

@@ -80,7 +80,7 @@ class SplitDialog(FormDialog[Settings]):
         self._score_label.setText(" ")
         step_table, score = self._choices.preview(self._entered_split())
         table_view = StepTableView(step_table, self._decimals)
-        self._branches.setWidget(vbox(table_view, STRETCH, look="paper", margins=(4, 2)))
+        self._branches.setWidget(vbox(table_view, STRETCH, style_name="paper", margins=(4, 2)))
         score_text = format_rounded(score, self._decimals)
         self._score_label.setText(_("{label}: {value}", label=self._choices.score_title, value=score_text))
 

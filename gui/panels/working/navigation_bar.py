@@ -32,22 +32,22 @@ class WorkingNavigationBar(QWidget):
         self._slider.valueChanged.connect(lambda step_index: selection.go_to_step(step_index))
         self._subject_name = make_label(bold=True)
         self._subject_name.setMinimumWidth(1)
-        self._chapters_row = hbox(self._chapters, STRETCH, look="bar", margins=(6, 0))
+        self._chapters_row = hbox(self._chapters, STRETCH, style_name="bar", margins=(6, 0))
         self._pruning_row = hbox(
             make_label(_("Full tree"), "muted"),
             self._slider,
             make_label(_("Smallest"), "muted"),
-            look="bar",
+            style_name="bar",
             margins=(13, 4),
         )
         back = make_link_button(_("Back to the training"), lambda: selection.explain(None))
-        self._subject_row = hbox(self._subject_name, STRETCH, back, look="bar", margins=(13, 1))
+        self._subject_row = hbox(self._subject_name, STRETCH, back, style_name="bar", margins=(13, 1))
         self._explain_button = make_link_button("", lambda: selection.explain(selection.single_row))
-        self._explain_row = hbox(self._explain_button, STRETCH, look="bar", margins=(9, 1))
+        self._explain_row = hbox(self._explain_button, STRETCH, style_name="bar", margins=(9, 1))
         self._member_name = make_label(bold=True)
         self._leave_member_button = make_link_button("", lambda: selection.show_member_working(False))
         self._member_row = hbox(
-            self._member_name, STRETCH, self._leave_member_button, look="bar", margins=(13, 1)
+            self._member_name, STRETCH, self._leave_member_button, style_name="bar", margins=(13, 1)
         )
         set_vbox_layout(
             self,

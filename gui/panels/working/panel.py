@@ -112,7 +112,7 @@ class WorkingPanel(QWidget):
             STRETCH,
             hbox(make_label(_("Decimals"), "muted"), self._decimals, margins=(4, 0)),
             make_menu_button(_("Copy the step"), "copy", copy_menu, with_text=False),
-            look="bar",
+            style_name="bar",
             margins=(4, 3),
             spacing=0,
         )

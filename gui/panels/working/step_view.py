@@ -49,7 +49,7 @@ def make_step_page(step: Step, decimals: int, button_rows: Sequence[QWidget] = (
     """Return a page with the step's heading, then `button_rows`, then its blocks."""
     blocks = [make_block_view(block, decimals) for block in step.blocks]
     heading = make_step_heading(step.title, step.location, decimals)
-    return vbox(heading, *button_rows, *blocks, STRETCH, look="paper", margins=(14, 12), spacing=9)
+    return vbox(heading, *button_rows, *blocks, STRETCH, style_name="paper", margins=(14, 12), spacing=9)
 
 
 def make_step_heading(title: Message, location: Message | ItemList | None, decimals: int) -> QWidget:

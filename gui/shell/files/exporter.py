@@ -25,7 +25,7 @@ from engine.models.base import Model
 from engine.progress import Progress, sub_progress
 from engine.project.project import ModelSpec
 from engine.working.chart import Chart
-from gui.panels.plot.scene import Options
+from gui.panels.plot.scene import PlotOptions
 from gui.shell.files.report_dialog import ReportDialog, ReportSelection
 from gui.shell.files.sql_dialog import SqlDialog
 from gui.shell.renderer import QtRenderer
@@ -39,7 +39,7 @@ class Exporter(QObject):
     """Asks where each export should go, writes it in a job, and reports the result in the banner."""
 
     def __init__(
-        self, window: QWidget, session: Session, banner: Banner, plot_options: Callable[[], Options]
+        self, window: QWidget, session: Session, banner: Banner, plot_options: Callable[[], PlotOptions]
     ) -> None:
         super().__init__(window)
         self._window = window
@@ -172,8 +172,8 @@ class Exporter(QObject):
             decimals=session.preferences.decimals,
             renderer=QtRenderer(self._plot_options()),
             project=project,
-            studies=[] if is_stale else self._model_selection_charts(),
-            positive=session.positive_class,
+            model_selection_charts=[] if is_stale else self._model_selection_charts(),
+            positive_class=session.positive_class,
         )
 
         def write(selected_model: Model, output: OutputFile, progress: Progress) -> None:
@@ -210,7 +210,7 @@ class Exporter(QObject):
         """Return the learning curves and sweeps of the chosen model that the user has looked at."""
         model = self._session.selection.model
         cached = self._session.results.model_selection_cache.get(model, {}) if model else {}
-        return [study if isinstance(study, Chart) else study.chart for study in cached.values()]
+        return [result if isinstance(result, Chart) else result.chart for result in cached.values()]
 
     def _on_tree_file_chosen(self, path: Path) -> None:
         if path.suffix.lower() == ".sql":

@@ -71,7 +71,7 @@ class Opener(QObject):
         path = path.absolute()
         self._preferences.set_last_folder(path.parent)
         if not path.exists():
-            self._preferences.update_recent_files(path, is_there=False)
+            self._preferences.update_recent_files(path, exists=False)
         if path.is_dir():
             self._choose_grid(path, DEFAULT_GRID_SIDE, partial(self._open_pictures, path))
         elif is_project_path(path):

@@ -108,7 +108,7 @@ class CrashRecovery(QObject):
         if self._document.is_modified and not self._is_copying:
             self._is_copying = True
             self._copied_project = self._document.project
-            fitted = FittedProject(self._copied_project, chosen_id=self._session.selection.spec_id)
+            fitted = FittedProject(self._copied_project, selected_spec_id=self._session.selection.spec_id)
             write = partial(self._own_copy.write, fitted, self._document.name, self._document.file)
             self._session.jobs.start(
                 "recovery", write, lambda _none: self._on_copy_ended(), self._on_copy_ended

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.errors import DataError
 from engine.export.report.contents import ReportSheet
-from engine.export.report.sheet_specs import SHEET_SPECS, worded
+from engine.export.report.sheet_specs import SHEET_SPECS, resolve_wording
 from engine.messages import _, message
 from engine.models.base import Model
 from gui.widgets.form_dialog import FormDialog
@@ -34,9 +34,11 @@ class ReportDialog(FormDialog[ReportSelection]):
         done: Callable[[ReportSelection], object],
     ) -> None:
         super().__init__(parent, _("Export the report"), _("Choose a file…"), done)
-        self._specs = [spec for spec in SHEET_SPECS if spec.suits(model)]
+        self._specs = [spec for spec in SHEET_SPECS if spec.applies_to(model)]
         self._check_boxes = {
-            spec.key: self.add_check_box(worded(spec.description, model), spec.key in previous.sheets)
+            spec.key: self.add_check_box(
+                resolve_wording(spec.description, model), spec.key in previous.sheets
+            )
             for spec in self._specs
         }
         # These stay selected, for a later report on another kind of model.

@@ -58,7 +58,7 @@ def test_a_big_tree_is_cut_short_and_says_so(tmp_path):
 
 
 def test_a_big_table_limits_its_live_counts_and_says_so(tmp_path, monkeypatch):
-    monkeypatch.setattr("engine.export.report.live_cells._MOST_CELLS_COUNTED", 30_000)
+    monkeypatch.setattr("engine.export.report.live_cells._MAX_CELLS_COUNTED", 30_000)
     x = np.random.default_rng(0).random(300)
     model = engine.train(table_of(x=x.tolist(), y=["ab"[int(9 * v) % 2] for v in x]), "cart")
     engine.export_report(model, tmp_path / "r.xlsx")

@@ -79,10 +79,10 @@ def test_regions_are_the_models_own_predictions(method, name, across, up):
     held[::2] = np.nan if name == "votes" else held[::2]
     cases = np.tile(held[:, None], len(xs) * len(ys))
     cases[across], cases[up] = (values.ravel() for values in np.meshgrid(xs, ys))
-    plane = DecisionGrid(across, up, xs, ys, held)
-    regions = model.predict_grid(plane)
+    grid = DecisionGrid(across, up, xs, ys, held)
+    regions = model.predict_grid(grid)
     assert regions.ravel().tolist() == model.predict_encoded(cases).labels.tolist()
-    assert model.grid_confidence(plane).ravel() == pytest.approx(
+    assert model.grid_confidence(grid).ravel() == pytest.approx(
         model.predict_encoded(cases).probabilities.max(axis=1)
     )
     assert len(np.unique(regions)) > 1 or not model.tree

@@ -1,1 +1,1 @@
-"""This package prunes grown trees. Each method writes a log, and replaying the log gives the pruned tree."""
+"""Prunes grown trees. Each method writes a log, and replaying the log gives the pruned tree."""

@@ -1,4 +1,4 @@
-"""This module does weakest-link pruning: it finds a sequence of ever smaller trees, and chooses one."""
+"""Weakest-link pruning, which finds a sequence of ever smaller trees, and chooses one."""
 
 import heapq
 from dataclasses import dataclass, replace
@@ -32,7 +32,7 @@ def compute_leaf_costs(tree: Tree, settings: TreeSettings) -> FloatArray:
 
 @dataclass(frozen=True, eq=False)
 class PruningPath:
-    """This is the sequence of pruned trees. Tree k is the full tree after k iterations of the log."""
+    """The sequence of pruned trees. Tree k is the full tree after k iterations of the log."""
 
     tree: Tree
     log: PruningLog

@@ -1,4 +1,4 @@
-"""This module records the decisions of a pruning, in the order in which they were made."""
+"""Records the decisions of a pruning, in the order in which they were made."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ _empty_array = partial(np.empty, 0)
 
 
 class PruningAction(IntEnum):
-    """This is what pruning did to a node. The numbers are part of the project format."""
+    """What pruning did to a node. The numbers are part of the project format."""
 
     KEEP = 0
     PRUNE = 1
@@ -24,7 +24,7 @@ class PruningAction(IntEnum):
 
 @dataclass(frozen=True, eq=False)
 class PruningLog:
-    """This holds one entry per decision, as parallel arrays.
+    """One entry per decision, as parallel arrays.
 
     An iteration is one step of the working. Only cost-complexity pruning decides several nodes in one.
     """

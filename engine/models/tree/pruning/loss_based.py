@@ -1,4 +1,4 @@
-"""This module holds the prunings that compare a node's loss as a leaf with its loss as a split."""
+"""The prunings that compare a node's loss as a leaf with its loss as a split."""
 
 from dataclasses import dataclass
 
@@ -58,7 +58,7 @@ def prune_bottom_up(
 
 @dataclass(frozen=True, eq=False)
 class DescriptionLength:
-    """This counts the bits needed to encode a tree and the rows that it gets wrong."""
+    """Counts the bits needed to encode a tree and the rows that it gets wrong."""
 
     n_rows: int
     n_classes: int

@@ -1,4 +1,4 @@
-"""This module does C4.5's pessimistic pruning, which estimates errors without validation rows."""
+"""C4.5's pessimistic pruning, which estimates errors without validation rows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from engine.progress import Progress
 
 @dataclass(frozen=True)
 class PessimisticEstimator:
-    """This estimates a leaf's errors on new rows from its errors on the training rows."""
+    """Estimates a leaf's errors on new rows from its errors on the training rows."""
 
     settings: TreeSettings
 

@@ -1,4 +1,4 @@
-"""This module grows and prunes a tree, and replays the pruning log to give the tree at any iteration."""
+"""Grows and prunes a tree, and replays the pruning log to give the tree at any iteration."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -24,7 +24,7 @@ from engine.progress import Progress, sub_progress
 
 @dataclass(frozen=True, eq=False)
 class PruningSnapshot:
-    """This is the tree after some iterations of pruning, with its cut branches still attached."""
+    """The tree after some iterations of pruning, with its cut branches still attached."""
 
     grown: GrownTree
     is_pruned: BoolArray
@@ -54,12 +54,12 @@ class PruningSnapshot:
 
 @dataclass(frozen=True, eq=False)
 class PrunedTree:
-    """This is a full tree together with the log of its pruning."""
+    """A full tree together with the log of its pruning."""
 
     full: GrownTree
     log: PruningLog
     validation_data: Dataset | None
-    given_rows: IntArray  # all training rows, including any that were set aside for validation
+    rows_before_validation: IntArray  # all training rows, including any that were set aside for validation
     # This holds the tree that was last replayed, by its number of raised subtrees.
     _raised_cache: dict[int, GrownTree] = field(default_factory=dict)
 

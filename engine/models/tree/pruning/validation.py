@@ -1,4 +1,4 @@
-"""This module picks the validation rows for pruning, and computes each node's loss on them."""
+"""Picks the validation rows for pruning, and computes each node's loss on them."""
 
 from dataclasses import dataclass
 
@@ -48,7 +48,7 @@ def _find_marked_rows(data: Dataset) -> IntArray:
 
 @dataclass(frozen=True, eq=False)
 class NodeLosses:
-    """This holds each node's loss on some rows.
+    """Each node's loss on some rows.
 
     A misclassified row loses the weight of its class. In regression, a row loses its squared error.
     """

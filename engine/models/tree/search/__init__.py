@@ -1,1 +1,1 @@
-"""This package finds the best split of every feature at every node of a level."""
+"""Finds the best split of every feature at every node of a level."""

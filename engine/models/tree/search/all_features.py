@@ -1,4 +1,4 @@
-"""This module holds the split search of a single tree, in which all features compete at every node."""
+"""The split search of a single tree, in which all features compete at every node."""
 
 import numpy as np
 
@@ -29,12 +29,12 @@ class AllFeaturesSearch:
         # Without `reuse_numbers`, this marks the numeric features split on above, as (features, nodes).
         self._is_used_up: BoolArray = np.zeros((len(self._is_numeric), 1), np.bool_)
 
-    def find_best_splits(self, level: TreeLevel, at: IntArray) -> BestSplits:
+    def find_best_splits(self, level: TreeLevel, indices: IntArray) -> BestSplits:
         candidates = SplitCandidates.empty(len(self._tie_order), level.n_nodes)
         self._numeric_search.search(level, candidates)
         self._categorical_search.search(level, candidates)
         if not self._settings.reuse_numbers:
-            is_used_up = self._is_used_up[:, at]
+            is_used_up = self._is_used_up[:, indices]
             candidates.gain[is_used_up] = -np.inf
             candidates.score[is_used_up] = -np.inf
             candidates.varies[is_used_up] = False
@@ -42,15 +42,15 @@ class AllFeaturesSearch:
         if self._settings.needs_average_gain:
             score = mask_below_average_gain(candidates.gain, score, find_averaged_features(self._data))
         feature = self._tie_order[argmax_with_tolerance(score[self._tie_order])]
-        winners = feature * level.n_nodes + np.arange(level.n_nodes)
-        best_score = score.take(winners)
-        code = candidates.code.take(winners)
+        best_indices = feature * level.n_nodes + np.arange(level.n_nodes)
+        best_score = score.take(best_indices)
+        code = candidates.code.take(best_indices)
         threshold = np.full(level.n_nodes, np.nan)
         threshold_nodes = np.flatnonzero(self._is_numeric[feature] & (code > 0) & (best_score > -np.inf))
         threshold[threshold_nodes] = self._numeric_search.thresholds(
             feature[threshold_nodes],
             code[threshold_nodes],
-            candidates.next_code.take(winners[threshold_nodes]),
+            candidates.next_code.take(best_indices[threshold_nodes]),
         )
         subsets = []
         for features, nodes, codes in candidates.subsets:
@@ -58,12 +58,12 @@ class AllFeaturesSearch:
             subsets.append((nodes[has_won], codes[has_won] - 1))
         return BestSplits(
             feature,
-            candidates.gain.take(winners),
+            candidates.gain.take(best_indices),
             best_score,
             candidates.varies.sum(axis=0),
             code,
             threshold,
-            candidates.missing_go_left.take(winners),
+            candidates.missing_go_left.take(best_indices),
             tuple(subsets),
         )
 

@@ -1,4 +1,4 @@
-"""This module defines what the grower needs from a search: the split to make at each node of a level."""
+"""What the grower needs from a search: the split to make at each node of a level."""
 
 from typing import NamedTuple, Protocol
 
@@ -8,7 +8,7 @@ from engine.models.tree.structure import NodeArrays
 
 
 class BestSplits(NamedTuple):
-    """These arrays have an entry for each node. `SplitCandidates` explains the codes."""
+    """The best split of each node, as parallel arrays. `SplitCandidates` explains the codes."""
 
     feature: IntArray
     gain: FloatArray
@@ -21,12 +21,12 @@ class BestSplits(NamedTuple):
 
 
 class SplitSearch(Protocol):
-    """This chooses the splits of one tree or forest, and is called for each depth in turn."""
+    """Chooses the splits of one tree or forest, and is called for each depth in turn."""
 
-    def find_best_splits(self, level: TreeLevel, at: IntArray) -> BestSplits:
+    def find_best_splits(self, level: TreeLevel, indices: IntArray) -> BestSplits:
         """Return the best split at each node of `level`.
 
-        `level` holds only the open nodes, and `at` gives the index of each among all nodes of its depth.
+        `level` holds only the open nodes, and `indices` gives the index of each among all nodes of its depth.
         """
 
     def descend(self, nodes: NodeArrays, children: NodeArrays) -> None:

@@ -1,4 +1,4 @@
-"""This module finds the best split of each categorical feature at each node, by counting, not sorting."""
+"""Finds the best split of each categorical feature at each node, by counting, not sorting."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _SEGMENTS_AT_A_TIME = 512  # each has up to 511 subsets
 
 
 class CategoricalSearch:
-    """This searches all the categorical features of a dataset."""
+    """Searches all the categorical features of a dataset."""
 
     def __init__(self, data: Dataset) -> None:
         sizes = np.array([len(feature.categories) + 1 for feature in data.schema.features])
@@ -129,7 +129,7 @@ def _count_categories(
 
 @dataclass(frozen=True, eq=False)
 class _CategoryCounts:
-    """This has an entry for each category that occurs in each segment. Missing values come first."""
+    """The counts of each category that occurs in each segment. Missing values come first."""
 
     criterion: Criterion
     totals: FloatArray

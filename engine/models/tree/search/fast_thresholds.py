@@ -1,4 +1,4 @@
-"""This module is a fast path for Gini or squared error, on rows with no weights and no missing values.
+"""A fast path for Gini or squared error, on rows with no weights and no missing values.
 
 If a cut has l of a node's n rows on its left, and class c has dᶜ more rows there than its share of l,
 then the cut's gain is Σ dᶜ² / (l·(n − l)). For numbers, d is the sum of the z-scores on the left.
@@ -15,7 +15,7 @@ from engine.models.tree.search.level import TreeLevel
 
 
 class FastThresholdScanner:
-    """This finds the best thresholds of one level.
+    """Finds the best thresholds of one level.
 
     Keys are sorted by node first, so each node covers the same positions in every feature. What depends only
     on the position is computed once.

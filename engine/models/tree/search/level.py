@@ -1,4 +1,4 @@
-"""This module holds what the numeric and categorical split searches share."""
+"""What the numeric and categorical split searches share."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ _CELLS_AT_A_TIME = 1 << 16  # blocks of this size stay in the processor's cache
 
 @dataclass(frozen=True, eq=False)
 class TreeLevel:
-    """This holds the nodes of one depth that may still be split, numbered from 0, and their rows."""
+    """The nodes of one depth that may still be split, numbered from 0, and their rows."""
 
     criterion: Criterion
     samples: NodeSamples
@@ -86,7 +86,7 @@ BranchCounts = Sequence[FloatArray]
 
 
 class BestOptions(NamedTuple):
-    """These arrays give the best option of each segment. The gain is -inf if there is no split."""
+    """The best option of each segment. The gain is -inf if there is no split."""
 
     gain: FloatArray
     score: FloatArray

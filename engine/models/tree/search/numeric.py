@@ -1,4 +1,4 @@
-"""This module finds the best threshold of each numeric feature at each node, in a few array passes."""
+"""Finds the best threshold of each numeric feature at each node, in a few array passes."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ from engine.preprocessing.dataset import Dataset
 
 
 class DistinctValues:
-    """This holds the sorted distinct values of each numeric feature, to turn codes back into numbers."""
+    """The sorted distinct values of each numeric feature, to turn codes back into numbers."""
 
     def __init__(self, by_feature: Mapping[int, FloatArray]) -> None:
         self._by_feature = by_feature
@@ -46,7 +46,7 @@ class DistinctValues:
 
 
 class NumericSearch:
-    """This searches all the numeric features. It must see every level of one tree, in order."""
+    """Searches all the numeric features. It must see every level of one tree, in order."""
 
     def __init__(self, data: Dataset, criterion: Criterion) -> None:
         self._settings = criterion.settings

@@ -1,4 +1,4 @@
-"""This module keeps the rows of every node sorted by each numeric feature.
+"""Keeps the rows of every node sorted by each numeric feature.
 
 The features are sorted once. From level to level the order is kept by a stable partition: first come all rows
 that go down a first branch, then those of the second branches. That is several times as fast as sorting
@@ -19,7 +19,7 @@ _AT_LEAF = 255  # in place of a branch, for a row that has reached its leaf
 
 
 class PresortedIndex:
-    """This holds a sorted key for each row and numeric feature.
+    """A sorted key for each row and numeric feature.
 
     A key packs a row's code, class and index into one integer. `SplitCandidates` explains the codes.
     """

@@ -1,4 +1,4 @@
-"""This module sorts and ranks the values of a feature."""
+"""Sorts and ranks the values of a feature."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""This module lists the ways to divide a feature's categories in two, in the order that wins ties."""
+"""Lists the ways to divide a feature's categories in two, in the order that wins ties."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,7 +14,7 @@ MAX_EXHAUSTIVE_CATEGORIES = 10  # 511 subsets
 
 @dataclass(frozen=True, eq=False)
 class CategorySubsets:
-    """This lists the subsets to try, for segments that have the same number of categories.
+    """Lists the subsets to try, for segments that have the same number of categories.
 
     With few categories every subset is tried. Otherwise they are sorted and cut at each position, which still
     finds the best subset for two classes or in regression.

@@ -1,4 +1,4 @@
-"""This module finds the best threshold of each feature at each node, from keys sorted by node and value."""
+"""Finds the best threshold of each feature at each node, from keys sorted by node and value."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from engine.models.tree.search.level import BestOptions, BranchCounts, Segments,
 
 
 class ThresholdScanner:
-    """This scores thresholds by any criterion. A key is a code in the bits above a tag.
+    """Scores thresholds by any criterion. A key is a code in the bits above a tag.
 
     The tag is the row's class, above `count_bits` bits for how many times the row counts. If `count_bits` is
     None, or in regression, the tag is the row's entry in the level instead.

@@ -1,4 +1,4 @@
-"""This package declares everything that can be set for a tree."""
+"""Everything that can be set for a tree."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from engine.preprocessing.schema import Task
 
 @dataclass(frozen=True, kw_only=True)
 class TreeSettings(ConventionSettings, PruningSettings, GrowthSettings):
-    """These are all the settings of a tree, in the order of the form."""
+    """All the settings of a tree, in the order of the form."""
 
     def for_task(self, task: Task) -> Self:
         """Return the settings as training uses them: regression replaces those that need classes."""

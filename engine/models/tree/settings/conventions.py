@@ -1,4 +1,4 @@
-"""This module declares the settings that let a tree match a particular textbook or program."""
+"""The settings that let a tree match a particular textbook or program."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,7 @@ _flag = partial(BooleanSetting, section=SettingSection.CONVENTIONS)
 
 @dataclass(frozen=True, kw_only=True)
 class ConventionSettings(Settings):
-    """These settings cover the details of growth on which books and programs differ."""
+    """The settings for the details of growth on which books and programs differ."""
 
     categorical_split: str = setting(
         "multiway",

@@ -1,4 +1,4 @@
-"""This module declares the settings for growing a tree."""
+"""The settings for growing a tree."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ from engine.preprocessing.schema import Task
 
 @dataclass(frozen=True, kw_only=True)
 class GrowthSettings(Settings):
-    """These settings say which criterion a tree is grown by, and when it stops."""
+    """The settings that say which criterion a tree is grown by, and when it stops."""
 
     criterion: str = setting(
         "gain",

@@ -1,4 +1,4 @@
-"""This module defines the record of a split or leaf that the user chose by hand."""
+"""The record of a split or leaf that the user chose by hand."""
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ _FIXED_BRANCH_NAMES = {"le", "gt", "lt", "ge", "in", "out", "known", "(blank)"}
 
 @dataclass(frozen=True)
 class Override:
-    """This is the user's own choice for the node at the end of `path`, a list of branch names."""
+    """The user's own choice for the node at the end of `path`, a list of branch names."""
 
     path: tuple[str, ...]
     feature: str | None = None  # the column to split on, or None for a leaf

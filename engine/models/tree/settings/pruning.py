@@ -1,4 +1,4 @@
-"""This module declares the settings for pruning a tree."""
+"""The settings for pruning a tree."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ from engine.preprocessing.schema import Task
 
 @dataclass(frozen=True, kw_only=True)
 class PruningSettings(Settings):
-    """These settings say how a grown tree is cut back."""
+    """The settings that say how a grown tree is cut back."""
 
     pruning: str = setting(
         "none",

@@ -1,1 +1,1 @@
-"""This package builds the working of a tree: its growth, its pruning and its predictions."""
+"""Builds the working of a tree: its growth, its pruning and its predictions."""

@@ -1,4 +1,4 @@
-"""This module builds the checks that tell a live spreadsheet when edited data would change the tree."""
+"""Builds the checks that tell a live spreadsheet when edited data would change the tree."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""This module builds the step that ranks the features at a node and picks one."""
+"""Builds the step that ranks the features at a node and picks one."""
 
 from engine.formatting import format_exact
 from engine.messages import ItemList, Message, counted, message, quote_names

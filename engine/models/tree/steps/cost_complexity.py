@@ -1,4 +1,4 @@
-"""This module builds the steps of cost-complexity pruning: the rule, each round, and the choice of a tree."""
+"""Builds the steps of cost-complexity pruning: the rule, each round, and the choice of a tree."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,7 +24,7 @@ _SUBTREE_SYMBOL = variable("T", "t")
 
 @dataclass(frozen=True)
 class AlphaCalculation:
-    """This holds one node's row in one round's table."""
+    """One node's row in one round's table."""
 
     leaf_cost: Result
     subtree_cost: Result
@@ -34,7 +34,7 @@ class AlphaCalculation:
 
 @dataclass(frozen=True, eq=False)
 class CostComplexitySteps:
-    """This builds the steps of cost-complexity pruning on demand."""
+    """Builds the steps of cost-complexity pruning on demand."""
 
     pruned: PrunedTree
 

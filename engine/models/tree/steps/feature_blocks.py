@@ -1,4 +1,4 @@
-"""This module builds the step that tries one feature at one node."""
+"""Builds the step that tries one feature at one node."""
 
 from dataclasses import replace
 
@@ -251,7 +251,7 @@ def _threshold_chart_blocks(calculation: NodeCalculation, candidate: CandidateFe
     return [chart]
 
 
-def branches_grid(calculation: NodeCalculation, split_calculation: SplitCalculation) -> StepTable:
+def build_branches_table(calculation: NodeCalculation, split_calculation: SplitCalculation) -> StepTable:
     """Return the table of each branch's counts and impurity."""
     rows: list[list[StepCell]] = [
         [_branch_cell(condition), *branch.statistics, branch.impurity]
@@ -280,7 +280,7 @@ def split_calculation_blocks(
     if split_calculation.non_missing:
         groups.append(split_calculation.non_missing)
     blocks: list[StepBlock] = [
-        branches_grid(calculation, split_calculation),
+        build_branches_table(calculation, split_calculation),
         *(Formula(group.impurity, with_symbols=False) for group in groups),
         message("Each branch is weighted by its share of the rows."),
         Formula(split_calculation.weighted_impurity),

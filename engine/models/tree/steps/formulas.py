@@ -1,4 +1,4 @@
-"""This module writes the textbook formulas for a node and a split as expressions."""
+"""Writes the textbook formulas for a node and a split as expressions."""
 
 import math
 from collections.abc import Sequence
@@ -49,7 +49,7 @@ _CLASS_SHARE = Symbol((variable("p", "i"),))
 
 @dataclass(frozen=True)
 class GroupCalculation:
-    """This holds the worked-out statistics of a group of rows: those at a node, or on one branch."""
+    """The worked-out statistics of a group of rows: those at a node, or on one branch."""
 
     conditions: tuple[Condition, ...]
     counts: tuple[Result, ...]  # by class
@@ -65,7 +65,7 @@ class GroupCalculation:
 
 @dataclass(frozen=True)
 class SplitCalculation:
-    """This holds the worked-out scores of one split."""
+    """The worked-out scores of one split."""
 
     split: Split
     branches: tuple[GroupCalculation, ...]
@@ -79,7 +79,7 @@ class SplitCalculation:
 
 @dataclass(frozen=True)
 class SplitFormulas:
-    """This builds the expressions for groups and splits under one criterion."""
+    """Builds the expressions for groups and splits under one criterion."""
 
     schema: Schema
     criterion: Criterion

@@ -1,4 +1,4 @@
-"""This module builds the steps at one node: its rows, each candidate feature, and then the choice."""
+"""Builds the steps at one node: its rows, each candidate feature, and then the choice."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""This module holds the calculations at one node, which its steps and its live check share."""
+"""The calculations at one node, which its steps and its live check share."""
 
 from functools import cached_property
 
@@ -32,7 +32,7 @@ def count_extra_decimals(tree: Tree, total_loss: float) -> int:
 
 
 class NodeCalculation:
-    """This works out a node's own statistics, and those of any split that it could make."""
+    """Works out a node's own statistics, and those of any split that it could make."""
 
     def __init__(self, grown: GrownTree, node: int) -> None:
         self.grown = grown

@@ -1,4 +1,4 @@
-"""This module builds the steps of the prunings that decide one node at a time."""
+"""Builds the steps of the prunings that decide one node at a time."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -35,7 +35,7 @@ def describe_validation_rows(pruned: PrunedTree) -> Message:
 
 @dataclass(frozen=True, eq=False)
 class NodePruningSteps:
-    """This builds the steps of pre-pruning and of reduced-error, pessimistic and MDL pruning on demand."""
+    """Builds the steps of pre-pruning and of reduced-error, pessimistic and MDL pruning on demand."""
 
     pruned: PrunedTree
 

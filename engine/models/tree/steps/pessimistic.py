@@ -1,4 +1,4 @@
-"""This module builds the blocks that explain C4.5's pessimistic pruning."""
+"""Builds the blocks that explain C4.5's pessimistic pruning."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""This module builds the working of one prediction: a step for each split on the way, and then the result."""
+"""Builds the working of one prediction: a step for each split on the way, and then the result."""
 
 from dataclasses import dataclass
 from functools import cached_property

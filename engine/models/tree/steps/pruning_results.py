@@ -1,4 +1,4 @@
-"""This module prepares the numbers that the steps of node-by-node pruning show."""
+"""Prepares the numbers that the steps of node-by-node pruning show."""
 
 from engine.working.expr import Result, given_result
 from engine.working.notation import TextRun

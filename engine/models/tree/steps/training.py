@@ -1,4 +1,4 @@
-"""This module builds the working of a tree's training: its growth node by node, its pruning, and the result.
+"""Builds the working of a tree's training: its growth node by node, its pruning, and the result.
 
 Up to the number of nodes, a stage counts the nodes that are decided. After that it counts iterations of
 pruning.

@@ -59,8 +59,8 @@ def test_a_target_is_left_out_and_that_is_said():
 
 def test_the_map_of_scores_is_the_models_own():
     model = engine.train(example("iris"), "isolation-forest")
-    plane = DecisionGrid(2, 3, np.linspace(0, 8, 30), np.linspace(0, 3, 20), model.data.x[:, 60])
-    assert model.predict_grid(plane).ravel() == pytest.approx(model.predict_encoded(plane.cases()).labels)
+    grid = DecisionGrid(2, 3, np.linspace(0, 8, 30), np.linspace(0, 3, 20), model.data.x[:, 60])
+    assert model.predict_grid(grid).ravel() == pytest.approx(model.predict_encoded(grid.cases()).labels)
 
 
 @pytest.mark.parametrize(

@@ -48,11 +48,11 @@ class BackgroundOverlayItem(_OverlayItem):
             painter.setPen(QPen(self._theme.colour("accent"), 1.5, Qt.PenStyle.DashLine))
             for handle in pane.regions.manual_handles(transform):
                 painter.drawLine(handle.line)
-        for curve, segments in pane.traced:
+        for curve, segments in pane.curve_segments:
             colour = _overlay_colour(self._theme, pane, curve.class_index)
             painter.setPen(QPen(colour, 1.7 if curve.is_bold else 1))
             painter.drawLines(_segment_lines(transform, segments))
-        for overlay in pane.marks:
+        for overlay in pane.overlays:
             if isinstance(overlay, RegionOverlay) and overlay.conditions:
                 self._paint_region(painter, transform, scene, overlay)
             elif isinstance(overlay, SplitOverlay):
@@ -104,7 +104,7 @@ class ForegroundOverlayItem(_OverlayItem):
         if self._content is None:
             return
         scene, pane = self._content
-        for overlay in pane.marks:
+        for overlay in pane.overlays:
             if isinstance(overlay, CentroidOverlay):
                 centre = _case_position(scene, pane, transform, overlay.position)
                 self._paint_centroid(painter, pane, overlay, centre)
