@@ -41,6 +41,7 @@ class PracticePage(QWidget):
     leave_requested = Signal()
     exercise_chosen = Signal(int)
     variant_requested = Signal()
+    own_table_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -70,12 +71,16 @@ class PracticePage(QWidget):
         self._finish_button = make_link_button(
             _("Finish now"), lambda: self._show_question(len(self._practice.questions))
         )
+        self._own_table_button = make_link_button(_("Back to my table"), self.own_table_requested.emit)
         self._lay_out()
         QApplication.instance().focusChanged.connect(self._follow_focus)  # type: ignore[union-attr]
 
-    def start(self, exercise: Exercise, practice: Practice, topics: Sequence[Exercise]) -> None:
+    def start(
+        self, exercise: Exercise, practice: Practice, topics: Sequence[Exercise], is_variant: bool
+    ) -> None:
         """Show the practice at its current question. `topics` are the exercises that can be chosen."""
         self._practice = practice
+        self._own_table_button.setVisible(is_variant)
         self._title.setText(_("Practice: {method}", method=exercise.model.method.title))
         self.exercise_view.set_exercise(exercise)
         names = [topic.lesson.name for topic in topics]
@@ -103,6 +108,7 @@ class PracticePage(QWidget):
             self._topic_box,
             STRETCH,
             self._give_counts_box,
+            self._own_table_button,
             self._finish_button,
             leave,
             margins=(8, 4),

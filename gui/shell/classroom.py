@@ -58,7 +58,8 @@ class ClassroomController(QObject):
 
         page = PracticePage()
         page.leave_requested.connect(self._leave)
-        page.exercise_chosen.connect(self._practise_exercise)
+        page.exercise_chosen.connect(lambda index: self._practise_exercise(index, self._variant_seed))
+        page.own_table_requested.connect(lambda: self._practise_exercise(self._exercise_index, 0))
         page.variant_requested.connect(self._practise_next_variant)
         return page
 
@@ -71,7 +72,7 @@ class ClassroomController(QObject):
                 self._exercise_index = 0
                 self._variant_seed = 0
             self._exercises = exercises
-            self._practise_exercise(self._exercise_index)
+            self._practise_exercise(self._exercise_index, self._variant_seed)
 
         self._build_exercises_then(begin)
 
@@ -113,13 +114,11 @@ class ClassroomController(QObject):
         session.jobs.start(_JOB_KEY, work, then, self._show_error, _("Setting the exercise…"))
 
     def _practise_next_variant(self) -> None:
-        self._variant_seed += 1
-        self._practise_exercise(self._exercise_index)
+        self._practise_exercise(self._exercise_index, self._variant_seed + 1)
 
-    def _practise_exercise(self, index: int) -> None:
+    def _practise_exercise(self, index: int, seed: int) -> None:
         self._exercise_index = index
         original = self._exercises[index]
-        seed = self._variant_seed
         decimals = max(self._session.preferences.decimals, DEFAULT_DECIMALS)
         actions = {} if seed else {_("Practise on a small table"): self._practise_next_variant}
 
@@ -129,12 +128,13 @@ class ClassroomController(QObject):
 
         def show(result: tuple[Exercise, Practice]) -> None:
             exercise, unanswered = result
+            self._variant_seed = seed
             practice = self.practices.setdefault(exercise.identity, unanswered)
             practice.decimals = decimals
             self._banner.dismiss()
             self._is_practising = True
             self.practice_toggled.emit(True)
-            self.page.start(exercise, practice, self._exercises)
+            self.page.start(exercise, practice, self._exercises, is_variant=seed > 0)
 
         self._session.jobs.start(
             _JOB_KEY, work, show, partial(self._show_error, actions=actions), _("Setting the exercise…")
@@ -201,11 +201,11 @@ class ClassroomController(QObject):
         working = selection.working
         explains_training = selection.explained is None
         get_model = self._exporter.make_model_getter()
-        may_retrain = explains_training and not selection.shows_member_working
+        is_selected_training = explains_training and not selection.shows_member_working
 
         def write(output: OutputFile, progress: Progress) -> None:
-            model = get_model(progress) if may_retrain or shown_model is None else shown_model
-            steps = model.explain() if may_retrain or working is None else working
+            model = get_model(progress) if is_selected_training or shown_model is None else shown_model
+            steps = model.explain() if is_selected_training or working is None else working
             handout = build_handout(model, steps, explains_training, decimals, sub_progress(progress, 0, 0.5))
             write_documents([handout], output, QtRenderer(), sub_progress(progress, 0.5, 1))
 

@@ -1,4 +1,4 @@
-"""The few questions that need an answer before anything else can happen."""
+"""Message boxes and file pickers, which report the answer through a callback."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -63,9 +63,7 @@ def choose_file(
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(start.suffix)
         dialog.selectFile(start.name)
-        dialog.filterSelected.connect(
-            lambda name_filter: dialog.setDefaultSuffix(name_filter.rpartition("*.")[2].rstrip(")"))
-        )
+        dialog.filterSelected.connect(lambda name_filter: dialog.setDefaultSuffix(_last_suffix(name_filter)))
     else:
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
 
@@ -90,3 +88,8 @@ def choose_file(
 
     dialog.accepted.connect(accept)
     dialog.open()
+
+
+def _last_suffix(name_filter: str) -> str:
+    """Return "csv" for a filter such as "CSV (*.csv)"."""
+    return name_filter.rpartition("*.")[2].rstrip(")")

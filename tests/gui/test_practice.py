@@ -308,3 +308,14 @@ def test_an_edit_that_changes_the_answers_starts_a_new_practice(weather):
     weather.click("Undo")
     weather.click("Practise")
     assert weather.find(QLineEdit, "Rows, yes").text() == "9"
+
+
+def test_a_student_can_go_back_from_another_table_to_their_own(weather):
+    weather.click("Practise")
+    own = says(weather)
+    weather.click("Finish now")
+    weather.click("Try another table")
+    assert says(weather) != own
+    weather.click("Back to my table")
+    weather.click("Try again")
+    assert says(weather) == own

@@ -28,6 +28,8 @@ _WIDTHS: list[float] = [24, 15, 15, 39]
 _ROWS_PER_CHART = 22
 _MAX_BARS = 40
 _TOP_ROW_COUNT = 10
+_BAR_CHART_PIXELS = 270
+_MIN_AXIS_END = 1e-9  # so that an axis of zeros still has a length
 _ROW_PIXELS = 20
 _LARGE_IMPORTANCE = 1000  # above this, importances are shown without decimals
 
@@ -45,6 +47,7 @@ def write_forest(
         if not diagnostic.is_too_large_for_report
     ]
     section_rows = []
+    chart_data_column = len(_WIDTHS) + 1
     for index, diagnostic in enumerate(diagnostics):
         result = diagnostic.compute(
             sub_progress(progress, index / len(diagnostics), (index + 1) / len(diagnostics))
@@ -62,7 +65,8 @@ def write_forest(
         elif isinstance(result, RowStatistics):
             row = _write_top_rows(page, row, model, result)
         elif isinstance(result, Chart) and result.series:
-            sheet.insert_chart(row, 0, build_excel_chart(page, result, len(_WIDTHS) + 1))
+            sheet.insert_chart(row, 0, build_excel_chart(page, result, chart_data_column))
+            chart_data_column += 2 * len(result.series) + 1
             row += _ROWS_PER_CHART
         row += 1
     page.write()
@@ -121,15 +125,18 @@ def _build_bar_chart(page: SheetLayout, top: int, importances: ColumnImportances
         }
     )
     chart.set_y_axis({"reverse": True, "visible": False})
-    extremes = np.array([importances.values[:count] + sign * np.array(deviations or 0) for sign in (-1, 1)])
-    limits = {"min": min(float(extremes.min()), 0), "max": max(float(extremes.max()), 1e-9)}
+    values = importances.values[:count]
+    spread = np.array(deviations or 0)
+    lowest = float((values - spread).min())
+    highest = float((values + spread).max())
+    limits = {"min": min(lowest, 0), "max": max(highest, _MIN_AXIS_END)}
     chart.set_x_axis({"major_gridlines": {"visible": False}, "visible": False, **limits})
     chart.set_legend({"none": True})
     chart.set_chartarea({"border": {"none": True}})
-    chart.set_plotarea(
-        {"layout": {"x": 0.06, "y": 1 / (count + 1), "width": 0.88, "height": count / (count + 1) - 0.001}}
-    )
-    chart.set_size({"width": 270, "height": _ROW_PIXELS * (count + 1)})
+    heading_height = 1 / (count + 1)
+    height = 0.999 - heading_height  # the plot area must end inside the chart
+    chart.set_plotarea({"layout": {"x": 0.06, "y": heading_height, "width": 0.88, "height": height}})
+    chart.set_size({"width": _BAR_CHART_PIXELS, "height": _ROW_PIXELS * (count + 1)})
     return chart
 
 
@@ -163,10 +170,10 @@ def write_row_statistics(
     ]
     if table.target:
         columns.append(SheetColumn.from_column(table.target))
-    for diagnostic in ensemble.diagnostics():
-        if diagnostic.is_too_large_for_report:
-            continue
-        result = diagnostic.compute(sub_progress(progress, 0, 0.5))
+    diagnostics = [each for each in ensemble.diagnostics() if not each.is_too_large_for_report]
+    for index, diagnostic in enumerate(diagnostics):
+        share = 0.5 / len(diagnostics)
+        result = diagnostic.compute(sub_progress(progress, index * share, (index + 1) * share))
         if not isinstance(result, RowStatistics):
             continue
         for statistic in result.statistics:

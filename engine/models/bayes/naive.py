@@ -20,7 +20,7 @@ from engine.models.bayes.gaussian import GaussianLikelihood, compute_moments
 from engine.models.bayes.help import NAIVE_BAYES_HELP
 from engine.models.bayes.likelihood import LikelihoodFactor
 from engine.models.bayes.multinomial import MultinomialLikelihood, sum_by_class
-from engine.models.bayes.settings import USE_LAPLACE_SMOOTHING, NaiveBayesSettings
+from engine.models.bayes.settings import NaiveBayesSettings, laplace_smoothing_button
 from engine.models.common.case import Case
 from engine.models.common.lessons import build_prediction_lesson
 from engine.models.common.scoring_model import StepBuilders
@@ -220,7 +220,7 @@ class NaiveBayes(LessonMixin, BayesModel):
             message("The counts of “{name}”", name=likelihood.feature.name),
             tuple(likelihood.training_blocks()),
             overlays=self.overlays(),
-            buttons=(USE_LAPLACE_SMOOTHING,) if likelihood.has_zeros else (),
+            buttons=(laplace_smoothing_button(self.settings),) if likelihood.has_zeros else (),
         )
 
     def _gaussian_step(self, index: int) -> Step:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from engine.messages import Message, message, quote_names
 from engine.models.bayes.likelihood import LikelihoodFactor
-from engine.models.bayes.settings import USE_LAPLACE_SMOOTHING
+from engine.models.bayes.settings import laplace_smoothing_button
 from engine.models.common.case import PROBABILITY_HEADING, Case, formula_blocks
 from engine.models.common.lessons import build_class_choice
 from engine.models.common.step_parts import (
@@ -141,7 +141,7 @@ class JointProbability:
             message("The product for “{name}”", name=self._class_name),
             tuple(blocks),
             overlays=self.overlays,
-            buttons=(USE_LAPLACE_SMOOTHING,) if zero_factor_names else (),
+            buttons=(laplace_smoothing_button(case.model.settings),) if zero_factor_names else (),
         )
 
     def question(self) -> Question:

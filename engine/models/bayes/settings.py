@@ -21,8 +21,6 @@ from engine.models.settings import (
 )
 from engine.working.step import SettingsButton
 
-USE_LAPLACE_SMOOTHING = SettingsButton(message("Use Laplace smoothing"), {"alpha": 1})
-
 _ALPHA_SETTING = FloatSetting(
     message("Smoothing (α)"),
     message("Added to every count, so that none is 0. 1 is Laplace’s rule, and less than 1 is Lidstone’s."),
@@ -130,3 +128,9 @@ class TanSettings(Settings):
 
     def with_renamed_columns(self, renamed: Mapping[str, str]) -> Self:
         return replace(self, root=renamed.get(self.root, self.root))
+
+
+def laplace_smoothing_button(settings: Settings) -> SettingsButton:
+    """Return the button that turns smoothing on wherever it is off: for categories, words or both."""
+    changes = {name: 1 for name in ("alpha", "word_alpha") if getattr(settings, name, None) == 0}
+    return SettingsButton(message("Use Laplace smoothing"), changes)

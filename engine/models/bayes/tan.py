@@ -18,7 +18,7 @@ from engine.models.bayes.categorical import CategoricalLikelihood, count_levels
 from engine.models.bayes.discrete_feature import DiscreteFeature
 from engine.models.bayes.help import TAN_HELP
 from engine.models.bayes.likelihood import LikelihoodFactor
-from engine.models.bayes.settings import USE_LAPLACE_SMOOTHING, TanSettings
+from engine.models.bayes.settings import TanSettings, laplace_smoothing_button
 from engine.models.bayes.structure_learning import conditional_mutual_information, maximum_spanning_tree
 from engine.models.bayes.structure_steps import StructureSteps
 from engine.models.common.case import Case
@@ -186,7 +186,7 @@ class TreeAugmentedNaiveBayes(GraphMixin, BayesModel):
         return Step(
             title,
             tuple(likelihood.training_blocks()),
-            buttons=(USE_LAPLACE_SMOOTHING,) if likelihood.has_zeros else (),
+            buttons=(laplace_smoothing_button(self.settings),) if likelihood.has_zeros else (),
             graph=replace(self.graph(), current=index),
         )
 

@@ -46,7 +46,10 @@ _MAX_ROWS_NAMED = 12  # for each sub-class
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NearestMean(LessonMixin, CentroidModel):
-    """Gives a case the class of the nearest mean. With sub-classes, the groups are ordered by class."""
+    """Gives a case the class of the nearest mean.
+
+    A group is a class or a sub-class with a mean of its own. The groups are ordered by class.
+    """
 
     settings: NearestMeanSettings
 
@@ -130,7 +133,8 @@ class NearestMean(LessonMixin, CentroidModel):
             builders.append(self._subclass_step)
         builders.append(partial(self._steps.means_step, self.centre_overlays()))
         builders += self._steps.covariance_steps([*ellipses, *self.centre_overlays()])
-        if len(self.means) == 2 and not len(self.whitening):  # the boundary is then one straight line
+        is_euclidean = not len(self.whitening)
+        if len(self.means) == 2 and is_euclidean:  # the boundary is then one straight line
             builders.append(self._bisector_step)
         return builders
 
@@ -240,7 +244,8 @@ def _find_subclasses(
             subclasses[data.y == class_index] = k_means(
                 group_points, settings.subclasses, rng, class_progress
             )
-    groups, row_groups = np.unique(data.y * len(data) + subclasses, return_inverse=True)
+    class_and_subclass = data.y * len(data) + subclasses
+    groups, row_groups = np.unique(class_and_subclass, return_inverse=True)
     if name and len(groups) > MAX_CLASSES:
         raise DataError(
             message("“{name}” makes {n} sub-classes, which is too many.", name=name, n=len(groups)),
@@ -254,7 +259,7 @@ NEAREST_MEAN = NearestMean.build_method(
     message("Nearest mean"),
     message("A case goes to the class whose mean is nearest."),
     NearestMeanSettings(),
-    NearestMeanSettings(scaling="none"),
+    textbook=NearestMeanSettings(scaling="none"),
     help=NEAREST_MEAN_HELP,
 )
 SUBCLASS_MEANS = NearestMean.build_method(
@@ -262,6 +267,6 @@ SUBCLASS_MEANS = NearestMean.build_method(
     message("Sub-class means"),
     message("Each class is divided into parts, and a case goes to the class of the nearest part’s mean."),
     SubclassMeansSettings(),
-    SubclassMeansSettings(scaling="none"),
+    textbook=SubclassMeansSettings(scaling="none"),
     help=SUBCLASS_MEANS_HELP,
 )

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray
-from engine.models.tree.criterion import TIE_TOLERANCE, Criterion, argmax_with_tolerance
+from engine.models.tree.criterion import SCORE_TOLERANCE, Criterion, argmax_with_tolerance
 from engine.models.tree.search.level import TreeLevel
 from engine.models.tree.search.sorting import rank_values
 from engine.models.tree.search.subsets import CategorySubsets
@@ -70,7 +70,7 @@ class CandidateFeature:
     def has_valid_split(self) -> bool:
         """Return whether there is an option, and any threshold penalty leaves the best one some gain."""
         return bool(len(self)) and (
-            not self.has_threshold_penalty or self.gains[self.best_option] > TIE_TOLERANCE
+            not self.has_threshold_penalty or self.gains[self.best_option] > SCORE_TOLERANCE
         )
 
     @cached_property
@@ -118,7 +118,7 @@ class CandidateFeature:
 
     @cached_property
     def tied_options(self) -> IntArray:
-        return np.flatnonzero(self.option_scores >= self.option_scores.max() - TIE_TOLERANCE)
+        return np.flatnonzero(self.option_scores >= self.option_scores.max() - SCORE_TOLERANCE)
 
     @property
     def min_branch_rows(self) -> float:

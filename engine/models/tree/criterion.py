@@ -15,7 +15,7 @@ from engine.models.tree.settings import TreeSettings
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import Schema
 
-TIE_TOLERANCE = 1e-12  # scores closer than this are equal
+SCORE_TOLERANCE = 1e-12  # scores closer than this are equal
 ROW_TOLERANCE = 1e-6  # shared rows that add up to 1.9999999 are two rows
 AVERAGE_GAIN_TOLERANCE = 1e-3  # C4.5 lets a gain fall this far short of the average
 _TINY = 1e-300  # stands in for a count of 0 under a logarithm or a fraction bar
@@ -158,7 +158,7 @@ class Criterion:
                 divisor = divisor - x_log_x(self.weighted_size(shared_counts))
         else:
             divisor = self.cost(totals)
-        return decrease / size, decrease / np.where(divisor > TIE_TOLERANCE, divisor, np.inf)
+        return decrease / size, decrease / np.where(divisor > SCORE_TOLERANCE, divisor, np.inf)
 
     def min_side_rows(self, non_missing_counts: FloatArray) -> FloatArray:
         """Return the number of rows that each side of a threshold needs."""
@@ -208,5 +208,5 @@ def feature_tie_order(schema: Schema, settings: TreeSettings) -> list[int]:
 
 def argmax_with_tolerance(scores: FloatArray) -> IntArray:
     """Return the index, along the first axis, of the earliest score that ties with the largest."""
-    best: IntArray = (scores >= scores.max(axis=0) - TIE_TOLERANCE).argmax(axis=0)
+    best: IntArray = (scores >= scores.max(axis=0) - SCORE_TOLERANCE).argmax(axis=0)
     return best

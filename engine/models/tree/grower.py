@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray, concatenate_ranges, unique_with_inverse
 from engine.models.tree.candidates import build_manual_candidate
-from engine.models.tree.criterion import ROW_TOLERANCE, TIE_TOLERANCE, Criterion
+from engine.models.tree.criterion import ROW_TOLERANCE, SCORE_TOLERANCE, Criterion
 from engine.models.tree.node_samples import NodeSamples
 from engine.models.tree.node_statistics import compute_node_statistics
 from engine.models.tree.postprocessing import postprocess_tree
@@ -92,7 +92,7 @@ class TreeGrower:
         if settings.max_leaves is not None and depth >= settings.max_leaves - 1:
             reason[:] = NodeReason.LEAF_LIMIT
         if settings.min_impurity:
-            is_low = statistics.impurity < settings.min_impurity * (1 - TIE_TOLERANCE)
+            is_low = statistics.impurity < settings.min_impurity * (1 - SCORE_TOLERANCE)
             reason[is_low] = NodeReason.LOW_IMPURITY
         reason[rows < settings.min_samples_split - ROW_TOLERANCE] = NodeReason.TOO_FEW_ROWS.value
         if settings.max_depth is not None and depth >= settings.max_depth:

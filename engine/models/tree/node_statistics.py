@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
-from engine.models.tree.criterion import TIE_TOLERANCE, Criterion
+from engine.models.tree.criterion import SCORE_TOLERANCE, Criterion
 from engine.models.tree.node_samples import NodeSamples
 from engine.preprocessing.dataset import Dataset
 
@@ -27,7 +27,7 @@ def compute_node_statistics(
         counts = criterion.count_by_group(y, samples.weights, samples.node, n_nodes)
         weighted = criterion.apply_class_weights(counts)
         size = criterion.weighted_size(counts)
-        label = (weighted >= weighted.max(axis=0) - TIE_TOLERANCE * size).argmax(axis=0)
+        label = (weighted >= weighted.max(axis=0) - SCORE_TOLERANCE * size).argmax(axis=0)
         impurity = (
             np.maximum(criterion.cost(counts), 0) * criterion.display_scale / np.where(size > 0, size, 1)
         )

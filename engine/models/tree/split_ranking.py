@@ -8,7 +8,7 @@ import numpy as np
 from engine.arrays import FloatArray
 from engine.models.tree.candidates import CandidateFeature, build_candidate, build_manual_candidate
 from engine.models.tree.criterion import (
-    TIE_TOLERANCE,
+    SCORE_TOLERANCE,
     argmax_with_tolerance,
     feature_tie_order,
     find_averaged_features,
@@ -130,7 +130,7 @@ class SplitRanking:
     def ties(self) -> list[tuple[CandidateFeature, int]]:
         """Return the winning candidate and option, followed by every pair that scores as well."""
         winner = self.ranked_candidates[0]
-        min_score = winner.scores[winner.best_option] - TIE_TOLERANCE
+        min_score = winner.scores[winner.best_option] - SCORE_TOLERANCE
         return [
             (candidate, option)
             for candidate in self.eligible_candidates

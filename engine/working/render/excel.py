@@ -43,7 +43,7 @@ from engine.working.render.text import line_text
 from engine.working.step import CheckComparison, LiveCheck
 
 _CELL_ADDRESS = re.compile(r"([A-Z]+)(\d+)")
-_TOLERANCE = "1E-12"  # as in the tie rule
+_TOLERANCE = "1E-12"  # as the trees' SCORE_TOLERANCE
 _MAX_ARGUMENTS = 255
 
 
@@ -92,6 +92,7 @@ def substitution_formula(expr: Expr, resolver: CellResolver, decimals: int) -> s
         )
         return f"IF({excel_formula(expr.test, resolver)},{then},{otherwise})"
 
+    # Each placeholder closes the Excel string, joins a cell to it, and opens it again.
     def placeholder(result: Result) -> str:
         address = resolver.result_address(result)
         if result.keeps_significant_digits:
@@ -207,9 +208,10 @@ def _rank_formula(rank: Rank, cells: str) -> str:
     value = f"{'LARGE' if rank.from_largest else 'SMALL'}({cells},{rank.nth})"
     tolerance = f"{TIE_TOLERANCE:.0E}*ABS({value})"
     is_ahead = f"{cells}-{value}>{tolerance}" if rank.from_largest else f"{value}-{cells}>{tolerance}"
-    tied_columns = f"(ABS({cells}-{value})>{tolerance})*1E+9+COLUMN({cells})"
+    # Adding 1E+9 sorts the columns that do not tie last.
+    columns_ties_first = f"(ABS({cells}-{value})>{tolerance})*1E+9+COLUMN({cells})"
     first_column = f"SUMPRODUCT(MIN(COLUMN({cells})))"
-    return f"(SUMPRODUCT(SMALL({tied_columns},{rank.nth}-SUMPRODUCT(1*({is_ahead}))))-{first_column}+1)"
+    return f"(SUMPRODUCT(SMALL({columns_ties_first},{rank.nth}-SUMPRODUCT(1*({is_ahead}))))-{first_column}+1)"
 
 
 def _row_mask(conditions: Sequence[Condition], resolver: CellResolver) -> str:

@@ -73,16 +73,14 @@ class Opener(QObject):
         if not path.exists():
             self._preferences.update_recent_files(path, exists=False)
         if path.is_dir():
-            self._choose_grid(path, DEFAULT_GRID_SIDE, partial(self._open_pictures, path))
+            self._ask_picture_resolution(path, DEFAULT_GRID_SIDE, partial(self._open_pictures, path))
         elif is_project_path(path):
-            self._load(path.name, lambda _progress: load_project(path), self._show_project)
+            self._load(path.name, lambda _progress: load_project(path))
         else:
             self._open_source(TableSource(str(path)))
 
     def open_example(self, example: Example) -> None:
-        self._load(
-            example.path.name, lambda _progress: FittedProject(example.build_project()), self._show_project
-        )
+        self._load(example.path.name, lambda _progress: FittedProject(example.build_project()))
 
     def open_clipboard(self) -> None:
         if (text := QGuiApplication.clipboard().text()).strip():
@@ -106,7 +104,9 @@ class Opener(QObject):
         """Ask how the table's source should be read, and then read it again."""
         table = self._document.table
         if came_from_pictures(table):
-            self._choose_grid(Path(table.source.path), _grid_side(table), self._read_pictures_again)
+            self._ask_picture_resolution(
+                Path(table.source.path), _grid_side(table), self._read_pictures_again
+            )
         else:
             ImportDialog(self._window, self._session.jobs, table.source, self.reload_with_options)
 
@@ -169,11 +169,10 @@ class Opener(QObject):
         self._load(
             source.name,
             lambda progress: FittedProject(Project.default_for_table(read_source(source, progress))),
-            self._show_project,
             actions,
         )
 
-    def _choose_grid(self, path: Path, side: int, on_accepted: Callable[[int], object]) -> None:
+    def _ask_picture_resolution(self, path: Path, side: int, on_accepted: Callable[[int], object]) -> None:
         def scan(progress: Progress) -> tuple[PictureFolder, list[DecodedPicture]]:
             folder = scan_folder(path, progress)
             return folder, read_preview_pictures(folder, MAX_PREVIEWS, decode_picture, progress)
@@ -191,20 +190,18 @@ class Opener(QObject):
             lambda progress: FittedProject(
                 Project.default_for_table(read_pictures(path, side, decode_picture, progress))
             ),
-            self._show_project,
         )
 
     def _load(
         self,
         name: str,
         work: Callable[[Progress], FittedProject],
-        show: Callable[[FittedProject], None],
         actions: BannerActions | None = None,
     ) -> None:
         self._session.jobs.start(
             "open",
             work,
-            lambda fitted: self._saver.maybe_save_then(partial(show, fitted)),
+            lambda fitted: self._saver.maybe_save_then(partial(self._show_project, fitted)),
             partial(self._show_error, actions=actions),
             _("Opening “{file}”…", file=name),
         )
@@ -213,7 +210,7 @@ class Opener(QObject):
         self._show_project(FittedProject(Project.default_for_table(table)))
 
     def _show_project(self, fitted: FittedProject) -> None:
-        if fitted.file and has_changed_on_disk(fitted.file):  # the question about unsaved work saved it
+        if fitted.file and has_changed_on_disk(fitted.file):  # the prompt to save has just overwritten it
             self.open_file(fitted.file.path)
             return
         self._session.jobs.discard("open")

@@ -137,3 +137,13 @@ def test_the_vocabulary_is_capped_and_that_is_said():
     model = engine.train(table, "naive-bayes")
     assert (len(model.data.x), model.data.schema.feature_names[0]) == (1000, "text: common")
     assert "The limit is 1,000" in model.explain().text()
+
+
+def test_the_smoothing_button_also_smooths_words():
+    table = table_of(text=["buy pills now", "cheap pills now", "see you soon", "see me soon"], y=list("sshh"))
+    table = table.with_kind("text", "text").with_role("text", "input").with_role("y", "target")
+    settings = {"words": "bernoulli", "word_alpha": 0}
+    model = engine.train(table, "naive-bayes", settings=settings)
+    (button,) = next(step.buttons for step in model.explain() if step.buttons)
+    smoothed = engine.train(table, "naive-bayes", settings={**settings, **button.changes})
+    assert smoothed.predict_proba(table).min() > 0

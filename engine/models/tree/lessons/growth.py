@@ -26,6 +26,10 @@ from engine.working.question import (
 )
 from engine.working.step import Step, StepCell, StepTable
 
+_CLASS_LEAF_HINT = message(
+    "Rows that agree, or that cannot or may not be split, make a leaf for the commonest class."
+)
+_NUMBER_LEAF_HINT = message("Rows that agree, or that cannot or may not be split, make a leaf for the mean.")
 _MAX_OPTIONS = 12  # of one feature's thresholds or subsets that a student tries
 # A student cannot work these out from the node's own rows.
 _NON_LOCAL_REASONS = (
@@ -207,13 +211,9 @@ class _NodeQuestions:
             labels = self._correct_labels()
             if is_given:
                 hint = message("A leaf takes the commonest class of its rows.")
-                return [
-                    message("This node is to be a leaf."),
-                    ChoiceBlank(prompt, leaf_options, labels, hint),
-                ]
-            hint = message(
-                "Rows that agree, or that cannot or may not be split, make a leaf for the commonest class."
-            )
+                choices = [ChoiceBlank(prompt, leaf_options, labels, hint)] if schema.classes else []
+                return [message("This node is to be a leaf."), *choices]
+            hint = _CLASS_LEAF_HINT if schema.classes else _NUMBER_LEAF_HINT
             return [ChoiceBlank(prompt, options, [len(split_options) + label for label in labels], hint)]
         if is_given:
             return [message("The split was chosen by hand: {split}.", split=split_name(grown.split(node)))]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
-from engine.models.tree.criterion import TIE_TOLERANCE
+from engine.models.tree.criterion import SCORE_TOLERANCE
 from engine.models.tree.grower import grow_tree
 from engine.models.tree.pruning.log import PruningLog
 from engine.models.tree.pruning.validation import NodeLosses
@@ -40,7 +40,7 @@ class PruningPath:
     @classmethod
     def from_tree(cls, tree: Tree, settings: TreeSettings) -> "PruningPath":
         costs = compute_leaf_costs(tree, settings) / tree.weighted_sizes[0]
-        tolerance = TIE_TOLERANCE * costs[0]
+        tolerance = SCORE_TOLERANCE * costs[0]
         nodes, alpha, saving = _find_weakest_links(tree, costs, tolerance)
         rank = np.cumsum(np.diff(alpha, prepend=-np.inf) > tolerance) - 1  # equally weak links share one
         order = np.lexsort((nodes, rank))
@@ -65,7 +65,7 @@ class PruningPath:
         change = inner_values + self.tree.sum_over_children(leaf_values) - leaf_values
         by_tree = np.bincount(self.pruned_at, change, self.log.n_iterations + 2)
         totals: FloatArray = leaf_values[0] + np.cumsum(by_tree[:0:-1])[::-1]
-        return np.where(totals > TIE_TOLERANCE * leaf_values[0], totals, 0)
+        return np.where(totals > SCORE_TOLERANCE * leaf_values[0], totals, 0)
 
     @cached_property
     def leaf_counts(self) -> IntArray:
@@ -112,7 +112,7 @@ def prune_cost_complexity(
 
 def find_last_within(losses: FloatArray, limit: float) -> int:
     """Return the last index, and so the smallest tree, whose loss is at most `limit`."""
-    return int(np.flatnonzero(losses <= limit + TIE_TOLERANCE * losses.max())[-1])
+    return int(np.flatnonzero(losses <= limit + SCORE_TOLERANCE * losses.max())[-1])
 
 
 def _cross_validate(

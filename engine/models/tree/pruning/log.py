@@ -19,7 +19,7 @@ class PruningAction(IntEnum):
 
     KEEP = 0
     PRUNE = 1
-    RAISE = 2
+    RAISE = 2  # as in C4.5, the subtree of the node's largest child takes its place
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,7 @@ class PruningLog:
     """One entry per decision, as parallel arrays.
 
     An iteration is one step of the working. Only cost-complexity pruning decides several nodes in one.
+    The saved names are fixed by the project format.
     """
 
     node: Annotated[IntArray, Saved("node")]
@@ -38,10 +39,10 @@ class PruningLog:
     raised_loss: Annotated[FloatArray, Saved("as_raised")]
     # The rest is for cost-complexity only. The next three have an entry for each tree, from the full one on.
     alpha: Annotated[FloatArray, Saved("alpha")] = field(default_factory=_empty_array)
-    # This is the mean loss per row.
+    # `validation_loss` is the mean loss per row.
     validation_loss: Annotated[FloatArray, Saved("tested_loss")] = field(default_factory=_empty_array)
     standard_error: Annotated[FloatArray, Saved("standard_error")] = field(default_factory=_empty_array)
-    # This has one entry, the index of the chosen tree.
+    # `chosen_tree` has one entry, which is an index.
     chosen_tree: Annotated[IntArray, Saved("chosen")] = field(default_factory=lambda: np.empty(0, np.intp))
 
     @classmethod
@@ -55,7 +56,13 @@ class PruningLog:
         """Build a log with one node in each iteration and no subtree raising."""
         action = np.where(is_cut, PruningAction.PRUNE, PruningAction.KEEP)
         return cls(
-            nodes, action, np.arange(len(nodes)), nodes, leaf_loss, split_loss, np.full(len(nodes), np.nan)
+            node=nodes,
+            action=action,
+            iteration=np.arange(len(nodes)),
+            largest_child=nodes,  # no child is raised
+            leaf_loss=leaf_loss,
+            split_loss=split_loss,
+            raised_loss=np.full(len(nodes), np.nan),
         )
 
     @classmethod

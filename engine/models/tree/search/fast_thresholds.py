@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
-from engine.models.tree.criterion import ROW_TOLERANCE, TIE_TOLERANCE
+from engine.models.tree.criterion import ROW_TOLERANCE, SCORE_TOLERANCE
 from engine.models.tree.search.level import TreeLevel
 
 
@@ -58,7 +58,7 @@ class FastThresholdScanner:
             np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= tag_mask)
         gain[:, self._forbidden_cuts] = -np.inf
         best = np.maximum.reduceat(gain, self._starts, axis=1)
-        near_best = np.flatnonzero(gain >= (best - TIE_TOLERANCE).repeat(self._sizes, axis=1))
+        near_best = np.flatnonzero(gain >= (best - SCORE_TOLERANCE).repeat(self._sizes, axis=1))
         segment_starts = self._starts + keys.shape[1] * np.arange(len(keys))[:, None]
         return best.ravel(), near_best[near_best.searchsorted(segment_starts.ravel())]
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray
-from engine.models.tree.criterion import TIE_TOLERANCE, Criterion
+from engine.models.tree.criterion import SCORE_TOLERANCE, Criterion
 from engine.models.tree.node_samples import NodeSamples
 from engine.models.tree.node_statistics import compute_node_moments
 from engine.preprocessing.dataset import Dataset
@@ -134,9 +134,9 @@ class Segments:
         ]
         loss = np.minimum(*losses) if len(losses) > 1 else losses[0]
         tolerance = (
-            TIE_TOLERANCE
+            SCORE_TOLERANCE
             if criterion.settings.picks_thresholds_by_ratio
-            else TIE_TOLERANCE * criterion.weighted_size(self.totals)
+            else SCORE_TOLERANCE * criterion.weighted_size(self.totals)
         )
         limit = np.minimum.reduceat(loss, self.starts) + tolerance
         near_best = np.flatnonzero(loss <= self.repeat_per_option(limit))
@@ -151,7 +151,7 @@ class Segments:
         )
         has_split = limit < np.inf
         if has_threshold_penalty:
-            has_split &= gain > TIE_TOLERANCE
+            has_split &= gain > SCORE_TOLERANCE
         return BestOptions(
             np.where(has_split, gain, -np.inf), np.where(has_split, score, -np.inf), best, is_second_layout
         )

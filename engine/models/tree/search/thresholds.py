@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray
-from engine.models.tree.criterion import TIE_TOLERANCE
+from engine.models.tree.criterion import SCORE_TOLERANCE
 from engine.models.tree.search.level import BestOptions, BranchCounts, Segments, TreeLevel
 
 
@@ -99,7 +99,7 @@ class ThresholdScanner:
         np.copyto(gain, -np.inf, where=~possible)
         best = np.maximum.reduceat(gain, segments.starts)
         scale = 2 if is_binary else 1  # of two classes, only one was summed
-        near_best = np.flatnonzero(gain >= segments.repeat_per_option(best - TIE_TOLERANCE / scale))
+        near_best = np.flatnonzero(gain >= segments.repeat_per_option(best - SCORE_TOLERANCE / scale))
         return best * scale, near_best[near_best.searchsorted(segments.starts)]
 
     def _run_classes_and_sizes(self, keys: IntArray, run_ends: IntArray) -> tuple[IntArray, FloatArray]:

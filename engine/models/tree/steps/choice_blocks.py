@@ -3,7 +3,7 @@
 from engine.formatting import format_exact
 from engine.messages import ItemList, Message, counted, message, quote_names
 from engine.models.tree.candidates import CandidateFeature
-from engine.models.tree.criterion import TIE_TOLERANCE
+from engine.models.tree.criterion import SCORE_TOLERANCE
 from engine.models.tree.split import Split, SplitKind
 from engine.models.tree.steps.feature_blocks import split_calculation_blocks
 from engine.models.tree.steps.node_calculation import NodeCalculation
@@ -162,7 +162,7 @@ def _explain_winner(calculation: NodeCalculation) -> list[Message]:
         sentences = [message("The largest gain ratio is {score}, so {split} wins.", split=name, score=score)]
     else:
         sentences = [message("The largest gain is {score}, so {split} wins.", split=name, score=score)]
-    if winner.scores[winner.best_option] < TIE_TOLERANCE:
+    if winner.scores[winner.best_option] < SCORE_TOLERANCE:
         sentences.append(
             message("It gains nothing by itself, but is still made: a split further down may then gain.")
         )

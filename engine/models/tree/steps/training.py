@@ -1,8 +1,4 @@
-"""Builds the working of a tree's training: its growth node by node, its pruning, and the result.
-
-Up to the number of nodes, a stage counts the nodes that are decided. After that it counts iterations of
-pruning.
-"""
+"""The working of a tree's training: its growth node by node, its pruning, and the result."""
 
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -34,22 +30,23 @@ def build_training_working(pruned: PrunedTree) -> Working:
     log = pruned.log
     starts = np.append(0, np.cumsum(count_steps_per_node(grown.tree)))
     calculation_at = lru_cache(maxsize=2)(partial(NodeCalculation, grown))
-    in_rounds = grown.settings.pruning == "cost_complexity"
-    pruning = CostComplexitySteps(pruned) if in_rounds else NodePruningSteps(pruned)
+    is_cost_complexity = grown.settings.pruning == "cost_complexity"
+    pruning = CostComplexitySteps(pruned) if is_cost_complexity else NodePruningSteps(pruned)
     pruning_start = int(starts[-1])
-    end = pruning_start
+    final_index = pruning_start
     if log.n_iterations:
-        end += 1 + log.n_iterations  # a step on the rule, then one for each iteration
-        if in_rounds:
-            end += 1  # the choice of a tree
-    changes = np.flatnonzero(log.action[: log.count_decisions_before(log.n_applied)] != PruningAction.KEEP)
+        final_index += 1 + log.n_iterations  # a step on the rule, then one for each iteration
+        if is_cost_complexity:
+            final_index += 1  # the choice of a tree
+    applied_actions = log.action[: log.count_decisions_before(log.n_applied)]
+    cuts = np.flatnonzero(applied_actions != PruningAction.KEEP)
     pruning_step_by_node = dict(
-        zip(log.node[changes].tolist(), (pruning_start + 1 + log.iteration[changes]).tolist(), strict=True)
+        zip(log.node[cuts].tolist(), (pruning_start + 1 + log.iteration[cuts]).tolist(), strict=True)
     )
 
     def step(index: int) -> Step:
         if index >= pruning_start:
-            return pruning.step(index - pruning_start) if index < end else _build_final_step(pruned)
+            return pruning.step(index - pruning_start) if index < final_index else _build_final_step(pruned)
         node = int(np.searchsorted(starts, index, side="right")) - 1
         growth_step = node_step(calculation_at(node), index - int(starts[node]))
         if node not in pruning_step_by_node:
@@ -64,38 +61,38 @@ def build_training_working(pruned: PrunedTree) -> Working:
         return int(starts[node]) if is_grown else pruning_step_by_node[int(grown.tree.parent[node])]
 
     chapters = [Chapter(message("Growing"), 0)]
-    if end > pruning_start:
+    if final_index > pruning_start:
         chapters.append(Chapter(message("Pruning"), pruning_start))
-        if in_rounds:
-            chapters.append(Chapter(message("Choosing a tree"), end - 1))
-    chapters.append(Chapter(message("The finished tree"), end))
+        if is_cost_complexity:
+            chapters.append(Chapter(message("Choosing a tree"), final_index - 1))
+    chapters.append(Chapter(message("The finished tree"), final_index))
     return Working(
-        end + 1,
+        final_index + 1,
         step,
         find_first_step,
         tuple(chapters),
-        range(pruning_start, end - 1) if in_rounds else range(0),
+        range(pruning_start, final_index - 1) if is_cost_complexity else range(0),
     )
 
 
 def _build_final_step(pruned: PrunedTree) -> Step:
-    grown = pruned.final
+    final = pruned.final
     rules: list[list[StepCell]] = [
         [
             describe_conditions(rule.conditions) if rule.conditions else message("Always"),
             rule.label,
             format_row_count(rule.covered),
         ]
-        for rule in islice(grown.rules(), _MAX_RULES)
+        for rule in islice(final.rules(), _MAX_RULES)
     ]
     lead = (
         message("Each leaf is a rule. These are the first {n}:", n=len(rules))
-        if len(rules) < grown.tree.n_leaves
+        if len(rules) < final.tree.n_leaves
         else message("Each leaf is a rule:")
     )
-    conventions = grown.settings.describe_active(grown.data.schema.task, SettingSection.CONVENTIONS)
+    conventions = final.settings.describe_active(final.data.schema.task, SettingSection.CONVENTIONS)
     blocks: tuple[StepBlock, ...] = (
-        _describe_final_tree(grown),
+        _describe_final_tree(final),
         lead,
         StepTable.from_rows([message("If"), message("Then"), message("Rows")], rules),
         message("Books differ on some points. These conventions were in force:"),
