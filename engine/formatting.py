@@ -8,6 +8,7 @@ MAX_DECIMALS = 10
 SUPERSCRIPT_TRANSLATION = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Dates are days since Excel's day zero, so that a report can compare them with its cells.
 EXCEL_EPOCH = datetime(1899, 12, 30)
+SECONDS_PER_DAY = 86_400
 
 
 def format_exact(value: float) -> str:
@@ -32,8 +33,17 @@ def format_percent(fraction: float) -> str:
 
 def format_date(days: float) -> str:
     """Return days since `EXCEL_EPOCH` as an ISO date, with the time unless it is midnight."""
-    moment = EXCEL_EPOCH + timedelta(seconds=round(days * 86400))
+    moment = EXCEL_EPOCH + timedelta(seconds=round(days * SECONDS_PER_DAY))
     return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def format_time(days: float) -> str:
+    """Return a part of a day as 09:05, with any seconds. A duration may exceed 24 hours, or be negative."""
+    total_seconds = round(days * SECONDS_PER_DAY)
+    minutes, seconds = divmod(abs(total_seconds), 60)
+    sign = "-" if total_seconds < 0 else ""
+    text = f"{sign}{minutes // 60:02}:{minutes % 60:02}"
+    return f"{text}:{seconds:02}" if seconds else text
 
 
 def format_significant(value: float) -> str:

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from engine.classroom.variants import MAX_VARIANTS
 from engine.classroom.worksheet import BlankLevel
+from engine.cli.preparation import add_step_flags
 from engine.data.column import ColumnKind, ColumnRole
 from engine.data.source import Cleanup
 from engine.errors import DataError
@@ -96,6 +97,7 @@ def build_parser() -> ArgumentParser:
     )
     predict.add_argument("--fresh", action="store_true", help=_("Write a new workbook, not a copy of NEW."))
     predict.add_argument("--method", metavar="NAME", help=_("By default, the project’s chosen model."))
+    _add_match_flag(predict)
     _add_reading_flags(predict)
     add_command(
         "worksheet",
@@ -193,7 +195,14 @@ def _add_reading_flags(command: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME",
-        help=_("Do not clean up one of {words}.", words=ItemList(list(Cleanup))),
+        help=_("Do not clean up one of {words}.", words=ItemList(list(Cleanup), len(Cleanup))),
+    )
+    command.add_argument("--skip-hidden", action="store_true", help=_("Leave out hidden rows and columns."))
+    command.add_argument(
+        "--decimal-mark", choices=("point", "comma"), help=_("How to read a number such as 1.234 or 1,234.")
+    )
+    command.add_argument(
+        "--date-order", choices=("day-first", "month-first"), help=_("How to read a date such as 01/02/2024.")
     )
     command.add_argument(
         "--encoding", metavar="NAME", help=_("The encoding of a text file, such as utf-8 or gb18030.")
@@ -220,6 +229,17 @@ def _add_table_flags(command: ArgumentParser) -> None:
             metavar=metavar,
             help=purpose,
         )
+    add_step_flags(command)
+
+
+def _add_match_flag(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--match",
+        action="append",
+        default=[],
+        metavar="'NEW=TRAINED'",
+        help=_("Take a column of the new rows or of the test file for one of the training table."),
+    )
 
 
 def _add_model_flags(command: ArgumentParser) -> None:
@@ -242,6 +262,7 @@ def _add_model_flags(command: ArgumentParser) -> None:
         metavar="SCHEME",
         help=_("One of {words}.", words=SCHEME_EXAMPLES),
     )
+    _add_match_flag(command)
     command.add_argument("--seed", type=int, metavar="N", help=_("The seed for all that is random."))
     command.add_argument(
         "--decimals",

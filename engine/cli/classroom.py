@@ -53,7 +53,7 @@ def run_handout(args: Namespace, renderer: Renderer) -> CommandOutput:
 
 def _choose_exercise(model: Model, args: Namespace) -> Exercise:
     """Return the model's exercise on --topic, or else its first one."""
-    case = None if args.row is None else model.data.schema.build_case_table(parse_case(args.row, model))
+    case = None if args.row is None else parse_case(args.row, model)
     exercises = {exercise.lesson.name: exercise for exercise in build_exercises(model, case)}
     if args.topic not in (None, *exercises):
         raise DataError(

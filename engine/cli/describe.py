@@ -10,10 +10,11 @@ import numpy as np
 from engine.cli.output import CommandOutput, bullet_list
 from engine.cli.request import table_from_args
 from engine.data.column import KIND_NAMES, ROLE_NAMES, Column, ColumnKind
-from engine.data.data_warnings import find_data_warnings
 from engine.messages import ItemList, _, format_argument
 from engine.models.base import Method
 from engine.models.registry import METHODS
+from engine.preparation.data_warnings import find_data_warnings
+from engine.preparation.suggestions import find_suggestions
 from engine.working.render.text import align_columns
 
 
@@ -46,8 +47,10 @@ def _describe_method(method: Method) -> str:
 
 def run_inspect(args: Namespace) -> CommandOutput:
     """Run `chalktree inspect`, which shows how each column of a file is read."""
-    table = table_from_args(args)
-    notes = find_data_warnings(table)
+    whole = table_from_args(args)
+    notes = [*find_data_warnings(whole), *find_suggestions(whole)]
+    steps = [str(step.describe()) for step in whole.steps]
+    table = whole.kept_part()
     rows = [[_("Column"), _("Kind"), _("Role"), _("Missing"), _("Values")]]
     rows += [
         [
@@ -61,12 +64,13 @@ def run_inspect(args: Namespace) -> CommandOutput:
     ]
     size = _("Rows: {rows}. Columns: {columns}.", rows=len(table), columns=len(table.columns))
     return CommandOutput(
-        [size, align_columns(rows, [False, False, False, True]), *bullet_list(notes)],
+        [size, align_columns(rows, [False, False, False, True]), *bullet_list([*steps, *notes])],
         lambda: {
             "rows": len(table),
             "sheet": table.source.sheet,
             "header_row": table.source.header_row,
             "columns": [_column_json(column) for column in table.columns],
+            "steps": steps,
             "notes": [str(note) for note in notes],
         },
     )
@@ -97,7 +101,7 @@ def _column_json(column: Column) -> dict[str, object]:
         "missing": int(column.is_missing.sum()),
     }
     if column.kind is ColumnKind.CATEGORY:
-        return entry | {"values": column.categories}
+        return entry | {"values": list(dict.fromkeys((*column.listed_categories, *column.categories)))}
     if column.kind is ColumnKind.NUMBER:
         return entry | {"sum": math.fsum(column.values[~column.is_missing].tolist())}
     return entry

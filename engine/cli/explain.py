@@ -5,9 +5,12 @@ from argparse import Namespace
 
 from engine.cli.output import CommandOutput
 from engine.cli.request import request_from_args
+from engine.data.preparation_step import find_original_columns
+from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import message, quote_names
 from engine.models.base import Model
+from engine.preparation.new_rows import read_typed_case
 from engine.working.render.latex import step_latex
 from engine.working.render.text import step_text
 
@@ -27,22 +30,22 @@ def run_explain(args: Namespace) -> CommandOutput:
     )
 
 
-def parse_case(text: str, model: Model) -> dict[str, str]:
-    """Return the value of each input in a text such as "a=1,b=x".
+def parse_case(text: str, model: Model) -> Table:
+    """Return the prepared case of a text such as "a=1,b=x".
 
     A comma ends a value only where another name and = follow, so values may hold commas.
     """
-    names = sorted(model.data.schema.input_names, key=len, reverse=True)
+    names = sorted(model.data.table.names, key=len, reverse=True)
     name_pattern = "|".join([*map(re.escape, names), "[^,，=]+?"])
     start, *names_and_values = re.split(rf"(?:^|[,，])\s*({name_pattern})\s*=", text)
     if start.strip() or not names_and_values:
+        originals = find_original_columns(model.data.table, model.data.schema.input_names)
         raise DataError(
             message("“{text}” does not give values by name.", text=text),
             message(
                 "Write name=value for each input, with commas between. The inputs are {names}.",
-                names=quote_names(model.data.schema.input_names, 30),
+                names=quote_names((column.name for column in originals), 30),
             ),
         )
-    return {
-        name: value.strip() for name, value in zip(names_and_values[::2], names_and_values[1::2], strict=True)
-    }
+    values = dict(zip(names_and_values[::2], map(str.strip, names_and_values[1::2]), strict=True))
+    return read_typed_case(model.data.table, model.data.schema.input_names, values)

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from engine.cli.output import CommandOutput
-from engine.cli.request import read_options_from_args
+from engine.cli.request import matches_from_args, read_options_from_args
 from engine.data.source import NEW_ROWS_OVERWRITE_MESSAGE
 from engine.errors import DataError
 from engine.evaluation.predictions import Predictions, predict_table
@@ -35,9 +35,9 @@ def run_predict(args: Namespace) -> CommandOutput:
     if args.out:
         inputs = [*saved.input_files(), *table.source.input_files(NEW_ROWS_OVERWRITE_MESSAGE)]
         output = OutputFile(Path(args.out), inputs)
-    predictions = predict_table(
-        saved.get_or_fit_model(spec), table, model_name=saved.project.model_name(spec)
-    )
+    model = saved.get_or_fit_model(spec)
+    matches = matches_from_args(args, table)
+    predictions = predict_table(model, table, model_name=saved.project.model_name(spec), matches=matches)
     notes = [*map(str, predictions.table.notes), *map(str, predictions.notes)]
     if output:
         _write_predictions(predictions, output, args.fresh)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from engine.data.column import ColumnRole
+from engine.cli.preparation import apply_preparation_flags
+from engine.data.open_questions import find_open_question
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.evaluation.evaluation import read_test_table
@@ -16,13 +17,14 @@ from engine.io.reader import read_table
 from engine.messages import message
 from engine.models.base import Model
 from engine.models.registry import find_method_with_preset, get_method
+from engine.preparation.matching import rename_matched_columns
 from engine.project.file import is_project_path, load_project
 from engine.project.fitted import FittedProject
 from engine.project.project import ModelSpec, Project
 
 
 def table_from_args(args: Namespace) -> Table:
-    """Return the table of FILE, with the roles and kinds that the flags give its columns."""
+    """Return the table of FILE, with the roles, kinds and steps that the flags give it."""
     return _open_project(args).table
 
 
@@ -56,6 +58,8 @@ def request_from_args(args: Namespace) -> CommandRequest:
     A project keeps its other models, and those that the flags do not affect stay trained.
     """
     opened = _open_project(args)
+    if opened.file is None:
+        _require_settled(opened.table)
     project, spec = _apply_model_flags(opened, args)
     if args.seed is not None:
         project = replace(project, seed=args.seed)
@@ -63,6 +67,11 @@ def request_from_args(args: Namespace) -> CommandRequest:
         project = project.with_scheme(scheme)
     if project.scheme.uses_test_table and project.test_table is None:
         project = project.with_scheme(project.scheme, read_test_table(project.table, project.scheme))
+    if project.test_table is not None and args.match:
+        matches = matches_from_args(args, project.test_table)
+        project = project.with_scheme(
+            project.scheme, rename_matched_columns(project.table, project.test_table, matches)
+        )
     unaffected = {
         spec_id: model
         for spec_id, model in opened.fitted_models.items()
@@ -105,6 +114,9 @@ def read_options_from_args(args: Namespace) -> dict[str, Any]:
         "separator": args.separator,
         "encoding": args.encoding,
         "skip_cleanups": args.skip_cleanup,
+        "skip_hidden": args.skip_hidden,
+        "decimal_comma": args.decimal_mark and args.decimal_mark == "comma",
+        "day_first": args.date_order and args.date_order == "day-first",
     }
 
 
@@ -112,26 +124,40 @@ def _open_project(args: Namespace) -> FittedProject:
     """Return the saved project that FILE is, or a new project for the table that it holds."""
     read_options = read_options_from_args(args)
     if not is_project_path(Path(args.file)):
-        table = _apply_column_flags(read_table(args.file, **read_options), args)
+        table = apply_preparation_flags(read_table(args.file, **read_options), args)
         return FittedProject(Project.default_for_table(table))
-    if any(value not in (None, []) for value in read_options.values()):
+    if args.decimal_mark or args.date_order or args.header_row == 0 or any(read_options.values()):
         raise DataError(
             message("A project holds a table that has been read already."),
             message("Leave out the flags for reading, or give the original file."),
         )
     saved = load_project(args.file)
-    table = _apply_column_flags(saved.table, args)
+    table = apply_preparation_flags(saved.table, args)
     if table is saved.table:
         return saved
     return replace(saved, project=saved.project.with_table(table), fitted_models={})
 
 
-def _apply_column_flags(table: Table, args: Namespace) -> Table:
-    roles = [*args.role, *((name, ColumnRole.IGNORED) for name in args.ignore)]
-    if args.target is not None:
-        roles.insert(0, (args.target, ColumnRole.TARGET))
-    for name, role in roles:
-        table = table.with_role(name, role)
-    for name, kind in args.kind:
-        table = table.with_kind(name, kind)
-    return table if table.target else table.with_inferred_target()
+def matches_from_args(args: Namespace, new: Table) -> dict[str, str]:
+    """Return the trained name for each new one that --match gives. Either name may hold an equals sign."""
+    matches = {}
+    for text in args.match:
+        starting_names = (name for name in new.names if text.startswith(f"{name}="))
+        new_name = max(starting_names, key=len, default=text.partition("=")[0])
+        trained_name = text[len(new_name) + 1 :].strip()
+        if not trained_name:
+            raise DataError(
+                message("“{text}” does not have the form that its flag needs.", text=text),
+                message("Write --match 'NEW=TRAINED', with the new rows’ name first."),
+            )
+        matches[new_name.strip()] = trained_name
+    return matches
+
+
+def _require_settled(table: Table) -> None:
+    if question := find_open_question(table):
+        if question.is_about_dates:
+            raise DataError(
+                question.problem, message("Add --date-order day-first or --date-order month-first.")
+            )
+        raise DataError(question.problem, message("Add --decimal-mark point or --decimal-mark comma."))

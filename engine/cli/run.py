@@ -13,7 +13,8 @@ from engine.cli.predict import run_predict
 from engine.cli.train import run_train
 from engine.errors import DataError
 from engine.export.renderer import Renderer
-from engine.messages import set_language
+from engine.messages import message, set_language
+from engine.preparation.matching import UnmatchedColumnsError
 
 EXIT_BAD_INPUT = 2
 
@@ -42,6 +43,10 @@ def run_command(arguments: Sequence[str], renderer: Renderer, self_test: Callabl
                     print()
                 print(paragraph)
         sys.stdout.flush()  # so that a full disk is met here, not on Python's way out
+    except UnmatchedColumnsError as error:
+        cure = message("If a column has another name there, add --match 'NEW=TRAINED'.")
+        print(DataError(error.cause, cure) if error.spare else error, file=sys.stderr)
+        return EXIT_BAD_INPUT
     except DataError as error:
         print(error, file=sys.stderr)
         return EXIT_BAD_INPUT

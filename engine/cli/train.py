@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.cli.output import CommandOutput, bullet_list
 from engine.cli.request import request_from_args
-from engine.data.data_warnings import find_data_warnings
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import collect_model_notes
@@ -25,6 +24,8 @@ from engine.formatting import format_percent
 from engine.messages import Message, _, format_argument, message
 from engine.models.base import Model
 from engine.models.mixins import important_features, oob_error
+from engine.preparation.data_warnings import find_data_warnings
+from engine.preparation.suggestions import find_suggestions
 from engine.progress import ignore_progress
 from engine.project.file import write_project
 from engine.working.conditions import describe_conditions
@@ -55,12 +56,15 @@ def run_train(args: Namespace, renderer: Renderer) -> CommandOutput:
         saved_notices.append(_("The project is saved as “{file}”.", file=args.save))
     notes = [
         *find_data_warnings(model.data.table, model.method.is_supervised),
+        *find_suggestions(model.data.table),
         *collect_model_notes(model, evaluation),
         *_inactive_setting_notes(args, model),
         *(note for output in (report, *exports) if output for note in output.notes),
     ]
+    steps = [str(step.describe()) for step in model.data.table.steps]
     paragraphs = [
         _format_summary(model, evaluation),
+        *bullet_list(steps),
         *(_format_scores(model, evaluation) if evaluation else ()),
         *_format_diagnostics(model),
         *_format_rules(model),
@@ -75,6 +79,7 @@ def run_train(args: Namespace, renderer: Renderer) -> CommandOutput:
             "settings": asdict(model.settings),
             "target": model.data.schema.target if evaluation else None,
             "classes": model.classes,
+            "steps": steps,
             "notes": [str(note) for note in notes],
             **(_evaluation_json(evaluation) if evaluation else {"evaluation": None}),
             **model.to_json(),

@@ -128,6 +128,12 @@ class Cells:
         texts = tuple(self.texts[code] for code in np.flatnonzero(used).tolist())
         return Cells.compact(kept.numbers, code_map[kept.codes], texts)
 
+    def sample(self, max_texts: int) -> "Cells":
+        """Return evenly spaced rows if there are more than `max_texts` distinct texts, and else all rows."""
+        if len(self.texts) <= max_texts:
+            return self
+        return self.take(np.linspace(0, len(self) - 1, max_texts).astype(np.intp))
+
     def put(self, rows: IntArray, new: "Cells") -> "Cells":
         """Return a copy in which `rows` hold the cells of `new`."""
         texts, code_map = merge_texts(self.texts, new.texts)
@@ -192,8 +198,9 @@ def _number_or_text(value: object) -> float | str:
         case date() | time():
             return value.isoformat()
         case timedelta():
-            minutes, seconds = divmod(round(value.total_seconds()), 60)
-            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+            minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
+            sign = "-" if value < timedelta() else ""
+            return f"{sign}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         case np.generic():
             return _number_or_text(value.item())
     return str(value)

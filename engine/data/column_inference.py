@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.conventions import detect_column_conventions, detect_file_conventions
+from engine.data.missing_markers import find_sentinels, is_na_a_code
 from engine.data.notes import Note
-from engine.data.parsing import trim_text
+from engine.data.parsing import ParseFormat, trim_text
+from engine.data.source import Cleanup, ReadOptions
 from engine.data.split_column import is_split_column
-from engine.data.type_inference import detect_decimal_comma, infer_kind_and_format
+from engine.data.type_inference import infer_kind_and_format
 from engine.messages import Message, _, counted, message, quote_names
 from engine.progress import Progress, ignore_progress
 
@@ -22,6 +25,11 @@ _IDENTIFIER_NAME = re.compile(
     r"|[a-z]I[Dd]$|(序号|编号|学号|工号|卡号|账号|单号|证号|手机号|电话|姓名|ID)$"
 )
 _COUNTER_NAME = re.compile(r"(?i)day|example|instance|case|sample|record|[rt]id|unnamed: 0|样本|实例")
+_FRAME_INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|level_0|\.\.\.1")  # as pandas and R call a nameless one
+_COUNT_NAME = re.compile(
+    r"(?i)counts?|cnt|n|freq(uency)?|people|persons|cases|(number|no\.?)[ _]of[ _](people|cases|rows)"
+    r"|人数|频数|频次|计数|个数|例数|样本数|样本量"
+)
 _DATE_NAME = re.compile(r"(?i)(\b|_)date(\b|_)|日期")
 _REMARKS_NAME = re.compile(r"(?i)notes?|remarks?|comments?|备注|说明")
 _TARGET_NAME = re.compile(r"(?i)class|label|target|outcome|y|类别|分类|标签|结果")
@@ -30,39 +38,55 @@ _RECENT_DAYS = (18_264, 54_789)  # 1950 to 2050, as Excel counts them
 _MIN_COUNTER_ROWS = 21
 
 
+@dataclass(frozen=True)
+class ColumnDeclaration:
+    """What a file itself says of a column, which no inference overrules."""
+
+    kind: ColumnKind | None = None
+    categories: tuple[str, ...] = ()
+    role: ColumnRole | None = None
+
+
 def infer_columns(
     headings: Mapping[int, str],
     cells: Mapping[int, Cells],
     separator: str | None = None,
-    kinds: Mapping[int, ColumnKind] | None = None,
+    declarations: Mapping[int, ColumnDeclaration] | None = None,
+    options: ReadOptions = ReadOptions(),
     progress: Progress = ignore_progress,
 ) -> tuple[tuple[Column, ...], tuple[Note, ...]]:
     """Return columns with inferred kinds and roles, and notes on their names. No target is chosen yet.
 
-    The mappings are keyed by column id. `kinds` are those that the file declares. The file's `separator`
-    helps to tell a decimal comma from a thousands separator.
+    The mappings are keyed by column id. A text file's `separator` helps to tell its decimal mark.
     """
     names, notes = make_names_unique(list(headings.values()))
-    conventions = {detect_decimal_comma(column_cells) for column_cells in cells.values()} - {None}
-    decimal_comma = conventions.pop() if len(conventions) == 1 else None
-    declared_kinds = kinds or {}
+    declarations = declarations or {}
+    skipped = options.skipped_cleanups
+    proven = {id: detect_column_conventions(cells[id]) for id in headings}
+    file_conventions = detect_file_conventions(cells.values(), proven.values(), separator, options)
     columns = []
     for index, (id, name) in enumerate(zip(headings, names, strict=True)):
         progress(index / len(names))
-        kind, parse_format = infer_kind_and_format(cells[id], decimal_comma)
-        if separator == "," and not any("," in text for text in cells[id].texts):
-            parse_format = replace(
-                parse_format, is_ambiguous=parse_format.is_ambiguous and kind is ColumnKind.DATE
-            )
-        elif separator == ";" and parse_format.is_ambiguous and kind is ColumnKind.NUMBER:
-            parse_format = replace(parse_format, decimal_comma=any("," in text for text in cells[id].texts))
-        kind = declared_kinds.get(id, kind)
-        column = Column.from_cells(id, name, cells[id], kind, ColumnRole.INPUT, parse_format)
+        kind, parse_format = infer_kind_and_format(
+            cells[id], proven[id].completed_by(file_conventions), skipped
+        )
+        declared = declarations.get(id, ColumnDeclaration())
+        if declared.categories:
+            parse_format = ParseFormat(declared_categories=declared.categories)
+        column = Column.from_cells(id, name, cells[id], declared.kind or kind, ColumnRole.INPUT, parse_format)
+        if Cleanup.SENTINELS not in skipped:
+            column = _with_sentinels_missing(column)
         columns.append(_with_serial_dates(column))
-    columns = _with_na_as_missing(columns)
-    for index, heading in enumerate(headings.values()):
-        is_named = bool(trim_text(heading))
-        columns[index] = with_inferred_role(columns[index], index == 0, len(names), is_named)
+    if Cleanup.MISSING_MARKERS not in skipped:
+        columns = _with_na_as_missing(columns)
+    has_header = any(map(trim_text, headings.values()))
+    for index, (id, heading) in enumerate(headings.items()):
+        column = with_inferred_role(
+            columns[index], index == 0, len(names), bool(trim_text(heading)), has_header
+        )
+        if id in declarations and (role := declarations[id].role):
+            column = replace(column, role=role, role_reason=None)
+        columns[index] = column
     return tuple(_with_texts_if_needed(columns)), notes
 
 
@@ -113,10 +137,6 @@ def default_column_name(index: int) -> str:
     return _("Column {n}", n=str(index + 1))
 
 
-def binned_column_name(name: str) -> str:
-    return _("{name} (bands)", name=name)
-
-
 def find_unused_name(stem: str, taken: Collection[str]) -> str:
     """Return the first of "stem", "stem (2)", "stem (3)" and so on that is not taken."""
     names = (f"{stem} ({copy})" if copy > 1 else stem for copy in count(1))
@@ -128,14 +148,27 @@ def could_be_classes(column: Column) -> bool:
     return _is_whole(column) and len(np.unique(column.non_missing_values)) <= MAX_CLASS_CODES
 
 
-def with_inferred_role(column: Column, is_first: bool, column_count: int, is_named: bool = True) -> Column:
+def could_be_counts(column: Column) -> bool:
+    """Return whether a column's name and numbers suggest that it says how many rows each row stands for."""
+    if column.kind is not ColumnKind.NUMBER or not _COUNT_NAME.fullmatch(column.name):
+        return False
+    return _is_whole(column) and bool(column.non_missing_values.min(initial=0) >= 0)
+
+
+def with_inferred_role(
+    column: Column, is_first: bool, column_count: int, is_named: bool = True, has_header: bool = True
+) -> Column:
     """Return the column as an input, or else as a row label or ignored, with the reason."""
     name = column.name
     role = ColumnRole.IGNORED
     reason = None
+    is_frame_index = has_header and (not is_named or bool(_FRAME_INDEX_NAME.fullmatch(name)))
+    numbers_the_rows = is_first and (
+        _is_row_counter(column, column_count, is_named) or (is_frame_index and _has_distinct_integers(column))
+    )
     if column.is_missing.all():
         reason = message("“{name}” is empty, so it is not used as an input.", name=name)
-    elif _is_identifier(column, is_first) or (is_first and _is_row_counter(column, column_count, is_named)):
+    elif _is_identifier(column, is_first) or numbers_the_rows:
         role = ColumnRole.LABEL
         reason = message("“{name}” names the rows, so it is not used as an input.", name=name)
     elif column.kind is ColumnKind.DATE:
@@ -157,8 +190,12 @@ def infer_target(columns: Sequence[Column]) -> tuple[str | None, Message | None]
     This is the last input if it can hold classes, else another that can, else the last input as a number.
     """
     inputs = [
-        column for column in columns if column.role is ColumnRole.INPUT and column.kind is not ColumnKind.TEXT
+        column
+        for column in columns
+        if column.role is ColumnRole.INPUT and column.kind in (ColumnKind.NUMBER, ColumnKind.CATEGORY)
     ]
+    if len(inputs) > 2 and could_be_counts(inputs[-1]) and inputs[-2].kind is ColumnKind.CATEGORY:
+        inputs.pop()  # a table of counts has its class before them
     if inputs and _could_be_class_target(inputs[-1]):
         return inputs[-1].name, None
     target = next(filter(_could_be_class_target, _target_candidates(inputs)), None)
@@ -224,6 +261,19 @@ def _is_row_counter(column: Column, column_count: int, is_named: bool) -> bool:
     return not is_named or len(column) >= _MIN_COUNTER_ROWS or bool(_COUNTER_NAME.fullmatch(column.name))
 
 
+def _has_distinct_integers(column: Column) -> bool:
+    if column.kind is not ColumnKind.NUMBER or column.is_missing.any() or not _is_whole(column):
+        return False
+    return len(np.unique(column.values)) == len(column) and column.values.min() >= 0
+
+
+def _with_sentinels_missing(column: Column) -> Column:
+    sentinels = find_sentinels(column.values) if column.kind is ColumnKind.NUMBER else None
+    if not sentinels:
+        return column
+    return column.parse_as(column.kind, replace(column.parse_format, missing_numbers=sentinels))
+
+
 def _with_serial_dates(column: Column) -> Column:
     """Parse numbers as dates if the name says so. A date that lost its format is a number such as 45292."""
     if column.kind is not ColumnKind.NUMBER or not _DATE_NAME.search(column.name):
@@ -236,12 +286,12 @@ def _with_serial_dates(column: Column) -> Column:
 
 
 def _with_na_as_missing(columns: list[Column]) -> list[Column]:
-    """Treat NA as missing in every column if a number column uses it. Otherwise it may name a market."""
+    """Treat NA as missing if a number column uses it so, except where it is a code or a declared category."""
     if not any(column.kind is ColumnKind.NUMBER and "NA" in column.cells.texts for column in columns):
         return columns
     result = []
     for column in columns:
-        if "NA" in column.labels:
+        if "NA" in column.labels and not (column.listed_categories or is_na_a_code(column.labels)):
             markers = column.parse_format.missing_markers | {"NA"}
             column = column.parse_as(column.kind, replace(column.parse_format, missing_markers=markers))
         result.append(column)

@@ -16,11 +16,14 @@ from engine.data.column_inference import (
     with_inferred_role,
 )
 from engine.data.limits import require_within_limits
+from engine.data.missing_markers import find_missing_markers
 from engine.data.parsing import ParseFormat, variant_key
+from engine.data.preparation_step import ColumnRename, PreparationStep, apply_steps
+from engine.data.split_column import find_split_column, find_test_labels, find_train_labels
 from engine.data.table import Table, assign_role
-from engine.data.type_inference import find_missing_markers, infer_kind_and_format
+from engine.data.type_inference import infer_kind_and_format, is_case_significant
 from engine.errors import DataError
-from engine.messages import message
+from engine.messages import _, message
 
 _MAX_ROWS_REINFERRED = 5000  # in a longer column, only the first thing typed decides
 
@@ -36,7 +39,13 @@ def set_cell_texts(table: Table, texts: Mapping[int, tuple[IntArray, Sequence[st
 
 
 def set_cells(table: Table, changes: Mapping[int, tuple[IntArray, Cells]]) -> Table:
-    """Replace cells. `changes` maps a column's index to the rows and their new cells."""
+    """Replace cells. `changes` maps a column's index to the rows and their new cells.
+
+    Changes to derived columns are skipped, since those follow the others. If all are so, that is an error.
+    """
+    if changes and all(table.columns[index].is_derived for index in changes):
+        raise derived_column_error(table.columns[next(iter(changes))])
+    changes = {index: change for index, change in changes.items() if not table.columns[index].is_derived}
     columns = list(table.columns)
     for index, (rows, cells) in changes.items():
         columns[index] = _write_cells(columns[index], rows, cells)
@@ -44,11 +53,19 @@ def set_cells(table: Table, changes: Mapping[int, tuple[IntArray, Cells]]) -> Ta
     return _reinfer_columns(changed, [index for index in changes if _can_reinfer(table.columns[index])])
 
 
+def derived_column_error(column: Column) -> DataError:
+    return DataError(
+        message("“{name}” is computed from other columns, so its cells cannot be changed.", name=column.name),
+        message("Change the columns that it comes from, or edit its step under Table ▸ Preparation steps."),
+    )
+
+
 def insert_blank_rows(table: Table, before: int, count: int) -> Table:
     require_within_limits(len(table) + count, len(table.columns))
     ids = int(table.row_ids.min(initial=0)) - np.arange(1, count + 1)
     columns = tuple(column.with_blanks(before, count) for column in table.columns)
-    return replace(table, columns=columns, row_ids=np.insert(table.row_ids, before, ids))
+    is_kept = None if table.is_kept is None else np.insert(table.is_kept, before, [True] * count)
+    return replace(table, columns=columns, row_ids=np.insert(table.row_ids, before, ids), is_kept=is_kept)
 
 
 def drop_rows(table: Table, rows: IntArray) -> Table:
@@ -79,10 +96,30 @@ def insert_column(table: Table, before: int, column: Column) -> Table:
     return replace(table, columns=(*table.columns[:before], added, *table.columns[before:]))
 
 
+def move_column(table: Table, name: str, index: int) -> Table:
+    """Return the table with a column at this index, or last if the table is not so wide."""
+    others = [column for column in table.columns if column.name != name]
+    return replace(table, columns=(*others[:index], table.column(name), *others[index:]))
+
+
 def drop_columns(table: Table, indices: Sequence[int]) -> Table:
-    kept = tuple(column for index, column in enumerate(table.columns) if index not in indices)
-    narrower = replace(table, columns=kept)
+    """Delete columns with the steps that make or change them. Raise DataError if another step reads one."""
+    names = {table.columns[index].name for index in indices}
+    table = remove_steps(table, [step for step in table.steps if step.output in names])
+    kept = tuple(column for column in table.columns if column.name not in names)
+    narrower = replace(table, columns=kept).with_steps_reapplied()
     return narrower if narrower.target else narrower.with_inferred_target()
+
+
+def remove_steps(table: Table, removed: Sequence[PreparationStep]) -> Table:
+    """Return the table without these preparation steps, and without any on a column that they added."""
+    added = {step.added_column for step in removed} - {None}
+    result = apply_steps(
+        table, [step for step in table.steps if step not in removed and step.output not in added]
+    )
+    for step in removed:
+        result = step.after_removal(table, result)
+    return result
 
 
 def rename_column(table: Table, index: int, name: str) -> Table:
@@ -98,8 +135,27 @@ def rename_column(table: Table, index: int, name: str) -> Table:
         raise DataError(
             message("Another column is called “{name}”.", name=name), message("Choose another name.")
         )
-    renamed = table.with_column(replace(column, name=name, role_reason=None))
+    steps = [step.with_renamed_columns({column.name: name}) for step in table.steps]
+    if table.source.path and column.id >= 0:
+        steps = [step for step in steps if not (isinstance(step, ColumnRename) and step.column == name)]
+        if (source_name := table.source_name(column.name)) != name:
+            steps.insert(0, ColumnRename(name, source_name))
+    renamed = replace(table.with_column(replace(column, name=name, role_reason=None)), steps=tuple(steps))
     return _reinfer_columns(renamed, [index]) if _can_reinfer(column) else renamed
+
+
+def assign_rows_to_split(table: Table, rows: IntArray, as_test: bool) -> Table:
+    """Mark rows as test or train in the split column, which is added if there is none."""
+    column = find_split_column(table)
+    if column is None:
+        cells = Cells.from_values([_("train")]).take(np.zeros(len(table), np.intp))
+        added = Column.from_cells(0, _("set"), cells, ColumnKind.CATEGORY, ColumnRole.IGNORED, ParseFormat())
+        table = insert_column(table, len(table.columns), replace(added, role_set_by_user=True))
+        column = table.columns[-1]
+    existing_labels = find_test_labels(column) if as_test else find_train_labels(column)
+    default_label = _("test") if as_test else _("train")
+    label = existing_labels[0] if existing_labels else default_label
+    return set_cell_texts(table, {table.names.index(column.name): (rows, [label] * len(rows))})
 
 
 def first_row_looks_like_header(table: Table) -> bool:
@@ -108,7 +164,7 @@ def first_row_looks_like_header(table: Table) -> bool:
         column.is_typed_in and column.name == default_column_name(index)
         for index, column in enumerate(table.columns)
     )
-    if not is_unnamed or not 0 < len(table) <= _MAX_ROWS_REINFERRED:
+    if not is_unnamed or table.steps or not 0 < len(table) <= _MAX_ROWS_REINFERRED:
         return False
     used = [column.cells for column in table.columns if column.cells.is_filled.any()]
     return len(used) > 1 and all(map(_starts_with_unique_text, used))
@@ -128,6 +184,8 @@ def promote_first_row_to_header(table: Table) -> Table:
 
 def _can_reinfer(column: Column) -> bool:
     """Return whether an edit may still change the column's inferred kind and role."""
+    if column.is_derived:
+        return False
     if column.is_typed_in and len(column) <= _MAX_ROWS_REINFERRED:
         return True
     return bool(column.is_missing.all()) and not column.is_unparsed.any()
@@ -156,6 +214,8 @@ def _extend_parse_format(column: Column, rows: IntArray, cells: Cells) -> ParseF
         for label, count in zip(column.labels, remaining_counts, strict=True)
         if count
     }
+    if is_case_significant(column.labels):
+        labels_by_key = {}
     aliases = dict(parse_format.aliases)
     for name in map(parse_format.parse_category, cells.texts):
         label = labels_by_key.get(variant_key(name), name)

@@ -6,19 +6,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from engine.data.cells import Cells
-from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.column_inference import infer_columns
+from engine.data.column import Column, ColumnKind, ColumnRole, parse_cells
+from engine.data.column_inference import ColumnDeclaration, infer_columns
 from engine.data.notes import Note
+from engine.data.parsing import ParseFormat
 from engine.errors import DataError
-from engine.formatting import EXCEL_EPOCH
+from engine.formatting import EXCEL_EPOCH, SECONDS_PER_DAY
 from engine.messages import message
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _ATTRS_KEY = "chalktree"
+_PREPARED_KEY = "chalktree_is_prepared"
 _MAX_EXACT_INTEGER = 2**53
-_SECONDS_PER_DAY = 86_400
 
 
 def require_frame(value: object) -> None:
@@ -45,13 +46,21 @@ def columns_from_frame(frame: "pd.DataFrame") -> tuple[tuple[Column, ...], tuple
     require_frame(frame)
     headings = dict(enumerate(map(str, frame.columns)))
     cells = {index: cells_from_series(series) for index, (_label, series) in enumerate(frame.items())}
-    kinds = {
-        index: ColumnKind.CATEGORY for index, dtype in enumerate(frame.dtypes) if dtype.name == "category"
+    declarations = {
+        index: ColumnDeclaration(ColumnKind.CATEGORY, _ordered_categories(dtype))
+        for index, dtype in enumerate(frame.dtypes)
+        if dtype.name == "category"
     }
-    return infer_columns(headings, cells, separator=",", kinds=kinds)
+    return infer_columns(headings, cells, ",", declarations)
 
 
-def frame_from_columns(columns: Sequence[Column]) -> "pd.DataFrame":
+def _ordered_categories(dtype: "pd.CategoricalDtype") -> tuple[str, ...]:
+    """Return the categories of an ordered dtype as a column calls them. An unordered one gives none."""
+    cells = Cells.from_values(dtype.categories.tolist() if dtype.ordered else [])
+    return parse_cells(cells, ColumnKind.CATEGORY, ParseFormat())[1]
+
+
+def frame_from_columns(columns: Sequence[Column], is_prepared: bool) -> "pd.DataFrame":
     """Copy the columns' values to a frame, and record their kinds and roles in its `attrs`."""
     import pandas as pd
 
@@ -60,7 +69,14 @@ def frame_from_columns(columns: Sequence[Column]) -> "pd.DataFrame":
         column.name: {"dtype": dtype.name, "kind": str(column.kind), "role": str(column.role)}
         for column, dtype in zip(columns, frame.dtypes, strict=True)
     }
+    frame.attrs[_PREPARED_KEY] = is_prepared
     return frame
+
+
+def is_prepared_frame(frame: "pd.DataFrame") -> bool:
+    """Return whether the frame's values were copied from a table after its preparation steps."""
+    require_frame(frame)
+    return bool(frame.attrs.get(_PREPARED_KEY))
 
 
 def recorded_kinds_and_roles(frame: "pd.DataFrame") -> dict[str, tuple[ColumnKind, ColumnRole]]:
@@ -80,10 +96,14 @@ def _series_from_column(column: Column) -> "pd.Series":
         known = column.non_missing_values
         is_integer = ((known == np.round(known)) & (np.abs(known) < _MAX_EXACT_INTEGER)).all()
         return pd.Series(column.values, dtype="Int64" if is_integer else "Float64", copy=True)
-    if column.kind is ColumnKind.DATE:
-        seconds = np.round(column.values * _SECONDS_PER_DAY).astype("timedelta64[s]")
-        return pd.Series(np.datetime64(EXCEL_EPOCH, "s") + seconds)
+    if column.kind.is_numeric:
+        seconds = np.round(column.values * SECONDS_PER_DAY).astype("timedelta64[s]")
+        return pd.Series(
+            seconds if column.kind is ColumnKind.TIME else np.datetime64(EXCEL_EPOCH, "s") + seconds
+        )
     labels = pd.Series(pd.Categorical.from_codes(column.values, column.labels))
     if column.kind is ColumnKind.TEXT:
         return labels.astype("string")
+    if column.is_ordinal:
+        return labels.cat.set_categories(column.listed_categories, ordered=True)
     return labels.cat.set_categories(column.categories)

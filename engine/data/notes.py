@@ -35,6 +35,7 @@ class Note:
     message: Message
     remedy: RereadRemedy | EditRemedy | None = None
     cells: tuple[str, IntArray] | None = None  # the name of the column and the rows that it is about
+    alternatives: tuple[EditRemedy, ...] = ()  # further remedies, offered after the first
 
     def __str__(self) -> str:
         return self.message.text()

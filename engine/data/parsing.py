@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from engine.formatting import EXCEL_EPOCH
+from engine.formatting import EXCEL_EPOCH, SECONDS_PER_DAY
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff"))
 _PADDING = "".join(map(chr, range(33)))  # spaces and control characters
+_WRAPPED_CODE = re.compile(r"""="(?P<quoted>[^"]*)"|['`](?P<digits>[0-9]+[Xx]?)""")
 CURRENCY_PATTERN = r"(?:(?:US|HK|NT|R|A|C)?[$€£¥₩₹]|USD|EUR|GBP|CNY|RMB|CHF|元)"
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?:{CURRENCY_PATTERN} ?)?(?P<late_sign>[-+]?)"
@@ -48,6 +49,15 @@ _UNAMBIGUOUS_DATES = [
 YEAR_LAST_DATE_PATTERN = re.compile(
     r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4}|(?<=/)\d\d)" + _TIME_OF_DAY
 )
+_TIME = re.compile(
+    r"(?P<sign>-?)(?P<chinese_half>[上下]午)? ?(?P<hour>\d{1,4}):(?P<minute>[0-5]\d)"
+    r"(?::(?P<second>[0-5]\d)(?:\.\d+)?)? ?(?P<half>[AaPp][Mm])?"
+)
+_LIMIT = re.compile(r"(?P<sign>[<≤>≥])=? ?(?P<number>.+)")
+TRUTH_VALUES = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "是", "真", "wahr", "vrai", "verdadero"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "否", "假", "falsch", "faux", "falso"), False),
+}
 _CENTURY_PIVOT = 30  # as in Excel: 29 is 2029, and 30 is 1930
 
 
@@ -61,9 +71,29 @@ class ParseFormat:
     unit: str = ""  # written after each number
     missing_markers: frozenset[str] = frozenset()  # texts that stand for an empty cell
     aliases: Mapping[str, str] = field(default_factory=dict, hash=False)  # other spellings of a category
+    missing_numbers: frozenset[float] = frozenset()  # sentinels, such as -999
+    below_limit: float | None = None  # the number that stands for a cell such as <0.5
+    above_limit: float | None = None  # the same for a cell such as >100
+    declared_categories: tuple[str, ...] = ()  # in their order, whether or not a row has them
 
     def parse_number(self, text: str) -> float:
         """Return the number in `text`, or NaN. Currencies, percentages and thousands separators are read."""
+        if self.below_limit is not None or self.above_limit is not None:
+            side, _limit = self.parse_limit(text)
+            if side:
+                value = self.below_limit if side < 0 else self.above_limit
+                return math.nan if value is None else value
+        return self._parse_plain_number(text)
+
+    def parse_limit(self, text: str) -> tuple[int, float]:
+        """Return -1 and the limit for a text such as <0.5, 1 and the limit for >100, or else 0 and NaN."""
+        parts = _LIMIT.fullmatch(normalise_text(text))
+        limit = self._parse_plain_number(parts["number"]) if parts else math.nan
+        if parts is None or math.isnan(limit):
+            return 0, math.nan
+        return (-1 if parts["sign"] in "<≤" else 1), limit
+
+    def _parse_plain_number(self, text: str) -> float:
         text = normalise_text(text).replace("−", "-").replace("–", "-").replace("’", "'").removeprefix("'")
         text = text.removesuffix(self.unit).rstrip()
         if text.startswith("(") and text.endswith(")"):  # an accountant's minus
@@ -92,11 +122,7 @@ class ParseFormat:
                 month, day = day, month
         else:
             return math.nan
-        hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
-        if parts["half"]:
-            hour %= 12
-            if parts["half"].lower() == "pm":
-                hour += 12
+        hour, minute, second = _clock_fields(parts, parts["half"])
         year = int(parts["year"])
         if len(parts["year"]) == 2:
             year += 2000 if year < _CENTURY_PIVOT else 1900
@@ -105,6 +131,15 @@ class ParseFormat:
         except ValueError:
             return math.nan
         return (moment - EXCEL_EPOCH) / timedelta(days=1)
+
+    def parse_time(self, text: str) -> float:
+        """Return the time of day or the duration in `text` as a part of a day, or NaN."""
+        parts = _TIME.fullmatch(normalise_text(text))
+        if not parts:
+            return math.nan
+        hour, minute, second = _clock_fields(parts, parts["half"] or parts["chinese_half"])
+        days = (3600 * hour + 60 * minute + second) / SECONDS_PER_DAY
+        return -days if parts["sign"] else days
 
     def parse_category(self, text: str) -> str:
         """Return the category that `text` names, or an empty string if it means missing."""
@@ -116,6 +151,16 @@ class ParseFormat:
         return self.aliases.get(text, text)
 
 
+def _clock_fields(parts: re.Match[str], half_of_day: str | None) -> tuple[int, int, int]:
+    """Return the hour of 24, the minute and the second, given any AM or PM."""
+    hour, minute, second = (int(parts[name] or 0) for name in ("hour", "minute", "second"))
+    if half_of_day:
+        hour %= 12
+        if half_of_day.lower() in ("pm", "下午"):
+            hour += 12
+    return hour, minute, second
+
+
 def _month_number(month: str) -> int:
     """Return the number of a month given in digits or by its English name, or 0 for an unknown name."""
     if month.isdecimal():
@@ -124,21 +169,24 @@ def _month_number(month: str) -> int:
 
 
 def trim_text(text: str) -> str:
-    """Return the text without surrounding spaces and without invisible characters."""
+    """Return the text without surrounding spaces, invisible characters, or the wrapping of a code.
+
+    Web systems write the code 007 as ="007" or `007, so that Excel keeps its zeros.
+    """
     if text.isascii():
-        return text.strip(_PADDING)
-    return (
-        unicodedata.normalize("NFC", text)
-        .translate(_INVISIBLE)
-        .replace("\u00a0", " ")
-        .strip(_PADDING)
-        .strip()
-    )
+        text = text.strip(_PADDING)
+    else:
+        text = unicodedata.normalize("NFC", text).translate(_INVISIBLE).replace("\u00a0", " ")
+        text = text.strip(_PADDING).strip()
+    if text[:1] in "='`" and (wrapped := _WRAPPED_CODE.fullmatch(text)):
+        return (wrapped["quoted"] or wrapped["digits"] or "").strip()
+    return text
 
 
 def normalise_text(text: str) -> str:
     """Return the text trimmed, and with full-width letters and digits in their ordinary form."""
-    return text.strip(_PADDING) if text.isascii() else unicodedata.normalize("NFKC", trim_text(text))
+    trimmed = trim_text(text)
+    return trimmed if trimmed.isascii() else unicodedata.normalize("NFKC", trimmed)
 
 
 def variant_key(name: str) -> str:

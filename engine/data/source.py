@@ -24,6 +24,11 @@ class Cleanup(StrEnum):
     NOTES = "notes"
     UNITS = "units"
     MERGED_CELLS = "merged-cells"
+    SPELLINGS = "spellings"  # “Yes” joins “yes”
+    MISSING_MARKERS = "missing-markers"  # “?” is no category
+    SENTINELS = "sentinels"  # -999 is missing
+    LIMITS = "limits"  # <0.5 is a number
+    PERCENT_SIGNS = "percent-signs"  # 50 beside 51% is on the same scale
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,9 @@ class ReadOptions:
     skipped_cleanups: frozenset[Cleanup] = frozenset()
     skip_hidden: bool = False
     has_two_header_rows: bool = False  # `header_row` and the next
+    # These settle the columns whose own cells could be read either way.
+    decimal_comma: bool | None = None
+    day_first: bool | None = None
 
     def without_cleanup(self, cleanup: Cleanup) -> "ReadOptions":
         return replace(self, skipped_cleanups=self.skipped_cleanups | {cleanup})

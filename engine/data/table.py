@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import IntArray
+from engine.arrays import BoolArray, IntArray
 from engine.data.addresses import cell_address
+from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.column_inference import binned_column_name, could_be_classes, infer_target
+from engine.data.column_inference import could_be_classes, infer_target
 from engine.data.frames import columns_from_frame, frame_from_columns, recorded_kinds_and_roles
 from engine.data.notes import Note
 from engine.data.parsing import ParseFormat
+from engine.data.preparation_step import ColumnRename, PreparationStep, apply_steps
 from engine.data.source import TableSource
 from engine.errors import DataError
 from engine.messages import message, quote_names
@@ -21,19 +23,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+_ROLES_AFTER_REPLACEMENT = {ColumnRole.TARGET: ColumnRole.INPUT, ColumnRole.COUNT: ColumnRole.IGNORED}
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """An immutable table of named columns, each with a kind and a role.
 
-    Get one from `read_table` or `Table.from_frame`. The kind (number, category, date or text) says how a
-    column's cells are parsed, and the role (input, target, label or ignored) says how training uses it. The
-    `with_...` methods return a changed copy, and `len(table)` is the number of rows.
+    Get one from `read_table` or `Table.from_frame`. The kind (number, category, date, time or text) says
+    how a column's cells are parsed, and the role (input, target, label, count or ignored) says how training
+    uses it. The `with_...` methods return a changed copy, and `len(table)` is the number of rows.
     """
 
     columns: tuple[Column, ...]
     row_ids: IntArray  # stable under edits: the row's number in the source file, or negative if it was added
     source: TableSource = TableSource()
     notes: tuple[Note, ...] = ()  # what reading left out or decided
+    steps: tuple[PreparationStep, ...] = ()  # the columns' values are those after these steps
+    is_kept: BoolArray | None = None  # which rows pass the steps' filters, or None if there is no filter
 
     @classmethod
     def from_frame(cls, frame: "pd.DataFrame") -> "Table":
@@ -52,9 +59,15 @@ class Table:
     def to_frame(self) -> "pd.DataFrame":
         """Copy the values to a data frame.
 
-        Numbers are `Int64` or `Float64`, categories `category`, dates `datetime64[s]` and texts `string`.
+        Numbers are `Int64` or `Float64`, categories `category`, dates `datetime64[s]`, times
+        `timedelta64[s]` and texts `string`. The values are those after the table's preparation steps, and the
+        rows that a filter leaves out are not copied.
         """
-        return frame_from_columns(self.columns)
+        return frame_from_columns(self.kept_part().columns, is_prepared=bool(self.steps))
+
+    def kept_part(self) -> "Table":
+        """Return the rows that pass the table's filters."""
+        return self if self.is_kept is None else self.take(np.flatnonzero(self.is_kept))
 
     def __len__(self) -> int:
         return len(self.row_ids)
@@ -67,6 +80,16 @@ class Table:
     def target(self) -> Column | None:
         """Return the column to predict, or None if there is none."""
         return next(iter(self.columns_with_role(ColumnRole.TARGET)), None)
+
+    @property
+    def count_column(self) -> Column | None:
+        """Return the column that says how many rows each row stands for, or None if there is none."""
+        return next(iter(self.columns_with_role(ColumnRole.COUNT)), None)
+
+    def source_name(self, name: str) -> str:
+        """Return what a column is called in its file, which differs only if the user renamed it."""
+        renames = (step for step in self.steps if isinstance(step, ColumnRename) and step.column == name)
+        return next((step.source_name for step in renames), name)
 
     def columns_with_role(self, role: ColumnRole) -> list[Column]:
         return [column for column in self.columns if column.role is role]
@@ -92,7 +115,8 @@ class Table:
         """Return a table of the rows with these indices, counted from 0."""
         indices = np.asarray(rows, np.intp)
         columns = tuple(column.take(indices) for column in self.columns)
-        return replace(self, columns=columns, row_ids=self.row_ids[indices])
+        is_kept = None if self.is_kept is None else self.is_kept[indices]
+        return replace(self, columns=columns, row_ids=self.row_ids[indices], is_kept=is_kept)
 
     def with_column(self, changed: Column) -> "Table":
         """Return a copy in which `changed` replaces the column with the same id."""
@@ -102,24 +126,30 @@ class Table:
     def with_kind(
         self, name: str, kind: ColumnKind | str, parse_format: ParseFormat | None = None
     ) -> "Table":
-        """Return a copy in which a column is parsed as "number", "category", "date" or "text"."""
+        """Return a copy in which a column is parsed as "number", "category", "date", "time" or "text"."""
         column = self.column(name).parse_as(ColumnKind(kind), parse_format)
-        return self.with_column(replace(column, kind_set_by_user=True))
+        return self.with_column(replace(column, kind_set_by_user=True)).with_steps_reapplied()
 
     def with_role(self, name: str, role: ColumnRole | str) -> "Table":
-        """Return a copy in which a column has the role "input", "target", "label" or "ignored".
+        """Return a copy in which a column has the role "input", "target", "label", "count" or "ignored".
 
-        There is at most one target, so choosing a new one makes the old one an input.
+        There is at most one target, so choosing a new one makes the old one an input. Choosing a new count
+        column makes the old one ignored.
         """
         column = self.column(name)
         role = ColumnRole(role)
         if role is column.role and column.role_set_by_user:
             return self
         table = self
-        old_target = self.target
-        if role is ColumnRole.TARGET and old_target is not None and old_target is not column:
-            table = self.with_column(assign_role(old_target, ColumnRole.INPUT))
-        return table.with_column(replace(assign_role(column, role), role_set_by_user=True))
+        if role in _ROLES_AFTER_REPLACEMENT:
+            for holder in self.columns_with_role(role):
+                table = table.with_column(assign_role(holder, _ROLES_AFTER_REPLACEMENT[role]))
+        changed = replace(assign_role(column, role), role_set_by_user=True)
+        return table.with_column(changed).with_steps_reapplied()
+
+    def with_steps_reapplied(self) -> "Table":
+        """Return a copy whose derived columns and filters follow an edit of its cells, kinds or roles."""
+        return apply_steps(self, self.steps)
 
     def with_inferred_target(self) -> "Table":
         """Return a copy with the likeliest input as its target, or this table if none is suitable."""
@@ -127,28 +157,15 @@ class Table:
         if name is None:
             return self
         target = assign_role(self.column(name), ColumnRole.TARGET)
-        return self.with_column(replace(target, role_reason=reason))
-
-    def with_user_choices_from(self, earlier: "Table") -> "Table":
-        """Return a copy with the target and the user's kinds and roles from `earlier`, matched by name."""
-        table = self
-        names = set(self.names)
-        lost_names = set(earlier.names) - names
-        for column in earlier.columns:
-            if column.name not in names:
-                continue
-            if column.kind_set_by_user:
-                table = table.with_kind(column.name, column.kind, column.parse_format)
-            has_lost_its_bins = binned_column_name(column.name) in lost_names
-            if (column.role_set_by_user or column.role is ColumnRole.TARGET) and not has_lost_its_bins:
-                table = table.with_role(column.name, column.role)
-        return table if table.target else table.with_inferred_target()
+        return self.with_column(replace(target, role_reason=reason)).with_steps_reapplied()
 
     def has_same_cells(self, other: "Table") -> bool:
-        """Return whether both tables have the same rows, names and cells, whatever their kinds and roles."""
-        ours = [(column.name, column.cells) for column in self.columns]
-        theirs = [(column.name, column.cells) for column in other.columns]
-        return self.row_ids is other.row_ids and ours == theirs
+        """Return whether both tables have the same rows, names and raw cells, however they are prepared."""
+        return self.row_ids is other.row_ids and self._original_cells() == other._original_cells()
+
+    def _original_cells(self) -> list[tuple[str, Cells]]:
+        originals = (column for column in self.columns if not column.is_derived)
+        return [(self.source_name(column.name), column.cells) for column in originals]
 
     def address(self, row: int, column: Column) -> str | None:
         """Return a cell's address in the source file, such as B7, or None if it has none."""
@@ -161,6 +178,8 @@ def assign_role(column: Column, role: ColumnRole) -> Column:
     is_inferred_number = column.kind is ColumnKind.NUMBER and not column.kind_set_by_user
     if role is ColumnRole.TARGET and is_inferred_number and could_be_classes(column):
         column = replace(column.parse_as(ColumnKind.CATEGORY), holds_class_codes=True)
-    elif role is not ColumnRole.TARGET and column.holds_class_codes:
+    elif (role is ColumnRole.COUNT and column.kind is not ColumnKind.NUMBER) or (
+        role is not ColumnRole.TARGET and column.holds_class_codes
+    ):
         column = column.parse_as(ColumnKind.NUMBER)
     return replace(column, role=role, role_reason=None)

@@ -2,101 +2,146 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
-from math import isnan
 
 import numpy as np
 
-from engine.arrays import BoolArray, IntArray
+from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.data.cells import Cells
-from engine.data.column import ColumnKind
-from engine.data.parsing import YEAR_LAST_DATE_PATTERN, ParseFormat, normalise_text, trim_text, variant_key
+from engine.data.column import ColumnKind, parse_cells
+from engine.data.conventions import (
+    Conventions,
+    detect_column_conventions,
+    is_ambiguous_date,
+    is_ambiguous_number,
+)
+from engine.data.missing_markers import find_missing_markers, is_missing_word
+from engine.data.parsing import ParseFormat, normalise_text, variant_key
+from engine.data.source import Cleanup
 
-# These mean missing in any column. "NA" and "None" do not: they name a market and a kind of collateral.
-_UNIVERSAL_MARKERS = ("?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)")
-_DASHES = ("-", "--", "–", "—", "——", "/", ".")
-_EXCEL_ERRORS = (
-    *("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!"),
-    *("#REF!", "#VALUE!", "#SPILL!", "#CALC!", "#GETTING_DATA"),
-)
-MISSING_MARKERS = (*_UNIVERSAL_MARKERS, *_DASHES, *_EXCEL_ERRORS)
-MISSING_NUMBER_WORDS = (
-    *("na", "n.a.", "none", "nil", "missing", "unknown", "tbd"),
-    *("inf", "-inf", "+inf", "infinity", "-infinity"),
-    *("无", "未知", "缺失", "不详", "暂无", "缺考"),
-)
+_ALLELE_PAIRS = re.compile(r"(?i)(?:([a-z])\1)+")
+_SURELY_A_TIME = re.compile(r"^0\d:|:\d\d:|[Mm]$|午")  # where 1:20 may be a ratio
 _WITH_A_UNIT = re.compile(r"-?[0-9][0-9.,]* ?[万亿]?+([^\W\d_]{1,6}|°[CF]?)")
 _CODE = re.compile(r"0[0-9]+|[0-9]{16,}")  # leading zeros, or more digits than a number keeps
 _MIN_KIND_FRACTION = 0.8  # of the cells must be numbers, or dates, for the column to be so
 _MIN_TEXT_ROWS = 6
+_MIN_DISTINCT_TIMES = 6
 _MAX_SCALE_VALUES = 10  # a column with so few distinct values may be a rating scale
 _MAX_TEXTS_SAMPLED = 2000
 
 
-def infer_kind_and_format(cells: Cells, decimal_comma: bool | None = None) -> tuple[ColumnKind, ParseFormat]:
+def infer_kind_and_format(
+    cells: Cells, conventions: Conventions | None = None, skipped_cleanups: Collection[Cleanup] = ()
+) -> tuple[ColumnKind, ParseFormat]:
     """Return the likeliest kind and parse format of these cells.
 
-    `decimal_comma` is the convention of the whole file, if it has one. It decides where the cells do not.
+    `conventions` are what the column and its file tell of the decimal mark and the date order. By default the
+    cells alone tell.
     """
+    conventions = conventions or detect_column_conventions(cells)
     texts, counts, number_count = _sample_cells(cells)
-    own_decimal_comma = detect_decimal_comma(cells)
     parse_format = ParseFormat(
-        decimal_comma=bool(decimal_comma if own_decimal_comma is None else own_decimal_comma),
-        day_first=_detect_day_first(texts),
+        decimal_comma=bool(conventions.decimal_comma),
+        day_first=bool(conventions.day_first),
         unit=_detect_unit(texts),
-        missing_markers=find_missing_markers(cells.texts),
     )
+    if Cleanup.MISSING_MARKERS not in skipped_cleanups:
+        parse_format = replace(parse_format, missing_markers=find_missing_markers(cells.texts))
+    number_format = parse_format
+    if Cleanup.PERCENT_SIGNS not in skipped_cleanups:
+        number_format = _with_percent_scale(cells, number_format)
+    if Cleanup.LIMITS not in skipped_cleanups:
+        number_format = _with_limits(cells, number_format)
+
     is_present = ~_to_mask([is_missing_word(text) for text in texts])
     is_code = _to_mask([bool(_CODE.fullmatch(text)) for text in texts])
-    is_number = ~np.isnan([parse_format.parse_number(text) for text in texts])
+    is_number = ~np.isnan([number_format.parse_number(text) for text in texts])
     is_date = ~np.isnan([parse_format.parse_date(text) for text in texts])
+    is_time = ~np.isnan([parse_format.parse_time(text) for text in texts])
     total = number_count + counts[is_present].sum()
     number_count += counts[is_number].sum()
     if total and counts[is_date].sum() >= _MIN_KIND_FRACTION * total:
-        return ColumnKind.DATE, replace(parse_format, is_ambiguous=_dates_fit_both_ways(texts, parse_format))
+        is_ambiguous = conventions.day_first is None and any(map(is_ambiguous_date, texts))
+        return ColumnKind.DATE, replace(parse_format, is_ambiguous=is_ambiguous)
+    is_mostly_times = total and counts[is_time].sum() >= _MIN_KIND_FRACTION * total
+    if is_mostly_times and (len(texts) >= _MIN_DISTINCT_TIMES or any(map(_SURELY_A_TIME.search, texts))):
+        return ColumnKind.TIME, parse_format
     word_counts = counts[is_present & ~is_number]
     if total and not is_code.any() and _is_mostly_numbers(cells, number_count / total, word_counts):
-        is_ambiguous = own_decimal_comma is None and decimal_comma is None and _numbers_fit_both_ways(texts)
-        return ColumnKind.NUMBER, replace(parse_format, is_ambiguous=is_ambiguous)
+        is_ambiguous = conventions.decimal_comma is None and any(map(is_ambiguous_number, texts))
+        return ColumnKind.NUMBER, replace(number_format, is_ambiguous=is_ambiguous)
     is_mixed = bool(number_count and is_date.any() and (is_present & ~is_number & ~is_date).any())
     has_only_sentences = bool(texts) and all(text.count(" ") > 1 for text in texts)
     if _is_free_text(cells, is_mixed or has_only_sentences):
         return ColumnKind.TEXT, parse_format
-    return ColumnKind.CATEGORY, replace(parse_format, aliases=_find_aliases(cells, parse_format))
+    if Cleanup.SPELLINGS not in skipped_cleanups:
+        parse_format = replace(parse_format, aliases=_find_aliases(cells, parse_format))
+    return ColumnKind.CATEGORY, parse_format
 
 
-def detect_decimal_comma(cells: Cells) -> bool | None:
-    """Return whether the cells use a decimal comma, or None if they do not tell."""
-    texts, _counts, _number_count = _sample_cells(cells)
-    punctuated = [text for text in texts if "," in text or "." in text]
-    point, comma = ParseFormat(), ParseFormat(decimal_comma=True)
-    with_point = sum(not isnan(point.parse_number(text)) for text in punctuated)
-    with_comma = sum(not isnan(comma.parse_number(text)) for text in punctuated)
-    return None if with_point == with_comma else with_comma > with_point
-
-
-def find_missing_markers(texts: Iterable[str]) -> frozenset[str]:
-    """Return those of the texts that stand for a missing value in a column of any kind."""
-    short = {trim_text(text) for text in texts if len(text) < 16}
-    markers = {
-        text for text in short if normalise_text(text).lower() in _UNIVERSAL_MARKERS or is_excel_error(text)
-    }
-    if "+" not in short:  # beside a plus, a dash is a minus
-        markers |= short.intersection(_DASHES)
-    return frozenset(markers)
-
-
-def is_missing_word(text: str) -> bool:
-    """Return whether people write this where they have no number to give."""
-    word = normalise_text(text).lower()
-    return (
-        word in _UNIVERSAL_MARKERS or word in _DASHES or word in MISSING_NUMBER_WORDS or is_excel_error(text)
+def is_case_significant(categories: Collection[str]) -> bool:
+    """Return whether case tells these categories apart, as it does the genotypes AA, Aa and aa."""
+    has_twins = len(set(map(str.casefold, categories))) < len(categories)
+    return has_twins and any(
+        _ALLELE_PAIRS.fullmatch(name) and not (name.isupper() or name.islower()) for name in categories
     )
 
 
-def is_excel_error(text: str) -> bool:
-    return text in _EXCEL_ERRORS
+def with_limit_values(parse_format: ParseFormat, cells: Cells, measured: FloatArray) -> ParseFormat:
+    """Return the format with a number for cells such as <0.5, beyond their limit and all `measured`."""
+    limits = [parse_format.parse_limit(text) for text in cells.texts if _may_have_limit(text)]
+    if parse_format.below_limit is None and (lower := [limit for side, limit in limits if side < 0]):
+        lowest = float(measured.min(initial=min(lower)))
+        parse_format = replace(parse_format, below_limit=lowest - (abs(lowest) / 2 or 1))
+    if parse_format.above_limit is None and (upper := [limit for side, limit in limits if side > 0]):
+        highest = float(measured.max(initial=max(upper)))
+        parse_format = replace(parse_format, above_limit=highest + (abs(highest) / 2 or 1))
+    return parse_format
+
+
+def split_by_percent_sign(cells: Cells, parse_format: ParseFormat) -> tuple[FloatArray, FloatArray]:
+    """Return the numbers that are written with a percent sign, as fractions, and then the others."""
+    values, _labels = parse_cells(cells, ColumnKind.NUMBER, replace(parse_format, unit=""))
+    has_sign = cells.mask_for_texts([has_percent_sign(text) for text in cells.texts])
+    is_known = ~np.isnan(values)
+    return values[is_known & has_sign], values[is_known & ~has_sign]
+
+
+def has_percent_sign(text: str) -> bool:
+    return "%" in text or "％" in text
+
+
+def is_in_percent(bare: FloatArray, fractions: FloatArray) -> bool:
+    """Return whether the `bare` numbers are more like 100 times the `fractions` than like them."""
+    bare = np.abs(bare[bare != 0])
+    fractions = np.abs(fractions[fractions != 0])
+    return bool(len(bare) and len(fractions) and np.median(bare) > 10 * np.median(fractions))
+
+
+def _with_percent_scale(cells: Cells, parse_format: ParseFormat) -> ParseFormat:
+    """Take the percent sign for a unit if only some cells have it, so that 50 and 51% share one scale."""
+    sample = cells.sample(_MAX_TEXTS_SAMPLED)
+    if not any(map(has_percent_sign, cells.texts)):
+        return parse_format
+    fractions, bare = split_by_percent_sign(sample, parse_format)
+    if not len(fractions) or not len(bare):
+        fractions, bare = split_by_percent_sign(cells, parse_format)
+    return replace(parse_format, unit="%") if is_in_percent(bare, fractions) else parse_format
+
+
+def _may_have_limit(text: str) -> bool:
+    return text.lstrip()[:1] in "<>≤≥＜＞"
+
+
+def _with_limits(cells: Cells, parse_format: ParseFormat) -> ParseFormat:
+    """Read cells such as <0.5 as numbers among measurements, but not on a scale such as 1, 2, >2."""
+    if not any(map(_may_have_limit, cells.texts)):
+        return parse_format
+    values, _labels = parse_cells(cells, ColumnKind.NUMBER, parse_format)
+    measured = np.unique(values[~np.isnan(values)])
+    is_a_scale = len(measured) <= _MAX_SCALE_VALUES and not (measured % 1).any()
+    return parse_format if is_a_scale else with_limit_values(parse_format, cells, measured)
 
 
 def _to_mask(values: list[bool]) -> BoolArray:
@@ -105,8 +150,7 @@ def _to_mask(values: list[bool]) -> BoolArray:
 
 def _sample_cells(cells: Cells) -> tuple[list[str], IntArray, int]:
     """Return the texts, their counts and the count of numbers, in all rows or in evenly spaced ones."""
-    if len(cells.texts) > _MAX_TEXTS_SAMPLED:
-        cells = cells.take(np.linspace(0, len(cells) - 1, _MAX_TEXTS_SAMPLED).astype(np.intp))
+    cells = cells.sample(_MAX_TEXTS_SAMPLED)
     texts = [normalise_text(text) for text in cells.texts]
     number_count = int((~np.isnan(cells.numbers)).sum())
     return texts, cells.text_counts(), number_count
@@ -141,32 +185,14 @@ def _detect_unit(texts: list[str]) -> str:
     return next(iter(units)) if len(units) == 1 and is_common else ""
 
 
-def _numbers_fit_both_ways(texts: list[str]) -> bool:
-    point, comma = ParseFormat(), ParseFormat(decimal_comma=True)
-    return any(abs(point.parse_number(text) - comma.parse_number(text)) > 0 for text in texts)
-
-
-def _detect_day_first(texts: list[str]) -> bool:
-    dates = filter(None, map(YEAR_LAST_DATE_PATTERN.fullmatch, texts))
-    return any(int(parts["first"]) > 12 or parts[2] == "." for parts in dates)
-
-
-def _dates_fit_both_ways(texts: list[str], parse_format: ParseFormat) -> bool:
-    dates = filter(None, map(YEAR_LAST_DATE_PATTERN.fullmatch, texts))
-    day_month_pairs = [(int(parts["first"]), int(parts["next"])) for parts in dates]
-    return (
-        not parse_format.day_first
-        and all(max(pair) <= 12 for pair in day_month_pairs)
-        and any(a != b for a, b in day_month_pairs)
-    )
-
-
 def _find_aliases(cells: Cells, parse_format: ParseFormat) -> dict[str, str]:
     """Map spellings that differ only in case, width or spacing to the commonest of their group."""
     groups: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for text, count in zip(cells.texts, cells.text_counts().tolist(), strict=True):
         if name := parse_format.parse_category(text):
             groups[variant_key(name)][name] += count
+    if is_case_significant([name for group in groups.values() for name in group]):
+        return {}
     aliases = {}
     for group in groups.values():
         (commonest, _count), *others = group.most_common()

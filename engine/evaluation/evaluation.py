@@ -7,8 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import IntArray
+from engine.data.preparation_step import find_original_columns
+from engine.data.row_counts import counted_rows
 from engine.data.table import Table
 from engine.errors import DataError
+from engine.evaluation.drift import find_drift_notes
 from engine.evaluation.folds import count_folds, full_training_data, make_folds
 from engine.evaluation.held_out import HeldOutPredictions
 from engine.evaluation.metrics import ACCURACY, R_SQUARED, PrimaryMetric
@@ -18,7 +21,8 @@ from engine.io.reader import read_table
 from engine.messages import Message, counted, message
 from engine.models.base import Method, Model
 from engine.models.mixins import rows_before_validation, unpruned_model, validation_rows
-from engine.preprocessing.alignment import align_to_schema
+from engine.models.new_rows import prepare_rows
+from engine.preparation.new_rows import PreparedRows
 from engine.preprocessing.dataset import build_dataset
 from engine.preprocessing.sampling import require_valid_seed
 from engine.progress import Progress, ignore_progress, sub_progress
@@ -153,9 +157,13 @@ def evaluate(
     table = data.table
     labels = target.labels
     notes: list[Message] = []
+    has_all_inputs = True
     if scheme.uses_test_table:
         test_table = read_test_table(data.table, scheme) if against is None else against
-        table, notes = _align_test_table(model, test_table)
+        prepared = _prepare_test_table(model, test_table)
+        table = prepared.table
+        notes = [*prepared.notes, *_describe_test_rows(model, prepared)]
+        has_all_inputs = set(prepared.absent).isdisjoint(data.schema.input_names)
         labels = tuple(dict.fromkeys((*labels, *table.column(data.schema.target).categories)))
 
     training_predictions = HeldOutPredictions.from_model(
@@ -171,7 +179,7 @@ def evaluate(
             test_predictions = training_predictions
         else:
             test_predictions = HeldOutPredictions.from_model(model, table, rows, labels, progress=progress)
-        unpruned = unpruned_model(model)
+        unpruned = unpruned_model(model) if has_all_inputs else None
         unpruned_predictions = (
             HeldOutPredictions.from_model(unpruned, table, rows, labels) if unpruned else None
         )
@@ -244,14 +252,29 @@ def _refit_without_test_rows(model: Model, scheme: ValidationScheme, seed: int, 
     return model.method.fit(training, model.settings, progress)
 
 
-def _align_test_table(model: Model, table: Table) -> tuple[Table, list[Message]]:
-    """Return the test table with the model's column names and spellings, and notes about it."""
-    schema = model.data.schema
-    table, notes = align_to_schema(table, schema, model.data.table.column(schema.target))
-    if schema.target not in table.names:
+def _prepare_test_table(model: Model, table: Table) -> PreparedRows:
+    prepared = prepare_rows(model, table)
+    target = model.data.schema.target
+    if target in prepared.absent:
+        name = find_original_columns(model.data.table, [target])[0].name
         raise DataError(
-            message("The rows to test on have no column “{name}”.", name=schema.target),
+            message("The rows to test on have no column “{name}”.", name=name),
             message("A test needs the right answers. To get the model’s answers alone, use Predict."),
+        )
+    return prepared
+
+
+def _describe_test_rows(model: Model, prepared: PreparedRows) -> list[Message]:
+    schema = model.data.schema
+    table = prepared.table
+    notes = find_drift_notes(model, table.kept_part())
+    if table.is_kept is not None and not table.is_kept.all():
+        notes.append(
+            message(
+                "The filter keeps {kept} of the {rows} rows to test on.",
+                kept=int(table.is_kept.sum()),
+                rows=len(table),
+            )
         )
     if len(table) >= _MIN_ROWS_FOR_OVERLAP_NOTE and _are_all_training_rows(model, table):
         notes.append(
@@ -265,7 +288,7 @@ def _align_test_table(model: Model, table: Table) -> tuple[Table, list[Message]]
                 missing_count,
             )
         )
-    return table, notes
+    return notes
 
 
 def _are_all_training_rows(model: Model, table: Table) -> bool:
@@ -278,7 +301,7 @@ def _rows_to_test(model: Model, scheme: ValidationScheme, table: Table) -> IntAr
     if scheme.kind is ValidationKind.TRAINING:
         return model.data.rows
     target = table.column(model.data.schema.target)
-    rows = np.flatnonzero(~target.is_missing) if scheme.uses_test_table else model.data.test_rows
+    rows = counted_rows(table, ~target.is_missing) if scheme.uses_test_table else model.data.test_rows
     if len(rows):
         return rows
     if scheme.split_column:

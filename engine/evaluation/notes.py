@@ -1,12 +1,11 @@
 """All the notes about one model, in the order in which they are shown."""
 
+from engine.data.limits import MAX_HOMEWORK_ROWS
 from engine.evaluation.evaluation import Evaluation
 from engine.messages import Message
 from engine.models.base import Model
 from engine.models.mixins import model_notes
 from engine.preprocessing.dataset import dataset_notes
-
-MAX_HOMEWORK_ROWS = 50
 
 
 def collect_model_notes(model: Model, evaluation: Evaluation | None) -> list[Message]:

@@ -8,6 +8,7 @@ from typing import TextIO
 import arff
 
 from engine.data.column import ColumnKind
+from engine.data.column_inference import ColumnDeclaration
 from engine.errors import DataError
 from engine.io.sheet import RawSheet, columns_from_rows
 from engine.messages import message
@@ -39,5 +40,9 @@ def read_arff(stream: TextIO, after_rows: Callable[[int], None]) -> RawSheet:
             message("Check that it has one value for each attribute, and only declared ones."),
         ) from error
     # A nominal attribute's type is the list of its values.
-    kinds = {index: ColumnKind.CATEGORY for index, declared in enumerate(types) if isinstance(declared, list)}
-    return RawSheet(columns, declared_kinds=kinds, has_declared_layout=True)
+    declarations = {
+        index: ColumnDeclaration(ColumnKind.CATEGORY, tuple(declared))
+        for index, declared in enumerate(types)
+        if isinstance(declared, list)
+    }
+    return RawSheet(columns, declarations=declarations, has_declared_layout=True)

@@ -12,8 +12,8 @@ from math import isnan
 import numpy as np
 
 from engine.arrays import IntArray
+from engine.data.missing_markers import is_missing_word
 from engine.data.parsing import ParseFormat, normalise_text
-from engine.data.type_inference import is_missing_word
 from engine.io.sheet import RawSheet
 
 # The sample is the first rows and some evenly spaced ones.

@@ -32,6 +32,9 @@ def read_table(
     separator: str | None = None,
     encoding: str | None = None,
     skip_cleanups: Iterable[str] = (),
+    skip_hidden: bool = False,
+    decimal_comma: bool | None = None,
+    day_first: bool | None = None,
     progress: Progress = ignore_progress,
 ) -> Table:
     """Read the table in a workbook, a delimited text file or an ARFF file.
@@ -45,7 +48,11 @@ def read_table(
         header_row: The row of column names, counted from 1, or 0 if there is none.
         separator: One character, or "tab" or "space", for a text file.
         encoding: The name of a text file's encoding.
-        skip_cleanups: Any of "totals", "repeated-headers", "notes", "units" and "merged-cells".
+        skip_cleanups: Any of "totals", "repeated-headers", "notes", "units", "merged-cells", "spellings",
+            "missing-markers", "sentinels", "limits" and "percent-signs".
+        skip_hidden: Whether to leave out a workbook's hidden rows and columns.
+        decimal_comma: Whether 1,234 is a little over one, where a column could be read either way.
+        day_first: Whether 01/02/2024 is in February, where a column could be read either way.
         progress: Called with the fraction that is done. It may raise to cancel.
 
     Raises:
@@ -64,7 +71,17 @@ def read_table(
         )
     area = None if cells is None else CellArea.parse(cells)
     skipped = frozenset(map(_parse_cleanup, skip_cleanups))
-    options = ReadOptions(sheet, area, header_row, separator, encoding, skipped)
+    options = ReadOptions(
+        sheet,
+        area,
+        header_row,
+        separator,
+        encoding,
+        skipped,
+        skip_hidden,
+        decimal_comma=decimal_comma,
+        day_first=day_first,
+    )
     return read_source(TableSource(str(Path(path).absolute()), options=options), progress)
 
 
@@ -113,6 +130,6 @@ def _parse_cleanup(name: str) -> Cleanup:
     if name not in list(Cleanup):
         raise DataError(
             message("There is no clean-up “{name}”.", name=name),
-            message("Give one of {options}.", options=ItemList(list(Cleanup))),
+            message("Give one of {options}.", options=ItemList(list(Cleanup), len(Cleanup))),
         )
     return Cleanup(name)

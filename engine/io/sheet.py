@@ -10,7 +10,7 @@ from typing import Any
 from engine.arrays import BoolArray
 from engine.data.addresses import CellArea
 from engine.data.cells import Cells
-from engine.data.column import ColumnKind
+from engine.data.column_inference import ColumnDeclaration
 from engine.data.limits import require_within_limits
 from engine.data.notes import Note
 
@@ -42,7 +42,7 @@ class RawSheet:
     metadata: SheetMetadata = field(default_factory=SheetMetadata)
     separator: str | None = None
     encoding: str | None = None
-    declared_kinds: Mapping[int, ColumnKind] = field(default_factory=dict)  # where the file declares them
+    declarations: Mapping[int, ColumnDeclaration] = field(default_factory=dict)  # by column
     has_declared_layout: bool = False  # the first row is the names and the rest is data, with nothing to find
     notes: tuple[Note, ...] = ()
 

@@ -30,7 +30,9 @@ def extract_table(sheet: RawSheet, layout: TableLayout, source: TableSource, pro
     is_contiguous = last - first < len(layout.rows)
     rows = slice(first, last + 1) if is_contiguous else layout.rows  # a slice copies nothing
     cells = {index: raw.take(rows) for index, raw in _fill_merged_cells(sheet, layout, merged).items()}
-    columns, name_notes = infer_columns(layout.names, cells, sheet.separator, sheet.declared_kinds, progress)
+    columns, name_notes = infer_columns(
+        layout.names, cells, sheet.separator, sheet.declarations, source.options, progress
+    )
     if all(column.is_missing.all() for column in columns):
         raise DataError(
             message(

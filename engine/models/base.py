@@ -15,8 +15,9 @@ from engine.errors import DataError
 from engine.messages import ItemList, Message, counted, message
 from engine.models.capabilities import Ensemble, FittedTree
 from engine.models.method_help import MethodHelp
+from engine.models.new_rows import prepare_rows
 from engine.models.settings import Settings
-from engine.preprocessing.alignment import read_frame_with_schema
+from engine.preparation.new_rows import read_typed_case
 from engine.preprocessing.dataset import Dataset, build_dataset, build_unsupervised_dataset
 from engine.preprocessing.decision_grid import DecisionGrid
 from engine.preprocessing.schema import Task, infer_task
@@ -155,7 +156,7 @@ class Model(ABC):
 
     @property
     def classes(self) -> list[str]:
-        """The class names in order of first appearance, or none where a number is predicted."""
+        """The class names, as listed or as they first appear, or none where a number is predicted."""
         return list(self.data.schema.classes)
 
     @property
@@ -174,7 +175,7 @@ class Model(ABC):
         return None
 
     def predict(self, table: "Table | pd.DataFrame") -> NDArray[Any]:
-        """Return the class name or the number for each row. Columns are matched by name."""
+        """Return the class or the number for each row, read and prepared as the training rows were."""
         labels = self.predict_encoded(self._encode(table)).labels
         return np.array(self.classes, object)[labels] if self.classes else labels
 
@@ -197,9 +198,9 @@ class Model(ABC):
         if row is None:
             return self._explain_training()
         if isinstance(row, Table):
-            return self._explain_case(row)
+            return self._explain_case(prepare_rows(self, row).table)
         if isinstance(row, Mapping):
-            return self._explain_case(self.data.schema.build_case_table(row))
+            return self._explain_case(read_typed_case(self.data.table, self.data.schema.input_names, row))
         if not 0 <= row < len(self.data.table):
             raise DataError(
                 message("The table has no row {row}.", row=str(row)),
@@ -243,8 +244,7 @@ class Model(ABC):
         """Return the working of the prediction for a table of one row."""
 
     def _encode(self, table: "Table | pd.DataFrame") -> FloatArray:
-        schema = self.data.schema
-        return schema.encode(table if isinstance(table, Table) else read_frame_with_schema(table, schema))
+        return self.data.schema.encode(prepare_rows(self, table).table)
 
     def __repr__(self) -> str:
         return f"<{self.method.name} model of {self.data.schema.target!r}>"

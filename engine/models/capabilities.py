@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from engine.arrays import IntArray
 from engine.messages import Message
 from engine.models.node_choices import NodeChoices
 from engine.preprocessing.decision_grid import DecisionGrid, ThresholdHandles
@@ -31,6 +32,10 @@ class FittedTree(ABC):
     @abstractmethod
     def is_in_ensemble(self) -> bool:
         """Whether it is one estimator of an ensemble. Such a tree cannot be edited."""
+
+    @abstractmethod
+    def used_features(self) -> IntArray:
+        """Return the indices of the features that it splits on."""
 
     @abstractmethod
     def diagram(self, stage: int | None = None, with_cuts: bool = False) -> TreeDiagram:
@@ -95,6 +100,10 @@ class Ensemble(ABC):
     @abstractmethod
     def estimator(self, index: int) -> "Model":
         """Return one estimator as a model of its own, with the rows that it was fitted to."""
+
+    def used_features(self) -> IntArray | None:
+        """Return the indices of the features that any estimator uses, or None if that may be all."""
+        return None
 
     def oob_error(self, progress: Progress) -> float | None:
         """Return the out-of-bag error rate or RMSE, or None if no estimator leaves rows out."""

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from engine.data.column import ColumnKind
 from engine.messages import ItemList, Message
 from engine.models.settings import Settings
 from engine.working.step import StepTable
@@ -25,8 +26,7 @@ class SplitAlternative:
     name: str | Message
     score: float
     categories: tuple[str, ...]  # the categories at the node, where the user may part them in two
-    is_number: bool
-    is_date: bool
+    kind: ColumnKind
 
 
 class NodeChoices(ABC):

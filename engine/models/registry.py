@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from engine.data.column import ColumnRole
 from engine.data.column_inference import normalise_name
+from engine.data.open_questions import find_open_question
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import ItemList, message
@@ -88,6 +89,8 @@ def train(
         target = None if target is None else normalise_name(str(target))  # as the frame's labels were
     if target is not None:
         table = table.with_role(target, ColumnRole.TARGET)
+    if question := find_open_question(table):
+        raise DataError(question.problem, question.python_cure)
     data = learner.build_dataset(table, seed=seed)
     chosen_settings = learner.preset(preset).with_values(settings or {})
     return learner.fit(data, chosen_settings, progress)

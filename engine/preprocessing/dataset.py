@@ -11,6 +11,7 @@ from engine.arrays import FloatArray, IntArray, codes_by_first_appearance
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.parsing import ParseFormat
+from engine.data.row_counts import counted_rows, row_counts, subtract_rows
 from engine.data.split_column import is_split_column, mask_test_rows
 from engine.data.table import Table
 from engine.errors import DataError
@@ -31,7 +32,7 @@ class Dataset:
     x: FloatArray  # inputs × rows, encoded by the schema
     y: NDArray[Any]  # each row's index in `schema.classes`, or its numeric target
     table: Table
-    rows: IntArray  # each row's index in `table`
+    rows: IntArray  # each row's index in `table`; a row with a count of three is here three times
     split_column: str | None = None  # the column whose test rows were kept out
     weights: FloatArray | None = None  # how many times each row counts; once if None
     seed: int = 0  # for every random draw in training
@@ -118,7 +119,7 @@ def build_dataset(
     elif rows is None:
         rows = _training_rows(table, target, split_column)
     inputs = tuple(_build_input_feature(column, rows) for column in table.columns_with_role(ColumnRole.INPUT))
-    classes = _build_feature(target, rows).categories
+    classes = _categories_in(target, rows)
     schema = Schema(inputs, target.name, classes)
     _require_features(schema)
     return encode_dataset(table, schema, rows, split_column, seed, holdout)
@@ -133,7 +134,7 @@ def encode_dataset(
         return Dataset(schema, x, np.zeros(len(rows)), table, rows, seed=seed)
     table = _with_split_column_ignored(table, split_column)
     target = table.column(schema.target)
-    y = Feature(target.name, target.kind, schema.classes, target.parse_format).encode(target, rows)
+    y = Feature(target.name, target.kind, schema.classes).encode(target, rows)
     y = y.astype(np.intp if schema.classes else np.float64)
     return Dataset(schema, x, y, table, rows, split_column, seed=seed, holdout=holdout)
 
@@ -155,12 +156,12 @@ def build_unsupervised_dataset(table: Table, split_column: str | None, seed: int
         if (column.role is ColumnRole.INPUT and column.name != split_column)
         or (column is table.target and column.kind.is_numeric and not column.role_set_by_user)
     ]
-    if len(table) < 2 or not columns:
+    rows = counted_rows(table)
+    if len(rows) < 2 or not columns:
         raise DataError(
             message("There is nothing to compare: that takes two rows and a column with the role Input."),
             message("Add rows, or give a column the role Input."),
         )
-    rows = np.arange(len(table))
     schema = Schema(
         tuple(_build_input_feature(column, rows) for column in columns), "", (), is_supervised=False
     )
@@ -182,20 +183,21 @@ def select_test_rows(table: Table, split_column: str | None, holdout: float, see
     if target is None or not (split_column or holdout):
         return np.empty(0, np.intp)
     if split_column is not None:
-        return np.flatnonzero(mask_test_rows(table.column(split_column)) & ~target.is_missing)
-    rows = np.flatnonzero(~target.is_missing)
+        return counted_rows(table, mask_test_rows(table.column(split_column)) & ~target.is_missing)
+    rows = counted_rows(table, ~target.is_missing)
     strata = np.zeros(len(rows), np.intp) if target.kind.is_numeric else target.values[rows]
     fraction = min(count_holdout_rows(len(rows), holdout) / max(len(rows), 1), 1)
     return rows[stratified_sample(strata, fraction, seed)]
 
 
 def _rows_outside_holdout(table: Table, target: Column, holdout: float, seed: int) -> IntArray:
-    rows = np.setdiff1d(np.flatnonzero(~target.is_missing), select_test_rows(table, None, holdout, seed))
+    labelled_rows = counted_rows(table, ~target.is_missing)
+    rows = subtract_rows(labelled_rows, select_test_rows(table, None, holdout, seed))
     if len(np.unique(target.values[rows])) < 2:
         raise DataError(
             message(
                 "Of the {rows} rows with an answer, {left} would be left to train on, which is too few.",
-                rows=int((~target.is_missing).sum()),
+                rows=len(labelled_rows),
                 left=len(rows),
             ),
             message("Hold out fewer rows, or choose another way to test."),
@@ -205,13 +207,13 @@ def _rows_outside_holdout(table: Table, target: Column, holdout: float, seed: in
 
 def _training_rows(table: Table, target: Column, split_column: str | None) -> IntArray:
     if split_column is None:
-        return np.flatnonzero(~target.is_missing)
+        return counted_rows(table, ~target.is_missing)
     if not is_split_column(table.column(split_column)):
         raise DataError(
             message("“{name}” does not mark rows as train or test.", name=split_column),
             message("Choose a column that holds only the words train and test."),
         )
-    rows = np.flatnonzero(~target.is_missing & ~mask_test_rows(table.column(split_column)))
+    rows = counted_rows(table, ~target.is_missing & ~mask_test_rows(table.column(split_column)))
     if len(np.unique(target.values[rows])) < 2:
         raise DataError(
             message(
@@ -233,12 +235,21 @@ def require_target(table: Table) -> Column:
         )
     if target is None:
         raise DataError(message("No column is the target."), message("Choose the column to predict."))
-    if target.kind is ColumnKind.DATE:
+    if target.kind in (ColumnKind.DATE, ColumnKind.TIME):
         raise DataError(
-            message("“{name}” holds dates, and a model predicts classes or numbers.", name=target.name),
+            message(
+                "“{name}” holds dates or times, and a model predicts classes or numbers.", name=target.name
+            ),
             message("Choose another target, or change this column’s kind to Category."),
         )
-    classes = _extreme_texts(target) if target.kind.is_numeric else target.categories
+    is_used = row_counts(table) > 0
+    if not is_used.any():
+        raise DataError(
+            message("No row is left to train on: each fails a filter or has a count of 0."),
+            message("Change the filter under Table ▸ Preparation steps, or type in the counts."),
+        )
+    used = target if is_used.all() else target.take(np.flatnonzero(is_used))
+    classes = _extreme_texts(used) if used.kind.is_numeric else used.categories
     if len(classes) < 2:
         if classes:
             cause = message(
@@ -284,7 +295,24 @@ def _extreme_texts(column: Column) -> list[str]:
 def dataset_notes(data: Dataset) -> list[Message]:
     """Return what the user should know about which rows and words training uses."""
     notes = []
-    if unlabelled := int(data.target.is_missing.sum()):
+    counts = row_counts(data.table)
+    if data.table.is_kept is not None:
+        notes.append(
+            message(
+                "The filter keeps {kept} of the {rows} rows for training and testing.",
+                kept=int(data.table.is_kept.sum()),
+                rows=len(data.table),
+            )
+        )
+    if count_column := data.table.count_column:
+        notes.append(
+            message(
+                "Each row stands for as many as “{name}” says, which makes {n} in all.",
+                name=count_column.name,
+                n=int(counts.sum()),
+            )
+        )
+    if unlabelled := int(counts[data.target.is_missing].sum()):
         notes.append(
             counted(
                 "One row has no “{name}”, so it is left out of training.",
@@ -293,7 +321,9 @@ def dataset_notes(data: Dataset) -> list[Message]:
                 name=data.schema.target,
             )
         )
-    test_count = int(mask_test_rows(data.table.column(data.split_column)).sum()) if data.split_column else 0
+    test_count = (
+        int(counts[mask_test_rows(data.table.column(data.split_column))].sum()) if data.split_column else 0
+    )
     if test_count:
         notes.append(
             counted(
@@ -331,13 +361,14 @@ def vocabulary_note(feature: Feature) -> Message:
 
 def _build_input_feature(column: Column, rows: IntArray) -> Feature:
     if column.kind is ColumnKind.TEXT:
-        return Feature(column.name, column.kind, (), column.parse_format, build_vocabulary(column, rows))
-    return _build_feature(column, rows)
+        return Feature(column.name, column.kind, vocabulary=build_vocabulary(column, rows))
+    categories = tuple(dict.fromkeys((*column.listed_categories, *_categories_in(column, rows))))
+    return Feature(column.name, column.kind, categories, is_ordinal=column.is_ordinal)
 
 
-def _build_feature(column: Column, rows: IntArray) -> Feature:
+def _categories_in(column: Column, rows: IntArray) -> tuple[str, ...]:
+    """Return the categories that these rows have: in their listed order, or else as they first appear."""
     if column.kind.is_numeric:
-        return Feature(column.name, column.kind, (), column.parse_format)
+        return ()
     codes = codes_by_first_appearance(column.values[rows], len(column.labels))
-    categories = tuple(column.labels[code] for code in codes)
-    return Feature(column.name, column.kind, categories, column.parse_format)
+    return column.sort_categories(column.labels[code] for code in codes)

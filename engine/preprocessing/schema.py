@@ -9,13 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
-from engine.data.cells import Cells
-from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.parsing import ParseFormat
+from engine.data.column import Column, ColumnKind
 from engine.data.table import Table
-from engine.errors import DataError
-from engine.formatting import format_date, format_exact
-from engine.messages import Message, counted, message, quote_names
+from engine.messages import Message, counted, quote_names
 from engine.preprocessing.bag_of_words import count_words, tokenise, word_feature_name
 
 UNSEEN_CODE = -1.0  # a category that no training row had
@@ -45,10 +41,10 @@ class Feature:
 
     name: str
     kind: ColumnKind
-    categories: tuple[str, ...] = ()  # in order of first appearance in the training rows
-    parse_format: ParseFormat = ParseFormat()
+    categories: tuple[str, ...] = ()  # the column's listed ones, then others as the training rows have them
     vocabulary: tuple[str, ...] = ()  # the words that are counted, for a text column
     is_word_count: bool = False  # whether this feature counts one word of a text column
+    is_ordinal: bool = False  # whether the categories are a scale, so that their codes have an order
 
     @property
     def expanded_features(self) -> tuple["Feature", ...]:
@@ -85,10 +81,7 @@ class Feature:
             column = column.parse_as(self.kind)
         if self.is_numeric:
             return np.asarray(column.values[rows], np.float64)
-        codes = [
-            self._category_codes.get(self.parse_format.aliases.get(label, label), UNSEEN_CODE)
-            for label in column.labels
-        ]
+        codes = [self._category_codes.get(label, UNSEEN_CODE) for label in column.labels]
         encoded: FloatArray = np.array([*codes, np.nan])[column.values[rows]]
         return encoded
 
@@ -103,10 +96,10 @@ class Feature:
         return {name: code for code, name in enumerate(self.categories)}
 
     def format_value(self, value: float) -> str:
-        """Return an encoded value as the category, date or number that the user knows."""
+        """Return an encoded value as the category, number, date or time that the user knows."""
         if not self.is_numeric:
             return self.categories[int(value)]
-        return format_date(value) if self.kind is ColumnKind.DATE else format_exact(value)
+        return self.kind.format_value(value)
 
 
 @dataclass(frozen=True)
@@ -142,18 +135,7 @@ class Schema:
         return [feature for feature in self.inputs if feature.kind is ColumnKind.TEXT]
 
     def encode(self, table: Table, rows: IntArray | slice = slice(None)) -> FloatArray:
-        """Return the encoded rows (features × rows). The table's columns are matched by name."""
-        present = set(table.names)
-        if absent := [name for name in self.input_names if name not in present]:
-            raise DataError(
-                counted(
-                    "The model needs the column {names}.",
-                    "The model needs the columns {names}.",
-                    len(absent),
-                    names=quote_names(absent),
-                ),
-                message("Give the new rows the same column names as the training table."),
-            )
+        """Return the encoded rows (features × rows) of a table that is prepared as the training table was."""
         return np.concatenate(
             [feature.encode_expanded(table.column(feature.name), rows) for feature in self.inputs]
         )
@@ -186,28 +168,3 @@ class Schema:
                     )
                 )
         return notes
-
-    def build_case_table(self, values: Mapping[str, object]) -> Table:
-        """Return a one-row table from values by input name. An absent input is missing."""
-        if unknown := [name for name in values if name not in self.input_names]:
-            raise DataError(
-                message("The model has no input “{name}”.", name=unknown[0]),
-                message("Its inputs are {names}.", names=quote_names(self.input_names, max_items=30)),
-            )
-        columns = []
-        for index, feature in enumerate(self.inputs):
-            cells = Cells.from_values([values.get(feature.name)])
-            column = Column.from_cells(
-                index, feature.name, cells, feature.kind, ColumnRole.INPUT, feature.parse_format
-            )
-            if feature.is_numeric and column.is_unparsed[0]:
-                raise DataError(
-                    message(
-                        "“{text}” is not a value that “{name}” can take.",
-                        text=cells.text(0),
-                        name=feature.name,
-                    ),
-                    message("Give a value such as those in the table, or leave it empty."),
-                )
-            columns.append(column)
-        return Table(tuple(columns), np.array([1]))

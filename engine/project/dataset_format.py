@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.row_counts import row_counts
 from engine.data.table import Table
 from engine.models.base import Model
 from engine.models.mixins import rows_before_validation
@@ -38,7 +39,7 @@ def dataset_from_json(entry: Any, archive: ArchiveReader, project: Project) -> D
     """Rebuild a saved dataset. Raise ValueError if the entry does not fit the project's table."""
     table = project.table
     rows = archive.read_array(entry["rows"], "i").ravel()
-    if not 0 < len(rows) <= len(table) or rows.min() < 0 or rows.max() >= len(table):
+    if not 0 < len(rows) <= row_counts(table).sum() or rows.min() < 0 or rows.max() >= len(table):
         raise ValueError("The training rows are not in the table.")
     inputs = tuple(_feature_from_json(feature, table) for feature in entry["inputs"])
     has_target = entry["target"] is not None
@@ -56,4 +57,5 @@ def dataset_from_json(entry: Any, archive: ArchiveReader, project: Project) -> D
 def _feature_from_json(entry: Any, table: Table) -> Feature:
     column = table.column(entry["name"])
     categories = tuple(map(str, entry["categories"]))
-    return Feature(column.name, column.kind, categories, column.parse_format, tuple(map(str, entry["words"])))
+    words = tuple(map(str, entry["words"]))
+    return Feature(column.name, column.kind, categories, words, is_ordinal=column.is_ordinal)

@@ -19,7 +19,21 @@ def _from_format_1(document: Any) -> None:
         model["arrays"] = model["arrays"] or None  # one with no arrays was trained again on opening
     document.setdefault("test_table", None)
     for table in filter(None, (document["table"], document["test_table"])):
-        table["source"]["location_key"] = ""
+        _table_from_format_1(table)
+
+
+def _table_from_format_1(table: Any) -> None:
+    """Add what format 1 lacked. Its bands and merges were typed into the cells, and stay so."""
+    table.update(steps=[], kept_rows=None)
+    table["source"]["location_key"] = ""
+    for holder in (table["source"], *(note for note in table["notes"] if "options" in note)):
+        holder["options"].update(decimal_comma=None, day_first=None)
+    for column in table["columns"]:
+        column.update(is_derived=False, is_ordinal=False, listed=[])
+        # Its models were trained on the guess, so there is nothing left to ask.
+        column["spelling"].update(
+            is_a_guess=False, missing_numbers=[], below_limit=None, above_limit=None, declared=[]
+        )
 
 
 _MIGRATIONS: dict[int, Callable[[Any], None]] = {1: _from_format_1}

@@ -12,8 +12,9 @@ import numpy as np
 
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.notes import Note
-from engine.data.parsing import variant_key
 from engine.data.table import Table
+from engine.preparation.editing import table_before_step
+from engine.preparation.matching import match_columns
 from engine.preprocessing.bag_of_words import tokenise, word_feature_name
 from engine.project.project import Project
 
@@ -42,8 +43,8 @@ def _collect_names(table: Table) -> set[str]:
 
 def _keep_shared_columns(test_table: Table, table: Table) -> Table:
     """Return the test table without the columns that the training table does not have."""
-    keys = set(map(variant_key, table.names))
-    columns = tuple(column for column in test_table.columns if variant_key(column.name) in keys)
+    shared = match_columns(table, table.columns, test_table).values()
+    columns = tuple(column for column in test_table.columns if column in shared)
     return _scrub_table(replace(test_table, columns=columns, notes=()))
 
 
@@ -54,7 +55,12 @@ def _scrub_table(table: Table) -> Table:
     if not table.source.path:  # a remedy would need the text of the paste
         notes = tuple(Note(note.message) for note in notes)
     columns = tuple(_scrub_column(column, names) for column in table.columns)
-    return replace(table, columns=columns, notes=notes, source=replace(table.source, pasted_text=""))
+    steps = tuple(
+        step.restricted_to(table_before_step(table, index)) for index, step in enumerate(table.steps)
+    )
+    return replace(
+        table, columns=columns, notes=notes, steps=steps, source=replace(table.source, pasted_text="")
+    )
 
 
 def _scrub_column(column: Column, column_names: Collection[str]) -> Column:
@@ -71,8 +77,9 @@ def _scrub_column(column: Column, column_names: Collection[str]) -> Column:
 
 
 def _without_unused_labels(column: Column) -> Column:
-    """Drop the labels that no row has. The rest keep their order, on which held-out rows and folds depend."""
+    """Drop the unlisted labels that no row has. The rest keep their order, on which folds depend."""
     is_used = np.bincount(column.non_missing_values, minlength=len(column.labels)) > 0
+    is_used |= np.isin(np.array(column.labels, object), column.listed_categories)
     if is_used.all():
         return column
     labels = tuple(column.labels[code] for code in np.flatnonzero(is_used))

@@ -4,12 +4,12 @@ from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 from engine.arrays import IntArray
-from engine.data.column import ColumnKind, ColumnRole
+from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.limits import MAX_HOMEWORK_ROWS
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
 from engine.evaluation.evaluation import Evaluation, evaluate
-from engine.evaluation.notes import MAX_HOMEWORK_ROWS
 from engine.evaluation.scheme import ValidationScheme
 from engine.files import InputFile
 from engine.messages import Message, _
@@ -58,8 +58,9 @@ class Project:
         has_text = any(column.kind is ColumnKind.TEXT for column in table.columns_with_role(ColumnRole.INPUT))
         if has_text and infer_task(table) is Task.CLASSIFICATION:
             return project.with_model("naive-bayes")
-        if len(table) > MAX_HOMEWORK_ROWS:
-            folds = _PRUNING_FOLDS[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
+        row_count = len(table) if table.is_kept is None else int(table.is_kept.sum())
+        if row_count > MAX_HOMEWORK_ROWS:
+            folds = _PRUNING_FOLDS[bisect_left(_ROWS_FOR_FEWER_FOLDS, row_count)]
             return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
         used_roles = (ColumnRole.INPUT, ColumnRole.TARGET)
         has_numbers = any(column.kind.is_numeric for column in table.columns if column.role in used_roles)
@@ -143,17 +144,18 @@ class Project:
         ]
 
     def with_table(self, table: Table) -> "Project":
-        """Return the project with an edited table.
+        """Return the project with an edited table, whose preparation steps are applied again.
 
         Settings and the split column follow a renamed column. If the split column is gone, the default
         validation scheme takes over.
         """
-        new_names = {(column.id, column.cells): column.name for column in table.columns}
+        table = table.with_steps_reapplied()
+        new_names = {_identity(column): column.name for column in table.columns}
         present = set(table.names)
         renamed = {
-            column.name: new_names[column.id, column.cells]
+            column.name: new_names[_identity(column)]
             for column in self.table.columns
-            if column.name not in present and (column.id, column.cells) in new_names
+            if column.name not in present and _identity(column) in new_names
         }
         specs = tuple(
             replace(spec, settings=spec.settings.with_renamed_columns(renamed)) for spec in self.specs
@@ -190,6 +192,11 @@ class Project:
     def with_settings(self, spec_id: int, settings: Settings) -> "Project":
         specs = tuple(replace(spec, settings=settings) if spec.id == spec_id else spec for spec in self.specs)
         return replace(self, specs=specs)
+
+
+def _identity(column: Column) -> tuple[int, object]:
+    """Return what a rename leaves unchanged. A derived column's cells are computed afresh at each edit."""
+    return column.id, None if column.is_derived else column.cells
 
 
 def _default_scheme(table: Table) -> ValidationScheme:

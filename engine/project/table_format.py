@@ -22,10 +22,12 @@ from engine.files import file_stamp
 from engine.messages import verbatim
 from engine.project import source_locations
 from engine.project.archive import ArchiveReader, ArchiveWriter
+from engine.project.step_format import step_from_json, step_to_json
 
 
 def table_to_json(table: Table, archive: ArchiveWriter, folder: Path, prefix: str = "") -> dict[str, object]:
     """Return the table's JSON. `folder` is the project's, and `prefix` starts the names of its arrays."""
+    kept = table.is_kept
     return {
         "row_ids": archive.add_array(f"{prefix}row_ids", table.row_ids),
         "columns": [
@@ -34,6 +36,8 @@ def table_to_json(table: Table, archive: ArchiveWriter, folder: Path, prefix: st
         ],
         "source": _source_to_json(table.source, folder),
         "notes": [_note_to_json(note) for note in table.notes],
+        "steps": list(map(step_to_json, table.steps)),
+        "kept_rows": None if kept is None else archive.add_array(f"{prefix}kept_rows", kept.astype(np.int8)),
     }
 
 
@@ -55,7 +59,13 @@ def table_from_json(entry: Any, archive: ArchiveReader, folder: Path) -> Table:
         raise ValueError("Two columns are the same.")
     source = _source_from_json(entry["source"], folder)
     notes = tuple(map(_note_from_json, entry["notes"]))
-    return Table(columns, row_ids, source, notes)
+    steps = tuple(map(step_from_json, entry["steps"]))
+    derived = {column.name for column in columns if column.is_derived}
+    has_all_sources = all(names.issuperset(step.sources) for step in steps)
+    if derived != {step.added_column for step in steps} - {None} or not has_all_sources:
+        raise ValueError("The preparation steps do not fit the columns.")
+    is_kept = archive.read_array(entry["kept_rows"], "i", len(row_ids)) != 0 if entry["kept_rows"] else None
+    return Table(columns, row_ids, source, notes, steps, is_kept)
 
 
 def _column_to_json(column: Column, archive: ArchiveWriter, stem: str) -> dict[str, object]:
@@ -72,6 +82,9 @@ def _column_to_json(column: Column, archive: ArchiveWriter, stem: str) -> dict[s
         "kind_is_chosen": column.kind_set_by_user,
         "role_is_chosen": column.role_set_by_user,
         "is_typed_in": column.is_typed_in,
+        "is_derived": column.is_derived,
+        "is_ordinal": column.is_ordinal,
+        "listed": column.listed_categories,
         "spelling": _parse_format_to_json(column.parse_format),
         "texts": cells.texts,
         "codes": archive.add_array(f"{stem}/codes", cells.codes) if cells.texts else None,
@@ -106,6 +119,9 @@ def _column_from_json(entry: Any, archive: ArchiveReader, length: int) -> Column
         kind_set_by_user=bool(entry["kind_is_chosen"]),
         role_set_by_user=bool(entry["role_is_chosen"]),
         is_typed_in=bool(entry["is_typed_in"]),
+        is_derived=bool(entry["is_derived"]),
+        is_ordinal=bool(entry["is_ordinal"]),
+        listed_categories=tuple(map(str, entry["listed"])),
     )
 
 
@@ -117,6 +133,10 @@ def _parse_format_to_json(parse_format: ParseFormat) -> dict[str, object]:
         "unit": parse_format.unit,
         "gap_marks": sorted(parse_format.missing_markers),
         "aliases": dict(parse_format.aliases),
+        "missing_numbers": sorted(parse_format.missing_numbers),
+        "below_limit": parse_format.below_limit,
+        "above_limit": parse_format.above_limit,
+        "declared": parse_format.declared_categories,
     }
 
 
@@ -128,6 +148,10 @@ def _parse_format_from_json(entry: Any) -> ParseFormat:
         unit=str(entry["unit"]),
         missing_markers=frozenset(entry["gap_marks"]),
         aliases=dict(entry["aliases"]),
+        missing_numbers=frozenset(map(float, entry["missing_numbers"])),
+        below_limit=None if entry["below_limit"] is None else float(entry["below_limit"]),
+        above_limit=None if entry["above_limit"] is None else float(entry["above_limit"]),
+        declared_categories=tuple(map(str, entry["declared"])),
     )
 
 
@@ -196,6 +220,8 @@ def _options_to_json(options: ReadOptions) -> dict[str, object]:
         "skipped": sorted(options.skipped_cleanups),
         "without_hidden": options.skip_hidden,
         "has_two_header_rows": options.has_two_header_rows,
+        "decimal_comma": options.decimal_comma,
+        "day_first": options.day_first,
     }
 
 
@@ -209,6 +235,8 @@ def _options_from_json(entry: Any) -> ReadOptions:
         skipped_cleanups=frozenset(map(Cleanup, entry["skipped"])),
         skip_hidden=bool(entry["without_hidden"]),
         has_two_header_rows=bool(entry["has_two_header_rows"]),
+        decimal_comma=entry["decimal_comma"],
+        day_first=entry["day_first"],
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from engine.formatting import format_date, format_exact
+from engine.data.column import ColumnKind
 from engine.messages import ItemList, Message, message
 
 
@@ -14,12 +14,12 @@ class Operand:
 
     column: str
     value: str | float
-    is_date: bool = False
+    kind: ColumnKind = ColumnKind.NUMBER  # how a threshold is written
 
     def __str__(self) -> str:
         if isinstance(self.value, str):
             return self.value
-        return format_date(self.value) if self.is_date else format_exact(self.value)
+        return self.kind.format_value(self.value)
 
 
 class Relation(Enum):

@@ -17,6 +17,7 @@ from engine.export.classroom.files import WorksheetExport, write_documents
 from engine.files import OutputFile
 from engine.formatting import DEFAULT_DECIMALS
 from engine.messages import _, counted, quote_names
+from engine.preparation.new_rows import build_case_table
 from engine.progress import Progress, sub_progress
 from gui.classroom.worksheet_dialog import WorksheetDialog
 from gui.shell.files.exporter import Exporter
@@ -109,7 +110,7 @@ class ClassroomController(QObject):
             model = get_model(progress)
             if row is not None and model is shown_model:
                 return build_exercises(model, model.data.table.take([row]))
-            return build_exercises(model, model.data.schema.build_case_table(case) if case else None)
+            return build_exercises(model, build_case_table(model.data.table, case) if case else None)
 
         session.jobs.start(_JOB_KEY, work, then, self._show_error, _("Setting the exercise…"))
 

@@ -12,6 +12,7 @@ from engine.messages import _
 from engine.models.registry import METHODS
 from gui.shell.classroom import ClassroomController
 from gui.shell.files.exporter import Exporter
+from gui.shell.files.open_questions import OpenQuestionPrompt
 from gui.shell.files.opener import Opener
 from gui.shell.files.recovery import CrashRecovery
 from gui.shell.files.saver import Saver
@@ -56,6 +57,7 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self, session, self.banner, self.saver)
         self.notes_bar = NotesBar(session, self.opener.reload_with_options, self.opener.choose_import_options)
         self.classroom = ClassroomController(self, session, self.banner, self.exporter)
+        OpenQuestionPrompt(self, session)
         self._recovery = CrashRecovery(session, self.saver, recovery_banner)
         self._may_close = False
         self._pages = QStackedWidget()

@@ -124,6 +124,7 @@ class Menus:
             table_menus.column_actions,
             table_menus.sort_filter_actions,
             table_menus.tool_actions,
+            table_menus.step_actions,
             [*table_menus.split_actions, workspace.data.show_folds_action],
         )
         _prepend_layout_actions(self._view_menu, window)

@@ -7,11 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
-from engine.data.data_warnings import find_data_warnings
 from engine.data.notes import EditRemedy, Note, RereadRemedy
 from engine.data.source import ReadOptions
 from engine.evaluation.notes import collect_model_notes
-from engine.messages import _, counted
+from engine.messages import Message, _, counted
+from engine.preparation.data_warnings import find_data_warnings
+from engine.preparation.suggestions import find_count_suggestions, find_order_suggestions
 from gui.state.session import Session
 from gui.widgets.factories import (
     STRETCH,
@@ -77,6 +78,7 @@ class NotesBar(QWidget):
 
     def _refresh(self) -> None:
         old_texts = list(self._notes)
+        old_buttons = self._button_titles()
         notes = self._collect_notes()
         # A note on a table that is still being typed in does not open the bar, unless it has a remedy.
         is_typed_in = all(column.is_typed_in for column in self._document.table.columns)
@@ -88,8 +90,11 @@ class NotesBar(QWidget):
         self._notes = {text: notes[text] for text in (*leading, *notes)}
         self.setVisible(bool(new_texts) or (self.isVisible() and bool(urgent)))
         is_button_stale = self.reopen_button.isHidden() == bool(notes)
-        if list(self._notes) != old_texts or is_button_stale:
+        if self._button_titles() != old_buttons or is_button_stale:
             self._show_notes()
+
+    def _button_titles(self) -> list[tuple[str, list[Message]]]:
+        return [(text, [remedy.title for remedy in _remedies(note)]) for text, note in self._notes.items()]
 
     def _collect_notes(self) -> dict[str, Note]:
         result = self._session.selection.result
@@ -97,8 +102,15 @@ class NotesBar(QWidget):
         if result.is_ready or result.error or result.is_unsupervised:
             texts = collect_model_notes(result.model, result.evaluation) if result.model else []
             self._model_notes = [Note(text) for text in texts]
-        data_warnings = find_data_warnings(self._document.table, not result.is_unsupervised)
-        return {str(note): note for note in (*data_warnings, *self._model_notes)}
+        table = self._document.table
+        data_warnings = find_data_warnings(table, not result.is_unsupervised)
+        notes = (
+            *find_count_suggestions(table),
+            *data_warnings,
+            *self._model_notes,
+            *find_order_suggestions(table),
+        )
+        return {str(note): note for note in notes}
 
     def _show_notes(self) -> None:
         texts = list(self._notes)[: _MAX_NOTES_LISTED if self._is_expanded else 1]
@@ -131,17 +143,21 @@ class NotesBar(QWidget):
         links = []
         if note.cells:
             links.append(make_link_button(_("Show the cells"), partial(self._show_cells, text)))
-        if note.remedy:
-            links.append(make_link_button(note.remedy.title.text(), partial(self._apply_remedy, text)))
+        for index, remedy in enumerate(_remedies(note)):
+            links.append(make_link_button(remedy.title.text(), partial(self._apply_remedy, text, index)))
         return hbox(label, *links, margins=(0, 2 if self._is_expanded else 0), spacing=2)
 
     def _show_cells(self, text: str) -> None:
         if cells := self._notes[text].cells:
             self._session.show_cells_requested.emit(*cells)
 
-    def _apply_remedy(self, text: str) -> None:
-        match self._notes[text].remedy:
+    def _apply_remedy(self, text: str, index: int) -> None:
+        match _remedies(self._notes[text])[index]:
             case RereadRemedy(options=options):
                 self._reload(options)
             case EditRemedy(title, edit):
-                self._document.edit_table(title.text(), edit(self._document.table))
+                self._session.edit_table(title.text(), edit)
+
+
+def _remedies(note: Note) -> list[RereadRemedy | EditRemedy]:
+    return [note.remedy, *note.alternatives] if note.remedy else []

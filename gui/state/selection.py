@@ -14,6 +14,7 @@ from engine.evaluation.tables import find_class_index
 from engine.messages import message
 from engine.models.base import Model
 from engine.models.mixins import tree_diagram
+from engine.preparation.new_rows import build_case_table
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import InputValue
 from engine.working.step import Step
@@ -240,9 +241,10 @@ class Selection(QObject):
         if self.explained is None or isinstance(self.explained, ScoreReference) or self._data is None:
             return self.explained
         if isinstance(self.explained, dict):
+            has_same_inputs = _input_names_and_kinds(self._data) == _input_names_and_kinds(model.data)
             return (
                 self.explained
-                if _input_names_and_kinds(self._data) == _input_names_and_kinds(model.data)
+                if has_same_inputs and self._data.table.steps == model.data.table.steps
                 else None
             )
         rows = np.flatnonzero(model.data.table.row_ids == self._data.table.row_ids[self.explained])
@@ -258,7 +260,10 @@ class Selection(QObject):
             self.working = Working(1, lambda _index: subject.build_step(evaluation)) if self.model else None
         else:
             model = self.displayed_model if self.shows_member_working else self.model
-            self.working = model.explain(subject) if model else None
+            if model and isinstance(subject, dict):
+                self.working = model.explain(build_case_table(model.data.table, subject))
+            else:
+                self.working = model.explain(subject) if model else None
         if self.explained_case is not None and self.working:
             self.step_index = len(self.working) - 1  # the last step has the prediction
         # After an edit, the same step shows what the edit did to it.

@@ -1,5 +1,6 @@
 """The session, which ties a window's document, results, selection and jobs together."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from engine.data.source import NEW_ROWS_OVERWRITE_MESSAGE
 from engine.data.table import Table
+from engine.errors import DataError
 from engine.files import InputFile
 from engine.messages import _
 from engine.models.settings import Settings
@@ -58,6 +60,13 @@ class Session(QObject):
         return replace(
             self.results.fitted_project(), selected_spec_id=self.selection.spec_id, file=self.document.file
         )
+
+    def edit_table(self, description: str, edit: Callable[[Table], Table]) -> None:
+        """Apply `edit` to the table as one step that can be undone, or show the DataError that it raises."""
+        try:
+            self.document.edit_table(description, edit(self.document.table))
+        except DataError as error:
+            self.error_occurred.emit(error)
 
     def change_settings(self, description: str, settings: Settings) -> None:
         """Change the settings of the chosen model, as a step that can be undone."""

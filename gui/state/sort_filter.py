@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray
-from engine.data.column import Column
+from engine.data.column import Column, ColumnKind
 from engine.data.table import Table
+from engine.preparation.formula.syntax import column_reference
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,29 @@ class ColumnFilter:
             ]
             passed = np.array([*by_label, False])[column.values]
         return np.where(column.is_missing, self.shows_missing, passed & self.shows_values)
+
+    def formula(self, column: Column) -> str:
+        """Return a formula that is true for the rows which pass the filter."""
+        reference = column_reference(column.name)
+        if column.kind.is_numeric:
+            bounds = ((">=", self.low), ("<=", self.high))
+            tests = [
+                f"{reference}{sign}{_literal(column, bound)}" for sign, bound in bounds if np.isfinite(bound)
+            ]
+            tests = ["AND(" + ",".join(tests) + ")"] if len(tests) > 1 else tests or [f'{reference}<>""']
+        else:
+            shown = column.take(np.flatnonzero(self.row_mask(column))).categories
+            tests = [f"{reference}={_literal(column, name)}" for name in shown]
+        if not self.shows_values:
+            tests = []
+        if self.shows_missing and column.is_missing.any():
+            tests.append(f"ISBLANK({reference})")
+        return tests[0] if len(tests) == 1 else "OR(" + ",".join(tests or ["FALSE"]) + ")"
+
+
+def _literal(column: Column, value: float | str) -> str:
+    text = value if isinstance(value, str) else column.kind.format_value(value)
+    return text if column.kind is ColumnKind.NUMBER else '"' + text.replace('"', '""') + '"'
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +86,13 @@ class SortFilterState:
         if column_filter == ColumnFilter():
             del filters[column.id]
         return replace(self, filters=filters)._arrange_rows(table)
+
+    def filter_formula(self, table: Table) -> str:
+        """Return a formula that is true for the rows which pass all filters, or "" if there are none."""
+        tests = [
+            self.filters[column.id].formula(column) for column in table.columns if column.id in self.filters
+        ]
+        return "AND(" + ",".join(tests) + ")" if len(tests) > 1 else "".join(tests)
 
     def without_deleted_columns(self, table: Table) -> "SortFilterState":
         """Return the state without any sort or filter on a column that the table no longer has."""
@@ -109,7 +140,8 @@ def _sort_keys(column: Column) -> FloatArray:
     if column.kind.is_numeric:
         return column.values
     labels = column.labels
-    order = sorted(range(len(labels)), key=lambda code: natural_sort_key(labels[code]))
+    codes = {label: code for code, label in enumerate(labels)}
+    order = [codes[label] for label in column.sort_categories(sorted(labels, key=natural_sort_key))]
     ranks = np.full(len(labels) + 1, np.nan)  # the last is for the code of a missing value, -1
     ranks[order] = range(len(labels))
     return ranks[column.values]

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QListWidget,
     QMenu,
     QPushButton,
     QSpinBox,
@@ -164,6 +165,14 @@ def make_line_edit(name: str, text: str = "", hint: str = "") -> QLineEdit:
     line_edit = QLineEdit(text, placeholderText=hint)
     line_edit.setAccessibleName(name)
     return line_edit
+
+
+def make_list(name: str, texts: Sequence[str] = ()) -> QListWidget:
+    """Return a list of plain texts, with `name` as its accessible name."""
+    widget = QListWidget()
+    widget.setAccessibleName(name)
+    widget.addItems(texts)
+    return widget
 
 
 def make_menu_button(text: str, icon: str, menu: QMenu, with_text: bool = True) -> QToolButton:

@@ -91,7 +91,7 @@ def test_reloading_keeps_roles_and_models_and_asks_before_replacing_edits(user, 
     with (tmp_path / "weather.csv").open("a") as file:
         file.write("D15,sunny,hot,normal,weak,yes\n")
     user.press("R", CTRL)
-    assert "Your edits and added columns are not in the file" in user.reads()
+    assert "What you typed or deleted is not in the file" in user.reads()
     user.answer("Read again")
     assert user.cells("day")[::14] == ["D1", "D15"]
     assert (list(user.scores())[:2], user.nodes()[0]) == (["ID3", "CART"], "humidity")

@@ -12,9 +12,9 @@ import pytest
 import engine
 import resources
 from engine.data import edits
-from engine.data.data_warnings import find_data_warnings
 from engine.files import OutputFile
 from engine.models.registry import METHODS
+from engine.preparation.data_warnings import find_data_warnings
 
 ROOT = Path(__file__).parents[2]
 HARD_CASES = ROOT / "tests" / "data" / "hard-cases"

@@ -6,10 +6,10 @@ import numpy as np
 
 from engine.arrays import FloatArray
 from engine.data.addresses import absolute_address
-from engine.data.column import ColumnKind
 from engine.data.parsing import variant_key
 from engine.data.table import Table
 from engine.export.xlsx.layout import SheetLayout
+from engine.export.xlsx.table_sheet import value_style
 from engine.export.xlsx.workbook import ExcelValue, LiveFormula
 from engine.messages import _
 from engine.preprocessing.schema import Feature
@@ -57,12 +57,7 @@ class InputCells:
         page = self.layout
         feature = self.feature
         page.put(self.row, 0, feature.name, "wrap text")
-        if feature.kind is ColumnKind.DATE:
-            style = "date"
-        elif feature.is_numeric:
-            style = ""
-        else:
-            style = "text"
+        style = value_style(feature.kind, encoded)
         for case, code in enumerate(encoded.tolist()):
             value: ExcelValue = None
             if not np.isnan(code):

@@ -5,10 +5,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
+import numpy as np
+
 from engine.data.addresses import absolute_address, absolute_range, cell_address
+from engine.data.column import ColumnKind
 from engine.export.report.data_sheet import DataSheet
 from engine.export.xlsx.layout import SheetLayout
 from engine.export.xlsx.limits import MAX_COLUMNS, fit_formula
+from engine.export.xlsx.table_sheet import value_style
 from engine.export.xlsx.workbook import ExcelValue, LiveFormula
 from engine.messages import _
 from engine.working.conditions import Condition, Operand
@@ -72,8 +76,8 @@ class LiveCells:
         self._operand_cells[operand] = (row, column)
         if isinstance(operand.value, str):
             style += " text"
-        elif operand.is_date:
-            style += " moment" if operand.value % 1 else " date"
+        elif operand.kind is not ColumnKind.NUMBER:
+            style += " " + value_style(operand.kind, np.array([operand.value]))
         else:
             self.has_long_number |= float(f"{operand.value:.{_DIGITS_THAT_EXCEL_COMPARES}g}") != operand.value
         self._page.put(row, column, operand.value, style)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from engine.data.data_warnings import find_report_data_warnings
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import collect_model_notes
 from engine.evaluation.scores.catalogue import applicable_scores
@@ -11,6 +10,7 @@ from engine.export.xlsx.workbook import ExcelValue, WorkbookWriter
 from engine.messages import ItemList, Message, _
 from engine.models.base import Model
 from engine.models.mixins import important_features, validation_rows
+from engine.preparation.data_warnings import find_report_data_warnings
 from engine.version import VERSION
 
 SummaryEntry = tuple[str, ExcelValue, str]  # label, value and the value's style

@@ -31,10 +31,7 @@ class SheetColumn:
         if not column.kind.is_numeric:
             labels = np.array([*column.labels, None], object)
             return cls(column.name, lambda rows: labels[column.values[rows]].tolist(), "text")
-        style_name = ""
-        if column.kind is ColumnKind.DATE:
-            style_name = "moment" if (column.values[~column.is_missing] % 1).any() else "date"
-        return cls.from_numbers(column.name, column.values, style_name)
+        return cls.from_numbers(column.name, column.values, value_style(column.kind, column.values))
 
     @classmethod
     def from_numbers(cls, title: str, values: FloatArray, style_name: str) -> "SheetColumn":
@@ -48,6 +45,15 @@ class SheetColumn:
     @classmethod
     def from_row_numbers(cls, title: str, row_count: int) -> "SheetColumn":
         return cls(title, range(1, row_count + 1).__getitem__, "muted")
+
+
+def value_style(kind: ColumnKind, values: FloatArray) -> str:
+    """Return the name of the style that shows these values of a column in full."""
+    if kind is ColumnKind.DATE:
+        return "moment" if (values % 1 > 0).any() else "date"
+    if kind is ColumnKind.TIME:
+        return "" if (values < 0).any() else "time"  # Excel cannot show a negative time
+    return "" if kind.is_numeric else "text"
 
 
 def write_table_sheet(
@@ -87,8 +93,8 @@ def _alignment(column: SheetColumn) -> str:
 
 def column_width(column: SheetColumn) -> int:
     """Return a width in characters that suits the column's heading and its first rows."""
-    if column.style_name in ("date", "moment"):
-        longest = 10 if column.style_name == "date" else 19
+    if column.style_name in ("date", "time", "moment"):
+        longest = 19 if column.style_name == "moment" else 10
     else:
         sample = column.values(slice(0, _ROWS_AT_A_TIME))
         texts = (f"{value:.8g}" if isinstance(value, float) else str(value or "") for value in sample)

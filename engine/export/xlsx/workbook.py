@@ -47,6 +47,7 @@ _STYLES: dict[str, dict[str, object]] = {
     "text": {"num_format": "@"},  # so that a 10 typed over a category stays the text 10
     "percent": {"num_format": "0.0%"},
     "date": {"num_format": "yyyy-mm-dd"},
+    "time": {"num_format": "[hh]:mm:ss"},
     "moment": {"num_format": "yyyy-mm-dd hh:mm:ss"},
 }
 

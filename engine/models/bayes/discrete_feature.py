@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
-from engine.data.column import ColumnKind
 from engine.models.common.case import Case
 from engine.models.common.step_parts import make_unpadded_result
 from engine.preprocessing.schema import Feature
@@ -39,11 +38,10 @@ class DiscreteFeature:
         """Return the conditions that select the rows at one level."""
         if not self.original.is_numeric:
             return (Condition(self.name, Relation.IS, Operand(self.name, self.original.categories[level])),)
-        is_date = self.original.kind is ColumnKind.DATE
         conditions = []
         for relation, edge_index in ((Relation.ABOVE, level - 1), (Relation.AT_MOST, level)):
             if 0 <= edge_index < len(self.bin_edges):
-                edge = Operand(self.name, float(self.bin_edges[edge_index]), is_date)
+                edge = Operand(self.name, float(self.bin_edges[edge_index]), self.original.kind)
                 conditions.append(Condition(self.name, relation, edge))
         return tuple(conditions)
 

@@ -36,7 +36,11 @@ _NUMERIC_LIKELIHOODS = {"gaussian": _GAUSSIAN, "bernoulli": _BERNOULLI, "multino
 @dataclass(frozen=True, kw_only=True)
 class NaiveBayesSettings(Settings):
     alpha: float = setting(
-        0.0, replace(_ALPHA_SETTING, column_kinds=(ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.DATE))
+        0.0,
+        replace(
+            _ALPHA_SETTING,
+            column_kinds=(ColumnKind.CATEGORY, ColumnKind.NUMBER, ColumnKind.DATE, ColumnKind.TIME),
+        ),
     )
     priors: ClassWeights = setting("data", PRIORS_SETTING)
     numbers: str = setting(
@@ -48,7 +52,7 @@ class NaiveBayesSettings(Settings):
                 "Automatic takes Bernoulli for a column of 0 and 1, and otherwise Gaussian."
             ),
             {"auto": message("Automatic"), **_NUMERIC_LIKELIHOODS},
-            column_kinds=(ColumnKind.NUMBER, ColumnKind.DATE),
+            column_kinds=(ColumnKind.NUMBER, ColumnKind.DATE, ColumnKind.TIME),
         ),
     )
     columns: ColumnChoices = setting(

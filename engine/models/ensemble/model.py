@@ -159,6 +159,9 @@ class _ForestEnsemble(Ensemble):
     def estimator(self, index: int) -> Model:
         return self.model.estimator(index)
 
+    def used_features(self) -> IntArray:
+        return self.model.forest.nodes.used_features
+
     def oob_error(self, progress: Progress) -> float | None:
         return self.model.oob_error(progress)
 

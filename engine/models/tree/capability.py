@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from engine.arrays import IntArray
 from engine.models.base import Model
 from engine.models.capabilities import FittedTree
 from engine.models.node_choices import NodeChoices
@@ -38,6 +39,9 @@ class TreeCapability(FittedTree):
     @property
     def is_in_ensemble(self) -> bool:
         return not self.is_editable
+
+    def used_features(self) -> IntArray:
+        return self.model.grown.tree.used_features
 
     def diagram(self, stage: int | None = None, with_cuts: bool = False) -> TreeDiagram:
         snapshot, n_decided = self._snapshot_at(stage, with_cuts or stage is not None)

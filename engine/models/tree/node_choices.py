@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from engine.data.column import ColumnKind
 from engine.errors import DataError
 from engine.messages import ItemList, Message, message
 from engine.models.node_choices import ManualSplit, NodeChoices, SplitAlternative
@@ -55,8 +54,7 @@ class TreeNodeChoices(NodeChoices):
                         split_name(split_calculation.split),
                         score,
                         values,
-                        feature.is_numeric,
-                        feature.kind is ColumnKind.DATE,
+                        feature.kind,
                     )
                 )
         # Scores are rounded so that rounding error does not reorder ties.

@@ -6,7 +6,6 @@ from enum import IntEnum
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
-from engine.data.column import ColumnKind
 from engine.models.tree.settings import TreeSettings
 from engine.preprocessing.schema import Feature
 from engine.working.conditions import Condition, Operand, Relation
@@ -190,7 +189,7 @@ class Split:
             return Condition(name, Relation.IS, Operand(name, self.feature.categories[branch]))
         operands = [Operand(name, value) for value in self.left_categories]
         if not operands:
-            operands = [Operand(name, self.operand, self.feature.kind is ColumnKind.DATE)]
+            operands = [Operand(name, self.operand, self.feature.kind)]
         first, *others = operands
         includes_missing = branch == self.missing_branch
         return Condition(name, _RELATIONS[self.kind][branch], first, includes_missing, tuple(others))

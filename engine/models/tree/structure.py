@@ -113,6 +113,11 @@ class Tree(NodeArrays):
     def n_roots(self) -> int:
         return int(np.searchsorted(self.parent, 0))
 
+    @cached_property
+    def used_features(self) -> IntArray:
+        """Return the indices of the features that any node splits on."""
+        return np.flatnonzero(np.bincount(self.feature[~self.is_leaf]))
+
     def is_valid(self, n_features: int, n_classes: int, n_roots: int = 1) -> bool:
         """Return whether arrays that were read from a file make a tree that can be walked."""
         shapes = {getattr(self, name).shape for name in (*_NODE_FIELDS, "node_id") if name != "counts"}

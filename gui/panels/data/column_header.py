@@ -5,7 +5,7 @@ from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QKeyEvent, QKeySequen
 from PySide6.QtWidgets import QApplication, QHeaderView
 
 from engine.data.column import KIND_NAMES, ROLE_NAMES, Column, ColumnRole
-from engine.messages import _
+from engine.messages import _, message
 from gui.panels.data.histogram import paint_histogram
 from gui.panels.data.table_model import DataTableModel
 from gui.theme.appearance import current_theme, load_icon
@@ -143,7 +143,7 @@ class ColumnHeader(QHeaderView):
     def _paint_column(self, painter: QPainter, rect: QRect, column: Column) -> None:
         name_box = rect.adjusted(_PADDING, 2, -_PADDING - _ICON_WIDTH, 0)
         detail_box = name_box.adjusted(0, self._name_height, _ICON_WIDTH, 0)
-        is_used = column.role in (ColumnRole.INPUT, ColumnRole.TARGET)
+        is_used = column.role in (ColumnRole.INPUT, ColumnRole.TARGET, ColumnRole.COUNT)
         for text, font, box, colour_name in (
             (column.name, self._name_font, name_box, "ink" if is_used else "muted"),
             (
@@ -189,4 +189,6 @@ def _is_block_paste(event: QEvent) -> bool:
 
 
 def _role_and_kind(column: Column) -> str:
-    return _("{role} · {kind}", role=ROLE_NAMES[column.role], kind=KIND_NAMES[column.kind])
+    kind = message("Ordered") if column.is_ordinal else KIND_NAMES[column.kind]
+    text = _("{role} · {kind}", role=ROLE_NAMES[column.role], kind=kind)
+    return f"ƒ {text}" if column.is_derived else text

@@ -1,6 +1,7 @@
 """Spreadsheet commands that act on the selection of the table view."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
@@ -8,13 +9,17 @@ from PySide6.QtGui import QGuiApplication
 from engine.arrays import IntArray
 from engine.data import edits
 from engine.data.cells import Cells
+from engine.data.column_inference import default_column_name, find_unused_name
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
-from engine.data.transforms import assign_rows_to_split
 from engine.errors import DataError
 from engine.evaluation.scheme import ValidationScheme
 from engine.io.delimited import parse_clipboard_cells
 from engine.messages import _, counted, message
+from engine.preparation.editing import add_step, replace_step
+from engine.preparation.formula_steps import FormulaColumn, find_formula_step
+from gui.panels.data.steps.base import StepEdit
+from gui.panels.data.steps.formula_dialogs import FormulaColumnDialog
 from gui.panels.data.table_view import DataTableView
 from gui.state.session import Session
 from gui.widgets.clipboard import copy_table
@@ -31,20 +36,52 @@ class TableCommands:
         self._view = view
         self._model = view.table_model
 
-    def apply_edit(self, description: str, edit: Callable[[Table], Table]) -> None:
-        """Apply `edit` to the table as one undoable step, or show the `DataError` that it raises."""
-        try:
-            self._document.edit_table(description, edit(self._document.table))
-        except DataError as error:
-            self._session.error_occurred.emit(error)
-
     def set_cell(self, view_row: int, column_index: int, text: str) -> None:
-        self.apply_edit(
+        """Type into a cell. As in Excel, = starts a formula, unless an apostrophe stands before it."""
+        if _is_formula(text):
+            self._set_formula(column_index, text)
+            return
+        if _is_formula(text.removeprefix("'")):
+            text = text[1:]
+        self._session.edit_table(
             _("Type “{text}”", text=text[:30]),
             lambda table: self._write_block(table, view_row, column_index, [[text]]),
         )
 
+    def _set_formula(self, column_index: int, formula: str) -> None:
+        """Fill a column by a formula. One with a mistake opens in the dialog, so that it can be mended."""
+        table = self._document.table
+        column = self._model.column_at(column_index)
+        index = find_formula_step(table, column.name) if column else None
+        if column and index is None and (column.is_derived or column.cells.is_filled.any()):
+            self._session.error_occurred.emit(
+                DataError(
+                    message(
+                        "A formula fills a whole column, and “{name}” has values already.", name=column.name
+                    ),
+                    message(
+                        "Type the formula into an empty column. To type it as text, start with an apostrophe."
+                    ),
+                )
+            )
+            return
+        name = column.name if column else find_unused_name(default_column_name(column_index), table.names)
+        step = FormulaColumn(name, formula)
+        done = partial(self._document.edit_table, _("Type “{text}”", text=formula[:30]))
+        try:
+            if column and index is None:
+                table = edits.drop_columns(table, [column_index])
+            prepared = add_step(table, step) if index is None else replace_step(table, index, step)
+        except DataError:
+            FormulaColumnDialog(self._view, StepEdit(table, done, index), step)
+        else:
+            done(edits.move_column(prepared, name, column_index))
+
     def set_selected_cells(self, text: str) -> None:
+        if _is_formula(text):
+            self._set_formula(self._view.currentIndex().column(), text)
+            return
+
         def fill(table: Table) -> Table:
             for view_rows, column_indices in self._ranges_to_fill():
                 view_rows, column_indices = self._clip_to_table(view_rows, column_indices)
@@ -53,10 +90,10 @@ class TableCommands:
                 )
             return table
 
-        self.apply_edit(_("Type “{text}”", text=text[:30]), fill)
+        self._session.edit_table(_("Type “{text}”", text=text[:30]), fill)
 
     def rename_column(self, column_index: int, name: str) -> None:
-        self.apply_edit(
+        self._session.edit_table(
             _("Name a column “{name}”", name=name),
             lambda table: edits.rename_column(_grow_to(table, 0, column_index + 1), column_index, name),
         )
@@ -79,7 +116,7 @@ class TableCommands:
         if not self._document.table.columns:
             self._session.open_clipboard_requested.emit()
         elif QGuiApplication.clipboard().text():
-            self.apply_edit(_("Paste"), self._paste_into)
+            self._session.edit_table(_("Paste"), self._paste_into)
 
     def clear(self) -> None:
         def clear_selection(table: Table) -> Table:
@@ -91,7 +128,7 @@ class TableCommands:
                     table = edits.set_cells(table, dict.fromkeys(filled, (rows, Cells.blank(len(rows)))))
             return table
 
-        self.apply_edit(_("Clear cells"), clear_selection)
+        self._session.edit_table(_("Clear cells"), clear_selection)
 
     def fill_down(self) -> None:
         """Fill the selection from its top row or, if it is one row high, from the row above."""
@@ -108,7 +145,7 @@ class TableCommands:
                 table = self._write_block(table, source + 1, column_indices[0], [texts] * (last - source))
             return table
 
-        self.apply_edit(_("Fill down"), fill)
+        self._session.edit_table(_("Fill down"), fill)
 
     def insert(self) -> None:
         """Insert columns if whole columns are selected, and otherwise rows."""
@@ -129,19 +166,19 @@ class TableCommands:
         before = int(rows[0]) if len(rows) else len(self._document.table)
         count = max(len(rows), 1)
         description = counted("Insert a row", "Insert {n} rows", count).text()
-        self.apply_edit(description, lambda table: edits.insert_blank_rows(table, before, count))
+        self._session.edit_table(description, lambda table: edits.insert_blank_rows(table, before, count))
 
     def delete_rows(self) -> None:
         if len(rows := self._selected_rows()):
             top = int(self._view.selected_view_rows()[0])
             description = counted("Delete a row", "Delete {n} rows", len(rows)).text()
             self._view.go_to_cell(top, self._view.currentIndex().column())
-            self.apply_edit(description, lambda table: edits.drop_rows(table, rows))
+            self._session.edit_table(description, lambda table: edits.drop_rows(table, rows))
 
     def insert_columns(self) -> None:
         column_indices = self._view.selected_columns() or [len(self._document.table.columns)]
         description = counted("Insert a column", "Insert {n} columns", len(column_indices)).text()
-        self.apply_edit(
+        self._session.edit_table(
             description,
             lambda table: edits.insert_blank_columns(table, column_indices[0], len(column_indices)),
         )
@@ -150,12 +187,12 @@ class TableCommands:
         if column_indices := self._view.selected_columns():
             description = counted("Delete a column", "Delete {n} columns", len(column_indices)).text()
             self._view.go_to_cell(self._view.currentIndex().row(), column_indices[0])
-            self.apply_edit(description, lambda table: edits.drop_columns(table, column_indices))
+            self._session.edit_table(description, lambda table: edits.drop_columns(table, column_indices))
 
     def assign_selected_rows(self, as_test: bool) -> None:
         """Mark the selected rows as test or as train in the split column."""
         if len(rows := self._selected_rows()):
-            self.apply_split_column(assign_rows_to_split(self._document.table, rows, as_test))
+            self.apply_split_column(edits.assign_rows_to_split(self._document.table, rows, as_test))
 
     def apply_split_column(self, table: Table) -> None:
         """Adopt a table whose split column has changed, and test the models on its test rows, if any."""
@@ -218,6 +255,10 @@ class TableCommands:
         table = _grow_to(table, len(table) + len(added), column_index + max(map(len, block), default=0))
         texts_by_column = enumerate(zip(*block, strict=True), column_index)
         return edits.set_cell_texts(table, {index: (rows, texts) for index, texts in texts_by_column})
+
+
+def _is_formula(text: str) -> bool:
+    return len(text.strip()) > 1 and text.lstrip()[0] in "=＝"
 
 
 def _grow_to(table: Table, row_count: int, column_count: int) -> Table:

@@ -6,10 +6,9 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from engine.data.column import Column, ColumnKind
+from engine.data.column import Column
 from engine.data.parsing import ParseFormat
 from engine.errors import DataError
-from engine.formatting import format_date, format_exact
 from engine.messages import _, counted, message
 from gui.state.sort_filter import ColumnFilter, natural_sort_key
 from gui.widgets.factories import STRETCH, hbox, make_label, make_link_button
@@ -31,7 +30,7 @@ class FilterDialog(FormDialog[ColumnFilter]):
         self._items: list[QListWidgetItem] = []
         self._low = self._high = self._containing = self._show_values = None
         if column.kind.is_numeric:
-            format_bound = format_date if column.kind is ColumnKind.DATE else format_exact
+            format_bound = column.kind.format_value
             self._low, self._high = (
                 self.add_line_edit(name, format_bound(bound) if math.isfinite(bound) else "", _("No limit"))
                 for name, bound in ((_("From"), current.low), (_("To"), current.high))
@@ -92,10 +91,9 @@ class FilterDialog(FormDialog[ColumnFilter]):
     def _parse_bound(self, box: QLineEdit | None, default: float) -> float:
         if box is None or not box.text().strip():
             return default
-        if self._column.kind is ColumnKind.DATE:
-            bound = self._column.parse_format.parse_date(box.text())
-        else:
-            bound = ParseFormat().parse_number(box.text())
+        bound = self._column.kind.parse_value(
+            box.text(), ParseFormat(day_first=self._column.parse_format.day_first)
+        )
         if math.isnan(bound):
             raise DataError(
                 message(

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from engine.arrays import BoolArray
 from engine.data.find_replace import CellSearch
 from engine.messages import _, counted
-from gui.panels.data.commands import TableCommands
 from gui.panels.data.table_view import DataTableView
+from gui.state.session import Session
 from gui.widgets.factories import (
     STRETCH,
     hbox,
@@ -24,10 +24,10 @@ from gui.widgets.factories import (
 
 
 class FindBar(QWidget):
-    def __init__(self, view: DataTableView, commands: TableCommands) -> None:
+    def __init__(self, view: DataTableView, session: Session) -> None:
         super().__init__()
         self._view = view
-        self._commands = commands
+        self._session = session
         self._find_text = make_line_edit(_("Find"), hint=_("Find"))
         self._replacement = make_line_edit(_("Replace with"), hint=_("Replace with"))
         self._match_case = QCheckBox(_("Match case"))
@@ -121,10 +121,12 @@ class FindBar(QWidget):
         search = self._search
         replacement = self._replacement.text()
         rows = self._view.table_model.visible_rows
+        is_derived = [column.is_derived for column in self._view.table_model.table.columns]
+        matches = matches & ~np.array(is_derived, np.bool_)
         columns = np.flatnonzero(matches.any(axis=0)).tolist()
         rows_by_column = {index: rows[matches[:, index]] for index in columns}
         if rows_by_column:
-            self._commands.apply_edit(
+            self._session.edit_table(
                 _("Replace “{text}”", text=search.text),
                 lambda table: search.replace_matches(table, rows_by_column, replacement),
             )

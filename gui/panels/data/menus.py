@@ -9,23 +9,29 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from engine.data.column import KIND_NAMES, ROLE_NAMES, Column, ColumnKind
+from engine.data.column_inference import default_column_name, find_unused_name
+from engine.data.preparation_step import PreparationStep
 from engine.data.table import Table
+from engine.errors import DataError
 from engine.messages import Message, _
+from engine.preparation.bands import Bands
+from engine.preparation.category_steps import CategoryOrder, CategoryRename, RareCategoryMerge
+from engine.preparation.formula_steps import FormulaColumn, RowFilter
+from engine.preparation.missing_steps import MissingFill
+from engine.preparation.scales import suggest_order
+from engine.preparation.suggestions import date_part_remedies
 from gui.panels.data.commands import TableCommands
 from gui.panels.data.filter_dialog import FilterDialog
+from gui.panels.data.random_split_dialog import RandomSplitDialog
+from gui.panels.data.steps.column_dialogs import MAX_CATEGORIES_LISTED
+from gui.panels.data.steps.list_dialog import StepListDialog, open_step_dialog
 from gui.panels.data.table_view import DataTableView
-from gui.panels.data.tool_dialogs import (
-    MAX_CATEGORIES_LISTED,
-    BandsDialog,
-    CategoriesDialog,
-    MissingValuesDialog,
-    RandomSplitDialog,
-)
 from gui.state.session import Session
 from gui.state.sort_filter import ColumnFilter, SortFilterState
 from gui.widgets.factories import KeyBinding, add_action_groups, make_action
 
 _KEY = QKeySequence.StandardKey
+_DEFAULT_MIN_COUNT = 10
 
 
 class TableMenus(QObject):
@@ -33,6 +39,7 @@ class TableMenus(QObject):
 
     def __init__(self, session: Session, view: DataTableView, commands: TableCommands) -> None:
         super().__init__(view)
+        self._session = session
         self._document = session.document
         self._view = view
         self._commands = commands
@@ -82,19 +89,36 @@ class TableMenus(QObject):
         ]
         self.tool_actions = [
             column_action(
-                _("Cut into bands…"),
-                self._dialog_opener(BandsDialog, _("Cut into bands")),
-                lambda column: column.kind is ColumnKind.NUMBER,
+                _("Cut into bands…"), self._cut_into_bands, lambda column: column.kind is ColumnKind.NUMBER
             ),
             column_action(
                 _("Rename or merge categories…"),
-                self._dialog_opener(CategoriesDialog, _("Rename categories")),
+                lambda column: self._open_step(_("Rename categories"), CategoryRename(column.name, {})),
                 lambda column: 0 < len(column.labels) <= MAX_CATEGORIES_LISTED,
             ),
             column_action(
+                _("Merge rare categories…"), self._merge_rare, lambda column: len(column.labels) > 2
+            ),
+            column_action(
+                _("Put the categories in order…"),
+                self._put_in_order,
+                lambda column: (
+                    column.kind is ColumnKind.CATEGORY and 1 < len(column.labels) <= MAX_CATEGORIES_LISTED
+                ),
+            ),
+            column_action(
                 _("Fill or drop gaps…"),
-                self._dialog_opener(MissingValuesDialog, _("Fill or drop gaps")),
+                lambda column: self._open_step(_("Fill or drop gaps"), MissingFill(column.name, "")),
                 lambda column: column.is_missing.any(),
+            ),
+        ]
+        self.step_actions = [
+            self._add_action(_("Add a formula column…"), self._add_formula, applies=self._has_columns),
+            self._add_action(
+                _("Train on some rows only…"), self.filter_training_rows, applies=self._has_columns
+            ),
+            self._add_action(
+                _("Preparation steps…"), self.show_steps, applies=lambda: bool(self._document.table.steps)
             ),
         ]
         view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -108,6 +132,49 @@ class TableMenus(QObject):
 
     def clear_sort_filter(self) -> None:
         self._document.set_sort_filter(_("Clear sort and filter"), SortFilterState())
+
+    def show_steps(self) -> None:
+        StepListDialog(self._view, self._document)
+
+    def filter_training_rows(self) -> None:
+        """Open the dialog of a row filter, starting from the formula of any filters on the view."""
+        formula = self._document.sort_filter.filter_formula(self._document.table)
+        self._open_step(_("Train on some rows only"), RowFilter(formula))
+
+    def _has_columns(self) -> bool:
+        return bool(self._document.table.columns)
+
+    def _open_step(self, description: str, step: PreparationStep) -> None:
+        """Open a step's dialog. If the column's last step is of the same kind, that one is edited instead."""
+        steps = self._document.table.steps
+        on_column = [
+            index for index, other in enumerate(steps) if step.output and other.output == step.output
+        ]
+        is_repeated = bool(on_column) and type(steps[on_column[-1]]) is type(step)
+        index = on_column[-1] if is_repeated else None
+        try:
+            open_step_dialog(
+                self._view, self._document, description, step if index is None else steps[index], index
+            )
+        except DataError as error:
+            self._session.error_occurred.emit(error)
+
+    def _add_formula(self) -> None:
+        table = self._document.table
+        name = find_unused_name(default_column_name(len(table.columns)), table.names)
+        self._open_step(_("Add a formula column"), FormulaColumn(name, ""))
+
+    def _cut_into_bands(self, column: Column) -> None:
+        self._open_step(_("Cut into bands"), Bands.with_default_names(self._document.table, column.name, []))
+
+    def _merge_rare(self, column: Column) -> None:
+        self._open_step(
+            _("Merge rare categories"), RareCategoryMerge(column.name, _DEFAULT_MIN_COUNT, _("Other"))
+        )
+
+    def _put_in_order(self, column: Column) -> None:
+        order = column.listed_categories or suggest_order(column.categories) or column.categories
+        self._open_step(_("Put the categories in order"), CategoryOrder(column.name, order))
 
     @property
     def _current_column(self) -> Column | None:
@@ -158,10 +225,6 @@ class TableMenus(QObject):
     def _update_enabled(self) -> None:
         for action, applies in self._conditions.items():
             action.setEnabled(self._document.is_open and applies())
-
-    def _dialog_opener(self, dialog: Callable[..., object], description: str) -> Callable[[Column], object]:
-        done = partial(self._document.edit_table, description)
-        return lambda column: dialog(self._view, self._document.table, column, done)
 
     def _split_at_random(self) -> None:
         RandomSplitDialog(self._view, self._document.table, self._commands.apply_split_column)
@@ -220,7 +283,7 @@ class TableMenus(QObject):
             names: Mapping[Any, Message], current: str, description: str, edit: Callable[..., Table]
         ) -> list[QAction]:
             def choose(value: str) -> None:
-                self._commands.apply_edit(description, lambda table: edit(table, column.name, value))
+                self._session.edit_table(description, lambda table: edit(table, column.name, value))
 
             group = QActionGroup(menu)
             for value, name in names.items():
@@ -235,12 +298,21 @@ class TableMenus(QObject):
         kinds = make_choices(
             KIND_NAMES, column.kind, _("Change the kind of “{name}”", name=column.name), Table.with_kind
         )
+        remedies = (
+            date_part_remedies(view.table_model.table, column.name) if column.kind is ColumnKind.DATE else ()
+        )
+        date_parts = [
+            make_action(
+                menu, remedy.title.text(), partial(self._session.edit_table, remedy.title.text(), remedy.edit)
+            )
+            for remedy in remedies
+        ]
+        menu.addActions(roles)
+        menu.addSeparator()
+        menu.addMenu(_("Kind: {kind}", kind=KIND_NAMES[column.kind])).addActions(kinds)
+        menu.addSeparator()
+        self._update_enabled()
+        tools = [action for action in self.tool_actions if action.isEnabled()]
         self._popup(
-            position,
-            roles,
-            kinds,
-            self.sort_filter_actions[:3],
-            self.tool_actions,
-            self.column_actions,
-            menu=menu,
+            position, self.sort_filter_actions[:3], [*date_parts, *tools], self.column_actions, menu=menu
         )

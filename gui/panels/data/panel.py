@@ -2,11 +2,11 @@
 
 import numpy as np
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from engine.arrays import IntArray
 from engine.data.column import ColumnKind, ColumnRole
-from engine.messages import _
+from engine.messages import _, counted
 from gui.panels.data.commands import TableCommands
 from gui.panels.data.find_bar import FindBar
 from gui.panels.data.menus import TableMenus
@@ -29,17 +29,24 @@ class DataPanel(QWidget):
         self.table_view = view = DataTableView(self._model)
         commands = TableCommands(session, view)
         self.menus = TableMenus(session, view, commands)
-        self.find_bar = FindBar(view, commands)
+        self.find_bar = FindBar(view, session)
         self._sort_filter_label = make_label(style_name="muted")
+        self._train_on_filter_button = make_link_button(_("Train on these…"), self.menus.filter_training_rows)
         self._sort_filter_bar = hbox(
             self._sort_filter_label,
             STRETCH,
+            self._train_on_filter_button,
             make_link_button(_("Clear sort and filter"), self.menus.clear_sort_filter),
             style_name="bar",
             margins=(8, 0),
         )
         self._sort_filter_bar.hide()
-        set_vbox_layout(self, self.find_bar, self._sort_filter_bar, view, grows=view)
+        self._last_step_label = make_label(style_name="muted")
+        self._last_step_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._steps_button = make_link_button("", self.menus.show_steps)
+        self._steps_bar = hbox(self._last_step_label, self._steps_button, style_name="bar", margins=(8, 0))
+        self._steps_bar.hide()
+        set_vbox_layout(self, self.find_bar, self._steps_bar, self._sort_filter_bar, view, grows=view)
         self._widths: dict[tuple[int, str], int] = {}  # by each column's id and name
         self._column_keys: list[tuple[int, str]] = []
         self._roles_and_kinds: dict[int, tuple[ColumnRole, ColumnKind]] = {}  # by each column's id
@@ -71,12 +78,19 @@ class DataPanel(QWidget):
         self._restore_widths()
         self._widen_changed_headers()
         text = _(
-            "Rows on show: {shown} of {rows}. Models still use all rows.",
+            "Rows on show: {shown} of {rows}. That does not change what the models use.",
             shown=len(self._model.visible_rows),
             rows=len(self._model.table),
         )
         self._sort_filter_label.setText(text)
         self._sort_filter_bar.setVisible(not self._model.sort_filter.is_default)
+        self._train_on_filter_button.setVisible(bool(self._model.sort_filter.filters))
+        steps = self._model.table.steps
+        self._steps_bar.setVisible(bool(steps))
+        self._last_step_label.setText(steps[-1].describe().text() if steps else "")
+        self._steps_button.setText(
+            counted("{n} preparation step…", "{n} preparation steps…", len(steps)).text()
+        )
 
     def _restore_widths(self) -> None:
         """Let each column keep its width when others are inserted or deleted, and fit new ones."""

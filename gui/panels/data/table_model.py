@@ -10,7 +10,9 @@ from engine.arrays import BoolArray, IntArray
 from engine.data.column import Column, ColumnRole
 from engine.data.column_inference import default_column_name
 from engine.data.edits import empty_table
+from engine.data.preparation_step import PreparationStep
 from engine.messages import _
+from engine.preparation.formula_steps import FormulaColumn
 from gui.panels.data.split_labels import RowSplitLabels
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
@@ -100,11 +102,23 @@ class DataTableModel(QAbstractTableModel):
     def _text(self, column: Column, row: int) -> str:
         return column.display_text(row)
 
+    def _edit_text(self, column: Column, row: int) -> str:
+        step = self._step_adding(column)
+        if isinstance(step, FormulaColumn):
+            return "=" + step.formula.strip().removeprefix("=")
+        return column.display_text(row)
+
+    def _step_adding(self, column: Column) -> PreparationStep | None:
+        return next((step for step in self.table.steps if step.added_column == column.name), None)
+
+    def _is_left_out(self, row: int) -> bool:
+        return self.table.is_kept is not None and not self.table.is_kept[row]
+
     def _alignment(self, column: Column, row: int) -> object:
         return _RIGHT if column.kind.is_numeric else None
 
     def _foreground(self, column: Column, row: int) -> QColor | None:
-        if self._is_highlighted is not None and not self._is_highlighted[row]:
+        if self._is_left_out(row) or (self._is_highlighted is not None and not self._is_highlighted[row]):
             return current_theme().blend_with_background(current_theme().colour("muted"), 0.6)
         if column.is_unparsed[row]:
             return current_theme().colour("alarm_ink")
@@ -115,7 +129,7 @@ class DataTableModel(QAbstractTableModel):
     def _background(self, column: Column, row: int) -> QColor | None:
         if column.is_unparsed[row]:
             return current_theme().colour("alarm")
-        if self._is_highlighted is not None and not self._is_highlighted[row]:
+        if self._is_left_out(row) or (self._is_highlighted is not None and not self._is_highlighted[row]):
             return None
         if column.role is ColumnRole.TARGET and not column.kind.is_numeric and column.values[row] >= 0:
             return current_theme().blend_with_background(class_colour(column.values[row]), 0.28)
@@ -124,10 +138,16 @@ class DataTableModel(QAbstractTableModel):
     def _tooltip(self, column: Column, row: int) -> str | None:
         written = column.cells.text(row)
         cell = self.table.address(row, column)
-        if column.is_unparsed[row]:
+        if step := self._step_adding(column):
+            note = step.describe().text()
+        elif column.is_unparsed[row]:
             note = _("“{text}” is treated as missing.", text=written)
         elif column.is_missing[row]:
             note = _("This value is missing.")
+        elif not written:
+            note = _("The cell is empty, and a preparation step has filled it.")
+        elif column.is_beyond_limit[row]:
+            note = _("It counts as {value}.", value=column.text(row))
         elif written != column.text(row):
             note = _("Written as “{text}”.", text=written)
         else:
@@ -138,7 +158,7 @@ class DataTableModel(QAbstractTableModel):
 
     _GETTERS_BY_ROLE: ClassVar = {
         _DISPLAY: _text,
-        _EDIT: _text,
+        _EDIT: _edit_text,
         _ALIGNMENT: _alignment,
         _FOREGROUND: _foreground,
         _BACKGROUND: _background,
@@ -163,7 +183,10 @@ class DataTableModel(QAbstractTableModel):
             max(len(self.visible_rows) + 1, _MIN_VIEW_ROWS), max(len(table.columns) + 1, _MIN_VIEW_COLUMNS)
         )
         has_same_layout = (
-            not has_new_rows and len(before.columns) == len(table.columns) and before.target is table.target
+            not has_new_rows
+            and len(before.columns) == len(table.columns)
+            and before.target is table.target
+            and before.is_kept is table.is_kept
         )
         pairs = enumerate(zip(before.columns, table.columns, strict=False))
         changed = [index for index, (old, new) in pairs if old is not new] if has_same_layout else None

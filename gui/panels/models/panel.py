@@ -85,9 +85,10 @@ class ModelsPanel(QScrollArea):
             action.setToolTip(plain_tooltip(str(error or method.description)))
 
     def _choose_target(self, index: int) -> None:
-        table = self._document.table
-        name = table.names[index]
-        self._document.edit_table(_("Predict “{name}”", name=name), table.with_role(name, ColumnRole.TARGET))
+        name = self._document.table.names[index]
+        self._session.edit_table(
+            _("Predict “{name}”", name=name), lambda table: table.with_role(name, ColumnRole.TARGET)
+        )
 
     def _add_model(self, method: Method) -> None:
         self._document.edit(

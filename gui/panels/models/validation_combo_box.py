@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from engine.data.column import ColumnRole
 from engine.data.parsing import ParseFormat, normalise_text
 from engine.data.split_column import find_split_column
 from engine.data.table import Table
@@ -13,9 +14,11 @@ from engine.errors import DataError
 from engine.evaluation.scheme import DEFAULT_RESAMPLES, TRAINING_ROWS_SCHEME, ValidationKind, ValidationScheme
 from engine.formatting import format_exact
 from engine.messages import _, message
+from engine.preparation.matching import find_unmatched, rename_matched_columns
 from gui.state.session import Session
 from gui.widgets.factories import ComboBox, plain_tooltip
 from gui.widgets.form_dialog import MAX_SEED, FormDialog
+from gui.widgets.match_dialog import MatchDialog
 from gui.widgets.table_picker import pick_table
 
 _COMMON_SCHEMES = (
@@ -65,7 +68,7 @@ class ValidationComboBox(ComboBox):
         project = self._document.project
         self._refresh()
         if index == len(schemes):
-            pick_table(self.window(), self._session, _("Choose the rows to test on"), self._test_on)
+            pick_table(self.window(), self._session, _("Choose the rows to test on"), self._match_test_table)
         elif index > len(schemes):
             _ValidationDialog(
                 self.window(), project.scheme, project.seed, lambda chosen: self._apply_scheme(*chosen)
@@ -77,6 +80,23 @@ class ValidationComboBox(ComboBox):
         project = self._document.project
         changed = project if scheme == project.scheme else project.with_scheme(scheme)
         self._document.edit(_("Change the test"), replace(changed, seed=seed))
+
+    def _match_test_table(self, table: Table) -> None:
+        """Test on a table, after asking for any columns that it seems to have under other names."""
+        training = self._document.table
+        used = [
+            column.name for column in training.columns if column.role in (ColumnRole.INPUT, ColumnRole.TARGET)
+        ]
+        needed, spare = find_unmatched(training, used, table)
+        if needed and spare:
+            MatchDialog(
+                self,
+                needed,
+                spare,
+                lambda matches: self._test_on(rename_matched_columns(training, table, matches)),
+            )
+        else:
+            self._test_on(table)
 
     def _test_on(self, table: Table) -> None:
         source = table.source

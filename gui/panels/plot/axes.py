@@ -19,6 +19,7 @@ GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples spread evenly over [0, 1)
 _EMPTY_EXTENT = (0.0, 10.0)
 _MIN_RELATIVE_SPAN = 1e-12
 _MAX_POSITION = 1e300
+_MINUTES_PER_DAY = 1440
 _MAX_JITTER = 0.36  # in cell widths from the middle of a category's cell
 
 
@@ -35,9 +36,9 @@ class Axis:
 
     @classmethod
     def from_column(cls, column: Column) -> "Axis":
-        """Return an axis whose categories are in the order of the column's labels, which no edit changes."""
+        """Return an axis whose categories are in their listed order, or else in one that no edit changes."""
         in_use = set(column.categories)
-        return cls(column, tuple(label for label in column.labels if label in in_use))
+        return cls(column, column.sort_categories(label for label in column.labels if label in in_use))
 
     @property
     def name(self) -> str:
@@ -109,13 +110,15 @@ class Axis:
         return codes.take(cells, mode="clip")
 
     def value_at(self, position: float, precision: float) -> InputValue:
-        """Return the category, the whole day, or the number rounded to `precision` at a position."""
+        """Return the category, whole day or minute, or the number rounded to `precision`, at a position."""
         if not self.is_numeric:
             if not self.categories:
                 return None
             return self.categories[min(max(round(position), 0), len(self.categories) - 1)]
         if self.column.kind is ColumnKind.DATE:
             return float(min(max(round(position), FIRST_DAY), LAST_DAY))
+        if self.column.kind is ColumnKind.TIME:
+            return round(position * _MINUTES_PER_DAY) / _MINUTES_PER_DAY
         if self._holds_integers:
             precision = max(precision, 1)
         return round(position, -math.floor(math.log10(precision))) + 0.0  # adding zero turns -0.0 into 0.0

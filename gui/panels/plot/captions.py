@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.formatting import format_date, format_exact, format_significant
+from engine.data.column import Column, ColumnRole
+from engine.formatting import format_significant
 from engine.messages import ItemList, _, counted, join_sentences, message
 from engine.models.base import Model
 from engine.models.formatting import format_score
@@ -90,7 +90,7 @@ def value_text(column: Column, value: InputValue) -> str:
         return _("(blank)")
     if isinstance(value, str):
         return value if len(value) <= _MAX_VALUE_LENGTH else f"{value[:_MAX_VALUE_LENGTH]}…"
-    return format_date(value) if column.kind is ColumnKind.DATE else format_exact(value)
+    return column.kind.format_value(value)
 
 
 def prediction_text(model: Model, query: Mapping[str, InputValue]) -> str:

@@ -29,7 +29,7 @@ def with_rows_added(cases: Sequence[Case], project: Project) -> Project:
 
 
 def without_rows(rows: IntArray, project: Project) -> Project:
-    return replace(project, table=table_edits.drop_rows(project.table, rows))
+    return replace(project, table=table_edits.drop_rows(project.table, rows).with_steps_reapplied())
 
 
 def with_settings(spec_id: int, settings: Settings, project: Project) -> Project:
@@ -53,9 +53,11 @@ def _with_cases(table: Table, rows: IntArray, cases: Sequence[Case]) -> Table:
     """Return the table with each case written into its row. All cases must name the same columns."""
     changes = {}
     for name in cases[0]:
+        if table.column(name).is_derived:
+            raise table_edits.derived_column_error(table.column(name))
         values = [case[name] for case in cases]
         changes[table.names.index(name)] = (rows, _to_cells(values))
-    return table_edits.set_cells(table, changes)
+    return table_edits.set_cells(table, changes).with_steps_reapplied()
 
 
 def _to_cells(values: list[InputValue]) -> Cells:

@@ -18,12 +18,15 @@ from engine.formatting import format_significant
 from engine.messages import ItemList, Message, _, counted, join_sentences, message
 from engine.models.base import Model
 from engine.models.formatting import format_score, prediction_heading, score_heading
+from engine.models.new_rows import used_inputs
+from engine.preparation.matching import find_unmatched
 from engine.preprocessing.decision_grid import values_in_row
 from engine.progress import Progress
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
 from gui.widgets.clipboard import copy_table
 from gui.widgets.factories import STRETCH, hbox, make_button, make_label, plain_tooltip, set_vbox_layout
+from gui.widgets.match_dialog import MatchDialog
 from gui.widgets.table_picker import pick_table
 from gui.widgets.text_table import TextTable
 
@@ -43,6 +46,7 @@ class BatchPage(QWidget):
         super().__init__()
         self._session = session
         self._is_requested = False
+        self._matches: dict[str, str] = {}  # the trained name of each new column that the user has matched
         self._predicted_with: object = None
         self._predictions: Predictions | None = None
         self.preview = TextTable(_("Predictions"))
@@ -59,9 +63,11 @@ class BatchPage(QWidget):
         )
         self._save_new = make_button(_("Save as a new file…"), partial(self._save, as_copy=False))
         choose = partial(pick_table, self, session, _("Choose the rows to predict"), self._predict)
+        self._match_button = make_button(_("Match the columns…"), self._match_columns)
         sources = hbox(
             make_button(_("Choose a file…"), choose),
             make_button(_("Use this table"), partial(self._predict, None)),
+            self._match_button,
             STRETCH,
             margins=(8, 4),
         )
@@ -92,6 +98,7 @@ class BatchPage(QWidget):
 
     def _reset(self) -> None:
         self._session.new_rows = None
+        self._match_button.hide()
         self._is_requested = False
         self._predicted_with = None
         self._session.jobs.discard("predictions")
@@ -103,8 +110,26 @@ class BatchPage(QWidget):
         """Predict the rows of `table`, or the model's own table if it is None."""
         self._session.new_rows = table
         self._is_requested = True
+        self._use_matches({})
+        model = self._session.selection.model
+        if model and table is not None and all(find_unmatched(model.data.table, used_inputs(model), table)):
+            self._match_columns()
+
+    def _use_matches(self, matches: dict[str, str]) -> None:
+        self._matches = matches
         self._predicted_with = None
         self._refresh()
+
+    def _find_unmatched(self) -> tuple[list[str], list[str]]:
+        """Return the columns of the model's inputs that the new rows lack, and their own spare ones."""
+        model = self._session.selection.model
+        new_rows = self._session.new_rows
+        if model is None or new_rows is None:
+            return [], []
+        return find_unmatched(model.data.table, model.data.schema.input_names, new_rows)
+
+    def _match_columns(self) -> None:
+        MatchDialog(self, *self._find_unmatched(), self._use_matches, self._matches)
 
     def _refresh(self) -> None:
         model = self._session.selection.model
@@ -117,11 +142,16 @@ class BatchPage(QWidget):
             self._predicted_with = model
             table = model.data.table if self._session.new_rows is None else self._session.new_rows
             self._show_status(_("Predicting…"))
+            needed, spare = self._find_unmatched()
+            self._match_button.setVisible(bool(needed and spare))
+            matches = {
+                new: trained for new, trained in self._matches.items() if trained in needed and new in spare
+            }
             project = self._session.document.project
             spec = project.find_spec(self._session.selection.spec_id)
             self._session.jobs.start(
                 "predictions",
-                partial(_run_predictions, model, project.model_name(spec) if spec else None, table),
+                partial(_run_predictions, model, project.model_name(spec) if spec else None, table, matches),
                 self._show,
                 lambda error: self._show_status(str(error)),
             )
@@ -177,17 +207,18 @@ class BatchPage(QWidget):
 
     def _explain(self, row: int) -> None:
         if predictions := self._predictions:
-            inputs = map(predictions.matched_table.column, predictions.model.data.schema.input_names)
-            self._session.selection.explain(
-                values_in_row(inputs, row) if self._session.new_rows is not None else row
-            )
+            case = values_in_row(predictions.prepared_table.columns, row)
+            case.pop(predictions.model.data.schema.target, None)
+            self._session.selection.explain(row if self._session.new_rows is None else case)
 
     def _save(self, as_copy: bool) -> None:
         self._session.save_predictions_requested.emit(self._predictions, as_copy)
 
 
-def _run_predictions(model: Model, model_name: str | None, table: Table, progress: Progress) -> _BatchResult:
-    predictions = predict_table(model, table, progress, model_name)
+def _run_predictions(
+    model: Model, model_name: str | None, table: Table, matches: dict[str, str], progress: Progress
+) -> _BatchResult:
+    predictions = predict_table(model, table, progress, model_name, matches)
     copy_obstacle = find_copy_obstacle(table)
     headline = counted(
         "{model} has predicted one row of “{file}”.",
@@ -206,7 +237,7 @@ def _run_predictions(model: Model, model_name: str | None, table: Table, progres
 
 
 def _is_target_missing(predictions: Predictions) -> BoolArray:
-    table = predictions.table
+    table = predictions.prepared_table
     target = predictions.model.data.schema.target
     return table.column(target).is_missing if target in table.names else np.zeros(len(table), np.bool_)
 

@@ -1,21 +1,23 @@
 """The page for one case, typed into a form, with each model's prediction."""
 
-import math
+from collections.abc import Mapping
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QWidget
 
-from engine.data.column import ColumnKind, ColumnRole
-from engine.data.parsing import ParseFormat, trim_text, variant_key
+from engine.data.column import Column, ColumnKind
+from engine.data.preparation_step import find_original_columns
 from engine.errors import DataError
 from engine.formatting import format_significant
-from engine.messages import _, join_sentences, message
+from engine.messages import _, join_sentences
 from engine.models.base import Model
 from engine.models.formatting import format_score
 from engine.models.mixins import ranked_features
+from engine.preparation.new_rows import read_typed_case
 from engine.preprocessing.decision_grid import typical_values, values_in_row
-from engine.preprocessing.schema import UNSEEN_CODE, Feature, InputValue
+from engine.preprocessing.schema import UNSEEN_CODE, InputValue
 from gui.state.selection import CaseValues
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
@@ -33,6 +35,7 @@ from gui.widgets.factories import (
 from gui.widgets.text_table import TextTable
 
 _MAX_FIELDS = 120
+_MAX_CHOICES = 500
 _MAX_NAME_WIDTH = 130
 
 
@@ -41,9 +44,11 @@ class CasePage(QWidget):
         super().__init__()
         self._session = session
         self._selection = session.selection
-        self._features: tuple[Feature, ...] = ()
+        self._form_key: object = None  # the inputs and the steps that the form was built for
+        self._columns: list[Column] = []  # those of the file, before any preparation step
         self._fields: dict[str, QLineEdit] = {}
-        self._case: CaseValues = {}
+        self._texts: dict[str, str] = {}  # what is typed for each column, also for those with no field
+        self._case: CaseValues = {}  # the prepared values, and those of the columns that they come from
         self._has_invalid_input = False  # a field cannot be parsed, so `_case` is out of date
         self._spec_ids: list[int] = []
         self._form = QScrollArea(widgetResizable=True)
@@ -53,7 +58,7 @@ class CasePage(QWidget):
         self._from_row = make_link_button(_("Use the selected row"), self._use_selected_row)
         links = hbox(
             self._from_row,
-            make_link_button(_("Clear"), lambda: self._set_case(dict.fromkeys(self._case))),
+            make_link_button(_("Clear"), lambda: self._set_case({})),
             STRETCH,
             spacing=0,
         )
@@ -86,34 +91,37 @@ class CasePage(QWidget):
         if not self.isVisible() or (model := self._selection.model) is None:
             return
         self._from_row.setEnabled(self._selection.single_row is not None)
-        if model.data.schema.inputs != self._features:
+        if (model.data.schema.inputs, model.data.table.steps) != self._form_key:
             self._build_form(model)
         case = self._selection.explained_case
         if case is not None and case != self._case:
             self._fill_form(case)
+            self._case = case
         self._show_predictions()
 
     def _build_form(self, model: Model) -> None:
-        old_inputs = {(feature.name, feature.kind) for feature in self._features}
-        kept_names = [
-            feature.name for feature in model.data.schema.inputs if (feature.name, feature.kind) in old_inputs
+        table = model.data.table
+        schema = model.data.schema
+        old_kinds = {column.name: column.kind for column in self._columns}
+        self._form_key = (schema.inputs, table.steps)
+        originals = find_original_columns(table, schema.input_names)
+        self._columns = [
+            column.with_raw_cells(column.cells) if table.steps else column for column in originals
         ]
-        self._features = model.data.schema.inputs
         self._fields = {}
         holder, form = make_form()
-        names = set(model.data.schema.input_names)
-        listed = set([name for name in ranked_features(model) if name in names][:_MAX_FIELDS])
-        listed |= {text.name for text in model.data.schema.text_inputs}
-        for feature in self._features:
-            if feature.name not in listed:
+        names = set(schema.input_names)
+        ranked = [name for name in ranked_features(model) if name in names][:_MAX_FIELDS]
+        listed = find_original_columns(table, [*ranked, *(text.name for text in schema.text_inputs)])
+        listed_names = {column.name for column in listed}
+        for column in self._columns:
+            if column.name not in listed_names:
                 continue
-            name = make_label(
-                self.fontMetrics().elidedText(feature.name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_WIDTH),
-                "muted",
-            )
-            name.setToolTip(plain_tooltip(feature.name))
-            form.addRow(name, self._make_field(feature))
-        if unlisted_count := len(self._features) - len(listed):
+            elided = self.fontMetrics().elidedText(column.name, Qt.TextElideMode.ElideMiddle, _MAX_NAME_WIDTH)
+            name = make_label(elided, "muted")
+            name.setToolTip(plain_tooltip(column.name))
+            form.addRow(name, self._make_field(column))
+        if unlisted_count := len(self._columns) - len(listed):
             form.addRow(
                 make_label(
                     _("Inputs that count least are not listed: {n}.", n=unlisted_count), "muted", wraps=True
@@ -122,54 +130,65 @@ class CasePage(QWidget):
         if old := self._form.takeWidget():
             old.deleteLater()
         self._form.setWidget(vbox(holder, STRETCH, style_name="paper", margins=(2, 0)))
-        typical = typical_values(model.data.table.columns_with_role(ColumnRole.INPUT))
-        self._fill_form(typical | {name: self._case.get(name) for name in kept_names})
+        kept = {
+            column.name: self._texts[column.name]
+            for column in self._columns
+            if old_kinds.get(column.name) is column.kind
+        }
+        self._fill_form(typical_values(self._columns), kept)
+        self._read_case()
 
-    def _make_field(self, feature: Feature) -> QWidget:
-        field = make_line_edit(feature.name, hint=_("not known"))
-        self._fields[feature.name] = field
+    def _make_field(self, column: Column) -> QWidget:
+        field = make_line_edit(column.name, hint=_("not known"))
+        self._fields[column.name] = field
         field.textEdited.connect(lambda: self._read_form())
-        if feature.kind is not ColumnKind.CATEGORY:
+        if column.kind is not ColumnKind.CATEGORY:
             return field
         box = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
         box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         box.setLineEdit(field)
         box.setCompleter(None)  # type: ignore[arg-type]
-        box.addItems(feature.categories[:500])
+        box.addItems(column.categories[:_MAX_CHOICES])
         box.activated.connect(lambda: self._read_form())
         return box
 
-    def _fill_form(self, case: CaseValues) -> None:
+    def _fill_form(self, case: CaseValues, kept_texts: Mapping[str, str] | None = None) -> None:
         self._has_invalid_input = False
-        self._case = {feature.name: case.get(feature.name) for feature in self._features}
-        for feature in self._features:
-            if feature.name not in self._fields:
-                continue
-            value = self._case[feature.name]
-            field = self._fields[feature.name]
-            field.setText(feature.format_value(value) if isinstance(value, float) else value or "")
+        self._texts = {column.name: _format_value(column, case.get(column.name)) for column in self._columns}
+        self._texts.update(kept_texts or {})
+        for name, field in self._fields.items():
+            field.setText(self._texts[name])
             field.home(False)
 
-    def _read_form(self) -> None:
+    def _read_case(self) -> None:
+        """Prepare the typed values as the model's table was prepared, or show why they cannot be read."""
+        self._texts.update({name: field.text() for name, field in self._fields.items()})
+        if (model := self._selection.model) is None:
+            return
         try:
-            typed = {
-                feature.name: _parse_value(feature, self._fields[feature.name].text())
-                for feature in self._features
-                if feature.name in self._fields
-            }
+            case = read_typed_case(model.data.table, model.data.schema.input_names, self._texts)
         except DataError as error:
             self._has_invalid_input = True
             self.predictions_table.set_rows([[]])
             self._caption.setText(str(error))
-            return
-        self._case = self._case | typed
-        self._has_invalid_input = False
-        self._selection.explain(self._case)
-        self._show_predictions()
+        else:
+            self._has_invalid_input = False
+            self._case = values_in_row(case.columns, 0)
+
+    def _read_form(self) -> None:
+        self._read_case()
+        if not self._has_invalid_input:
+            self._selection.explain(self._case)
+            self._show_predictions()
 
     def _use_selected_row(self) -> None:
         if (model := self._selection.model) and (row := self._selection.single_row) is not None:
-            self._set_case(values_in_row(model.data.table.columns_with_role(ColumnRole.INPUT), row))
+            columns = (model.data.table.column(column.name) for column in self._columns)
+            self._set_case(
+                values_in_row(
+                    (column.with_raw_cells(column.cells.take(np.array([row]))) for column in columns), 0
+                )
+            )
 
     def _set_case(self, case: CaseValues) -> None:
         self._fill_form(case)
@@ -207,7 +226,7 @@ class CasePage(QWidget):
                 value=self._case[feature.name],
                 name=feature.name,
             )
-            for feature in self._features
+            for feature in selected_model.data.schema.inputs
             if feature.kind is ColumnKind.CATEGORY
             and feature.encode_value(self._case.get(feature.name)) == UNSEEN_CODE
         ]
@@ -231,24 +250,9 @@ class CasePage(QWidget):
         return [model.classes[prediction.labels[0]], *(texts.get(name, "") for name in classes)]
 
 
-def _parse_value(feature: Feature, text: str) -> InputValue:
-    """Return the input value that a field's text stands for, or None if the field is empty."""
-    text = trim_text(text)
-    if not text:
-        return None
-    if not feature.is_numeric:
-        if text in feature.categories:
-            return text
-        variants = (name for name in feature.categories if variant_key(name) == variant_key(text))
-        return next(variants, feature.parse_format.aliases.get(text, text))
-    readings = (
-        parse_format.parse_date(text) if feature.kind is ColumnKind.DATE else parse_format.parse_number(text)
-        for parse_format in (ParseFormat(), feature.parse_format)
-    )
-    value = next(filter(math.isfinite, readings), None)
-    if value is None:
-        raise DataError(
-            message("“{text}” is not a value that “{name}” can take.", text=text, name=feature.name),
-            message("Give a value such as those in the table, or leave it empty."),
-        )
-    return value
+def _format_value(column: Column, value: InputValue) -> str:
+    """Return a value as it would be typed: a number has the decimal mark of its column."""
+    if not isinstance(value, float):
+        return value or ""
+    text = column.kind.format_value(value)
+    return text.replace(".", ",") if column.parse_format.decimal_comma else text

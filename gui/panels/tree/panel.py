@@ -162,8 +162,7 @@ class TreePanel(QWidget):
         node_weights = drawing.diagram.node_weights
         rows = selection.rows[selection.rows < len(table)]
         if selection.explained_case is not None:
-            case_table = schema.build_case_table(selection.explained_case)
-            self.view.show_path(node_weights(schema.encode(case_table)))
+            self.view.show_path(node_weights(schema.encode_case(selection.explained_case)))
         elif row is not None:
             self.view.show_path(node_weights(schema.encode(table, np.array([row]))))
         elif len(rows):

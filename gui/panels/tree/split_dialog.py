@@ -15,9 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine.data.parsing import ParseFormat
 from engine.errors import DataError
-from engine.formatting import format_date, format_exact, format_rounded
+from engine.formatting import format_rounded
 from engine.messages import _, format_argument, message
 from engine.models.node_choices import ManualSplit, NodeChoices, SplitAlternative
 from engine.models.settings import Settings
@@ -112,7 +111,7 @@ class SplitDialog(FormDialog[Settings]):
 
     def _show_split(self, split: ManualSplit) -> None:
         alternative = self._alternative
-        format_threshold = format_date if alternative.is_date else format_exact
+        format_threshold = alternative.kind.format_value
         self._threshold_edit.setText("" if split.threshold is None else format_threshold(split.threshold))
         self._value_list.blockSignals(True)
         self._value_list.clear()
@@ -120,7 +119,7 @@ class SplitDialog(FormDialog[Settings]):
             item = QListWidgetItem(value, self._value_list)
             item.setCheckState(Qt.CheckState.Checked if value in split.values else Qt.CheckState.Unchecked)
         self._value_list.blockSignals(False)
-        self._details.setRowVisible(self._threshold_edit, alternative.is_number)
+        self._details.setRowVisible(self._threshold_edit, alternative.kind.is_numeric)
         self._details.setRowVisible(self._value_list, len(alternative.categories) > 1)
 
     def _entered_split(self) -> ManualSplit:
@@ -134,10 +133,7 @@ class SplitDialog(FormDialog[Settings]):
             raise DataError(message("The first branch has no value."), message("Tick at least one."))
         if not text:
             return ManualSplit(name, None, values)
-        if alternative.is_date:
-            threshold = ParseFormat().parse_date(text)
-        else:
-            threshold = ParseFormat().parse_number(text)
+        threshold = alternative.kind.parse_value(text)
         if not math.isfinite(threshold):
             raise DataError(
                 message("“{text}” is not a value that “{name}” can take.", text=text, name=name),

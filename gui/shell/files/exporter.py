@@ -22,6 +22,7 @@ from engine.export.xlsx.limits import CannotAppendColumnsError
 from engine.files import OutputFile, WriteError
 from engine.messages import _, join_sentences
 from engine.models.base import Model
+from engine.preparation.new_rows import build_case_table
 from engine.progress import Progress, sub_progress
 from engine.project.project import ModelSpec
 from engine.working.chart import Chart
@@ -179,7 +180,7 @@ class Exporter(QObject):
         def write(selected_model: Model, output: OutputFile, progress: Progress) -> None:
             case = None if row is None else project.table.take([row])
             if case_values:
-                case = selected_model.data.schema.build_case_table(case_values)
+                case = build_case_table(selected_model.data.table, case_values)
             refit_progress = sub_progress(progress, 0, 0)
             entries = []
             for spec, result in zip(specs, results, strict=True):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -52,6 +53,12 @@ _CLEANUPS = {
     Cleanup.UNITS: message("Leave out a row of units"),
     Cleanup.MERGED_CELLS: message("Fill merged cells"),
 }
+_DECIMAL_MARKS = {
+    None: message("Automatic"),
+    False: message("Point, as in 1,234.5"),
+    True: message("Comma, as in 1.234,5"),
+}
+_DATE_ORDERS = {None: message("Automatic"), True: message("Day first"), False: message("Month first")}
 
 
 class ImportDialog(FormDialog[ReadOptions]):
@@ -71,6 +78,8 @@ class ImportDialog(FormDialog[ReadOptions]):
         self._header = self.add_line_edit(_("Header row"), _format_header_rows(options))
         self._separator = self._add_choice(_("Separator"), _SEPARATORS, options.separator)
         self._encoding = self._add_choice(_("Encoding"), _ENCODINGS, options.encoding)
+        self._decimal_mark = self._add_choice(_("Decimal mark"), _DECIMAL_MARKS, options.decimal_comma)
+        self._date_order = self._add_choice(_("Date order"), _DATE_ORDERS, options.day_first)
         self._cleanups = {
             name: self.add_check_box(str(text), name not in options.skipped_cleanups)
             for name, text in _CLEANUPS.items()
@@ -102,15 +111,18 @@ class ImportDialog(FormDialog[ReadOptions]):
                 message("Give its row as Excel numbers it, or two rows in a run, such as 3-4."),
             )
         header_row = int(rows[1]) if typed else None
+        unticked = [name for name, box in self._cleanups.items() if not box.isChecked()]
         return ReadOptions(
             self._sheet.currentText() or None,
             CellArea.parse(self._range.text()) if self._range.text().strip() else None,
             header_row if self._has_header.isChecked() else NO_HEADER,
             self._separator.currentData(),
             self._encoding.currentData(),
-            frozenset(name for name, box in self._cleanups.items() if not box.isChecked()),
+            self._source.options.skipped_cleanups.difference(_CLEANUPS).union(unticked),
             self._skip_hidden.isChecked(),
             has_two_header_rows=bool(rows[2]),
+            decimal_comma=self._decimal_mark.currentData(),
+            day_first=self._date_order.currentData(),
         )
 
     def update_preview(self) -> None:
@@ -133,7 +145,7 @@ class ImportDialog(FormDialog[ReadOptions]):
             "preview", work, lambda result: self._show_preview(sheet_options, *result), self._show_failure
         )
 
-    def _add_choice(self, name: str, choices: Mapping[str | None, Message], current: str | None) -> ComboBox:
+    def _add_choice(self, name: str, choices: Mapping[Any, Message], current: object) -> ComboBox:
         titles = {**choices, current: choices.get(current, verbatim(str(current)))}
         combo_box = self.add_combo_box(name, list(map(str, titles.values())), list(titles).index(current))
         for index, value in enumerate(titles):

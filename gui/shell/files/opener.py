@@ -19,6 +19,7 @@ from engine.io.pictures.grid import DEFAULT_GRID_SIDE, InkGrid
 from engine.io.pictures.reader import DecodedPicture, came_from_pictures, read_pictures, read_preview_pictures
 from engine.io.reader import read_source
 from engine.messages import _, message
+from engine.preparation.editing import carry_over_preparation
 from engine.progress import Progress
 from engine.project.file import has_changed_on_disk, is_project_path, load_project
 from engine.project.fitted import FittedProject
@@ -129,7 +130,7 @@ class Opener(QObject):
         )
 
     def _replace_table(self, work: Callable[[Progress], Table]) -> None:
-        """Replace the table by the one that `work` reads, as an undoable edit that keeps roles and models."""
+        """Replace the table by the one that `work` reads, as an undoable edit that keeps its steps."""
         source = self._document.table.source
 
         def apply_table(table: Table) -> None:
@@ -137,7 +138,7 @@ class Opener(QObject):
             self._banner.dismiss()
             self._document.edit(
                 _("Read “{file}” again", file=source.name),
-                project.with_table(table.with_user_choices_from(project.table)),
+                project.with_table(carry_over_preparation(project.table, table)),
                 SortFilterState(),
             )
 
@@ -147,7 +148,7 @@ class Opener(QObject):
 
         if source.is_edited:
             detail = _(
-                "Your edits and added columns are not in the file, so they will go. Undo brings them back."
+                "What you typed or deleted is not in the file, so it will go. The preparation steps stay."
             )
             ask_question(
                 self._window, _("Read “{file}” again?", file=source.name), detail, {_("Read again"): read}

@@ -6,6 +6,7 @@ import engine
 from engine.classroom.exercise import build_exercises
 from engine.classroom.grading import Grade, grade_number, parse_answer
 from engine.classroom.print_document import answer_text
+from engine.preparation.new_rows import build_case_table
 from engine.working.question import NumberBlank
 from engine.working.render.text import line_text
 from tests.support.tables import example
@@ -13,7 +14,7 @@ from tests.support.tables import example
 
 def figures(model, case=None):
     """By symbol; of those with the same symbol, the first."""
-    exercise = build_exercises(model, case and model.data.schema.build_case_table(case))[0]
+    exercise = build_exercises(model, case and build_case_table(model.data.table, case))[0]
     blanks = [blank for question in exercise.questions(on_paper=False) for blank in question.blanks]
     return {line_text(b.result.symbol): b.result for b in reversed(blanks) if isinstance(b, NumberBlank)}
 

@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import engine
-from engine.data import edits, transforms
+from engine.data import edits
 from engine.data.column import ColumnRole
 from engine.data.find_replace import CellSearch
 from engine.data.synthetic import SYNTHETIC_SHAPES, make_gaussian_table, make_shape_table
@@ -79,28 +78,6 @@ def test_search_sees_cells_as_they_are_shown():
     assert CellSearch("1.5").match_rows(x).tolist() == [True, True, False]
     assert CellSearch("1.5", whole_cell=True).match_rows(x).tolist() == [True, False, False]
     assert CellSearch("a.", is_case_sensitive=True).match_rows(word).tolist() == [False, False, True]
-
-
-def test_bands_of_equal_width_and_equal_count():
-    table = table_of(x=[0, 1, 2, 3, 4, 12, None], y=list("abababa"))
-    assert transforms.equal_width_edges(table.column("x"), 3) == [4, 8]
-    assert transforms.equal_frequency_edges(table.column("x"), 3) == [1.5, 3.5]
-    for edge_goes_up, band_of_four in ((False, "low"), (True, "mid")):
-        banded = transforms.add_binned_column(table, "x", [4, 8], ["low", "mid", "high"], edge_goes_up)
-        assert texts(banded, "x (bands)") == [*["low"] * 4, band_of_four, "high", ""]
-        assert [column.role for column in banded.columns] == ["ignored", "input", "target"]
-
-
-def test_gaps_are_filled():
-    table = table_of(x=[1, None, 2, 9, None], y=["a", None, "b", "b", "a"])
-    assert [transforms.compute_fill_text(table.column("x"), way) for way in transforms.FillStrategy] == [
-        "4",
-        "2",
-        "1",
-    ]
-    assert texts(transforms.forward_fill_missing(table, "x"), "x") == ["1", "1", "2", "9", "9"]
-    with pytest.raises(engine.DataError, match="“lots” is not a value"):
-        transforms.fill_missing(table, "x", "lots")
 
 
 def test_gaussian_classes_have_the_typed_means_and_covariances():

@@ -2,15 +2,17 @@ import pandas as pd
 import pytest
 
 import engine
-from engine.data.data_warnings import find_data_warnings
+from engine.preparation.data_warnings import find_data_warnings
 from tests.support.tables import said, texts, write_csv
 
 
 @pytest.fixture
 def read(tmp_path):
     def column_of(values, name="x"):
-        rows = [[name, "class"], *([value, "ab"[place % 2]] for place, value in enumerate(values))]
-        return engine.read_table(write_csv(tmp_path / "t.csv", rows), header_row=1)
+        lines = [f"{name}\tclass", *(f"{value}\t{'ab'[index % 2]}" for index, value in enumerate(values))]
+        path = tmp_path / "t.tsv"
+        path.write_text("\n".join(lines), "utf-8")
+        return engine.read_table(path, header_row=1)
 
     return column_of
 
@@ -18,11 +20,20 @@ def read(tmp_path):
 @pytest.mark.parametrize(
     ("written", "kind", "shown"),
     [
-        (
-            ["$1,234.50", "(12)", "7-", "−3", "1e3", "１２", "1.1%"],
-            "number",
-            "1234.5 -12 -7 -3 1000 12 0.011",
-        ),
+        (["$1,234.50", "(12)", "7-", "−3", "1e3", "１２"], "number", "1234.5 -12 -7 -3 1000 12"),
+        (["1.1%", "52.5%"], "number", "0.011 0.525"),
+        (["50", "51%", "52"], "number", "50 51 52"),
+        (["0.5", "51%"], "number", "0.5 0.51"),
+        (["$1,200", "$3,500"], "number", "1200 3500"),
+        (['="007"', "`010", "'012"] * 2, "category", "007 010 012 007 010 012"),
+        (["Nan", "Null", "Phrae", "NaN", "NULL"] * 2, "category", "Nan Null Phrae   Nan Null Phrae  "),
+        (["AA", "Aa", "aa", "AA"], "category", "AA Aa aa AA"),
+        (["9:05", "1:24 PM", "下午2:00", "25:30:15"], "time", "09:05 13:24 14:00 25:30:15"),
+        (["1:10", "1:20"] * 3, "category", "1:10 1:20 1:10 1:20 1:10 1:20"),
+        (["<0.5", "0.4", "2.5", ">9", "8"], "number", "0.2 0.4 2.5 13.5 8"),
+        (["1", "2", ">2"] * 3, "category", "1 2 >2 1 2 >2 1 2 >2"),
+        (["34", "999", "51", "999", "72"], "number", "34  51  72"),
+        (["340", "999", "510", "999", "720"], "number", "340 999 510 999 720"),
         (["1.234,5", "2 000,25", "3"], "number", "1234.5 2000.25 3"),
         (["1", "2", "about 3", "4.5", "unknown"], "number", "1 2  4.5 "),
         ([f"{age}岁" for age in range(20, 32)], "number", " ".join(map(str, range(20, 32)))),

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 import engine
-from engine.data.data_warnings import find_data_warnings
 from engine.data.edits import drop_columns, set_cell_texts
 from engine.errors import DataError
 from engine.io.pictures import folder as folders
@@ -21,6 +20,7 @@ from engine.io.pictures.reader import (
     read_preview_pictures,
     require_grid_within_limits,
 )
+from engine.preparation.data_warnings import find_data_warnings
 from engine.progress import ignore_progress
 
 ELL = "..... .#... .#... .##.. ....."

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.data.edits import set_cell_texts
-from engine.data.transforms import assign_rows_to_split
+from engine.data.edits import assign_rows_to_split, set_cell_texts
 from engine.evaluation.scheme import ValidationScheme
 from engine.project.project import Project
 from tests.support import spreadsheet

@@ -5,6 +5,7 @@ import pytest
 
 import engine
 from engine.models.registry import METHODS
+from engine.preparation.new_rows import build_case_table
 from tests.support import spreadsheet
 from tests.support.tables import FORESTS, TREES, example, table_of
 
@@ -94,7 +95,7 @@ def books(tmp_path_factory):
 def check_answer(path, model, case):
     sheet = openpyxl.load_workbook(path, data_only=True)["Calculator"]
     answer, *figures = (sheet.cell(5 + line, 2).value for line in range(1 + len(model.classes)))
-    table = model.data.schema.build_case_table({name: case[name] for name in model.data.schema.input_names})
+    table = build_case_table(model.data.table, {name: case[name] for name in model.data.schema.input_names})
     (expected,) = model.predict(table)
     assert answer == (expected if model.classes else pytest.approx(expected))
     if model.classes:

@@ -10,6 +10,7 @@ from hypothesis import given, settings, strategies
 import engine
 from engine.evaluation.notes import collect_model_notes
 from engine.models.registry import METHODS
+from engine.preparation.new_rows import build_case_table
 from engine.preprocessing.decision_grid import DecisionGrid, typical_values
 from tests.support.reading_steps import verdict
 from tests.support.strategies import settings_for, tables
@@ -147,7 +148,7 @@ def test_new_rows_are_matched_by_column_name(method):
     reordered = hard_case("reordered-columns-predict")
     cases = [{name: texts(reordered, name)[row] for name in ("colour", "size")} for row in range(3)]
     assert list(model.predict(reordered)) == [
-        model.predict(model.data.schema.build_case_table(case))[0] for case in cases
+        model.predict(build_case_table(model.data.table, case))[0] for case in cases
     ]
     assert model.predict_proba(hard_case("unseen-category-predict")).sum(axis=1) == pytest.approx([1] * 5)
     with pytest.raises(engine.DataError, match="needs the column “colour”"):

@@ -17,18 +17,17 @@ import numpy as np
 
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind
+from engine.data.missing_markers import MISSING_MARKERS, MISSING_NUMBER_WORDS
 from engine.data.parsing import CURRENCY_PATTERN
-from engine.data.type_inference import MISSING_MARKERS, MISSING_NUMBER_WORDS
 from engine.errors import DataError
 from engine.export.text.sql.date_layouts import ISO_LAYOUTS, infer_date_layouts
 from engine.export.text.sql.dialects import NUMBER_PATTERN, Dialect
-from engine.formatting import EXCEL_EPOCH, format_exact
+from engine.formatting import EXCEL_EPOCH, SECONDS_PER_DAY, format_exact
 from engine.messages import message
 
 _MAX_LOOKUPS = 5000  # in one column
 _NO_BREAK_SPACE = "\u00a0"
 _IMPOSSIBLE_DAYS = "'02-30', '02-31', '04-31', '06-31', '09-31', '11-31'"
-_SECONDS_PER_DAY = 86_400
 _NUMBER = re.compile(NUMBER_PATTERN)
 _NUMBER_SIGNS = {"%": "e-2", "万": "e4", "亿": "e8", "(": "-", ")": "", "−": "-", "'": "", " ": ""}
 _ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
@@ -57,7 +56,7 @@ def build_sql_input(column: Column, categories: Collection[str], dialect: Dialec
 
 def iso_datetime(days: float, rounds_up: bool = False) -> str:
     """Return days since Excel's epoch as YYYY-MM-DD HH:MM:SS. A threshold may lie between two seconds."""
-    seconds = round(days * _SECONDS_PER_DAY, 3)
+    seconds = round(days * SECONDS_PER_DAY, 3)
     whole = math.ceil(seconds) if rounds_up else math.floor(seconds)
     return (EXCEL_EPOCH + timedelta(seconds=whole)).isoformat(" ")
 

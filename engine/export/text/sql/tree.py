@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from engine.data.column import ColumnKind
 from engine.errors import DataError
 from engine.export.text.sql.dialects import Dialect
 from engine.export.text.sql.inputs import build_sql_input, iso_datetime
@@ -115,7 +116,7 @@ class _TreeSqlWriter:
     def _operand_sql(self, operand: Operand, relation: Relation) -> str:
         if isinstance(operand.value, str):
             return self._inputs[operand.column].literals[operand.value]
-        if operand.is_date:
+        if operand.kind is ColumnKind.DATE:
             rounds_up = relation in (Relation.BELOW, Relation.AT_LEAST)
             return f"'{iso_datetime(operand.value, rounds_up)}'"
         return self._dialect.number_literal(operand.value)

@@ -1,7 +1,7 @@
 """Warnings about how a table was interpreted, most with a remedy that undoes the decision."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import partial
@@ -14,10 +14,16 @@ from engine.data.addresses import list_first_items
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.edits import first_row_looks_like_header, promote_first_row_to_header
 from engine.data.notes import EditRemedy, Note, RereadRemedy
+from engine.data.open_questions import question_about
 from engine.data.parsing import CURRENCY_PATTERN, normalise_text
 from engine.data.table import Table
-from engine.data.transforms import forward_fill_missing, rename_categories
+from engine.data.type_inference import has_percent_sign, split_by_percent_sign
+from engine.formatting import format_exact
 from engine.messages import ItemList, Message, counted, message, quote_names
+from engine.preparation.category_steps import CategoryRename
+from engine.preparation.editing import add_step
+from engine.preparation.missing_steps import FillDown
+from engine.preparation.suggestions import date_part_remedies
 
 _MAX_TEXTS_EXAMINED = 2000
 _MAX_CATEGORIES_FOR_TYPOS = 30
@@ -27,7 +33,9 @@ _SAME_CURRENCY = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "CNY": "¥"
 _DAYS_OF_THIS_CENTURY = (36_526, 49_309)  # 2000 to 2034, as Excel counts them
 
 
-def find_data_warnings(table: Table, needs_a_target: bool = True) -> list[Note]:
+def find_data_warnings(
+    table: Table, needs_a_target: bool = True, skipped: Collection[Column] = ()
+) -> list[Note]:
     """Return the notes made when the table was read, then warnings about its cells as they are now."""
     if table.target and not needs_a_target:
         table = table.with_column(replace(table.target, role_reason=None))
@@ -36,7 +44,7 @@ def find_data_warnings(table: Table, needs_a_target: bool = True) -> list[Note]:
         text = message("If the first row holds the columns’ names, it should not count as data.")
         warnings.append(Note(text, EditRemedy(message("Use it as names"), promote_first_row_to_header)))
     for column in table.columns:
-        for check in _COLUMN_CHECKS:
+        for check in () if column in skipped else _COLUMN_CHECKS:
             warnings += check(table, column)
     return warnings
 
@@ -44,11 +52,9 @@ def find_data_warnings(table: Table, needs_a_target: bool = True) -> list[Note]:
 def find_report_data_warnings(table: Table, needs_a_target: bool) -> list[Note]:
     """Return the warnings that name no other sheet and quote no ignored column."""
     ignored = table.columns_with_role(ColumnRole.IGNORED)
-    columns = tuple(column for column in table.columns if column not in ignored)
     notes = tuple(note for note in table.notes if not _offers_another_sheet(note, table))
-    used = replace(table, columns=columns, notes=notes)
     reasons = [note for column in ignored for note in _check_inferred_role(table, column)]
-    return [*find_data_warnings(used, needs_a_target), *reasons]
+    return [*find_data_warnings(replace(table, notes=notes), needs_a_target, ignored), *reasons]
 
 
 def _offers_another_sheet(note: Note, table: Table) -> bool:
@@ -86,11 +92,83 @@ def _check_unparsed_cells(table: Table, column: Column) -> Iterator[Note]:
             name=column.name,
             cells=_list_cells(table, column, rows),
         )
-        kind = ColumnKind.CATEGORY if column.kind.is_numeric else column.kind
-        title = message("Read as categories") if column.kind.is_numeric else message("Keep as values")
-        yield Note(
-            text, _reparse_remedy(title, column, kind, missing_markers=frozenset()), (column.name, rows)
+        yield Note(text, _keep_unparsed_remedy(column, rows), (column.name, rows))
+
+
+def _keep_unparsed_remedy(column: Column, rows: IntArray) -> EditRemedy | None:
+    """Return the remedy that gives these cells a value, or None if it is a step that makes them missing."""
+    parse_format = column.parse_format
+    if parse_format.missing_numbers and column.kind is ColumnKind.NUMBER:
+        return _reparse_remedy(message("Keep as values"), column, column.kind, missing_numbers=frozenset())
+    if column.kind.is_numeric:
+        return _reparse_remedy(
+            message("Read as categories"), column, ColumnKind.CATEGORY, missing_markers=frozenset()
         )
+    if parse_format.parse_category(column.cells.text(int(rows[0]))):
+        return None
+    return _reparse_remedy(message("Keep as values"), column, column.kind, missing_markers=frozenset())
+
+
+def _check_limits(table: Table, column: Column) -> Iterator[Note]:
+    """Explain the numbers that stand for cells such as <0.5."""
+    if not column.is_beyond_limit.any():
+        return
+    below_limit = column.parse_format.below_limit
+    for value in np.unique(column.values[column.is_beyond_limit]).tolist():
+        rows = np.flatnonzero(column.is_beyond_limit & (column.values == value))
+        details = {
+            "name": column.name,
+            "cells": _list_cells(table, column, rows),
+            "value": format_exact(value),
+        }
+        if value == below_limit:
+            text = message(
+                "In “{name}”, cells under a limit count as {value}, below all measured: {cells}.", **details
+            )
+        else:
+            text = message(
+                "In “{name}”, cells over a limit count as {value}, above all measured: {cells}.", **details
+            )
+        remedy = _reparse_remedy(
+            message("Treat as missing"), column, column.kind, below_limit=None, above_limit=None
+        )
+        yield Note(text, remedy, (column.name, rows))
+
+
+def _check_percent_signs(table: Table, column: Column) -> Iterator[Note]:
+    """Explain the scale of a column in which only some numbers have a percent sign."""
+    texts = column.cells.texts[:_MAX_TEXTS_EXAMINED]
+    if column.kind is not ColumnKind.NUMBER or not any(map(has_percent_sign, texts)):
+        return
+    name = column.name
+    if column.parse_format.unit == "%":
+        text = message(
+            "Only some numbers in “{name}” have a percent sign. Both 50 and 50% are read as 50.", name=name
+        )
+        yield Note(text, _reparse_remedy(message("Read 50% as 0.5"), column, column.kind, unit=""))
+        return
+    _fractions, bare = split_by_percent_sign(column.cells.sample(_MAX_TEXTS_EXAMINED), column.parse_format)
+    if bare.any():
+        text = message("Only some numbers in “{name}” have a percent sign. 50% is read as 0.5.", name=name)
+        yield Note(text, _reparse_remedy(message("Read 50% as 50"), column, column.kind, unit="%"))
+
+
+def _check_computed_cells(table: Table, column: Column) -> Iterator[Note]:
+    """Flag the rows for which a formula has no value although its columns have, as after dividing by 0."""
+    if not column.is_derived or not column.is_missing.any():
+        return
+    step = next(step for step in table.steps if step.added_column == column.name)
+    is_failure = column.is_missing & ~column.cells.is_filled
+    for name in step.sources:
+        is_failure &= ~table.column(name).is_missing
+    if is_failure.any():
+        text = counted(
+            "“{name}” has no value in one row, as after a division by 0, and is missing there.",
+            "“{name}” has no value in {n} rows, as after a division by 0, and is missing there.",
+            int(is_failure.sum()),
+            name=column.name,
+        )
+        yield Note(text, cells=(column.name, np.flatnonzero(is_failure)))
 
 
 def _check_merged_spellings(table: Table, column: Column) -> Iterator[Note]:
@@ -114,6 +192,7 @@ def _check_typos(table: Table, column: Column) -> Iterator[Note]:
     if (
         column.kind is not ColumnKind.CATEGORY
         or column.role is ColumnRole.IGNORED
+        or column.listed_categories
         or len(column.labels) > _MAX_CATEGORIES_FOR_TYPOS
     ):
         return
@@ -131,7 +210,7 @@ def _check_typos(table: Table, column: Column) -> Iterator[Note]:
                 cell=_list_cells(table, column, rows),
                 meant=correction,
             )
-            correct = partial(rename_categories, name=column.name, new_names={typo: correction})
+            correct = partial(add_step, step=CategoryRename(column.name, {typo: correction}))
             yield Note(text, EditRemedy(message("Correct it"), correct), (column.name, rows))
 
 
@@ -139,43 +218,30 @@ def _check_parse_format(table: Table, column: Column) -> Iterator[Note]:
     """Flag a dropped unit, and a number or date that could be parsed in two ways."""
     parse_format = column.parse_format
     name = column.name
-    if parse_format.unit and column.kind is ColumnKind.NUMBER:
+    if parse_format.unit not in ("", "%") and column.kind is ColumnKind.NUMBER:
         text = message(
             "“{name}” is read as numbers, without the “{unit}” after them.", name=name, unit=parse_format.unit
         )
         yield Note(text, _reparse_remedy(message("Read as categories"), column, ColumnKind.CATEGORY))
-    if column.kind_set_by_user or not (parse_format.is_ambiguous and column.kind.is_numeric):
-        return
-    other = replace(
-        parse_format, decimal_comma=not parse_format.decimal_comma, day_first=not parse_format.day_first
-    )
-    if column.kind is ColumnKind.DATE:
-        parse, parse_other = parse_format.parse_date, other.parse_date
-        change = {"day_first": other.day_first}
-    else:
-        parse, parse_other = parse_format.parse_number, other.parse_number
-        change = {"decimal_comma": other.decimal_comma}
-    ambiguous_codes = (
-        code for code, text in enumerate(column.cells.texts) if abs(parse(text) - parse_other(text)) > 0
-    )
-    first_code = next(ambiguous_codes, -2)  # no cell has the code -2
-    rows = np.flatnonzero(column.cells.codes == first_code)[:1]
-    if len(rows):
+    if question := question_about(column):
+        rows = np.array([question.row])
+        choice = parse_format.day_first if question.is_about_dates else parse_format.decimal_comma
         text = message(
             "In “{name}”, {cell} is read as {value}, but it could also be {other}.",
             name=name,
             cell=_list_cells(table, column, rows),
-            value=column.text(int(rows[0])),
-            other=column.take(rows).parse_as(column.kind, other).text(0),
+            value=question.reading(choice),
+            other=question.reading(not choice),
         )
-        remedy = _reparse_remedy(message("Read the other way"), column, column.kind, **change)
+        remedy = EditRemedy(message("Read the other way"), partial(question.answer, choice=not choice))
         yield Note(text, remedy, (name, rows))
 
 
 def _check_serial_dates(table: Table, column: Column) -> Iterator[Note]:
     """Flag numbers such as 45292, which may be dates that have lost their format."""
     first, last = _DAYS_OF_THIS_CENTURY
-    if column.kind is not ColumnKind.NUMBER or column.kind_set_by_user or column.role is not ColumnRole.INPUT:
+    is_as_read = not (column.kind_set_by_user or column.is_derived)
+    if column.kind is not ColumnKind.NUMBER or not is_as_read or column.role is not ColumnRole.INPUT:
         return
     if len(column) > 4 and first <= column.values[0] <= last:
         known = column.non_missing_values
@@ -222,7 +288,7 @@ def _check_group_labels(table: Table, column: Column) -> Iterator[Note]:
     if has_sparse_unique_labels and not column.is_missing[0] and not column.is_unparsed.any():
         name = column.name
         text = message("“{name}” seems to name each group only in its first row.", name=name)
-        yield Note(text, EditRemedy(message("Fill down"), lambda table: forward_fill_missing(table, name)))
+        yield Note(text, EditRemedy(message("Fill down"), partial(add_step, step=FillDown(name))))
 
 
 def _check_inferred_role(table: Table, column: Column) -> Iterator[Note]:
@@ -234,7 +300,9 @@ def _check_inferred_role(table: Table, column: Column) -> Iterator[Note]:
             remedy = EditRemedy(
                 message("Use as an input"), lambda table: table.with_role(name, ColumnRole.INPUT)
             )
-        yield Note(column.role_reason, remedy)
+        is_ignored_date = column.kind is ColumnKind.DATE and column.role is ColumnRole.IGNORED
+        alternatives = date_part_remedies(table, name) if is_ignored_date and remedy else ()
+        yield Note(column.role_reason, remedy, alternatives=alternatives)
     if column.holds_class_codes:
         yield Note(
             message("The numbers in “{name}” are taken as the names of classes.", name=name),
@@ -244,6 +312,9 @@ def _check_inferred_role(table: Table, column: Column) -> Iterator[Note]:
 
 _COLUMN_CHECKS = (
     _check_unparsed_cells,
+    _check_limits,
+    _check_percent_signs,
+    _check_computed_cells,
     _check_merged_spellings,
     _check_typos,
     _check_parse_format,
