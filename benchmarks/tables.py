@@ -19,6 +19,10 @@ from benchmarks.measuring import (
     speedup_result,
 )
 from engine.data.edits import set_cell_texts
+from engine.data.preparation_step import apply_steps
+from engine.preparation.bands import Bands
+from engine.preparation.category_steps import CategoryOrder, CategoryRename, RareCategoryMerge
+from engine.preparation.formula_steps import FormulaColumn, RowFilter
 
 _ROWS = 100_000
 _MB = 1e6
@@ -28,6 +32,7 @@ def run() -> Iterator[BenchmarkResult]:
     with TemporaryDirectory() as folder:
         workbook, short, long = _write_files(Path(folder))
         yield from _time_workbook(workbook)
+        yield _time_steps(workbook)
         yield from _time_csv(Path(folder))
         yield _time_scaling(short, long)
         yield _measure_edit_memory(engine.read_table(short))
@@ -70,6 +75,21 @@ def _read(path: Path, is_ours: bool) -> tuple[float, float]:
     if len(read(path)) != _ROWS:
         raise RuntimeError("Not all rows were read.")
     return time.perf_counter() - start, peak_megabytes()
+
+
+def _time_steps(workbook: Path) -> BenchmarkResult:
+    table = engine.read_table(workbook)
+    steps = [
+        FormulaColumn("rate", "ROUND([c0]/[c1],3)"),
+        FormulaColumn("code", 'IF(AND([c2]>50,[c15]="north"),LEFT([c16],2),"none")'),
+        Bands.with_default_names(table, "c3", [30, 50, 70]),
+        CategoryRename("c17", {"east": "west"}),
+        RareCategoryMerge("c18", 100, "other"),
+        CategoryOrder("c16", ("north", "east", "south", "west")),
+        RowFilter("[c4]>=20"),
+    ]
+    ours, peer = best_times(lambda: apply_steps(table, steps), lambda: engine.read_table(workbook), rounds=3)
+    return speedup_result("Seven preparation steps, against opening that workbook", ours, peer, 10)
 
 
 def _time_csv(folder: Path) -> Iterator[BenchmarkResult]:

@@ -7,6 +7,9 @@ from tempfile import TemporaryDirectory
 from PySide6.QtGui import QImage
 
 from engine.messages import CHINESE, ENGLISH
+from engine.preparation.bands import Bands
+from engine.preparation.editing import add_step
+from engine.preparation.formula_steps import FormulaColumn, RowFilter
 from gui.shell.application import start_qt
 from gui.shell.examples import EXAMPLES
 from gui.shell.main_window import MainWindow
@@ -44,6 +47,15 @@ def show_practice(window: MainWindow) -> None:
     window.classroom.start_practice()
 
 
+def show_steps(window: MainWindow) -> None:
+    table = add_step(
+        window.session.document.table, FormulaColumn("shape", "ROUND([petal_length]/[petal_width],1)")
+    )
+    table = add_step(table, Bands.with_default_names(table, "sepal_length", [5.5, 6.5]))
+    window.session.document.edit_table("", add_step(table, RowFilter("[sepal_width]<3.5")))
+    window.workspace.lay_out(data_as_tab=True)
+
+
 def take_screenshot(
     name: str,
     example_name: str,
@@ -72,6 +84,7 @@ def main() -> None:
     take_screenshot("window", "tennis", show_first_gain)
     take_screenshot("plot", "qda", show_large_plot)
     take_screenshot("scores", "iris", show_all_methods)
+    take_screenshot("steps", "iris", show_steps)
     take_screenshot("practice", "tennis", show_practice)
     take_screenshot("pruning", "post-pruning", show_first_pruning, CHINESE, "dark")
 

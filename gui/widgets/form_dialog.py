@@ -87,6 +87,8 @@ class FormDialog(QDialog, Generic[T]):
         """Show the error, if there is one, and disable the confirming button while it stands."""
         self._error_label.setText(str(error or ""))
         self._confirm_button.setEnabled(error is None)
+        if self.isVisible():  # Qt does not enlarge a window for text that wraps onto more lines
+            self.resize(self.width(), max(self.height(), self.heightForWidth(self.width())))
 
     def add_line_edit(self, name: str, text: str = "", hint: str = "") -> QLineEdit:
         line_edit = make_line_edit(name, text, hint)

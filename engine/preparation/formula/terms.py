@@ -5,6 +5,7 @@ Every conversion between types becomes a term of its own. So numpy, Excel and SQ
 
 import math
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import Enum, auto
 from typing import NoReturn
 
@@ -70,6 +71,7 @@ _SIGNATURES = {
     "DAYS": _Signature(NUMBER, (DATE, DATE)),
     "DATEDIF": _Signature(NUMBER, (DATE, DATE, TEXT)),
 }
+_MAX_NAMES_OFFERED = 3
 FUNCTION_NAMES = sorted([*_SIGNATURES, "IF", "IFERROR", "ISBLANK"])
 # An argument that must be one of a few constants: its function, and those constants.
 _LAST_ARGUMENT_CHOICES: dict[str, tuple[float | str, ...]] = {
@@ -160,12 +162,13 @@ class _Compiler:
 
     def _compile_column(self, node: SyntaxNode) -> Term:
         if node.text not in self._table.names:
+            nearest = get_close_matches(node.text, self._table.names, _MAX_NAMES_OFFERED, cutoff=0)
             self._fail(
                 node,
                 message("The table has no column “{name}”.", name=node.text),
                 message(
-                    'Write a column as [name], and a text as "text". The columns are {names}.',
-                    names=quote_names(self._table.names, 12),
+                    'Write a column as [name], and a text as "text". The nearest names are {names}.',
+                    names=quote_names(nearest),
                 ),
             )
         column = self._table.column(node.text)

@@ -44,7 +44,7 @@ class DataPanel(QWidget):
         self._last_step_label = make_label(style_name="muted")
         self._last_step_label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._steps_button = make_link_button("", self.menus.show_steps)
-        self._steps_bar = hbox(self._last_step_label, self._steps_button, style_name="bar", margins=(8, 0))
+        self._steps_bar = hbox(self._steps_button, self._last_step_label, style_name="bar")
         self._steps_bar.hide()
         set_vbox_layout(self, self.find_bar, self._steps_bar, self._sort_filter_bar, view, grows=view)
         self._widths: dict[tuple[int, str], int] = {}  # by each column's id and name
