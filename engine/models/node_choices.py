@@ -27,6 +27,7 @@ class SplitAlternative:
     score: float
     categories: tuple[str, ...]  # the categories at the node, where the user may part them in two
     kind: ColumnKind
+    is_ordinal: bool  # whether the categories are in order, so that the first branch takes the lowest ones
 
 
 class NodeChoices(ABC):
@@ -50,8 +51,11 @@ class NodeChoices(ABC):
         """Return a split's table of branches and its score. Raise DataError if it would not part the rows."""
 
     @abstractmethod
-    def nearest_threshold(self, column: str, threshold: float) -> float:
-        """Return the closest threshold that leaves at least one row on each side of the split."""
+    def nearest_split(self, column: str, value: float | str) -> ManualSplit:
+        """Return the split closest to `value` that leaves at least one row on each side.
+
+        `value` is a threshold or, in an ordinal column, the last category on the first branch.
+        """
 
     @abstractmethod
     def with_split(self, split: ManualSplit) -> Settings:

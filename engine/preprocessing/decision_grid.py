@@ -43,6 +43,7 @@ class ThresholdHandles:
     is_vertical: BoolArray
     threshold: FloatArray
     is_manual: BoolArray
+    line: IntArray  # the first line of the grid that lies above the threshold
     start: IntArray  # the lines of the grid that it crosses, along the other axis
     stop: IntArray
 

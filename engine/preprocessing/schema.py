@@ -75,6 +75,11 @@ class Feature:
     def is_numeric(self) -> bool:
         return self.kind.is_numeric
 
+    @property
+    def is_ordered(self) -> bool:
+        """Return whether the encoded values have an order, as numbers and the codes of a scale do."""
+        return self.is_numeric or self.is_ordinal
+
     def encode(self, column: Column, rows: IntArray | slice = slice(None)) -> FloatArray:
         """Return numbers as they are, a category as its code or `UNSEEN_CODE`, and a missing value as NaN."""
         if column.kind is not self.kind:

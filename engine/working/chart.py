@@ -1,10 +1,10 @@
 """A chart as data. The window and the Excel report each draw it in their own way."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from engine.arrays import FloatArray
+from engine.data.column import ColumnKind
 from engine.messages import Message
 
 SERIES_COLOURS = ("#1F8A70", "#D55E00", "#2B8CCB", "#CC79A7", "#B5A800", "#7A68C9", "#8C6D31", "#AA3355")
@@ -33,5 +33,5 @@ class Chart:
     is_unit_square: bool = False  # both axes run from 0 to 1
     x_categories: tuple[str, ...] = ()  # if given, these are the tick labels at x = 0, 1, 2, …
     is_log_x: bool = False
-    format_x: Callable[[float], str] | None = None  # for x values that are not plain numbers, such as dates
+    x_kind: ColumnKind | None = None  # if given, x is a column's number, date or time, and is written in full
     highlighted: int | None = None  # the index of the first series' chosen point, such as the best threshold

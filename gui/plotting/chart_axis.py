@@ -10,11 +10,20 @@ import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter
 
-from engine.formatting import format_exact
+from engine.formatting import SECONDS_PER_DAY, format_exact
 from gui.theme.appearance import current_theme
 
 TextSpec = tuple[QRectF, int, str]  # pyqtgraph's record of a tick label: its box, alignment flags and text
 _LABEL_OVERHANG = QMarginsF(100, 20, 100, 20)
+_TIME_STEPS = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200)  # seconds
+
+
+def time_ticks(low: float, high: float, min_spacing: float) -> tuple[float, list[float]]:
+    """Return the finest round interval on a clock of at least `min_spacing`, and its ticks, all in days."""
+    whole_days = math.ceil(min_spacing) * SECONDS_PER_DAY
+    seconds = next((step for step in _TIME_STEPS if step >= min_spacing * SECONDS_PER_DAY), whole_days)
+    spacing = seconds / SECONDS_PER_DAY
+    return spacing, [index * spacing for index in range(math.ceil(low / spacing), int(high // spacing) + 1)]
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,7 @@ class Ticks:
     is_log: bool = False
     format: Callable[[float], str] | None = None
     highlighted: tuple[float, str] | None = None  # the position and text of a label in the accent colour
+    are_times: bool = False  # whether the values are days, whose ticks must be round on a clock
 
 
 class ChartAxis(pg.AxisItem):  # type: ignore[misc]
@@ -63,6 +73,8 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             values = [value for value in values if f"{10**value:.0e}".startswith(("1", "2", "5"))]
         elif ticks.are_integers and spacing < 1:
             values = list(range(math.ceil(low), math.floor(high) + 1))
+        elif ticks.are_times:
+            spacing, values = time_ticks(low, high, spacing)
         if ticks.highlighted:
             values.insert(0, ticks.highlighted[0])
         return [(spacing, values)]
@@ -94,7 +106,7 @@ class ChartAxis(pg.AxisItem):  # type: ignore[misc]
             return ticks.categories[round(value)]
         if ticks.is_log:
             value = float(f"{10**value:.6g}")
-        else:
+        elif not ticks.are_times:
             value = round(value, 1 - math.floor(math.log10(spacing)))
         return ticks.format(value) if ticks.format else format_exact(value).replace("-", "−")
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.arrays import FloatArray
+from engine.data.column import ColumnKind
 from engine.working.chart import Chart, Series
 from gui.plotting.base_canvas import BaseCanvas
 from gui.plotting.chart_axis import ChartAxis, Ticks
@@ -152,7 +153,9 @@ class ChartCanvas(BaseCanvas):
             x_highlight = (x, highlight_labels[0])
             y_highlight = (y, highlight_labels[1])
         are_integers = not chart.is_unit_square and not any((series.xs % 1).any() for series in chart.series)
-        x_ticks = Ticks(chart.x_categories, are_integers, chart.is_log_x, chart.format_x, x_highlight)
+        format_x = chart.x_kind.format_value if chart.x_kind else None
+        are_times = chart.x_kind in (ColumnKind.DATE, ColumnKind.TIME)
+        x_ticks = Ticks(chart.x_categories, are_integers, chart.is_log_x, format_x, x_highlight, are_times)
         y_ticks = Ticks(highlighted=y_highlight)
         for axis, label, ticks in (
             (self.x_axis, chart.x_label, x_ticks),

@@ -149,7 +149,7 @@ class ChartView(QWidget):
         if chart.x_categories:
             x_text = chart.x_categories[round(x)]
         else:
-            format_x = chart.format_x or format_significant
+            format_x = chart.x_kind.format_value if chart.x_kind else format_significant
             x_text = format_x(x)
         return x_text, self._y_text(y)
 

@@ -25,8 +25,17 @@ def first_best(items, score):
     return next(item for item in items if score(item) >= best - TIE)
 
 
+def narrowed(orders, split, branch):
+    """The orders without the values that cannot take this branch."""
+    name = split["feature"]
+    if name not in orders or branch not in ("in", "out"):
+        return orders
+    return orders | {name: [value for value in orders[name] if (value in split["left"]) == (branch == "in")]}
+
+
 class ReferenceTree:
-    def __init__(self, columns, labels, settings, weights=None):
+    def __init__(self, columns, labels, settings, weights=None, orders=None):
+        self.orders = orders or {}
         self.columns, self.labels, self.settings = columns, labels, settings
         self.weights = weights or [1] * len(labels)
         self.classes = list(dict.fromkeys(labels))
@@ -34,13 +43,14 @@ class ReferenceTree:
         self.multiway = settings["categorical_split"] == "multiway"
 
     def nodes(self):
-        nodes, waiting = [], deque([(None, None, list(range(len(self.labels))), 0)])
+        nodes, waiting = [], deque([(None, None, list(range(len(self.labels))), 0, self.orders)])
         while waiting:
-            parent, branch, rows, depth = waiting.popleft()
+            parent, branch, rows, depth, orders = waiting.popleft()
             counts = self.counts(rows)
             label = self.classes[counts.index(max(counts))] if rows else nodes[parent]["label"]
-            split, branches = self.choose(rows, depth)
-            waiting += [(len(nodes), name, part, depth + 1) for name, part in branches.items()]
+            split, branches = self.choose(rows, depth, orders)
+            for name, part in branches.items():
+                waiting.append((len(nodes), name, part, depth + 1, narrowed(orders, split, name)))
             nodes.append(
                 {"parent": parent, "branch": branch, "counts": counts, "label": label, "split": split}
             )
@@ -52,7 +62,7 @@ class ReferenceTree:
     def is_number(self, name):
         return not any(isinstance(value, str) for value in self.columns[name])
 
-    def choose(self, rows, depth):
+    def choose(self, rows, depth, orders):
         counts, settings = self.counts(rows), self.settings
         if (
             sum(map(bool, counts)) < 2
@@ -64,7 +74,9 @@ class ReferenceTree:
         if settings["feature_tie"] == "categorical_first":
             names.sort(key=self.is_number)
         merit = self.score if settings["threshold_by"] == "criterion" else self.gain
-        allowed = (list(filter(self.is_allowed, self.options(name, rows))) for name in names)
+        allowed = (
+            list(filter(self.is_allowed, self.options(name, rows, orders.get(name)))) for name in names
+        )
         offers = [first_best(options, merit) for options in allowed if options]
         return first_best(offers, self.score) if offers else (None, {})
 
@@ -85,7 +97,7 @@ class ReferenceTree:
             return self.gain(option) / entropy([sum(self.counts(rows)) for rows in parts])
         return self.gain(option) / entropy(self.counts([row for rows in parts for row in rows]))
 
-    def options(self, name, rows):
+    def options(self, name, rows, order):
         column = self.columns[name]
         gaps = [row for row in rows if column[row] is None]
         known = [row for row in rows if column[row] is not None]
@@ -93,7 +105,7 @@ class ReferenceTree:
         present = [value for value in every_value if any(column[row] == value for row in known)]
         if len(present) + bool(gaps) < 2:
             return
-        if self.multiway and not self.is_number(name):
+        if self.multiway and not self.is_number(name) and not order:
             values = every_value if self.settings["empty_branches"] == "parent_majority" else present
             branches = {value: [row for row in known if column[row] == value] for value in values}
             yield from self.with_gaps({"feature": name, "values": values}, branches, gaps)
@@ -106,6 +118,12 @@ class ReferenceTree:
                 below = [row for row in known if column[row] <= threshold]
                 branches = {"le": below, "gt": [row for row in known if row not in below]}
                 yield from self.with_gaps({"feature": name, "threshold": threshold}, branches, gaps)
+        elif order:
+            for low, high in pairwise(sorted(map(order.index, present))):
+                left = order[: (low + high) // 2 + 1]
+                inside = [row for row in known if column[row] in left]
+                branches = {"in": inside, "out": [row for row in known if row not in inside]}
+                yield from self.with_gaps({"feature": name, "left": left}, branches, gaps)
         elif len(present) > 1:
             for value in present:
                 inside = [row for row in known if column[row] == value]

@@ -36,6 +36,7 @@ _OPTIONS = {
     "min_gain": [0.05],
     "min_impurity": [0.3],
     "class_weights": ["balanced", {"a": 2.5}],
+    "value_tolerance": [0.3, 1.0],
     "alpha": [0.03],
     "pruned_leaves": [1, 3],
     "pruning_folds": [2],
@@ -51,6 +52,13 @@ def tables(draw):
     columns = {f"x{i}": draw(st.lists(kind, min_size=rows, max_size=rows)) for i, kind in enumerate(kinds)}
     classes = st.sampled_from("abcd"[: draw(st.integers(2, 4))])
     return columns, draw(st.lists(classes, min_size=rows - 2, max_size=rows - 2)) + list("ba")
+
+
+@st.composite
+def orders_for(draw, columns):
+    """Some of the columns of words get an order, which also has values that no row has."""
+    words = [name for name, values in columns.items() if any(isinstance(value, str) for value in values)]
+    return {name: draw(st.permutations("pqrstuv")) for name in words if draw(st.booleans())}
 
 
 @st.composite

@@ -14,7 +14,9 @@ import resources
 from engine.data import edits
 from engine.files import OutputFile
 from engine.models.registry import METHODS
+from engine.preparation.category_steps import CategoryOrder
 from engine.preparation.data_warnings import find_data_warnings
+from engine.preparation.editing import add_step
 
 ROOT = Path(__file__).parents[2]
 HARD_CASES = ROOT / "tests" / "data" / "hard-cases"
@@ -53,6 +55,13 @@ def table_of(**columns):
         is_text = any(isinstance(value, str) for value in values)
         table = table.with_role(name, "input").with_kind(name, "category" if is_text else "number")
     return table.with_role(list(columns)[-1], "target")
+
+
+def with_orders(table, **orders):
+    """Each named column becomes a scale of the given categories."""
+    for name, categories in orders.items():
+        table = add_step(table, CategoryOrder(name, tuple(categories)))
+    return table
 
 
 def output(path):

@@ -8,20 +8,25 @@ from pathlib import Path
 import pytest
 
 JAR = Path("/usr/share/java/weka.jar")
+EXAMPLES = Path("/usr/share/doc/weka/examples")
 _LINE = re.compile(r"((?:\|   )*)(\S+) (<=|>|=) ([^\s:]+)(?:: (\S+) \(([\d.]+)(?:/[\d.]+)?\))?")
 
 
-def j48_text(columns, folder, *options):
+def write_arff(columns, folder, **declared):
     """Columns are lists of words or numbers, with None for a gap. The last is the class."""
-    if not (JAR.exists() and shutil.which("java")):
-        pytest.skip("Weka is not installed")
     lines = ["@relation table"]
     for name, values in columns.items():
-        words = dict.fromkeys(value for value in values if isinstance(value, str))
+        words = declared.get(name) or dict.fromkeys(value for value in values if isinstance(value, str))
         lines.append(f"@attribute {name} " + ("{" + ",".join(words) + "}" if words else "numeric"))
     rows = zip(*columns.values(), strict=True)
     lines += ["@data", *(",".join("?" if value is None else str(value) for value in row) for row in rows)]
     (path := folder / "table.arff").write_text("\n".join(lines))
+    return path
+
+
+def j48_text(path, *options):
+    if not (JAR.exists() and shutil.which("java") and path.exists()):
+        pytest.skip("Weka is not installed")
     command = ["java", "-cp", JAR, "weka.classifiers.trees.J48", "-t", path, "-no-cv", *options]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 

@@ -14,6 +14,7 @@ from engine.data.table import Table
 from engine.export.report.input_cells import InputCells, match_count_formula
 from engine.export.xlsx.layout import SheetLayout
 from engine.export.xlsx.limits import MAX_COLUMNS
+from engine.export.xlsx.table_sheet import value_style
 from engine.export.xlsx.workbook import ExcelValue, LiveFormula, WorkbookWriter
 from engine.messages import Message, _, message
 from engine.models.base import Model
@@ -141,7 +142,9 @@ class _TreeCalculator:
         page.put(row, _BRANCH, label, "muted text")
         page.put(row, self._missing_weight_column, condition.missing_weight, "muted decimals")
         for column, operand in enumerate(condition.operands, self._operand_column):
-            page.put(row, column, operand.value, "muted text" if isinstance(operand.value, str) else "muted")
+            is_category = isinstance(operand.value, str)
+            style = "text" if is_category else value_style(operand.kind, np.array([operand.value]))
+            page.put(row, column, operand.value, f"muted {style}")
 
     def _write_weights(self, case: int) -> FloatArray:
         """Write one case's weights, and return the part that stops at each node, shape (nodes,)."""

@@ -118,7 +118,10 @@ class Case:
         values = np.array([score.value for score in scores])
         is_tied = np.isclose(values, values.max(), rtol=1e-9, atol=0).sum() > 1
         if is_tied and not self.for_spreadsheet:
-            blocks = (*blocks, message("It is a tie, which goes to the class that comes first in the table."))
+            tie_rule = message("It is a tie, which goes to the class that comes first in the table.")
+            if self.model.data.target.listed_categories:
+                tie_rule = message("It is a tie, which goes to the class that comes first in their order.")
+            blocks = (*blocks, tie_rule)
         if self.for_spreadsheet:
             title = message("The decision")
         else:

@@ -25,16 +25,16 @@ class BestSplitter:
     def __init__(self, plan: ForestPlan) -> None:
         self._plan = plan
         data = plan.data
-        # Features × rows: 0 for a missing value, or else 1 + a number's rank or a category's code.
+        # Features × rows: 0 for a missing value, or else 1 + an ordered value's rank or a category's code.
         self._codes = np.empty(data.x.shape, np.int32)
         distinct_values = {}
         for feature_index, (column, codes) in enumerate(zip(data.x, self._codes, strict=True)):
-            if plan.is_number[feature_index]:
+            if plan.is_ordered[feature_index]:
                 order, ranks, distinct_values[feature_index] = rank_values(column)
                 codes[order] = ranks
             else:
                 codes[:] = np.fmax(column + 1, 0)
-        self._values = DistinctValues(distinct_values)
+        self._values = DistinctValues(data.schema.features, distinct_values)
         self._code_bits = int(self._codes.max()).bit_length()
         self._has_missing = self._codes.min(axis=1) == 0
         self._n_codes = np.array([len(feature.categories) + 1 for feature in data.schema.features])
@@ -49,24 +49,24 @@ class BestSplitter:
             cells = (drawn * len(self._plan.data)).take(samples.node, axis=1)
             cells += samples.rows
             codes = self._codes.take(cells)
-            are_numbers = self._plan.is_number[drawn]
-            if are_numbers.all():
+            are_ordered = self._plan.is_ordered[drawn]
+            if are_ordered.all():
                 yield self._find_numeric_candidates(scanner, base_keys, codes, drawn)
                 continue
             # Each search sees the other kind's features as wholly missing.
-            is_numeric_cell = are_numbers.take(samples.node, axis=1)
+            is_ordered_cell = are_ordered.take(samples.node, axis=1)
             n_codes = int(self._n_codes[drawn].max())
-            candidates = find_categorical_candidates(level, codes * ~is_numeric_cell, n_codes)
+            candidates = find_categorical_candidates(level, codes * ~is_ordered_cell, n_codes)
             thresholds = np.full(drawn.shape, np.nan)
-            if are_numbers.any():
+            if are_ordered.any():
                 numeric, thresholds = self._find_numeric_candidates(
-                    scanner, base_keys, codes * is_numeric_cell, drawn
+                    scanner, base_keys, codes * is_ordered_cell, drawn
                 )
-                np.copyto(candidates.gain, numeric.gain, where=are_numbers)
-                np.copyto(candidates.score, numeric.score, where=are_numbers)
-                np.copyto(candidates.varies, numeric.varies, where=are_numbers)
-                np.copyto(candidates.code, numeric.code, where=are_numbers)
-                np.copyto(candidates.missing_go_left, numeric.missing_go_left, where=are_numbers)
+                np.copyto(candidates.gain, numeric.gain, where=are_ordered)
+                np.copyto(candidates.score, numeric.score, where=are_ordered)
+                np.copyto(candidates.varies, numeric.varies, where=are_ordered)
+                np.copyto(candidates.code, numeric.code, where=are_ordered)
+                np.copyto(candidates.missing_go_left, numeric.missing_go_left, where=are_ordered)
             yield candidates, thresholds
 
     def _prepare_scan(self, level: TreeLevel) -> tuple[ThresholdScanner, IntArray]:

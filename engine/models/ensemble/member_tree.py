@@ -54,12 +54,13 @@ class ReplayedDraws:
         feature = self.plan.data.schema.features[feature_index]
         keys = split_keys(self._node_key(node), feature_index)
         sizes = np.array([len(values)])
+        drawn = np.array([[feature_index]])
         split_value = draw_split_values(
-            values[None], sizes, np.array([[feature.is_numeric]]), keys[None]
+            values[None], sizes, self.plan.is_ordered[drawn], self.plan.time_units[drawn], keys[None]
         ).item()
         if np.isnan(split_value):
             return None
-        if feature.is_numeric:
+        if feature.is_ordered:
             return Override((), threshold=split_value)
         return Override((), values=(feature.format_value(split_value),))
 

@@ -10,6 +10,7 @@ from engine.arrays import BoolArray, IntArray
 from engine.models.ensemble.random_keys import RandomKeys, derive_keys, random_integers, sample_key
 from engine.models.tree.criterion import feature_tie_order
 from engine.models.tree.settings import TreeSettings
+from engine.models.tree.thresholds import coarsest_time_unit
 from engine.preprocessing.dataset import Dataset
 
 
@@ -51,8 +52,14 @@ class ForestPlan:
         return np.array(feature_tie_order(self.data.schema, self.tree_settings))
 
     @cached_property
-    def is_number(self) -> BoolArray:
-        return np.array([feature.is_numeric for feature in self.data.schema.features])
+    def is_ordered(self) -> BoolArray:
+        """A mask of the features that are split at thresholds."""
+        return np.array([feature.is_ordered for feature in self.data.schema.features])
+
+    @cached_property
+    def time_units(self) -> IntArray:
+        """The `coarsest_time_unit` of each feature."""
+        return np.array([coarsest_time_unit(feature) for feature in self.data.schema.features])
 
     @property
     def draws_features(self) -> bool:

@@ -57,7 +57,7 @@ class KdTreeSteps:
         feature_index = self.preprocessor.feature_indices[node.dimension]
         threshold = float(f"{unscaled[feature_index]:.12g}")  # drops the rounding error of scaling
         relation = Relation.AT_LEAST if side == RIGHT else Relation.BELOW
-        return Condition(feature.name, relation, Operand(feature.name, threshold))
+        return Condition(feature.name, relation, Operand(feature.name, threshold, feature.kind))
 
     def _cell_conditions(self, node_index: int) -> tuple[Condition, ...]:
         """Return the conditions that bound a node's cell, from its parent up to the root."""

@@ -16,14 +16,13 @@ from engine.models.tree.search.sorting import rank_values
 from engine.models.tree.search.subsets import CategorySubsets
 from engine.models.tree.settings import TreeSettings
 from engine.models.tree.settings.overrides import Override
-from engine.models.tree.split import (
-    ALL_BRANCHES,
-    NO_BRANCH,
-    Split,
-    SplitKind,
+from engine.models.tree.split import ALL_BRANCHES, NO_BRANCH, Split, SplitKind, threshold_split_kind
+from engine.models.tree.thresholds import (
+    coarsest_time_unit,
+    goes_left,
     snap_to_data_value,
-    threshold_split_kind,
     thresholds_between,
+    value_tolerance,
 )
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import Feature
@@ -53,7 +52,9 @@ class CandidateFeature:
     # This maps a partition to its threshold, or to the category codes on its first branch.
     partition_operand: Callable[[int], float | FloatArray]
     n_too_small: int = 0  # options that are left out, as a branch would have too few rows
+    n_too_close: int = 0  # thresholds that are left out, as the values on their two sides count as equal
     has_threshold_penalty: bool = False
+    reachable_codes: range = range(0)  # see `Split.reachable_codes`
 
     def __len__(self) -> int:
         return len(self.partition)
@@ -95,8 +96,8 @@ class CandidateFeature:
         left_values = np.atleast_1d(self.partition_operand(partition))
         if len(left_values) > 1:
             return replace(split, subset_codes=tuple(left_values.astype(int).tolist()))
-        kind = self.split_kind if self.feature.is_numeric else SplitKind.ONE_VS_REST
-        return replace(split, kind=kind, operand=left_values.item())
+        kind = self.split_kind if self.feature.is_ordered else SplitKind.ONE_VS_REST
+        return replace(split, kind=kind, operand=left_values.item(), reachable_codes=self.reachable_codes)
 
     @property
     def gains(self) -> FloatArray:
@@ -123,24 +124,29 @@ class CandidateFeature:
     @property
     def min_branch_rows(self) -> float:
         """Return the number of rows that two of a split's branches must have, or 0 for no limit."""
-        if not self.feature.is_numeric:
+        if not self.feature.is_ordered:
             return float(self.criterion.min_branch_rows)
         non_missing_counts = self.totals if self.missing_counts is None else self.totals - self.missing_counts
         return self.criterion.min_side_rows(non_missing_counts).item()
 
     def apply_limits(self) -> "CandidateFeature":
-        """Return a copy without the options whose branches are too small, and with any threshold penalty."""
-        has_penalty = self.feature.is_numeric and self.settings.has_threshold_penalty
-        if not self.min_branch_rows or not len(self):
-            return replace(self, has_threshold_penalty=has_penalty)
-        kept = np.flatnonzero(self.criterion.has_enough_rows(list(self.counts), self.min_branch_rows))
+        """Return a copy without the options that the settings rule out, and with any threshold penalty."""
+        has_penalty = self.feature.is_ordered and self.settings.has_threshold_penalty
+        limited = replace(self, has_threshold_penalty=has_penalty)
+        if tolerance := value_tolerance(self.feature, self.settings):
+            too_close = np.flatnonzero(self.values[:-1] + tolerance >= self.values[1:])
+            limited = replace(limited._keep(~np.isin(self.partition, too_close)), n_too_close=len(too_close))
+        if self.min_branch_rows and len(limited):
+            is_large = self.criterion.has_enough_rows(list(limited.counts), self.min_branch_rows)
+            limited = replace(limited._keep(is_large), n_too_small=int(np.count_nonzero(~is_large)))
+        return limited
+
+    def _keep(self, is_kept: BoolArray) -> "CandidateFeature":
         return replace(
             self,
-            counts=self.counts[:, :, kept],
-            partition=self.partition[kept],
-            missing_branch=self.missing_branch[kept],
-            n_too_small=len(self) - len(kept),
-            has_threshold_penalty=has_penalty,
+            counts=self.counts[:, :, is_kept],
+            partition=self.partition[is_kept],
+            missing_branch=self.missing_branch[is_kept],
         )
 
     @cached_property
@@ -170,9 +176,14 @@ def build_candidate(
     has_missing = codes[0] == 0  # missing values sort first, with code 0
     missing_counts = counts_by_code[:, :1] if has_missing else None
     override = override or Override(())
-    if feature.is_numeric:
+    if feature.is_ordered:
         kind = threshold_split_kind(settings)
-        left, operand = _partition_by_thresholds(data.x[feature_index], values, counts, settings, override)
+        threshold = (
+            _ordinal_threshold(feature, values, override.values) if override.values else override.threshold
+        )
+        left, operand = _partition_by_thresholds(
+            feature, data.x[feature_index], values, counts, settings, threshold
+        )
     elif override.values or not settings.is_multiway:
         kind = SplitKind.SUBSET
         is_chosen = None
@@ -201,16 +212,30 @@ _Partitions = tuple[FloatArray, Callable[[int], float | FloatArray]]
 _Options = tuple[FloatArray, IntArray, IntArray]
 
 
+def _ordinal_threshold(feature: Feature, values: FloatArray, chosen: tuple[str, ...]) -> float:
+    """Return the threshold just above the `chosen` categories of an ordinal feature with these `values`.
+
+    If they are not the lowest of those values, return a threshold below them all, which makes no split.
+    """
+    codes = [code for code, name in enumerate(feature.categories) if name in chosen]
+    threshold = max(codes, default=-1) + 0.5
+    return threshold if np.isin(values[values < threshold], codes).all() else -np.inf
+
+
 def _partition_by_thresholds(
-    column: FloatArray, values: FloatArray, counts: FloatArray, settings: TreeSettings, override: Override
+    feature: Feature,
+    column: FloatArray,
+    values: FloatArray,
+    counts: FloatArray,
+    settings: TreeSettings,
+    threshold: float | None,
 ) -> _Partitions:
+    """Return the partitions between all neighbouring `values`, or only the one at `threshold`."""
     left = np.cumsum(counts, axis=1)[:, :-1]
-    threshold = override.threshold
     if threshold is not None:
-        is_left = values <= threshold if settings.on_threshold == "left" else values < threshold
-        n_left = int(np.count_nonzero(is_left))
+        n_left = int(np.count_nonzero(goes_left(values, threshold, settings.on_threshold != "left")))
         return left[:, max(n_left - 1, 0) : n_left], lambda partition: threshold
-    halfway = thresholds_between(values[:-1], values[1:], settings)
+    halfway = thresholds_between(values[:-1], values[1:], coarsest_time_unit(feature), settings)
     if settings.threshold_at != "value":
         return left, halfway.item
     distinct_values = np.unique(column[~np.isnan(column)])

@@ -55,6 +55,7 @@ class Criterion:
     settings: TreeSettings
     n_classes: int
     class_weights: FloatArray | None = None
+    n_unused_classes: int = 0  # those that the target column lists and no training row has
 
     @classmethod
     def from_dataset(cls, data: Dataset, settings: TreeSettings) -> "Criterion":
@@ -68,7 +69,8 @@ class Criterion:
             weights = np.array([dict(weight_setting).get(name, 1.0) for name in names])
         if weights is not None and (weights == 1).all():
             weights = None
-        return cls(settings, len(names), weights)
+        unused_classes = set(data.target.listed_categories).difference(names)
+        return cls(settings, len(names), weights, len(unused_classes))
 
     @property
     def display_scale(self) -> float:
@@ -165,7 +167,8 @@ class Criterion:
         rows = self.row_count(non_missing_counts)
         min_rows = np.full(rows.shape, float(self.min_branch_rows))
         if self.settings.least_side:
-            min_rows = np.maximum(min_rows, np.minimum(_SIDE_SHARE * rows / self.n_classes, _MAX_SIDE_ROWS))
+            n_classes = self.n_classes + self.n_unused_classes  # Weka counts all that are declared
+            min_rows = np.maximum(min_rows, np.minimum(_SIDE_SHARE * rows / n_classes, _MAX_SIDE_ROWS))
         return min_rows
 
     @property
@@ -183,10 +186,13 @@ class Criterion:
 def find_averaged_features(data: Dataset) -> BoolArray:
     """Return a mask of the features that count towards C4.5's average gain.
 
-    Features with very many categories do not, unless all features are like that.
+    Features with very many unordered categories do not, unless all features are like that.
     """
     has_many_values = np.array(
-        [len(feature.categories) >= _MANY_CATEGORIES_PER_ROW * len(data) for feature in data.schema.features]
+        [
+            not feature.is_ordered and len(feature.categories) >= _MANY_CATEGORIES_PER_ROW * len(data)
+            for feature in data.schema.features
+        ]
     )
     return ~has_many_values | has_many_values.all()
 

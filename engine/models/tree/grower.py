@@ -48,7 +48,7 @@ class TreeGrower:
         self._criterion = criterion
         self._settings = criterion.settings
         self._search = search
-        self._is_numeric = np.array([feature.is_numeric for feature in data.schema.features])
+        self._is_ordered = np.array([feature.is_ordered for feature in data.schema.features])
         self._category_count = np.array([len(feature.categories) for feature in data.schema.features])
         # Each override is paired with the node of the current level that its path has reached.
         self._overrides = [(0, override) for override in self._settings.overrides]
@@ -176,17 +176,17 @@ class TreeGrower:
         settings = self._settings
         feature = best.feature[splits]
         code = best.code[splits]
-        is_numeric = self._is_numeric[feature]
+        is_ordered = self._is_ordered[feature]
         threshold_kind = threshold_split_kind(settings).value
-        split_kind = np.where(is_numeric, threshold_kind, SplitKind.ONE_VS_REST.value)
+        split_kind = np.where(is_ordered, threshold_kind, SplitKind.ONE_VS_REST.value)
         split_kind[code == 0] = SplitKind.MISSING_VS_REST.value
         missing_branch = (
             np.full(len(indices), 2) if settings.is_multiway else 1 - best.missing_go_left[splits]
         )
         missing_branch[code == 0] = 1
         if settings.is_multiway:
-            split_kind[~is_numeric] = SplitKind.MULTIWAY
-            missing_branch[~is_numeric] = self._category_count[feature[~is_numeric]]
+            split_kind[~is_ordered] = SplitKind.MULTIWAY
+            missing_branch[~is_ordered] = self._category_count[feature[~is_ordered]]
         operand = np.where(split_kind == SplitKind.ONE_VS_REST.value, code - 1, best.threshold[splits])
         nodes.split_kind[indices] = split_kind
         nodes.feature[indices] = feature

@@ -22,6 +22,7 @@ _J48 = replace(
     feature_tie="leftmost",
     empty_branches="parent_majority",
     threshold_at="value",
+    value_tolerance=1e-5,
     split_without_gain=False,
     collapse_unhelpful=True,
     average_gain=True,

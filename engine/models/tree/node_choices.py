@@ -2,20 +2,19 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from engine.errors import DataError
 from engine.messages import ItemList, Message, message
 from engine.models.node_choices import ManualSplit, NodeChoices, SplitAlternative
-from engine.models.tree.candidates import CandidateFeature, build_manual_candidate
+from engine.models.tree.candidates import CandidateFeature
 from engine.models.tree.grown_tree import GrownTree
 from engine.models.tree.settings import TreeSettings
 from engine.models.tree.settings.overrides import Override
-from engine.models.tree.split import Split, midpoints
+from engine.models.tree.split import Split
 from engine.models.tree.steps.choice_blocks import split_name
 from engine.models.tree.steps.feature_blocks import build_branches_table
 from engine.models.tree.steps.node_calculation import NodeCalculation
 from engine.models.tree.structure import NodeReason
+from engine.models.tree.thresholds import coarsest_time_unit, thresholds_between
 from engine.working.conditions import describe_conditions
 from engine.working.step import StepTable
 
@@ -45,16 +44,15 @@ class TreeNodeChoices(NodeChoices):
             feature = calculation.grown.data.schema.features[index]
             if candidate := self._candidate(ManualSplit(feature.name)):
                 split_calculation = calculation.calculate_split(candidate)
-                is_two_way = not feature.is_numeric and not candidate.settings.is_multiway
-                values = tuple(map(feature.format_value, candidate.values.tolist())) if is_two_way else ()
                 score = calculation.formulas.score(split_calculation).value
                 alternatives.append(
                     SplitAlternative(
                         _to_manual_split(split_calculation.split),
                         split_name(split_calculation.split),
                         score,
-                        values,
+                        _categories_to_part(candidate),
                         feature.kind,
+                        feature.is_ordinal,
                     )
                 )
         # Scores are rounded so that rounding error does not reorder ties.
@@ -63,22 +61,28 @@ class TreeNodeChoices(NodeChoices):
     def preview(self, split: ManualSplit) -> tuple[StepTable, float]:
         candidate = self._candidate(split)
         if candidate is None:
-            if split.threshold is None:
-                cure = message("Tick some of the values, but not all.")
-            else:
-                cure = self._describe_threshold_range(split.column)
-            raise DataError(message("That would send every row here the same way."), cure)
+            raise DataError(
+                message("That would send every row here the same way."),
+                self._describe_valid_splits(split.column),
+            )
         split_calculation = self._calculation.calculate_split(candidate)
         score = self._calculation.formulas.score(split_calculation).value
         return build_branches_table(self._calculation, split_calculation), score
 
-    def nearest_threshold(self, column: str, threshold: float) -> float:
-        data = self._calculation.grown.data
-        values = self._calculation.ranking.candidate(data.schema.feature_names.index(column)).values
-        if len(values) < 2 or values[0] < threshold < values[-1]:
-            return threshold
-        below, above = values[:2] if threshold <= values[0] else values[-2:]
-        return midpoints(np.array([below]), np.array([above])).item()
+    def nearest_split(self, column: str, value: float | str) -> ManualSplit:
+        candidate = self._column_candidate(column)
+        feature = candidate.feature
+        values = candidate.values
+        if isinstance(value, str):
+            last_code = int(min(max(feature.encode_value(value), values[0]), values[-1] - 1))
+            return ManualSplit(
+                column, values=feature.categories[candidate.reachable_codes.start : last_code + 1]
+            )
+        if len(values) < 2 or values[0] < value < values[-1]:
+            return ManualSplit(column, value)
+        pair = values[:2] if value <= values[0] else values[-2:]
+        threshold = thresholds_between(pair[:1], pair[1:], coarsest_time_unit(feature), self._settings)
+        return ManualSplit(column, threshold.item())
 
     def with_split(self, split: ManualSplit) -> TreeSettings:
         return self._with_overrides(self._override(split))
@@ -107,15 +111,20 @@ class TreeNodeChoices(NodeChoices):
         )
 
     def _candidate(self, split: ManualSplit) -> CandidateFeature | None:
-        return build_manual_candidate(
-            self._calculation.grown.data, self._calculation.ranking.level, self._override(split)
-        )
+        return self._calculation.ranking.candidate_for(self._override(split))
 
-    def _describe_threshold_range(self, column: str) -> Message:
-        candidate = self._calculation.ranking.candidate(
+    def _column_candidate(self, column: str) -> CandidateFeature:
+        return self._calculation.ranking.candidate(
             self._calculation.grown.data.schema.feature_names.index(column)
         )
+
+    def _describe_valid_splits(self, column: str) -> Message:
+        candidate = self._column_candidate(column)
+        if not candidate.feature.is_ordered:
+            return message("Tick some of the values, but not all.")
         lowest, highest = (candidate.feature.format_value(candidate.values.item(end)) for end in (0, -1))
+        if candidate.feature.is_ordinal:
+            return message("Cut the order somewhere between {least} and {most}.", least=lowest, most=highest)
         return message("Give a threshold between {least} and {most}.", least=lowest, most=highest)
 
 
@@ -142,7 +151,15 @@ def _describe_location(override: Override) -> Message:
     )
 
 
+def _categories_to_part(candidate: CandidateFeature) -> tuple[str, ...]:
+    """Return the categories that the user may part between two branches, if the feature is split that way."""
+    feature = candidate.feature
+    if feature.is_ordinal:
+        return tuple(map(feature.format_value, candidate.reachable_codes))
+    if feature.is_numeric or candidate.settings.is_multiway:
+        return ()
+    return tuple(map(feature.format_value, candidate.values.tolist()))
+
+
 def _to_manual_split(split: Split) -> ManualSplit:
-    return ManualSplit(
-        split.feature.name, split.operand if split.is_threshold else None, split.left_categories
-    )
+    return ManualSplit(split.feature.name, split.threshold, split.left_categories)

@@ -53,9 +53,11 @@ class TreeRegions:
             end_samples.append(resting)
             boxes = boxes[:, :, onward.rows]
             samples = NodeSamples(np.arange(len(onward)), onward.node, onward.weights)
-        node, axes, start, stop = np.concatenate(cuts, axis=1)
+        node, axes, line, start, stop = np.concatenate(cuts, axis=1)
         is_manual = tree.reason[node] == NodeReason.MANUAL
-        handles = ThresholdHandles(tree.node_id[node], axes == 0, tree.operand[node], is_manual, start, stop)
+        handles = ThresholdHandles(
+            tree.node_id[node], axes == 0, tree.operand[node], is_manual, line, start, stop
+        )
         return cls(
             tree, grid, np.concatenate(end_boxes, axis=2), NodeSamples.concatenate(end_samples), handles
         )
@@ -105,11 +107,15 @@ class TreeRegions:
 
 
 def _initial_boxes(schema: Schema, grid: DecisionGrid) -> IntArray:
-    """Return the rectangles at the root. A categorical axis has one for each category."""
+    """Return the rectangles at the root. An axis of categories has one for each, unless they are in order."""
     ranges = []
     for feature, values in ((grid.x_feature, grid.xs), (grid.y_feature, grid.ys)):
-        by_category = feature is not None and not schema.features[feature].is_numeric
-        changes = np.flatnonzero(values[1:] != values[:-1]) + 1 if by_category else np.empty(0, np.intp)
+        if feature is None or schema.features[feature].is_numeric:
+            changes = np.empty(0, np.intp)
+        elif schema.features[feature].is_ordinal and np.array_equal(values, np.sort(values), equal_nan=True):
+            changes = np.flatnonzero(np.diff(np.isnan(values))) + 1  # only missing values are set apart
+        else:
+            changes = np.flatnonzero(values[1:] != values[:-1]) + 1
         ranges.append(np.array([np.append(0, changes), np.append(changes, len(values))]))
     x_ranges, y_ranges = ranges
     return np.array([np.tile(x_ranges, y_ranges.shape[1]), np.repeat(y_ranges, x_ranges.shape[1], axis=1)])
@@ -120,7 +126,7 @@ def _cut_boxes(
 ) -> tuple[IntArray, NodeSamples, IntArray]:
     """Cut each rectangle that its node's threshold crosses on this axis.
 
-    Return the new rectangles, their samples, and each cut's node, axis, start and stop as (4, cuts).
+    Return the new rectangles, their samples, and each cut's node, axis, line, start and stop as (5, cuts).
     """
     feature, values = (grid.y_feature, grid.ys) if axis else (grid.x_feature, grid.xs)
     split_kind = tree.split_kind[samples.node]
@@ -134,7 +140,9 @@ def _cut_boxes(
     runs_through = (boxes[axis, _START, on_axis] < line) & (line < boxes[axis, _STOP, on_axis])
     crossed = on_axis[runs_through]
     line = line[runs_through]
-    new_cuts = np.array([samples.node[crossed], np.full(len(crossed), axis), *boxes[1 - axis][:, crossed]])
+    new_cuts = np.array(
+        [samples.node[crossed], np.full(len(crossed), axis), line, *boxes[1 - axis][:, crossed]]
+    )
     entries = np.append(samples.rows, crossed)
     boxes = boxes[:, :, entries]
     boxes[axis, _STOP, crossed] = boxes[axis, _START, len(samples) :] = line

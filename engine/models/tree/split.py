@@ -1,11 +1,13 @@
 """The split at a node. The indices of its branches fix their order."""
 
+import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
+from engine.data.column import ColumnKind
 from engine.models.tree.settings import TreeSettings
 from engine.preprocessing.schema import Feature
 from engine.working.conditions import Condition, Operand, Relation
@@ -13,7 +15,6 @@ from engine.working.conditions import Condition, Operand, Relation
 MISSING_BRANCH_NAME = "(blank)"
 NO_BRANCH = -1
 ALL_BRANCHES = -2  # in place of a branch index: a part of the row goes down every branch
-_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
 
 
 class SplitKind(IntEnum):
@@ -77,41 +78,20 @@ def find_branches(
     return np.where(is_missing, missing_branch, branch) if is_missing.any() else branch
 
 
-def midpoints(below: FloatArray, above: FloatArray) -> FloatArray:
-    """Return the points halfway between, as a person would write them: 1.65, not 1.6500000000000001."""
-    halfway = below / 2 + above / 2
-    decimals = 14 - np.floor(np.log10(np.maximum(np.abs(halfway), 1e-300)))
-    rounded = round_to_decimals(halfway, decimals)
-    rounded = np.where((below < rounded) & (rounded < above), rounded, halfway)
-    return np.where(rounded < above, rounded, below)
-
-
-def round_to_decimals(values: FloatArray, decimals: FloatArray) -> FloatArray:
-    """Round each value to its own number of decimals, if a float holds that power of ten exactly."""
-    is_exact = (decimals >= 0) & (decimals < len(_POWERS_OF_TEN))
-    scale = _POWERS_OF_TEN.take((decimals * is_exact).astype(np.intp))
-    return np.where(is_exact, np.rint(values * scale) / scale, values)
-
-
-def thresholds_between(below: FloatArray, above: FloatArray, settings: TreeSettings) -> FloatArray:
-    """Return thresholds that separate each pair of values, even if they are adjacent floats."""
-    halfway = midpoints(below, above)
-    return halfway if settings.on_threshold == "left" else np.where(halfway == below, above, halfway)
-
-
-def snap_to_data_value(threshold: float, column: FloatArray, settings: TreeSettings) -> float:
-    """Move a threshold to the training value that divides the rows in the same way.
-
-    `column` holds the distinct values of all training rows, in ascending order.
-    """
-    if settings.on_threshold == "left":
-        return float(column[np.searchsorted(column, threshold, "right") - 1])
-    return float(column[np.searchsorted(column, threshold)])
+def codes_on_branch(codes: range, kind: SplitKind, threshold: float, branch: int) -> range:
+    """Return those of an ordinal feature's `codes` that take a branch of a split on that feature."""
+    if kind is SplitKind.MISSING_VS_REST:
+        return codes
+    first_above = math.ceil(threshold) if kind is SplitKind.STRICT_THRESHOLD else math.floor(threshold) + 1
+    return range(first_above, codes.stop) if branch else range(codes.start, first_above)
 
 
 @dataclass(frozen=True)
 class Split:
-    """Describes one node's split, and converts it to conditions, names and JSON."""
+    """Describes one node's split, and converts it to conditions, names and JSON.
+
+    An ordinal feature is split at a threshold on its codes, but is described only by its categories.
+    """
 
     feature: Feature
     kind: SplitKind
@@ -120,16 +100,33 @@ class Split:
     missing_branch: int = NO_BRANCH  # where the training rows with a missing value went, if any
     subset_codes: tuple[int, ...] = ()  # the categories on the first branch of a SUBSET split
     branch_shares: tuple[float, ...] = ()  # each branch's part of a shared row
+    reachable_codes: range = range(0)  # the categories of an ordinal feature that the splits above let by
 
     @property
     def is_threshold(self) -> bool:
         return self.kind in (SplitKind.THRESHOLD, SplitKind.STRICT_THRESHOLD)
 
     @property
+    def is_ordinal_cut(self) -> bool:
+        return self.is_threshold and self.feature.is_ordinal
+
+    @property
+    def threshold(self) -> float | None:
+        """Return the number, date or time at which the feature is cut, or None for other kinds of split."""
+        return self.operand if self.is_threshold and self.feature.is_numeric else None
+
+    @property
     def left_categories(self) -> tuple[str, ...]:
         """Return the categories on the first of two branches, or nothing for other kinds of split."""
+        if self.is_ordinal_cut:
+            return self.ordinal_categories(0)
         codes = (self.operand,) if self.kind is SplitKind.ONE_VS_REST else self.subset_codes
         return tuple(map(self.feature.format_value, codes))
+
+    def ordinal_categories(self, branch: int) -> tuple[str, ...]:
+        """Return the categories on one side of an ordinal cut, whether or not any training row has them."""
+        codes = codes_on_branch(self.reachable_codes, self.kind, self.operand, branch)
+        return self.feature.categories[codes.start : codes.stop]
 
     def find_branches(self, values: FloatArray) -> IntArray:
         """Return the branch that each value takes."""
@@ -161,12 +158,14 @@ class Split:
             return MISSING_BRANCH_NAME
         if self.kind is SplitKind.MULTIWAY:
             return self.feature.categories[branch]
-        return _BRANCH_NAMES[self.kind][branch]
+        return _BRANCH_NAMES[SplitKind.SUBSET if self.is_ordinal_cut else self.kind][branch]
 
     def to_json(self) -> dict[str, object]:
         split: dict[str, object] = {"feature": self.feature.name}
-        if self.is_threshold:
-            split["threshold"] = self.operand
+        if self.threshold is not None:
+            split["threshold"] = self.threshold
+            if self.feature.kind is not ColumnKind.NUMBER:
+                split["threshold_text"] = self.feature.format_value(self.threshold)
         elif self.left_categories:
             split["left"] = list(self.left_categories)
         elif self.kind is SplitKind.MULTIWAY:
@@ -187,12 +186,17 @@ class Split:
             return Condition(name, Relation.NOT_MISSING)
         if self.kind is SplitKind.MULTIWAY:
             return Condition(name, Relation.IS, Operand(name, self.feature.categories[branch]))
-        operands = [Operand(name, value) for value in self.left_categories]
-        if not operands:
+        relation = _RELATIONS[self.kind][branch]
+        if self.is_ordinal_cut:
+            relation = Relation.IS
+            operands = [Operand(name, value) for value in self.ordinal_categories(branch)]
+        elif self.is_threshold:
             operands = [Operand(name, self.operand, self.feature.kind)]
+        else:
+            operands = [Operand(name, value) for value in self.left_categories]
         first, *others = operands
         includes_missing = branch == self.missing_branch
-        return Condition(name, _RELATIONS[self.kind][branch], first, includes_missing, tuple(others))
+        return Condition(name, relation, first, includes_missing, tuple(others))
 
     def _is_missing_only(self, branch: int) -> bool:
         return branch == self.missing_branch and (

@@ -1,6 +1,6 @@
 """Repeats the comparison of the features at one node, for the working."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,6 +17,7 @@ from engine.models.tree.criterion import (
 from engine.models.tree.grown_tree import GrownTree
 from engine.models.tree.node_samples import NodeSamples
 from engine.models.tree.search.level import TreeLevel
+from engine.models.tree.settings.overrides import Override
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,14 +80,24 @@ class SplitRanking:
             drawn_split = (
                 draws.drawn_split(self.node, index, data.x[index, self.samples.rows]) if draws else None
             )
-            self._candidates[index] = build_candidate(data, self.level, index, drawn_split).apply_limits()
+            candidate = build_candidate(data, self.level, index, drawn_split).apply_limits()
+            self._candidates[index] = self._with_reachable_codes(candidate)
         return self._candidates[index]
 
     @cached_property
     def manual_candidate(self) -> CandidateFeature | None:
         """Return the options of the split that the user chose here, if there is one."""
         override = self.grown.applied_overrides.get(self.node)
-        return build_manual_candidate(self.grown.data, self.level, override) if override else None
+        return self.candidate_for(override) if override else None
+
+    def candidate_for(self, override: Override) -> CandidateFeature | None:
+        """Return the options that `override` allows, or None if it cannot split the node's rows."""
+        candidate = build_manual_candidate(self.grown.data, self.level, override)
+        return self._with_reachable_codes(candidate) if candidate else None
+
+    def _with_reachable_codes(self, candidate: CandidateFeature) -> CandidateFeature:
+        codes = self.grown.tree.reachable_codes(self.node, candidate.feature_index, self.grown.data.schema)
+        return replace(candidate, reachable_codes=codes)
 
     @cached_property
     def valid_candidates(self) -> list[CandidateFeature]:

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import pairwise
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import BoolArray, FloatArray, IntArray, concatenate_ranges
-from engine.models.tree.split import ALL_BRANCHES, NO_BRANCH, Split, SplitKind, find_branches
+from engine.models.tree.split import ALL_BRANCHES, NO_BRANCH, Split, SplitKind, codes_on_branch, find_branches
 from engine.preprocessing.schema import Schema
 from engine.saved_arrays import Saved
 
@@ -207,7 +208,20 @@ class Tree(NodeArrays):
             int(self.missing_branch[node]),
             subset_codes,
             self.branch_shares(node) if self.missing_branch[node] == ALL_BRANCHES else (),
+            self.reachable_codes(node, int(self.feature[node]), schema),
         )
+
+    def reachable_codes(self, node: int, feature_index: int, schema: Schema) -> range:
+        """Return the codes of an ordinal feature that can reach `node`. Any other feature has none."""
+        feature = schema.features[feature_index]
+        if not feature.is_ordinal:
+            return range(0)
+        codes = range(len(feature.categories))
+        for parent, child in pairwise(self.path_to(node)):
+            if self.feature[parent] == feature_index:
+                kind = SplitKind(self.split_kind[parent])
+                codes = codes_on_branch(codes, kind, self.operand[parent], self.branch[child])
+        return codes
 
     def branch_shares(self, node: int) -> tuple[float, ...]:
         """Return each branch's share of the node's training rows, or equal shares if there are none."""

@@ -20,8 +20,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPicture
 
 from engine.data.column import ColumnKind
-from engine.formatting import EXCEL_EPOCH, SECONDS_PER_DAY, format_time
+from engine.formatting import EXCEL_EPOCH, format_time
 from gui.panels.plot.axes import FIRST_DAY, LAST_DAY, Axis
+from gui.plotting.chart_axis import time_ticks
 from gui.theme.colours import Theme
 
 _TICK_LENGTH = 3  # pixels
@@ -35,7 +36,6 @@ _DATE_TICKS = {
     "M": (TickSpec(MONTH_SPACING, makeMStepper(1), "", [1, 2, 3, 6]), 6, "2000-00"),
     "Y": (TickSpec(YEAR_SPACING, makeYStepper(1), "", [1, 2, 5]), math.inf, "2000"),
 }
-_TIME_STEPS = (1, 5, 15, 30, 60, 300, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200)  # seconds
 
 TickLevels = list[tuple[float, list[float]]]  # each level's spacing and positions
 
@@ -115,7 +115,7 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
         if self._axis.column.kind is ColumnKind.DATE:
             return self._date_ticks(low, high)
         if self._axis.column.kind is ColumnKind.TIME:
-            return self._time_ticks(low, high)
+            return [time_ticks(low, high, self._min_tick_distance(["00:00:00"]) / self._to_pixels(1))]
         if not self._axis.is_numeric:
             return self._category_ticks(self._axis.categories, low, high)
         ((spacing, values),) = super().tickValues(low, high, self._length)
@@ -167,19 +167,6 @@ class ColumnAxisItem(pg.AxisItem):  # type: ignore[misc]
         seconds, _stride = spec.makeTicks(float(start.astype(int)), float(stop.astype(int)), min_seconds)
         days = (seconds - _DAY_ZERO.astype(int)) / DAY_SPACING
         return [(1, days[days >= low].tolist())]
-
-    def _time_ticks(self, low: float, high: float) -> TickLevels:
-        """Return ticks at the finest round interval whose labels fit."""
-        min_seconds = SECONDS_PER_DAY * self._min_tick_distance(["00:00:00"]) / self._to_pixels(1)
-        whole_days = math.ceil(min_seconds / SECONDS_PER_DAY) * SECONDS_PER_DAY
-        seconds = next((step for step in _TIME_STEPS if step >= min_seconds), whole_days)
-        spacing = seconds / SECONDS_PER_DAY
-        return [
-            (
-                spacing,
-                [index * spacing for index in range(math.ceil(low / spacing), int(high // spacing) + 1)],
-            )
-        ]
 
     @property
     def _length(self) -> float:

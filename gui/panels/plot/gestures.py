@@ -10,7 +10,6 @@ from PySide6.QtGui import QImage, QPainter, QPen, QPolygonF
 
 from engine.arrays import IntArray
 from engine.messages import _, counted
-from engine.models.node_choices import ManualSplit
 from engine.preprocessing.schema import InputValue
 from gui.panels.plot import edits
 from gui.panels.plot.captions import value_text
@@ -208,11 +207,13 @@ class MoveThreshold(_EditGesture):
     def drag(self, position: QPointF) -> None:
         super().drag(position)
         name = self._axis.name
-        threshold = self._values_at(self.position)[name]
+        value = self._values_at(self.position)[name]
+        if not self._axis.is_numeric:  # the cut follows the category that ends nearest to the pointer
+            coordinate = self.transform.to_data(self.position)[0 if self._handle.is_vertical else 1]
+            value = self._axis.value_at(coordinate - 0.5, 1)
         spec_id = self.press.pane.spec_id
-        if self._choices and spec_id and isinstance(threshold, float):
-            split = ManualSplit(name, self._choices.nearest_threshold(name, threshold))
-            settings = self._choices.with_split(split)
+        if self._choices and spec_id and value is not None:
+            settings = self._choices.with_split(self._choices.nearest_split(name, value))
             description = _("Move the cut of node {node}", node=str(self._handle.node + 1))
             self._preview(description, partial(edits.with_settings, spec_id, settings))
 

@@ -1,7 +1,7 @@
 """The image of a model's predictions behind the points, and the thresholds in it that can be dragged."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -71,7 +71,7 @@ class Regions:
         pixels[:, ~x_axis.has_value_at(xs)] = background
         rgba = np.ascontiguousarray(pixels[::-1]).view(np.uint8).reshape(len(ys), len(xs), 4)
         handles = model.tree.handles(decision_grid) if has_handles and model.tree else None
-        return cls(rgba, grid.view_range, handles)
+        return cls(rgba, grid.view_range, handles and _place_on_axes(handles, grid.axes, xs, ys))
 
     def handle_at(self, transform: ViewTransform, position: QPointF) -> ThresholdHandle | None:
         """Return the boundary nearest to a pixel, or None if none is near enough to grab."""
@@ -113,6 +113,19 @@ class Regions:
         steps = np.where(handles.is_vertical, -box.height() / height, box.width() / width)
         offsets = np.where(handles.is_vertical, *transform.to_pixels(handles.threshold, handles.threshold))
         return offsets, origins + handles.start * steps, origins + handles.stop * steps
+
+
+def _place_on_axes(
+    handles: ThresholdHandles, axes: tuple[Axis, Axis], xs: FloatArray, ys: FloatArray
+) -> ThresholdHandles:
+    """Return the handles with each cut of an ordinal axis at the edge between two categories' cells."""
+    positions = handles.threshold.copy()
+    for axis, centres, is_on_axis in zip(
+        axes, (xs, ys), (handles.is_vertical, ~handles.is_vertical), strict=True
+    ):
+        if not axis.is_numeric:
+            positions[is_on_axis] = np.floor(centres[handles.line[is_on_axis]] + 0.5) - 0.5
+    return replace(handles, threshold=positions)
 
 
 def build_decision_grid(

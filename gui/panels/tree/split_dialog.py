@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import (
     QFormLayout,
     QHeaderView,
@@ -51,7 +51,7 @@ class SplitDialog(FormDialog[Settings]):
         self._value_list = QListWidget()
         self._value_list.setAccessibleName(_("First branch"))
         self._value_list.setFixedHeight(6 * (self.fontMetrics().height() + 2))
-        self._value_list.itemChanged.connect(lambda: self.refresh())
+        self._value_list.itemChanged.connect(self._tick_value)
         details, self._details = make_form()
         self._details.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapAllRows)
         for field in (self._threshold_edit, self._value_list):
@@ -107,6 +107,16 @@ class SplitDialog(FormDialog[Settings]):
 
     def _choose_column(self) -> None:
         self._show_split(self._alternative.best_split)
+        self.refresh()
+
+    def _tick_value(self, changed: QListWidgetItem) -> None:
+        """Preview the new split. In an order, the values before a tick are ticked too, and no others."""
+        if self._alternative.is_ordinal:
+            n_ticked = self._value_list.row(changed) + (changed.checkState() is Qt.CheckState.Checked)
+            with QSignalBlocker(self._value_list):
+                for row in range(self._value_list.count()):
+                    state = Qt.CheckState.Checked if row < n_ticked else Qt.CheckState.Unchecked
+                    self._value_list.item(row).setCheckState(state)
         self.refresh()
 
     def _show_split(self, split: ManualSplit) -> None:

@@ -12,7 +12,7 @@ from engine.data.edits import assign_rows_to_split, set_cell_texts
 from engine.evaluation.scheme import ValidationScheme
 from engine.project.project import Project
 from tests.support import spreadsheet
-from tests.support.tables import example, hard_case, table_of
+from tests.support.tables import FAULTS, example, hard_case, table_of, with_orders
 
 pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
 
@@ -38,6 +38,10 @@ MODELS = {
     "unlabelled": lambda: engine.train(hard_case("missing-target"), "cart"),
     "control": lambda: engine.train(hard_case("control-characters").with_role("comment", "input"), "id3"),
     "shared-gaps": lambda: engine.train(AWKWARD, "c45"),
+    "ordered": lambda: engine.train(
+        with_orders(table_of(size=[*"SMLXSMLX", None], kind=list("abbaabbab")), size="SMNLX"), "cart"
+    ),
+    "times": lambda: engine.train(engine.read_table(FAULTS / "time-of-day.xlsx"), "cart"),
     "j48": lambda: engine.train(example("iris").take(range(0, 150, 4)), "c45", preset="j48"),
     "regression": lambda: engine.train(
         AWKWARD, "cart", target="size", settings={"pruning": "cost_complexity"}

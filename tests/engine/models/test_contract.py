@@ -12,9 +12,19 @@ from engine.evaluation.notes import collect_model_notes
 from engine.models.registry import METHODS
 from engine.preparation.new_rows import build_case_table
 from engine.preprocessing.decision_grid import DecisionGrid, typical_values
+from tests.support import weka, workbook_checks
 from tests.support.reading_steps import verdict
 from tests.support.strategies import settings_for, tables
-from tests.support.tables import HARD_CASES, SUPERVISED, example, hard_case, quick, table_of, texts
+from tests.support.tables import (
+    HARD_CASES,
+    SUPERVISED,
+    example,
+    hard_case,
+    quick,
+    table_of,
+    texts,
+    with_orders,
+)
 
 pytestmark = pytest.mark.parametrize("method", SUPERVISED)
 
@@ -162,6 +172,28 @@ def test_a_saved_model_answers_and_explains_the_same(method, tmp_path):
     (opened,) = engine.load_project(tmp_path / "saved.chalktree").models
     assert np.array_equal(opened.predict_proba(MIXED), model.predict_proba(MIXED))
     assert opened.explain().text() == model.explain().text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("source", ["declared", "ordered"])
+def test_a_listed_category_may_have_no_training_row(method, source, tmp_path):
+    columns = {
+        "size": list("SSLMSLLMSLML"),
+        "age": [3, 5, 9, 4, 1, 8, 6, 7, 2, 9, 5, 4],
+        "kind": list("aabaabbbabab"),
+    }
+    listed = {"size": ["XS", "S", "M", "L", "XL"], "kind": ["c", "b", "a"]}
+    table = with_orders(table_of(**columns), **listed)
+    if source == "declared":
+        table = engine.read_table(weka.write_arff(columns, tmp_path, **listed))
+    model = trained(table, method)
+    assert model.classes == ("b", "a")
+    check_working(model, table, [0, 2])
+    case = {"size": "XL", "age": 5}
+    assert model.predict_proba(build_case_table(table, case)).sum() == pytest.approx(1)
+    assert not re.search(r"\b(nan|inf)\b", model.explain().text() + model.explain(case).text())
+    engine.export_report(model, tmp_path / "report.xlsx")
+    assert not list(workbook_checks.faults_in_workbook(tmp_path / "report.xlsx"))
 
 
 @pytest.mark.slow

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from engine.messages import Message, join_sentences, message
+from engine.messages import ItemList, Message, join_sentences, message
 from engine.models.tree.grown_tree import GrownTree
 from engine.models.tree.lessons.growth import growth_questions
 from engine.models.tree.lessons.pruning import pruning_questions
@@ -26,6 +26,7 @@ def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
         join_sentences(
             message("Grow a tree that predicts “{name}”.", name=target),
             *_criterion_rules(full.settings),
+            *_order_rules(full),
             _tie_rule(full),
         ),
         lambda: map(working.step, range(n_growth_steps)),
@@ -45,6 +46,24 @@ def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
         return [pruning]
     # C4.5 prunes pessimistically by default. Any other pruning was chosen by the user, so it comes first.
     return [growing, pruning] if full.settings.pruning == "pessimistic" else [pruning, growing]
+
+
+def _order_rules(grown: GrownTree) -> list[Message]:
+    """Return an instruction for each feature whose categories have an order that the rows do not show."""
+    rules = []
+    for feature in grown.data.schema.inputs:
+        arguments = {"column": feature.name, "values": ItemList(feature.categories, len(feature.categories))}
+        if feature.is_ordinal:
+            rules.append(
+                message(
+                    "“{column}” has the order {values}. Cut it in two between neighbours, with the lower "
+                    "values first. It may be cut again further down.",
+                    **arguments,
+                )
+            )
+        elif grown.data.table.column(feature.name).listed_categories:
+            rules.append(message("Take the values of “{column}” in the order {values}.", **arguments))
+    return rules
 
 
 def _tie_rule(grown: GrownTree) -> Message:

@@ -91,8 +91,9 @@ class _NodeQuestions:
         if node == 1:  # the first brief question explains the numbering
             parts.append(
                 message(
-                    "Nodes are numbered level by level. Branches stand in the order in which their values "
-                    "first appear in the table; of two, the one that passes the test (= or ≤) comes first."
+                    "Nodes are numbered level by level. Unless an order is given, branches stand as their "
+                    "values first appear in the table; of two, the one that passes the test (= or ≤) comes "
+                    "first."
                 )
             )
         parts += self._count_parts()

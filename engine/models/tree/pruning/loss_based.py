@@ -67,7 +67,7 @@ class DescriptionLength:
     @classmethod
     def from_dataset(cls, data: Dataset) -> "DescriptionLength":
         n_values = [
-            len(np.unique(values[~np.isnan(values)])) - feature.is_numeric
+            len(np.unique(values[~np.isnan(values)])) - feature.is_ordered
             for feature, values in zip(data.schema.features, data.x, strict=True)
         ]
         return cls(len(data), len(data.schema.classes), np.maximum(n_values, 1.0))

@@ -26,6 +26,7 @@ class AllFeaturesSearch:
         self._categorical_search = CategoricalSearch(data)
         self._tie_order = np.array(feature_tie_order(data.schema, criterion.settings))
         self._is_numeric = np.array([feature.is_numeric for feature in data.schema.features])
+        self._is_ordered = np.array([feature.is_ordered for feature in data.schema.features])
         # Without `reuse_numbers`, this marks the numeric features split on above, as (features, nodes).
         self._is_used_up: BoolArray = np.zeros((len(self._is_numeric), 1), np.bool_)
 
@@ -46,7 +47,7 @@ class AllFeaturesSearch:
         best_score = score.take(best_indices)
         code = candidates.code.take(best_indices)
         threshold = np.full(level.n_nodes, np.nan)
-        threshold_nodes = np.flatnonzero(self._is_numeric[feature] & (code > 0) & (best_score > -np.inf))
+        threshold_nodes = np.flatnonzero(self._is_ordered[feature] & (code > 0) & (best_score > -np.inf))
         threshold[threshold_nodes] = self._numeric_search.thresholds(
             feature[threshold_nodes],
             code[threshold_nodes],

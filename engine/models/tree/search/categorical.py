@@ -17,11 +17,11 @@ _SEGMENTS_AT_A_TIME = 512  # each has up to 511 subsets
 
 
 class CategoricalSearch:
-    """Searches all the categorical features of a dataset."""
+    """Searches all the features whose categories have no order."""
 
     def __init__(self, data: Dataset) -> None:
         sizes = np.array([len(feature.categories) + 1 for feature in data.schema.features])
-        features = np.flatnonzero([not feature.is_numeric for feature in data.schema.features])
+        features = np.flatnonzero([not feature.is_ordered for feature in data.schema.features])
         self._features = features[np.argsort(sizes[features], kind="stable")]  # like sizes share a block
         self._sizes = sizes[self._features]
         self._codes = np.empty((len(features), len(data)), np.min_scalar_type(sizes.max()))

@@ -34,14 +34,21 @@ class ThresholdScanner:
         """Return whether each feature has more than one value at each node, with shape (features, nodes)."""
         return keys.take(self._starts, axis=1) ^ keys.take(self._ends, axis=1) > self._tag_mask
 
-    def find_best(self, keys: IntArray, has_missing: bool) -> BestOptions:
-        """Return each segment's best split. Its option is the flat index of the last key before the cut."""
+    def find_best(
+        self, keys: IntArray, has_missing: bool, is_too_close: BoolArray | None = None
+    ) -> BestOptions:
+        """Return each segment's best split. Its option is the flat index of the last key before the cut.
+
+        `is_too_close` marks the keys after which no cut may be made.
+        """
         criterion = self._level.criterion
         settings = self._level.criterion.settings
         totals = np.tile(self._level.totals, len(keys))
         segment_ends = np.cumsum(np.tile(self._sizes, len(keys))) - 1
         keys = keys.ravel()
         run_ends, possible = self._find_runs(keys, segment_ends, has_missing)
+        if is_too_close is not None:
+            possible &= ~is_too_close.take(run_ends)
         last_runs = np.searchsorted(run_ends, segment_ends)
         starts = np.append(0, last_runs[:-1] + 1)
         lengths = last_runs + 1 - starts

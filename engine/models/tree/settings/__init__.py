@@ -70,7 +70,8 @@ class TreeSettings(ConventionSettings, PruningSettings, GrowthSettings):
     @property
     def tries_every_threshold(self) -> bool:
         """Return whether a threshold between two rows of one class can win, or must at least be counted."""
-        return self.picks_thresholds_by_ratio or self.has_threshold_penalty or self.limits_branch_size
+        rules_out_some = self.limits_branch_size or self.value_tolerance > 0
+        return self.picks_thresholds_by_ratio or self.has_threshold_penalty or rules_out_some
 
     @property
     def needs_average_gain(self) -> bool:

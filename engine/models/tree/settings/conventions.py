@@ -4,7 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 
 from engine.messages import message
-from engine.models.settings import BooleanSetting, ChoiceSetting, Settings, SettingSection, setting
+from engine.models.settings import (
+    BooleanSetting,
+    ChoiceSetting,
+    FloatSetting,
+    Settings,
+    SettingSection,
+    setting,
+)
 from engine.preprocessing.schema import Task
 
 _choice = partial(ChoiceSetting, section=SettingSection.CONVENTIONS)
@@ -100,6 +107,14 @@ class ConventionSettings(Settings):
             message("Thresholds read"),
             message("Which branch a value takes when it is exactly on the threshold."),
             {"left": message("≤ and >"), "right": message("< and ≥")},
+        ),
+    )
+    value_tolerance: float = setting(
+        0.0,
+        FloatSetting(
+            message("Numbers are equal within"),
+            message("No threshold is tried between neighbouring numbers that differ by this much or less."),
+            section=SettingSection.CONVENTIONS,
         ),
     )
     reuse_numbers: bool = setting(

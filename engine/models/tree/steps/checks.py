@@ -89,7 +89,12 @@ def _has_plain_rules(grown: GrownTree) -> bool:
     """Return whether the scores in the working are all that decides a node."""
     settings = grown.settings
     limits = (settings.limits_branch_size, settings.min_gain, settings.min_impurity, settings.max_leaves)
-    rules = (settings.needs_average_gain, settings.has_threshold_penalty, not settings.split_without_gain)
+    rules = (
+        settings.needs_average_gain,
+        settings.has_threshold_penalty,
+        settings.value_tolerance,
+        not settings.split_without_gain,
+    )
     has_other_inputs = (
         settings.is_regression or grown.criterion.class_weights is not None or grown.random_draws
     )

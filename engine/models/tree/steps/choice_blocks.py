@@ -7,6 +7,8 @@ from engine.models.tree.criterion import SCORE_TOLERANCE
 from engine.models.tree.split import Split, SplitKind
 from engine.models.tree.steps.feature_blocks import split_calculation_blocks
 from engine.models.tree.steps.node_calculation import NodeCalculation
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.schema import Feature
 from engine.working.expr import Number, Ratio, Result, Sum
 from engine.working.notation import TextRun
 from engine.working.step import Formula, StepBlock, StepCell, StepTable
@@ -156,7 +158,7 @@ def _explain_winner(calculation: NodeCalculation) -> list[Message]:
         if draws and draws.draws_features and any(rival is not winner for rival in rivals):
             sentences.append(message("In a tie, the column that was drawn first comes first."))
             rivals = [rival for rival in rivals if rival is winner]
-        sentences += _explain_tie_breaks(winner, rivals)
+        sentences += _explain_tie_breaks(winner, rivals, calculation.grown.data)
         sentences.append(message("So {split} wins.", split=name))
     elif calculation.grown.settings.uses_gain_ratio:
         sentences = [message("The largest gain ratio is {score}, so {split} wins.", split=name, score=score)]
@@ -169,7 +171,9 @@ def _explain_winner(calculation: NodeCalculation) -> list[Message]:
     return sentences
 
 
-def _explain_tie_breaks(winner: CandidateFeature, rivals: list[CandidateFeature]) -> list[Message]:
+def _explain_tie_breaks(
+    winner: CandidateFeature, rivals: list[CandidateFeature], data: Dataset
+) -> list[Message]:
     """Return the parts of the tie rule that were needed, in the order in which they apply."""
     others = [rival for rival in rivals if rival is not winner]
     categorical_first = winner.settings.feature_tie == "categorical_first"
@@ -184,18 +188,24 @@ def _explain_tie_breaks(winner: CandidateFeature, rivals: list[CandidateFeature]
     if same_kind:
         rules.append(message("In a tie, the leftmost column comes first."))
     if len(others) < len(rivals):
-        if winner.settings.categorical_split == "subsets" and not winner.feature.is_numeric:
+        if winner.settings.categorical_split == "subsets" and not winner.feature.is_ordered:
             rules.append(message("Within a column, a smaller subset comes before a larger one."))
-        rules.append(
-            message("Within a column, the lowest threshold comes first.")
-            if winner.feature.is_numeric
-            else message("Within a column, the value that appears earliest in the table comes first.")
-        )
+        rules.append(_explain_tie_within_feature(winner.feature, data))
         if winner.has_missing and not winner.settings.share_gaps:
             rules.append(
                 message("Blanks are tried alone first, then on the second branch, then on the first.")
             )
     return rules
+
+
+def _explain_tie_within_feature(feature: Feature, data: Dataset) -> Message:
+    if feature.is_numeric:
+        return message("Within a column, the lowest threshold comes first.")
+    if feature.is_ordinal:
+        return message("Within a column, the cut that is earliest in the order comes first.")
+    if data.table.column(feature.name).listed_categories:
+        return message("Within a column, the value that the file declares earliest comes first.")
+    return message("Within a column, the value that appears earliest in the table comes first.")
 
 
 def split_name(split: Split) -> str | Message:

@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import IntArray
+from engine.formatting import format_exact
 from engine.messages import ItemList, Message, counted, join_sentences, message
 from engine.models.tree.candidates import CandidateFeature
 from engine.models.tree.search.subsets import MAX_EXHAUSTIVE_CATEGORIES
 from engine.models.tree.split import SplitKind
 from engine.models.tree.steps.formulas import GroupCalculation, SplitCalculation
 from engine.models.tree.steps.node_calculation import NodeCalculation
+from engine.models.tree.thresholds import coarsest_time_unit, thresholds_between, value_tolerance
 from engine.working.chart import Chart, Series
 from engine.working.conditions import Condition, Relation
 from engine.working.step import ClassCountsCell, Formula, Heading, StepBlock, StepCell, StepTable
@@ -21,13 +24,13 @@ def feature_blocks(calculation: NodeCalculation, candidate: CandidateFeature) ->
     """Return the blocks that search a feature's options and work out the best one."""
     if not len(candidate):
         name = candidate.feature.name
-        if candidate.n_too_small:
+        if candidate.n_too_small or candidate.n_too_close:
             no_split = message("“{column}” offers no split here.", column=name)
         else:
             no_split = message(
                 "Blanks aside, “{column}” has only one value here, so it offers no split.", column=name
             )
-        return (*_explain_size_limit(candidate), no_split)
+        return (*_explain_limits(candidate), no_split)
     split_calculation = calculation.calculate_split(candidate)
     blocks = (
         *_search_blocks(calculation, candidate, split_calculation),
@@ -57,7 +60,7 @@ def _search_blocks(
     if len(candidate) == 1:
         only = message("There is only one way to split here: {test}.", test=first_branch)
         return [
-            *_explain_size_limit(candidate),
+            *_explain_limits(candidate),
             only,
             *(_explain_missing_rule(candidate) if best.non_missing else []),
         ]
@@ -71,11 +74,11 @@ def _search_blocks(
         verdict = message(
             "{n} are equally good, and the first of them is taken: {test}.", n=ties, test=first_branch
         )
-    curve = _threshold_chart_blocks(calculation, candidate) if candidate.feature.is_numeric else []
+    curve = _threshold_chart_blocks(calculation, candidate) if candidate.feature.is_ordered else []
     return [
         join_sentences(*sentences),
         *_explain_missing_rule(candidate),
-        *_explain_size_limit(candidate),
+        *_explain_limits(candidate),
         _build_options_table(calculation, candidate),
         *curve,
         verdict,
@@ -87,10 +90,18 @@ def explain_random_split(candidate: CandidateFeature) -> Message:
     feature = candidate.feature
     values = candidate.values
     condition = replace(candidate.split(0).conditions()[0], includes_missing=False).phrase()
-    if not feature.is_numeric:
+    if not feature.is_ordered:
         return message(
             "One of the values of “{column}” here is drawn at random: {test}.",
             column=feature.name,
+            test=condition,
+        )
+    if feature.is_ordinal:
+        return message(
+            "The order of “{column}” is cut at a random place between {least} and {most}: {test}.",
+            column=feature.name,
+            least=feature.format_value(values[0]),
+            most=feature.format_value(values[-1]),
             test=condition,
         )
     return message(
@@ -105,11 +116,21 @@ def explain_random_split(candidate: CandidateFeature) -> Message:
 def _explain_search(candidate: CandidateFeature) -> list[Message]:
     name = candidate.feature.name
     settings = candidate.settings
+    if candidate.feature.is_ordinal:
+        return _explain_ordinal_search(candidate)
     if candidate.feature.is_numeric and settings.threshold_at == "value":
         return [
             message(
                 "A threshold is tried between each two neighbouring values of “{column}”, "
                 "and moved from halfway to a value that is in the table.",
+                column=name,
+            )
+        ]
+    if coarsest_time_unit(candidate.feature):
+        return [
+            message(
+                "A threshold is tried halfway between each two neighbouring values of “{column}”, "
+                "and rounded to whole days, minutes or seconds, as they are.",
                 column=name,
             )
         ]
@@ -134,18 +155,41 @@ def _explain_search(candidate: CandidateFeature) -> list[Message]:
     ]
 
 
-def _explain_size_limit(candidate: CandidateFeature) -> list[StepBlock]:
-    if not candidate.n_too_small:
-        return []
-    min_rows = candidate.min_branch_rows
-    return [
-        counted(
-            "One split is left out, as it would not give two branches {least} rows each.",
-            "{n} splits are left out, as they would not give two branches {least} rows each.",
-            candidate.n_too_small,
-            least=int(min_rows) if min_rows.is_integer() else min_rows,
+def _explain_ordinal_search(candidate: CandidateFeature) -> list[Message]:
+    sentences = [
+        message(
+            "The values of “{column}” have an order, so a cut is tried only between neighbours.",
+            column=candidate.feature.name,
         )
     ]
+    if len(candidate.values) < len(candidate.reachable_codes):
+        sentences.append(message("A value that no row here has goes by its place in the order."))
+    return sentences
+
+
+def _explain_limits(candidate: CandidateFeature) -> list[StepBlock]:
+    """Return the sentences that say how many options the settings rule out, and why."""
+    sentences: list[StepBlock] = []
+    if candidate.n_too_close:
+        sentences.append(
+            counted(
+                "One threshold is left out, as numbers within {gap} of each other count as equal.",
+                "{n} thresholds are left out, as numbers within {gap} of each other count as equal.",
+                candidate.n_too_close,
+                gap=format_exact(value_tolerance(candidate.feature, candidate.settings)),
+            )
+        )
+    if candidate.n_too_small:
+        min_rows = candidate.min_branch_rows
+        sentences.append(
+            counted(
+                "One split is left out, as it would not give two branches {least} rows each.",
+                "{n} splits are left out, as they would not give two branches {least} rows each.",
+                candidate.n_too_small,
+                least=int(min_rows) if min_rows.is_integer() else min_rows,
+            )
+        )
+    return sentences
 
 
 def _explain_missing_rule(candidate: CandidateFeature) -> list[StepBlock]:
@@ -159,6 +203,8 @@ def _explain_missing_rule(candidate: CandidateFeature) -> list[StepBlock]:
 
 
 def _side_titles(candidate: CandidateFeature) -> list[Message]:
+    if candidate.feature.is_ordinal:
+        return [message("Values"), message("These"), message("The rest")]
     if candidate.split_kind is SplitKind.THRESHOLD:
         return [message("Threshold"), message("At most"), message("Above")]
     if candidate.split_kind is SplitKind.STRICT_THRESHOLD:
@@ -232,23 +278,30 @@ def _threshold_chart_blocks(calculation: NodeCalculation, candidate: CandidateFe
         return []
     split_calculation = calculation.calculate_split(candidate)
     best = int(np.searchsorted(partitions, candidate.partition[candidate.best_option]))
-    thresholds = values[partitions] / 2 + values[partitions + 1] / 2
-    thresholds[best] = split_calculation.split.operand
     penalty = split_calculation.unpenalised_gain.value - split_calculation.gain.value
     score = calculation.formulas.score_title if by_ratio else message("Gain")
-    title = message("{score} at each threshold of “{column}”", score=score, column=candidate.feature.name)
     heights = partition_scores[partitions]
     if not by_ratio:
         heights = heights * calculation.display_scale + penalty
-    chart = Chart(
-        title,
-        message("Threshold"),
-        score,
-        (Series(score, thresholds, heights, "marked"),),
-        format_x=lambda x: candidate.feature.format_value(float(f"{x:.15g}")),
-        highlighted=best,
+    feature = candidate.feature
+    if feature.is_ordinal:
+        title = message("{score} at each cut of “{column}”", score=score, column=feature.name)
+        series = Series(score, np.arange(len(partitions), dtype=np.float64), heights, "marked")
+        cuts = _name_ordinal_cuts(candidate, partitions)
+        return [Chart(title, message("Between"), score, (series,), x_categories=cuts, highlighted=best)]
+    thresholds = thresholds_between(
+        values[partitions], values[partitions + 1], coarsest_time_unit(feature), candidate.settings
     )
-    return [chart]
+    thresholds[best] = split_calculation.split.operand
+    title = message("{score} at each threshold of “{column}”", score=score, column=feature.name)
+    series = Series(score, thresholds, heights, "marked")
+    return [Chart(title, message("Threshold"), score, (series,), x_kind=feature.kind, highlighted=best)]
+
+
+def _name_ordinal_cuts(candidate: CandidateFeature, partitions: IntArray) -> tuple[str, ...]:
+    """Return a name such as "M | L" for each partition, from the node's values on its two sides."""
+    names = list(map(candidate.feature.format_value, candidate.values.tolist()))
+    return tuple(f"{names[partition]} | {names[partition + 1]}" for partition in partitions.tolist())
 
 
 def build_branches_table(calculation: NodeCalculation, split_calculation: SplitCalculation) -> StepTable:

@@ -287,7 +287,13 @@ def explain_leaf_prediction(grown: GrownTree, node: int) -> Message:
         return message("The leaf gives the median of its rows, {value}.", value=prediction)
     if isinstance(prediction, float):
         return message("The leaf gives the mean of its rows, {value}.", value=prediction)
-    if np.isclose(counts, counts.max(), rtol=1e-12, atol=0).sum() > 1:
+    is_tied = np.isclose(counts, counts.max(), rtol=1e-12, atol=0).sum() > 1
+    if is_tied and grown.data.target.listed_categories:
+        return message(
+            "The commonest classes are level, so the leaf takes the first in their order, “{label}”.",
+            label=prediction,
+        )
+    if is_tied:
         return message(
             "The commonest classes are level, so the leaf takes the first of them in the table, “{label}”.",
             label=prediction,

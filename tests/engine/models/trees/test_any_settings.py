@@ -12,8 +12,8 @@ from engine.models.mixins import tree_diagram
 from engine.models.tree.split_ranking import SplitRanking
 from engine.models.tree.structure import NodeReason
 from tests.support.databases import selected
-from tests.support.strategies import any_settings, tables
-from tests.support.tables import table_of
+from tests.support.strategies import any_settings, orders_for, tables
+from tests.support.tables import table_of, with_orders
 
 
 @st.composite
@@ -25,7 +25,8 @@ def models(draw):
         chosen["pruning"] = {"pessimistic": "none", "mdl": "cost_complexity"}.get(
             chosen["pruning"], chosen["pruning"]
         )
-    return columns, engine.train(table_of(**columns, y=labels), method, settings=chosen)
+    table = with_orders(table_of(**columns, y=labels), **draw(orders_for(columns)))
+    return columns, engine.train(table, method, settings=chosen)
 
 
 @pytest.mark.slow
@@ -54,6 +55,7 @@ def test_sql_and_the_working_of_a_row_give_the_models_predictions(made, random):
     odd = {
         name: "new" if any(isinstance(v, str) for v in values) else 1.5 for name, values in columns.items()
     }
+    odd |= {feature.name: "v" for feature in model.data.schema.features if feature.is_ordinal}
     cases = {
         name: values + random.choices([*values, None, None, odd[name]], k=12)
         for name, values in columns.items()

@@ -11,17 +11,18 @@ from engine.models.tree.search.sorting import rank_values
 from engine.models.tree.split_ranking import SplitRanking
 from engine.working.step import Formula, StepTable
 from tests.support.reference_tree import ReferenceTree
-from tests.support.strategies import SETTINGS, tables
-from tests.support.tables import table_of
+from tests.support.strategies import SETTINGS, orders_for, tables
+from tests.support.tables import table_of, with_orders
 
 
 @pytest.mark.slow
 @settings(max_examples=300)
-@given(tables(), SETTINGS)
-def test_the_grower_agrees_with_the_reference(table, chosen):
+@given(tables(), SETTINGS, st.data())
+def test_the_grower_agrees_with_the_reference(table, chosen, data):
     columns, labels = table
-    model = engine.train(table_of(**columns, y=labels), "id3", settings=chosen)
-    assert model.to_json()["nodes"] == ReferenceTree(columns, labels, chosen).nodes()
+    orders = data.draw(orders_for(columns))
+    model = engine.train(with_orders(table_of(**columns, y=labels), **orders), "id3", settings=chosen)
+    assert model.to_json()["nodes"] == ReferenceTree(columns, labels, chosen, orders=orders).nodes()
 
 
 @given(tables(), SETTINGS, st.data())
@@ -46,7 +47,7 @@ def test_the_working_ends_at_the_trained_split(table, chosen):
         winner = SplitRanking(model.grown, node).ranked_candidates[0]
         found, trained = winner.split(winner.best_option), model.grown.split(node)
         with_rows = [child for child in tree.children(node) if tree.counts[child].any()]
-        assert found.conditions() == [trained.branch_condition(tree.branch[child]) for child in with_rows]
+        assert found.conditions() == [trained.condition(tree.branch[child]) for child in with_rows]
         assert (
             winner.counts[: len(with_rows), :, winner.best_option].tolist() == tree.counts[with_rows].tolist()
         )

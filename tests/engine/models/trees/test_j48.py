@@ -1,5 +1,7 @@
 """The preset j48 against Weka 3.6.14: its figures, its printed trees, and the program itself."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -78,7 +80,57 @@ def noisy_columns(seed):
 )
 def test_weka_itself_on_noisy_tables(tmp_path, seed, options, settings):
     columns = noisy_columns(seed)
-    printed = weka.printed_branches(weka.j48_text(columns, tmp_path, *options))
+    printed = weka.printed_branches(weka.j48_text(weka.write_arff(columns, tmp_path), *options))
     model = engine.train(table_of(**columns), "c45", preset="j48", settings=settings)
     assert len(printed) > 3
     assert weka.branches_of(model) == printed
+
+
+def j48_of_file(path, **settings):
+    table = engine.read_table(path)
+    for name in table.names:
+        table = table.with_role(name, "target" if name == table.names[-1] else "input")
+    return engine.train(table, "c45", preset="j48", settings=settings)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["breast-cancer", "credit-g", "soybean", "labor", "glass", "ionosphere"])
+def test_wekas_own_examples(name):
+    printed = weka.j48_text(path := weka.EXAMPLES / f"{name}.arff")
+    titles = ("Number of Leaves", "Size of the tree", "Correctly Classified Instances")
+    leaves, size, right = (int(re.search(title + r"\D+(\d+)", printed)[1]) for title in titles)
+    model = j48_of_file(path)
+    assert (model.to_json()["leaves"], len(model.to_json()["nodes"])) == (leaves, size)
+    assert round(engine.evaluate(model, "training").accuracy * len(model.data)) == right
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 3, 4])
+def test_declared_categories_and_classes_count_whether_used_or_not(tmp_path, seed):
+    declared = {"c2": ["v3", "unused", "v1", "v0", "v2"], "y": ["k2", "spare", "k0", "k1", "none", "other"]}
+    path = weka.write_arff(noisy_columns(seed), tmp_path, **declared)
+    printed = weka.printed_branches(weka.j48_text(path, "-U"))
+    assert "unused" in [branch[2] for branch in printed]
+    assert weka.branches_of(j48_of_file(path, pruning="none")) == printed
+
+
+@pytest.mark.parametrize("classes", [["no", "yes"], ["yes", "no"]])
+def test_a_tied_leaf_takes_the_class_that_is_declared_first(tmp_path, classes):
+    columns = {"x": list("aaaabbbbcc"), "y": ["no"] * 4 + ["yes"] * 4 + ["no", "yes"]}
+    path = weka.write_arff(columns, tmp_path, x="dcba", y=classes)
+    model = j48_of_file(path)
+    assert weka.branches_of(model) == weka.printed_branches(weka.j48_text(path))
+    assert f"the first in their order, “{classes[0]}”" in model.explain().text()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [0, 3, 4])
+def test_weka_makes_no_cut_between_close_values(tmp_path, seed):
+    columns = noisy_columns(seed)
+    columns["n0"] = [round(value * 4e-6, 6) for value in columns["n0"]]
+    path = weka.write_arff(columns, tmp_path)
+    printed = weka.printed_branches(weka.j48_text(path, "-U"))
+    model = j48_of_file(path, pruning="none")
+    assert weka.branches_of(model) == printed
+    assert weka.branches_of(j48_of_file(path, pruning="none", value_tolerance=0)) != printed
+    assert "left out, as numbers within 1e-05 of each other count as equal" in model.explain().text()
