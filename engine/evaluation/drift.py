@@ -7,7 +7,7 @@ from engine.data.table import Table
 from engine.messages import Message, join_sentences, message
 from engine.models.base import Model
 from engine.models.new_rows import used_inputs
-from engine.preprocessing.schema import UNSEEN_CODE, Feature
+from engine.preprocessing.schema import Feature
 
 _MIN_SHARE = 0.2  # of the new rows must be odd, beyond the share that chance or the training rows explain
 _MIN_ODD_ROWS = 3  # fewer are remarked on only if they are all the rows
@@ -56,7 +56,7 @@ def _compare_column(feature: Feature, trained: Column, column: Column) -> list[M
                 )
             )
         return findings
-    new_count = int((feature.encode(column) == UNSEEN_CODE).sum())
+    new_count = int(feature.is_unseen(feature.encode(column)).sum())
     # The share of rows whose category occurs once estimates that of new ones (Good 1953).
     if is_remarkable(new_count, np.count_nonzero(np.bincount(known) == 1) / len(known)):
         findings.append(message("“{name}” has a new category in {n} of {rows}.", n=new_count, **details))

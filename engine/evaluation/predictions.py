@@ -16,7 +16,6 @@ from engine.evaluation.drift import find_drift_notes
 from engine.messages import Message, counted, join_sentences, message, quote_names
 from engine.models.base import Model
 from engine.models.new_rows import prepare_rows, used_inputs
-from engine.preprocessing.schema import UNSEEN_CODE
 from engine.progress import Progress, ignore_progress
 
 _MAX_QUOTED_LENGTH = 40
@@ -50,7 +49,7 @@ class Predictions:
         for feature in self.model.data.schema.inputs:
             if feature.kind is ColumnKind.CATEGORY:
                 column = self.prepared_table.column(feature.name)
-                for row in np.flatnonzero(feature.encode(column) == UNSEEN_CODE).tolist():
+                for row in np.flatnonzero(feature.is_unseen(feature.encode(column))).tolist():
                     text = column.text(row)[:_MAX_QUOTED_LENGTH]
                     by_row[row].append(
                         message("“{text}” in “{name}” is a new category.", text=text, name=column.name)

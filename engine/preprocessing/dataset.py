@@ -363,7 +363,14 @@ def _build_input_feature(column: Column, rows: IntArray) -> Feature:
     if column.kind is ColumnKind.TEXT:
         return Feature(column.name, column.kind, vocabulary=build_vocabulary(column, rows))
     categories = tuple(dict.fromkeys((*column.listed_categories, *_categories_in(column, rows))))
-    return Feature(column.name, column.kind, categories, is_ordinal=column.is_ordinal)
+    unused = find_unused_codes(column, rows)
+    return Feature(column.name, column.kind, categories, is_ordinal=column.is_ordinal, unused_codes=unused)
+
+
+def find_unused_codes(column: Column, rows: IntArray) -> tuple[int, ...]:
+    """Return the indices of the column's listed categories that none of these rows has."""
+    used = set(_categories_in(column, rows)) if column.listed_categories else set()
+    return tuple(code for code, name in enumerate(column.listed_categories) if name not in used)
 
 
 def _categories_in(column: Column, rows: IntArray) -> tuple[str, ...]:

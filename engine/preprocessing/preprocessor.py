@@ -121,6 +121,9 @@ class Preprocessor:
         if len(one_hot):
             codes = points[one_hot]
             points[one_hot] = np.where(codes >= 0, codes == self.category_codes[one_hot, None], np.nan)
+        for index, feature in enumerate(self.features):
+            if feature.unused_codes:
+                points[np.ix_(self.feature_indices == index, feature.is_unseen(x[index]))] = np.nan
         magnitude = np.maximum(points.max(initial=0), -points.min(initial=0))
         if not magnitude <= MAX_MAGNITUDE:  # also true for NaN, which means that a value is missing
             np.copyto(points, self.fill_values[:, None], where=np.isnan(points))
@@ -160,7 +163,8 @@ def _fit_numeric(values: FloatArray, scaling: str, drop_redundant: bool) -> tupl
 def _fit_one_hot(codes: FloatArray, drop_redundant: bool) -> list[tuple[int, float]]:
     """Return the code of each category that gets a dimension, with its relative frequency."""
     counts = np.bincount(codes[codes >= 0].astype(np.intp))
-    kept_codes = np.sort(np.argsort(-counts, kind="stable")[:MAX_ONE_HOT_CATEGORIES])
-    if len(counts) < 2 or (drop_redundant and len(counts) <= MAX_ONE_HOT_CATEGORIES):
+    n_used = int(np.count_nonzero(counts))  # a listed category may have no row
+    kept_codes = np.sort(np.argsort(-counts, kind="stable")[: min(n_used, MAX_ONE_HOT_CATEGORIES)])
+    if n_used < 2 or (drop_redundant and n_used <= MAX_ONE_HOT_CATEGORIES):
         kept_codes = kept_codes[1:]
     return [(code, counts[code] / counts.sum()) for code in kept_codes.tolist()]

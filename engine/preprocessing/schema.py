@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import FloatArray, IntArray
+from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.data.column import Column, ColumnKind
 from engine.data.table import Table
 from engine.messages import Message, counted, quote_names
@@ -45,6 +45,7 @@ class Feature:
     vocabulary: tuple[str, ...] = ()  # the words that are counted, for a text column
     is_word_count: bool = False  # whether this feature counts one word of a text column
     is_ordinal: bool = False  # whether the categories are a scale, so that their codes have an order
+    unused_codes: tuple[int, ...] = ()  # of the listed categories that no training row had
 
     @property
     def expanded_features(self) -> tuple["Feature", ...]:
@@ -95,6 +96,10 @@ class Feature:
         if value is None or isinstance(value, str) == self.is_numeric:
             return np.nan
         return self._category_codes.get(value, UNSEEN_CODE) if isinstance(value, str) else value
+
+    def is_unseen(self, values: FloatArray | float) -> BoolArray:
+        """Return whether each encoded value is a category that no training row had, listed or not."""
+        return np.isin(values, () if self.is_numeric else (UNSEEN_CODE, *self.unused_codes))
 
     @cached_property
     def _category_codes(self) -> dict[str, int]:
@@ -161,7 +166,7 @@ class Schema:
             column = table.column(feature.name)
             if column.kind is not feature.kind:
                 column = column.parse_as(feature.kind)
-            codes = np.unique(column.values[rows][feature.encode(column, rows) == UNSEEN_CODE])
+            codes = np.unique(column.values[rows][feature.is_unseen(feature.encode(column, rows))])
             if unseen := [column.labels[code] for code in codes]:
                 notes.append(
                     counted(

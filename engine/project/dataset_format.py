@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from engine.arrays import IntArray
 from engine.data.row_counts import row_counts
 from engine.data.table import Table
 from engine.models.base import Model
 from engine.models.mixins import rows_before_validation
-from engine.preprocessing.dataset import Dataset, encode_dataset
+from engine.preprocessing.dataset import Dataset, encode_dataset, find_unused_codes
 from engine.preprocessing.schema import Feature, Schema
 from engine.project.archive import ArchiveReader, ArchiveWriter
 from engine.project.project import Project
@@ -41,7 +42,7 @@ def dataset_from_json(entry: Any, archive: ArchiveReader, project: Project) -> D
     rows = archive.read_array(entry["rows"], "i").ravel()
     if not 0 < len(rows) <= row_counts(table).sum() or rows.min() < 0 or rows.max() >= len(table):
         raise ValueError("The training rows are not in the table.")
-    inputs = tuple(_feature_from_json(feature, table) for feature in entry["inputs"])
+    inputs = tuple(_feature_from_json(feature, table, rows) for feature in entry["inputs"])
     has_target = entry["target"] is not None
     schema = Schema(inputs, entry["target"] or "", tuple(map(str, entry["classes"])), has_target)
     if has_target and table.column(schema.target).is_missing[rows].any():
@@ -54,8 +55,11 @@ def dataset_from_json(entry: Any, archive: ArchiveReader, project: Project) -> D
     return data
 
 
-def _feature_from_json(entry: Any, table: Table) -> Feature:
+def _feature_from_json(entry: Any, table: Table, rows: IntArray) -> Feature:
     column = table.column(entry["name"])
     categories = tuple(map(str, entry["categories"]))
     words = tuple(map(str, entry["words"]))
-    return Feature(column.name, column.kind, categories, words, is_ordinal=column.is_ordinal)
+    unused = find_unused_codes(column, rows)
+    return Feature(
+        column.name, column.kind, categories, words, is_ordinal=column.is_ordinal, unused_codes=unused
+    )

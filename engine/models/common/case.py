@@ -12,7 +12,6 @@ from engine.formatting import format_significant
 from engine.messages import Message, message
 from engine.models.base import Model
 from engine.models.common.step_parts import CLASS_HEADING, MAX_FORMULAS, make_result
-from engine.preprocessing.schema import UNSEEN_CODE
 from engine.working.expr import Difference, Entry, Exp, Rank, Ratio, Reduction, Result, Vector
 from engine.working.notation import function_call, text_run, variable
 from engine.working.overlays import Overlay
@@ -52,7 +51,7 @@ class Case:
         for feature, value in zip(self.model.data.schema.features, self.x, strict=True):
             if np.isnan(value):
                 notes.append(message("“{column}” is blank.", column=feature.name))
-            elif value == UNSEEN_CODE and not feature.is_numeric:
+            elif feature.is_unseen(value):
                 text = self.table.column(feature.name).text(0)
                 notes.append(
                     message(

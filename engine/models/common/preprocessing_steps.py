@@ -98,17 +98,18 @@ class PreprocessingSteps:
         sizes = np.bincount(preprocessor.feature_indices, minlength=len(features))
         kept = [(feature, size) for feature, size in zip(features, sizes, strict=True) if size]
         categories = [(feature, size) for feature, size in kept if not feature.is_numeric]
+        n_used = {f.name: len(f.categories) - len(f.unused_codes) for f, _size in categories}
         names_and_notes = [
             (
                 [feature.name for feature, _size in categories],
                 message("Each value of a category becomes a column of 1 and 0: {names}."),
             ),
             (
-                [f.name for f, size in categories if size < len(f.categories) <= MAX_ONE_HOT_CATEGORIES],
+                [f.name for f, size in categories if size < n_used[f.name] <= MAX_ONE_HOT_CATEGORIES],
                 message("The first value gets no column, since it follows from the others: {names}."),
             ),
             (
-                [f.name for f, _size in categories if len(f.categories) > MAX_ONE_HOT_CATEGORIES],
+                [f.name for f, _size in categories if n_used[f.name] > MAX_ONE_HOT_CATEGORIES],
                 message("Only the {most} commonest values get a column: {names}."),
             ),
             (
@@ -260,8 +261,12 @@ class PreprocessedCase:
     def _imputed_value(self, dimension: int) -> Result:
         entry = self.case.entry(int(self.preprocessor.feature_indices[dimension]))
         code = int(self.preprocessor.category_codes[dimension])
-        value = entry if code == NO_CATEGORY else Indicator(entry, "=", Number(code + 1))
-        filled = Either(Known(entry), value, Number(float(self.preprocessor.fill_values[dimension])))
+        value: Expr = entry if code == NO_CATEGORY else Indicator(entry, "=", Number(code + 1))
+        fill = Number(float(self.preprocessor.fill_values[dimension]))
+        if unused_codes := self.preprocessor.source_feature(dimension).unused_codes:
+            is_unused = Sum(tuple(Indicator(entry, "=", Number(unused + 1)) for unused in unused_codes))
+            value = Either(Difference(Number(1), is_unused), value, fill)
+        filled = Either(Known(entry), value, fill)
         return make_unpadded_result(f"value{dimension}", (variable("x"),), filled)
 
     def _coordinate(self, dimension: int) -> Result:

@@ -17,7 +17,7 @@ from engine.models.formatting import format_score
 from engine.models.mixins import ranked_features
 from engine.preparation.new_rows import read_typed_case
 from engine.preprocessing.decision_grid import typical_values, values_in_row
-from engine.preprocessing.schema import UNSEEN_CODE, InputValue
+from engine.preprocessing.schema import InputValue
 from gui.state.selection import CaseValues
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
@@ -228,7 +228,7 @@ class CasePage(QWidget):
             )
             for feature in selected_model.data.schema.inputs
             if feature.kind is ColumnKind.CATEGORY
-            and feature.encode_value(self._case.get(feature.name)) == UNSEEN_CODE
+            and feature.is_unseen(feature.encode_value(self._case.get(feature.name)))
         ]
         self._caption.setText(
             join_sentences(*unseen_notes, _("Click a model for the working of its answer.")).text()

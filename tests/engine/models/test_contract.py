@@ -38,6 +38,7 @@ MIXED = table_of(
 HARD = [
     path.name for path in sorted(HARD_CASES.iterdir()) if not re.search("predict\\.|single|deep", path.name)
 ]
+ONE_HOT = ("knn", "radius-neighbours", "nearest-mean", "lda", "qda", "logistic", "svm")
 PERFECT = {"constant-columns": 12, "collinear-columns": 16}
 
 
@@ -178,7 +179,7 @@ def test_a_saved_model_answers_and_explains_the_same(method, tmp_path):
 @pytest.mark.parametrize("source", ["declared", "ordered"])
 def test_a_listed_category_may_have_no_training_row(method, source, tmp_path):
     columns = {
-        "size": list("SSLMSLLMSLML"),
+        "size": list("SSMLSLLMSLML"),
         "age": [3, 5, 9, 4, 1, 8, 6, 7, 2, 9, 5, 4],
         "kind": list("aabaabbbabab"),
     }
@@ -187,10 +188,21 @@ def test_a_listed_category_may_have_no_training_row(method, source, tmp_path):
     if source == "declared":
         table = engine.read_table(weka.write_arff(columns, tmp_path, **listed))
     model = trained(table, method)
-    assert model.classes == ("b", "a")
-    check_working(model, table, [0, 2])
+    assert model.classes == ["b", "a"]
     case = {"size": "XL", "age": 5}
-    assert model.predict_proba(build_case_table(table, case)).sum() == pytest.approx(1)
+    case_table = build_case_table(table, case)
+    answer = model.predict_proba(case_table)
+    assert answer.sum() == pytest.approx(1)
+    assert "“XL” is new" in str(model.data.schema.unseen_category_notes(case_table)[0])
+    check_working(model, table, [0, 2])
+    if not (model.tree or model.ensemble):
+        scores = model.predict_encoded(model.data.schema.encode(case_table)).scores[0]
+        assert verdict(model.explain_as_formulas(case_table))[1] == pytest.approx(scores, abs=1e-7)
+    if method in ONE_HOT:  # to these, an unused category is like any other new one
+        plain = with_orders(table_of(**columns), kind="ba")
+        assert answer == pytest.approx(
+            trained(plain, method).predict_proba(build_case_table(plain, case)), abs=1e-3
+        )
     assert not re.search(r"\b(nan|inf)\b", model.explain().text() + model.explain(case).text())
     engine.export_report(model, tmp_path / "report.xlsx")
     assert not list(workbook_checks.faults_in_workbook(tmp_path / "report.xlsx"))

@@ -15,7 +15,6 @@ from engine.models.tree.routing import TreeRouter, route_cases
 from engine.models.tree.split import NO_BRANCH
 from engine.models.tree.steps.growth import explain_leaf_prediction, node_step_factory
 from engine.models.tree.steps.node_calculation import NodeCalculation
-from engine.preprocessing.schema import UNSEEN_CODE
 from engine.working.expr import Product, Ratio, Result, Sum, given_result
 from engine.working.notation import function_call, text_run
 from engine.working.step import Formula, Step, StepBlock, StepCell, StepTable
@@ -87,7 +86,7 @@ class _TreePredictionSteps:
         value = self.x.item(grown.tree.feature[node], 0)
         text = format_exact(value) if split.feature.is_word_count else self.case.column(name).text(0)
         value_sentence = message("“{column}” is {value}.", column=name, value=text)
-        if value == UNSEEN_CODE and not split.feature.is_numeric:
+        if split.feature.is_unseen(value):
             value_sentence = message(
                 "“{column}” is {value}, which no training row had.", column=name, value=text
             )
