@@ -250,7 +250,7 @@ def test_a_saved_model_is_not_changed_by_new_rules_for_scaling_words_or_samples(
     model = engine.train(table, method, settings=quick(method))
     expected = (model.predict_proba(table).tolist(), model.to_json())
     engine.save_project(model, tmp_path / "p.chalktree")
-    for owner, name in ((Preprocessor, "fit"), (dataset, "build_vocabulary"), (ForestPlan, "_places")):
+    for owner, name in ((Preprocessor, "fit"), (dataset, "build_vocabulary"), (ForestPlan, "_draw_indices")):
         monkeypatch.setattr(owner, name, lambda *_args, **_options: pytest.fail("it was found again"))
     (again,) = engine.load_project(tmp_path / "p.chalktree").models
     assert (again.predict_proba(table).tolist(), again.to_json()) == expected
