@@ -8,13 +8,14 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import IntArray
-from engine.data.column import ColumnRole
+from engine.classroom.data_lines import DataLines
+from engine.data.row_counts import kept_rows
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.formatting import format_row_count
-from engine.messages import ItemList, Message, _, join_sentences, message
+from engine.messages import ItemList, Message, join_sentences, message
 from engine.models.base import Model
-from engine.models.mixins import model_lessons, tree_diagram, validation_rows
+from engine.models.mixins import model_lessons, tree_diagram
 from engine.working.diagram import TreeDiagram
 from engine.working.question import Lesson, Question
 
@@ -70,12 +71,14 @@ class Exercise:
         return message("The case: {values}.", values=ItemList(values, len(values)))
 
     @cached_property
+    def lines(self) -> DataLines:
+        """The lines of the student's table. Only a pruning lesson has the validation rows among them."""
+        return DataLines.from_model(self.model, with_validation=self.lesson.initial_stage is not None)
+
+    @property
     def rows(self) -> IntArray:
-        """The indices of the training rows and, in a pruning lesson, of the validation rows too."""
-        is_pruning = self.lesson.initial_stage is not None
-        return np.union1d(
-            self.model.data.rows, validation_rows(self.model) if is_pruning else self.model.data.rows
-        )
+        """The index in the model's table of each line of the student's table."""
+        return self.lines.rows
 
     @cached_property
     def identity(self) -> Hashable:
@@ -83,12 +86,13 @@ class Exercise:
         model = self.model
         data = model.data.encode_rows(self.rows)
         case = model.data.schema.encode(self.case).tobytes() if self.lesson.has_case else None
-        cells = hashlib.sha256(data.x.tobytes() + data.y.tobytes() + model.data.rows.tobytes()).digest()
+        counts = np.concatenate([model.data.rows, self.lines.copies])
+        cells = hashlib.sha256(data.x.tobytes() + data.y.tobytes() + counts.tobytes()).digest()
         return model.method.name, model.settings, self.lesson.name, data.schema, data.seed, cells, case
 
     def data_rows(self) -> list[list[str]]:
         """Return the student's table as text, with the headings first."""
-        return format_data_rows(self.model, self.rows)
+        return self.lines.texts()
 
     def check_row_limit(self) -> None:
         """Raise a DataError if the exercise has too many rows to be done by hand."""
@@ -132,7 +136,9 @@ def build_exercises(model: Model, case: Table | None = None) -> list[Exercise]:
 
     The case defaults to the first complete row whose target is missing, or else to one that is made up.
     """
-    case = case or (_default_case(model) if model.method.is_supervised else model.data.table.take([0]))
+    case = case or (
+        _default_case(model) if model.method.is_supervised else model.data.table.take(model.data.rows[:1])
+    )
     lessons = model_lessons(model, case)
     if not lessons:
         raise DataError(
@@ -147,30 +153,6 @@ def name_equals_value(name: str, value: str | Message) -> Message:
     return Message("{name}\u00a0=\u00a0{value}", {"name": name, "value": value})
 
 
-def format_data_rows(model: Model, rows: IntArray) -> list[list[str]]:
-    """Return the headings and then these rows as text, with only the columns that the model uses.
-
-    If any of the rows is a validation row, a last column says what each is used for.
-    """
-    table = model.data.table
-    schema = model.data.schema
-    columns = [table.column(name) for name in schema.input_names]
-    if model.method.is_supervised:
-        columns.append(table.column(schema.target))
-    label_columns = table.columns_with_role(ColumnRole.LABEL)
-    validation = set(validation_rows(model).tolist()) & set(rows.tolist())
-    headings = [label_columns[0].name if label_columns else _("Row"), *(column.name for column in columns)]
-    if validation:
-        headings.append(_("Used for"))
-    lines = [headings]
-    for row, label in zip(rows.tolist(), table.row_labels(rows.tolist()), strict=True):
-        cells = [label, *(column.text(row) for column in columns)]
-        if validation:
-            cells.append(_("validation") if row in validation else _("training"))
-        lines.append(cells)
-    return lines
-
-
 def _default_case(model: Model) -> Table:
     """Return the first complete row whose target is missing, or else a case of randomly drawn cells.
 
@@ -179,14 +161,17 @@ def _default_case(model: Model) -> Table:
     data = model.data
     inputs = [data.table.column(name) for name in data.schema.input_names]
     is_complete = ~np.any([column.is_missing for column in inputs], axis=0)
-    unlabelled = np.flatnonzero(data.table.column(data.schema.target).is_missing & is_complete)
+    rows = kept_rows(data.table)
+    unlabelled = rows[(data.target.is_missing & is_complete)[rows]]
     if len(unlabelled):
         return data.table.take(unlabelled[:1])
     rng = np.random.default_rng(data.seed)
     drawn = tuple(column.take(rng.choice(data.rows, _CANDIDATE_CASE_COUNT)) for column in inputs)
-    cases = Table(drawn, np.arange(_CANDIDATE_CASE_COUNT))
+    # With the same steps, the cells count as prepared already.
+    cases = Table(drawn, np.arange(_CANDIDATE_CASE_COUNT), steps=data.table.steps)
+    training_x = data.x[:, data.first_copies]
     x = data.schema.encode(cases)
-    is_new = [not (np.isnan(case).any() or (case == data.x.T).all(axis=1).any()) for case in x.T]
+    is_new = [not (np.isnan(case).any() or (case == training_x.T).all(axis=1).any()) for case in x.T]
     is_uncertain = (
         model.predict_encoded(x).probabilities.max(axis=1) < _CONFIDENT_PROBABILITY
         if model.classes

@@ -2,13 +2,11 @@
 
 from itertools import islice
 
-import numpy as np
-
-from engine.classroom.exercise import format_data_rows
+from engine.classroom.data_lines import DataLines
 from engine.classroom.print_document import PrintDocument, PrintSection, build_data_table, step_to_section
 from engine.messages import _
 from engine.models.base import Model
-from engine.models.mixins import rows_before_validation, tree_diagram, validation_rows
+from engine.models.mixins import tree_diagram
 from engine.progress import Progress, ignore_progress
 from engine.working.working import Working
 
@@ -28,9 +26,9 @@ def build_handout(
     """Return a document with the steps, the table if it is small, and the tree if the steps train one."""
     data = model.data
     sections = []
-    if len(rows_before_validation(model)) <= _MAX_TABLE_ROWS and len(data.schema.inputs) <= _MAX_TABLE_INPUTS:
-        rows = np.union1d(data.rows, validation_rows(model))
-        sections.append(PrintSection(_("The table"), [build_data_table(format_data_rows(model, rows))]))
+    lines = DataLines.from_model(model, with_validation=True)
+    if len(lines) <= _MAX_TABLE_ROWS and len(data.schema.inputs) <= _MAX_TABLE_INPUTS:
+        sections.append(PrintSection(_("The table"), [build_data_table(lines.texts())]))
     step_count = min(len(working), _MAX_STEPS)
     for index, step in enumerate(islice(working, step_count)):
         progress(index / step_count)

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import IntArray
-from engine.classroom.exercise import Exercise, build_exercises, format_data_rows
+from engine.classroom.exercise import Exercise, build_exercises
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import counted, message
 from engine.models.base import Model
 from engine.models.mixins import rows_before_validation, tree_diagram, validation_rows
-from engine.preprocessing.dataset import build_dataset
+from engine.preprocessing.dataset import Dataset, build_dataset
 from engine.progress import Progress, ignore_progress
 from engine.working.question import ChoiceBlank
 
@@ -33,7 +33,7 @@ def generate_variants(
     """
     generator = _VariantGenerator(exercise, np.random.default_rng(seed))
     variants: list[Exercise] = []
-    seen_tables = {str(format_data_rows(exercise.model, exercise.rows))}
+    seen_tables = {str(exercise.data_rows())}
     while len(variants) < count:
         for _draw in range(_MAX_DRAWS):
             progress(len(variants) / count)
@@ -73,11 +73,22 @@ class _VariantGenerator:
     @cached_property
     def _template(self) -> Table:
         """The rows that every variant starts from. It keeps their labels and their split column."""
-        rows = np.union1d(rows_before_validation(self._model), self._model.data.test_rows)
+        data = self._model.data
+        rows = self._used_rows
         if len(rows) > _MAX_ROWS_KEPT:
             validation = np.intersect1d(validation_rows(self._model), rows)[: _SAMPLE_SIZE // 2]
-            rows = np.union1d(self._model.data.rows[:_SAMPLE_SIZE], validation)
-        return self._model.data.table.take(rows)
+            rows = np.union1d(data.rows[data.first_copies[:_SAMPLE_SIZE]], validation)
+        return data.table.take(rows)
+
+    @cached_property
+    def _used_rows(self) -> IntArray:
+        """The distinct rows that the model was trained, validated or tested on."""
+        return np.union1d(rows_before_validation(self._model), self._model.data.test_rows)
+
+    @cached_property
+    def _distinct_data(self) -> Dataset:
+        """The training rows that cells are drawn from, each once. The template keeps their counts."""
+        return self._model.data.take(self._model.data.first_copies)
 
     def generate(self, previous: Exercise | None) -> Exercise | None:
         """Draw one table and return its exercise, or None if that has a tie or an unsuitable tree.
@@ -87,7 +98,7 @@ class _VariantGenerator:
         model = self._model
         data = model.data
         table = self._draw_by_rule() if model.tree else self._draw_by_class()
-        holdout = data.holdout if len(data.table) <= _MAX_ROWS_KEPT else 0
+        holdout = data.holdout if len(self._used_rows) <= _MAX_ROWS_KEPT else 0
         try:
             seed = int(self.rng.integers(2**31))
             dataset = build_dataset(table, split_column=data.split_column, seed=seed, holdout=holdout)
@@ -106,7 +117,7 @@ class _VariantGenerator:
 
     def _draw_by_class(self) -> Table:
         """Return a table whose cells each come from a row of the same class, so that classes still differ."""
-        data = self._model.data
+        data = self._distinct_data
         strata = self.rng.choice(data.strata, len(self._template))
         sources = {}
         for name in (*data.schema.input_names, data.schema.target):
@@ -145,13 +156,13 @@ class _VariantGenerator:
 
     def _draw_target_rows(self, size: int) -> IntArray:
         """Return rows to take the target from, with each class about as often as any other."""
-        data = self._model.data
+        data = self._distinct_data
         first_row_of_class = data.rows[np.unique(data.y, return_index=True)[1]]
         return np.resize(self.rng.permutation(first_row_of_class), size)[self.rng.permutation(size)]
 
     def _draw_known_rows(self, name: str, size: int) -> IntArray:
         """Return training rows drawn with replacement, from those with a value in this column, if any."""
-        rows = self._model.data.rows
+        rows = self._distinct_data.rows
         known = rows[~self._model.data.table.column(name).is_missing[rows]]
         return self.rng.choice(known if len(known) else rows, size)
 

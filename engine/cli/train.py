@@ -148,8 +148,8 @@ def _format_diagnostics(model: Model) -> list[str]:
         error = oob_error(model, ignore_progress)
         return [] if error is None else [_("Out-of-bag error: {error}", error=error)]
     data = model.data
-    top_indices = np.argsort(-data.y, kind="stable")[:_ROWS_PRINTED]
-    labels = data.table.row_labels(data.rows[top_indices].tolist())
+    top_indices = data.first_copies[np.argsort(-data.y[data.first_copies], kind="stable")[:_ROWS_PRINTED]]
+    labels = data.counted_labels(data.rows[top_indices])
     scores = data.y[top_indices].tolist()
     rows = [[label, format_argument(score)] for label, score in zip(labels, scores, strict=True)]
     return [align_columns([[_("Row"), data.schema.target], *rows], [False, True])]

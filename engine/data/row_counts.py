@@ -10,7 +10,7 @@ from engine.arrays import BoolArray, IntArray
 from engine.data.limits import MAX_TABLE_CELLS, MAX_TABLE_ROWS
 from engine.data.table import Table
 from engine.errors import DataError
-from engine.messages import message
+from engine.messages import _, message
 
 
 def row_counts(table: Table) -> IntArray:
@@ -52,6 +52,31 @@ def row_counts(table: Table) -> IntArray:
 def counted_rows(table: Table, mask: BoolArray | bool = True) -> IntArray:
     """Return the indices of the rows that `mask` selects, in order, each as many times as it counts."""
     return np.arange(len(table)).repeat(row_counts(table) * mask)
+
+
+def kept_rows(table: Table) -> IntArray:
+    """Return the indices of the rows that pass the filters, each once."""
+    return np.arange(len(table)) if table.is_kept is None else np.flatnonzero(table.is_kept)
+
+
+def mask_left_out_rows(table: Table) -> BoolArray:
+    """Return which rows fail a filter or have a count of 0. Unusable counts raise no error here."""
+    is_left_out = np.zeros(len(table), np.bool_) if table.is_kept is None else ~table.is_kept
+    column = table.count_column
+    if column is not None and column.kind.is_numeric:
+        is_left_out |= column.values == 0
+    return is_left_out
+
+
+def label_with_copies(label: str, copies: int) -> str:
+    """Return a row's label, followed by its number of copies if it has several, as in "3 (×14)"."""
+    return label if copies == 1 else _("{row} (×{n})", row=label, n=copies)
+
+
+def label_distinct_rows(table: Table, rows: IntArray, limit: int | None = None) -> list[str]:
+    """Return a label for each distinct row, or for the first `limit`, that says how often `rows` lists it."""
+    distinct, copies = np.unique(rows, return_counts=True)
+    return list(map(label_with_copies, table.row_labels(distinct[:limit].tolist()), copies.tolist()))
 
 
 def subtract_rows(rows: IntArray, removed: IntArray) -> IntArray:

@@ -280,7 +280,7 @@ def _describe_test_rows(model: Model, prepared: PreparedRows) -> list[Message]:
         notes.append(
             message("Every row to test on is also a training row, so the score is likely to be too high.")
         )
-    if missing_count := int(table.column(schema.target).is_missing.sum()):
+    if missing_count := len(counted_rows(table, table.column(schema.target).is_missing)):
         notes.append(
             counted(
                 "One row to test on has no answer, and is left out.",
@@ -326,7 +326,7 @@ def _cross_validate(
     Return those predictions, and those of the same models before pruning, or None if there is no pruning.
     """
     data = full_training_data(model)
-    fold_count = count_folds(scheme, len(data))
+    fold_count = count_folds(scheme, data)
     parts = []
     unpruned_parts = []
     for index, fold in enumerate(make_folds(scheme, data, seed)):

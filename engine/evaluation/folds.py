@@ -42,23 +42,27 @@ def full_training_data(model: Model) -> Dataset:
     return model.data.encode_rows(rows) if len(rows) > len(model.data) else model.data
 
 
-def count_folds(scheme: ValidationScheme, row_count: int) -> int:
-    return (
-        row_count
-        if scheme.kind is ValidationKind.LEAVE_ONE_OUT
-        else int(scheme.limited_to_rows(row_count).size)
-    )
+def count_folds(scheme: ValidationScheme, data: Dataset) -> int:
+    """Return how many models the scheme fits."""
+    if scheme.kind is ValidationKind.LEAVE_ONE_OUT:
+        return len(data.first_copies)
+    return int(scheme.limited_to_rows(len(data)).size)
 
 
 def make_folds(scheme: ValidationScheme, data: Dataset, seed: int) -> Iterator[Fold]:
     """Yield the scheme's folds. For the bootstrap, each is a sample with its out-of-bag rows."""
-    count = count_folds(scheme, len(data))
+    count = count_folds(scheme, data)
     if scheme.kind is ValidationKind.BOOTSTRAP:
         for index in range(count):
             sample = bootstrap_sample(len(data), seed, index)
             yield Fold(data.rows[sample], np.delete(data.rows, sample))
         return
     fold_of_row = _assign_folds(scheme, data, seed)
+    if scheme.kind is ValidationKind.LEAVE_ONE_OUT:
+        # Whichever copy of a row is left out, the same rows remain, so one model serves for all its copies.
+        for index, first_copy in enumerate(data.first_copies):
+            yield Fold(np.delete(data.rows, first_copy), data.rows[fold_of_row == index])
+        return
     for index in range(count):
         yield Fold(data.rows[fold_of_row != index], data.rows[fold_of_row == index])
 
@@ -72,20 +76,29 @@ def label_rows_by_fold(
     """
     labels: list[Message | None] = [None]
     codes = np.zeros(len(data.table), np.intp)
+    rows = data.rows[data.first_copies]
     if scheme.kind is ValidationKind.BOOTSTRAP:
-        times_drawn = np.bincount(bootstrap_sample(len(data), seed, 0), minlength=len(data))
-        codes[data.rows] = 1 + times_drawn
-        labels.append(message("test"))
-        labels.extend(message("drawn {n}×", n=n) for n in range(1, times_drawn.max() + 1))
+        drawn_rows = data.rows[bootstrap_sample(len(data), seed, 0)]
+        times_drawn = np.bincount(drawn_rows, minlength=len(data.table))[rows]
+        amounts, label_indices = np.unique(times_drawn, return_inverse=True)
+        codes[rows] = 1 + label_indices
+        labels.extend(message("drawn {n}×", n=n) if n else message("test") for n in amounts.tolist())
     else:
-        codes[data.rows] = 1 + _assign_folds(scheme, data, seed)
-        labels.extend(message("fold {n}", n=n + 1) for n in range(count_folds(scheme, len(data))))
+        folds = _assign_folds(scheme, data, seed)
+        first_fold = np.minimum.reduceat(folds, data.first_copies)
+        last_fold = np.maximum.reduceat(folds, data.first_copies)
+        labels.extend(message("fold {n}", n=n + 1) for n in range(count_folds(scheme, data)))
+        codes[rows] = np.where(first_fold == last_fold, 1 + first_fold, len(labels))
+        if (first_fold != last_fold).any():
+            labels.append(message("several folds"))
     return labels, codes
 
 
 def _assign_folds(scheme: ValidationScheme, data: Dataset, seed: int) -> IntArray:
     """Return the index of the fold in which each row of `data` is tested."""
-    count = count_folds(scheme, len(data))
+    count = count_folds(scheme, data)
     if scheme.kind is ValidationKind.K_FOLD:
         return stratified_folds(data.strata, count, seed)
+    if scheme.kind is ValidationKind.LEAVE_ONE_OUT:
+        return np.unique(data.rows, return_inverse=True)[1]
     return contiguous_folds(len(data), count)

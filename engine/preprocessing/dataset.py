@@ -11,11 +11,11 @@ from engine.arrays import FloatArray, IntArray, codes_by_first_appearance
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.parsing import ParseFormat
-from engine.data.row_counts import counted_rows, row_counts, subtract_rows
+from engine.data.row_counts import counted_rows, label_with_copies, row_counts, subtract_rows
 from engine.data.split_column import is_split_column, mask_test_rows
 from engine.data.table import Table
 from engine.errors import DataError
-from engine.messages import Message, counted, message
+from engine.messages import Message, _, counted, message
 from engine.preprocessing.bag_of_words import MAX_WORDS, build_vocabulary
 from engine.preprocessing.sampling import count_holdout_rows, stratified_sample
 from engine.preprocessing.schema import Feature, Schema
@@ -32,7 +32,7 @@ class Dataset:
     x: FloatArray  # inputs × rows, encoded by the schema
     y: NDArray[Any]  # each row's index in `schema.classes`, or its numeric target
     table: Table
-    rows: IntArray  # each row's index in `table`; a row with a count of three is here three times
+    rows: IntArray  # ascending indices into `table`; a row with a count of three is here three times
     split_column: str | None = None  # the column whose test rows were kept out
     weights: FloatArray | None = None  # how many times each row counts; once if None
     seed: int = 0  # for every random draw in training
@@ -85,6 +85,25 @@ class Dataset:
     def test_rows(self) -> IntArray:
         """Return the indices of the table rows that were kept out of training for testing."""
         return select_test_rows(self.table, self.split_column, self.holdout, self.seed)
+
+    @cached_property
+    def first_copies(self) -> IntArray:
+        """Return the index in this dataset of the first copy of each table row that it has."""
+        return np.flatnonzero(np.diff(self.rows, prepend=-1))
+
+    def counted_labels(self, rows: IntArray) -> list[str]:
+        """Return the labels of these table rows, each with its number of copies here, as in "3 (×14)"."""
+        copies = self.rows.searchsorted(rows, "right") - self.rows.searchsorted(rows)
+        return list(map(label_with_copies, self.table.row_labels(rows.tolist()), copies.tolist()))
+
+    def copy_label(self, index: int) -> str:
+        """Return the label of one of this dataset's rows. It says which copy that is, as in "3 (2 of 14)"."""
+        row = int(self.rows[index])
+        (label,) = self.table.row_labels([row])
+        start, stop = self.rows.searchsorted([row, row + 1]).tolist()
+        if stop - start == 1:
+            return label
+        return _("{row} ({copy} of {n})", row=label, copy=index - start + 1, n=stop - start)
 
     def take(self, indices: IntArray) -> "Dataset":
         """Return a subset under the same schema. `indices` count this dataset's rows, not the table's."""
@@ -186,6 +205,10 @@ def select_test_rows(table: Table, split_column: str | None, holdout: float, see
         return counted_rows(table, mask_test_rows(table.column(split_column)) & ~target.is_missing)
     rows = counted_rows(table, ~target.is_missing)
     strata = np.zeros(len(rows), np.intp) if target.kind.is_numeric else target.values[rows]
+    if not target.kind.is_numeric and not row_counts(table).all():
+        # The sample depends on the order of the classes, in which rows that do not count must have no say.
+        strata = Feature(target.name, target.kind, _categories_in(target, rows)).encode(target, rows)
+        strata = strata.astype(np.intp)
     fraction = min(count_holdout_rows(len(rows), holdout) / max(len(rows), 1), 1)
     return rows[stratified_sample(strata, fraction, seed)]
 

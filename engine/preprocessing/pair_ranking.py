@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import FloatArray, IntArray
 from engine.data.column import Column, ColumnRole
+from engine.data.row_counts import counted_rows
 from engine.data.table import Table
 
 _MAX_ROWS = 5000
@@ -18,9 +19,11 @@ def rank_input_pairs(table: Table) -> list[tuple[str, str]]:
     A pair is cut into a grid, and scored by how well the other rows of its cell predict each row.
     """
     target = table.target
-    if target is None or target.is_missing.all():
+    if target is None:
         return []
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(~target.is_missing))[:_MAX_ROWS]
+    rows = np.random.default_rng(0).permutation(counted_rows(table, ~target.is_missing))[:_MAX_ROWS]
+    if not len(rows):
+        return []
     bin_count = int(np.clip(round(len(rows) ** (1 / 3)), 3, 10))
     y = target.values[rows]
     if target.kind.is_numeric:

@@ -35,7 +35,7 @@ class RowStatistic:
 class RowStatistics:
     """Several statistics of the same rows."""
 
-    rows: IntArray  # indices into the table
+    rows: IntArray  # distinct indices into the table
     statistics: Sequence[RowStatistic]
     is_ranked: bool = False  # rows are shown in descending order of the first statistic
     notable_rows: Sequence[tuple[Message, int]] = ()  # pairs of a description and a row

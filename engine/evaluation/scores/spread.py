@@ -4,6 +4,7 @@ from statistics import fmean
 
 import numpy as np
 
+from engine.evaluation.scheme import ValidationKind
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.scores.score_working import ScoreWorking, build_score_working
 from engine.messages import message
@@ -19,7 +20,7 @@ def explain_spread(evaluation: Evaluation, label: int | None) -> ScoreWorking:
     """
     predictions = evaluation.test_predictions
     folds = np.unique(predictions.fold).tolist()
-    if len(folds) in (1, len(predictions)):
+    if len(folds) in (1, len(predictions)) or evaluation.validation_kind is ValidationKind.LEAVE_ONE_OUT:
         return _explain_standard_error(evaluation)
     return _explain_standard_deviation(evaluation, folds)
 

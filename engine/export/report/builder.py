@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from engine.data.row_counts import kept_rows
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.errors import DataError
 from engine.evaluation.evaluation import Evaluation, evaluate
@@ -44,7 +45,7 @@ class Report:
                 message("Give a name that ends in .xlsx."),
             )
         table = self.models[0].model.data.table
-        check_sheet_size(len(table), len(table.columns))
+        check_sheet_size(len(kept_rows(table)), len(table.columns))
         contents = self._contents()
         with create_workbook(output, self.decimals, progress) as book:
             pages = [

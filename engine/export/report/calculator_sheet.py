@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.data.addresses import absolute_address
+from engine.data.row_counts import mask_left_out_rows
 from engine.data.table import Table
 from engine.export.report.input_cells import InputCells, match_formula
 from engine.export.report.live_cells import LiveCells
@@ -57,7 +58,7 @@ def write_calculator(
 def _default_case(model: Model) -> Table:
     """Return the first row with no target, which is often an exercise's question, or else a training row."""
     table = model.data.table
-    unlabelled_rows = np.flatnonzero(model.data.target.is_missing)
+    unlabelled_rows = np.flatnonzero(model.data.target.is_missing & ~mask_left_out_rows(table))
     return table.take(np.concatenate([unlabelled_rows, model.data.rows])[:1])
 
 

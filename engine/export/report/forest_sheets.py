@@ -10,8 +10,9 @@ from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.column_inference import find_unused_name
 from engine.data.parsing import ParseFormat
+from engine.data.row_counts import kept_rows
 from engine.export.report.curves_sheet import build_excel_chart
-from engine.export.report.data_sheet import DataSheet
+from engine.export.report.data_sheet import DataSheet, row_heading_columns
 from engine.export.row_statistics import expand_to_all_rows
 from engine.export.xlsx.layout import SheetLayout
 from engine.export.xlsx.table_sheet import SheetColumn, write_table_sheet
@@ -162,14 +163,10 @@ def _write_top_rows(page: SheetLayout, row: int, model: Model, result: RowStatis
 def write_row_statistics(
     book: WorkbookWriter, sheet: Any, model: Model, ensemble: Ensemble, progress: Progress
 ) -> None:
-    """Write a sheet with every row of the table, its target and the ensemble's statistics for it."""
+    """Write a sheet with every kept row of the table, its target and the ensemble's statistics for it."""
     table = model.data.table
-    labels = table.columns_with_role(ColumnRole.LABEL)
-    columns = [
-        SheetColumn.from_column(labels[0]) if labels else SheetColumn.from_row_numbers(_("Row"), len(table))
-    ]
-    if table.target:
-        columns.append(SheetColumn.from_column(table.target))
+    rows = kept_rows(table)
+    columns = row_heading_columns(table)
     diagnostics = [each for each in ensemble.diagnostics() if not each.is_too_large_for_report]
     for index, diagnostic in enumerate(diagnostics):
         share = 0.5 / len(diagnostics)
@@ -177,19 +174,32 @@ def write_row_statistics(
         if not isinstance(result, RowStatistics):
             continue
         for statistic in result.statistics:
-            values = expand_to_all_rows(result, statistic, len(table))
+            values = expand_to_all_rows(result, statistic, len(table))[rows]
             style = "" if statistic.is_integer else "decimals"
             columns.append(SheetColumn.from_numbers(statistic.title.text(), values, style))
-    write_table_sheet(book, sheet, columns, len(table), sub_progress(progress, 0.5, 1))
-    sheet.autofilter(0, 0, len(table), len(columns) - 1)
+    write_table_sheet(book, sheet, columns, len(rows), sub_progress(progress, 0.5, 1))
+    sheet.autofilter(0, 0, len(rows), len(columns) - 1)
 
 
 def build_sample_sheet(sheet: Any, estimator: Model) -> DataSheet:
-    """Return a data sheet of an estimator's sample, with each drawn row named as the working names it."""
+    """Return a data sheet of an estimator's sample, with each drawn row named as the working names it.
+
+    A row has a line for each time that it was drawn or, if the table has counts, one line with that number.
+    """
     data = estimator.data
-    table = data.table.take(data.rows)
+    if count_column := data.table.count_column:
+        rows, times_drawn = np.unique(data.rows, return_counts=True)
+        name = find_unused_name(_("Times drawn"), data.table.names)
+        cells = Cells.from_numbers(times_drawn.astype(np.float64))
+        counts = Column.from_cells(
+            count_column.id, name, cells, ColumnKind.NUMBER, ColumnRole.COUNT, ParseFormat()
+        )
+        table = data.table.take(rows).with_column(counts)
+    else:
+        rows = data.rows
+        table = data.table.take(rows)
     if not table.columns_with_role(ColumnRole.LABEL):
-        cells = Cells.from_numbers(data.rows.astype(np.float64) + 1)
+        cells = Cells.from_numbers(rows.astype(np.float64) + 1)
         name = find_unused_name(_("Row"), table.names)
         row_numbers = Column.from_cells(-1, name, cells, ColumnKind.NUMBER, ColumnRole.LABEL, ParseFormat())
         table = replace(table, columns=(row_numbers, *table.columns))

@@ -186,6 +186,9 @@ class LiveCells:
     def training_conditions(self) -> list[Condition]:
         return self._data.training_conditions
 
+    def weight_column(self) -> str | None:
+        return self._data.weight_column
+
     def needs_exact_match(self, name: str) -> bool:
         return self._data.needs_exact_match(name)
 

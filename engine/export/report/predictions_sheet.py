@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import FloatArray, IntArray
-from engine.data.column import Column, ColumnRole
+from engine.data.column import Column
+from engine.data.row_counts import kept_rows
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.scheme import ValidationKind
+from engine.export.report.data_sheet import row_heading_columns
 from engine.export.xlsx.table_sheet import SheetColumn, write_table_sheet
 from engine.export.xlsx.workbook import WorkbookWriter
 from engine.messages import _
@@ -19,68 +22,65 @@ from engine.progress import Progress
 def write_predictions(
     book: WorkbookWriter, sheet: Any, model: Model, evaluation: Evaluation, progress: Progress
 ) -> None:
-    """Write a prediction for every row of the table, including those whose target is missing."""
+    """Write a prediction for every kept row of the table, including those whose target is missing."""
     table = model.data.table
-    target = table.column(model.data.schema.target)
-    labels = table.columns_with_role(ColumnRole.LABEL)
-    has_held_out_rows = (
-        evaluation.tests_training_table and evaluation.validation_kind is not ValidationKind.TRAINING
-    )
-    held_out = evaluation if has_held_out_rows else None
-    build_columns = _classification_columns if model.classes else _regression_columns
-    columns = [
-        SheetColumn.from_column(labels[0]) if labels else SheetColumn.from_row_numbers(_("Row"), len(table)),
-        SheetColumn.from_column(target),
-        *build_columns(model, target, held_out),
-    ]
-    write_table_sheet(book, sheet, columns, len(table), progress)
+    rows = kept_rows(table)
+    predictions = model.predict_encoded(model.data.schema.encode(table, rows))
+    columns = row_heading_columns(table)
+    marks = [(len(columns) + 1, "==", f'"{_("Wrong")}"')]  # the columns to redden, each with its test
+    predicted = np.array(model.data.class_codes)[predictions.labels] if model.classes else predictions.labels
+    target = model.data.target.take(rows)
+    columns += _prediction_columns(target, predicted, _("Predicted"), _("Result"), _("Error"))
     if model.classes:
-        is_wrong = {
-            "type": "cell",
-            "criteria": "==",
-            "value": f'"{_("Wrong")}"',
-            "format": book.warning_format(),
-        }
-        result_columns = (3, len(columns) - 1) if held_out else (3,)
-        for column in result_columns:
-            sheet.conditional_format(1, column, len(table), column, is_wrong)
+        for name, scores in zip(model.classes, predictions.scores.T, strict=True):
+            columns.append(SheetColumn.from_numbers(score_heading(model, name), scores, "decimals"))
+    if evaluation.tests_training_table and evaluation.validation_kind is not ValidationKind.TRAINING:
+        if table.count_column:
+            columns += _counted_held_out_columns(evaluation, rows)
+            marks.append((len(columns) - 1, ">", "0"))
+        else:
+            held_out = np.full(len(table), -1 if model.classes else np.nan)
+            held_out[evaluation.rows] = evaluation.test_predictions.predicted
+            titles = _("Predicted when held out"), _("Result when held out"), _("Error when held out")
+            columns += _prediction_columns(target, held_out[rows], *titles)
+            marks.append((len(columns) - 1, "==", f'"{_("Wrong")}"'))
+    write_table_sheet(book, sheet, columns, len(rows), progress)
+    for column, criteria, value in marks if model.classes else ():
+        is_wrong = {"type": "cell", "criteria": criteria, "value": value, "format": book.warning_format()}
+        sheet.conditional_format(1, column, len(rows), column, is_wrong)
 
 
-def _classification_columns(model: Model, target: Column, held_out: Evaluation | None) -> list[SheetColumn]:
-    x = model.data.schema.encode(model.data.table)
-    # The code -1 picks the final None, which is an empty cell.
-    names = np.array([*target.labels, None], object)
-    result_texts = np.array([_("Wrong"), _("Right"), None], object)
-
-    def column_pair(title: str, predicted: IntArray, result_title: str) -> list[SheetColumn]:
-        result_codes = np.where((target.values < 0) | (predicted < 0), -1, predicted == target.values)
-        return [
-            SheetColumn(title, lambda rows: names[predicted[rows]].tolist(), "text"),
-            SheetColumn(result_title, lambda rows: result_texts[result_codes[rows]].tolist(), "text"),
-        ]
-
-    predictions = model.predict_encoded(x)
-    predicted_codes = np.array(model.data.class_codes)[predictions.labels]
-    columns = column_pair(_("Predicted"), predicted_codes, _("Result"))
-    for name, scores in zip(model.classes, predictions.scores.T, strict=True):
-        columns.append(SheetColumn.from_numbers(score_heading(model, name), scores, "decimals"))
-    if held_out:
-        held_out_predictions = np.full(len(target), -1)
-        held_out_predictions[held_out.rows] = held_out.test_predictions.predicted
-        columns += column_pair(_("Predicted when held out"), held_out_predictions, _("Result when held out"))
-    return columns
-
-
-def _regression_columns(model: Model, target: Column, held_out: Evaluation | None) -> list[SheetColumn]:
-    def column_pair(title: str, predicted: FloatArray, error_title: str) -> list[SheetColumn]:
+def _prediction_columns(
+    target: Column, predicted: NDArray[Any], title: str, result_title: str, error_title: str
+) -> list[SheetColumn]:
+    """Return a column of predictions, and one with each class's result or each number's error."""
+    if target.kind.is_numeric:
         return [
             SheetColumn.from_numbers(title, predicted, "decimals"),
             SheetColumn.from_numbers(error_title, predicted - target.values, "decimals"),
         ]
+    # The code -1 picks the final None, which is an empty cell.
+    names = np.array([*target.labels, None], object)
+    result_texts = np.array([_("Wrong"), _("Right"), None], object)
+    result_codes = np.where((target.values < 0) | (predicted < 0), -1, predicted == target.values)
+    return [
+        SheetColumn(title, lambda rows: names[predicted[rows]].tolist(), "text"),
+        SheetColumn(result_title, lambda rows: result_texts[result_codes[rows]].tolist(), "text"),
+    ]
 
-    columns = column_pair(_("Predicted"), model.predict(model.data.table), _("Error"))
-    if held_out:
-        held_out_predictions = np.full(len(target), np.nan)
-        held_out_predictions[held_out.rows] = held_out.test_predictions.predicted
-        columns += column_pair(_("Predicted when held out"), held_out_predictions, _("Error when held out"))
-    return columns
+
+def _counted_held_out_columns(evaluation: Evaluation, rows: IntArray) -> list[SheetColumn]:
+    """Return totals over each row's copies, which different models may have predicted differently."""
+    tested = evaluation.test_predictions
+
+    def sum_by_row(amounts: NDArray[Any]) -> FloatArray:
+        return np.bincount(tested.rows, amounts, len(evaluation.table))[rows].astype(np.float64)
+
+    times = sum_by_row(np.ones(len(tested)))
+    divisors = np.where(times > 0, times, np.nan)
+    columns = [SheetColumn.from_numbers(_("Times held out"), times, "")]
+    if tested.labels:
+        wrong = sum_by_row(tested.predicted != tested.actual)
+        return [*columns, SheetColumn.from_numbers(_("Wrong when held out"), wrong, "")]
+    mean_errors = sum_by_row(tested.predicted - tested.actual) / divisors
+    return [*columns, SheetColumn.from_numbers(_("Mean error when held out"), mean_errors, "decimals")]

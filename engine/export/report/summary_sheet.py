@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from engine.data.column import ColumnRole
+from engine.data.notes import Note
+from engine.data.preparation_step import find_steps_for
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.notes import collect_model_notes
 from engine.evaluation.scores.catalogue import applicable_scores
@@ -11,6 +14,7 @@ from engine.messages import ItemList, Message, _
 from engine.models.base import Model
 from engine.models.mixins import important_features, validation_rows
 from engine.preparation.data_warnings import find_report_data_warnings
+from engine.preprocessing.dataset import Dataset
 from engine.version import VERSION
 
 SummaryEntry = tuple[str, ExcelValue, str]  # label, value and the value's style
@@ -36,7 +40,7 @@ def write_summary(
     messages = [
         *([best_model_note] if best_model_note else ()),
         *(evaluation.score_warnings if evaluation else ()),
-        *find_report_data_warnings(model.data.table, model.method.is_supervised),
+        *_data_warnings(model),
         *collect_model_notes(model, evaluation),
         *limits,
     ]
@@ -51,7 +55,7 @@ def write_summary(
         page.put_line(row, title, "section")
         for label, value, style in entries:
             row += 1
-            if entries is notes:
+            if not label:
                 page.put_line(row, value)
             else:
                 page.put(row, 0, label, "muted wrap")
@@ -60,6 +64,30 @@ def write_summary(
     page.put_line(row, _("Made with Chalktree {version}.", version=VERSION), "muted")
     page.write()
     page.set_page_breaks(section_rows, (), row + 1)
+
+
+def _data_warnings(model: Model) -> list[Note]:
+    """Return the warnings about the rows that pass the filters, so that no other row is quoted."""
+    table = model.data.table
+    warnings = find_report_data_warnings(table.kept_part(), model.method.is_supervised)
+    if table.is_kept is None or (table.source.has_addresses and (table.row_ids > 0).all()):
+        return warnings
+    # Without addresses a warning names rows by number, and the kept part numbers them differently.
+    for_all_rows = set(map(str, find_report_data_warnings(table, model.method.is_supervised)))
+    return [warning for warning in warnings if str(warning) in for_all_rows]
+
+
+def _preparation_entries(data: Dataset) -> list[SummaryEntry]:
+    """Return the filters, and the steps that they or the report's columns depend on.
+
+    Any other step concerns only ignored columns, and might quote their cells.
+    """
+    table = data.table
+    filters = [step for step in table.steps if step.output is None]
+    names = [column.name for column in table.columns if column.role is not ColumnRole.IGNORED]
+    names += [name for step in filters for name in step.sources]
+    listed = [*filters, *find_steps_for(table.steps, names)]
+    return [("", step.describe().text(), "") for step in table.steps if step in listed]
 
 
 def _result_entries(model: Model, evaluation: Evaluation | None) -> list[SummaryEntry]:
@@ -94,6 +122,7 @@ def _build_sections(model: Model, evaluation: Evaluation | None) -> list[tuple[s
         (_("Validation rows"), len(validation_rows(model)), ""),
         (_("Rows tested"), len(evaluation.test_predictions) if evaluation else 0, ""),
         (_("Target"), data.schema.target if evaluation else "", ""),
+        (_("Count of rows"), data.table.count_column.name if data.table.count_column else "", ""),
         (_("Classes"), ItemList(model.classes, max_items=40).text(), ""),
         (_("Inputs"), ItemList(data.schema.input_names, max_items=70).text(), ""),
     ]
@@ -106,6 +135,7 @@ def _build_sections(model: Model, evaluation: Evaluation | None) -> list[tuple[s
         (_("Result"), _result_entries(model, evaluation)),
         (_("Column importance, by impurity"), importance[:_MAX_INPUTS_RANKED]),
         (_("Data"), [entry for entry in data_entries if entry[1]]),
+        (_("Preparation steps"), _preparation_entries(data)),
         (_("Settings"), [*settings, (_("Seed"), evaluation.seed if evaluation else data.seed, "")]),
     ]
     return [(title, entries) for title, entries in sections if entries]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import FloatArray
+from engine.arrays import FloatArray, IntArray
 from engine.data.addresses import cell_address
 from engine.data.column import Column, ColumnKind
 from engine.export.xlsx.workbook import ExcelValue, WorkbookWriter
@@ -43,8 +43,9 @@ class SheetColumn:
         return cls(title, cells, style_name)
 
     @classmethod
-    def from_row_numbers(cls, title: str, row_count: int) -> "SheetColumn":
-        return cls(title, range(1, row_count + 1).__getitem__, "muted")
+    def from_row_numbers(cls, title: str, indices: IntArray) -> "SheetColumn":
+        """Return a column with the numbers, from 1, of the table's rows at these indices."""
+        return cls(title, lambda rows: (indices[rows] + 1).tolist(), "muted")
 
 
 def value_style(kind: ColumnKind, values: FloatArray) -> str:

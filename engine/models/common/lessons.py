@@ -61,7 +61,7 @@ def scaled_rows_table(point: PreprocessedCase, points: FloatArray, rows: Sequenc
     data = point.case.model.data
     preprocessor = point.preprocessor
     scaled = np.flatnonzero(preprocessor.is_scaled).tolist()
-    labels = data.table.row_labels(data.rows.tolist())
+    labels = data.counted_labels(data.rows[list(rows)])
     return FillInTable(
         [
             message("Row"),
@@ -69,12 +69,12 @@ def scaled_rows_table(point: PreprocessedCase, points: FloatArray, rows: Sequenc
         ],
         [
             [
-                labels[row],
+                label,
                 *(
                     given_result(f"point{row}/{dimension}", (), points.item(dimension, row))
                     for dimension in scaled
                 ),
             ]
-            for row in rows
+            for row, label in zip(rows, labels, strict=True)
         ],
     )

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray, split_by_class
+from engine.data.row_counts import label_distinct_rows
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import ItemList, Message, message
@@ -152,8 +153,10 @@ class NearestMean(LessonMixin, CentroidModel):
         table_rows: list[list[StepCell]] = []
         for group, name in enumerate(self.group_names):
             rows = self.data.rows[self.row_groups == group]
-            labels = self.data.table.row_labels(rows[:_MAX_ROWS_NAMED].tolist())
-            table_rows.append([name, len(rows), ItemList(labels, _MAX_ROWS_NAMED, total=len(rows))])
+            labels = label_distinct_rows(self.data.table, rows, _MAX_ROWS_NAMED)
+            table_rows.append(
+                [name, len(rows), ItemList(labels, _MAX_ROWS_NAMED, total=len(np.unique(rows)))]
+            )
         table = StepTable.from_rows([message("Sub-class"), message("Size"), message("Its rows")], table_rows)
         return Step(message("The sub-classes"), (explanation, table), overlays=tuple(self.centre_overlays()))
 

@@ -13,6 +13,7 @@ from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.column_inference import find_unused_name
 from engine.data.limits import require_within_limits
 from engine.data.parsing import ParseFormat
+from engine.data.row_counts import mask_left_out_rows
 from engine.data.table import Table
 from engine.formatting import format_exact
 from engine.messages import Message, _, message, verbatim
@@ -161,8 +162,8 @@ class TreesEmbedding(NotesMixin, ForestModel):
         trees = data.table.columns_with_role(ColumnRole.INPUT)[:_MAX_LISTED_TREES]
 
         def table_row(index: int) -> list[StepCell]:
-            row = int(data.rows[index])
-            return [*data.table.row_labels([row]), *(tree.text(row) for tree in trees)]
+            row = data.rows[data.first_copies[index]]
+            return [*data.counted_labels(np.array([row])), *(tree.text(int(row)) for tree in trees)]
 
         blocks = (
             message(
@@ -172,16 +173,16 @@ class TreesEmbedding(NotesMixin, ForestModel):
                 method=self.classifier.method.title,
             ),
             message("These are the rows’ leaves in the first trees:"),
-            lazy_grid([ROW_HEADING, *(tree.name for tree in trees)], len(data), table_row),
+            lazy_grid([ROW_HEADING, *(tree.name for tree in trees)], len(data.first_copies), table_row),
         )
         return Step(message("Turn each row into leaves"), blocks)
 
     def _leaf_statistics(self, progress: Progress) -> RowStatistics:
         table = self.classifier.data.table
         trees = table.columns_with_role(ColumnRole.INPUT)
+        rows = np.flatnonzero(~mask_left_out_rows(self.data.table))
         return RowStatistics(
-            np.arange(len(table)),
-            [RowStatistic(verbatim(tree.name), tree.cells.numbers, True) for tree in trees],
+            rows, [RowStatistic(verbatim(tree.name), tree.cells.numbers[rows], True) for tree in trees]
         )
 
     def _indicator_statistics(self, progress: Progress) -> RowStatistics:

@@ -89,7 +89,8 @@ class IsolationForest(NotesMixin, OverlayMixin, ForestModel):
         )
 
     def diagnostics(self) -> Diagnostics:
-        scores = RowStatistics(self.data.rows, [RowStatistic(_SCORE_TITLE, self.data.y)], is_ranked=True)
+        data = self.data.take(self.data.first_copies)
+        scores = RowStatistics(data.rows, [RowStatistic(_SCORE_TITLE, data.y)], is_ranked=True)
         return [Diagnostic(message("Anomalies"), _SCORE_EXPLANATION, lambda progress: scores)]
 
     def notes(self) -> list[Message]:
@@ -133,10 +134,12 @@ class IsolationForest(NotesMixin, OverlayMixin, ForestModel):
     def _ranking_step(self) -> Step:
         data = self.data
         average_length = average_path_length_formula(self.plan.sample_size).value
-        rows = argsort_smallest(-data.y, min(_MAX_LISTED_ROWS, len(data)))
+        scores = data.y[data.first_copies]
+        oddest = data.first_copies[argsort_smallest(-scores, min(_MAX_LISTED_ROWS, len(scores)))]
+        rows = data.rows[oddest]
         table_rows: list[list[StepCell]] = []
-        for name, row in zip(data.table.row_labels(rows.tolist()), rows.tolist(), strict=True):
-            mean = given_result(f"row{row}/mean", (), -average_length * np.log2(data.y[row]))
+        for name, row, score in zip(data.counted_labels(rows), rows.tolist(), data.y[oddest], strict=True):
+            mean = given_result(f"row{row}/mean", (), -average_length * np.log2(score))
             relative = self._relative_length(f"row{row}", mean)
             table_rows.append([name, mean, relative, _anomaly_score(relative)])
         table = StepTable.from_rows([ROW_HEADING, "E(h)", "E(h)/c(n)", _SCORE_TITLE], table_rows)

@@ -189,8 +189,8 @@ class VotingForest(ImportanceMixin, ForestModel):
         titles = [message("Typical of “{name}”", name=name) for name in self.classes] or [message("Typical")]
         typical = list(zip(titles, rows[proximity.typical_rows].tolist(), strict=True))
         return RowStatistics(
-            rows,
-            [RowStatistic(OUTLIER_SCORE_TITLE, proximity.outlier_scores)],
+            rows[self.data.first_copies],
+            [RowStatistic(OUTLIER_SCORE_TITLE, proximity.outlier_scores[self.data.first_copies])],
             is_ranked=True,
             notable_rows=typical,
         )

@@ -35,12 +35,8 @@ class KdTreeSteps:
     preprocessor: Preprocessor
     tree: KdTree
 
-    @cached_property
-    def _row_labels(self) -> list[str]:
-        return self.data.table.row_labels(self.data.rows.tolist())
-
     def _node_label(self, node_index: int) -> str:
-        return self._row_labels[self.tree.nodes[node_index].row]
+        return self.data.copy_label(self.tree.nodes[node_index].row)
 
     def _side_condition(self, node_index: int, side: int) -> Condition:
         """Return the condition that holds on one side of a node's split, in the table's own units."""
@@ -99,7 +95,7 @@ class KdTreeSteps:
 
     def _box_label(self, node: KdNode) -> str:
         """Return the row's label, with its values if they are a few numbers, above the split's column."""
-        label = self._row_labels[node.row]
+        label = self.data.copy_label(node.row)
         values = self.preprocessor.inverse_transform(self.tree.points[:, node.row])
         shows_values = (
             len(values) <= _MAX_VALUES_IN_LABEL
@@ -173,7 +169,7 @@ class KdTreeSteps:
             row = rows[index]
             value = self.tree.points[node.dimension, row]
             return [
-                self._row_labels[row],
+                self.data.copy_label(row),
                 make_unpadded_result(f"kd{node.dimension}/{row}", (), value),
                 destination,
             ]
@@ -256,7 +252,7 @@ class KdTreeSteps:
             outcome = message("This row is no nearer than those found so far.")
         nearest_table = StepTable.from_rows(
             [message("Nearest so far"), message("Distance")],
-            [[self._row_labels[row], vote.distance(row)] for row in visit.nearest_rows],
+            [[self.data.copy_label(row), vote.distance(row)] for row in visit.nearest_rows],
         )
         threshold = make_unpadded_result("cut", (variable("c"),), self.tree.threshold(visit.node))
         difference = Difference(vote.point.vector.element(node.dimension), threshold)

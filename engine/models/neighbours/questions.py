@@ -25,20 +25,23 @@ _N_EXTRA_ROWS = 5  # of a larger table, only the voters and this many more rows 
 
 def vote_questions(vote: NeighbourVote) -> Iterator[Question]:
     """Yield the question on the distances, and then the question on the vote."""
-    n_rows = len(vote.distances.values)
-    n_voters = len(vote.voters)
-    n_measured = n_rows if n_rows <= _MAX_ROWS_MEASURED_IN_FULL else min(n_voters + _N_EXTRA_ROWS, n_rows)
-    nearest_rows = argsort_smallest(vote.distances.values, n_measured).tolist()
-    rows = sorted(nearest_rows)
+    data = vote.point.case.model.data
+    # The copies of a row are equally far, so only the first is measured, and it stands for the others.
+    ranked_voters = argsort_smallest(vote.distances.values, len(vote.voters))
+    first_copies_of_voters = data.rows.searchsorted(data.rows[ranked_voters]).tolist()
+    n_measured = len(data.first_copies)
+    if n_measured > _MAX_ROWS_MEASURED_IN_FULL:
+        n_measured = len(set(first_copies_of_voters)) + _N_EXTRA_ROWS
+    rows = sorted(vote.nearest_distinct_rows(n_measured))
     distance_blanks = [NumberBlank(vote.distance(row), with_symbols=row == rows[0]) for row in rows]
     yield _distances_question(vote, rows, distance_blanks)
 
-    ranking = _ranking_table(vote, rows, nearest_rows[:n_voters])
+    ranking = _ranking_table(vote, rows, first_copies_of_voters)
     yield _vote_question(vote, ranking, [blank.result for blank in distance_blanks])
 
 
 def _distances_question(vote: NeighbourVote, rows: list[int], blanks: list[NumberBlank]) -> Question:
-    if len(rows) == len(vote.distances.values):
+    if len(rows) == len(vote.point.case.model.data.first_copies):
         instruction = message("Measure the case against every training row.")
     else:
         instruction = message("Measure the case against these rows. All the others are farther away.")

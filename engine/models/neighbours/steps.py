@@ -39,6 +39,7 @@ from engine.working.overlays import CurvesOverlay, Overlay, RowsOverlay
 from engine.working.step import Formula, LookupCell, Step, StepBlock, StepCell
 
 _MAX_ROWS_LISTED_IN_FULL = 30
+_MAX_COPIES_NUMBERED = 20_000  # labelling more would delay the step
 _N_EXTRA_ROWS = 3  # of a larger table, only the voters and this many more rows are listed
 _MIN_NEAREST_FORMULAS = 3
 _MAX_NEAREST_FORMULAS = 5
@@ -140,19 +141,27 @@ class NeighbourVote:
             return (voters_overlay,)
         return (self.circle_overlay(self._max_voter_distance.value), voters_overlay)
 
+    def nearest_distinct_rows(self, count: int) -> list[int]:
+        """Return up to `count` training rows, nearest first, with only the first copy of each."""
+        first_copies = self._data.first_copies
+        nearest = argsort_smallest(self.distances.values[first_copies], min(count, len(first_copies)))
+        rows: list[int] = first_copies[nearest].tolist()
+        return rows
+
     def distances_step(self) -> Step:
         """Return the step that works out the distance to every row, or to a few of a large table."""
         n_rows = len(self._data)
+        first_copies = self._data.first_copies
         rows: Sequence[int]
-        if n_rows <= MAX_FORMULAS:
-            rows = range(n_rows)
+        if len(first_copies) <= MAX_FORMULAS:
+            rows = first_copies.tolist()
             introduction = message("The case is measured against every training row.")
         elif self.point.case.for_spreadsheet:
             rows = range(1)
             introduction = message("All {n} training rows are measured, like this one.", n=n_rows)
         else:
             n_shown = min(max(len(self.voters), _MIN_NEAREST_FORMULAS), _MAX_NEAREST_FORMULAS)
-            rows = argsort_smallest(self.distances.values, n_shown).tolist()
+            rows = self.nearest_distinct_rows(n_shown)
             introduction = message("All {n} training rows are measured. These are the nearest.", n=n_rows)
         distances = [self.distance(row) for row in rows]
         # A cosine distance is made from the cosine, which is shown first.
@@ -224,7 +233,10 @@ class NeighbourVote:
 
     @cached_property
     def _row_labels(self) -> list[str]:
-        return self._data.table.row_labels(self._data.rows.tolist())
+        data = self._data
+        if len(data.first_copies) < len(data) <= _MAX_COPIES_NUMBERED:
+            return list(map(data.copy_label, range(len(data))))
+        return data.table.row_labels(data.rows.tolist())
 
     def _table_row(self, index: int) -> list[StepCell]:
         """Return one row of the table of neighbours, which has the nearest first."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray, argsort_smallest
+from engine.data.row_counts import label_with_copies, mask_left_out_rows, row_counts
 from engine.messages import message
 from engine.models.common.cosine import cosine_expr, normalise_columns
 from engine.models.common.scoring_model import StepBuilders
@@ -31,9 +32,22 @@ class RelevanceFeedback:
         """Return the row that the settings choose, or else the first with no class, or else the last."""
         if self.tfidf.settings.query_row:
             return self.tfidf.settings.query_row - 1
-        data = self.tfidf.data
-        unlabelled_rows = np.flatnonzero(data.table.column(data.schema.target).is_missing)
-        return int(unlabelled_rows[0]) if len(unlabelled_rows) else len(data.table) - 1
+        rows = np.flatnonzero(self._copies)
+        unlabelled_rows = rows[self.tfidf.data.target.is_missing[rows]]
+        return int(unlabelled_rows[0] if len(unlabelled_rows) else rows[-1])
+
+    @cached_property
+    def _copies(self) -> IntArray:
+        """Return how many times each row of the table counts. A row with no class needs no count."""
+        table = self.tfidf.data.table
+        return np.where(mask_left_out_rows(table), 0, row_counts(table).clip(1))
+
+    @cached_property
+    def _ranked_copies(self) -> IntArray:
+        """Return how many copies of each row are ranked, which is all but the one that is the query."""
+        copies = self._copies.copy()
+        copies[self.query_row] = max(copies[self.query_row] - 1, 0)
+        return copies
 
     @cached_property
     def _documents(self) -> FloatArray:
@@ -43,10 +57,10 @@ class RelevanceFeedback:
         return self.tfidf.transform(counts)
 
     def rank_rows(self, query: FloatArray) -> IntArray:
-        """Return every row but the query row, by descending cosine with the tf-idf vector `query`."""
+        """Return each ranked row once, by descending cosine with the tf-idf vector `query`."""
         cosines = normalise_columns(query[:, None])[:, 0] @ normalise_columns(self._documents)
         ranking = argsort_smallest(-cosines, len(cosines))
-        return ranking[ranking != self.query_row]
+        return ranking[self._ranked_copies[ranking] > 0]
 
     @cached_property
     def _initial_ranking(self) -> IntArray:
@@ -62,9 +76,14 @@ class RelevanceFeedback:
         """Return the relevant and the non-relevant rows that move the query, in their initial ranking."""
         data = self.tfidf.data
         ranking = self._initial_ranking
+
+        def repeat_ranked(rows: IntArray) -> IntArray:
+            copies = np.minimum(np.bincount(rows, minlength=len(data.table)), self._ranked_copies)
+            return ranking.repeat(copies[ranking])
+
         is_relevant = data.y == self._relevant_class
-        relevant = ranking[np.isin(ranking, data.rows[is_relevant])]
-        non_relevant = ranking[np.isin(ranking, data.rows[~is_relevant])]
+        relevant = repeat_ranked(data.rows[is_relevant])
+        non_relevant = repeat_ranked(data.rows[~is_relevant])
         if self._is_ide_dec_hi:
             non_relevant = non_relevant[:1]
         return relevant, non_relevant
@@ -128,7 +147,8 @@ class RelevanceFeedback:
         def table_row(index: int) -> list[StepCell]:
             row = ranking[index]
             target = data.table.column(data.schema.target).text(row)
-            cells: list[StepCell] = [index + 1, self._row_label(row), target, similarity(row)]
+            label = label_with_copies(self._row_label(row), int(self._ranked_copies[row]))
+            cells: list[StepCell] = [index + 1, label, target, similarity(row)]
             if with_initial_rank:
                 cells.append(initial_ranking.index(row) + 1)
             return cells

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import FloatArray
 from engine.data.column import ColumnKind, ColumnRole
+from engine.data.row_counts import mask_left_out_rows
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import message
@@ -143,6 +144,11 @@ def _check_feedback(data: Dataset, settings: RocchioSettings) -> None:
         raise DataError(
             message("The table has no row {row}.", row=str(settings.query_row)),
             message("Choose a query row from 1 to {last}.", last=len(data.table)),
+        )
+    if settings.query_row and mask_left_out_rows(data.table)[settings.query_row - 1]:
+        raise DataError(
+            message("Row {row} fails the filter or has a count of 0.", row=str(settings.query_row)),
+            message("Choose another query row."),
         )
 
 

@@ -6,6 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from engine.arrays import FloatArray
+from engine.data.row_counts import label_distinct_rows
 from engine.messages import message
 from engine.models.common.case import Case, formula_blocks
 from engine.models.common.cosine import cosine_expr, vector_norm
@@ -70,10 +71,10 @@ class RocchioSteps:
         return self.tfidf.document_vector(f"row{row}", "d", self._count_vector(row))
 
     def _tfidf_step(self) -> Step:
-        n_shown = min(len(self.data), MAX_FORMULAS)
-        documents = [self._document_vector(row) for row in range(n_shown)]
-        labels = self.data.table.row_labels(self.data.rows[:n_shown].tolist())
-        terms = np.flatnonzero(self.counts[:, :n_shown].any(axis=1)).tolist() or [0]
+        shown = self.data.first_copies[:MAX_FORMULAS]
+        documents = [self._document_vector(row) for row in shown.tolist()]
+        labels = label_distinct_rows(self.data.table, self.data.rows, len(shown))
+        terms = np.flatnonzero(self.counts[:, shown].any(axis=1)).tolist() or [0]
         first_row_weights = self.tfidf.weight_vector("row0", self._count_vector(0))
         example_term = int(first_row_weights.values.argmax())
 
@@ -95,9 +96,10 @@ class RocchioSteps:
                 Formula(documents[0].element(example_term)),
             ]
         blocks.append(lazy_grid([TERM_HEADING, *labels], len(terms), table_row))
-        if n_shown < len(self.data):
-            blocks.append(message("These are the first {n} of {rows} rows.", n=n_shown, rows=len(self.data)))
-        return Step(message("The tf-idf table"), tuple(blocks), rows=self.data.rows[:n_shown])
+        n_rows = len(self.data.first_copies)
+        if len(shown) < n_rows:
+            blocks.append(message("These are the first {n} of {rows} rows.", n=len(shown), rows=n_rows))
+        return Step(message("The tf-idf table"), tuple(blocks), rows=self.data.rows[shown])
 
     def _centroids_step(self) -> Step:
         classes = self.data.schema.classes

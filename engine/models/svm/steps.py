@@ -55,8 +55,7 @@ class SvmSteps:
 
     @cached_property
     def _support_labels(self) -> list[str]:
-        data = self.model.data
-        return data.table.row_labels(data.rows[self.model.support_indices].tolist())
+        return list(map(self.model.data.copy_label, self.model.support_indices.tolist()))
 
     def _class_names(self, pair: int) -> tuple[str, str]:
         first, second = self.model.class_pairs[pair]

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from engine.data.row_counts import label_distinct_rows
 from engine.models.tree.pruning.pruned_tree import PrunedTree, PruningSnapshot
 from engine.models.tree.pruning.validation import NodeLosses
 from engine.models.tree.steps.prediction import compute_node_weights
@@ -41,7 +42,7 @@ def build_diagram(pruned: PrunedTree, snapshot: PruningSnapshot, n_decided: int)
         is_manual=tree.reason == NodeReason.MANUAL,
         split_text=lambda node: data.schema.features[tree.feature[node]].name,
         branch_label=lambda node: grown.branch_condition(node).label(),
-        row_labels=lambda node: data.table.row_labels(grown.table_rows(node).tolist()),
+        row_labels=lambda node: label_distinct_rows(data.table, grown.table_rows(node)),
         node_weights=lambda x: np.where(snapshot.is_removed, 0, compute_node_weights(grown, x)),
         held_out_counts=count_held_out if pruned.validation_data or _encode_test_rows(data) else None,
     )

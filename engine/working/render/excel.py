@@ -68,6 +68,9 @@ class CellResolver(Protocol):
     def training_conditions(self) -> Sequence[Condition]:
         """Return the conditions that select the training rows, or none if every row is one."""
 
+    def weight_column(self) -> str | None:
+        """Return the name of the column that says how many times each row counts, or None if once."""
+
     def needs_exact_match(self, name: str) -> bool:
         """Return whether the column has values that Excel's = takes for the same, such as Yes and yes."""
 
@@ -215,10 +218,12 @@ def _rank_formula(rank: Rank, cells: str) -> str:
 
 
 def _row_mask(conditions: Sequence[Condition], resolver: CellResolver) -> str:
-    """Return an array formula for each row's weight: 1 for a training row that meets the conditions."""
+    """Return an array formula for each row's weight: the count of a training row that passes, else 0."""
     tests = [
         _condition_mask(condition, resolver) for condition in (*conditions, *resolver.training_conditions())
     ]
+    if weights := resolver.weight_column():
+        tests.append(resolver.column_range(weights))
     return "*".join(tests) if len(tests) > 1 else f"1*{tests[0]}"
 
 

@@ -165,7 +165,7 @@ class ColumnHeader(QHeaderView):
         histogram_box = QRectF(
             detail_box.left(), rect.bottom() - _HISTOGRAM_HEIGHT - 3, detail_box.width(), _HISTOGRAM_HEIGHT
         )
-        paint_histogram(painter, histogram_box, column, self._model.table.target)
+        paint_histogram(painter, histogram_box, column, self._model.table)
 
     def _icon_name(self, column: Column) -> str:
         sort_filter = self._model.sort_filter

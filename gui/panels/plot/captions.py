@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 
 from engine.data.column import Column, ColumnRole
+from engine.data.row_counts import kept_rows, mask_left_out_rows
+from engine.data.table import Table
 from engine.formatting import format_significant
 from engine.messages import ItemList, _, counted, join_sentences, message
 from engine.models.base import Model
@@ -30,14 +32,44 @@ def caption(scene: Scene, max_held_values: int) -> str:
         else:
             parts.append(_("The deeper the colour, the further its class’s score leads."))
     parts += _overlay_descriptions(pane)
-    if scene.cloud.n_missing:
+    n_left_out = int(mask_left_out_rows(scene.table).sum())
+    parts += describe_drawn_rows(scene.table)
+    # The rows that are left out were made blank on the axes.
+    if n_missing := scene.cloud.n_missing - n_left_out:
         missing = counted(
             "One row is blank on an axis and is not drawn.",
             "{n} rows are blank on an axis and are not drawn.",
-            scene.cloud.n_missing,
+            n_missing,
         )
         parts.append(missing.text())
     return join_sentences(*parts).text()
+
+
+def describe_drawn_rows(table: Table) -> list[str]:
+    """Return the sentences that say what a filter and a count column do to the points."""
+    sentences = []
+    n_filtered = len(table) - len(kept_rows(table))
+    if n_filtered:
+        sentences.append(
+            counted(
+                "One row fails the filter and is not drawn.",
+                "{n} rows fail the filter and are not drawn.",
+                n_filtered,
+            )
+        )
+    if table.count_column:
+        sentences.append(
+            message("A point stands for as many rows as “{name}” says.", name=table.count_column.name)
+        )
+    if n_zero := int(mask_left_out_rows(table).sum()) - n_filtered:
+        sentences.append(
+            counted(
+                "One row has a count of 0 and is not drawn.",
+                "{n} rows have a count of 0 and are not drawn.",
+                n_zero,
+            )
+        )
+    return [sentence.text() for sentence in sentences]
 
 
 def _overlay_descriptions(pane: Pane) -> list[str]:
@@ -108,8 +140,8 @@ def prediction_text(model: Model, query: Mapping[str, InputValue]) -> str:
 def row_description(scene: Scene, pane: Pane, row: int) -> str:
     """Return the lines of a point's tooltip: its row, its first few values and the model's prediction."""
     table = scene.table
-    columns = [table.target] if table.target else []
-    columns += [axis.column for axis in scene.axes]
+    columns = [column for column in (table.target, table.count_column) if column]
+    columns += [table.column(axis.name) for axis in scene.axes]
     columns += table.columns_with_role(ColumnRole.INPUT)
     lines = [_("Row {label}", label=table.row_labels([row])[0])]
     for column in list(dict.fromkeys(columns))[:_MAX_TOOLTIP_VALUES]:

@@ -258,6 +258,8 @@ class Paint(_Stroke):
         self._other_values = dict(press.scene.held)
         if press.scene.table.target:
             self._other_values[press.scene.table.target.name] = target_value
+        if press.scene.table.count_column:
+            self._other_values[press.scene.table.count_column.name] = 1.0
         self._cases: list[edits.Case] = []
         self._rng = np.random.default_rng(len(press.scene.table))
 

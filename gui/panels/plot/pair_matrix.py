@@ -9,10 +9,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from engine.data.column import ColumnRole
+from engine.data.row_counts import mask_left_out_rows
 from engine.data.table import Table
 from engine.messages import _, join_sentences
 from engine.preprocessing.pair_ranking import rank_input_pairs
 from gui.panels.plot.axes import Axis
+from gui.panels.plot.captions import describe_drawn_rows
 from gui.panels.plot.cloud import PointCloud
 from gui.panels.plot.points import StyledPoints
 from gui.panels.plot.points_item import PointsItem
@@ -36,7 +38,8 @@ class PairMatrix:
     def build(cls, table: Table, hidden_classes: frozenset[str]) -> "PairMatrix":
         pairs = rank_input_pairs(table)
         names = list(dict.fromkeys(chain.from_iterable(pairs)))[:_MAX_COLUMNS]
-        sample = table.take(np.random.default_rng(0).permutation(len(table))[:_MAX_ROWS])
+        rows = np.flatnonzero(~mask_left_out_rows(table))
+        sample = table.take(np.random.default_rng(0).permutation(rows)[:_MAX_ROWS])
         axes = [Axis.from_column(sample.column(name)) for name in names]
         row_styles = np.zeros(len(sample), np.uint8)
         points = {}
@@ -52,9 +55,10 @@ class PairMatrix:
             parts.append(
                 _("These are the most telling {shown} of {inputs} inputs.", shown=len(names), inputs=n_inputs)
             )
-        if len(table) > len(sample):
+        parts += describe_drawn_rows(table)
+        if len(rows) > len(sample):
             parts.append(
-                _("A sample of {drawn} of the {rows} rows is drawn.", drawn=len(sample), rows=len(table))
+                _("A sample of {drawn} of the {rows} rows is drawn.", drawn=len(sample), rows=len(rows))
             )
         return cls(axes, points, join_sentences(*parts).text())
 

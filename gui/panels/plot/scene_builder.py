@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import FloatArray
+from engine.arrays import FloatArray, IntArray
 from engine.data.column import ColumnRole
+from engine.data.row_counts import row_counts
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import _
@@ -19,6 +20,7 @@ from engine.project.project import ModelSpec, Project
 from engine.working.overlays import CurvesOverlay, Overlay, RowsOverlay
 from gui.panels.plot.axes import Axis
 from gui.panels.plot.cloud import PointCloud
+from gui.panels.plot.drawn_rows import with_left_out_rows_blank
 from gui.panels.plot.held_values import held_values
 from gui.panels.plot.points import StyledPoints
 from gui.panels.plot.regions import RegionGrid, Regions, build_decision_grid
@@ -52,7 +54,8 @@ class SceneBuilder:
         if request.draft:
             self._project = cache.call(request.draft, request.project)
         self._table = self._project.table
-        self._target = self._table.target
+        self._drawn_table = cache.call(with_left_out_rows_blank, self._table)
+        self._target = self._drawn_table.target
         model = request.selected_result.model
         is_only_model = len(request.results) == 1 and not request.is_refitted
         if model and is_only_model and not model.method.is_supervised and model.data.table is self._table:
@@ -74,7 +77,7 @@ class SceneBuilder:
         return Scene(self._request, self._table, axes, cloud, legend, held, tuple(panes))
 
     def _build_axis(self, dimension: int) -> Axis:
-        column = self._table.column(self._options.columns[dimension])
+        column = self._drawn_table.column(self._options.columns[dimension])
         if self._request.draft and self._previous and self._previous.axes[dimension].name == column.name:
             # While the user drags, no category comes or goes.
             return self._cache.call(Axis, column, self._previous.axes[dimension].categories)
@@ -160,8 +163,8 @@ class SceneBuilder:
 
         def build_points() -> StyledPoints:
             styles = np.zeros(len(table), np.uint8)
-            if target is table.target:
-                styles[self._project.test_rows()] |= MarkerStyle.TEST.value
+            if target is self._drawn_table.target:
+                styles[_find_wholly_held_out_rows(self._project)] |= MarkerStyle.TEST.value
             if model and model.classes and target and cloud.has_classes:
                 is_wrong = (predictions != target.values) & ~target.is_missing
                 styles[is_wrong] |= MarkerStyle.MISCLASSIFIED.value
@@ -212,11 +215,21 @@ def _trace_curves(
     return tuple((curve, segments) for curve, segments in curve_segments if len(segments))
 
 
+def _find_wholly_held_out_rows(project: Project) -> IntArray:
+    """Return the test rows of which no copy is trained on."""
+    try:
+        rows, copies = np.unique(project.test_rows(), return_counts=True)
+        return rows[copies == row_counts(project.table)[rows]] if len(rows) else rows
+    except DataError:  # the caption says what is wrong with the counts
+        return np.empty(0, np.intp)
+
+
 def _with_only_inputs(table: Table, names: tuple[str, ...]) -> Table:
-    """Return the table with the named columns as its only inputs. The target stays the target."""
+    """Return the table with the named columns as its only inputs. Target and counts keep their roles."""
     for column in table.columns:
         is_wanted = column.name in names
-        if column.role is not ColumnRole.TARGET and is_wanted != (column.role is ColumnRole.INPUT):
+        keeps_role = column.role in (ColumnRole.TARGET, ColumnRole.COUNT)
+        if not keeps_role and is_wanted != (column.role is ColumnRole.INPUT):
             table = table.with_role(column.name, ColumnRole.INPUT if is_wanted else ColumnRole.IGNORED)
     return table
 
@@ -224,6 +237,7 @@ def _with_only_inputs(table: Table, names: tuple[str, ...]) -> Table:
 def _predict(model: Model, progress: Progress) -> NDArray[Any]:
     """Return an index among the target's labels, or a number, for every row of the model's table."""
     data = model.data
-    x = data.x if len(data) == len(data.table) else data.schema.encode(data.table)
+    has_each_row_once = len(data) == len(data.first_copies) == len(data.table)
+    x = data.x if has_each_row_once else data.schema.encode(data.table)
     predictions = model.predict_encoded(x, progress).labels
     return np.array(data.class_codes)[predictions] if model.classes else predictions

@@ -12,7 +12,7 @@ from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.scheme import ValidationKind
 from engine.evaluation.scores.catalogue import PER_CLASS_SCORES, applicable_scores
 from engine.evaluation.tables import ScoreTable
-from engine.messages import ItemList, _, counted, join_sentences
+from engine.messages import ItemList, _, counted, join_sentences, message
 from gui.state.selection import ScoreReference
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
@@ -210,7 +210,10 @@ class ConfusionMatrixPage(_TablePage):
         rows = predictions.rows_where(actual, predicted)
         if evaluation.tests_training_table:
             self.selection.select_rows(rows)
-            self.caption.setText(counted("One row is selected.", "{n} rows are selected.", len(rows)).text())
+            sentences = [counted("One row is selected.", "{n} rows are selected.", len(rows))]
+            if evaluation.table.count_column:
+                sentences.append(message("The matrix counts each copy of a row that was tested."))
+            self.caption.setText(join_sentences(*sentences).text())
         else:
             names = ItemList(evaluation.table.row_labels(rows[:21].tolist()), 20, total=len(rows))
             self.caption.setText(

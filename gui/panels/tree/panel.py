@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
+from engine.data.row_counts import row_counts
 from engine.messages import _
 from engine.models.mixins import model_graph, tree_diagram
 from gui.panels.tree.drawing import TreeDrawing
@@ -161,6 +162,8 @@ class TreePanel(QWidget):
         schema = model.data.schema
         node_weights = drawing.diagram.node_weights
         rows = selection.rows[selection.rows < len(table)]
+        if table.count_column:
+            rows = rows.repeat(row_counts(table)[rows])
         if selection.explained_case is not None:
             self.view.show_path(node_weights(schema.encode_case(selection.explained_case)))
         elif row is not None:

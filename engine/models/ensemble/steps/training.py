@@ -16,10 +16,12 @@ def sample_step(plan: ForestPlan, tree: int) -> Step:
     """Return the step that lists how often each row was drawn for one tree."""
     data = plan.data
     counts = plan.sample_counts(tree)
+    rows = data.rows[data.first_copies]
+    times_drawn = np.add.reduceat(counts, data.first_copies, dtype=np.intp)
 
-    def table_row(row: int) -> list[StepCell]:
-        (name,) = data.table.row_labels([int(data.rows[row])])
-        return [name, int(counts[row]), "" if counts[row] else message("left out")]
+    def table_row(index: int) -> list[StepCell]:
+        (name,) = data.counted_labels(rows[index : index + 1])
+        return [name, int(times_drawn[index]), "" if times_drawn[index] else message("left out")]
 
     blocks: list[StepBlock] = [_describe_sampling(plan)]
     if plan.has_oob_rows:
@@ -33,7 +35,7 @@ def sample_step(plan: ForestPlan, tree: int) -> Step:
         )
         if plan.bootstrap:
             blocks.append(message("A row that is drawn twice counts as two rows in all that follows."))
-        blocks.append(lazy_grid([ROW_HEADING, message("Times drawn"), ""], len(data), table_row))
+        blocks.append(lazy_grid([ROW_HEADING, message("Times drawn"), ""], len(times_drawn), table_row))
     return Step(
         message("Tree {n}: its sample", n=tree + 1), tuple(blocks), rows=data.rows[counts > 0], stage=0
     )

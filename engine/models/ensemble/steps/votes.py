@@ -132,10 +132,11 @@ class VoteSteps:
             and self.case.table.source is data.table.source
         )
         n_shared[is_itself] = 0
+        n_shared = n_shared[data.first_copies]
         nearest = argsort_smallest(-n_shared, min(_MAX_SIMILAR_ROWS, len(n_shared)))
         nearest = nearest[n_shared[nearest] > 0]
-        rows = data.rows[nearest]
-        labels = data.table.row_labels(rows.tolist())
+        rows = data.rows[data.first_copies[nearest]]
+        labels = data.counted_labels(rows)
         table_rows: list[list[StepCell]] = []
         for label, row, count in zip(labels, rows.tolist(), n_shared[nearest], strict=True):
             shared = given_result(f"together{row}", (), count, is_count=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import BoolArray, IntArray
+from engine.data.row_counts import subtract_rows
 from engine.errors import DataError
 from engine.messages import message
 from engine.models.tree.grower import grow_tree
@@ -99,7 +100,9 @@ def split_off_validation(data: Dataset, validation_rows: IntArray) -> tuple[Data
     """Return the data to grow on, and the validation data if there is any."""
     if not len(validation_rows):
         return data, None
-    return data.take(np.flatnonzero(~np.isin(data.rows, validation_rows))), data.encode_rows(validation_rows)
+    validation_data = data.encode_rows(validation_rows)
+    growing_rows = subtract_rows(data.rows, validation_rows)
+    return data.take(data.rows.searchsorted(growing_rows)), validation_data
 
 
 def grow_and_prune(all_data: Dataset, settings: TreeSettings, progress: Progress) -> PrunedTree:

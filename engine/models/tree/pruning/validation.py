@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
+from engine.data.row_counts import counted_rows, subtract_rows
 from engine.data.split_column import find_split_column, mask_validation_rows
 from engine.errors import DataError
 from engine.messages import message
@@ -23,7 +24,7 @@ def select_validation_rows(data: Dataset, settings: TreeSettings) -> IntArray:
     else:
         share = min(max(settings.validation_share * len(data), 1), len(data) - 1) / len(data)
         rows = data.rows[stratified_sample(data.strata, share, data.seed)]
-    if not len(rows) or np.isin(data.rows, rows).all():
+    if not len(rows) or not len(subtract_rows(data.rows, rows)):
         raise DataError(
             message("This pruning needs some rows to grow the tree on, and others to judge it by."),
             message("Add rows, mark some as train and some as validation, or choose another pruning."),
@@ -40,10 +41,10 @@ def _find_marked_rows(data: Dataset) -> IntArray:
                 "Add a column with the words train and validation, or hold out a random share of the rows."
             ),
         )
-    marked = np.flatnonzero(mask_validation_rows(column) & ~data.table.column(data.schema.target).is_missing)
-    in_training = np.intersect1d(marked, data.rows)
+    is_marked = mask_validation_rows(column) & ~data.table.column(data.schema.target).is_missing
+    in_training = data.rows[is_marked[data.rows]]
     # In cross-validation the rows outside `data` are being tested, and must have no say.
-    return in_training if len(in_training) or not data.split_column else marked
+    return in_training if len(in_training) or not data.split_column else counted_rows(data.table, is_marked)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from engine.arrays import IntArray
+from engine.data.row_counts import label_distinct_rows
 from engine.formatting import format_exact, format_row_count, format_significant
 from engine.messages import ItemList, Message, counted, message, quote_names
 from engine.models.tree.grown_tree import GrownTree
@@ -140,11 +141,14 @@ def describe_node_rows(calculation: NodeCalculation) -> list[StepBlock]:
     data = calculation.grown.data
     samples = calculation.ranking.samples
     blocks: list[StepBlock] = [counted("S is the one row here.", "S is the {n} rows here.", len(samples))]
-    if len(samples) <= _MAX_ROWS_NAMED:
-        labels = data.table.row_labels(data.rows[samples.rows].tolist())
+    rows = data.rows[samples.rows]
+    if np.count_nonzero(np.bincount(rows)) <= _MAX_ROWS_NAMED:
+        # The copies of a row take the same way down the tree, so they all have one weight.
+        first_copies = np.unique(rows, return_index=True)[1]
+        weights = samples.effective_weights[first_copies].tolist()
         names = [
             name if weight == 1 else message("{name} × {weight}", name=name, weight=weight)
-            for name, weight in zip(labels, samples.effective_weights.tolist(), strict=True)
+            for name, weight in zip(label_distinct_rows(data.table, rows), weights, strict=True)
         ]
         listed = ItemList(names, _MAX_ROWS_NAMED)
         blocks = [

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
+from engine.data.row_counts import label_distinct_rows
 from engine.messages import ItemList, Message, counted, message
 from engine.models.tree.node_samples import NodeSamples
 from engine.models.tree.pruning.log import PruningAction
@@ -212,9 +213,9 @@ class NodePruningSteps:
                 "The weight of the validation rows that reach this node is {here} of {rows}.", **reach
             )
         rows = self._validation_rows_at(node)
-        if not 0 < len(rows) <= _MAX_ROWS_NAMED:
+        if not 0 < len(np.unique(rows)) <= _MAX_ROWS_NAMED:
             return [amount]
-        labels = before.grown.data.table.row_labels(rows)
+        labels = label_distinct_rows(before.grown.data.table, rows)
         if len(labels) == 1:
             return [amount, message("It is row {label}.", label=labels[0])]
         return [amount, message("They are the rows {labels}.", labels=ItemList(labels, _MAX_ROWS_NAMED))]
