@@ -26,6 +26,7 @@ from engine.models.base import Model
 from engine.models.mixins import important_features, oob_error
 from engine.preparation.data_warnings import find_data_warnings
 from engine.preparation.suggestions import find_suggestions
+from engine.preprocessing.row_labels import label_counted_rows
 from engine.progress import ignore_progress
 from engine.project.file import write_project
 from engine.working.conditions import describe_conditions
@@ -149,7 +150,7 @@ def _format_diagnostics(model: Model) -> list[str]:
         return [] if error is None else [_("Out-of-bag error: {error}", error=error)]
     data = model.data
     top_indices = data.first_copies[np.argsort(-data.y[data.first_copies], kind="stable")[:_ROWS_PRINTED]]
-    labels = data.counted_labels(data.rows[top_indices])
+    labels = label_counted_rows(data, data.rows[top_indices])
     scores = data.y[top_indices].tolist()
     rows = [[label, format_argument(score)] for label, score in zip(labels, scores, strict=True)]
     return [align_columns([[_("Row"), data.schema.target], *rows], [False, True])]

@@ -11,11 +11,16 @@ from engine.arrays import FloatArray, IntArray, codes_by_first_appearance
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.parsing import ParseFormat
-from engine.data.row_counts import counted_rows, label_with_copies, row_counts, subtract_rows
+from engine.data.row_counts import (
+    counted_rows,
+    mask_left_out_rows,
+    row_counts,
+    subtract_rows,
+)
 from engine.data.split_column import is_split_column, mask_test_rows
 from engine.data.table import Table
 from engine.errors import DataError
-from engine.messages import Message, _, counted, message
+from engine.messages import Message, counted, message
 from engine.preprocessing.bag_of_words import MAX_WORDS, build_vocabulary
 from engine.preprocessing.sampling import count_holdout_rows, stratified_sample
 from engine.preprocessing.schema import Feature, Schema
@@ -68,8 +73,8 @@ class Dataset:
 
     @cached_property
     def target_range(self) -> tuple[float, float]:
-        """Return the minimum and maximum of the target column, which fix the colour scale."""
-        values = self.target.values
+        """Return the minimum and maximum target of the rows that count, which fix the colour scale."""
+        values = self.target.values[~mask_left_out_rows(self.table)]
         return float(np.nanmin(values)), float(np.nanmax(values))
 
     @property
@@ -90,20 +95,6 @@ class Dataset:
     def first_copies(self) -> IntArray:
         """Return the index in this dataset of the first copy of each table row that it has."""
         return np.flatnonzero(np.diff(self.rows, prepend=-1))
-
-    def counted_labels(self, rows: IntArray) -> list[str]:
-        """Return the labels of these table rows, each with its number of copies here, as in "3 (×14)"."""
-        copies = self.rows.searchsorted(rows, "right") - self.rows.searchsorted(rows)
-        return list(map(label_with_copies, self.table.row_labels(rows.tolist()), copies.tolist()))
-
-    def copy_label(self, index: int) -> str:
-        """Return the label of one of this dataset's rows. It says which copy that is, as in "3 (2 of 14)"."""
-        row = int(self.rows[index])
-        (label,) = self.table.row_labels([row])
-        start, stop = self.rows.searchsorted([row, row + 1]).tolist()
-        if stop - start == 1:
-            return label
-        return _("{row} ({copy} of {n})", row=label, copy=index - start + 1, n=stop - start)
 
     def take(self, indices: IntArray) -> "Dataset":
         """Return a subset under the same schema. `indices` count this dataset's rows, not the table's."""

@@ -4,8 +4,8 @@ from statistics import fmean
 
 import numpy as np
 
-from engine.evaluation.scheme import ValidationKind
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.scheme import ValidationKind
 from engine.evaluation.scores.score_working import ScoreWorking, build_score_working
 from engine.messages import message
 from engine.working.expr import Difference, Number, Product, Ratio, Result, Root, given_result

@@ -10,6 +10,7 @@ from engine.messages import Message, join_sentences, message
 from engine.models.base import Model
 from engine.models.common.case import Case
 from engine.models.common.preprocessing_steps import PreprocessedCase, PreprocessingSteps
+from engine.preprocessing.row_labels import label_counted_rows
 from engine.working.expr import given_result
 from engine.working.question import ChoiceBlank, FillInTable, Lesson, NumberBlank, Question, find_ties
 from engine.working.step import LookupCell, Step
@@ -61,7 +62,7 @@ def scaled_rows_table(point: PreprocessedCase, points: FloatArray, rows: Sequenc
     data = point.case.model.data
     preprocessor = point.preprocessor
     scaled = np.flatnonzero(preprocessor.is_scaled).tolist()
-    labels = data.counted_labels(data.rows[list(rows)])
+    labels = label_counted_rows(data, data.rows[list(rows)])
     return FillInTable(
         [
             message("Row"),

@@ -32,6 +32,7 @@ from engine.models.mixins import NotesMixin, model_notes
 from engine.models.tree.criterion import Criterion
 from engine.models.tree.routing import recompute_node_statistics
 from engine.preprocessing.dataset import Dataset, build_dataset
+from engine.preprocessing.row_labels import label_counted_rows
 from engine.progress import Progress
 from engine.saved_arrays import Arrays
 from engine.working.diagnostics import Diagnostic, Diagnostics, RowStatistic, RowStatistics
@@ -163,7 +164,7 @@ class TreesEmbedding(NotesMixin, ForestModel):
 
         def table_row(index: int) -> list[StepCell]:
             row = data.rows[data.first_copies[index]]
-            return [*data.counted_labels(np.array([row])), *(tree.text(int(row)) for tree in trees)]
+            return [*label_counted_rows(data, np.array([row])), *(tree.text(int(row)) for tree in trees)]
 
         blocks = (
             message(

@@ -27,6 +27,7 @@ from engine.models.ensemble.steps.training import ROW_HEADING, TREE_HEADING, for
 from engine.models.ensemble.steps.votes import FOLLOW_CASE_BUTTON
 from engine.models.mixins import NotesMixin, OverlayMixin
 from engine.models.tree.routing import route_cases
+from engine.preprocessing.row_labels import label_counted_rows
 from engine.progress import Progress
 from engine.saved_arrays import Arrays
 from engine.working.diagnostics import Diagnostic, Diagnostics, RowStatistic, RowStatistics
@@ -138,7 +139,9 @@ class IsolationForest(NotesMixin, OverlayMixin, ForestModel):
         oddest = data.first_copies[argsort_smallest(-scores, min(_MAX_LISTED_ROWS, len(scores)))]
         rows = data.rows[oddest]
         table_rows: list[list[StepCell]] = []
-        for name, row, score in zip(data.counted_labels(rows), rows.tolist(), data.y[oddest], strict=True):
+        for name, row, score in zip(
+            label_counted_rows(data, rows), rows.tolist(), data.y[oddest], strict=True
+        ):
             mean = given_result(f"row{row}/mean", (), -average_length * np.log2(score))
             relative = self._relative_length(f"row{row}", mean)
             table_rows.append([name, mean, relative, _anomaly_score(relative)])

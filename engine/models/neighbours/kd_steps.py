@@ -15,6 +15,7 @@ from engine.models.neighbours.kd_tree import RIGHT, KdNode, KdTree, KdVisit
 from engine.models.neighbours.steps import NeighbourVote
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.preprocessor import NO_CATEGORY, Preprocessor
+from engine.preprocessing.row_labels import label_copy
 from engine.working.conditions import Condition, Operand, Relation
 from engine.working.expr import Abs, Difference, Ratio, Reduction, Result, Square, Vector
 from engine.working.notation import function_call, text_run, variable
@@ -36,7 +37,7 @@ class KdTreeSteps:
     tree: KdTree
 
     def _node_label(self, node_index: int) -> str:
-        return self.data.copy_label(self.tree.nodes[node_index].row)
+        return label_copy(self.data, self.tree.nodes[node_index].row)
 
     def _side_condition(self, node_index: int, side: int) -> Condition:
         """Return the condition that holds on one side of a node's split, in the table's own units."""
@@ -95,7 +96,7 @@ class KdTreeSteps:
 
     def _box_label(self, node: KdNode) -> str:
         """Return the row's label, with its values if they are a few numbers, above the split's column."""
-        label = self.data.copy_label(node.row)
+        label = label_copy(self.data, node.row)
         values = self.preprocessor.inverse_transform(self.tree.points[:, node.row])
         shows_values = (
             len(values) <= _MAX_VALUES_IN_LABEL
@@ -169,7 +170,7 @@ class KdTreeSteps:
             row = rows[index]
             value = self.tree.points[node.dimension, row]
             return [
-                self.data.copy_label(row),
+                label_copy(self.data, row),
                 make_unpadded_result(f"kd{node.dimension}/{row}", (), value),
                 destination,
             ]
@@ -252,7 +253,7 @@ class KdTreeSteps:
             outcome = message("This row is no nearer than those found so far.")
         nearest_table = StepTable.from_rows(
             [message("Nearest so far"), message("Distance")],
-            [[self.data.copy_label(row), vote.distance(row)] for row in visit.nearest_rows],
+            [[label_copy(self.data, row), vote.distance(row)] for row in visit.nearest_rows],
         )
         threshold = make_unpadded_result("cut", (variable("c"),), self.tree.threshold(visit.node))
         difference = Difference(vote.point.vector.element(node.dimension), threshold)

@@ -17,6 +17,7 @@ from engine.models.neighbours.metric import DistanceMetric
 from engine.models.neighbours.vote_rule import VoteRule
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
+from engine.preprocessing.row_labels import label_copy
 from engine.working.expr import (
     Abs,
     Difference,
@@ -235,7 +236,7 @@ class NeighbourVote:
     def _row_labels(self) -> list[str]:
         data = self._data
         if len(data.first_copies) < len(data) <= _MAX_COPIES_NUMBERED:
-            return list(map(data.copy_label, range(len(data))))
+            return [label_copy(data, index) for index in range(len(data))]
         return data.table.row_labels(data.rows.tolist())
 
     def _table_row(self, index: int) -> list[StepCell]:

@@ -22,6 +22,7 @@ from engine.models.common.step_parts import (
 )
 from engine.models.svm.one_vs_one import OneVsOneSvm
 from engine.preprocessing.decision_grid import DecisionGrid
+from engine.preprocessing.row_labels import label_copy
 from engine.working.expr import (
     Abs,
     Difference,
@@ -55,7 +56,7 @@ class SvmSteps:
 
     @cached_property
     def _support_labels(self) -> list[str]:
-        return list(map(self.model.data.copy_label, self.model.support_indices.tolist()))
+        return [label_copy(self.model.data, index) for index in self.model.support_indices.tolist()]
 
     def _class_names(self, pair: int) -> tuple[str, str]:
         first, second = self.model.class_pairs[pair]

@@ -52,8 +52,8 @@ def describe_drawn_rows(table: Table) -> list[str]:
     if n_filtered:
         sentences.append(
             counted(
-                "One row fails the filter and is not drawn.",
-                "{n} rows fail the filter and are not drawn.",
+                "The filter leaves out one row, which is not drawn.",
+                "The filter leaves out {n} rows, which are not drawn.",
                 n_filtered,
             )
         )

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
-from engine.data.row_counts import row_counts
+from engine.data.row_counts import mask_left_out_rows, row_counts
 from engine.messages import _
 from engine.models.mixins import model_graph, tree_diagram
 from gui.panels.tree.drawing import TreeDrawing
@@ -95,7 +95,10 @@ class TreePanel(QWidget):
 
     def _show_model(self) -> None:
         model = self._selection.displayed_model
-        self._legend.set_contents(LegendContents.from_target(model.data.target if model else None))
+        target = (
+            model.data.target.take(np.flatnonzero(~mask_left_out_rows(model.data.table))) if model else None
+        )
+        self._legend.set_contents(LegendContents.from_target(target))
         self._show_pruned.setEnabled(bool(model and model.tree and model.tree.is_pruned))
         self._redraw()
 

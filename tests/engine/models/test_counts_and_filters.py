@@ -38,6 +38,7 @@ MODELS = [
     *((method, quick(method), "kind") for method in METHODS),
     *((method, settings, "kind") for method in ("id3", "c45", "cart") for settings in PRUNINGS),
     *(("cart", settings, "amount") for settings in PRUNINGS[:5]),
+    ("knn", {"search": "kd_tree"}, "kind"),
     ("knn", {}, "amount"),
     ("random-forest", {"trees": 5}, "amount"),
 ]
@@ -82,7 +83,9 @@ def words(working):
     return " | ".join(texts)
 
 
-@pytest.mark.parametrize("kind", ["both", *(pytest.param(k, marks=pytest.mark.slow) for k in list(KINDS)[:2])])
+@pytest.mark.parametrize(
+    "kind", ["both", *(pytest.param(k, marks=pytest.mark.slow) for k in list(KINDS)[:2])]
+)
 @pytest.mark.parametrize(("method", "settings", "target"), MODELS)
 def test_the_model_is_that_of_the_plain_table(pair, tmp_path, kind, method, settings, target):
     model, expected = (fit(table, method, settings) for table in pair(kind, target))
@@ -186,5 +189,7 @@ def test_exercises_have_only_kept_rows_and_work_with_other_steps(pair, method):
 
 @pytest.mark.slow
 def test_leaving_one_out_of_a_large_count_fits_one_model_for_each_line():
-    table = set_cell_texts(counts_only(), {3: (np.arange(8), [f"{n}000" for n in (14, 5, 4, 2, 4, 1, 11, 4)])})
+    table = set_cell_texts(
+        counts_only(), {3: (np.arange(8), [f"{n}000" for n in (14, 5, 4, 2, 4, 1, 11, 4)])}
+    )
     assert engine.evaluate(engine.train(table, "id3"), "loo").accuracy == pytest.approx(34 / 45)

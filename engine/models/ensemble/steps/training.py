@@ -6,6 +6,7 @@ from engine.messages import Message, counted, message
 from engine.models.common.step_parts import lazy_grid
 from engine.models.ensemble.forest import Forest
 from engine.models.ensemble.plan import ForestPlan, SplitStrategy
+from engine.preprocessing.row_labels import label_counted_rows
 from engine.working.step import MemberLink, Step, StepBlock, StepCell
 
 TREE_HEADING = message("Tree")
@@ -20,7 +21,7 @@ def sample_step(plan: ForestPlan, tree: int) -> Step:
     times_drawn = np.add.reduceat(counts, data.first_copies, dtype=np.intp)
 
     def table_row(index: int) -> list[StepCell]:
-        (name,) = data.counted_labels(rows[index : index + 1])
+        (name,) = label_counted_rows(data, rows[index : index + 1])
         return [name, int(times_drawn[index]), "" if times_drawn[index] else message("left out")]
 
     blocks: list[StepBlock] = [_describe_sampling(plan)]

@@ -13,6 +13,7 @@ from engine.models.ensemble.forest import Forest, sum_by_case
 from engine.models.ensemble.proximity import count_shared_leaves
 from engine.models.ensemble.steps.training import ROW_HEADING, TREE_HEADING
 from engine.models.tree.node_samples import NodeSamples
+from engine.preprocessing.row_labels import label_counted_rows
 from engine.working.expr import Difference, Ratio, Result, given_result
 from engine.working.notation import TextRun, function_call, text_run, variable
 from engine.working.overlays import RowsOverlay
@@ -136,7 +137,7 @@ class VoteSteps:
         nearest = argsort_smallest(-n_shared, min(_MAX_SIMILAR_ROWS, len(n_shared)))
         nearest = nearest[n_shared[nearest] > 0]
         rows = data.rows[data.first_copies[nearest]]
-        labels = data.counted_labels(rows)
+        labels = label_counted_rows(data, rows)
         table_rows: list[list[StepCell]] = []
         for label, row, count in zip(labels, rows.tolist(), n_shared[nearest], strict=True):
             shared = given_result(f"together{row}", (), count, is_count=True)
