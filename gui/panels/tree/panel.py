@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
+from engine.data.row_counts import mask_left_out_rows, row_counts
 from engine.messages import _
 from engine.models.mixins import model_graph, tree_diagram
 from gui.panels.tree.drawing import TreeDrawing
@@ -94,7 +95,10 @@ class TreePanel(QWidget):
 
     def _show_model(self) -> None:
         model = self._selection.displayed_model
-        self._legend.set_contents(LegendContents.from_target(model.data.target if model else None))
+        target = (
+            model.data.target.take(np.flatnonzero(~mask_left_out_rows(model.data.table))) if model else None
+        )
+        self._legend.set_contents(LegendContents.from_target(target))
         self._show_pruned.setEnabled(bool(model and model.tree and model.tree.is_pruned))
         self._redraw()
 
@@ -161,6 +165,8 @@ class TreePanel(QWidget):
         schema = model.data.schema
         node_weights = drawing.diagram.node_weights
         rows = selection.rows[selection.rows < len(table)]
+        if table.count_column:
+            rows = rows.repeat(row_counts(table)[rows])
         if selection.explained_case is not None:
             self.view.show_path(node_weights(schema.encode_case(selection.explained_case)))
         elif row is not None:
