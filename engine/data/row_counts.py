@@ -7,7 +7,7 @@ every score gives just what it would give for the table written out.
 import numpy as np
 
 from engine.arrays import BoolArray, IntArray
-from engine.data.limits import MAX_TABLE_CELLS, MAX_TABLE_ROWS
+from engine.data.limits import MAX_HOMEWORK_ROWS, MAX_TABLE_CELLS, MAX_TABLE_ROWS
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import _, message
@@ -47,6 +47,14 @@ def row_counts(table: Table) -> IntArray:
             message("Divide them all by the same number, which keeps their proportions."),
         )
     return counts.astype(np.intp)
+
+
+def is_homework(table: Table) -> bool:
+    """Return whether the table is small enough to be taken for an exercise from a textbook.
+
+    A short table of counts is one too, however many rows they stand for.
+    """
+    return len(kept_rows(table)) <= MAX_HOMEWORK_ROWS
 
 
 def counted_rows(table: Table, mask: BoolArray | bool = True) -> IntArray:

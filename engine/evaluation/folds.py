@@ -15,7 +15,7 @@ from engine.models.base import Model
 from engine.models.mixins import rows_before_validation
 from engine.models.settings import Settings
 from engine.preprocessing.dataset import Dataset, build_dataset
-from engine.preprocessing.sampling import bootstrap_sample, contiguous_folds, stratified_folds
+from engine.preprocessing.sampling import bootstrap_sample, contiguous_folds
 from engine.progress import Progress
 
 
@@ -98,7 +98,7 @@ def _assign_folds(scheme: ValidationScheme, data: Dataset, seed: int) -> IntArra
     """Return the index of the fold in which each row of `data` is tested."""
     count = count_folds(scheme, data)
     if scheme.kind is ValidationKind.K_FOLD:
-        return stratified_folds(data.strata, count, seed)
+        return data.assign_folds(count, seed)
     if scheme.kind is ValidationKind.LEAVE_ONE_OUT:
         return np.unique(data.rows, return_inverse=True)[1]
     return contiguous_folds(len(data), count)

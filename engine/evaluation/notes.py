@@ -1,7 +1,6 @@
 """All the notes about one model, in the order in which they are shown."""
 
-from engine.data.limits import MAX_HOMEWORK_ROWS
-from engine.data.row_counts import row_counts
+from engine.data.row_counts import is_homework
 from engine.evaluation.evaluation import Evaluation
 from engine.messages import Message
 from engine.models.base import Model
@@ -15,7 +14,7 @@ def collect_model_notes(model: Model, evaluation: Evaluation | None) -> list[Mes
     A model of a homework table is always overfitted, so its score warnings are shown only with the scores.
     """
     notes: list[Message] = []
-    if evaluation and row_counts(model.data.table).sum() > MAX_HOMEWORK_ROWS:
+    if evaluation and not is_homework(model.data.table):
         notes += evaluation.score_warnings
     notes += dataset_notes(model.data)
     notes += model_notes(model)

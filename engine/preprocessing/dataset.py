@@ -22,7 +22,7 @@ from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import Message, counted, message
 from engine.preprocessing.bag_of_words import MAX_WORDS, build_vocabulary
-from engine.preprocessing.sampling import count_holdout_rows, stratified_sample
+from engine.preprocessing.sampling import count_holdout_rows, stratified_folds, stratified_sample
 from engine.preprocessing.schema import Feature, Schema
 
 MAX_CLASSES = 200
@@ -95,6 +95,14 @@ class Dataset:
     def first_copies(self) -> IntArray:
         """Return the index in this dataset of the first copy of each table row that it has."""
         return np.flatnonzero(np.diff(self.rows, prepend=-1))
+
+    def assign_folds(self, fold_count: int, seed: int) -> IntArray:
+        """Return each row's fold for a cross-validation, with the classes in proportion."""
+        return stratified_folds(self.strata, fold_count, seed)
+
+    def sample(self, fraction: float, seed: int) -> IntArray:
+        """Return the sorted indices of a fraction of the rows, with the classes in proportion."""
+        return stratified_sample(self.strata, fraction, seed)
 
     def take(self, indices: IntArray) -> "Dataset":
         """Return a subset under the same schema. `indices` count this dataset's rows, not the table's."""

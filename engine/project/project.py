@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine.arrays import IntArray
 from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.limits import MAX_HOMEWORK_ROWS
+from engine.data.row_counts import is_homework
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
@@ -58,9 +58,8 @@ class Project:
         has_text = any(column.kind is ColumnKind.TEXT for column in table.columns_with_role(ColumnRole.INPUT))
         if has_text and infer_task(table) is Task.CLASSIFICATION:
             return project.with_model("naive-bayes")
-        row_count = len(table) if table.is_kept is None else int(table.is_kept.sum())
-        if row_count > MAX_HOMEWORK_ROWS:
-            folds = _PRUNING_FOLDS[bisect_left(_ROWS_FOR_FEWER_FOLDS, row_count)]
+        if not is_homework(table):
+            folds = _PRUNING_FOLDS[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
             return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
         used_roles = (ColumnRole.INPUT, ColumnRole.TARGET)
         has_numbers = any(column.kind.is_numeric for column in table.columns if column.role in used_roles)

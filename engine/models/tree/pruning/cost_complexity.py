@@ -14,7 +14,6 @@ from engine.models.tree.pruning.validation import NodeLosses
 from engine.models.tree.settings import TreeSettings
 from engine.models.tree.structure import Tree
 from engine.preprocessing.dataset import Dataset
-from engine.preprocessing.sampling import stratified_folds
 from engine.progress import Progress, sub_progress
 
 
@@ -124,7 +123,7 @@ def _cross_validate(
     """
     typical_alpha = np.append(np.sqrt(alpha[:-1]) * np.sqrt(alpha[1:]), np.inf)
     n_folds = min(settings.pruning_folds, len(data))
-    fold_of_row = stratified_folds(data.strata, n_folds, data.seed)
+    fold_of_row = data.assign_folds(n_folds, data.seed)
     losses = []
     for fold in range(n_folds):
         training = data.take(np.flatnonzero(fold_of_row != fold))

@@ -14,7 +14,6 @@ from engine.models.tree.routing import TreeRouter
 from engine.models.tree.settings import TreeSettings
 from engine.models.tree.structure import Tree
 from engine.preprocessing.dataset import Dataset
-from engine.preprocessing.sampling import stratified_sample
 
 
 def select_validation_rows(data: Dataset, settings: TreeSettings) -> IntArray:
@@ -23,7 +22,7 @@ def select_validation_rows(data: Dataset, settings: TreeSettings) -> IntArray:
         rows = _find_marked_rows(data)
     else:
         share = min(max(settings.validation_share * len(data), 1), len(data) - 1) / len(data)
-        rows = data.rows[stratified_sample(data.strata, share, data.seed)]
+        rows = data.rows[data.sample(share, data.seed)]
     if not len(rows) or not len(subtract_rows(data.rows, rows)):
         raise DataError(
             message("This pruning needs some rows to grow the tree on, and others to judge it by."),
