@@ -7,7 +7,7 @@ from textwrap import indent
 
 import numpy as np
 
-from engine.cli.output import CommandOutput, bullet_list
+from engine.cli.output import CommandOutput, bullet_list, target_flag_notes
 from engine.cli.request import table_from_args
 from engine.data.column import KIND_NAMES, ROLE_NAMES, Column, ColumnKind
 from engine.messages import ItemList, _, format_argument
@@ -48,7 +48,7 @@ def _describe_method(method: Method) -> str:
 def run_inspect(args: Namespace) -> CommandOutput:
     """Run `chalktree inspect`, which shows how each column of a file is read."""
     whole = table_from_args(args)
-    notes = [*find_data_warnings(whole), *find_suggestions(whole)]
+    notes = [*find_data_warnings(whole), *target_flag_notes(whole), *find_suggestions(whole)]
     steps = [str(step.describe()) for step in whole.steps]
     table = whole.kept_part()
     rows = [[_("Column"), _("Kind"), _("Role"), _("Missing"), _("Values")]]

@@ -85,7 +85,7 @@ def request_from_args(args: Namespace) -> CommandRequest:
 def _apply_model_flags(opened: FittedProject, args: Namespace) -> tuple[Project, ModelSpec]:
     """Return the project after --method, --preset and --set, and the spec of the wanted model.
 
-    A saved model keeps its settings. A method that is named for a table starts from its defaults.
+    A saved model keeps its settings. A method that is named for a table starts afresh.
     """
     project = opened.project
     if not project.specs:
@@ -99,7 +99,7 @@ def _apply_model_flags(opened: FittedProject, args: Namespace) -> tuple[Project,
         spec = None
     if spec is None:
         project = project.with_model(name)
-        spec = project.specs[-1]
+        spec = replace(project.specs[-1], settings=get_method(name).settings_when_named(project.table))
     settings = spec.method.preset(args.preset) if args.preset else spec.settings
     spec = replace(spec, settings=settings.with_values(dict(args.set)))
     return project.with_settings(spec.id, spec.settings), spec

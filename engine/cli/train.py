@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.cli.output import CommandOutput, bullet_list
+from engine.cli.output import CommandOutput, bullet_list, target_flag_notes
 from engine.cli.request import request_from_args
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
@@ -57,6 +57,7 @@ def run_train(args: Namespace, renderer: Renderer) -> CommandOutput:
         saved_notices.append(_("The project is saved as “{file}”.", file=args.save))
     notes = [
         *find_data_warnings(model.data.table, model.method.is_supervised),
+        *(target_flag_notes(model.data.table) if model.method.is_supervised else ()),
         *find_suggestions(model.data.table),
         *collect_model_notes(model, evaluation),
         *_inactive_setting_notes(args, model),
@@ -184,7 +185,7 @@ def _inactive_setting_notes(args: Namespace, model: Model) -> list[Message]:
         for name, setting in settings.declarations().items()
         if name in dict(args.set)
         and not setting.is_active(settings, task)
-        and getattr(settings, name) != getattr(model.method.defaults, name)
+        and getattr(settings, name) != getattr(model.method.settings_when_named(model.data.table), name)
     ]
 
 

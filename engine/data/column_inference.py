@@ -1,7 +1,7 @@
 """Inferring each column's name, kind and role. The user can change all of them."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -10,6 +10,7 @@ import numpy as np
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.conventions import detect_column_conventions, detect_file_conventions
+from engine.data.identifiers import has_identifier_name, is_identifier
 from engine.data.missing_markers import find_sentinels, is_na_a_code
 from engine.data.notes import Note
 from engine.data.parsing import ParseFormat, trim_text
@@ -19,20 +20,10 @@ from engine.data.type_inference import infer_kind_and_format
 from engine.messages import Message, _, counted, message, quote_names
 from engine.progress import Progress, ignore_progress
 
-MAX_CLASS_CODES = 20
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:^(id|no\.?|nr\.?|#|index|row|key|(full |first |last )?name)$|[ _-](id|no\.?)$|^id[ _-])"
-    r"|[a-z]I[Dd]$|(序号|编号|学号|工号|卡号|账号|单号|证号|手机号|电话|姓名|ID)$"
-)
 _COUNTER_NAME = re.compile(r"(?i)day|example|instance|case|sample|record|[rt]id|unnamed: 0|样本|实例")
 _FRAME_INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|level_0|\.\.\.1")  # as pandas and R call a nameless one
-_COUNT_NAME = re.compile(
-    r"(?i)counts?|cnt|n|freq(uency)?|people|persons|cases|(number|no\.?)[ _]of[ _](people|cases|rows)"
-    r"|人数|频数|频次|计数|个数|例数|样本数|样本量"
-)
 _DATE_NAME = re.compile(r"(?i)(\b|_)date(\b|_)|日期")
 _REMARKS_NAME = re.compile(r"(?i)notes?|remarks?|comments?|备注|说明")
-_TARGET_NAME = re.compile(r"(?i)class|label|target|outcome|y|类别|分类|标签|结果")
 _SEVERAL_WORDS = re.compile(r"\w\W* \w|[\u3400-\u9fff]{5}")
 _RECENT_DAYS = (18_264, 54_789)  # 1950 to 2050, as Excel counts them
 _MIN_COUNTER_ROWS = 21
@@ -103,7 +94,7 @@ def _with_texts_if_needed(columns: list[Column]) -> list[Column]:
 def _holds_prose(column: Column) -> bool:
     return (
         column.kind is ColumnKind.TEXT
-        and not _IDENTIFIER_NAME.search(column.name)
+        and not has_identifier_name(column)
         and any(map(_SEVERAL_WORDS.search, column.labels))
     )
 
@@ -143,18 +134,6 @@ def find_unused_name(stem: str, taken: Collection[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def could_be_classes(column: Column) -> bool:
-    """Return whether a number column holds only a few whole numbers, as class codes such as 0 and 1 do."""
-    return _is_whole(column) and len(np.unique(column.non_missing_values)) <= MAX_CLASS_CODES
-
-
-def could_be_counts(column: Column) -> bool:
-    """Return whether a column's name and numbers suggest that it says how many rows each row stands for."""
-    if column.kind is not ColumnKind.NUMBER or not _COUNT_NAME.fullmatch(column.name):
-        return False
-    return _is_whole(column) and bool(column.non_missing_values.min(initial=0) >= 0)
-
-
 def with_inferred_role(
     column: Column, is_first: bool, column_count: int, is_named: bool = True, has_header: bool = True
 ) -> Column:
@@ -168,9 +147,9 @@ def with_inferred_role(
     )
     if column.is_missing.all():
         reason = message("“{name}” is empty, so it is not used as an input.", name=name)
-    elif _is_identifier(column, is_first) or numbers_the_rows:
+    elif is_identifier(column) or (is_first and _names_each_row(column)) or numbers_the_rows:
         role = ColumnRole.LABEL
-        reason = message("“{name}” names the rows, so it is not used as an input.", name=name)
+        reason = _describe_identifier(column)
     elif column.kind is ColumnKind.DATE:
         reason = message("“{name}” holds dates, so it is not used as an input.", name=name)
     elif column.kind is ColumnKind.TEXT or (
@@ -184,69 +163,17 @@ def with_inferred_role(
     return replace(column, role=role, role_reason=reason)
 
 
-def infer_target(columns: Sequence[Column]) -> tuple[str | None, Message | None]:
-    """Return the name of the likeliest target, if any, and the reason if the choice is not obvious.
-
-    This is the last input if it can hold classes, else another that can, else the last input as a number.
-    """
-    inputs = [
-        column
-        for column in columns
-        if column.role is ColumnRole.INPUT and column.kind in (ColumnKind.NUMBER, ColumnKind.CATEGORY)
-    ]
-    if len(inputs) > 2 and could_be_counts(inputs[-1]) and inputs[-2].kind is ColumnKind.CATEGORY:
-        inputs.pop()  # a table of counts has its class before them
-    if inputs and _could_be_class_target(inputs[-1]):
-        return inputs[-1].name, None
-    target = next(filter(_could_be_class_target, _target_candidates(inputs)), None)
-    if target is None:
-        return _infer_numeric_target(inputs)
-    reason = message(
-        "“{last}” holds quantities rather than classes, so “{name}” was taken as the target.",
-        last=inputs[-1].name,
-        name=target.name,
-    )
-    return target.name, reason
+def _names_each_row(column: Column) -> bool:
+    return column.kind is ColumnKind.TEXT and len(column.labels) == len(column.non_missing_values)
 
 
-def _infer_numeric_target(inputs: list[Column]) -> tuple[str | None, Message | None]:
-    if len(inputs) < 2:
-        return None, None
-    name = inputs[-1].name
-    return name, message("No column holds classes, so the number “{name}” is predicted.", name=name)
-
-
-def _target_candidates(inputs: list[Column]) -> Iterator[Column]:
-    """Yield the inputs that may be the target when the last one is not, likeliest first."""
-    yield from (column for column in inputs if _TARGET_NAME.fullmatch(column.name))
-    yield from (column for column in reversed(inputs) if column.kind is ColumnKind.CATEGORY)
-    yield from inputs[:1]  # where many classic data sets keep their class codes
-
-
-def _could_be_class_target(column: Column) -> bool:
-    if column.kind is not ColumnKind.NUMBER:
-        return True
-    return could_be_classes(column) and len(np.unique(column.values)) < len(column)
-
-
-def _is_whole(column: Column) -> bool:
-    return bool((column.non_missing_values == np.round(column.non_missing_values)).all())
-
-
-def _is_identifier(column: Column, is_first: bool) -> bool:
+def _describe_identifier(column: Column) -> Message:
     known = column.non_missing_values
-    has_id_name = bool(_IDENTIFIER_NAME.search(column.name))
-    if column.kind is ColumnKind.NUMBER:
-        is_long_code = (
-            len(known) > 5
-            and known.min() >= 1e10
-            and len(str(int(known.min()))) == len(str(int(known.max())))
-        )
-        return (has_id_name or is_long_code) and _is_whole(column) and 2 * len(np.unique(known)) > len(known)
-    if has_id_name and 2 * len(column.labels) > len(known):
-        return True
-    is_unique_text = column.kind is ColumnKind.TEXT and len(column.labels) == len(known)
-    return is_unique_text and (is_first or not any(" " in label for label in column.labels))
+    if 2 * len(np.unique(known)) > len(known):
+        return message("“{name}” names the rows, so it is not used as an input.", name=column.name)
+    return message(
+        "“{name}” is an identifier that several rows share, so it is not used as an input.", name=column.name
+    )
 
 
 def _is_row_counter(column: Column, column_count: int, is_named: bool) -> bool:
@@ -262,7 +189,7 @@ def _is_row_counter(column: Column, column_count: int, is_named: bool) -> bool:
 
 
 def _has_distinct_integers(column: Column) -> bool:
-    if column.kind is not ColumnKind.NUMBER or column.is_missing.any() or not _is_whole(column):
+    if column.kind is not ColumnKind.NUMBER or column.is_missing.any() or (column.values % 1).any():
         return False
     return len(np.unique(column.values)) == len(column) and column.values.min() >= 0
 

@@ -4,6 +4,7 @@ from engine.errors import DataError
 from engine.messages import message
 
 MAX_HOMEWORK_ROWS = 50  # a table this small is taken for an exercise from a textbook
+MAX_CLASSES = 200
 MAX_TABLE_ROWS = 2_000_000
 MAX_TABLE_COLUMNS = 16_384
 MAX_TABLE_CELLS = 25_000_000

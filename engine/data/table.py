@@ -10,12 +10,12 @@ from engine.arrays import BoolArray, IntArray
 from engine.data.addresses import cell_address
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.column_inference import could_be_classes, infer_target
 from engine.data.frames import columns_from_frame, frame_from_columns, recorded_kinds_and_roles
 from engine.data.notes import Note
 from engine.data.parsing import ParseFormat
 from engine.data.preparation_step import ColumnRename, PreparationStep, apply_steps
 from engine.data.source import TableSource
+from engine.data.target_inference import could_be_classes, infer_target
 from engine.errors import DataError
 from engine.messages import message, quote_names
 

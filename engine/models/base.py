@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import FloatArray, IntArray
+from engine.data.row_counts import is_homework
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import ItemList, Message, counted, message
@@ -57,6 +58,13 @@ class Method:
     check_data: Callable[[Table], DataError | None] = lambda table: None
     # Returns a rough training time for the data and settings.
     estimate_seconds: Callable[[Dataset, Any], float] = lambda data, settings: 0
+    # Returns the values that replace the defaults on a table that is too large to be an exercise.
+    practical_values: Callable[[Table], Mapping[str, object]] = lambda table: {}
+    # Whether the name stands for one textbook algorithm, which a command or a script then gets on any table.
+    is_textbook_when_named: bool = False
+    # Returns a rough cost of training and testing on so many rows, where naive Bayes costs 1. Several
+    # models are trained in this order.
+    relative_cost: Callable[[int], float] = lambda n_rows: 200
 
     @property
     def is_supervised(self) -> bool:
@@ -110,6 +118,16 @@ class Method:
         started = time.perf_counter()
         model = self.fit_function(self, data, settings, progress)
         return replace(model, seconds=time.perf_counter() - started)
+
+    def initial_settings(self, table: Table) -> Settings:
+        """Return the settings of a new model: the defaults for an exercise, and else practical ones."""
+        return (
+            self.defaults if is_homework(table) else self.defaults.with_values(self.practical_values(table))
+        )
+
+    def settings_when_named(self, table: Table) -> Settings:
+        """Return the settings of a new model that a command or a script asks for by the method's name."""
+        return self.defaults if self.is_textbook_when_named else self.initial_settings(table)
 
     def preset(self, name: str | None) -> Settings:
         """Return the settings of the named preset, or the defaults for None."""

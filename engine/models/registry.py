@@ -78,8 +78,9 @@ def train(
     """Train a model on every row of `table` whose target is known.
 
     `method` is a method's name, such as "cart". `target` names the column to predict, in place of the table's
-    own target. `settings` override single values of the `preset`, or of the method's defaults. `seed` fixes
-    all random draws, and `progress` is called with the share of the work that is done.
+    own target. `settings` override single values of the `preset`, or of the settings that the method starts
+    with on a table of this size. `seed` fixes all random draws, and `progress` is called with the share of
+    the work that is done.
 
     Raise DataError if a name or a setting is wrong, or if the table does not suit the method.
     """
@@ -92,5 +93,5 @@ def train(
     if question := find_open_question(table):
         raise DataError(question.problem, question.python_cure)
     data = learner.build_dataset(table, seed=seed)
-    chosen_settings = learner.preset(preset).with_values(settings or {})
-    return learner.fit(data, chosen_settings, progress)
+    initial = learner.settings_when_named(table) if preset is None else learner.preset(preset)
+    return learner.fit(data, initial.with_values(settings or {}), progress)

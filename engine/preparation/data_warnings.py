@@ -23,7 +23,7 @@ from engine.messages import ItemList, Message, counted, message, quote_names
 from engine.preparation.category_steps import CategoryRename
 from engine.preparation.editing import add_step
 from engine.preparation.missing_steps import FillDown
-from engine.preparation.suggestions import date_part_remedies
+from engine.preparation.suggestions import date_part_remedies, rival_target_remedies
 
 _MAX_TEXTS_EXAMINED = 2000
 _MAX_CATEGORIES_FOR_TYPOS = 30
@@ -36,10 +36,11 @@ _DAYS_OF_THIS_CENTURY = (36_526, 49_309)  # 2000 to 2034, as Excel counts them
 def find_data_warnings(
     table: Table, needs_a_target: bool = True, skipped: Collection[Column] = ()
 ) -> list[Note]:
-    """Return the notes made when the table was read, then warnings about its cells as they are now."""
-    if table.target and not needs_a_target:
-        table = table.with_column(replace(table.target, role_reason=None))
+    """Return any doubt about the target, the notes made on reading, and warnings about the present cells."""
     warnings = list(table.notes)
+    if needs_a_target and table.target and table.target.role_reason:
+        rivals = rival_target_remedies(table)
+        warnings.insert(0, Note(table.target.role_reason, next(iter(rivals), None), alternatives=rivals[1:]))
     if first_row_looks_like_header(table):
         text = message("If the first row holds the columns’ names, it should not count as data.")
         warnings.append(Note(text, EditRemedy(message("Use it as names"), promote_first_row_to_header)))
@@ -294,9 +295,10 @@ def _check_group_labels(table: Table, column: Column) -> Iterator[Note]:
 def _check_inferred_role(table: Table, column: Column) -> Iterator[Note]:
     """Explain an inferred role, and numbers that are taken as classes."""
     name = column.name
-    if column.role_reason and not (column.is_typed_in and column.is_missing.all()):
+    is_being_typed = column.is_typed_in and column.is_missing.all()
+    if column.role_reason and column.role is not ColumnRole.TARGET and not is_being_typed:
         remedy = None
-        if column.role is not ColumnRole.TARGET and not column.is_missing.all():
+        if not column.is_missing.all():
             remedy = EditRemedy(
                 message("Use as an input"), lambda table: table.with_role(name, ColumnRole.INPUT)
             )

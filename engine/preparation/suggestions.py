@@ -5,10 +5,10 @@ from datetime import date
 from functools import partial
 
 from engine.data.column import ColumnKind, ColumnRole
-from engine.data.column_inference import could_be_counts
 from engine.data.limits import MAX_HOMEWORK_ROWS
 from engine.data.notes import EditRemedy, Note
 from engine.data.table import Table
+from engine.data.target_inference import could_be_counts, find_rival_targets
 from engine.messages import ItemList, Message, message
 from engine.preparation.category_steps import CategoryOrder
 from engine.preparation.editing import add_step
@@ -41,6 +41,17 @@ def find_order_suggestions(table: Table) -> Iterator[Note]:
             text = message("“{name}” looks like ordered categories: {order}.", name=column.name, order=levels)
             use_order = partial(add_step, step=CategoryOrder(column.name, order))
             yield Note(text, EditRemedy(message("Use this order"), use_order))
+
+
+def rival_target_remedies(table: Table) -> tuple[EditRemedy, ...]:
+    """Return a button for each column that may be meant in place of a doubtful target."""
+    return tuple(
+        EditRemedy(
+            message("Predict “{name}”", name=name),
+            partial(Table.with_role, name=name, role=ColumnRole.TARGET),
+        )
+        for name in find_rival_targets(table.columns)
+    )
 
 
 def date_part_remedies(table: Table, name: str) -> tuple[EditRemedy, ...]:

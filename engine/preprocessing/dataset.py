@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from engine.arrays import FloatArray, IntArray, codes_by_first_appearance
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.limits import MAX_CLASSES
 from engine.data.parsing import ParseFormat
 from engine.data.row_counts import (
     counted_rows,
@@ -25,7 +26,6 @@ from engine.preprocessing.bag_of_words import MAX_WORDS, build_vocabulary
 from engine.preprocessing.sampling import count_holdout_rows, stratified_folds, stratified_sample
 from engine.preprocessing.schema import Feature, Schema
 
-MAX_CLASSES = 200
 _MAX_TARGET_MAGNITUDE = 1e100
 
 

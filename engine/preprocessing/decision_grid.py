@@ -7,6 +7,9 @@ import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.data.column import Column
+from engine.data.row_counts import counted_rows
+from engine.data.table import Table
+from engine.errors import DataError
 from engine.preprocessing.schema import InputValue
 
 
@@ -51,6 +54,15 @@ class ThresholdHandles:
 def typical_values(columns: Iterable[Column], rows: IntArray | slice = slice(None)) -> dict[str, InputValue]:
     """Return each numeric column's lower median and each other column's mode: values that really occur."""
     return {column.name: _typical_value(column, rows) for column in columns}
+
+
+def typical_counted_values(table: Table, columns: Iterable[Column]) -> dict[str, InputValue]:
+    """Return the typical values of the rows that count, or of all rows while the counts are unusable."""
+    try:
+        rows = counted_rows(table)
+    except DataError:
+        return typical_values(columns)
+    return typical_values(columns, rows)
 
 
 def values_in_row(columns: Iterable[Column], row: int) -> dict[str, InputValue]:

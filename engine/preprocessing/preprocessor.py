@@ -1,5 +1,6 @@
 """Turning rows into numeric points by imputation, one-hot encoding and scaling."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated
@@ -13,10 +14,13 @@ from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import Feature
 from engine.saved_arrays import Arrays, Saved, restored_fields, saved_arrays
 
-MAX_ONE_HOT_CATEGORIES = 50  # only a feature's most frequent categories get a dimension each
 MAX_MAGNITUDE = 1e50  # so that its sixth power is still a number
 NO_CATEGORY = -1
 _MAX_CELLS = 100_000_000
+# A feature's commonest categories get a dimension each: at least this many, and more within the next limits.
+_MIN_CATEGORY_LIMIT = 50
+_AFFORDABLE_DIMENSIONS = 1000
+_AFFORDABLE_CELLS = 10_000_000  # dimensions × rows, and also the entries of a covariance for each class
 _KEY_PREFIX = "preprocessor_"
 
 
@@ -33,10 +37,11 @@ class Preprocessor:
     scale: Annotated[FloatArray, Saved("spread")]
 
     @classmethod
-    def fit(cls, data: Dataset, scaling: str, drop_redundant: bool = False) -> "Preprocessor":
+    def fit(cls, data: Dataset, scaling: str, drop_redundant: bool, max_categories: int) -> "Preprocessor":
         """Learn the fill values, one-hot dimensions and scales from `data`.
 
         With `drop_redundant`, constant features and the first category of each feature get no dimension.
+        Only a feature's `max_categories` commonest categories get one.
         """
         features = data.schema.features
         # Each is a feature index, a category code, a fill value, a centre and a scale.
@@ -47,16 +52,8 @@ class Preprocessor:
                 if statistics := _fit_numeric(values, feature_scaling, drop_redundant):
                     dimensions.append((index, NO_CATEGORY, *statistics))
             else:
-                dimensions += [
-                    (index, code, frequency, 0, 1) for code, frequency in _fit_one_hot(values, drop_redundant)
-                ]
-        if len(dimensions) * len(data) > _MAX_CELLS:
-            raise DataError(
-                message(
-                    "The inputs make {n} columns of numbers, too many for so many rows.", n=len(dimensions)
-                ),
-                message("Ignore some of the inputs that have many values, or use a tree."),
-            )
+                categories = _fit_one_hot(values, drop_redundant, max_categories)
+                dimensions += [(index, code, frequency, 0, 1) for code, frequency in categories]
         indices, codes, fill_values, centre, scale = np.array(dimensions).reshape(-1, 5).T
         return cls(
             features, scaling, indices.astype(np.intp), codes.astype(np.intp), fill_values, centre, scale
@@ -84,15 +81,26 @@ class Preprocessor:
     def __len__(self) -> int:
         return len(self.feature_indices)
 
+    def take(self, dimensions: IntArray) -> "Preprocessor":
+        """Return a preprocessor that gives only these dimensions."""
+        return replace(
+            self,
+            feature_indices=self.feature_indices[dimensions],
+            category_codes=self.category_codes[dimensions],
+            fill_values=self.fill_values[dimensions],
+            centre=self.centre[dimensions],
+            scale=self.scale[dimensions],
+        )
+
     def with_zero_fill(self) -> "Preprocessor":
         return replace(self, fill_values=np.zeros(len(self)))
 
     @cached_property
     def is_scaled(self) -> BoolArray:
         """Return which dimensions are centred and scaled. One-hot dimensions and word counts never are."""
-        is_word = np.array(
-            [self.features[feature_index].is_word_count for feature_index in self.feature_indices], np.bool_
-        )
+        is_word = np.array([feature.is_word_count for feature in self.features], np.bool_)[
+            self.feature_indices
+        ]
         return (self.category_codes == NO_CATEGORY) & ~is_word & (self.scaling != "none")
 
     def source_feature(self, dimension: int) -> Feature:
@@ -141,6 +149,39 @@ class Preprocessor:
         return values
 
 
+def affordable_category_limit(data: Dataset) -> int:
+    """Return how many categories of each feature can have a dimension, if all points are written out."""
+    n_classes = max(len(data.schema.classes), 1)
+    budget = min(
+        _AFFORDABLE_DIMENSIONS, _AFFORDABLE_CELLS // len(data), math.isqrt(_AFFORDABLE_CELLS // n_classes)
+    )
+    limits = np.arange(_MIN_CATEGORY_LIMIT, _AFFORDABLE_DIMENSIONS + 1)
+    sizes, repeats = np.unique(_full_sizes(data), return_counts=True)
+    totals = np.minimum(limits[:, None], sizes) @ repeats
+    return int(limits[totals <= budget].max(initial=_MIN_CATEGORY_LIMIT))
+
+
+def count_dimensions(data: Dataset) -> int:
+    """Return about how many dimensions the points have, under `affordable_category_limit`."""
+    return int(np.minimum(_full_sizes(data), affordable_category_limit(data)).sum())
+
+
+def require_room_for(n_dimensions: int, n_rows: int) -> None:
+    """Raise DataError if so many points would take too much memory when they are written out."""
+    if n_dimensions * n_rows > _MAX_CELLS:
+        raise DataError(
+            message("The inputs make {n} columns of numbers, too many for so many rows.", n=n_dimensions),
+            message("Ignore some of the inputs that have many values, or use a tree."),
+        )
+
+
+def _full_sizes(data: Dataset) -> IntArray:
+    """Return how many dimensions each feature would have with no limit."""
+    return np.array(
+        [1 if feature.is_numeric else feature.n_used_categories for feature in data.schema.features]
+    )
+
+
 def _fit_numeric(values: FloatArray, scaling: str, drop_redundant: bool) -> tuple[float, float, float] | None:
     """Return a numeric feature's fill value, centre and scale, or None if it gets no dimension."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -160,11 +201,12 @@ def _fit_numeric(values: FloatArray, scaling: str, drop_redundant: bool) -> tupl
     return mean, 0, 1
 
 
-def _fit_one_hot(codes: FloatArray, drop_redundant: bool) -> list[tuple[int, float]]:
+def _fit_one_hot(codes: FloatArray, drop_redundant: bool, max_categories: int) -> list[tuple[int, float]]:
     """Return the code of each category that gets a dimension, with its relative frequency."""
     counts = np.bincount(codes[codes >= 0].astype(np.intp))
     n_used = int(np.count_nonzero(counts))  # a listed category may have no row
-    kept_codes = np.sort(np.argsort(-counts, kind="stable")[: min(n_used, MAX_ONE_HOT_CATEGORIES)])
-    if n_used < 2 or (drop_redundant and n_used <= MAX_ONE_HOT_CATEGORIES):
+    kept_codes = np.sort(np.argsort(-counts, kind="stable")[: min(n_used, max_categories)])
+    if n_used < 2 or (drop_redundant and n_used <= max_categories):
         kept_codes = kept_codes[1:]
-    return [(code, counts[code] / counts.sum()) for code in kept_codes.tolist()]
+    frequencies = counts[kept_codes] / counts.sum()
+    return list(zip(kept_codes.tolist(), frequencies.tolist(), strict=True))

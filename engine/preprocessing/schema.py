@@ -77,6 +77,10 @@ class Feature:
         return self.kind.is_numeric
 
     @property
+    def n_used_categories(self) -> int:
+        return len(self.categories) - len(self.unused_codes)
+
+    @property
     def is_ordered(self) -> bool:
         """Return whether the encoded values have an order, as numbers and the codes of a scale do."""
         return self.is_numeric or self.is_ordinal

@@ -16,7 +16,10 @@ def _from_format_1(document: Any) -> None:
     document["chosen_model"] = None
     document["datasets"] = {}
     for model in document["models"]:
-        model["arrays"] = model["arrays"] or None  # one with no arrays was trained again on opening
+        # A model with no arrays was trained again on opening. Neighbours never had any, and are restored
+        # instead, since training them now could keep more categories and so change their answers.
+        if model["method"] not in ("knn", "radius-neighbours"):
+            model["arrays"] = model["arrays"] or None
     document.setdefault("test_table", None)
     for table in filter(None, (document["table"], document["test_table"])):
         _table_from_format_1(table)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from engine.arrays import IntArray
 from engine.data.column import Column, ColumnKind, ColumnRole
@@ -121,8 +122,8 @@ class Project:
         return [other for other in self.specs if other.method_name == spec.method_name]
 
     def _distinguishing_choice(self, spec: ModelSpec) -> str:
-        """Return the value of the first distinguishing choice that is not at its default, if there is one."""
-        defaults = spec.method.defaults.describe_active(infer_task(self.table))
+        """Return the value of the first distinguishing choice that a new model lacks, if there is one."""
+        defaults = spec.method.initial_settings(self.table).describe_active(infer_task(self.table))
         declarations = spec.settings.declarations().values()
         choice_labels = {setting.label for setting in declarations if isinstance(setting, ChoiceSetting)}
         for label, value in self.distinguishing_settings(spec):
@@ -170,20 +171,26 @@ class Project:
     def with_model(self, method: str, **settings: object) -> "Project":
         """Return the project with one more model, as its last spec."""
         spec_id = max((spec.id for spec in self.specs), default=0) + 1
-        added = ModelSpec(spec_id, method, get_method(method).defaults.with_values(settings))
+        added = ModelSpec(
+            spec_id, method, get_method(method).initial_settings(self.table).with_values(settings)
+        )
         return replace(self, specs=(*self.specs, added))
 
-    def with_all_methods(self) -> "Project":
-        """Return the project with a model for every supervised method that suits the table and has none.
+    def untried_methods(self) -> list[str]:
+        """Return the name of every supervised method that suits the table and has no model.
 
         The majority baseline is left out, since its score is always shown.
         """
-        project = self
         skipped = {"majority", *(spec.method_name for spec in self.specs)}
-        for name, method in METHODS.items():
-            if name not in skipped and method.is_supervised and not method.data_error(self.table):
-                project = project.with_model(name)
-        return project
+        return [
+            name
+            for name, method in METHODS.items()
+            if name not in skipped and method.is_supervised and not method.data_error(self.table)
+        ]
+
+    def with_all_methods(self) -> "Project":
+        """Return the project with a model for each of the untried methods."""
+        return reduce(Project.with_model, self.untried_methods(), self)
 
     def without_model(self, spec_id: int) -> "Project":
         return replace(self, specs=tuple(spec for spec in self.specs if spec.id != spec_id))

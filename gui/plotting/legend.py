@@ -9,9 +9,9 @@ from PySide6.QtGui import QFontMetricsF, QLinearGradient, QMouseEvent, QPainter,
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from engine.data.column import Column
+from engine.data.limits import MAX_CLASSES
 from engine.formatting import format_significant
 from engine.messages import _
-from engine.preprocessing.dataset import MAX_CLASSES
 from gui.theme.appearance import current_theme
 from gui.theme.colours import SEQUENTIAL_COLOURS, Theme, class_colour
 from gui.theme.markers import MarkerStyle, paint_marker

@@ -15,12 +15,13 @@ from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.model_selection import ValidationCurve
 from engine.messages import Message, _, message
 from engine.models.base import Model
+from engine.parallel import worker_count
 from engine.progress import Progress
 from engine.project.fitted import FittedProject
 from engine.project.project import ModelSpec, Project
 from engine.working.chart import Chart
 from gui.state.document import Document
-from gui.state.jobs import JobRunner
+from gui.state.jobs import CancelledError, JobRunner
 
 _MAX_CACHED_CELLS = 20_000_000  # each model holds its training rows
 _MAX_CACHED_MODELS = 32
@@ -28,6 +29,7 @@ _CELLS_PER_ROW_AND_ESTIMATOR = 4  # a full tree has a node of 16 numbers for abo
 # With a large table, training waits a moment: the edit is painted first, and the next may be on its way.
 _MAX_ROWS_WITHOUT_DELAY = 10_000
 _DELAY_SECONDS = 0.1
+_MIN_RUNNING = 2  # so that even on one core a slow model does not hold up all the others
 
 
 class SlowTrainingError(DataError):
@@ -110,6 +112,8 @@ class ResultStore(QObject):
         self._jobs = jobs
         self._results: dict[int, TrainingResult] = {}  # by spec id
         self._dependencies: dict[int, Hashable] = {}  # by spec id, all that its latest result depends on
+        self._queue: list[int] = []  # the ids of the specs that wait for their turn, quickest first
+        self._running: set[int] = set()  # the ids of those that are being trained or tested
         self.models = ModelCache()
         # The learning and validation curves that the user has asked for. The report includes them.
         self.model_selection_cache: WeakKeyDictionary[Model, dict[str, Chart | ValidationCurve]] = (
@@ -142,7 +146,8 @@ class ResultStore(QObject):
     def train_anyway(self, spec_id: int | None) -> None:
         """Train the spec's model even if that is expected to be slow."""
         if spec := self._document.project.find_spec(spec_id):
-            self._train(spec, _model_key(self._document.project, spec), allow_slow=True)
+            self._invalidate(spec)
+            self._train(spec, allow_slow=True)
             self.changed.emit()
 
     def _reset(self) -> None:
@@ -157,52 +162,94 @@ class ResultStore(QObject):
                 self.models.put(_model_key(project, spec), saved[spec.id])
 
     def _drop(self, spec_id: int) -> None:
-        self._jobs.discard(("model", spec_id))
+        self._stop(spec_id)
         self._results.pop(spec_id)
         self._dependencies.pop(spec_id, None)
         self.models.drop_preview(spec_id)
+
+    def _stop(self, spec_id: int) -> None:
+        self._jobs.discard(("model", spec_id))
+        self._running.discard(spec_id)
+        self._queue = [other for other in self._queue if other != spec_id]
 
     def _sync_with_project(self) -> None:
         """Drop the results of removed specs, and train or test again those whose inputs have changed."""
         project = self._document.project
         for spec_id in set(self._results) - {spec.id for spec in project.specs}:
             self._drop(spec_id)
+        changed = []
         for spec in project.specs:
-            key = _model_key(project, spec)
-            dependencies = (key, project.scheme, project.test_table)
+            dependencies = (_model_key(project, spec), project.scheme, project.test_table)
             if self._dependencies.get(spec.id) != dependencies:
                 self._dependencies[spec.id] = dependencies
-                self._train(spec, key)
+                self._invalidate(spec)
+                changed.append(spec)
+        if len(changed) == 1:  # the user is working on this one, so it does not wait behind others
+            self._train(changed[0])
+        else:
+            self._queue += [spec.id for spec in changed]
+            costs = {spec.id: spec.method.relative_cost(len(project.table)) for spec in project.specs}
+            self._queue.sort(key=costs.__getitem__)
+        self._start_queued()
         self.changed.emit()
 
-    def _train(self, spec: ModelSpec, key: Hashable, allow_slow: bool = False) -> None:
-        if (model := self.models.get(key)) is not None:
-            self._on_trained(spec, key, model)
+    def _invalidate(self, spec: ModelSpec) -> None:
+        """Stop the spec's work. Its result becomes its cached model, or else is marked as stale."""
+        self._stop(spec.id)
+        if model := self.models.get(_model_key(self._document.project, spec)):
+            self._results[spec.id] = TrainingResult(model)
+        else:
+            self._results[spec.id] = replace(self.result_for(spec.id), error=None, is_stale=True)
+
+    def _start_queued(self) -> None:
+        """Start a waiting spec for each free core. If all ran at once, slow ones would delay quick ones."""
+        while self._queue and len(self._running) < max(worker_count(), _MIN_RUNNING):
+            if spec := self._document.project.find_spec(self._queue.pop(0)):
+                self._train(spec)
+
+    def _train(self, spec: ModelSpec, allow_slow: bool = False) -> None:
+        self._running.add(spec.id)
+        key = _model_key(self._document.project, spec)
+        result = self.result_for(spec.id)
+        if result.model and not result.is_stale:
+            self._test(spec, key, result.model)
             return
-        self._results[spec.id] = replace(self.result_for(spec.id), error=None, is_stale=True)
         self._jobs.start(
             ("model", spec.id),
             partial(Project.fit if allow_slow else _fit_after_delay, self._document.project, spec),
             partial(self._on_trained, spec, key),
-            lambda error: self._set_result(spec, TrainingResult(error=error)),
+            lambda error: self._finish(spec, TrainingResult(error=error)),
             _("Training {model}…", model=spec.method.title),
         )
 
     def _on_trained(self, spec: ModelSpec, key: Hashable, model: Model) -> None:
-        """Cache and publish a fitted model, and start to test it."""
+        self._test(spec, key, model)
+        self.changed.emit()
+
+    def _test(self, spec: ModelSpec, key: Hashable, model: Model) -> None:
+        """Cache a fitted model, make it the spec's result, and start to test it."""
         self.models.put(key, model)
         self.models.trim(model)
         self._jobs.start(
             ("model", spec.id),
             partial(self._document.project.evaluate_model, model),
-            lambda evaluation: self._set_result(spec, TrainingResult(model, evaluation)),
-            lambda error: self._set_result(spec, TrainingResult(model, error=error)),
+            lambda evaluation: self._finish(spec, TrainingResult(model, evaluation)),
+            lambda error: self._finish(spec, TrainingResult(model, error=error)),
             _("Testing {model}…", model=spec.method.title),
         )
-        self._set_result(spec, TrainingResult(model))
+        self._results[spec.id] = TrainingResult(model)
 
-    def _set_result(self, spec: ModelSpec, result: TrainingResult) -> None:
+    def _finish(self, spec: ModelSpec, result: TrainingResult) -> None:
         self._results[spec.id] = result
+        self._running.discard(spec.id)
+        if isinstance(result.error, CancelledError):  # the user has had enough, so no other starts
+            for spec_id in self._queue:
+                waiting = self._results[spec_id]
+                self._results[spec_id] = TrainingResult(
+                    None if waiting.is_stale else waiting.model, error=result.error
+                )
+            self._queue = []
+        self._start_queued()
         self.changed.emit()
 
 

@@ -279,5 +279,6 @@ NAIVE_BAYES = NaiveBayes.build_method(
             NaiveBayesSettings(alpha=1, variance="population", var_smoothing=1e-9, binarize=0),
         ),
     },
+    practical_values=lambda table: {"alpha": 1},
     help=NAIVE_BAYES_HELP,
 )

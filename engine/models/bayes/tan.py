@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 
@@ -64,6 +64,7 @@ def _find_root(features: list[DiscreteFeature], root_name: str) -> int:
 class TreeAugmentedNaiveBayes(GraphMixin, BayesModel):
     """A Bayes classifier whose features form a tree. A node is an index into `discrete_features`."""
 
+    SQUARES_INPUTS: ClassVar = False
     settings: TanSettings
     bin_edges: Annotated[FloatArray, Saved("edges")]  # features × edges, padded with NaN
     mutual_information: Annotated[FloatArray, Saved("information")]  # nodes × nodes, in bits

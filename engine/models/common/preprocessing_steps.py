@@ -17,7 +17,7 @@ from engine.models.common.step_parts import (
     make_unpadded_result,
 )
 from engine.preprocessing.dataset import Dataset, vocabulary_note
-from engine.preprocessing.preprocessor import MAX_ONE_HOT_CATEGORIES, NO_CATEGORY, Preprocessor
+from engine.preprocessing.preprocessor import NO_CATEGORY, Preprocessor
 from engine.working.conditions import Condition, Operand, Relation
 from engine.working.expr import (
     Difference,
@@ -54,6 +54,22 @@ _SCALING_TEXTS = {
     ),
     "none": (message("Numbers are used as they are, with no scaling."), []),
 }
+
+
+def category_limit_notes(preprocessor: Preprocessor) -> list[Message]:
+    """Return a note for each feature that has categories which the model cannot tell apart."""
+    sizes = np.bincount(preprocessor.feature_indices, minlength=len(preprocessor.features)).tolist()
+    return [
+        message(
+            "To save time and memory, only the {kept} commonest of the {n} values of “{name}” get a column. "
+            "The others count as one value. Naive Bayes and the trees use them all.",
+            kept=size,
+            n=feature.n_used_categories,
+            name=feature.name,
+        )
+        for feature, size in zip(preprocessor.features, sizes, strict=True)
+        if 0 < size < feature.n_used_categories - 1
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,19 +114,14 @@ class PreprocessingSteps:
         sizes = np.bincount(preprocessor.feature_indices, minlength=len(features))
         kept = [(feature, size) for feature, size in zip(features, sizes, strict=True) if size]
         categories = [(feature, size) for feature, size in kept if not feature.is_numeric]
-        n_used = {f.name: len(f.categories) - len(f.unused_codes) for f, _size in categories}
         names_and_notes = [
             (
                 [feature.name for feature, _size in categories],
                 message("Each value of a category becomes a column of 1 and 0: {names}."),
             ),
             (
-                [f.name for f, size in categories if size < n_used[f.name] <= MAX_ONE_HOT_CATEGORIES],
+                [feature.name for feature, size in categories if size == feature.n_used_categories - 1],
                 message("The first value gets no column, since it follows from the others: {names}."),
-            ),
-            (
-                [f.name for f, _size in categories if n_used[f.name] > MAX_ONE_HOT_CATEGORIES],
-                message("Only the {most} commonest values get a column: {names}."),
             ),
             (
                 [feature.name for feature, size in zip(features, sizes, strict=True) if not size],
@@ -118,10 +129,9 @@ class PreprocessingSteps:
             ),
         ]
         changes = [
-            Message(note.template, {"names": quote_names(names), "most": MAX_ONE_HOT_CATEGORIES})
-            for names, note in names_and_notes
-            if names
+            Message(note.template, {"names": quote_names(names)}) for names, note in names_and_notes if names
         ]
+        changes += category_limit_notes(preprocessor)
         if n_missing := int(np.isnan(self.data.x).sum()):
             filled = counted(
                 "One blank is filled with its column’s mean.",

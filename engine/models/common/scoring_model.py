@@ -17,11 +17,17 @@ from engine.models.base import Method, Model, Prediction, Preset
 from engine.models.common.case import Case
 from engine.models.common.coarse_grid import CoarseGrid
 from engine.models.common.majority import MajorityModel
+from engine.models.common.preprocessing_steps import category_limit_notes
 from engine.models.mixins import CalculatorMixin, FeatureOrderMixin, NotesMixin, OverlayMixin
 from engine.models.settings import Settings
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
-from engine.preprocessing.preprocessor import MAX_MAGNITUDE, Preprocessor
+from engine.preprocessing.preprocessor import (
+    MAX_MAGNITUDE,
+    Preprocessor,
+    affordable_category_limit,
+    require_room_for,
+)
 from engine.preprocessing.schema import Task
 from engine.progress import Progress, ignore_progress
 from engine.saved_arrays import Arrays, restored_fields, saved_arrays
@@ -31,6 +37,7 @@ from engine.working.working import Working
 
 StepBuilders = Sequence[Callable[[], Step]]
 _MAX_RANKING_ROWS = 2000
+_FORMAT_1_CATEGORY_LIMIT = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,6 +45,7 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
     """A model that gives each class a score. A subclass marks the arrays that it learns as `Saved`."""
 
     KNOTS_PER_AXIS: ClassVar = 96  # along each side of a plot; the scores between them are interpolated
+    SQUARES_INPUTS: ClassVar = True
 
     @classmethod
     def build_method(
@@ -55,6 +63,7 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
         named = {"default": (message("Default"), defaults)} if textbook != defaults else {}
         named |= {"textbook": (message("Textbook"), textbook), **(presets or {})}
         all_presets = {key: Preset(*preset) for key, preset in named.items()}
+        method_fields.setdefault("relative_cost", lambda n_rows: 1)
         return Method(
             name, title, description, defaults, tasks, cls._fit, cls._restore, all_presets, **method_fields
         )
@@ -72,9 +81,11 @@ class ScoringModel(NotesMixin, OverlayMixin, CalculatorMixin, FeatureOrderMixin,
     @classmethod
     def _fit(cls, method: Method, data: Dataset, settings: Settings, progress: Progress) -> Model:
         progress(0)
-        if len(data.schema.classes) == 1 or not data.has_varying_feature:
+        if not can_learn_from(data):
             return MajorityModel(method, settings, data)
         _require_moderate_numbers(data)
+        if cls.SQUARES_INPUTS:
+            _require_measurable_spread(data)
         return cls.train(method, data, settings, progress)
 
     @classmethod
@@ -206,8 +217,25 @@ class PreprocessedModel(ScoringModel):
         return settings.scaling
 
     @classmethod
-    def fit_preprocessor(cls, data: Dataset, settings: Any) -> Preprocessor:
-        return Preprocessor.fit(data, cls.scaling_for(settings))
+    def drops_redundant(cls, settings: Any) -> bool:
+        """Return whether the dimensions that follow from others are left out."""
+        return False
+
+    @classmethod
+    def category_limit(cls, data: Dataset) -> int:
+        """Return how many of a feature's categories can have a dimension each."""
+        return affordable_category_limit(data)
+
+    @classmethod
+    def count_dense_dimensions(cls, preprocessor: Preprocessor) -> int:
+        """Return how many dimensions training writes out for every row."""
+        return len(preprocessor)
+
+    @classmethod
+    def fit_preprocessor(cls, data: Dataset, settings: Any, max_categories: int) -> Preprocessor:
+        return Preprocessor.fit(
+            data, cls.scaling_for(settings), cls.drops_redundant(settings), max_categories
+        )
 
     @classmethod
     @abstractmethod
@@ -218,7 +246,8 @@ class PreprocessedModel(ScoringModel):
 
     @classmethod
     def train(cls, method: Method, data: Dataset, settings: Any, progress: Progress) -> Model:
-        preprocessor = cls.fit_preprocessor(data, settings)
+        preprocessor = cls.fit_preprocessor(data, settings, cls.category_limit(data))
+        require_room_for(cls.count_dense_dimensions(preprocessor), len(data))
         if not len(preprocessor):
             return MajorityModel(method, settings, data)
         arrays = cls.fit_arrays(preprocessor, data, settings, progress)
@@ -229,16 +258,29 @@ class PreprocessedModel(ScoringModel):
         if Preprocessor.is_saved_in(arrays):
             preprocessor = Preprocessor.restore(data.schema.features, cls.scaling_for(settings), arrays)
         else:  # format 1 did not save it
-            preprocessor = cls.fit_preprocessor(data, settings)
+            preprocessor = cls.fit_preprocessor(data, settings, _FORMAT_1_CATEGORY_LIMIT)
         return cls(method, settings, data, preprocessor, **restored_fields(cls, arrays))
 
     def arrays(self) -> Arrays:
         return {**super().arrays(), **self.preprocessor.arrays()}
 
+    def notes(self) -> list[Message]:
+        return category_limit_notes(self.preprocessor)
+
+    @property
+    def batch_size(self) -> int:
+        return 2_000_000 // (
+            self.count_dense_dimensions(self.preprocessor) + len(self.data.x) + len(self.classes)
+        )
+
     @cached_property
     def training_points(self) -> FloatArray:
         """The preprocessed training rows, as dimensions × rows."""
         return self.preprocessor.transform(self.data.x)
+
+
+def can_learn_from(data: Dataset) -> bool:
+    return len(data.schema.classes) != 1 and data.has_varying_feature
 
 
 def _require_moderate_numbers(data: Dataset) -> None:
@@ -252,3 +294,16 @@ def _require_moderate_numbers(data: Dataset) -> None:
             ),
             message("Correct it, or scale the column so that all its numbers lie within ±1e50."),
         )
+
+
+def _require_measurable_spread(data: Dataset) -> None:
+    """Raise DataError if a feature varies by so little that it would be taken for a constant."""
+    spreads = np.fmax.reduce(data.x, axis=1) - np.fmin.reduce(data.x, axis=1)
+    for index in np.flatnonzero((spreads > 0) & (spreads <= 1 / MAX_MAGNITUDE)):
+        name = data.schema.features[index].name
+        # In a fold that lacks the column's few ordinary numbers, the rest do well as a constant.
+        if np.ptp(data.table.column(name).non_missing_values) <= 1 / MAX_MAGNITUDE:
+            raise DataError(
+                message("The numbers in “{name}” are too small to be squared.", name=name),
+                message("Scale the column so that its numbers differ by more than 1e-50, or use a tree."),
+            )

@@ -110,4 +110,4 @@ class CentroidModel(PreprocessedModel):
         return [note] if names else []
 
     def notes(self) -> list[Message]:
-        return self.singular_covariance_notes(self.is_singular.sum(axis=0) > 0)
+        return [*super().notes(), *self.singular_covariance_notes(self.is_singular.sum(axis=0) > 0)]

@@ -7,6 +7,8 @@ from typing import Annotated, ClassVar
 import numpy as np
 
 from engine.arrays import FloatArray
+from engine.data.column import ColumnRole
+from engine.data.table import Table
 from engine.formatting import format_exact
 from engine.messages import Message, message
 from engine.models.common.case import Case, formula_blocks
@@ -57,8 +59,8 @@ class Qda(CentroidModel):
     priors: Annotated[FloatArray, Saved("priors")]
 
     @classmethod
-    def fit_preprocessor(cls, data: Dataset, settings: DiscriminantSettings) -> Preprocessor:
-        return Preprocessor.fit(data, cls.scaling_for(settings), drop_redundant=True)
+    def drops_redundant(cls, settings: DiscriminantSettings) -> bool:
+        return True
 
     @classmethod
     def scaling_for(cls, settings: DiscriminantSettings) -> str:
@@ -262,6 +264,12 @@ class Lda(Qda):
     COVARIANCE_KIND = "pooled"
 
 
+def _practical_qda_values(table: Table) -> dict[str, object]:
+    """Return more shrinkage where there are categories, since a rare one hardly varies within a class."""
+    has_categories = any(not column.kind.is_numeric for column in table.columns_with_role(ColumnRole.INPUT))
+    return {"shrinkage": 0.5 if has_categories else 0.1}
+
+
 LDA = Lda.build_method(
     "lda",
     message("LDA"),
@@ -279,5 +287,6 @@ QDA = Qda.build_method(
     message("Quadratic discriminant analysis: a Gaussian of its own shape for each class."),
     DiscriminantSettings(),
     DiscriminantSettings(priors="equal"),
+    practical_values=_practical_qda_values,
     help=QDA_HELP,
 )

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray, split_by_class
+from engine.data.limits import MAX_CLASSES
 from engine.data.row_counts import label_distinct_rows
 from engine.data.table import Table
 from engine.errors import DataError
@@ -29,7 +30,7 @@ from engine.models.discriminant.help import NEAREST_MEAN_HELP, SUBCLASS_MEANS_HE
 from engine.models.discriminant.settings import NearestMeanSettings, SubclassMeansSettings
 from engine.models.discriminant.steps import CentroidSteps
 from engine.models.mixins import LessonMixin
-from engine.preprocessing.dataset import MAX_CLASSES, Dataset
+from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.progress import Progress, sub_progress
@@ -55,8 +56,8 @@ class NearestMean(LessonMixin, CentroidModel):
     settings: NearestMeanSettings
 
     @classmethod
-    def fit_preprocessor(cls, data: Dataset, settings: NearestMeanSettings) -> Preprocessor:
-        return Preprocessor.fit(data, settings.scaling, drop_redundant=settings.metric != "euclidean")
+    def drops_redundant(cls, settings: NearestMeanSettings) -> bool:
+        return settings.metric != "euclidean"
 
     @classmethod
     def fit_arrays(

@@ -1,6 +1,6 @@
 """Logistic regression: binary, softmax, or one class against the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Annotated
 
@@ -11,6 +11,7 @@ from engine.messages import Message, message
 from engine.models.common.case import Case
 from engine.models.common.contours import find_contours
 from engine.models.common.scoring_model import PreprocessedModel, StepBuilders
+from engine.models.linear.design_matrix import DesignMatrix, find_dense_dimensions
 from engine.models.linear.help import LOGISTIC_HELP
 from engine.models.linear.newton import MAX_ITERATIONS, NewtonSolver
 from engine.models.linear.settings import LogisticSettings
@@ -23,6 +24,8 @@ from engine.saved_arrays import Arrays, Saved
 from engine.working.overlays import CurvesOverlay, Overlay
 
 _MAX_CLASSES_WITH_CONTOURS = 6
+_MAX_CATEGORIES = 50_000
+_MAX_WEIGHTS_PER_FEATURE = 500_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,8 +39,17 @@ class LogisticModel(PreprocessedModel):
     is_separated: Annotated[BoolArray, Saved("is_separated")]
 
     @classmethod
-    def fit_preprocessor(cls, data: Dataset, settings: LogisticSettings) -> Preprocessor:
-        return Preprocessor.fit(data, settings.scaling, drop_redundant=not settings.has_penalty)
+    def drops_redundant(cls, settings: LogisticSettings) -> bool:
+        return not settings.has_penalty
+
+    @classmethod
+    def category_limit(cls, data: Dataset) -> int:
+        """Return a far higher limit than other methods have, since a `DesignMatrix` holds only codes."""
+        return min(_MAX_CATEGORIES, _MAX_WEIGHTS_PER_FEATURE // len(data.schema.classes))
+
+    @classmethod
+    def count_dense_dimensions(cls, preprocessor: Preprocessor) -> int:
+        return len(find_dense_dimensions(preprocessor))
 
     @classmethod
     def fit_arrays(
@@ -50,9 +62,11 @@ class LogisticModel(PreprocessedModel):
         if preprocessor.scaling == "standard":
             standardiser = preprocessor
         else:
-            standardiser = Preprocessor.fit(data, "standard", drop_redundant=not settings.has_penalty)
+            standardiser = cls.fit_preprocessor(
+                data, replace(settings, scaling="standard"), cls.category_limit(data)
+            )
         scale_ratios = preprocessor.scale / standardiser.scale
-        points = standardiser.transform(data.x, with_ones=True)
+        points = DesignMatrix.build(standardiser, data.x)
         # The intercept comes last, and has no penalty.
         l2 = np.append(settings.l2 * scale_ratios**2, 0)
         l1 = np.append(settings.l1 * scale_ratios, 0)
@@ -85,7 +99,8 @@ class LogisticModel(PreprocessedModel):
         }
 
     def scores(self, x: FloatArray) -> FloatArray:
-        logits = self.weights @ self.preprocessor.transform(x) + self.intercepts[:, None]
+        coefficients = np.column_stack([self.weights, self.intercepts])
+        logits = DesignMatrix.build(self.preprocessor, x).combine(coefficients)
         if len(logits) == 1:
             return np.concatenate([logits, np.zeros_like(logits)])
         return logits if self.settings.multiclass == "softmax" else -np.logaddexp(0, -logits)
@@ -115,12 +130,15 @@ class LogisticModel(PreprocessedModel):
         )
 
     def training_steps(self) -> StepBuilders:
-        return self._steps.training_steps(self.losses, self.notes())
+        return self._steps.training_steps(self.losses, self._convergence_notes())
 
     def prediction_steps(self, case: Case) -> StepBuilders:
         return self._steps.prediction_steps(case)
 
     def notes(self) -> list[Message]:
+        return [*super().notes(), *self._convergence_notes()]
+
+    def _convergence_notes(self) -> list[Message]:
         if self.is_separated.any():
             return [
                 message(
@@ -157,5 +175,6 @@ LOGISTIC = LogisticModel.build_method(
     LogisticSettings(),
     LogisticSettings(l2=0, scaling="none"),
     estimate_seconds=lambda data, settings: 3e-8 * data.x.size * (len(data.schema.classes) - 1),
+    relative_cost=lambda n_rows: 2,
     help=LOGISTIC_HELP,
 )

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray
+from engine.models.linear.design_matrix import DesignMatrix
 from engine.progress import Progress, ignore_progress
 
 MAX_ITERATIONS = 200
@@ -32,19 +33,19 @@ class NewtonSolution:
 class NewtonSolver:
     """One binary or softmax problem of logistic regression."""
 
-    points: FloatArray  # dimensions × rows; the last is all 1, for the intercept
+    points: DesignMatrix
     targets: FloatArray  # outputs × rows, 1 or 0: an output for each class, or just one for two classes
     l2: FloatArray  # the penalties have an entry for each dimension
     l1: FloatArray
 
     def solve(self, progress: Progress) -> NewtonSolution:
         """Take damped Newton steps until the loss stops falling, or for `MAX_ITERATIONS`."""
-        n_rows = self.points.shape[1]
-        weights = np.zeros((len(self.targets), len(self.points)))
+        n_rows = self.points.n_rows
+        weights = np.zeros((len(self.targets), self.points.n_dimensions))
         losses = [n_rows * float(np.log(max(len(weights), 2)))]
         if n_rows > 5 * _SAMPLE_SIZE and (start := self._warm_start()) is not None:
             weights = start
-        logits = weights @ self.points
+        logits = self.points.combine(weights)
         loss, probabilities = self._loss(weights, logits)
         if weights.any():  # the warm start counts as an iteration
             losses.append(loss)
@@ -65,7 +66,7 @@ class NewtonSolver:
             for step_size in 0.5 ** np.arange(40):
                 new_weights = weights + step_size * step
                 new_weights[new_weights * signs < 0] = 0
-                new_logits = new_weights @ self.points
+                new_logits = self.points.combine(new_weights)
                 new_loss, new_probabilities = self._loss(new_weights, new_logits)
                 if new_loss <= loss * (1 + 1e-14) + 1e-4 * min(np.vdot(gradient, new_weights - weights), 0):
                     break
@@ -87,14 +88,14 @@ class NewtonSolver:
 
     def _sample_rows(self) -> slice:
         """Return evenly spaced rows: at least `_SAMPLE_SIZE` of them, or else all."""
-        return slice(None, None, max(self.points.shape[1] // _SAMPLE_SIZE, 1))
+        return slice(None, None, max(self.points.n_rows // _SAMPLE_SIZE, 1))
 
     def _warm_start(self) -> FloatArray | None:
         """Return the weights fitted to a sample of the rows, if they are a better start than zeros."""
         rows = self._sample_rows()
-        points = np.ascontiguousarray(self.points[:, rows])
+        points = self.points.take(rows)
         targets = np.ascontiguousarray(self.targets[:, rows])
-        fraction = points.shape[1] / self.points.shape[1]
+        fraction = points.n_rows / self.points.n_rows
         solver = NewtonSolver(points, targets, l2=np.maximum(self.l2 * fraction, 0.1), l1=self.l1 * fraction)
         solution = solver.solve(ignore_progress)
         return solution.weights if solution.losses[-1] > 20 * solution.weights.size else None
@@ -120,7 +121,7 @@ class NewtonSolver:
 
         A weight at 0 stays there unless its gradient outweighs the L1 penalty.
         """
-        gradient = (probabilities - self.targets) @ self.points.T + self.l2 * weights
+        gradient = self.points.sum_rows(probabilities - self.targets) + self.l2 * weights
         gradient += np.where(weights, self.l1 * np.sign(weights), -gradient.clip(-self.l1, self.l1))
         return gradient, (weights != 0) | (gradient != 0) | (self.l1 == 0)
 
@@ -142,9 +143,9 @@ class NewtonSolver:
         tolerance = squared_norm * min(max(squared_norm / probabilities.shape[1] ** 0.5, 1e-8), 0.05)
         for _ in range(_MAX_CG_ITERATIONS):
             report_progress()
-            probability_changes = probabilities * (direction @ self.points)
+            probability_changes = probabilities * self.points.combine(direction)
             probability_changes -= probabilities * probability_changes.sum(axis=0)
-            hessian_product = (probability_changes @ self.points.T + ridge * direction) * is_free
+            hessian_product = (self.points.sum_rows(probability_changes) + ridge * direction) * is_free
             curvature = np.vdot(direction, hessian_product)
             if curvature <= 0:
                 break
@@ -164,34 +165,34 @@ class NewtonSolver:
     ) -> tuple[Callable[[FloatArray], FloatArray], FloatArray]:
         """Return a function that applies an approximate inverse of the Hessian, and the ridge.
 
-        It inverts each class's block of the Hessian or, if that costs too much, just the diagonal. The ridge
-        is what the L2 penalty and the damping add to the diagonal.
+        It inverts each class's block of the Hessian for the dense dimensions, if that is affordable, and
+        otherwise just the diagonal. The ridge is what the L2 penalty and the damping add to the diagonal.
         """
-        rows = self._sample_rows()
-        points = np.ascontiguousarray(self.points[:, rows])
-        stride = self.points.shape[1] / points.shape[1]
+        rows = slice(None) if self.points.blocks else self._sample_rows()  # a sample lacks most categories
+        points = self.points.take(rows)
+        stride = self.points.n_rows / points.n_rows
         variances = probabilities[:, rows] * (1 - probabilities[:, rows]) * stride
-        diagonal = variances @ np.square(points).T
+        diagonal = points.sum_rows(variances, power=2)
         ridge = self.l2 + damping * diagonal + 1e-30
         stable_ridge = ridge + 1e-9 * diagonal
         if stride > 1:  # a rare value may be absent from the sample
             stable_ridge += variances.mean(axis=1, keepdims=True)
         inverses = None
-        flops = len(probabilities) * len(points) ** 2 * (points.shape[1] + 4 * len(points))
-        if flops <= _MAX_BLOCK_FLOPS and len(points) <= _MAX_BLOCK_SIZE:
-            weighted_points = (points * np.sqrt(class_variances) for class_variances in variances)
+        dense = points.dense_dimensions
+        flops = len(probabilities) * len(dense) ** 2 * (points.n_rows + 4 * len(dense))
+        if flops <= _MAX_BLOCK_FLOPS and len(dense) <= _MAX_BLOCK_SIZE:
+            weighted_points = (points.dense * np.sqrt(class_variances) for class_variances in variances)
             blocks = np.array([weighted @ weighted.T for weighted in weighted_points])
-            blocks *= is_free[:, :, None] & is_free[:, None, :]
-            inverses = np.linalg.inv(blocks + stable_ridge[:, :, None] * np.eye(len(points)))
+            blocks *= is_free[:, dense, None] & is_free[:, None, dense]
+            inverses = np.linalg.inv(blocks + stable_ridge[:, dense, None] * np.eye(len(dense)))
         # Softmax ignores what all classes share, and the best weights share nothing.
         is_shared = (self.l1 == 0) & (len(probabilities) > 1)
 
         def precondition(gradient: FloatArray) -> FloatArray:
             gradient = gradient - is_shared * gradient.mean(axis=0)
-            if inverses is None:
-                step = gradient / (diagonal + stable_ridge)
-            else:
-                step = (inverses @ gradient[..., None])[..., 0]
+            step = gradient / (diagonal + stable_ridge)
+            if inverses is not None:
+                step[:, dense] = (inverses @ gradient[:, dense, None])[..., 0]
             return (step - is_shared * step.mean(axis=0)) * is_free
 
         return precondition, ridge

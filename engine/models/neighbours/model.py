@@ -12,22 +12,24 @@ from numpy.typing import NDArray
 from engine.arrays import FloatArray, IntArray, argmax_first
 from engine.data.table import Table
 from engine.messages import Message, message
-from engine.models.base import Prediction
+from engine.models.base import Method, Model, Prediction
 from engine.models.common.case import Case
 from engine.models.common.coarse_grid import unique_axis_values
 from engine.models.common.lessons import build_prediction_lesson, preprocessing_questions
 from engine.models.common.preprocessing_steps import PreprocessedCase, PreprocessingSteps
-from engine.models.common.scoring_model import PreprocessedModel, StepBuilders
+from engine.models.common.scoring_model import PreprocessedModel, StepBuilders, can_learn_from
 from engine.models.mixins import GraphMixin, LessonMixin
 from engine.models.neighbours.kd_steps import KdTreeSteps
 from engine.models.neighbours.kd_tree import KdTree
 from engine.models.neighbours.metric import DistanceMetric
+from engine.models.neighbours.neighbourhood import automatic_radius
 from engine.models.neighbours.questions import vote_questions
 from engine.models.neighbours.search import BruteForceSearch
 from engine.models.neighbours.settings import KnnSettings, RadiusSettings
 from engine.models.neighbours.steps import NeighbourVote, describe_vote_rule, vote_rule_step
 from engine.models.neighbours.tiles import predict_grid_by_tiles
 from engine.models.neighbours.vote_rule import VoteRule
+from engine.models.settings import Settings
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
 from engine.preprocessing.preprocessor import Preprocessor
@@ -55,6 +57,14 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
     ) -> Arrays:
         return {}
 
+    @classmethod
+    def _restore(cls, method: Method, data: Dataset, settings: Settings, arrays: Arrays) -> Model:
+        if not arrays and can_learn_from(data):  # format 1 saved no arrays for neighbours
+            model = cls.from_arrays(method, data, settings, arrays)
+            if len(model.preprocessor):
+                return model
+        return super()._restore(method, data, settings, arrays)
+
     @cached_property
     def metric(self) -> DistanceMetric:
         return DistanceMetric.from_name(self.settings.metric, self.settings.p)
@@ -65,6 +75,8 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
         if isinstance(settings, RadiusSettings):
             k = 1
             radius = settings.radius
+            if radius is None:
+                radius = automatic_radius(self.training_points, self.metric)
         else:
             k = settings.k
             radius = None
@@ -74,6 +86,7 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
             radius,
             is_distance_weighted=settings.weights == "distance",
             match_tolerance=1e-13 * (extent or 1),
+            alpha=settings.alpha if self.classes else 0,
         )
 
     @cached_property
@@ -116,6 +129,7 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
             flat_indices = targets * n_cases + np.arange(n_cases)[:, None]
             votes = np.bincount(flat_indices.ravel(), weights.ravel(), n_classes * n_cases)
             votes = votes.reshape(n_classes, -1)
+        votes = votes + self.vote_rule.alpha
         return votes / votes.sum(axis=0)
 
     def _predict_from_scores(self, scores: FloatArray) -> NDArray[Any]:
@@ -214,7 +228,7 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
 
     def notes(self) -> list[Message]:
         settings = self.settings
-        notes = []
+        notes = super().notes()
         if isinstance(settings, KnnSettings) and settings.k > len(self.data):
             notes.append(message("There are only {n} training rows, so all of them vote.", n=len(self.data)))
         if isinstance(settings, KnnSettings) and settings.has_kd_tree and self.kd_tree is None:

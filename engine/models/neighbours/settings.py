@@ -10,6 +10,7 @@ from engine.models.settings import (
     SettingSection,
     setting,
 )
+from engine.preprocessing.schema import Task
 
 _WEIGHTS_SETTING = ChoiceSetting(
     message("Vote weights"),
@@ -34,6 +35,13 @@ _POWER_SETTING = FloatSetting(
     6,
     enabled_when=lambda settings: settings.metric == "minkowski",
 )
+_ALPHA_SETTING = FloatSetting(
+    message("Smoothing (α)"),
+    message("Added to every class’s votes, so that no probability is 0. It never changes the answer."),
+    maximum=1000,
+    section=SettingSection.DETAILS,
+    task=Task.CLASSIFICATION,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,6 +60,7 @@ class KnnSettings(Settings):
     metric: str = setting("euclidean", _METRIC_SETTING)
     p: float = setting(3.0, _POWER_SETTING)
     scaling: str = setting("standard", SCALING_SETTING)
+    alpha: float = setting(0.0, _ALPHA_SETTING)
     search: str = setting(
         "all",
         ChoiceSetting(
@@ -93,16 +102,18 @@ class KnnSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class RadiusSettings(Settings):
-    radius: float = setting(
+    radius: float | None = setting(
         1.0,
         FloatSetting(
             message("Radius"),
             message("The rows within this distance vote. If there are none, the nearest does."),
             maximum=1e50,
-            candidate_values=(0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0),
+            none_label=message("Automatic"),
+            candidate_values=(None, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0, 1.5, 2.0, 3.0, 5.0),
         ),
     )
     weights: str = setting("uniform", _WEIGHTS_SETTING)
     metric: str = setting("euclidean", _METRIC_SETTING)
     p: float = setting(3.0, _POWER_SETTING)
     scaling: str = setting("standard", SCALING_SETTING)
+    alpha: float = setting(0.0, _ALPHA_SETTING)

@@ -32,6 +32,7 @@ from engine.working.expr import (
     Ratio,
     Reduction,
     Result,
+    Sum,
     Vector,
     walk_expr,
 )
@@ -191,7 +192,18 @@ class NeighbourVote:
             mean = Result("estimate", (variable("y"),), Ratio(weighted_sum, Reduction(self._weights)))
             return case.regression_step([*blocks, Formula(mean)], mean, self._overlays())
         votes = self.class_votes
-        probabilities = case.normalise_weights(votes)
+        smoothed = votes
+        if alpha := self.vote_rule.alpha:
+            smoothed = [
+                make_unpadded_result(f"smoothed {vote.key}", (), Sum((vote, Number(alpha)))) for vote in votes
+            ]
+            blocks.append(
+                message(
+                    "For the probabilities, {alpha} is added to every class’s votes.",
+                    alpha=format_exact(alpha),
+                )
+            )
+        probabilities = case.normalise_weights(smoothed)
         table = case.class_table(votes, (message("Votes"), votes), (PROBABILITY_HEADING, probabilities))
         return case.classification_step([*blocks, table], votes, probabilities, self._overlays())
 

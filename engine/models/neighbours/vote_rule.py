@@ -15,6 +15,7 @@ class VoteRule:
     radius: float | None
     is_distance_weighted: bool
     match_tolerance: float  # a distance up to this is an exact match
+    alpha: float  # added to every class's votes before they become probabilities
 
     def max_voter_distance(self, kth_distance: FloatArray) -> FloatArray:
         """Return the greatest distance at which a row can vote, given that of the kth nearest row."""

@@ -40,8 +40,8 @@ class RocchioModel(PreprocessedModel):
     means: Annotated[FloatArray, Saved("means")]
 
     @classmethod
-    def fit_preprocessor(cls, data: Dataset, settings: RocchioSettings) -> Preprocessor:
-        return super().fit_preprocessor(data, settings).with_zero_fill()
+    def fit_preprocessor(cls, data: Dataset, settings: RocchioSettings, max_categories: int) -> Preprocessor:
+        return super().fit_preprocessor(data, settings, max_categories).with_zero_fill()
 
     @classmethod
     def scaling_for(cls, settings: RocchioSettings) -> str:

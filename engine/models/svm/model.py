@@ -13,6 +13,7 @@ from engine.models.svm.one_vs_one import OneVsOneSvm
 from engine.models.svm.settings import SvmSettings
 from engine.models.svm.steps import SvmSteps
 from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.preprocessor import count_dimensions
 from engine.working.overlays import Overlay
 
 _MAX_CLASSES = 40
@@ -38,7 +39,7 @@ class SvmModel(OneVsOneSvm):
             "Training stopped after {n} rounds, short of the widest margin. Scale the inputs, or lower C.",
             n=int(self.iterations.max()),
         )
-        return [] if self.has_converged.all() else [not_converged]
+        return super().notes() if self.has_converged.all() else [*super().notes(), not_converged]
 
     def summary(self) -> list[tuple[Message, int]]:
         return [(message("Support vectors"), len(self.support_indices))]
@@ -68,7 +69,7 @@ def _check_data(table: Table) -> DataError | None:
 
 
 def _estimate_seconds(data: Dataset, settings: SvmSettings) -> float:
-    seconds_per_pair = 2e-9 + 1.5e-10 * len(data.x)
+    seconds_per_pair = 2e-9 + 1.5e-10 * count_dimensions(data)
     kernel_factor = 1 if settings.kernel == "rbf" else 4
     return len(data) ** 2 * seconds_per_pair * kernel_factor
 
@@ -81,5 +82,6 @@ SVM = SvmModel.build_method(
     SvmSettings(kernel="linear", scaling="none"),
     check_data=_check_data,
     estimate_seconds=_estimate_seconds,
+    relative_cost=lambda n_rows: 2 + n_rows / 60,
     help=SVM_HELP,
 )

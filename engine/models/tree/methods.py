@@ -3,6 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
+from engine.data.row_counts import kept_rows
+from engine.data.table import Table
 from engine.messages import message
 from engine.models.base import Method, Preset
 from engine.models.tree.help import C45_HELP, CART_HELP, ID3_HELP
@@ -36,7 +38,24 @@ def _build_presets(textbook: TreeSettings, others: dict[str, Preset]) -> dict[st
     return {"textbook": Preset(message("Textbook"), textbook), **others}
 
 
-_tree_method = partial(Method, fit_function=TreeModel.fit, restore=TreeModel.restore)
+def _practical_values(table: Table) -> dict[str, object]:
+    """Return limits that leave each leaf enough rows for its shares to be taken as probabilities."""
+    n_rows = len(kept_rows(table))
+    min_samples_leaf = max(n_rows // 200, 2)
+    return {
+        "min_samples_leaf": min_samples_leaf,
+        "min_samples_split": 4 * min_samples_leaf,
+        "pruning": "none",
+    }
+
+
+_tree_method = partial(
+    Method,
+    fit_function=TreeModel.fit,
+    restore=TreeModel.restore,
+    is_textbook_when_named=True,
+    relative_cost=lambda n_rows: 20,
+)
 
 ID3 = _tree_method(
     "id3",
@@ -46,6 +65,7 @@ ID3 = _tree_method(
     frozenset({Task.CLASSIFICATION}),
     presets=_build_presets(_ID3, {}),
     help=ID3_HELP,
+    practical_values=_practical_values,
 )
 C45 = _tree_method(
     "c45",
@@ -55,6 +75,7 @@ C45 = _tree_method(
     frozenset({Task.CLASSIFICATION}),
     presets=_build_presets(_C45, {"j48": Preset(message("Weka’s J48"), _J48)}),
     help=C45_HELP,
+    practical_values=_practical_values,
 )
 CART = _tree_method(
     "cart",

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.errors import DataError
 from engine.messages import _, message
+from engine.models.base import Preset
 from engine.preprocessing.schema import Task, infer_task
 from engine.project.project import ModelSpec
 from gui.panels.models.settings_form import SettingsForm
@@ -61,9 +62,17 @@ class ModelDetails(QWidget):
     def _spec(self) -> ModelSpec | None:
         return self._session.document.project.find_spec(self._session.selection.spec_id)
 
+    def _presets(self, spec: ModelSpec) -> list[Preset]:
+        """Return the method's presets, and then the practical settings for this table, if it has any."""
+        presets = list(spec.method.presets.values())
+        initial = spec.method.initial_settings(self._session.document.table)
+        if initial != spec.method.defaults:
+            presets.append(Preset(message("For this table"), initial))
+        return presets
+
     def _choose_preset(self, index: int) -> None:
         if spec := self._spec:
-            preset = list(spec.method.presets.values())[index]
+            preset = self._presets(spec)[index]
             description = _("Use the preset “{name}”", name=preset.title)
             self._session.change_settings(description, spec.settings.with_preset(preset.settings))
 
@@ -91,7 +100,7 @@ class ModelDetails(QWidget):
         if spec is None:
             return
         settings = spec.settings
-        presets = spec.method.presets.values()
+        presets = self._presets(spec)
         self._title.setText(project.model_name(spec))
         matches = (
             index for index, preset in enumerate(presets) if settings.with_preset(preset.settings) == settings

@@ -78,7 +78,7 @@ class ModelsPanel(QScrollArea):
         session.selection.result_changed.connect(self._refresh)
 
     def _disable_unsuited_methods(self) -> None:
-        self._add_all.setEnabled(self._document.project.with_all_methods() != self._document.project)
+        self._add_all.setEnabled(bool(self._document.project.untried_methods()))
         for method, action in self._method_actions.items():
             error = method.data_error(self._document.table)
             action.setEnabled(error is None)

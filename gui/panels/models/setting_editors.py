@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QValidator
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from engine.data.column import ColumnRole
+from engine.data.limits import MAX_CLASSES
 from engine.data.table import Table
 from engine.formatting import format_exact
 from engine.messages import _
@@ -23,7 +24,6 @@ from engine.models.settings import (
     PerColumnSetting,
     Setting,
 )
-from engine.preprocessing.dataset import MAX_CLASSES
 from gui.panels.models.class_weights_dialog import ClassWeightsDialog
 from gui.panels.models.per_column_dialog import PerColumnDialog
 from gui.widgets.factories import ComboBox, SpinBox, make_button, plain_tooltip

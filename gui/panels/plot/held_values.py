@@ -5,11 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from engine.data.column import Column, ColumnRole
-from engine.data.row_counts import counted_rows
-from engine.data.table import Table
-from engine.errors import DataError
 from engine.models.base import Model
-from engine.preprocessing.decision_grid import typical_values, values_in_row
+from engine.preprocessing.decision_grid import typical_counted_values, typical_values, values_in_row
 from engine.preprocessing.schema import InputValue
 from gui.panels.plot.scene import Scene, SceneRequest
 from gui.panels.plot.scene_cache import SceneCache
@@ -30,7 +27,7 @@ def held_values(
     options = request.options
     inputs = _input_columns(request)
     model = None if request.selected_result.is_stale else request.selected_result.model
-    held = dict(cache.call(_typical_counted_values, request.project.table, inputs))
+    held = dict(cache.call(typical_counted_values, request.project.table, inputs))
 
     # The key leaves the model out, so that the slice stays where it is through edits.
     key = ("slice", options.columns, tuple(held), request.selected_spec_id, target and target.name)
@@ -49,14 +46,6 @@ def held_values(
         held |= values_in_row(inputs, int(rows[0]))
     overrides = {**options.held, **(request.query or {})}
     return {name: overrides.get(name, value) for name, value in held.items()}
-
-
-def _typical_counted_values(table: Table, inputs: tuple[Column, ...]) -> dict[str, InputValue]:
-    """Return the typical values of the rows that count, or of all rows while the counts are unusable."""
-    try:
-        return typical_values(inputs, counted_rows(table))
-    except DataError:
-        return typical_values(inputs)
 
 
 def _input_columns(request: SceneRequest) -> tuple[Column, ...]:

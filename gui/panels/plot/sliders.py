@@ -5,11 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QGridLayout, QScrollArea, QSlider, QWidget
 
 from engine.data.column import Column
+from engine.data.row_counts import mask_left_out_rows
+from engine.data.table import Table
 from engine.messages import _, counted, format_argument
 from engine.preprocessing.schema import infer_task
 from engine.project.project import ModelSpec
@@ -177,7 +180,7 @@ class SliderColumn(QScrollArea):
         self._updaters.append(lambda scene: follow_box.setChecked(scene.request.options.follows_row))
         controls.append(follow_box)
         columns = held_columns(scene)
-        controls += [self._input_control(column) for column in columns[:_MAX_INPUTS]]
+        controls += [self._input_control(scene.table, column) for column in columns[:_MAX_INPUTS]]
         if len(columns) > _MAX_INPUTS:
             note = counted(
                 "One more is held at a typical value.",
@@ -187,10 +190,10 @@ class SliderColumn(QScrollArea):
             controls.append(make_label(note.text(), "muted", wraps=True))
         return controls
 
-    def _input_control(self, column: Column) -> QWidget:
+    def _input_control(self, table: Table, column: Column) -> QWidget:
         """Return a slider or a combo box that sets the value at which an input is held."""
         name = column.name
-        axis = Axis.from_column(column)
+        axis = _counted_axis(table, name)
         readout = make_label()
 
         def hold(index: int) -> None:
@@ -200,11 +203,12 @@ class SliderColumn(QScrollArea):
             self._controller.hold(name, axis.value_at(position, precision))
 
         def update(scene: Scene) -> None:
-            nonlocal axis
+            nonlocal axis, table
             if name not in scene.held:
                 return
-            if axis.column is not scene.table.column(name):
-                axis = Axis.from_column(scene.table.column(name))
+            if table is not scene.table:
+                table = scene.table
+                axis = _counted_axis(table, name)
             position = axis.position_of(scene.held[name])
             if isinstance(control, ComboBox):
                 control.set_items(axis.categories, -1 if math.isnan(position) else int(position))
@@ -218,6 +222,13 @@ class SliderColumn(QScrollArea):
         control = _Slider(name, _N_STEPS, hold) if axis.is_numeric else ComboBox(name, hold)
         self._updaters.append(update)
         return _with_label(name, readout, control)
+
+
+def _counted_axis(table: Table, name: str) -> Axis:
+    """Return the axis of a column without the rows that fail a filter or have a count of 0."""
+    column = table.column(name)
+    is_left_out = mask_left_out_rows(table)
+    return Axis.from_column(column.take(np.flatnonzero(~is_left_out)) if is_left_out.any() else column)
 
 
 def _stop_index(stops: Sequence[Any], value: Any) -> int:

@@ -11,10 +11,10 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.data.column import Column
+from engine.data.limits import MAX_CLASSES
 from engine.data.parsing import ParseFormat, variant_key
 from engine.formatting import format_significant
 from engine.messages import _
-from engine.preprocessing.dataset import MAX_CLASSES
 from engine.preprocessing.schema import InputValue
 from gui.theme.appearance import set_icon
 from gui.widgets.factories import (

@@ -16,7 +16,7 @@ from engine.models.base import Model
 from engine.models.formatting import format_score
 from engine.models.mixins import ranked_features
 from engine.preparation.new_rows import read_typed_case
-from engine.preprocessing.decision_grid import typical_values, values_in_row
+from engine.preprocessing.decision_grid import typical_counted_values, values_in_row
 from engine.preprocessing.schema import InputValue
 from gui.state.selection import CaseValues
 from gui.state.session import Session
@@ -44,9 +44,10 @@ class CasePage(QWidget):
         super().__init__()
         self._session = session
         self._selection = session.selection
-        self._form_key: object = None  # the inputs and the steps that the form was built for
+        self._form_key: object = None  # what the form was built for
         self._columns: list[Column] = []  # those of the file, before any preparation step
         self._fields: dict[str, QLineEdit] = {}
+        self._is_typical = True  # the user has not changed the case, so it follows the counts and filters
         self._texts: dict[str, str] = {}  # what is typed for each column, also for those with no field
         self._case: CaseValues = {}  # the prepared values, and those of the columns that they come from
         self._has_invalid_input = False  # a field cannot be parsed, so `_case` is out of date
@@ -91,10 +92,11 @@ class CasePage(QWidget):
         if not self.isVisible() or (model := self._selection.model) is None:
             return
         self._from_row.setEnabled(self._selection.single_row is not None)
-        if (model.data.schema.inputs, model.data.table.steps) != self._form_key:
+        if _form_key(model) != self._form_key:
             self._build_form(model)
         case = self._selection.explained_case
         if case is not None and case != self._case:
+            self._is_typical = False
             self._fill_form(case)
             self._case = case
         self._show_predictions()
@@ -103,7 +105,7 @@ class CasePage(QWidget):
         table = model.data.table
         schema = model.data.schema
         old_kinds = {column.name: column.kind for column in self._columns}
-        self._form_key = (schema.inputs, table.steps)
+        self._form_key = _form_key(model)
         originals = find_original_columns(table, schema.input_names)
         self._columns = [
             column.with_raw_cells(column.cells) if table.steps else column for column in originals
@@ -133,9 +135,9 @@ class CasePage(QWidget):
         kept = {
             column.name: self._texts[column.name]
             for column in self._columns
-            if old_kinds.get(column.name) is column.kind
+            if old_kinds.get(column.name) is column.kind and not self._is_typical
         }
-        self._fill_form(typical_values(self._columns), kept)
+        self._fill_form(typical_counted_values(table, self._columns), kept)
         self._read_case()
 
     def _make_field(self, column: Column) -> QWidget:
@@ -176,6 +178,7 @@ class CasePage(QWidget):
             self._case = values_in_row(case.columns, 0)
 
     def _read_form(self) -> None:
+        self._is_typical = False
         self._read_case()
         if not self._has_invalid_input:
             self._selection.explain(self._case)
@@ -248,6 +251,12 @@ class CasePage(QWidget):
         if not model.has_probabilities:
             texts = {name: _("score {score}", score=text) for name, text in texts.items()}
         return [model.classes[prediction.labels[0]], *(texts.get(name, "") for name in classes)]
+
+
+def _form_key(model: Model) -> object:
+    """Return all that the form's fields and their typical values depend on, apart from the cells."""
+    table = model.data.table
+    return model.data.schema.inputs, table.steps, table.count_column and table.count_column.name
 
 
 def _format_value(column: Column, value: InputValue) -> str:

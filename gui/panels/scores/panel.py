@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engine.data.limits import MAX_CLASSES
 from engine.messages import _
-from engine.preprocessing.dataset import MAX_CLASSES
 from engine.preprocessing.schema import Task, infer_task
 from gui.panels.scores.chart_pages import (
     ActualVsPredictedPage,

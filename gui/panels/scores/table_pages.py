@@ -138,7 +138,7 @@ class ComparisonPage(_TablePage):
             selected.tests_training_table and selected.validation_kind is not ValidationKind.TRAINING
         )
         self._warnings.setVisible(bool(warnings))
-        self._train_all.setEnabled(project.with_all_methods() != project)
+        self._train_all.setEnabled(bool(project.untried_methods()))
         sentences = [
             _("Tested on: {test}.", test=selected.title),
             _("A row counts once for each sample that left it out.")
