@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from functools import partial
-from threading import Event
+from threading import Event, local
 from typing import TypeVar
 
 from engine.progress import Progress, sub_progress
@@ -15,13 +15,20 @@ _MAX_THREADS = 8
 _REPORT_INTERVAL = 0.05  # seconds between reports
 
 
+_pool_thread = local()  # its `worker_count` is the share of the cores that a thread of a pool may use
+
+
 def worker_count() -> int:
+    """Return how many threads the calling thread should run at most."""
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MAX_THREADS)
+    return getattr(_pool_thread, "worker_count", min(usable or 1, _MAX_THREADS))
 
 
 def parallel_map(
-    work: Callable[[ItemT, Progress], ResultT], items: Sequence[ItemT], progress: Progress
+    work: Callable[[ItemT, Progress], ResultT],
+    items: Sequence[ItemT],
+    progress: Progress,
+    max_threads: int = _MAX_THREADS,
 ) -> list[ResultT]:
     """Return `work(item, item_progress)` for each item, in order, computed on a pool of threads.
 
@@ -29,7 +36,7 @@ def parallel_map(
     their next report.
     """
     progress(0)
-    thread_count = min(worker_count(), len(items))
+    thread_count = min(worker_count(), len(items), max_threads)
     if thread_count < 2:
         return [
             work(item, sub_progress(progress, index / len(items), (index + 1) / len(items)))
@@ -43,7 +50,8 @@ def parallel_map(
             raise CancelledError
         fractions[index] = fraction
 
-    with ThreadPoolExecutor(thread_count) as pool:
+    share_cores = partial(setattr, _pool_thread, "worker_count", worker_count() // thread_count)
+    with ThreadPoolExecutor(thread_count, initializer=share_cores) as pool:
         futures = [pool.submit(work, item, partial(report, index)) for index, item in enumerate(items)]
         try:
             while (state := wait(futures, _REPORT_INTERVAL, FIRST_EXCEPTION)).not_done:

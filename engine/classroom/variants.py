@@ -13,6 +13,7 @@ from engine.messages import counted, message
 from engine.models.base import Model
 from engine.models.mixins import rows_before_validation, tree_diagram, validation_rows
 from engine.preprocessing.dataset import Dataset, build_dataset
+from engine.preprocessing.holdout import Holdout
 from engine.progress import Progress, ignore_progress
 from engine.working.question import ChoiceBlank
 
@@ -98,7 +99,9 @@ class _VariantGenerator:
         model = self._model
         data = model.data
         table = self._draw_by_rule() if model.tree else self._draw_by_class()
-        holdout = data.holdout if len(self._used_rows) <= _MAX_ROWS_KEPT else 0
+        holdout = (
+            Holdout(data.holdout.size) if data.holdout and len(self._used_rows) <= _MAX_ROWS_KEPT else None
+        )
         try:
             seed = int(self.rng.integers(2**31))
             dataset = build_dataset(table, split_column=data.split_column, seed=seed, holdout=holdout)

@@ -56,6 +56,13 @@ def build_parser() -> ArgumentParser:
         "train", _("Train a model and test it."), _add_table_flags, _add_model_flags, _add_json_flag
     )
     train.add_argument(
+        "--tune",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=_("Choose the best value of a setting by cross-validation."),
+    )
+    train.add_argument(
         "--save", metavar="OUT.chalktree", help=_("Save the table and its models as a project.")
     )
     train.add_argument("--report", metavar="OUT.xlsx", help=_("Write the report to this workbook."))
@@ -213,6 +220,9 @@ def _add_table_flags(command: ArgumentParser) -> None:
     command.add_argument("file", metavar="FILE", help=_("A workbook, a text table or a project."))
     _add_reading_flags(command)
     command.add_argument("--target", metavar="COL", help=_("The column to predict."))
+    command.add_argument(
+        "--positive", metavar="CLASS", help=_("The class of interest. Of two, it is otherwise the rarer.")
+    )
     command.add_argument(
         "--ignore", action="append", default=[], metavar="COL", help=_("Leave a column out.")
     )

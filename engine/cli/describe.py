@@ -2,7 +2,6 @@
 
 import math
 from argparse import Namespace
-from dataclasses import asdict
 from textwrap import indent
 
 import numpy as np
@@ -27,8 +26,8 @@ def run_methods() -> CommandOutput:
                 "name": method.name,
                 "title": str(method.title),
                 "tasks": sorted(method.tasks),
-                "settings": asdict(method.defaults),
-                "presets": {name: asdict(preset.settings) for name, preset in method.presets.items()},
+                "settings": method.defaults.to_json(),
+                "presets": {name: preset.settings.to_json() for name, preset in method.presets.items()},
             }
             for method in METHODS.values()
         ],
@@ -36,7 +35,7 @@ def run_methods() -> CommandOutput:
 
 
 def _describe_method(method: Method) -> str:
-    defaults = asdict(method.defaults)
+    defaults = method.defaults.to_json()
     settings = [
         [f"{name}={_format_setting(defaults[name])}", f"{setting.help} {setting.describe_allowed_values()}"]
         for name, setting in method.defaults.declarations().items()

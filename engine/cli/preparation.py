@@ -60,7 +60,8 @@ def apply_preparation_flags(table: Table, args: Namespace) -> Table:
         table = add_step(*make_step(table))
     for _name, change in pending:
         table = change(table)
-    return table if table.target else table.with_inferred_target()
+    table = table if table.target else table.with_inferred_target()
+    return table if args.positive is None else table.with_positive_class(args.positive)
 
 
 def _split_at_column(text: str, table: Table) -> tuple[str, str]:

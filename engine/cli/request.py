@@ -17,6 +17,7 @@ from engine.io.reader import read_table
 from engine.messages import message
 from engine.models.base import Model
 from engine.models.registry import find_method_with_preset, get_method
+from engine.models.settings import Settings
 from engine.preparation.matching import rename_matched_columns
 from engine.project.file import is_project_path, load_project
 from engine.project.fitted import FittedProject
@@ -40,6 +41,17 @@ class CommandRequest:
     def output_file(self, name: str) -> OutputFile:
         """Return the named output, which may not replace any of the command's input files."""
         return OutputFile(Path(name), self.input_files)
+
+    def with_settings(self, settings: Settings) -> "CommandRequest":
+        """Return the request with other settings for the wanted model, which is then no longer trained."""
+        fitted = self.fitted_project
+        others = {
+            spec_id: model for spec_id, model in fitted.fitted_models.items() if spec_id != self.spec.id
+        }
+        fitted = replace(
+            fitted, project=fitted.project.with_settings(self.spec.id, settings), fitted_models=others
+        )
+        return replace(self, fitted_project=fitted, spec=replace(self.spec, settings=settings))
 
     def get_or_fit_model(self) -> Model:
         """Return the wanted model, which is trained unless the project holds it."""

@@ -1,7 +1,7 @@
 """The command `chalktree train`."""
 
 from argparse import Namespace
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from engine.cli.output import CommandOutput, bullet_list
 from engine.cli.request import request_from_args
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.notes import collect_model_notes
+from engine.evaluation.model_selection import tune
+from engine.evaluation.notes import collect_model_notes, collect_model_warnings
 from engine.evaluation.scores.catalogue import applicable_scores
 from engine.export.renderer import Renderer
 from engine.export.report.builder import Report
@@ -44,6 +45,9 @@ def run_train(args: Namespace, renderer: Renderer) -> CommandOutput:
     exports = [request.output_file(name) for name in args.export]
     _require_different_files([output for output in (report, *exports) if output])
     model = request.get_or_fit_model()
+    if args.tune:
+        model = tune(model, args.tune, ignore_progress)
+        request = request.with_settings(model.settings)
     evaluation = request.fitted_project.project.evaluate_model(model)
     saved_notices = []
     if report:
@@ -56,6 +60,7 @@ def run_train(args: Namespace, renderer: Renderer) -> CommandOutput:
         write_project(replace(request.fitted_project, fitted_models=models), Path(args.save))
         saved_notices.append(_("The project is saved as “{file}”.", file=args.save))
     notes = [
+        *collect_model_warnings(model, evaluation),
         *find_data_warnings(model.data.table, model.method.is_supervised),
         *find_suggestions(model.data.table),
         *collect_model_notes(model, evaluation),
@@ -77,9 +82,10 @@ def run_train(args: Namespace, renderer: Renderer) -> CommandOutput:
         paragraphs,
         lambda: {
             "method": model.method.name,
-            "settings": asdict(model.settings),
+            "settings": model.settings.to_json(),
             "target": model.data.schema.target if evaluation else None,
             "classes": model.classes,
+            "positive": evaluation and evaluation.positive_class,
             "steps": steps,
             "notes": [str(note) for note in notes],
             **(_evaluation_json(evaluation) if evaluation else {"evaluation": None}),
@@ -120,6 +126,12 @@ def _format_summary(model: Model, evaluation: Evaluation | None) -> str:
         rows += [
             [_("Target"), model.data.schema.target],
             [_("Tested on"), str(evaluation.title)],
+        ]
+        if model.data.class_of_interest:
+            rows.append([_("Class of interest"), model.data.class_of_interest])
+        if (lead := evaluation.lead_metric) is not metric:
+            rows.append([str(lead.title), lead.format_score(evaluation.lead_score)])
+        rows += [
             [str(metric.title), metric.format_score(evaluation.score)],
             [str(metric.baseline_title), metric.format_score(evaluation.baseline)],
             [str(metric.training_title), metric.format_score(evaluation.training_score)],
@@ -131,13 +143,18 @@ def _format_summary(model: Model, evaluation: Evaluation | None) -> str:
 
 
 def _format_scores(model: Model, evaluation: Evaluation) -> list[str]:
-    score_tables = [tables.comparison_table({model.method.title.text(): evaluation})]
+    comparison = tables.comparison_table(
+        {model.method.title.text(): evaluation}, model.data.class_of_interest
+    )
+    # A line for each score, since a console is too narrow for a column each.
+    titles = [_("Score"), *(score.title.text() for score in applicable_scores(evaluation))]
+    score_rows = [list(row) for row in zip(titles, *comparison.texts()[1:], strict=True)]
+    paragraphs = [align_columns(score_rows, [False, True, True])]
+    if evaluation.lead_metric is not evaluation.metric:
+        paragraphs.append(evaluation.lead_metric.description.text())
     if model.classes:
-        score_tables.append(tables.confusion_table(evaluation))
-    paragraphs = []
-    for table in score_tables:
-        is_right_aligned = [False] + [True] * len(table.headings)
-        paragraphs.append(align_columns(table.texts(), is_right_aligned))
+        matrix = tables.confusion_table(evaluation)
+        paragraphs.append(align_columns(matrix.texts(), [False] + [True] * len(matrix.headings)))
     if pruning_errors := tables.describe_pruning_errors(evaluation):
         paragraphs.append(pruning_errors)
     return paragraphs
@@ -162,8 +179,18 @@ def _format_rules(model: Model) -> list[str]:
         if len(lines) == _MAX_RULES_PRINTED:
             lines.append(_("These are the first {n} rules.", n=_MAX_RULES_PRINTED))
             break
-        if rule.conditions:
-            conditions = describe_conditions(rule.conditions)
+        conditions = describe_conditions(rule.conditions)
+        if rule.conditions and rule.class_rate:
+            rate = rule.class_rate.describe()
+            lines.append(
+                _(
+                    "If {conditions}, then {label} ({rate}).",
+                    conditions=conditions,
+                    label=rule.label,
+                    rate=rate,
+                )
+            )
+        elif rule.conditions:
             lines.append(_("If {conditions}, then {label}.", conditions=conditions, label=rule.label))
         else:
             lines.append(_("Always {label}.", label=rule.label))
@@ -195,6 +222,7 @@ def _evaluation_json(evaluation: Evaluation) -> dict[str, object]:
         f"training_{key}": evaluation.training_score,
         "evaluation": {
             "scheme": evaluation.scheme,
+            "lead": evaluation.lead,
             key: evaluation.score,
             "baseline": evaluation.baseline,
             "chose_the_pruning": evaluation.test_rows_chose_pruning,
@@ -202,6 +230,6 @@ def _evaluation_json(evaluation: Evaluation) -> dict[str, object]:
             "scores": {
                 score.key: score.compute(evaluation) for score in scores if score.style_name != "seconds"
             },
-            "warnings": list(map(str, evaluation.score_warnings)),
+            "warnings": list(map(str, evaluation.warnings)),
         },
     }

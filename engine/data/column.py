@@ -51,12 +51,16 @@ class ColumnKind(StrEnum):
 
 
 class ColumnRole(StrEnum):
-    """What a column is used for. A label names each row, and a count says how many rows it stands for."""
+    """What a column is used for.
+
+    A label names each row, and a count says how many rows it stands for. A group is tested together.
+    """
 
     INPUT = "input"
     TARGET = "target"
     LABEL = "label"
     COUNT = "count"
+    GROUP = "group"
     IGNORED = "ignored"
 
 
@@ -72,6 +76,7 @@ ROLE_NAMES = {
     ColumnRole.TARGET: message("Target"),
     ColumnRole.LABEL: message("Row label"),
     ColumnRole.COUNT: message("Count of rows"),
+    ColumnRole.GROUP: message("Group of rows"),
     ColumnRole.IGNORED: message("Ignored"),
 }
 
@@ -96,6 +101,7 @@ class Column:
     is_derived: bool = False  # a preparation step computes its cells
     listed_categories: tuple[str, ...] = ()  # in the order that a file or a step gives, used or not
     is_ordinal: bool = False  # whether that order is a scale, as S, M, L is
+    positive_class: str | None = None  # the class of interest, if the user has chosen one
 
     @classmethod
     def from_cells(

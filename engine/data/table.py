@@ -23,7 +23,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-_ROLES_AFTER_REPLACEMENT = {ColumnRole.TARGET: ColumnRole.INPUT, ColumnRole.COUNT: ColumnRole.IGNORED}
+_ROLES_AFTER_REPLACEMENT = {
+    ColumnRole.TARGET: ColumnRole.INPUT,
+    ColumnRole.COUNT: ColumnRole.IGNORED,
+    ColumnRole.GROUP: ColumnRole.IGNORED,
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +35,8 @@ class Table:
     """An immutable table of named columns, each with a kind and a role.
 
     Get one from `read_table` or `Table.from_frame`. The kind (number, category, date, time or text) says
-    how a column's cells are parsed, and the role (input, target, label, count or ignored) says how training
-    uses it. The `with_...` methods return a changed copy, and `len(table)` is the number of rows.
+    how a column's cells are parsed, and the role (input, target, label, count, group or ignored) says how
+    training uses it. The `with_...` methods return a changed copy, and `len(table)` is the number of rows.
     """
 
     columns: tuple[Column, ...]
@@ -86,6 +90,11 @@ class Table:
         """Return the column that says how many rows each row stands for, or None if there is none."""
         return next(iter(self.columns_with_role(ColumnRole.COUNT)), None)
 
+    @property
+    def group_column(self) -> Column | None:
+        """Return the column that the user has chosen to say which rows belong together, or None."""
+        return next(iter(self.columns_with_role(ColumnRole.GROUP)), None)
+
     def source_name(self, name: str) -> str:
         """Return what a column is called in its file, which differs only if the user renamed it."""
         renames = (step for step in self.steps if isinstance(step, ColumnRename) and step.column == name)
@@ -131,10 +140,10 @@ class Table:
         return self.with_column(replace(column, kind_set_by_user=True)).with_steps_reapplied()
 
     def with_role(self, name: str, role: ColumnRole | str) -> "Table":
-        """Return a copy in which a column has the role "input", "target", "label", "count" or "ignored".
+        """Return a copy in which a column is an "input", "target", "label", "count", "group" or "ignored".
 
         There is at most one target, so choosing a new one makes the old one an input. Choosing a new count
-        column makes the old one ignored.
+        or group column makes the old one ignored.
         """
         column = self.column(name)
         role = ColumnRole(role)
@@ -146,6 +155,23 @@ class Table:
                 table = table.with_column(assign_role(holder, _ROLES_AFTER_REPLACEMENT[role]))
         changed = replace(assign_role(column, role), role_set_by_user=True)
         return table.with_column(changed).with_steps_reapplied()
+
+    def with_positive_class(self, name: str) -> "Table":
+        """Return a copy in which this class of the target is the class of interest, or raise DataError."""
+        target = self.target
+        if target is None or target.kind.is_numeric:
+            raise DataError(
+                message("The target has no classes, so “{name}” cannot be the class of interest.", name=name),
+                message("Choose a target that holds categories."),
+            )
+        label = target.parse_format.parse_category(name)
+        matches = [other for other in target.categories if other.casefold() == label.casefold()]
+        if label not in matches and len(matches) != 1:
+            raise DataError(
+                message("“{target}” has no class “{name}”.", target=target.name, name=name),
+                message("Its classes are {names}.", names=quote_names(target.categories)),
+            )
+        return self.with_column(replace(target, positive_class=label if label in matches else matches[0]))
 
     def with_steps_reapplied(self) -> "Table":
         """Return a copy whose derived columns and filters follow an edit of its cells, kinds or roles."""

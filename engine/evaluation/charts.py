@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import IntArray
 from engine.evaluation.curves import ThresholdSweep
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.held_out import HeldOutPredictions
+from engine.evaluation.scores.probability import CalibrationBins
 from engine.messages import message
 from engine.working.chart import Chart, Series
 
@@ -16,16 +16,16 @@ _MAX_SCATTER_POINTS = 2000
 _MIN_POSITIVE_ROWS = 10
 
 
-def default_positive_class(predictions: HeldOutPredictions) -> int:
-    """Return the index of the rarest class that has enough rows for a curve.
-
-    As a rule, the rare class is the one that the user is looking for.
-    """
+def default_curve_class(evaluation: Evaluation) -> str:
+    """Return the positive class or, if there is none, the rarest class that has enough rows for a curve."""
+    if evaluation.positive_class:
+        return evaluation.positive_class
+    predictions = evaluation.test_predictions
     counts = predictions.confusion_matrix.sum(axis=1)
     eligible = counts[counts >= _MIN_POSITIVE_ROWS]
     if len(eligible) < 2:
         eligible = counts[counts > 0]
-    return int(np.flatnonzero(counts == eligible.min())[-1])
+    return predictions.labels[int(np.flatnonzero(counts == eligible.min())[-1])]
 
 
 def roc_chart(evaluations: Mapping[str, Evaluation], positive_class: str) -> Chart:
@@ -58,6 +58,23 @@ def precision_recall_chart(evaluations: Mapping[str, Evaluation], positive_class
         lines.append(Series(message("Chance"), np.array([0.0, 1]), np.full(2, prevalence), "dashed"))
     title = message("Precision and recall for “{name}”", name=positive_class)
     return Chart(title, message("Recall"), message("Precision"), tuple(lines), is_unit_square=True)
+
+
+def calibration_chart(evaluations: Mapping[str, Evaluation], positive_class: str) -> Chart:
+    """Return a chart of actual shares against predicted probabilities, for each model that has true ones."""
+    lines = []
+    for index, (name, evaluation) in enumerate(evaluations.items()):
+        predictions = evaluation.test_predictions
+        if evaluation.has_probabilities and positive_class in predictions.labels:
+            bins = CalibrationBins.from_predictions(predictions, predictions.labels.index(positive_class))
+            lines.append(
+                Series(name, bins.expected / bins.row_counts, bins.actual / bins.row_counts, "marked", index)
+            )
+    # A rare class is never very likely, and would be crowded into a corner of the unit square.
+    extent = np.array([0, max((max(line.xs.max(), line.ys.max()) for line in lines), default=1)], np.float64)
+    diagonal = Series(message("Perfect"), extent, extent, "dashed")
+    title = message("Calibration for “{name}”", name=positive_class)
+    return Chart(title, message("Mean probability"), message("Actual share"), (*lines, diagonal))
 
 
 def actual_vs_predicted_chart(name: str, evaluation: Evaluation) -> Chart:

@@ -67,3 +67,17 @@ def mann_whitney_u(predictions: HeldOutPredictions, label: int) -> float:
     """
     sweep = ThresholdSweep.from_predictions(predictions, label)
     return float(np.diff(sweep.false_positives) @ (sweep.true_positives[1:] + sweep.true_positives[:-1]) / 2)
+
+
+def placement_values(predictions: HeldOutPredictions, label: int) -> FloatArray:
+    """Return for each entry the share of its (positive, negative) pairs that are in the right order.
+
+    Their mean over the positive entries is the AUC, as is that over the negative ones. Both must occur.
+    """
+    is_positive = predictions.actual == label
+    levels, level = np.unique(predictions.probabilities[:, label].round(12), return_inverse=True)
+    positives = np.bincount(level[is_positive], minlength=len(levels)) / is_positive.sum()
+    negatives = np.bincount(level[~is_positive], minlength=len(levels)) / (~is_positive).sum()
+    negatives_below = negatives.cumsum() - negatives / 2
+    positives_above = 1 - positives.cumsum() + positives / 2
+    return np.where(is_positive, negatives_below[level], positives_above[level])

@@ -1,29 +1,36 @@
 """Evaluating a model, and comparing it with a baseline that ignores the inputs."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.arrays import IntArray
+from engine.data.class_balance import find_positive_class
+from engine.data.notes import Note
 from engine.data.preparation_step import find_original_columns
 from engine.data.row_counts import counted_rows
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.evaluation.drift import find_drift_notes
-from engine.evaluation.folds import count_folds, full_training_data, make_folds
+from engine.evaluation.folds import Folds, full_training_data
 from engine.evaluation.held_out import HeldOutPredictions
-from engine.evaluation.metrics import ACCURACY, R_SQUARED, PrimaryMetric
+from engine.evaluation.leaks import find_leak_warning
+from engine.evaluation.metrics import ACCURACY, R_SQUARED, ROC_AUC, Metric, choose_lead_metric
+from engine.evaluation.model_selection import describe_tuning, retune
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
-from engine.evaluation.score_warnings import find_fold_notes, find_score_warnings
+from engine.evaluation.score_warnings import find_fold_notes, find_group_notes, find_score_warnings
 from engine.io.reader import read_table
 from engine.messages import Message, counted, message
 from engine.models.base import Method, Model
 from engine.models.mixins import rows_before_validation, unpruned_model, validation_rows
 from engine.models.new_rows import prepare_rows
 from engine.preparation.new_rows import PreparedRows
-from engine.preprocessing.dataset import build_dataset
+from engine.preprocessing.dataset import Dataset, build_dataset, select_test_rows
+from engine.preprocessing.groups import find_row_groups
+from engine.preprocessing.holdout import Holdout
 from engine.preprocessing.sampling import require_valid_seed
 from engine.progress import Progress, ignore_progress, sub_progress
 
@@ -35,8 +42,8 @@ _MIN_ROWS_FOR_OVERLAP_NOTE = 10
 class Evaluation:
     """The result of testing a model.
 
-    The public attributes are `scheme`, `baseline`, `accuracy` and `training_accuracy` for classification, and
-    `r2` and `training_r2` for regression.
+    The public attributes are `scheme`, `baseline`, `lead` and `lead_score`, with `accuracy` and
+    `training_accuracy` for classification, and `r2` and `training_r2` for regression.
     """
 
     scheme: str  # such as "cv:10"
@@ -49,11 +56,40 @@ class Evaluation:
     unpruned_predictions: HeldOutPredictions | None
     fit_seconds: float | None  # None unless the model was trained just now
     test_rows_chose_pruning: bool  # whether the test rows were also the validation rows
+    lead_metric: Metric
+    positive_class: str | None  # the user's choice, or the rarer of two
+    has_probabilities: bool  # whether the model's probabilities are true ones
+    clusters: IntArray  # for each test prediction; those with one code are of one row, or of one group
     notes: tuple[Message, ...] = ()
     score_warnings: tuple[Message, ...] = ()
+    leak_warning: Note | None = None
 
     @property
-    def metric(self) -> PrimaryMetric:
+    def lead(self) -> str:
+        """The name of the score that models are compared by: "accuracy", "auc" or "r2"."""
+        return self.lead_metric.key
+
+    @cached_property
+    def lead_score(self) -> float:
+        """The value on the test rows of the score that `lead` names."""
+        return self.lead_metric.score(self.test_predictions)
+
+    @cached_property
+    def lead_training_score(self) -> float:
+        return self.lead_metric.score(self.training_predictions)
+
+    @cached_property
+    def lead_baseline(self) -> float:
+        return self.lead_metric.score(self.baseline_predictions)
+
+    @property
+    def warnings(self) -> list[Message]:
+        """Every reason to distrust the score, the gravest first."""
+        return [*([self.leak_warning.message] if self.leak_warning else ()), *self.score_warnings]
+
+    @property
+    def metric(self) -> Metric:
+        """Accuracy or R², whether or not it leads."""
         return ACCURACY if self.test_predictions.labels else R_SQUARED
 
     @property
@@ -112,8 +148,8 @@ class Evaluation:
         return title
 
     def starred_score(self) -> str:
-        """Return the formatted score, with a star if the test rows also chose the pruning."""
-        text = self.metric.format_score(self.score)
+        """Return the formatted lead score, with a star if the test rows also chose the pruning."""
+        text = self.lead_metric.format_score(self.lead_score)
         return f"{text}*" if self.test_rows_chose_pruning else text
 
     def baseline_evaluation(self) -> "Evaluation":
@@ -124,6 +160,7 @@ class Evaluation:
             training_predictions=self.baseline_training_predictions,
             unpruned_predictions=None,
             fit_seconds=None,
+            has_probabilities=True,
             score_warnings=(),
         )
 
@@ -139,9 +176,9 @@ def evaluate(
     """Test the model's method and settings, and return the scores.
 
     `test` is the validation scheme: "training", "holdout:0.3", "cv:10", "blocks:10", "loo", "bootstrap",
-    "column:NAME", "sheet:NAME" or "file:PATH". `seed` draws the folds, samples or held-out rows. `against` is
-    a table to use in place of reading the sheet or file that `test` names. `progress` is called with the
-    fraction that is done.
+    "time:NAME", "column:NAME", "sheet:NAME" or "file:PATH". `seed` draws the folds, samples or held-out rows.
+    `against` is a table to use in place of reading the sheet or file that `test` names. `progress` is called
+    with the fraction that is done.
 
     The model is not changed: where the scheme needs other training rows, new models are fitted. A DataError
     is raised if the scheme is not valid, the method has no target, or no row can be tested.
@@ -152,7 +189,8 @@ def evaluate(
     requested = ValidationScheme.parse(test)
     model = _refit_without_test_rows(model, requested, seed, progress)
     data = model.data
-    scheme = requested.limited_to_rows(len(rows_before_validation(model)))
+    all_data = full_training_data(model)
+    scheme = requested.with_max_folds(all_data.group_count)
     target = data.table.column(data.schema.target)
     table = data.table
     labels = target.labels
@@ -171,8 +209,10 @@ def evaluate(
     )
     progress = sub_progress(progress, 0.2, 1)
     if scheme.refits:
-        test_predictions, unpruned_predictions = _cross_validate(model, scheme, seed, labels, progress)
-        notes += find_fold_notes(full_training_data(model), requested, scheme)
+        test_predictions, unpruned_predictions = _cross_validate(
+            model, Folds(scheme, all_data, seed), labels, progress
+        )
+        notes += find_fold_notes(all_data, requested, scheme)
     else:
         rows = _rows_to_test(model, scheme, table)
         if scheme.kind is ValidationKind.TRAINING:
@@ -185,6 +225,9 @@ def evaluate(
         )
         notes += data.schema.unseen_category_notes(table, rows)
 
+    notes += find_group_notes(model, scheme, test_predictions.rows)
+    if model.settings.tuned and scheme.kind is not ValidationKind.TRAINING:
+        notes.append(describe_tuning(model.settings))
     chose_pruning = bool(scheme.split_column and np.isin(test_predictions.rows, validation_rows(model)).any())
     if chose_pruning:
         notes.append(message("The test rows also chose the pruning, so the score is likely to be too high."))
@@ -205,19 +248,27 @@ def evaluate(
         unpruned_predictions=unpruned_predictions,
         fit_seconds=model.seconds,
         test_rows_chose_pruning=chose_pruning,
+        lead_metric=_choose_metric_for_test(data.table, test_predictions),
+        positive_class=find_positive_class(data.table),
+        has_probabilities=model.has_probabilities,
+        clusters=_find_clusters(table, scheme, test_predictions.rows),
         notes=tuple(notes),
+        leak_warning=find_leak_warning(all_data),
     )
-    return _with_score_warnings(evaluation, model, scheme)
+    return replace(evaluation, score_warnings=tuple(find_score_warnings(evaluation, model)))
 
 
-def _with_score_warnings(evaluation: Evaluation, model: Model, scheme: ValidationScheme) -> Evaluation:
-    is_overfit_by_design = model.ensemble is not None and model.ensemble.memorises_training_rows
-    score = evaluation.score
-    training_score = score if is_overfit_by_design else evaluation.training_score
-    warnings = find_score_warnings(
-        full_training_data(model), scheme, evaluation.metric, score, training_score, evaluation.baseline
-    )
-    return replace(evaluation, score_warnings=tuple(warnings))
+def _choose_metric_for_test(training_table: Table, predictions: HeldOutPredictions) -> Metric:
+    metric = choose_lead_metric(training_table)
+    has_nothing_to_rank = metric is ROC_AUC and not np.ptp(predictions.actual)
+    return ACCURACY if has_nothing_to_rank else metric
+
+
+def _find_clusters(table: Table, scheme: ValidationScheme, rows: IntArray) -> IntArray:
+    groups = None if scheme.uses_test_table else find_row_groups(table)
+    if groups:
+        return groups.codes[rows]
+    return rows if scheme.kind is ValidationKind.BOOTSTRAP else np.arange(len(rows))
 
 
 def no_target_error(method: Method) -> DataError:
@@ -241,15 +292,22 @@ def read_test_table(training_table: Table, scheme: ValidationScheme) -> Table:
 
 
 def _refit_without_test_rows(model: Model, scheme: ValidationScheme, seed: int, progress: Progress) -> Model:
-    """Return the model, fitted again unless it already left out the rows that the scheme holds out."""
+    """Return the model or, if the scheme's test rows had a say in its training or tuning, a stand-in."""
     data = model.data
     if scheme.split_column not in (None, data.split_column):
         training = build_dataset(data.table, split_column=scheme.split_column, seed=data.seed)
-    elif scheme.holdout and (scheme.holdout, seed) != (data.holdout, data.seed):
+        model = model.method.fit(training, model.settings, progress)
+    elif scheme.holdout and not _holds_out(data, scheme.holdout, seed):
         training = build_dataset(data.table, seed=seed, holdout=scheme.holdout)
-    else:
-        return model
-    return model.method.fit(training, model.settings, progress)
+        model = model.method.fit(training, model.settings, progress)
+    if scheme.split_column or scheme.holdout:
+        return retune(model, progress)
+    return model
+
+
+def _holds_out(data: Dataset, holdout: Holdout, seed: int) -> bool:
+    test_rows = select_test_rows(data.table, None, holdout, seed)
+    return data.holdout == holdout and np.array_equal(data.test_rows, test_rows)
 
 
 def _prepare_test_table(model: Model, table: Table) -> PreparedRows:
@@ -319,31 +377,34 @@ def _no_test_rows_error() -> DataError:
 
 
 def _cross_validate(
-    model: Model, scheme: ValidationScheme, seed: int, labels: tuple[str, ...], progress: Progress
+    model: Model, folds: Folds, labels: tuple[str, ...], progress: Progress
 ) -> tuple[HeldOutPredictions, HeldOutPredictions | None]:
-    """Predict each fold's test rows with a model that was trained and pruned without them.
+    """Predict each fold's test rows with a model that was trained, tuned and pruned without them.
 
     Return those predictions, and those of the same models before pruning, or None if there is no pruning.
     """
-    data = full_training_data(model)
-    fold_count = count_folds(scheme, data)
-    parts = []
-    unpruned_parts = []
-    for index, fold in enumerate(make_folds(scheme, data, seed)):
-        rows = fold.test_rows
-        if not len(rows):
-            continue
-        fold_progress = sub_progress(progress, index / fold_count, (index + 1) / fold_count)
-        fitted = fold.fit(model, sub_progress(fold_progress, 0, 0.9))
-        test_progress = sub_progress(fold_progress, 0.9, 1)
-        parts.append(HeldOutPredictions.from_model(fitted, data.table, rows, labels, index, test_progress))
-        if unpruned := unpruned_model(fitted):
-            unpruned_parts.append(HeldOutPredictions.from_model(unpruned, data.table, rows, labels, index))
-    if not parts:
+
+    def test_fold(index: int, progress: Progress) -> list[HeldOutPredictions]:
+        fold = folds[index]
+        if not len(fold.test_rows):
+            return []
+        fit_end = 0.1 if model.settings.tuned else 0.9
+        fitted = fold.fit(model, sub_progress(progress, 0, fit_end))
+        fitted = retune(fitted, sub_progress(progress, fit_end, 0.9))
+        test_progress = sub_progress(progress, 0.9, 1)
+        return [
+            HeldOutPredictions.from_model(
+                tested, folds.data.table, fold.test_rows, labels, index, test_progress
+            )
+            for tested in (fitted, unpruned_model(fitted))
+            if tested
+        ]
+
+    results = [result for result in folds.map(test_fold, progress) if result]
+    if not results:
         raise _no_test_rows_error()
-    predictions = HeldOutPredictions.concatenate(parts)
-    unpruned_predictions = HeldOutPredictions.concatenate(unpruned_parts) if unpruned_parts else None
-    return predictions, unpruned_predictions
+    predictions, *unpruned = map(HeldOutPredictions.concatenate, zip(*results, strict=True))
+    return predictions, next(iter(unpruned), None)
 
 
 def _predict_baseline(predictions: HeldOutPredictions, training_targets: NDArray[Any]) -> HeldOutPredictions:

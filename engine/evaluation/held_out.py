@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import FloatArray, IntArray
+from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.data.table import Table
 from engine.models.base import Model
 from engine.progress import Progress, ignore_progress
@@ -64,6 +64,17 @@ class HeldOutPredictions:
             np.concatenate([part.actual for part in parts]),
             np.concatenate([part.predicted for part in parts]),
             np.concatenate([part.probabilities for part in parts]),
+        )
+
+    def where(self, mask: BoolArray) -> "HeldOutPredictions":
+        """Return the entries that the mask selects."""
+        return HeldOutPredictions(
+            self.labels,
+            self.rows[mask],
+            self.fold[mask],
+            self.actual[mask],
+            self.predicted[mask],
+            self.probabilities[mask],
         )
 
     def __len__(self) -> int:

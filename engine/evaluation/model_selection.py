@@ -1,17 +1,21 @@
 """Learning curves and validation curves. Both fit many models, and use the training rows only."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.arrays import FloatArray
-from engine.evaluation.folds import Fold, full_training_data, make_folds
+from engine.errors import DataError
+from engine.evaluation.folds import Fold, Folds, full_training_data, max_fit_threads
 from engine.evaluation.held_out import HeldOutPredictions
+from engine.evaluation.metrics import ROC_AUC, Metric, choose_lead_metric
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
-from engine.messages import Message, format_argument, message
+from engine.messages import ItemList, Message, counted, format_argument, message, quote_names
 from engine.models.base import Model
 from engine.models.mixins import oob_error, tuned_settings
 from engine.models.settings import Settings
+from engine.parallel import parallel_map
 from engine.preprocessing.sampling import stratified_sample
 from engine.progress import Progress, sub_progress
 from engine.working.chart import Chart, Series
@@ -27,13 +31,17 @@ class ValidationCurve:
 
     setting_name: str
     values: tuple[object, ...]
-    errors: FloatArray  # the error rate or RMSE at each value
+    errors: FloatArray  # the error rate, 1 − AUC or RMSE at each value
     chart: Chart
 
     @property
     def best_index(self) -> int:
         """The index of the value with the lowest error. A tie goes to the first."""
         return int(np.argmax(self.errors <= self.errors.min() * (1 + 1e-9)))
+
+    @property
+    def best_value(self) -> object:
+        return self.values[self.best_index]
 
 
 def tunable_settings(model: Model) -> list[str]:
@@ -49,10 +57,46 @@ def tunable_settings(model: Model) -> list[str]:
     ]
 
 
+def tune(model: Model, names: Sequence[str], progress: Progress) -> Model:
+    """Return the model, fitted again with the best value of each named setting in turn."""
+    for index, name in enumerate(names):
+        if name not in (tunable := tunable_settings(model)):
+            raise DataError(
+                message("{method} has no setting “{name}” to tune.", method=model.method.title, name=name),
+                message("These can be tuned: {names}.", names=quote_names(tunable))
+                if tunable
+                else message("This method has no setting to tune."),
+            )
+        setting_progress = sub_progress(progress, index / len(names), (index + 1) / len(names))
+        curve = compute_validation_curve(model, name, sub_progress(setting_progress, 0, 0.9))
+        settings = model.settings.with_tuned_value(name, curve.best_value)
+        if settings != model.settings:
+            model = model.method.fit(
+                full_training_data(model), settings, sub_progress(setting_progress, 0.9, 1)
+            )
+    return model
+
+
+def retune(model: Model, progress: Progress) -> Model:
+    """Return the model with its tuned settings chosen again, on its own training rows alone."""
+    return tune(model, [name for name in model.settings.tuned if name in tunable_settings(model)], progress)
+
+
+def describe_tuning(settings: Settings) -> Message:
+    declarations = settings.declarations()
+    labels = [message("“{name}”", name=declarations[name].label) for name in settings.tuned]
+    return counted(
+        "{names} is tuned, so the test chooses it again without the tested rows.",
+        "{names} are tuned, so the test chooses them again without the tested rows.",
+        len(labels),
+        names=ItemList(labels),
+    )
+
+
 def compute_validation_curve(model: Model, name: str, progress: Progress) -> ValidationCurve:
     """Return the error at each candidate value of the named setting.
 
-    It is the out-of-bag error if the model has one, and otherwise the cross-validated error.
+    It is cross-validated, or is the quicker out-of-bag error if the model has one and AUC does not lead.
     """
     declaration = model.settings.declarations()[name]
     base_settings = model.settings.with_values(tuned_settings(model))
@@ -80,7 +124,10 @@ def compute_validation_curve(model: Model, name: str, progress: Progress) -> Val
 
 def _compute_oob_errors(model: Model, candidates: list[Settings], progress: Progress) -> FloatArray | None:
     """Return the out-of-bag error of each candidate, or None unless the model and all of them have one."""
-    if oob_error(model, sub_progress(progress, 0, 0)) is None:
+    if (
+        choose_lead_metric(model.data.table) is ROC_AUC
+        or oob_error(model, sub_progress(progress, 0, 0)) is None
+    ):
         return None
     errors = []
     for index, settings in enumerate(candidates):
@@ -91,6 +138,8 @@ def _compute_oob_errors(model: Model, candidates: list[Settings], progress: Prog
 
 
 def _error_title(model: Model) -> Message:
+    if choose_lead_metric(model.data.table) is ROC_AUC:
+        return message("1 − AUC")
     return message("Error rate") if model.classes else message("RMSE")
 
 
@@ -121,7 +170,7 @@ def _make_selection_folds(model: Model) -> list[Fold]:
 
     Choosing the best of many candidates on the score's own folds would flatter that score most.
     """
-    return list(make_folds(_SELECTION_SCHEME, full_training_data(model), model.data.seed + 1))
+    return list(Folds(_SELECTION_SCHEME, full_training_data(model), model.data.seed + 1))
 
 
 def _cross_validate_errors(
@@ -130,28 +179,32 @@ def _cross_validate_errors(
     """Return the test errors and the training errors, each of shape (runs,), pooled over a run's folds."""
     table = model.data.table
     labels = table.column(model.data.schema.target).labels
-    fit_count = sum(len(folds) for _settings, folds in runs)
-    errors = []
-    for index, (settings, folds) in enumerate(runs):
+    metric = choose_lead_metric(table)
+
+    def compute_errors(run: tuple[Settings, list[Fold]], progress: Progress) -> list[float]:
+        settings, folds = run
         test_parts = []
         training_parts = []
-        for fits_done, fold in enumerate(folds, index * len(folds)):
+        for index, fold in enumerate(folds):
             fitted = fold.fit(
-                model, sub_progress(progress, fits_done / fit_count, (fits_done + 1) / fit_count), settings
+                model, sub_progress(progress, index / len(folds), (index + 1) / len(folds)), settings
             )
             test_parts.append(HeldOutPredictions.from_model(fitted, table, fold.test_rows, labels))
             training_parts.append(HeldOutPredictions.from_model(fitted, table, fitted.data.rows, labels))
-        errors.append(
-            [_compute_error(HeldOutPredictions.concatenate(parts)) for parts in (test_parts, training_parts)]
-        )
+        return [
+            _compute_error(HeldOutPredictions.concatenate(parts), metric)
+            for parts in (test_parts, training_parts)
+        ]
+
+    errors = parallel_map(compute_errors, runs, progress, max_fit_threads(model.data))
     test_errors, training_errors = np.array(errors).T
     return test_errors, training_errors
 
 
-def _compute_error(predictions: HeldOutPredictions) -> float:
-    """Return the error rate for classification, or the RMSE for regression."""
+def _compute_error(predictions: HeldOutPredictions, metric: Metric) -> float:
+    """Return what the lead metric lacks to 1 for classification, or the RMSE for regression."""
     if predictions.labels:
-        return predictions.error_count / len(predictions)
+        return 1 - metric.score(predictions)
     return float(np.sqrt(np.mean(np.square(predictions.actual - predictions.predicted))))
 
 

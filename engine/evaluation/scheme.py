@@ -8,8 +8,11 @@ from pathlib import Path
 from engine.errors import DataError
 from engine.formatting import format_exact
 from engine.messages import Message, counted, message
+from engine.preprocessing.holdout import Holdout
 
 DEFAULT_RESAMPLES = 10
+DEFAULT_HOLDOUT_SHARE = 0.3
+_SHARE_PATTERN = r"0?\.[0-9]*[1-9][0-9]*"
 
 
 class ValidationKind(StrEnum):
@@ -17,6 +20,7 @@ class ValidationKind(StrEnum):
 
     TRAINING = "training"
     HOLDOUT = "holdout"
+    TIME = "time"  # the latest rows are held out
     K_FOLD = "cv"
     UNSHUFFLED_K_FOLD = "blocks"  # folds of neighbouring rows, unshuffled
     LEAVE_ONE_OUT = "loo"
@@ -45,8 +49,12 @@ class ValidationScheme:
             return cls(ValidationKind(kind), count)
         if kind == ValidationKind.BOOTSTRAP and (count or not colon):
             return cls(ValidationKind.BOOTSTRAP, count or DEFAULT_RESAMPLES)
-        if kind == ValidationKind.HOLDOUT and (count or re.fullmatch(r"0?\.[0-9]*[1-9][0-9]*", argument)):
+        if kind == ValidationKind.HOLDOUT and (count or re.fullmatch(_SHARE_PATTERN, argument)):
             return cls(ValidationKind.HOLDOUT, float(argument))
+        if kind == ValidationKind.TIME and (
+            match := re.fullmatch(f"(.+?)(?::({_SHARE_PATTERN}|[1-9][0-9]{{0,6}}))?", argument)
+        ):
+            return cls(ValidationKind.TIME, float(match[2] or DEFAULT_HOLDOUT_SHARE), match[1])
         if kind in (ValidationKind.COLUMN, ValidationKind.SHEET, ValidationKind.FILE) and argument:
             return cls(ValidationKind(kind), 0, argument)
         raise DataError(
@@ -58,7 +66,15 @@ class ValidationScheme:
     def from_split_column(cls, column: str) -> "ValidationScheme":
         return cls(ValidationKind.COLUMN, 0, column)
 
+    @classmethod
+    def from_holdout(cls, holdout: Holdout) -> "ValidationScheme":
+        if holdout.time_column is None:
+            return cls(ValidationKind.HOLDOUT, holdout.size)
+        return cls(ValidationKind.TIME, holdout.size, holdout.time_column)
+
     def __str__(self) -> str:
+        if self.kind is ValidationKind.TIME and (self.size != DEFAULT_HOLDOUT_SHARE or ":" in self.name):
+            return f"{self.kind}:{self.name}:{format_exact(self.size)}"
         if self.name:
             return f"{self.kind}:{self.name}"
         is_default_bootstrap = self.kind is ValidationKind.BOOTSTRAP and self.size == DEFAULT_RESAMPLES
@@ -72,9 +88,11 @@ class ValidationScheme:
         return self.name if self.kind is ValidationKind.COLUMN else None
 
     @property
-    def holdout(self) -> float:
-        """The number of rows held out, or their share if it is below 1. It is 0 for any other kind."""
-        return self.size if self.kind is ValidationKind.HOLDOUT else 0
+    def holdout(self) -> Holdout | None:
+        """The random or the latest rows that are held out, if the scheme is of such a kind."""
+        if self.kind is ValidationKind.TIME:
+            return Holdout(self.size, self.name)
+        return Holdout(self.size) if self.kind is ValidationKind.HOLDOUT else None
 
     @property
     def refits(self) -> bool:
@@ -102,6 +120,7 @@ class ValidationScheme:
         return {
             ValidationKind.TRAINING: message("Training rows"),
             ValidationKind.HOLDOUT: held_out,
+            ValidationKind.TIME: message("The latest rows by “{name}”", name=self.name),
             ValidationKind.K_FOLD: message("{folds}-fold cross-validation", folds=count),
             ValidationKind.UNSHUFFLED_K_FOLD: message("{folds} folds in the table’s order", folds=count),
             ValidationKind.LEAVE_ONE_OUT: message("Leave one out"),
@@ -111,14 +130,14 @@ class ValidationScheme:
             ValidationKind.FILE: message("The file “{name}”", name=Path(self.name).name),
         }[self.kind]
 
-    def limited_to_rows(self, row_count: int) -> "ValidationScheme":
-        """Return the scheme with no more folds than there are rows."""
+    def with_max_folds(self, max_folds: int) -> "ValidationScheme":
+        """Return the scheme with no more folds than this, which is the number of rows or of their groups."""
         if self.kind in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD):
-            return ValidationScheme(self.kind, min(self.size, row_count))
+            return ValidationScheme(self.kind, min(self.size, max_folds))
         return self
 
 
 TRAINING_ROWS_SCHEME = ValidationScheme(ValidationKind.TRAINING, 0)
 SCHEME_EXAMPLES = (
-    "training, holdout:0.3, cv:10, blocks:10, loo, bootstrap, column:NAME, sheet:NAME, file:PATH"
+    "training, holdout:0.3, cv:10, blocks:10, loo, bootstrap, time:NAME, column:NAME, sheet:NAME, file:PATH"
 )

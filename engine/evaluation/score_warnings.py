@@ -1,51 +1,50 @@
-"""Reasons to distrust a score, in plain words."""
+"""Reasons to distrust a score, and notes on how it was measured, in plain words."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import FloatArray
-from engine.evaluation.metrics import PrimaryMetric
+from engine.arrays import IntArray
+from engine.data.row_counts import is_homework
+from engine.evaluation.paired_difference import PairedDifference
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.messages import Message, counted, message, quote_names
+from engine.models.base import Model
 from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.groups import find_row_groups
+
+if TYPE_CHECKING:
+    from engine.evaluation.evaluation import Evaluation
 
 _OVERFIT_MARGIN = 0.15  # the margin by which the training score may exceed the test score
-_LEAK_THRESHOLD = 0.995  # an input leaks the target if it alone removes this share of the baseline's errors
-_MIN_LEAK_ROWS = 30  # with fewer rows, leaks are not looked for
-_LEAK_SAMPLE_SIZE = 5000  # a much larger table is thinned to about this many rows
 
 
-def find_score_warnings(
-    data: Dataset,
-    scheme: ValidationScheme,
-    metric: PrimaryMetric,
-    score: float,
-    training_score: float,
-    baseline: float,
-) -> Iterator[Message]:
-    """Yield a warning for a score no better than the baseline, for overfitting, and for target leakage."""
+def find_score_warnings(evaluation: "Evaluation", model: Model) -> Iterator[Message]:
+    """Yield a warning for a lead score that is not clearly above the baseline, and one for overfitting."""
+    metric = evaluation.lead_metric
     placeholders = {
-        "score": metric.format_score(score),
-        "training": metric.format_score(training_score),
-        "guess": metric.format_score(baseline),
+        "score": metric.format_score(evaluation.lead_score),
+        "training": metric.format_score(evaluation.lead_training_score),
+        "guess": metric.format_score(evaluation.lead_baseline),
     }
-    if score <= baseline + 1e-9:
+    advantage = PairedDifference.compute(
+        metric, evaluation.test_predictions, evaluation.baseline_predictions, evaluation.clusters
+    )
+    if advantage.value <= 1e-9:
         yield message(
             "The model is no better than guessing: it scores {score}, and the guess {guess}.", **placeholders
         )
-    if training_score - score > _OVERFIT_MARGIN:
+    elif not advantage.is_significant and not is_homework(model.data.table):
+        yield message(
+            "The model may be no better than guessing: its {score} is within chance of the guess’s {guess}.",
+            **placeholders,
+        )
+    is_overfit_by_design = model.ensemble is not None and model.ensemble.memorises_training_rows
+    if evaluation.lead_training_score - evaluation.lead_score > _OVERFIT_MARGIN and not is_overfit_by_design:
         yield message(
             "The model is overfitted: it scores {training} on its training rows, but {score} on others.",
             **placeholders,
-        )
-    if leaking := _find_leaking_inputs(data):
-        yield counted(
-            "The input {names} alone gives the answer away. If it is not known when you predict, ignore it.",
-            "Each of the inputs {names} alone gives the answer away. "
-            "If they are not known when you predict, ignore them.",
-            len(leaking),
-            names=quote_names(leaking),
         )
 
 
@@ -53,6 +52,10 @@ def find_fold_notes(data: Dataset, requested: ValidationScheme, scheme: Validati
     """Return a note if there are fewer rows than the requested folds, or a class has too few for them."""
     if scheme.kind not in (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD):
         return []
+    if scheme != requested and data.groups is not None:
+        return [
+            message("There are only {n} groups, so each is tested in a fold of its own.", n=data.group_count)
+        ]
     if scheme != requested:
         return [
             message("There are only {rows} rows, so each is tested in a fold of its own.", rows=len(data))
@@ -71,36 +74,29 @@ def find_fold_notes(data: Dataset, requested: ValidationScheme, scheme: Validati
     ]
 
 
-def _find_leaking_inputs(data: Dataset) -> list[str]:
-    if len(data) < _MIN_LEAK_ROWS:
-        return []
-    sample = slice(None, None, max(1, len(data) // _LEAK_SAMPLE_SIZE))
-    y = data.y[sample]
-    has_classes = bool(data.schema.classes)
-    inputs = zip(data.schema.features, data.x[:, sample], strict=True)
-    return [
-        feature.name
-        for feature, values in inputs
-        if _leaks_target(values, feature.is_numeric, y, has_classes)
-    ]
-
-
-def _leaks_target(values: FloatArray, is_numeric: bool, y: FloatArray, has_classes: bool) -> bool:
-    """Return whether rows that are neighbours when sorted by this input nearly always share their target."""
-    values = np.nan_to_num(values, nan=np.inf)
-    # Equal values are shuffled, so that a table that is sorted by its target does not seem to leak it.
-    order = np.lexsort((np.random.PCG64(0).random_raw(len(y)), values))
-    values, y = values[order], y[order]
-    are_neighbours = np.full(len(y) - 1, True) if is_numeric else values[1:] == values[:-1]
-    if are_neighbours.mean() < 0.5:
-        return False
-    if not has_classes:
-        return bool(np.square(np.diff(y))[are_neighbours].mean() < 2 * (1 - _LEAK_THRESHOLD) * y.var())
-    counts = np.bincount(y.astype(np.intp))
-    unavoidable = np.count_nonzero(counts) - 1 if is_numeric else 0  # where one class's range ends
-    changes = np.count_nonzero((y[1:] != y[:-1]) & are_neighbours) - unavoidable
-    baseline_errors = len(y) - counts.max()
-    return bool(
-        baseline_errors >= 5 * np.count_nonzero(counts)
-        and changes <= 2 * (1 - _LEAK_THRESHOLD) * baseline_errors
-    )
+def find_group_notes(model: Model, scheme: ValidationScheme, test_rows: IntArray) -> Iterator[Message]:
+    """Yield notes on the groups of rows that the test keeps together, or that marked rows tear apart."""
+    groups = find_row_groups(model.data.table)
+    if groups is None:
+        return
+    if scheme.split_column:
+        if shared_count := int(np.isin(groups.codes[test_rows], groups.codes[model.data.rows]).sum()):
+            yield counted(
+                "One test row has a copy or a row of its group among the training rows, "
+                "which flatters the score.",
+                "{n} test rows have a copy or a row of their group among the training rows, "
+                "which flatters the score.",
+                shared_count,
+            )
+    elif scheme.refits or scheme.kind is ValidationKind.HOLDOUT:
+        if groups.identifier:
+            yield message(
+                "Rows with the same “{name}” are tested together, by a model that has seen none of them.",
+                name=groups.identifier,
+            )
+        if groups.copy_count:
+            yield message(
+                "{n} rows repeat an earlier one. "
+                "Copies are tested together, by a model that has seen none of them.",
+                n=groups.copy_count,
+            )

@@ -20,6 +20,7 @@ from engine.models.settings import Settings
 from engine.preparation.new_rows import read_typed_case
 from engine.preprocessing.dataset import Dataset, build_dataset, build_unsupervised_dataset
 from engine.preprocessing.decision_grid import DecisionGrid
+from engine.preprocessing.holdout import Holdout
 from engine.preprocessing.schema import Task, infer_task
 from engine.progress import Progress, ignore_progress
 from engine.saved_arrays import Arrays
@@ -63,11 +64,11 @@ class Method:
         return Task.UNSUPERVISED not in self.tasks
 
     def build_dataset(
-        self, table: Table, split_column: str | None = None, seed: int = 0, holdout: float = 0
+        self, table: Table, split_column: str | None = None, seed: int = 0, holdout: Holdout | None = None
     ) -> Dataset:
         """Encode the training rows of `table`.
 
-        `split_column` marks the test rows, and `holdout` is the share of rows kept for a test. An
+        `split_column` marks the test rows, and `holdout` says which rows are kept for a test. An
         unsupervised method has no test, so it ignores `holdout`.
         """
         if self.is_supervised:

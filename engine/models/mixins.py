@@ -151,7 +151,8 @@ def is_estimator(model: Model) -> bool:
 
 
 def oob_error(model: Model, progress: Progress) -> float | None:
-    return model.ensemble.oob_error(progress) if model.ensemble else None
+    """Return an ensemble's out-of-bag error. Rows in groups give None, as their bags would flatter it."""
+    return model.ensemble.oob_error(progress) if model.ensemble and model.data.groups is None else None
 
 
 def tree_diagram(model: Model, stage: int | None = None, with_cuts: bool = False) -> TreeDiagram | None:

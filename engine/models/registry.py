@@ -70,6 +70,7 @@ def train(
     method: str,
     *,
     target: str | None = None,
+    positive: str | None = None,
     preset: str | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
@@ -78,8 +79,9 @@ def train(
     """Train a model on every row of `table` whose target is known.
 
     `method` is a method's name, such as "cart". `target` names the column to predict, in place of the table's
-    own target. `settings` override single values of the `preset`, or of the method's defaults. `seed` fixes
-    all random draws, and `progress` is called with the share of the work that is done.
+    own target, and `positive` names its class of interest. `settings` override single values of the `preset`,
+    or of the method's defaults. `seed` fixes all random draws, and `progress` is called with the share of the
+    work that is done.
 
     Raise DataError if a name or a setting is wrong, or if the table does not suit the method.
     """
@@ -89,6 +91,8 @@ def train(
         target = None if target is None else normalise_name(str(target))  # as the frame's labels were
     if target is not None:
         table = table.with_role(target, ColumnRole.TARGET)
+    if positive is not None:
+        table = table.with_positive_class(str(positive))
     if question := find_open_question(table):
         raise DataError(question.problem, question.python_cure)
     data = learner.build_dataset(table, seed=seed)

@@ -5,7 +5,7 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from enum import Enum, auto
 from typing import Any, Self, TypeVar
 
@@ -296,12 +296,20 @@ def setting(default: T, declaration: Setting) -> T:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The base class of each method's settings. Every field is made by `setting`."""
+    """The base class of each method's settings. A subclass makes every field by `setting`."""
+
+    # The settings whose values were chosen by a validation curve. A test chooses them again in each fold.
+    tuned: tuple[str, ...] = field(default=(), kw_only=True)
 
     @classmethod
     def declarations(cls) -> dict[str, Setting]:
         """Return each setting's declaration by the setting's name."""
-        return {item.name: item.metadata["setting"] for item in fields(cls)}
+        return {item.name: item.metadata["setting"] for item in fields(cls) if item.metadata}
+
+    def to_json(self) -> dict[str, object]:
+        """Return each setting's value by its name, in the form that `with_values` takes."""
+        values = asdict(self)
+        return {name: values[name] for name in self.declarations()}
 
     def with_values(self, values: Mapping[str, object]) -> Self:
         """Return a copy with `values` parsed and set. Raise DataError for an unknown name or a bad value."""
@@ -322,7 +330,13 @@ class Settings:
                     message("The setting “{name}” cannot be “{value}”.", name=name, value=str(value)),
                     declarations[name].describe_allowed_values(),
                 ) from error
-        return replace(self, **accepted)
+        changed = {name for name, value in accepted.items() if value != getattr(self, name)}
+        return replace(self, **accepted, tuned=tuple(name for name in self.tuned if name not in changed))
+
+    def with_tuned_value(self, name: str, value: object) -> Self:
+        """Return a copy with a value that was chosen for its validation error."""
+        settings = self.with_values({name: value})
+        return replace(settings, tuned=tuple(dict.fromkeys((*settings.tuned, name))))
 
     def with_preset(self, preset: Self) -> Self:
         """Return the preset's values with these settings' records, which are the user's own work."""

@@ -1,6 +1,6 @@
 """The training rows of a table, as arrays."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import FloatArray, IntArray, codes_by_first_appearance
 from engine.data.cells import Cells
+from engine.data.class_balance import find_class_of_interest
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.parsing import ParseFormat
 from engine.data.row_counts import (
@@ -20,9 +21,11 @@ from engine.data.row_counts import (
 from engine.data.split_column import is_split_column, mask_test_rows
 from engine.data.table import Table
 from engine.errors import DataError
-from engine.messages import Message, counted, message
-from engine.preprocessing.bag_of_words import MAX_WORDS, build_vocabulary
-from engine.preprocessing.sampling import count_holdout_rows, stratified_folds, stratified_sample
+from engine.messages import message
+from engine.preprocessing.bag_of_words import build_vocabulary
+from engine.preprocessing.groups import find_row_groups
+from engine.preprocessing.holdout import Holdout
+from engine.preprocessing.sampling import grouped_folds, grouped_sample, stratified_folds, stratified_sample
 from engine.preprocessing.schema import Feature, Schema
 
 MAX_CLASSES = 200
@@ -41,7 +44,9 @@ class Dataset:
     split_column: str | None = None  # the column whose test rows were kept out
     weights: FloatArray | None = None  # how many times each row counts; once if None
     seed: int = 0  # for every random draw in training
-    holdout: float = 0  # the rows that were kept out at random: their number or, below 1, their fraction
+    holdout: Holdout | None = None  # how the test rows were chosen, if not by a split column
+    # The indices into `table` of the rows that were kept out of training for testing.
+    test_rows: IntArray = field(default_factory=lambda: np.empty(0, np.intp))
 
     def __len__(self) -> int:
         return len(self.y)
@@ -72,6 +77,12 @@ class Dataset:
         return tuple(map(self.target.labels.index, self.schema.classes))
 
     @cached_property
+    def class_of_interest(self) -> str | None:
+        """Return the class that results are about, or None if they treat all classes alike."""
+        name = find_class_of_interest(self.table)
+        return name if name in self.schema.classes else None
+
+    @cached_property
     def target_range(self) -> tuple[float, float]:
         """Return the minimum and maximum target of the rows that count, which fix the colour scale."""
         values = self.target.values[~mask_left_out_rows(self.table)]
@@ -87,9 +98,15 @@ class Dataset:
         return self.y if self.schema.classes else np.zeros(len(self), np.intp)
 
     @cached_property
-    def test_rows(self) -> IntArray:
-        """Return the indices of the table rows that were kept out of training for testing."""
-        return select_test_rows(self.table, self.split_column, self.holdout, self.seed)
+    def groups(self) -> IntArray | None:
+        """Return each row's group, which a test keeps together, or None if the rows stand alone."""
+        row_groups = find_row_groups(self.table)
+        return None if row_groups is None else row_groups.codes[self.rows]
+
+    @cached_property
+    def group_count(self) -> int:
+        """Return the number of groups, or else of rows. There can be no more folds than this."""
+        return len(self) if self.groups is None else len(np.unique(self.groups))
 
     @cached_property
     def first_copies(self) -> IntArray:
@@ -97,12 +114,16 @@ class Dataset:
         return np.flatnonzero(np.diff(self.rows, prepend=-1))
 
     def assign_folds(self, fold_count: int, seed: int) -> IntArray:
-        """Return each row's fold for a cross-validation, with the classes in proportion."""
-        return stratified_folds(self.strata, fold_count, seed)
+        """Return each row's fold for a cross-validation, with classes in proportion and groups whole."""
+        if self.groups is None or self.group_count < 2:
+            return stratified_folds(self.strata, fold_count, seed)
+        return grouped_folds(self.strata, self.groups, fold_count, seed)
 
     def sample(self, fraction: float, seed: int) -> IntArray:
-        """Return the sorted indices of a fraction of the rows, with the classes in proportion."""
-        return stratified_sample(self.strata, fraction, seed)
+        """Return the sorted indices of a fraction of the rows: classes in proportion, and groups whole."""
+        if self.groups is None or not 1 <= fraction * self.group_count <= self.group_count - 1:
+            return stratified_sample(self.strata, fraction, seed)
+        return grouped_sample(self.strata, self.groups, fraction, seed)
 
     def take(self, indices: IntArray) -> "Dataset":
         """Return a subset under the same schema. `indices` count this dataset's rows, not the table's."""
@@ -123,11 +144,11 @@ def build_dataset(
     rows: IntArray | None = None,
     split_column: str | None = None,
     seed: int = 0,
-    holdout: float = 0,
+    holdout: Holdout | None = None,
 ) -> Dataset:
     """Learn a schema from `rows` alone, and return those rows encoded by it.
 
-    By default the rows are all that have a target value, except the test rows. Those are a random `holdout`,
+    By default the rows are all that have a target value, except the test rows. Those are the `holdout`,
     or else the rows marked as test in `split_column`.
     """
     table = _with_split_column_ignored(table, split_column)
@@ -144,7 +165,7 @@ def build_dataset(
 
 
 def encode_dataset(
-    table: Table, schema: Schema, rows: IntArray, split_column: str | None, seed: int, holdout: float
+    table: Table, schema: Schema, rows: IntArray, split_column: str | None, seed: int, holdout: Holdout | None
 ) -> Dataset:
     """Return these rows of the table, encoded by a schema that is already known."""
     x = schema.encode(table, rows)
@@ -154,7 +175,12 @@ def encode_dataset(
     target = table.column(schema.target)
     y = Feature(target.name, target.kind, schema.classes).encode(target, rows)
     y = y.astype(np.intp if schema.classes else np.float64)
-    return Dataset(schema, x, y, table, rows, split_column, seed=seed, holdout=holdout)
+    if holdout:
+        # They are not drawn again, so that a saved model keeps its own.
+        test_rows = subtract_rows(counted_rows(table, ~target.is_missing), rows)
+    else:
+        test_rows = select_test_rows(table, split_column, None, seed)
+    return Dataset(schema, x, y, table, rows, split_column, seed=seed, holdout=holdout, test_rows=test_rows)
 
 
 def _with_split_column_ignored(table: Table, split_column: str | None) -> Table:
@@ -184,7 +210,7 @@ def build_unsupervised_dataset(table: Table, split_column: str | None, seed: int
         tuple(_build_input_feature(column, rows) for column in columns), "", (), is_supervised=False
     )
     _require_features(schema)
-    return encode_dataset(table, schema, rows, None, seed, 0)
+    return encode_dataset(table, schema, rows, None, seed, None)
 
 
 def _require_features(schema: Schema) -> None:
@@ -195,24 +221,23 @@ def _require_features(schema: Schema) -> None:
         )
 
 
-def select_test_rows(table: Table, split_column: str | None, holdout: float, seed: int) -> IntArray:
-    """Return the indices of the test rows, by split column or random holdout. All have a target value."""
+def select_test_rows(table: Table, split_column: str | None, holdout: Holdout | None, seed: int) -> IntArray:
+    """Return the indices of the test rows, by split column or holdout. All have a target value."""
     target = table.target
-    if target is None or not (split_column or holdout):
-        return np.empty(0, np.intp)
-    if split_column is not None:
+    if target is not None and split_column is not None:
         return counted_rows(table, mask_test_rows(table.column(split_column)) & ~target.is_missing)
+    if target is None or holdout is None:
+        return np.empty(0, np.intp)
     rows = counted_rows(table, ~target.is_missing)
     strata = np.zeros(len(rows), np.intp) if target.kind.is_numeric else target.values[rows]
     if not target.kind.is_numeric and not row_counts(table).all():
         # The sample depends on the order of the classes, in which rows that do not count must have no say.
         strata = Feature(target.name, target.kind, _categories_in(target, rows)).encode(target, rows)
         strata = strata.astype(np.intp)
-    fraction = min(count_holdout_rows(len(rows), holdout) / max(len(rows), 1), 1)
-    return rows[stratified_sample(strata, fraction, seed)]
+    return holdout.select(table, rows, strata, seed)
 
 
-def _rows_outside_holdout(table: Table, target: Column, holdout: float, seed: int) -> IntArray:
+def _rows_outside_holdout(table: Table, target: Column, holdout: Holdout, seed: int) -> IntArray:
     labelled_rows = counted_rows(table, ~target.is_missing)
     rows = subtract_rows(labelled_rows, select_test_rows(table, None, holdout, seed))
     if len(np.unique(target.values[rows])) < 2:
@@ -312,73 +337,6 @@ def _extreme_texts(column: Column) -> list[str]:
         return []
     rows = {int(np.nanargmin(column.values)), int(np.nanargmax(column.values))}
     return [column.text(row) for row in rows]
-
-
-def dataset_notes(data: Dataset) -> list[Message]:
-    """Return what the user should know about which rows and words training uses."""
-    notes = []
-    counts = row_counts(data.table)
-    if data.table.is_kept is not None:
-        notes.append(
-            message(
-                "The filter keeps {kept} of the {rows} rows for training and testing.",
-                kept=int(data.table.is_kept.sum()),
-                rows=len(data.table),
-            )
-        )
-    if count_column := data.table.count_column:
-        notes.append(
-            message(
-                "Each row stands for as many as “{name}” says, which makes {n} in all.",
-                name=count_column.name,
-                n=int(counts.sum()),
-            )
-        )
-    if unlabelled := int(counts[data.target.is_missing].sum()):
-        notes.append(
-            counted(
-                "One row has no “{name}”, so it is left out of training.",
-                "{n} rows have no “{name}”, so they are left out of training.",
-                unlabelled,
-                name=data.schema.target,
-            )
-        )
-    test_count = (
-        int(counts[mask_test_rows(data.table.column(data.split_column))].sum()) if data.split_column else 0
-    )
-    if test_count:
-        notes.append(
-            counted(
-                "One row is marked as test in “{name}”, so it is kept out of training.",
-                "{n} rows are marked as test in “{name}”, so they are kept out of training.",
-                test_count,
-                name=data.split_column,
-            )
-        )
-    if data.holdout:
-        notes.append(
-            counted(
-                "One row is held out at random to test the model.",
-                "{n} rows are held out at random to test the model.",
-                len(data.test_rows),
-            )
-        )
-    notes += map(vocabulary_note, data.schema.text_inputs)
-    if not data.has_varying_feature:
-        notes.append(
-            message("No input varies from row to row, so the model gives every row the same answer.")
-        )
-    return notes
-
-
-def vocabulary_note(feature: Feature) -> Message:
-    return message(
-        "“{name}” is read as counts of words, Chinese by pairs of characters. "
-        "Words counted: {n}. The limit is {most}, and those in most rows come first.",
-        name=feature.name,
-        n=len(feature.vocabulary),
-        most=MAX_WORDS,
-    )
 
 
 def _build_input_feature(column: Column, rows: IntArray) -> Feature:

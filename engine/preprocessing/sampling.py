@@ -60,6 +60,22 @@ def stratified_sample(classes: IntArray, fraction: float, seed: int) -> IntArray
     return np.sort(order[rank < quota[sorted_classes]])
 
 
+def grouped_folds(classes: IntArray, groups: IntArray, fold_count: int, seed: int) -> IntArray:
+    """Return each row's fold, the same for a whole group. The groups are dealt out by class and by size."""
+    _codes, first_rows, group_of_row, sizes = np.unique(
+        groups, return_index=True, return_inverse=True, return_counts=True
+    )
+    largest_first_by_class = classes[first_rows].astype(np.int64) * (len(groups) + 1) - sizes
+    return stratified_folds(largest_first_by_class, fold_count, seed)[group_of_row]
+
+
+def grouped_sample(classes: IntArray, groups: IntArray, fraction: float, seed: int) -> IntArray:
+    """Return the sorted indices of the rows of a fraction of the groups, with each class in proportion."""
+    codes, first_rows = np.unique(groups, return_index=True)
+    sampled = codes[stratified_sample(classes[first_rows], fraction, seed)]
+    return np.flatnonzero(np.isin(groups, sampled))
+
+
 def _shuffle_within_classes(classes: IntArray, seed: int, jumps: int = 0) -> IntArray:
     """Return the row indices grouped by class and shuffled within each. `jumps` picks the random stream."""
     require_valid_seed(seed)

@@ -1,5 +1,6 @@
 """The training rows and the schema of saved models, so that no later release finds them differently."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,21 +10,31 @@ from engine.data.row_counts import row_counts
 from engine.data.table import Table
 from engine.models.base import Model
 from engine.models.mixins import rows_before_validation
-from engine.preprocessing.dataset import Dataset, encode_dataset, find_unused_codes
+from engine.preprocessing.dataset import (
+    Dataset,
+    build_dataset,
+    encode_dataset,
+    find_unused_codes,
+    require_target,
+)
+from engine.preprocessing.sampling import stratified_sample
 from engine.preprocessing.schema import Feature, Schema
 from engine.project.archive import ArchiveReader, ArchiveWriter
-from engine.project.project import Project
+from engine.project.project import ModelSpec, Project
 
 
-def dataset_key(is_supervised: bool) -> str:
-    """Return the key of a saved dataset. Supervised models all share one, and the others share another."""
-    return "supervised" if is_supervised else "unsupervised"
+def assign_dataset_keys(models: Iterable[Model]) -> dict[Model, str]:
+    """Return the key of each model's saved dataset. Models with the same rows and schema share one."""
+    keys: dict[tuple[Schema, bytes], str] = {}
+    return {
+        model: keys.setdefault((model.data.schema, rows_before_validation(model).tobytes()), str(len(keys)))
+        for model in models
+    }
 
 
-def dataset_to_json(model: Model, archive: ArchiveWriter) -> dict[str, object]:
+def dataset_to_json(model: Model, key: str, archive: ArchiveWriter) -> dict[str, object]:
     """Return the JSON of a model's schema, and add the indices of its training rows to the archive."""
     schema = model.data.schema
-    key = dataset_key(model.method.is_supervised)
     inputs = [
         {"name": feature.name, "categories": feature.categories, "words": feature.vocabulary}
         for feature in schema.inputs
@@ -53,6 +64,22 @@ def dataset_from_json(entry: Any, archive: ArchiveReader, project: Project) -> D
     if schema.classes and data.y.min() < 0:
         raise ValueError("A training row has a class that the models do not know.")
     return data
+
+
+def rebuild_format_1_dataset(project: Project, spec: ModelSpec) -> Dataset:
+    """Return the training rows of a model of format 1, which did not save them.
+
+    Its holdout was a plain stratified sample, which kept no groups together.
+    """
+    holdout = project.scheme.holdout
+    if holdout is None or not spec.method.is_supervised:
+        return project.build_dataset(spec)
+    table = project.table
+    target = require_target(table)
+    rows = np.flatnonzero(~target.is_missing)
+    strata = np.zeros(len(rows), np.intp) if target.kind.is_numeric else target.values[rows]
+    rows = np.delete(rows, stratified_sample(strata, holdout.fraction(len(rows)), project.seed))
+    return build_dataset(table, rows, seed=project.seed, holdout=holdout)
 
 
 def _feature_from_json(entry: Any, table: Table, rows: IntArray) -> Feature:

@@ -2,8 +2,8 @@
 
 import os
 import zlib
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,12 @@ from engine.models.base import Model
 from engine.models.registry import METHODS
 from engine.progress import Progress, ignore_progress
 from engine.project.archive import ArchiveReader, ArchiveWriter, DecompressionBombError, compute_revision
-from engine.project.dataset_format import dataset_from_json, dataset_key, dataset_to_json
+from engine.project.dataset_format import (
+    assign_dataset_keys,
+    dataset_from_json,
+    dataset_to_json,
+    rebuild_format_1_dataset,
+)
 from engine.project.fitted import FittedProject, ProjectFile
 from engine.project.migrations import FORMAT_VERSION, migrate
 from engine.project.privacy import remove_deleted_text
@@ -152,25 +157,27 @@ def _project_to_json(fitted: FittedProject, archive: ArchiveWriter, folder: Path
     if scheme.kind is ValidationKind.FILE:
         scheme = replace(scheme, name=Path(scheme.name).name)
     test_table = project.test_table
-    model_by_dataset = {
-        dataset_key(model.method.is_supervised): model for model in fitted.fitted_models.values()
-    }
+    dataset_keys = assign_dataset_keys(fitted.fitted_models.values())
+    model_by_dataset = {key: model for model, key in dataset_keys.items()}
     return {
         "format": FORMAT_VERSION,
         "saved_by": VERSION,
         "test": str(scheme),
         "seed": project.seed,
         "models": [
-            _model_to_json(spec, fitted.fitted_models.get(spec.id), archive) for spec in project.specs
+            _model_to_json(spec, fitted.fitted_models.get(spec.id), dataset_keys, archive)
+            for spec in project.specs
         ],
-        "datasets": {key: dataset_to_json(model, archive) for key, model in model_by_dataset.items()},
+        "datasets": {key: dataset_to_json(model, key, archive) for key, model in model_by_dataset.items()},
         "chosen_model": fitted.selected_spec_id,
         "table": table_to_json(project.table, archive, folder),
         "test_table": None if test_table is None else table_to_json(test_table, archive, folder, "test/"),
     }
 
 
-def _model_to_json(spec: ModelSpec, model: Model | None, archive: ArchiveWriter) -> dict[str, object]:
+def _model_to_json(
+    spec: ModelSpec, model: Model | None, dataset_keys: Mapping[Model, str], archive: ArchiveWriter
+) -> dict[str, object]:
     parts = None
     if model is not None:
         arrays = model.arrays()
@@ -178,7 +185,9 @@ def _model_to_json(spec: ModelSpec, model: Model | None, archive: ArchiveWriter)
     return {
         "id": spec.id,
         "method": spec.method_name,
-        "settings": asdict(spec.settings),
+        "settings": spec.settings.to_json(),
+        "tuned": spec.settings.tuned,
+        "dataset": model and dataset_keys[model],
         "arrays": parts,
     }
 
@@ -210,6 +219,8 @@ def _read_project(archive: ArchiveReader, path: Path) -> FittedProject:
 
 def _spec_from_json(entry: Any) -> ModelSpec:
     settings = METHODS[entry["method"]].defaults.with_values(entry["settings"])
+    for name in entry["tuned"]:
+        settings = settings.with_tuned_value(name, entry["settings"][name])
     return ModelSpec(int(entry["id"]), entry["method"], settings)
 
 
@@ -223,9 +234,9 @@ def _models_from_json(document: Any, project: Project, archive: ArchiveReader) -
         if entry["arrays"] is None:
             continue
         method = spec.method
-        key = dataset_key(method.is_supervised)
-        if key not in datasets:  # format 1 did not save them
-            datasets[key] = project.build_dataset(spec)
+        key = entry["dataset"] or method.is_supervised
+        if entry["dataset"] is None and key not in datasets:
+            datasets[key] = rebuild_format_1_dataset(project, spec)
         arrays = {name: archive.read_array(part) for name, part in entry["arrays"].items()}
         models[spec.id] = method.restore(method, datasets[key], spec.settings, arrays)
     return models

@@ -113,7 +113,7 @@ class FittedProject:
 def _infer_scheme(data: Dataset) -> ValidationScheme:
     """Return the validation scheme that holds out the same rows as the dataset does."""
     if data.holdout:
-        return ValidationScheme(ValidationKind.HOLDOUT, data.holdout)
+        return ValidationScheme.from_holdout(data.holdout)
     return ValidationScheme.from_split_column(data.split_column) if data.split_column else ValidationScheme()
 
 

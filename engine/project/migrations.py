@@ -17,6 +17,7 @@ def _from_format_1(document: Any) -> None:
     document["datasets"] = {}
     for model in document["models"]:
         model["arrays"] = model["arrays"] or None  # one with no arrays was trained again on opening
+        model.update(dataset=None, tuned=[])
     document.setdefault("test_table", None)
     for table in filter(None, (document["table"], document["test_table"])):
         _table_from_format_1(table)
@@ -29,7 +30,7 @@ def _table_from_format_1(table: Any) -> None:
     for holder in (table["source"], *(note for note in table["notes"] if "options" in note)):
         holder["options"].update(decimal_comma=None, day_first=None)
     for column in table["columns"]:
-        column.update(is_derived=False, is_ordinal=False, listed=[])
+        column.update(is_derived=False, is_ordinal=False, listed=[], positive_class=None)
         # Its models were trained on the guess, so there is nothing left to ask.
         column["spelling"].update(
             is_a_guess=False, missing_numbers=[], below_limit=None, above_limit=None, declared=[]

@@ -66,6 +66,8 @@ def _scrub_table(table: Table) -> Table:
 def _scrub_column(column: Column, column_names: Collection[str]) -> Column:
     if column.role_reason and not _quotes_only_names(column.role_reason.text(), column_names):
         column = replace(column, role_reason=None)
+    if column.positive_class and column.positive_class not in column.categories:
+        column = replace(column, positive_class=None)
     if not column.cells.text_counts().all():
         column = column.take(np.arange(len(column)))
     if column.parse_format.aliases:

@@ -10,7 +10,7 @@ from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
 from engine.evaluation.evaluation import Evaluation, evaluate
-from engine.evaluation.scheme import ValidationScheme
+from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.files import InputFile
 from engine.messages import Message, _
 from engine.models.base import Method, Model
@@ -145,8 +145,8 @@ class Project:
     def with_table(self, table: Table) -> "Project":
         """Return the project with an edited table, whose preparation steps are applied again.
 
-        Settings and the split column follow a renamed column. If the split column is gone, the default
-        validation scheme takes over.
+        Settings and the validation scheme follow a renamed column. If the scheme's column is gone, the
+        default scheme takes over.
         """
         table = table.with_steps_reapplied()
         new_names = {_identity(column): column.name for column in table.columns}
@@ -165,6 +165,9 @@ class Project:
             scheme = (
                 ValidationScheme.from_split_column(split_column.name) if split_column else ValidationScheme()
             )
+        elif scheme.kind is ValidationKind.TIME:
+            name = renamed.get(scheme.name, scheme.name)
+            scheme = replace(scheme, name=name) if name in present else ValidationScheme()
         return replace(self, table=table, specs=specs, scheme=scheme)
 
     def with_model(self, method: str, **settings: object) -> "Project":

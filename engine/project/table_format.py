@@ -85,6 +85,7 @@ def _column_to_json(column: Column, archive: ArchiveWriter, stem: str) -> dict[s
         "is_derived": column.is_derived,
         "is_ordinal": column.is_ordinal,
         "listed": column.listed_categories,
+        "positive_class": column.positive_class,
         "spelling": _parse_format_to_json(column.parse_format),
         "texts": cells.texts,
         "codes": archive.add_array(f"{stem}/codes", cells.codes) if cells.texts else None,
@@ -122,6 +123,7 @@ def _column_from_json(entry: Any, archive: ArchiveReader, length: int) -> Column
         is_derived=bool(entry["is_derived"]),
         is_ordinal=bool(entry["is_ordinal"]),
         listed_categories=tuple(map(str, entry["listed"])),
+        positive_class=entry["positive_class"] and str(entry["positive_class"]),
     )
 
 

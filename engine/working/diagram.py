@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray
-from engine.formatting import format_row_count, format_significant
+from engine.formatting import format_percent, format_rounded, format_row_count, format_significant
 from engine.messages import Message, counted, message
 from engine.working.conditions import Condition
 
@@ -19,6 +19,48 @@ class HeldOutCounts:
     is_validation: bool
     rows: FloatArray
     correct: FloatArray | None  # if the node were a leaf; None where a number is predicted
+
+
+@dataclass(frozen=True)
+class ClassRate:
+    """The share of the class of interest among some rows, and among all training rows."""
+
+    name: str
+    share: float
+    average: float
+
+    @property
+    def lift(self) -> float:
+        return self.share / self.average
+
+    def share_label(self) -> Message:
+        """Return a label such as "31% churn"."""
+        is_extreme = 0 < min(self.share, 1 - self.share) < 0.095
+        share = format_percent(self.share) if is_extreme else f"{format_rounded(100 * self.share, 0)}%"
+        return message("{share} {name}", share=share, name=self.name)
+
+    def lift_label(self) -> Message:
+        return message("{lift} × average", lift=format_lift(self.lift))
+
+    def describe(self) -> Message:
+        """Return a phrase such as "31% churn, 2.2 times the average"."""
+        return message(
+            "{share}, {lift} times the average", share=self.share_label(), lift=format_lift(self.lift)
+        )
+
+
+def format_lift(lift: float) -> str:
+    return format_rounded(lift, 2 if 0 < lift < 0.95 else 1)
+
+
+def compute_class_rate(
+    counts: FloatArray, node: int, classes: tuple[str, ...], name: str | None
+) -> ClassRate | None:
+    """Return a node's rate of the named class, from a tree's `counts` (nodes × classes), if it has one."""
+    if name not in classes or not counts[node].sum():
+        return None
+    share, average = counts[[node, 0], classes.index(name)] / counts[[node, 0]].sum(axis=1)
+    return ClassRate(name, float(share), float(average)) if average else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +84,7 @@ class TreeDiagram:
     row_labels: Callable[[int], list[str]]  # meant for small nodes
     node_weights: Callable[[FloatArray], FloatArray]  # the weight of encoded cases that reaches each node
     held_out_counts: Callable[[], HeldOutCounts] | None
+    class_of_interest: str | None
 
     @cached_property
     def is_pruned_leaf(self) -> BoolArray:
@@ -58,13 +101,22 @@ class TreeDiagram:
     def prediction_text(self, node: int) -> str:
         return self.classes[self.label[node]] if self.classes else format_significant(self.value[node])
 
+    def class_rate(self, node: int) -> ClassRate | None:
+        return compute_class_rate(self.counts, node, self.classes, self.class_of_interest)
+
     def size_label(self, node: int) -> Message:
-        """Return the node's row count, with the number of correct rows if it is an impure leaf."""
+        """Return the node's row count. Without a class of interest, a leaf adds how many are correct."""
         rows = format_row_count(self.counts[node].sum())
         correct = format_row_count(self.counts[node, self.label[node]])
-        if self.is_leaf[node] and correct != rows:
+        if self.is_leaf[node] and correct != rows and self.class_of_interest is None:
             return message("{right} of {rows}", right=correct, rows=rows)
         return counted("{rows} row", "{rows} rows", 1 if rows == "1" else 2, rows=rows)
+
+    def caption(self, node: int) -> Message:
+        """Return one line with the node's size, and its share of the class of interest if there is one."""
+        if rate := self.class_rate(node):
+            return message("{size}, {share}", size=self.size_label(node), share=rate.share_label())
+        return self.size_label(node)
 
 
 @dataclass(frozen=True)
@@ -77,6 +129,7 @@ class Rule:
     covered: float  # training rows that meet the conditions
     correct: float | None  # for a class: the covered rows that have it
     deviation: float | None  # for a number: the standard deviation of the rows covered
+    class_rate: ClassRate | None  # of the class of interest, if there is one
 
     @property
     def label(self) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
 from engine.data.notes import EditRemedy, Note, RereadRemedy
 from engine.data.source import ReadOptions
-from engine.evaluation.notes import collect_model_notes
+from engine.evaluation.notes import collect_model_notes, collect_model_warnings
 from engine.messages import Message, _, counted
 from engine.preparation.data_warnings import find_data_warnings
 from engine.preparation.suggestions import find_count_suggestions, find_order_suggestions
@@ -30,7 +30,7 @@ _MAX_VISIBLE_LINES = 8
 
 
 class NotesBar(QWidget):
-    """Shows the newest note on one line, and all on request. Once hidden, only a new note reopens it."""
+    """Shows the newest note, and all on request. Once hidden, only a new note reopens it."""
 
     def __init__(
         self, session: Session, reload: Callable[[ReadOptions], None], choose_options: Callable[[], None]
@@ -40,6 +40,7 @@ class NotesBar(QWidget):
         self._document = session.document
         self._reload = reload
         self._notes: dict[str, Note] = {}  # by their text, in the order shown
+        self._model_warnings: list[Note] = []
         self._model_notes: list[Note] = []
         self._is_expanded = False
         self._list = QScrollArea(widgetResizable=True)
@@ -64,6 +65,7 @@ class NotesBar(QWidget):
 
     def _reset(self) -> None:
         self._notes = {}
+        self._model_warnings = []
         self._model_notes = []
         self._is_expanded = False
 
@@ -100,27 +102,39 @@ class NotesBar(QWidget):
         result = self._session.selection.result
         # Until the result has settled the model's old notes stay, or the bar would jump at each edit.
         if result.is_ready or result.error or result.is_unsupervised:
-            texts = collect_model_notes(result.model, result.evaluation) if result.model else []
-            self._model_notes = [Note(text) for text in texts]
+            model = result.model
+            self._model_warnings = collect_model_warnings(model, result.evaluation) if model else []
+            self._model_notes = collect_model_notes(model, result.evaluation) if model else []
         table = self._document.table
         data_warnings = find_data_warnings(table, not result.is_unsupervised)
         notes = (
             *find_count_suggestions(table),
+            *self._model_warnings,
             *data_warnings,
             *self._model_notes,
             *find_order_suggestions(table),
         )
         return {str(note): note for note in notes}
 
+    def _folded_texts(self) -> list[str]:
+        """Return the first note, and under a model's warning also the first note on how the file was read."""
+        texts = list(self._notes)[:1]
+        if texts and self._notes[texts[0]] in self._model_warnings:
+            reading_texts = {str(note) for note in self._document.table.notes}
+            texts += [text for text in self._notes if text in reading_texts][:1]
+        return texts
+
     def _show_notes(self) -> None:
-        texts = list(self._notes)[: _MAX_NOTES_LISTED if self._is_expanded else 1]
+        folded_texts = self._folded_texts()
+        texts = list(self._notes)[:_MAX_NOTES_LISTED] if self._is_expanded else folded_texts
         lines = list(map(self._make_line, texts))
         if self._is_expanded and (unlisted_count := len(self._notes) - len(texts)):
             lines.append(make_label(_("{n} more", n=unlisted_count), "muted"))
         self._list.setWidget(vbox(*lines, style_name="note", margins=(6, 0), spacing=0))
-        more = counted("{n} more note", "{n} more notes", len(self._notes) - 1).text()
+        more_count = len(self._notes) - len(folded_texts)
+        more = counted("{n} more note", "{n} more notes", more_count).text()
         self._more_button.setText(_("Show less") if self._is_expanded else more)
-        self._more_button.setVisible(len(self._notes) > 1)
+        self._more_button.setVisible(more_count > 0)
         self._options_button.setVisible(
             self._document.table.source.can_be_read and bool(self._document.table.notes)
         )

@@ -98,8 +98,8 @@ class PresentationMode(QObject):
         if result.model:
             summary += result.model.summary()[:1]
         if (evaluation := result.evaluation) and not result.is_stale:
-            metric = evaluation.metric
-            summary.append((metric.training_title, metric.format_score(evaluation.training_score)))
+            metric = evaluation.lead_metric
+            summary.append((metric.training_title, metric.format_score(evaluation.lead_training_score)))
             summary.append((metric.title, evaluation.starred_score()))
         texts = (_("{label}: {value}", label=name, value=value) for name, value in summary)
         self._caption.setText(" · ".join([project.model_name(spec), *texts]))

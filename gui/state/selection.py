@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.arrays import IntArray
 from engine.data.column import ColumnKind
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.scores.catalogue import applicable_scores
+from engine.evaluation.scores.catalogue import CALIBRATION, applicable_scores
 from engine.evaluation.tables import find_class_index
 from engine.messages import message
 from engine.models.base import Model
@@ -36,7 +36,7 @@ class ScoreReference:
 
     def build_step(self, evaluation: Evaluation | None) -> Step:
         """Return the score's working as one step, or a step that says that there is no score yet."""
-        scores = applicable_scores(evaluation) if evaluation else ()
+        scores = [*applicable_scores(evaluation), CALIBRATION] if evaluation else ()
         score = next((candidate for candidate in scores if candidate.key == self.key), None)
         if evaluation is None or score is None:
             return Step(message("There is no score yet."), ())

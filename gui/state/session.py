@@ -40,7 +40,7 @@ class Session(QObject):
         """`folder` is where the app keeps its own files."""
         super().__init__(parent)
         self.user_data_folder = folder
-        self.positive_class: str | None = None  # the class that scores are for, if not for all
+        self.scored_class: str | None = None  # the class that the Scores panel shows, or None for all
         self.new_rows: Table | None = None  # of another file or sheet, that the user has chosen to predict
         self.preferences = Preferences(folder, self)
         self.jobs = JobRunner(self)

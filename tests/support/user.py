@@ -281,7 +281,7 @@ class User:
         return [drawing.card(node).lines[0].text.replace("\u200b", "") for node in sorted(drawing.boxes)]
 
     def scores(self):
-        return dict(self.items("Models"))
+        return {name: score for name, score, *_others in self.items("Models")}
 
     def reads(self, part=None):
         """All the sentences, formulas and small tables that can be seen."""

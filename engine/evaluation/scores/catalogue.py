@@ -16,6 +16,12 @@ from engine.evaluation.scores.classification import (
     explain_accuracy,
     explain_kappa,
 )
+from engine.evaluation.scores.probability import (
+    explain_average_precision,
+    explain_brier_score,
+    explain_calibration,
+    explain_log_loss,
+)
 from engine.evaluation.scores.regression import explain_mae, explain_r_squared, explain_rmse
 from engine.evaluation.scores.score_working import ScoreWorking
 from engine.evaluation.scores.spread import explain_spread
@@ -113,7 +119,20 @@ _CLASSIFICATION_SCORES = (
         "kappa", message("Kappa"), message("Cohen’s kappa"), "decimals", max, _on_test_rows(explain_kappa)
     ),
     _AUC,
+    ScoreDefinition(
+        "average_precision",
+        message("AP"),
+        message("Average precision"),
+        "decimals",
+        max,
+        explain_average_precision,
+    ),
+    ScoreDefinition("log_loss", message("Log loss"), message("Log loss"), "decimals", min, explain_log_loss),
+    ScoreDefinition("brier", message("Brier"), message("Brier score"), "decimals", min, explain_brier_score),
     _TIME,
+)
+CALIBRATION = ScoreDefinition(
+    "calibration", message("Calibration"), message("Calibration"), "decimals", min, explain_calibration
 )
 _REGRESSION_SCORES = (
     ScoreDefinition("r2", message("R²"), message("R²"), "decimals", max, _on_test_rows(explain_r_squared)),
@@ -136,6 +155,7 @@ _REGRESSION_SCORES = (
 )
 
 
-def applicable_scores(evaluation: Evaluation) -> tuple[ScoreDefinition, ...]:
-    """Return the scores of the evaluation's task, classification or regression, in display order."""
-    return _CLASSIFICATION_SCORES if evaluation.test_predictions.labels else _REGRESSION_SCORES
+def applicable_scores(evaluation: Evaluation) -> list[ScoreDefinition]:
+    """Return the scores of the evaluation's task in display order, which begins with the lead score."""
+    scores = _CLASSIFICATION_SCORES if evaluation.test_predictions.labels else _REGRESSION_SCORES
+    return sorted(scores, key=lambda score: score.key != evaluation.lead)

@@ -1,4 +1,4 @@
-"""The uncertainty of the primary score."""
+"""The uncertainty of the accuracy or of R²."""
 
 from statistics import fmean
 
@@ -45,7 +45,7 @@ def _explain_standard_deviation(evaluation: Evaluation, folds: list[int]) -> Sco
     rows: list[list[StepCell]] = []
     for index, fold in enumerate(folds):
         in_fold = predictions.fold == fold
-        value = evaluation.metric.compute(predictions.predicted[in_fold], predictions.actual[in_fold])
+        value = evaluation.metric.score(predictions.where(in_fold))
         score = given_result(f"turn{index}", (), value)
         scores.append(score)
         rows.append([str(fold + 1), int(in_fold.sum()), score])

@@ -35,7 +35,7 @@ class Report:
     renderer: Renderer | None = None  # without one, nothing is drawn
     project: Project | None = None  # without one, there is no plot
     model_selection_charts: Sequence[Chart] = ()
-    positive_class: str | None = None  # the class that the curves are for
+    scored_class: str | None = None  # the class that scores and curves are for, if not the class of interest
 
     def write(self, output: OutputFile, progress: Progress = ignore_progress) -> None:
         """Write the workbook, with those of the chosen sheets that apply and any that their formulas need."""

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from engine.evaluation.charts import (
     actual_vs_predicted_chart,
-    default_positive_class,
+    calibration_chart,
+    default_curve_class,
     precision_recall_chart,
     roc_chart,
 )
@@ -29,16 +32,21 @@ def write_curves(
     positive_class: str | None,
     model_selection_charts: Sequence[Chart],
 ) -> None:
-    """Write ROC and precision-recall curves, or actual against predicted values, and then the given charts.
+    """Write the curves of a class, or actual against predicted values, and then the given charts.
 
     `evaluations` are keyed by the model's name, and `positive_class` is the class that the curves are for.
     """
     first = next(iter(evaluations.values()))
-    if labels := first.test_predictions.labels:
-        positive_class = positive_class or labels[default_positive_class(first.test_predictions)]
+    if first.test_predictions.labels:
+        positive_class = positive_class or default_curve_class(first)
         charts = [
             roc_chart(evaluations, positive_class),
             precision_recall_chart(evaluations, positive_class),
+            *(
+                [calibration_chart(evaluations, positive_class)]
+                if np.ptp(first.test_predictions.actual)
+                else ()
+            ),
             *model_selection_charts,
         ]
     else:

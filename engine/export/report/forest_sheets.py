@@ -203,5 +203,5 @@ def build_sample_sheet(sheet: Any, estimator: Model) -> DataSheet:
         name = find_unused_name(_("Row"), table.names)
         row_numbers = Column.from_cells(-1, name, cells, ColumnKind.NUMBER, ColumnRole.LABEL, ParseFormat())
         table = replace(table, columns=(row_numbers, *table.columns))
-    sample = replace(data, table=table, split_column=None, holdout=0)
+    sample = replace(data, table=table, split_column=None, holdout=None, test_rows=np.empty(0, np.intp))
     return DataSheet(sheet, {"": replace(estimator, data=sample)})

@@ -6,6 +6,7 @@ from typing import Any
 from engine.data.addresses import cell_address
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.ranking import describe_winner
 from engine.evaluation.scores.catalogue import applicable_scores
 from engine.evaluation.tables import ScoreTable
 from engine.export.xlsx.layout import SheetLayout
@@ -15,7 +16,7 @@ from engine.models.base import Model
 
 # Widths of columns are in characters.
 _NAME_WIDTH = 26
-_SCORE_WIDTH = 11.5
+_SCORE_WIDTH = 10.5
 
 
 def write_comparison(
@@ -37,22 +38,26 @@ def write_comparison(
     ]
     if first.test_predictions.labels:
         introduction.append(
-            _("Precision, recall, F1 and AUC are for “{name}”.", name=positive_class)
+            _("Precision, recall, F1, AUC and AP are for “{name}”.", name=positive_class)
             if positive_class
-            else _("Precision, recall, F1 and AUC are means over the classes.")
+            else _("Precision, recall, F1, AUC and AP are means over the classes.")
         )
     introduction += [
         _("{label}: {value}.", label=score.heading, value=score.title)
-        for score in applicable_scores(first)[1:4]
+        for score in applicable_scores(first)
+        if score.heading != score.title and score.style_name != "seconds"
     ]
     page.put_line(1, join_sentences(*introduction).text(), "muted wrap")
     row = _write_score_table(page, 3, scores) + 1
+    if winner := describe_winner(evaluations):
+        page.put_line(row, winner.text(), "bold wrap")
+        row += 2
     for name, evaluation in evaluations.items():
         model = models[name]
         page.put_line(row, name, "section")
         active_settings = model.settings.describe_active(model.data.schema.task)
         settings = [message("{label}: {value}", label=label, value=value) for label, value in active_settings]
-        warnings = [str(warning) for warning in evaluation.score_warnings]
+        warnings = [str(warning) for warning in evaluation.warnings]
         if pruning_errors := tables.describe_pruning_errors(evaluation):
             warnings.append(pruning_errors)
         for warning in warnings:

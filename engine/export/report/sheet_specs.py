@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.ranking import describe_winner
 from engine.export.renderer import MAX_LEAVES_IN_A_WORKBOOK
 from engine.export.report.calculator_sheet import write_calculator
 from engine.export.report.contents import ReportedModel, ReportSheet
@@ -113,32 +114,26 @@ def _has_tree(report: "Report", entry: ReportedModel) -> bool:
 
 def _write_summary(job: SheetJob) -> None:
     limits = list(dict.fromkeys(map(str, [*job.writer.limits, *job.book.notes()])))
-    best_model_note = _describe_best_model(job.writer.evaluations)
+    best_model_note = describe_winner(job.writer.evaluations)
     write_summary(job.book, job.sheet, job.model, job.entry.evaluation, limits, best_model_note)
-
-
-def _describe_best_model(evaluations: Mapping[str, Evaluation]) -> Message | None:
-    if len(evaluations) < 2:
-        return None
-    name, best = max(evaluations.items(), key=lambda item: item[1].score)
-    return message(
-        "Of the {n} models compared, {model} scores highest: {score}.",
-        n=len(evaluations),
-        model=name,
-        score=best.metric.format_score(best.score),
-    )
 
 
 def _write_comparison(job: SheetJob) -> None:
     report = job.writer.report
     models = {entry.name: entry.model for entry in report.models}
-    write_comparison(job.book, job.sheet, job.writer.evaluations, models, report.positive_class)
+    write_comparison(
+        job.book,
+        job.sheet,
+        job.writer.evaluations,
+        models,
+        report.scored_class or job.model.data.class_of_interest,
+    )
 
 
 def _write_curves(job: SheetJob) -> None:
     report = job.writer.report
     write_curves(
-        job.book, job.sheet, job.writer.evaluations, report.positive_class, report.model_selection_charts
+        job.book, job.sheet, job.writer.evaluations, report.scored_class, report.model_selection_charts
     )
 
 

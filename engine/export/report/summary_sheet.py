@@ -39,7 +39,7 @@ def write_summary(
     page.put_line(1, model.method.description.text(), "muted wrap")
     messages = [
         *([best_model_note] if best_model_note else ()),
-        *(evaluation.score_warnings if evaluation else ()),
+        *(evaluation.warnings if evaluation else ()),
         *_data_warnings(model),
         *collect_model_notes(model, evaluation),
         *limits,
@@ -97,8 +97,14 @@ def _result_entries(model: Model, evaluation: Evaluation | None) -> list[Summary
     metric = evaluation.metric
     style = "percent" if model.classes else "decimals"
     in_target_units = [score for score in applicable_scores(evaluation) if score.style_name == "brief"]
-    scores: list[SummaryEntry] = [
-        (metric.title.text(), evaluation.score, f"{style} bold"),
+    scores: list[SummaryEntry] = []
+    if (lead := evaluation.lead_metric) is not metric:
+        scores += [
+            (lead.title.text(), evaluation.lead_score, "decimals bold"),
+            ("", lead.description.text(), ""),
+        ]
+    scores += [
+        (metric.title.text(), evaluation.score, f"{style} bold" if lead is metric else style),
         *((score.title.text(), score.compute(evaluation), "brief") for score in in_target_units),
         (_("Tested on"), evaluation.title.text(), ""),
         (metric.baseline_title.text(), evaluation.baseline, style),
@@ -124,6 +130,7 @@ def _build_sections(model: Model, evaluation: Evaluation | None) -> list[tuple[s
         (_("Target"), data.schema.target if evaluation else "", ""),
         (_("Count of rows"), data.table.count_column.name if data.table.count_column else "", ""),
         (_("Classes"), ItemList(model.classes, max_items=40).text(), ""),
+        (_("Class of interest"), data.class_of_interest or "", ""),
         (_("Inputs"), ItemList(data.schema.input_names, max_items=70).text(), ""),
     ]
     settings: list[SummaryEntry] = [

@@ -8,6 +8,7 @@ from engine.export.xlsx.workbook import LiveFormula, WorkbookWriter
 from engine.messages import Message, _, message
 from engine.models.base import Model
 from engine.models.mixins import is_estimator, model_graph
+from engine.preprocessing.dataset import Dataset
 from engine.working.conditions import describe_conditions
 from engine.working.diagram import Rule
 
@@ -43,6 +44,8 @@ def write_tree(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes | 
         page.put_line(row, limit.text())
     row += 1
     quality_headings = [_("Right"), _("Accuracy")] if model.classes else [_("Standard deviation")]
+    if name := model.data.class_of_interest:
+        quality_headings = [_("% {name}", name=name), _("× average")]
     for column, title in enumerate(
         [_("Node"), _("If"), _("Then"), _("Rows"), _("Coverage"), *quality_headings]
     ):
@@ -50,7 +53,7 @@ def write_tree(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes | 
     for rule in rules[:_MAX_RULES]:
         row += 1
         page.put(row, 0, rule.node + 1, "boxed left")
-        _write_rule(page, row, rule, len(model.data))
+        _write_rule(page, row, rule, model.data)
     page.write()
     return limits
 
@@ -64,18 +67,21 @@ def write_plot(book: WorkbookWriter, sheet: Any, model: Model, picture: bytes) -
     page.write()
 
 
-def _write_rule(page: SheetLayout, row: int, rule: Rule, training_row_count: int) -> None:
+def _write_rule(page: SheetLayout, row: int, rule: Rule, data: Dataset) -> None:
     def put_count(column: int, count: float) -> None:
         page.put(row, column, count, "boxed" if count.is_integer() else "boxed decimals")
 
     page.put(row, 1, describe_conditions(rule.conditions).text() or _("Always"), "boxed wrap")
     page.put(row, 2, rule.prediction, "boxed left bold " + ("decimals" if rule.correct is None else "wrap"))
     put_count(3, rule.covered)
-    coverage = LiveFormula(f"D{row + 1}/{training_row_count}", rule.covered / training_row_count)
+    coverage = LiveFormula(f"D{row + 1}/{len(data)}", rule.covered / len(data))
     page.put(row, 4, coverage, "boxed percent")
-    if rule.correct is None:
+    if rate := rule.class_rate:
+        page.put(row, 5, rate.share, "boxed percent")
+        page.put(row, 6, rate.lift, "boxed decimals")
+    elif rule.correct is None:
         page.put(row, 5, rule.deviation, "boxed decimals")
-    else:
+    elif rule.covered or not data.class_of_interest:
         put_count(5, rule.correct)
         accuracy = None if rule.accuracy is None else LiveFormula(f"F{row + 1}/D{row + 1}", rule.accuracy)
         page.put(row, 6, accuracy, "boxed percent")

@@ -18,7 +18,7 @@ def dot_text(diagram: TreeDiagram) -> str:
         is_leaf = diagram.is_leaf[node]
         name = diagram.node_ids[node] + 1
         title = diagram.prediction_text(node) if is_leaf else diagram.split_text(node)
-        node_label = _label(title, diagram.size_label(node).text())
+        node_label = _label(title, diagram.caption(node).text())
         style = ", style=rounded" if is_leaf else ""
         lines.append(f"{name} [{node_label}{style}]")
         if node > 0:

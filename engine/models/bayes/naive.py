@@ -26,7 +26,8 @@ from engine.models.common.lessons import build_prediction_lesson
 from engine.models.common.scoring_model import StepBuilders
 from engine.models.common.settings import compute_priors
 from engine.models.mixins import LessonMixin
-from engine.preprocessing.dataset import Dataset, vocabulary_note
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.dataset_notes import vocabulary_note
 from engine.preprocessing.schema import Feature
 from engine.progress import Progress
 from engine.saved_arrays import Saved

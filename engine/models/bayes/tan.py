@@ -25,7 +25,8 @@ from engine.models.common.case import Case
 from engine.models.common.scoring_model import StepBuilders
 from engine.models.common.settings import compute_priors
 from engine.models.mixins import GraphMixin
-from engine.preprocessing.dataset import Dataset, vocabulary_note
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.dataset_notes import vocabulary_note
 from engine.progress import Progress, sub_progress
 from engine.saved_arrays import Saved
 from engine.working.step import LabelledTree, Step

@@ -16,7 +16,8 @@ from engine.models.common.step_parts import (
     make_result,
     make_unpadded_result,
 )
-from engine.preprocessing.dataset import Dataset, vocabulary_note
+from engine.preprocessing.dataset import Dataset
+from engine.preprocessing.dataset_notes import vocabulary_note
 from engine.preprocessing.preprocessor import MAX_ONE_HOT_CATEGORIES, NO_CATEGORY, Preprocessor
 from engine.working.conditions import Condition, Operand, Relation
 from engine.working.expr import (

@@ -45,6 +45,7 @@ def build_diagram(pruned: PrunedTree, snapshot: PruningSnapshot, n_decided: int)
         row_labels=lambda node: label_distinct_rows(data.table, grown.table_rows(node)),
         node_weights=lambda x: np.where(snapshot.is_removed, 0, compute_node_weights(grown, x)),
         held_out_counts=count_held_out if pruned.validation_data or _encode_test_rows(data) else None,
+        class_of_interest=data.class_of_interest,
     )
 
 

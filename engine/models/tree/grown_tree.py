@@ -18,7 +18,7 @@ from engine.models.tree.split import Split
 from engine.models.tree.structure import NodeReason, Tree
 from engine.preprocessing.dataset import Dataset
 from engine.working.conditions import Condition, extend_conditions
-from engine.working.diagram import Rule
+from engine.working.diagram import Rule, compute_class_rate
 
 
 class RandomDraws(Protocol):
@@ -136,6 +136,9 @@ class GrownTree:
                     float(tree.row_counts[node]),
                     correct,
                     self._root_mean_squared_error(node),
+                    compute_class_rate(
+                        tree.counts, node, self.data.schema.classes, self.data.class_of_interest
+                    ),
                 )
             else:
                 branches = zip(tree.children(node), self.split(node).conditions(), strict=True)

@@ -121,7 +121,7 @@ def _describe_node(diagram: TreeDiagram, index: int, is_truncated: bool) -> _Svg
     is_leaf = bool(diagram.is_leaf[index])
     return _SvgNode(
         title=diagram.prediction_text(index) if is_leaf else diagram.split_text(index),
-        size=diagram.size_label(index).text(),
+        size=diagram.caption(index).text(),
         branch=diagram.branch_label(index).text() if index else "",
         is_leaf=is_leaf,
         is_truncated=is_truncated,

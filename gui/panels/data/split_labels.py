@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.arrays import IntArray
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.errors import DataError
-from engine.evaluation.folds import label_rows_by_fold
+from engine.evaluation.folds import Folds
 from engine.messages import Message, _, message
 from gui.state.session import Session
 
@@ -57,7 +57,7 @@ class RowSplitLabels(QObject):
         if self.shows_folds and project.scheme.refits:
             jobs.start(
                 "row parts",
-                lambda progress: label_rows_by_fold(project.scheme, project.build_dataset(), project.seed),
+                lambda progress: Folds(project.scheme, project.build_dataset(), project.seed).label_rows(),
                 self._set_assignment,
                 lambda error: self._set_assignment(None),
             )

@@ -121,7 +121,7 @@ def _summarise(result: TrainingResult) -> str:
     evaluation = result.evaluation
     summary = result.model.summary() if result.model else []
     sizes = [_("{label}: {value}", label=name, value=value) for name, value in summary]
-    score = evaluation.metric.format_score(evaluation.training_score) if evaluation else "…"
+    score = evaluation.lead_metric.format_score(evaluation.lead_training_score) if evaluation else "…"
     lines = ["    ".join(sizes[:2]), *sizes[2:]] if sizes else []
     if not result.is_unsupervised:
         lines.append(_("On the training rows: {score}", score=score))

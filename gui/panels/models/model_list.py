@@ -4,9 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from engine.evaluation.evaluation import no_target_error
-from engine.evaluation.metrics import ACCURACY, R_SQUARED
+from engine.evaluation.metrics import ACCURACY, ROC_AUC, choose_lead_metric
 from engine.messages import _
-from engine.preprocessing.schema import Task, infer_task
 from gui.state.results import TrainingResult
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
@@ -14,6 +13,8 @@ from gui.widgets.factories import plain_tooltip, scaled_font
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MAX_VISIBLE_ROWS = 7
+_LEAD_COLUMN = 1
+_ACCURACY_COLUMN = 2  # shown where AUC leads
 
 
 class ModelList(QTreeWidget):
@@ -21,16 +22,17 @@ class ModelList(QTreeWidget):
         super().__init__()
         self._session = session
         self.setAccessibleName(_("Models"))
-        self.setHeaderLabels([_("Model"), ""])
-        self.headerItem().setTextAlignment(1, _RIGHT)
+        self.setHeaderLabels([_("Model"), "", ACCURACY.title.text()])
         self.setRootIsDecorated(False)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self._baseline = QTreeWidgetItem(self)
         self._baseline.setFlags(Qt.ItemFlag.NoItemFlags)
-        self._baseline.setTextAlignment(1, _RIGHT)
+        for column in (_LEAD_COLUMN, _ACCURACY_COLUMN):
+            self.header().setSectionResizeMode(column, QHeaderView.ResizeMode.ResizeToContents)
+            self.headerItem().setTextAlignment(column, _RIGHT)
+            self._baseline.setTextAlignment(column, _RIGHT)
         self._baseline.setToolTip(
             0, plain_tooltip(_("A guess that ignores the inputs. A useful model beats this."))
         )
@@ -52,9 +54,11 @@ class ModelList(QTreeWidget):
             self.takeTopLevelItem(0)
         while self.topLevelItemCount() - 1 < len(project.specs):
             self.insertTopLevelItem(0, QTreeWidgetItem())
-        baseline = ""
-        metric = ACCURACY if infer_task(project.table) is Task.CLASSIFICATION else R_SQUARED
-        self.headerItem().setText(1, metric.title.text())
+        evaluation = next(iter(self._session.results.evaluations().values()), None)
+        metric = evaluation.lead_metric if evaluation else choose_lead_metric(project.table)
+        self.headerItem().setText(_LEAD_COLUMN, metric.title.text())
+        self.headerItem().setToolTip(_LEAD_COLUMN, plain_tooltip(metric.description.text()))
+        self.setColumnHidden(_ACCURACY_COLUMN, metric is not ROC_AUC)
         self._baseline.setText(0, metric.baseline_title.text())
         for index, spec in enumerate(project.specs):
             result = self._session.results.result_for(spec.id)
@@ -64,10 +68,13 @@ class ModelList(QTreeWidget):
                 self._show_score(item, result)
                 if spec.id == self._session.selection.spec_id:
                     self.setCurrentItem(item)
-            if result.evaluation and not result.is_stale:
-                baseline = metric.format_score(result.evaluation.baseline)
-        self._baseline.setText(1, baseline)
-        for column in (0, 1):
+        self._baseline.setText(
+            _LEAD_COLUMN, metric.format_score(evaluation.lead_baseline) if evaluation else ""
+        )
+        self._baseline.setText(
+            _ACCURACY_COLUMN, ACCURACY.format_score(evaluation.baseline) if evaluation else ""
+        )
+        for column in range(self.columnCount()):
             self._baseline.setForeground(column, current_theme().colour("muted"))
         self.blockSignals(False)
         rows = min(self.topLevelItemCount(), _MAX_VISIBLE_ROWS)
@@ -77,6 +84,7 @@ class ModelList(QTreeWidget):
 
     def _show_score(self, item: QTreeWidgetItem, result: TrainingResult) -> None:
         text = "…"
+        accuracy = ""
         explanation = _("Working it out…")
         if result.error:
             text = "–"
@@ -86,8 +94,10 @@ class ModelList(QTreeWidget):
             explanation = str(no_target_error(result.model.method))
         elif (evaluation := result.evaluation) and not result.is_stale:
             text = evaluation.starred_score()
+            accuracy = ACCURACY.format_score(evaluation.score)
             explanation = _("{label}: {value}", label=_("Tested on"), value=evaluation.title)
-        item.setText(1, text)
-        item.setToolTip(1, plain_tooltip(explanation))
-        item.setTextAlignment(1, _RIGHT)
-        item.setFont(1, scaled_font(self.font(), bold=True))
+        for column, cell_text in ((_LEAD_COLUMN, text), (_ACCURACY_COLUMN, accuracy)):
+            item.setText(column, cell_text)
+            item.setToolTip(column, plain_tooltip(explanation))
+            item.setTextAlignment(column, _RIGHT)
+        item.setFont(_LEAD_COLUMN, scaled_font(self.font(), bold=True))

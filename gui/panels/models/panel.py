@@ -5,10 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QScrollArea
 
+from engine.data.class_balance import count_classes, find_class_of_interest
 from engine.data.column import ColumnRole
 from engine.messages import _
 from engine.models.base import Method
 from engine.models.registry import FAMILIES, METHODS
+from engine.preprocessing.dataset import MAX_CLASSES
 from gui.panels.models.details import ModelDetails
 from gui.panels.models.model_list import ModelList
 from gui.panels.models.validation_combo_box import ValidationComboBox
@@ -36,9 +38,15 @@ class ModelsPanel(QScrollArea):
         self._target = ComboBox(_("Predict"), self._choose_target)
         self._target.setPlaceholderText(_("Choose a column"))
         self._target.setToolTip(plain_tooltip(_("The target: the column that the models learn to predict.")))
-        task_form, form = make_form()
-        for combo_box in (self._target, ValidationComboBox(session)):
-            form.addRow(make_label(combo_box.accessibleName(), "muted"), combo_box)
+        self._classes: list[str] = []
+        self._positive_class = ComboBox(_("Look for"), self._choose_positive_class)
+        self._positive_class.setPlaceholderText(_("All classes"))
+        self._positive_class.setToolTip(
+            plain_tooltip(_("The class of interest, which nodes, rules and scores are about."))
+        )
+        task_form, self._form = make_form()
+        for combo_box in (self._target, self._positive_class, ValidationComboBox(session)):
+            self._form.addRow(make_label(combo_box.accessibleName(), "muted"), combo_box)
 
         method_menu = QMenu(self, toolTipsVisible=True)
         self._method_actions = {
@@ -90,6 +98,12 @@ class ModelsPanel(QScrollArea):
             _("Predict “{name}”", name=name), lambda table: table.with_role(name, ColumnRole.TARGET)
         )
 
+    def _choose_positive_class(self, index: int) -> None:
+        name = self._classes[index]
+        self._session.edit_table(
+            _("Look for “{name}”", name=name), lambda table: table.with_positive_class(name)
+        )
+
     def _add_model(self, method: Method) -> None:
         self._document.edit(
             _("Add {model}", model=method.title), self._document.project.with_model(method.name)
@@ -107,4 +121,10 @@ class ModelsPanel(QScrollArea):
         project = self._document.project
         table = project.table
         self._target.set_items(table.names, table.names.index(table.target.name) if table.target else -1)
+        self._classes = list(count_classes(table))[:MAX_CLASSES]
+        chosen = find_class_of_interest(table)
+        self._positive_class.set_items(
+            self._classes, self._classes.index(chosen) if chosen in self._classes else -1
+        )
+        self._form.setRowVisible(self._positive_class, bool(self._classes))
         self._remove.setEnabled(project.find_spec(self._session.selection.spec_id) is not None)

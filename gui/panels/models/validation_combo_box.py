@@ -6,15 +6,23 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from engine.data.column import ColumnRole
+from engine.data.column import ColumnKind, ColumnRole
 from engine.data.parsing import ParseFormat, normalise_text
 from engine.data.split_column import find_split_column
 from engine.data.table import Table
 from engine.errors import DataError
-from engine.evaluation.scheme import DEFAULT_RESAMPLES, TRAINING_ROWS_SCHEME, ValidationKind, ValidationScheme
+from engine.evaluation.scheme import (
+    DEFAULT_HOLDOUT_SHARE,
+    DEFAULT_RESAMPLES,
+    TRAINING_ROWS_SCHEME,
+    ValidationKind,
+    ValidationScheme,
+)
 from engine.formatting import format_exact
 from engine.messages import _, message
 from engine.preparation.matching import find_unmatched, rename_matched_columns
+from engine.preprocessing.holdout import can_order_rows
+from engine.project.project import Project
 from gui.state.session import Session
 from gui.widgets.factories import ComboBox, plain_tooltip
 from gui.widgets.form_dialog import MAX_SEED, FormDialog
@@ -23,11 +31,12 @@ from gui.widgets.table_picker import pick_table
 
 _COMMON_SCHEMES = (
     *(ValidationScheme(ValidationKind.K_FOLD, folds) for folds in (10, 5, 3)),
-    ValidationScheme(ValidationKind.HOLDOUT, 0.3),
+    ValidationScheme(ValidationKind.HOLDOUT, DEFAULT_HOLDOUT_SHARE),
     ValidationScheme(ValidationKind.LEAVE_ONE_OUT, 0),
     ValidationScheme(ValidationKind.BOOTSTRAP, DEFAULT_RESAMPLES),
     TRAINING_ROWS_SCHEME,
 )
+_MAX_DATES_LISTED = 3
 _K_FOLD_KINDS = (ValidationKind.K_FOLD, ValidationKind.UNSHUFFLED_K_FOLD)
 _KINDS_WITH_A_COUNT = (*_K_FOLD_KINDS, ValidationKind.BOOTSTRAP)
 
@@ -46,6 +55,11 @@ class ValidationComboBox(ComboBox):
         schemes = list(_COMMON_SCHEMES)
         if split_column:
             schemes.append(ValidationScheme.from_split_column(split_column.name))
+        dates = [column.name for column in self._document.table.columns if column.kind is ColumnKind.DATE]
+        schemes += [
+            ValidationScheme(ValidationKind.TIME, DEFAULT_HOLDOUT_SHARE, name)
+            for name in dates[:_MAX_DATES_LISTED]
+        ]
         schemes.append(self._document.project.scheme)
         return list(dict.fromkeys(schemes))
 
@@ -70,9 +84,7 @@ class ValidationComboBox(ComboBox):
         if index == len(schemes):
             pick_table(self.window(), self._session, _("Choose the rows to test on"), self._match_test_table)
         elif index > len(schemes):
-            _ValidationDialog(
-                self.window(), project.scheme, project.seed, lambda chosen: self._apply_scheme(*chosen)
-            )
+            _ValidationDialog(self.window(), project, lambda chosen: self._apply_scheme(*chosen))
         else:
             self._apply_scheme(schemes[index], project.seed)
 
@@ -113,6 +125,8 @@ def _short_title(scheme: ValidationScheme) -> str:
         return _("{n} folds", n=int(scheme.size))
     if scheme == ValidationScheme(ValidationKind.BOOTSTRAP, DEFAULT_RESAMPLES):
         return _("Bootstrap")
+    if scheme.kind is ValidationKind.TIME:
+        return _("Latest by {name}", name=scheme.name)
     return _("Marked rows") if scheme.split_column else Path(scheme.name).name or scheme.title.text()
 
 
@@ -122,8 +136,7 @@ class _ValidationDialog(FormDialog[tuple[ValidationScheme, int]]):
     def __init__(
         self,
         parent: QWidget,
-        current: ValidationScheme,
-        seed: int,
+        project: Project,
         done: Callable[[tuple[ValidationScheme, int]], object],
     ) -> None:
         super().__init__(parent, _("How to test"), _("Apply"), done)
@@ -133,26 +146,32 @@ class _ValidationDialog(FormDialog[tuple[ValidationScheme, int]]):
             ValidationKind.UNSHUFFLED_K_FOLD: _("Folds in the table’s order"),
             ValidationKind.BOOTSTRAP: _("Bootstrap samples"),
         }
+        current = project.scheme
+        ordered = [column for column in project.table.columns if can_order_rows(column)]
+        ordered.sort(key=lambda column: (column.name != current.name, column.kind is not ColumnKind.DATE))
+        self._time_names = [column.name for column in ordered if column.role is not ColumnRole.TARGET]
+        if self._time_names:
+            titles[ValidationKind.TIME] = _("The latest rows")
         if current.kind not in titles:
             titles[current.kind] = current.title.text()
         self._current = current
         self._kinds = list(titles)
         self._kind = self.add_combo_box(_("Way"), list(titles.values()), self._kinds.index(current.kind))
-        if current.holdout >= 1:
-            holdout_text = format_exact(current.holdout)
-        else:
-            holdout_text = f"{format_exact(round(100 * (current.holdout or 0.3), 6))}%"
+        self._time_column = self.add_combo_box(_("By"), self._time_names, 0)
+        size = current.holdout.size if current.holdout else DEFAULT_HOLDOUT_SHARE
+        holdout_text = format_exact(size) if size >= 1 else f"{format_exact(round(100 * size, 6))}%"
         self._holdout = self.add_line_edit(_("Rows held out"), holdout_text)
         self._holdout.setToolTip(_("A number of rows, or a share such as 30%."))
         self._count = self.add_spin_box(
             _("How many"), 1, 10_000, int(current.size) if current.refits and current.size else 10
         )
-        self._seed = self.add_spin_box(_("Seed"), 0, MAX_SEED, min(seed, MAX_SEED))
+        self._seed = self.add_spin_box(_("Seed"), 0, MAX_SEED, min(project.seed, MAX_SEED))
         self.lay_out_and_open()
 
     def update_preview(self) -> None:
         kind = self._kinds[self._kind.currentIndex()]
-        self.form.setRowVisible(self._holdout, kind is ValidationKind.HOLDOUT)
+        self.form.setRowVisible(self._time_column, kind is ValidationKind.TIME)
+        self.form.setRowVisible(self._holdout, kind in (ValidationKind.HOLDOUT, ValidationKind.TIME))
         self.form.setRowVisible(self._count, kind in _KINDS_WITH_A_COUNT)
         self.build_value()
 
@@ -164,6 +183,10 @@ class _ValidationDialog(FormDialog[tuple[ValidationScheme, int]]):
         count = self._count.value()
         if kind is ValidationKind.HOLDOUT:
             return ValidationScheme(kind, self._parse_holdout())
+        if kind is ValidationKind.TIME and self._time_names:
+            return ValidationScheme(
+                kind, self._parse_holdout(), self._time_names[self._time_column.currentIndex()]
+            )
         if kind in _K_FOLD_KINDS and count < 2:
             raise DataError(message("One fold leaves nothing to train on."), message("Give two or more."))
         return ValidationScheme(kind, count) if kind in _KINDS_WITH_A_COUNT else self._current

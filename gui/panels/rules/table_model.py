@@ -11,7 +11,7 @@ from engine.formatting import format_percent, format_row_count, format_significa
 from engine.messages import _
 from engine.models.base import Model
 from engine.working.conditions import describe_conditions
-from engine.working.diagram import Rule
+from engine.working.diagram import Rule, format_lift
 from gui.theme.colours import class_colour, normalise_to_range, sequential_colour
 from gui.widgets.factories import plain_tooltip
 
@@ -31,21 +31,29 @@ class _RuleColumn:
     text: Callable[[Any], str]
 
 
-def _build_columns(model: Model) -> list[_RuleColumn]:
-    if model.classes:
-        quality = _RuleColumn(
-            _("Accuracy"),
-            _("The share of its rows that it gets right."),
-            lambda rule: rule.accuracy,
+def _build_quality_columns(model: Model) -> list[_RuleColumn]:
+    if name := model.data.class_of_interest:
+        share = _RuleColumn(
+            _("% {name}", name=name),
+            _("The share of its rows that are “{name}”.", name=name),
+            lambda rule: rule.class_rate and rule.class_rate.share,
             format_percent,
         )
-    else:
-        quality = _RuleColumn(
-            _("Deviation"),
-            _("The standard deviation of its rows."),
-            lambda rule: rule.deviation,
-            format_significant,
+        lift = _RuleColumn(
+            _("× average"),
+            _("How many times that share is the share among all training rows."),
+            lambda rule: rule.class_rate and rule.class_rate.lift,
+            format_lift,
         )
+        return [share, lift]
+    if model.classes:
+        purpose = _("The share of its rows that it gets right.")
+        return [_RuleColumn(_("Accuracy"), purpose, lambda rule: rule.accuracy, format_percent)]
+    purpose = _("The standard deviation of its rows.")
+    return [_RuleColumn(_("Deviation"), purpose, lambda rule: rule.deviation, format_significant)]
+
+
+def _build_columns(model: Model) -> list[_RuleColumn]:
     return [
         _RuleColumn(_("Node"), _("The leaf that the rule stands for."), lambda rule: rule.node + 1, str),
         _RuleColumn(
@@ -72,7 +80,7 @@ def _build_columns(model: Model) -> list[_RuleColumn]:
             lambda rule: rule.covered / len(model.data),
             format_percent,
         ),
-        quality,
+        *_build_quality_columns(model),
     ]
 
 

@@ -1,34 +1,28 @@
 """The pages of the Scores panel that hold a chart."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
 from engine.arrays import FloatArray
-from engine.errors import DataError
-from engine.evaluation import charts, model_selection
+from engine.evaluation import charts
 from engine.evaluation.curves import ThresholdSweep
 from engine.evaluation.evaluation import Evaluation
-from engine.evaluation.model_selection import ValidationCurve
-from engine.evaluation.scheme import ValidationKind
-from engine.formatting import format_exact, format_rounded, format_significant
-from engine.messages import _, format_argument, join_sentences
-from engine.models.base import Model
-from engine.progress import Progress
+from engine.evaluation.scores.catalogue import CALIBRATION
+from engine.formatting import format_exact, format_rounded
+from engine.messages import _, format_argument
 from engine.working.chart import Chart
 from gui.panels.scores.table_pages import ScoresPage
 from gui.plotting.chart_view import ChartView
+from gui.state.selection import ScoreReference
 from gui.state.session import Session
 from gui.widgets.clipboard import copy_table
 from gui.widgets.factories import (
     STRETCH,
-    ComboBox,
     hbox,
-    make_button,
     make_label,
     make_link_button,
     set_vbox_layout,
@@ -37,7 +31,9 @@ from gui.widgets.factories import (
 _SLIDER_STEPS = 100
 
 
-class _ChartPage(ScoresPage):
+class ChartPage(ScoresPage):
+    """A page with a chart, a row of controls and a caption."""
+
     def __init__(self, session: Session, title: str, *controls: QWidget | None) -> None:
         super().__init__(session)
         self.title = title
@@ -45,6 +41,13 @@ class _ChartPage(ScoresPage):
         self.caption = make_label(style_name="muted", wraps=True)
         self.controls = hbox(*controls, margins=(8, 0))
         set_vbox_layout(self, self.view, self.controls, hbox(self.caption, margins=(8, 4)), grows=self.view)
+
+    def choose_class(self, evaluation: Evaluation) -> str:
+        """Return the class that a chart of one class against the rest is for."""
+        chosen = self.session.scored_class
+        return (
+            chosen if chosen in evaluation.test_predictions.labels else charts.default_curve_class(evaluation)
+        )
 
     def copy(self) -> None:
         if chart := self.view.chart:
@@ -60,7 +63,7 @@ class _ChartPage(ScoresPage):
             copy_table([(_("Line"), chart.x_label.text(), chart.y_label.text()), *rows])
 
 
-class ActualVsPredictedPage(_ChartPage):
+class ActualVsPredictedPage(ChartPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("Actual and predicted"))
 
@@ -69,10 +72,42 @@ class ActualVsPredictedPage(_ChartPage):
         self.caption.setText(_("Tested on: {test}.", test=evaluations[name].title))
 
 
-class ThresholdCurvePage(_ChartPage):
+class CalibrationPage(ChartPage):
+    """Shows how well each model's probabilities match the shares that they stand for."""
+
+    uses_scored_class = True
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            session,
+            _("Calibration"),
+            make_link_button(_("Show the working"), lambda: self._explain()),
+            STRETCH,
+        )
+        self._positive_class = ""
+
+    def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
+        self._positive_class = self.choose_class(evaluations[name])
+        self.start_job(
+            partial(charts.calibration_chart, evaluations, self._positive_class), self.view.show_chart
+        )
+        self.caption.setText(
+            _(
+                "On the dashed line, the probabilities mean what they say: "
+                "of the rows given 30%, 30% have the class."
+            )
+            if evaluations[name].has_probabilities
+            else _("{model} gives scores, and no true probabilities, so it has no line.", model=name)
+        )
+
+    def _explain(self) -> None:
+        self.selection.explain(ScoreReference(CALIBRATION.key, self._positive_class))
+
+
+class ThresholdCurvePage(ChartPage):
     """Shows every model's ROC or precision–recall curve, and a threshold along the selected one's."""
 
-    uses_positive_class = True
+    uses_scored_class = True
 
     def __init__(self, session: Session, is_roc: bool) -> None:
         self._slider = QSlider(Qt.Orientation.Horizontal)
@@ -90,16 +125,12 @@ class ThresholdCurvePage(_ChartPage):
 
     def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
         predictions = evaluations[name].test_predictions
-        positive_class = self.session.positive_class
+        positive_class = self.choose_class(evaluations[name])
 
         def work() -> tuple[Chart, ThresholdSweep]:
-            if positive_class in predictions.labels:
-                positive_index = predictions.labels.index(positive_class)
-            else:
-                positive_index = charts.default_positive_class(predictions)
             build_chart = charts.roc_chart if self._is_roc else charts.precision_recall_chart
-            chart = build_chart(evaluations, predictions.labels[positive_index])
-            return chart, ThresholdSweep.from_predictions(predictions, positive_index)
+            sweep = ThresholdSweep.from_predictions(predictions, predictions.labels.index(positive_class))
+            return build_chart(evaluations, positive_class), sweep
 
         def show(result: tuple[Chart, ThresholdSweep]) -> None:
             chart, sweep = result
@@ -154,145 +185,3 @@ class ThresholdCurvePage(_ChartPage):
                 recall=format_rounded(sweep.recall[index], 3),
             )
         )
-
-
-class _ModelSelectionPage(_ChartPage):
-    """A page that trains many models, so it runs only while visible and caches its results by model."""
-
-    def __init__(self, session: Session, title: str, *controls: QWidget) -> None:
-        self._retry = make_link_button(_("Try again"), lambda: self.compute())
-        super().__init__(session, title, *controls, self._retry, STRETCH)
-        self._running: tuple[Model, str] | None = None  # the model and key of the job under way
-        self._retry.hide()
-
-    def refresh(self, name: str, evaluations: Mapping[str, Evaluation]) -> None:
-        self.compute()
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        self._running = None
-        self.session.jobs.discard((_ModelSelectionPage, self.title))
-
-    def compute(self) -> None:
-        """Start what the page shows for the selected model, with `start_cached_job`."""
-        raise NotImplementedError
-
-    def show_result(self, result: Chart | ValidationCurve | None) -> None:
-        """Show a finished result, or clear the page for None."""
-        raise NotImplementedError
-
-    def start_cached_job(
-        self, model: Model, key: str, work: Callable[[Progress], Chart | ValidationCurve], status: str
-    ) -> None:
-        """Show the result cached under the model and `key`, or start `work` and show `status` meanwhile."""
-        cache = self.session.results.model_selection_cache.setdefault(model, {})
-
-        def done(result: Chart | ValidationCurve) -> None:
-            cache[key] = result
-            self._running = None
-            self.show_result(result)
-
-        def failed(error: DataError) -> None:
-            self._running = None
-            self._retry.show()
-            self.caption.setText(str(error))
-
-        self._retry.hide()
-        if key in cache:
-            self.session.jobs.discard((_ModelSelectionPage, self.title))
-            done(cache[key])
-        elif self._running != (model, key):
-            self._running = (model, key)
-            self.show_result(None)
-            self.caption.setText(status)
-            self.session.jobs.start((_ModelSelectionPage, self.title), work, done, failed, status)
-
-
-class LearningCurvePage(_ModelSelectionPage):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, _("Learning"))
-
-    def compute(self) -> None:
-        if model := self.selection.model:
-            self.start_cached_job(
-                model,
-                "",
-                partial(model_selection.compute_learning_curve, model),
-                _("Training on ever more rows…"),
-            )
-
-    def show_result(self, result: Chart | ValidationCurve | None) -> None:
-        self.view.show_chart(result if isinstance(result, Chart) else None)
-        self.caption.setText(_("If the solid line still falls at the right, more rows would help."))
-
-
-class TuningPage(_ModelSelectionPage):
-    """Shows the validation curve of one setting, and lets the user adopt one of its values."""
-
-    def __init__(self, session: Session) -> None:
-        self._setting = ComboBox(_("Setting"), lambda _index: self.compute())
-        self._use_button = make_button("", lambda: self._use_marked_value())
-        self._setting.setMinimumContentsLength(12)
-        super().__init__(
-            session, _("Tune"), make_label(_("Setting"), "muted"), self._setting, self._use_button
-        )
-        self._curve: ValidationCurve | None = None
-        self._marked_index = 0
-        self.view.on_pick(lambda x, _y: self._mark_value(round(x)))
-
-    def compute(self) -> None:
-        if (model := self.selection.model) is None:
-            return
-        names = model_selection.tunable_settings(model)
-        declarations = model.settings.declarations()
-        index = min(max(self._setting.currentIndex(), 0), len(names) - 1)
-        self._setting.set_items([declarations[name].label.text() for name in names], index)
-        if names:
-            self.start_cached_job(
-                model,
-                names[index],
-                partial(model_selection.compute_validation_curve, model, names[index]),
-                _("Trying each value…"),
-            )
-        else:
-            self.show_result(None)
-            self.caption.setText(_("This method has no setting to tune."))
-
-    def show_result(self, result: Chart | ValidationCurve | None) -> None:
-        self._curve = result if isinstance(result, ValidationCurve) else None
-        self._use_button.setVisible(self._curve is not None)
-        self.view.show_chart(self._curve.chart if self._curve else None)
-        if self._curve:
-            self._mark_value(self._curve.best_index)
-            curve = self._curve
-            scheme = self.session.document.project.scheme
-            best = _(
-                "The least error is {error}, at {value}.",
-                error=format_significant(curve.errors.min()),
-                value=curve.chart.x_categories[curve.best_index],
-            )
-            if scheme.refits or scheme.kind is ValidationKind.TRAINING:
-                advice = _("For a score that the tuning cannot flatter, test on rows that are held out.")
-            else:
-                advice = _("The test rows had no say in this.")
-            self.caption.setText(join_sentences(best, advice).text())
-
-    def _mark_value(self, index: int) -> None:
-        if curve := self._curve:
-            index = min(max(index, 0), len(curve.values) - 1)
-            self._marked_index = index
-            self.view.show_marker(index, curve.errors[index])
-            value = curve.chart.x_categories[index]
-            self._use_button.setText(
-                _("Use the best: {value}", value=value)
-                if index == curve.best_index
-                else _("Use {value}", value=value)
-            )
-
-    def _use_marked_value(self) -> None:
-        curve = self._curve
-        spec = self.session.document.project.find_spec(self.selection.spec_id)
-        if curve and spec:
-            settings = spec.settings.with_values({curve.setting_name: curve.values[self._marked_index]})
-            self.session.change_settings(
-                _("Change “{setting}”", setting=self._setting.currentText()), settings
-            )

@@ -4,15 +4,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engine.data.class_balance import find_class_of_interest
 from engine.messages import _
 from engine.preprocessing.dataset import MAX_CLASSES
 from engine.preprocessing.schema import Task, infer_task
 from gui.panels.scores.chart_pages import (
     ActualVsPredictedPage,
-    LearningCurvePage,
+    CalibrationPage,
     ThresholdCurvePage,
-    TuningPage,
 )
+from gui.panels.scores.model_selection_pages import LearningCurvePage, TuningPage
 from gui.panels.scores.table_pages import ComparisonPage, ConfusionMatrixPage, PerClassPage, ScoresPage
 from gui.state.session import Session
 from gui.widgets.factories import (
@@ -43,6 +44,7 @@ class ScoresPanel(QWidget):
                 ConfusionMatrixPage(session),
                 PerClassPage(session),
                 *curves,
+                CalibrationPage(session),
                 learning,
                 tune,
             ],
@@ -56,6 +58,7 @@ class ScoresPanel(QWidget):
         for page in dict.fromkeys(page for pages in self._pages_by_task.values() for page in pages):
             self._stack.addWidget(page)
         self._classes: list[str] = []
+        self._class_of_interest: str | None = None
         self._class_box = ComboBox(_("Scores for"), self._choose_class)
         self._class_box.setMinimumContentsLength(16)
         self._class_row = hbox(make_label(_("Scores for"), "muted"), self._class_box, STRETCH, margins=(8, 3))
@@ -75,7 +78,7 @@ class ScoresPanel(QWidget):
         self._refresh()
 
     def _choose_class(self, index: int) -> None:
-        self._session.positive_class = self._classes[index - 1] if index else None
+        self._session.scored_class = self._classes[index - 1] if index else None
         self._refresh()
 
     def _copy_page(self) -> None:
@@ -89,8 +92,9 @@ class ScoresPanel(QWidget):
         project = session.document.project
         result = session.selection.result
         self._classes = list(project.table.target.categories[:MAX_CLASSES]) if project.table.target else []
-        if session.positive_class not in self._classes:
-            session.positive_class = None
+        class_of_interest = find_class_of_interest(project.table)
+        if class_of_interest != self._class_of_interest or session.scored_class not in (None, *self._classes):
+            self._class_of_interest = session.scored_class = class_of_interest
         if not self.isVisible() or (result.is_stale and self.current_page):  # the frame dims what is stale
             return
         pages = self._pages_by_task[infer_task(project.table)]
@@ -99,9 +103,9 @@ class ScoresPanel(QWidget):
         page = pages[self._tabs.currentIndex()]
         self._class_box.set_items(
             [_("The mean of all classes") if page is pages[0] else _("A rare class"), *self._classes],
-            self._classes.index(session.positive_class) + 1 if session.positive_class else 0,
+            self._classes.index(session.scored_class) + 1 if session.scored_class else 0,
         )
-        self._class_row.setVisible(page.uses_positive_class and bool(self._classes))
+        self._class_row.setVisible(page.uses_scored_class and bool(self._classes))
         self._copy.setEnabled(result.is_ready)
         self._stack.setCurrentWidget(page if result.is_ready else self._status)
         self._status.setText(str(result.error or _("Testing…")))

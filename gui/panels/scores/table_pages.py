@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 
 from engine.evaluation import tables
 from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.ranking import describe_winner
 from engine.evaluation.scheme import ValidationKind
 from engine.evaluation.scores.catalogue import PER_CLASS_SCORES, applicable_scores
 from engine.evaluation.tables import ScoreTable
-from engine.messages import ItemList, _, counted, join_sentences, message
+from engine.messages import ItemList, Message, _, counted, join_sentences, message
 from gui.state.selection import ScoreReference
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
@@ -32,10 +33,10 @@ _MAX_WARNINGS = 3
 
 
 class ScoresPage(QWidget):
-    """One tab of the Scores panel. `uses_positive_class` says whether the choice of class applies to it."""
+    """One tab of the Scores panel. `uses_scored_class` says whether the choice of class applies to it."""
 
     title = ""
-    uses_positive_class = False
+    uses_scored_class = False
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -76,7 +77,7 @@ class _TablePage(ScoresPage):
 class ComparisonPage(_TablePage):
     """Compares the scores of all models with each other and with the baseline."""
 
-    uses_positive_class = True
+    uses_scored_class = True
 
     def __init__(self, session: Session) -> None:
         self._warnings = make_label(style_name="fault", wraps=True, scale=0.92)
@@ -84,9 +85,11 @@ class ComparisonPage(_TablePage):
         self._show_folds = make_link_button(
             _("Show which rows went where"), session.show_folds_requested.emit
         )
+        self._winner = make_label(wraps=True)
         super().__init__(
             session,
             _("Compare"),
+            hbox(self._winner, margins=(8, 2)),
             hbox(self._warnings, margins=(8, 2)),
             hbox(self._train_all, self._show_folds, STRETCH, margins=(8, 2)),
         )
@@ -104,7 +107,11 @@ class ComparisonPage(_TablePage):
         self._model_name = name
         sort_score = dict(enumerate(scores, 1)).get(self.table.sort_column or 0)
 
-        def show(score_table: ScoreTable) -> None:
+        def show(result: tuple[ScoreTable, Message | None]) -> None:
+            score_table, winner = result
+            self._winner.setText(str(winner or ""))
+            self._winner.setVisible(winner is not None)
+
             def background(row: int, column: int) -> QColor | None:
                 is_best = column > 0 and score_table.rows[row][column - 1].is_best
                 return current_theme().colour("tint") if is_best else None
@@ -113,17 +120,18 @@ class ComparisonPage(_TablePage):
                 score_table.texts(), background, ["", *(score.title.text() for score in scores)]
             )
 
-        positive_class = self.session.positive_class
+        positive_class = self.session.scored_class
 
-        def compare() -> ScoreTable:
+        def compare() -> tuple[ScoreTable, Message | None]:
             ordered = (
                 tables.sort_best_first(evaluations, sort_score, positive_class) if sort_score else evaluations
             )
-            return tables.comparison_table(ordered, positive_class)
+            return tables.comparison_table(ordered, positive_class), describe_winner(evaluations)
 
         self.start_job(compare, show)
         selected_first = {name: selected} | dict(evaluations)
-        warnings = [
+        warnings = [str(selected.leak_warning)] if selected.leak_warning else []
+        warnings += [
             _("{label}: {value}", label=model_name, value=warning)
             for model_name, evaluation in selected_first.items()
             for warning in evaluation.score_warnings
@@ -144,6 +152,7 @@ class ComparisonPage(_TablePage):
             _("A row counts once for each sample that left it out.")
             if selected.validation_kind is ValidationKind.BOOTSTRAP
             else None,
+            selected.lead_metric.description if selected.lead_metric is not selected.metric else None,
             tables.describe_pruning_errors(selected),
             _("Click a score for its working, or a heading to sort."),
         ]
@@ -163,7 +172,7 @@ class ComparisonPage(_TablePage):
                 self.selection.select_model(spec.id)
         if column:
             self.selection.explain(
-                ScoreReference(self._score_keys[column - 1], self.session.positive_class, is_baseline)
+                ScoreReference(self._score_keys[column - 1], self.session.scored_class, is_baseline)
             )
 
 

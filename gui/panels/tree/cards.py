@@ -73,6 +73,10 @@ def node_card(diagram: TreeDiagram, node: int, held_out: HeldOutCounts | None) -
         TextBlock.wrapped(title, pixel_font(14, bold=True)),
         TextBlock.wrapped(diagram.size_label(node).text(), pixel_font(12)),
     ]
+    if rate := diagram.class_rate(node):
+        lines.append(TextBlock.wrapped(rate.share_label().text(), pixel_font(12, bold=is_leaf)))
+        if is_leaf and node:
+            lines.append(TextBlock.wrapped(rate.lift_label().text(), pixel_font(12), "muted"))
     if not (is_leaf or diagram.classes):
         lines.append(TextBlock.wrapped(f"≈ {diagram.prediction_text(node)}", pixel_font(12)))
     if is_leaf and 0 < diagram.counts[node].sum() <= _MAX_ROWS_LISTED:
@@ -99,6 +103,8 @@ def node_tooltip(diagram: TreeDiagram, node: int) -> str:
             _("{name}: {count}", name=name, count=format_row_count(count)) for name, count in counts if count
         ]
         lines += texts[:_MAX_CLASSES_IN_TOOLTIP]
+        if node and (rate := diagram.class_rate(node)):
+            lines.append(rate.describe().text())
     else:
         lines.append(_("It predicts {value}.", value=diagram.prediction_text(node)))
     if diagram.is_pruned_away[node]:

@@ -174,7 +174,7 @@ class Exporter(QObject):
             renderer=QtRenderer(self._plot_options()),
             project=project,
             model_selection_charts=[] if is_stale else self._model_selection_charts(),
-            positive_class=session.positive_class,
+            scored_class=session.scored_class,
         )
 
         def write(selected_model: Model, output: OutputFile, progress: Progress) -> None:

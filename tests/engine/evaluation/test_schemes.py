@@ -8,7 +8,7 @@ import pytest
 import engine
 from engine.data.edits import set_cell_texts
 from engine.evaluation import model_selection
-from engine.evaluation.folds import make_folds
+from engine.evaluation.folds import Folds
 from engine.evaluation.scheme import ValidationScheme
 from engine.preprocessing.sampling import out_of_bag_probability
 from engine.progress import ignore_progress
@@ -48,14 +48,14 @@ def test_the_books_holdout():
 
 def test_the_books_folds():
     given = case("kfold-unshuffled")
-    turns = make_folds(ValidationScheme.parse("blocks:10"), counting(given["input"]["n"]).data, 0)
+    turns = Folds(ValidationScheme.parse("blocks:10"), counting(given["input"]["n"]).data, 0)
     assert [(turn.test_rows + 1).tolist() for turn in turns] == given["expected"]["test_rows"]
 
 
 def test_the_books_bootstrap():
     given = case("bootstrap-left-out")
     for rows, chance in zip(given["input"]["n"], given["expected"]["left_out_probability"], strict=True):
-        turns = list(make_folds(ValidationScheme.parse("bootstrap:2000"), counting(rows).data, 0))
+        turns = list(Folds(ValidationScheme.parse("bootstrap:2000"), counting(rows).data, 0))
         assert out_of_bag_probability(rows) == pytest.approx(chance)
         assert np.mean([len(turn.test_rows) for turn in turns]) / rows == pytest.approx(chance, abs=0.01)
         assert all(set(turn.test_rows) == set(range(rows)) - set(turn.training_rows) for turn in turns)

@@ -85,7 +85,7 @@ def test_a_class_that_is_never_predicted_has_no_precision():
 
 
 def cautions(table, test="cv:5"):
-    return " ".join(map(str, engine.evaluate(engine.train(table, "cart"), test).score_warnings))
+    return " ".join(map(str, engine.evaluate(engine.train(table, "cart"), test).warnings))
 
 
 def test_cautions():
@@ -94,6 +94,6 @@ def test_cautions():
     assert "no better than guessing" in cautions(table_of(x=x, y=y))
     assert "overfitted" in cautions(table_of(x=x, y=y))
     refund = [0 if answer == "a" else 10 + each for each, answer in zip(x, y, strict=True)]
-    assert "“refund” alone gives the answer away" in cautions(table_of(x=x, refund=refund, y=y))
-    assert "“code” alone gives" in cautions(table_of(x=x, code=[answer * 2 for answer in y], y=y))
+    assert "“refund” alone nearly gives the answer away" in cautions(table_of(x=x, refund=refund, y=y))
+    assert "“code” alone nearly gives" in cautions(table_of(x=x, code=[answer * 2 for answer in y], y=y))
     assert cautions(example("iris")) == cautions(example("votes")) == ""

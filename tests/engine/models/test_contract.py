@@ -1,7 +1,6 @@
 """Registering a method signs it up for all of these."""
 
 import re
-from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -102,7 +101,7 @@ def test_regions_are_the_models_own_predictions(method, name, across, up):
 
 def test_settings_survive_being_typed(method):
     defaults = METHODS[method].defaults
-    typed = {name: "[]" if value == () else str(value) for name, value in asdict(defaults).items()}
+    typed = {name: "[]" if value == () else str(value) for name, value in defaults.to_json().items()}
     assert defaults.with_values(typed) == defaults
 
 

@@ -10,7 +10,7 @@ from engine.classroom.exercise import build_exercises
 from engine.classroom.handout import build_handout
 from engine.classroom.variants import generate_variants
 from engine.data.edits import set_cell_texts
-from engine.evaluation.folds import label_rows_by_fold
+from engine.evaluation.folds import Folds
 from engine.evaluation.model_selection import compute_learning_curve, compute_validation_curve
 from engine.evaluation.scheme import ValidationScheme
 from engine.evaluation.scores.catalogue import applicable_scores
@@ -148,7 +148,7 @@ def test_the_oddest_rows_are_named_by_their_place_in_the_table(pair):
 
 
 def test_a_row_whose_copies_are_in_several_folds_says_so():
-    labels, codes = label_rows_by_fold(ValidationScheme(), engine.train(counts_only(), "id3").data, 0)
+    labels, codes = Folds(ValidationScheme(), engine.train(counts_only(), "id3").data, 0).label_rows()
     assert str(labels[codes[0]]) == "several folds"
     assert str(labels[codes[5]]).startswith("fold ")
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import engine
-from engine.evaluation.folds import make_folds
+from engine.evaluation.folds import Folds
 from engine.evaluation.scheme import ValidationScheme
 from engine.models.mixins import model_graph
 from engine.preprocessing.dataset import build_dataset
@@ -224,7 +224,7 @@ def test_holdout(case):
 def test_kfold(case):
     rows = case["input"]["n"]
     data = build_dataset(table_of(x=range(rows), y=["a", "b"] * (rows // 2)))
-    turns = make_folds(ValidationScheme.parse(f"blocks:{case['settings']['folds']}"), data, seed=0)
+    turns = Folds(ValidationScheme.parse(f"blocks:{case['settings']['folds']}"), data, seed=0)
     assert [(turn.test_rows + 1).tolist() for turn in turns] == case["expected"]["test_rows"]
 
 

@@ -122,7 +122,7 @@ def _cross_validate(
     Each tree is represented by the fold's tree at the geometric middle of its range of α.
     """
     typical_alpha = np.append(np.sqrt(alpha[:-1]) * np.sqrt(alpha[1:]), np.inf)
-    n_folds = min(settings.pruning_folds, len(data))
+    n_folds = min(settings.pruning_folds, max(data.group_count, 2))
     fold_of_row = data.assign_folds(n_folds, data.seed)
     losses = []
     for fold in range(n_folds):
