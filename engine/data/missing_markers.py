@@ -9,7 +9,7 @@ from engine.data.parsing import TRUTH_VALUES, normalise_text, trim_text
 
 # These mean missing in any column. "NA" and "None" do not: they name a market and a kind of collateral.
 _UNIVERSAL_MARKERS = ("?", "n/a", "#n/a", "null", "nan", "<na>", "\\n", "(blank)")
-_NAMES_LIKE_MARKERS = ("Nan", "Null")  # a province and a surname; programs write NaN, nan, NULL and null
+NAMES_LIKE_MARKERS = ("Nan", "Null")  # a province and a surname; programs write NaN, nan, NULL and null
 _DASHES = ("-", "--", "–", "—", "——", "/", ".")
 _EXCEL_ERRORS = (
     *("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!"),
@@ -21,7 +21,7 @@ MISSING_NUMBER_WORDS = (
     *("inf", "-inf", "+inf", "infinity", "-infinity"),
     *("无", "未知", "缺失", "不详", "暂无", "缺考"),
 )
-_SENTINELS = frozenset(
+SENTINELS = frozenset(
     sign * value for sign in (-1, 1) for value in (999, 999.9, 999.99, 9999, 9999.9, 99999, 999999, 9999999)
 ) | {-99, -99.9, -99.99}
 _SENTINEL_DISTANCE = 8  # a sentinel is this many times as large as any measurement: 999 beside an age of 120
@@ -30,7 +30,7 @@ _MIN_MEASURED_VALUES = 3
 
 def find_missing_markers(texts: Iterable[str]) -> frozenset[str]:
     """Return those of the texts that stand for a missing value in a column of any kind."""
-    short = {trim_text(text) for text in texts if len(text) < 16}.difference(_NAMES_LIKE_MARKERS)
+    short = {trim_text(text) for text in texts if len(text) < 16}.difference(NAMES_LIKE_MARKERS)
     markers = {
         text for text in short if normalise_text(text).lower() in _UNIVERSAL_MARKERS or is_excel_error(text)
     }
@@ -65,7 +65,7 @@ def is_na_a_code(categories: Collection[str]) -> bool:
 def find_sentinels(values: FloatArray) -> frozenset[float]:
     """Return the extreme values, such as -999, that stand for missing ones among these measurements."""
     extremes = {float(reduce(values, initial=np.nan)) for reduce in (np.fmin.reduce, np.fmax.reduce)}
-    candidates = extremes & _SENTINELS
+    candidates = extremes & SENTINELS
     if not candidates:
         return frozenset()
     measured = np.unique(values[~np.isnan(values) & ~np.isin(values, list(candidates))])
@@ -76,7 +76,7 @@ def find_sentinels(values: FloatArray) -> frozenset[float]:
 
 def is_sentinel(value: float, measured: FloatArray, count: int) -> bool:
     """Return whether a value that occurs `count` times is no measurement like the `measured` ones."""
-    if value not in _SENTINELS or not len(measured):
+    if value not in SENTINELS or not len(measured):
         return False
     if value < 0 <= measured.min():
         return True

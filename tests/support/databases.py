@@ -1,6 +1,7 @@
 """Real databases to run exported SQL in. The servers listen only on a socket in a temporary folder."""
 
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -14,6 +15,8 @@ from tempfile import TemporaryDirectory
 import psycopg
 import pymysql
 import pytest
+import sqlglot
+from sqlglot import expressions
 
 
 def selected(expression, columns):
@@ -70,6 +73,49 @@ class Database:
 def sqlite():
     with closing(sqlite3.connect(":memory:")) as connection:
         yield Database(connection, '"', "?", "TEXT")
+
+
+def selected_as_sql_server(expression, columns):
+    """There is no SQL Server to run it in, so it is parsed as T-SQL and run in SQLite after translation."""
+    query = sqlglot.parse_one(expression, "tsql").this
+    assert max(map(_case_depth, query.find_all(expressions.Case))) <= 10
+    assert "LIMIT" not in expression
+    literals = re.findall(r"(N?)'((?:[^']|'')*)'", expression)
+    assert all(prefix == "N" for prefix, text in literals if not text.isascii())
+    # What SQLite lacks or does otherwise becomes a call of a Python function.
+    calls = {expressions.TryCast: "try_float", expressions.NumberToStr: "g15", expressions.Convert: "as_text"}
+    for node in reversed(list(query.find_all(*calls))):
+        argument = node.expression if isinstance(node, expressions.Convert) else node.this
+        node.replace(expressions.Anonymous(this=calls[type(node)], expressions=[argument]))
+    first = query.find(expressions.From, bfs=True).this.this
+    stages = [f"s0 AS ({first.sql('sqlite')} LIMIT 1 OFFSET 0)"]
+    for number, join in enumerate(query.args.get("joins") or []):
+        values = ", ".join(value.sql("sqlite") for value in join.find(expressions.Select).expressions)
+        stages.append(f"s{number + 1} AS (SELECT *, {values} FROM s{number} LIMIT 1 OFFSET 0)")
+    result = query.expressions[0].sql("sqlite")
+    translated = f"(WITH {', '.join(stages)} SELECT {result} FROM s{len(stages) - 1})"
+    with sqlite() as database:
+        connection = database.connection
+        connection.create_collation("Latin1_General_BIN2", lambda a, b: (a > b) - (a < b))
+        connection.create_function("try_float", 1, _try_float)
+        connection.create_function("g15", 1, lambda number: None if number is None else f"{number:.15g}")
+        connection.create_function("concat", -1, lambda *texts: "".join(text or "" for text in texts))
+        connection.create_function("as_text", 1, lambda text: text)
+        return database.select(re.sub(r"\bN'", "'", translated), columns)
+
+
+def _try_float(value):
+    with suppress(TypeError, ValueError):
+        return float(value) if not str(value).strip("+-").isalpha() else None
+    return None
+
+
+def _case_depth(node):
+    depth = 0
+    while node is not None:
+        depth += isinstance(node, expressions.Case)
+        node = node.parent
+    return depth
 
 
 @contextmanager
@@ -155,3 +201,6 @@ def _running(command, run_as, connect, not_ready):
                 yield connection
         finally:
             server.terminate()
+
+
+SERVERS = {"sqlite": sqlite, "postgresql": postgresql, "mysql": mariadb}

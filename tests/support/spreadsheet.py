@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import openpyxl
 import pytest
+from openpyxl.utils.datetime import to_excel
 
 # Without this, LibreOffice keeps the stored values and the check could never fail.
 ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
@@ -14,8 +15,8 @@ ALWAYS_RECALCULATE = """<oor:items xmlns:oor="http://openoffice.org/2001/registr
 <prop oor:name="OOXMLRecalcMode" oor:op="fuse"><value>0</value></prop></item></oor:items>"""
 
 EXCEL_2007_FUNCTIONS = set(
-    "ABS AND COLUMN DAY EXACT EXP FIND FIXED IF IFERROR INDEX INT ISERROR ISNUMBER LARGE LEFT "  # noqa: SIM905
-    "LN LOG LOWER MATCH MAX MID MIN MOD MONTH NOT OR POWER ROUND ROW "
+    "ABS AND CHAR COLUMN DATE DATEDIF DAY EXACT EXP FIND FIXED IF IFERROR INDEX INT ISERROR "  # noqa: SIM905
+    "ISNUMBER LARGE LEFT LEN LN LOG LOG10 LOWER MATCH MAX MID MIN MOD MONTH NA NOT OR POWER RIGHT ROUND ROW "
     "SMALL SQRT SUBSTITUTE SUM SUMPRODUCT TRIM VALUE YEAR".split()
 )
 
@@ -24,7 +25,7 @@ def check_formulas_suit_excel(path):
     """LibreOffice has functions that older Excels lack. Excel's limits are checked in conftest.py."""
     for formula in formulas(path).values():
         bare = re.sub(r'"[^"]*"', "", formula)
-        assert set(re.findall(r"([A-Z.]+)\(", bare)) <= EXCEL_2007_FUNCTIONS
+        assert set(re.findall(r"([A-Z][A-Z0-9.]*)\(", bare)) <= EXCEL_2007_FUNCTIONS
 
 
 def recalculated(paths, folder):
@@ -51,16 +52,21 @@ def formulas(path):
     return {place: cell.value for place, cell in cells(path, formulas=True).items() if cell.data_type == "f"}
 
 
+def _plain_value(cell):
+    """A date or a time is given in days, as LibreOffice formats some cells as dates of its own accord."""
+    return to_excel(cell.value) if cell.is_date and not isinstance(cell.value, str) else cell.value
+
+
 def differences(stored_path, recalculated_path):
     stored, fresh = cells(stored_path), cells(recalculated_path)
     pairs = {
-        place: [found[place].value if place in found else "" for found in (stored, fresh)]
+        place: [_plain_value(found[place]) if place in found else "" for found in (stored, fresh)]
         for place in formulas(stored_path)
     }
     return {
         place: (a, b)
         for place, (a, b) in pairs.items()
-        if b != (a if isinstance(a, str) else pytest.approx(a, rel=1e-9, abs=1e-12))
+        if b != (pytest.approx(a, rel=1e-9, abs=1e-12) if isinstance(a, int | float) else a)
     }
 
 

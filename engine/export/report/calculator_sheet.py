@@ -7,13 +7,14 @@ import numpy as np
 
 from engine.data.addresses import absolute_address
 from engine.data.table import Table
-from engine.export.report.input_cells import InputCells, match_formula
+from engine.export.report.case_cells import CaseCells
+from engine.export.report.input_cells import MAX_LIST_LENGTH, HelperCells, position_formula
 from engine.export.report.live_cells import LiveCells
 from engine.export.report.step_writer import StepWriter, create_steps_layout
-from engine.export.report.text_input import MAX_TEXT_LENGTH, write_text_input
-from engine.export.report.tree_calculator import write_tree_calculator
+from engine.export.report.term_formulas import NoFormulaError
+from engine.export.report.text_input import MAX_TEXT_LENGTH, word_count_formulas
+from engine.export.report.tree_calculator import find_tested_features, write_tree_calculator
 from engine.export.xlsx.layout import SheetLayout
-from engine.export.xlsx.limits import MAX_COLUMNS
 from engine.export.xlsx.workbook import LiveFormula, WorkbookWriter
 from engine.messages import Message, _, message
 from engine.models.base import Model
@@ -29,6 +30,13 @@ _MAX_CATEGORIES = 100_000  # of all inputs
 _NO_FORMULAS = message(
     "This model cannot be written as formulas, so this case cannot be changed. The app works out any other."
 )
+_NO_STEP_FORMULA = message(
+    "A preparation step cannot be written as a formula that Excel accepts, so this model has no Calculator. "
+    "The app works out any prediction."
+)
+_OTHER_CASE = message(
+    "The Calculator takes the original columns, which do not give the explained case. It starts with another."
+)
 
 
 def write_calculator(
@@ -38,15 +46,28 @@ def write_calculator(
 
     `cases` are those that the sheet starts with. Only a tree takes more than one.
     """
-    cases = _default_case(model) if cases is None else cases
     if model.tree:
-        refusal = write_tree_calculator(book, sheet, model, model.tree, cases)
+        tested = {feature.name for feature in find_tested_features(model, model.tree)}
+        names = [name for name in model.data.schema.input_names if name in tested]
     elif isinstance(model, CalculatorMixin):
-        refusal = _write_worked_calculator(book, sheet, model, model.explain_as_formulas, cases)
+        names = model.data.schema.input_names
     else:
-        return _write_fixed_case(book, sheet, model, cases)
+        return _write_fixed_case(book, sheet, model, _default_case(model) if cases is None else cases)
+    notes = []
+    case_cells = CaseCells(model, names, _default_case(model) if cases is None else cases)
+    if cases is not None and not case_cells.gives_the_cases:  # as for a point on the plot
+        case_cells = CaseCells(model, names, _default_case(model))
+        notes.append(_OTHER_CASE)
+    try:
+        if model.tree:
+            refusal = write_tree_calculator(book, sheet, model, model.tree, case_cells)
+        else:
+            assert isinstance(model, CalculatorMixin)
+            refusal = _write_worked_calculator(book, sheet, model, model.explain_as_formulas, case_cells)
+    except NoFormulaError:
+        refusal = _NO_STEP_FORMULA
     if refusal is None:
-        return []
+        return notes
     page = SheetLayout(book, sheet, [94])
     page.put_line(0, _("Calculator"), "title")
     page.put_line(1, refusal.text())
@@ -80,7 +101,7 @@ def _write_fixed_case(book: WorkbookWriter, sheet: Any, model: Model, case: Tabl
 
 
 def _write_worked_calculator(
-    book: WorkbookWriter, sheet: Any, model: Model, explain: Callable[[Table], Working], case: Table
+    book: WorkbookWriter, sheet: Any, model: Model, explain: Callable[[Table], Working], case: CaseCells
 ) -> Message | None:
     """Write a prediction's working as formulas on the case's cells. Return the reason if it is too large."""
     refusal = message(
@@ -89,9 +110,9 @@ def _write_worked_calculator(
         method=model.method.title,
     )
     sizes = [len(feature.categories) for feature in model.data.schema.features]
-    if sum(sizes) > _MAX_CATEGORIES or max(sizes) > MAX_COLUMNS // 2:
+    if sum(sizes) > _MAX_CATEGORIES or max(sizes) > MAX_LIST_LENGTH:
         return refusal
-    steps = list(explain(case))
+    steps = list(explain(case.cases))
     page = create_steps_layout(book, sheet, steps, model)
     cells = LiveCells(page, None)
     page.put_line(0, _("Calculator"), "title")
@@ -144,45 +165,40 @@ def _write_prediction(page: SheetLayout, cells: LiveCells, model: Model, final: 
         page.put(row, 1, LiveFormula(cells.result_address(score), score.value), style, _SPAN)
 
 
-def _write_case(page: SheetLayout, cells: LiveCells, model: Model, case: Table, row: int) -> int:
-    """Write the input cells, and return the row after them. Words that the case lacks come last."""
+def _write_case(page: SheetLayout, cells: LiveCells, model: Model, case: CaseCells, row: int) -> int:
+    """Write the case's cells, and return the row after them. Words that the case lacks come last."""
     page.put_line(row, _("Your case"), "section")
+    helpers = HelperCells(page, cells.add_margin_cell)
+    case.write(helpers, row + 1, _SPAN)
+    row += case.row_count
     features = model.data.schema.features
-    x = model.data.schema.encode(case)
+    x = model.data.schema.encode(case.cases)
     count_formulas: dict[str, str] = {}
     for text in model.data.schema.text_inputs:
-        row += 1
-        count_formulas |= write_text_input(page, cells, row, text, case)
+        typed = case.cases.column(text.name).text(0)
+        count_formulas |= word_count_formulas(helpers, text, case.addresses[text.name][0], typed)
     for index in sorted(range(len(x)), key=lambda index: features[index].is_word_count and not x[index, 0]):
         feature = features[index]
-        row += 1
         if feature.is_word_count:
+            row += 1
             page.put(row, 0, feature.name, "muted wrap text")
             count = LiveFormula(count_formulas[feature.name], x.item(index, 0))
             page.put(row, 1, count, "muted right", _SPAN)
             cells.entry_addresses[feature.name] = absolute_address(row, 1)
-            continue
-        categories_range = ""
-        if not feature.is_numeric:
-            categories_range = cells.texts_range(f"values of {feature.name}", feature.categories or [""])
-        input_cells = InputCells(page, row, feature, categories_range)
-        input_cells.write(case, x[index], _SPAN)
-        if feature.is_numeric:
-            cells.entry_addresses[feature.name] = input_cells.cell
+        elif feature.is_numeric:
+            cells.entry_addresses[feature.name] = case.addresses[feature.name][0]
         else:
-            cells.entry_addresses[feature.name] = _add_position_cell(cells, feature, input_cells, x[index, 0])
+            cells.entry_addresses[feature.name] = _add_position_cell(helpers, case, feature, x[index, 0])
     return row + 1
 
 
-def _add_position_cell(cells: LiveCells, feature: Feature, input_cells: InputCells, code: float) -> str:
-    """Add a margin cell with the typed category's position from 1, and return its address.
+def _add_position_cell(helpers: HelperCells, case: CaseCells, feature: Feature, code: float) -> str:
+    """Add a margin cell with the position from 1 of the case's category, and return its address.
 
     The cell holds no number if the category is blank or new.
     """
-    categories = input_cells.categories_range
-    matches = match_formula(feature, input_cells.cell, categories)
-    position = f"SUMPRODUCT(MAX({matches}*COLUMN({categories})))-SUMPRODUCT(MIN(COLUMN({categories})))+1"
-    formula = f'IF(AND(TRIM({input_cells.cell}&"")<>"",SUMPRODUCT({matches})>0),{position},"")'
-    row, column = cells.add_margin_cell(feature.name)
-    input_cells.layout.put(row, column, LiveFormula(formula, float(code + 1) if code >= 0 else ""), "muted")
-    return absolute_address(row, column)
+    categories = helpers.list_range(feature.name, feature.categories)
+    matches = case.match_formula(feature, 0, categories)
+    is_known = f'AND(TRIM({case.addresses[feature.name][0]}&"")<>"",SUMPRODUCT({matches})>0)'
+    formula = f'IF({is_known},{position_formula(matches, categories)},"")'
+    return helpers.add(feature.name, [LiveFormula(formula, float(code + 1) if code >= 0 else "")])[0]

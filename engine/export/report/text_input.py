@@ -1,11 +1,8 @@
-"""A Calculator's cell for a text, and the formulas that count its words."""
+"""The formulas that count the words of a Calculator's text."""
 
 import string
 
-from engine.data.addresses import absolute_address, cell_address
-from engine.data.table import Table
-from engine.export.report.live_cells import LiveCells
-from engine.export.xlsx.layout import SheetLayout
+from engine.export.report.input_cells import HelperCells
 from engine.export.xlsx.workbook import LiveFormula
 from engine.preprocessing.bag_of_words import is_cjk_word
 from engine.preprocessing.schema import Feature
@@ -15,26 +12,14 @@ _APOSTROPHES = (("’", "'"), (" '", "  "), ("' ", "  "))  # only one inside a w
 _POSITIONS = f"ROW($A$1:$A${MAX_TEXT_LENGTH})"
 
 
-def write_text_input(
-    page: SheetLayout, cells: LiveCells, row: int, feature: Feature, case: Table
-) -> dict[str, str]:
-    """Write a text input's cell, and return the formula that counts each word, by its feature's name."""
-    typed = case.column(feature.name).text(0)
-    page.put(row, 0, feature.name, "wrap text")
-    page.put(row, 1, typed, "entry wrap text", len(page.widths) - 1)
-
-    def put_in_margin(name: str, value: str | LiveFormula) -> str:
-        """Put the value in a new cell of the margin, and return its address."""
-        margin_row, margin_column = cells.add_margin_cell(name)
-        page.put(margin_row, margin_column, value, "muted text" if isinstance(value, str) else "muted")
-        return absolute_address(margin_row, margin_column)
-
-    formula = f'" "&LOWER({cell_address(row, 1)})&" "'
+def word_count_formulas(helpers: HelperCells, feature: Feature, cell: str, typed: str) -> dict[str, str]:
+    """Return the formula that counts each word in a cell that holds `typed`, by its feature's name."""
+    formula = f'" "&LOWER({cell})&" "'
     padded_text = f" {typed.lower()} "
     for old, new in _APOSTROPHES:
         formula = f'SUBSTITUTE({formula},"{old}","{new}")'
         padded_text = padded_text.replace(old, new)
-    padded_cell = put_in_margin(feature.name, LiveFormula(formula, padded_text))
+    (padded_cell,) = helpers.add(feature.name, [LiveFormula(formula, padded_text)])
     word_characters = set(
         "".join(feature.vocabulary)
         + "".join(filter(str.isalnum, typed.lower()))
@@ -46,7 +31,7 @@ def write_text_input(
     character_cells = {}
     for is_cjk in set(map(is_cjk_word, feature.vocabulary)):
         characters = sorted(character for character in word_characters if is_cjk_word(character) == is_cjk)
-        character_cells[is_cjk] = put_in_margin(feature.name, "".join(characters))
+        (character_cells[is_cjk],) = helpers.add(feature.name, ["".join(characters)])
 
     def count_formula(word: str) -> str:
         """Count a pair of Chinese characters wherever it stands, and any other word only if it is whole."""

@@ -10,17 +10,17 @@ import numpy as np
 
 from engine.arrays import FloatArray
 from engine.data.addresses import absolute_address, absolute_range, cell_address
-from engine.data.table import Table
-from engine.export.report.input_cells import InputCells, match_count_formula
+from engine.export.report.case_cells import CaseCells
+from engine.export.report.input_cells import HelperCells
 from engine.export.xlsx.layout import SheetLayout
-from engine.export.xlsx.limits import MAX_COLUMNS
+from engine.export.xlsx.table_sheet import value_style
 from engine.export.xlsx.workbook import ExcelValue, LiveFormula, WorkbookWriter
 from engine.messages import Message, _, message
 from engine.models.base import Model
 from engine.models.capabilities import FittedTree
 from engine.preprocessing.schema import Feature
 from engine.working.conditions import RELATION_SIGNS, Condition, Relation
-from engine.working.diagram import TreeDiagram, TreeFlow
+from engine.working.diagram import TreeDiagram
 
 _MAX_NODES = 20_000
 _FIRST_INPUT_ROW = 4
@@ -29,8 +29,14 @@ _TIE_DECIMALS = 10  # decimals to which probabilities are compared
 _NODE, _PARENT, _BRANCH, _FIRST_CASE = range(4)  # the columns of the table of nodes
 
 
+def find_tested_features(model: Model, tree: FittedTree) -> list[Feature]:
+    """Return the features that the tree asks about."""
+    tested = {condition.column for condition in tree.flowchart().conditions if condition}
+    return [feature for feature in model.data.schema.features if feature.name in tested]
+
+
 def write_tree_calculator(
-    book: WorkbookWriter, sheet: Any, model: Model, tree: FittedTree, cases: Table
+    book: WorkbookWriter, sheet: Any, model: Model, tree: FittedTree, case_cells: CaseCells
 ) -> Message | None:
     """Write a tree's Calculator and return None, or return the reason why the tree cannot have one."""
     diagram = tree.diagram()
@@ -38,34 +44,31 @@ def write_tree_calculator(
         return message(
             "The tree has more than {n} nodes, which is too many for the Calculator. Prune it.", n=_MAX_NODES
         )
-    page = SheetLayout(book, sheet, [30, *[24] * len(cases), 40])
+    page = SheetLayout(book, sheet, [30, *[24] * len(case_cells.cases), 40])
     page.put_line(0, _("Calculator"), "title")
-    _TreeCalculator(page, model, diagram, tree.flowchart(), cases).write()
+    _TreeCalculator(page, model, tree, diagram, case_cells).write()
     page.write()
     return None
 
 
 class _TreeCalculator:
-    """Lays out the inputs, the predictions, the lists of categories and the table of nodes, in that order."""
+    """Lays out the case, the predictions, the helper cells and the table of nodes, in that order."""
 
     def __init__(
-        self, page: SheetLayout, model: Model, diagram: TreeDiagram, flow: TreeFlow, cases: Table
+        self, page: SheetLayout, model: Model, tree: FittedTree, diagram: TreeDiagram, case_cells: CaseCells
     ) -> None:
         self._diagram = diagram
         self._page = page
         self._model = model
-        self._flow = flow
-        self._cases = cases
-        schema = model.data.schema
-        tested_columns = {condition.column for condition in flow.conditions if condition}
-        self._features = {
-            feature.name: feature for feature in schema.features if feature.name in tested_columns
-        }
-        self._input_rows = {name: _FIRST_INPUT_ROW + index for index, name in enumerate(self._features)}
-        self._x = schema.encode(cases)
-        self._prediction_row = _FIRST_INPUT_ROW + len(self._features) + 2
+        self._flow = flow = tree.flowchart()
+        self._case_cells = case_cells
+        self._cases = cases = case_cells.cases
+        self._features = {feature.name: feature for feature in find_tested_features(model, tree)}
+        self._words = [feature for feature in self._features.values() if feature.is_word_count]
+        self._x = model.data.schema.encode(cases)
+        self._prediction_row = _FIRST_INPUT_ROW + len(self._words) + case_cells.row_count + 2
         self._lists_row = self._prediction_row + len(model.classes) + 4
-        self._root_row = self._lists_row + len(self._features) + 4
+        self._helper_row_count = 0
         # Each case has a column for the weight that reaches a node, and then one for the weight that stops
         # there. The node's missing weight, its values and its condition's operands follow.
         self._missing_weight_column = _FIRST_CASE + 2 * len(cases)
@@ -87,24 +90,32 @@ class _TreeCalculator:
         page.put_line(
             self._lists_row - 2, _("All below is the working of this sheet. Leave it as it is."), "muted"
         )
-        for index, feature in enumerate(self._features.values()):
-            self._write_input(index, feature)
+        self._write_word_counts()
+        self._case_cells.write(HelperCells(page, self._add_helper_row), _FIRST_INPUT_ROW + len(self._words))
         self._write_nodes()
         for case in range(len(self._cases)):
             self._write_prediction(case, self._write_weights(case))
         page.sheet.print_area(0, 0, self._lists_row - 3, len(page.widths) - 1)
 
-    def _write_input(self, index: int, feature: Feature) -> None:
-        page = self._page
-        categories_range = ""
-        if not feature.is_numeric:
-            list_row = self._lists_row + index
-            names = feature.categories[: MAX_COLUMNS - 1]
-            for column, name in enumerate((feature.name, *names)):
-                page.put(list_row, column, name, "faint text")
-            categories_range = absolute_range(list_row, 1, list_row, max(len(names), 1))
-        values = self._x[self._model.data.schema.feature_names.index(feature.name)]
-        InputCells(page, _FIRST_INPUT_ROW + index, feature, categories_range).write(self._cases, values)
+    @property
+    def _root_row(self) -> int:
+        return self._lists_row + self._helper_row_count + 4
+
+    def _add_helper_row(self, label: str) -> tuple[int, int]:
+        row = self._lists_row + self._helper_row_count
+        self._helper_row_count += 1
+        self._page.put(row, 0, label, "muted text")
+        return row, 1
+
+    def _write_word_counts(self) -> None:
+        """Write a yellow cell for the count of each word that the tree asks about."""
+        names = self._model.data.schema.feature_names
+        for row, feature in enumerate(self._words, _FIRST_INPUT_ROW):
+            self._page.put(row, 0, feature.name, "wrap text")
+            for case, count in enumerate(self._x[names.index(feature.name)].tolist()):
+                self._page.put(row, 1 + case, None if np.isnan(count) else count, "entry right")
+            cells = [absolute_address(row, 1 + case) for case in range(len(self._cases))]
+            self._case_cells.addresses[feature.name] = cells
 
     def _write_nodes(self) -> None:
         page = self._page
@@ -141,7 +152,12 @@ class _TreeCalculator:
         page.put(row, _BRANCH, label, "muted text")
         page.put(row, self._missing_weight_column, condition.missing_weight, "muted decimals")
         for column, operand in enumerate(condition.operands, self._operand_column):
-            page.put(row, column, operand.value, "muted text" if isinstance(operand.value, str) else "muted")
+            if isinstance(operand.value, str):
+                page.put(row, column, operand.value, "muted text")
+            else:
+                threshold = self._case_cells.plan.tolerant_threshold(operand, condition.relation)
+                style = value_style(operand.kind, np.array([operand.value]))
+                page.put(row, column, threshold, f"muted {style}")
 
     def _write_weights(self, case: int) -> FloatArray:
         """Write one case's weights, and return the part that stops at each node, shape (nodes,)."""
@@ -172,7 +188,7 @@ class _TreeCalculator:
 
     def _branch_weight_formula(self, condition: Condition, row: int, case: int) -> str:
         """Return a formula for the fraction of the case that goes down the branch in this row."""
-        cell = absolute_address(self._input_rows[condition.column], 1 + case)
+        cell = self._case_cells.addresses[condition.column][case]
         feature = self._features[condition.column]
         is_known = f"ISNUMBER({cell})" if feature.is_numeric else f'TRIM({cell}&"")<>""'
         if condition.operand is None:
@@ -184,7 +200,8 @@ class _TreeCalculator:
             last_column = self._operand_column + len(condition.operands) - 1
             categories_range = absolute_range(row, self._operand_column, row, last_column)
             sign = ">" if condition.relation is Relation.IS else "="
-            test = f"IF({match_count_formula(feature, cell, categories_range)}{sign}0,1,0)"
+            matches = self._case_cells.match_formula(feature, case, categories_range)
+            test = f"IF(SUMPRODUCT({matches}){sign}0,1,0)"
         return f"IF({is_known},{test},{cell_address(row, self._missing_weight_column)})"
 
     def _write_prediction(self, case: int, final_weights: FloatArray) -> None:

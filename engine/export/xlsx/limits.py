@@ -65,7 +65,7 @@ def fit_formula(formula: str) -> str | None:
     return formula if max(depths, default=0) <= _MAX_NESTING else None
 
 
-def _string_literal(text: str) -> str:
+def string_literal(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
@@ -76,4 +76,4 @@ def _split_if_long(token: re.Match[str]) -> str:
     text = token[1].replace('""', '"')
     size = _MAX_LITERAL_LENGTH // 2  # each character may be written as two
     pieces = (text[start : start + size] for start in range(0, len(text), size))
-    return f"({'&'.join(map(_string_literal, pieces))})"
+    return f"({'&'.join(map(string_literal, pieces))})"

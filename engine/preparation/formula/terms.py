@@ -120,6 +120,15 @@ def constant(value: float | str, type: ValueType = NUMBER) -> Term:
     return Term(CONSTANT, type, value=value)
 
 
+def signed_addends(term: Term) -> list[tuple[str, Term]]:
+    """Return the parts of a sum such as a-b+c in order, each with its sign. The first has a plus."""
+    addends = []
+    while term.operation in ("+", "-"):
+        addends.append((term.operation, term.arguments[1]))
+        term = term.arguments[0]
+    return [("+", term), *reversed(addends)]
+
+
 class _Compiler:
     def __init__(self, formula: str, table: Table) -> None:
         self._formula = formula

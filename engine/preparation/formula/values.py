@@ -29,10 +29,12 @@ from engine.preparation.formula.terms import (
     TO_NUMBER,
     TO_TEXT,
     Term,
+    signed_addends,
 )
 
 SIGNIFICANT_DIGITS = 15  # Excel's own precision, at which 0.1+0.2 equals 0.3
 RELATIVE_TOLERANCE = 5e-15  # numbers that differ by no more than this part of their size are equal
+MAX_TOLERANCE = 0.5  # so that whole numbers of 15 digits stay apart
 _MAX_TEXT_LENGTH = 32_767  # as in a cell of Excel
 _EPOCH = np.datetime64(EXCEL_EPOCH, "D")
 _MONTHS_BEFORE_1970 = 1970 * 12
@@ -72,7 +74,10 @@ def _evaluate(term: Term, table: Table) -> Any:
     if term.operation == COLUMN:
         column = table.column(str(term.value))
         return _Texts(column.values + 1, ["", *column.labels]) if term.type is TEXT else column.values
-    arguments = [_evaluate(argument, table) for argument in term.arguments]
+    if term.operation in ("+", "-"):
+        arguments = [float(f"{sign}1") * _evaluate(part, table) for sign, part in signed_addends(term)]
+    else:
+        arguments = [_evaluate(argument, table) for argument in term.arguments]
     if term.operation in COMPARISONS:
         return _compare(term.operation, *arguments)
     if term.operation == TO_TEXT:
@@ -91,12 +96,18 @@ def _round_to_precision(values: FloatArray) -> FloatArray:
     return np.where((decimals >= 0) & (decimals <= 22), np.rint(values * scale) / scale, values) + 0.0
 
 
+def _add(*addends: FloatArray) -> FloatArray:
+    """Return the sum, which is 0 if only the floats' noise is left of it, as of 0.3-0.1-0.2."""
+    total = reduce(np.add, addends)
+    largest = reduce(np.maximum, map(np.abs, addends))
+    return np.where(np.abs(total) <= np.minimum(RELATIVE_TOLERANCE * largest, MAX_TOLERANCE), 0.0, total)
+
+
 def _compare(operator: str, left: Any, right: Any) -> FloatArray:
     if isinstance(left, _Texts):
         is_equal = _texts_to_numbers(lambda one, other: one.casefold() == other.casefold(), left, right)
         return is_equal if operator == "=" else 1 - is_equal
-    difference = left - right
-    sign = np.sign(difference) * (np.abs(difference) > RELATIVE_TOLERANCE * np.abs(right))
+    sign = np.sign(_add(left, -right))
     accepted = [value for value, symbol in ((-1, "<"), (0, "="), (1, ">")) if symbol in operator]
     return np.where(np.isnan(sign), np.nan, np.isin(sign, accepted))
 
@@ -209,8 +220,8 @@ def _date_difference(start: FloatArray, end: FloatArray, units: _Texts) -> Float
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": np.add,
-    "-": np.subtract,
+    "+": _add,
+    "-": _add,  # its arguments have their signs
     "*": np.multiply,
     "/": np.divide,
     # numpy takes 0^0, 1^NaN and NaN^0 for 1.
@@ -224,7 +235,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "OR": partial(_combine_conditions, 1),
     "NOT": lambda condition: 1 - condition,
     "ROUND": _round,
-    "MOD": lambda values, divisor: values - divisor * _floor(values / divisor),
+    "MOD": lambda values, divisor: _add(values, -divisor * _floor(values / divisor)),
     "ABS": np.abs,
     "INT": _floor,
     "SQRT": np.sqrt,

@@ -1,15 +1,13 @@
 """Exported SQL is run in real databases, on the rows as they are written in the file."""
 
 import csv
-import re
 import sqlite3
 
 import numpy as np
+import pandas as pd
 import psycopg
 import pymysql
 import pytest
-import sqlglot
-from sqlglot import expressions
 
 import engine
 from engine.export.text.sql.dialects import DIALECTS, STANDARD_DIALECT
@@ -17,7 +15,6 @@ from engine.export.text.sql.tree import sql_expression
 from tests.support import databases
 from tests.support.tables import EXAMPLES, FAULTS, HARD_CASES, TYPED, example, table_of, write_csv
 
-SERVERS = {"sqlite": databases.sqlite, "postgresql": databases.postgresql, "mysql": databases.mariadb}
 REFUSALS = (sqlite3.Error, psycopg.Error, pymysql.Error)
 
 
@@ -26,7 +23,7 @@ REFUSALS = (sqlite3.Error, psycopg.Error, pymysql.Error)
     params=["sqlite", *(pytest.param(name, marks=pytest.mark.slow) for name in ("postgresql", "mysql"))],
 )
 def database(request):
-    with SERVERS[request.param]() as started:
+    with databases.SERVERS[request.param]() as started:
         started.name = request.param
         yield started
 
@@ -96,6 +93,12 @@ SPELLINGS = {
     "chinese dates": ["2024年1月9日", "2024年1月10日", "2024年10月1日", "2025年1月1日"],
     "month names": ["9 Jan 2024", "10 Jan 2024", "1 Oct 2024", "1 Jan 2025"],
     "iso": ["2024-01-09", "2024-01-09 00:00:01", "2024-01-09T10:30", "2024-01-10"],
+    "times": ["0:00", "9:05", "09:05:01", "12:30 PM", "1:30 pm", "下午2:00", "２３:００", "130:00"],
+    "early dates": ["1600-02-29", "1899-12-29", "1900-02-28", "1900-03-01", "2100-03-01"],
+    "limits": ["<0.5", "0.7", "1.5", "2.5", "> 100"],
+    "percent as unit": ["5", "6%", "50", "51%"],
+    "wrapped codes": ['="007"', "`008", "'09", "10"],
+    "names like markers": ["Nan", "Null", "Chiang Mai", "Lee"],
     "accents": ["cafe", "café", "Éclair", "a b"],
     "codes": ["1", "01", "001", "2"],
     "quotes": ["it's", "'); DROP TABLE cases; --", "a\\\nb", "*/ 100%s"],
@@ -124,6 +127,35 @@ def test_new_rows_are_read_by_the_same_rules(database, tmp_path):
     check(database, model, new, ["early", "late", "dear", None])
     check(database, model, {"when": ["1/2/2024"] * 3, "price": ["10-20", "1.2.3", "12%"]}, [None] * 3)
     check(database, model, {"when": ["31/2/2024", "2/13/2024"], "price": ["900"] * 2}, [None] * 2)
+
+
+@pytest.mark.parametrize(
+    ("trained", "new"),
+    [
+        (["-999", "1", "2", "3", "4"], ["-999.0", "", "-9999", "2.2"]),
+        (["<0.5", "0.7", "1.5", "2.5", "> 100"], ["<0.1", "≤ 0.2", ">=200", "1.4"]),
+        (["5", "6%", "50", "51%"], ["5.2%", "7", "49%", "60%"]),
+        (['="007"', '="008"', '="010"'], ["7", "008", '="8"', "`010", "10.0", "0007", "9"]),
+        (["Nan", "Lee", "N/A", "Wu"], ["nan", "NaN", "Nan", "Null", "NULL", "lee", "NA"]),
+        (["yes", "no", ""], ["TRUE", "0", "Y", "maybe"]),
+        (["08:00", "12:00", "18:00", "23:00"], ["12:10 AM", "7:00 pm", "0.5", "11:59:59.5", "-1:00", ""]),
+    ],
+    ids=["sentinels", "limits", "percent", "codes", "names", "truth", "times"],
+)
+def test_later_rows_are_read_as_the_app_reads_them(database, trained, new, tmp_path):
+    rows = [[cell, f"class {number}"] for number, cell in enumerate(trained)] * 3
+    table = engine.read_table(write_csv(tmp_path / "t.csv", [["x", "y"], *rows]))
+    model = engine.train(table.with_role("x", "input"), "cart")
+    check(database, model, {"x": new}, [model.predict(pd.DataFrame({"x": [cell]}))[0] for cell in new])
+
+
+def test_a_declared_category_that_no_row_has(database, tmp_path):
+    path = tmp_path / "t.arff"
+    rows = "red,a\nred,a\nred,a\nblue,b\nblue,b\n"
+    path.write_text("@relation r\n@attribute x {red,green,blue}\n@attribute y {a,b}\n@data\n" + rows)
+    model = engine.train(engine.read_table(path), "c45", preset="j48")
+    new = ["Green", "BLUE", "red", "pink"]
+    check(database, model, {"x": new}, list(model.predict(pd.DataFrame({"x": new}))))
 
 
 def test_case_counts_only_where_it_tells_categories_apart(database):
@@ -221,29 +253,11 @@ def test_no_sql_mode_changes_the_answers(database):
     ids=lambda value: getattr(value, "stem", value),
 )
 def test_sql_server_gets_its_own_syntax(path, method):
-    """There is no SQL Server to run it in, so it is parsed as T-SQL and run in SQLite after translation."""
     table = engine.read_table(path)
     model = engine.train(table, method, preset="j48" if method == "c45" else None)
     sql = sql_expression(model, DIALECTS["sqlserver"])
-    parsed = sqlglot.parse_one(sql, "tsql")
-    assert max(map(case_depth, parsed.find_all(expressions.Case))) <= 10
-    assert "LIMIT" not in sql
     assert '"' not in sql
-    assert all(
-        prefix == "N" for prefix, text in re.findall(r"(N?)'((?:[^']|'')*)'", sql) if not text.isascii()
-    )
-    with databases.sqlite() as database:
-        database.connection.create_collation("Latin1_General_BIN2", lambda a, b: (a > b) - (a < b))
-        translated = re.sub(r"\bN'", "'", parsed.sql("sqlite"))
-        assert database.select(translated, as_written(path)) == list(model.predict(table))
-
-
-def case_depth(node):
-    depth = 0
-    while node is not None:
-        depth += isinstance(node, expressions.Case)
-        node = node.parent
-    return depth
+    assert databases.selected_as_sql_server(sql, as_written(path)) == list(model.predict(table))
 
 
 @pytest.mark.parametrize(("dialect", "name"), [("mysql", "`outlook`"), ("sqlserver", "[outlook]")])

@@ -3,12 +3,21 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from engine.errors import DataError
+from engine.export.number_spellings import NUMBER_PATTERN
 from engine.messages import Message, message, verbatim
 
-NUMBER_PATTERN = "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)(e[-+]?[0-9]+)?"  # for text in lower case
 _TIE_DECIMALS = 10  # weights that agree this far are a tie
+
+
+class NamedValue(NamedTuple):
+    """An expression that is worked out once for each row, and then read by its quoted name."""
+
+    name: str
+    sql: str
+    is_text: bool
 
 
 class Dialect(ABC):
@@ -18,10 +27,11 @@ class Dialect(ABC):
     """
 
     title: Message
-    supports_correlated_from = True  # whether a subquery in FROM may read the columns of the outer query
+    max_stages = 200  # of `stages_query`
     reads_unknown_names_as_text = False
     text_keeps_digits = True  # whether a number cast to text has 15 digits or more
     substring_function = "SUBSTR"
+    logarithm_function = "LN"
 
     def quote_identifier(self, name: str) -> str:
         """Return a column's name, quoted so that it may hold any character."""
@@ -38,6 +48,43 @@ class Dialect(ABC):
     def number_literal(self, value: float) -> str:
         """Return the number with all the digits that it needs to be read back exactly."""
         return repr(float(value)).removesuffix(".0")
+
+    def float_literal(self, value: float) -> str:
+        """Return the number as a double-precision float, which no database divides as a whole number."""
+        return self.to_number(self.number_literal(value))
+
+    def number_to_text(self, number: str) -> str:
+        """Return a float of up to 15 digits, which is 0 or between 0.0001 and 1e15 in size, as plain text."""
+        whole = f"CAST(CAST({number} AS BIGINT) AS TEXT)"
+        return f"CASE WHEN {number} = FLOOR({number}) THEN {whole} ELSE CAST({number} AS TEXT) END"
+
+    def length(self, text: str) -> str:
+        """Return the number of characters in the text."""
+        return f"LENGTH({text})"
+
+    def substring(self, text: str, start: str, length: str) -> str:
+        """Return a part of the text. `start` counts from 1, and `length` must not be negative."""
+        return f"{self.substring_function}({text}, {start}, {length})"
+
+    def to_integer(self, number: str) -> str:
+        """Return a small whole number in the type that `substring` takes."""
+        return f"CAST({number} AS INTEGER)"
+
+    def greatest(self, numbers: Sequence[str], is_least: bool = False) -> str:
+        """Return the greatest or the least of two or more numbers. It is undefined if one is NULL."""
+        rows = " UNION ALL ".join(f"SELECT {number} AS n" for number in numbers)
+        return f"(SELECT {'MIN' if is_least else 'MAX'}(n) FROM ({rows}) AS numbers)"
+
+    def stages_query(self, result: str, stages: Sequence[Sequence[NamedValue]]) -> str:
+        """Return a subquery for `result`. Each stage reads the outer row and the stages before it."""
+        queries = []
+        for number, stage in enumerate(stages, 1):
+            earlier, source = (" *,", f"FROM stage{number - 1} ") if number > 1 else ("", "")
+            # With an OFFSET, the planner does not copy each expression into every place that reads it.
+            queries.append(
+                f"stage{number} AS (SELECT{earlier}\n  {_select_list(stage)}\n{source}LIMIT 1 OFFSET 0)"
+            )
+        return "(WITH " + ",\n".join(queries) + f"\nSELECT {result}\nFROM stage{len(stages)})"
 
     def to_text(self, value: str) -> str:
         """Return the value of a column of any type as text, without spaces at its ends."""
@@ -115,6 +162,9 @@ class _Sqlite(Dialect):
     def quote_identifier(self, name: str) -> str:
         return _quote(name, "`")
 
+    def float_literal(self, value: float) -> str:
+        return _with_exponent(self.number_literal(value))
+
     def is_number(self, text: str) -> str:
         # Beside a number, text is converted only if all of it is a number.
         return f"{text} = CAST({text} AS REAL)"
@@ -138,7 +188,7 @@ class _PostgreSql(Dialect):
 
 class _MySql(Dialect):
     title = message("MySQL or MariaDB")
-    supports_correlated_from = False  # MariaDB does not allow it
+    max_stages = 60  # each is a table, and a query may join 61
 
     def quote_identifier(self, name: str) -> str:
         return _quote(name, "`")
@@ -147,6 +197,36 @@ class _MySql(Dialect):
         if "\\" in text or not text.isprintable():  # hexadecimal means the same in every SQL mode
             return f"_utf8mb4 X'{text.encode().hex()}'"
         return _quote(text, "'") if text.isascii() else "_utf8mb4" + _quote(text, "'")
+
+    def float_literal(self, value: float) -> str:
+        return _with_exponent(self.number_literal(value))
+
+    def number_to_text(self, number: str) -> str:
+        return self.to_text(number)
+
+    def length(self, text: str) -> str:
+        return f"CHAR_LENGTH({text})"
+
+    def to_integer(self, number: str) -> str:
+        return f"CAST({number} AS SIGNED)"
+
+    def greatest(self, numbers: Sequence[str], is_least: bool = False) -> str:
+        return f"{'LEAST' if is_least else 'GREATEST'}({', '.join(numbers)})"
+
+    def stages_query(self, result: str, stages: Sequence[Sequence[NamedValue]]) -> str:
+        # In MariaDB, JSON_TABLE is the only table in FROM that may read the outer row.
+        types = {False: "DOUBLE", True: "LONGTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin"}
+        tables = []
+        for number, stage in enumerate(stages, 1):
+            values = ",\n  ".join(value.sql for value in stage)
+            columns = ",\n  ".join(
+                f"{value.name} {types[value.is_text]} PATH '$[{index}]'" for index, value in enumerate(stage)
+            )
+            tables.append(
+                f"JSON_TABLE(JSON_ARRAY(\n  {values}\n), '$' COLUMNS (\n  {columns}\n)) AS stage{number}"
+            )
+        # RAND keeps MariaDB from reusing the answer for an earlier row whose cells differ only in case.
+        return f"(SELECT {result}\nFROM " + "\nCROSS JOIN ".join(tables) + "\nWHERE RAND() >= 0)"
 
     def to_text(self, value: str) -> str:
         return f"TRIM(CONVERT({value} USING utf8mb4))"
@@ -176,6 +256,7 @@ class _SqlServer(Dialect):
     title = verbatim("SQL Server")
     text_keeps_digits = False
     substring_function = "SUBSTRING"
+    logarithm_function = "LOG"
 
     def quote_identifier(self, name: str) -> str:
         return "[" + name.replace("]", "]]") + "]"
@@ -189,6 +270,21 @@ class _SqlServer(Dialect):
         # Without an exponent it is a decimal, and a product of decimals keeps as few as six digits.
         literal = super().number_literal(value)
         return literal if "e" in literal or "." not in literal else f"{literal}e0"
+
+    def float_literal(self, value: float) -> str:
+        return _with_exponent(self.number_literal(value))
+
+    def number_to_text(self, number: str) -> str:
+        return f"FORMAT({number}, 'G15', 'en-US')"
+
+    def length(self, text: str) -> str:
+        return f"(LEN(CONCAT({text}, '.')) - 1)"  # LEN leaves out the spaces at the end
+
+    def stages_query(self, result: str, stages: Sequence[Sequence[NamedValue]]) -> str:
+        tables = (
+            f"(SELECT\n  {_select_list(stage)}\n) AS stage{number}" for number, stage in enumerate(stages, 1)
+        )
+        return f"(SELECT {result}\nFROM " + "\nCROSS APPLY ".join(tables) + ")"
 
     def to_text(self, value: str) -> str:
         return f"LTRIM(RTRIM(CAST({value} AS NVARCHAR(4000))))"
@@ -226,6 +322,14 @@ DIALECTS: dict[str, Dialect] = {
 
 def _quote(text: str, quote: str) -> str:
     return quote + text.replace(quote, 2 * quote) + quote
+
+
+def _with_exponent(number: str) -> str:
+    return number if "e" in number else f"{number}e0"
+
+
+def _select_list(values: Sequence[NamedValue]) -> str:
+    return ",\n  ".join(f"{value.sql} AS {value.name}" for value in values)
 
 
 def _ranked_votes(labels: Sequence[str], weights: Sequence[str]) -> str:

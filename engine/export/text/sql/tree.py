@@ -9,8 +9,10 @@ from dataclasses import replace
 
 from engine.data.column import ColumnKind
 from engine.errors import DataError
+from engine.export.preparation_plan import PreparationPlan
 from engine.export.text.sql.dialects import Dialect
-from engine.export.text.sql.inputs import build_sql_input, iso_datetime
+from engine.export.text.sql.query import RowQuery
+from engine.export.text.sql.steps import bind_prepared_columns
 from engine.messages import _, join_sentences, message
 from engine.models.base import Model
 from engine.working.conditions import RELATION_SIGNS, Condition, Operand, Relation
@@ -55,30 +57,18 @@ class _TreeSqlWriter:
         for path in paths:
             for condition in path.conditions:
                 tested_values[condition.column].update(map(str, condition.operands))
-        table = model.data.table
-        self._inputs = {
-            name: build_sql_input(table.column(name), tested_values[name], dialect) for name in tested_values
-        }
+        self._plan = PreparationPlan(model.data.table, tested_values)
+        self._query = RowQuery(dialect, map(model.data.table.source_name, model.data.table.names))
+        self._inputs = bind_prepared_columns(self._query, self._plan, tested_values)
 
     def expression(self) -> str:
-        dialect = self._dialect
-        rules = "CASE\n" + "".join(f"  {rule}\n" for rule in self._when_clauses()) + "END"
-        if dialect.supports_correlated_from:
-            inputs = ",\n  ".join(
-                f"{sql_input.value} AS {dialect.quote_identifier(name)}"
-                for name, sql_input in self._inputs.items()
-            )
-            rules = f"(SELECT {rules}\nFROM (SELECT\n  {inputs}\n) AS inputs)"
-        comment = _("This expression is for {database}.", database=dialect.title)
-        unreadable = "\n  OR ".join(
-            filter(None, (sql_input.is_unreadable for sql_input in self._inputs.values()))
-        )
-        if not unreadable:
-            return f"/* {comment} */\n{rules}"
-        meaning = _("A row with a cell that it cannot read gets no answer.")
-        return (
-            f"CASE /* {join_sentences(comment, meaning)} */\nWHEN {unreadable}\nTHEN NULL\nELSE {rules}\nEND"
-        )
+        comment = _("This expression is for {database}.", database=self._dialect.title)
+        rules = self._when_clauses()
+        if self._query.unreadable_tests:
+            comment = str(join_sentences(comment, _("A row with a cell that it cannot read gets no answer.")))
+            rules.insert(0, "WHEN " + "\n    OR ".join(self._query.unreadable_tests) + " THEN NULL")
+        answer = "CASE\n" + "".join(f"  {rule}\n" for rule in rules) + "END"
+        return f"/* {comment} */\n{self._query.select(answer)}"
 
     def _when_clauses(self) -> list[str]:
         rules = []
@@ -90,17 +80,12 @@ class _TreeSqlWriter:
             condition.column for condition in conditions if condition.missing_weight
         )
         if weighted_columns:
-            has_missing_value = " OR ".join(f"{self._input_sql(name)} IS NULL" for name in weighted_columns)
+            has_missing_value = " OR ".join(f"{self._inputs[name]} IS NULL" for name in weighted_columns)
             rules.insert(0, f"WHEN {has_missing_value} THEN {self._weighted_vote_sql()}")
         return rules
 
-    def _input_sql(self, name: str) -> str:
-        if self._dialect.supports_correlated_from:
-            return self._dialect.quote_identifier(name)
-        return self._inputs[name].value
-
     def _condition_sql(self, condition: Condition) -> str:
-        value = self._input_sql(condition.column)
+        value = self._inputs[condition.column]
         if condition.operand is None:
             return f"{value} IS NULL" if condition.relation is Relation.MISSING else f"{value} IS NOT NULL"
         operands = [self._operand_sql(operand, condition.relation) for operand in condition.operands]
@@ -115,11 +100,9 @@ class _TreeSqlWriter:
 
     def _operand_sql(self, operand: Operand, relation: Relation) -> str:
         if isinstance(operand.value, str):
-            return self._inputs[operand.column].literals[operand.value]
-        if operand.kind is ColumnKind.DATE:
-            rounds_up = relation in (Relation.BELOW, Relation.AT_LEAST)
-            return f"'{iso_datetime(operand.value, rounds_up)}'"
-        return self._dialect.number_literal(operand.value)
+            return self._dialect.string_literal(operand.value)
+        threshold = self._dialect.number_literal(self._plan.tolerant_threshold(operand, relation))
+        return threshold if operand.kind is ColumnKind.NUMBER else f"{threshold} /* {operand} */"
 
     def _prediction_sql(self, prediction: str | float) -> str:
         if isinstance(prediction, str):
@@ -143,7 +126,7 @@ class _TreeSqlWriter:
         """Return the fraction of a row that passes the condition: 1, 0, or a part if its value is missing."""
         test = self._condition_sql(replace(condition, includes_missing=False))
         missing_weight = self._dialect.number_literal(condition.missing_weight)
-        value = self._input_sql(condition.column)
+        value = self._inputs[condition.column]
         return f"CASE WHEN {value} IS NULL THEN {missing_weight} WHEN {test} THEN 1 ELSE 0 END"
 
 
