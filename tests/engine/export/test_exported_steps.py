@@ -194,6 +194,15 @@ def test_sql_refuses_to_fill_down_a_column_that_the_tree_reads():
         sql_expression(engine.train(table, "cart"), STANDARD_DIALECT)
 
 
+def test_sql_refuses_formulas_that_are_too_deep_for_the_database():
+    table = add_step(small_table(), FormulaColumn("deep", "INT(" * 30 + "[rate]" + ")" * 30))
+    model = engine.train(table.with_role("rate", "ignored"), "cart")
+    with pytest.raises(DataError, match="too deeply for MySQL"):
+        sql_expression(model, DIALECTS["mysql"])
+    rows = {"charge": [10, 80], "minutes": [5, 8]}
+    assert databases.selected(sql_expression(model, DIALECTS["sqlite"]), rows) == ["p", "q"]
+
+
 def write_sheet(path, model, cases=None):
     with create_workbook(output(path), 3) as book:
         return write_calculator(book, book.add_sheet("Calculator"), model, cases)

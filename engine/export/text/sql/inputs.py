@@ -35,11 +35,11 @@ class CellText:
     def __init__(self, query: RowQuery, column: Column, source: str) -> None:
         dialect = query.dialect
         is_clock = column.kind in (ColumnKind.DATE, ColumnKind.TIME)
-        self.sql = query.text(dialect.date_to_text(source) if is_clock else dialect.to_text(source))
+        self.sql = dialect.date_to_text(source) if is_clock else dialect.to_text(source)
         has_codes = any(map(str.isdecimal, set("".join(column.labels)))) and not column.is_derived
         self._unwraps = has_codes or any(_WRAPPED_CODE.fullmatch(text.strip()) for text in column.cells.texts)
         if self._unwraps:
-            text = self.sql
+            text = query.text(self.sql)
             length = dialect.length(text)
             is_marked = query.is_in(dialect.substring(text, "1", "1"), "'`")
             has_digit = query.is_in(dialect.substring(text, "2", "1"), "0123456789")

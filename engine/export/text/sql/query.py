@@ -10,6 +10,7 @@ from engine.messages import message
 
 _NAME = re.compile(r'["`\[]\w+_\d+["`\]]')
 _MAX_STEM_LENGTH = 14  # PostgreSQL keeps 63 bytes of a name
+_MAX_VALUES = 1600  # PostgreSQL allows 1,664 in a SELECT
 _MAX_NESTED_CALLS = 8  # SQLite's parser has a small stack
 
 CaseBranch = tuple[str, str]  # the WHEN and the THEN of a CASE
@@ -60,6 +61,11 @@ class RowQuery:
                     "The formulas build on each other too deeply for {database}.", database=self.dialect.title
                 ),
                 message("Use “Save the table as” to get plain cells, and train on that file."),
+            )
+        if len(self._stage_indices) > _MAX_VALUES:
+            raise DataError(
+                message("This tree reads too many columns for one SQL expression."),
+                message("Prune it, or use Predict to answer new rows."),
             )
         return self.dialect.stages_query(result, self._stages)
 
