@@ -18,9 +18,10 @@ Entry = tuple[str, str, str]  # PyInstaller's TOC entry: destination, source and
 
 # Libraries import these if they find them, and the tests' environment has them. readline is GPL only.
 UNUSED_MODULES = [
-    *("babel", "hypothesis", "matplotlib", "mypy", "lxml", "PIL", "pygments", "pytest", "rich"),
+    *("babel", "hypothesis", "matplotlib", "mypy", "PIL", "pygments", "pytest", "rich"),
     *("scipy", "setuptools", "sklearn", "threadpoolctl", "tkinter", "yaml", "typing_extensions", "psutil"),
     *("PySide6.QtNetwork", "readline", "ssl", "_ssl", "curses", "sqlite3", "charset_normalizer"),
+    *("lxml.isoschematron", "lxml.objectify"),  # PyInstaller's hook would take all of lxml
 ]
 # Parts of Qt that Chalktree never loads. The virtual keyboard is also GPL only.
 _UNUSED_QT_FOLDERS = {"egldeviceintegrations", "generic", "networkinformation", "tls"}

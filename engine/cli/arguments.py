@@ -183,9 +183,8 @@ def _add_reading_flags(command: ArgumentParser) -> None:
     command.add_argument("--range", metavar="A5:F15", help=_("The cells to read."))
     command.add_argument(
         "--header-row",
-        type=int,
         metavar="N",
-        help=_("The row with the column names, counted from 1; 0 for none."),
+        help=_("The row with the column names, counted from 1; rows such as 1-3; or 0 for none."),
     )
     command.add_argument(
         "--separator", metavar="CHAR", help=_("What parts the cells: a character, tab or space.")

@@ -30,7 +30,7 @@ def run_predict(args: Namespace) -> CommandOutput:
     """Run `chalktree predict`, which applies a model of a saved project to the rows of another file."""
     saved = load_project(args.project)
     spec = _choose_spec(saved, args.method)
-    table = read_table(args.new, **read_options_from_args(args))
+    table = read_table(args.new, training=saved.table, **read_options_from_args(args))
     output = None
     if args.out:
         inputs = [*saved.input_files(), *table.source.input_files(NEW_ROWS_OVERWRITE_MESSAGE)]

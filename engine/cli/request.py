@@ -126,7 +126,7 @@ def _open_project(args: Namespace) -> FittedProject:
     if not is_project_path(Path(args.file)):
         table = apply_preparation_flags(read_table(args.file, **read_options), args)
         return FittedProject(Project.default_for_table(table))
-    if args.decimal_mark or args.date_order or args.header_row == 0 or any(read_options.values()):
+    if args.decimal_mark or args.date_order or any(read_options.values()):
         raise DataError(
             message("A project holds a table that has been read already."),
             message("Leave out the flags for reading, or give the original file."),

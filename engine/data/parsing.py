@@ -193,3 +193,8 @@ def variant_key(name: str) -> str:
     """Return a key shared by names that differ only in case, width, spacing or a final full stop."""
     key = " ".join(normalise_text(name).casefold().split())
     return key[:-1] if key[-1:] in (".", "。") and key[-2:-1].isalpha() else key
+
+
+def name_key(name: str) -> str:
+    """Return one key for names that differ only in case, width, spaces, underscores or a final stop."""
+    return re.sub(r"[\s_]+|[.。]$", "", normalise_text(name).casefold())

@@ -1,14 +1,23 @@
 """Where a table came from, and how it was to be read."""
 
+import re
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from engine.data.addresses import CellArea
+from engine.data.parsing import normalise_text
+from engine.errors import DataError
 from engine.files import FileStamp, InputFile
 from engine.messages import Message, _, message
 
+if TYPE_CHECKING:
+    from engine.data.table import Table
+
 NO_HEADER = 0
+_MAX_HEADER_ROWS = 100
+_HEADER_ROWS = re.compile(r"([0-9]{1,8})(?: ?[-–,:] ?([0-9]{1,8}))?")
 SOURCE_OVERWRITE_MESSAGE = message(
     "“{file}” is the file that the table came from, and Chalktree never changes that."
 )
@@ -24,6 +33,9 @@ class Cleanup(StrEnum):
     NOTES = "notes"
     UNITS = "units"
     MERGED_CELLS = "merged-cells"
+    ROW_NAMES = "row-names"  # a header that is one name short lacks the first
+    CELL_PER_LINE = "cell-per-line"  # one long column is folded into rows
+    SIDE_BY_SIDE = "side-by-side"  # the halves of a table are stacked
     SPELLINGS = "spellings"  # “Yes” joins “yes”
     MISSING_MARKERS = "missing-markers"  # “?” is no category
     SENTINELS = "sentinels"  # -999 is missing
@@ -42,13 +54,27 @@ class ReadOptions:
     encoding: str | None = None
     skipped_cleanups: frozenset[Cleanup] = frozenset()
     skip_hidden: bool = False
-    has_two_header_rows: bool = False  # `header_row` and the next
+    header_row_count: int = 1  # from `header_row` down
     # These settle the columns whose own cells could be read either way.
     decimal_comma: bool | None = None
     day_first: bool | None = None
+    # The table that a model was trained on, if these are later rows for it. It is never saved.
+    training: "Table | None" = field(default=None, compare=False, repr=False)
 
     def without_cleanup(self, cleanup: Cleanup) -> "ReadOptions":
         return replace(self, skipped_cleanups=self.skipped_cleanups | {cleanup})
+
+    def with_header_rows(self, text: str) -> "ReadOptions":
+        """Return the options with a header in a row such as 4, in rows such as 1-3, or with none for 0."""
+        if rows := _HEADER_ROWS.fullmatch(normalise_text(text)):
+            first = int(rows[1])
+            count = int(rows[2] or first) - first + 1
+            if count == 1 or (first != NO_HEADER and 1 < count <= _MAX_HEADER_ROWS):
+                return replace(self, header_row=first, header_row_count=count)
+        raise DataError(
+            message("The header cannot be in “{rows}”.", rows=text),
+            message("Give its row as Excel numbers it, its rows as in 1-3, or 0 if there is no header."),
+        )
 
 
 @dataclass(frozen=True)

@@ -231,13 +231,13 @@ def no_target_error(method: Method) -> DataError:
 def read_test_table(training_table: Table, scheme: ValidationScheme) -> Table:
     """Read the file that the scheme names, or its sheet of the training table's workbook."""
     if scheme.kind is ValidationKind.FILE:
-        return read_table(scheme.name)
+        return read_table(scheme.name, training=training_table)
     if not training_table.source.path:
         raise DataError(
             message("The table did not come from a workbook, so it has no sheet “{name}”.", name=scheme.name),
             message("Test on a file, or in another way."),
         )
-    return read_table(training_table.source.path, scheme.name)
+    return read_table(training_table.source.path, scheme.name, training=training_table)
 
 
 def _refit_without_test_rows(model: Model, scheme: ValidationScheme, seed: int, progress: Progress) -> Model:

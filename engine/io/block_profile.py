@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from math import isnan
 
 import numpy as np
@@ -22,6 +22,8 @@ _SPREAD_ROWS = 100
 _MAX_COLUMNS = 80
 _MAX_LEADING_WORDS = 4  # titles and names at the top of a column, which do not count against its type
 _MAJORITY = 0.6
+_MAX_CHANCE_RUNS = 0.25  # the share of records whose numbers may step evenly by chance
+_YEARS = range(1900, 2101)
 _PLAIN_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
 _PARSE_FORMATS = (ParseFormat(), ParseFormat(decimal_comma=True, day_first=True))
 
@@ -96,7 +98,7 @@ class BlockProfile:
         own_copies = self._row_counts[texts]
         if own_copies > 0.4 * len(self._sample):  # too common for a header
             own_copies = int(row in self._sample)
-        matching = unseen_words = type_mismatches = 0
+        matching = matching_words = unseen_words = type_mismatches = 0
         columns = zip(texts, self.numeric_types, self._text_counts, self._words_recur, strict=True)
         for text, numeric_type, counts, words_recur in columns:
             cell_type = infer_cell_type(text)
@@ -106,35 +108,65 @@ class BlockProfile:
                 min_other_rows = 1 if words_recur else 2
                 if counts[text] - own_copies >= min_other_rows:
                     matching += 1
+                    matching_words += 1
                 elif words_recur:
                     unseen_words += 1
             elif cell_type is numeric_type:
                 matching += 1
             else:
                 type_mismatches += 1
-        name_count = self._count_numeric_names(texts, has_mismatches=bool(unseen_words or type_mismatches))
+        has_mismatches = bool(unseen_words or type_mismatches)
+        is_worded_like_data = matching_words > unseen_words + type_mismatches
+        name_count = 0 if is_worded_like_data else self._count_numeric_names(texts, has_mismatches)
         return RowMatch(max(0, matching - name_count), unseen_words + name_count, type_mismatches)
 
     def _count_numeric_names(self, texts: tuple[str, ...], has_mismatches: bool) -> int:
-        """Count the cells that are names such as 2021, 2022 or 0, 1, 2, if no other row runs like that."""
-        if not _counts_up(texts, has_mismatches):
+        """Count the cells that are names such as 2021, 2022 or 0, 1, 2, unless the records run like that."""
+        numbers = _read_whole_numbers(texts)
+        if not _are_like_names(numbers, has_mismatches, has_other_cells=len(numbers) < len(texts)):
             return 0
-        if any(_counts_up(other, has_mismatches=True) for other in self._row_counts if other != texts):
-            return 0
-        return sum(map(str.isdecimal, texts))
+        others = [_read_whole_numbers(other) for other in self._row_counts if other != texts]
+        if _are_years(numbers):
+            run_count = sum(len(other) > 1 and all(year in _YEARS for year in other) for other in others)
+        elif len(numbers) == 2:
+            run_count = sum(len(other) == 2 for other in others)  # any two whole numbers step evenly
+        else:
+            run_count = sum(len(other) >= len(numbers) and _step_evenly(other) for other in others)
+        # Short answers on a scale run 1, 2, 3 now and then, so words that are names outweigh a few such rows.
+        max_run_count = _MAX_CHANCE_RUNS * len(others) if has_mismatches else 0
+        return len(numbers) if run_count <= max_run_count else 0
 
 
-def _counts_up(texts: tuple[str, ...], has_mismatches: bool) -> bool:
-    """Return whether the row's numbers are consecutive years or indices."""
+def _read_whole_numbers(texts: tuple[str, ...]) -> list[int]:
+    """Return a row's numbers if all are whole and short, and else none."""
     numbers = [text for text in texts if infer_cell_type(text) is CellType.NUMBER]
-    if len(numbers) < 2 or not all(text.isdecimal() and len(text) < 5 for text in numbers):
+    return list(map(int, numbers)) if all(text.isdecimal() and len(text) < 5 for text in numbers) else []
+
+
+def _are_like_names(numbers: list[int], has_mismatches: bool, has_other_cells: bool) -> bool:
+    """Return whether a row's numbers are years, indices, or beside other names any long and even series."""
+    if _are_years(numbers):
+        return True
+    if not _step_evenly(numbers):
         return False
-    first = int(numbers[0])
-    starts_like_years = 1900 <= first <= 2100
-    starts_like_indices = len(numbers) > 2 and (first == 0 or (first == 1 and has_mismatches))
-    if not (starts_like_years or starts_like_indices):
+    is_index = numbers[0] in (0, 1) and numbers[1] == numbers[0] + 1
+    if len(numbers) == 2:
+        return is_index and numbers[0] == 0 and (has_mismatches or not has_other_cells)
+    return is_index or (has_mismatches and len(numbers) > 3)
+
+
+def _are_years(numbers: list[int]) -> bool:
+    """Return whether the numbers are different years in order, each of which may head several columns."""
+    years = [year for year, _copies in groupby(numbers)]
+    if len(years) < 2 or not all(year in _YEARS for year in years):
         return False
-    return all(int(right) == int(left) + 1 for left, right in pairwise(numbers))
+    is_in_order = sorted(set(years)) in (years, years[::-1])
+    return is_in_order and (len(years) > 2 or abs(years[1] - years[0]) in (1, 5, 10))
+
+
+def _step_evenly(numbers: list[int]) -> bool:
+    steps = {right - left for left, right in pairwise(numbers)}
+    return len(steps) == 1 and steps != {0}
 
 
 def _infer_numeric_type(texts: Sequence[str]) -> CellType | None:

@@ -1,6 +1,6 @@
 """Telling apart the separate blocks of cells on one sheet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -68,29 +68,42 @@ class CellBlock:
         return CellBlock.from_sheet(self.sheet, self.rows[selection], self.columns)
 
 
-def split_into_blocks(whole: CellBlock, takes_the_first: bool) -> tuple[CellBlock, list[CellBlock]]:
-    """Return the table, and the other blocks beside, above and below it.
+def split_horizontally(
+    whole: CellBlock, joins_halves: bool, trained_names: Mapping[int, str]
+) -> tuple[CellBlock, list[CellBlock]]:
+    """Return the table, and the other blocks that empty columns part from it.
 
-    Of stacked blocks, the table is the one with the most cells, or the first if `takes_the_first`.
+    With `joins_halves`, a block under the table's own names belongs to it. In a later file, so does one with
+    more of the `trained_names`, which are given by column.
     """
     columns = np.array(whole.columns)
     groups = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
-    if len(groups) > 1:
-        blocks = [CellBlock.from_sheet(whole.sheet, whole.rows, group.tolist()) for group in groups]
-    else:
-        blocks = [whole]
-    main = max(blocks, key=lambda block: block.filled_count)
-    beside = [block for block in blocks if block is not main and not _runs_alongside(block, main)]
+    if len(groups) == 1:
+        return whole, []
+    blocks = [CellBlock.from_sheet(whole.sheet, whole.rows, group.tolist()) for group in groups]
+    names = {
+        block: {trained_names[column] for column in block.columns if column in trained_names}
+        for block in blocks
+    }
+    main = max(blocks, key=lambda block: (len(names[block]), block.filled_count))
+    beside = [
+        block
+        for block in blocks
+        if block is not main
+        and names[block] <= names[main]
+        and not _runs_alongside(block, main, joins_halves)
+    ]
     if len(blocks) - len(beside) > 1:
         joined_columns = [column for block in blocks if block not in beside for column in block.columns]
         main = CellBlock.from_sheet(whole.sheet, whole.rows, joined_columns)
-    stacked = _split_vertically(main)
-    table = stacked[0] if takes_the_first else max(stacked, key=lambda block: block.filled_count)
-    return table, [block for block in (*stacked, *beside) if block is not table]
+    return main, beside
 
 
-def _runs_alongside(block: CellBlock, main: CellBlock) -> bool:
-    """Return whether only a spacer column parts them: they start and end together, under different names."""
+def _runs_alongside(block: CellBlock, main: CellBlock, joins_halves: bool) -> bool:
+    """Return whether only a spacer column parts them: they start and end together, under different names.
+
+    With `joins_halves`, all the names may be the same instead.
+    """
     body = main.rows[main.is_wide]
     shared_top_rows = np.intersect1d(body[:3], block.rows)
     if not len(shared_top_rows):
@@ -101,10 +114,12 @@ def _runs_alongside(block: CellBlock, main: CellBlock) -> bool:
     top = int(shared_top_rows[0])
     block_names = {main.sheet.text(top, column) for column in block.columns} - {""}
     main_names = {main.sheet.text(top, column) for column in main.columns} - {""}
+    if joins_halves and block_names == main_names and len(block.columns) == len(main.columns) > 1:
+        return True
     return 2 * len(block_names & main_names) <= len(block_names) or main.profile.match_row(top).is_data
 
 
-def _split_vertically(block: CellBlock) -> list[CellBlock]:
+def split_vertically(block: CellBlock) -> list[CellBlock]:
     """Split a block wherever an empty row is followed by a header unlike the one before."""
     breaks = (np.flatnonzero(np.diff(block.rows) > 1) + 1)[:_MAX_BREAKS_EXAMINED].tolist()
     starts = [0]

@@ -8,28 +8,37 @@ file, which it finishes before pandas would be imported.
 import csv
 import io
 import re
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import TextIO
 
 from engine.data.addresses import cell_address
 from engine.data.cells import Cells
+from engine.data.conventions import detect_column_conventions
 from engine.data.limits import require_within_limits
-from engine.data.notes import Note
+from engine.data.notes import Note, RereadRemedy
+from engine.data.source import Cleanup, ReadOptions
 from engine.errors import DataError
-from engine.io.delimited_columns import cells_from_fields, columns_from_lines
+from engine.io.delimited_columns import Dialect, cells_from_fields, columns_from_lines
+from engine.io.later_files import TrainedTable
+from engine.io.separators import (
+    NO_SEPARATOR,
+    detect_separator,
+    has_a_cell_per_line,
+    is_one_trained_column,
+    parse_rows,
+)
 from engine.io.sheet import ColumnBuilder, RawSheet
 from engine.messages import message
 
-WHITESPACE_SEPARATOR = " "  # as a separator: any run of spaces and tabs
-_ALIGNED_SEPARATOR = "  "  # as a separator: two spaces or more, so that a cell may hold single ones
-SEPARATORS = ("\t", ";", ",", "|", "，")
 _SEPARATOR_DECLARATION = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)  # a first line that Excel obeys
 _COUNTER_NAME = re.compile(r"(?i)(?:\b|_)(?:id|no|row|index)$|号")
 _MAX_LINE_LENGTH = 4_000_000
+_MAX_CELL_PER_LINE_SIZE = 100_000  # bytes
 _MIN_SIZE_FOR_PANDAS = 2_000_000  # bytes
 _MAX_WIDTH_FOR_PANDAS = 200  # beyond this, its cost for each column of a block outweighs its speed
 _SEPARATORS_FOR_PANDAS = ("\t", ";", ",", "|")  # its C parser takes one byte
@@ -79,55 +88,90 @@ class _PushbackLines:
 
 
 def read_delimited(
-    stream: TextIO, size: int, separator: str | None, may_use_spaces: bool, after_rows: Callable[[int], None]
+    stream: TextIO, size: int, options: ReadOptions, may_use_spaces: bool, after_rows: Callable[[int], None]
 ) -> RawSheet:
-    """Read a text of about `size` bytes, and detect its separator if none is given.
+    """Read a text of about `size` bytes, and detect its separator if the options give none.
 
     `may_use_spaces` lets spaces be detected as the separator. `after_rows` is called with the number of rows
     read so far.
     """
+    separator = options.separator
+    if separator is None and size <= _MAX_CELL_PER_LINE_SIZE:
+        separator = NO_SEPARATOR if has_a_cell_per_line(stream.read().splitlines(), options) else None
+        stream.seek(0)
     lines = _PushbackLines(stream)
     head = _read_first_lines(lines)
-    if head and (declaration := _SEPARATOR_DECLARATION.fullmatch(head[0])):
+    declaration = _SEPARATOR_DECLARATION.fullmatch(head[0]) if head else None
+    if declaration:
         separator = separator or declaration[1]
         head = head[1:]
-    separator = separator or _detect_separator(head, may_use_spaces)
+    trained = None if options.training is None else TrainedTable(options.training)
+    if separator is None and trained and is_one_trained_column(head, trained):
+        separator = NO_SEPARATOR
+    separator = separator or detect_separator(head, may_use_spaces)
     lines.put_back(head)
 
-    builder = ColumnBuilder(partial(cells_from_fields, separator=separator))
+    expects_comma = options.decimal_comma or (trained is not None and trained.has_decimal_comma)
+    dialect = Dialect(separator, has_decimal_point=separator == "," and not expects_comma)
+    sheet = _read_lines(lines, head, dialect, size, options, after_rows)
+    if dialect.has_decimal_point and any(map(_proves_decimal_comma, sheet.columns.values())):
+        # Fields such as 2.500 have been taken for 2.5, and only the text can give them back.
+        stream.seek(0)
+        lines = _PushbackLines(stream)
+        lines.put_back(_read_first_lines(lines)[bool(declaration) :])
+        sheet = _read_lines(lines, head, replace(dialect, has_decimal_point=False), size, options, after_rows)
+    return sheet
+
+
+def _proves_decimal_comma(cells: Cells) -> bool:
+    has_commas = any("," in text for text in cells.texts)
+    return has_commas and bool(detect_column_conventions(cells).decimal_comma)
+
+
+def _read_lines(
+    lines: _PushbackLines,
+    head: list[str],
+    dialect: Dialect,
+    size: int,
+    options: ReadOptions,
+    after_rows: Callable[[int], None],
+) -> RawSheet:
+    """Read all the `lines`, of which `head` is the beginning."""
+    separator = dialect.separator
+    builder = ColumnBuilder(partial(cells_from_fields, dialect=dialect))
     notes = []
     first_batch = _next_batch(lines, separator, builder)
-    if _has_row_names(head, separator):
+    if Cleanup.ROW_NAMES not in options.skipped_cleanups and _has_row_names(head, separator):
         first_batch[0].insert(0, "")
-        notes.append(
-            Note(message("The header is one name short, so the first column is taken as row names."))
-        )
+        text = message("The header is one name short, so the first column is taken as row names.")
+        remedy = RereadRemedy(message("Keep as data"), options.without_cleanup(Cleanup.ROW_NAMES))
+        notes.append(Note(text, remedy))
     if first_batch:
         builder.add_rows(first_batch)
         after_rows(builder.height)
     suits_pandas = size >= _MIN_SIZE_FOR_PANDAS and separator in _SEPARATORS_FOR_PANDAS
-    for height in _add_remaining_rows(lines, separator, builder, suits_pandas):
+    for height in _add_remaining_rows(lines, dialect, builder, suits_pandas):
         after_rows(height)
     columns = builder.finish()
     return RawSheet(columns, separator=separator, notes=(*notes, *_note_swallowed_rows(columns, separator)))
 
 
 def _add_remaining_rows(
-    lines: _PushbackLines, separator: str, builder: ColumnBuilder, suits_pandas: bool
+    lines: _PushbackLines, dialect: Dialect, builder: ColumnBuilder, suits_pandas: bool
 ) -> Iterator[int]:
     """Yield the number of rows read so far, after each block or batch."""
     retry_pandas_at = 0
     while not lines.is_exhausted:
         if suits_pandas and builder.width <= _MAX_WIDTH_FOR_PANDAS and builder.height >= retry_pandas_at:
             block = lines.take_block(builder.batch_rows)
-            if block and (columns := columns_from_lines(block, separator, builder.width, builder.batch_rows)):
+            if block and (columns := columns_from_lines(block, dialect, builder.width, builder.batch_rows)):
                 filled = {index: cells for index, cells in enumerate(columns) if cells.is_filled.any()}
                 builder.add_columns(filled, len(block))
                 yield builder.height
                 continue
             lines.put_back(block)
             retry_pandas_at = builder.height + len(block)
-        if batch := _next_batch(lines, separator, builder):
+        if batch := _next_batch(lines, dialect.separator, builder):
             builder.add_rows(batch)
             yield builder.height
 
@@ -164,15 +208,6 @@ def parse_clipboard_cells(text: str) -> list[list[str]]:
     return [row + [""] * (width - len(row)) for row in rows]
 
 
-def parse_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == WHITESPACE_SEPARATOR:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    elif separator == _ALIGNED_SEPARATOR:
-        lines = (re.sub(r"\s{2,}|\t", "\t", line.strip()) + "\n" for line in lines)
-        separator = "\t"
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
 def _read_first_lines(lines: Iterable[str]) -> list[str]:
     head = []
     size = 0
@@ -182,35 +217,6 @@ def _read_first_lines(lines: Iterable[str]) -> list[str]:
         if size > 1_000_000 or len(head) == 200:
             break
     return head
-
-
-def _detect_separator(lines: list[str], may_use_spaces: bool) -> str:
-    """Return the separator that cuts the most lines into the same number of cells."""
-
-    row_counts = {}
-    widths = {}
-    for separator in (*SEPARATORS, WHITESPACE_SEPARATOR, _ALIGNED_SEPARATOR):
-        row_counts[separator], widths[separator] = _find_commonest_width(lines, separator)
-    line_count = sum(bool(line.strip()) for line in lines)
-    best = max(SEPARATORS, key=lambda separator: row_counts[separator])
-    if may_use_spaces:
-        best_fits_few = 2 * row_counts[best] < line_count
-        nearly_all = min(0.9 * line_count, max(line_count - 1, 3))
-        spaces_fit = row_counts[WHITESPACE_SEPARATOR] >= max(nearly_all, row_counts[best])
-        is_padded = best == "\t" and widths[WHITESPACE_SEPARATOR] > 2 * widths[best]
-        if spaces_fit and (is_padded or best_fits_few):
-            return WHITESPACE_SEPARATOR
-        if row_counts[_ALIGNED_SEPARATOR] >= 0.9 * line_count > 2 * row_counts[best]:
-            return _ALIGNED_SEPARATOR
-    return best if row_counts[best] else ","
-
-
-def _find_commonest_width(lines: list[str], separator: str) -> tuple[int, int]:
-    """Return how many rows have the commonest number of cells above one, and that number."""
-    widths: Counter[int] = Counter()
-    with suppress(csv.Error):
-        widths.update(len(row) for row in parse_rows(lines, separator) if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 1))
 
 
 def _has_row_names(lines: list[str], separator: str) -> bool:

@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -27,12 +28,22 @@ _SURELY_DECIMAL_PADDED = re.compile(rb"\.(?:[0-9]{1,2}\0|[0-9]{4})")
 _NUMERAL_BYTES = 32
 
 
-def cells_from_fields(fields: Sequence[str], separator: str) -> Cells:
+@dataclass(frozen=True)
+class Dialect:
+    """What is known of how a text writes its fields."""
+
+    separator: str
+    has_decimal_point: bool  # so that 1.234 cannot be a thousand and more
+
+
+def cells_from_fields(fields: Sequence[str], dialect: Dialect) -> Cells:
     """Convert one column of one batch of rows."""
     if len(set(fields[:_SAMPLE_ROWS])) <= _MAX_DISTINCT_KEPT_AS_TEXT:
         return Cells.from_values(fields)
     joined = "\n" + "\n".join(fields) + "\n"
-    if separator != "," and ("," in joined or ("." in joined and not _SURELY_DECIMAL.search(joined))):
+    if not dialect.has_decimal_point and (
+        "," in joined or ("." in joined and not _SURELY_DECIMAL.search(joined))
+    ):
         # 1.234 may be a thousand and more, which only the whole column can tell.
         return Cells.from_values(fields)
     other_characters = joined.replace("e-", "").replace("e+", "").translate(_DELETE_NUMERALS)
@@ -42,13 +53,14 @@ def cells_from_fields(fields: Sequence[str], separator: str) -> Cells:
     return Cells.from_values([float(field) if _PLAIN_NUMBER.fullmatch(field) else field for field in fields])
 
 
-def columns_from_lines(lines: list[str], separator: str, width: int, batch_rows: int) -> list[Cells] | None:
+def columns_from_lines(lines: list[str], dialect: Dialect, width: int, batch_rows: int) -> list[Cells] | None:
     """Parse whole batches of lines with pandas, to the same cells as `cells_from_fields` gives.
 
     Returns None unless each line is one row of at most `width` fields.
     """
     import pandas as pd
 
+    separator = dialect.separator
     # pandas takes the width from the first row, and would drop a byte order mark there.
     text = '""' + separator * (width - 1) + "\n" + "".join(lines)
     # pandas cuts a field short at a NUL, miscounts rows that end in a bare CR, and limits no field's size.
@@ -73,19 +85,21 @@ def columns_from_lines(lines: list[str], separator: str, width: int, batch_rows:
     columns = []
     for index, fields in enumerate(_read_csv(data, separator, dtype=dtypes, na_filter=False)):
         if index not in measurements:
-            columns.append(_cells_from_strings(fields, separator, batches))
+            columns.append(_cells_from_strings(fields, dialect, batches))
             continue
         numerals = np.ascontiguousarray(fields, f"S{_NUMERAL_BYTES}")
         characters = numerals.view(np.uint8).reshape(len(lines), _NUMERAL_BYTES)
         if characters[:, -1].any():  # cut short
             return None
         numbers = measurements[index]
-        is_unambiguous = separator == "," or all(_is_surely_decimal(numerals[batch]) for batch in batches)
+        is_unambiguous = dialect.has_decimal_point or all(
+            _is_surely_decimal(numerals[batch]) for batch in batches
+        )
         if is_unambiguous and _are_plain_numerals(characters, numbers):
             numbers[(numbers == 0) & (characters[:, 0] == ord("-"))] = -0.0  # an integer has no such sign
             columns.append(Cells.from_numbers(numbers))
         else:
-            columns.append(_cells_from_strings(numerals.astype(str).astype(object), separator, batches))
+            columns.append(_cells_from_strings(numerals.astype(str).astype(object), dialect, batches))
     return columns
 
 
@@ -105,13 +119,13 @@ def _read_csv(data: bytes, separator: str, **options: Any) -> list[NDArray[Any]]
     return [np.asarray(series)[1:] for _label, series in frame.items()]
 
 
-def _cells_from_strings(fields: NDArray[np.object_], separator: str, batches: list[slice]) -> Cells:
+def _cells_from_strings(fields: NDArray[np.object_], dialect: Dialect, batches: list[slice]) -> Cells:
     import pandas as pd
 
     codes, distinct = pd.factorize(fields)
     if len(distinct) <= _MAX_DISTINCT_KEPT_AS_TEXT:
         return Cells.from_values(distinct.tolist()).take(codes)
-    return Cells.concatenate([cells_from_fields(fields[batch].tolist(), separator) for batch in batches])
+    return Cells.concatenate([cells_from_fields(fields[batch].tolist(), dialect) for batch in batches])
 
 
 def _has_many_values(numbers: FloatArray) -> bool:

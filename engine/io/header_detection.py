@@ -1,4 +1,4 @@
-"""Finding the row, or the two rows, that name the columns."""
+"""Finding the row, or the rows, that name the columns."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from engine.io.cell_blocks import CellBlock
 
 _MAX_ROWS_EXAMINED = 60
 _MAX_PREAMBLE_ROWS = 15
+_MAX_GROUP_ROWS = 8
 _UNIT_OR_RULE = re.compile(r"[(\[（].*[)\]）]|:?[-=–—]+:?|%")
 _LABEL_AND_VALUE = re.compile(r"[^\W\d]{2,5}:(?=[^\W_])(?<![a-z]:)|[a-z ]{2,20}: \d")
 _FULL_MARKS = re.compile(r"满分|分值|out of|points possible|(?:full|max\.?|maximum) (?:marks?|points|score)")
@@ -19,7 +20,7 @@ _SURVEY_SUBHEADING = re.compile(r'(?:open-ended )?response|\{"importid":.*')
 class HeaderRows:
     """The rows of a sheet that name the columns, and the row at which the data begins."""
 
-    rows: tuple[int, ...]  # none, one or two
+    rows: tuple[int, ...]  # a run of rows, or none
     first_data_row: int
 
 
@@ -45,16 +46,12 @@ def detect_header(block: CellBlock, is_at_the_top: bool) -> HeaderRows:
 
 
 def read_column_names(block: CellBlock, header: HeaderRows) -> dict[int, str]:
-    """Return the names by column. Under a two-row header, each is its group's name and then its own."""
-    has_groups = len(header.rows) > 1
-    header_texts = [
-        _read_header_texts(block, row, is_group_row=has_groups and row == header.rows[0])
-        for row in header.rows
-    ]
+    """Return the names by column. Under several header rows, each is its groups' names and then its own."""
+    header_texts = [_read_header_texts(block, row, header.rows) for row in header.rows]
     names = {}
     for column in block.columns:
         parts = [texts[column] for texts in header_texts if texts[column]]
-        names[column] = " ".join(dict.fromkeys(parts))  # a cell merged over both rows counts once
+        names[column] = " ".join(dict.fromkeys(parts))  # a cell merged over several rows counts once
     return names
 
 
@@ -159,41 +156,55 @@ def _find_first_record(block: CellBlock, first_wide: int) -> int:
 
 
 def _extend_header(block: CellBlock, row: int, may_start_above: bool) -> HeaderRows:
-    """Return `row` as the header, with the row below or above it if they name the columns together."""
-    upper_rows = (row, row - 1) if may_start_above else (row,)
-    for upper in upper_rows:
-        if _is_two_row_header(block, upper):
-            return HeaderRows((upper, upper + 1), upper + 2)
-    return HeaderRows((row,), row + 1)
+    """Return `row` as the header, with the rows below and above it that name the columns together with it."""
+    bottom = row
+    while bottom < row + _MAX_GROUP_ROWS and _may_hold_names(block, bottom + 1):
+        bottom += 1
+    for last in range(bottom, row - 1, -1):
+        top = last
+        while (top > row or may_start_above) and _groups_the_columns(block, top - 1, last):
+            top -= 1
+        if top <= row:
+            break
+    return HeaderRows(tuple(range(top, last + 1)), last + 1)
 
 
-def _is_two_row_header(block: CellBlock, upper: int) -> bool:
-    """Return whether `upper` groups the columns, and the row below could not name them all by itself."""
-    if not (block.row_width(upper) and block.row_width(upper + 1)) or upper + 1 >= block.rows[-1]:
+def _may_hold_names(block: CellBlock, row: int) -> bool:
+    return bool(block.row_width(row)) and row < block.rows[-1] and not block.profile.match_row(row).is_data
+
+
+def _groups_the_columns(block: CellBlock, upper: int, last: int) -> bool:
+    """Return whether `upper` groups the columns, and the rows from there to `last` need it to name them."""
+    if not (_may_hold_names(block, upper) and _may_hold_names(block, last)):
         return False
-    if block.profile.match_row(upper).is_data or block.profile.match_row(upper + 1).is_data:
-        return False
+    rows = tuple(range(upper, last + 1))
     above = [block.sheet.text(upper, column).strip() for column in block.columns]
-    below = [block.sheet.text(upper + 1, column).strip() for column in block.columns]
-    groups = list(_read_header_texts(block, upper, is_group_row=True).values())
-    has_a_group = any(
-        groups[index]
-        and not above[index]
-        and below[index - 1]
-        and infer_cell_type(below[index]) is not CellType.BLANK
+    groups = list(_read_header_texts(block, upper, rows).values())
+    lower_texts = [_read_header_texts(block, row, rows) for row in rows[1:]]
+    # A name that is merged down from `upper` is no name of the lower rows.
+    below = [
+        " ".join(texts[column] for texts in lower_texts if texts[column] != group).strip()
+        for column, group in zip(block.columns, groups, strict=True)
+    ]
+    spans = [
+        index
         for index in range(1, len(above))
-    )
+        if groups[index] and groups[index] == groups[index - 1] and below[index - 1] and below[index]
+    ]
     named = [name for name in below if name]
     has_duplicates = len(set(named)) < len(named)
     lacks_a_name = any(group and not name for group, name in zip(above, below, strict=True))
-    is_title = block.row_width(upper) <= 1 and bool(above[0])
-    return has_a_group and (has_duplicates or lacks_a_name) and not is_title
+    is_title = len(set(above) - {""}) <= 1 and bool(above[0])
+    if any(not above[index] for index in spans):
+        return (has_duplicates or lacks_a_name) and not is_title
+    # A data frame writes a group's name over each of its columns. A name that is merely used twice is none.
+    return len(spans) > 1 and has_duplicates and not is_title
 
 
-def _read_header_texts(block: CellBlock, row: int, is_group_row: bool) -> dict[int, str]:
+def _read_header_texts(block: CellBlock, row: int, header_rows: tuple[int, ...]) -> dict[int, str]:
     """Return a row's texts by column, with each merged cell's text in every column that it covers.
 
-    In a group row without merged cells, a group's name runs on to the next name.
+    In an upper row without merged cells, a group's name runs on to the next name in or above its row.
     """
     sheet = block.sheet
     texts = {column: sheet.text(row, column) for column in block.columns}
@@ -202,9 +213,12 @@ def _read_header_texts(block: CellBlock, row: int, is_group_row: bool) -> dict[i
         texts |= {
             column: sheet.text(area.top, area.left) for column in texts if area.left <= column <= area.right
         }
-    if is_group_row and not merged:
+    if row != header_rows[-1] and not merged:
         group = ""
         for column, text in texts.items():
+            if any(sheet.text(upper, column) for upper in range(header_rows[0], row)):
+                group = ""
             texts[column] = text or group
-            group = texts[column] if sheet.text(row + 1, column) else ""
+            has_a_name_below = any(sheet.text(lower, column) for lower in range(row + 1, header_rows[-1] + 1))
+            group = texts[column] if has_a_name_below else ""
     return texts

@@ -11,6 +11,7 @@ from engine.data.source import Cleanup, ReadOptions, TableSource
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.files import file_stamp, open_for_reading
+from engine.io.cell_per_line import fold_into_rows
 from engine.io.sheet import RawSheet
 from engine.io.sheet_selection import select_data_sheet
 from engine.io.table_detection import detect_layout
@@ -28,16 +29,17 @@ def read_table(
     sheet: str | None = None,
     *,
     cells: str | None = None,
-    header_row: int | None = None,
+    header_row: int | str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
     skip_cleanups: Iterable[str] = (),
     skip_hidden: bool = False,
     decimal_comma: bool | None = None,
     day_first: bool | None = None,
+    training: Table | None = None,
     progress: Progress = ignore_progress,
 ) -> Table:
-    """Read the table in a workbook, a delimited text file or an ARFF file.
+    """Read the table in a workbook, a delimited text file, a web page or an ARFF file.
 
     Whatever is not given is detected. The table's `notes` say what was left out.
 
@@ -45,14 +47,17 @@ def read_table(
         path: The file. Its format is recognised from its content.
         sheet: The name of a workbook's sheet.
         cells: The range to read, such as "A5:F15", or "A5:F" to go on to the last row.
-        header_row: The row of column names, counted from 1, or 0 if there is none.
+        header_row: The row of column names, counted from 1; several, as "1-3"; or 0 if there is none.
         separator: One character, or "tab" or "space", for a text file.
         encoding: The name of a text file's encoding.
-        skip_cleanups: Any of "totals", "repeated-headers", "notes", "units", "merged-cells", "spellings",
-            "missing-markers", "sentinels", "limits" and "percent-signs".
+        skip_cleanups: Any of "totals", "repeated-headers", "notes", "units", "merged-cells", "row-names",
+            "cell-per-line", "side-by-side", "spellings", "missing-markers", "sentinels", "limits" and
+            "percent-signs".
         skip_hidden: Whether to leave out a workbook's hidden rows and columns.
         decimal_comma: Whether 1,234 is a little over one, where a column could be read either way.
         day_first: Whether 01/02/2024 is in February, where a column could be read either way.
+        training: The table that a model was trained on, if this file holds rows to predict or to test on.
+            Its names tell the header, its skipped clean-ups are skipped, and no doubtful row is left out.
         progress: Called with the fraction that is done. It may raise to cancel.
 
     Raises:
@@ -64,24 +69,22 @@ def read_table(
             message("“{text}” cannot separate cells.", text=separator),
             message("Give one character, or the word tab or space."),
         )
-    if header_row is not None and header_row < 0:
-        raise DataError(
-            message("There is no row {row}.", row=str(header_row)),
-            message("Give the header’s row, counted from 1, or 0 if there is no header."),
-        )
-    area = None if cells is None else CellArea.parse(cells)
     skipped = frozenset(map(_parse_cleanup, skip_cleanups))
+    if training is not None:
+        skipped |= training.source.options.skipped_cleanups
     options = ReadOptions(
         sheet,
-        area,
-        header_row,
-        separator,
-        encoding,
-        skipped,
-        skip_hidden,
+        area=None if cells is None else CellArea.parse(cells),
+        separator=separator,
+        encoding=encoding,
+        skipped_cleanups=skipped,
+        skip_hidden=skip_hidden,
         decimal_comma=decimal_comma,
         day_first=day_first,
+        training=training,
     )
+    if header_row is not None:
+        options = options.with_header_rows(str(header_row))
     return read_source(TableSource(str(Path(path).absolute()), options=options), progress)
 
 
@@ -101,6 +104,10 @@ def pin_sheet_option(source: TableSource, sheet: RawSheet) -> ReadOptions:
 
 def read_sheet(source: TableSource, progress: Progress) -> RawSheet:
     """Return the raw cells of the source. If no sheet is named, the one with the data is chosen."""
+    return fold_into_rows(_read_sheet_as_written(source, progress), source.options)
+
+
+def _read_sheet_as_written(source: TableSource, progress: Progress) -> RawSheet:
     if not source.path:
         return read_pasted(source.pasted_text, source.options, progress)
     path = Path(source.path)
@@ -114,7 +121,9 @@ def read_sheet(source: TableSource, progress: Progress) -> RawSheet:
             return read_text(path, source.options, progress)
         book = WorkbookReader(path, progress)
     name = source.options.sheet
-    return select_data_sheet(book, progress) if name is None else book.read_sheet(name, progress)
+    if name is None:
+        return select_data_sheet(book, source.options.training, progress)
+    return book.read_sheet(name, progress)
 
 
 def read_sheet_names(path: Path, progress: Progress) -> list[str]:

@@ -44,6 +44,7 @@ class RawSheet:
     encoding: str | None = None
     declarations: Mapping[int, ColumnDeclaration] = field(default_factory=dict)  # by column
     has_declared_layout: bool = False  # the first row is the names and the rest is data, with nothing to find
+    has_addresses: bool = True  # whether each cell stands where Excel would show it
     notes: tuple[Note, ...] = ()
 
     @property

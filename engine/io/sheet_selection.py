@@ -3,6 +3,8 @@
 import re
 
 from engine.data.source import ReadOptions
+from engine.data.table import Table
+from engine.io.later_files import TrainedTable
 from engine.io.sheet import RawSheet
 from engine.io.table_detection import detect_layout
 from engine.io.workbook import WorkbookReader
@@ -17,16 +19,20 @@ _DATA_SHEET_NAME = re.compile(r"(raw )?data|(原始)?数据", re.IGNORECASE)
 _DECISIVE_SCORE = 1000  # cells; after a table of this size no later sheet is read
 
 
-def select_data_sheet(book: WorkbookReader, progress: Progress) -> RawSheet:
-    """Return a sheet that is named as the data, or the first visible one whose table no other dwarfs."""
+def select_data_sheet(book: WorkbookReader, training: Table | None, progress: Progress) -> RawSheet:
+    """Return a sheet that is named as the data, or the first visible one whose table no other dwarfs.
+
+    For later rows, a sheet with none of the names of the `training` table is the last choice.
+    """
     names = book.visible_sheet_names or book.sheet_names
     if len(names) == 1:
         return book.read_sheet(names[0], progress)
     scored: list[tuple[float, RawSheet]] = []
     for name in names:
         sheet = book.read_sheet(name, progress)
-        layout = detect_layout(sheet, ReadOptions())
-        if _DATA_SHEET_NAME.fullmatch(name) and layout.cell_count:
+        layout = detect_layout(sheet, ReadOptions(training=training))
+        is_unrelated = training is not None and not TrainedTable(training).find_names(layout.names)
+        if _DATA_SHEET_NAME.fullmatch(name) and layout.cell_count and not is_unrelated:
             return sheet
         score = float(layout.cell_count)
         if len(layout.names) < 2:
@@ -35,6 +41,8 @@ def select_data_sheet(book: WorkbookReader, progress: Progress) -> RawSheet:
             score += 0.01  # any content beats an empty sheet
         if _DOCUMENTATION_SHEET_NAME.search(name):
             score *= 0.01
+        if is_unrelated:
+            score *= 1e-9
         scored.append((score, sheet))
         if score >= _DECISIVE_SCORE:
             break

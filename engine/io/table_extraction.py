@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from engine.arrays import IntArray
 from engine.data.addresses import CellArea, cell_address, list_first_items
 from engine.data.cells import Cells
 from engine.data.column_inference import infer_columns
@@ -26,12 +27,11 @@ def extract_table(sheet: RawSheet, layout: TableLayout, source: TableSource, pro
     merged = (
         [] if Cleanup.MERGED_CELLS in source.options.skipped_cleanups else _find_merged_areas(sheet, layout)
     )
-    first, last = int(layout.rows[0]), int(layout.rows[-1])
-    is_contiguous = last - first < len(layout.rows)
-    rows = slice(first, last + 1) if is_contiguous else layout.rows  # a slice copies nothing
-    cells = {index: raw.take(rows) for index, raw in _fill_merged_cells(sheet, layout, merged).items()}
+    part_rows = layout.find_part_rows(sheet)
+    cells = _take_records(_fill_merged_cells(sheet, layout, merged), layout.parts, part_rows)
+    names = {column: layout.names[column] for column in cells}
     columns, name_notes = infer_columns(
-        layout.names, cells, sheet.separator, sheet.declarations, source.options, progress
+        names, cells, sheet.separator, sheet.declarations, source.options, progress
     )
     if all(column.is_missing.all() for column in columns):
         raise DataError(
@@ -53,9 +53,27 @@ def extract_table(sheet: RawSheet, layout: TableLayout, source: TableSource, pro
         sheet=sheet.name,
         header_row=header_row,
         is_edited=False,
-        has_addresses=not sheet.has_declared_layout,
+        has_addresses=sheet.has_addresses and layout.part_count == 1,
     )
-    return Table(columns, layout.rows + 1, resolved_source, notes).with_inferred_target()
+    row_ids = np.concatenate([rows + 1 + index * sheet.height for index, rows in enumerate(part_rows)])
+    return Table(columns, row_ids, resolved_source, notes).with_inferred_target()
+
+
+def _take_records(
+    columns: dict[int, Cells], parts: list[list[int]], part_rows: list[IntArray]
+) -> dict[int, Cells]:
+    """Return the cells of the records, by the columns of the first part, with any other parts under it."""
+    if len(parts) > 1:
+        return {
+            same[0]: Cells.concatenate(
+                [columns[column].take(rows) for column, rows in zip(same, part_rows, strict=True)]
+            )
+            for same in zip(*parts, strict=True)
+        }
+    (rows,) = part_rows
+    first, last = int(rows[0]), int(rows[-1])
+    selection = slice(first, last + 1) if last - first < len(rows) else rows  # a slice copies nothing
+    return {column: cells.take(selection) for column, cells in columns.items()}
 
 
 def _no_rows_error(sheet: RawSheet, layout: TableLayout, source: TableSource) -> DataError:
@@ -118,7 +136,13 @@ def _notes_on_sheet(sheet: RawSheet, layout: TableLayout, source: TableSource) -
             name=sheet.name,
             others=quote_names(others),
         )
-        yield Note(text, RereadRemedy(message("Read “{name}”", name=others[0]), ReadOptions(others[0])))
+        yield Note(
+            text,
+            RereadRemedy(
+                message("Read “{name}”", name=others[0]),
+                ReadOptions(others[0], training=source.options.training),
+            ),
+        )
     uncalculated = sheet.metadata.uncalculated_cells
     cells = [(row, column) for row, column in uncalculated if not _is_row_left_out(row, sheet, layout)]
     if cells:

@@ -1,4 +1,4 @@
-"""Decoding a text file or a pasted text, and passing it to the ARFF or the delimited reader."""
+"""Decoding a text file or a pasted text, and passing it to the ARFF, the HTML or the delimited reader."""
 
 import io
 import re
@@ -12,6 +12,7 @@ from engine.data.source import ReadOptions
 from engine.errors import DataError
 from engine.io import arff_reader
 from engine.io.delimited import read_delimited
+from engine.io.html_reader import read_html
 from engine.io.sheet import RawSheet
 from engine.messages import message
 from engine.progress import Progress
@@ -22,8 +23,10 @@ _ENCODINGS = (
     *("gb18030", "big5hkscs", "cp932", "cp949", "cp1250", "cp1251", "cp1252", "mac-roman"),
 )
 _MARKUP = re.compile(
-    r"\s*<(?:!doctype|\?xml|html|head|meta|table)\b|\s*[\[{]\s*[{\"][^\n]*\":|%PDF-", re.IGNORECASE
+    r"[\s\ufeff]*<(?:!--|(?:!doctype|\?xml|html|head|meta|title|link|style|script|body|div|h[1-6]|table)\b)",
+    re.IGNORECASE,
 )
+_JSON_OR_PDF = re.compile(r'\s*[\[{]\s*[{"][^\n]*":|%PDF-')
 
 
 def _detect_encoding(data: bytes) -> str | None:
@@ -67,7 +70,7 @@ def read_pasted(text: str, options: ReadOptions, progress: Progress) -> RawSheet
     return read_delimited(
         stream,
         len(text),
-        separator,
+        replace(options, separator=separator),
         may_use_spaces=True,
         after_rows=lambda _rows: progress(stream.tell() / len(text)),
     )
@@ -81,9 +84,13 @@ def _parse_stream(
     if arff_reader.ARFF_START_PATTERN.match(beginning):
         return arff_reader.read_arff(stream, after_rows)
     if _MARKUP.match(beginning):
+        if sheet := read_html(stream.read(), after_rows):
+            return sheet
+        raise _not_a_table_error(path)
+    if _JSON_OR_PDF.match(beginning):
         raise _not_a_table_error(path)
     may_use_spaces = path.suffix.lower() not in (".csv", ".tsv")
-    return read_delimited(stream, size, options.separator, may_use_spaces, after_rows)
+    return read_delimited(stream, size, options, may_use_spaces, after_rows)
 
 
 def _not_a_table_error(path: Path) -> DataError:

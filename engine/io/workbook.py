@@ -1,6 +1,7 @@
 """Reading workbooks (.xlsx, .xlsb, .xls and .ods) with calamine, a fast reader written in Rust."""
 
 import io
+import struct
 import time
 import zlib
 from collections import defaultdict
@@ -26,6 +27,7 @@ from engine.data.addresses import CellArea, cell_address
 from engine.data.cells import Cells
 from engine.data.limits import MAX_TABLE_CELLS, is_within_limits
 from engine.errors import DataError
+from engine.io.binary_scan import scan_xls, scan_xlsb
 from engine.io.ods_scan import scan_ods
 from engine.io.sheet import RawSheet, SheetMetadata, columns_from_rows
 from engine.io.xlsx_scan import XlsxSheetScanner
@@ -39,7 +41,7 @@ _MAX_COMPRESSION_RATIO = 150  # real sheets pack 5 to 40 times
 _HARMLESS_PART_BYTES = 50_000_000  # a smaller part may have any ratio
 _BYTES_PER_SECOND = 35e6  # only to move the progress bar, since calamine reports nothing
 _DAMAGED_FILE_ERRORS = (
-    *(CalamineError, BadZipFile, zlib.error, ParseError, ExpatError),
+    *(CalamineError, BadZipFile, zlib.error, ParseError, ExpatError, struct.error),
     *(OSError, EOFError, LookupError, ValueError, RuntimeError, OverflowError, StopIteration),
 )
 
@@ -51,15 +53,20 @@ class WorkbookReader:
         self._file_name = path.name
         data = path.read_bytes()
         self._xlsx: ZipFile | None = None
-        self._ods_metadata: dict[str, SheetMetadata] = {}
+        self._xlsb: ZipFile | None = None
+        self._metadata: dict[str, SheetMetadata] = {}  # of an .ods or .xls, whose sheets are scanned at once
+        xls_sheets: list[SheetMetadata] = []
         with self._explain_errors():
             if data.startswith(ZIP_SIGNATURE):
                 self._inspect_package(ZipFile(io.BytesIO(data)), progress)
+            else:
+                data, xls_sheets = scan_xls(data, progress)
             try:
                 self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))  # whatever its name says
             except CalamineError:
                 CalamineWorkbook.from_path(path).close()  # only this way does it tell of a password
                 raise
+            self._metadata.update(zip(self._book.sheet_names, xls_sheets, strict=False))
             sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheet_names = [sheet.name for sheet in sheets]
         self.visible_sheet_names = [
@@ -84,13 +91,13 @@ class WorkbookReader:
                     loaded.iter_rows(), lambda rows: row_progress(rows / (bottom + 1)), first_column=left
                 )
                 _restore_texts(columns, metadata, bottom + 1)
-            metadata.merged_ranges += [
+            metadata.merged_ranges = metadata.merged_ranges or [
                 CellArea(*start, *end) for start, end in loaded.merged_cell_ranges or ()
             ]
         return RawSheet(dict(sorted(columns.items())), name, tuple(self.sheet_names), metadata)
 
     def _inspect_package(self, package: ZipFile, progress: Progress) -> None:
-        """Refuse a zip bomb, then scan an .ods at once or keep an .xlsx to scan each sheet later."""
+        """Refuse a zip bomb, then scan an .ods at once or keep another kind to scan each sheet later."""
         parts = package.infolist()
         is_too_large = sum(part.file_size for part in parts) > _MAX_UNPACKED_BYTES
         is_too_compressed = any(
@@ -107,13 +114,19 @@ class WorkbookReader:
         names = package.namelist()
         if "content.xml" in names:
             if b"encryption-data" not in package.read("META-INF/manifest.xml"):
-                self._ods_metadata = scan_ods(package, self._check_extent, progress)
-        elif not any(name.endswith("workbook.bin") for name in names):
+                self._metadata = scan_ods(package, self._check_extent, progress)
+        elif any(name.endswith("workbook.bin") for name in names):
+            self._xlsb = package
+        else:
             self._xlsx = package
 
     def _load_sheet(self, name: str, progress: Progress) -> tuple[CalamineSheet, SheetMetadata]:
+        if self._xlsb is not None:
+            copy, metadata = scan_xlsb(self._xlsb, name, progress)
+            book = self._book if copy is None else CalamineWorkbook.from_filelike(copy)
+            return book.get_sheet_by_name(name), metadata
         if self._xlsx is None:
-            return self._book.get_sheet_by_name(name), self._ods_metadata.get(name, SheetMetadata())
+            return self._book.get_sheet_by_name(name), self._metadata.get(name, SheetMetadata())
         scanner = XlsxSheetScanner(self._xlsx, name)
         book = self._book
         started = time.monotonic()
@@ -179,8 +192,9 @@ def _restore_texts(columns: dict[int, Cells], metadata: SheetMetadata, height: i
             number = float(columns[column].numbers[row])
             if number.is_integer() and number >= 0:
                 texts[column][row] = f"{int(number):0{digits}}"
+    strays = set(metadata.stray_cells)
     for (row, column), error in metadata.errors.items():
-        if row < height:
+        if row < height and (row, column) not in strays:
             texts[column][row] = error
     for column, by_row in texts.items():
         cells = columns.get(column) or Cells.blank(height)

@@ -12,11 +12,11 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from engine.arrays import BoolArray, IntArray
 from engine.data.addresses import CellArea, column_index_from_letters
-from engine.data.limits import MAX_TABLE_CELLS, is_within_limits, require_within_limits, table_too_large_error
+from engine.data.limits import MAX_TABLE_CELLS, is_within_limits, table_too_large_error
 from engine.errors import DataError
 from engine.io.sheet import SheetMetadata
+from engine.io.stray_cells import is_sparse, mask_strays
 from engine.progress import Progress
 
 _CHUNK_BYTES = 1 << 22
@@ -34,11 +34,6 @@ _UNCALCULATED = re.compile(
 _FILLED = re.compile(_CELL + rb"[^>]*(?<!/)>(?!</).*?</(?:\w+:)?c>", re.DOTALL)
 _ROW_NUMBER = re.compile(rb'row [^>]*?\br="(\d+)"')
 _MULTI_LETTER_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d')
-_MAX_SPARSE_AREA = 2_000_000  # cells; calamine sets memory aside for every one, filled or not
-# Up to _MAX_STRAYS cells are strays if a larger gap than these parts them from the rest.
-_MAX_ROW_GAP = 1000
-_MAX_COLUMN_GAP = 50
-_MAX_STRAYS = 1000
 _SINGLE_LETTER_COLUMNS = 26
 
 
@@ -47,7 +42,7 @@ class XlsxSheetScanner:
 
     def __init__(self, package: ZipFile, name: str) -> None:
         self._package = package
-        self._links = _links(package, _links(package, "")["officeDocument"])
+        self._links = read_links(package, read_links(package, "")["officeDocument"])
         self._part = SheetParts.from_package(package, name).sheet
         self.xml_bytes = package.getinfo(self._part).file_size
 
@@ -83,9 +78,8 @@ class XlsxSheetScanner:
             rows = max([rows, *map(int, _ROW_NUMBER.findall(chunk))])
             for letters in set(_MULTI_LETTER_COLUMN.findall(chunk)):
                 columns = max(columns, column_index_from_letters(letters.decode()) + 1)
-        is_sparse = rows * columns > max(_MAX_SPARSE_AREA, 30 * filled)
         known_columns = columns if columns > _SINGLE_LETTER_COLUMNS else 0
-        if is_sparse or not is_within_limits(rows, known_columns):
+        if is_sparse(rows, columns, filled) or not is_within_limits(rows, known_columns):
             metadata.stray_cells = self._find_strays()
         return metadata
 
@@ -158,13 +152,7 @@ class XlsxSheetScanner:
         positions = np.concatenate([part.reshape(-1, 2) for part in parts])
         if not len(positions):
             return []
-        is_stray = _mask_beyond_gap(positions[:, 0], _MAX_ROW_GAP) | _mask_beyond_gap(
-            positions[:, 1], _MAX_COLUMN_GAP
-        )
-        near = positions[~is_stray]
-        last_row = int(near[:, 0].max(initial=0))
-        width = int(np.ptp(near[:, 1])) + 1 if len(near) else 0
-        require_within_limits(last_row, width)
+        is_stray = mask_strays(positions[:, 0], positions[:, 1])
         return [(row, column) for row, column in positions[is_stray].tolist()]
 
 
@@ -179,20 +167,13 @@ class SheetParts:
 
     @classmethod
     def from_package(cls, package: ZipFile, name: str) -> "SheetParts":
-        workbook = _links(package, "")["officeDocument"]
+        workbook = read_links(package, "")["officeDocument"]
         entries = _parse_part(package, workbook).findall(".//{*}sheet")
         index = [entry.get("name") for entry in entries].index(name)
         link_id = next(value for key, value in entries[index].items() if key.endswith("}id"))
-        sheet = _links(package, workbook)[link_id]
+        sheet = read_links(package, workbook)[link_id]
         tables = tuple(target for _id, kind, target in _relationships(package, sheet) if kind == "table")
         return cls(workbook, sheet, tables, index)
-
-
-def _mask_beyond_gap(indices: IntArray, gap: int) -> BoolArray:
-    """Return which of the highest indices are parted from the others by more than `gap`."""
-    last = np.sort(indices)[-min(_MAX_STRAYS, len(indices) // 2) - 1 :]
-    jumps = np.flatnonzero(np.diff(last) > gap)
-    return indices > last[jumps[0] if len(jumps) else -1]
 
 
 def _cell_position(cell: re.Match[bytes]) -> tuple[int, int]:
@@ -203,7 +184,7 @@ def _parse_part(package: ZipFile, part: str) -> Element:
     return fromstring(package.read(part))
 
 
-def _links(package: ZipFile, part: str) -> dict[str, str]:
+def read_links(package: ZipFile, part: str) -> dict[str, str]:
     """Return the parts that `part` refers to, both by their id and by their type."""
     links = {}
     for id, kind, target in _relationships(package, part):

@@ -1,12 +1,11 @@
 """Matching the columns of later rows with those of the training table, by name."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from engine.data.column import Column
-from engine.data.parsing import normalise_text
+from engine.data.parsing import name_key
 from engine.data.preparation_step import find_original_columns
 from engine.data.table import Table
 from engine.errors import DataError
@@ -31,11 +30,6 @@ class UnmatchedColumnsError(DataError):
         super().__init__(cause, cure)
         self.needed = list(needed)
         self.spare = list(spare)  # the new columns that match no trained one
-
-
-def name_key(name: str) -> str:
-    """Return one key for names that differ only in case, width, spaces, underscores or a final stop."""
-    return re.sub(r"[\s_]+|[.。]$", "", normalise_text(name).casefold())
 
 
 def match_columns(

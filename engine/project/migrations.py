@@ -28,6 +28,7 @@ def _table_from_format_1(table: Any) -> None:
     table["source"]["location_key"] = ""
     for holder in (table["source"], *(note for note in table["notes"] if "options" in note)):
         holder["options"].update(decimal_comma=None, day_first=None)
+        holder["options"]["header_row_count"] = 2 if holder["options"].pop("has_two_header_rows") else 1
     for column in table["columns"]:
         column.update(is_derived=False, is_ordinal=False, listed=[])
         # Its models were trained on the guess, so there is nothing left to ask.

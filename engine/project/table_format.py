@@ -219,7 +219,7 @@ def _options_to_json(options: ReadOptions) -> dict[str, object]:
         "encoding": options.encoding,
         "skipped": sorted(options.skipped_cleanups),
         "without_hidden": options.skip_hidden,
-        "has_two_header_rows": options.has_two_header_rows,
+        "header_row_count": options.header_row_count,
         "decimal_comma": options.decimal_comma,
         "day_first": options.day_first,
     }
@@ -234,7 +234,7 @@ def _options_from_json(entry: Any) -> ReadOptions:
         encoding=entry["encoding"],
         skipped_cleanups=frozenset(map(Cleanup, entry["skipped"])),
         skip_hidden=bool(entry["without_hidden"]),
-        has_two_header_rows=bool(entry["has_two_header_rows"]),
+        header_row_count=int(entry["header_row_count"]),
         decimal_comma=entry["decimal_comma"],
         day_first=entry["day_first"],
     )

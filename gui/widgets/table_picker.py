@@ -19,9 +19,10 @@ def pick_table(parent: QWidget, session: Session, title: str, on_done: Callable[
 
     def read(path: Path, sheet: str | None) -> None:
         job_title = _("Opening “{file}”…", file=path.name)
+        training = session.document.table
         session.jobs.start(
             title,
-            lambda progress: read_table(path, sheet, progress=progress),
+            lambda progress: read_table(path, sheet, training=training, progress=progress),
             on_done,
             session.error_occurred.emit,
             job_title,

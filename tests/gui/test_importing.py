@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from gui.shell.files.sheet_preview import SheetPreview
-from tests.support.tables import EXAMPLES, TYPED, write_csv
+from tests.support.tables import EXAMPLES, FAULTS, TYPED, write_csv
 from tests.support.user import CTRL
 
 
@@ -54,6 +54,21 @@ def test_import_options_preview_the_sheet_and_change_how_it_is_read(user):
     user.click_at(preview.verticalHeader().viewport(), QPoint(5, preview.rowViewportPosition(4) + 5))
     user.answer("Read")
     assert (user.headings()[0], len(user.cells("Yes"))) == ("Yes", 4)
+
+
+def test_a_header_of_several_rows_can_be_typed(user):
+    user.open(FAULTS / "three-row-header.xlsx")
+    user.choose("Import options…")
+    user.fill_in("Header row", "2-3")
+    user.answer("Read")
+    assert user.headings()[1:3] == ["top ph", "top wet"]
+
+
+def test_a_paste_in_two_halves_is_stacked_until_that_is_undone(user):
+    user.paste("x\ty\tx\ty\n1\ta\t4\tb\n2\tb\t5\ta\n3\ta\n")
+    assert user.cells("x") == ["1", "2", "3", "4", "5"]
+    user.click("Keep side by side")
+    assert user.cells("x") == ["1", "2", "3"]
 
 
 def test_another_separator_and_encoding_can_be_chosen(user, tmp_path):

@@ -1,6 +1,5 @@
 """Import options: how a file is to be read, beside a preview of the result."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,6 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from engine.data.addresses import CellArea, list_row_ranges
-from engine.data.parsing import normalise_text
 from engine.data.source import NO_HEADER, Cleanup, ReadOptions, TableSource
 from engine.errors import DataError
 from engine.io.reader import read_sheet
@@ -52,7 +50,11 @@ _CLEANUPS = {
     Cleanup.REPEATED_HEADERS: message("Leave out repeated headers"),
     Cleanup.UNITS: message("Leave out a row of units"),
     Cleanup.MERGED_CELLS: message("Fill merged cells"),
+    Cleanup.CELL_PER_LINE: message("Put single cells on lines into rows"),
+    Cleanup.SIDE_BY_SIDE: message("Stack parts that stand side by side"),
+    Cleanup.ROW_NAMES: message("Take a column with no heading as row names"),
 }
+_SHEET_CLEANUPS = {Cleanup.CELL_PER_LINE, Cleanup.ROW_NAMES}  # these change the cells of the preview
 _DECIMAL_MARKS = {
     None: message("Automatic"),
     False: message("Point, as in 1,234.5"),
@@ -102,28 +104,21 @@ class ImportDialog(FormDialog[ReadOptions]):
         self.lay_out_and_open(beside=self._preview)
 
     def build_value(self) -> ReadOptions:
-        typed = normalise_text(self._header.text())
-        # It is empty, one row number, or two with a dash or a comma between them.
-        rows = re.fullmatch(r"(?:([0-9]{1,8})(?: ?[-–,] ?([0-9]{1,8}))?)?", typed)
-        if not rows or (rows[2] and int(rows[2]) != int(rows[1]) + 1):
-            raise DataError(
-                message("The header cannot be in “{rows}”.", rows=typed),
-                message("Give its row as Excel numbers it, or two rows in a run, such as 3-4."),
-            )
-        header_row = int(rows[1]) if typed else None
         unticked = [name for name, box in self._cleanups.items() if not box.isChecked()]
-        return ReadOptions(
+        options = ReadOptions(
             self._sheet.currentText() or None,
             CellArea.parse(self._range.text()) if self._range.text().strip() else None,
-            header_row if self._has_header.isChecked() else NO_HEADER,
+            None if self._has_header.isChecked() else NO_HEADER,
             self._separator.currentData(),
             self._encoding.currentData(),
             self._source.options.skipped_cleanups.difference(_CLEANUPS).union(unticked),
             self._skip_hidden.isChecked(),
-            has_two_header_rows=bool(rows[2]),
             decimal_comma=self._decimal_mark.currentData(),
             day_first=self._date_order.currentData(),
         )
+        if self._has_header.isChecked() and self._header.text().strip():
+            return options.with_header_rows(self._header.text())
+        return options
 
     def update_preview(self) -> None:
         self._header.setEnabled(self._has_header.isChecked())
@@ -131,7 +126,13 @@ class ImportDialog(FormDialog[ReadOptions]):
         options = self.build_value()
         source = self._source
         cached = self._cached_sheet
-        sheet_options = ReadOptions(options.sheet, separator=options.separator, encoding=options.encoding)
+        sheet_options = ReadOptions(
+            options.sheet,
+            separator=options.separator,
+            encoding=options.encoding,
+            skipped_cleanups=options.skipped_cleanups & _SHEET_CLEANUPS,
+            decimal_comma=options.decimal_comma,
+        )
 
         def work(progress: Progress) -> tuple[RawSheet, TableLayout]:
             if cached is not None and cached[0] == sheet_options:
@@ -152,10 +153,12 @@ class ImportDialog(FormDialog[ReadOptions]):
             combo_box.setItemData(index, value)
         return combo_box
 
-    def _show_applicable_rows(self, is_workbook: bool) -> None:
-        for widget in (self._sheet, self._cleanups[Cleanup.MERGED_CELLS], self._skip_hidden):
+    def _show_applicable_rows(self, is_workbook: bool, has_merged_cells: bool = False) -> None:
+        for widget in (self._sheet, self._skip_hidden):
             self.form.setRowVisible(widget, is_workbook)
-        self.form.setRowVisible(self._separator, not is_workbook)
+        self.form.setRowVisible(self._cleanups[Cleanup.MERGED_CELLS], is_workbook or has_merged_cells)
+        for text_widget in (self._separator, self._cleanups[Cleanup.ROW_NAMES]):
+            self.form.setRowVisible(text_widget, not is_workbook)
         self.form.setRowVisible(self._encoding, not is_workbook and bool(self._source.path))
 
     def _choose_header(self, row: int) -> None:
@@ -170,7 +173,9 @@ class ImportDialog(FormDialog[ReadOptions]):
 
     def _show_preview(self, sheet_options: ReadOptions, sheet: RawSheet, layout: TableLayout) -> None:
         self._cached_sheet = replace(sheet_options, sheet=sheet.name), sheet
-        self._show_applicable_rows(is_workbook=sheet.name is not None)
+        self._show_applicable_rows(
+            sheet.name is not None, has_merged_cells=bool(sheet.metadata.merged_ranges)
+        )
         if sheet.name is not None:
             self._sheet.set_items(sheet.sheet_names, sheet.sheet_names.index(sheet.name))
         for combo_box, detected in (
@@ -185,7 +190,8 @@ class ImportDialog(FormDialog[ReadOptions]):
         header = list_row_ranges(layout.header_rows) if layout.header_rows else _("none")
         self._header.setPlaceholderText(_("Automatic: {found}", found=header))
         self._preview.show_sheet(sheet, layout)
-        self._summary.setText(format_table_size(len(layout.rows), len(layout.names)))
+        row_count = sum(map(len, layout.find_part_rows(sheet)))
+        self._summary.setText(format_table_size(row_count, len(layout.parts[0])))
         if not layout.cell_count:
             self.show_error(
                 DataError(
@@ -204,4 +210,5 @@ def _format_header_rows(options: ReadOptions) -> str:
     row = options.header_row
     if not row:
         return ""
-    return f"{row}-{row + 1}" if options.has_two_header_rows else str(row)
+    last = row + options.header_row_count - 1
+    return f"{row}-{last}" if last > row else str(row)

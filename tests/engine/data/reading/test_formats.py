@@ -70,11 +70,6 @@ def test_stray_quotation_marks_are_pointed_out(tmp_path):
     )
 
 
-def test_a_web_page_named_as_a_workbook_is_explained(tmp_path):
-    with pytest.raises(engine.DataError, match="save it from there"):
-        from_text(tmp_path, "<html><table><tr><td>a,b</td></tr></table></html>", "export.xls")
-
-
 def test_what_the_fast_reader_hides(tmp_path):
     path = write_xlsx(
         tmp_path / "t.xlsx", [["zip", "x", "y"], [501, "#REF!", "a"], [1234, 2, "b"], [90210, "=B3", "a"]]

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+import zipfile
+from struct import pack
+
+import pytest
+
+import engine
+import resources
+from tests.support.tables import FAULTS, ROOT, said
+
+
+def test_an_xls_names_its_errors_and_hidden_rows():
+    notes = said(engine.read_table(FAULTS / "error-and-hidden.xls"))
+    assert "“#DIV/0!” in A3" in notes
+    assert "Hidden in the file" in notes
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the peak memory as Linux reports it")
+def test_a_far_off_cell_in_an_xls_takes_no_memory():
+    script = (
+        "import engine, pathlib, sys\n"
+        "print(*engine.read_table(sys.argv[1]).notes)\n"
+        "print(pathlib.Path('/proc/self/status').read_text().split('VmHWM:')[1].split()[0])"
+    )
+    command = [sys.executable, "-c", script, FAULTS / "far-off-cell.xls"]
+    notes, peak_kilobytes = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    assert "IV65536" in notes
+    assert int(peak_kilobytes) < 300_000
+
+
+def record(record_type, body):
+    return bytes([record_type, len(body)]) + body
+
+
+def row_record(row, is_hidden=False):
+    return record(0, pack("<IIHBBBI", row, 0, 300, 0, 0x10 * is_hidden, 0, 0))
+
+
+def number_record(column, number):
+    return record(5, pack("<IId", column, 0, number))
+
+
+def test_an_xlsb_names_its_errors_and_hidden_merged_and_stray_cells(tmp_path):
+    end_of_cells = b"\x92\x01\x00"
+    more_rows = [
+        *(row_record(7, is_hidden=True), record(3, pack("<IIB", 0, 0, 7)), number_record(1, 2.5)),
+        *(row_record(8), number_record(1, 3.5), row_record(999_999), number_record(16_000, 1)),
+    ]
+    merge = b"\xb0\x01\x10" + pack("<4I", 6, 8, 2, 2)
+    with (
+        zipfile.ZipFile(resources.FOLDER / "samples" / "sample.xlsb") as old,
+        zipfile.ZipFile(tmp_path / "t.xlsb", "w") as new,
+    ):
+        for name in old.namelist():
+            part = old.read(name)
+            if name.endswith("worksheets/sheet1.bin"):
+                part = part.replace(end_of_cells, b"".join([*more_rows, end_of_cells, merge]))
+            new.writestr(name, part)
+    table = engine.read_table(tmp_path / "t.xlsb")
+    assert len(table) == 8
+    for words in ("“#DIV/0!” in A8", "1 row (8)", "C7:C9", "WQK1000000"):
+        assert words in said(table)
