@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from engine.arrays import IntArray
+from engine.arrays import FloatArray, IntArray
 from engine.messages import Message
 from engine.models.node_choices import NodeChoices
 from engine.preprocessing.decision_grid import DecisionGrid, ThresholdHandles
@@ -32,6 +32,11 @@ class FittedTree(ABC):
     @abstractmethod
     def is_in_ensemble(self) -> bool:
         """Whether it is one estimator of an ensemble. Such a tree cannot be edited."""
+
+    @property
+    def class_weights(self) -> FloatArray | None:
+        """Each class's weight, if they have any. The class with the largest weight × probability wins."""
+        return None
 
     @abstractmethod
     def used_features(self) -> IntArray:

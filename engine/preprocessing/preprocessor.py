@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from engine.arrays import BoolArray, FloatArray, IntArray
+from engine.arrays import BoolArray, FloatArray, IntArray, batch_slices
 from engine.errors import DataError
 from engine.messages import message
 from engine.preprocessing.dataset import Dataset
@@ -17,6 +17,7 @@ MAX_ONE_HOT_CATEGORIES = 50  # only a feature's most frequent categories get a d
 MAX_MAGNITUDE = 1e50  # so that its sixth power is still a number
 NO_CATEGORY = -1
 _MAX_CELLS = 100_000_000
+_CELLS_AT_A_TIME = 1 << 16  # so that the copies stay in the processor's cache
 _KEY_PREFIX = "preprocessor_"
 
 
@@ -118,9 +119,10 @@ class Preprocessor:
         result[len(self) :] = 1
         points = x.take(self.feature_indices, axis=0, out=result[: len(self)], mode="clip")
         one_hot = np.flatnonzero(self.category_codes != NO_CATEGORY)
-        if len(one_hot):
-            codes = points[one_hot]
-            points[one_hot] = np.where(codes >= 0, codes == self.category_codes[one_hot, None], np.nan)
+        for batch in batch_slices(len(one_hot), _CELLS_AT_A_TIME // max(x.shape[1], 1)):
+            dimensions = one_hot[batch]
+            codes = points[dimensions]
+            points[dimensions] = np.where(codes >= 0, codes == self.category_codes[dimensions, None], np.nan)
         for index, feature in enumerate(self.features):
             if feature.unused_codes:
                 points[np.ix_(self.feature_indices == index, feature.is_unseen(x[index]))] = np.nan

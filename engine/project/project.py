@@ -1,11 +1,10 @@
 """The user's choices: a table, the specs of its models, a validation scheme and a seed."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 from engine.arrays import IntArray
 from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.row_counts import is_homework
+from engine.data.row_counts import is_homework, kept_rows
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
@@ -20,9 +19,16 @@ from engine.preprocessing.dataset import Dataset, build_dataset, select_test_row
 from engine.preprocessing.schema import Task, infer_task
 from engine.progress import Progress, ignore_progress
 
-# A large table needs fewer folds, and each takes longer.
-_PRUNING_FOLDS = (10, 5, 3)
-_ROWS_FOR_FEWER_FOLDS = (2_000, 20_000)
+# The first tree of a table that is no exercise is small enough to read, and ranks the rows well.
+_FIRST_TREE = {
+    "criterion": "gain",
+    "max_leaves": 24,
+    "leaf_smoothing": 2,  # with two classes, this is Laplace's rule
+    "pruning": "best_size",
+    "pruning_folds": 5,
+}
+_MIN_LEAF_ROWS = 5
+_MIN_LEAF_SHARE = 0.005  # of the rows
 
 
 @dataclass(frozen=True)
@@ -52,15 +58,15 @@ class Project:
     def default_for_table(cls, table: Table) -> "Project":
         """Return a new project with one model that suits the table.
 
-        An exercise gets the textbook's tree, a larger table a pruned one, and a text input naive Bayes.
+        An exercise gets the textbook's tree, a larger table a small one, and a text input naive Bayes.
         """
         project = cls(table, scheme=_default_scheme(table))
         has_text = any(column.kind is ColumnKind.TEXT for column in table.columns_with_role(ColumnRole.INPUT))
         if has_text and infer_task(table) is Task.CLASSIFICATION:
             return project.with_model("naive-bayes")
         if not is_homework(table):
-            folds = _PRUNING_FOLDS[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
-            return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
+            leaf_rows = max(_MIN_LEAF_ROWS, round(_MIN_LEAF_SHARE * len(kept_rows(table))))
+            return project.with_model("cart", **_FIRST_TREE, min_samples_leaf=leaf_rows)
         used_roles = (ColumnRole.INPUT, ColumnRole.TARGET)
         has_numbers = any(column.kind.is_numeric for column in table.columns if column.role in used_roles)
         return project.with_model("cart" if has_numbers else "id3")

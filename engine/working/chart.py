@@ -35,3 +35,4 @@ class Chart:
     is_log_x: bool = False
     x_kind: ColumnKind | None = None  # if given, x is a column's number, date or time, and is written in full
     highlighted: int | None = None  # the index of the first series' chosen point, such as the best threshold
+    is_on_working_sheet: bool = False  # the report draws it in its step; most would only repeat a table

@@ -38,6 +38,7 @@ _OPTIONS = {
     "class_weights": ["balanced", {"a": 2.5}],
     "value_tolerance": [0.3, 1.0],
     "alpha": [0.03],
+    "leaf_smoothing": [2],
     "pruned_leaves": [1, 3],
     "pruning_folds": [2],
     "pruning_slack": [0.1],

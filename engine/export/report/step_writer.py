@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from engine.export.report.curves_sheet import build_excel_chart
 from engine.export.report.live_cells import LiveCells
 from engine.export.xlsx.layout import SheetLayout
 from engine.export.xlsx.workbook import LONG_FORMULAS_NOTE, LiveFormula, WorkbookWriter
 from engine.messages import Message, _, message
 from engine.models.base import Model
+from engine.working.chart import Chart
 from engine.working.conditions import Operand
 from engine.working.equations import live_numeric_form, symbolic_form, value_text
 from engine.working.expr import Number, Result, XLogX, walk_expr
@@ -27,6 +29,8 @@ from engine.working.step import (
 
 _MIN_COLUMNS = 8  # also the width of a formula with its result
 _MAX_TABLE_ROWS = 200
+_CHART_SIZE = {"width": 560, "height": 300}  # in pixels
+_CHART_ROW_POINTS = 235
 
 
 def create_steps_layout(book: WorkbookWriter, sheet: Any, steps: Sequence[Step], model: Model) -> SheetLayout:
@@ -69,6 +73,7 @@ class StepWriter:
         self._were_counts_live = cells.counts_are_live
         self._first_fixed_step: Message | None = None
         self._has_shortlists = False
+        self._chart_data_column = len(page.widths) + 1
         self._pending_substitutions: list[tuple[int, Result]] = []
 
     def write(self, step: Step) -> None:
@@ -89,6 +94,8 @@ class StepWriter:
                     if index > 0 and isinstance(step.blocks[index - 1], StepTable):
                         self.row += 1
                     self._write_table(block)
+                case Chart(is_on_working_sheet=True):
+                    self._write_chart(block)
         self._cells.apply_count_budget()
         self._write_substitutions()
         if step.check is not None:
@@ -128,6 +135,17 @@ class StepWriter:
 
     def _write_line(self, text: str, style: str) -> None:
         self._page.put_line(self.row, text, style)
+        self.row += 1
+
+    def _write_chart(self, chart: Chart) -> None:
+        """Draw a chart in one tall row, from figures that stand to the right of the print area."""
+        page = self._page
+        excel_chart = build_excel_chart(page, chart, self._chart_data_column)
+        excel_chart.set_size(_CHART_SIZE)
+        page.put(self.row, 0, None)
+        page.set_min_row_height(self.row, _CHART_ROW_POINTS)
+        page.sheet.insert_chart(self.row, 0, excel_chart, {"object_position": 3})
+        self._chart_data_column += 2 * len(chart.series) + 1
         self.row += 1
 
     def _write_formula(self, block: Formula) -> None:

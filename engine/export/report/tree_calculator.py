@@ -65,7 +65,9 @@ class _TreeCalculator:
         self._input_rows = {name: _FIRST_INPUT_ROW + index for index, name in enumerate(self._features)}
         self._x = schema.encode(cases)
         self._prediction_row = _FIRST_INPUT_ROW + len(self._features) + 2
-        self._lists_row = self._prediction_row + len(model.classes) + 4
+        self._class_weights = model.tree.class_weights if model.tree else None
+        rows_per_class = 1 if self._class_weights is None else 2
+        self._lists_row = self._prediction_row + rows_per_class * len(model.classes) + 4
         self._root_row = self._lists_row + len(self._features) + 4
         # Each case has a column for the weight that reaches a node, and then one for the weight that stops
         # there. The node's missing weight, its values and its condition's operands follow.
@@ -213,10 +215,22 @@ class _TreeCalculator:
                 f"ROUND({weighted_sum(index)},{_TIE_DECIMALS})", round(values[index], _TIE_DECIMALS)
             )
             page.put(row + 1 + index, 1 + case, probability, "right percent")
+        first_score_row = row + 1
+        if self._class_weights is not None:
+            first_score_row += len(classes)
+            values = (values * self._class_weights).tolist()
+            for index, weight in enumerate(self._class_weights.tolist()):
+                title = _("Weight × probability of “{name}”", name=classes[index])
+                page.put(first_score_row + index, 0, title, "muted wrap")
+                score = LiveFormula(
+                    f"ROUND({weight!r}*{weighted_sum(index)},{_TIE_DECIMALS})",
+                    round(values[index], _TIE_DECIMALS),
+                )
+                page.put(first_score_row + index, 1 + case, score, "right decimals")
         heading_row = self._root_row - 1
         last_column = self._value_column + len(classes) - 1
         names = absolute_range(heading_row, self._value_column, heading_row, last_column)
-        probabilities = absolute_range(row + 1, 1 + case, row + len(classes), 1 + case)
+        scores = absolute_range(first_score_row, 1 + case, first_score_row + len(classes) - 1, 1 + case)
         prediction = classes[int(np.argmax(np.round(values, _TIE_DECIMALS)))]
-        formula = f"INDEX({names},1,MATCH(MAX({probabilities}),{probabilities},0))"
+        formula = f"INDEX({names},1,MATCH(MAX({scores}),{scores},0))"
         page.put(row, 1 + case, LiveFormula(formula, prediction), "best boxed right")

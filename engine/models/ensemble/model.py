@@ -81,19 +81,24 @@ class ForestModel(FeatureOrderMixin, Model):
         """Turn the mean of the trees' values into probabilities, or into the predicted number."""
         return means
 
+    def choose_classes(self, probabilities: FloatArray) -> IntArray:
+        """Return the predicted class for `probabilities`, whose first axis is the classes."""
+        return argmax_first(probabilities)
+
     def predict_encoded(self, x: FloatArray, progress: Progress = ignore_progress) -> Prediction:
         sums = self.forest.sum_node_values(self.node_values, x, progress)
         outputs = self.outputs_from_means(sums / len(self.forest))
         if not self.classes:
             return Prediction.of_numbers(outputs[0])
-        return Prediction.of_classes(argmax_first(outputs).astype(np.intp), outputs.T)
+        return Prediction.of_classes(self.choose_classes(outputs).astype(np.intp), outputs.T)
 
     def predict_grid(self, grid: DecisionGrid, stage: int | None = None) -> IntArray | FloatArray:
         outputs = self.outputs_on_grid(grid)
-        return argmax_first(outputs) if self.classes else outputs[0]
+        return self.choose_classes(outputs) if self.classes else outputs[0]
 
     def grid_confidence(self, grid: DecisionGrid, stage: int | None = None) -> FloatArray:
-        return self.outputs_on_grid(grid).max(axis=0)
+        outputs = self.outputs_on_grid(grid)
+        return np.take_along_axis(outputs, self.choose_classes(outputs)[None], axis=0)[0]
 
     def outputs_on_grid(self, grid: DecisionGrid) -> FloatArray:
         """Return the probabilities as classes × ys × xs, or the predicted number as 1 × ys × xs."""

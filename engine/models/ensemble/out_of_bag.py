@@ -18,6 +18,7 @@ class OutOfBag:
     """The out-of-bag prediction of each training row, and the error as trees are added."""
 
     oob_tree_counts: IntArray  # for each row, how many trees left it out
+    sums: FloatArray  # outputs × rows: the sum of those trees' votes or numbers
     predictions: FloatArray  # a class index or a number; NaN for a row that every tree has seen
     n_trees: FloatArray  # the number of trees at each point of the error curve
     errors: FloatArray  # error rate or RMSE for each number of trees; NaN while no row is out of bag
@@ -41,7 +42,7 @@ class OutOfBag:
             oob_predictions = np.where(tree_counts, predictions, np.nan)
             errors.append(_compute_error(plan, oob_predictions))
         n_trees = np.array([trees[-1] + 1.0 for trees in groups])
-        return cls(tree_counts, oob_predictions, n_trees, np.array(errors))
+        return cls(tree_counts, sums, oob_predictions, n_trees, np.array(errors))
 
     @property
     def error(self) -> float | None:

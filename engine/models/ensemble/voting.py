@@ -9,6 +9,7 @@ from engine.arrays import FloatArray, IntArray
 from engine.data.table import Table
 from engine.messages import Message, message
 from engine.models.common.case import Case
+from engine.models.ensemble.balancing import fit_class_weights, remove_class_weights
 from engine.models.ensemble.importance import (
     build_importance_bars,
     compute_impurity_importance,
@@ -47,6 +48,21 @@ class VotingForest(ImportanceMixin, ForestModel):
         class_shares = nodes.counts / nodes.row_counts[:, None]
         return np.ascontiguousarray(class_shares.T)
 
+    @cached_property
+    def class_weights(self) -> FloatArray | None:
+        """The weight that balanced samples give to each class's votes, or None without such samples."""
+        if not self.plan.is_balanced:
+            return None
+        return fit_class_weights(self.data.y, len(self.classes), self._out_of_bag(ignore_progress))
+
+    def outputs_from_means(self, means: FloatArray) -> FloatArray:
+        return means if self.class_weights is None else remove_class_weights(means, self.class_weights)
+
+    def choose_classes(self, probabilities: FloatArray) -> IntArray:
+        """Return the class with the largest weight × probability, which is the one with the most votes."""
+        weights = self.class_weights
+        return super().choose_classes(probabilities if weights is None else (probabilities.T * weights).T)
+
     def estimator(self, index: int) -> MemberTree:
         return MemberTree.from_plan(
             self.method,
@@ -66,7 +82,9 @@ class VotingForest(ImportanceMixin, ForestModel):
         )
 
     def _explain_case(self, case: Table) -> Working:
-        steps = VoteSteps(Case(self, case, for_spreadsheet=False), self.forest, self.node_values)
+        steps = VoteSteps(
+            Case(self, case, for_spreadsheet=False), self.forest, self.node_values, self.class_weights
+        )
         return Working.from_builders(
             [
                 steps.votes_step,

@@ -1,7 +1,7 @@
 """Minimises the penalised log loss by Newton's method.
 
-Each step is solved by conjugate gradients, so the whole Hessian is never built. Under an L1 penalty a step
-keeps each weight's sign or stops it at 0.
+Each step is solved by conjugate gradients, with a preconditioner that need only be near the Hessian. Under an
+L1 penalty a step keeps each weight's sign or stops it at 0.
 """
 
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import BoolArray, FloatArray
+from engine.arrays import BoolArray, FloatArray, batch_slices
 from engine.progress import Progress, ignore_progress
 
 MAX_ITERATIONS = 200
@@ -19,6 +19,8 @@ _SAMPLE_SIZE = 4000
 _MAX_BLOCK_FLOPS = 2e9
 _MAX_BLOCK_SIZE = 200
 _MIN_DAMPING = 1e-12
+_MAX_KEPT_CELLS = 20_000_000  # in the blocks of a Hessian that is kept from step to step
+_BLOCK_SPEEDUP = 60  # how many times as fast a product of matrices multiplies as one with a vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,42 @@ class NewtonSolution:
     weights: FloatArray  # outputs × dimensions
     losses: list[float]  # at the start, and after each iteration
     is_separated: bool = False  # the loss would go on falling as the weights grew without end
+
+
+class _KeptHessian:
+    """The inverses of the Hessian's blocks at an earlier step, for points with too many dimensions to invert
+    them at every step.
+
+    With the diagonal alone, correlated dimensions need ever more iterations as the rows grow. The blocks are
+    built afresh whenever the iterations since the last time have cost as much as that does.
+    """
+
+    def __init__(self, points: FloatArray, n_outputs: int) -> None:
+        n_dimensions, n_rows = points.shape
+        self.inverses: FloatArray | None = None  # outputs × dimensions × dimensions
+        self.n_iterations = 0
+        self._points = points
+        self._cost_in_iterations = np.inf
+        if n_outputs * n_dimensions**2 <= _MAX_KEPT_CELLS:
+            self._cost_in_iterations = (
+                n_outputs * n_dimensions * (1 + 4 * n_dimensions / n_rows) / _BLOCK_SPEEDUP
+            )
+
+    def refresh_if_due(
+        self, probabilities: FloatArray, ridge: FloatArray, report_progress: Callable[[], None]
+    ) -> None:
+        if self.n_iterations < self._cost_in_iterations:
+            return
+        deviations = np.sqrt(probabilities * (1 - probabilities))
+        blocks = np.zeros((len(ridge), len(self._points), len(self._points)))
+        for block, class_deviations, class_ridge in zip(blocks, deviations, ridge, strict=True):
+            for rows in batch_slices(len(class_deviations), _SAMPLE_SIZE):
+                report_progress()
+                weighted = self._points[:, rows] * class_deviations[rows]
+                block += weighted @ weighted.T
+            np.fill_diagonal(block, block.diagonal() * (1 + 1e-9) + class_ridge)
+        self.inverses = np.linalg.inv(blocks).astype(np.float64, copy=False)
+        self.n_iterations = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +87,7 @@ class NewtonSolver:
         if weights.any():  # the warm start counts as an iteration
             losses.append(loss)
         damping = _MIN_DAMPING
+        kept = _KeptHessian(self.points, len(weights))
         has_penalty = self.l1.any() or self.l2.any()
 
         def report_progress() -> None:
@@ -57,7 +96,7 @@ class NewtonSolver:
         while len(losses) <= MAX_ITERATIONS:
             report_progress()
             gradient, is_free = self._gradient(weights, probabilities)
-            step = self._newton_step(gradient, probabilities, is_free, damping, report_progress)
+            step = self._newton_step(gradient, probabilities, is_free, damping, kept, report_progress)
             expected_decrease = -float(np.vdot(gradient, step))
             # The sign that each weight under an L1 penalty must keep, and 0 for the others.
             signs = np.where(weights, np.sign(weights), -np.sign(gradient)) * (self.l1 > 0)
@@ -130,10 +169,11 @@ class NewtonSolver:
         probabilities: FloatArray,
         is_free: BoolArray,
         damping: float,
+        kept: _KeptHessian,
         report_progress: Callable[[], None],
     ) -> FloatArray:
         """Solve Hessian·step = −gradient approximately, by preconditioned conjugate gradients."""
-        precondition, ridge = self._preconditioner(probabilities, is_free, damping)
+        precondition, ridge = self._preconditioner(probabilities, is_free, damping, kept, report_progress)
         step = np.zeros_like(gradient)
         residual = -gradient
         direction = precondition(residual)
@@ -142,6 +182,7 @@ class NewtonSolver:
         tolerance = squared_norm * min(max(squared_norm / probabilities.shape[1] ** 0.5, 1e-8), 0.05)
         for _ in range(_MAX_CG_ITERATIONS):
             report_progress()
+            kept.n_iterations += 1
             probability_changes = probabilities * (direction @ self.points)
             probability_changes -= probabilities * probability_changes.sum(axis=0)
             hessian_product = (probability_changes @ self.points.T + ridge * direction) * is_free
@@ -160,12 +201,17 @@ class NewtonSolver:
         return step
 
     def _preconditioner(
-        self, probabilities: FloatArray, is_free: BoolArray, damping: float
+        self,
+        probabilities: FloatArray,
+        is_free: BoolArray,
+        damping: float,
+        kept: _KeptHessian,
+        report_progress: Callable[[], None],
     ) -> tuple[Callable[[FloatArray], FloatArray], FloatArray]:
         """Return a function that applies an approximate inverse of the Hessian, and the ridge.
 
-        It inverts each class's block of the Hessian or, if that costs too much, just the diagonal. The ridge
-        is what the L2 penalty and the damping add to the diagonal.
+        It inverts each class's block of the Hessian or, if that costs too much, takes the kept ones or just
+        the diagonal. The ridge is what the L2 penalty and the damping add to the diagonal.
         """
         rows = self._sample_rows()
         points = np.ascontiguousarray(self.points[:, rows])
@@ -183,6 +229,9 @@ class NewtonSolver:
             blocks = np.array([weighted @ weighted.T for weighted in weighted_points])
             blocks *= is_free[:, :, None] & is_free[:, None, :]
             inverses = np.linalg.inv(blocks + stable_ridge[:, :, None] * np.eye(len(points)))
+        elif not self.l1.any():  # under an L1 penalty, the weights that may move change from step to step
+            kept.refresh_if_due(probabilities, stable_ridge, report_progress)
+            inverses = kept.inverses
         # Softmax ignores what all classes share, and the best weights share nothing.
         is_shared = (self.l1 == 0) & (len(probabilities) > 1)
 

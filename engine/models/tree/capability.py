@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from engine.arrays import IntArray
+from engine.arrays import FloatArray, IntArray
 from engine.models.base import Model
 from engine.models.capabilities import FittedTree
 from engine.models.node_choices import NodeChoices
@@ -40,6 +40,11 @@ class TreeCapability(FittedTree):
     def is_in_ensemble(self) -> bool:
         return not self.is_editable
 
+    @property
+    def class_weights(self) -> FloatArray | None:
+        weights = self.model.grown.tree.class_weights
+        return None if (weights == 1).all() else weights
+
     def used_features(self) -> IntArray:
         return self.model.grown.tree.used_features
 
@@ -71,13 +76,15 @@ class TreeCapability(FittedTree):
         return TreeFlow(tree.parent, tree.node_id, conditions, outputs)
 
     def unpruned_model(self) -> Model | None:
-        if self.model.settings.pruning in ("none", "pre"):
+        if not self.model.settings.prunes_full_tree:
             return None
         return replace(self.model, pruned=replace(self.model.pruned, log=PruningLog.empty()))
 
     def tuned_settings(self) -> Mapping[str, object]:
-        """Return settings that fix α at the geometric middle of the range that cross-validation chose."""
+        """Return settings that fix the chosen size, or α at the geometric middle of the chosen range."""
         log = self.model.pruned.log
+        if log.chosen_size:
+            return {"pruning": "none", "max_leaves": log.chosen_size}
         if not self.model.settings.chooses_by("one_se", "cv") or not log.n_iterations:
             return {}
         low, high = np.append(log.alpha, 4 * log.alpha[-1])[log.n_applied : log.n_applied + 2]

@@ -179,7 +179,8 @@ class Criterion:
     def has_enough_rows(self, branches: Sequence[FloatArray], min_rows: FloatArray | float) -> BoolArray:
         """Return, for each split, whether at least two of its branches have `min_rows` rows."""
         limit = np.maximum(min_rows - ROW_TOLERANCE, ROW_TOLERANCE)
-        enough: BoolArray = np.sum([self.row_count(branch) >= limit for branch in branches], axis=0) >= 2
+        is_large = [self.row_count(branch) >= limit for branch in branches]
+        enough: BoolArray = is_large[0] & is_large[1] if len(is_large) == 2 else np.sum(is_large, axis=0) >= 2
         return enough
 
 

@@ -1,8 +1,12 @@
 """Grows a tree breadth first, splitting all the nodes of one depth at once."""
 
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray, concatenate_ranges, unique_with_inverse
+from engine.models.tree.best_first import BestFirstBound
 from engine.models.tree.candidates import build_manual_candidate
 from engine.models.tree.criterion import ROW_TOLERANCE, SCORE_TOLERANCE, Criterion
 from engine.models.tree.node_samples import NodeSamples
@@ -11,6 +15,7 @@ from engine.models.tree.postprocessing import postprocess_tree
 from engine.models.tree.search.all_features import AllFeaturesSearch
 from engine.models.tree.search.base import BestSplits, SplitSearch
 from engine.models.tree.search.level import TreeLevel
+from engine.models.tree.search.numeric import NumericSearch
 from engine.models.tree.settings import TreeSettings
 from engine.models.tree.settings.overrides import Override
 from engine.models.tree.split import (
@@ -35,9 +40,9 @@ _OPEN = NodeReason.BEST_SPLIT.value
 def grow_tree(data: Dataset, settings: TreeSettings, progress: Progress = ignore_progress) -> Tree:
     """Grow one unpruned tree on all the rows of `data`."""
     criterion = Criterion.from_dataset(data, settings)
-    grower = TreeGrower(data, criterion, AllFeaturesSearch(data, criterion))
+    grower = TreeGrower(data, criterion, AllFeaturesSearch(data, criterion, NumericSearch(data, criterion)))
     tree = grower.grow(NodeSamples.at_root(len(data), data.weights), 1, progress)
-    return postprocess_tree(tree, settings)
+    return postprocess_tree(replace(tree, leaf_smoothing=settings.leaf_smoothing), settings)
 
 
 class TreeGrower:
@@ -51,7 +56,7 @@ class TreeGrower:
         self._is_ordered = np.array([feature.is_ordered for feature in data.schema.features])
         self._category_count = np.array([len(feature.categories) for feature in data.schema.features])
         # Each override is paired with the node of the current level that its path has reached.
-        self._overrides = [(0, override) for override in self._settings.overrides]
+        self._overrides: list[tuple[int, Override]] = []
         self._subset_keys: IntArray = np.empty(0, np.int64)
         self._first_node = 0  # the index in the whole tree of the current level's first node
 
@@ -59,10 +64,14 @@ class TreeGrower:
         """Grow `n_roots` trees side by side, each from its own entries of `samples`."""
         # Once glibc has freed one large block, it reuses small ones, which saves a third of the time.
         np.empty(1 << 24, np.uint8)
+        self._overrides = list(product(range(n_roots), self._settings.overrides))
         levels = [self._build_leaves(np.full(n_roots, -1), np.zeros(n_roots, np.intp), 0, samples)]
+        bound = self._build_bound(levels[0])
         while True:
             nodes = levels[-1]
             progress(1 - nodes.counts.sum() / levels[0].counts.sum())
+            if bound:
+                nodes.reason[bound.mask_unreachable(nodes) & (nodes.reason == _OPEN)] = NodeReason.LEAF_LIMIT
             manual_splits = self._apply_overrides(nodes, samples)
             is_open = nodes.reason == _OPEN
             samples = samples.where(is_open.take(samples.node))
@@ -76,9 +85,22 @@ class TreeGrower:
             parent, branch, samples = self._route_to_children(nodes, samples)
             children = self._build_leaves(parent, branch, len(levels), samples)
             self._finish_level(nodes, children)
+            if bound:
+                bound.descend(nodes, children)
             children.parent[:] += self._first_node
             levels.append(children)
             self._first_node += len(nodes)
+
+    def _build_bound(self, roots: NodeArrays) -> BestFirstBound | None:
+        """Return the bound that saves searching under a leaf limit, where it holds.
+
+        It does not hold if a split can be passed over for having too many branches, or be forced by hand.
+        """
+        settings = self._settings
+        if settings.max_leaves is None or settings.is_multiway or settings.overrides:
+            return None
+        class_weights = self._criterion.apply_class_weights(np.ones(roots.counts.shape[1]))
+        return BestFirstBound(roots, class_weights, settings.max_leaves)
 
     def _build_leaves(
         self, parent: IntArray, branch: IntArray, depth: int, samples: NodeSamples
@@ -89,7 +111,8 @@ class TreeGrower:
         statistics = compute_node_statistics(self._data, self._criterion, samples, n_nodes)
         rows = statistics.counts.sum(axis=1)
         reason = np.full(n_nodes, _OPEN)  # a later reason outranks an earlier one
-        if settings.max_leaves is not None and depth >= settings.max_leaves - 1:
+        leads_to_override = any(depth < len(override.path) for override in settings.overrides)
+        if settings.max_leaves is not None and depth >= settings.max_leaves - 1 and not leads_to_override:
             reason[:] = NodeReason.LEAF_LIMIT
         if settings.min_impurity:
             is_low = statistics.impurity < settings.min_impurity * (1 - SCORE_TOLERANCE)

@@ -82,7 +82,7 @@ class GrownTree:
         """Predict the cases in `x`, which has shape (features, cases).
 
         A case that is shared among leaves gets the sum of their class probabilities, weighted by its part at
-        each.
+        each, and the class with the largest class weight × probability.
         """
         case_count = x.shape[1]
         ends = route_cases(self.tree, x)
@@ -95,7 +95,8 @@ class GrownTree:
             [np.bincount(ends.rows, share, case_count) for share in shares.T]
         )
         if self.tree.distributes_missing and np.isnan(x).any():
-            return Prediction.of_classes(argmax_with_tolerance(probabilities.T), probabilities)
+            scores = probabilities * self.tree.relative_class_weights
+            return Prediction.of_classes(argmax_with_tolerance(scores.T), probabilities)
         return Prediction.of_classes(self.tree.label[nodes], probabilities)
 
     def samples_at(self, node: int) -> NodeSamples:

@@ -26,7 +26,7 @@ from engine.models.tree.pruning.pruned_tree import PrunedTree, grow_and_prune, s
 from engine.models.tree.settings import TreeSettings
 from engine.models.tree.steps.prediction import build_prediction_working
 from engine.models.tree.steps.training import build_training_working
-from engine.models.tree.structure import Tree
+from engine.models.tree.structure import NodeReason, Tree
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
 from engine.progress import Progress, ignore_progress
@@ -58,7 +58,10 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
         cls, method: Method, all_data: Dataset, settings: TreeSettings, arrays: Arrays
     ) -> "TreeModel":
         """Rebuild a model from saved arrays, or raise ValueError if they do not fit the data."""
-        tree = Tree(**restored_fields(Tree, arrays))
+        tree = Tree(
+            **restored_fields(Tree, arrays),
+            leaf_smoothing=settings.for_task(all_data.schema.task).leaf_smoothing,
+        )
         log = PruningLog(**restored_fields(PruningLog, arrays, _LOG_PREFIX))
         schema = all_data.schema
         if not tree.is_valid(len(schema.features), len(schema.classes)) or not log.is_valid(len(tree)):
@@ -140,7 +143,7 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
             (message("Leaves"), self.grown.tree.n_leaves),
             (message("Depth"), int(self.grown.tree.depth[-1])),
         ]
-        if self.settings.pruning not in ("none", "pre"):
+        if self.settings.prunes_full_tree:
             summary.append((message("Leaves before pruning"), self.pruned.full.tree.n_leaves))
         return summary
 
@@ -166,8 +169,27 @@ class TreeModel(NotesMixin, LessonMixin, FeatureOrderMixin, ImportanceMixin, Val
             "nodes": nodes,
         }
 
+    @property
+    def _has_found_nothing(self) -> bool:
+        """Return whether the tree is a single leaf because cross-validation found no larger one better."""
+        tree = self.grown.tree
+        is_forced = (
+            tree.reason[0] == NodeReason.MANUAL
+            or self.settings.max_leaves == 1
+            or self.settings.max_depth == 0
+        )
+        return self.pruned.log.chosen_size == 1 and len(tree) == 1 and not is_forced
+
     def notes(self) -> list[Message]:
         notes = unused_override_notes(self.pruned.full)
+        if self._has_found_nothing:
+            notes.append(
+                message(
+                    "The tree found no pattern. On rows that it had not seen, no tree predicted “{name}” "
+                    "clearly better than one answer for all, so it is a single leaf.",
+                    name=self.data.schema.target,
+                )
+            )
         if n_held_out := len(self.rows_before_validation) - len(self.data):
             notes.append(
                 counted(

@@ -65,7 +65,7 @@ class TreeRegions:
     def class_image(self) -> IntArray:
         """Return the index of the predicted class at each grid point, with shape (height, width)."""
         if self.end_samples.weights is not None:
-            return argmax_with_tolerance(self._probability_images())
+            return argmax_with_tolerance(self._probability_images(self.tree.relative_class_weights))
         return self._paint(self.tree.label[self.end_samples.node].astype(np.int32))
 
     def value_image(self) -> FloatArray:
@@ -73,11 +73,11 @@ class TreeRegions:
         return self.tree.value.take(self._paint(self.end_samples.node.astype(np.int32)))
 
     def confidence_image(self) -> FloatArray:
-        """Return the largest class probability at each grid point, with shape (height, width)."""
+        """Return the predicted class's probability at each grid point, with shape (height, width)."""
         if self.end_samples.weights is not None:
-            best: FloatArray = self._probability_images().max(axis=0)
-            return best
-        best = self.tree.class_probabilities(self.end_samples.node).max(axis=1)
+            return np.take_along_axis(self._probability_images(), self.class_image()[None], axis=0)[0]
+        nodes = self.end_samples.node
+        best = self.tree.class_probabilities(nodes)[np.arange(len(nodes)), self.tree.label[nodes]]
         return best.take(self._paint(np.arange(len(best), dtype=np.int32)))
 
     def sum_node_values(self, values: FloatArray) -> FloatArray:
@@ -85,10 +85,9 @@ class TreeRegions:
         ends = self.end_samples
         return np.array([self._paint(row.take(ends.node) * ends.effective_weights) for row in values])
 
-    def _probability_images(self) -> FloatArray:
-        return self.sum_node_values(self.tree.class_probabilities(np.arange(len(self.tree))).T).round(
-            _RELIABLE_DECIMALS
-        )
+    def _probability_images(self, class_weights: FloatArray | float = 1.0) -> FloatArray:
+        values = self.tree.class_probabilities(np.arange(len(self.tree))) * class_weights
+        return self.sum_node_values(values.T).round(_RELIABLE_DECIMALS)
 
     def _paint(self, values: NDArray[PixelValue]) -> NDArray[PixelValue]:
         """Return, at each point, the sum of `values` over the rectangles that cover it.

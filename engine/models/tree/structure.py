@@ -80,12 +80,15 @@ class Tree(NodeArrays):
     node_id: Annotated[IntArray, Saved("number")]  # a node keeps its number when others are pruned away
     subset_keys: Annotated[IntArray, Saved("members")]  # see `pack_subset_keys`
     class_weights: Annotated[FloatArray, Saved("class_weights")]
+    leaf_smoothing: float = 0.0  # as in the settings, with which it is saved
 
     @classmethod
     def from_levels(
         cls, levels: Sequence[NodeArrays], subset_keys: IntArray, class_weights: FloatArray | None
     ) -> "Tree":
-        arrays = {name: np.concatenate([getattr(level, name) for level in levels]) for name in _NODE_FIELDS}
+        arrays: dict[str, Any] = {
+            name: np.concatenate([getattr(level, name) for level in levels]) for name in _NODE_FIELDS
+        }
         weights = np.ones(arrays["counts"].shape[1]) if class_weights is None else class_weights
         return cls(
             **arrays, node_id=np.arange(len(arrays["parent"])), subset_keys=subset_keys, class_weights=weights
@@ -107,7 +110,9 @@ class Tree(NodeArrays):
             dtype = np.int32 if parts[0].dtype == np.int64 else None
             return np.concatenate(parts, dtype=dtype).take(order, axis=0)
 
-        arrays = {name: join_field(name) for name in (*_NODE_FIELDS, "node_id") if name != "parent"}
+        arrays: dict[str, Any] = {
+            name: join_field(name) for name in (*_NODE_FIELDS, "node_id") if name != "parent"
+        }
         return replace(trees[0], **arrays, parent=new_index[np.concatenate(parents)[order]])
 
     @cached_property
@@ -149,6 +154,12 @@ class Tree(NodeArrays):
     def row_counts(self) -> FloatArray:
         rows: FloatArray = self.counts.sum(axis=1)
         return rows
+
+    @property
+    def relative_class_weights(self) -> FloatArray:
+        """Return the class weights with the least scaled to 1, so that one tolerance for ties suits all."""
+        weights: FloatArray = self.class_weights / self.class_weights.min()
+        return weights
 
     @cached_property
     def weighted_counts(self) -> FloatArray:
@@ -251,10 +262,22 @@ class Tree(NodeArrays):
             nodes[is_empty] = self.parent[nodes[is_empty]]
         return nodes
 
+    @cached_property
+    def pseudo_counts(self) -> FloatArray:
+        """Return the imagined rows of each class that smoothing adds to a node.
+
+        Every class gets the same weight of them, so they never change which class has the most.
+        """
+        inverse_weights = 1 / self.class_weights
+        counts: FloatArray = self.leaf_smoothing * inverse_weights / inverse_weights.sum()
+        return counts
+
     def class_probabilities(self, nodes: IntArray) -> FloatArray:
-        """Return the weighted class shares at `nodes`, with shape (nodes, classes)."""
+        """Return the smoothed class shares at `nodes`, as (nodes, classes). Class weights do not count."""
         nodes = self.predicting_node[nodes]
-        return self.weighted_counts[nodes] / self.weighted_sizes[nodes, None]
+        return (self.counts[nodes] + self.pseudo_counts) / (
+            self.row_counts[nodes, None] + self.leaf_smoothing
+        )
 
     @cached_property
     def levels(self) -> list[slice]:

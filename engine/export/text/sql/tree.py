@@ -49,6 +49,7 @@ def sql_expression(model: Model, dialect: Dialect) -> str:
 class _TreeSqlWriter:
     def __init__(self, model: Model, paths: Sequence[DecisionPath], dialect: Dialect) -> None:
         self._classes = model.classes
+        self._class_weights = model.tree.class_weights if model.tree else None
         self._paths = paths
         self._dialect = dialect
         tested_values: defaultdict[str, set[str]] = defaultdict(set)
@@ -136,7 +137,10 @@ class _TreeSqlWriter:
                 for path_weight, path in zip(path_weights, self._paths, strict=True)
                 if path.probabilities[index]
             ]
-            weights.append(_sum_sql(terms))
+            total = _sum_sql(terms)
+            if self._class_weights is not None:
+                total = f"{self._dialect.number_literal(self._class_weights.item(index))} * ({total})"
+            weights.append(total)
         return self._dialect.argmax(list(map(self._dialect.string_literal, self._classes)), weights)
 
     def _branch_weight_sql(self, condition: Condition) -> str:

@@ -31,6 +31,7 @@ class VoteSteps:
     case: Case
     forest: Forest
     node_values: FloatArray
+    class_weights: FloatArray | None  # given only for balanced samples
 
     @cached_property
     def _leaves(self) -> IntArray:
@@ -101,6 +102,8 @@ class VoteSteps:
             given_result(f"votes{index}", (TextRun(message("Votes")),), total, is_count=True)
             for index, total in enumerate(sums)
         ]
+        if self.class_weights is not None:
+            return self._balanced_result_step(votes, self.class_weights)
         shares = [
             Result(
                 f"probability{index}", function_call("P", text_run(name)), Ratio(votes[index], self._n_trees)
@@ -120,6 +123,29 @@ class VoteSteps:
                 Formula(margin),
             ]
         return self.case.classification_step(blocks, shares)
+
+    def _balanced_result_step(self, votes: list[Result], class_weights: FloatArray) -> Step:
+        weights = [
+            given_result(f"class_weight{index}", (), value) for index, value in enumerate(class_weights)
+        ]
+        unweighted = [
+            Result(f"unweighted{index}", (), Ratio(votes[index], weight))
+            for index, weight in enumerate(weights)
+        ]
+        probabilities = self.case.normalise_weights(unweighted)
+        explanation = message(
+            "The class with the most votes is the answer. Balanced samples favour the rarer classes, and a "
+            "class’s weight says by how much. Its votes are divided by that, and its probability is its "
+            "share of the results."
+        )
+        table = self.case.class_table(
+            votes,
+            (message("Votes"), votes),
+            (message("Weight"), weights),
+            (message("Votes ÷ weight"), unweighted),
+            (PROBABILITY_HEADING, probabilities),
+        )
+        return self.case.classification_step([explanation, table], votes, probabilities)
 
     def similar_rows_step(self, training_leaves: IntArray) -> Step:
         """Return the step that lists the nearest training rows, given their leaves as (trees, rows)."""

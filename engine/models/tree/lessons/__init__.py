@@ -26,6 +26,7 @@ def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
         join_sentences(
             message("Grow a tree that predicts “{name}”.", name=target),
             *_criterion_rules(full.settings),
+            *_limit_rules(full.settings),
             *_order_rules(full),
             _tie_rule(full),
         ),
@@ -46,6 +47,17 @@ def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
         return [pruning]
     # C4.5 prunes pessimistically by default. Any other pruning was chosen by the user, so it comes first.
     return [growing, pruning] if full.settings.pruning == "pessimistic" else [pruning, growing]
+
+
+def _limit_rules(settings: TreeSettings) -> list[Message]:
+    """Return the instruction that rules out splits with small branches, if the settings do."""
+    if settings.min_samples_leaf == 1:
+        return []
+    return [
+        message(
+            "A split must give two of its branches at least {rows} rows each.", rows=settings.min_samples_leaf
+        )
+    ]
 
 
 def _order_rules(grown: GrownTree) -> list[Message]:

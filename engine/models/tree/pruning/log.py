@@ -37,7 +37,8 @@ class PruningLog:
     leaf_loss: Annotated[FloatArray, Saved("as_leaf")]  # the node's loss, in whatever the pruning counts
     split_loss: Annotated[FloatArray, Saved("as_split")]
     raised_loss: Annotated[FloatArray, Saved("as_raised")]
-    # The rest is for cost-complexity only. The next three have an entry for each tree, from the full one on.
+    # In cost-complexity pruning the next three have an entry for each tree, from the full one on. The choice
+    # of the best size makes no decisions about nodes, and fills in the last three as `choose_size` says.
     alpha: Annotated[FloatArray, Saved("alpha")] = field(default_factory=_empty_array)
     # `validation_loss` is the mean loss per row.
     validation_loss: Annotated[FloatArray, Saved("tested_loss")] = field(default_factory=_empty_array)
@@ -76,7 +77,12 @@ class PruningLog:
     @property
     def n_applied(self) -> int:
         """Return how many iterations the final tree has been through."""
-        return int(self.chosen_tree[0]) if len(self.chosen_tree) else self.n_iterations
+        return int(self.chosen_tree[0]) if len(self.alpha) else self.n_iterations
+
+    @property
+    def chosen_size(self) -> int | None:
+        """Return the number of leaves that was chosen as the best size, or None if none was."""
+        return int(self.chosen_tree[0]) + 1 if len(self.chosen_tree) and not len(self.alpha) else None
 
     def count_decisions_before(self, iteration: int) -> int:
         """Return how many decisions come before an iteration."""
@@ -95,5 +101,10 @@ class PruningLog:
         return bool(
             all(array.shape == self.node.shape for array in arrays)
             and ((self.node >= 0) & (self.node <= self.largest_child) & (self.largest_child < n_nodes)).all()
+            and len(self.chosen_tree) >= bool(len(self.alpha))
             and 0 <= self.n_applied <= self.n_iterations
+            and (self.chosen_size is None or self._has_valid_sizes())
         )
+
+    def _has_valid_sizes(self) -> bool:
+        return bool(0 <= self.chosen_tree[0] < len(self.validation_loss) and len(self.standard_error) == 1)

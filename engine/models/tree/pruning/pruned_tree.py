@@ -11,6 +11,7 @@ from engine.errors import DataError
 from engine.messages import message
 from engine.models.tree.grower import grow_tree
 from engine.models.tree.grown_tree import GrownTree
+from engine.models.tree.pruning.best_size import choose_size
 from engine.models.tree.pruning.cost_complexity import prune_cost_complexity
 from engine.models.tree.pruning.log import PruningAction, PruningLog
 from engine.models.tree.pruning.loss_based import DescriptionLength, pre_prune, prune_bottom_up
@@ -114,6 +115,8 @@ def grow_and_prune(all_data: Dataset, settings: TreeSettings, progress: Progress
             ),
             message("Choose cost-complexity, reduced-error or pre-pruning."),
         )
+    if settings.pruning == "best_size":
+        return _grow_to_best_size(all_data, settings, progress)
     rows = (
         select_validation_rows(all_data, settings) if settings.needs_validation_rows else np.empty(0, np.intp)
     )
@@ -137,3 +140,11 @@ def grow_and_prune(all_data: Dataset, settings: TreeSettings, progress: Progress
         losses = NodeLosses.compute(tree, validation_data)
         log = prune_bottom_up(tree, losses.leaf_loss, losses.stopped_loss, settings.prune_on_draw)
     return PrunedTree(GrownTree(tree, data, settings), log, validation_data, all_data.rows)
+
+
+def _grow_to_best_size(data: Dataset, settings: TreeSettings, progress: Progress) -> PrunedTree:
+    """Choose the number of leaves first, and grow only the tree of that size."""
+    log = choose_size(data, settings, sub_progress(progress, 0, 0.5))
+    sized = replace(settings, max_leaves=log.chosen_size or 1)
+    tree = grow_tree(data, sized, sub_progress(progress, 0.5, 1))
+    return PrunedTree(GrownTree(tree, data, settings), log, None, data.rows)

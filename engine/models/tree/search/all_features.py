@@ -11,6 +11,7 @@ from engine.models.tree.criterion import (
     mask_below_average_gain,
 )
 from engine.models.tree.search.base import BestSplits
+from engine.models.tree.search.binned import BinnedSearch
 from engine.models.tree.search.categorical import CategoricalSearch
 from engine.models.tree.search.level import SplitCandidates, TreeLevel
 from engine.models.tree.search.numeric import NumericSearch
@@ -19,16 +20,24 @@ from engine.preprocessing.dataset import Dataset
 
 
 class AllFeaturesSearch:
-    def __init__(self, data: Dataset, criterion: Criterion) -> None:
+    """Searches every feature at every node. `numeric_search` takes the ordered ones."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        criterion: Criterion,
+        numeric_search: NumericSearch | BinnedSearch,
+        n_roots: int = 1,
+    ) -> None:
         self._data = data
         self._settings = criterion.settings
-        self._numeric_search = NumericSearch(data, criterion)
+        self._numeric_search = numeric_search
         self._categorical_search = CategoricalSearch(data)
         self._tie_order = np.array(feature_tie_order(data.schema, criterion.settings))
         self._is_numeric = np.array([feature.is_numeric for feature in data.schema.features])
         self._is_ordered = np.array([feature.is_ordered for feature in data.schema.features])
         # Without `reuse_numbers`, this marks the numeric features split on above, as (features, nodes).
-        self._is_used_up: BoolArray = np.zeros((len(self._is_numeric), 1), np.bool_)
+        self._is_used_up: BoolArray = np.zeros((len(self._is_numeric), n_roots), np.bool_)
 
     def find_best_splits(self, level: TreeLevel, indices: IntArray) -> BestSplits:
         candidates = SplitCandidates.empty(len(self._tie_order), level.n_nodes)

@@ -32,7 +32,7 @@ class CategoricalSearch:
         """Fill in the entries of `candidates` for the categorical features."""
         if not len(self._features):
             return
-        for batch, categories in self._iter_batches(level):
+        for batch, categories in count_codes(level, self._codes, self._sizes):
             features = self._features[batch]
             shape = (len(features), level.n_nodes)
             match level.criterion.settings.categorical_split:
@@ -50,26 +50,30 @@ class CategoricalSearch:
             candidates.code[features] = categories.code[best.option].reshape(shape)
             candidates.missing_go_left[features] = best.missing_go_left.reshape(shape)
 
-    def _iter_batches(self, level: TreeLevel) -> Iterator[tuple[slice, "_CategoryCounts"]]:
-        """Yield slices of the features with their counts.
 
-        Counting goes by blocks of rows that fit the cache, but scoring by batches of categories that do.
-        """
-        first = 0
-        offsets_for_size = cache(partial(_cell_offsets, level))
-        pending: list[tuple[FloatArray, IntArray, IntArray]] = []
-        for block in level.feature_blocks(len(self._features)):
-            size = int(self._sizes[block].max())
-            codes = self._codes[block].take(level.samples.rows, axis=1)
-            counts, used = _count_categories(level, codes, size, offsets_for_size(size))
-            segment, code = np.divmod(used, size)
-            pending.append((counts, segment + (block.start - first) * level.n_nodes, code))
-            if block.stop == len(self._features) or sum(part[0].size for part in pending) > _COUNTS_AT_A_TIME:
-                totals = np.tile(level.totals, block.stop - first)
-                joined = (np.concatenate(parts, axis=-1) for parts in zip(*pending, strict=True))
-                yield slice(first, block.stop), _CategoryCounts(level.criterion, totals, *joined)
-                first = block.stop
-                pending = []
+def count_codes(
+    level: TreeLevel, all_codes: IntArray, sizes: IntArray
+) -> Iterator[tuple[slice, "CategoryCounts"]]:
+    """Yield slices of the features with the counts of their codes at each node.
+
+    `all_codes` has shape (features, rows), and each feature's codes are below its entry in `sizes`.
+    Counting goes by blocks of rows that fit the cache, but scoring by batches of categories that do.
+    """
+    first = 0
+    offsets_for_size = cache(partial(_cell_offsets, level))
+    pending: list[tuple[FloatArray, IntArray, IntArray]] = []
+    for block in level.feature_blocks(len(all_codes)):
+        size = int(sizes[block].max())
+        codes = all_codes[block].take(level.samples.rows, axis=1)
+        counts, used = _count_categories(level, codes, size, offsets_for_size(size))
+        segment, code = np.divmod(used, size)
+        pending.append((counts, segment + (block.start - first) * level.n_nodes, code))
+        if block.stop == len(all_codes) or sum(part[0].size for part in pending) > _COUNTS_AT_A_TIME:
+            totals = np.tile(level.totals, block.stop - first)
+            joined = (np.concatenate(parts, axis=-1) for parts in zip(*pending, strict=True))
+            yield slice(first, block.stop), CategoryCounts(level.criterion, totals, *joined)
+            first = block.stop
+            pending = []
 
 
 def find_categorical_candidates(level: TreeLevel, codes: IntArray, size: int) -> SplitCandidates:
@@ -79,7 +83,7 @@ def find_categorical_candidates(level: TreeLevel, codes: IntArray, size: int) ->
     each node.
     """
     counts, used = _count_categories(level, codes, size, _cell_offsets(level, size))
-    categories = _CategoryCounts(
+    categories = CategoryCounts(
         level.criterion, np.tile(level.totals, len(codes)), counts, *np.divmod(used, size)
     )
     best = (
@@ -128,7 +132,7 @@ def _count_categories(
 
 
 @dataclass(frozen=True, eq=False)
-class _CategoryCounts:
+class CategoryCounts:
     """The counts of each category that occurs in each segment. Missing values come first."""
 
     criterion: Criterion

@@ -1,16 +1,17 @@
-"""A fast path for Gini or squared error, on rows with no weights and no missing values.
+"""A fast path for Gini, entropy or squared error, on rows with no weights and no missing values.
 
 If a cut has l of a node's n rows on its left, and class c has dᶜ more rows there than its share of l,
 then the cut's gain is Σ dᶜ² / (l·(n − l)). For numbers, d is the sum of the z-scores on the left.
-That is cheap enough to work out after every row.
+That is cheap enough to work out after every row. So is entropy, whose terms n·log n are looked up.
 """
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from engine.arrays import FloatArray, IntArray
-from engine.models.tree.criterion import ROW_TOLERANCE, SCORE_TOLERANCE
+from engine.models.tree.criterion import ROW_TOLERANCE, SCORE_TOLERANCE, x_log_x
 from engine.models.tree.search.level import TreeLevel
 
 
@@ -24,8 +25,13 @@ class FastThresholdScanner:
     @staticmethod
     def supports(level: TreeLevel) -> bool:
         criterion = level.criterion
+        settings = criterion.settings
+        # Where only the cuts between two classes need to be tried, the general search is as quick.
+        suits_entropy = settings.limits_branch_size and not (
+            settings.uses_gain_ratio or settings.threshold_penalty
+        )
         return (
-            not criterion.settings.uses_entropy
+            (suits_entropy or not settings.uses_entropy)
             and criterion.class_weights is None
             and level.samples.weights is None
         )
@@ -37,7 +43,8 @@ class FastThresholdScanner:
         self._starts = self._sizes.cumsum() - self._sizes
         left = np.arange(1.0, len(level.samples) + 1) - self._starts.repeat(self._sizes)
         size = self._sizes.repeat(self._sizes)
-        self._fraction_left = left / size
+        self._left = left
+        self._size = size
         # Of two classes, one's surplus is the other's shortfall, so one is worked out and counted twice.
         self._scale = (2 if level.criterion.n_classes == 2 else 1) / np.maximum(left * (size - left), 1)
         self._forbidden_cuts = self._starts + self._sizes - 1
@@ -52,8 +59,11 @@ class FastThresholdScanner:
         """
         tag_mask = (1 << tag_bits) - 1
         tags = keys & tag_mask
-        gain = self._squared_surplus(tags) if self._level.criterion.n_classes else self._squared_sum(tags)
-        gain *= self._scale
+        if self._level.criterion.settings.uses_entropy:
+            gain = self._information_gain(tags)
+        else:
+            gain = self._squared_surplus(tags) if self._level.criterion.n_classes else self._squared_sum(tags)
+            gain *= self._scale
         if has_ties:
             np.copyto(gain[:, :-1], -np.inf, where=(keys[:, 1:] ^ keys[:, :-1]) <= tag_mask)
         gain[:, self._forbidden_cuts] = -np.inf
@@ -61,6 +71,44 @@ class FastThresholdScanner:
         near_best = np.flatnonzero(gain >= (best - SCORE_TOLERANCE).repeat(self._sizes, axis=1))
         segment_starts = self._starts + keys.shape[1] * np.arange(len(keys))[:, None]
         return best.ravel(), near_best[near_best.searchsorted(segment_starts.ravel())]
+
+    def _information_gain(self, classes: IntArray) -> FloatArray:
+        terms = _x_log_x_table(len(self._left).bit_length())
+        gain = np.tile(self._gain_without_classes, (len(classes), 1))
+        for label, left in self._iter_left_counts(classes):
+            gain += terms.take(left, mode="clip")
+            gain += terms.take(self._totals_by_entry[label] - left, mode="clip")
+        gain /= self._size
+        return gain
+
+    def _iter_left_counts(self, classes: IntArray) -> Iterator[tuple[int, IntArray]]:
+        """Yield each class that occurs, with the number of its rows that are left of each cut."""
+        if len(self._totals) == 2:
+            second = self._count_left(1, classes)
+            yield 1, second
+            yield 0, self._whole_left - second
+            return
+        for label in np.flatnonzero(self._totals.any(axis=1)).tolist():
+            yield label, self._count_left(label, (classes == label).astype(np.intp))
+
+    def _count_left(self, label: int, is_class: IntArray) -> IntArray:
+        """Return how many rows of a class are left of each cut, computed in place in `is_class`."""
+        is_class[:, self._starts[1:]] -= self._totals[label, :-1]  # so that each node counts from 0
+        return is_class.cumsum(axis=1, out=is_class)
+
+    @cached_property
+    def _whole_left(self) -> IntArray:
+        return self._left.astype(np.intp)
+
+    @cached_property
+    def _totals_by_entry(self) -> IntArray:
+        return self._totals.astype(np.intp).repeat(self._sizes, axis=1)
+
+    @cached_property
+    def _gain_without_classes(self) -> FloatArray:
+        """Return the terms of rows × gain at each cut that do not depend on the classes beside it."""
+        node_cost = self._level.criterion.cost(self._level.totals).repeat(self._sizes)
+        return node_cost - x_log_x(self._left) - x_log_x(self._size - self._left)
 
     def _squared_sum(self, entries: IntArray) -> FloatArray:
         sums = self._level.y.take(entries)
@@ -82,15 +130,20 @@ class FastThresholdScanner:
         return total
 
     def _squared_class_surplus(self, label: int, is_class: IntArray, expected: FloatArray) -> FloatArray:
-        is_class[:, self._starts[1:]] -= self._totals[label, :-1]  # so that each node counts from 0
-        surplus: FloatArray = is_class.cumsum(axis=1, out=is_class) - expected
+        surplus: FloatArray = self._count_left(label, is_class) - expected
         return np.square(surplus, out=surplus)
 
     def _expected_left(self, label: int) -> FloatArray:
         """Return how many rows of a class would be left of each cut if the classes were evenly mixed."""
-        expected: FloatArray = self._fraction_left * self._totals[label].repeat(self._sizes)
+        expected: FloatArray = self._left / self._size * self._totals[label].repeat(self._sizes)
         return expected
 
     @cached_property
     def _expected_left_of_second(self) -> FloatArray:
         return self._expected_left(1)
+
+
+@lru_cache(maxsize=8)
+def _x_log_x_table(bits: int) -> FloatArray:
+    """Return n·log₂ n for every count that fits in `bits` bits."""
+    return x_log_x(np.arange(1 << bits, dtype=np.float64))

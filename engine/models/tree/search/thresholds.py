@@ -1,10 +1,13 @@
 """Finds the best threshold of each feature at each node, from keys sorted by node and value."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray
 from engine.models.tree.criterion import SCORE_TOLERANCE
 from engine.models.tree.search.level import BestOptions, BranchCounts, Segments, TreeLevel
+from engine.models.tree.settings import TreeSettings
 
 
 class ThresholdScanner:
@@ -42,7 +45,6 @@ class ThresholdScanner:
         `is_too_close` marks the keys after which no cut may be made.
         """
         criterion = self._level.criterion
-        settings = self._level.criterion.settings
         totals = np.tile(self._level.totals, len(keys))
         segment_ends = np.cumsum(np.tile(self._sizes, len(keys))) - 1
         keys = keys.ravel()
@@ -52,29 +54,14 @@ class ThresholdScanner:
         last_runs = np.searchsorted(run_ends, segment_ends)
         starts = np.append(0, last_runs[:-1] + 1)
         lengths = last_runs + 1 - starts
+        segments = Segments(criterion, starts, lengths, totals)
 
         if self._is_plain_gini and not has_missing:
-            gain, run = self._best_by_gini(
-                keys, run_ends, possible, Segments(criterion, starts, lengths, totals)
-            )
+            gain, run = self._best_by_gini(keys, run_ends, possible, segments)
             return BestOptions(gain, gain, run_ends[run], np.zeros(len(run), np.bool_))
         run_counts = self._count_runs(keys, run_ends)
-        missing_counts = None
-        if has_missing:
-            is_missing = self.extract_codes(keys[run_ends]) == 0
-            missing_counts = np.add.reduceat(run_counts * is_missing, starts, axis=1)
-            if settings.share_gaps:
-                possible &= ~is_missing
-        segments = Segments(
-            criterion, starts, lengths, totals, missing_counts if settings.share_gaps else None
-        )
-        left = self._running_totals(run_counts, segments)
-        right = segments.repeat_per_option(totals) - left
-        layouts: list[BranchCounts] = [(left, right)]
-        if missing_counts is not None:
-            layouts = self._layouts_with_missing(left, right, segments.repeat_per_option(missing_counts))
-        min_rows = criterion.min_side_rows(totals if missing_counts is None else totals - missing_counts)
-        best = segments.find_best(layouts, possible, min_rows, settings.has_threshold_penalty)
+        is_missing = self.extract_codes(keys[run_ends]) == 0 if has_missing else None
+        best = find_best_cuts(segments, run_counts, possible, is_missing, self._tags_are_classes)
         return best._replace(option=run_ends[best.option])
 
     @property
@@ -121,22 +108,6 @@ class ThresholdScanner:
         counts[1:] -= cumulative[:-1]
         return classes, counts
 
-    def _layouts_with_missing(
-        self, left: FloatArray, right: FloatArray, missing_counts: FloatArray
-    ) -> list[BranchCounts]:
-        """Return the layouts to try for the missing values, which sort first and so are in `left`."""
-        settings = self._level.criterion.settings
-        below = left - missing_counts
-        if not settings.is_regression:
-            np.maximum(below, 0, out=below)
-        if settings.share_gaps:
-            return [(below, right)]
-        return (
-            [(below, right, missing_counts)]
-            if settings.is_multiway
-            else [(below, right + missing_counts), (left, right)]
-        )
-
     def _find_runs(
         self, keys: IntArray, segment_ends: IntArray, has_missing: bool
     ) -> tuple[IntArray, BoolArray]:
@@ -177,11 +148,55 @@ class ThresholdScanner:
         run = np.repeat(np.arange(len(lengths)), lengths)
         return level.criterion.count_by_group(level.y[entries], weights, run, len(lengths))
 
-    def _running_totals(self, run_counts: FloatArray, segments: Segments) -> FloatArray:
-        """Return the cumulative counts within each segment, computed in place in `run_counts`."""
-        first = run_counts[:, segments.starts]
-        run_counts[:, segments.starts[1:]] -= segments.totals[:, :-1]
-        np.cumsum(run_counts, axis=1, out=run_counts)
-        if not self._tags_are_classes:  # rounding left over from a large node would break a small one's ties
-            run_counts -= segments.repeat_per_option(run_counts[:, segments.starts] - first)
-        return run_counts
+
+def find_best_cuts(
+    segments: Segments,
+    run_counts: FloatArray,
+    possible: BoolArray,
+    is_missing: BoolArray | None,
+    are_counts_whole: bool,
+) -> BestOptions:
+    """Return, for each segment, the run after which it is best cut. `run_counts` is overwritten.
+
+    The runs of a segment are in ascending order, after those that `is_missing` marks.
+    """
+    criterion = segments.criterion
+    settings = criterion.settings
+    totals = segments.totals
+    missing_counts = None
+    if is_missing is not None:
+        missing_counts = np.add.reduceat(run_counts * is_missing, segments.starts, axis=1)
+        if settings.share_gaps:
+            possible = possible & ~is_missing
+            segments = replace(segments, missing_counts=missing_counts)
+    left = _running_totals(run_counts, segments, are_counts_whole)
+    right = segments.repeat_per_option(totals) - left
+    layouts: list[BranchCounts] = [(left, right)]
+    if missing_counts is not None:
+        layouts = _layouts_with_missing(left, right, segments.repeat_per_option(missing_counts), settings)
+    min_rows = criterion.min_side_rows(totals if missing_counts is None else totals - missing_counts)
+    return segments.find_best(layouts, possible, min_rows, settings.has_threshold_penalty)
+
+
+def _running_totals(run_counts: FloatArray, segments: Segments, are_counts_whole: bool) -> FloatArray:
+    """Return the cumulative counts within each segment, computed in place in `run_counts`."""
+    first = run_counts[:, segments.starts]
+    run_counts[:, segments.starts[1:]] -= segments.totals[:, :-1]
+    np.cumsum(run_counts, axis=1, out=run_counts)
+    if not are_counts_whole:  # rounding left over from a large node would break a small one's ties
+        run_counts -= segments.repeat_per_option(run_counts[:, segments.starts] - first)
+    return run_counts
+
+
+def _layouts_with_missing(
+    left: FloatArray, right: FloatArray, missing_counts: FloatArray, settings: TreeSettings
+) -> list[BranchCounts]:
+    """Return the layouts to try for the missing values, which sort first and so are in `left`."""
+    below = left - missing_counts
+    if not settings.is_regression:
+        np.maximum(below, 0, out=below)
+    if settings.share_gaps:
+        return [(below, right)]
+    if settings.is_multiway:
+        return [(below, right, missing_counts)]
+    return [(below, right + missing_counts), (left, right)]

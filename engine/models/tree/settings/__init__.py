@@ -23,6 +23,7 @@ class TreeSettings(ConventionSettings, PruningSettings, GrowthSettings):
             criterion="squared_error",
             cost="impurity",
             class_weights="equal",
+            leaf_smoothing=0.0,
             share_gaps=False,
             collapse_same_label=False,
             collapse_unhelpful=False,

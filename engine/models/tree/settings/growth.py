@@ -114,6 +114,20 @@ class GrowthSettings(Settings):
             task=Task.CLASSIFICATION,
         ),
     )
+    leaf_smoothing: float = setting(
+        0.0,
+        FloatSetting(
+            message("Leaf smoothing"),
+            message(
+                "This many imagined rows are shared among the classes in each leaf, so that a few rows never "
+                "give a probability of 0 or 1. The leaf keeps its class."
+            ),
+            0,
+            1000,
+            section=SettingSection.LIMITS,
+            task=Task.CLASSIFICATION,
+        ),
+    )
     overrides: tuple[Override, ...] = setting(
         (),
         RecordListSetting(

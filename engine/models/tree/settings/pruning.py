@@ -29,6 +29,7 @@ class PruningSettings(Settings):
                 "pre": message("Pre-pruning"),
                 "reduced_error": message("Reduced error"),
                 "cost_complexity": message("Cost-complexity"),
+                "best_size": message("Best size"),
                 "pessimistic": message("Pessimistic (C4.5)"),
                 "mdl": message("Description length"),
             },
@@ -79,7 +80,9 @@ class PruningSettings(Settings):
             2,
             100,
             section=SettingSection.LIMITS,
-            enabled_when=lambda settings: settings.chooses_by("one_se", "cv"),
+            enabled_when=lambda settings: (
+                settings.pruning == "best_size" or settings.chooses_by("one_se", "cv")
+            ),
         ),
     )
     validation: str = setting(
@@ -185,6 +188,11 @@ class PruningSettings(Settings):
     def chooses_by(self, *rules: str) -> bool:
         """Return whether cost-complexity pruning is on, and chooses its tree by one of these rules."""
         return self.pruning == "cost_complexity" and self.choose_by in rules
+
+    @property
+    def prunes_full_tree(self) -> bool:
+        """Return whether a full tree is grown and then cut back, and not just stopped early."""
+        return self.pruning not in ("none", "pre", "best_size")
 
     @property
     def needs_validation_rows(self) -> bool:

@@ -313,6 +313,11 @@ def _explain_stop(reason: NodeReason, calculation: NodeCalculation) -> Message:
         return explain_low_gain(calculation)
     if reason is NodeReason.NO_CANDIDATE and calculation.ranking.varying_features:
         return message("Growth stops here: the only columns that vary are numbers that were used above.")
+    if reason is NodeReason.LEAF_LIMIT and settings.pruning == "best_size":
+        return message(
+            "Growth stops here: cross-validation chose the number of leaves, and the splits with the largest "
+            "rows × gain came first."
+        )
     return {
         NodeReason.MANUAL: message("This node was made a leaf by hand."),
         NodeReason.DEPTH_LIMIT: message(

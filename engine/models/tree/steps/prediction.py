@@ -15,7 +15,7 @@ from engine.models.tree.routing import TreeRouter, route_cases
 from engine.models.tree.split import NO_BRANCH
 from engine.models.tree.steps.growth import explain_leaf_prediction, node_step_factory
 from engine.models.tree.steps.node_calculation import NodeCalculation
-from engine.working.expr import Product, Ratio, Result, Sum, given_result
+from engine.working.expr import Expr, Number, Product, Ratio, Result, Sum, given_result
 from engine.working.notation import function_call, text_run
 from engine.working.step import Formula, Step, StepBlock, StepCell, StepTable
 from engine.working.working import Working
@@ -153,12 +153,48 @@ class _TreePredictionSteps:
                 node=grown.node_name(node),
             )
         )
-        for index, (name, count) in enumerate(zip(grown.data.schema.classes, group.counts, strict=True)):
-            probability = Result(
-                f"probability{index}", function_call("P", text_run(name)), Ratio(count, group.size)
+        if grown.tree.leaf_smoothing:
+            blocks.append(
+                message(
+                    "Leaf smoothing adds imagined rows, {rows} in all, so that no class is ruled out.",
+                    rows=format_exact(grown.tree.leaf_smoothing),
+                )
             )
-            blocks.append(Formula(probability, with_symbols=False))
-        return blocks
+        probabilities = [self._probability(node, index) for index in range(len(grown.data.schema.classes))]
+        return [*blocks, *self._decision_blocks(probabilities)]
+
+    def _probability(self, node: int, class_index: int) -> Result:
+        tree = self.grown.tree
+        count: Expr = given_result(f"count{class_index}", (), tree.counts[node, class_index], is_count=True)
+        size: Expr = given_result("size", (), tree.row_counts[node], is_count=True)
+        if tree.leaf_smoothing:
+            added = given_result(f"added{class_index}", (), tree.pseudo_counts[class_index], is_count=True)
+            count = Sum((count, added))
+            size = Sum((size, Number(tree.leaf_smoothing)))
+        symbol = function_call("P", text_run(self.grown.data.schema.classes[class_index]))
+        return Result(f"probability{class_index}", symbol, Ratio(count, size))
+
+    def _decision_blocks(self, probabilities: list[Result]) -> list[StepBlock]:
+        """Return the formulas of the probabilities, and then how any class weights decide among them."""
+        blocks: list[StepBlock] = [Formula(result, with_symbols=False) for result in probabilities]
+        if self.grown.criterion.class_weights is None:
+            return blocks
+        rows: list[list[StepCell]] = []
+        for index, name in enumerate(self.grown.data.schema.classes):
+            weight = given_result(f"class_weight{index}", (), self.grown.tree.class_weights[index])
+            score = Result(f"score{index}", (), Product(weight, probabilities[index]))
+            rows.append([name, weight, probabilities[index], score])
+        headings = [
+            message("Class"),
+            message("Weight"),
+            message("Probability"),
+            message("Weight × probability"),
+        ]
+        return [
+            *blocks,
+            message("The class with the largest weight × probability is the answer."),
+            StepTable.from_rows(headings, rows, int(self.grown.predict(self.x).labels[0])),
+        ]
 
     def _weighted_prediction_blocks(self) -> tuple[StepBlock, ...]:
         grown = self.grown
@@ -193,5 +229,5 @@ class _TreePredictionSteps:
                 n=len(rows),
             ),
             StepTable.from_rows([message("Leaf"), message("Part"), *classes], rows),
-            *(Formula(total, with_symbols=False) for total in totals),
+            *self._decision_blocks(list(totals)),
         )

@@ -12,6 +12,7 @@ from engine.models.settings import SettingSection
 from engine.models.tree.grown_tree import GrownTree
 from engine.models.tree.pruning.log import PruningAction
 from engine.models.tree.pruning.pruned_tree import PrunedTree
+from engine.models.tree.steps.best_size import SIZE_CHAPTER_TITLE, build_size_step
 from engine.models.tree.steps.cost_complexity import CostComplexitySteps
 from engine.models.tree.steps.growth import count_steps_per_node, node_step
 from engine.models.tree.steps.node_calculation import NodeCalculation
@@ -38,6 +39,8 @@ def build_training_working(pruned: PrunedTree) -> Working:
         final_index += 1 + log.n_iterations  # a step on the rule, then one for each iteration
         if is_cost_complexity:
             final_index += 1  # the choice of a tree
+    if log.chosen_size:
+        final_index += 1
     applied_actions = log.action[: log.count_decisions_before(log.n_applied)]
     cuts = np.flatnonzero(applied_actions != PruningAction.KEEP)
     pruning_step_by_node = dict(
@@ -45,8 +48,10 @@ def build_training_working(pruned: PrunedTree) -> Working:
     )
 
     def step(index: int) -> Step:
+        if index >= final_index:
+            return _build_final_step(pruned)
         if index >= pruning_start:
-            return pruning.step(index - pruning_start) if index < final_index else _build_final_step(pruned)
+            return build_size_step(pruned) if log.chosen_size else pruning.step(index - pruning_start)
         node = int(np.searchsorted(starts, index, side="right")) - 1
         growth_step = node_step(calculation_at(node), index - int(starts[node]))
         if node not in pruning_step_by_node:
@@ -61,7 +66,9 @@ def build_training_working(pruned: PrunedTree) -> Working:
         return int(starts[node]) if is_grown else pruning_step_by_node[int(grown.tree.parent[node])]
 
     chapters = [Chapter(message("Growing"), 0)]
-    if final_index > pruning_start:
+    if log.chosen_size:
+        chapters.append(Chapter(SIZE_CHAPTER_TITLE, pruning_start))
+    elif final_index > pruning_start:
         chapters.append(Chapter(message("Pruning"), pruning_start))
         if is_cost_complexity:
             chapters.append(Chapter(message("Choosing a tree"), final_index - 1))
