@@ -8,7 +8,7 @@ from importlib import import_module
 from benchmarks.measuring import BenchmarkResult
 from engine.working.render.text import align_columns
 
-GROUPS = ("trees", "methods", "forests", "forest-scores", "tables", "canvas", "report", "startup")
+GROUPS = ("trees", "methods", "forests", "forest-scores", "boosting", "tables", "canvas", "report", "startup")
 
 
 def main() -> None:

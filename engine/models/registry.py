@@ -12,6 +12,7 @@ from engine.messages import ItemList, message
 from engine.models.base import Method, Model
 from engine.models.bayes.naive import NAIVE_BAYES
 from engine.models.bayes.tan import TAN
+from engine.models.boosting.method import GRADIENT_BOOSTING
 from engine.models.common.majority import MAJORITY
 from engine.models.discriminant.lda_qda import LDA, QDA
 from engine.models.discriminant.nearest_mean import NEAREST_MEAN, SUBCLASS_MEANS
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 FAMILIES = (
     (ID3, C45, CART),
     (RANDOM_FOREST, BAGGING, EXTRA_TREES, TREES_EMBEDDING, ISOLATION_FOREST),
+    (GRADIENT_BOOSTING,),
     (KNN, RADIUS_NEIGHBOURS, NEAREST_MEAN, SUBCLASS_MEANS, ROCCHIO),
     (NAIVE_BAYES, TAN),
     (LDA, QDA, LOGISTIC, SVM),

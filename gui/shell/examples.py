@@ -166,7 +166,7 @@ EXAMPLES_BY_TOPIC: dict[Message, tuple[Example, ...]] = {
             other_models=(("cart", {"max_depth": 1}),),
         ),
     ),
-    message("Forests"): (
+    message("Forests and boosting"): (
         _tumours(
             "forest",
             title=message("Tumours"),
@@ -197,6 +197,14 @@ EXAMPLES_BY_TOPIC: dict[Message, tuple[Example, ...]] = {
             title=message("Odd wines"),
             description=message("An isolation forest finds the unusual rows, with no target."),
             method="isolation-forest",
+        ),
+        _iris(
+            "boosting",
+            title=message("Learning from errors"),
+            description=message("Gradient boosting: each small tree corrects those before it."),
+            method="gradient-boosting",
+            settings={"rounds": 20, "max_depth": 2, "learning_rate": 0.3},
+            target_index=3,
         ),
     ),
     message("Distances"): (

@@ -99,4 +99,6 @@ def with_marks(table, marks):
 
 def quick(method):
     """Settings that keep a test of every method short."""
+    if method == "gradient-boosting":
+        return {"rounds": 12}
     return {"trees": 12} if method in FORESTS else {}

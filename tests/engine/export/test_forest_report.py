@@ -11,6 +11,9 @@ pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
 MODELS = {
     "forest": ("watermelon.zh", "random-forest", None),
     "number": ("blood-pressure", "extra-trees", "age"),
+    "boosting": ("watermelon.zh", "gradient-boosting", None),
+    "boosted-classes": ("iris", "gradient-boosting", None),
+    "boosted-number": ("blood-pressure", "gradient-boosting", "age"),
     "embedding": ("weather", "trees-embedding", None),
     "isolation": ("iris", "isolation-forest", None),
 }
@@ -20,7 +23,8 @@ MODELS = {
 def reports(tmp_path_factory):
     folder, made = tmp_path_factory.mktemp("forests"), {}
     for key, (name, method, target) in MODELS.items():
-        model = engine.train(example(name), method, target=target, settings={"trees": 9})
+        settings = {"rounds": 2} if method == "gradient-boosting" else {"trees": 9}
+        model = engine.train(example(name), method, target=target, settings=settings)
         engine.export_report(model, path := folder / f"{key}.xlsx")
         made[key] = model, path
     return made
