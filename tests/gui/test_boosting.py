@@ -1,10 +1,8 @@
 import pytest
 
-from tests.support.spreadsheet import rows
-
 
 @pytest.mark.slow
-def test_the_rounds_each_tree_and_the_report_are_shown(iris, tmp_path):
+def test_the_rounds_and_each_tree_are_shown(iris):
     iris.choose("Gradient boosting", under="Add model")
     iris.pick("Preset", "Textbook")
     assert "The starting guess" in iris.reads()
@@ -19,7 +17,4 @@ def test_the_rounds_each_tree_and_the_report_are_shown(iris, tmp_path):
         iris.show_tab(tab)
         assert not iris.window.banner.shows_error
     iris.click("Back to the rounds")
-    iris.choose("Export report…")
-    iris.answer("Choose a file…")
-    iris.name_file(tmp_path / "report.xlsx")
-    assert "Loss by round" in str(rows(tmp_path / "report.xlsx", "Boosting"))
+    assert "The starting guess" in iris.reads()

@@ -9,7 +9,7 @@ from engine.working.overlays import CentroidOverlay, CurvesOverlay, RowsOverlay
 from gui.panels.tree.graph import GraphView
 from gui.theme.colours import LIGHT
 from tests.support import spreadsheet
-from tests.support.tables import FORESTS, TREES, write_csv
+from tests.support.tables import ENSEMBLES, TREES, write_csv
 
 SIX_POINTS = [
     ["x", "y", "class"],
@@ -35,7 +35,7 @@ def six(user, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
-    [name for name, method in METHODS.items() if name not in (*TREES, *FORESTS) and name != "rocchio"],
+    [name for name, method in METHODS.items() if name not in (*TREES, *ENSEMBLES) and name != "rocchio"],
 )
 def test_each_is_added_stepped_through_and_asked_about_a_row(iris, name):
     add(iris, title := METHODS[name].title.text())

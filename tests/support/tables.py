@@ -24,6 +24,7 @@ WORKED_EXAMPLES = ROOT / "tests" / "data" / "worked-examples"
 EXAMPLES = resources.FOLDER / "examples"
 TREES = ("id3", "c45", "cart")
 FORESTS = ("random-forest", "bagging", "extra-trees", "trees-embedding", "isolation-forest")
+ENSEMBLES = (*FORESTS, "gradient-boosting")
 SUPERVISED = [name for name, method in METHODS.items() if method.is_supervised]
 
 

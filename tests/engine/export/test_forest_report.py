@@ -36,7 +36,8 @@ def test_libreoffice_gets_the_stored_values(reports, tmp_path):
         spreadsheet.check_formulas_suit_excel(path)
         assert len(spreadsheet.formulas(path)) > 10
         differences = spreadsheet.differences(path, fresh).values()
-        assert [pair for pair in differences if str(pair[0]).replace("−", "-") != pair[1]] == []
+        # Excel writes a negative number with a hyphen.
+        assert [pair for pair in differences if len({str(text).replace("−", "-") for text in pair}) > 1] == []
 
 
 def test_the_inside_of_a_forest_is_in_its_report(reports):

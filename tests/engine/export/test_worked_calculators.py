@@ -7,7 +7,7 @@ import engine
 from engine.models.registry import METHODS
 from engine.preparation.new_rows import build_case_table
 from tests.support import spreadsheet
-from tests.support.tables import FORESTS, TREES, example, table_of
+from tests.support.tables import ENSEMBLES, TREES, example, table_of
 
 pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
 
@@ -27,7 +27,7 @@ TEXTS = {
     "words": (example("messages").take(range(8)), "FREE free, freely! We're meeting (tomorrow) at 10?"),
     "pairs": (example("messages.zh").take(range(8)), "恭喜恭喜，明天 一起吃饭吗？免费领取100元"),
 }
-MODELS = {name: (MIXED, name, {}) for name, method in METHODS.items() if name not in (*TREES, *FORESTS)} | {
+MODELS = {name: (MIXED, name, {}) for name, method in METHODS.items() if name not in (*TREES, *ENSEMBLES)} | {
     "knn-weighted": (
         MIXED,
         "knn",

@@ -63,7 +63,7 @@ def tree_step(results: TreeResults) -> Step:
     def table_row(index: int) -> list[StepCell]:
         rule = rules[index]
         conditions = describe_conditions(rule.conditions) if rule.conditions else message("Always")
-        return [grown.node_name(rule.node), conditions, results.size(rule.node)]
+        return [conditions, grown.node_name(rule.node), results.size(rule.node)]
 
     blocks = (
         message(
@@ -71,7 +71,7 @@ def tree_step(results: TreeResults) -> Step:
             "squared error. This is tree {n}, whose own working shows the gain of every split.",
             n=fit.index + 1,
         ),
-        lazy_grid([LEAF_HEADING, message("If"), message("Rows")], len(rules), table_row),
+        lazy_grid([message("If"), LEAF_HEADING, message("Rows")], len(rules), table_row),
     )
     title = message("{round}: the tree", round=fit.name)
     return Step(title, blocks, stage=fit.round_number - 1, graph=_draw_tree(fit))
