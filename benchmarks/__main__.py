@@ -14,6 +14,7 @@ GROUPS = (
     "methods",
     "forests",
     "forest-scores",
+    "boosting",
     "tables",
     "canvas",
     "report",

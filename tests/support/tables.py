@@ -26,6 +26,7 @@ WORKED_EXAMPLES = ROOT / "tests" / "data" / "worked-examples"
 EXAMPLES = resources.FOLDER / "examples"
 TREES = ("id3", "c45", "cart")
 FORESTS = ("random-forest", "bagging", "extra-trees", "trees-embedding", "isolation-forest")
+ENSEMBLES = (*FORESTS, "gradient-boosting")
 SUPERVISED = [name for name, method in METHODS.items() if method.is_supervised]
 
 
@@ -108,4 +109,6 @@ def with_marks(table, marks):
 
 def quick(method):
     """Settings that keep a test of every method short."""
+    if method == "gradient-boosting":
+        return {"rounds": 12}
     return {"trees": 12} if method in FORESTS else {}

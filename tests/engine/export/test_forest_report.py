@@ -11,6 +11,9 @@ pytestmark = pytest.mark.slow  # LibreOffice recalculates the workbooks
 MODELS = {
     "forest": ("watermelon.zh", "random-forest", None),
     "number": ("blood-pressure", "extra-trees", "age"),
+    "boosting": ("watermelon.zh", "gradient-boosting", None),
+    "boosted-classes": ("iris", "gradient-boosting", None),
+    "boosted-number": ("blood-pressure", "gradient-boosting", "age"),
     "embedding": ("weather", "trees-embedding", None),
     "isolation": ("iris", "isolation-forest", None),
 }
@@ -20,7 +23,8 @@ MODELS = {
 def reports(tmp_path_factory):
     folder, made = tmp_path_factory.mktemp("forests"), {}
     for key, (name, method, target) in MODELS.items():
-        model = engine.train(example(name), method, target=target, settings={"trees": 9})
+        settings = {"rounds": 2} if method == "gradient-boosting" else {"trees": 9}
+        model = engine.train(example(name), method, target=target, settings=settings)
         engine.export_report(model, path := folder / f"{key}.xlsx")
         made[key] = model, path
     return made
@@ -32,7 +36,8 @@ def test_libreoffice_gets_the_stored_values(reports, tmp_path):
         spreadsheet.check_formulas_suit_excel(path)
         assert len(spreadsheet.formulas(path)) > 10
         differences = spreadsheet.differences(path, fresh).values()
-        assert [pair for pair in differences if str(pair[0]).replace("−", "-") != pair[1]] == []
+        # Excel writes a negative number with a hyphen.
+        assert [pair for pair in differences if len({str(text).replace("−", "-") for text in pair}) > 1] == []
 
 
 def test_the_inside_of_a_forest_is_in_its_report(reports):
