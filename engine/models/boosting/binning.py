@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, IntArray, batch_slices
-from engine.models.tree.split import midpoints
+from engine.models.tree.thresholds import midpoints
 from engine.preprocessing.schema import Feature
 from engine.progress import Progress, ignore_progress
 

@@ -25,7 +25,7 @@ def thresholds_between(
 
     `time_units` gives the `coarsest_time_unit` of each pair's feature.
     """
-    halfway = _midpoints(below, above)
+    halfway = midpoints(below, above)
     is_strict = settings.on_threshold != "left"
     if is_strict:
         halfway = np.where(halfway == below, above, halfway)
@@ -82,7 +82,7 @@ def value_tolerance(feature: Feature, settings: TreeSettings) -> float:
     return settings.value_tolerance if feature.kind is ColumnKind.NUMBER else 0.0
 
 
-def _midpoints(below: FloatArray, above: FloatArray) -> FloatArray:
+def midpoints(below: FloatArray, above: FloatArray) -> FloatArray:
     """Return the points halfway between, as a person would write them: 1.65, not 1.6500000000000001."""
     halfway = below / 2 + above / 2
     decimals = 14 - np.floor(np.log10(np.maximum(np.abs(halfway), 1e-300)))
