@@ -12,6 +12,7 @@ from engine.messages import ItemList, message
 from engine.models.base import Method, Model
 from engine.models.bayes.naive import NAIVE_BAYES
 from engine.models.bayes.tan import TAN
+from engine.models.boosting.method import GRADIENT_BOOSTING
 from engine.models.common.majority import MAJORITY
 from engine.models.discriminant.lda_qda import LDA, QDA
 from engine.models.discriminant.nearest_mean import NEAREST_MEAN, SUBCLASS_MEANS
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 FAMILIES = (
     (ID3, C45, CART),
     (RANDOM_FOREST, BAGGING, EXTRA_TREES, TREES_EMBEDDING, ISOLATION_FOREST),
+    (GRADIENT_BOOSTING,),
     (KNN, RADIUS_NEIGHBOURS, NEAREST_MEAN, SUBCLASS_MEANS, ROCCHIO),
     (NAIVE_BAYES, TAN),
     (LDA, QDA, LOGISTIC, SVM),
@@ -70,6 +72,7 @@ def train(
     method: str,
     *,
     target: str | None = None,
+    positive: str | None = None,
     preset: str | None = None,
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
@@ -78,9 +81,9 @@ def train(
     """Train a model on every row of `table` whose target is known.
 
     `method` is a method's name, such as "cart". `target` names the column to predict, in place of the table's
-    own target. `settings` override single values of the `preset`, or of the settings that the method starts
-    with on a table of this size. `seed` fixes all random draws, and `progress` is called with the share of
-    the work that is done.
+    own target, and `positive` names its class of interest. `settings` override single values of the `preset`,
+    or of the settings that the method starts with on a table of this size. `seed` fixes all random draws, and
+    `progress` is called with the share of the work that is done.
 
     Raise DataError if a name or a setting is wrong, or if the table does not suit the method.
     """
@@ -90,6 +93,8 @@ def train(
         target = None if target is None else normalise_name(str(target))  # as the frame's labels were
     if target is not None:
         table = table.with_role(target, ColumnRole.TARGET)
+    if positive is not None:
+        table = table.with_positive_class(str(positive))
     if question := find_open_question(table):
         raise DataError(question.problem, question.python_cure)
     data = learner.build_dataset(table, seed=seed)

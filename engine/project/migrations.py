@@ -20,6 +20,7 @@ def _from_format_1(document: Any) -> None:
         # instead, since training them now could keep more categories and so change their answers.
         if model["method"] not in ("knn", "radius-neighbours"):
             model["arrays"] = model["arrays"] or None
+        model.update(dataset=None, tuned=[])
     document.setdefault("test_table", None)
     for table in filter(None, (document["table"], document["test_table"])):
         _table_from_format_1(table)
@@ -31,8 +32,9 @@ def _table_from_format_1(table: Any) -> None:
     table["source"]["location_key"] = ""
     for holder in (table["source"], *(note for note in table["notes"] if "options" in note)):
         holder["options"].update(decimal_comma=None, day_first=None)
+        holder["options"]["header_row_count"] = 2 if holder["options"].pop("has_two_header_rows") else 1
     for column in table["columns"]:
-        column.update(is_derived=False, is_ordinal=False, listed=[])
+        column.update(is_derived=False, is_ordinal=False, listed=[], positive_class=None)
         # Its models were trained on the guess, so there is nothing left to ask.
         column["spelling"].update(
             is_a_guess=False, missing_numbers=[], below_limit=None, above_limit=None, declared=[]

@@ -1,17 +1,16 @@
 """The user's choices: a table, the specs of its models, a validation scheme and a seed."""
 
-from bisect import bisect_left
 from dataclasses import dataclass, replace
 from functools import reduce
 
 from engine.arrays import IntArray
 from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.row_counts import is_homework
+from engine.data.row_counts import is_homework, kept_rows
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
 from engine.evaluation.evaluation import Evaluation, evaluate
-from engine.evaluation.scheme import ValidationScheme
+from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.files import InputFile
 from engine.messages import Message, _
 from engine.models.base import Method, Model
@@ -21,9 +20,16 @@ from engine.preprocessing.dataset import Dataset, build_dataset, select_test_row
 from engine.preprocessing.schema import Task, infer_task
 from engine.progress import Progress, ignore_progress
 
-# A large table needs fewer folds, and each takes longer.
-_PRUNING_FOLDS = (10, 5, 3)
-_ROWS_FOR_FEWER_FOLDS = (2_000, 20_000)
+# The first tree of a table that is no exercise is small enough to read, and ranks the rows well.
+_FIRST_TREE = {
+    "criterion": "gain",
+    "max_leaves": 24,
+    "leaf_smoothing": 2,  # with two classes, this is Laplace's rule
+    "pruning": "best_size",
+    "pruning_folds": 5,
+}
+_MIN_LEAF_ROWS = 5
+_MIN_LEAF_SHARE = 0.005  # of the rows
 
 
 @dataclass(frozen=True)
@@ -53,15 +59,15 @@ class Project:
     def default_for_table(cls, table: Table) -> "Project":
         """Return a new project with one model that suits the table.
 
-        An exercise gets the textbook's tree, a larger table a pruned one, and a text input naive Bayes.
+        An exercise gets the textbook's tree, a larger table a small one, and a text input naive Bayes.
         """
         project = cls(table, scheme=_default_scheme(table))
         has_text = any(column.kind is ColumnKind.TEXT for column in table.columns_with_role(ColumnRole.INPUT))
         if has_text and infer_task(table) is Task.CLASSIFICATION:
             return project.with_model("naive-bayes")
         if not is_homework(table):
-            folds = _PRUNING_FOLDS[bisect_left(_ROWS_FOR_FEWER_FOLDS, len(table))]
-            return project.with_model("cart", pruning="cost_complexity", pruning_folds=folds)
+            leaf_rows = max(_MIN_LEAF_ROWS, round(_MIN_LEAF_SHARE * len(kept_rows(table))))
+            return project.with_model("cart", **_FIRST_TREE, min_samples_leaf=leaf_rows)
         used_roles = (ColumnRole.INPUT, ColumnRole.TARGET)
         has_numbers = any(column.kind.is_numeric for column in table.columns if column.role in used_roles)
         return project.with_model("cart" if has_numbers else "id3")
@@ -146,8 +152,8 @@ class Project:
     def with_table(self, table: Table) -> "Project":
         """Return the project with an edited table, whose preparation steps are applied again.
 
-        Settings and the split column follow a renamed column. If the split column is gone, the default
-        validation scheme takes over.
+        Settings and the validation scheme follow a renamed column. If the scheme's column is gone, the
+        default scheme takes over.
         """
         table = table.with_steps_reapplied()
         new_names = {_identity(column): column.name for column in table.columns}
@@ -166,6 +172,9 @@ class Project:
             scheme = (
                 ValidationScheme.from_split_column(split_column.name) if split_column else ValidationScheme()
             )
+        elif scheme.kind is ValidationKind.TIME:
+            name = renamed.get(scheme.name, scheme.name)
+            scheme = replace(scheme, name=name) if name in present else ValidationScheme()
         return replace(self, table=table, specs=specs, scheme=scheme)
 
     def with_model(self, method: str, **settings: object) -> "Project":

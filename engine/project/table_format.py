@@ -85,6 +85,7 @@ def _column_to_json(column: Column, archive: ArchiveWriter, stem: str) -> dict[s
         "is_derived": column.is_derived,
         "is_ordinal": column.is_ordinal,
         "listed": column.listed_categories,
+        "positive_class": column.positive_class,
         "spelling": _parse_format_to_json(column.parse_format),
         "texts": cells.texts,
         "codes": archive.add_array(f"{stem}/codes", cells.codes) if cells.texts else None,
@@ -122,6 +123,7 @@ def _column_from_json(entry: Any, archive: ArchiveReader, length: int) -> Column
         is_derived=bool(entry["is_derived"]),
         is_ordinal=bool(entry["is_ordinal"]),
         listed_categories=tuple(map(str, entry["listed"])),
+        positive_class=entry["positive_class"] and str(entry["positive_class"]),
     )
 
 
@@ -219,7 +221,7 @@ def _options_to_json(options: ReadOptions) -> dict[str, object]:
         "encoding": options.encoding,
         "skipped": sorted(options.skipped_cleanups),
         "without_hidden": options.skip_hidden,
-        "has_two_header_rows": options.has_two_header_rows,
+        "header_row_count": options.header_row_count,
         "decimal_comma": options.decimal_comma,
         "day_first": options.day_first,
     }
@@ -234,7 +236,7 @@ def _options_from_json(entry: Any) -> ReadOptions:
         encoding=entry["encoding"],
         skipped_cleanups=frozenset(map(Cleanup, entry["skipped"])),
         skip_hidden=bool(entry["without_hidden"]),
-        has_two_header_rows=bool(entry["has_two_header_rows"]),
+        header_row_count=int(entry["header_row_count"]),
         decimal_comma=entry["decimal_comma"],
         day_first=entry["day_first"],
     )

@@ -18,7 +18,7 @@ from engine.models.tree.split import Split
 from engine.models.tree.structure import NodeReason, Tree
 from engine.preprocessing.dataset import Dataset
 from engine.working.conditions import Condition, extend_conditions
-from engine.working.diagram import Rule
+from engine.working.diagram import Rule, compute_class_rate
 
 
 class RandomDraws(Protocol):
@@ -82,7 +82,7 @@ class GrownTree:
         """Predict the cases in `x`, which has shape (features, cases).
 
         A case that is shared among leaves gets the sum of their class probabilities, weighted by its part at
-        each.
+        each, and the class with the largest class weight × probability.
         """
         case_count = x.shape[1]
         ends = route_cases(self.tree, x)
@@ -95,7 +95,8 @@ class GrownTree:
             [np.bincount(ends.rows, share, case_count) for share in shares.T]
         )
         if self.tree.distributes_missing and np.isnan(x).any():
-            return Prediction.of_classes(argmax_with_tolerance(probabilities.T), probabilities)
+            scores = probabilities * self.tree.relative_class_weights
+            return Prediction.of_classes(argmax_with_tolerance(scores.T), probabilities)
         return Prediction.of_classes(self.tree.label[nodes], probabilities)
 
     def samples_at(self, node: int) -> NodeSamples:
@@ -136,6 +137,9 @@ class GrownTree:
                     float(tree.row_counts[node]),
                     correct,
                     self._root_mean_squared_error(node),
+                    compute_class_rate(
+                        tree.counts, node, self.data.schema.classes, self.data.class_of_interest
+                    ),
                 )
             else:
                 branches = zip(tree.children(node), self.split(node).conditions(), strict=True)
