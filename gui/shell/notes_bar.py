@@ -117,9 +117,9 @@ class NotesBar(QWidget):
         return {str(note): note for note in notes}
 
     def _folded_texts(self) -> list[str]:
-        """Return the first note, and under a model's warning also the first note on how the file was read."""
+        """Return the first note, and under a note on the model also the first on how the file was read."""
         texts = list(self._notes)[:1]
-        if texts and self._notes[texts[0]] in self._model_warnings:
+        if texts and self._notes[texts[0]] in (*self._model_warnings, *self._model_notes):
             reading_texts = {str(note) for note in self._document.table.notes}
             texts += [text for text in self._notes if text in reading_texts][:1]
         return texts

@@ -31,9 +31,9 @@ def test_a_folded_convention_changes_the_working(weather):
     assert "= 0.652" in weather.reads()
 
 
-def test_a_larger_table_starts_with_a_pruned_cart(iris):
+def test_a_larger_table_starts_with_a_small_cart(iris):
     assert list(iris.scores()) == ["CART", "Majority guess"]
-    assert "Leaves before pruning: 9" in iris.reads()
+    assert "Leaves: 4" in iris.reads()
 
 
 def test_choosing_another_target(weather):

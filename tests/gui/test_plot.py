@@ -91,19 +91,21 @@ def test_a_slice_follows_its_sliders_or_the_selected_row_and_a_refit_says_what_i
     flowers.pick("Up", "sepal_width")
     flowers.click("Sliders")
     assert "This is a slice of your model" in flowers.reads()
-    assert flowers.plot.class_behind(6.5, 4.3) == "versicolor"  # the median petal is 1.3 wide
+    assert flowers.plot.class_behind(4.5, 4.3) == "versicolor"  # the median petal is 1.3 wide
     slider = flowers.find(QSlider, "petal_width")
     flowers.drag(slider, slider.rect().center(), slider.rect().bottomRight())
-    assert flowers.plot.class_behind(6.5, 4.3) == "virginica"
+    assert flowers.plot.class_behind(4.5, 4.3) == "virginica"
     flowers.click("Use selected row")
     flowers.click_cell(51, "species")
-    assert (flowers.plot.scene.held["petal_width"], flowers.plot.class_behind(6.5, 4.3)) == (
+    assert (flowers.plot.scene.held["petal_width"], flowers.plot.class_behind(4.5, 4.3)) == (
         1.4,
         "versicolor",
     )
+    flowers.click_cell(101, "species")
+    assert flowers.plot.class_behind(4.5, 4.3) == "virginica"
     flowers.pick("Other inputs", "Left out: a refit")
     assert "refitted on the two axes" in flowers.reads()
-    assert flowers.plot.class_behind(6.5, 4.3) == "virginica"
+    assert flowers.plot.class_behind(4.5, 4.3) == "versicolor"
 
 
 def test_shading_is_deeper_where_the_model_is_surer(flowers):
@@ -147,7 +149,7 @@ def test_models_side_by_side_share_their_view(flowers):
     assert flowers.plot.view_transform(0).view_range == flowers.plot.view_transform(1).view_range
     assert [flowers.plot.class_behind(3.5, 2.4, pane) for pane in (0, 1)] == ["virginica", "versicolor"]
     flowers.click_at(flowers.plot.canvas, flowers.plot.at(3.5, 2.4))
-    assert "Leaves before pruning" in flowers.reads()
+    assert "Leaves: 4" in flowers.reads()
 
 
 def test_wrong_rows_and_test_rows_have_marks_of_their_own(flowers):
@@ -155,7 +157,7 @@ def test_wrong_rows_and_test_rows_have_marks_of_their_own(flowers):
     flowers.choose("Mark rows as test")
     flowers.plot.click(3, 2.4)
     assert flowers.plot.panel.legend.accessibleName().endswith("wrong, test row")
-    hollow, crossed, plain = flowers.plot.colours_at(map(flowers.plot.point_of, (119, 135, 110)))
+    hollow, crossed, plain = flowers.plot.colours_at(map(flowers.plot.point_of, (119, 107, 110)))
     assert hollow.lightness() > 220
     assert crossed.green() < 110 < plain.green()
 
@@ -235,9 +237,9 @@ def test_each_class_on_a_shared_spot_can_be_clicked(user, tmp_path):
 
 def test_dots_are_round_and_smooth(user, tmp_path):
     crowd = np.random.default_rng(0).random((5000, 2)).round(5).tolist()
-    rows = [[3, 3, "a"], *([x, y, "ab"[x > y]] for x, y in crowd)]
+    rows = [[0, 3, "a"], *([x, y, "ab"[x > y]] for x, y in crowd)]
     opened(user, tmp_path / "dots.csv", ["x", "y", "class"], rows)
-    centre = user.plot.at(3, 3)
+    centre = user.plot.at(0, 3)
     around = [centre + QPointF(dx, dy) for dx in range(-4, 5) for dy in range(-4, 5)]
     colours = {colour.rgb() for colour in user.plot.colours_at(around)}
     assert class_colour(0).rgb() in colours

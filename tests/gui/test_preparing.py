@@ -66,7 +66,7 @@ def test_steps_are_listed_edited_and_removed(calls):
 
 
 def test_an_order_is_offered_and_can_be_changed(calls):
-    calls.click("1 more note")
+    calls.click("2 more notes")
     assert "low < medium < high" in calls.reads()
     calls.click("Use this order")
     calls.column_menu("usage", "Put the categories in order…")

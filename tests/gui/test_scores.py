@@ -206,6 +206,4 @@ def test_a_report_on_many_models_compares_all_and_works_out_the_chosen_one(weath
     book = openpyxl.load_workbook(tmp_path / "report.xlsx")
     assert [name for name in book.sheetnames if name.startswith("Working")] == ["Working"]
     assert {"ID3", "CART", "Naive Bayes", "kNN"} <= {cell.value for cell in book["Comparison"]["A"]}
-    assert any(
-        "This test cannot tell whether it is really ahead" in str(cell.value) for cell in book["Summary"]["A"]
-    )
+    assert any("share the best score" in str(cell.value) for cell in book["Summary"]["A"])

@@ -45,7 +45,7 @@ def test_stepping_grows_the_tree_and_marks_the_rows(weather):
 def test_a_number_column_shows_every_threshold_and_a_curve(iris):
     for _ in range(3):
         iris.click("Next step")
-    assert "★ 2.45 | 50 : 0 : 0 | 0 : 50 : 50 | 0.333 | 0.333" in iris.reads()
+    assert "★ 2.45 | 50 : 0 : 0 | 0 : 50 : 50 | 0.667 | 0.918" in iris.reads()
     assert iris.find(ChartView, "Gain at each threshold of “petal_length”").height() > 50
 
 

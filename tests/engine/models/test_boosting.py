@@ -11,7 +11,6 @@ from sklearn.ensemble import GradientBoostingClassifier, GradientBoostingRegress
 from sklearn.metrics import log_loss, roc_auc_score
 
 import engine
-from engine.evaluation.notes import collect_model_notes
 from engine.models.mixins import model_notes, tree_diagram, validation_rows
 from engine.models.registry import METHODS
 from engine.preprocessing.dataset import build_dataset
@@ -175,7 +174,7 @@ def test_on_noise_it_stops_soon_and_shows_where(noise):
 
 def test_it_is_warned_of_overfitting(noise):
     model = engine.train(noise, METHOD, settings={"early_stopping": "off", "learning_rate": 1})
-    assert "overfit" in " ".join(map(str, collect_model_notes(model, engine.evaluate(model, "cv:3")))).lower()
+    assert "overfitted" in " ".join(map(str, engine.evaluate(model, "cv:3").warnings))
 
 
 def test_the_seed_fixes_the_model(noise):

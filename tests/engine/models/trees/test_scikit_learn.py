@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification, make_friedman1
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.class_weight import compute_class_weight
 
 import engine
 from tests.support.tables import table_of
@@ -73,7 +74,14 @@ def test_numbers(ours, theirs, gaps):
 def test_class_weights(ours, theirs):
     x, y, table = classes()
     peer = DecisionTreeClassifier(class_weight=theirs, min_samples_leaf=60, random_state=0).fit(x, y)
-    check_alike(cart(table, class_weights=ours, min_samples_leaf=60), peer, table, x)
+    model = cart(table, class_weights=ours, min_samples_leaf=60)
+    assert list(model.feature_importances().values()) == pytest.approx(peer.feature_importances_)
+    votes = peer.predict_proba(x)
+    assert votes[np.arange(len(x)), model.predict(table).astype(int)] == pytest.approx(votes.max(axis=1))
+    # The peer's probabilities are inflated by the weights. Without them they are the leaves' real shares.
+    shares = peer.predict_proba(x) / compute_class_weight(theirs, classes=peer.classes_, y=y)
+    shares = shares[:, list(map(int, model.classes))]
+    assert model.predict_proba(table) == pytest.approx(shares / shares.sum(axis=1, keepdims=True))
 
 
 def test_a_median_leaf_is_the_median_of_the_same_rows():
