@@ -13,7 +13,7 @@ from engine.evaluation.metrics import ROC_AUC, Metric, choose_lead_metric
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.messages import ItemList, Message, counted, format_argument, message, quote_names
 from engine.models.base import Model
-from engine.models.mixins import oob_error, tuned_settings
+from engine.models.mixins import frozen_settings, oob_error
 from engine.models.settings import Settings
 from engine.parallel import parallel_map
 from engine.preprocessing.sampling import stratified_sample
@@ -99,7 +99,7 @@ def compute_validation_curve(model: Model, name: str, progress: Progress) -> Val
     It is cross-validated, or is the quicker out-of-bag error if the model has one and AUC does not lead.
     """
     declaration = model.settings.declarations()[name]
-    base_settings = model.settings.with_values(tuned_settings(model))
+    base_settings = model.settings.with_values(frozen_settings(model))
     values = declaration.candidate_values_for(model.data)
     candidates = [base_settings.with_values({name: value}) for value in values]
     xs = np.arange(len(values), dtype=np.float64)
@@ -124,10 +124,10 @@ def compute_validation_curve(model: Model, name: str, progress: Progress) -> Val
 
 def _compute_oob_errors(model: Model, candidates: list[Settings], progress: Progress) -> FloatArray | None:
     """Return the out-of-bag error of each candidate, or None unless the model and all of them have one."""
-    if (
-        choose_lead_metric(model.data.table) is ROC_AUC
-        or oob_error(model, sub_progress(progress, 0, 0)) is None
-    ):
+    # A whole group is seldom out of bag, so its error would rest on too few trees.
+    if choose_lead_metric(model.data.table) is ROC_AUC or model.data.groups is not None:
+        return None
+    if oob_error(model, sub_progress(progress, 0, 0)) is None:
         return None
     errors = []
     for index, settings in enumerate(candidates):
@@ -147,7 +147,7 @@ def compute_learning_curve(model: Model, progress: Progress) -> Chart:
     """Return a chart of the cross-validated and training errors against the number of training rows."""
     folds = _make_selection_folds(model)
     data = full_training_data(model)
-    settings = model.settings.with_values(tuned_settings(model))
+    settings = model.settings.with_values(frozen_settings(model))
     max_size = max(len(fold.training_rows) for fold in folds)
     sizes = sorted(
         {min(max(round(share * max_size), _MIN_TRAINING_ROWS), max_size) for share in _TRAINING_SHARES}

@@ -63,7 +63,7 @@ class FittedTree(ABC):
         """Return the model of the full tree, or None if no full tree was grown to be pruned."""
 
     @abstractmethod
-    def tuned_settings(self) -> Mapping[str, object]:
+    def frozen_settings(self) -> Mapping[str, object]:
         """Return settings that fix what cross-validation chose, so that a similar table trains quickly."""
 
     @abstractmethod

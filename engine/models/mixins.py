@@ -151,8 +151,8 @@ def is_estimator(model: Model) -> bool:
 
 
 def oob_error(model: Model, progress: Progress) -> float | None:
-    """Return an ensemble's out-of-bag error. Rows in groups give None, as their bags would flatter it."""
-    return model.ensemble.oob_error(progress) if model.ensemble and model.data.groups is None else None
+    """Return an ensemble's out-of-bag error, or None if the model has none."""
+    return model.ensemble.oob_error(progress) if model.ensemble else None
 
 
 def tree_diagram(model: Model, stage: int | None = None, with_cuts: bool = False) -> TreeDiagram | None:
@@ -163,5 +163,5 @@ def unpruned_model(model: Model) -> Model | None:
     return model.tree.unpruned_model() if model.tree else None
 
 
-def tuned_settings(model: Model) -> Mapping[str, object]:
-    return model.tree.tuned_settings() if model.tree else {}
+def frozen_settings(model: Model) -> Mapping[str, object]:
+    return model.tree.frozen_settings() if model.tree else {}

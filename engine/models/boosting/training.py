@@ -66,6 +66,8 @@ def select_validation_rows(data: Dataset, settings: BoostingSettings) -> IntArra
         return np.empty(0, np.intp)
     # A count stands for as many separate cases. Other repeats are a bootstrap's copies, and stay together.
     cases = np.arange(len(data)) if data.table.count_column else data.rows
+    if data.groups is not None:
+        cases = data.groups
     _distinct, first_rows = np.unique(cases, return_index=True)
     drawn = first_rows[stratified_sample(data.strata[first_rows], settings.validation_share, data.seed)]
     is_held_out = np.isin(cases, cases[drawn])

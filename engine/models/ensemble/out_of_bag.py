@@ -51,8 +51,15 @@ class OutOfBag:
 
 
 def find_oob_rows(plan: ForestPlan, trees: IntArray) -> NodeSamples:
-    """Return the rows that were not drawn for each of `trees`, placed at that tree's root."""
-    rows = [np.flatnonzero(plan.sample_counts(tree) == 0) for tree in trees.tolist()]
+    """Return the rows that were not drawn for each of `trees`, placed at that tree's root.
+
+    A row counts as drawn if another of its group was, which would give its answer away.
+    """
+    groups = plan.data.groups
+    rows = []
+    for counts in map(plan.sample_counts, trees.tolist()):
+        is_drawn = counts > 0 if groups is None else np.isin(groups, groups[counts > 0])
+        rows.append(np.flatnonzero(~is_drawn))
     return NodeSamples(np.concatenate(rows), trees.repeat(list(map(len, rows))))
 
 

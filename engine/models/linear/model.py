@@ -110,8 +110,12 @@ class LogisticModel(PreprocessedModel):
 
     @cached_property
     def _steps(self) -> LogisticSteps:
+        """The working. With two classes it gives the odds of the class of interest."""
+        is_reversed = len(self.classes) == 2 and self.data.class_of_interest == self.classes[1]
+        weights = 0 - self.weights if is_reversed else self.weights
+        intercepts = 0 - self.intercepts if is_reversed else self.intercepts
         return LogisticSteps(
-            self.data, self.preprocessor, self.settings, self.weights, self.intercepts, self.overlays()
+            self.data, self.preprocessor, self.settings, weights, intercepts, self.overlays(), is_reversed
         )
 
     def training_steps(self) -> StepBuilders:

@@ -49,6 +49,13 @@ class LogisticSteps:
     weights: FloatArray
     intercepts: FloatArray
     overlays: tuple[Overlay, ...]
+    is_reversed: bool  # whether there are two classes, and the weights are those of the second
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        """The classes in the order of the rows of `weights`."""
+        classes = self.data.schema.classes
+        return classes[::-1] if self.is_reversed else classes
 
     @property
     def _is_softmax(self) -> bool:
@@ -114,7 +121,7 @@ class LogisticSteps:
     def _weights_step(self, class_index: int) -> Step:
         weights = self._weights(class_index)
         preprocessor = self.preprocessor
-        classes = self.data.schema.classes
+        classes = self._classes
         is_scaled = bool(preprocessor.is_scaled.any())
         if len(preprocessor) > 2 * MAX_FORMULAS:  # a long table starts with the largest weights
             order = np.argsort(-np.abs(weights.values), kind="stable")
@@ -185,7 +192,7 @@ class LogisticSteps:
                     )
                 ),
             )
-            for class_index, name in enumerate(self.data.schema.classes[: len(self.weights)])
+            for class_index, name in enumerate(self._classes[: len(self.weights)])
         ]
 
     def _logits_step(self, point: PreprocessedCase) -> Step:
@@ -213,7 +220,7 @@ class LogisticSteps:
     def _prediction_step(self, point: PreprocessedCase) -> Step:
         case = point.case
         logits = self._logits(point)
-        classes = self.data.schema.classes
+        classes = self._classes
         if self._is_softmax:
             blocks, probabilities = case.softmax_blocks(logits, message("Logit"))
             return case.classification_step(blocks, logits, probabilities, self.overlays)
@@ -235,11 +242,11 @@ class LogisticSteps:
                 make_result("rest", function_call("P", text_run(classes[1])), Difference(_ONE, sigmoids[0])),
             ]
             scores = [logits[0], given_result("no logit", (), 0)]
-            blocks += [
-                Formula(probabilities[1]),
-                *case.unless_spreadsheet(_sigmoid_curve(logits[0].value)),
-                case.class_table(scores, (PROBABILITY_HEADING, probabilities)),
-            ]
+            blocks += [Formula(probabilities[1]), *case.unless_spreadsheet(_sigmoid_curve(logits[0].value))]
+            if self.is_reversed:
+                scores.reverse()
+                probabilities.reverse()
+            blocks.append(case.class_table(scores, (PROBABILITY_HEADING, probabilities)))
         else:
             scores = [
                 Result(f"score{class_index}", (), _log_sigmoid(logit))

@@ -80,7 +80,7 @@ class TreeCapability(FittedTree):
             return None
         return replace(self.model, pruned=replace(self.model.pruned, log=PruningLog.empty()))
 
-    def tuned_settings(self) -> Mapping[str, object]:
+    def frozen_settings(self) -> Mapping[str, object]:
         """Return settings that fix the chosen size, or α at the geometric middle of the chosen range."""
         log = self.model.pruned.log
         if log.chosen_size:

@@ -9,7 +9,7 @@ from engine.data.edits import assign_rows_to_split
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import _, message
-from engine.preprocessing.sampling import stratified_sample
+from engine.preprocessing.holdout import Holdout
 from gui.widgets.factories import make_label
 from gui.widgets.form_dialog import MAX_SEED, FormDialog
 
@@ -34,9 +34,9 @@ class RandomSplitDialog(FormDialog[Table]):
         target = self._table.target
         classes = np.zeros(len(table), np.intp) if target is None or target.kind.is_numeric else target.values
         labelled = np.flatnonzero(classes >= 0)
-        rows = labelled[
-            stratified_sample(classes[labelled], self._test_percent.value() / 100, self._seed.value())
-        ]
+        rows = Holdout(self._test_percent.value() / 100).select(
+            table, labelled, classes[labelled], self._seed.value()
+        )
         if not 0 < len(rows) < len(labelled):
             raise DataError(
                 message("That leaves no row to test, or none to train on."), message("Give another share.")

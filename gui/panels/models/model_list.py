@@ -64,7 +64,7 @@ class ModelList(QTreeWidget):
             result = self._session.results.result_for(spec.id)
             if (item := self.topLevelItem(index)) is not None:
                 item.setText(0, project.model_name(spec))
-                item.setToolTip(0, plain_tooltip(spec.method.description.text()))
+                item.setToolTip(0, plain_tooltip(f"{item.text(0)}\n{spec.method.description}"))
                 self._show_score(item, result)
                 if spec.id == self._session.selection.spec_id:
                     self.setCurrentItem(item)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from engine.data.column import ColumnRole
 from engine.errors import DataError
 from engine.messages import _
-from engine.models.mixins import tuned_settings
+from engine.models.mixins import frozen_settings
 from engine.preprocessing.schema import InputValue
 from engine.progress import Progress
 from engine.project.project import Project
@@ -69,7 +69,7 @@ class PlotController(QObject):
         self._is_slow = False
         self._wants_coarse = False
         self._draft: ProjectEdit | None = None
-        self._tuned_settings: dict[int, Any] = {}
+        self._frozen_settings: dict[int, Any] = {}
         self._cache = SceneCache()
         self._coalescer = JobCoalescer(session.jobs, "plot", self._start_job)
         self._pan_throttle = QTimer(self, singleShot=True, interval=_PAN_INTERVAL_MS)
@@ -139,12 +139,12 @@ class PlotController(QObject):
         if self._draft is None and scene:
             self._are_columns_pinned = True
             self._view_range = self.current_view_range(scene)
-            self._tuned_settings = {
-                pane.spec_id: tuned_settings(pane.model)
+            self._frozen_settings = {
+                pane.spec_id: frozen_settings(pane.model)
                 for pane in scene.panes
                 if pane.model and pane.spec_id
             }
-        self._draft = partial(_with_tuned_settings, edit, self._tuned_settings)
+        self._draft = partial(_with_frozen_settings, edit, self._frozen_settings)
         self.refresh()
 
     def commit_edit(self, description: str, edit: ProjectEdit) -> None:
@@ -293,10 +293,10 @@ def _column_kinds(scene: Scene) -> list[object]:
     return [axis.column.kind for axis in scene.axes]
 
 
-def _with_tuned_settings(edit: ProjectEdit, tuned: dict[int, Any], project: Project) -> Project:
-    """Apply an edit, and give each model that it affects the tuned settings listed under its spec's id."""
+def _with_frozen_settings(edit: ProjectEdit, frozen: dict[int, Any], project: Project) -> Project:
+    """Apply an edit, and give each model that it affects the frozen settings listed under its spec's id."""
     edited = edit(project)
     for spec in edited.specs:
         if edited.table is not project.table or spec not in project.specs:
-            edited = edited.with_settings(spec.id, spec.settings.with_values(tuned.get(spec.id, {})))
+            edited = edited.with_settings(spec.id, spec.settings.with_values(frozen.get(spec.id, {})))
     return edited

@@ -7,7 +7,7 @@ from sklearn.metrics import log_loss, mean_squared_error, roc_auc_score
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import engine
-from engine.models.mixins import model_notes, tuned_settings
+from engine.models.mixins import frozen_settings, model_notes
 from engine.project.project import Project
 from tests.support.tables import ROOT, hard_case, shared, table_of
 
@@ -80,10 +80,10 @@ def test_the_working_covers_only_the_tree_on_show():
     assert "the smallest" in str(working.step(1).blocks[-1])
 
 
-def test_tuned_settings_give_the_same_tree():
+def test_frozen_settings_give_the_same_tree():
     table = graded_table(600)
     model = first_tree(table)
-    fixed = first_tree(table, **tuned_settings(model))
+    fixed = first_tree(table, **frozen_settings(model))
     assert fixed.settings.pruning == "none"
     assert fixed.to_json() == model.to_json()
 
