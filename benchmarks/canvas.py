@@ -110,11 +110,11 @@ def _time_dragging(bench: WindowBench) -> Iterator[BenchmarkResult]:
     table = make_table(x, y)
     for project, peer in (
         (Project.default_for_table(table), DecisionTreeClassifier()),
-        (Project(table).with_model("naive-bayes"), GaussianNB()),
-        (Project(table).with_model("knn"), KNeighborsClassifier()),
-        (Project(table).with_model("lda"), LinearDiscriminantAnalysis()),
-        (Project(table).with_model("logistic"), LogisticRegression()),
-        (Project(table).with_model("svm", kernel="linear"), SVC(kernel="linear")),
+        (Project(table).with_textbook_model("naive-bayes"), GaussianNB()),
+        (Project(table).with_textbook_model("knn"), KNeighborsClassifier()),
+        (Project(table).with_textbook_model("lda"), LinearDiscriminantAnalysis()),
+        (Project(table).with_textbook_model("logistic"), LogisticRegression()),
+        (Project(table).with_textbook_model("svm", kernel="linear"), SVC(kernel="linear")),
     ):
         ours = _drag_ms(bench, project)
         (peer_time,) = best_times(
@@ -147,7 +147,7 @@ def _pan_and_hover(bench: WindowBench, rows: int, min_speedup: float) -> Iterato
     """Time panning and hovering on our plot and pyqtgraph's, at one size and with all points in view."""
     x, y = _moons(rows)
     canvas = _show(
-        bench, Project(make_table(x, y), scheme=TRAINING_ROWS_SCHEME).with_model("cart", max_depth=8)
+        bench, Project(make_table(x, y), scheme=TRAINING_ROWS_SCHEME).with_textbook_model("cart", max_depth=8)
     )
     if canvas.width() * canvas.height() < 0.9 * 1200 * 800:
         raise RuntimeError("The plot is too small for its time to mean anything.")

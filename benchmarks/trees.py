@@ -96,9 +96,9 @@ def _million_row_peak_megabytes(is_ours: bool) -> float:
 def _time_window() -> Iterator[BenchmarkResult]:
     from benchmarks.window import WindowBench  # not at the top, or the processes above would load Qt
 
-    project = Project(make_table(*classification_data(100_000)), scheme=TRAINING_ROWS_SCHEME).with_model(
-        "cart"
-    )
+    project = Project(
+        make_table(*classification_data(100_000)), scheme=TRAINING_ROWS_SCHEME
+    ).with_textbook_model("cart")
     with TemporaryDirectory() as folder, WindowBench(Path(folder)) as bench:
         bench.open_project(project)
         selection = bench.window.session.selection

@@ -110,8 +110,8 @@ def _apply_model_flags(opened: FittedProject, args: Namespace) -> tuple[Project,
         project = replace(project, specs=())
         spec = None
     if spec is None:
-        project = project.with_model(name)
-        spec = replace(project.specs[-1], settings=get_method(name).settings_when_named(project.table))
+        project = project.with_spec(name, get_method(name).settings_when_named(project.table))
+        spec = project.specs[-1]
     settings = spec.method.preset(args.preset) if args.preset else spec.settings
     spec = replace(spec, settings=settings.with_values(dict(args.set)))
     return project.with_settings(spec.id, spec.settings), spec

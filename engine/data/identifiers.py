@@ -16,18 +16,23 @@ _THING = (
     "|roll|row|sample|serial|ticket|transaction"
 )
 _CHINESE_PERSON = "客户|顾客|用户|会员|员工|职工|学生|考生|患者|病人|受试者|账户"
-# The next two are matched with the words of a name.
+# The next three are matched with the words of a name.
 # It names someone who may well have many rows.
 _PERSON_ID_NAME = re.compile(
     rf"(.+ )?({_PERSON}) ?(id|no|nr|num|number|code|key|name|#)|id ({_PERSON})"
     rf"|({_CHINESE_PERSON}) ?(id|号|号码|编号|编码|代码|名|名称|姓名)"
     r"|.*(学号|工号|卡号|账号|证号|病历号|住院号)"
 )
-# It may instead name a category by its code, as "region id" does.
+# It may instead name a category by its code, as "product id" does.
 _ID_NAME = re.compile(
     r"id|no|nr|#|index|row|key|uid|uuid|guid|ssn|e ?mail|(tele)?phone|(full |first |last )?name|surname"
     rf"|.+ (id|no|uuid)|id .+|(.+ )?({_THING}) ?(id|no|nr|num|number|#)|(?!subject$)({_PERSON})"
     rf"|{_CHINESE_PERSON}|.*(序号|编号|单号|手机号|手机号码|流水号|电话|姓名)|.*[^a-z]id"
+)
+# It names a place, which is a category however many there are.
+_PLACE_NAME = re.compile(
+    r"(.+ )?(post(al)? ?(code)?|zip ?(code)?|state|province|county|region|district|city|country)( (id|no))?"
+    r"|.*(邮编|邮政编码|(地区|区域|省份|城市)编号)"
 )
 _CODE = re.compile(r"[A-Za-z_#/.-]*[0-9][A-Za-z0-9_#/.-]*")
 _MIN_PEOPLE = 5  # fewer that repeat are the categories of an exercise
@@ -42,9 +47,11 @@ def is_identifier(column: Column) -> bool:
     """
     if column.kind in (ColumnKind.DATE, ColumnKind.TIME):
         return False
+    words = name_words(column.name)
+    if _PLACE_NAME.fullmatch(words):
+        return False
     if column.kind is ColumnKind.TEXT and _holds_codes(column):
         return True
-    words = name_words(column.name)
     if not has_identifier_name(column) and not _holds_long_numbers(column):
         return False
     known = column.non_missing_values

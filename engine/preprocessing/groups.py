@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.arrays import IntArray
 from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.identifiers import is_identifier
 from engine.data.limits import MAX_HOMEWORK_ROWS
 from engine.data.row_counts import counted_rows
 from engine.data.table import Table
@@ -69,10 +70,11 @@ def _identifier_codes(column: Column, rows: IntArray) -> IntArray:
 def _find_repeating_identifier(table: Table, rows: IntArray) -> Column | None:
     """Return the identifier that repeats. Of several it is the finest: the customer, and not the shop."""
     distinct_rows = np.unique(rows)
+    unmarked_roles = (ColumnRole.INPUT, ColumnRole.IGNORED)
     group_counts = {
         column: int(_identifier_codes(column, distinct_rows).max()) + 1
         for column in table.columns
-        if column.role is ColumnRole.LABEL
+        if column.role is ColumnRole.LABEL or (column.role in unmarked_roles and is_identifier(column))
     }
     max_groups = (1 - _MIN_REPEATED_SHARE) * len(distinct_rows)
     repeating = [

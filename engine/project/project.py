@@ -5,7 +5,7 @@ from functools import reduce
 
 from engine.arrays import IntArray
 from engine.data.column import Column, ColumnKind, ColumnRole
-from engine.data.row_counts import is_homework, kept_rows
+from engine.data.row_counts import is_homework
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
@@ -19,17 +19,6 @@ from engine.models.settings import ChoiceSetting, Settings
 from engine.preprocessing.dataset import Dataset, build_dataset, select_test_rows
 from engine.preprocessing.schema import Task, infer_task
 from engine.progress import Progress, ignore_progress
-
-# The first tree of a table that is no exercise is small enough to read, and ranks the rows well.
-_FIRST_TREE = {
-    "criterion": "gain",
-    "max_leaves": 24,
-    "leaf_smoothing": 2,  # with two classes, this is Laplace's rule
-    "pruning": "best_size",
-    "pruning_folds": 5,
-}
-_MIN_LEAF_ROWS = 5
-_MIN_LEAF_SHARE = 0.005  # of the rows
 
 
 @dataclass(frozen=True)
@@ -66,8 +55,7 @@ class Project:
         if has_text and infer_task(table) is Task.CLASSIFICATION:
             return project.with_model("naive-bayes")
         if not is_homework(table):
-            leaf_rows = max(_MIN_LEAF_ROWS, round(_MIN_LEAF_SHARE * len(kept_rows(table))))
-            return project.with_model("cart", **_FIRST_TREE, min_samples_leaf=leaf_rows)
+            return project.with_model("cart")
         used_roles = (ColumnRole.INPUT, ColumnRole.TARGET)
         has_numbers = any(column.kind.is_numeric for column in table.columns if column.role in used_roles)
         return project.with_model("cart" if has_numbers else "id3")
@@ -178,11 +166,17 @@ class Project:
         return replace(self, table=table, specs=specs, scheme=scheme)
 
     def with_model(self, method: str, **settings: object) -> "Project":
+        """Return the project with one more model, which starts with the settings that suit the table."""
+        return self.with_spec(method, get_method(method).initial_settings(self.table).with_values(settings))
+
+    def with_textbook_model(self, method: str, **settings: object) -> "Project":
+        """Return the project with one more model, which starts with its method's defaults on any table."""
+        return self.with_spec(method, get_method(method).defaults.with_values(settings))
+
+    def with_spec(self, method: str, settings: Settings) -> "Project":
         """Return the project with one more model, as its last spec."""
         spec_id = max((spec.id for spec in self.specs), default=0) + 1
-        added = ModelSpec(
-            spec_id, method, get_method(method).initial_settings(self.table).with_values(settings)
-        )
+        added = ModelSpec(spec_id, method, settings)
         return replace(self, specs=(*self.specs, added))
 
     def untried_methods(self) -> list[str]:

@@ -48,9 +48,11 @@ class Example:
             table = table.with_role(table.names[self.target_index], ColumnRole.TARGET)
         project = Project.default_for_table(table)
         if self.method:
-            project = project.without_model(project.specs[0].id).with_model(self.method, **self.settings)
+            project = project.without_model(project.specs[0].id).with_textbook_model(
+                self.method, **self.settings
+            )
         for method, settings in self.other_models:
-            project = project.with_model(method, **settings)
+            project = project.with_textbook_model(method, **settings)
         return project
 
 

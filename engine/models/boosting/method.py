@@ -57,4 +57,5 @@ GRADIENT_BOOSTING = Method(
     },
     help=_HELP,
     estimate_seconds=_estimate_seconds,
+    relative_cost=lambda n_rows: 80,
 )

@@ -39,8 +39,6 @@ from engine.working.diagnostics import Diagnostic, Diagnostics, RowStatistic, Ro
 from engine.working.step import Step, StepCell
 from engine.working.working import Working
 
-# Each choice of classifier, with the changes to its default settings.
-_LEARNERS = {LOGISTIC.name: (LOGISTIC, {}), NAIVE_BAYES.name: (NAIVE_BAYES, {"alpha": 1})}
 _CLASSIFIER_PREFIX = "learner_"  # in the names of saved arrays
 _MAX_LISTED_TREES = 5
 
@@ -63,10 +61,11 @@ class TreesEmbedding(NotesMixin, ForestModel):
         progress: Progress,
     ) -> Self:
         data = plan.data
-        learner, changes = _LEARNERS[settings.classifier]
+        is_logistic = settings.classifier == LOGISTIC.name
+        learner = LOGISTIC if is_logistic else NAIVE_BAYES
         table = _build_leaf_table(forest, data, data.table, data.schema.encode(data.table))
         leaf_data = build_dataset(table, data.rows, seed=data.seed)
-        learner_settings = learner.defaults.with_values(changes)
+        learner_settings = learner.defaults.with_values({"l2": settings.l2} if is_logistic else {"alpha": 1})
         if saved:
             learner_arrays = {
                 name.removeprefix(_CLASSIFIER_PREFIX): saved[name]

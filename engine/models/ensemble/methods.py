@@ -1,7 +1,10 @@
 """The registry entries of the ensemble methods."""
 
 import math
+from collections.abc import Callable, Mapping
 
+from engine.data.row_counts import kept_rows
+from engine.data.table import Table
 from engine.messages import Message, message
 from engine.models.base import Method
 from engine.models.ensemble.embedding import TreesEmbedding
@@ -27,6 +30,15 @@ from engine.models.method_help import MethodHelp
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import SUPERVISED_TASKS, Task
 
+_PRACTICAL_SAMPLE_SIZE = 1250  # rows for each tree
+_MIN_PRACTICAL_SHARE = 0.25
+
+
+def _practical_voting_values(table: Table) -> dict[str, object]:
+    """Return a smaller sample for each tree of a large table. It ranks rows as well, in far less time."""
+    share = round(_PRACTICAL_SAMPLE_SIZE / len(kept_rows(table)), 2)
+    return {"sample_share": min(max(share, _MIN_PRACTICAL_SHARE), 1)}
+
 
 def _estimate_seconds(data: Dataset, settings: ForestSettings) -> float:
     plan = settings.build_plan(data)
@@ -44,6 +56,7 @@ def _build_method(
     tasks: frozenset[Task] = SUPERVISED_TASKS,
     *,
     method_help: MethodHelp,
+    practical_values: Callable[[Table], Mapping[str, object]] = _practical_voting_values,
 ) -> Method:
     return Method(
         name,
@@ -56,6 +69,8 @@ def _build_method(
         presets={},
         help=method_help,
         estimate_seconds=_estimate_seconds,
+        practical_values=practical_values,
+        is_textbook_when_named=True,
     )
 
 
@@ -97,6 +112,7 @@ TREES_EMBEDDING = _build_method(
     EmbeddingSettings(),
     frozenset({Task.CLASSIFICATION}),
     method_help=TREES_EMBEDDING_HELP,
+    practical_values=lambda table: {"l2": 10},  # hundreds of leaves overfit under a weak penalty
 )
 ISOLATION_FOREST = _build_method(
     "isolation-forest",
@@ -106,4 +122,5 @@ ISOLATION_FOREST = _build_method(
     IsolationSettings(),
     frozenset({Task.UNSUPERVISED}),
     method_help=ISOLATION_FOREST_HELP,
+    practical_values=lambda table: {},
 )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from engine.messages import message
 from engine.models.ensemble.plan import ForestPlan, SplitStrategy
+from engine.models.linear.settings import LogisticSettings
 from engine.models.settings import (
     BooleanSetting,
     ChoiceSetting,
@@ -182,6 +183,13 @@ class EmbeddingSettings(ForestSettings):
             message("Learner"),
             message("The method that learns the classes from the leaves that each row ends in."),
             {"logistic": message("Logistic"), "naive-bayes": message("Naive Bayes")},
+        ),
+    )
+    l2: float = setting(
+        1.0,
+        replace(
+            LogisticSettings.declarations()["l2"],
+            enabled_when=lambda settings: settings.classifier == "logistic",
         ),
     )
 

@@ -11,13 +11,13 @@ from engine.messages import Message, message
 from engine.models.common.case import Case
 from engine.models.common.contours import find_contours
 from engine.models.common.scoring_model import PreprocessedModel, StepBuilders
-from engine.models.linear.design_matrix import DesignMatrix, find_dense_dimensions
 from engine.models.linear.help import LOGISTIC_HELP
 from engine.models.linear.newton import MAX_ITERATIONS, NewtonSolver
 from engine.models.linear.settings import LogisticSettings
 from engine.models.linear.steps import LogisticSteps
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
+from engine.preprocessing.design_matrix import DesignMatrix, find_dense_dimensions
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.progress import Progress, sub_progress
 from engine.saved_arrays import Arrays, Saved

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import BoolArray, FloatArray, batch_slices
-from engine.models.linear.design_matrix import DesignMatrix
+from engine.preprocessing.design_matrix import DesignMatrix
 from engine.progress import Progress, ignore_progress
 
 MAX_ITERATIONS = 200
@@ -39,16 +39,15 @@ class _KeptHessian:
     built afresh whenever the iterations since the last time have cost as much as that does.
     """
 
-    def __init__(self, points: FloatArray, n_outputs: int) -> None:
-        n_dimensions, n_rows = points.shape
+    def __init__(self, points: DesignMatrix, n_outputs: int) -> None:
+        n_dimensions = points.n_dimensions
         self.inverses: FloatArray | None = None  # outputs × dimensions × dimensions
         self.n_iterations = 0
         self._points = points
         self._cost_in_iterations = np.inf
         if n_outputs * n_dimensions**2 <= _MAX_KEPT_CELLS:
-            self._cost_in_iterations = (
-                n_outputs * n_dimensions * (1 + 4 * n_dimensions / n_rows) / _BLOCK_SPEEDUP
-            )
+            cost_per_row = n_outputs * n_dimensions**2 * (1 + 4 * n_dimensions / points.n_rows)
+            self._cost_in_iterations = cost_per_row / (_BLOCK_SPEEDUP * points.cost_per_row)
 
     def refresh_if_due(
         self, probabilities: FloatArray, ridge: FloatArray, report_progress: Callable[[], None]
@@ -56,12 +55,15 @@ class _KeptHessian:
         if self.n_iterations < self._cost_in_iterations:
             return
         deviations = np.sqrt(probabilities * (1 - probabilities))
-        blocks = np.zeros((len(ridge), len(self._points), len(self._points)))
-        for block, class_deviations, class_ridge in zip(blocks, deviations, ridge, strict=True):
-            for rows in batch_slices(len(class_deviations), _SAMPLE_SIZE):
+        n_dimensions = self._points.n_dimensions
+        blocks = np.zeros((len(ridge), n_dimensions, n_dimensions))
+        for rows in batch_slices(self._points.n_rows, _SAMPLE_SIZE):
+            points = self._points.take(rows).to_dense()
+            for block, class_deviations in zip(blocks, deviations, strict=True):
                 report_progress()
-                weighted = self._points[:, rows] * class_deviations[rows]
+                weighted = points * class_deviations[rows]
                 block += weighted @ weighted.T
+        for block, class_ridge in zip(blocks, ridge, strict=True):
             np.fill_diagonal(block, block.diagonal() * (1 + 1e-9) + class_ridge)
         self.inverses = np.linalg.inv(blocks).astype(np.float64, copy=False)
         self.n_iterations = 0
@@ -88,7 +90,7 @@ class NewtonSolver:
         if weights.any():  # the warm start counts as an iteration
             losses.append(loss)
         damping = _MIN_DAMPING
-        kept = _KeptHessian(self.points.dense, len(weights))
+        kept = _KeptHessian(self.points, len(weights))
         has_penalty = self.l1.any() or self.l2.any()
 
         def report_progress() -> None:
@@ -211,9 +213,9 @@ class NewtonSolver:
     ) -> tuple[Callable[[FloatArray], FloatArray], FloatArray]:
         """Return a function that applies an approximate inverse of the Hessian, and the ridge.
 
-        For the dense dimensions it inverts each class's block of the Hessian or, if that costs too much,
-        takes the kept ones. For all else it inverts just the diagonal. The ridge is what the L2 penalty and
-        the damping add to the diagonal.
+        It inverts each class's block of the Hessian for the dense dimensions, if that is affordable, and the
+        diagonal for the others. Once that has proved too slow, it takes the kept blocks instead. The ridge is
+        what the L2 penalty and the damping add to the diagonal.
         """
         rows = slice(None) if self.points.blocks else self._sample_rows()  # a sample lacks most categories
         points = self.points.take(rows)
@@ -226,15 +228,20 @@ class NewtonSolver:
             stable_ridge += variances.mean(axis=1, keepdims=True)
         inverses = None
         dense = points.dense_dimensions
+        covered = dense  # the dimensions that the inverses are for
         flops = len(probabilities) * len(dense) ** 2 * (points.n_rows + 4 * len(dense))
         if flops <= _MAX_BLOCK_FLOPS and len(dense) <= _MAX_BLOCK_SIZE:
             weighted_points = (points.dense * np.sqrt(class_variances) for class_variances in variances)
             blocks = np.array([weighted @ weighted.T for weighted in weighted_points])
             blocks *= is_free[:, dense, None] & is_free[:, None, dense]
             inverses = np.linalg.inv(blocks + stable_ridge[:, dense, None] * np.eye(len(dense)))
-        elif not self.l1.any():  # under an L1 penalty, the weights that may move change from step to step
-            kept.refresh_if_due(probabilities, stable_ridge[:, dense], report_progress)
-            inverses = kept.inverses
+        is_complete = inverses is not None and not points.blocks
+        # Under an L1 penalty, the weights that may move change from step to step.
+        if not is_complete and not self.l1.any():
+            kept.refresh_if_due(probabilities, stable_ridge, report_progress)
+            if kept.inverses is not None:
+                inverses = kept.inverses
+                covered = np.arange(points.n_dimensions)
         # Softmax ignores what all classes share, and the best weights share nothing.
         is_shared = (self.l1 == 0) & (len(probabilities) > 1)
 
@@ -242,7 +249,7 @@ class NewtonSolver:
             gradient = gradient - is_shared * gradient.mean(axis=0)
             step = gradient / (diagonal + stable_ridge)
             if inverses is not None:
-                step[:, dense] = (inverses @ gradient[:, dense, None])[..., 0]
+                step[:, covered] = (inverses @ gradient[:, covered, None])[..., 0]
             return (step - is_shared * step.mean(axis=0)) * is_free
 
         return precondition, ridge

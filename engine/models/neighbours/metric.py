@@ -52,10 +52,14 @@ class DistanceMetric:
         if self.is_cosine:
             distances = 1 - normalise_columns(queries).T @ normalise_columns(points)
             return np.where(distances < _COSINE_TOLERANCE, 0, distances)
+        return self.root(self.pairwise_reduced(queries, points))
+
+    def pairwise_reduced(self, queries: FloatArray, points: FloatArray) -> FloatArray:
+        """Return the distances of `pairwise` before their root is taken. The cosine has none."""
         reduced = np.zeros((queries.shape[1], points.shape[1]))
         for query_values, point_values in zip(queries, points, strict=True):
             self.combine(reduced, self.terms(query_values[:, None] - point_values), out=reduced)
-        return self.root(reduced)
+        return reduced
 
     @property
     def unit_circle(self) -> FloatArray:

@@ -19,6 +19,7 @@ from engine.models.common.lessons import build_prediction_lesson, preprocessing_
 from engine.models.common.preprocessing_steps import PreprocessedCase, PreprocessingSteps
 from engine.models.common.scoring_model import PreprocessedModel, StepBuilders, can_learn_from
 from engine.models.mixins import GraphMixin, LessonMixin
+from engine.models.neighbours.coded_distances import CodedDistances
 from engine.models.neighbours.kd_steps import KdTreeSteps
 from engine.models.neighbours.kd_tree import KdTree
 from engine.models.neighbours.metric import DistanceMetric
@@ -32,6 +33,7 @@ from engine.models.neighbours.vote_rule import VoteRule
 from engine.models.settings import Settings
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
+from engine.preprocessing.design_matrix import find_dense_dimensions
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.progress import Progress, ignore_progress
 from engine.saved_arrays import Arrays
@@ -43,6 +45,8 @@ _MAX_KD_TREE_ROWS = 1000
 _MAX_COSINE_PAIRS = 20_000_000  # cells of a grid × rows
 _MIN_COSINE_CELLS_PER_AXIS = 48
 _MAX_COSINE_CELLS_PER_AXIS = 240
+
+_SEARCH_SPEEDUP = 15  # about how many times as fast a shortlist goes through a dimension
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,9 +94,25 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
         )
 
     @cached_property
+    def _coded_distances(self) -> CodedDistances | None:
+        """Return the distances by look-up, or None unless they are quicker than written-out dimensions."""
+        preprocessor = self.preprocessor
+        n_terms = len(find_dense_dimensions(preprocessor)) + len(preprocessor.features)
+        speedup_without = _SEARCH_SPEEDUP if self._can_search else 1
+        if self.metric.is_cosine or n_terms * speedup_without > len(preprocessor):
+            return None
+        return CodedDistances.build(self.metric, preprocessor, self.data.x)
+
+    @property
+    def _can_search(self) -> bool:
+        return self.metric.name == "euclidean" and BruteForceSearch.is_worthwhile(
+            len(self.data), self.vote_rule
+        )
+
+    @cached_property
     def _search(self) -> BruteForceSearch | None:
         """Return the quick Euclidean search, or None if every row is to be measured exactly."""
-        if self.metric.name == "euclidean" and BruteForceSearch.is_worthwhile(len(self.data), self.vote_rule):
+        if self._can_search and not self._coded_distances:
             return BruteForceSearch.build(self.training_points)
         return None
 
@@ -103,12 +123,13 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
 
     def scores(self, x: FloatArray) -> FloatArray:
         """Return the shares of the vote as classes × cases, or in regression the predictions as 1 × cases."""
-        queries = self.preprocessor.transform(x)
+        rows: IntArray = np.arange(len(self.data))
         if self._search:
-            rows, distances = self._search.find_candidates(queries, self.vote_rule)
+            rows, distances = self._search.find_candidates(self.preprocessor.transform(x), self.vote_rule)
+        elif self._coded_distances:
+            distances = self._coded_distances.measure(x)
         else:
-            rows = np.arange(len(self.data))
-            distances = self.metric.pairwise(queries, self.training_points)
+            distances = self.metric.pairwise(self.preprocessor.transform(x), self.training_points)
         return self._scores_from_votes(self.vote_rule.weights(distances), rows)
 
     def _scores_from_votes(self, weights: FloatArray, rows: IntArray) -> FloatArray:

@@ -32,6 +32,8 @@ _J48 = replace(
     least_side=True,
 )
 _SCIKIT_LEARN = replace(_CART, feature_tie="leftmost", choose_by="alpha", cost="impurity")
+_MIN_LEAF_ROWS = 5
+_MIN_LEAF_SHARE = 0.005  # of the rows
 
 
 def _build_presets(textbook: TreeSettings, others: dict[str, Preset]) -> dict[str, Preset]:
@@ -39,14 +41,28 @@ def _build_presets(textbook: TreeSettings, others: dict[str, Preset]) -> dict[st
 
 
 def _practical_values(table: Table) -> dict[str, object]:
-    """Return limits that leave each leaf enough rows for its shares to be taken as probabilities."""
-    n_rows = len(kept_rows(table))
-    min_samples_leaf = max(n_rows // 200, 2)
+    """Return limits that leave enough rows behind each leaf for its shares to be taken as probabilities."""
     return {
-        "min_samples_leaf": min_samples_leaf,
-        "min_samples_split": 4 * min_samples_leaf,
-        "pruning": "none",
+        "min_samples_split": 2 * _practical_leaf_rows(table),
+        "leaf_smoothing": 2,  # with two classes, this is Laplace's rule
+        "pruning": "best_size",
+        "pruning_folds": 5,
     }
+
+
+def _practical_cart_values(table: Table) -> dict[str, object]:
+    """Return the settings of a table's first tree, which is small enough to read and ranks the rows well."""
+    return {
+        **_practical_values(table),
+        "criterion": "gain",
+        "max_leaves": 24,
+        "min_samples_split": _CART.min_samples_split,
+        "min_samples_leaf": _practical_leaf_rows(table),
+    }
+
+
+def _practical_leaf_rows(table: Table) -> int:
+    return max(_MIN_LEAF_ROWS, round(_MIN_LEAF_SHARE * len(kept_rows(table))))
 
 
 _tree_method = partial(
@@ -85,4 +101,5 @@ CART = _tree_method(
     SUPERVISED_TASKS,
     presets=_build_presets(_CART, {"scikit-learn": Preset(message("scikit-learn"), _SCIKIT_LEARN)}),
     help=CART_HELP,
+    practical_values=_practical_cart_values,
 )

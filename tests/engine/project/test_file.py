@@ -83,9 +83,7 @@ def test_every_saved_method_answers_as_it_did_in_the_release_that_saved_it(path)
     assert [model.method.name for model in project.models] == list(answers)
     retrained = {model.method.name for model in project.models if model not in project.fitted_models.values()}
     with_arrays = {model.method.name for model in project.models if model.arrays()}
-    # Format 1 saved nothing of the neighbour methods, which only keep their training rows.
-    expected = {"knn", "radius-neighbours"} if path.name.startswith("version-1") else set()
-    assert retrained & with_arrays == expected & with_arrays
+    assert not retrained & with_arrays
     for model, then in zip(project.models, answers.values(), strict=True):
         now = model.predict_proba(project.table)[:, 0] if model.classes else model.predict(project.table)
         assert now.tolist() == pytest.approx(then, abs=1e-6), model.method.name

@@ -42,7 +42,14 @@ class _OneHotBlock:
 
     def combine(self, weights: FloatArray) -> FloatArray:
         own = weights[:, self.dimensions]
-        return np.column_stack([own, np.zeros(len(own)), own @ self.fill_values]).take(self.codes, axis=1)
+        terms = np.zeros((len(own), len(self.fill_values) + 2))  # outputs × codes
+        terms[:, :-2] = own
+        terms[:, -1] = own @ self.fill_values
+        return terms.take(self.codes, axis=1)
+
+    def to_dense(self) -> FloatArray:
+        size = len(self.fill_values)
+        return np.column_stack([np.eye(size, size + 1), self.fill_values]).take(self.codes, axis=1)
 
     def sum_rows(self, row_weights: FloatArray, power: int) -> FloatArray:
         code_count = len(self.fill_values) + 2
@@ -78,6 +85,19 @@ class DesignMatrix:
     @property
     def n_rows(self) -> int:
         return self.dense.shape[1]
+
+    @property
+    def cost_per_row(self) -> int:
+        """The cost of a product with one row, where a dimension that is written out costs 1."""
+        return len(self.dense) + _MAX_DENSE_CATEGORIES * len(self.blocks)
+
+    def to_dense(self) -> FloatArray:
+        """Return X with every dimension written out."""
+        matrix = np.empty((self.n_dimensions, self.n_rows))
+        matrix[self.dense_dimensions] = self.dense
+        for block in self.blocks:
+            matrix[block.dimensions] = block.to_dense()
+        return matrix
 
     def take(self, rows: slice) -> Self:
         blocks = tuple(replace(block, codes=np.ascontiguousarray(block.codes[rows])) for block in self.blocks)
