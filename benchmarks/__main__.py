@@ -15,6 +15,8 @@ GROUPS = (
     "forests",
     "forest-scores",
     "boosting",
+    "scaling",
+    "train-all",
     "tables",
     "canvas",
     "report",

@@ -9,13 +9,11 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-import engine
 from benchmarks.measuring import BenchmarkResult, best_times, speedup_result
-from benchmarks.trees import classification_data, make_table
+from benchmarks.trees import classification_data
 
 _ROOT = Path(__file__).parents[1]
 _DEEP_TREE = _ROOT / "tests" / "data" / "hard-cases" / "deep-tree.csv"
-_MAX_GROWTH = 15  # in time, for ten times the rows
 _PEER_SCRIPT = """
 import sys
 import pandas as pd
@@ -38,7 +36,6 @@ def run() -> Iterator[BenchmarkResult]:
         yield speedup_result("chalktree train, deep-tree.csv, against our 5,000 × 20", deep, ours, 1)
         ours, peer = best_times(partial(_train, large), partial(_run_peer, large), rounds=2)
         yield speedup_result("chalktree train, 100,000 × 20, against a whole script", ours, peer, 2)
-    yield _time_embedding_growth()
 
 
 def _write_table(folder: Path, rows: int) -> Path:
@@ -55,13 +52,3 @@ def _train(path: Path) -> None:
 
 def _run_peer(path: Path) -> None:
     subprocess.run([sys.executable, "-c", _PEER_SCRIPT, path], check=True, capture_output=True)
-
-
-def _time_embedding_growth() -> BenchmarkResult:
-    table = make_table(*classification_data(50_000))
-    tables = (table, table.take(range(5_000)))
-    large, small = best_times(*(partial(engine.train, part, "trees-embedding") for part in tables), rounds=2)
-    case = "Trees embedding, 50,000 × 20, against our 5,000 × 20"
-    return BenchmarkResult(
-        case, large, small, f"under {_MAX_GROWTH} times as long", large < _MAX_GROWTH * small
-    )

@@ -1,13 +1,17 @@
 """The window, on a table with counts, a filter or computed columns."""
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit, QSlider
 
 import engine
 from engine.preparation.bands import Bands
 from engine.preparation.editing import add_step
-from engine.preparation.formula_steps import FormulaColumn
+from engine.preparation.formula_steps import FormulaColumn, RowFilter
 from gui.panels.data.histogram import histogram_counts
 from tests.support.counted_tables import SECRET, counts_only, table_pair
+from tests.support.tables import table_of
 
 
 def open_table(user, table, folder):
@@ -72,3 +76,30 @@ def test_a_computed_column_cannot_be_dragged_or_painted(user, tmp_path, tool, st
 def test_a_histogram_counts_every_copy():
     table = counts_only()
     assert histogram_counts(table.column("split 1"), table).tolist() == [[0, 19, 5], [0, 6, 15]]
+
+
+def uneven_table():
+    """Written out, the sizes are 1, 1, 1, 1, 1, 2, 3: those of 50 and more are filtered out or count 0."""
+    table = table_of(
+        a=[1, 2, 3, 4, 5, 6],
+        b=[6, 4, 5, 1, 3, 2],
+        size=[1, 2, 3, 50, 90, 99],
+        people=[5, 1, 1, 0, 9, 9],
+        kind=list("pqqppq"),
+    )
+    return add_step(table.with_role("people", "count"), RowFilter("[size]<80"))
+
+
+def test_the_typical_case_is_that_of_the_rows_that_count(user, tmp_path):
+    open_table(user, uneven_table(), tmp_path)
+    user.show_tab("Predict")
+    assert user.find(QLineEdit, "a").text() == "1"
+
+
+def test_a_slider_spans_the_rows_that_count(user, tmp_path):
+    open_plot(user, uneven_table(), tmp_path, "a", "b")
+    user.click("Sliders")
+    assert user.plot.scene.held["size"] == 1
+    QTest.keyClick(user.find(QSlider, "size"), Qt.Key.Key_End)
+    user.wait()
+    assert user.plot.scene.held["size"] == 3

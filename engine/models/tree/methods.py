@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from engine.data.column import ColumnKind, ColumnRole
 from engine.data.row_counts import kept_rows
 from engine.data.table import Table
 from engine.messages import message
@@ -32,6 +33,7 @@ _J48 = replace(
     least_side=True,
 )
 _SCIKIT_LEARN = replace(_CART, feature_tie="leftmost", choose_by="alpha", cost="impurity")
+_MAX_LEAVES = 24
 _MIN_LEAF_ROWS = 5
 _MIN_LEAF_SHARE = 0.005  # of the rows
 
@@ -52,10 +54,17 @@ def _practical_values(table: Table) -> dict[str, object]:
 
 def _practical_cart_values(table: Table) -> dict[str, object]:
     """Return the settings of a table's first tree, which is small enough to read and ranks the rows well."""
+    # A small tree cannot take hundreds of categories one at a time, so it needs subsets of them. Beside other
+    # inputs it does better without, since such subsets win splits by chance.
+    has_only_many_categories = all(
+        column.kind is ColumnKind.CATEGORY and len(column.categories) > _MAX_LEAVES
+        for column in table.columns_with_role(ColumnRole.INPUT)
+    )
     return {
         **_practical_values(table),
         "criterion": "gain",
-        "max_leaves": 24,
+        "categorical_split": "subsets" if has_only_many_categories else _CART.categorical_split,
+        "max_leaves": _MAX_LEAVES,
         "min_samples_split": _CART.min_samples_split,
         "min_samples_leaf": _practical_leaf_rows(table),
     }

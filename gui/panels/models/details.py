@@ -64,10 +64,10 @@ class ModelDetails(QWidget):
         return self._session.document.project.find_spec(self._session.selection.spec_id)
 
     def _presets(self, spec: ModelSpec) -> list[Preset]:
-        """Return the method's presets, and then the practical settings for this table, if it has any."""
+        """Return the method's presets, and then the practical settings for this table if they are new."""
         presets = list(spec.method.presets.values())
         initial = spec.method.initial_settings(self._session.document.table)
-        if initial != spec.method.defaults:
+        if initial not in (spec.method.defaults, *(preset.settings for preset in presets)):
             presets.append(Preset(message("For this table"), initial))
         return presets
 
