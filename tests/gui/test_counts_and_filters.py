@@ -69,6 +69,14 @@ def test_a_computed_column_cannot_be_dragged_or_painted(user, tmp_path, tool, st
     assert user.plot.scene.table is before
 
 
+def test_a_painted_row_gets_its_computed_columns(user, tmp_path):
+    table = add_step(table_pair(tmp_path, False, False)[0], FormulaColumn("new", "ROUND([a]+[b],0)"))
+    open_plot(user, table, tmp_path, "a", "b")
+    user.click("Paint points")
+    user.plot.click(4, 4)
+    assert user.cells("new")[len(table) :] == ["8"]
+
+
 def test_a_histogram_counts_every_copy():
     table = counts_only()
     assert histogram_counts(table.column("split 1"), table).tolist() == [[0, 19, 5], [0, 6, 15]]

@@ -143,7 +143,7 @@ class ColumnHeader(QHeaderView):
     def _paint_column(self, painter: QPainter, rect: QRect, column: Column) -> None:
         name_box = rect.adjusted(_PADDING, 2, -_PADDING - _ICON_WIDTH, 0)
         detail_box = name_box.adjusted(0, self._name_height, _ICON_WIDTH, 0)
-        is_used = column.role in (ColumnRole.INPUT, ColumnRole.TARGET, ColumnRole.COUNT)
+        is_used = column.role in (ColumnRole.INPUT, ColumnRole.TARGET, ColumnRole.COUNT, ColumnRole.GROUP)
         for text, font, box, colour_name in (
             (column.name, self._name_font, name_box, "ink" if is_used else "muted"),
             (

@@ -256,7 +256,11 @@ class Paint(_Stroke):
     def __init__(self, press: Press, target_value: InputValue) -> None:
         super().__init__(press)
         self._target_value = target_value
-        self._other_values = dict(press.scene.held)
+        self._other_values = {
+            name: value
+            for name, value in press.scene.held.items()
+            if not press.scene.table.column(name).is_derived  # its step computes it
+        }
         if press.scene.table.target:
             self._other_values[press.scene.table.target.name] = target_value
         if press.scene.table.count_column:
