@@ -61,7 +61,7 @@ class Method:
     estimate_seconds: Callable[[Dataset, Any], float] = lambda data, settings: 0
     # Returns the values that replace the defaults on a table that is too large to be an exercise.
     practical_values: Callable[[Table], Mapping[str, object]] = lambda table: {}
-    # Whether the name stands for one textbook algorithm, which a command or a script then gets on any table.
+    # Whether a command or a script that names the method gets its defaults on a table of any size.
     is_textbook_when_named: bool = False
     # Returns a rough cost of training and testing on so many rows, where naive Bayes costs 1. Several
     # models are trained in this order.

@@ -30,7 +30,7 @@ def test_a_doubtful_target_is_explained_and_changed_by_one_click(staff):
 
 
 def test_the_practical_settings_are_a_preset_beside_the_textbooks(staff):
-    staff.choose("k-nearest neighbours", under="Add model")
+    staff.choose("kNN", under="Add model")
     assert staff.find(QComboBox, "Preset").currentText() == "For this table"
     staff.pick("Preset", "Textbook")
     assert staff.window.session.selection.model.settings.alpha == 0

@@ -30,14 +30,15 @@ from engine.models.method_help import MethodHelp
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.schema import SUPERVISED_TASKS, Task
 
-_PRACTICAL_SAMPLE_SIZE = 1250  # rows for each tree
-_MIN_PRACTICAL_SHARE = 0.25
+_MIN_PRACTICAL_SAMPLE_SIZE = 1000  # rows for each tree
+_SAMPLE_SIZE_EXPONENT = 0.8  # larger samples make deeper trees, so they grow more slowly than the table
 
 
 def _practical_voting_values(table: Table) -> dict[str, object]:
     """Return a smaller sample for each tree of a large table. It ranks rows as well, in far less time."""
-    share = round(_PRACTICAL_SAMPLE_SIZE / len(kept_rows(table)), 2)
-    return {"sample_share": min(max(share, _MIN_PRACTICAL_SHARE), 1)}
+    n_rows = len(kept_rows(table))
+    sample_size = max(_MIN_PRACTICAL_SAMPLE_SIZE, n_rows**_SAMPLE_SIZE_EXPONENT)
+    return {"sample_share": min(round(sample_size / n_rows, 2), 1)}
 
 
 def _estimate_seconds(data: Dataset, settings: ForestSettings) -> float:

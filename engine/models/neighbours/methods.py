@@ -40,6 +40,7 @@ _build_method = partial(
     NeighboursModel.build_method,
     tasks=SUPERVISED_TASKS,
     estimate_seconds=_estimate_seconds,
+    is_textbook_when_named=True,
     relative_cost=lambda n_rows: 2 + n_rows / 300,
 )
 
