@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.cli.preparation import apply_preparation_flags
-from engine.data.open_questions import find_open_question
+from engine.data.open_questions import require_settled
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.evaluation.evaluation import read_test_table
@@ -71,7 +71,7 @@ def request_from_args(args: Namespace) -> CommandRequest:
     """
     opened = _open_project(args)
     if opened.file is None:
-        _require_settled(opened.table)
+        require_settled(opened.table)
     project, spec = _apply_model_flags(opened, args)
     if args.seed is not None:
         project = replace(project, seed=args.seed)
@@ -164,12 +164,3 @@ def matches_from_args(args: Namespace, new: Table) -> dict[str, str]:
             )
         matches[new_name.strip()] = trained_name
     return matches
-
-
-def _require_settled(table: Table) -> None:
-    if question := find_open_question(table):
-        if question.is_about_dates:
-            raise DataError(
-                question.problem, message("Add --date-order day-first or --date-order month-first.")
-            )
-        raise DataError(question.problem, message("Add --decimal-mark point or --decimal-mark comma."))

@@ -11,6 +11,7 @@ from engine.cli.explain import run_explain
 from engine.cli.output import CommandOutput
 from engine.cli.predict import run_predict
 from engine.cli.train import run_train
+from engine.data.open_questions import OpenQuestionError
 from engine.errors import DataError
 from engine.export.renderer import Renderer
 from engine.messages import message, set_language
@@ -46,6 +47,12 @@ def run_command(arguments: Sequence[str], renderer: Renderer, self_test: Callabl
     except UnmatchedColumnsError as error:
         cure = message("If a column has another name there, add --match 'NEW=TRAINED'.")
         print(DataError(error.cause, cure) if error.spare else error, file=sys.stderr)
+        return EXIT_BAD_INPUT
+    except OpenQuestionError as error:
+        cure = message("Add --decimal-mark point or --decimal-mark comma.")
+        if error.question.is_about_dates:
+            cure = message("Add --date-order day-first or --date-order month-first.")
+        print(DataError(error.cause, cure), file=sys.stderr)
         return EXIT_BAD_INPUT
     except DataError as error:
         print(error, file=sys.stderr)

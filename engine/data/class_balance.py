@@ -42,8 +42,10 @@ def find_positive_class(table: Table) -> str | None:
 def find_class_of_interest(table: Table) -> str | None:
     """Return the class that nodes, rules and scores are about, or None if they treat all classes alike.
 
-    It is the positive class. But a homework table is shown as the textbooks have it, until the user chooses.
+    It is the positive class. But until the user chooses, there is none in a homework table, which is shown
+    as the textbooks have it, or where neither class is the rarer.
     """
     positive_class = find_positive_class(table)
     is_chosen = table.target is not None and table.target.positive_class == positive_class
-    return positive_class if is_chosen or not is_homework(table) else None
+    is_tied = len(set(count_classes(table).values())) == 1
+    return positive_class if is_chosen or not (is_tied or is_homework(table)) else None

@@ -8,6 +8,7 @@ from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.conventions import is_ambiguous_date, is_ambiguous_number
 from engine.data.preparation_step import find_original_columns
 from engine.data.table import Table
+from engine.errors import DataError
 from engine.messages import Message, message
 
 
@@ -38,11 +39,6 @@ class OpenQuestion:
             other=self.reading(True),
         )
 
-    @property
-    def python_cure(self) -> Message:
-        keyword = "day_first" if self.is_about_dates else "decimal_comma"
-        return message("Read the file with {keyword}=True or {keyword}=False.", keyword=keyword)
-
     def answer(self, table: Table, choice: bool) -> Table:
         """Return the table with this question settled, for all its columns of this kind and for a reload."""
         for column in table.columns:
@@ -57,15 +53,36 @@ class OpenQuestion:
         return replace(table, source=replace(table.source, options=options)).with_steps_reapplied()
 
 
+class OpenQuestionError(DataError):
+    """Work cannot go on until a question is answered. The cure is that for a caller in Python."""
+
+    def __init__(self, question: OpenQuestion) -> None:
+        keyword = "day_first" if question.is_about_dates else "decimal_comma"
+        cure = message("Read the file with {keyword}=True or {keyword}=False.", keyword=keyword)
+        super().__init__(question.problem, cure)
+        self.question = question
+
+
+def require_settled(table: Table) -> None:
+    """Raise OpenQuestionError if training depends on a column that could be read in two ways."""
+    if question := find_open_question(table):
+        raise OpenQuestionError(question)
+
+
 def find_open_question(table: Table) -> OpenQuestion | None:
     """Return a question about a column that training depends on, or None if there is none."""
     if not any(column.parse_format.is_ambiguous for column in table.columns):
         return None
+    return next(filter(None, map(question_about, find_used_columns(table))), None)
+
+
+def find_used_columns(table: Table) -> list[Column]:
+    """Return the columns of the file that training depends on, directly or through the steps."""
     used = [
         column.name for column in table.columns if column.role not in (ColumnRole.IGNORED, ColumnRole.LABEL)
     ]
     used += [name for step in table.steps if step.output is None for name in step.sources]
-    return next(filter(None, map(question_about, find_original_columns(table, used))), None)
+    return find_original_columns(table, used)
 
 
 def question_about(column: Column) -> OpenQuestion | None:

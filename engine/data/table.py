@@ -16,6 +16,7 @@ from engine.data.notes import Note
 from engine.data.parsing import ParseFormat
 from engine.data.preparation_step import ColumnRename, PreparationStep, apply_steps
 from engine.data.source import TableSource
+from engine.data.type_inference import with_shared_unit
 from engine.errors import DataError
 from engine.messages import message, quote_names
 
@@ -136,7 +137,10 @@ class Table:
         self, name: str, kind: ColumnKind | str, parse_format: ParseFormat | None = None
     ) -> "Table":
         """Return a copy in which a column is parsed as "number", "category", "date", "time" or "text"."""
-        column = self.column(name).parse_as(ColumnKind(kind), parse_format)
+        column = self.column(name)
+        if parse_format is None and ColumnKind(kind) is ColumnKind.NUMBER:
+            parse_format = with_shared_unit(column.parse_format, column.cells)
+        column = column.parse_as(ColumnKind(kind), parse_format)
         return self.with_column(replace(column, kind_set_by_user=True)).with_steps_reapplied()
 
     def with_role(self, name: str, role: ColumnRole | str) -> "Table":
@@ -207,5 +211,5 @@ def assign_role(column: Column, role: ColumnRole) -> Column:
     elif (role is ColumnRole.COUNT and column.kind is not ColumnKind.NUMBER) or (
         role is not ColumnRole.TARGET and column.holds_class_codes
     ):
-        column = column.parse_as(ColumnKind.NUMBER)
+        column = column.parse_as(ColumnKind.NUMBER, with_shared_unit(column.parse_format, column.cells))
     return replace(column, role=role, role_reason=None)

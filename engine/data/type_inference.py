@@ -177,11 +177,17 @@ def _is_free_text(cells: Cells, looks_like_text: bool) -> bool:
     return distinct > 30 and 2 * distinct > filled
 
 
-def _detect_unit(texts: list[str]) -> str:
+def with_shared_unit(parse_format: ParseFormat, cells: Cells) -> ParseFormat:
+    """Return the format for cells that are known to be numbers, with any unit that follows them all."""
+    unit = _detect_unit([normalise_text(text) for text in cells.texts[:_MAX_TEXTS_SAMPLED]], min_count=1)
+    return replace(parse_format, unit=unit) if unit else parse_format
+
+
+def _detect_unit(texts: list[str], min_count: int = _MAX_SCALE_VALUES + 1) -> str:
     """Return the one unit, such as kg or 岁, that follows too many numbers for categories, or else ""."""
     matches = filter(None, map(_WITH_A_UNIT.fullmatch, texts))
     units = Counter(match[1] for match in matches)
-    is_common = units.total() > max(_MAX_SCALE_VALUES, 0.9 * len(texts))
+    is_common = units.total() >= min_count and units.total() > 0.9 * len(texts)
     return next(iter(units)) if len(units) == 1 and is_common else ""
 
 

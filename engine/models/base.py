@@ -15,7 +15,7 @@ from engine.errors import DataError
 from engine.messages import ItemList, Message, counted, message
 from engine.models.capabilities import Ensemble, FittedTree
 from engine.models.method_help import MethodHelp
-from engine.models.new_rows import prepare_rows
+from engine.models.new_rows import prepare_rows, warn_of_unreadable_cells
 from engine.models.settings import Settings
 from engine.preparation.new_rows import read_typed_case
 from engine.preprocessing.dataset import Dataset, build_dataset, build_unsupervised_dataset
@@ -245,7 +245,9 @@ class Model(ABC):
         """Return the working of the prediction for a table of one row."""
 
     def _encode(self, table: "Table | pd.DataFrame") -> FloatArray:
-        return self.data.schema.encode(prepare_rows(self, table).table)
+        prepared = prepare_rows(self, table).table
+        warn_of_unreadable_cells(self, prepared)
+        return self.data.schema.encode(prepared)
 
     def __repr__(self) -> str:
         return f"<{self.method.name} model of {self.data.schema.target!r}>"

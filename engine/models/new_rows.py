@@ -1,10 +1,15 @@
 """Preparing later rows for a fitted model."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from engine.data.frames import is_prepared_frame
+from engine.data.preparation_step import find_original_columns
 from engine.data.table import Table
+from engine.preparation.cell_reading import describe_unparsed
 from engine.preparation.new_rows import PreparedRows, prepare_new_rows, read_frame_cells
 
 if TYPE_CHECKING:
@@ -31,6 +36,17 @@ def prepare_rows(
     is_prepared = not isinstance(rows, Table) and is_prepared_frame(rows)
     table = rows if isinstance(rows, Table) else read_frame_cells(rows)
     return prepare_new_rows(training, table, wanted, used_inputs(model), matches, is_prepared)
+
+
+def warn_of_unreadable_cells(model: "Model", prepared: Table) -> None:
+    """Issue a Python warning for each used column with texts that were not in training and count as blank."""
+    training = model.data.table
+    for trained in find_original_columns(training, used_inputs(model)):
+        column = prepared.column(trained.name)
+        if column.kind.is_numeric and column.is_unparsed.any():
+            unread = column.take(np.flatnonzero(column.is_unparsed))
+            if not set(unread.cells.texts) <= set(trained.cells.texts):
+                warnings.warn(describe_unparsed(column).text(), stacklevel=4)
 
 
 def used_inputs(model: "Model") -> list[str]:

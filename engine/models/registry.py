@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from engine.data.column import ColumnRole
 from engine.data.column_inference import normalise_name
-from engine.data.open_questions import find_open_question
+from engine.data.open_questions import require_settled
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import ItemList, message
@@ -95,8 +95,7 @@ def train(
         table = table.with_role(target, ColumnRole.TARGET)
     if positive is not None:
         table = table.with_positive_class(str(positive))
-    if question := find_open_question(table):
-        raise DataError(question.problem, question.python_cure)
+    require_settled(table)
     data = learner.build_dataset(table, seed=seed)
     chosen_settings = learner.preset(preset).with_values(settings or {})
     return learner.fit(data, chosen_settings, progress)

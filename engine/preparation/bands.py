@@ -47,6 +47,20 @@ class Bands(ColumnStep):
     def check(self, table: Table) -> None:
         if not all(self.band_names):
             raise DataError(message("A band has no name."), message("Type a name for each band."))
+        column = table.column(self.column)
+        values = column.non_missing_values
+        if column.kind is not ColumnKind.NUMBER or len(np.unique(values)) < 2:
+            return
+        if not np.ptp(assign_bins(column, self.edges, self.is_left_closed)[~column.is_missing]):
+            raise DataError(
+                message(
+                    "All rows would be in one band, because “{name}” runs from {least} to {most}.",
+                    name=column.name,
+                    least=format_exact(values.min()),
+                    most=format_exact(values.max()),
+                ),
+                message("Give edges in that range. A percentage needs its sign, as in 30%."),
+            )
 
     def apply(self, table: Table) -> Table:
         column = table.column(self.column)

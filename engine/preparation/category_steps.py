@@ -136,5 +136,7 @@ def _require_known(column: Column, categories: list[str]) -> None:
                 name=column.name,
                 names=quote_names(unknown),
             ),
-            message("Its categories are {names}.", names=quote_names(column.categories, 20)),
+            message("Its categories are {names}.", names=quote_names(column.categories, 20))
+            if column.categories
+            else message("Type some in first."),
         )

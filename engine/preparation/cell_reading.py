@@ -1,6 +1,5 @@
 """Reading later cells as the training table's were read, unless they prove to be written otherwise."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,10 +9,10 @@ import numpy as np
 
 from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind
-from engine.data.conventions import Conventions, detect_column_conventions, has_fractions
 from engine.data.missing_markers import find_missing_markers, is_na_a_code, is_sentinel
-from engine.data.parsing import TRUTH_VALUES, ParseFormat, variant_key
+from engine.data.parsing import TRUTH_VALUES, variant_key
 from engine.data.source import Cleanup, ReadOptions
+from engine.data.table import Table
 from engine.data.type_inference import (
     has_percent_sign,
     is_in_percent,
@@ -22,99 +21,28 @@ from engine.data.type_inference import (
 )
 from engine.formatting import format_exact
 from engine.messages import Message, counted, message, quote_names
+from engine.preparation.later_conventions import apply_conventions
 
 _MAX_CELLS_QUOTED = 20
 
 
 def read_like_training(
-    pairs: Sequence[tuple[Column, Cells]], options: ReadOptions
+    training: Table, new: Table, pairs: Sequence[tuple[Column, Column]]
 ) -> tuple[list[Column], list[Message]]:
-    """Return each training column with new cells in place of its own, and notes on how they were read."""
-    columns = [trained.with_raw_cells(cells) for trained, cells in pairs]
-    trained_columns = [trained for trained, _cells in pairs]
-    notes: list[Message] = []
-    for kind in (ColumnKind.NUMBER, ColumnKind.DATE):
-        for index in _find_other_conventions(trained_columns, columns, kind, options):
-            columns[index] = _with_other_convention(columns[index])
-            notes.append(_describe_convention(columns[index]))
-    for index, trained in enumerate(trained_columns):
+    """Return each pair's training column with the cells of its new one, and notes on how they were read."""
+    options = new.source.options
+    columns, notes = apply_conventions(training, new, pairs)
+    for index, (trained, _new) in enumerate(pairs):
         if trained.kind is ColumnKind.NUMBER:
             columns[index] = _read_numbers(trained, columns[index], options, notes)
         elif trained.kind is ColumnKind.CATEGORY:
-            columns[index] = _read_categories(trained, columns[index], options, notes)
+            columns[index] = read_categories(trained, columns[index], options, notes)
         if trained.kind.is_numeric and columns[index].is_unparsed.any():
-            notes.append(_describe_unparsed(columns[index]))
+            notes.append(describe_unparsed(columns[index]))
     return columns, notes
 
 
-def _convention_of(kind: ColumnKind, holder: ParseFormat | Conventions | ReadOptions) -> bool | None:
-    """Return the date order for a date column, and the decimal mark for a number column."""
-    return holder.day_first if kind is ColumnKind.DATE else holder.decimal_comma
-
-
-def _with_other_convention(column: Column) -> Column:
-    old = column.parse_format
-    if column.kind is ColumnKind.DATE:
-        return column.with_raw_cells(column.cells, replace(old, day_first=not old.day_first))
-    return column.with_raw_cells(column.cells, replace(old, decimal_comma=not old.decimal_comma))
-
-
-def _find_other_conventions(
-    trained_columns: Sequence[Column], columns: Sequence[Column], kind: ColumnKind, options: ReadOptions
-) -> list[int]:
-    """Return the indices of the columns of this kind that are not written as they were in training.
-
-    A column's own cells decide first, then the user's options, and then the other columns of the file.
-    """
-    indices = [index for index, column in enumerate(columns) if column.kind is kind]
-    chosen = _convention_of(kind, options)
-    if chosen is None and not any(
-        _has_contrary_cells(trained_columns[index], columns[index]) for index in indices
-    ):
-        return []
-    proven = {
-        index: _convention_of(kind, detect_column_conventions(columns[index].cells)) for index in indices
-    }
-    votes = set(proven.values()) - {None}
-    if kind is ColumnKind.NUMBER and any(has_fractions(columns[index].cells) for index in indices):
-        votes.add(False)
-    if chosen is None and len(votes) == 1:
-        chosen = votes.pop()
-    conventions = {index: chosen if own is None else own for index, own in proven.items()}
-    return [
-        index
-        for index, convention in conventions.items()
-        if convention not in (None, _convention_of(kind, columns[index].parse_format))
-        and not np.array_equal(
-            columns[index].values, _with_other_convention(columns[index]).values, equal_nan=True
-        )
-    ]
-
-
-def _has_contrary_cells(trained: Column, column: Column) -> bool:
-    """Return whether some cell can be read only the other way. One that training had too proves nothing."""
-    if not column.is_unparsed.any():
-        return False
-    unparsed = column.take(np.flatnonzero(column.is_unparsed))
-    texts = set(unparsed.cells.texts).difference(trained.cells.texts)
-    other_format = _with_other_convention(unparsed).parse_format
-    return any(not math.isnan(column.kind.parse_value(text, other_format)) for text in texts)
-
-
-def _describe_convention(column: Column) -> Message:
-    name = column.name
-    if column.kind is ColumnKind.DATE and column.parse_format.day_first:
-        return message("Unlike in training, the dates in “{name}” are read with the day first.", name=name)
-    if column.kind is ColumnKind.DATE:
-        return message("Unlike in training, the dates in “{name}” are read with the month first.", name=name)
-    if column.parse_format.decimal_comma:
-        return message(
-            "Unlike in training, the numbers in “{name}” are read with a decimal comma.", name=name
-        )
-    return message("Unlike in training, the numbers in “{name}” are read with a decimal point.", name=name)
-
-
-def _describe_unparsed(column: Column) -> Message:
+def describe_unparsed(column: Column) -> Message:
     rows = np.flatnonzero(column.is_unparsed)
     return counted(
         "In “{name}”, one cell cannot be read and counts as blank: {texts}.",
@@ -192,7 +120,7 @@ def _with_bare_numbers_scaled(column: Column, power_of_ten: int) -> Column:
     return column.with_raw_cells(column.cells.put(rows, Cells.from_numbers(np.array(scaled))))
 
 
-def _read_categories(trained: Column, column: Column, options: ReadOptions, notes: list[Message]) -> Column:
+def read_categories(trained: Column, column: Column, options: ReadOptions, notes: list[Message]) -> Column:
     """Return the column with other spellings of trained categories and of missing values read as those."""
     raw_categories = trained.with_raw_cells(trained.cells).labels
     known = tuple(dict.fromkeys((*raw_categories, *trained.labels)))

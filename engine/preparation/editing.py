@@ -16,10 +16,21 @@ from engine.preparation.matching import match_columns
 
 def add_step(table: Table, step: PreparationStep) -> Table:
     """Return the table with one more step, or raise DataError if the step does not suit it."""
+    step = _with_exact_names(step, table)
     if step.added_column in table.names:
         raise name_taken_error(step.added_column)
     step.check(table)
     return apply_steps(table, [*table.steps, step])
+
+
+def _with_exact_names(step: PreparationStep, table: Table) -> PreparationStep:
+    """Return the step with the table's own spelling of its columns, which as in Excel may differ in case."""
+    exact_names = {}
+    for typed in set(step.sources).difference(table.names):
+        alike = [name for name in table.names if name.casefold() == typed.casefold()]
+        if len(alike) == 1:
+            exact_names[typed] = alike[0]
+    return step.with_renamed_columns(exact_names) if exact_names else step
 
 
 def table_before_step(table: Table, index: int) -> Table:
@@ -29,6 +40,7 @@ def table_before_step(table: Table, index: int) -> Table:
 
 def replace_step(table: Table, index: int, step: PreparationStep) -> Table:
     """Return the table with one step changed. Later steps follow if the column that it adds is renamed."""
+    step = _with_exact_names(step, table)
     step.check(table_before_step(table, index))
     old_name = table.steps[index].added_column
     if old_name and step.added_column:

@@ -1,6 +1,6 @@
 """Preparing later rows as the training table was: a test file, a new file, a frame or a typed case."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -10,11 +10,13 @@ from engine.data.cells import Cells
 from engine.data.column import Column, ColumnKind, ColumnRole
 from engine.data.column_inference import make_names_unique
 from engine.data.frames import cells_from_series, require_frame
+from engine.data.open_questions import OpenQuestionError, question_about
 from engine.data.parsing import ParseFormat
 from engine.data.preparation_step import PreparationStep, apply_steps, find_original_columns
 from engine.data.table import Table
 from engine.errors import DataError
 from engine.messages import Message, message, quote_names
+from engine.preparation.category_steps import CategoryOrder, CategoryRename, RareCategoryMerge
 from engine.preparation.cell_reading import read_like_training
 from engine.preparation.matching import UnmatchedColumnsError, match_columns
 
@@ -49,10 +51,11 @@ def prepare_new_rows(
         wanted: The names of the training columns to prepare. The filters are applied too, if they can be.
         required: Those of them that must not be absent.
         matches: Names of new columns, each with the name of the training column that it stands for.
-        is_prepared: Whether the cells hold the values after the steps already.
+        is_prepared: Whether the cells were copied from a table after its steps.
 
     Raises:
         UnmatchedColumnsError: If a required column is absent, or one that it is computed from.
+        DataError: If nothing tells the decimal mark or the date order of such a column.
     """
     filter_sources = [name for step in training.steps if step.output is None for name in step.sources]
     relevant = _with_all_sources(training, {*wanted, *filter_sources})
@@ -67,8 +70,11 @@ def prepare_new_rows(
 
     computed = {step.added_column for step in steps}
     read = [column for column in relevant if column.name in found and column.name not in computed]
-    pairs = [(column, found[column.name].cells) for column in read]
-    read_columns, notes = read_like_training(pairs, new.source.options)
+    read_columns, notes = read_like_training(training, new, [(column, found[column.name]) for column in read])
+    needed_names = {column.name for column in _with_all_sources(training, set(required))}
+    for column in read_columns:
+        if column.name in needed_names or column.role is ColumnRole.TARGET:
+            _require_settled(replace(column, name=found[column.name].name), new)
     given = {column.name: replace(column, is_derived=False) for column in read_columns}
     blank = Cells.blank(len(new))
     columns = tuple(
@@ -89,10 +95,40 @@ def prepare_new_rows(
     return PreparedRows(
         replace(table, steps=training.steps),
         _as_read(new, {found[column.name].name: column for column in read_columns}),
-        [*renamed, *notes],
+        [*renamed, *notes, *_describe_unlisted(read_columns, table)],
         [name for name in wanted if name not in available],
         [name for name in new.names if name not in used],
     )
+
+
+def _require_settled(column: Column, new: Table) -> None:
+    question = question_about(column)
+    if question and new.source.path:
+        raise OpenQuestionError(question)
+    if question:
+        raise DataError(
+            message(
+                "In “{name}”, “{text}” could be {one} or {other}.",
+                name=column.name,
+                text=column.cells.text(question.row),
+                one=question.reading(False),
+                other=question.reading(True),
+            ),
+            message("Write it in one of those two ways."),
+        )
+
+
+def _describe_unlisted(read_columns: Sequence[Column], prepared: Table) -> Iterator[Message]:
+    """Yield a note for each ordered column with categories that its order lacks."""
+    for column in read_columns:
+        ordered = prepared.column(column.name)
+        codes = np.unique(column.values[ordered.is_missing & ~column.is_missing])
+        if ordered.is_ordinal and len(codes):
+            yield message(
+                "The order of “{name}” has no place for {texts}, so those cells count as blank.",
+                name=column.name,
+                texts=quote_names(column.labels[code] for code in codes.tolist()),
+            )
 
 
 def _as_read(new: Table, read: Mapping[str, Column]) -> Table:
@@ -116,7 +152,7 @@ def _with_all_sources(training: Table, names: set[str]) -> list[Column]:
 
 
 def _find_applicable_steps(
-    training: Table, relevant: Sequence[Column], found: Collection[str], is_prepared: bool
+    training: Table, relevant: Sequence[Column], found: Mapping[str, Column], is_prepared: bool
 ) -> tuple[list[PreparationStep], set[str]]:
     """Return the steps that the found columns allow, and the names of the columns that are there after them.
 
@@ -125,12 +161,28 @@ def _find_applicable_steps(
     names = {column.name for column in relevant}
     available = names.intersection(found)
     steps = []
-    for step in training.steps:
-        is_done = is_prepared and step.output in found
+    for index, step in enumerate(training.steps):
+        is_done = is_prepared and _cannot_be_repeated(training, index, found)
         if not is_done and step.output in (*names, None) and available.issuperset(step.sources):
             steps.append(step)
             available.update(filter(None, [step.added_column]))
     return steps, available
+
+
+def _cannot_be_repeated(training: Table, index: int, found: Mapping[str, Column]) -> bool:
+    """Return whether a step would spoil values that are prepared already.
+
+    Every other step is applied again, because the values may have been edited since.
+    """
+    step = training.steps[index]
+    if step.output is None or step.output not in found:
+        return False
+    if isinstance(step, CategoryRename | RareCategoryMerge):
+        return set(found[step.output].cells.texts) <= set(training.column(step.output).labels)
+    changed_later = {
+        later.output for later in training.steps[index + 1 :] if not isinstance(later, CategoryOrder)
+    }
+    return bool(step.added_column) and not changed_later.isdisjoint(step.sources)
 
 
 def read_frame_cells(frame: "pd.DataFrame") -> Table:
@@ -160,7 +212,7 @@ def read_typed_case(training: Table, inputs: Sequence[str], values: Mapping[str,
     is_replaced = {column.name for column in find_original_columns(training, found)}
     cells = {name: Cells.blank(1) for name in originals if name not in is_replaced}
     cells |= {name: column.cells for name, column in found.items()}
-    case = prepare_new_rows(training, _unparsed_table(cells, 1), inputs).table
+    case = prepare_new_rows(training, _unparsed_table(cells, 1), inputs, inputs).table
     for name in found:
         column = case.column(name).with_raw_cells(case.column(name).cells)
         is_marker = column.cells.numbers[0] in column.parse_format.missing_numbers

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QPushButton, QWidget
 
+from engine.data.open_questions import OpenQuestion
 from engine.messages import _
 
 TABLE_FILE_PATTERNS = "*.xlsx *.xlsm *.xls *.xlsb *.ods *.csv *.tsv *.txt *.data *.arff *.html *.htm"
@@ -32,6 +34,20 @@ def ask_question(
             box.setDefaultButton(button)
     box.addButton(_("Cancel"), QMessageBox.ButtonRole.RejectRole)
     box.open()
+
+
+def ask_open_question(parent: QWidget, question: OpenQuestion, on_chosen: Callable[[bool], object]) -> None:
+    """Ask which of a cell's two readings is right. True means the day first, or a decimal comma."""
+    title = (
+        _("Which comes first, the day or the month?")
+        if question.is_about_dates
+        else _("Which is the decimal mark?")
+    )
+    answers = {
+        _("It is {value}", value=question.reading(choice)): partial(on_chosen, choice)
+        for choice in (False, True)
+    }
+    ask_question(parent, title, question.problem.text(), answers)
 
 
 def choose_folder(parent: QWidget, title: str, start: Path, on_chosen: Callable[[Path], object]) -> None:

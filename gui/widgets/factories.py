@@ -34,6 +34,12 @@ ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt
 _WINDOW_SHORTCUT_KEYS = (Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_E)  # which a spin box must not swallow
 
 
+class _WrappingLabel(QLabel):
+    def setText(self, text: str) -> None:
+        # Qt finds nowhere to break a Chinese list of quoted Latin names, and would cut it off.
+        super().setText(text.replace("、“", "、\u200b“").replace("：“", "：\u200b“"))
+
+
 def make_label(
     text: str = "", style_name: str = "", *, wraps: bool = False, scale: float = 1, bold: bool = False
 ) -> QLabel:
@@ -41,7 +47,7 @@ def make_label(
 
     `scale` is relative to the application's font.
     """
-    label = QLabel()
+    label = _WrappingLabel() if wraps else QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(wraps)

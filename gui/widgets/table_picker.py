@@ -9,13 +9,20 @@ from PySide6.QtWidgets import QWidget
 from engine.data.table import Table
 from engine.io.reader import read_sheet_names, read_table
 from engine.messages import _
+from engine.preparation.later_conventions import find_question_in_new_rows
 from gui.state.session import Session
-from gui.widgets.dialogs import TABLE_FILE_PATTERNS, choose_file
+from gui.widgets.dialogs import TABLE_FILE_PATTERNS, ask_open_question, choose_file
 from gui.widgets.form_dialog import FormDialog
 
 
 def pick_table(parent: QWidget, session: Session, title: str, on_done: Callable[[Table], None]) -> None:
     """Ask for a file, and for a sheet if it has several. Read it in the background, then call `on_done`."""
+
+    def settle(table: Table) -> None:
+        if question := find_question_in_new_rows(session.document.table, table):
+            ask_open_question(parent, question, lambda choice: settle(question.answer(table, choice)))
+        else:
+            on_done(table)
 
     def read(path: Path, sheet: str | None) -> None:
         job_title = _("Opening “{file}”…", file=path.name)
@@ -23,7 +30,7 @@ def pick_table(parent: QWidget, session: Session, title: str, on_done: Callable[
         session.jobs.start(
             title,
             lambda progress: read_table(path, sheet, training=training, progress=progress),
-            on_done,
+            settle,
             session.error_occurred.emit,
             job_title,
         )

@@ -4,7 +4,8 @@ from collections import Counter
 import pytest
 from PySide6.QtWidgets import QListWidget
 
-from tests.support.tables import FAULTS, shared, write_csv
+from gui.widgets.text_table import TextTable
+from tests.support.tables import FAULTS, shared, write_csv, write_xlsx
 
 
 def listed_steps(user):
@@ -153,3 +154,22 @@ def test_a_real_table_is_prepared_saved_scored_and_reloaded(start, tmp_path):
     assert user.cells("number_customer_service_calls (bands)").count("> 3") == sum(
         int(row[calls]) > 3 for row in rows
     )
+
+
+def test_a_pasted_formula_fills_an_empty_column(calls):
+    calls.click_cell(1, "y")
+    calls.press("Right")
+    calls.paste("=[minutes]*2\n")
+    assert calls.cells("Column 5")[:3] == ["2", "4", "6"]
+
+
+def test_new_rows_are_asked_about_a_mark_that_the_workbook_never_showed(user, tmp_path):
+    rows = [[400 * n, "cheap" if n < 7 else "dear"] for n in range(1, 13)]
+    user.open(write_xlsx(tmp_path / "prices.xlsx", [["price", "y"], *rows]))
+    (tmp_path / "new.csv").write_text("price;shop\n3.100;a\n900;b\n")
+    user.show_tab("Predict")
+    user.show_tab("Many rows")
+    user.click("Choose a file…")
+    user.name_file(tmp_path / "new.csv")
+    user.answer("It is 3100")
+    assert ["dear" in row for row in user.find(TextTable, "Predictions").rows[1:]] == [True, False]

@@ -288,7 +288,7 @@ class User:
         lines = []
         for widget in filter(QWidget.isVisible, (part or self.window).findChildren(QWidget)):
             if isinstance(widget, QLabel):
-                lines.append(widget.text().replace("\u00a0", " "))
+                lines.append(widget.text().replace("\u00a0", " ").replace("\u200b", ""))
             elif isinstance(widget, FormulaView):
                 lines.append(widget.accessibleName())
             elif isinstance(widget, StepTableView):

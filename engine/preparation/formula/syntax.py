@@ -24,7 +24,10 @@ _QUOTED = re.compile(f"{_TEXT}|{_REFERENCE}")
 _UNTOKENISABLE = re.compile(r"""["“”'\[\]{}#!]""")
 _NUMBER = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 # What a Chinese keyboard, a word processor or a European Excel writes for the plain signs.
-_PLAIN_SIGNS = str.maketrans("（），；;＋－−＊×／÷＝＜＞％＆\t\r\n\u00a0\u3000", "(),,,+--**//=<>%&     ")
+_PLAIN_SIGNS = str.maketrans(
+    "（），；;＋－−＊×／÷＝＜＞％＆≤≥≠\t\r\n\u00a0\u3000", "(),,,+--**//=<>%&===     "
+)
+_TWO_LETTER_SIGNS = {"≤": "<=", "≥": ">=", "≠": "<>"}  # for the tokenizer each is masked as =
 
 
 class FormulaError(DataError):
@@ -116,7 +119,8 @@ def _tokenise(formula: str) -> list[_Token]:
         start = masked.index(item.value, position)
         position = start + len(item.value)
         if start not in quoted_ends:
-            tokens.append(_Token(item.value, range(start, position), item.type == Token.OPERAND))
+            text = _TWO_LETTER_SIGNS.get(formula[start:position]) or item.value
+            tokens.append(_Token(text, range(start, position), item.type == Token.OPERAND))
             continue
         end = quoted_ends[start]
         tokens.append(_Token(formula[start - 1 : end], range(start - 1, end), is_operand=True))
@@ -205,6 +209,14 @@ class _Parser:
             right = self._parse_operation(level + 1)
             span = range(node.span.start, right.span.stop)
             node = self._make_node(NodeKind.OPERATOR, operator, span, node, right)
+            # Excel would compare TRUE or FALSE with the last value, which nobody means.
+            if operator in COMPARISONS and self._next.text in COMPARISONS:
+                raise FormulaError(
+                    self._formula,
+                    self._next.span,
+                    message("Comparisons cannot be chained."),
+                    message("Join them with AND, as in AND(1<[x], [x]<5)."),
+                )
         return node
 
     def _parse_signed(self) -> SyntaxNode:

@@ -113,8 +113,15 @@ class TableCommands:
 
     def paste(self) -> None:
         """Paste at the selection or, if the table has no columns, open the clipboard as a new table."""
+        text = QGuiApplication.clipboard().text().strip("\r\n")
+        column_index = max(self._view.currentIndex().column(), 0)
+        column = self._model.column_at(column_index)
+        takes_formula = column is None or column.is_derived or not column.cells.is_filled.any()
+        is_one_cell = "\t" not in text and "\n" not in text
         if not self._document.table.columns:
             self._session.open_clipboard_requested.emit()
+        elif takes_formula and is_one_cell and _is_formula(text):
+            self._set_formula(column_index, text)
         elif QGuiApplication.clipboard().text():
             self._session.edit_table(_("Paste"), self._paste_into)
 

@@ -63,7 +63,7 @@ class CasePage(QWidget):
             spacing=0,
         )
         form_column = vbox(self._form, links, spacing=0)
-        form_column.setFixedWidth(15 * self.fontMetrics().height())
+        form_column.setFixedWidth(20 * self.fontMetrics().height())
         set_vbox_layout(
             self,
             hbox(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine.data.open_questions import find_open_question
 from engine.messages import _
 from gui.state.session import Session
-from gui.widgets.dialogs import ask_question
+from gui.widgets.dialogs import ask_open_question
 
 
 class OpenQuestionPrompt(QObject):
@@ -27,17 +27,9 @@ class OpenQuestionPrompt(QObject):
         if question is None or question.is_about_dates in self._asked:
             return
         self._asked.add(question.is_about_dates)
-        title = (
-            _("Which comes first, the day or the month?")
-            if question.is_about_dates
-            else _("Which is the decimal mark?")
-        )
-        answers = {
-            _("It is {value}", value=question.reading(choice)): partial(
-                self._session.edit_table,
-                _("Choose how “{name}” is read", name=question.column.name),
-                partial(question.answer, choice=choice),
-            )
-            for choice in (False, True)
-        }
-        ask_question(self._window, title, question.problem.text(), answers)
+        description = _("Choose how “{name}” is read", name=question.column.name)
+
+        def apply_choice(choice: bool) -> None:
+            self._session.edit_table(description, partial(question.answer, choice=choice))
+
+        ask_open_question(self._window, question, apply_choice)

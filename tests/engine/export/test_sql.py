@@ -142,6 +142,7 @@ def test_new_rows_are_read_by_the_same_rules(database, tmp_path):
     ],
     ids=["sentinels", "limits", "percent", "codes", "names", "truth", "times"],
 )
+@pytest.mark.filterwarnings("ignore:.*as blank")
 def test_later_rows_are_read_as_the_app_reads_them(database, trained, new, tmp_path):
     rows = [[cell, f"class {number}"] for number, cell in enumerate(trained)] * 3
     table = engine.read_table(write_csv(tmp_path / "t.csv", [["x", "y"], *rows]))

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from datetime import date
 
 import pandas as pd
 import pytest
@@ -15,7 +16,7 @@ from engine.preparation.category_steps import CategoryOrder, CategoryRename, Rar
 from engine.preparation.editing import add_step
 from engine.preparation.formula_steps import FormulaColumn, RowFilter
 from engine.preparation.missing_steps import MissingFill
-from tests.support.tables import FAULTS, said, texts, write_csv
+from tests.support.tables import FAULTS, said, table_of, texts, with_orders, write_csv, write_xlsx
 
 
 @pytest.fixture
@@ -250,3 +251,81 @@ def test_any_rows_of_the_training_file_get_the_models_own_answers(
     chosen = [rows[index] for index in subset]
     assert model.predict_proba(read("some.csv", chosen)) == pytest.approx(own)
     assert model.predict_proba(pd.DataFrame(chosen, columns=header)) == pytest.approx(own)
+
+
+@pytest.fixture
+def from_workbook(tmp_path):
+    """A workbook's own dates and numbers show no order and no mark. The second half of the year is late."""
+    rows = [[date(2024, month, 5), 400 * month, "early" if month < 7 else "late"] for month in range(1, 13)]
+    return write_xlsx(tmp_path / "train.xlsx", [["when", "price", "y"], *rows])
+
+
+@pytest.mark.parametrize(
+    ("ignored", "cells", "flags", "answers"),
+    [
+        ("price", ["01/12/2024;1", "12/02/2024;1"], ["--date-order", "day-first"], ["late", "early"]),
+        ("when", ["x;3.100", "x;900"], ["--decimal-mark", "comma"], ["late", "early"]),
+        ("when", ["x;3.100", "x;900"], ["--decimal-mark", "point"], ["early", "early"]),
+    ],
+)
+def test_a_convention_that_training_never_showed_is_asked_for(
+    chalktree, from_workbook, tmp_path, ignored, cells, flags, answers
+):
+    project, new = tmp_path / "p.chalktree", tmp_path / "new.csv"
+    used = "when" if ignored == "price" else "price"
+    chalktree("train", from_workbook, "--role", f"{used}=input", "--ignore", ignored, "--save", project)
+    new.write_text("\n".join(["when;price", *cells]))
+    code, _printed, error = chalktree("predict", project, new)
+    assert (code, flags[0] in error) == (2, True)
+    assert json.loads(chalktree("predict", project, new, *flags, "--json")[1])["predictions"] == answers
+
+
+def test_later_rows_may_settle_what_training_never_showed(from_workbook):
+    model = engine.train(
+        engine.read_table(from_workbook).with_role("when", "input").with_role("price", "ignored"), "cart"
+    )
+    assert list(model.predict(pd.DataFrame({"when": ["01.12.2024", "12.02.2024"]}))) == ["late", "early"]
+    assert list(model.predict(pd.DataFrame({"when": ["01/12/2024", "01/25/2024"]}))) == ["early", "early"]
+    with pytest.raises(engine.DataError, match="could be 2024-01-12 or 2024-12-01"):
+        model.explain({"when": "01/12/2024"})
+    with pytest.warns(UserWarning, match="cannot be read and counts as blank: “oops”"):
+        model.predict(pd.DataFrame({"when": ["oops"]}))
+
+
+def test_an_edited_frame_gets_the_steps():
+    table = table_of(a=[1, 2, 3, 4], plan=["gold", "free", "basic", "free"], y=["p", "q", "p", "q"])
+    merged = add_step(table, CategoryRename("plan", {"gold": "paid", "basic": "paid"}))
+    model = engine.train(merged.with_role("a", "ignored"), "id3")
+    assert list(model.predict(merged.to_frame().assign(plan=["free", "gold", "paid", "gold"]))) == list(
+        "qppp"
+    )
+    derived = add_step(table, FormulaColumn("odd", "ROUND([A]/2,0)*2≠[a]")).with_role("plan", "ignored")
+    model = engine.train(derived.with_role("a", "ignored"), "id3")
+    assert list(model.predict(derived.to_frame().assign(a=[2, 4, 5, 7]))) == list("qqpp")
+
+
+def test_a_category_outside_an_order_is_named():
+    model = engine.train(with_orders(table_of(size=["S", "L"], y=["p", "q"]), size=["S", "L"]), "cart")
+    notes = predict_table(model, engine.Table.from_frame(pd.DataFrame({"size": ["XL", "S"]}))).notes
+    assert "has no place for “XL”" in " ".join(map(str, notes))
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--keep", "0.1<[rate]<0.5"], "Comparisons cannot be chained"),
+        (["--bands", "rate=30,50"], "one band, because “rate” runs from 0.05 to 0.92"),
+    ],
+)
+def test_a_step_that_cannot_be_meant_is_refused(chalktree, tmp_path, flags, cause):
+    path = write_csv(tmp_path / "rates.csv", [["rate", "y"], ["5%", "a"], ["40%", "a"], ["92%", "b"]])
+    code, _printed, error = chalktree("inspect", path, *flags)
+    assert (code, cause in error) == (2, True)
+
+
+def test_a_few_counts_may_have_a_unit(chalktree, tmp_path):
+    path = write_csv(
+        tmp_path / "counts.csv", [["年龄", "人数", "买"], ["青", "64人", "否"], ["老", "32人", "是"]]
+    )
+    printed = json.loads(chalktree("train", path, "--role", "人数=count", "--json")[1])
+    assert printed["nodes"][0]["counts"] in ([64, 32], {"否": 64, "是": 32})

@@ -17,7 +17,7 @@ from engine.export.number_spellings import lower_ascii
 from engine.export.text.sql.inputs import CellText, check_lookup_count, key_literal
 from engine.export.text.sql.query import CaseBranch, RowQuery, case_sql
 from engine.formatting import format_exact
-from engine.preparation.cell_reading import read_like_training
+from engine.preparation.cell_reading import read_categories
 
 _NO_BREAK_SPACE = "\u00a0"
 
@@ -90,7 +90,7 @@ def _read_spellings(column: Column, has_spellings: bool) -> dict[str, str]:
     ]
     texts += [*MISSING_MARKERS, *NAMES_LIKE_MARKERS, "NA", *TRUTH_VALUES]
     texts = list(dict.fromkeys(texts))
-    (read,), _notes = read_like_training([(column, Cells.from_values(texts))], ReadOptions())
+    read = read_categories(column, column.with_raw_cells(Cells.from_values(texts)), ReadOptions(), [])
     known = {"", *as_read.labels, *column.labels, *NAMES_LIKE_MARKERS}
     return {text: read.text(row) for row, text in enumerate(texts) if read.text(row) in known}
 
