@@ -113,7 +113,7 @@ TREES_EMBEDDING = _build_method(
     EmbeddingSettings(),
     frozenset({Task.CLASSIFICATION}),
     method_help=TREES_EMBEDDING_HELP,
-    practical_values=lambda table: {"l2": 10},  # hundreds of leaves overfit under a weak penalty
+    practical_values=lambda table: {"trees": 30, "l2": 10},  # many leaves overfit under a weak penalty
 )
 ISOLATION_FOREST = _build_method(
     "isolation-forest",
