@@ -97,7 +97,7 @@ def request_from_args(args: Namespace) -> CommandRequest:
 def _apply_model_flags(opened: FittedProject, args: Namespace) -> tuple[Project, ModelSpec]:
     """Return the project after --method, --preset and --set, and the spec of the wanted model.
 
-    A saved model keeps its settings. A method that is named for a table starts from its defaults.
+    A saved model keeps its settings. A method that is named for a table starts afresh.
     """
     project = opened.project
     if not project.specs:
@@ -110,7 +110,7 @@ def _apply_model_flags(opened: FittedProject, args: Namespace) -> tuple[Project,
         project = replace(project, specs=())
         spec = None
     if spec is None:
-        project = project.with_model(name)
+        project = project.with_spec(name, get_method(name).settings_when_named(project.table))
         spec = project.specs[-1]
     settings = spec.method.preset(args.preset) if args.preset else spec.settings
     spec = replace(spec, settings=settings.with_values(dict(args.set)))

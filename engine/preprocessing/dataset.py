@@ -11,6 +11,7 @@ from engine.arrays import FloatArray, IntArray, codes_by_first_appearance
 from engine.data.cells import Cells
 from engine.data.class_balance import find_class_of_interest
 from engine.data.column import Column, ColumnKind, ColumnRole
+from engine.data.limits import MAX_CLASSES
 from engine.data.parsing import ParseFormat
 from engine.data.row_counts import (
     counted_rows,
@@ -28,7 +29,6 @@ from engine.preprocessing.holdout import Holdout
 from engine.preprocessing.sampling import grouped_folds, grouped_sample, stratified_folds, stratified_sample
 from engine.preprocessing.schema import Feature, Schema
 
-MAX_CLASSES = 200
 _MAX_TARGET_MAGNITUDE = 1e100
 
 

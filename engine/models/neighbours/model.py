@@ -12,24 +12,28 @@ from numpy.typing import NDArray
 from engine.arrays import FloatArray, IntArray, argmax_first
 from engine.data.table import Table
 from engine.messages import Message, message
-from engine.models.base import Prediction
+from engine.models.base import Method, Model, Prediction
 from engine.models.common.case import Case
 from engine.models.common.coarse_grid import unique_axis_values
 from engine.models.common.lessons import build_prediction_lesson, preprocessing_questions
 from engine.models.common.preprocessing_steps import PreprocessedCase, PreprocessingSteps
-from engine.models.common.scoring_model import PreprocessedModel, StepBuilders
+from engine.models.common.scoring_model import PreprocessedModel, StepBuilders, can_learn_from
 from engine.models.mixins import GraphMixin, LessonMixin
+from engine.models.neighbours.coded_distances import CodedDistances
 from engine.models.neighbours.kd_steps import KdTreeSteps
 from engine.models.neighbours.kd_tree import KdTree
 from engine.models.neighbours.metric import DistanceMetric
+from engine.models.neighbours.neighbourhood import automatic_radius
 from engine.models.neighbours.questions import vote_questions
 from engine.models.neighbours.search import BruteForceSearch
 from engine.models.neighbours.settings import KnnSettings, RadiusSettings
 from engine.models.neighbours.steps import NeighbourVote, describe_vote_rule, vote_rule_step
 from engine.models.neighbours.tiles import predict_grid_by_tiles
 from engine.models.neighbours.vote_rule import VoteRule
+from engine.models.settings import Settings
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.decision_grid import DecisionGrid
+from engine.preprocessing.design_matrix import find_dense_dimensions
 from engine.preprocessing.preprocessor import Preprocessor
 from engine.progress import Progress, ignore_progress
 from engine.saved_arrays import Arrays
@@ -41,6 +45,8 @@ _MAX_KD_TREE_ROWS = 1000
 _MAX_COSINE_PAIRS = 20_000_000  # cells of a grid × rows
 _MIN_COSINE_CELLS_PER_AXIS = 48
 _MAX_COSINE_CELLS_PER_AXIS = 240
+
+_SEARCH_SPEEDUP = 15  # about how many times as fast a shortlist goes through a dimension
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,6 +61,14 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
     ) -> Arrays:
         return {}
 
+    @classmethod
+    def _restore(cls, method: Method, data: Dataset, settings: Settings, arrays: Arrays) -> Model:
+        if not arrays and can_learn_from(data):  # format 1 saved no arrays for neighbours
+            model = cls.from_arrays(method, data, settings, arrays)
+            if len(model.preprocessor):
+                return model
+        return super()._restore(method, data, settings, arrays)
+
     @cached_property
     def metric(self) -> DistanceMetric:
         return DistanceMetric.from_name(self.settings.metric, self.settings.p)
@@ -65,6 +79,8 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
         if isinstance(settings, RadiusSettings):
             k = 1
             radius = settings.radius
+            if radius is None:
+                radius = automatic_radius(self.training_points, self.metric)
         else:
             k = settings.k
             radius = None
@@ -74,12 +90,29 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
             radius,
             is_distance_weighted=settings.weights == "distance",
             match_tolerance=1e-13 * (extent or 1),
+            alpha=settings.alpha if self.classes else 0,
+        )
+
+    @cached_property
+    def _coded_distances(self) -> CodedDistances | None:
+        """Return the distances by look-up, or None unless they are quicker than written-out dimensions."""
+        preprocessor = self.preprocessor
+        n_terms = len(find_dense_dimensions(preprocessor)) + len(preprocessor.features)
+        speedup_without = _SEARCH_SPEEDUP if self._can_search else 1
+        if self.metric.is_cosine or n_terms * speedup_without > len(preprocessor):
+            return None
+        return CodedDistances.build(self.metric, preprocessor, self.data.x)
+
+    @property
+    def _can_search(self) -> bool:
+        return self.metric.name == "euclidean" and BruteForceSearch.is_worthwhile(
+            len(self.data), self.vote_rule
         )
 
     @cached_property
     def _search(self) -> BruteForceSearch | None:
         """Return the quick Euclidean search, or None if every row is to be measured exactly."""
-        if self.metric.name == "euclidean" and BruteForceSearch.is_worthwhile(len(self.data), self.vote_rule):
+        if self._can_search and not self._coded_distances:
             return BruteForceSearch.build(self.training_points)
         return None
 
@@ -90,12 +123,13 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
 
     def scores(self, x: FloatArray) -> FloatArray:
         """Return the shares of the vote as classes × cases, or in regression the predictions as 1 × cases."""
-        queries = self.preprocessor.transform(x)
+        rows: IntArray = np.arange(len(self.data))
         if self._search:
-            rows, distances = self._search.find_candidates(queries, self.vote_rule)
+            rows, distances = self._search.find_candidates(self.preprocessor.transform(x), self.vote_rule)
+        elif self._coded_distances:
+            distances = self._coded_distances.measure(x)
         else:
-            rows = np.arange(len(self.data))
-            distances = self.metric.pairwise(queries, self.training_points)
+            distances = self.metric.pairwise(self.preprocessor.transform(x), self.training_points)
         return self._scores_from_votes(self.vote_rule.weights(distances), rows)
 
     def _scores_from_votes(self, weights: FloatArray, rows: IntArray) -> FloatArray:
@@ -116,6 +150,7 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
             flat_indices = targets * n_cases + np.arange(n_cases)[:, None]
             votes = np.bincount(flat_indices.ravel(), weights.ravel(), n_classes * n_cases)
             votes = votes.reshape(n_classes, -1)
+        votes = votes + self.vote_rule.alpha
         return votes / votes.sum(axis=0)
 
     def _predict_from_scores(self, scores: FloatArray) -> NDArray[Any]:
@@ -214,7 +249,7 @@ class NeighboursModel(GraphMixin, LessonMixin, PreprocessedModel):
 
     def notes(self) -> list[Message]:
         settings = self.settings
-        notes = []
+        notes = super().notes()
         if isinstance(settings, KnnSettings) and settings.k > len(self.data):
             notes.append(message("There are only {n} training rows, so all of them vote.", n=len(self.data)))
         if isinstance(settings, KnnSettings) and settings.has_kd_tree and self.kd_tree is None:

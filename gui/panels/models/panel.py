@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QMenu, QScrollArea
 
 from engine.data.class_balance import count_classes, find_class_of_interest
 from engine.data.column import ColumnRole
+from engine.data.limits import MAX_CLASSES
 from engine.messages import _
 from engine.models.base import Method
 from engine.models.registry import FAMILIES, METHODS
-from engine.preprocessing.dataset import MAX_CLASSES
 from gui.panels.models.details import ModelDetails
 from gui.panels.models.model_list import ModelList
 from gui.panels.models.validation_combo_box import ValidationComboBox
@@ -86,7 +86,7 @@ class ModelsPanel(QScrollArea):
         session.selection.result_changed.connect(self._refresh)
 
     def _disable_unsuited_methods(self) -> None:
-        self._add_all.setEnabled(self._document.project.with_all_methods() != self._document.project)
+        self._add_all.setEnabled(bool(self._document.project.untried_methods()))
         for method, action in self._method_actions.items():
             error = method.data_error(self._document.table)
             action.setEnabled(error is None)
