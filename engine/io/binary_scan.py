@@ -12,7 +12,6 @@ from zipfile import ZipFile
 
 import numpy as np
 
-from engine.data.addresses import CellArea
 from engine.io.sheet import SheetMetadata
 from engine.io.stray_cells import is_sparse, mask_strays
 from engine.io.xlsx_scan import read_links
@@ -42,7 +41,6 @@ class _Xlsb(IntEnum):
     FORMULA_ERROR = 11
     COLUMNS = 60
     SHEET = 156
-    MERGED_CELLS = 176
 
 
 _XLS_CELLS = frozenset({0x06, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E})  # the records of one filled cell
@@ -162,9 +160,6 @@ def scan_xlsb(package: ZipFile, name: str, progress: Progress) -> tuple[io.Bytes
             first, last, flags = unpack_from("<II8xB", body)
             if flags & 1:
                 metadata.hidden_columns.append(range(first, last + 1))
-        elif record_type == _Xlsb.MERGED_CELLS:
-            top, bottom, left, right = unpack_from("<4I", body)
-            metadata.merged_ranges.append(CellArea(top, left, bottom, right))
     strays = filled.find_strays()
     if not strays:
         return None, metadata

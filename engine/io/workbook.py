@@ -54,6 +54,7 @@ class WorkbookReader:
         data = path.read_bytes()
         self._xlsx: ZipFile | None = None
         self._xlsb: ZipFile | None = None
+        self._is_ods = False  # calamine cannot give the merged cells of an .ods, so the scan does
         self._metadata: dict[str, SheetMetadata] = {}  # of an .ods or .xls, whose sheets are scanned at once
         xls_sheets: list[SheetMetadata] = []
         with self._explain_errors():
@@ -91,9 +92,8 @@ class WorkbookReader:
                     loaded.iter_rows(), lambda rows: row_progress(rows / (bottom + 1)), first_column=left
                 )
                 _restore_texts(columns, metadata, bottom + 1)
-            metadata.merged_ranges = metadata.merged_ranges or [
-                CellArea(*start, *end) for start, end in loaded.merged_cell_ranges or ()
-            ]
+            if not self._is_ods:
+                metadata.merged_ranges = [CellArea(*start, *end) for start, end in loaded.merged_cell_ranges]
         return RawSheet(dict(sorted(columns.items())), name, tuple(self.sheet_names), metadata)
 
     def _inspect_package(self, package: ZipFile, progress: Progress) -> None:
@@ -113,6 +113,7 @@ class WorkbookReader:
             )
         names = package.namelist()
         if "content.xml" in names:
+            self._is_ods = True
             if b"encryption-data" not in package.read("META-INF/manifest.xml"):
                 self._metadata = scan_ods(package, self._check_extent, progress)
         elif any(name.endswith("workbook.bin") for name in names):
@@ -124,9 +125,10 @@ class WorkbookReader:
         if self._xlsb is not None:
             copy, metadata = scan_xlsb(self._xlsb, name, progress)
             book = self._book if copy is None else CalamineWorkbook.from_filelike(copy)
-            return book.get_sheet_by_name(name), metadata
+            return book.get_sheet_by_name(name, load_merged_cells=True), metadata
         if self._xlsx is None:
-            return self._book.get_sheet_by_name(name), self._metadata.get(name, SheetMetadata())
+            loaded = self._book.get_sheet_by_name(name, load_merged_cells=not self._is_ods)
+            return loaded, self._metadata.get(name, SheetMetadata())
         scanner = XlsxSheetScanner(self._xlsx, name)
         book = self._book
         started = time.monotonic()
@@ -179,7 +181,7 @@ class WorkbookReader:
 
 def _load_in_background(book: CalamineWorkbook, name: str) -> Future[CalamineSheet]:
     pool = ThreadPoolExecutor(1)
-    loading = pool.submit(book.get_sheet_by_name, name)
+    loading = pool.submit(book.get_sheet_by_name, name, load_merged_cells=True)
     pool.shutdown(wait=False)  # so that cancelling need not wait for it
     return loading
 

@@ -175,6 +175,7 @@ def _is_report_correct(report: Path) -> bool:
     if not report.exists():
         return False
     with zipfile.ZipFile(report) as archive, CalamineWorkbook.from_path(report) as book:
-        cells = [cell for row in book.get_sheet_by_name(_("Working")).to_python() for cell in row]
+        working = book.get_sheet_by_name(_("Working"), load_merged_cells=False)
+        cells = [cell for row in working.to_python() for cell in row]
         has_gain = any(isinstance(cell, float) and round(cell, 3) == _GAIN_OF_OUTLOOK for cell in cells)
         return has_gain and any(name.endswith(".png") for name in archive.namelist())

@@ -17,7 +17,7 @@ def test_every_example_opens_trains_and_exports(user, language, tmp_path):
         user.window.exporter.write_report(report)
         user.wait()
         with CalamineWorkbook.from_path(report) as book:
-            summary = book.get_sheet_by_name(_("Summary")).to_python()
+            summary = book.get_sheet_by_name(_("Summary"), load_merged_cells=False).to_python()
         assert outcome.model.method.title.text() in summary[0][0]
         assert example.thumbnail.stat().st_size > 0
 
