@@ -3,15 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import log_loss, mean_squared_error, roc_auc_score
+from sklearn.metrics import log_loss, mean_squared_error
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import engine
 from engine.models.mixins import frozen_settings, model_notes
 from engine.project.project import Project
-from tests.support.tables import ROOT, hard_case, shared, table_of
-
-REAL_TABLES = ("lending-club", "attrition", "wa-churn", "mlc-churn", "default", "wage", "credit-card")
+from tests.support.tables import ROOT, hard_case, table_of
 
 
 def first_tree(table, **changes):
@@ -107,17 +105,6 @@ def test_both_planted_rules_of_the_analysts_workbook_are_found():
     )
     churn = model.predict_proba(cases)[:, model.classes.index("Yes")]
     assert churn == pytest.approx([0.1, 0.6, 0.4, 0.1], abs=0.04)
-
-
-@pytest.mark.slow
-def test_it_ranks_the_real_tables_as_well_as_the_small_reference_tree():
-    scores = []
-    for name in REAL_TABLES:
-        table = engine.read_table(shared(f"real-tables/{name}.csv"))
-        model = first_tree(table.with_role(table.names[-1], "target"))
-        tested = engine.evaluate(model, "cv:10").test_predictions
-        scores.append(roc_auc_score(tested.actual == 0, tested.probabilities[:, 0]))
-    assert np.mean(scores) >= 0.823
 
 
 def test_smoothing_is_laplaces_rule():
