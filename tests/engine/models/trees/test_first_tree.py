@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import engine
 from engine.models.mixins import frozen_settings, model_notes
 from engine.project.project import Project
-from tests.support.tables import ROOT, hard_case, table_of
+from tests.support.tables import ROOT, hard_case, shared, table_of
 
 
 def first_tree(table, **changes):
