@@ -71,7 +71,7 @@ TREE = {
     "log_base": [2, "e"],
     "ratio_denominator": ["split_info", "parent_entropy"],
     "threshold_by": ["gain", "criterion"],
-    "threshold_at": ["midpoint", "value"],
+    "threshold_at": ["midpoint", "rounded", "value"],
     "on_threshold": ["left", "right"],
     "reuse_numbers": BOOLEAN,
     "split_without_gain": BOOLEAN,

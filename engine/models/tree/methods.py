@@ -49,6 +49,7 @@ def _practical_values(table: Table) -> dict[str, object]:
         "leaf_smoothing": 2,  # with two classes, this is Laplace's rule
         "pruning": "best_size",
         "pruning_folds": 5,
+        "threshold_at": "rounded",
     }
 
 

@@ -9,6 +9,8 @@ from engine.models.tree.settings import TreeSettings
 from engine.preprocessing.schema import Feature
 
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])
+ROUNDED_DIGITS = 5  # the significant digits of a rounded threshold, where these are enough
+_MAX_DIGITS = 15
 _TIME_UNITS = (1, 60, SECONDS_PER_DAY)  # in seconds, from the finest to the coarsest
 _COARSEST_TIME_UNITS = {ColumnKind.DATE: SECONDS_PER_DAY, ColumnKind.TIME: 60}
 
@@ -26,6 +28,8 @@ def thresholds_between(
     `time_units` gives the `coarsest_time_unit` of each pair's feature.
     """
     halfway = midpoints(below, above)
+    if settings.threshold_at == "rounded":
+        halfway = np.where(time_units == 0, _shorten(halfway, below, above), halfway)
     is_strict = settings.on_threshold != "left"
     if is_strict:
         halfway = np.where(halfway == below, above, halfway)
@@ -85,7 +89,21 @@ def value_tolerance(feature: Feature, settings: TreeSettings) -> float:
 def midpoints(below: FloatArray, above: FloatArray) -> FloatArray:
     """Return the points halfway between, as a person would write them: 1.65, not 1.6500000000000001."""
     halfway = below / 2 + above / 2
-    decimals = 14 - np.floor(np.log10(np.maximum(np.abs(halfway), 1e-300)))
-    rounded = round_to_decimals(halfway, decimals)
+    rounded = round_to_decimals(halfway, _MAX_DIGITS - _whole_digits(halfway))
     rounded = np.where((below < rounded) & (rounded < above), rounded, halfway)
     return np.where(rounded < above, rounded, below)
+
+
+def _shorten(halfway: FloatArray, below: FloatArray, above: FloatArray) -> FloatArray:
+    """Round each midpoint to the fewest digits, from `ROUNDED_DIGITS` up, that keep it between its bounds."""
+    whole_digits = _whole_digits(halfway)
+    shortest = halfway
+    for digits in range(_MAX_DIGITS - 1, ROUNDED_DIGITS - 1, -1):
+        rounded = round_to_decimals(halfway, np.maximum(digits - whole_digits, 0))
+        shortest = np.where((below < rounded) & (rounded < above), rounded, shortest)
+    return shortest
+
+
+def _whole_digits(values: FloatArray) -> FloatArray:
+    """Return how many digits stand before the decimal point: 3 for 120.5, and −1 for 0.05."""
+    return np.floor(np.log10(np.maximum(np.abs(values), 1e-300))) + 1

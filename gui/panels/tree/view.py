@@ -14,7 +14,7 @@ from gui.panels.tree.zoomable_view import ZoomableView
 from gui.theme.appearance import current_theme
 from gui.widgets.factories import plain_tooltip
 
-_MIN_READABLE_ZOOM = 0.55
+_MIN_READABLE_ZOOM = 0.7
 _COMFORTABLE_ZOOM = 0.8
 _MAX_NODES_REVEALED_FOR_A_ROW = 60
 _LEVELS_ALWAYS_EXPANDED = 4

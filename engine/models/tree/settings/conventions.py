@@ -97,8 +97,14 @@ class ConventionSettings(Settings):
         "midpoint",
         _choice(
             message("Thresholds lie"),
-            message("Whether a threshold is halfway between two values, or moved to a value in the table."),
-            {"midpoint": message("Halfway"), "value": message("At a data value")},
+            message(
+                "Whether a threshold is halfway between two values, rounded, or at a value in the table."
+            ),
+            {
+                "midpoint": message("Halfway"),
+                "rounded": message("About halfway"),
+                "value": message("At a data value"),
+            },
         ),
     )
     on_threshold: str = setting(

@@ -12,7 +12,12 @@ from engine.models.tree.search.subsets import MAX_EXHAUSTIVE_CATEGORIES
 from engine.models.tree.split import SplitKind
 from engine.models.tree.steps.formulas import GroupCalculation, SplitCalculation
 from engine.models.tree.steps.node_calculation import NodeCalculation
-from engine.models.tree.thresholds import coarsest_time_unit, thresholds_between, value_tolerance
+from engine.models.tree.thresholds import (
+    ROUNDED_DIGITS,
+    coarsest_time_unit,
+    thresholds_between,
+    value_tolerance,
+)
 from engine.working.chart import Chart, Series
 from engine.working.conditions import Condition, Relation
 from engine.working.step import ClassCountsCell, Formula, Heading, StepBlock, StepCell, StepTable
@@ -132,6 +137,15 @@ def _explain_search(candidate: CandidateFeature) -> list[Message]:
                 "A threshold is tried halfway between each two neighbouring values of “{column}”, "
                 "and rounded to whole days, minutes or seconds, as they are.",
                 column=name,
+            )
+        ]
+    if candidate.feature.is_numeric and settings.threshold_at == "rounded":
+        return [
+            message(
+                "A threshold is tried halfway between each two neighbouring values of “{column}”, "
+                "and rounded to {n} digits, or to as many more as keep it between them.",
+                column=name,
+                n=ROUNDED_DIGITS,
             )
         ]
     if candidate.feature.is_numeric:

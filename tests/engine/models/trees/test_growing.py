@@ -103,6 +103,24 @@ def test_where_a_threshold_lies(settings, threshold, answers):
     assert "".join(model.predict(table_of(x=[2.5, 3, 3.5], y=list("aab")))) == answers
 
 
+@pytest.mark.parametrize(
+    ("below", "above", "threshold"),
+    [
+        (1472.7312345678, 1473.2517879191, 1473),
+        (-0.0123456789, -0.0121234567, -0.012235),
+        (1.00000011, 1.00000032, 1.0000002),
+        (12345678.1234, 12345680.5678, 12345679),
+        (123456, 123457, 123456.5),
+        (1.6, 1.7, 1.65),
+    ],
+)
+def test_a_rounded_threshold_is_short_and_still_parts_the_values(below, above, threshold):
+    table = table_of(x=[below, above], y=list("ab"))
+    model = engine.train(table, "cart", settings={"threshold_at": "rounded"})
+    assert model.to_json()["nodes"][0]["split"]["threshold"] == threshold
+    assert "".join(model.predict(table)) == "ab"
+
+
 def test_a_number_column_can_be_used_up():
     table = table_of(x=[1, 2, 3, 4, 5, 6], y=list("aabbaa"))
     assert (leaves_of(table, "id3"), leaves_of(table, "id3", reuse_numbers=False)) == (3, 2)
