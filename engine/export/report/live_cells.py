@@ -31,6 +31,10 @@ class _TooLargeError(Exception):
     """A list does not fit on the sheet."""
 
 
+class _NoDataSheetError(Exception):
+    """A formula would count rows that the workbook does not hold for this model."""
+
+
 class LiveCells:
     """Gives results their cells and formulas. It is the `CellResolver` of a sheet of working.
 
@@ -163,7 +167,8 @@ class LiveCells:
 
     @property
     def _data(self) -> DataSheet:
-        assert self._source is not None
+        if self._source is None:
+            raise _NoDataSheetError
         return self._source
 
     def result_address(self, result: Result) -> str:
@@ -202,7 +207,10 @@ class LiveCells:
             self._counts_left -= 1
         if isinstance(result.expr, Number):
             return result.value
-        return self.formula_or_value(partial(excel_formula, result.expr, self), result.value)
+        try:
+            return self.formula_or_value(partial(excel_formula, result.expr, self), result.value)
+        except _NoDataSheetError:
+            return result.value
 
     def add_margin_cell(self, label: str) -> tuple[int, int]:
         """Start a labelled row in the margin, and return the row and column of the cell after the label."""
