@@ -38,7 +38,8 @@ class _OneHotBlock:
         lookup[preprocessor.category_codes[dimensions]] = np.arange(size)
         lookup[[*feature.unused_codes, -1]] = size + 1
         codes = lookup[np.fmax(values, -1).astype(np.intp)]
-        return cls(dimensions, codes, preprocessor.fill_values[dimensions])
+        # A product with a strided view is summed in another order, so a reopened model's would differ.
+        return cls(dimensions, codes, np.ascontiguousarray(preprocessor.fill_values[dimensions]))
 
     def combine(self, weights: FloatArray) -> FloatArray:
         own = weights[:, self.dimensions]
