@@ -12,6 +12,7 @@ from engine.errors import DataError
 from engine.messages import counted, message
 from engine.models.base import Model
 from engine.models.mixins import rows_before_validation, tree_diagram, validation_rows
+from engine.models.settings import Settings
 from engine.preprocessing.dataset import Dataset, build_dataset
 from engine.preprocessing.holdout import Holdout
 from engine.progress import Progress, ignore_progress
@@ -82,6 +83,19 @@ class _VariantGenerator:
         return data.table.take(rows)
 
     @cached_property
+    def _settings(self) -> Settings:
+        """The model's settings, with the defaults in place of those that it got for its table's size."""
+        model = self._model
+        defaults = model.method.defaults
+        initial = model.method.initial_settings(model.data.table)
+        untouched = {
+            name: getattr(defaults, name)
+            for name in model.method.practical_values(model.data.table)
+            if getattr(model.settings, name) == getattr(initial, name)
+        }
+        return model.settings.with_values(untouched)
+
+    @cached_property
     def _used_rows(self) -> IntArray:
         """The distinct rows that the model was trained, validated or tested on."""
         return np.union1d(rows_before_validation(self._model), self._model.data.test_rows)
@@ -105,7 +119,7 @@ class _VariantGenerator:
         try:
             seed = int(self.rng.integers(2**31))
             dataset = build_dataset(table, split_column=data.split_column, seed=seed, holdout=holdout)
-            fitted = model.method.fit(dataset, model.settings)
+            fitted = model.method.fit(dataset, self._settings)
             if len(fitted.classes) < min(len(model.classes), 3) or not _has_suitable_tree(fitted, previous):
                 return None
             if self.exercise.lesson.initial_stage is not None and not _is_partly_pruned(fitted):

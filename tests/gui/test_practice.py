@@ -240,7 +240,6 @@ def test_a_large_table_is_practised_on_a_small_one_until_another_is_opened(user)
     user.click("Votes in Congress")
     user.click("Practise")
     user.click("Practise on a small table")
-    user.pick("Topic", "Growing a tree")
     assert "Node 1: count the rows" in says(user)
     assert len(user.table("The exercise’s table")) == 16
     user.choose("Play tennis?")
