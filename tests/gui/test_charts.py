@@ -46,6 +46,7 @@ def offers_reset(view):
 
 @pytest.fixture
 def gain_curve(iris):
+    iris.pick("Preset", "Textbook")
     for _ in range(3):
         iris.click("Next step")
     view = iris.find(ChartView, "Gain at each threshold of “petal_length”")

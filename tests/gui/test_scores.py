@@ -140,6 +140,8 @@ def test_a_sheet_is_predicted_into_a_copy_and_another_is_tested_on(user, tmp_pat
 @pytest.mark.slow
 def test_from_a_file_to_a_report_with_errors_before_and_after_pruning(user, tmp_path, name, trained, tested):
     user.open(shared(f"datasets/{name}.csv"))
+    user.pick("Preset", "Textbook")
+    user.pick("Pruning", "Cost-complexity")
     user.pick("Test on", "Other sizes, or the seed…")
     user.pick("Way", "Rows held out at random")
     user.fill_in("Rows held out", tested)

@@ -55,7 +55,7 @@ def test_a_tree_of_thousands_of_nodes_opens_on_its_top_levels(user, tmp_path):
         )
     )
     user.pick("Test on", "Training rows")
-    user.pick("Pruning", "None")
+    user.pick("Preset", "Textbook")
     assert len(user.tree.drawing.diagram.parent) > 2000
     shown = len(user.nodes())
     assert shown < 30

@@ -53,6 +53,8 @@ def test_nodes_can_show_the_test_rows(exercise):
 
 @pytest.mark.slow
 def test_the_slider_goes_through_the_sequence_and_a_tree_can_be_taken(iris):
+    iris.pick("Preset", "Textbook")
+    iris.pick("Pruning", "Cost-complexity")
     iris.show_tab("Pruning")
     slider = iris.find(QSlider, "Tree of the sequence")
     iris.drag(
@@ -162,7 +164,7 @@ def test_the_tree_is_exported_with_its_words_as_text(user, tmp_path):
 
 @pytest.mark.slow
 def test_a_tree_of_1499_levels_is_drawn_and_exported(user, tmp_path):
-    project = Project(hard_case("deep-tree"), scheme=TRAINING_ROWS_SCHEME).with_model("cart")
+    project = Project(hard_case("deep-tree"), scheme=TRAINING_ROWS_SCHEME).with_textbook_model("cart")
     engine.save_project(FittedProject(project, {}), tmp_path / "deep.chalktree")
     user.open(tmp_path / "deep.chalktree")
     assert "Depth: 1,499" in user.reads()

@@ -89,7 +89,7 @@ def test_a_report_of_two_models_has_legal_sheets_and_native_charts(books):
     assert len(names) == len({name.lower() for name in names}) == 12
     assert all(len(name) <= 31 and not set(name) & set("[]:*?/\\") for name in names)
     with zipfile.ZipFile(path) as package:
-        assert sum("charts/chart" in name for name in package.namelist()) == 2
+        assert sum("charts/chart" in name for name in package.namelist()) == 3  # ROC, PR, calibration
 
 
 def test_an_undefined_score_is_called_so(books):

@@ -52,7 +52,7 @@ def pair(tmp_path_factory):
 
 
 def fit(table, method, settings, scheme="training"):
-    project = Project(table, scheme=ValidationScheme.parse(scheme)).with_model(method, **settings)
+    project = Project(table, scheme=ValidationScheme.parse(scheme)).with_textbook_model(method, **settings)
     return project.fit(project.specs[0])
 
 
