@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import engine
 from tests.support.tables import FAULTS, write_csv
 
 
@@ -22,6 +23,18 @@ def test_the_first_tree_is_about_the_rarer_class_until_another_is_chosen(loans):
     assert "no better than guessing" not in loans.reads()
     loans.pick("Look for", "paid")
     assert "70% paid" in loans.card(2)
+
+
+def test_boosting_follows_the_class_of_interest_and_is_saved_with_it(loans, tmp_path):
+    loans.choose("Gradient boosting", under="Add model")
+    assert "log-odds of “default”" in loans.window.session.selection.model.explain().text()
+    loans.pick("Look for", "paid")
+    loans.choose("Save")
+    loans.name_file(tmp_path / "loans.chalktree")
+    model = engine.load_project(tmp_path / "loans.chalktree").models[1]
+    assert "log-odds of “paid”" in model.explain().text()
+    probabilities = model.predict_proba(model.data.table)
+    assert probabilities[:, model.classes.index("paid")].mean() == pytest.approx(0.9, abs=0.02)
 
 
 def test_calibration_shows_its_working(loans):

@@ -118,8 +118,10 @@ def _log_shares(targets: FloatArray) -> FloatArray:
 
 
 def choose_loss(data: Dataset) -> Loss:
-    """Return the loss for the target. Of two classes, the score is about the rarer, or else the first."""
+    """Return the loss for the target. Of two classes, the score is about that of interest, or the rarer."""
     n_classes = len(data.schema.classes)
+    if n_classes == 2 and data.class_of_interest:
+        return BinaryLogLoss(data.schema.classes.index(data.class_of_interest))
     if n_classes == 2:
         return BinaryLogLoss(int(np.bincount(data.y, minlength=2).argmin()))
     return MultinomialLogLoss(n_classes) if n_classes else SquaredError()
