@@ -135,3 +135,15 @@ def test_weights_flag_more_churners_but_expect_the_real_number(method, settings)
     real = (new.churn == "yes").sum()
     assert model.predict_proba(new)[:, model.classes.index("yes")].sum() == pytest.approx(real, rel=0.1)
     assert (model.predict(new) == "yes").sum() > real
+
+
+def test_one_split_parts_the_risky_towns_from_the_others_beside_a_column_of_noise():
+    random = np.random.default_rng(0)
+    towns = random.integers(60, size=3000)
+    is_risky = towns % 3 == 0
+    churn = np.where(random.random(3000) < np.where(is_risky, 0.8, 0.05), "yes", "no")
+    ages = random.integers(18, 80, 3000).tolist()
+    table = table_of(city=[f"Town {town}" for town in towns], age=ages, churn=churn.tolist())
+    model = first_tree(table)
+    assert model.to_json()["leaves"] <= 4
+    assert np.array_equal(model.predict(table) == "yes", is_risky)
