@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 
+from engine.data.class_balance import count_classes
 from engine.data.row_counts import kept_rows
 from engine.data.table import Table
 from engine.messages import Message, message
@@ -32,13 +33,19 @@ from engine.preprocessing.schema import SUPERVISED_TASKS, Task
 
 _MIN_PRACTICAL_SAMPLE_SIZE = 1000  # rows for each tree
 _SAMPLE_SIZE_EXPONENT = 0.8  # larger samples make deeper trees, so they grow more slowly than the table
+_MAX_RARE_SHARE = 1 / 3
+_MIN_LEAF_ROWS = 5
 
 
 def _practical_voting_values(table: Table) -> dict[str, object]:
-    """Return a smaller sample for each tree of a large table. It ranks rows as well, in far less time."""
+    """Return a smaller sample for each tree of a large table, and larger leaves if a class is rare."""
     n_rows = len(kept_rows(table))
     sample_size = max(_MIN_PRACTICAL_SAMPLE_SIZE, n_rows**_SAMPLE_SIZE_EXPONENT)
-    return {"sample_share": min(round(sample_size / n_rows, 2), 1)}
+    values: dict[str, object] = {"sample_share": min(round(sample_size / n_rows, 2), 1)}
+    class_sizes = count_classes(table).values()
+    if len(class_sizes) == 2 and min(class_sizes) < _MAX_RARE_SHARE * sum(class_sizes):
+        values["min_samples_leaf"] = _MIN_LEAF_ROWS  # pure leaves give many rows a probability of 0
+    return values
 
 
 def _estimate_seconds(data: Dataset, settings: ForestSettings) -> float:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import log_loss, roc_auc_score
 
 import engine
 from engine.project.project import Project
@@ -44,3 +44,10 @@ def test_the_first_tree_ranks_as_well_as_the_small_reference_tree():
 
 def test_gradient_boosting_ranks_as_well_as_lightgbm():
     assert mean_auc(lambda table: engine.train(table, "gradient-boosting")) >= LIGHTGBM_AUC - 0.005
+
+
+def test_a_forest_added_for_a_rare_class_has_a_lower_log_loss_than_the_guess():
+    project = Project(engine.read_table(shared("real-tables/default.csv"))).with_model("random-forest")
+    tested = engine.evaluate(project.fit(project.specs[0]), "cv:5").test_predictions
+    shares = np.tile(np.bincount(tested.actual) / len(tested), (len(tested), 1))
+    assert log_loss(tested.actual, tested.probabilities) < log_loss(tested.actual, shares)
