@@ -46,7 +46,7 @@ class ColumnKind(StrEnum):
         whole_part = text.partition(".")[0]
         is_serial_date = len(whole_part) == 5 and whole_part.isdecimal()  # such as 45292
         if self is ColumnKind.DATE and not is_serial_date:
-            return parse_format.parse_date(text)
+            return parse_format.parse_date_or_month(text)
         return parse_format.parse_number(text)
 
 

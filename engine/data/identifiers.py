@@ -26,6 +26,7 @@ _PERSON_ID_NAME = re.compile(
 # It may instead name a category by its code, as "product id" does.
 _ID_NAME = re.compile(
     r"id|no|nr|#|index|row|key|uid|uuid|guid|ssn|e ?mail|(tele)?phone|(full |first |last )?name|surname"
+    r"|company|firm|msisdn|imei"
     rf"|.+ (id|no|uuid)|id .+|(.+ )?({_THING}) ?(id|no|nr|num|number|#)|(?!subject$)({_PERSON})"
     rf"|{_CHINESE_PERSON}|.*(序号|编号|单号|手机号|手机号码|流水号|电话|姓名)|.*[^a-z]id"
 )

@@ -46,6 +46,14 @@ _UNAMBIGUOUS_DATES = [
         rf"{_MONTH_NAME} {_DAY},? {_YEAR}",
     )
 ]
+_MONTH_PATTERNS = [
+    re.compile(pattern)
+    for pattern in (
+        r"(?P<year>\d{4})[-/年] ?(?P<month>\d{1,2})月?",
+        r"(?P<month>\d{1,2})[-/](?P<year>\d{4})",
+        rf"{_MONTH_NAME},?[- ](?P<year>\d{{4}})",
+    )
+]
 YEAR_LAST_DATE_PATTERN = re.compile(
     r"(?P<first>\d{1,2})([-/.])(?P<next>\d{1,2})\2(?P<year>\d{4}|(?<=/)\d\d)" + _TIME_OF_DAY
 )
@@ -131,6 +139,13 @@ class ParseFormat:
         except ValueError:
             return math.nan
         return (moment - EXCEL_EPOCH) / timedelta(days=1)
+
+    def parse_date_or_month(self, text: str) -> float:
+        """Return what `parse_date` does, or else the first day of a month such as 2024-01 or Jan 2024."""
+        matches = (pattern.fullmatch(normalise_text(text)) for pattern in _MONTH_PATTERNS)
+        if parts := next(filter(None, matches), None):
+            text = f"{parts['year']}-{_month_number(parts['month'])}-1"
+        return self.parse_date(text)
 
     def parse_time(self, text: str) -> float:
         """Return the time of day or the duration in `text` as a part of a day, or NaN."""

@@ -18,7 +18,7 @@ from engine.evaluation.drift import find_drift_notes
 from engine.evaluation.folds import Folds, full_training_data
 from engine.evaluation.held_out import HeldOutPredictions
 from engine.evaluation.leaks import find_leak_warning
-from engine.evaluation.metrics import ACCURACY, R_SQUARED, ROC_AUC, Metric, choose_lead_metric
+from engine.evaluation.metrics import ACCURACY, R_SQUARED, Metric, choose_lead_metric
 from engine.evaluation.model_selection import describe_tuning, retune
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.evaluation.score_warnings import find_fold_notes, find_group_notes, find_score_warnings
@@ -260,7 +260,7 @@ def evaluate(
 
 def _choose_metric_for_test(training_table: Table, predictions: HeldOutPredictions) -> Metric:
     metric = choose_lead_metric(training_table)
-    has_nothing_to_rank = metric is ROC_AUC and not np.ptp(predictions.actual)
+    has_nothing_to_rank = metric.is_auc and not np.ptp(predictions.actual)
     return ACCURACY if has_nothing_to_rank else metric
 
 

@@ -1,13 +1,13 @@
 """The metrics that can sum up a test, and which of them leads for a table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
 from engine.arrays import FloatArray
-from engine.data.class_balance import has_uneven_classes
+from engine.data.class_balance import count_classes, has_uneven_classes
 from engine.data.row_counts import is_homework
 from engine.data.table import Table
 from engine.evaluation.curves import mann_whitney_u, placement_values
@@ -30,6 +30,10 @@ class Metric:
     # Returns each entry's part in the score's deviation from its expected value. The parts add up to 0.
     influences: Callable[[HeldOutPredictions], FloatArray]
     format_score: Callable[[float], str]
+
+    @property
+    def is_auc(self) -> bool:
+        return self.key == ROC_AUC.key
 
 
 def _centred(values: FloatArray) -> FloatArray:
@@ -106,6 +110,15 @@ ROC_AUC = Metric(
     _auc_influences,
     _format_decimals,
 )
+_MEAN_ROC_AUC = replace(
+    ROC_AUC,
+    title=message("Mean AUC"),
+    training_title=message("Mean AUC on the training rows"),
+    description=message(
+        "The classes are uneven, so the mean of their AUCs leads. A class’s AUC is the chance that the model "
+        "ranks a row of it above a row of another: 0.5 is guessing, and 1 is perfect."
+    ),
+)
 R_SQUARED = Metric(
     "r2",
     message("R²"),
@@ -124,4 +137,6 @@ def choose_lead_metric(table: Table) -> Metric:
     """Return the metric by which the table's models are listed, compared, tuned and warned about."""
     if infer_task(table) is Task.REGRESSION:
         return R_SQUARED
-    return ROC_AUC if has_uneven_classes(table) and not is_homework(table) else ACCURACY
+    if is_homework(table) or not has_uneven_classes(table):
+        return ACCURACY
+    return ROC_AUC if len(count_classes(table)) == 2 else _MEAN_ROC_AUC

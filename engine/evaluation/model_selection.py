@@ -9,7 +9,7 @@ from engine.arrays import FloatArray
 from engine.errors import DataError
 from engine.evaluation.folds import Fold, Folds, full_training_data, max_fit_threads
 from engine.evaluation.held_out import HeldOutPredictions
-from engine.evaluation.metrics import ROC_AUC, Metric, choose_lead_metric
+from engine.evaluation.metrics import Metric, choose_lead_metric
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.messages import ItemList, Message, counted, format_argument, message, quote_names
 from engine.models.base import Model
@@ -125,7 +125,7 @@ def compute_validation_curve(model: Model, name: str, progress: Progress) -> Val
 def _compute_oob_errors(model: Model, candidates: list[Settings], progress: Progress) -> FloatArray | None:
     """Return the out-of-bag error of each candidate, or None unless the model and all of them have one."""
     # A whole group is seldom out of bag, so its error would rest on too few trees.
-    if choose_lead_metric(model.data.table) is ROC_AUC or model.data.groups is not None:
+    if choose_lead_metric(model.data.table).is_auc or model.data.groups is not None:
         return None
     if oob_error(model, sub_progress(progress, 0, 0)) is None:
         return None
@@ -138,7 +138,7 @@ def _compute_oob_errors(model: Model, candidates: list[Settings], progress: Prog
 
 
 def _error_title(model: Model) -> Message:
-    if choose_lead_metric(model.data.table) is ROC_AUC:
+    if choose_lead_metric(model.data.table).is_auc:
         return message("1 − AUC")
     return message("Error rate") if model.classes else message("RMSE")
 

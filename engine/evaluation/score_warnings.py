@@ -22,6 +22,15 @@ _OVERFIT_MARGIN = 0.15  # the margin by which the training score may exceed the 
 
 def find_score_warnings(evaluation: "Evaluation", model: Model) -> Iterator[Message]:
     """Yield a warning for a lead score that is not clearly above the baseline, and one for overfitting."""
+    predictions = evaluation.test_predictions
+    is_small = is_homework(model.data.table)
+    if predictions.labels and not np.ptp(predictions.actual) and not is_small:
+        yield message(
+            "Every tested row is “{name}”, so the score cannot say whether the model tells the classes "
+            "apart. Test on other rows.",
+            name=predictions.labels[predictions.actual[0]],
+        )
+        return
     metric = evaluation.lead_metric
     placeholders = {
         "score": metric.format_score(evaluation.lead_score),
@@ -29,19 +38,21 @@ def find_score_warnings(evaluation: "Evaluation", model: Model) -> Iterator[Mess
         "guess": metric.format_score(evaluation.lead_baseline),
     }
     advantage = PairedDifference.compute(
-        metric, evaluation.test_predictions, evaluation.baseline_predictions, evaluation.clusters
+        metric, predictions, evaluation.baseline_predictions, evaluation.clusters
     )
     if advantage.value <= 1e-9:
         yield message(
             "The model is no better than guessing: it scores {score}, and the guess {guess}.", **placeholders
         )
-    elif not advantage.is_significant and not is_homework(model.data.table):
+    elif not advantage.is_significant and not is_small:
         yield message(
             "The model may be no better than guessing: its {score} is within chance of the guess’s {guess}.",
             **placeholders,
         )
     is_overfit_by_design = model.ensemble is not None and model.ensemble.memorises_training_rows
-    if evaluation.lead_training_score - evaluation.lead_score > _OVERFIT_MARGIN and not is_overfit_by_design:
+    has_learnt = evaluation.lead_training_score > metric.score(evaluation.baseline_training_predictions)
+    score_drop = evaluation.lead_training_score - evaluation.lead_score
+    if has_learnt and score_drop > _OVERFIT_MARGIN and not is_overfit_by_design:
         yield message(
             "The model is overfitted: it scores {training} on its training rows, but {score} on others.",
             **placeholders,
@@ -89,10 +100,10 @@ def find_group_notes(model: Model, scheme: ValidationScheme, test_rows: IntArray
                 shared_count,
             )
     elif scheme.refits or scheme.kind is ValidationKind.HOLDOUT:
-        if groups.identifier:
+        for name in groups.identifiers:
             yield message(
                 "Rows with the same “{name}” are tested together, by a model that has seen none of them.",
-                name=groups.identifier,
+                name=name,
             )
         if groups.copy_count:
             yield message(

@@ -92,13 +92,12 @@ def find_class_index(evaluation: Evaluation, name: str | None) -> int | None:
 def _build_column(
     score: ScoreDefinition, evaluations: list[Evaluation], positive_class: str | None
 ) -> list[ScoreCell]:
-    """Return one score of every evaluation. The best is highlighted, unless all are equal."""
+    """Return one score of every evaluation. The best is highlighted, unless no other differs."""
     values = [
         score.compute(evaluation, find_class_index(evaluation, positive_class)) for evaluation in evaluations
     ]
     defined = [round(value, 12) for value in values if value is not None]
-    values_differ = len(set(defined)) > 1 or None in values
-    best = score.pick_best(defined) if score.pick_best and defined and values_differ else None
+    best = score.pick_best(defined) if score.pick_best and len(set(defined)) > 1 else None
     return [
         ScoreCell(value, score.style_name, is_best=value is not None and round(value, 12) == best)
         for value in values

@@ -18,6 +18,7 @@ from engine.data.table import Table
 
 _MIN_REPEATED_SHARE = 0.02  # fewer repeats than this cannot flatter a score much
 _MIN_INFERRED_GROUPS = 20  # fewer are categories, and would not fill the folds
+_MAX_CHAINED_SHARE = 0.1  # of the rows; a larger group would not fit in one of ten folds
 _MIN_CATEGORY_INPUTS = 8  # fewer inputs than this, none of them a number, repeat themselves naturally
 _TIMES_CHANCE = 10  # by which the pairs of equal rows must outnumber those that chance gives
 
@@ -27,7 +28,7 @@ class RowGroups:
     """The group of each row of a table, and the reasons for the grouping."""
 
     codes: IntArray  # for each row of the table, the index of the first counted row of its group
-    identifier: str | None  # the column whose repeated values make groups
+    identifiers: tuple[str, ...]  # the columns whose repeated values make groups
     copy_count: int  # how many rows repeat the inputs of an earlier one, where that is no chance
 
 
@@ -43,14 +44,12 @@ def find_row_groups(table: Table) -> RowGroups | None:
 
 def _compute_row_groups(table: Table) -> RowGroups | None:
     rows = counted_rows(table, ~table.target.is_missing if table.target else True)
-    identifier = table.group_column
+    identifiers = [table.group_column] if table.group_column else []
     copy_keys = None
     if len(rows) > MAX_HOMEWORK_ROWS:
-        identifier = identifier or _find_repeating_identifier(table, rows)
+        identifiers = identifiers or _find_repeating_identifiers(table, rows)
         copy_keys = _find_copies(table.columns_with_role(ColumnRole.INPUT), rows)
-    groupings = []
-    if identifier:
-        groupings.append(_identifier_codes(identifier, rows))
+    groupings = [_identifier_codes(column, rows) for column in identifiers]
     if copy_keys is not None:
         groupings.append(np.unique(copy_keys, return_inverse=True)[1])
     if not groupings:
@@ -58,7 +57,7 @@ def _compute_row_groups(table: Table) -> RowGroups | None:
     codes = np.arange(len(table))
     codes[rows] = rows[_connected_components(groupings)]
     copy_count = 0 if copy_keys is None else len(rows) - len(np.unique(copy_keys))
-    return RowGroups(codes, identifier.name if identifier else None, copy_count)
+    return RowGroups(codes, tuple(column.name for column in identifiers), copy_count)
 
 
 def _identifier_codes(column: Column, rows: IntArray) -> IntArray:
@@ -67,8 +66,11 @@ def _identifier_codes(column: Column, rows: IntArray) -> IntArray:
     return np.unique(np.where(column.is_missing[rows], -1 - rows, codes), return_inverse=True)[1]
 
 
-def _find_repeating_identifier(table: Table, rows: IntArray) -> Column | None:
-    """Return the identifier that repeats. Of several it is the finest: the customer, and not the shop."""
+def _find_repeating_identifiers(table: Table, rows: IntArray) -> list[Column]:
+    """Return the identifiers that repeat, the finest first, except those that would chain most rows together.
+
+    A customer's household is among them, but not the products, each of which many customers buy.
+    """
     distinct_rows = np.unique(rows)
     unmarked_roles = (ColumnRole.INPUT, ColumnRole.IGNORED)
     group_counts = {
@@ -80,7 +82,13 @@ def _find_repeating_identifier(table: Table, rows: IntArray) -> Column | None:
     repeating = [
         column for column, count in group_counts.items() if _MIN_INFERRED_GROUPS <= count <= max_groups
     ]
-    return max(repeating, key=group_counts.__getitem__, default=None)
+    chosen: list[Column] = []
+    for column in sorted(repeating, key=group_counts.__getitem__, reverse=True):
+        groupings = [_identifier_codes(identifier, distinct_rows) for identifier in (*chosen, column)]
+        largest_group = np.bincount(_connected_components(groupings)).max()
+        if not chosen or largest_group <= _MAX_CHAINED_SHARE * len(distinct_rows):
+            chosen.append(column)
+    return chosen
 
 
 def _find_copies(inputs: list[Column], rows: IntArray) -> NDArray[np.uint64] | None:

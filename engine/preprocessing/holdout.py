@@ -45,6 +45,11 @@ def _latest_rows(column: Column, rows: IntArray, size: float) -> IntArray:
             message("Change its kind to Date or Number, or put its categories in order."),
         )
     rows = rows[~column.is_missing[rows]]
+    if not len(rows):
+        raise DataError(
+            message("No cell of “{name}” can be read as a date or a number.", name=column.name),
+            message("Choose another column, or another way to test."),
+        )
     times = column.values[rows]
     if column.is_ordinal:
         rank_by_name = {name: rank for rank, name in enumerate(column.categories)}

@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.errors import DataError
-from engine.evaluation.metrics import ROC_AUC
 from engine.messages import _, message
 from engine.models.base import Preset
 from engine.preprocessing.schema import Task, infer_task
@@ -132,8 +131,8 @@ def _summarise(result: TrainingResult) -> str:
     summary = result.model.summary() if result.model else []
     sizes = [_("{label}: {value}", label=name, value=value) for name, value in summary]
     score = evaluation.lead_metric.format_score(evaluation.lead_training_score) if evaluation else "…"
-    if evaluation and evaluation.lead_metric is ROC_AUC:
-        score = f"{ROC_AUC.title} {score}"
+    if evaluation and evaluation.lead_metric.is_auc:
+        score = f"{evaluation.lead_metric.title} {score}"
     lines = ["    ".join(sizes[:2]), *sizes[2:]] if sizes else []
     if not result.is_unsupervised:
         lines.append(_("On the training rows: {score}", score=score))

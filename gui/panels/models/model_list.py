@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from engine.evaluation.evaluation import no_target_error
-from engine.evaluation.metrics import ACCURACY, ROC_AUC, choose_lead_metric
+from engine.evaluation.metrics import ACCURACY, choose_lead_metric
 from engine.messages import _
 from gui.state.results import TrainingResult
 from gui.state.session import Session
@@ -58,7 +58,7 @@ class ModelList(QTreeWidget):
         metric = evaluation.lead_metric if evaluation else choose_lead_metric(project.table)
         self.headerItem().setText(_LEAD_COLUMN, metric.title.text())
         self.headerItem().setToolTip(_LEAD_COLUMN, plain_tooltip(metric.description.text()))
-        self.setColumnHidden(_ACCURACY_COLUMN, metric is not ROC_AUC)
+        self.setColumnHidden(_ACCURACY_COLUMN, not metric.is_auc)
         self._baseline.setText(0, metric.baseline_title.text())
         for index, spec in enumerate(project.specs):
             result = self._session.results.result_for(spec.id)

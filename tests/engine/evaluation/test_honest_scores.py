@@ -1,5 +1,6 @@
 """No way to test lets the tested rows help the model."""
 
+import calendar
 import json
 
 import numpy as np
@@ -108,3 +109,33 @@ def test_shuffled_targets_score_as_guesses_do(method):
     scores = [engine.evaluate(engine.train(noise(200, seed), method), "cv:5").accuracy for seed in range(5)]
     # Chance gives 50% with a standard error of 1.6 points.
     assert np.mean(scores) < 0.54
+
+
+@pytest.mark.parametrize("form", ["2023-{number:02}", "{name} 2023", "{number}/2023", "2023年{number}月"])
+def test_months_can_order_a_test_by_time(form):
+    months = np.arange(200) % 10 + 1
+    texts = [form.format(number=month, name=calendar.month_abbr[month]) for month in months]
+    table = table_of(month=texts, x=list(range(200)), y=list("aabb" * 50)).with_kind("month", "date")
+    evaluation = engine.evaluate(engine.train(table, "lda"), "time:month")
+    assert set(months[evaluation.rows]) == {8, 9, 10}
+
+
+def test_a_time_column_with_no_readable_cell_is_named_as_the_cause():
+    table = table_of(when=["early", "late"] * 30, x=list(range(60)), y=list("aabb" * 15))
+    model = engine.train(table.with_kind("when", "date").with_role("when", "ignored"), "lda")
+    with pytest.raises(engine.DataError, match="No cell of “when” can be read as a date"):
+        engine.evaluate(model, "time:when")
+
+
+def test_tested_rows_of_one_class_get_no_verdict():
+    table = table_of(day=list(range(100)), y=["yes", "no"] * 30 + ["no"] * 40)
+    (warning,) = engine.evaluate(engine.train(table, "lda"), "time:day").warnings
+    assert "Every tested row is “no”" in str(warning)
+
+
+def test_a_single_leaf_is_not_called_overfitted():
+    table = table_of(x=[row % 7 for row in range(600)], y=(["yes"] + ["no"] * 199) * 3)
+    model = engine.train(table, "cart", settings={"max_depth": 0})
+    verdict = said(engine.evaluate(model, "cv:10"))
+    assert "no better than guessing" in verdict
+    assert "overfitted" not in verdict

@@ -107,3 +107,12 @@ def test_the_winner_is_said_to_be_ahead_only_if_it_is(loans):
     assert verdict("majority", "logistic").startswith("logistic scores highest: AUC")
     assert "really ahead of majority" in verdict("majority", "logistic")
     assert "could be chance" in verdict("lda", "logistic")
+
+
+def test_the_lead_of_three_uneven_classes_is_called_a_mean():
+    table = table_of(x=list(range(90)), y=list("aaaaaaabc" * 10))
+    evaluation = engine.evaluate(engine.train(table, "lda", positive="c"), "cv:3")
+    tested = evaluation.test_predictions
+    assert (evaluation.lead, str(evaluation.lead_metric.title)) == ("auc", "Mean AUC")
+    expected = metrics.roc_auc_score(tested.actual, tested.probabilities, multi_class="ovr")
+    assert evaluation.lead_score == pytest.approx(expected)
