@@ -142,10 +142,14 @@ class ParseFormat:
 
     def parse_date_or_month(self, text: str) -> float:
         """Return what `parse_date` does, or else the first day of a month such as 2024-01 or Jan 2024."""
-        matches = (pattern.fullmatch(normalise_text(text)) for pattern in _MONTH_PATTERNS)
+        days = self.parse_date(text)
+        if not math.isnan(days):
+            return days
+        text = normalise_text(text)
+        matches = (pattern.fullmatch(text) for pattern in _MONTH_PATTERNS)
         if parts := next(filter(None, matches), None):
-            text = f"{parts['year']}-{_month_number(parts['month'])}-1"
-        return self.parse_date(text)
+            return self.parse_date(f"{parts['year']}-{_month_number(parts['month'])}-1")
+        return math.nan
 
     def parse_time(self, text: str) -> float:
         """Return the time of day or the duration in `text` as a part of a day, or NaN."""

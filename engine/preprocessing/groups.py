@@ -73,20 +73,19 @@ def _find_repeating_identifiers(table: Table, rows: IntArray) -> list[Column]:
     """
     distinct_rows = np.unique(rows)
     unmarked_roles = (ColumnRole.INPUT, ColumnRole.IGNORED)
-    group_counts = {
-        column: int(_identifier_codes(column, distinct_rows).max()) + 1
+    codes = {
+        column: _identifier_codes(column, distinct_rows)
         for column in table.columns
         if column.role is ColumnRole.LABEL or (column.role in unmarked_roles and is_identifier(column))
     }
+    group_counts = {column: int(codes[column].max()) + 1 for column in codes}
     max_groups = (1 - _MIN_REPEATED_SHARE) * len(distinct_rows)
-    repeating = [
-        column for column, count in group_counts.items() if _MIN_INFERRED_GROUPS <= count <= max_groups
-    ]
-    chosen: list[Column] = []
-    for column in sorted(repeating, key=group_counts.__getitem__, reverse=True):
-        groupings = [_identifier_codes(identifier, distinct_rows) for identifier in (*chosen, column)]
-        largest_group = np.bincount(_connected_components(groupings)).max()
-        if not chosen or largest_group <= _MAX_CHAINED_SHARE * len(distinct_rows):
+    repeating = [column for column in codes if _MIN_INFERRED_GROUPS <= group_counts[column] <= max_groups]
+    repeating.sort(key=group_counts.__getitem__, reverse=True)
+    chosen = repeating[:1]
+    for column in repeating[1:]:
+        groups = _connected_components([codes[identifier] for identifier in (*chosen, column)])
+        if np.bincount(groups).max() <= _MAX_CHAINED_SHARE * len(distinct_rows):
             chosen.append(column)
     return chosen
 
