@@ -92,7 +92,7 @@ def find_class_index(evaluation: Evaluation, name: str | None) -> int | None:
 def _build_column(
     score: ScoreDefinition, evaluations: list[Evaluation], positive_class: str | None
 ) -> list[ScoreCell]:
-    """Return one score of every evaluation. The best is highlighted, unless no other differs."""
+    """Return one score of every evaluation. The best is highlighted if the defined scores differ."""
     values = [
         score.compute(evaluation, find_class_index(evaluation, positive_class)) for evaluation in evaluations
     ]

@@ -118,7 +118,10 @@ def _log_shares(targets: FloatArray) -> FloatArray:
 
 
 def choose_loss(data: Dataset) -> Loss:
-    """Return the loss for the target. Of two classes, the score is about that of interest, or the rarer."""
+    """Return the loss for the target.
+
+    With two classes, the score is the log-odds of the class of interest, or else of the rarer class.
+    """
     n_classes = len(data.schema.classes)
     if n_classes == 2 and data.class_of_interest:
         return BinaryLogLoss(data.schema.classes.index(data.class_of_interest))

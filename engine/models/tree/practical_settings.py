@@ -45,17 +45,17 @@ def _needs_subsets(table: Table) -> bool:
     Subsets of so many categories win splits by chance, so beside other inputs they must all clearly matter.
     """
     inputs = table.columns_with_role(ColumnRole.INPUT)
-    wide = [
+    high_cardinality = [
         column
         for column in inputs
         if column.kind is ColumnKind.CATEGORY and len(column.categories) > _MAX_LEAVES
     ]
-    if len(wide) == len(inputs):
+    if len(high_cardinality) == len(inputs):
         return True
-    return bool(wide) and all(_clearly_matters(column, table) for column in wide)
+    return bool(high_cardinality) and all(_has_high_f_ratio(column, table) for column in high_cardinality)
 
 
-def _clearly_matters(column: Column, table: Table) -> bool:
+def _has_high_f_ratio(column: Column, table: Table) -> bool:
     """Return whether the F ratio of a one-way analysis of variance is high. Classes count as indicators."""
     target = table.target
     if target is None:
