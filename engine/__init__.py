@@ -2,7 +2,7 @@
 
 from engine.data.table import Table
 from engine.errors import DataError
-from engine.evaluation.evaluation import evaluate
+from engine.evaluation.validation import evaluate
 from engine.export.report.builder import export_report
 from engine.io.reader import read_table
 from engine.models.registry import train

@@ -10,8 +10,8 @@ from engine.cli.preparation import apply_preparation_flags
 from engine.data.open_questions import require_settled
 from engine.data.table import Table
 from engine.errors import DataError
-from engine.evaluation.evaluation import read_test_table
 from engine.evaluation.scheme import ValidationScheme
+from engine.evaluation.validation import read_test_table
 from engine.files import InputFile, OutputFile
 from engine.io.reader import read_table
 from engine.messages import message

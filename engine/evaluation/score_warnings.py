@@ -1,12 +1,12 @@
 """Reasons to distrust a score, and notes on how it was measured, in plain words."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from engine.arrays import IntArray
 from engine.data.row_counts import is_homework
+from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.paired_difference import PairedDifference
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.messages import Message, counted, message, quote_names
@@ -14,17 +14,14 @@ from engine.models.base import Model
 from engine.preprocessing.dataset import Dataset
 from engine.preprocessing.groups import find_row_groups
 
-if TYPE_CHECKING:
-    from engine.evaluation.evaluation import Evaluation
-
 _OVERFIT_MARGIN = 0.15  # the margin by which the training score may exceed the test score
 
 
-def find_score_warnings(evaluation: "Evaluation", model: Model) -> Iterator[Message]:
-    """Yield a warning for a lead score that is not clearly above the baseline, and one for overfitting."""
+def find_score_warnings(evaluation: Evaluation, model: Model) -> Iterator[Message]:
+    """Yield warnings for a test of one class, a lead score near the baseline's, and overfitting."""
     predictions = evaluation.test_predictions
-    is_small = is_homework(model.data.table)
-    if predictions.labels and not np.ptp(predictions.actual) and not is_small:
+    is_homework_table = is_homework(model.data.table)
+    if predictions.labels and not np.ptp(predictions.actual) and not is_homework_table:
         yield message(
             "Every tested row is “{name}”, so the score cannot say whether the model tells the classes "
             "apart. Test on other rows.",
@@ -44,7 +41,7 @@ def find_score_warnings(evaluation: "Evaluation", model: Model) -> Iterator[Mess
         yield message(
             "The model is no better than guessing: it scores {score}, and the guess {guess}.", **placeholders
         )
-    elif not advantage.is_significant and not is_small:
+    elif not advantage.is_significant and not is_homework_table:
         yield message(
             "The model may be no better than guessing: its {score} is within chance of the guess’s {guess}.",
             **placeholders,

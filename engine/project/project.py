@@ -9,8 +9,9 @@ from engine.data.row_counts import is_homework
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.data.split_column import find_split_column, mask_test_rows
 from engine.data.table import Table
-from engine.evaluation.evaluation import Evaluation, evaluate
+from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
+from engine.evaluation.validation import evaluate
 from engine.files import InputFile
 from engine.messages import Message, _
 from engine.models.base import Method, Model

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from engine.evaluation.evaluation import no_target_error
+from engine.evaluation.validation import no_target_error
 from engine.messages import _
 from engine.models.base import Model
 from engine.models.mixins import has_picture, importance_rankings

@@ -8,7 +8,8 @@ from pathlib import Path
 from engine.data.row_counts import kept_rows
 from engine.data.source import TEST_FILE_OVERWRITE_MESSAGE
 from engine.errors import DataError
-from engine.evaluation.evaluation import Evaluation, evaluate
+from engine.evaluation.evaluation import Evaluation
+from engine.evaluation.validation import evaluate
 from engine.export.renderer import Renderer
 from engine.export.report.contents import ReportedModel, ReportSheet
 from engine.export.report.sheet_specs import SHEET_SPECS, ReportWriter, SheetJob, SheetSpec, resolve_wording

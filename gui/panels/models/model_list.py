@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from engine.evaluation.evaluation import no_target_error
 from engine.evaluation.metrics import ACCURACY, choose_lead_metric
+from engine.evaluation.validation import no_target_error
 from engine.messages import _
 from gui.state.results import TrainingResult
 from gui.state.session import Session
