@@ -201,7 +201,12 @@ def _drivers_json(drivers: Drivers) -> list[dict[str, object]]:
     importances = drivers.importances
     assert importances.standard_deviations is not None
     return [
-        {"column": name, "importance": value, "standard_error": error}
+        {
+            "column": name,
+            "copies": list(importances.copies.get(name, ())),
+            "importance": value,
+            "standard_error": error,
+        }
         for name, value, error in zip(
             importances.names,
             importances.values.tolist(),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.importance import compute_permutation_importance, describe_permutation_importance
 from engine.evaluation.partial_dependence import PartialDependence
-from engine.messages import Message, message
+from engine.messages import Message, join_sentences, message
 from engine.models.base import Model
 from engine.progress import Progress, sub_progress
 from engine.working.diagnostics import ColumnImportances
@@ -45,8 +45,10 @@ class Drivers:
             )
             if value > _MIN_STANDARD_ERRORS * error
         ]
-        foremost = [
-            Driver(name, value, PartialDependence.compute(model, name, sub_progress(progress, 0.9, 0.9)))
-            for name, value in clear[:_MAX_DRIVERS]
-        ]
-        return cls(importances, describe_permutation_importance(model, evaluation), foremost)
+        foremost = []
+        for name, value in clear[:_MAX_DRIVERS]:
+            copies = importances.copies.get(name, ())
+            dependence = PartialDependence.compute(model, name, copies, sub_progress(progress, 0.9, 0.9))
+            foremost.append(Driver(name, value, dependence))
+        meaning = describe_permutation_importance(model, evaluation)
+        return cls(importances, join_sentences(meaning, importances.describe_copies()), foremost)

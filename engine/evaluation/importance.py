@@ -8,19 +8,18 @@ from engine.arrays import IntArray, batch_slices
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.folds import Fold, Folds, full_training_data, is_ranked_by_fold, max_fit_threads
 from engine.evaluation.held_out import HeldOutPredictions
+from engine.evaluation.input_groups import MAX_MEASURED_INPUTS, group_inputs
 from engine.evaluation.paired_difference import PairedDifference
 from engine.evaluation.scheme import ValidationKind, ValidationScheme
 from engine.evaluation.validation import refit_without_test_rows
 from engine.messages import Message, counted, join_sentences, message
 from engine.models.base import Model
 from engine.models.given_figures import no_importance_error
-from engine.models.mixins import ranked_features
 from engine.models.new_rows import used_inputs
 from engine.parallel import parallel_map
 from engine.progress import Progress, sub_progress
 from engine.working.diagnostics import ColumnImportances
 
-MAX_SHUFFLED_INPUTS = 60  # of a wider table, only those that the model ranks highest are shuffled
 _MAX_PREDICTIONS = 40_000  # inputs × rows, as far as the next two limits allow
 _MIN_ROWS = 500  # a smaller test is shuffled several times, to make up about this many
 _MAX_ROWS = 2000
@@ -35,7 +34,7 @@ def describe_permutation_importance(model: Model, evaluation: Evaluation) -> Mes
         "shuffled among them, ± its standard error.",
         metric=evaluation.lead_metric.title,
     )
-    if (left_out := len(model.data.schema.inputs) - MAX_SHUFFLED_INPUTS) <= 0:
+    if (left_out := len(model.data.schema.inputs) - MAX_MEASURED_INPUTS) <= 0:
         return meaning
     limit = counted(
         "One less promising column is not tried.", "{n} less promising columns are not tried.", left_out
@@ -48,13 +47,14 @@ def compute_permutation_importance(
 ) -> ColumnImportances:
     """Return the fall in the lead score for each input that makes any difference, the greatest first.
 
+    Copies of one quantity are shuffled together, and have one importance.
     It takes as many of the test's folds as give enough rows. A test on the training rows is replaced by
     cross-validation, since there a model would seem to need every column that it has memorised.
     """
-    inputs = _choose_inputs(model)
+    groups = group_inputs(model)
     # A lazy method's cross-validation takes as long as predicting each row twice.
     budget = min(len(model.data), _MAX_PREDICTIONS) if model.method.is_lazy else _MAX_PREDICTIONS
-    max_rows = int(np.clip(budget // len(inputs), _MIN_ROWS, _MAX_ROWS))
+    max_rows = int(np.clip(budget // len(groups), _MIN_ROWS, _MAX_ROWS))
     scheme = ValidationScheme.parse(evaluation.scheme)
     if scheme.kind is ValidationKind.TRAINING:
         if model.data.table.given_figures:
@@ -77,7 +77,7 @@ def compute_permutation_importance(
         test = _ShuffledTest(
             fitted, evaluation, np.tile(folds[index].test_rows, repeats), donors[index].ravel()
         )
-        parts = test.predict(inputs, sub_progress(progress, 0.5, 1))
+        parts = test.predict(groups, sub_progress(progress, 0.5, 1))
         return [replace(part, fold=np.full(len(part), index)) for part in parts]
 
     by_fold = parallel_map(test_fold, range(len(folds)), progress, max_fit_threads(model.data))
@@ -87,10 +87,8 @@ def compute_permutation_importance(
     )
     metric = evaluation.lead_metric
     falls = {
-        model.data.schema.input_names[index]: PairedDifference.compute(
-            metric, intact, predictions, intact.rows
-        )
-        for index, predictions in zip(inputs, shuffled, strict=True)
+        name: PairedDifference.compute(metric, intact, predictions, intact.rows)
+        for name, predictions in zip(groups, shuffled, strict=True)
         if predictions.differs_from(intact)
     }
     names = sorted(falls, key=lambda name: -falls[name].value)
@@ -100,15 +98,8 @@ def compute_permutation_importance(
         np.array([falls[name].standard_error for name in names]),
         is_proportion=metric.key == "accuracy",
         decimals=3,
+        copies={name: groups[name] for name in names if groups[name]},
     )
-
-
-def _choose_inputs(model: Model) -> list[int]:
-    schema = model.data.schema
-    if len(schema.inputs) <= MAX_SHUFFLED_INPUTS:
-        return list(range(len(schema.inputs)))
-    input_by_name = dict(zip(schema.feature_names, schema.input_of_feature.tolist(), strict=True))
-    return list(dict.fromkeys(input_by_name[name] for name in ranked_features(model)))[:MAX_SHUFFLED_INPUTS]
 
 
 def _choose_folds(
@@ -139,8 +130,8 @@ class _ShuffledTest:
     rows: IntArray
     donors: IntArray
 
-    def predict(self, inputs: list[int], progress: Progress) -> list[HeldOutPredictions]:
-        """Return the predictions for the rows as they are, and then with each of `inputs` shuffled."""
+    def predict(self, groups: dict[str, list[str]], progress: Progress) -> list[HeldOutPredictions]:
+        """Return the predictions for the rows as they are, and then with each group of inputs shuffled."""
         schema = self.model.data.schema
         table = self.evaluation.table
         labels = self.evaluation.test_predictions.labels
@@ -148,18 +139,17 @@ class _ShuffledTest:
         lent = schema.encode(table, self.donors)
         intact = HeldOutPredictions.from_model(self.model, table, self.rows, labels)
         used_names = set(used_inputs(self.model))
-        used = [index for index in inputs if schema.input_names[index] in used_names]
-        results = dict.fromkeys(inputs, intact)
+        used = [name for name, copies in groups.items() if used_names & {name, *copies}]
+        results = dict.fromkeys(groups, intact)
         for batch in batch_slices(len(used), _CELLS_PER_BATCH // x.size) if used else ():
-            indices = used[batch]
-            cases = np.hstack(
-                [np.where((schema.input_of_feature == index)[:, None], lent, x) for index in indices]
-            )
+            names = used[batch]
+            masks = [schema.feature_mask([name, *groups[name]]) for name in names]
+            cases = np.hstack([np.where(mask[:, None], lent, x) for mask in masks])
             batch_progress = sub_progress(progress, batch.start / len(used), min(batch.stop / len(used), 1))
             prediction = self.model.predict_encoded(cases, batch_progress)
             together = HeldOutPredictions.from_prediction(
-                self.model, prediction, table, np.tile(self.rows, len(indices)), labels
+                self.model, prediction, table, np.tile(self.rows, len(names)), labels
             )
-            owners = np.repeat(indices, len(self.rows))
-            results.update({index: together.where(owners == index) for index in indices})
+            owners = np.arange(len(names)).repeat(len(self.rows))
+            results.update({name: together.where(owners == index) for index, name in enumerate(names)})
         return [intact, *results.values()]

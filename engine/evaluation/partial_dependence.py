@@ -1,5 +1,6 @@
 """Partial dependence: the mean prediction when one input is set to each of some values in turn."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,8 +31,13 @@ class PartialDependence:
     class_codes: tuple[int, ...]  # each class's index among the target's labels, which fixes its colour
 
     @classmethod
-    def compute(cls, model: Model, name: str, progress: Progress) -> "PartialDependence | None":
-        """Average over a sample of the training rows. Return None for a text, or an input with no values."""
+    def compute(
+        cls, model: Model, name: str, copies: Sequence[str], progress: Progress
+    ) -> "PartialDependence | None":
+        """Average over a sample of the training rows. Return None for a text, or an input with no values.
+
+        The inputs named in `copies` move with the input, taking their values from rows that have its value.
+        """
         data = model.data
         if data.table.column(name).kind is ColumnKind.TEXT:
             return None
@@ -40,9 +46,14 @@ class PartialDependence:
         values = _choose_values(feature, data.x[index])
         if not len(values):
             return None
-        sample = data.x[:, np.random.default_rng(data.seed).permutation(len(data))[:_MAX_ROWS]]
-        cases = np.tile(sample, len(values))
-        cases[index] = values.repeat(sample.shape[1])
+        rng = np.random.default_rng(data.seed)
+        sample = rng.permutation(len(data))[:_MAX_ROWS]
+        donors = np.concatenate(
+            [rng.choice(np.flatnonzero(data.x[index] == value), len(sample)) for value in values]
+        )
+        cases = np.tile(data.x[:, sample], len(values))
+        is_moved = data.schema.feature_mask([name, *copies])
+        cases[is_moved] = data.x[np.ix_(is_moved, donors)]
         prediction = model.predict_encoded(cases, progress)
         classes = (
             (data.class_of_interest,)

@@ -13,16 +13,24 @@ _MIN_ASSOCIATION = 0.98
 _MIN_SHARED_ROWS = 5
 
 
-def drop_duplicate_columns(columns: Iterable[Column], rows: IntArray, limit: int) -> list[Column]:
-    """Return the first `limit` columns that are no copy of an earlier one, as far as `rows` show."""
-    kept: dict[Column, _Sample] = {}
+def group_duplicate_columns(
+    columns: Iterable[Column], rows: IntArray, max_groups: int | None = None
+) -> dict[Column, list[Column]]:
+    """Map each column that is no copy of an earlier one to its later copies, as far as `rows` show."""
+    samples: dict[Column, _Sample] = {}
+    copies: dict[Column, list[Column]] = {}
     for column in columns:
-        if len(kept) == limit:
+        if len(copies) == max_groups:
             break
         sample = _Sample.from_column(column, rows)
-        if all(_association(sample, earlier) < _MIN_ASSOCIATION for earlier in kept.values()):
-            kept[column] = sample
-    return list(kept)
+        for original, earlier in samples.items():
+            if _association(sample, earlier) >= _MIN_ASSOCIATION:
+                copies[original].append(column)
+                break
+        else:
+            samples[column] = sample
+            copies[column] = []
+    return copies
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from engine.arrays import FloatArray, IntArray
 from engine.data.column import Column, ColumnRole
 from engine.data.row_counts import counted_rows, kept_rows
 from engine.data.table import Table
-from engine.preprocessing.duplicate_columns import drop_duplicate_columns
+from engine.preprocessing.duplicate_columns import group_duplicate_columns
 
 _MAX_ROWS = 5000
 _MAX_COLUMNS_PAIRED = 64
@@ -37,7 +37,7 @@ def rank_input_pairs(table: Table, preferred: Sequence[str] = ()) -> list[tuple[
     bins = {column.name: _bin_column(column, rows, bin_count) for column in inputs}
     ranks = {name: rank for rank, name in enumerate(preferred)}
     inputs.sort(key=lambda column: (ranks.get(column.name, len(ranks)), -score(bins[column.name], y)))
-    distinct = drop_duplicate_columns(inputs, rows, _MAX_COLUMNS_PAIRED)
+    distinct = group_duplicate_columns(inputs, rows, _MAX_COLUMNS_PAIRED)
     names = [column.name for column in (distinct if len(distinct) > 1 else inputs[:2])]
 
     def sort_key(pair: tuple[str, str]) -> tuple[int, float]:
@@ -49,7 +49,7 @@ def rank_input_pairs(table: Table, preferred: Sequence[str] = ()) -> list[tuple[
 
 def first_distinct_pair(table: Table, names: Sequence[str]) -> tuple[str, ...]:
     """Return the first of these columns, and the next that is no copy of it if there is one."""
-    columns = drop_duplicate_columns(map(table.column, names), _sample(kept_rows(table)), 2)
+    columns = group_duplicate_columns(map(table.column, names), _sample(kept_rows(table)), 2)
     return tuple(column.name for column in columns)
 
 

@@ -1,7 +1,7 @@
 """The inputs and classes that a model knows, and how rows are encoded for it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -141,6 +141,11 @@ class Schema:
         """Return, for each of `features`, the index of the input that it comes from."""
         sizes = [len(feature.expanded_features) for feature in self.inputs]
         return np.arange(len(sizes)).repeat(sizes)
+
+    def feature_mask(self, input_names: Collection[str]) -> BoolArray:
+        """Return, for each of `features`, whether it comes from one of the named inputs."""
+        is_named = np.array([name in input_names for name in self.input_names])
+        return is_named[self.input_of_feature]
 
     @property
     def feature_names(self) -> list[str]:

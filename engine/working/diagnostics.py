@@ -1,12 +1,12 @@
 """Statistics that a model computes about itself on request, for both the window and the report."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from engine.arrays import FloatArray, IntArray
 from engine.formatting import format_percent, format_rounded, format_significant
-from engine.messages import Message
+from engine.messages import ItemList, Message, message
 from engine.progress import Progress
 from engine.working.chart import Chart
 
@@ -22,6 +22,7 @@ class ColumnImportances:
     standard_deviations: FloatArray | None = None
     is_proportion: bool = True  # the values are shown as percentages
     decimals: int | None = None  # of values that are no percentages; by default they get four digits
+    copies: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that count under a column's name
 
     def format_value(self, value: float) -> str:
         if self.is_proportion:
@@ -37,6 +38,17 @@ class ColumnImportances:
             return list(values)
         deviations = map(self.format_value, self.standard_deviations.tolist())
         return [f"{value} ± {deviation}" for value, deviation in zip(values, deviations, strict=True)]
+
+    def describe_copies(self) -> Message | None:
+        """Return a sentence that names the columns which count under another's name, if there are any."""
+        pairs = [
+            message("“{copy}” under “{name}”", copy=copy, name=name)
+            for name, copies in self.copies.items()
+            for copy in copies
+        ]
+        if not pairs:
+            return None
+        return message("Copies of one quantity count as one column: {pairs}.", pairs=ItemList(pairs, 6))
 
 
 @dataclass(frozen=True, eq=False)

@@ -235,3 +235,15 @@ def test_moving_the_cutoff_keeps_the_capacity(loans):
     loans.press("PageDown")
     loans.show_tab("Decide")
     assert outcome(loans)["Flagged"] == "50"
+
+
+def test_a_copy_of_a_driver_is_counted_under_it(user, tmp_path):
+    frame = pd.read_csv(write_customers(tmp_path / "customers.csv"))
+    frame.insert(len(frame.columns) - 1, "charge", 0.25 * frame["calls"])
+    frame.to_csv(tmp_path / "customers.csv", index=False)
+    user.open(tmp_path / "customers.csv")
+    user.choose("Logistic regression", under="Add model")
+    user.show_tab("Importance")
+    assert [line[0] for line in user.items("Importance")[:2]] == ["calls", "plan"]
+    assert "count as one column: “charge” under “calls”." in user.reads()
+    assert "play no part" not in user.reads()

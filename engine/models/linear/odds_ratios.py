@@ -18,7 +18,7 @@ from engine.models.linear.covariance import Clusters, covariance_factors, is_cov
 from engine.models.linear.settings import LogisticSettings
 from engine.models.odds_ratios import OddsRatio
 from engine.preprocessing.dataset import Dataset
-from engine.preprocessing.duplicate_columns import drop_duplicate_columns
+from engine.preprocessing.duplicate_columns import group_duplicate_columns
 from engine.preprocessing.groups import find_row_groups
 from engine.preprocessing.preprocessor import Preprocessor
 
@@ -133,7 +133,7 @@ class OddsRatioEstimates:
         if len(columns) > _MAX_COLUMNS_COMPARED:
             return []
         rows = self.data.rows[:: 1 + len(self.data) // _MAX_ROWS_COMPARED]
-        distinct = drop_duplicate_columns(columns, rows, len(columns))
+        distinct = group_duplicate_columns(columns, rows)
         copies = [column.name for column in columns if column not in distinct]
         note = message(
             "Columns that repeat one quantity share its effect, so each of their ratios misleads. "

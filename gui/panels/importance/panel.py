@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 from engine.data.row_counts import is_homework
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.importance import (
-    MAX_SHUFFLED_INPUTS,
     compute_permutation_importance,
     describe_permutation_importance,
 )
+from engine.evaluation.input_groups import MAX_MEASURED_INPUTS, find_copies
 from engine.evaluation.partial_dependence import PartialDependence
 from engine.messages import ItemList, _, join_sentences, message
 from engine.models.base import Model
@@ -51,7 +51,7 @@ class ImportancePanel(QWidget):
         self._cache: WeakKeyDictionary[Evaluation, ColumnImportances] = WeakKeyDictionary()
         self._list = ImportanceList()
         self._list.currentItemChanged.connect(lambda: self._load_dependence())
-        self._unused = make_label(style_name="muted", wraps=True, scale=0.92)
+        self._unlisted = make_label(style_name="muted", wraps=True, scale=0.92)
         self._loader = DiagnosticLoader(session.jobs, self._show)
         self._tabs = CompactTabBar(_("Kinds of importance"))
         self._tabs.currentChanged.connect(lambda: self._refresh())
@@ -66,7 +66,7 @@ class ImportancePanel(QWidget):
             hbox(self._tabs, STRETCH, copy, style_name="bar", margins=(4, 0)),
             hbox(self._loader, margins=(8, 2)),
             body,
-            hbox(self._unused, margins=(8, 2)),
+            hbox(self._unlisted, margins=(8, 2)),
             self._dependence_box,
             grows=body,
         )
@@ -119,17 +119,18 @@ class ImportancePanel(QWidget):
     def _show(self, bars: ColumnImportances | None) -> None:
         model = self._selection.model
         self._list.show_bars(bars if model else None)
-        self._unused.clear()
+        self._unlisted.clear()
         self._load_dependence()
         if bars is None or model is None:
             return
         schema = model.data.schema
         names = schema.feature_names
         if self._tabs.tabText(self._tabs.currentIndex()) == _ON_TESTED_ROWS.text():
-            names = schema.input_names if len(schema.inputs) <= MAX_SHUFFLED_INPUTS else []
-        used = set(bars.names)
-        if unused := [name for name in names if name not in used]:
-            self._unused.setText(_("These play no part: {names}.", names=ItemList(unused, 6)))
+            names = schema.input_names if len(schema.inputs) <= MAX_MEASURED_INPUTS else []
+        used = set(bars.names).union(*bars.copies.values())
+        unused = [name for name in names if name not in used]
+        unused_note = message("These play no part: {names}.", names=ItemList(unused, 6)) if unused else None
+        self._unlisted.setText(join_sentences(bars.describe_copies(), unused_note).text())
 
     def _load_dependence(self) -> None:
         model = self._selection.model
@@ -149,7 +150,7 @@ class ImportancePanel(QWidget):
 
 def _describe_push(model: Model, name: str, progress: Progress) -> tuple[PartialDependence | None, str]:
     """Return an input's partial dependence, and sentences on it and on its odds ratios, if those are few."""
-    dependence = PartialDependence.compute(model, name, progress)
+    dependence = PartialDependence.compute(model, name, find_copies(model, name), progress)
     ratios = [ratio.describe() for ratio in odds_ratios(model) if ratio.column == name]
     sentences = [dependence and dependence.describe(), *(ratios if len(ratios) <= _MAX_ODDS_RATIOS else ())]
     return dependence, join_sentences(*sentences).text()

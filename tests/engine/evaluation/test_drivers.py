@@ -56,9 +56,52 @@ def test_both_agree_with_scikit_learn(tmp_path):
     )
     assert importances.names == list("abc")
     assert importances.values == pytest.approx(expected.importances_mean, abs=0.03)
-    dependence = PartialDependence.compute(model, "b", ignore_progress)
+    dependence = PartialDependence.compute(model, "b", (), ignore_progress)
     means = inspection.partial_dependence(
         peer, training[list("abc")], ["b"], custom_values={"b": dependence.values}
     )
     assert dependence.means == pytest.approx(means["average"], abs=1e-4)
     assert "falls with it" in dependence.describe().text()
+
+
+@pytest.fixture
+def calls():
+    """Minutes matter more than the age, and the charge only repeats the minutes."""
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(rng.normal(size=(2000, 2)).round(3), columns=["minutes", "age"])
+    frame["y"] = np.where(frame @ np.array([2, 1.5]) + rng.logistic(size=2000) > 2, "yes", "no")
+    frame.insert(1, "charge", (0.17 * frame["minutes"]).round(2))
+    return frame
+
+
+@pytest.mark.parametrize("method", ["logistic", "gradient-boosting", "random-forest"])
+def test_copies_of_one_quantity_are_one_driver_with_its_whole_effect(calls, method):
+    without_copy = calls[["minutes", "age"]]
+    peer = LogisticRegression().fit(without_copy, calls["y"])
+    expected = inspection.permutation_importance(
+        peer, without_copy, calls["y"], scoring="roc_auc", random_state=0
+    )
+    drivers = drivers_of(engine.train(calls, method, target="y", settings=quick(method)), "cv:3")
+    assert drivers.importances.names == ["minutes", "age"]
+    assert drivers.importances.values[0] == pytest.approx(expected.importances_mean[0], abs=0.06)
+    assert drivers.description.text().endswith("count as one column: “charge” under “minutes”.")
+
+
+def test_a_copy_moves_with_the_column_that_is_charted(calls):
+    without_copy = calls[["minutes", "age"]]
+    peer = LogisticRegression().fit(without_copy, calls["y"])
+    dependence = drivers_of(engine.train(calls, "logistic", target="y"), "cv:3").foremost[0].dependence
+    means = inspection.partial_dependence(
+        peer, without_copy, ["minutes"], custom_values={"minutes": dependence.values}
+    )
+    assert dependence.means == pytest.approx(means["average"], abs=0.05)
+
+
+def test_a_town_does_not_take_in_the_numbers_that_it_fixes():
+    rng = np.random.default_rng(2)
+    towns = pd.DataFrame({"town": [f"t{index}" for index in range(40)]})
+    towns[["height", "size"]] = rng.normal(size=(40, 2)).round(2)
+    frame = towns.sample(800, replace=True, random_state=0)
+    frame["y"] = np.where(frame["size"] + 0.2 * rng.normal(size=800) > 0, "yes", "no")
+    drivers = drivers_of(engine.train(frame, "logistic", target="y"), "cv:3")
+    assert drivers.foremost[0].name == "size"
