@@ -1,7 +1,7 @@
 """What an odds ratio compares: two values of an input, and two classes."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,17 @@ from engine.preprocessing.preprocessor import Preprocessor
 from engine.preprocessing.schema import Feature
 
 _HOUR = 1 / 24  # in days
+_MIN_LINEAR_CORRELATION = 0.9999  # of one quantity in two units, which only rounding keeps from 1
+
+
+@dataclass(frozen=True)
+class LinkedRise:
+    """The rise in a numeric feature that comes with a rise in the same quantity in other units."""
+
+    feature: Feature
+    dimension: int
+    amount: float
+    factor: float  # turns the weight into its part of the logarithm of the ratio
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,7 @@ class InputContrast:
     unit: float | None = None
     factor: float = 1  # turns the weight, or the difference of two, into the logarithm of the ratio
     spread: float = 1  # a typical change in the dimension: its standard deviation, or 1 for a level
+    linked: tuple[LinkedRise, ...] = ()
 
     def describe(self) -> Message:
         if self.unit is None:
@@ -50,8 +62,13 @@ class ClassContrast:
     other_output: int | None = None  # the row to subtract, under softmax
 
 
-def list_input_contrasts(data: Dataset, preprocessor: Preprocessor) -> list[InputContrast]:
-    """Return a contrast for each number that varies, and for each level but a feature's commonest."""
+def list_input_contrasts(
+    data: Dataset, preprocessor: Preprocessor, copy_groups: list[list[str]]
+) -> list[InputContrast]:
+    """Return a contrast for each number that varies, and for each level but a feature's commonest.
+
+    Each of `copy_groups` names some inputs that hold one quantity.
+    """
     contrasts = []
     for index, (feature, values) in enumerate(zip(data.schema.features, data.x, strict=True)):
         dimensions = np.flatnonzero(preprocessor.feature_indices == index).tolist()
@@ -68,7 +85,29 @@ def list_input_contrasts(data: Dataset, preprocessor: Preprocessor) -> list[Inpu
         else:
             codes = preprocessor.category_codes[dimensions].tolist()
             contrasts += _level_contrasts(feature, known, dict(zip(codes, dimensions, strict=True)))
+    numeric = {contrast.feature.name: contrast for contrast in contrasts if contrast.unit is not None}
+    for names in copy_groups:
+        group = [numeric[name] for name in names if name in numeric]
+        for contrast in group:
+            rises = (_linked_rise(data, contrast, other) for other in group if other is not contrast)
+            contrasts[contrasts.index(contrast)] = replace(contrast, linked=tuple(filter(None, rises)))
     return contrasts
+
+
+def _linked_rise(data: Dataset, contrast: InputContrast, other: InputContrast) -> LinkedRise | None:
+    """Return how far the other feature rises with this one, or None if it can also vary by itself."""
+    assert contrast.unit is not None
+    assert other.unit is not None
+    assert other.dimension is not None
+    pair = data.x[[data.schema.feature_names.index(each.feature.name) for each in (contrast, other)]]
+    shared = pair[:, ~np.isnan(pair).any(axis=0)]
+    if shared.shape[1] < 3:  # any two points lie on a line
+        return None
+    (variance, covariance), (_, other_variance) = np.cov(shared).tolist()
+    if abs(covariance) <= _MIN_LINEAR_CORRELATION * math.sqrt(variance) * math.sqrt(other_variance):
+        return None
+    amount = contrast.unit * covariance / variance
+    return LinkedRise(other.feature, other.dimension, amount, other.factor * amount / other.unit)
 
 
 def list_class_contrasts(data: Dataset, classes: tuple[str, ...], is_softmax: bool) -> list[ClassContrast]:

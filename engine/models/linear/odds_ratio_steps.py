@@ -118,9 +118,13 @@ class OddsRatioStep:
         if contrast.reference_dimension is not None:
             return Difference(weight, self.unit_weight(output, contrast.reference_dimension))
         assert weight is not None  # at most one level has no dimension
-        if contrast.unit in (None, 1):
-            return weight
-        return Product(make_unpadded_result(self._key("unit", index), (), contrast.unit), weight)
+        terms: list[Expr] = [weight]
+        if contrast.unit not in (None, 1):
+            terms = [Product(make_unpadded_result(self._key("unit", index), (), contrast.unit), weight)]
+        for rise in contrast.linked:
+            amount = make_unpadded_result(self._key(f"rise {rise.dimension}/", index), (), rise.amount)
+            terms.append(Product(amount, self.unit_weight(output, rise.dimension)))
+        return Sum(tuple(terms)) if contrast.linked else terms[0]
 
     def _log_ratio(self, index: int) -> Result:
         change = self._logit_change(self._classes.output, index)

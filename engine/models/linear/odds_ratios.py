@@ -44,7 +44,17 @@ class OddsRatioEstimates:
 
     @cached_property
     def input_contrasts(self) -> list[InputContrast]:
-        return list_input_contrasts(self.data, self.preprocessor)
+        return list_input_contrasts(self.data, self.preprocessor, self._copy_groups)
+
+    @cached_property
+    def _copy_groups(self) -> list[list[str]]:
+        """The names of the inputs that hold one quantity, for each quantity that has several."""
+        columns = [self.data.table.column(name) for name in self.data.schema.input_names]
+        if len(columns) > _MAX_COLUMNS_COMPARED:
+            return []
+        rows = self.data.rows[:: 1 + len(self.data) // _MAX_ROWS_COMPARED]
+        groups = group_duplicate_columns(columns, rows)
+        return [[column.name for column in (first, *copies)] for first, copies in groups.items() if copies]
 
     @cached_property
     def class_contrasts(self) -> list[ClassContrast]:
@@ -53,11 +63,8 @@ class OddsRatioEstimates:
     @cached_property
     def log_ratios(self) -> FloatArray:
         """The logarithm of each ratio, as class contrasts × input contrasts."""
-        differences = [
-            self._subtract_references(_subtract_other_class(self.weights, contrast))
-            for contrast in self.class_contrasts
-        ]
-        return np.array(differences) * self._factors
+        by_class = [_subtract_other_class(self.weights, contrast) for contrast in self.class_contrasts]
+        return np.array([self._apply_contrasts(weights) for weights in by_class]) * self._factors
 
     @cached_property
     def standard_errors(self) -> FloatArray:
@@ -80,7 +87,7 @@ class OddsRatioEstimates:
             factors = (_subtract_other_class(joint_factor, contrast) for contrast in self.class_contrasts)
         else:
             factors = (factor_of(slice(each.output, each.output + 1))[0] for each in self.class_contrasts)
-        estimates = [np.linalg.norm(self._subtract_references(factor), axis=2) for factor in factors]
+        estimates = [np.linalg.norm(self._apply_contrasts(factor), axis=2) for factor in factors]
         # The cluster-robust estimate is too small where groups are few, so the larger of the two counts.
         errors = np.max(estimates, axis=2)
         spreads = np.array([contrast.spread for contrast in self.input_contrasts])
@@ -129,18 +136,26 @@ class OddsRatioEstimates:
         return [*self._duplicate_notes(), *self._interval_notes()]
 
     def _duplicate_notes(self) -> list[Message]:
-        columns = [self.data.table.column(name) for name in self.data.schema.input_names]
-        if len(columns) > _MAX_COLUMNS_COMPARED:
-            return []
-        rows = self.data.rows[:: 1 + len(self.data) // _MAX_ROWS_COMPARED]
-        distinct = group_duplicate_columns(columns, rows)
-        copies = [column.name for column in columns if column not in distinct]
-        note = message(
-            "Columns that repeat one quantity share its effect, so each of their ratios misleads. "
-            "Ignore the copies: {names}.",
-            names=quote_names(copies),
-        )
-        return [note] if copies else []
+        linked = [contrast.feature.name for contrast in self.input_contrasts if contrast.linked]
+        similar = [name for names in self._copy_groups if set(names) - set(linked) for name in names]
+        notes = []
+        if linked:
+            notes.append(
+                message(
+                    "Some columns hold one quantity in different units, so they rise together in each of "
+                    "their ratios: {names}.",
+                    names=quote_names(linked),
+                )
+            )
+        if similar:
+            notes.append(
+                message(
+                    "Some columns nearly repeat each other, so each of their ratios shows only what that "
+                    "column adds to the others: {names}.",
+                    names=quote_names(similar),
+                )
+            )
+        return notes
 
     def _interval_notes(self) -> list[Message]:
         if reason := self._reason_for_no_intervals():
@@ -193,13 +208,16 @@ class OddsRatioEstimates:
             )
         return None
 
-    def _subtract_references(self, by_dimension: FloatArray) -> FloatArray:
+    def _apply_contrasts(self, by_dimension: FloatArray) -> FloatArray:
         """Turn an array with an entry for each dimension into one with an entry for each input contrast."""
         # The index −1 stands for a level with no dimension, and picks the entry of zeros.
         padded = np.concatenate([by_dimension, np.zeros_like(by_dimension[:1])])
         pairs = [(contrast.dimension, contrast.reference_dimension) for contrast in self.input_contrasts]
         indices = np.array([-1 if index is None else index for pair in pairs for index in pair], np.intp)
         differences: FloatArray = padded[indices[::2]] - padded[indices[1::2]]
+        for index, contrast in enumerate(self.input_contrasts):
+            for rise in contrast.linked:
+                differences[index] += by_dimension[rise.dimension] * rise.factor / contrast.factor
         return differences
 
 

@@ -138,11 +138,27 @@ def test_only_a_level_that_separates_the_classes_loses_its_interval():
     json.dumps(model.to_json(), allow_nan=False)
 
 
-def test_copies_of_a_column_have_no_intervals_without_a_penalty():
-    x = np.arange(40.0)
-    model = fit(table_of(a=x, b=2 * x, y=list("pqppq" * 8)), l2=0)
-    assert [row.low for row in odds_ratios(model)] == [None, None]
-    assert "Ignore the copies: “b”." in model.explain().text()
+def test_one_quantity_in_two_units_has_its_whole_ratio_in_each():
+    hours = np.repeat([1.0, 1, 0, 0], [20, 10, 15, 80])
+    y = np.repeat(["leave", "stay", "leave", "stay"], [20, 10, 15, 80]).tolist()
+    model = fit(table_of(hours=hours, minutes=60 * hours, y=y), l2=0)
+    per_hour, per_ten_minutes = odds_ratios(model)
+    assert figures(per_hour) == woolf(20, 10, 15, 80)
+    assert [value**6 for value in figures(per_ten_minutes)] == woolf(20, 10, 15, 80)
+    working = model.explain().text()
+    assert "they rise together in each of their ratios: “hours”, “minutes”." in working
+    assert "exp(2.367) ≈ 10.667" in working
+
+
+def test_columns_that_only_nearly_repeat_each_other_keep_their_own_ratios():
+    rng = np.random.default_rng(0)
+    a = rng.normal(size=400) * 2
+    b = a + rng.normal(size=400) * 0.2
+    y = np.where(a + rng.logistic(size=400) > 2, "leave", "stay")
+    model = fit(table_of(a=a, b=b, y=y.tolist()), l2=0)
+    peer = LogisticRegression(C=1e12, tol=1e-10).fit(np.column_stack([a, b]), y == "leave")
+    assert [row.ratio for row in odds_ratios(model)] == pytest.approx(np.exp(peer.coef_[0]), rel=1e-3)
+    assert "only what that column adds to the others: “a”, “b”." in model.explain().text()
 
 
 def test_an_l1_penalty_gives_no_intervals():
