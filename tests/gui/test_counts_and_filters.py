@@ -62,6 +62,7 @@ def test_a_node_highlights_its_counted_rows(user, tmp_path):
     assert "S is the 24 rows here: 1 (×14), 2 (×5), 5 (×4), 6." in user.reads()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tool", ["Move", "Paint points"])
 @pytest.mark.parametrize("step", [FormulaColumn("new", "[a]*2"), Bands("a", "new", (4.0,), ("low", "high"))])
 def test_a_computed_column_cannot_be_dragged_or_painted(user, tmp_path, tool, step):

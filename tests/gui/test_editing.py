@@ -55,6 +55,7 @@ def test_typed_numbers_make_a_number_column_and_typed_codes_a_target(user):
     assert "age ≤ 40 | 0 | 2" in user.reads()
 
 
+@pytest.mark.slow
 def test_names_typed_into_the_first_row_can_become_the_header(user):
     user.click("Type in a table")
     user.press("Escape")

@@ -38,6 +38,7 @@ def test_the_practical_settings_are_a_preset_beside_the_textbooks(staff):
     assert staff.window.session.selection.model.settings.alpha > 0
 
 
+@pytest.mark.slow
 def test_train_all_shows_quick_scores_before_the_forests_start(staff):
     scored_at_start = {}
 

@@ -77,6 +77,7 @@ SCENARIOS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("class_name", SCENARIOS)
 def test_the_model_keeps_the_rules_of_qt(class_name, user, qtmodeltester):
     row_counts = []

@@ -97,6 +97,7 @@ def test_presentation_mode_has_large_type_and_steps_by_a_remote_control(weather)
     assert sum(not bar.visibleRegion().isEmpty() for bar in tab_bars) == 1
 
 
+@pytest.mark.slow
 def test_a_presentation_names_each_model_with_its_score(user):
     user.click("Pruned or not?")
     user.choose("Presentation mode")

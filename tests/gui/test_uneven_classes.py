@@ -25,6 +25,7 @@ def test_the_first_tree_is_about_the_rarer_class_until_another_is_chosen(loans):
     assert "70% paid" in loans.card(2)
 
 
+@pytest.mark.slow
 def test_boosting_follows_the_class_of_interest_and_is_saved_with_it(loans, tmp_path):
     loans.choose("Gradient boosting", under="Add model")
     assert "log-odds of “default”" in loans.window.session.selection.model.explain().text()

@@ -79,6 +79,7 @@ def test_text_that_looks_like_markup_stays_text(user, tmp_path):
     assert "Node 1: try “<b>age”" in user.reads()
 
 
+@pytest.mark.slow
 def test_the_keys_still_step_after_settings_and_the_layout_were_changed(weather):
     weather.enter("Decimals", 2)
     weather.press("Right")

@@ -49,6 +49,7 @@ def test_variants_have_the_shape_of_the_table_and_clean_trees():
     assert len(set(roots)) > 1
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_variants_however_many_are_asked_for():
     def drawn(count, seed):
         return [each.data_rows() for each in generate_variants(exercise_on("weather"), count, seed)]
@@ -56,6 +57,7 @@ def test_a_seed_gives_the_same_variants_however_many_are_asked_for():
     assert drawn(3, 1)[:2] == drawn(2, 1) != drawn(2, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "method", "settings"),
     [("votes", "cart", {"pruning": "reduced_error"}), ("iris", "knn", {}), ("votes", "naive-bayes", {})],

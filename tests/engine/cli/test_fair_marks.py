@@ -74,6 +74,7 @@ def test_made_up_figures_earn_next_to_nothing(course, line):
     assert not any(slip["slip"].startswith(("That is", "The branches", "A term")) for slip in marked["slips"])
 
 
+@pytest.mark.slow
 def test_a_tree_without_its_working_keeps_the_decisions_and_the_nodes(course):
     flags = ["--method", "cart", "--full-key"]
     (sheet,) = course.set(["Ann"], *flags, table=EXAMPLES / "iris.csv")

@@ -181,6 +181,7 @@ def test_fractions_and_formulas_count_however_the_sheet_took_them(course):
     assert "“a third”" in problem["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["c45", "naive-bayes", "knn"])
 def test_nonsense_in_the_blanks_is_marked_wrong(course, method):
     (sheet,) = course.set(["Ann"], "--same-table", "--method", method, table=EXAMPLES / "blood-pressure.csv")

@@ -192,6 +192,7 @@ def test_the_working_as_markdown_has_latex_and_keeps_names_as_text(chalktree, tm
     assert r"\text{a}{\_}\text{b }{\&}\text{ }{<}\text{c}{>}" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_every_method_has_a_handout(chalktree, tmp_path, method):
     assert chalktree("explain", WEATHER, "--method", method, "--out", tmp_path / "a.md")[0] == 0

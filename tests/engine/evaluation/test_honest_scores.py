@@ -81,6 +81,7 @@ def test_a_test_by_time_refuses_a_column_without_an_order():
         engine.evaluate(engine.train(example("weather"), "id3"), "time:outlook")
 
 
+@pytest.mark.slow
 def test_tuning_gains_nothing_on_noise(chalktree, tmp_path):
     scores = []
     for seed in range(6):

@@ -60,6 +60,7 @@ def test_the_first_page_has_the_findings(customers, tmp_path):
     assert len(sheet._charts) == 1
 
 
+@pytest.mark.slow
 def test_the_working_is_for_homework_or_on_request(customers, tmp_path):
     def sheets(table, **options):
         return set(

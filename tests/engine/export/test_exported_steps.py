@@ -161,6 +161,7 @@ def test_every_function_is_tried():
     assert [name for name in FUNCTION_NAMES if f"{name}(" not in "".join(FORMULAS)] == []
 
 
+@pytest.mark.slow
 def test_sql_gives_every_prepared_column(runners, table, new_rows):
     expected = prepared(table, new_rows)
     wrong = {}

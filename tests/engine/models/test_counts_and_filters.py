@@ -83,6 +83,7 @@ def words(working):
     return " | ".join(texts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind", ["both", *(pytest.param(k, marks=pytest.mark.slow) for k in list(KINDS)[:2])]
 )
@@ -176,6 +177,7 @@ def test_a_pruning_exercise_divides_the_counts():
     assert sum(int(line[-2]) for line in lines if line[-1] == "validation") == 14
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["cart", "naive-bayes", "knn"])
 def test_exercises_have_only_kept_rows_and_work_with_other_steps(pair, method):
     table = add_step(pair("both")[0], FormulaColumn("sum", "[a]+[b]"))

@@ -49,6 +49,7 @@ def test_a_tree_that_is_named_is_grown_in_full():
     assert engine.evaluate(added(table, "cart"), "training").accuracy < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", [name for name in LEARNERS if name not in ENSEMBLES])
 def test_all_500_postcodes_count(method):
     model = added(engine.read_table(FAULTS / "500-postcodes.csv"), method)
@@ -73,6 +74,7 @@ def test_logistic_regression_on_codes_is_that_on_one_hot_columns():
     assert model.predict_proba(table)[:, order] == pytest.approx(peer.predict_proba(x), abs=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan", "chebyshev"])
 def test_distances_by_codes_are_those_of_one_hot_columns(metric):
     frame = many_categories()

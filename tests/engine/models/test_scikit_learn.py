@@ -127,6 +127,7 @@ def test_the_same_answers(peer, name):
         )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["iris", "wine", "breast_cancer"])
 @pytest.mark.parametrize(("l1", "l2"), [(3, 0), (1, 1)])
 def test_sparse_weights(name, l1, l2):

@@ -210,6 +210,7 @@ def steps_for(first, second, third):
     ]
 
 
+@pytest.mark.slow
 @given(
     st.randoms(use_true_random=True),
     st.sampled_from(NUMBER_SPELLINGS),

@@ -91,6 +91,7 @@ def test_one_column_is_not_cut_at_its_decimal_commas(tmp_path, header, new_heade
     assert list(contents(table).values()) == [["2.5", "3.7"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row_count", [300, 30_000])
 def test_thousands_between_commas_follow_a_decimal_comma(tmp_path, row_count):
     prices = [1000 + 7 * row for row in range(row_count)]
