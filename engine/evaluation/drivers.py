@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.importance import compute_permutation_importance, describe_permutation_importance
 from engine.evaluation.partial_dependence import PartialDependence
-from engine.messages import Message, join_sentences, message
+from engine.messages import ItemList, Message, join_sentences, message
 from engine.models.base import Model
 from engine.progress import Progress, sub_progress
 from engine.working.diagnostics import ColumnImportances
@@ -51,4 +51,16 @@ class Drivers:
             dependence = PartialDependence.compute(model, name, copies, sub_progress(progress, 0.9, 0.9))
             foremost.append(Driver(name, value, dependence))
         meaning = describe_permutation_importance(model, evaluation)
-        return cls(importances, join_sentences(meaning, importances.describe_copies()), foremost)
+        return cls(importances, join_sentences(meaning, _describe_copies(importances)), foremost)
+
+
+def _describe_copies(importances: ColumnImportances) -> Message | None:
+    """Return a sentence that names the columns which count under another's name, if there are any."""
+    pairs = [
+        message("“{copy}” under “{name}”", copy=copy, name=name)
+        for name, copies in importances.copies.items()
+        for copy in copies
+    ]
+    if not pairs:
+        return None
+    return message("Copies of one quantity count as one column: {pairs}.", pairs=ItemList(pairs))

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from engine.arrays import FloatArray, IntArray
 from engine.formatting import format_percent, format_rounded, format_significant
-from engine.messages import ItemList, Message, message
+from engine.messages import Message
 from engine.progress import Progress
 from engine.working.chart import Chart
 
@@ -38,17 +38,6 @@ class ColumnImportances:
             return list(values)
         deviations = map(self.format_value, self.standard_deviations.tolist())
         return [f"{value} ± {deviation}" for value, deviation in zip(values, deviations, strict=True)]
-
-    def describe_copies(self) -> Message | None:
-        """Return a sentence that names the columns which count under another's name, if there are any."""
-        pairs = [
-            message("“{copy}” under “{name}”", copy=copy, name=name)
-            for name, copies in self.copies.items()
-            for copy in copies
-        ]
-        if not pairs:
-            return None
-        return message("Copies of one quantity count as one column: {pairs}.", pairs=ItemList(pairs, 6))
 
 
 @dataclass(frozen=True, eq=False)

@@ -245,5 +245,5 @@ def test_a_copy_of_a_driver_is_counted_under_it(user, tmp_path):
     user.choose("Logistic regression", under="Add model")
     user.show_tab("Importance")
     assert [line[0] for line in user.items("Importance")[:2]] == ["calls", "plan"]
-    assert "count as one column: “charge” under “calls”." in user.reads()
+    assert "It counts as one column with “charge”." in user.reads()
     assert "play no part" not in user.reads()

@@ -14,7 +14,7 @@ from engine.evaluation.importance import (
 )
 from engine.evaluation.input_groups import MAX_MEASURED_INPUTS, find_copies
 from engine.evaluation.partial_dependence import PartialDependence
-from engine.messages import ItemList, _, join_sentences, message
+from engine.messages import ItemList, _, join_sentences, message, quote_names
 from engine.models.base import Model
 from engine.models.mixins import importance_rankings
 from engine.models.odds_ratios import odds_ratios
@@ -51,7 +51,7 @@ class ImportancePanel(QWidget):
         self._cache: WeakKeyDictionary[Evaluation, ColumnImportances] = WeakKeyDictionary()
         self._list = ImportanceList()
         self._list.currentItemChanged.connect(lambda: self._load_dependence())
-        self._unlisted = make_label(style_name="muted", wraps=True, scale=0.92)
+        self._unused = make_label(style_name="muted", wraps=True, scale=0.92)
         self._loader = DiagnosticLoader(session.jobs, self._show)
         self._tabs = CompactTabBar(_("Kinds of importance"))
         self._tabs.currentChanged.connect(lambda: self._refresh())
@@ -66,7 +66,7 @@ class ImportancePanel(QWidget):
             hbox(self._tabs, STRETCH, copy, style_name="bar", margins=(4, 0)),
             hbox(self._loader, margins=(8, 2)),
             body,
-            hbox(self._unlisted, margins=(8, 2)),
+            hbox(self._unused, margins=(8, 2)),
             self._dependence_box,
             grows=body,
         )
@@ -119,7 +119,7 @@ class ImportancePanel(QWidget):
     def _show(self, bars: ColumnImportances | None) -> None:
         model = self._selection.model
         self._list.show_bars(bars if model else None)
-        self._unlisted.clear()
+        self._unused.clear()
         self._load_dependence()
         if bars is None or model is None:
             return
@@ -128,9 +128,8 @@ class ImportancePanel(QWidget):
         if self._tabs.tabText(self._tabs.currentIndex()) == _ON_TESTED_ROWS.text():
             names = schema.input_names if len(schema.inputs) <= MAX_MEASURED_INPUTS else []
         used = set(bars.names).union(*bars.copies.values())
-        unused = [name for name in names if name not in used]
-        unused_note = message("These play no part: {names}.", names=ItemList(unused, 6)) if unused else None
-        self._unlisted.setText(join_sentences(bars.describe_copies(), unused_note).text())
+        if unused := [name for name in names if name not in used]:
+            self._unused.setText(_("These play no part: {names}.", names=ItemList(unused, 6)))
 
     def _load_dependence(self) -> None:
         model = self._selection.model
@@ -149,8 +148,11 @@ class ImportancePanel(QWidget):
 
 
 def _describe_push(model: Model, name: str, progress: Progress) -> tuple[PartialDependence | None, str]:
-    """Return an input's partial dependence, and sentences on it and on its odds ratios, if those are few."""
-    dependence = PartialDependence.compute(model, name, find_copies(model, name), progress)
+    """Return an input's partial dependence, and sentences on it, its copies and any few odds ratios."""
+    copies = find_copies(model, name)
+    dependence = PartialDependence.compute(model, name, copies, progress)
     ratios = [ratio.describe() for ratio in odds_ratios(model) if ratio.column == name]
     sentences = [dependence and dependence.describe(), *(ratios if len(ratios) <= _MAX_ODDS_RATIOS else ())]
+    if copies:
+        sentences.append(message("It counts as one column with {names}.", names=quote_names(copies)))
     return dependence, join_sentences(*sentences).text()
