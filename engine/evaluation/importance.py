@@ -51,10 +51,11 @@ def compute_permutation_importance(
     It takes as many of the test's folds as give enough rows. A test on the training rows is replaced by
     cross-validation, since there a model would seem to need every column that it has memorised.
     """
-    groups = group_inputs(model)
+    # The models of the folds may use other inputs too, but those do not drive this one.
+    groups = _keep_used(group_inputs(model), model)
     # A lazy method's cross-validation takes as long as predicting each row twice.
     budget = min(len(model.data), _MAX_PREDICTIONS) if model.method.is_lazy else _MAX_PREDICTIONS
-    max_rows = int(np.clip(budget // len(groups), _MIN_ROWS, _MAX_ROWS))
+    max_rows = int(np.clip(budget // max(len(groups), 1), _MIN_ROWS, _MAX_ROWS))
     scheme = ValidationScheme.parse(evaluation.scheme)
     if scheme.kind is ValidationKind.TRAINING:
         if model.data.table.given_figures:
@@ -102,6 +103,11 @@ def compute_permutation_importance(
     )
 
 
+def _keep_used(groups: dict[str, list[str]], model: Model) -> dict[str, list[str]]:
+    used = set(used_inputs(model))
+    return {name: copies for name, copies in groups.items() if used & {name, *copies}}
+
+
 def _choose_folds(
     model: Model, scheme: ValidationScheme, evaluation: Evaluation, max_rows: int
 ) -> list[Fold]:
@@ -138,8 +144,7 @@ class _ShuffledTest:
         x = schema.encode(table, self.rows)
         lent = schema.encode(table, self.donors)
         intact = HeldOutPredictions.from_model(self.model, table, self.rows, labels)
-        used_names = set(used_inputs(self.model))
-        used = [name for name, copies in groups.items() if used_names & {name, *copies}]
+        used = list(_keep_used(groups, self.model))
         results = dict.fromkeys(groups, intact)
         for batch in batch_slices(len(used), _CELLS_PER_BATCH // x.size) if used else ():
             names = used[batch]

@@ -105,3 +105,15 @@ def test_a_town_does_not_take_in_the_numbers_that_it_fixes():
     frame["y"] = np.where(frame["size"] + 0.2 * rng.normal(size=800) > 0, "yes", "no")
     drivers = drivers_of(engine.train(frame, "logistic", target="y"), "cv:3")
     assert drivers.foremost[0].name == "size"
+
+
+@pytest.mark.parametrize(("settings", "n_drivers"), [({"max_depth": 1}, 1), ({"min_gain": 0.4}, 0)])
+def test_a_column_that_only_the_trees_of_the_folds_use_is_no_driver(settings, n_drivers):
+    rng = np.random.default_rng(3)
+    y = np.arange(200) % 2
+    rivals = {name: np.where(rng.permutation(200) < 40, 1 - y, y) for name in "abcd"}
+    table = table_of(**rivals, y=np.where(y, "yes", "no").tolist())
+    model = engine.train(table, "cart", settings=settings)
+    used = [name for name, importance in model.feature_importances().items() if importance]
+    assert len(used) == n_drivers
+    assert drivers_of(model, "cv:10").importances.names == used
