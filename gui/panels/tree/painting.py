@@ -129,8 +129,8 @@ class TreePainter:
         layout = self.drawing.layout
         box = self.drawing.boxes[node]
         number = str(self.drawing.diagram.node_ids[node] + 1)
-        corner = QRectF(box.topLeft() - QPointF(4, 4), QSizeF(max(14, 6 + 5.5 * len(number)), 14))
-        self._paint_pill(corner, number, 9, "line", "muted")
+        corner = QRectF(box.topLeft() - QPointF(6, 4), QSizeF(max(16, 5 + 7 * len(number)), 16))
+        self._paint_pill(corner, number, 11, "line", "ink")
         if self.path is not None and self.path[0] > 1 and self.path[node]:
             self._paint_row_count(box, format_row_count(self.path[node]))
         if layout.children(node) and node not in layout.expanded:
