@@ -14,6 +14,7 @@ CellLookup = Callable[[str], Sequence[float]]
 
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)"
 _PLAIN_NUMBER = re.compile(rf"[-+]?{_NUMBER}(?:e[-+]?\d{{1,3}})?")
+_SPACED_POINT = re.compile(r"(?<=\d)\s*\.\s+(?=\d)")
 _SUPERSCRIPTS = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+")
 _PLAIN_SIGNS = str.maketrans("−–。÷⁄×·∙⋅[]【】", "--.//****()()")
 _NAME = r"(?:log2|log10|log|lg|ln|sqrt|exp)"
@@ -78,6 +79,7 @@ def parse_answer(text: str) -> float | None:
     text = normalise_text(text).lower().translate(_PLAIN_SIGNS)
     text = _EQUALS.split(text.rstrip("= "))[-1]
     text = _WORDS_AROUND.sub("", text.strip()).strip()
+    text = _SPACED_POINT.sub(".", text)
     if not re.search(r"(?:log|round|power|sum|max|min)\(", text):  # there a comma parts the arguments
         text = text.replace(",", ".")
     if _PLAIN_NUMBER.fullmatch(text):
