@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from engine.classroom.node_list import NodeAnswers, NodeList
 from engine.classroom.print_document import answer_text
 from engine.messages import _
-from engine.working.question import Blank, ChoiceBlank, FillInTable, NumberBlank, Question
+from engine.working.question import Blank, ChoiceBlank, FillInTable, NumberBlank, Question, is_spare
 from engine.working.render.text import line_text
 from engine.working.step import cell_text
 
@@ -52,10 +52,11 @@ def _choice_text(choice: ChoiceBlank, decimals: int) -> str:
 
 
 def _table_answers(table: FillInTable, decimals: int) -> Iterator[str]:
-    is_large = sum(isinstance(cell, Blank) for row in table.rows for cell in row) > _MAX_TABLE_ANSWERS
+    rows = [row for row in table.rows if not is_spare(row[-1])]
+    is_large = sum(isinstance(cell, Blank) for row in rows for cell in row) > _MAX_TABLE_ANSWERS
     first_heading, *headings = (cell_text(heading, decimals) for heading in table.headings)
     lines = []
-    for first, *cells in table.rows:
+    for first, *cells in rows:
         name = answer_text(first, decimals) if isinstance(first, Blank) else cell_text(first, decimals)
         answers = [
             (heading, answer_text(cell, decimals))

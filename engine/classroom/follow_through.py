@@ -64,8 +64,7 @@ class OwnFigures:
     def note_question(self, question: Question) -> None:
         """Remember the score of each feature that the question tries at the root."""
         # Of a table of thresholds or subsets, only the best one's row counts.
-        choices = (part for part in question.parts if isinstance(part, ChoiceBlank))
-        best_row = next((choice.correct_options[0] for choice in choices), None)
+        best_row = question.choice.correct_options[0] if question.choice else None
         for part in question.parts:
             cell: object = part
             if isinstance(part, FillInTable) and best_row is not None and best_row < len(part.rows):
@@ -108,7 +107,10 @@ class OwnFigures:
             return []
         own = {option: self._own_value(score) for option, score in scores.items()}
         if len(set(own.values())) < 2:
-            return []
+            is_worked = (
+                all(score.key in self.values for score in scores.values()) and not self.is_step_made_up
+            )
+            return [choice.option_on_draw] if is_worked and choice.option_on_draw is not None else []
         # The place of the right option among the true scores says whether the least, the greatest or the
         # nth is asked for.
         place = sorted(scores, key=lambda option: (scores[option].value, option)).index(correct)
@@ -133,14 +135,17 @@ class OwnFigures:
             last_cells: dict[int, object] = {}
             for index, row in enumerate(part.rows):
                 name = row[0]
-                if isinstance(name, ChoiceBlank) and len(name.options) == len(choice.options):
-                    last_cells[name.correct_options[0]] = row[
-                        -1
-                    ]  # a split that is left in a round of pruning
+                if isinstance(name, ChoiceBlank):  # a feature at a node below the root
+                    last_cells[name.correct_options[0]] = row[-1]
                 elif len(choice.options) - len(part.rows) in (0, 1):  # raising a branch may have no row
                     last_cells[index] = row[-1]
             if last_cells:
-                return {key: cell.result for key, cell in last_cells.items() if isinstance(cell, NumberBlank)}
+                cells = last_cells.items()
+                return {
+                    key: cell.result
+                    for key, cell in cells
+                    if isinstance(cell, NumberBlank) and not cell.is_spare
+                }
         # By description length, the bits as a split stand for keeping it, and those as a leaf for cutting.
         results = [part.result for part in question.parts if isinstance(part, NumberBlank)]
         if [result.key.rpartition("/")[2] for result in results] == ["leaf", "split"]:

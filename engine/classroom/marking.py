@@ -1,13 +1,15 @@
 """Marking one student's answers to a worksheet."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from engine.classroom.follow_through import OwnFigures, are_made_up
 from engine.classroom.marks import Mark, Response, Verdict, mark_choice, mark_number
 from engine.classroom.node_marking import MissingNode, NodeMarker
-from engine.classroom.weights import Part, node_share, round_points
+from engine.classroom.own_questions import OwnQuestion, find_readings
+from engine.classroom.print_document import answer_text
+from engine.classroom.weights import Part, group_blanks, node_share, round_points
 from engine.classroom.worksheet import Worksheet
 from engine.working.question import Blank, ChoiceBlank, NumberBlank
 
@@ -43,33 +45,53 @@ class MarkedWork:
 
 
 def mark_worksheet(worksheet: Worksheet, responses: Mapping[Blank, Response]) -> MarkedWork:
-    """Mark the responses. Real work that follows from a slip keeps its credit."""
+    """Mark the responses. Real work that follows from a slip keeps its credit.
+
+    After another choice than the key's, the student may have gone on from either, so the better mark counts.
+    """
+    works = (_mark_reading(worksheet, responses, reading) for reading in find_readings(worksheet, responses))
+    return max(works, key=lambda work: work.score)
+
+
+def _mark_question(own: OwnQuestion, figures: OwnFigures, decimals: int) -> dict[Blank, Mark]:
+    """Return the marks of a question's blanks, and record its figures for the later questions."""
+    figures.note_question(own.question)
+    figures.is_step_made_up = are_made_up(
+        (blank.result, response.readings[0])
+        for blank, response in own.responses.items()
+        if isinstance(blank, NumberBlank) and response.readings
+    )
+    marks = {}
+    for blank, response in own.responses.items():
+        if isinstance(blank, ChoiceBlank):
+            mark = mark_choice(blank, response, figures, own.question, decimals)
+        else:
+            mark = mark_number(blank, response, figures, decimals)
+        differs_from_key = mark.answer != answer_text(own.sheet_blanks[blank], decimals)
+        if mark.verdict is Verdict.RIGHT and own.is_after_slip and differs_from_key:
+            mark = replace(mark, verdict=Verdict.FOLLOWS)
+        marks[blank] = mark
+    return marks
+
+
+def _mark_reading(
+    worksheet: Worksheet, responses: Mapping[Blank, Response], reading: Sequence[OwnQuestion]
+) -> MarkedWork:
     decimals = worksheet.decimals
-    asked = set(worksheet.blanks)
     figures = OwnFigures()
-    marks: dict[Blank, Mark] = {}
-    for question in worksheet.questions:
-        figures.note_question(question)
-        figures.is_step_made_up = are_made_up(
-            (blank.result, responses[blank].readings[0])
-            for blank in question.blanks
-            if isinstance(blank, NumberBlank) and blank in responses and responses[blank].readings
-        )
-        for blank in filter(asked.__contains__, question.blanks):
-            response = responses.get(blank, Response())
-            if isinstance(blank, ChoiceBlank):
-                marks[blank] = mark_choice(blank, response, figures, question, decimals)
-            else:
-                marks[blank] = mark_number(blank, response, figures, decimals)
+    own_marks: dict[Blank, Mark] = {}
+    for own in reading:
+        own_marks |= _mark_question(own, figures, decimals)
+    marks = {cell: own_marks[blank] for own in reading for blank, cell in own.sheet_blanks.items()}
     shares = {}
-    for part, groups in worksheet.blanks_by_part.items():
-        credits = [{blank: marks[blank].has_credit for blank in group} for group in groups]
+    questions = [own.question for own in reading]
+    for part, groups in group_blanks(questions, own_marks, worksheet.exercise.is_on_growing).items():
+        credits = [{blank: own_marks[blank].has_credit for blank in group} for group in groups]
         is_nodes = part is Part.REST_OF_TREE
         shares[part] = fmean(node_share(each) if is_nodes else fmean(each.values()) for each in credits)
     missing_nodes = []
     if nodes := worksheet.node_list:
-        decisions = [part for part in worksheet.questions[-1].parts if isinstance(part, ChoiceBlank)]
-        root = decisions[0] if decisions else None
+        root = worksheet.questions[-1].choice
         is_free = root is not None and len(root.options) == len(nodes.decision_options)
         option = responses.get(root, Response()).option if root and is_free else None
         marker = NodeMarker(nodes, worksheet.node_lines, responses, decimals)
@@ -77,5 +99,5 @@ def mark_worksheet(worksheet: Worksheet, responses: Mapping[Blank, Response]) ->
         shares[Part.REST_OF_TREE] = marker.mark(option, is_root_right)
         marks |= marker.marks
         missing_nodes = marker.missing_nodes
-    points = {part: worth * shares[part] for part, worth in worksheet.part_points.items()}
+    points = {part: worth * shares.get(part, 0) for part, worth in worksheet.part_points.items()}
     return MarkedWork(worksheet, responses, marks, missing_nodes, points)

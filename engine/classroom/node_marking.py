@@ -1,26 +1,26 @@
 """Marking a student's list of nodes against the tree that their own splits lead to."""
 
+import re
 from collections import deque
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import product
 from statistics import fmean
 
 from engine.classroom.brief_key import node_line
-from engine.classroom.exercise import build_exercises
 from engine.classroom.follow_through import OwnFigures, are_made_up
 from engine.classroom.marks import Mark, Response, Verdict, mark_choice, mark_number
 from engine.classroom.node_list import NodeAnswers, NodeLine, NodeList
+from engine.classroom.own_splits import branch_key, regrow
 from engine.classroom.weights import node_share
 from engine.data.parsing import name_key
-from engine.errors import DataError
 from engine.messages import message
-from engine.models.mixins import unpruned_model
 from engine.working.question import Blank
 
 _NO_SUCH_NODE = message("The tree has no such node below that parent.")
 _WRONG_CLASS = message("A leaf takes the commonest class of its rows.")
+_NODE_NUMBER = re.compile(r"\D*(\d{1,4})\D*")  # as in “node 3” or “3号结点”
+_ROOT_WORD = re.compile("root|根")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class MissingNode:
 class NodeMarker:
     """Marks the lines from the root down. They may stand in any order, since each names its parent.
 
-    After a split on another column, whether a tie or a slip, the tree is grown again with that split.
+    After another split, whether a tie or a slip, the tree is grown again with that split.
     """
 
     nodes: NodeList
@@ -50,7 +50,7 @@ class NodeMarker:
 
     def mark(self, root_option: int | None, is_root_right: bool) -> float:
         """Mark every line, and return the share of the list that earns credit."""
-        self._follow_split(0, root_option)
+        self._follow_split(0, 1, root_option)
         queue: deque[tuple[int, int | None, bool]] = deque(
             [(0, 1, not is_root_right and root_option is not None)]
         )
@@ -83,6 +83,14 @@ class NodeMarker:
     def _response(self, blank: Blank) -> Response:
         return self.responses.get(blank, Response())
 
+    def _parent_numbers(self, line: NodeLine) -> tuple[float, ...]:
+        """Return the numbers that a line's parent may stand for. It may be written in words."""
+        response = self._response(line.parent)
+        key = name_key(response.text)
+        if match := _NODE_NUMBER.fullmatch(key):
+            return (int(match[1]),)
+        return (1,) if _ROOT_WORD.search(key) else response.readings
+
     def _unused_lines(self) -> list[NodeLine]:
         return [
             line
@@ -100,13 +108,9 @@ class NodeMarker:
         """
         pairs = []
         for node, line in product(nodes, self._unused_lines()):
-            has_parent = parent_number in self._response(line.parent).readings
-            has_branch = _branch_key(self._response(line.branch).text) == _branch_key(node.branch)
-            counts = [
-                blank.result.value in self._response(cell).readings
-                for blank, cell in zip(node.figures, line.figures, strict=True)
-                if blank and blank.result.is_count
-            ]
+            has_parent = parent_number in self._parent_numbers(line)
+            has_branch = branch_key(self._response(line.branch).text) == branch_key(node.branch)
+            counts = self._compare_counts(node, line)
             has_decision = bool(
                 node.decision and self._response(line.decision).option in node.decision.correct_options
             )
@@ -118,6 +122,14 @@ class NodeMarker:
                 matches[node] = line
                 self._used_lines.add(line)
         return matches
+
+    def _compare_counts(self, node: NodeAnswers, line: NodeLine) -> list[bool]:
+        """Return, for each of the node's counts, whether the line has it."""
+        return [
+            blank.result.value in self._response(cell).readings
+            for blank, cell in zip(node.figures, line.figures, strict=True)
+            if blank and blank.result.is_count
+        ]
 
     def _mark_line(self, node: NodeAnswers, line: NodeLine, is_after_slip: bool) -> bool:
         """Mark one node's line, and return whether it goes on with a wrong split."""
@@ -146,7 +158,7 @@ class NodeMarker:
                 mark = self._mark_leaf_class(mark, line, (decision.option or 0) - feature_count)
             marks[line.decision] = mark
             has_slipped = not mark.has_credit and decision.option is not None
-            self._follow_split(node.node, decision.option)
+            self._follow_split(node.node, line.number, decision.option)
         if marks:
             self._node_shares.append(node_share({cell: mark.has_credit for cell, mark in marks.items()}))
         for marked, mark in marks.items():
@@ -161,26 +173,20 @@ class NodeMarker:
             return replace(mark, verdict=Verdict.FOLLOWS, slip=None)
         return replace(mark, slip=_WRONG_CLASS)
 
-    def _follow_split(self, node: int, option: int | None) -> None:
-        """Grow the tree again if the student splits the node on another column that can split it."""
-        exercise = self.nodes.exercise
-        names = exercise.model.data.schema.feature_names
-        if option is None or option >= len(names):
-            return
-        model = unpruned_model(exercise.model) or exercise.model
-        choices = model.tree.choices_at(node) if model.tree else None
-        if choices is None or choices.current_split is None or choices.current_split.column == names[option]:
-            return
-        for alternative in choices.alternatives():
-            if alternative.best_split.column == names[option]:
-                settings = choices.with_split(alternative.best_split).with_values({"pruning": "none"})
-                with suppress(DataError):  # if that tree cannot be set as an exercise, the key's stands
-                    regrown = build_exercises(model.method.fit(model.data, settings))[0]
-                    self.nodes = NodeList(regrown, regrown.questions(on_paper=True))
+    def _follow_split(self, node: int, number: int, option: int | None) -> None:
+        """Grow the tree again if the student splits the node, which has this number on the sheet, otherwise.
 
+        Their own threshold or categories are read from the branches, and taken if their counts bear them out.
+        """
+        lines = [line for line in self._unused_lines() if number in self._parent_numbers(line)]
 
-def _branch_key(text: str) -> str:
-    """Return one key for “sunny” and “outlook = sunny”, or for “≤ 2.5” and “age <= 2.5”."""
-    key = name_key(text).replace("<=", "≤").replace("!=", "≠").replace("<>", "≠")
-    start = max(map(key.rfind, "≤>≠="))
-    return key[max(start, 0) :].removeprefix("=")
+        def count_listed(nodes: NodeList) -> int:
+            children = (child for child in nodes.nodes.values() if child.parent == node)
+            return sum(any(all(self._compare_counts(child, line)) for line in lines) for child in children)
+
+        before = self.nodes
+        self.nodes = regrow(before, node, option)
+        for line in lines:
+            if count_listed(self.nodes) < len(lines):
+                own = regrow(before, node, option, self._response(line.branch).text)
+                self.nodes = max(self.nodes, own, key=count_listed)

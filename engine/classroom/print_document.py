@@ -116,7 +116,7 @@ class PrintDocument:
 def answer_text(blank: Blank, decimals: int) -> str:
     """Return the blank's correct answer. Of tied options, it is the one that the working goes on with."""
     if isinstance(blank, NumberBlank):
-        return value_text(blank.result, decimals)
+        return "" if blank.is_spare else value_text(blank.result, decimals)
     return cell_text(blank.options[blank.correct_options[0]], decimals)
 
 

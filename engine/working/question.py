@@ -18,6 +18,7 @@ class NumberBlank:
     with_symbols: bool = False
     hint: Message | None = None
     is_trivial: bool = False  # it is only read off the table, so an easy exercise gives it
+    is_spare: bool = False  # it is to stay empty, and is there so that the form tells no earlier answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,14 @@ class ChoiceBlank:
     hint: Message
     mistakes: Mapping[int, Message] = field(default_factory=dict)  # what a wrong option suggests
     is_trivial: bool = False
+    option_on_draw: int | None = None  # what the rule takes if the figures of all options are equal
 
 
 Blank = NumberBlank | ChoiceBlank
+
+
+def is_spare(cell: object) -> bool:
+    return isinstance(cell, NumberBlank) and cell.is_spare
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +95,8 @@ class Question:
     location: Message | ItemList | None = None
     stage: int | None = None  # of the model, for as long as the question is open
     prerequisites: Sequence[Result] = ()  # earlier results that it needs, besides those in its formulas
+    # It takes an option of the question's choice, and returns the later questions for one who chose that.
+    questions_after: Callable[[int], list["Question"]] | None = None
 
     @classmethod
     def from_given_step(cls, step: Step) -> "Question":
@@ -97,14 +105,19 @@ class Question:
 
     @property
     def blanks(self) -> list[Blank]:
-        """All the blanks in reading order, including those in tables."""
+        """All the blanks in reading order, including those in tables, but without the spare ones."""
         blanks: list[Blank] = []
         for part in self.parts:
             if isinstance(part, FillInTable):
                 blanks += [cell for row in part.rows for cell in row if isinstance(cell, Blank)]
             elif isinstance(part, Blank):
                 blanks.append(part)
-        return blanks
+        return [blank for blank in blanks if not is_spare(blank)]
+
+    @property
+    def choice(self) -> ChoiceBlank | None:
+        """The choice that stands outside any table, if there is one."""
+        return next((part for part in self.parts if isinstance(part, ChoiceBlank)), None)
 
 
 @dataclass(frozen=True, eq=False)

@@ -204,7 +204,7 @@ class PrintDocumentSheet:
         self.blank_positions[blank] = (row, column)
         if isinstance(blank, NumberBlank):
             page.put(row, column, None, "entry right" if blank.result.is_count else "entry right answer")
-            if self._is_self_checking:
+            if self._is_self_checking and not blank.is_spare:
                 number = self._add_hidden_cell(LiveFormula(parse_number_formula(cell), ""))
                 tolerance = Tolerance.for_result(blank.result)
                 self._add_grading(column, grade_number_formula(cell, number, tolerance))
@@ -277,7 +277,7 @@ def _last_span(table: PrintTable) -> int:
 
 def _answer_cell(blank: Blank, decimals: int) -> tuple[ExcelValue, str]:
     """Return the right answer to a blank, and the style of its cell."""
-    if isinstance(blank, ChoiceBlank):
+    if isinstance(blank, ChoiceBlank) or blank.is_spare:
         return answer_text(blank, decimals), "inset text wrap"
     result = blank.result
     if needs_scientific_notation(result, result.value):

@@ -1,4 +1,3 @@
-import json
 import math
 import os
 import shutil
@@ -14,38 +13,12 @@ import engine
 from engine.data.given_figures import ExerciseKind, TypedExercise
 from engine.exercises.catalogue import EXERCISE_FORMS, build_project
 from engine.project.fitted import FittedProject
+from tests.support.course import WEATHER, Course
 from tests.support.spreadsheet import audit_errors, cells, recalculated, rows
 from tests.support.students import SHADED, Pupil, beside, change
 from tests.support.tables import EXAMPLES, write_csv
 
-WEATHER = EXAMPLES / "weather.csv"
 LN = "That is with ln. Use log₂, which is ln divided by ln 2."
-
-
-class Course:
-    def __init__(self, chalktree, folder):
-        self.run = chalktree
-        self.folder = folder
-        self.returns = folder / "returns"
-        self.returns.mkdir()
-
-    def json(self, *arguments):
-        code, out, error = self.run(*arguments, "--json")
-        assert (code, error) == (0, "")
-        return json.loads(out)
-
-    def set(self, names, *flags, table=WEATHER, name="hw"):
-        listed = write_csv(self.folder / "class.csv", [["name"], *([name] for name in names)])
-        out = self.folder / f"{name}.xlsx"
-        made = self.json("worksheet", table, "--students", listed, "--out", out, *flags)["worksheets"]
-        (self.key,) = {Path(pair["key"]) for pair in made}
-        return [Path(pair["exercise"]) for pair in made]
-
-    def mark(self, *flags):
-        return self.json("mark", self.key, self.returns, *flags)
-
-    def scores(self):
-        return [student["score"] for student in self.mark()["students"]]
 
 
 @pytest.fixture
@@ -193,6 +166,22 @@ def test_nonsense_in_the_blanks_is_marked_wrong(course, method):
 
     change(Path(shutil.copy(sheet, course.returns)), scribble)
     assert course.scores()[0] < 15
+
+
+@pytest.mark.parametrize("words", ["node {}", "结点{}", "{}号"])
+def test_a_parent_may_be_named_in_words(course, words):
+    (sheet,) = course.set(["Ann"], "--same-table")
+    returned = course.returns / sheet.name
+    Pupil().fill_in(sheet, returned)
+
+    def reword(sheet):
+        top = next(line[0].row for line in sheet.iter_rows() if line[0].value == "Node")
+        for parent, branch in sheet.iter_rows(top + 1, top + 7, 2, 3):
+            parent.value = "the root" if parent.value == 1 else words.format(parent.value)
+            branch.value = None
+
+    change(returned, reword)
+    assert course.scores() == [100]
 
 
 def test_inserted_rows_and_columns_move_no_answer(course):

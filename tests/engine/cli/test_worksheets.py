@@ -121,9 +121,10 @@ def test_a_self_checking_worksheet_marks_itself_in_libreoffice(worksheet, tmp_pa
     *right, wrong, fractions, untouched = recalculated(
         [*answered.values(), wrong, fractions, tree], tmp_path / "office"
     )
-    for path, (exercise, _key) in zip(right, made.values(), strict=True):
+    for path, (exercise, key) in zip(right, made.values(), strict=True):
         check_formulas_suit_excel(exercise)
-        assert score(path) == (len(blanks(exercise)),) * 2
+        answers = [answer for answer in blanks(key).values() if answer not in (None, "")]
+        assert score(path) == (len(answers),) * 2
     assert score(wrong)[0] == len(blanks(tree)) - 2
     flagged = {c.row for c in cells(wrong).values() if c.value == "✗"}
     assert flagged == {int(address[1:]) for address in (gain, split)}

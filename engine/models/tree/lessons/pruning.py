@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+
+import numpy as np
 
 from engine.messages import message
+from engine.models.tree.pruning.log import PruningAction
 from engine.models.tree.pruning.pruned_tree import PrunedTree
 from engine.models.tree.steps.cost_complexity import AlphaCalculation, CostComplexitySteps
 from engine.models.tree.steps.node_pruning import NodePruningSteps
@@ -65,38 +69,58 @@ def _node_pruning_questions(steps: NodePruningSteps, on_paper: bool) -> Iterator
 def _round_question(steps: CostComplexitySteps, round_number: int, on_paper: bool) -> Question:
     """Return the question that asks for each split's α in one round, from 1, and for the weakest link."""
     pruned = steps.pruned
-    step = steps.step(round_number)
+    step = steps.round_step(round_number)
     step_table = next(block for block in step.blocks if isinstance(block, StepTable))
     nodes, subtree_costs, leaf_counts = steps.round_table(round_number)
-    calculations = [
-        steps.calculate_alpha(round_number, node, subtree_costs[node], leaf_counts[node])
+    calculations = {
+        node: steps.calculate_alpha(round_number, node, subtree_costs[node], leaf_counts[node])
         for node in nodes.tolist()
-    ]
-    names = list(map(pruned.full.node_name, nodes.tolist()))
-    first_round_nodes = steps.round_table(1)[0]
-    all_names = list(map(pruned.full.node_name, first_round_nodes.tolist()))
-
-    # On paper, naming the remaining splits would reveal what the earlier rounds cut.
-    hides_nodes = on_paper and round_number > 1
+    }
+    # On paper every round has the same lines, since fewer would reveal what the earlier rounds cut.
+    listed = steps.round_table(1)[0].tolist() if on_paper else nodes.tolist()
+    hides_cuts = on_paper and round_number > 1
     rows: list[list[StepCell | Blank]] = []
-    for name, calculation in zip(names, calculations, strict=True):
-        node_cell: StepCell | Blank = name
-        if hides_nodes:
-            hint = message("It is still a split.")
-            node_cell = ChoiceBlank(
-                message("Node t"), all_names, [all_names.index(name)], hint, is_trivial=True
-            )
-        rows.append([node_cell, *_alpha_blanks(calculation)])
+    for node in listed:
+        if node in calculations:
+            blanks = _alpha_blanks(calculations[node])
+        else:  # its line must look like any other
+            blanks = [replace(blank, is_spare=True) for blank in _alpha_blanks(calculations[nodes[0]])]
+        if hides_cuts:
+            blanks = [replace(blank, is_trivial=False) for blank in blanks]
+        rows.append([pruned.full.node_name(node), *blanks])
 
     parts: list[QuestionPart] = []
-    if hides_nodes:
-        parts.append(message("List the nodes that are still splits, by number."))
+    if hides_cuts:
+        parts.append(message("Fill in only the lines of the nodes that are still splits."))
     parts.append(FillInTable([heading.text for heading in step_table.headings], rows))
-    alphas = [calculation.alpha.value for calculation in calculations]
-    options = all_names if on_paper else names
+    alphas = [calculation.alpha.value for calculation in calculations.values()]
+    options = list(map(pruned.full.node_name, listed))
+    names = list(map(pruned.full.node_name, calculations))
     parts.append(_weakest_link_choice(options, names, alphas, step_table.best_row or 0))
-    title = message("Round {round}", round=round_number)
-    return Question(title, parts, step, stage=pruned.stage_after(round_number - 1))
+    return Question(
+        message("Round {round}", round=round_number),
+        parts,
+        step,
+        stage=pruned.stage_after(round_number - 1),
+        questions_after=partial(_questions_after_cut, steps, round_number) if on_paper else None,
+    )
+
+
+def _questions_after_cut(steps: CostComplexitySteps, round_number: int, option: int) -> list[Question]:
+    """Return the later questions on paper, for a student who cuts the node of this option in a round."""
+    pruned = steps.pruned
+    node = int(steps.round_table(1)[0][option])
+    is_split = node in steps.round_table(round_number)[0]
+    is_cut_anyway = node in pruned.log.node[pruned.log.iteration == round_number - 1]
+    if is_split and not is_cut_anyway:
+        steps = CostComplexitySteps(pruned.with_cut(round_number - 1, node))
+    log = steps.pruned.log
+    questions = [
+        _round_question(steps, later, True) for later in range(round_number + 1, log.n_iterations + 1)
+    ]
+    if len(log.chosen_tree):
+        questions.append(_tree_selection_question(steps, True))
+    return questions
 
 
 def _alpha_blanks(calculation: AlphaCalculation) -> list[NumberBlank]:
@@ -184,6 +208,26 @@ def _node_question(steps: NodePruningSteps, decision_index: int, on_paper: bool)
             options.append(message("Raise its largest branch"))
         action = int(pruned.log.action[decision_index])
         hint = message("Compare the figures, by the rule of the first step.")
-        parts.append(ChoiceBlank(message("What becomes of this node?"), options, [action], hint))
+        cuts_on_draw = settings.prune_on_draw or settings.pruning != "reduced_error"
+        on_draw = PruningAction.PRUNE if cuts_on_draw else PruningAction.KEEP
+        prompt = message("What becomes of this node?")
+        parts.append(ChoiceBlank(prompt, options, [action], hint, option_on_draw=on_draw))
     title = message("Node {node}: prune it or not", node=pruned.full.node_name(node))
-    return Question(title, parts, step, step.location, stage=pruned.stage_after(decision_index))
+    return Question(
+        title,
+        parts,
+        step,
+        step.location,
+        stage=pruned.stage_after(decision_index),
+        questions_after=partial(_questions_after_action, pruned, decision_index) if on_paper else None,
+    )
+
+
+def _questions_after_action(pruned: PrunedTree, decision_index: int, action: int) -> list[Question]:
+    """Return the later questions on paper, for a student who takes this `PruningAction` at a node."""
+    # To raise a branch that is a leaf is to make the node a leaf.
+    if action == PruningAction.RAISE and np.isnan(pruned.log.raised_loss[decision_index]):
+        action = PruningAction.PRUNE
+    steps = NodePruningSteps(pruned.with_action(decision_index, action))
+    later = range(decision_index + 1, steps.pruned.log.n_iterations)
+    return [_node_question(steps, index, True) for index in later]

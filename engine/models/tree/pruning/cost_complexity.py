@@ -12,7 +12,7 @@ from engine.models.tree.grower import grow_tree
 from engine.models.tree.pruning.log import PruningLog
 from engine.models.tree.pruning.validation import NodeLosses
 from engine.models.tree.settings import TreeSettings
-from engine.models.tree.structure import Tree
+from engine.models.tree.structure import LEAF, Tree
 from engine.preprocessing.dataset import Dataset
 from engine.progress import Progress, sub_progress
 
@@ -80,8 +80,19 @@ class PruningPath:
 
     def index_for_alpha(self, alpha: FloatArray | float) -> IntArray:
         """Return the index of the smallest tree that is optimal at each α."""
-        indices: IntArray = np.searchsorted(self.log.alpha, np.multiply(alpha, 1 + 1e-9), side="right") - 1
+        # On a path that a student's cut has changed, α may fall again.
+        least_from = np.minimum.accumulate(self.log.alpha[::-1])[::-1]
+        indices: IntArray = np.searchsorted(least_from, np.multiply(alpha, 1 + 1e-9), side="right") - 1
         return indices
+
+    def index_for_limit(self, settings: TreeSettings) -> int | None:
+        """Return the index of the tree that a given α or number of leaves takes, or None if none is given."""
+        if settings.choose_by == "alpha":
+            return int(self.index_for_alpha(settings.alpha))
+        if settings.choose_by == "leaves":
+            too_large = int(np.count_nonzero(self.leaf_counts > settings.pruned_leaves))
+            return min(too_large, self.log.n_iterations)
+        return None
 
 
 def prune_cost_complexity(
@@ -90,11 +101,8 @@ def prune_cost_complexity(
     """Return the log of the whole pruning path, with the tree that the settings choose from it."""
     path = PruningPath.from_tree(tree, settings)
     log = path.log
-    if settings.choose_by == "alpha":
-        return replace(log, chosen_tree=path.index_for_alpha(np.array([settings.alpha])))
-    if settings.choose_by == "leaves":
-        too_large = np.count_nonzero(path.leaf_counts > settings.pruned_leaves)
-        return replace(log, chosen_tree=np.array([min(too_large, log.n_iterations)]))
+    if (limited := path.index_for_limit(settings)) is not None:
+        return replace(log, chosen_tree=np.array([limited]))
     if validation_data is not None:
         log = replace(log, validation_loss=path.validation_loss(validation_data))
     elif log.n_iterations:
@@ -107,6 +115,41 @@ def prune_cost_complexity(
     if settings.choose_by == "one_se":
         best = find_last_within(log.validation_loss, log.validation_loss[best] + log.standard_error[best])
     return replace(log, chosen_tree=np.array([best]))
+
+
+def continue_path(
+    tree: Tree, settings: TreeSettings, log: PruningLog, iteration: int, node: int
+) -> PruningLog:
+    """Return the log with `node` cut in an iteration, and the weakest links of what is left after that.
+
+    No tree is tested, so the log has a chosen one only if the settings give an α or a number of leaves.
+    """
+    done = slice(log.count_decisions_before(iteration))
+    sources = tree.split_sources()
+    sources[log.node[done]] = LEAF
+    before = tree.rebuild(sources)
+    costs = compute_leaf_costs(before, settings) / tree.weighted_sizes[0]
+    (index,) = np.flatnonzero(before.node_id == node)
+    subtree_cost = before.sum_over_subtree(costs * before.is_leaf)[index]
+    n_leaves = before.sum_over_subtree(before.is_leaf.astype(np.float64))[index]
+    alpha = (costs[index] - subtree_cost) / (n_leaves - 1)
+
+    sources[node] = LEAF
+    after = tree.rebuild(sources)
+    rest = PruningPath.from_tree(after, settings).log
+    nodes = np.concatenate([log.node[done], [node], after.node_id[rest.node]])
+    own = replace(
+        PruningLog.from_decisions(
+            nodes,
+            [True] * len(nodes),
+            np.concatenate([log.leaf_loss[done], [costs[index]], rest.leaf_loss]),
+            np.concatenate([log.split_loss[done], [subtree_cost], rest.split_loss]),
+        ),
+        iteration=np.concatenate([log.iteration[done], [iteration], iteration + 1 + rest.iteration]),
+        alpha=np.concatenate([log.alpha[: iteration + 1], [alpha], rest.alpha[1:]]),
+    )
+    limited = PruningPath(tree, own).index_for_limit(settings)
+    return own if limited is None else replace(own, chosen_tree=np.array([limited]))
 
 
 def find_last_within(losses: FloatArray, limit: float) -> int:

@@ -1,11 +1,12 @@
 """The prunings that compare a node's loss as a leaf with its loss as a split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import FloatArray
-from engine.models.tree.pruning.log import PruningLog
+from engine.models.tree.pruning.log import PruningAction, PruningLog
 from engine.models.tree.pruning.validation import NodeLosses
 from engine.models.tree.split import SplitKind
 from engine.models.tree.structure import NodeReason, Tree
@@ -33,13 +34,20 @@ def pre_prune(tree: Tree, losses: NodeLosses) -> tuple[Tree, PruningLog]:
 
 
 def prune_bottom_up(
-    tree: Tree, leaf_loss: FloatArray, inner_loss: FloatArray, cuts_on_draw: bool
+    tree: Tree,
+    leaf_loss: FloatArray,
+    inner_loss: FloatArray,
+    cuts_on_draw: bool,
+    first_actions: Sequence[int] = (),
 ) -> PruningLog:
     """Prune the deepest level first, from left to right.
 
     `inner_loss` is what an inner node loses itself, apart from its children. If `cuts_on_draw` is true, a tie
-    goes to the leaf.
+    goes to the leaf. The first decisions are those of `first_actions`, whatever the losses say.
     """
+    inner = np.flatnonzero(~tree.is_leaf)
+    nodes = inner[np.argsort(-tree.depth[inner], kind="stable")]
+    given = nodes[: len(first_actions)]
     split_loss = inner_loss.copy()
     is_cut = np.zeros(len(tree), np.bool_)
     for level in reversed(tree.levels):
@@ -48,11 +56,10 @@ def prune_bottom_up(
         else:
             leaf_wins = leaf_loss[level] < split_loss[level] * (1 - _RELATIVE_TOLERANCE)
         is_cut[level] = leaf_wins & ~tree.is_protected[level]
+        is_cut[given] = np.equal(first_actions, PruningAction.PRUNE)
         if level.start:
             loss = np.where(is_cut[level] | tree.is_leaf[level], leaf_loss[level], split_loss[level])
             np.add.at(split_loss, tree.parent[level], loss)
-    inner = np.flatnonzero(~tree.is_leaf)
-    nodes = inner[np.argsort(-tree.depth[inner], kind="stable")]
     return PruningLog.from_decisions(nodes, is_cut[nodes], leaf_loss[nodes], split_loss[nodes])
 
 

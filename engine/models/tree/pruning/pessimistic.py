@@ -1,6 +1,6 @@
 """C4.5's pessimistic pruning, which estimates errors without validation rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 
@@ -55,9 +55,14 @@ class PessimisticEstimator:
         return limit
 
 
-def prune_pessimistic(tree: Tree, data: Dataset, settings: TreeSettings, progress: Progress) -> PruningLog:
-    """Return the log of pruning from the bottom up, with subtree raising if the settings allow it."""
-    pruner = _PessimisticPruner(tree, data, settings)
+def prune_pessimistic(
+    tree: Tree, data: Dataset, settings: TreeSettings, progress: Progress, first_actions: Sequence[int] = ()
+) -> PruningLog:
+    """Return the log of pruning from the bottom up, with subtree raising if the settings allow it.
+
+    The first decisions are those of `first_actions`, whatever the estimates say.
+    """
+    pruner = _PessimisticPruner(tree, data, settings, first_actions)
     # Each visit yields the children that it needs visited, since a deep tree would overflow Python's stack.
     visits = [pruner.visit(0, NodeSamples.at_root(len(data), data.weights))] if len(tree) > 1 else []
     while visits:
@@ -72,8 +77,11 @@ def prune_pessimistic(tree: Tree, data: Dataset, settings: TreeSettings, progres
 
 
 class _PessimisticPruner:
-    def __init__(self, tree: Tree, data: Dataset, settings: TreeSettings) -> None:
+    def __init__(
+        self, tree: Tree, data: Dataset, settings: TreeSettings, first_actions: Sequence[int]
+    ) -> None:
         self.decisions: list[tuple[int, PruningAction, int, float, float, float]] = []
+        self._first_actions = first_actions
         self._tree = tree
         self._data = data
         self._settings = settings
@@ -112,6 +120,8 @@ class _PessimisticPruner:
                 )
             if self._tree.is_protected[node]:
                 action = PruningAction.KEEP
+            elif len(self.decisions) < len(self._first_actions):
+                action = PruningAction(self._first_actions[len(self.decisions)])
             else:
                 action = self._choose_action(leaf_loss, split_loss, raised_loss)
             self.decisions.append((node, action, largest_child, leaf_loss, split_loss, raised_loss))

@@ -1,5 +1,6 @@
 """Grows and prunes a tree, and replays the pruning log to give the tree at any iteration."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -13,16 +14,16 @@ from engine.models.tree.given_tree import build_given_tree, find_given_tree, req
 from engine.models.tree.grower import grow_tree
 from engine.models.tree.grown_tree import GrownTree
 from engine.models.tree.pruning.best_size import choose_size
-from engine.models.tree.pruning.cost_complexity import prune_cost_complexity
+from engine.models.tree.pruning.cost_complexity import continue_path, prune_cost_complexity
 from engine.models.tree.pruning.log import PruningAction, PruningLog
 from engine.models.tree.pruning.loss_based import DescriptionLength, pre_prune, prune_bottom_up
 from engine.models.tree.pruning.pessimistic import prune_pessimistic
 from engine.models.tree.pruning.validation import NodeLosses, select_validation_rows
 from engine.models.tree.routing import recompute_node_statistics
 from engine.models.tree.settings import TreeSettings
-from engine.models.tree.structure import LEAF, NodeReason
+from engine.models.tree.structure import LEAF, NodeReason, Tree
 from engine.preprocessing.dataset import Dataset
-from engine.progress import Progress, sub_progress
+from engine.progress import Progress, ignore_progress, sub_progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +82,24 @@ class PrunedTree:
         is_cut[self.log.node[done][self.log.action[done] == PruningAction.PRUNE]] = True
         return PruningSnapshot(grown, is_cut[grown.tree.node_id])
 
+    def with_action(self, iteration: int, action: int) -> "PrunedTree":
+        """Return a node-by-node pruning as it goes on if this `PruningAction` is taken in an iteration."""
+        full = self.full
+        actions = [*self.log.action[:iteration].tolist(), action]
+        if full.settings.pruning == "pre":  # a node is tested without regard to the others
+            log = replace(
+                self.log, action=np.append(actions, self.log.action[iteration + 1 :]).astype(np.intp)
+            )
+        else:
+            log = _post_prune(
+                full.tree, full.data, self.validation_data, full.settings, ignore_progress, actions
+            )
+        return replace(self, log=log, _raised_cache={})
+
+    def with_cut(self, iteration: int, node: int) -> "PrunedTree":
+        """Return a cost-complexity pruning as it goes on if an iteration cuts this node."""
+        return replace(self, log=continue_path(self.full.tree, self.full.settings, self.log, iteration, node))
+
     def _with_raises(self, decisions: IntArray) -> GrownTree:
         """Return the full tree with the subtree raisings at these indices of the log applied."""
         if not len(decisions):
@@ -130,21 +149,40 @@ def grow_and_prune(all_data: Dataset, settings: TreeSettings, progress: Progress
         tree = build_given_tree(data, settings, given)
     else:
         tree = grow_tree(data, settings, sub_progress(progress, 0, growth_share))
-    log = PruningLog.empty()
     progress = sub_progress(progress, growth_share, 1)
     if settings.pruning == "cost_complexity":
         log = prune_cost_complexity(tree, data, validation_data, settings, progress)
-    elif settings.pruning == "pessimistic":
-        log = prune_pessimistic(tree, data, settings, progress)
-    elif settings.pruning == "mdl":
-        coding = DescriptionLength.from_dataset(data)
-        log = prune_bottom_up(tree, coding.leaf_bits(tree), coding.split_bits(tree), cuts_on_draw=True)
     elif validation_data is not None and settings.pruning == "pre":
         tree, log = pre_prune(tree, NodeLosses.compute(tree, validation_data))
-    elif validation_data is not None:
-        losses = NodeLosses.compute(tree, validation_data)
-        log = prune_bottom_up(tree, losses.leaf_loss, losses.stopped_loss, settings.prune_on_draw)
+    else:
+        log = _post_prune(tree, data, validation_data, settings, progress)
     return PrunedTree(GrownTree(tree, data, settings), log, validation_data, all_data.rows)
+
+
+def _post_prune(
+    tree: Tree,
+    data: Dataset,
+    validation_data: Dataset | None,
+    settings: TreeSettings,
+    progress: Progress,
+    first_actions: Sequence[int] = (),
+) -> PruningLog:
+    """Return the log of pessimistic, MDL or reduced-error pruning, or an empty one if none is set."""
+    if settings.pruning == "pessimistic":
+        return prune_pessimistic(tree, data, settings, progress, first_actions)
+    if settings.pruning == "mdl":
+        coding = DescriptionLength.from_dataset(data)
+        return prune_bottom_up(
+            tree,
+            coding.leaf_bits(tree),
+            coding.split_bits(tree),
+            cuts_on_draw=True,
+            first_actions=first_actions,
+        )
+    if validation_data is None:
+        return PruningLog.empty()
+    losses = NodeLosses.compute(tree, validation_data)
+    return prune_bottom_up(tree, losses.leaf_loss, losses.stopped_loss, settings.prune_on_draw, first_actions)
 
 
 def _grow_to_best_size(data: Dataset, settings: TreeSettings, progress: Progress) -> PrunedTree:

@@ -76,6 +76,11 @@ class CostComplexitySteps:
         if not index:
             blocks = (*self._rule_blocks(), self._describe_tree(0))
             return Step(message("Cost-complexity pruning"), blocks, stage=stage, buttons=buttons)
+        return replace(self.round_step(index), buttons=buttons)
+
+    def round_step(self, index: int) -> Step:
+        """Return the step of a round, from 1, without its button."""
+        stage = self.pruned.stage_after(index)
         log = self.pruned.log
         full = self.pruned.full
         cut = log.node[log.count_decisions_before(index - 1) : log.count_decisions_before(index)].tolist()
@@ -93,7 +98,6 @@ class CostComplexitySteps:
             (*round_blocks, self._describe_tree(index)),
             result=round_blocks[-1],
             stage=stage,
-            buttons=buttons,
             preview=StepPreview(message("Round {round}", round=index), stage - 1, hides_node=True),
         )
 
