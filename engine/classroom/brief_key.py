@@ -21,7 +21,7 @@ def question_lines(questions: Sequence[Question], decimals: int) -> Iterator[str
                 answers += _table_answers(part, decimals)
             elif isinstance(part, NumberBlank):
                 answers.append(f"{line_text(part.result.symbol)}\u00a0=\u00a0{answer_text(part, decimals)}")
-            elif isinstance(part, ChoiceBlank):
+            elif isinstance(part, ChoiceBlank) and not part.is_spare:
                 answers.append(_choice_text(part, decimals))
         if answers:
             yield _("{step} → {values}", step=question.title, values=_("; ").join(answers))

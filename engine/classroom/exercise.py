@@ -52,7 +52,7 @@ class Exercise:
         defaults = {(str(label), str(value)) for label, value in initial.describe_active(task)}
         changed = [
             message("{label}: {value}", label=label, value=value)
-            for label, value in self.model.settings.describe_active(task)
+            for label, value in self.model.settings.for_table(self.model.data.table).describe_active(task)
             if (str(label), str(value)) not in defaults
         ]
         sentences = [self.lesson.instructions]
@@ -143,12 +143,16 @@ class Exercise:
         self.check_row_limit()
         return list(takewhile(lambda question: not question.stage, self.lesson.questions(True)))
 
+    def diagram(self, stage: int | None) -> TreeDiagram | None:
+        """Return the lesson's tree at a stage, or the finished tree for None, if there is a tree."""
+        return self.lesson.diagram(stage) if self.lesson.diagram else tree_diagram(self.model, stage)
+
     def tree_at(self, stage: int | None) -> TreeDiagram | None:
         """Return as much of the tree as the student knows at this stage, or None if there is no tree.
 
         A tree that is to be pruned is shown with its class counts.
         """
-        diagram = None if stage is None else tree_diagram(self.model, stage)
+        diagram = None if stage is None else self.diagram(stage)
         if diagram is None:
             return None
         if self.lesson.initial_stage is not None:

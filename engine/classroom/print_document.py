@@ -115,8 +115,10 @@ class PrintDocument:
 
 def answer_text(blank: Blank, decimals: int) -> str:
     """Return the blank's correct answer. Of tied options, it is the one that the working goes on with."""
+    if blank.is_spare:
+        return ""
     if isinstance(blank, NumberBlank):
-        return "" if blank.is_spare else value_text(blank.result, decimals)
+        return value_text(blank.result, decimals)
     return cell_text(blank.options[blank.correct_options[0]], decimals)
 
 

@@ -37,15 +37,15 @@ class _Size(NamedTuple):
     tree: tuple[int, int] | None
     root_blanks: int  # of a tree that is grown, or else 0
     blanks: int  # when every step is set out on paper
+    sections: int  # on paper, including those that are to stay empty
 
     @classmethod
     def of(cls, exercise: Exercise) -> "_Size":
         questions = exercise.questions(on_paper=True)
         root = [question for question in questions if exercise.is_on_growing and not question.stage]
         root_blanks = sum(len(question.blanks) for question in root)
-        return cls(
-            _tree_size(exercise.model), root_blanks, sum(len(question.blanks) for question in questions)
-        )
+        blanks = sum(len(question.blanks) for question in questions)
+        return cls(_tree_size(exercise.model), root_blanks, blanks, len(questions))
 
 
 def generate_variants(

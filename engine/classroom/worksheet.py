@@ -27,7 +27,6 @@ from engine.classroom.weights import Part, describe_weights, group_blanks, share
 from engine.errors import DataError
 from engine.formatting import DEFAULT_DECIMALS
 from engine.messages import _, counted, message
-from engine.models.mixins import tree_diagram
 from engine.working.diagram import TreeDiagram
 from engine.working.equations import symbolic_form
 from engine.working.expr import Result
@@ -232,7 +231,7 @@ class Worksheet:
     def _final_tree(self) -> TreeDiagram | None:
         if self._scope is TreeScope.ROOT or not self.exercise.model.tree:
             return None
-        return tree_diagram(self.exercise.model, list(self.exercise.lesson.steps())[-1].stage)
+        return self.exercise.diagram(list(self.exercise.lesson.steps())[-1].stage)
 
     def _build_document(
         self, name: str, sections: list[PrintSection], blank_mode: BlankMode
@@ -275,7 +274,7 @@ class Worksheet:
 
     def _free_working_sections(self) -> list[PrintSection]:
         """Return the given rules and room to write. A named sheet also asks for an answer to be marked."""
-        given = [question for question in self.questions if not question.blanks]
+        given = [question for question in self.questions if question.is_given]
         sections = [step_to_section(question.step, self.decimals) for question in given]
         sections.append(PrintSection(_("Your working"), [WritingSpace(_WRITING_LINE_COUNT)]))
         if self.student:

@@ -1,11 +1,12 @@
 """Steps turned into questions for practice and worksheets, with their results left blank."""
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from engine.messages import ItemList, Message, message
+from engine.working.diagram import TreeDiagram
 from engine.working.expr import Result
 from engine.working.step import ClassCountsCell, Formula, Step, StepBlock, StepCell, StepTable
 
@@ -32,13 +33,14 @@ class ChoiceBlank:
     mistakes: Mapping[int, Message] = field(default_factory=dict)  # what a wrong option suggests
     is_trivial: bool = False
     option_on_draw: int | None = None  # what the rule takes if the figures of all options are equal
+    is_spare: bool = False
 
 
 Blank = NumberBlank | ChoiceBlank
 
 
 def is_spare(cell: object) -> bool:
-    return isinstance(cell, NumberBlank) and cell.is_spare
+    return isinstance(cell, Blank) and cell.is_spare
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +121,24 @@ class Question:
         """The choice that stands outside any table, if there is one."""
         return next((part for part in self.parts if isinstance(part, ChoiceBlank)), None)
 
+    @property
+    def is_given(self) -> bool:
+        """Whether it only states something, and has no place for an answer."""
+        return not any(isinstance(part, Blank | FillInTable) for part in self.parts)
+
+    def map_blanks(self, change: Callable[[Blank], Blank]) -> "Question":
+        """Return the question with each blank changed, including those in tables."""
+        parts: list[QuestionPart] = []
+        for part in self.parts:
+            if isinstance(part, FillInTable):
+                rows = [
+                    [change(cell) if isinstance(cell, Blank) else cell for cell in row] for row in part.rows
+                ]
+                parts.append(replace(part, rows=rows))
+            else:
+                parts.append(change(part) if isinstance(part, Blank) else part)
+        return replace(self, parts=parts)
+
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
@@ -132,6 +152,7 @@ class Lesson:
     questions: Callable[[bool], Iterator[Question]]
     has_case: bool = False  # it is about the prediction of one case
     initial_stage: int | None = None  # the tree that the student starts from
+    diagram: Callable[[int | None], TreeDiagram] | None = None  # at a stage, if it is not the model's tree
 
 
 def to_question_parts(blocks: Sequence[StepBlock], hint: Message | None = None) -> list[QuestionPart]:

@@ -179,7 +179,8 @@ class PdfLayout:
                     lambda painter: self._paint_blank(painter, area, blank, _FONT_SIZE),
                 )
             ]
-        ticked = blank.correct_options if self.document.blank_mode is BlankMode.FILLED else ()
+        is_answered = self.document.blank_mode is BlankMode.FILLED and not blank.is_spare
+        ticked = blank.correct_options if is_answered else ()
         metrics = QFontMetricsF(pixel_font(_FONT_SIZE))
         lines = [""]
         for index, option in enumerate(blank.options):

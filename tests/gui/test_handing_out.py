@@ -33,6 +33,19 @@ def test_a_worksheet_is_printed_with_its_key_apart(weather, tmp_path):
     assert "The largest gain is 0.247, so outlook wins." in key
 
 
+def test_a_pre_pruning_key_ticks_only_the_splits_that_are_tested(user, tmp_path):
+    user.open(EXAMPLES / "watermelon-test.csv")
+    user.pick("Pruning", "Pre-pruning")
+    user.choose("Export a worksheet…")
+    user.pick("File", "PDF document (*.pdf)")
+    user.answer("Choose a file…")
+    user.name_file(tmp_path / "homework.pdf")
+    exercise, key = printed(tmp_path / "homework.pdf"), printed(tmp_path / "homework-key.pdf")
+    assert exercise.count("○ Keep the split") == 5
+    assert "Held out: 0.3" not in exercise
+    assert (key.count("● Keep the split"), key.count("● Make it a leaf")) == (1, 2)
+
+
 @pytest.mark.slow
 def test_variants_check_themselves_and_replace_nothing_unasked(weather, tmp_path):
     (earlier := tmp_path / "set-2-key.xlsx").write_text("mine")

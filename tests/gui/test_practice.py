@@ -5,6 +5,7 @@ import math
 import statistics
 from collections import Counter
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 
@@ -141,6 +142,24 @@ def test_a_tree_is_pruned_by_hand_and_either_side_of_a_tie_is_right(user):
     user.click("Tree 3")
     go_on(user)
     assert "Right at the first try: 71\nRight after a hint or a miss, which counts half: 2" in says(user)
+
+
+def test_pre_pruning_starts_from_a_tree_that_does_not_show_where_it_stops(user):
+    """The figures are those of Zhou's figure 4.6, and the tree is his figure 4.5, which has five splits."""
+    user.open(EXAMPLES / "watermelon-test.csv")
+    user.pick("Pruning", "Pre-pruning")
+    user.click("Practise")
+    go_on(user)
+    assert np.count_nonzero(~user.window.classroom.page.exercise_view.tree_view.drawing.diagram.is_leaf) == 5
+    for as_split, as_leaf, decision in [
+        ((5, 5), (3, 3), "Keep the split"),
+        ((1, 4), (2, 5), "Make it a leaf"),
+        ((1, 5), (1, 5), "Make it a leaf"),
+    ]:
+        answer(user, *as_split, as_split[1] / 7, *as_leaf, as_leaf[1] / 7)
+        user.click(decision)
+        go_on(user)
+    assert "Right at the first try: 21" in says(user)
 
 
 def test_naive_bayes_is_worked_by_hand_with_n_for_n_less_one_named(user, tmp_path):

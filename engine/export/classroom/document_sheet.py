@@ -216,7 +216,7 @@ class PrintDocumentSheet:
         page.add_validation(
             row, column, column, {"validate": "list", "source": f"={options[0]}:{options[-1]}"}
         )
-        if self._is_self_checking:
+        if self._is_self_checking and not blank.is_spare:
             right_options = [options[index] for index in blank.correct_options]
             self._add_grading(column, grade_choice_formula(cell, right_options))
 

@@ -132,6 +132,65 @@ def test_the_nodes_after_a_wrong_decision_are_marked_on_the_tree_that_it_leaves(
     assert hand_in(course, set_tree(course, *flags), answers)[:2] == (88.89, [WRONG_CHOICE])
 
 
+def set_counted_rows(course, counts, *flags):
+    lines = [line.split() for line, count in counts.items() for _ in range(count)]
+    table = write_csv(course.folder / "t.csv", [["p", "q", "set", "play"], *lines])
+    return course.set(["Ann"], "--same-table", "--topic", "pruning", *flags, table=table)[0]
+
+
+def set_pre_pruning(course, *flags, refuses_root=False):
+    """The rows are those of TREE. If all six validation rows are a “yes”, the root's split does not help."""
+    counts = {"a x train yes": 8, "a y train no": 1, "b x train no": 9, "b y train yes": 2}
+    counts |= {"a x validation yes": 1, "a y validation yes": 2, "b y validation yes": 1}
+    counts["b x validation yes" if refuses_root else "b x validation no"] = 2
+    return set_counted_rows(course, counts, "--set", "pruning=pre", *flags)
+
+
+def node_sections(sheet):
+    """Return the first cell of each line from the first node's section on, and each shaded line's size."""
+    texts = [str(line[0]) for line in rows(sheet, "Exercise") if line]
+    start = next(index for index, text in enumerate(texts) if text.startswith("Node "))
+    return texts[start:], list(map(len, shaded_lines(openpyxl.load_workbook(sheet).worksheets[0])))
+
+
+@pytest.mark.parametrize(("blank", "section"), [("figures", [3, 3, 1]), ("all", [1])])
+def test_a_pre_pruning_sheet_looks_the_same_whether_or_not_the_root_is_refused(course, blank, section):
+    made = node_sections(set_pre_pruning(course, "--blank", blank))
+    assert node_sections(set_pre_pruning(course, "--blank", blank, refuses_root=True)) == made
+    assert made[1] == section * 3
+
+
+def test_the_sections_below_a_refused_split_stay_empty(course):
+    sheet = set_pre_pruning(course, refuses_root=True)
+    assert hand_in(course, sheet, [[3, 3, 0.5], [6, 6, 1], ["cut"]])[:2] == (100, [])
+    answered = [line[0][:6] for line in rows(course.key, "Ann") if line and "prune it or" in str(line[0])]
+    assert answered == ["Node 1"]
+
+
+def test_the_sections_below_a_split_that_is_wrongly_made_are_marked(course):
+    answers = [[3, 3, 0.5], [6, 6, 1], ["keep"]]
+    answers += [[1, 1, "1/6"], [3, 3, 0.5], ["cut"], [1, 4, "4/6"], [0, 3, 0.5], ["keep"]]
+    assert hand_in(course, set_pre_pruning(course, refuses_root=True), answers)[:2] == (88.89, [WRONG_CHOICE])
+
+
+def test_refusing_the_root_wrongly_saves_no_work(course):
+    assert hand_in(course, set_pre_pruning(course), [[5, 5, "5/6"], [4, 4, "4/6"], ["cut"]])[0] == 22.22
+
+
+def test_a_pessimistic_sheet_looks_the_same_whether_or_not_a_branch_is_cut(course):
+    def sections_and_key(counts):
+        common = {"a x train yes": 12, "b x train no": 9, "b y train no": 2}
+        sheet = set_counted_rows(course, common | counts, "--method", "c45")
+        return node_sections(sheet), str(rows(course.key, "Ann"))
+
+    cut, key_of_cut = sections_and_key({"a y train no": 1, "a y train yes": 1})
+    kept, key_of_kept = sections_and_key({"a y train no": 3})
+    assert cut == kept
+    assert "With node 2 in its place" in cut[0]
+    assert "With node 2 in its place" in key_of_kept
+    assert "With node 2 in its place" not in key_of_cut
+
+
 def test_a_draw_by_the_students_own_figures_is_decided_by_the_rule(course):
     answers = [[1, 4, "4/6"], [1, 4, "4/6"], ["keep"]]
     _score, slips, copy = hand_in(course, set_tree(course, "--set", "pruning=reduced_error"), answers)

@@ -1,17 +1,25 @@
 """The lessons that turn the growing and the pruning of a tree into exercises."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
+
+import numpy as np
 
 from engine.messages import ItemList, Message, join_sentences, message
+from engine.models.tree.diagram import build_diagram
 from engine.models.tree.grown_tree import GrownTree
+from engine.models.tree.lessons.cost_complexity import cost_complexity_questions
 from engine.models.tree.lessons.growth import growth_questions
-from engine.models.tree.lessons.pruning import pruning_questions
-from engine.models.tree.pruning.pruned_tree import PrunedTree
+from engine.models.tree.lessons.node_pruning import node_pruning_questions
+from engine.models.tree.pruning.pruned_tree import PrunedTree, PruningSnapshot
 from engine.models.tree.settings import TreeSettings
 from engine.models.tree.steps.growth import count_steps_per_node
+from engine.models.tree.steps.node_pruning import NodePruningSteps
 from engine.models.tree.steps.training import build_training_working
+from engine.working.diagram import TreeDiagram
 from engine.working.question import Lesson
+from engine.working.step import Step
+from engine.working.working import Working
 
 
 def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
@@ -36,18 +44,48 @@ def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
     )
     if not has_pruning_steps:
         return [growing]
+    by_rounds = full.settings.pruning == "cost_complexity"
     pruning = Lesson(
         "pruning",
         message("Pruning a tree"),
         message("The tree was grown to predict “{name}”. Prune it.", name=target),
         lambda: map(working.step, range(n_growth_steps, len(working))),
-        partial(pruning_questions, pruned),
+        partial(cost_complexity_questions if by_rounds else node_pruning_questions, pruned),
         initial_stage=pruned.stage_after(0),
     )
-    if full.settings.pruning == "pre":  # pre-pruning never grows the full tree
-        return [replace(pruning, steps=partial(iter, working))]
+    if full.settings.pruning == "pre":
+        return [_on_whole_tree(pruning, pruned, working)]
     # C4.5 prunes pessimistically by default. Any other pruning was chosen by the user, so it comes first.
     return [growing, pruning] if full.settings.pruning == "pessimistic" else [pruning, growing]
+
+
+def _on_whole_tree(lesson: Lesson, pruned: PrunedTree, working: Working) -> Lesson:
+    """Return a pre-pruning lesson on the whole tree, since the model's own stops at the refused splits."""
+    whole = cache(pruned.with_whole_tree)
+
+    def steps() -> list[Step]:
+        decisions = map(NodePruningSteps(whole()).step, range(whole().log.n_iterations + 1))
+        return [*decisions, working.step(len(working) - 1)]
+
+    def diagram(stage: int | None) -> TreeDiagram:
+        if stage is None:
+            final = whole().final
+            snapshot = PruningSnapshot(final, np.zeros(len(final.tree), np.bool_))
+        else:
+            snapshot = whole().snapshot_after(max(stage - whole().stage_after(0), 0))
+        return build_diagram(whole(), snapshot, len(snapshot.grown.tree))
+
+    return replace(
+        lesson,
+        instructions=message(
+            "The tree shows every split that could be proposed to predict “{name}”. Pre-prune it.",
+            name=pruned.full.data.schema.target,
+        ),
+        steps=steps,
+        questions=lambda on_paper: node_pruning_questions(whole(), on_paper),
+        initial_stage=0,
+        diagram=diagram,
+    )
 
 
 def _limit_rules(settings: TreeSettings) -> list[Message]:

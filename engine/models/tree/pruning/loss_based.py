@@ -1,11 +1,11 @@
 """The prunings that compare a node's loss as a leaf with its loss as a split."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import FloatArray
+from engine.arrays import FloatArray, IntArray
 from engine.models.tree.pruning.log import PruningAction, PruningLog
 from engine.models.tree.pruning.validation import NodeLosses
 from engine.models.tree.split import SplitKind
@@ -15,22 +15,31 @@ from engine.preprocessing.dataset import Dataset
 _RELATIVE_TOLERANCE = 1e-12  # losses closer than this share are tied
 
 
-def pre_prune(tree: Tree, losses: NodeLosses) -> tuple[Tree, PruningLog]:
-    """Refuse, from the root down, each split that does not beat the leaf by itself.
+def prune_top_down(tree: Tree, losses: NodeLosses, first_actions: Sequence[int] = ()) -> PruningLog:
+    """Refuse, from the root down, each split that does not beat the leaf by itself, as pre-pruning does.
 
-    Return the tree without what would have grown below the refused splits, and the log.
+    The first decisions are those of `first_actions`, whatever the losses say.
     """
     split_loss = losses.stump_loss(tree)
     refused = (
         ~tree.is_leaf & ~tree.is_protected & (split_loss >= losses.leaf_loss * (1 - _RELATIVE_TOLERANCE))
     )
+
+    def find_tested_nodes() -> IntArray:
+        return np.flatnonzero(~tree.is_leaf & ~tree.descendant_mask(refused))
+
+    for index, action in enumerate(first_actions):
+        refused[find_tested_nodes()[index]] = action == PruningAction.PRUNE
+    nodes = find_tested_nodes()
+    return PruningLog.from_decisions(nodes, refused[nodes], losses.leaf_loss[nodes], split_loss[nodes])
+
+
+def drop_never_grown(tree: Tree, log: PruningLog) -> tuple[Tree, PruningLog]:
+    """Return the tree without what would have grown below the refused splits, and the log for that tree."""
+    refused = np.isin(np.arange(len(tree)), log.node[log.action == PruningAction.PRUNE])
     never_grown = tree.descendant_mask(refused)
-    nodes = np.flatnonzero(~tree.is_leaf & ~never_grown)
-    renumbered = np.cumsum(~tree.descendant_mask(never_grown)) - 1
-    log = PruningLog.from_decisions(
-        renumbered[nodes], refused[nodes], losses.leaf_loss[nodes], split_loss[nodes]
-    )
-    return tree.collapse(never_grown, NodeReason.NEVER_GROWN), log
+    nodes = (np.cumsum(~tree.descendant_mask(never_grown)) - 1)[log.node]
+    return tree.collapse(never_grown, NodeReason.NEVER_GROWN), replace(log, node=nodes, largest_child=nodes)
 
 
 def prune_bottom_up(

@@ -16,7 +16,12 @@ from engine.models.tree.grown_tree import GrownTree
 from engine.models.tree.pruning.best_size import choose_size
 from engine.models.tree.pruning.cost_complexity import continue_path, prune_cost_complexity
 from engine.models.tree.pruning.log import PruningAction, PruningLog
-from engine.models.tree.pruning.loss_based import DescriptionLength, pre_prune, prune_bottom_up
+from engine.models.tree.pruning.loss_based import (
+    DescriptionLength,
+    drop_never_grown,
+    prune_bottom_up,
+    prune_top_down,
+)
 from engine.models.tree.pruning.pessimistic import prune_pessimistic
 from engine.models.tree.pruning.validation import NodeLosses, select_validation_rows
 from engine.models.tree.routing import recompute_node_statistics
@@ -82,19 +87,20 @@ class PrunedTree:
         is_cut[self.log.node[done][self.log.action[done] == PruningAction.PRUNE]] = True
         return PruningSnapshot(grown, is_cut[grown.tree.node_id])
 
-    def with_action(self, iteration: int, action: int) -> "PrunedTree":
-        """Return a node-by-node pruning as it goes on if this `PruningAction` is taken in an iteration."""
+    def with_actions(self, actions: Sequence[int]) -> "PrunedTree":
+        """Return a node-by-node pruning as it goes on if its first decisions are these `PruningAction`s."""
         full = self.full
-        actions = [*self.log.action[:iteration].tolist(), action]
-        if full.settings.pruning == "pre":  # a node is tested without regard to the others
-            log = replace(
-                self.log, action=np.append(actions, self.log.action[iteration + 1 :]).astype(np.intp)
-            )
-        else:
-            log = _post_prune(
-                full.tree, full.data, self.validation_data, full.settings, ignore_progress, actions
-            )
+        log = _prune_node_by_node(
+            full.tree, full.data, self.validation_data, full.settings, ignore_progress, actions
+        )
         return replace(self, log=log, _raised_cache={})
+
+    def with_whole_tree(self) -> "PrunedTree":
+        """Return a pre-pruning with all that would have grown below its refused splits, numbered anew."""
+        full = self.full
+        tree = _build_full_tree(full.data, full.settings, ignore_progress)
+        log = _prune_node_by_node(tree, full.data, self.validation_data, full.settings, ignore_progress)
+        return replace(self, full=GrownTree(tree, full.data, full.settings), log=log, _raised_cache={})
 
     def with_cut(self, iteration: int, node: int) -> "PrunedTree":
         """Return a cost-complexity pruning as it goes on if an iteration cuts this node."""
@@ -145,21 +151,23 @@ def grow_and_prune(all_data: Dataset, settings: TreeSettings, progress: Progress
     growth_share = 0.5 if settings.pruning == "pessimistic" else 1.0
     if settings.chooses_by("one_se", "cv"):
         growth_share = 1 / (settings.pruning_folds + 1)
-    if given := find_given_tree(data):
-        tree = build_given_tree(data, settings, given)
-    else:
-        tree = grow_tree(data, settings, sub_progress(progress, 0, growth_share))
+    tree = _build_full_tree(data, settings, sub_progress(progress, 0, growth_share))
     progress = sub_progress(progress, growth_share, 1)
     if settings.pruning == "cost_complexity":
         log = prune_cost_complexity(tree, data, validation_data, settings, progress)
-    elif validation_data is not None and settings.pruning == "pre":
-        tree, log = pre_prune(tree, NodeLosses.compute(tree, validation_data))
     else:
-        log = _post_prune(tree, data, validation_data, settings, progress)
+        log = _prune_node_by_node(tree, data, validation_data, settings, progress)
+    if settings.pruning == "pre":
+        tree, log = drop_never_grown(tree, log)
     return PrunedTree(GrownTree(tree, data, settings), log, validation_data, all_data.rows)
 
 
-def _post_prune(
+def _build_full_tree(data: Dataset, settings: TreeSettings, progress: Progress) -> Tree:
+    given = find_given_tree(data)
+    return build_given_tree(data, settings, given) if given else grow_tree(data, settings, progress)
+
+
+def _prune_node_by_node(
     tree: Tree,
     data: Dataset,
     validation_data: Dataset | None,
@@ -167,7 +175,7 @@ def _post_prune(
     progress: Progress,
     first_actions: Sequence[int] = (),
 ) -> PruningLog:
-    """Return the log of pessimistic, MDL or reduced-error pruning, or an empty one if none is set."""
+    """Return the log of pessimistic, MDL, reduced-error or pre-pruning, or an empty one if none is set."""
     if settings.pruning == "pessimistic":
         return prune_pessimistic(tree, data, settings, progress, first_actions)
     if settings.pruning == "mdl":
@@ -182,6 +190,8 @@ def _post_prune(
     if validation_data is None:
         return PruningLog.empty()
     losses = NodeLosses.compute(tree, validation_data)
+    if settings.pruning == "pre":
+        return prune_top_down(tree, losses, first_actions)
     return prune_bottom_up(tree, losses.leaf_loss, losses.stopped_loss, settings.prune_on_draw, first_actions)
 
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from engine.formatting import format_exact
-from engine.messages import join_sentences, message
+from engine.messages import Message, join_sentences, message
 from engine.models.tree.pruning.pessimistic import PessimisticEstimator
 from engine.models.tree.pruning.pruned_tree import PrunedTree, PruningSnapshot
 from engine.models.tree.settings import TreeSettings
@@ -98,10 +98,9 @@ def pessimistic_blocks(
         [message("As a leaf"), make_result("leaf", log.leaf_loss[iteration])],
     ]
     if not np.isnan(log.raised_loss[iteration]):
-        raised = message(
-            "With node {node} in its place", node=pruned.full.node_name(log.largest_child[iteration])
+        alternatives.append(
+            [describe_raising(pruned, iteration), make_result("raised", log.raised_loss[iteration])]
         )
-        alternatives.append([raised, make_result("raised", log.raised_loss[iteration])])
     return [
         *_explain_upper_limit(
             pruned.full.settings, iteration, float(tree.weighted_sizes[node]), float(tree.errors[node])
@@ -115,6 +114,12 @@ def pessimistic_blocks(
             best=int(log.action[iteration]),
         ),
     ]
+
+
+def describe_raising(pruned: PrunedTree, iteration: int) -> Message:
+    """Return the name of the alternative in which a node's largest branch takes its place."""
+    child = pruned.log.largest_child[iteration]
+    return message("With node {node} in its place", node=pruned.full.node_name(child))
 
 
 def _explain_upper_limit(

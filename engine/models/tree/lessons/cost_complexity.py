@@ -1,16 +1,12 @@
-"""The questions in which a student prunes a tree."""
+"""The questions in which a student prunes a tree by cost-complexity, round by round."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from engine.messages import message
-from engine.models.tree.pruning.log import PruningAction
 from engine.models.tree.pruning.pruned_tree import PrunedTree
 from engine.models.tree.steps.cost_complexity import AlphaCalculation, CostComplexitySteps
-from engine.models.tree.steps.node_pruning import NodePruningSteps
 from engine.working.question import (
     Blank,
     ChoiceBlank,
@@ -19,51 +15,24 @@ from engine.working.question import (
     Question,
     QuestionPart,
     find_ties,
-    to_question_parts,
-    without_sentences,
 )
-from engine.working.step import Formula, StepCell, StepTable
+from engine.working.step import StepCell, StepTable
 
-_HINTS_BY_PRUNING = {
-    "pessimistic": message("A leaf is expected to make N·U errors. A split makes the sum over its leaves."),
-    "mdl": message("Add up the bits of all that has to be written, at the prices of the first step."),
-}
 _SELECTION_RULES = {
     "alpha": message("Take the last tree whose round has no greater α than that."),
     "leaves": message("Take the largest tree that keeps within that."),
     "one_se": message("Take the smallest tree whose error is within one standard error of the least."),
 }
 _ROUND_RESULT_COLUMNS = (1, 2, 3)  # a tree's leaves, α and cost, in the table of the pruning path
-_VALIDATION_HINT = message(
-    "Send each validation row down the tree as it now stands, with this node as a split and then as a leaf."
-)
 
 
-def pruning_questions(pruned: PrunedTree, on_paper: bool) -> Iterator[Question]:
-    """Yield the pruning's rule as a given step, and then a question on each of its later steps."""
-    if pruned.full.settings.pruning == "cost_complexity":
-        return _cost_complexity_questions(CostComplexitySteps(pruned), on_paper)
-    return _node_pruning_questions(NodePruningSteps(pruned), on_paper)
-
-
-def _cost_complexity_questions(steps: CostComplexitySteps, on_paper: bool) -> Iterator[Question]:
+def cost_complexity_questions(pruned: PrunedTree, on_paper: bool) -> Iterator[Question]:
+    """Yield the rule as a given step, a question on each round, and one on the tree that is taken."""
+    steps = CostComplexitySteps(pruned)
     yield Question.from_given_step(steps.step(0))
-    for round_number in range(1, steps.pruned.log.n_iterations + 1):
+    for round_number in range(1, pruned.log.n_iterations + 1):
         yield _round_question(steps, round_number, on_paper)
     yield _tree_selection_question(steps, on_paper)
-
-
-def _node_pruning_questions(steps: NodePruningSteps, on_paper: bool) -> Iterator[Question]:
-    opening = Question.from_given_step(steps.step(0))
-    if steps.pruned.validation_data:
-        legend = message(
-            "“Here” is for the validation rows that reach the node. "
-            "“Overall” is for all of them, with the decisions made so far."
-        )
-        opening = replace(opening, parts=[*opening.parts, legend])
-    yield opening
-    for decision_index in range(steps.pruned.log.n_iterations):
-        yield _node_question(steps, decision_index, on_paper)
 
 
 def _round_question(steps: CostComplexitySteps, round_number: int, on_paper: bool) -> Question:
@@ -184,50 +153,3 @@ def _tree_selection_question(steps: CostComplexitySteps, on_paper: bool) -> Ques
     options = [message("Tree {tree}", tree=str(index)) for index in tree_indices]
     parts += [rule, ChoiceBlank(message("Which tree is taken?"), options, [pruned.log.n_applied], rule)]
     return Question(step.title, parts, step, stage=pruned.stage_after(0))
-
-
-def _node_question(steps: NodePruningSteps, decision_index: int, on_paper: bool) -> Question:
-    """Return the question on one entry of the pruning log, which keeps, cuts or raises a node's subtree."""
-    pruned = steps.pruned
-    settings = pruned.full.settings
-    node = pruned.log.node[decision_index]
-    step = steps.step(decision_index + 1)  # step 0 states the rule
-    is_pessimistic = settings.pruning == "pessimistic"
-    blocks = without_sentences(step.blocks)
-    if is_pessimistic:  # the table asks for the U that the formula works out
-        blocks = [block for block in blocks if not isinstance(block, Formula)]
-    if on_paper and is_pessimistic:  # the table of the node's leaves would reveal what was cut below it
-        blocks = blocks[-1:]
-    parts = to_question_parts(blocks, _HINTS_BY_PRUNING.get(settings.pruning, _VALIDATION_HINT))
-
-    if pruned.full.tree.is_protected[node]:
-        parts.append(message("A choice made by hand needs this split, so it stays whatever the figures say."))
-    else:
-        options = [message("Keep the split"), message("Make it a leaf")]  # in the order of `PruningAction`
-        if is_pessimistic and settings.subtree_raising:
-            options.append(message("Raise its largest branch"))
-        action = int(pruned.log.action[decision_index])
-        hint = message("Compare the figures, by the rule of the first step.")
-        cuts_on_draw = settings.prune_on_draw or settings.pruning != "reduced_error"
-        on_draw = PruningAction.PRUNE if cuts_on_draw else PruningAction.KEEP
-        prompt = message("What becomes of this node?")
-        parts.append(ChoiceBlank(prompt, options, [action], hint, option_on_draw=on_draw))
-    title = message("Node {node}: prune it or not", node=pruned.full.node_name(node))
-    return Question(
-        title,
-        parts,
-        step,
-        step.location,
-        stage=pruned.stage_after(decision_index),
-        questions_after=partial(_questions_after_action, pruned, decision_index) if on_paper else None,
-    )
-
-
-def _questions_after_action(pruned: PrunedTree, decision_index: int, action: int) -> list[Question]:
-    """Return the later questions on paper, for a student who takes this `PruningAction` at a node."""
-    # To raise a branch that is a leaf is to make the node a leaf.
-    if action == PruningAction.RAISE and np.isnan(pruned.log.raised_loss[decision_index]):
-        action = PruningAction.PRUNE
-    steps = NodePruningSteps(pruned.with_action(decision_index, action))
-    later = range(decision_index + 1, steps.pruned.log.n_iterations)
-    return [_node_question(steps, index, True) for index in later]
