@@ -1,6 +1,6 @@
 """The arrangements of the panels for a lecture, which give way to the user's own again afterwards."""
 
-from PySide6.QtCore import QByteArray, QObject, Qt, QTimer
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QDockWidget
 
 from engine.messages import _
@@ -13,10 +13,13 @@ from gui.widgets.factories import make_checkable_action
 _WORKING_SHARE = 0.46
 _WORKING_SHARE_WITH_TABLE = 0.35
 _MAX_TABLE_SHARE = 0.33
+_MAX_RETURN_MS = 2000  # the time that a window may take to come back from full screen
 
 
 class LectureLayout(QObject):
     """Shows the model's picture and the working alone, with the table beside them if that is asked for."""
+
+    size_returned = Signal()  # the window is back from full screen, and its layout is about to be restored
 
     def __init__(self, workspace: Workspace, session: Session) -> None:
         super().__init__(workspace)
@@ -24,10 +27,14 @@ class LectureLayout(QObject):
         self._selection = session.selection
         self._is_presenting = False
         self._own_layout: QByteArray | None = None  # the user's, while a lecture's is in its place
+        self._own_size = QSize()  # of the window, when it last had that layout
+        self._returning_layout = QByteArray()
+        self._return_wait = QTimer(self, singleShot=True, interval=_MAX_RETURN_MS)
         self.table_action = make_checkable_action(workspace, _("Table beside the tree"), self._arrange)
         self.table_action.setShortcut("F8")
         self._resize_delay = QTimer(self, singleShot=True, interval=0)  # until the panels have caught up
         self._resize_delay.timeout.connect(self._share_width)
+        self._resize_delay.timeout.connect(self._finish_return)
         workspace.laid_out.connect(self._forget)
         workspace.resized.connect(self._resize_delay.start)
         session.font_changed.connect(self._resize_delay.start)
@@ -46,15 +53,30 @@ class LectureLayout(QObject):
         workspace = self._workspace
         has_table = self.table_action.isChecked()
         workspace.data.set_compact(has_table)
+        self._return_wait.stop()
         if has_table or self._is_presenting:
             if self._own_layout is None:
                 self._own_layout = workspace.layout_state()
+                self._own_size = workspace.window().size()
             workspace.lay_out_for_lecture(self._choose_picture(), has_table)
             self._share_width()
         elif self._own_layout is not None:
-            workspace.restore_layout(self._own_layout)
+            self._returning_layout = self._own_layout
             self._own_layout = None
-            workspace.raise_picture_if_no_tree()
+            self._restore()
+            if workspace.window().size() != self._own_size:
+                self._return_wait.start()
+
+    def _restore(self) -> None:
+        self._workspace.restore_layout(self._returning_layout)
+        self._workspace.raise_picture_if_no_tree()
+
+    def _finish_return(self) -> None:
+        """Restore the layout again once the window has its old size, as resizing has changed the shares."""
+        if self._return_wait.isActive() and self._workspace.window().size() == self._own_size:
+            self._return_wait.stop()
+            self.size_returned.emit()
+            self._restore()
 
     def _choose_picture(self) -> QDockWidget:
         """Return the plot if it is in front or if the model has no tree to draw, and otherwise the tree."""
@@ -79,6 +101,7 @@ class LectureLayout(QObject):
 
     def _forget(self) -> None:
         """Give way to a layout that the user has chosen from the View menu."""
+        self._return_wait.stop()
         self.table_action.setChecked(False)
         self._workspace.data.set_compact(False)
         if not self._is_presenting:

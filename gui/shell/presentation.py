@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QWidget
 
 from engine.evaluation.scheme import ValidationKind
 from engine.messages import _
+from gui.shell.guide import GuideDock
 from gui.shell.lecture_layout import LectureLayout
 from gui.shell.text_zoom import TextZoom
 from gui.state.session import Session
@@ -37,6 +38,9 @@ class PresentationMode(QObject):
         self._zoom = zoom
         self._notes = notes
         self._saved_state: Qt.WindowState | None = None
+        self._guide: GuideDock | None = None  # if it was open as the last presentation began
+        self._guide_width = 0
+        layout.size_returned.connect(self._restore_guide_width)
         self.menu = QMenu(window)  # for what a lecturer needs from the menu bar, which is hidden
         self.toggle_action = make_checkable_action(
             window, _("Presentation mode"), lambda: self.leave() if self.is_active else self._enter()
@@ -71,13 +75,26 @@ class PresentationMode(QObject):
             self._saved_state = None
             self._apply_mode()
             self._window.setWindowState(state)
+            if self._guide:
+                self._guide.show()
+                self._window.activateWindow()  # a floating guide would take the keys
             self._layout.set_presenting(False)
 
     def _enter(self) -> None:
         self._saved_state = self._window.windowState()
         self._layout.set_presenting(True)
+        guide = self._window.findChild(GuideDock)
+        self._guide = guide if guide and guide.isVisible() else None
+        if self._guide:
+            self._guide_width = self._guide.width()
+            self._guide.hide()
         self._apply_mode()
         self._window.showFullScreen()
+
+    def _restore_guide_width(self) -> None:
+        if self._guide and not self._guide.isFloating() and (layout := self._window.layout()):
+            self._window.resizeDocks([self._guide], [self._guide_width], Qt.Orientation.Horizontal)
+            layout.activate()
 
     def _apply_mode(self) -> None:
         """Set the font, and show or hide the window's bars according to `is_active`."""

@@ -113,3 +113,30 @@ def test_it_follows_the_colours_and_the_language(user):
     assert link.foreground().color() == DARK.colour("accent")
     user.switch_to(CHINESE)
     assert page_of(user).toPlainText().startswith("讲课与批改")
+
+
+@pytest.mark.parametrize("width", [1366, 1024])
+def test_it_is_hidden_in_presentation_mode_and_comes_back(weather, width):
+    weather.window.resize(width, 700)
+    weather.choose("Teach and mark")
+    page = page_of(weather)
+    weather.choose("Presentation mode")
+    assert not page.isVisible()
+    weather.choose("Presentation mode")
+    assert page.isVisible()
+    page.parent().parent().close()
+    weather.choose("Presentation mode")
+    weather.choose("Presentation mode")
+    assert not page.isVisible()
+
+
+def test_the_panels_beside_it_have_their_widths_back_after_a_presentation(weather):
+    weather.choose("Teach and mark")
+    docks = weather.window.workspace.docks
+    widths = [dock.width() for dock in (docks.models, docks.tree, docks.working)]
+    weather.choose("Presentation mode")
+    weather.choose("Presentation mode")
+    weather.window.resize(1366, 768)  # as a window manager does, a moment later
+    weather.wait()
+    weather.wait()
+    assert [dock.width() for dock in (docks.models, docks.tree, docks.working)] == widths
