@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QScrollArea, QWidget
 
 from engine.data.parsing import ParseFormat, normalise_text
@@ -22,11 +22,13 @@ from gui.widgets.factories import (
     set_vbox_layout,
     vbox,
 )
+from gui.widgets.scroll_column import ScrollColumn
 
 T = TypeVar("T")
 MAX_SEED = 2**31 - 1
 _MAX_NAME_WIDTH = 220  # in pixels
 _MAX_FIELDS_UNSCROLLED = 10
+_FOOTER_HEIGHT = 5  # of the error, the buttons and the margins, in line heights
 
 
 class FormDialog(QDialog, Generic[T]):
@@ -59,20 +61,39 @@ class FormDialog(QDialog, Generic[T]):
     def lay_out_and_open(self, beside: QWidget | None = None, form_width: int = 17) -> None:
         """Open the dialog, once all its fields are added.
 
-        `beside` goes to the right of the form, which is then `form_width` line heights wide.
+        `beside` goes to the right of the form, which is then at least `form_width` line heights wide.
         """
         cancel = make_button(_("Cancel"), self.reject)
         cancel.setAutoDefault(False)
-        body: QWidget = self._fields
+        room = self.main_window_size()
+        line_height = self.fontMetrics().height()
         if beside is not None:
-            self._fields.setFixedWidth(form_width * self.fontMetrics().height())
-            body = hbox(vbox(self._fields, STRETCH), beside, spacing=16)
+            self._fields.setFixedWidth(max(form_width * line_height, self._fields.minimumSizeHint().width()))
+        body: QWidget = self._fields
+        is_too_high = body.sizeHint().height() + _FOOTER_HEIGHT * line_height > room.height()
+        if is_too_high:  # the buttons would be off a small screen
+            body = ScrollColumn(body, grows=body)
+        if beside is not None:
+            body = hbox(body if is_too_high else vbox(body, STRETCH), beside, spacing=16)
+            body.layout().setStretch(1, 1)  # type: ignore[union-attr]
         page = vbox(
             body, self._error_label, hbox(STRETCH, cancel, self._confirm_button), margins=(16, 12), spacing=8
         )
         set_vbox_layout(self, page)
         self.refresh()
+        # Left to itself, Qt gives a dialog at most two thirds of the screen, whatever its form needs.
+        self.adjustSize()
+        size = self.size().expandedTo(self.minimumSizeHint() if beside is None else self.sizeHint())
+        size = size.boundedTo(room)
+        self.resize(size.width(), room.height() if is_too_high else size.height())
         self.open()
+
+    def main_window_size(self) -> QSize:
+        """Return the size of the window that the dialog belongs to, which is known to fit the screen."""
+        window: QWidget = self
+        while parent := window.parentWidget():
+            window = parent
+        return window.size()
 
     def refresh(self) -> None:
         """Update the preview, and show or clear the error."""

@@ -13,7 +13,7 @@ from gui.widgets.factories import make_label, make_line_edit, plain_tooltip
 from gui.widgets.form_dialog import FormDialog, parse_number
 
 MAX_MATRIX_CLASSES = 30
-_MAX_SIZE = QSize(1000, 480)
+_MAX_WINDOW_SHARE = 0.7
 _FIELD_WIDTH = 8  # in line heights
 
 
@@ -45,7 +45,8 @@ class CostMatrixDialog(FormDialog[CostMatrix]):
                 grid.addWidget(field, row + 1, column + 1)
                 self._fields_by_error[actual, predicted] = field
         scroll = QScrollArea(widgetResizable=True)
-        scroll.setMinimumSize((holder.sizeHint() + QSize(24, 24)).boundedTo(_MAX_SIZE))
+        max_size = self.main_window_size() * _MAX_WINDOW_SHARE
+        scroll.setMinimumSize((holder.sizeHint() + QSize(24, 24)).boundedTo(max_size))
         scroll.setWidget(holder)
         self.form.addRow(
             make_label(_("Each row gets the class with the least expected cost."), "muted", wraps=True)

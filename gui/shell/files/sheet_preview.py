@@ -1,7 +1,7 @@
 """A sheet as it is in the file, with the part that will be read standing out."""
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtWidgets import QApplication, QTableView
 
 from engine.data.addresses import column_letters
@@ -69,7 +69,9 @@ class SheetPreview(QTableView):
         self.horizontalHeader().setDefaultSectionSize(88)
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.setMinimumSize(640, 440)
+
+    def sizeHint(self) -> QSize:
+        return QSize(640, 440)
 
     def show_sheet(self, sheet: RawSheet, layout: TableLayout) -> None:
         scroll_position = self.verticalScrollBar().value()
