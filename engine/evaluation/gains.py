@@ -199,7 +199,18 @@ class DecisionOutcome:
         """Return a few sentences on what the decision catches and gains."""
         if not self.is_held_out:
             return NO_HELD_OUT_ROWS
-        return join_sentences(self._describe_catch(), self._describe_gain(), self._describe_scale())
+        competition = None
+        if self.evaluation.is_capacity_for_unlabelled and self.evaluation.population != self.n_rows:
+            competition = message("Only the rows with a blank target compete for the capacity.")
+        return join_sentences(
+            self._describe_catch(), self._describe_gain(), competition, self._describe_scale()
+        )
+
+    def describe_briefly(self) -> Message:
+        """Return the description without the costs, for a reader who sees those beside it."""
+        if not (self.is_held_out and self.has_cutoff):
+            return self.describe()
+        return join_sentences(self._describe_catch(), self._describe_scale())
 
     def _describe_catch(self) -> Message | None:
         if not self.has_cutoff:
@@ -244,8 +255,6 @@ class DecisionOutcome:
         if population == self.n_rows:
             return None
         sentences = []
-        if evaluation.is_capacity_for_unlabelled:
-            sentences.append(message("Only the rows with a blank target compete for the capacity."))
         if evaluation.tested_capacity:
             sentences.append(
                 message(

@@ -42,6 +42,7 @@ class Predictions:
     probabilities: FloatArray  # shape (rows, the model's classes)
     scores: FloatArray  # the same, or the scores of a method that has no true probabilities
     notes: tuple[Message, ...]
+    warnings: tuple[Message, ...]  # those of the notes that cast doubt on some of the predictions
     model_name: str  # as the project lists it
     ranked_class: str | None  # the class that ranks and reasons are for; None where a number is predicted
     ranks: IntArray  # from 1, for the likeliest row
@@ -154,6 +155,7 @@ def predict_table(
                 incomplete_count,
             )
         )
+    warnings = tuple(notes)
     if prepared.unused:
         notes.append(message("The model does not use {names}.", names=quote_names(prepared.unused)))
     prediction = model.predict_encoded(x, sub_progress(progress, 0, 0.3 if reason_count else 1))
@@ -186,6 +188,7 @@ def predict_table(
         prediction.probabilities,
         prediction.scores,
         tuple(notes),
+        warnings,
         name,
         ranked_class,
         ranks=np.argsort(ranked.order) + 1,

@@ -11,6 +11,7 @@ from engine.formatting import format_percent, format_rounded, format_significant
 from engine.messages import _, format_argument
 from engine.working.chart import Chart, Series
 from gui.plotting.chart_legend import ChartLegend
+from gui.widgets.brief_label import BriefLabel
 from gui.widgets.factories import make_button, make_label, set_relative_font
 from gui.widgets.keys import key_name
 
@@ -41,7 +42,7 @@ class ChartView(QWidget):
         self._needs_drawing = False
 
         scale = 0.88 if is_inline else 0.92
-        self._title = make_label(style_name="muted" if is_inline else "", wraps=True, scale=scale)
+        self._title = BriefLabel("muted" if is_inline else "", scale)
         self._title.setContentsMargins(0 if is_inline else 8, 2, 0, 0)
         self._legend = ChartLegend()
         self._readout = make_label(style_name="readout", scale=scale)
@@ -65,13 +66,15 @@ class ChartView(QWidget):
         if is_inline:
             self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-    def show_chart(self, chart: Chart | None) -> None:
-        """Replace the chart, and take away its marker."""
+    def show_chart(self, chart: Chart | None, needs_title: bool = True) -> None:
+        """Replace the chart, and take away its marker. A low window shows only a title that is needed."""
         self.chart = chart
         self._marker = None
         title = chart.title.text() if chart else ""
         self.setAccessibleName(title)
-        self._title.setText("" if chart and chart.title == chart.x_label and not self._is_inline else title)
+        if chart and chart.title == chart.x_label and not self._is_inline:
+            title = ""
+        self._title.set_texts(title, title if needs_title else "")
         if chart and self._is_inline:
             n_lines = 7 if len(chart.series) == 1 else 10
             self._layout.setRowMinimumHeight(1, n_lines * self.fontMetrics().height())

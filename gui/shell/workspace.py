@@ -30,13 +30,16 @@ from gui.shell.dock_room import DockRoom
 from gui.shell.panel_dock import PanelDock
 from gui.shell.result_frame import ResultFrame
 from gui.state.session import Session
+from gui.widgets.brief_label import set_labels_brief
 
 _HORIZONTAL = Qt.Orientation.Horizontal
 _VERTICAL = Qt.Orientation.Vertical
 _LAYOUT_VERSION = 1  # a saved layout with other docks is not restored
 _MIN_WIDTH_FOR_WIDE_TABS = 1200  # in pixels
 _MIN_HEIGHT_FOR_DATA_BELOW = 540  # of the window, in pixels; a 768-pixel screen at 150% leaves less
-_NARROW_TABS = "QMainWindow > QTabBar::tab { padding: 4px 3px; }"
+_TABS_SHARE = 0.42  # of a narrow window's width
+_MIN_TAB_PADDING = 3  # in pixels
+_MAX_TAB_PADDING = 8
 
 
 class _PanelDocks(NamedTuple):
@@ -170,9 +173,10 @@ class Workspace(QMainWindow):
     def resizeEvent(self, event: QResizeEvent) -> None:
         margin = 0 if self.window().width() < _MIN_WIDTH_FOR_WIDE_TABS else 6
         self.setContentsMargins(margin, 0, margin, 0)
-        style_sheet = _NARROW_TABS if self.width() < _MIN_WIDTH_FOR_WIDE_TABS else ""
+        style_sheet = self._narrow_tabs_style() if self.width() < _MIN_WIDTH_FOR_WIDE_TABS else ""
         if style_sheet != self.styleSheet():
             self.setStyleSheet(style_sheet)
+        set_labels_brief(self, self._is_low())
         self.resized.emit()
 
     def layout_state(self) -> QByteArray:
@@ -312,6 +316,14 @@ class Workspace(QMainWindow):
         self._update_title_bars()
         self.setFocus()  # if a setting had the focus, the keys for stepping would change it
         self.laid_out.emit()
+
+    def _narrow_tabs_style(self) -> str:
+        """Return a style sheet that sets the docks' tabs as far apart as their titles leave room for."""
+        titles = [dock.windowTitle() for dock in self.docks if dock.objectName() not in ("models", "working")]
+        spare = self.width() * _TABS_SHARE - self.fontMetrics().horizontalAdvance("".join(titles))
+        is_roomy = spare >= 2 * _MAX_TAB_PADDING * len(titles)
+        padding = _MAX_TAB_PADDING if is_roomy else _MIN_TAB_PADDING
+        return f"QMainWindow > QTabBar::tab {{ padding: 4px {padding}px; }}"
 
     def _is_low(self) -> bool:
         return self.window().height() < _MIN_HEIGHT_FOR_DATA_BELOW

@@ -163,6 +163,8 @@ QTabBar::tab {
     background: transparent; color: %(muted)s; padding: 4px 16px; border-bottom: 2px solid transparent;
 }
 QTabBar[styleName="chapters"]::tab { padding: 3px 7px; }
+QTabBar[styleName="chapters"]::scroller { width: 40px; }
+QTabBar[styleName="chapters"] QToolButton { background: %(window)s; border-radius: 0; padding: 0; }
 QTabBar::tab:selected { color: %(ink)s; border-bottom-color: %(accent)s; }
 QTabBar::tab:focus { background: %(tint)s; }
 QScrollBar:vertical { background: transparent; width: 11px; }

@@ -35,7 +35,13 @@ ZOOM_KEYS: dict[int, float] = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt
 _WINDOW_SHORTCUT_KEYS = (Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_E)  # which a spin box must not swallow
 
 
-class _WrappingLabel(QLabel):
+class WrappingLabel(QLabel):
+    """A label whose text takes as many lines as its width needs."""
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True)
+        self.setMinimumWidth(1)  # or one long word would hold its panel open
+
     def setText(self, text: str) -> None:
         # Qt finds nowhere to break a Chinese list of quoted Latin names, and would cut it off.
         super().setText(text.replace("、“", "、\u200b“").replace("：“", "：\u200b“"))
@@ -48,13 +54,10 @@ def make_label(
 
     `scale` is relative to the application's font.
     """
-    label = _WrappingLabel() if wraps else QLabel()
+    label = WrappingLabel() if wraps else QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
-    label.setWordWrap(wraps)
     label.setProperty("styleName", style_name)
-    if wraps:
-        label.setMinimumWidth(1)  # or one long word would hold its panel open
     if bold or scale != 1:
         set_relative_font(label, scale, bold)
     return label

@@ -15,7 +15,9 @@ CellHighlighter = Callable[[int, int], QColor | None]  # gives a highlighted cel
 _ROWS_MEASURED = 30
 _PADDING = 8
 _ROW_PADDING = 10
+_MIN_ROW_PADDING = 3
 _MIN_SHARE_IN_VIEW = 0.7
+_ROWS_WANTED_IN_VIEW = 10
 _ROLE = Qt.ItemDataRole
 _ALIGN = Qt.AlignmentFlag
 
@@ -32,6 +34,7 @@ class _TextTableModel(QAbstractTableModel):
         self.header_tooltips: Sequence[str] = ()
         self.highlighter: CellHighlighter = lambda row, column: None
         self.text_columns: Container[int] = ()
+        self.wraps_headings = False
         self._view = view
 
     def rowCount(self, parent: AnyModelIndex = QModelIndex()) -> int:
@@ -59,6 +62,8 @@ class _TextTableModel(QAbstractTableModel):
 
     def heading(self, column: int) -> str:
         text = self.rows[0][column]
+        if self.wraps_headings:
+            text = "\n".join(text.split(" ", 1))
         order = self._view.sort_order
         if order is None or order.column != column:
             return text
@@ -79,6 +84,7 @@ class TextTable(QTableView):
         set_relative_font(self, 0.92)
         self.sort_order: SortOrder | None = None  # the table's owner does the sorting
         self._is_sortable = False
+        self._has_fitted_height = False
         self._model = _TextTableModel(self)
         self.setModel(self._model)
         self.setShowGrid(False)
@@ -114,11 +120,11 @@ class TextTable(QTableView):
         self.sort_changed.emit()
 
     def fit_height(self) -> None:
-        """Make the table exactly as high as its rows."""
+        """Keep the table exactly as high as its rows. If it is too narrow, its headings take two lines."""
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        rows_height = (len(self.rows) - 1) * (self.fontMetrics().height() + _ROW_PADDING)
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows_height + 2 * self.frameWidth())
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)  # it would join the lines
+        self._has_fitted_height = True
+        self._fit_columns()
 
     def set_rows(
         self,
@@ -150,31 +156,51 @@ class TextTable(QTableView):
         super().resizeEvent(event)
         self._fit_columns()
 
+    def _choose_row_height(self) -> int:
+        """Close the rows up if that shows all or most of them, or if few of a long list would be seen."""
+        line_height = self.fontMetrics().height()
+        room = self.viewport().height()
+        height_for_all = room // max(len(self.rows) - 1, 1)
+        if height_for_all >= _MIN_SHARE_IN_VIEW * line_height:
+            height = max(height_for_all, line_height)
+        else:
+            height = max(room // _ROWS_WANTED_IN_VIEW, line_height + _MIN_ROW_PADDING)
+        return min(height, line_height + _ROW_PADDING)
+
     def _fit_columns(self) -> None:
         """Give each column the width that its first rows need, and a share of any that is left."""
         plain = self.fontMetrics()
         bold = QFontMetrics(scaled_font(self.font(), bold=True))
-        # Rows close up, if that lets all or most of them be seen.
-        room = self.viewport().height() // max(len(self.rows) - 1, 1)
-        is_crowded = _MIN_SHARE_IN_VIEW * plain.height() <= room < plain.height() + _ROW_PADDING
-        self.verticalHeader().setDefaultSectionSize(
-            max(room, plain.height()) if is_crowded else plain.height() + _ROW_PADDING
-        )
+        self.verticalHeader().setDefaultSectionSize(self._choose_row_height())
 
         def needed_width(column: int) -> int:
-            heading = self._model.heading(column)
+            heading = max(map(plain.horizontalAdvance, self._model.heading(column).split("\n")))
             texts = [cells[column] for cells in self.rows[1:_ROWS_MEASURED]]
             widths = (
                 (bold if self._model.highlighter(row, column) else plain).horizontalAdvance(text)
                 for row, text in enumerate(texts)
             )
-            return min(max([plain.horizontalAdvance(heading) + 2, *widths]) + _PADDING, 22 * plain.height())
+            return min(max([heading + 2, *widths]) + _PADDING, 22 * plain.height())
 
-        widths = list(map(needed_width, range(len(self.rows[0]))))
+        columns = range(len(self.rows[0]))
+        self._model.wraps_headings = False
+        widths = list(map(needed_width, columns))
+        if self._has_fitted_height:
+            self._model.wraps_headings = sum(widths) > self.viewport().width()
+            widths = list(map(needed_width, columns))
+            self._fix_height(is_too_wide=sum(widths) > self.viewport().width())
         spare = max(self.viewport().width() - sum(widths), 0)
         extra = min(spare // max(len(widths), 1), 2 * plain.height())
         for column, width in enumerate(widths):
             self.setColumnWidth(column, width + extra)
+
+    def _fix_height(self, is_too_wide: bool) -> None:
+        header = self.horizontalHeader()
+        if self.rows[0]:  # so that the header is measured again
+            header.headerDataChanged(Qt.Orientation.Horizontal, 0, len(self.rows[0]) - 1)
+        rows_height = (len(self.rows) - 1) * (self.fontMetrics().height() + _ROW_PADDING)
+        bar_height = self.horizontalScrollBar().sizeHint().height() if is_too_wide else 0
+        self.setFixedHeight(header.sizeHint().height() + rows_height + bar_height + 2 * self.frameWidth())
 
     def copy(self) -> None:
         copy_table([text.replace("−", "-") for text in cells] for cells in self.rows)

@@ -14,6 +14,7 @@ from engine.messages import _, message
 from engine.models.decision import CostMatrix, Costs, Decision
 from gui.panels.decide.cost_matrix_dialog import MAX_MATRIX_CLASSES, CostMatrixDialog
 from gui.state.session import Session
+from gui.widgets.brief_label import BriefLabel
 from gui.widgets.factories import (
     STRETCH,
     hbox,
@@ -25,6 +26,8 @@ from gui.widgets.factories import (
     vbox,
 )
 from gui.widgets.form_dialog import parse_number
+
+_FIELD_PADDING = 10  # pixels
 
 
 class DecisionForm(QWidget):
@@ -52,16 +55,15 @@ class DecisionForm(QWidget):
             _("Cut-off"), _("The probability from which a row is flagged, such as 20% or 0.2."), _with_cutoff
         )
         self._capacity.setPlaceholderText(_("No limit"))
+        for field, longest_text in ((self._capacity, _("No limit")), (self._cutoff, "99.9%")):
+            field.setMinimumWidth(self.fontMetrics().horizontalAdvance(longest_text) + _FIELD_PADDING)
         self._matrix = make_button(_("A cost for each error…"), self._edit_matrix)
         self._clear = make_link_button(_("Clear"), lambda: session.change_decision(Decision()))
-        self._class_label = make_label(style_name="muted", wraps=True, scale=0.92)
-        self._error = make_label(style_name="fault", wraps=True)
-        fields = hbox(
-            *self._boxes, vbox(STRETCH, self._matrix), STRETCH, vbox(STRETCH, self._clear), margins=(8, 4)
-        )
-        set_vbox_layout(
-            self, hbox(self._class_label, margins=(8, 2)), fields, hbox(self._error, margins=(8, 0))
-        )
+        self._class_label = BriefLabel("muted", scale=0.92)
+        self._error = BriefLabel("fault", margins=(8, 0))
+        buttons = (vbox(STRETCH, self._matrix), STRETCH, vbox(STRETCH, self._clear))
+        fields = hbox(*self._boxes, *buttons, margins=(8, 4), spacing=4)
+        set_vbox_layout(self, self._class_label, fields, self._error)
         session.document.changed.connect(self._refresh)
         session.selection.result_changed.connect(self._show_implied_cutoff)
         session.document.commit_edits_requested.connect(self.commit)
@@ -86,8 +88,7 @@ class DecisionForm(QWidget):
                 number = parse_number(field.text()) if field.text().strip() else None
                 decision = change(self._session.document.project.decision, number)
             except DataError as error:
-                self._error.setText(str(error))
-                self._error.show()
+                self._error.set_texts(str(error))
             else:
                 self._session.change_decision(decision)
                 self._refresh()
@@ -119,13 +120,11 @@ class DecisionForm(QWidget):
         has_cutoff = find_positive_class(project.table) is not None and not isinstance(
             decision.costs, CostMatrix
         )
-        self._class_label.setText(
-            _(
-                "Rows are flagged as “{name}”. A miss is such a row that is not flagged.",
-                name=find_positive_class(project.table),
-            )
+        explanation = _(
+            "Rows are flagged as “{name}”. A miss is such a row that is not flagged.",
+            name=find_positive_class(project.table),
         )
-        self._class_label.setVisible(has_cutoff)
+        self._class_label.set_texts(explanation if has_cutoff else "", brief="")
         for box in self._boxes:
             box.setVisible(has_cutoff)
         self._matrix.setVisible(
@@ -133,7 +132,7 @@ class DecisionForm(QWidget):
             or isinstance(decision.costs, CostMatrix)
         )
         self._clear.setEnabled(bool(decision))
-        self._error.hide()
+        self._error.set_texts("")
 
     def _show_implied_cutoff(self) -> None:
         """Show the cut-off that the costs give the chosen model, as long as none is typed."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.evaluation.evaluation import Evaluation
 from engine.evaluation.gains import DecisionOutcome, GainsCurve
@@ -18,18 +18,20 @@ from gui.panels.decide.form import DecisionForm
 from gui.plotting.chart_view import ChartView
 from gui.state.selection import ScoreReference
 from gui.state.session import Session
+from gui.widgets.brief_label import BriefLabel
 from gui.widgets.factories import (
     STRETCH,
     hbox,
     make_button,
-    make_label,
     make_link_button,
     set_vbox_layout,
     vbox,
 )
+from gui.widgets.scroll_column import ScrollColumn
 from gui.widgets.tab_bar import CompactTabBar
 from gui.widgets.text_table import TextTable
 
+_MIN_CHART_HEIGHT = 7  # in heights of a line
 _NO_CLASS = message("Choose the class to flag under “Look for” in the Table menu, or give each error a cost.")
 
 
@@ -46,9 +48,10 @@ class DecidePanel(QWidget):
         self._dragged: Decision | None = None  # until the button is let go
         self._score_keys: list[str] = []
         self._form = DecisionForm(session)
-        self._summary = make_label(wraps=True)
+        self._summary = BriefLabel()
         self._cross_validate = make_button(_("Test by cross-validation"), self._use_cross_validation)
         self._figures = TextTable(_("What it gains"))
+        self._figures.fit_height()
         self._figures.cell_activated.connect(lambda _row, column: self._explain(column))
         self._tabs = CompactTabBar(_("Kinds of chart"))
         self._tabs.set_titles([_("Gains"), _("Lift"), _("Cost")])
@@ -59,26 +62,24 @@ class DecidePanel(QWidget):
         )
         self.chart_view = ChartView()
         self.chart_view.on_pick(self._drag_cutoff, self._drop_cutoff)
+        self.chart_view.setMinimumHeight(_MIN_CHART_HEIGHT * self.fontMetrics().height())
+        # Or the column would scroll to give the chart the height that its legend prefers.
+        self.chart_view.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self._chart_box = vbox(
             hbox(self._tabs, STRETCH, self._cheapest, style_name="bar", margins=(4, 0)),
             self.chart_view,
             spacing=0,
         )
         self._list_rows = make_button(_("List whom to flag, and why"), self._show_flagged_rows, "primary")
-        self._hint = make_label(style_name="muted", wraps=True, scale=0.92)
+        self._hint = BriefLabel("muted", scale=0.92, margins=(0, 0))
         body = vbox(self._chart_box, STRETCH, spacing=0)
         body.layout().setStretch(0, 1000)  # type: ignore[union-attr]
-        footer = hbox(self._list_rows, self._cross_validate, self._hint, margins=(8, 4))
+        footer = hbox(self._list_rows, self._cross_validate, hbox(self._hint), margins=(8, 4))
         footer.layout().setStretch(2, 1)  # type: ignore[union-attr]
-        set_vbox_layout(
-            self,
-            self._form,
-            hbox(self._summary, margins=(8, 2)),
-            hbox(self._figures, margins=(6, 2)),
-            body,
-            footer,
-            grows=body,
+        column = ScrollColumn(
+            self._form, self._summary, hbox(self._figures, margins=(6, 2)), body, grows=body
         )
+        set_vbox_layout(self, column, footer, grows=column)
         session.selection.result_changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -98,19 +99,20 @@ class DecidePanel(QWidget):
         self._chart_box.setVisible(has_curve)
         self._list_rows.setVisible(has_curve)
         self._cross_validate.setVisible(outcome is not None and not is_held_out)
-        self._hint.clear()
+        self._hint.set_texts("")
         if evaluation is None or outcome is None:
-            self._summary.setText(str(result.error or _("Testing…")))
+            self._summary.set_texts(str(result.error or _("Testing…")))
         elif not has_figures:
-            self._summary.setText(str(_NO_CLASS if is_held_out else outcome.describe()))
+            self._summary.set_texts(str(_NO_CLASS if is_held_out else outcome.describe()))
         else:
-            self._hint.setText(
-                _("Drag on the chart to move the cut-off. Click a figure for its working.")
-                if has_curve
-                else _("Click a figure for its working.")
-            )
             if has_curve:
+                self._hint.set_texts(
+                    _("Drag on the chart to move the cut-off. Click a figure for its working."),
+                    brief=_("Drag on the chart to move the cut-off."),
+                )
                 self._show_chart(evaluation)
+            else:
+                self._hint.set_texts(_("Click a figure for its working."))
             self._show_outcome(evaluation)
 
     def _show_chart(self, evaluation: Evaluation) -> None:
@@ -132,16 +134,15 @@ class DecidePanel(QWidget):
                 chart = curve.lift_chart(name)
             case _:
                 chart = curve.cost_chart(name, costs if isinstance(costs, Costs) else Costs())
-        self.chart_view.show_chart(chart)
+        self.chart_view.show_chart(chart, needs_title=False)
 
     def _show_outcome(self, evaluation: Evaluation) -> None:
         outcome = DecisionOutcome(evaluation)
-        self._summary.setText(outcome.describe().text())
+        self._summary.set_texts(outcome.describe().text(), outcome.describe_briefly().text())
         scores = decision_scores(evaluation)
         self._score_keys = [score.key for score in scores]
         texts = [ScoreCell(score.compute(evaluation), score.style_name).text() for score in scores]
         self._figures.set_rows([[score.heading.text() for score in scores], texts], text_columns=())
-        self._figures.fit_height()
         if outcome.has_cutoff and (chart := self.chart_view.chart):
             line = chart.series[0]
             self.chart_view.show_marker(outcome.flagged, float(np.interp(outcome.flagged, line.xs, line.ys)))
@@ -153,7 +154,7 @@ class DecidePanel(QWidget):
             return
         count = round(x)
         if count > (evaluation.tested_capacity or count):
-            self._hint.setText(_("The capacity allows no more rows. Empty its field to flag more."))
+            self._hint.set_texts(_("The capacity allows no more rows. Empty its field to flag more."))
         cutoff = self._curve.cutoff_for(min(count, evaluation.tested_capacity or count))
         self._dragged = decision = replace(evaluation.decision.as_chosen(), cutoff=cutoff)
         self._show_outcome(evaluation.with_decision(decision))

@@ -1,6 +1,7 @@
 """The list of the project's models with their scores, above the baseline that they have to beat."""
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QStyledItemDelegate,
@@ -20,7 +21,8 @@ from gui.widgets.factories import plain_tooltip, scaled_font
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _MAX_VISIBLE_ROWS = 7
 _LEAD_COLUMN = 1
-_ACCURACY_COLUMN = 2  # shown where AUC leads
+_ACCURACY_COLUMN = 2  # shown where AUC leads, if the names leave room
+_NAME_PADDING = 12  # pixels
 
 
 class _WrappingDelegate(QStyledItemDelegate):
@@ -40,6 +42,7 @@ class ModelList(QTreeWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._does_auc_lead = False
         self.setAccessibleName(_("Models"))
         self.setHeaderLabels([_("Model"), "", ACCURACY.title.text()])
         self.setRootIsDecorated(False)
@@ -63,6 +66,10 @@ class ModelList(QTreeWidget):
         session.theme_applied.connect(self._refresh)
         session.font_changed.connect(self._refresh)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
     def _select_model(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and item is not self._baseline:
             spec = self._session.document.project.specs[self.indexOfTopLevelItem(item)]
@@ -81,7 +88,7 @@ class ModelList(QTreeWidget):
         metric = evaluation.lead_metric if evaluation else choose_lead_metric(project.table)
         self.headerItem().setText(_LEAD_COLUMN, metric.title.text())
         self.headerItem().setToolTip(_LEAD_COLUMN, plain_tooltip(metric.description.text()))
-        self.setColumnHidden(_ACCURACY_COLUMN, not metric.is_auc)
+        self._does_auc_lead = metric.is_auc
         self._baseline.setText(0, metric.baseline_title.text())
         for index, spec in enumerate(project.specs):
             result = self._session.results.result_for(spec.id)
@@ -100,7 +107,19 @@ class ModelList(QTreeWidget):
         for column in range(self.columnCount()):
             self._baseline.setForeground(column, current_theme().colour("muted"))
         self.blockSignals(False)
+        self._fit_columns()
         self._fit_height()
+
+    def _fit_columns(self) -> None:
+        """Show the accuracy beside the AUC only if no word of a name is cut short for it."""
+        names = (self.model().index(row, 0).data() or "" for row in range(self.topLevelItemCount()))
+        longest_word = self.fontMetrics().boundingRect(0, 0, 1, 0, Qt.TextFlag.TextWordWrap, "\n".join(names))
+        scores_width = sum(
+            max(self.sizeHintForColumn(column), self.header().sectionSizeFromContents(column).width())
+            for column in (_LEAD_COLUMN, _ACCURACY_COLUMN)
+        )
+        has_room = longest_word.width() + _NAME_PADDING + scores_width <= self.viewport().width()
+        self.setColumnHidden(_ACCURACY_COLUMN, not (self._does_auc_lead and has_room))
 
     def _fit_height(self) -> None:
         self.scheduleDelayedItemsLayout()

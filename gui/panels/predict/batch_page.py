@@ -22,8 +22,9 @@ from engine.progress import Progress
 from gui.panels.predict.preview import build_columns, format_rows, mask_missing_targets, order_rows
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
+from gui.widgets.brief_label import BriefLabel
 from gui.widgets.clipboard import copy_table
-from gui.widgets.factories import STRETCH, hbox, make_button, make_label, plain_tooltip, set_vbox_layout
+from gui.widgets.factories import STRETCH, hbox, make_button, set_vbox_layout
 from gui.widgets.match_dialog import MatchDialog
 from gui.widgets.table_picker import pick_table
 from gui.widgets.text_table import TextTable
@@ -31,6 +32,7 @@ from gui.widgets.text_table import TextTable
 _MIN_ROWS_PREVIEWED = 200
 _MAX_ROWS_PREVIEWED = 2000  # so that a larger capacity is seen whole
 _MAX_NOTES = 4
+_MAX_BRIEF_WARNINGS = 1
 
 
 class _BatchResult(NamedTuple):
@@ -49,15 +51,16 @@ class BatchPage(QWidget):
         self._predicted_with: object = None
         self._predictions: Predictions | None = None
         self.preview = TextTable(_("Predictions"))
-        self._notes = make_label(wraps=True)
+        self._notes = BriefLabel()
         self._hints: list[str | Message] = []
+        self._copy_warnings: list[Message] = []
         self._rows: list[int] = []  # the table's row for each row of the preview
         self.preview.enable_sorting()
         self.preview.sort_changed.connect(self._fill_preview)
         self.preview.cell_activated.connect(
             lambda preview_row, _column: self._explain(self._rows[preview_row])
         )
-        self._caption = make_label(style_name="muted", wraps=True)
+        self._caption = BriefLabel("muted")
         self._save_copy = make_button(
             _("Save in a copy of the workbook…"), partial(self._save, as_copy=True), "primary"
         )
@@ -73,15 +76,7 @@ class BatchPage(QWidget):
         )
         body = hbox(self.preview, margins=(6, 0))
         saving = hbox(self._save_copy, self._save_new, STRETCH, margins=(8, 4))
-        set_vbox_layout(
-            self,
-            sources,
-            hbox(self._notes, margins=(8, 2)),
-            body,
-            hbox(self._caption, margins=(8, 2)),
-            saving,
-            grows=body,
-        )
+        set_vbox_layout(self, sources, self._notes, body, self._caption, saving, grows=body)
         session.selection.result_changed.connect(self._refresh)
         session.document.opened.connect(self._reset)
         self._reset()
@@ -167,9 +162,8 @@ class BatchPage(QWidget):
 
     def _show_status(self, text: str) -> None:
         self._session.jobs.discard("preview")
-        self._notes.setText(text)
-        self._notes.setToolTip("")
-        self._caption.clear()
+        self._notes.set_texts(text)
+        self._caption.set_texts("")
         self.preview.set_rows([[]])
         self._set_predictions(None)
 
@@ -180,15 +174,13 @@ class BatchPage(QWidget):
 
     def _show(self, result: _BatchResult) -> None:
         predictions, headline, copy_obstacle, copy_warnings = result
-        table = predictions.table
-        notes = [str(note) for note in (headline, *predictions.notes)]
-        if self._session.new_rows is not None:
-            notes += map(str, table.notes)
-        listed = notes[:_MAX_NOTES]
-        if len(notes) > _MAX_NOTES:
-            listed.append(_("Hold the pointer here for more notes ({n}).", n=len(notes) - _MAX_NOTES))
-        self._notes.setText(join_sentences(*listed).text())
-        self._notes.setToolTip(plain_tooltip("\n".join(notes)))
+        reading_notes = () if self._session.new_rows is None else predictions.table.notes
+        notes = [headline, *predictions.notes, *reading_notes]
+        self._notes.set_texts(
+            _join_notes(notes[:_MAX_NOTES], len(notes)),
+            _join_notes([headline, *predictions.warnings[:_MAX_BRIEF_WARNINGS]], len(notes)),
+            details="\n".join(map(str, notes)),
+        )
         sentences: list[str | Message] = []
         sentences.append(
             _("Click a row for its working. Click a heading, or press Space in its column, to sort.")
@@ -202,6 +194,7 @@ class BatchPage(QWidget):
             )
             sentences += [kept, *copy_warnings]
         self._hints = sentences
+        self._copy_warnings = copy_warnings
         self._set_predictions(predictions, copy_obstacle is None)
         self._fill_preview()
 
@@ -226,7 +219,10 @@ class BatchPage(QWidget):
             )
             order = None if sort_order else _describe_default_order(predictions, is_ranked)
             limit = _("The first {n} are shown.", n=max_rows) if max_rows < len(predictions.table) else None
-            self._caption.setText(join_sentences(order, limit, *self._hints).text())
+            self._caption.set_texts(
+                join_sentences(order, limit, *self._hints).text(),
+                join_sentences(limit, _("Click a row for its working."), *self._copy_warnings).text(),
+            )
 
         self._session.jobs.start("preview", sort_and_format, show)
 
@@ -264,6 +260,13 @@ def _run_predictions(
         copy_obstacle,
         copy_warnings,
     )
+
+
+def _join_notes(listed: Sequence[object], total: int) -> str:
+    """Return the listed notes as a paragraph, which ends with how many more of the `total` there are."""
+    n_more = total - len(listed)
+    more = message("Hold the pointer here for more notes ({n}).", n=n_more) if n_more else None
+    return join_sentences(*listed, more).text()
 
 
 def _describe_default_order(predictions: Predictions, is_ranked: bool) -> Message | None:

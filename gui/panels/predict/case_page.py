@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QLineEdit, QScrollArea, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from engine.data.column import Column, ColumnKind
 from engine.data.preparation_step import find_original_columns
@@ -33,7 +33,6 @@ from gui.widgets.factories import (
     make_line_edit,
     make_link_button,
     plain_tooltip,
-    set_vbox_layout,
     vbox,
 )
 from gui.widgets.text_table import SortOrder, TextTable
@@ -41,6 +40,7 @@ from gui.widgets.text_table import SortOrder, TextTable
 _MAX_FIELDS = 120
 _MAX_CHOICES = 500
 _MAX_NAME_WIDTH = 130
+_MIN_WIDTH_SIDE_BY_SIDE = 30  # in heights of a line
 
 
 class CasePage(QWidget):
@@ -59,6 +59,8 @@ class CasePage(QWidget):
         self._form = QScrollArea(widgetResizable=True)
         self._form.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.predictions_table = TextTable(_("Answers"))
+        # Or, under the form, its preferred height would count as its least.
+        self.predictions_table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Ignored)
         self.predictions_table.enable_sorting()
         self.predictions_table.sort_changed.connect(self._show_predictions)
         self._caption = make_label(style_name="muted", wraps=True)
@@ -69,12 +71,11 @@ class CasePage(QWidget):
             STRETCH,
             spacing=0,
         )
-        form_column = vbox(self._form, links, spacing=0)
-        form_column.setMaximumWidth(20 * self.fontMetrics().height())
-        columns = hbox(form_column, vbox(self.predictions_table, self._caption), margins=(6, 4), spacing=12)
-        for index, share in enumerate((3, 2)):
-            columns.layout().setStretch(index, share)  # type: ignore[union-attr]
-        set_vbox_layout(self, columns)
+        self._form_column = vbox(self._form, links, spacing=0)
+        self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, self)
+        self._layout.setContentsMargins(6, 4, 6, 4)
+        self._layout.addWidget(self._form_column, 3)
+        self._layout.addWidget(vbox(self.predictions_table, self._caption), 2)
         self.predictions_table.cell_activated.connect(lambda row, _column: self._explain(self._spec_ids[row]))
         for signal in (
             self._selection.result_changed,
@@ -85,6 +86,15 @@ class CasePage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Put the answers under the form where their probabilities would be out of sight beside it."""
+        line_height = self.fontMetrics().height()
+        is_narrow = self.width() < _MIN_WIDTH_SIDE_BY_SIDE * line_height
+        direction = QBoxLayout.Direction
+        self._layout.setDirection(direction.TopToBottom if is_narrow else direction.LeftToRight)
+        self._layout.setSpacing(0 if is_narrow else 12)
+        self._form_column.setMaximumWidth(self.width() if is_narrow else 20 * line_height)
 
     def copy(self) -> None:
         self.predictions_table.copy()

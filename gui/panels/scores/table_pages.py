@@ -19,6 +19,7 @@ from gui.state.selection import ScoreReference
 from gui.state.session import Session
 from gui.state.sort_filter import natural_sort_key
 from gui.theme.appearance import current_theme
+from gui.widgets.brief_label import BriefLabel
 from gui.widgets.factories import (
     STRETCH,
     hbox,
@@ -68,12 +69,12 @@ class _TablePage(ScoresPage):
         super().__init__(session)
         self.title = title
         self.table = TextTable(title)
-        self.caption = make_label(style_name="muted", wraps=True)
+        self.caption = BriefLabel("muted", margins=(8, 4))
         self.table.cell_activated.connect(self.activate_cell)
         self.table.sort_changed.connect(self.refresh_again)
         session.document.opened.connect(self._forget_sort_order)
         body = hbox(self.table, margins=(6, 2))
-        set_vbox_layout(self, body, *footer_widgets, hbox(self.caption, margins=(8, 4)), grows=body)
+        set_vbox_layout(self, body, *footer_widgets, self.caption, grows=body)
 
     def activate_cell(self, row: int, column: int) -> None:
         """Respond to a click on a cell. Row 0 is the first under the headings; column 0 holds the names."""
@@ -99,7 +100,7 @@ class ComparisonPage(_TablePage):
     uses_scored_class = True
 
     def __init__(self, session: Session) -> None:
-        self._warnings = make_label(style_name="fault", wraps=True, scale=0.92)
+        self._warnings = BriefLabel("fault", scale=0.92)
         self._train_all = make_button(_("Train all"), session.train_all)
         self._show_folds = make_link_button(
             _("Show which rows went where"), session.show_folds_requested.emit
@@ -111,7 +112,7 @@ class ComparisonPage(_TablePage):
             session,
             _("Compare"),
             hbox(self._winner, margins=(8, 2)),
-            hbox(self._warnings, margins=(8, 2)),
+            self._warnings,
             hbox(self._train_all, self._show_folds, STRETCH, self._all_scores, margins=(8, 2)),
         )
         self._train_all.setToolTip(_("Add a model for every method that suits the data."))
@@ -165,15 +166,14 @@ class ComparisonPage(_TablePage):
             for warning in evaluation.score_warnings
         ]
         warnings += map(str, selected.notes)
-        listed = warnings[: 1 if is_crowded else _MAX_WARNINGS]
-        if len(warnings) > len(listed):
-            listed.append(_("Hold the pointer here for more notes ({n}).", n=len(warnings) - len(listed)))
-        self._warnings.setText("\n".join(listed))
-        self._warnings.setToolTip(plain_tooltip("\n".join(warnings)))
+        self._warnings.set_texts(
+            _list_warnings(warnings, 1 if is_crowded else _MAX_WARNINGS),
+            _list_warnings(warnings, 1),
+            details="\n".join(warnings),
+        )
         self._show_folds.setVisible(
             selected.tests_training_table and selected.validation_kind is not ValidationKind.TRAINING
         )
-        self._warnings.setVisible(bool(warnings))
         self._train_all.setEnabled(bool(project.untried_methods()))
         self._train_all.setVisible(self._train_all.isEnabled() or not is_crowded)
         sentences = [
@@ -185,9 +185,12 @@ class ComparisonPage(_TablePage):
             tables.describe_pruning_errors(selected),
             _SORTING_HINT,
         ]
-        self.caption.setText(join_sentences(*sentences).text())
-        self.caption.parentWidget().setVisible(not is_crowded)  # type: ignore[union-attr]
-        self.table.setToolTip(plain_tooltip(self.caption.text()) if is_crowded else "")
+        caption = join_sentences(*sentences).text()
+        if is_crowded:
+            self.caption.set_texts("")
+        else:
+            self.caption.set_texts(caption, brief=str(sentences[0]))
+        self.table.setToolTip(plain_tooltip(caption) if is_crowded else "")
 
     def activate_cell(self, row: int, column: int) -> None:
         project = self.session.document.project
@@ -221,7 +224,7 @@ class ConfusionMatrixPage(_TablePage):
             self.table.set_rows(score_table.texts(), background)
 
         self.start_job(partial(tables.confusion_table, evaluations[name]), show)
-        self.caption.setText(
+        self.caption.set_texts(
             _(
                 "Each line is the rows of one class, by the answer that {model} gave. "
                 "Click a count to select its rows.",
@@ -248,10 +251,10 @@ class ConfusionMatrixPage(_TablePage):
             sentences = [counted("One row is selected.", "{n} rows are selected.", len(rows))]
             if evaluation.table.count_column:
                 sentences.append(message("The matrix counts each copy of a row that was tested."))
-            self.caption.setText(join_sentences(*sentences).text())
+            self.caption.set_texts(join_sentences(*sentences).text())
         else:
             names = ItemList(evaluation.table.row_labels(rows[:21].tolist()), 20, total=len(rows))
-            self.caption.setText(
+            self.caption.set_texts(
                 _("In the table that was tested, these are the rows {rows}.", rows=names) if len(rows) else ""
             )
 
@@ -259,7 +262,7 @@ class ConfusionMatrixPage(_TablePage):
 class PerClassPage(_TablePage):
     def __init__(self, session: Session) -> None:
         super().__init__(session, _("By class"))
-        self.caption.setText(
+        self.caption.set_texts(
             join_sentences(_("Each class is taken as the positive one in turn."), _SORTING_HINT).text()
         )
         self.table.enable_sorting()
@@ -278,6 +281,14 @@ class PerClassPage(_TablePage):
             self.selection.explain(
                 ScoreReference(PER_CLASS_SCORES[column - 2].key, self.table.rows[row + 1][0])
             )
+
+
+def _list_warnings(warnings: list[str], max_listed: int) -> str:
+    """Return the first warnings, one a line, and then how many more there are."""
+    lines = warnings[:max_listed]
+    if len(warnings) > max_listed:
+        lines.append(_("Hold the pointer here for more notes ({n}).", n=len(warnings) - max_listed))
+    return "\n".join(lines)
 
 
 def _order_rows(score_table: ScoreTable, order: SortOrder | None, is_least_best: bool = False) -> list[int]:
