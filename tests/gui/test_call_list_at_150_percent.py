@@ -141,3 +141,11 @@ def test_a_dialog_fits_the_screen_and_has_the_width_that_it_needs(user, command)
     for box in dialog.findChildren(QCheckBox):
         assert box.isHidden() or box.width() >= box.sizeHint().width()
     dialog.close()
+
+
+def test_the_costs_of_three_classes_do_not_widen_the_window(iris):
+    iris.window.resize(*SMALL)
+    iris.pick("Look for", "virginica")
+    iris.show_tab("Decide")
+    assert is_in_view(iris.find(QAbstractButton, "A cost for each error…"))
+    assert iris.window.size().toTuple() == SMALL

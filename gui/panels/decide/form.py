@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 
 from engine.data.class_balance import count_classes, find_positive_class
 from engine.errors import DataError
@@ -61,8 +62,14 @@ class DecisionForm(QWidget):
         self._clear = make_link_button(_("Clear"), lambda: session.change_decision(Decision()))
         self._class_label = BriefLabel("muted", scale=0.92)
         self._error = BriefLabel("fault", margins=(8, 0))
-        buttons = (vbox(STRETCH, self._matrix), STRETCH, vbox(STRETCH, self._clear))
-        fields = hbox(*self._boxes, *buttons, margins=(8, 4), spacing=4)
+        buttons = vbox(STRETCH, hbox(self._matrix, STRETCH, self._clear, spacing=0))
+        self._field_row = hbox(*self._boxes)
+        fields = QWidget()
+        self._layout = QBoxLayout(QBoxLayout.Direction.LeftToRight, fields)
+        self._layout.setContentsMargins(8, 4, 8, 4)
+        self._layout.setSpacing(4)
+        self._layout.addWidget(self._field_row, alignment=Qt.AlignmentFlag.AlignLeft)
+        self._layout.addWidget(buttons, 1)
         set_vbox_layout(self, self._class_label, fields, self._error)
         session.document.changed.connect(self._refresh)
         session.selection.result_changed.connect(self._show_implied_cutoff)
@@ -125,12 +132,14 @@ class DecisionForm(QWidget):
             name=find_positive_class(project.table),
         )
         self._class_label.set_texts(explanation if has_cutoff else "", brief="")
-        for box in self._boxes:
-            box.setVisible(has_cutoff)
+        self._field_row.setVisible(has_cutoff)
         self._matrix.setVisible(
             2 < len(count_classes(project.table)) <= MAX_MATRIX_CLASSES
             or isinstance(decision.costs, CostMatrix)
         )
+        is_crowded = has_cutoff and not self._matrix.isHidden()  # one line would not fit a small screen
+        direction = QBoxLayout.Direction
+        self._layout.setDirection(direction.TopToBottom if is_crowded else direction.LeftToRight)
         self._clear.setEnabled(bool(decision))
         self._error.set_texts("")
 
