@@ -9,7 +9,8 @@ from engine.errors import DataError
 from engine.messages import _
 from engine.working.diagnostics import Diagnostic
 from gui.state.jobs import JobRunner
-from gui.widgets.factories import hbox, make_label, make_link_button, set_vbox_layout
+from gui.widgets.brief_label import BriefLabel
+from gui.widgets.factories import hbox, make_link_button, set_vbox_layout
 
 
 class DiagnosticLoader(QWidget):
@@ -21,7 +22,7 @@ class DiagnosticLoader(QWidget):
         self._jobs = jobs
         self._on_result = on_result
         self._diagnostic: Diagnostic[Any] | None = None
-        self._description = make_label(style_name="muted", wraps=True)
+        self._description = BriefLabel("muted", margins=(0, 0))
         self._retry_button = make_link_button(_("Try again"), lambda: self.load(self._diagnostic))
         self._description.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.setSizePolicy(self._description.sizePolicy())
@@ -33,12 +34,14 @@ class DiagnosticLoader(QWidget):
         self._jobs.discard(self)
         self._retry_button.hide()
         self._on_result(None)
-        self._description.setText(diagnostic.description.text() if diagnostic else waiting_text)
-        if diagnostic:
-            self._jobs.start(
-                self, diagnostic.compute, self._on_result, self._show_error, _("Working it out…")
-            )
+        if diagnostic is None:
+            self._description.set_texts(waiting_text)
+            return
+        self._description.set_texts(
+            diagnostic.description.text(), _("Hold the pointer here for what this shows.")
+        )
+        self._jobs.start(self, diagnostic.compute, self._on_result, self._show_error, _("Working it out…"))
 
     def _show_error(self, error: DataError) -> None:
-        self._description.setText(str(error))
+        self._description.set_texts(str(error))
         self._retry_button.show()

@@ -49,6 +49,14 @@ def test_the_chart_and_the_list_have_room(user, language):
     assert user.window.size().toTuple() == SMALL
 
 
+def test_the_chart_of_a_driver_has_room(user):
+    decide(user)
+    user.show_tab("Importance")
+    assert user.window.workspace.importance.chart_view.canvas.height() >= 100
+    hint = user.find(QLabel, "Hold the pointer here for what this shows.")
+    assert "when the column is shuffled" in hint.toolTip()
+
+
 def test_a_lower_window_scrolls_the_chart_and_keeps_the_button(user):
     decide(user)
     user.window.resize(911, 380)

@@ -70,7 +70,8 @@ class ImportancePanel(QWidget):
             self._dependence_box,
             grows=body,
         )
-        layout.setStretchFactor(self._dependence_box, 1)
+        layout.setStretchFactor(body, 2)
+        layout.setStretchFactor(self._dependence_box, 3)  # the list can scroll, and the chart cannot
         session.selection.result_changed.connect(self._refresh)
         session.document.opened.connect(lambda: self._tabs.set_titles([]))
 
