@@ -153,14 +153,9 @@ class Worksheet:
         return blanks
 
     @cached_property
-    def blanks_by_part(self) -> dict[Part, list[list[Blank]]]:
-        """The blanks of each step, by the part that they count for. Those of a list of nodes are left out."""
-        return group_blanks(self.questions, self.blanks, self.exercise.is_on_growing)
-
-    @cached_property
     def part_points(self) -> dict[Part, float]:
         """What each part of the sheet is worth."""
-        parts = list(self.blanks_by_part)
+        parts = list(group_blanks(self.questions, self.blanks, self.exercise.is_on_growing))
         if self.node_list and self.node_list.nodes:
             parts.append(Part.REST_OF_TREE)
         return share_points(parts, self.options.out_of)

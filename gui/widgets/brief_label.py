@@ -1,8 +1,11 @@
 """A paragraph that gives up its lines to the table or chart beside it when the window is low."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from engine.messages import _
 from gui.widgets.factories import WrappingLabel, plain_tooltip, set_relative_font
 
 
@@ -43,6 +46,14 @@ class BriefLabel(WrappingLabel):
         self.setText(text)
         self.setToolTip(tooltip and plain_tooltip(tooltip))
         self.setVisible(bool(text))
+
+
+def with_more_notes_hint(listed: Sequence[object], total: int) -> list[str]:
+    """Return the listed notes, and then a hint at the tooltip if they are fewer than the `total`."""
+    texts = list(map(str, listed))
+    if total > len(listed):
+        texts.append(_("Hold the pointer here for more notes ({n}).", n=total - len(listed)))
+    return texts
 
 
 def set_labels_brief(parent: QWidget, is_brief: bool) -> None:

@@ -21,7 +21,6 @@ _MIN_LINEAR_CORRELATION = 0.9999  # of one quantity in two units, which only rou
 class LinkedRise:
     """The rise in a numeric feature that comes with a rise in the same quantity in other units."""
 
-    feature: Feature
     dimension: int
     amount: float
     factor: float  # turns the weight into its part of the logarithm of the ratio
@@ -107,7 +106,7 @@ def _linked_rise(data: Dataset, contrast: InputContrast, other: InputContrast) -
     if abs(covariance) <= _MIN_LINEAR_CORRELATION * math.sqrt(variance) * math.sqrt(other_variance):
         return None
     amount = contrast.unit * covariance / variance
-    return LinkedRise(other.feature, other.dimension, amount, other.factor * amount / other.unit)
+    return LinkedRise(other.dimension, amount, other.factor * amount / other.unit)
 
 
 def list_class_contrasts(data: Dataset, classes: tuple[str, ...], is_softmax: bool) -> list[ClassContrast]:

@@ -117,7 +117,7 @@ class TreeCapability(FittedTree):
         else:
             is_final = iterations == log.n_applied
             grown = pruned.final if is_final else pruned.snapshot_after(iterations).drop_pruned_branches()
-            snapshot = PruningSnapshot(grown, np.zeros(len(grown.tree), np.bool_))
+            snapshot = PruningSnapshot.without_cuts(grown)
         tree = snapshot.grown.tree
         is_grown = n_decided == len(pruned.full.tree)
         return snapshot, len(tree) if is_grown else int(np.count_nonzero(tree.node_id < n_decided))

@@ -22,7 +22,7 @@ from engine.progress import Progress
 from gui.panels.predict.preview import build_columns, format_rows, mask_missing_targets, order_rows
 from gui.state.session import Session
 from gui.theme.appearance import current_theme
-from gui.widgets.brief_label import BriefLabel
+from gui.widgets.brief_label import BriefLabel, with_more_notes_hint
 from gui.widgets.clipboard import copy_table
 from gui.widgets.factories import STRETCH, hbox, make_button, set_vbox_layout
 from gui.widgets.match_dialog import MatchDialog
@@ -264,9 +264,7 @@ def _run_predictions(
 
 def _join_notes(listed: Sequence[object], total: int) -> str:
     """Return the listed notes as a paragraph, which ends with how many more of the `total` there are."""
-    n_more = total - len(listed)
-    more = message("Hold the pointer here for more notes ({n}).", n=n_more) if n_more else None
-    return join_sentences(*listed, more).text()
+    return join_sentences(*with_more_notes_hint(listed, total)).text()
 
 
 def _describe_default_order(predictions: Predictions, is_ranked: bool) -> Message | None:

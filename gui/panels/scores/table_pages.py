@@ -19,7 +19,7 @@ from gui.state.selection import ScoreReference
 from gui.state.session import Session
 from gui.state.sort_filter import natural_sort_key
 from gui.theme.appearance import current_theme
-from gui.widgets.brief_label import BriefLabel
+from gui.widgets.brief_label import BriefLabel, with_more_notes_hint
 from gui.widgets.factories import (
     STRETCH,
     hbox,
@@ -285,10 +285,7 @@ class PerClassPage(_TablePage):
 
 def _list_warnings(warnings: list[str], max_listed: int) -> str:
     """Return the first warnings, one a line, and then how many more there are."""
-    lines = warnings[:max_listed]
-    if len(warnings) > max_listed:
-        lines.append(_("Hold the pointer here for more notes ({n}).", n=len(warnings) - max_listed))
-    return "\n".join(lines)
+    return "\n".join(with_more_notes_hint(warnings[:max_listed], len(warnings)))
 
 
 def _order_rows(score_table: ScoreTable, order: SortOrder | None, is_least_best: bool = False) -> list[int]:

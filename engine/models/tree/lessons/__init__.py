@@ -3,8 +3,6 @@
 from dataclasses import replace
 from functools import cache, partial
 
-import numpy as np
-
 from engine.messages import ItemList, Message, join_sentences, message
 from engine.models.tree.diagram import build_diagram
 from engine.models.tree.grown_tree import GrownTree
@@ -69,8 +67,7 @@ def _on_whole_tree(lesson: Lesson, pruned: PrunedTree, working: Working) -> Less
 
     def diagram(stage: int | None) -> TreeDiagram:
         if stage is None:
-            final = whole().final
-            snapshot = PruningSnapshot(final, np.zeros(len(final.tree), np.bool_))
+            snapshot = PruningSnapshot.without_cuts(whole().final)
         else:
             snapshot = whole().snapshot_after(max(stage - whole().stage_after(0), 0))
         return build_diagram(whole(), snapshot, len(snapshot.grown.tree))

@@ -38,6 +38,11 @@ class PruningSnapshot:
     grown: GrownTree
     is_pruned: BoolArray
 
+    @classmethod
+    def without_cuts(cls, grown: GrownTree) -> "PruningSnapshot":
+        """Return the snapshot of a tree that has no cut branches attached."""
+        return cls(grown, np.zeros(len(grown.tree), np.bool_))
+
     def find_node(self, node_id: int) -> int:
         """Return the index of the node with this id."""
         return int(np.flatnonzero(self.grown.tree.node_id == node_id)[0])

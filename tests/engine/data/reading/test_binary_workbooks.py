@@ -44,22 +44,32 @@ def number_record(column, number, style=0):
     return record(5, pack("<IId", column, style, number))
 
 
-def test_an_xlsb_names_its_errors_and_hidden_merged_and_stray_cells(tmp_path):
+def write_changed_xlsb(path, more_rows, after_cells=b"", styles=None):
+    """Copy the sample workbook, with more records in its sheet and with any styles."""
     end_of_cells = b"\x92\x01\x00"
+    link = b'<Relationship Id="s" Type="relationships/styles" Target="styles.bin"/>'
+    with (
+        zipfile.ZipFile(resources.FOLDER / "samples" / "sample.xlsb") as old,
+        zipfile.ZipFile(path, "w") as new,
+    ):
+        for name in old.namelist():
+            part = old.read(name)
+            if name.endswith("worksheets/sheet1.bin"):
+                part = part.replace(end_of_cells, more_rows + end_of_cells + after_cells)
+            elif styles and name.endswith("workbook.bin.rels"):
+                part = part.replace(b"</Relationships>", link + b"</Relationships>")
+            new.writestr(name, part)
+        if styles:
+            new.writestr("xl/styles.bin", styles)
+
+
+def test_an_xlsb_names_its_errors_and_hidden_merged_and_stray_cells(tmp_path):
     more_rows = [
         *(row_record(7, is_hidden=True), record(3, pack("<IIB", 0, 0, 7)), number_record(1, 2.5)),
         *(row_record(8), number_record(1, 3.5), row_record(999_999), number_record(16_000, 1)),
     ]
     merge = b"\xb0\x01\x10" + pack("<4I", 6, 8, 2, 2)
-    with (
-        zipfile.ZipFile(resources.FOLDER / "samples" / "sample.xlsb") as old,
-        zipfile.ZipFile(tmp_path / "t.xlsb", "w") as new,
-    ):
-        for name in old.namelist():
-            part = old.read(name)
-            if name.endswith("worksheets/sheet1.bin"):
-                part = part.replace(end_of_cells, b"".join([*more_rows, end_of_cells, merge]))
-            new.writestr(name, part)
+    write_changed_xlsb(tmp_path / "t.xlsb", b"".join(more_rows), after_cells=merge)
     table = engine.read_table(tmp_path / "t.xlsb")
     assert len(table) == 8
     for words in ("“#DIV/0!” in A8", "1 row (8)", "C7:C9", "WQK1000000"):
@@ -98,20 +108,7 @@ def test_an_xlsb_keeps_the_zeros_that_a_format_adds(tmp_path):
 
     padded = record(44, pack("<HI", 164, 3) + "000".encode("utf-16-le"))
     styles = [begin(615, 1), padded, begin(626, 1), style(0), begin(617, 2), style(0), style(164)]
-    end_of_cells = b"\x92\x01\x00"
-    link = b'<Relationship Id="s" Type="relationships/styles" Target="styles.bin"/>'
     last_row = row_record(7) + number_record(0, 7, style=1) + number_record(1, 8)
-    with (
-        zipfile.ZipFile(resources.FOLDER / "samples" / "sample.xlsb") as old,
-        zipfile.ZipFile(tmp_path / "t.xlsb", "w") as new,
-    ):
-        for name in old.namelist():
-            part = old.read(name)
-            if name.endswith("worksheets/sheet1.bin"):
-                part = part.replace(end_of_cells, last_row + end_of_cells)
-            elif name.endswith("workbook.bin.rels"):
-                part = part.replace(b"</Relationships>", link + b"</Relationships>")
-            new.writestr(name, part)
-        new.writestr("xl/styles.bin", b"".join(styles))
+    write_changed_xlsb(tmp_path / "t.xlsb", last_row, styles=b"".join(styles))
     table = engine.read_table(tmp_path / "t.xlsb")
     assert [column.cells.text(len(table) - 1) for column in table.columns[:2]] == ["007", "8"]
