@@ -7,7 +7,7 @@ from statistics import fmean
 from engine.classroom.follow_through import OwnFigures, are_made_up
 from engine.classroom.marks import Mark, Response, Verdict, mark_choice, mark_number
 from engine.classroom.node_marking import MissingNode, NodeMarker
-from engine.classroom.own_questions import OwnQuestion, find_readings
+from engine.classroom.own_questions import OwnQuestion, find_interpretations
 from engine.classroom.print_document import answer_text
 from engine.classroom.weights import Part, group_blanks, node_share, round_points
 from engine.classroom.worksheet import Worksheet
@@ -49,7 +49,10 @@ def mark_worksheet(worksheet: Worksheet, responses: Mapping[Blank, Response]) ->
 
     After another choice than the key's, the student may have gone on from either, so the better mark counts.
     """
-    works = (_mark_reading(worksheet, responses, reading) for reading in find_readings(worksheet, responses))
+    works = (
+        _mark_interpretation(worksheet, responses, interpretation)
+        for interpretation in find_interpretations(worksheet, responses)
+    )
     return max(works, key=lambda work: work.score)
 
 
@@ -74,17 +77,17 @@ def _mark_question(own: OwnQuestion, figures: OwnFigures, decimals: int) -> dict
     return marks
 
 
-def _mark_reading(
-    worksheet: Worksheet, responses: Mapping[Blank, Response], reading: Sequence[OwnQuestion]
+def _mark_interpretation(
+    worksheet: Worksheet, responses: Mapping[Blank, Response], interpretation: Sequence[OwnQuestion]
 ) -> MarkedWork:
     decimals = worksheet.decimals
     figures = OwnFigures()
     own_marks: dict[Blank, Mark] = {}
-    for own in reading:
+    for own in interpretation:
         own_marks |= _mark_question(own, figures, decimals)
-    marks = {cell: own_marks[blank] for own in reading for blank, cell in own.sheet_blanks.items()}
+    marks = {cell: own_marks[blank] for own in interpretation for blank, cell in own.sheet_blanks.items()}
     shares = {}
-    questions = [own.question for own in reading]
+    questions = [own.question for own in interpretation]
     for part, groups in group_blanks(questions, own_marks, worksheet.exercise.is_on_growing).items():
         credits = [{blank: own_marks[blank].has_credit for blank in group} for group in groups]
         is_nodes = part is Part.REST_OF_TREE

@@ -43,7 +43,9 @@ class OwnQuestion:
         return self.is_after_slip or bool(choice and self.other_option not in (None, *choice.correct_options))
 
 
-def find_readings(worksheet: Worksheet, responses: Mapping[Blank, Response]) -> Iterator[list[OwnQuestion]]:
+def find_interpretations(
+    worksheet: Worksheet, responses: Mapping[Blank, Response]
+) -> Iterator[list[OwnQuestion]]:
     """Yield each way to read the sections: as the key's questions, and as those of the student's choices."""
     reader = _SheetReader(worksheet, responses)
     as_key = [reader.pair(section, section) for section in worksheet.questions]
@@ -78,19 +80,19 @@ class _SheetReader:
         A section that this pruning skips keeps the key's question, so a wrong cut saves no work.
         """
         ahead = list(self.worksheet.questions)
-        reading: list[OwnQuestion] = []
+        interpretation: list[OwnQuestion] = []
         for section in self.worksheet.questions:
-            is_after_slip = bool(reading) and reading[-1].has_slipped
+            is_after_slip = bool(interpretation) and interpretation[-1].has_slipped
             titles = [question.title.text() for question in ahead]
             if section.title.text() not in titles:
-                reading.append(self.pair(section, section, is_after_slip))
+                interpretation.append(self.pair(section, section, is_after_slip))
                 continue
             question, *ahead = ahead[titles.index(section.title.text()) :]
             own = self.pair(section, question, is_after_slip)
-            reading.append(own)
+            interpretation.append(own)
             if own.other_option is not None and question.questions_after:
                 ahead = question.questions_after(own.other_option)
-        return reading
+        return interpretation
 
     def follow_splits(self, locate: Callable[[NodeList, int], object]) -> list[OwnQuestion]:
         """Pair each section with the node that has the same place, by `locate`, in the student's own tree.
@@ -99,20 +101,20 @@ class _SheetReader:
         """
         sections = self.worksheet.questions
         key = NodeList(self.worksheet.exercise, sections)
-        reading = [self.pair(section, section) for section in sections if not section.stage]
-        nodes = self._follow_root(key, reading)
-        is_after_slip = any(own.has_slipped for own in reading)
-        for section in sections[len(reading) :]:
+        interpretation = [self.pair(section, section) for section in sections if not section.stage]
+        nodes = self._follow_root(key, interpretation)
+        is_after_slip = any(own.has_slipped for own in interpretation)
+        for section in sections[len(interpretation) :]:
             place = locate(key, section.stage or 0)
             node = next((node for node in nodes.nodes if locate(nodes, node) == place), None)
             if node is None:
                 continue
             question = next(question for question in nodes.questions if question.stage == node)
             own = self.pair(section, question, is_after_slip)
-            reading.append(own)
+            interpretation.append(own)
             is_after_slip = own.has_slipped
             nodes = regrow(nodes, node, own.other_option)
-        return reading
+        return interpretation
 
     def pair(self, section: Question, question: Question, is_after_slip: bool = False) -> OwnQuestion:
         """Give each of a question's blanks the response that stands in its place in a section."""

@@ -48,7 +48,7 @@ def compute_permutation_importance(
     """Return the fall in the lead score for each input that makes any difference, the greatest first.
 
     Copies of one quantity are shuffled together, and have one importance.
-    It takes as many of the test's folds as give enough rows. A test on the training rows is replaced by
+    As many of the test's folds are used as give enough rows. A test on the training rows is replaced by
     cross-validation, since there a model would seem to need every column that it has memorised.
     """
     # The models of the folds may use other inputs too, but those do not drive this one.

@@ -22,7 +22,7 @@ class ColumnImportances:
     standard_deviations: FloatArray | None = None
     is_proportion: bool = True  # the values are shown as percentages
     decimals: int | None = None  # of values that are no percentages; by default they get four digits
-    copies: Mapping[str, Sequence[str]] = field(default_factory=dict)  # that count under a column's name
+    copies: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the columns counted with each name
 
     def format_value(self, value: float) -> str:
         if self.is_proportion:

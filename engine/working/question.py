@@ -40,6 +40,7 @@ Blank = NumberBlank | ChoiceBlank
 
 
 def is_spare(cell: object) -> bool:
+    """Return whether a cell is a blank that is to stay empty."""
     return isinstance(cell, Blank) and cell.is_spare
 
 
@@ -123,7 +124,7 @@ class Question:
 
     @property
     def is_given(self) -> bool:
-        """Whether it only states something, and has no place for an answer."""
+        """Whether the question only states something, and has no place for an answer."""
         return not any(isinstance(part, Blank | FillInTable) for part in self.parts)
 
     def map_blanks(self, change: Callable[[Blank], Blank]) -> "Question":

@@ -121,9 +121,8 @@ def _make_card(example: Example, on_click: Callable[[], None]) -> QPushButton:
     card = make_button("", on_click, "card")
     card.setAccessibleName(example.title.text())
     card.setCursor(Qt.CursorShape.PointingHandCursor)
-    card.setSizePolicy(
-        QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Minimum
-    )  # it grows with its wrapped text
+    # The card grows with its wrapped text.
+    card.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Minimum)
     line_height = card.fontMetrics().height()
     card.setAccessibleDescription(example.description.text())
     picture = QLabel()

@@ -36,7 +36,7 @@ _HORIZONTAL = Qt.Orientation.Horizontal
 _VERTICAL = Qt.Orientation.Vertical
 _LAYOUT_VERSION = 1  # a saved layout with other docks is not restored
 _MIN_WIDTH_FOR_WIDE_TABS = 1200  # in pixels
-_MIN_HEIGHT_FOR_DATA_BELOW = 540  # of the window, in pixels; a 768-pixel screen at 150% leaves less
+_MIN_ROOMY_HEIGHT = 540  # of the window, in pixels; a 768-pixel screen at 150% leaves less
 _TABS_SHARE = 0.42  # of a narrow window's width
 _MIN_TAB_PADDING = 3  # in pixels
 _MAX_TAB_PADDING = 8
@@ -326,7 +326,7 @@ class Workspace(QMainWindow):
         return f"QMainWindow > QTabBar::tab {{ padding: 4px {padding}px; }}"
 
     def _is_low(self) -> bool:
-        return self.window().height() < _MIN_HEIGHT_FOR_DATA_BELOW
+        return self.window().height() < _MIN_ROOMY_HEIGHT
 
     def _is_data_below(self) -> bool:
         data = self.docks.data

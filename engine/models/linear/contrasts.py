@@ -18,11 +18,11 @@ _MIN_LINEAR_CORRELATION = 0.9999  # of one quantity in two units, which only rou
 
 
 @dataclass(frozen=True)
-class LinkedRise:
-    """The rise in a numeric feature that comes with a rise in the same quantity in other units."""
+class CollinearTerm:
+    """A contrast's term for a collinear feature, which must rise with the contrast's own feature."""
 
     dimension: int
-    amount: float
+    amount: float  # of the rise, in the collinear feature's own units
     factor: float  # turns the weight into its part of the logarithm of the ratio
 
 
@@ -38,7 +38,7 @@ class InputContrast:
     unit: float | None = None
     factor: float = 1  # turns the weight, or the difference of two, into the logarithm of the ratio
     spread: float = 1  # a typical change in the dimension: its standard deviation, or 1 for a level
-    linked: tuple[LinkedRise, ...] = ()
+    collinear_terms: tuple[CollinearTerm, ...] = ()
 
     def describe(self) -> Message:
         if self.unit is None:
@@ -88,13 +88,15 @@ def list_input_contrasts(
     for names in copy_groups:
         group = [numeric[name] for name in names if name in numeric]
         for contrast in group:
-            rises = (_linked_rise(data, contrast, other) for other in group if other is not contrast)
-            contrasts[contrasts.index(contrast)] = replace(contrast, linked=tuple(filter(None, rises)))
+            terms = (_collinear_term(data, contrast, other) for other in group if other is not contrast)
+            contrasts[contrasts.index(contrast)] = replace(
+                contrast, collinear_terms=tuple(filter(None, terms))
+            )
     return contrasts
 
 
-def _linked_rise(data: Dataset, contrast: InputContrast, other: InputContrast) -> LinkedRise | None:
-    """Return how far the other feature rises with this one, or None if it can also vary by itself."""
+def _collinear_term(data: Dataset, contrast: InputContrast, other: InputContrast) -> CollinearTerm | None:
+    """Return the term for the feature of `other` in `contrast`, or None if the two are not collinear."""
     assert contrast.unit is not None
     assert other.unit is not None
     assert other.dimension is not None
@@ -106,7 +108,7 @@ def _linked_rise(data: Dataset, contrast: InputContrast, other: InputContrast) -
     if abs(covariance) <= _MIN_LINEAR_CORRELATION * math.sqrt(variance) * math.sqrt(other_variance):
         return None
     amount = contrast.unit * covariance / variance
-    return LinkedRise(other.dimension, amount, other.factor * amount / other.unit)
+    return CollinearTerm(other.dimension, amount, other.factor * amount / other.unit)
 
 
 def list_class_contrasts(data: Dataset, classes: tuple[str, ...], is_softmax: bool) -> list[ClassContrast]:

@@ -121,10 +121,10 @@ class OddsRatioStep:
         terms: list[Expr] = [weight]
         if contrast.unit not in (None, 1):
             terms = [Product(make_unpadded_result(self._key("unit", index), (), contrast.unit), weight)]
-        for rise in contrast.linked:
-            amount = make_unpadded_result(self._key(f"rise {rise.dimension}/", index), (), rise.amount)
-            terms.append(Product(amount, self.unit_weight(output, rise.dimension)))
-        return Sum(tuple(terms)) if contrast.linked else terms[0]
+        for term in contrast.collinear_terms:
+            amount = make_unpadded_result(self._key(f"rise {term.dimension}/", index), (), term.amount)
+            terms.append(Product(amount, self.unit_weight(output, term.dimension)))
+        return Sum(tuple(terms)) if contrast.collinear_terms else terms[0]
 
     def _log_ratio(self, index: int) -> Result:
         change = self._logit_change(self._classes.output, index)

@@ -136,15 +136,15 @@ class OddsRatioEstimates:
         return [*self._duplicate_notes(), *self._interval_notes()]
 
     def _duplicate_notes(self) -> list[Message]:
-        linked = [contrast.feature.name for contrast in self.input_contrasts if contrast.linked]
-        similar = [name for names in self._copy_groups if set(names) - set(linked) for name in names]
+        collinear = [contrast.feature.name for contrast in self.input_contrasts if contrast.collinear_terms]
+        similar = [name for names in self._copy_groups if set(names) - set(collinear) for name in names]
         notes = []
-        if linked:
+        if collinear:
             notes.append(
                 message(
                     "Some columns hold one quantity in different units, so they rise together in each of "
                     "their ratios: {names}.",
-                    names=quote_names(linked),
+                    names=quote_names(collinear),
                 )
             )
         if similar:
@@ -216,8 +216,8 @@ class OddsRatioEstimates:
         indices = np.array([-1 if index is None else index for pair in pairs for index in pair], np.intp)
         differences: FloatArray = padded[indices[::2]] - padded[indices[1::2]]
         for index, contrast in enumerate(self.input_contrasts):
-            for rise in contrast.linked:
-                differences[index] += by_dimension[rise.dimension] * rise.factor / contrast.factor
+            for term in contrast.collinear_terms:
+                differences[index] += by_dimension[term.dimension] * term.factor / contrast.factor
         return differences
 
 

@@ -149,7 +149,7 @@ class ImportancePanel(QWidget):
 
 
 def _describe_push(model: Model, name: str, progress: Progress) -> tuple[PartialDependence | None, str]:
-    """Return an input's partial dependence, and sentences on it, its copies and any few odds ratios."""
+    """Return an input's partial dependence, and sentences on its direction, odds ratios and copies."""
     copies = find_copies(model, name)
     dependence = PartialDependence.compute(model, name, copies, progress)
     ratios = [ratio.describe() for ratio in odds_ratios(model) if ratio.column == name]

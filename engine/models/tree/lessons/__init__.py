@@ -52,25 +52,25 @@ def build_tree_lessons(pruned: PrunedTree) -> list[Lesson]:
         initial_stage=pruned.stage_after(0),
     )
     if full.settings.pruning == "pre":
-        return [_on_whole_tree(pruning, pruned, working)]
+        return [_on_full_tree(pruning, pruned, working)]
     # C4.5 prunes pessimistically by default. Any other pruning was chosen by the user, so it comes first.
     return [growing, pruning] if full.settings.pruning == "pessimistic" else [pruning, growing]
 
 
-def _on_whole_tree(lesson: Lesson, pruned: PrunedTree, working: Working) -> Lesson:
-    """Return a pre-pruning lesson on the whole tree, since the model's own stops at the refused splits."""
-    whole = cache(pruned.with_whole_tree)
+def _on_full_tree(lesson: Lesson, pruned: PrunedTree, working: Working) -> Lesson:
+    """Return a pre-pruning lesson on the full tree, since the model's own stops at the refused splits."""
+    regrown = cache(pruned.with_full_tree)
 
     def steps() -> list[Step]:
-        decisions = map(NodePruningSteps(whole()).step, range(whole().log.n_iterations + 1))
+        decisions = map(NodePruningSteps(regrown()).step, range(regrown().log.n_iterations + 1))
         return [*decisions, working.step(len(working) - 1)]
 
     def diagram(stage: int | None) -> TreeDiagram:
         if stage is None:
-            snapshot = PruningSnapshot.without_cuts(whole().final)
+            snapshot = PruningSnapshot.without_cuts(regrown().final)
         else:
-            snapshot = whole().snapshot_after(max(stage - whole().stage_after(0), 0))
-        return build_diagram(whole(), snapshot, len(snapshot.grown.tree))
+            snapshot = regrown().snapshot_after(max(stage - regrown().stage_after(0), 0))
+        return build_diagram(regrown(), snapshot, len(snapshot.grown.tree))
 
     return replace(
         lesson,
@@ -79,7 +79,7 @@ def _on_whole_tree(lesson: Lesson, pruned: PrunedTree, working: Working) -> Less
             name=pruned.full.data.schema.target,
         ),
         steps=steps,
-        questions=lambda on_paper: node_pruning_questions(whole(), on_paper),
+        questions=lambda on_paper: node_pruning_questions(regrown(), on_paper),
         initial_stage=0,
         diagram=diagram,
     )

@@ -100,7 +100,7 @@ class PrunedTree:
         )
         return replace(self, log=log, _raised_cache={})
 
-    def with_whole_tree(self) -> "PrunedTree":
+    def with_full_tree(self) -> "PrunedTree":
         """Return a pre-pruning with all that would have grown below its refused splits, numbered anew."""
         full = self.full
         tree = _build_full_tree(full.data, full.settings, ignore_progress)
